@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.18)
+project(prec VERSION 0.1.0 LANGUAGES C)
+
+include(CTest)
+include(GNUInstallDirs)
+
+if(NOT CMAKE_BUILD_TYPE)
+	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wstrict-prototypes)
+add_compile_definitions(_GNU_SOURCE PREC_VERSION="${PROJECT_VERSION}")
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR})
+if(SANITIZE)
+	add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+	add_link_options(-fsanitize=${SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
+pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone)
+find_library(ZYDIS Zydis REQUIRED)
+find_library(IBERTY iberty REQUIRED)
+
+# Each top-level folder is one library, so that the tests can link all but main().
+function(add_folder_library folder)
+	file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+	list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+	add_library(${folder} STATIC ${sources})
+	target_link_libraries(${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_folder_library(common PkgConfig::COMMON_LIBS ${ZYDIS} Threads::Threads)
+add_folder_library(format common PkgConfig::FORMAT_LIBS)
+add_folder_library(record format)
+add_folder_library(report format PkgConfig::REPORT_LIBS ${IBERTY} m)
+
+add_executable(prec record/main.c)
+target_link_libraries(prec record)
+add_executable(prep report/main.c)
+target_link_libraries(prep report)
+install(TARGETS prec prep)
+
+add_subdirectory(man)
+if(BUILD_TESTING)
+	add_subdirectory(tests)
+endif()

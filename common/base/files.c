@@ -1,0 +1,89 @@
+#include "common/base/files.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+int file_open_regular(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return -1;
+	if (S_ISREG(status.st_mode)) {
+		/* The path may have been pointed at something else meanwhile. */
+		AUTO(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+		if (fd < 0 || (!fstat(fd, &status) && S_ISREG(status.st_mode)))
+			return take_fd(&fd);
+	}
+	errno = EINVAL;
+	return -1;
+}
+
+bool file_read_rest(int fd, byte_buffer *contents)
+{
+	for (;;) {
+		vector_reserve(contents, contents->count + 4096);
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, contents->at + contents->count,
+						      contents->capacity - contents->count));
+
+		if (got <= 0)
+			return !got;
+		contents->count += got;
+	}
+}
+
+char *file_read_text(const char *path_format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	AUTO_FREE char *path = must_vformat(path_format, arguments);
+
+	va_end(arguments);
+	AUTO(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_VECTOR byte_buffer text = { 0 };
+
+	if (fd < 0 || !file_read_rest(fd, &text))
+		return NULL;
+	while (text.count && isspace((unsigned char)vector_last(&text)))
+		text.count--;
+	buffer_string(&text);
+	return TAKE(text.at);
+}
+
+bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t got = TEMP_FAILURE_RETRY(
+			pread(fd, (char *)bytes + done, size - done, offset + done));
+
+		if (got <= 0)
+			return false;
+		done += got;
+	}
+	return true;
+}
+
+bool file_write_all(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t put =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+
+		if (put < 0)
+			return false;
+		done += put;
+	}
+	return true;
+}
+
+int file_from_memory(const void *bytes, size_t size)
+{
+	AUTO(close_fd) int fd = memfd_create("image", MFD_CLOEXEC);
+
+	return fd >= 0 && file_write_all(fd, bytes, size) ? take_fd(&fd) : -1;
+}

@@ -1,0 +1,15 @@
+/* files: whole reads and writes. Functions that return no error leave the cause in errno. */
+#pragma once
+
+#include "common/base/buffer.h"
+
+/* Opens a regular file to read. Never opens a device or waits on a FIFO: those give -1. */
+int file_open_regular(const char *path);
+/* Appends all that `fd` has left. */
+bool file_read_rest(int fd, byte_buffer *contents);
+/* The text of a file in /proc or /sys, less the white space at its end; NULL if unreadable. */
+PRINTF_LIKE(1) char *file_read_text(const char *path_format, ...);
+bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+bool file_write_all(int fd, const void *bytes, size_t size);
+/* A file in memory that holds a copy of `bytes`, or -1. */
+int file_from_memory(const void *bytes, size_t size);

@@ -1,0 +1,42 @@
+/* event: what one column of a report counts. The enums' values are part of the file format. */
+#pragma once
+
+#include "common/base/vector.h"
+
+enum event_source {
+	SOURCE_UNKNOWN,
+	SOURCE_TIMER, /* cpu-clock and task-clock, and memory events made from them */
+	SOURCE_PEBS,
+	SOURCE_IBS,
+	SOURCE_HARDWARE, /* any other event of a PMU */
+	SOURCE_SOFTWARE,
+	SOURCE_TRACEPOINT,
+	SOURCE_BREAKPOINT,
+	SOURCE_COUNT,
+};
+
+enum event_role {
+	ROLE_PLAIN,
+	ROLE_LOADS,
+	ROLE_STORES,
+	ROLE_OTHER, /* the timer's ticks that went to neither loads nor stores */
+	ROLE_COUNT,
+};
+
+enum event_flag {
+	EVENT_NO_USER = 1,
+	EVENT_NO_KERNEL = 2,
+};
+
+struct event {
+	const char *name;   /* as the user typed it */
+	uint8_t source;	    /* enum event_source */
+	uint8_t role;	    /* enum event_role */
+	uint8_t flags;	    /* enum event_flag */
+	uint64_t frequency; /* samples a second that were asked for, or 0 */
+	uint64_t period;    /* events a sample that were asked for, or 0 */
+};
+
+typedef VECTOR(struct event) event_vector;
+
+const char *event_source_name(enum event_source source);

@@ -1,0 +1,35 @@
+/*
+ * stream: one perf_event_attr as it was opened, on however many CPUs and threads, and the events
+ * that its samples count for. This is all that the resolver is told about how records were made.
+ */
+#pragma once
+
+#include <asm/perf_regs.h>
+#include <linux/perf_event.h>
+
+#include "common/model/event.h"
+
+enum stream_routing {
+	ROUTE_NOWHERE,	      /* tracking only, or a leader such as mem-loads-aux */
+	ROUTE_TO_EVENT,	      /* every sample counts for `event` */
+	ROUTE_BY_INSTRUCTION, /* the timer source: by what the blamed instruction does */
+	ROUTE_BY_DATA_SOURCE, /* IBS: by the operation in data_src; other operations are dropped */
+};
+
+struct stream {
+	struct perf_event_attr attr;
+	u64_vector ids; /* from PERF_EVENT_IOC_ID, one for each descriptor */
+	enum stream_routing routing;
+	bool is_ibs; /* its addresses are exact, whatever precise_ip says */
+	/* Indexes into the recording's events, or NO_ID. */
+	uint32_t event; /* with ROUTE_BY_INSTRUCTION, this is `other` */
+	uint32_t load_event;
+	uint32_t store_event;
+};
+
+typedef VECTOR(struct stream) stream_vector;
+
+/* For sample_regs_user: what stepping back from a timer sample needs. */
+#define REGS_FOR_BLAME BIT(PERF_REG_X86_FLAGS)
+/* What computing a data address needs as well: ax to flags, and r8 to r15. */
+#define REGS_FOR_ADDRESSES (UINT64_C(0x3ff) | UINT64_C(0xff) << PERF_REG_X86_R8)

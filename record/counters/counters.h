@@ -1,0 +1,66 @@
+/*
+ * counters: turns what the user asked for into open perf events, and starts and stops them.
+ * Maps no rings and reads no records. Owns its descriptors, events and streams.
+ */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/resolver/stream.h"
+#include "record/counters/kernel.h"
+
+enum {
+	DEFAULT_FREQUENCY = 3999
+};
+
+enum call_graph {
+	CALL_GRAPH_NONE,
+	CALL_GRAPH_FRAME_POINTERS, /* the kernel walks both stacks */
+	CALL_GRAPH_UNWIND,	   /* it walks its own, and copies the user's for us to unwind */
+};
+
+struct sampling_request {
+	string_vector event_lists; /* the argument of each -e; none means the default event */
+	uint64_t frequency;	   /* -F, or 0 */
+	uint64_t period;	   /* -c, or 0 */
+	bool data_addresses;	   /* -d */
+	enum call_graph call_graph;
+	uint32_t stack_bytes; /* for CALL_GRAPH_UNWIND */
+};
+
+/* What to watch. With neither `pids` nor `tids`, everything that runs on `cpus`. */
+struct sampling_scope {
+	u32_vector cpus; /* sorted; none means every online CPU */
+	u32_vector pids; /* all their threads, and all that those go on to start */
+	u32_vector tids; /* these threads alone */
+	/* `pids` is a command held before its exec, at which tracking starts by itself. */
+	bool waits_for_exec;
+	bool delayed; /* with waits_for_exec: sampling does not start at the exec too */
+};
+
+struct counter {
+	int fd;
+	int cpu;
+	uint32_t stream;
+	bool leads; /* enabling it enables its group */
+};
+
+struct counters {
+	const struct kernel *kernel;
+	event_vector events;
+	stream_vector streams;	     /* the first is the tracking stream */
+	VECTOR(struct counter) open; /* all start disabled */
+	u32_vector threads;  /* those that were opened, sorted; none if whole CPUs are watched */
+	string_vector notes; /* what the user should know: fallbacks, a clamped rate */
+};
+
+struct error *counters_open(const struct kernel *kernel, const struct sampling_request *request,
+			    const struct sampling_scope *scope, struct counters **ret);
+void counters_destroy(struct counters *counters);
+DEFINE_CLEANUP(struct counters, counters_destroy)
+
+/* Starts the records of forks, names and mappings. */
+struct error *counters_start_tracking(struct counters *counters);
+struct error *counters_start_sampling(struct counters *counters);
+void counters_stop(struct counters *counters);
+/* The records that the kernel dropped so far, by its own count; 0 if it is too old to say. */
+uint64_t counters_read_lost(const struct counters *counters);
