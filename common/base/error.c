@@ -65,7 +65,7 @@ bool error_discard(struct error *error)
 	return failed;
 }
 
-void print_message(const char *program, const char *message)
+void tell_user(const char *program, const char *message)
 {
 	AUTO_FREE char *lines = must_strdup(message);
 

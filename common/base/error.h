@@ -27,7 +27,7 @@ DEFINE_CLEANUP(struct error, error_destroy)
 bool error_discard(struct error *error);
 
 /* Prints to standard error, each line behind "`program`: " and made safe for a terminal. */
-void print_message(const char *program, const char *message);
+void tell_user(const char *program, const char *message);
 
 #define TRY(call)                                                                                  \
 	do {                                                                                       \
