@@ -1,0 +1,35 @@
+#include "record/events/folder.h"
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool folder_list(string_vector *names, const char *path_format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	AUTO_FREE char *path = must_vformat(path_format, arguments);
+
+	va_end(arguments);
+	AUTO(close_dir) DIR *folder = opendir(path);
+
+	if (!folder)
+		return false;
+	for (struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			vector_push(names, must_strdup(entry->d_name));
+	vector_sort(names, compare_names);
+	return true;
+}
+
+const char *folder_match(const string_vector *names, const char *typed)
+{
+	const char *match = NULL;
+
+	vector_each(name, names)
+		if (!strcmp(*name, typed) || (!match && !strcasecmp(*name, typed)))
+			match = *name;
+	return match;
+}
