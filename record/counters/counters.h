@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/base/arena.h"
 #include "common/base/error.h"
 #include "common/resolver/stream.h"
 #include "record/counters/kernel.h"
@@ -41,7 +42,8 @@ struct counter {
 	int fd;
 	int cpu;
 	uint32_t stream;
-	bool leads; /* enabling it enables its group */
+	bool leads;  /* enabling it enables its group */
+	uint64_t id; /* in its records */
 };
 
 struct counters {
@@ -51,14 +53,16 @@ struct counters {
 	VECTOR(struct counter) open; /* all start disabled */
 	u32_vector threads;  /* those that were opened, sorted; none if whole CPUs are watched */
 	string_vector notes; /* what the user should know: fallbacks, a clamped rate */
+	struct arena names;  /* of the events */
 };
 
+/* Raises the soft limit on open files to the hard one. */
 struct error *counters_open(const struct kernel *kernel, const struct sampling_request *request,
 			    const struct sampling_scope *scope, struct counters **ret);
 void counters_destroy(struct counters *counters);
 DEFINE_CLEANUP(struct counters, counters_destroy)
 
-/* Starts the records of forks, names and mappings. */
+/* Starts the records of forks, names and mappings. Neither starts what an exec is to start. */
 struct error *counters_start_tracking(struct counters *counters);
 struct error *counters_start_sampling(struct counters *counters);
 void counters_stop(struct counters *counters);

@@ -1,0 +1,288 @@
+#include "record/counters/setup.h"
+
+#include <errno.h>
+
+#include "common/base/files.h"
+#include "common/base/numbers.h"
+#include "record/counters/notes.h"
+#include "record/counters/refusal.h"
+#include "record/events/memory_sources.h"
+
+/* Where a trial fails. */
+struct failure {
+	int number; /* the errno, or 0 if it didn't */
+	size_t member;
+};
+
+static struct error *check_cpus(const struct machine *machine, const u32_vector *cpus)
+{
+	vector_each(cpu, cpus) {
+		if (number_set_has(&machine->online_cpus, *cpu))
+			continue;
+		AUTO_FREE char *switch_path =
+			must_format("/sys/devices/system/cpu/cpu%u/online", *cpu);
+		AUTO_FREE char *state = file_read_text("%s%s", machine->kernel->root, switch_path);
+
+		if (state)
+			return error_new("cannot record CPU %u: it is offline\n"
+					 "leave it out of -C, or bring it up: echo 1 | sudo tee %s",
+					 *cpu, switch_path);
+		return error_new("cannot record CPU %u: there is no such CPU\n"
+				 "the highest one online is %u",
+				 *cpu, vector_last(&machine->online_cpus));
+	}
+	return NULL;
+}
+
+static pid_t trial_thread(const struct sampling_scope *scope)
+{
+	return scope->pids.count || scope->tids.count ? THIS_THREAD : ALL_THREADS;
+}
+
+static struct failure try_group(const struct attribute_inputs *inputs, const struct setup *setup,
+				const struct setup_group *group)
+{
+	const struct kernel *kernel = inputs->machine->kernel;
+	AUTO_VECTOR VECTOR(int) fds = { 0 };
+	struct failure failure = { 0 };
+
+	while (fds.count < group->count) {
+		struct perf_event_attr attr = setup->streams.at[group->first + fds.count].attr;
+		int fd = kernel->open(kernel->context, &attr, trial_thread(inputs->scope),
+				      group->cpus.at[0], fds.count ? fds.at[0] : -1);
+
+		if (fd < 0) {
+			failure = (struct failure){ .number = errno, .member = fds.count };
+			break;
+		}
+		vector_push(&fds, fd);
+	}
+	/* The leader goes last, as its members would start to run without it. */
+	while (fds.count)
+		kernel->close(kernel->context, fds.at[--fds.count]);
+	return failure;
+}
+
+static struct error *check_group(const struct attribute_inputs *inputs, const struct setup *setup,
+				 const struct setup_group *group)
+{
+	struct failure failure = try_group(inputs, setup, group);
+	struct refusal refusal = {
+		.number = failure.number,
+		.label = setup->labels.at[group->first + failure.member],
+		.stream = &setup->streams.at[group->first + failure.member],
+		.tid = trial_thread(inputs->scope),
+		.cpu = group->cpus.at[0],
+		.follows_leader = failure.member > 0,
+	};
+
+	return failure.number ? refusal_explain(inputs->machine, &refusal) : NULL;
+}
+
+/* One level at a time for all members, so that none takes a counter that another can't spare. */
+static void raise_precision(const struct attribute_inputs *inputs, struct setup *setup,
+			    const struct planned_group *planned, const struct setup_group *group)
+{
+	for (unsigned level = 1; level <= 3; level++) {
+		for (size_t i = 0; i < group->count; i++) {
+			const struct planned_stream *member = &planned->streams.at[i];
+			struct stream *stream = &setup->streams.at[group->first + i];
+			struct stream before = *stream;
+
+			if (level <= member->least_precise || level > member->most_precise)
+				continue;
+			*stream = attributes_for_stream(inputs, planned, member, level);
+			if (try_group(inputs, setup, group).number)
+				*stream = before;
+		}
+	}
+}
+
+static void add_stream(struct setup *setup, struct stream stream, const char *label)
+{
+	vector_push(&setup->streams, stream);
+	vector_push(&setup->labels, arena_strdup(&setup->names, label));
+	vector_last(&setup->groups).count++;
+}
+
+/* Starts a group on those of `cpus` that `pmu` covers. NULL if there are none. */
+static struct setup_group *start_group(struct setup *setup, const u32_vector *cpus,
+				       const struct pmu *pmu)
+{
+	struct setup_group group = { .first = setup->streams.count };
+
+	vector_each(cpu, cpus)
+		if (!pmu || number_set_has(&pmu->cpus, *cpu))
+			vector_push(&group.cpus, *cpu);
+	return group.cpus.count ? vector_push(&setup->groups, group) : NULL;
+}
+
+static void describe_events(const struct attribute_inputs *inputs, struct setup *setup,
+			    const struct planned_stream *planned, const struct stream *stream)
+{
+	const uint32_t fed[] = { stream->event, stream->load_event, stream->store_event };
+	struct rate rate = { 0 };
+
+	if (planned->samples)
+		rate = attributes_granted_rate(inputs, planned, stream->is_ibs);
+	for (size_t i = 0; i < ARRAY_SIZE(fed); i++) {
+		if (fed[i] == NO_ID)
+			continue;
+		struct event *event = &setup->events.at[fed[i]];
+
+		event->flags = (stream->attr.exclude_user ? EVENT_NO_USER : 0) |
+			       (stream->attr.exclude_kernel ? EVENT_NO_KERNEL : 0);
+		event->frequency = rate.frequency;
+		event->period = rate.period;
+	}
+}
+
+static struct error *add_group(const struct attribute_inputs *inputs, struct setup *setup,
+			       const struct planned_group *planned)
+{
+	const u32_vector *cpus =
+		inputs->scope->cpus.count ? &inputs->scope->cpus : &inputs->machine->online_cpus;
+	const struct setup_group *group = start_group(setup, cpus, planned->pmu);
+
+	if (!group)
+		return NULL;
+	vector_each(member, &planned->streams)
+		add_stream(setup,
+			   attributes_for_stream(inputs, planned, member, member->least_precise),
+			   member->label);
+	TRY(check_group(inputs, setup, group));
+	raise_precision(inputs, setup, planned, group);
+	for (size_t i = 0; i < group->count; i++) {
+		const struct stream *stream = &setup->streams.at[group->first + i];
+
+		describe_events(inputs, setup, &planned->streams.at[i], stream);
+		notes_compare(&setup->notes, inputs, &planned->streams.at[i], stream);
+	}
+	return NULL;
+}
+
+/* A mapping is reported on the CPU that made it, so every CPU is tracked, whichever are sampled. */
+static struct error *add_tracking(const struct attribute_inputs *inputs, struct setup *setup,
+				  const struct plan *plan)
+{
+	const struct setup_group *group = start_group(setup, &inputs->machine->online_cpus, NULL);
+	bool data_mappings = false;
+
+	if (!group)
+		return error_new("cannot record: no CPU is online");
+	vector_each(planned, &plan->groups)
+		vector_each(member, &planned->streams)
+			data_mappings |= attributes_give_addresses(inputs, member);
+	add_stream(setup, attributes_for_tracking(inputs, data_mappings), "forks and mappings");
+	return check_group(inputs, setup, group);
+}
+
+static struct error *check_fed(const struct setup *setup, uint32_t event)
+{
+	vector_each(stream, &setup->streams)
+		if (stream->event == event || stream->load_event == event ||
+		    stream->store_event == event)
+			return NULL;
+	return error_new(
+		"cannot record %s: its PMU, or its group's, covers none of the CPUs to record\n"
+		"choose other CPUs with -C, or another PMU",
+		setup->events.at[event].name);
+}
+
+static struct error *settle_with(const struct attribute_inputs *inputs,
+				 const struct typed_events *typed, enum event_source memory_source,
+				 struct setup *setup)
+{
+	const struct machine *machine = inputs->machine;
+	AUTO(plan_free) struct plan plan = { 0 };
+
+	TRY(plan_make(machine->kernel->root, &machine->pmus, typed, memory_source, &plan));
+	if (machine->refusal)
+		return error_context(refusal_of_everything(machine), "cannot record");
+	vector_each(event, &plan.events)
+		vector_push(&setup->events, *event)->name =
+			arena_strdup(&setup->names, event->name);
+	TRY(add_tracking(inputs, setup, &plan));
+	vector_each(planned, &plan.groups)
+		TRY(add_group(inputs, setup, planned));
+	for (uint32_t event = 0; event < setup->events.count; event++)
+		TRY(check_fed(setup, event));
+	vector_each(event, &typed->events)
+		if (memory_role_of(event) != ROLE_PLAIN && event->terms.count &&
+		    memory_source != SOURCE_PEBS)
+			notes_add(&setup->notes, "ldlat has no effect on the %s source",
+				  event_source_name(memory_source));
+	return NULL;
+}
+
+static bool has_plain_memory_event(const struct typed_events *typed)
+{
+	vector_each(event, &typed->events)
+		if (memory_role_of(event) != ROLE_PLAIN)
+			return true;
+	return false;
+}
+
+static struct error *settle_lists(const struct attribute_inputs *inputs, char *const *lists,
+				  size_t count, struct setup *setup)
+{
+	AUTO(typed_events_free) struct typed_events typed = { 0 };
+	enum event_source source = memory_best_source(&inputs->machine->pmus);
+
+	for (size_t i = 0; i < count; i++)
+		TRY(syntax_parse(lists[i], &typed));
+	AUTO(error_destroy_at) struct error *error = settle_with(inputs, &typed, source, setup);
+
+	/* Only the kernel's refusals have an errno. Other errors are the user's to put right. */
+	if (!error || !error->number || source == SOURCE_TIMER || !has_plain_memory_event(&typed))
+		return TAKE(error);
+	setup_free(setup);
+	TRY(settle_with(inputs, &typed, SOURCE_TIMER, setup));
+	notes_add(&setup->notes, "using the timer for memory samples, as %s won't open: %.*s",
+		  event_source_name(source), (int)strcspn(error->message, "\n"), error->message);
+	return NULL;
+}
+
+static bool is_precise_everywhere(const struct setup *setup)
+{
+	vector_each(stream, &setup->streams)
+		if (stream->routing == ROUTE_TO_EVENT && !stream->attr.precise_ip)
+			return false;
+	return true;
+}
+
+/* Cycles with unknown skid are worse than the timer, whose skid the resolver can undo. */
+static struct error *settle_default(const struct attribute_inputs *inputs, struct setup *setup)
+{
+	if (inputs->machine->pmus.cores &&
+	    !error_discard(settle_lists(inputs, (char *[]){ "cycles:P" }, 1, setup)) &&
+	    is_precise_everywhere(setup))
+		return NULL;
+	setup_free(setup);
+	return settle_lists(inputs, (char *[]){ "cpu-clock" }, 1, setup);
+}
+
+struct error *setup_settle(const struct machine *machine, const struct sampling_request *request,
+			   const struct sampling_scope *scope, struct setup *setup)
+{
+	struct attribute_inputs inputs = { .machine = machine, .request = request, .scope = scope };
+
+	if (request->period > INT64_MAX)
+		return error_new("the period is too large: the most is 2^63 - 1");
+	TRY(check_cpus(machine, &scope->cpus));
+	if (!request->event_lists.count)
+		return settle_default(&inputs, setup);
+	return settle_lists(&inputs, request->event_lists.at, request->event_lists.count, setup);
+}
+
+void setup_free(struct setup *setup)
+{
+	vector_each(group, &setup->groups)
+		vector_free(&group->cpus);
+	vector_free(&setup->groups);
+	vector_free(&setup->labels);
+	vector_free(&setup->streams);
+	vector_free(&setup->events);
+	string_vector_free(&setup->notes);
+	arena_free(&setup->names);
+}
