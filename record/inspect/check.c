@@ -1,0 +1,159 @@
+#include "record/inspect/inspect.h"
+
+#include <inttypes.h>
+
+#include "record/counters/refusal.h"
+#include "record/events/memory_sources.h"
+#include "record/events/tracepoints.h"
+#include "record/inspect/trial.h"
+
+enum {
+	TITLE_WIDTH = 20,
+	/* A few symbols at the start have the address 0 for everyone. */
+	SYMBOLS_TO_READ = 2000,
+};
+
+/* Returns why the user can't have something, or else sets `answer`. */
+typedef struct error *check_function(const struct machine *machine, char **answer);
+
+static struct error *check_own_commands(const struct machine *machine, char **answer)
+{
+	AUTO(setup_free) struct setup setup = { 0 };
+
+	if (machine->refusal)
+		return refusal_of_everything(machine);
+	TRY(trial_settle(machine, NULL, &setup));
+	*answer = must_format("yes, with %s by default", setup.events.at[0].name);
+	return NULL;
+}
+
+static struct error *check_kernel_samples(const struct machine *machine, char **answer)
+{
+	if (!machine->samples_kernel)
+		return refusal_of_kernel(machine);
+	*answer = must_strdup("yes");
+	return NULL;
+}
+
+static struct error *check_all_cpus(const struct machine *machine, char **answer)
+{
+	if (machine_try(machine, machine_modest_attr(), ALL_THREADS, machine->online_cpus.at[0]))
+		return refusal_of_all_cpus(machine);
+	*answer = must_format("yes, %zu online", machine->online_cpus.count);
+	return NULL;
+}
+
+static struct error *check_kernel_symbols(const struct machine *machine, char **answer)
+{
+	AUTO_FREE char *path = must_format("%s/proc/kallsyms", machine->kernel->root);
+	AUTO(close_file) FILE *file = fopen(path, "re");
+	AUTO_FREE char *line = NULL;
+	size_t capacity = 0;
+
+	if (!file)
+		return error_new(
+			"/proc/kallsyms can't be read\n"
+			"use a kernel built with CONFIG_KALLSYMS, with /proc mounted in full");
+	for (int i = 0; i < SYMBOLS_TO_READ && getline(&line, &capacity, file) > 0; i++) {
+		if (strtoull(line, NULL, 16)) {
+			*answer = must_strdup("yes");
+			return NULL;
+		}
+	}
+	return error_new("/proc/kallsyms hides its addresses\n"
+			 "run as root with kernel.kptr_restrict at most 1, or: "
+			 "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+}
+
+static struct error *check_hardware(const struct machine *machine, char **answer)
+{
+	AUTO(setup_free) struct setup setup = { 0 };
+
+	if (!machine->pmus.cores)
+		return refusal_of_hardware();
+	TRY(trial_settle(machine, "cycles:P", &setup));
+	*answer = must_strdup(vector_last(&setup.streams).attr.precise_ip
+				      ? "yes, with precise samples"
+				      : "yes, without precise samples");
+	return NULL;
+}
+
+static struct error *check_memory(const struct machine *machine, char **answer)
+{
+	AUTO(setup_free) struct setup setup = { 0 };
+
+	TRY(trial_settle(machine, "{mem-loads,mem-stores}", &setup));
+	enum event_source source = setup.events.at[0].source;
+
+	if (source != memory_best_source(&machine->pmus))
+		*answer = must_format("timer\n%s", vector_last(&setup.notes));
+	else if (source == SOURCE_TIMER)
+		*answer = must_strdup(
+			"timer\npebs and ibs need an Intel or AMD PMU, which most virtual machines hide");
+	else
+		*answer = must_strdup(event_source_name(source));
+	return NULL;
+}
+
+static struct error *check_tracepoints(const struct machine *machine, char **answer)
+{
+	AUTO(string_vector_free) string_vector names = { 0 };
+
+	TRY(tracepoints_list(machine->kernel->root, &names));
+	*answer = must_format("yes, %zu%s", names.count,
+			      machine->samples_kernel
+				      ? ""
+				      : "\nmost fire in the kernel, and so need kernel samples");
+	return NULL;
+}
+
+static struct error *check_rate(const struct machine *machine, char **answer)
+{
+	*answer = must_format(
+		"%" PRIu64 " Hz%s", machine->max_rate,
+		machine->max_rate < DEFAULT_FREQUENCY
+			? "\nraise it: sudo sysctl kernel.perf_event_max_sample_rate=100000"
+			: "");
+	return NULL;
+}
+
+static const struct check {
+	const char *title;
+	check_function *run;
+	bool is_essential; /* without it, the rest don't matter */
+} checks[] = {
+	{ "Your own commands", check_own_commands, true },
+	{ "Kernel samples", check_kernel_samples, false },
+	{ "All CPUs (-a)", check_all_cpus, false },
+	{ "Kernel symbols", check_kernel_symbols, false },
+	{ "Hardware counters", check_hardware, false },
+	{ "Memory source", check_memory, false },
+	{ "Tracepoints", check_tracepoints, false },
+	{ "Highest rate", check_rate, false },
+};
+
+static void print_row(FILE *out, const char *title, char *text)
+{
+	fprintf(out, "%-*s", TITLE_WIDTH, title);
+	trial_print_lines(out, 0, strsep(&text, "\n"));
+	if (text)
+		trial_print_lines(out, TITLE_WIDTH, text);
+}
+
+bool inspect_machine(const struct kernel *kernel, FILE *out)
+{
+	AUTO(machine_free) struct machine machine = { 0 };
+
+	machine_probe(kernel, &machine);
+	for (const struct check *check = checks; check < checks + ARRAY_SIZE(checks); check++) {
+		AUTO_FREE char *answer = NULL;
+		AUTO(error_destroy_at) struct error *error = check->run(&machine, &answer);
+
+		if (error)
+			answer = must_format("no: %s", error->message);
+		print_row(out, check->title, answer);
+		if (error && check->is_essential)
+			return false;
+	}
+	return true;
+}
