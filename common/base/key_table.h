@@ -25,6 +25,9 @@ struct key_index {
 		struct key_index index;                                                            \
 	}
 
+/* A table of keys alone. */
+#define KEY_SET(type) KEY_TABLE(struct { type key; })
+
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 {
 	unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15U;

@@ -58,7 +58,7 @@ static inline RETURNS_NONNULL void *vector_grown(void *items, size_t *capacity, 
 #define vector_last(vector) ((vector)->at[(vector)->count - 1])
 
 #define vector_each(item, vector)                                                                  \
-	for (__typeof__((vector)->at) item = (vector)->at;                                         \
+	for (__typeof__(*(vector)->at) *item = (vector)->at;                                       \
 	     item && item < (vector)->at + (vector)->count; item++)
 
 #define vector_sort(vector, compare)                                                               \

@@ -1,0 +1,141 @@
+#include "common/binary/binary.h"
+
+#include <sys/auxv.h>
+
+#include "common/base/files.h"
+#include "common/binary/debug_file.h"
+#include "common/binary/elf_symbols.h"
+#include "common/binary/frame_extents.h"
+#include "common/binary/plt.h"
+
+struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
+			     struct elf_file *file)
+{
+	struct binary *binary = NEW(struct binary);
+
+	binary->kind = kind;
+	binary->path = must_strdup(path);
+	binary->build_id = file ? elf_file_identity(file) : must_strdup(build_id);
+	binary->file = file;
+	binary->access = file ? file->access : ELF_COPIED;
+	return binary;
+}
+
+void binary_destroy(struct binary *binary)
+{
+	if (!binary)
+		return;
+	symbol_table_free(&binary->functions);
+	vector_free(&binary->relocations);
+	call_frames_free(&binary->call_frames);
+	elf_file_destroy(binary->debug_file);
+	elf_file_destroy(binary->file);
+	free(binary->path);
+	free(binary->build_id);
+	free(binary->root);
+	free(binary);
+}
+
+struct elf_file *binary_debug_file(struct binary *binary)
+{
+	const char *roots[] = { binary->root, "" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots) && !binary->debug_file_sought; i++)
+		if (roots[i] && !binary->debug_file)
+			binary->debug_file =
+				debug_file_find(roots[i], binary->path, binary->build_id,
+						binary->file, binary->access);
+	binary->debug_file_sought = true;
+	return binary->debug_file;
+}
+
+static void read_functions(struct binary *binary, struct symbol_table *table)
+{
+	const struct elf_file *file = binary->file;
+
+	if (!file || !elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, table)) {
+		if (binary_debug_file(binary))
+			elf_symbols_read(binary->debug_file, ".symtab", SYMBOLS_OF_CODE, table);
+	}
+	if (file) {
+		elf_symbols_read(file, ".dynsym", SYMBOLS_OF_CODE, table);
+		frame_extents_read(file, table);
+	}
+	symbol_table_finish(table);
+	if (file)
+		plt_name_stubs(file, table);
+	if (file && !elf_file_is_unchanged(file))
+		symbol_table_free(table);
+}
+
+const struct symbol_table *binary_functions(struct binary *binary)
+{
+	if (!binary->functions_read)
+		read_functions(binary, &binary->functions);
+	binary->functions_read = true;
+	return &binary->functions;
+}
+
+const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
+{
+	return symbol_table_find(binary_functions(binary), address);
+}
+
+bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size)
+{
+	const struct elf_file *file = binary->file;
+
+	return file && file->is_x86_64 && elf_file_read(file, address, bytes, size) &&
+	       elf_file_is_unchanged(file);
+}
+
+bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret)
+{
+	const GElf_Phdr *segment = binary->file ? elf_file_segment_at(binary->file, address) : NULL;
+	uint8_t code[MAX_INSTRUCTION_LENGTH];
+	size_t size =
+		segment ? MIN(sizeof(code), segment->p_vaddr + segment->p_filesz - address) : 0;
+
+	return binary_read_code(binary, address, code, size) &&
+	       instruction_decode(code, size, address, ret);
+}
+
+const struct relocation *binary_relocation(struct binary *binary, uint64_t address)
+{
+	if (!binary->relocations_read && binary->file)
+		relocations_read(binary->file, true, &binary->relocations);
+	binary->relocations_read = true;
+	return relocations_find(&binary->relocations, address);
+}
+
+bool binary_read_pointer(struct binary *binary, uint64_t address, uint64_t *ret)
+{
+	const struct relocation *relocation = binary_relocation(binary, address);
+
+	if (!relocation)
+		return binary->file && elf_file_read(binary->file, address, ret, sizeof(*ret));
+	*ret = relocation->symbol_value + relocation->addend;
+	if (relocation->type == R_X86_64_RELATIVE)
+		return true;
+	return relocation->is_defined &&
+	       (relocation->type == R_X86_64_64 || relocation->type == R_X86_64_GLOB_DAT ||
+		relocation->type == R_X86_64_JUMP_SLOT);
+}
+
+bool binary_read_got(struct binary *binary, uint64_t address, uint64_t *ret)
+{
+	return binary->file && elf_file_in_got(binary->file, address) &&
+	       binary_read_pointer(binary, address, ret);
+}
+
+struct elf_file *binary_own_vdso(void)
+{
+	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!image)
+		return NULL;
+	/* The section headers come last. */
+	size_t size = image->e_shoff + (size_t)image->e_shnum * image->e_shentsize;
+
+	return elf_file_from_fd(file_from_memory(image, size), "[vdso]", ELF_COPIED);
+}

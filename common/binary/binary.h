@@ -1,0 +1,50 @@
+/*
+ * binary: one executable, library or kernel image, with whatever of it could be found: its bytes,
+ * its debug file, its functions. Each is read when first needed. Not thread-safe.
+ */
+#pragma once
+
+#include "common/binary/call_frames.h"
+#include "common/binary/relocations.h"
+#include "common/binary/symbol_table.h"
+#include "common/model/batch.h"
+
+struct binary {
+	enum binary_kind kind;
+	char *path;	       /* as the process saw it */
+	char *build_id;	       /* as in struct batch_binary */
+	struct elf_file *file; /* NULL if it could not be opened */
+	enum elf_access access;
+	char *root; /* a further root under which to look for the debug file, or NULL */
+
+	struct elf_file *debug_file;
+	struct symbol_table functions;
+	relocation_vector relocations;
+	struct call_frames call_frames;
+	bool debug_file_sought;
+	bool functions_read;
+	bool relocations_read;
+};
+
+/* Takes `file`, which may be NULL. With a file, its identity replaces `build_id`. */
+struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
+			     struct elf_file *file);
+void binary_destroy(struct binary *binary);
+DEFINE_CLEANUP(struct binary, binary_destroy)
+
+/* The separate debug file, or NULL. */
+struct elf_file *binary_debug_file(struct binary *binary);
+const struct symbol_table *binary_functions(struct binary *binary);
+const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
+
+/* False unless the bytes are x86-64 code from a file that is still as it was. */
+bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size);
+bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret);
+const struct relocation *binary_relocation(struct binary *binary, uint64_t address);
+/* The initial value of a pointer, if it points into this binary. */
+bool binary_read_pointer(struct binary *binary, uint64_t address, uint64_t *ret);
+/* The same, but only for a slot of the GOT, which the program can't change. */
+bool binary_read_got(struct binary *binary, uint64_t address, uint64_t *ret);
+
+/* The vDSO of this process, which all 64-bit processes on this kernel share; or NULL. */
+struct elf_file *binary_own_vdso(void);

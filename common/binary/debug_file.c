@@ -1,0 +1,76 @@
+#include "common/binary/debug_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <zlib.h>
+
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+#define DEBUG_FOLDER "/usr/lib/debug"
+
+struct wanted {
+	const char *build_id;
+	GElf_Word checksum;
+	enum elf_access access;
+};
+
+static bool has_checksum(const struct elf_file *file, GElf_Word wanted)
+{
+	uint64_t size = file->status.st_size;
+	unsigned char block[1 << 16];
+	uLong checksum = 0;
+
+	for (uint64_t at = 0; at < size; at += sizeof(block)) {
+		size_t length = MIN(sizeof(block), size - at);
+
+		if (!file_read_at(file->fd, block, length, at))
+			return false;
+		checksum = crc32(checksum, block, length);
+	}
+	return checksum == wanted;
+}
+
+/* Frees `path`. */
+static struct elf_file *try_path(const struct wanted *wanted, char *path)
+{
+	AUTO(elf_file_destroy_at) struct elf_file *file = elf_file_open(path, wanted->access);
+	GElf_Shdr header;
+
+	free(path);
+	/* A debuglink may have the binary's own name, and so lead back to it. */
+	if (!file || (!elf_file_section(file, ".symtab", &header) &&
+		      !elf_file_section(file, ".debug_info", &header)))
+		return NULL;
+	if (*wanted->build_id ? elf_file_has_identity(file, wanted->build_id)
+			      : has_checksum(file, wanted->checksum))
+		return TAKE(file);
+	return NULL;
+}
+
+static struct elf_file *find_by_link(const struct wanted *wanted, const char *root,
+				     const char *path, const char *link)
+{
+	AUTO_FREE char *folder = must_strndup(path, text_base_name(path) - path);
+	struct elf_file *found = NULL;
+
+	if (strcmp(link, text_base_name(path)))
+		found = try_path(wanted, must_format("%s%s%s", root, folder, link));
+	return found ?: try_path(wanted, must_format("%s%s.debug/%s", root, folder, link))
+		     ?: try_path(wanted, must_format("%s" DEBUG_FOLDER "%s%s", root, folder, link));
+}
+
+struct elf_file *debug_file_find(const char *root, const char *path, const char *build_id,
+				 const struct elf_file *file, enum elf_access access)
+{
+	bool is_build_id = strlen(build_id) > 2 && !build_id[strspn(build_id, "0123456789abcdef")];
+	struct wanted wanted = { .build_id = is_build_id ? build_id : "", .access = access };
+	const char *link = file ? dwelf_elf_gnu_debuglink(file->elf, &wanted.checksum) : NULL;
+	struct elf_file *found = NULL;
+
+	if (is_build_id)
+		found = try_path(&wanted, must_format("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
+						      root, build_id, build_id + 2));
+	if (!found && link)
+		found = find_by_link(&wanted, root, path, link);
+	return found;
+}

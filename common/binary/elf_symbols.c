@@ -1,0 +1,47 @@
+#include "common/binary/elf_symbols.h"
+
+static bool is_wanted(const GElf_Sym *symbol, const GElf_Shdr *home, enum symbol_kind kind)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	if (kind == SYMBOLS_OF_DATA)
+		return type == STT_OBJECT && symbol->st_size;
+	/* Assembly code often has labels with no type. */
+	return home->sh_flags & SHF_EXECINSTR &&
+	       (type == STT_FUNC || type == STT_GNU_IFUNC ||
+		(type == STT_NOTYPE && GELF_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT));
+}
+
+bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol_kind kind,
+		      struct symbol_table *table)
+{
+	GElf_Shdr header, home;
+	GElf_Ehdr file_header;
+	Elf_Scn *section = elf_file_section(file, name, &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Sym symbol;
+
+	if (!data || !gelf_getehdr(file->elf, &file_header))
+		return false;
+	for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
+		if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE ||
+		    !gelf_getshdr(elf_getscn(file->elf, symbol.st_shndx), &home) ||
+		    !is_wanted(&symbol, &home, kind))
+			continue;
+		const char *text = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+		/* On Arm, $a and the like mark kinds of code, and bit 0 marks Thumb functions. */
+		uint64_t start = symbol.st_value & ~(file_header.e_machine == EM_ARM ? BIT(0) : 0);
+
+		if (!text || !*text || (*text == '$' && !file->is_x86_64))
+			continue;
+		symbol_table_add(table, (struct symbol){
+						.start = start,
+						.end = symbol.st_size ? start + symbol.st_size
+								      : home.sh_addr + home.sh_size,
+						.name = text,
+						.binding = GELF_ST_BIND(symbol.st_info),
+						.sized = symbol.st_size,
+					});
+	}
+	return true;
+}

@@ -1,0 +1,14 @@
+/* elf_symbols: reads an ELF file's symbol tables. */
+#pragma once
+
+#include "common/binary/elf_file.h"
+#include "common/binary/symbol_table.h"
+
+enum symbol_kind {
+	SYMBOLS_OF_CODE,
+	SYMBOLS_OF_DATA,
+};
+
+/* Adds the symbols of section `name`. False if the file has no such section. */
+bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol_kind kind,
+		      struct symbol_table *table);

@@ -1,0 +1,24 @@
+/* kallsyms: the running kernel and its modules as binaries, from its list of symbols. */
+#pragma once
+
+#include "common/binary/binary.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* Running address `start` is address `base` in `binary`. */
+struct kernel_region {
+	uint64_t start;
+	uint64_t end;
+	uint64_t base;
+	struct binary *binary;
+};
+
+struct kernel_map {
+	VECTOR(struct binary *) binaries;
+	VECTOR(struct kernel_region) regions; /* sorted */
+};
+
+/* Leaves the map empty if the kernel hides its addresses from this user. `root` is before /proc. */
+void kallsyms_read(const char *root, struct kernel_map *map);
+/* The running kernel's, in hex, or "". The caller frees it. */
+char *kernel_build_id(const char *root);

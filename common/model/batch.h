@@ -1,0 +1,166 @@
+/*
+ * batch: some tens of thousands of samples as columns, with the dictionary that explains them.
+ * A batch needs no other batch. Rows refer to rows of the same batch by index, or hold NO_ID.
+ * It owns its strings. The enums' values are part of the file format; see prec.data(5).
+ */
+#pragma once
+
+#include "common/base/arena.h"
+#include "common/model/event.h"
+
+enum {
+	BATCH_MAX_SAMPLES = 1 << 17,
+	BATCH_MAX_ROWS = 1 << 19, /* of any one dictionary table */
+	BATCH_MAX_TEXT = 16 << 20,
+	MAX_EVENTS = 256,
+	MAX_CPUS = 1 << 16,
+};
+
+enum binary_kind {
+	BINARY_UNKNOWN, /* no mapping covered the address */
+	BINARY_FILE,
+	BINARY_VDSO,
+	BINARY_ANONYMOUS, /* code that no file backs, as from a JIT compiler */
+	BINARY_KERNEL,
+	BINARY_MODULE,
+	BINARY_KIND_COUNT,
+};
+
+enum cpu_mode {
+	MODE_UNKNOWN,
+	MODE_USER,
+	MODE_KERNEL,
+	MODE_GUEST, /* or hypervisor */
+	MODE_COUNT,
+};
+
+/* Which instruction a sample is charged to, and why. */
+enum blame {
+	BLAME_IMPRECISE,  /* none: the event has skid of unknown length */
+	BLAME_EXACT,	  /* the sampled one */
+	BLAME_RETRIED,	  /* the sampled one, about to run again after a fault */
+	BLAME_REPEATING,  /* the sampled one, a string instruction stopped part-way */
+	BLAME_PREVIOUS,	  /* the one that ran before it */
+	BLAME_FUSED,	  /* the compare before the branch that ran before it */
+	BLAME_RETURN,	  /* the return of the function that was just called */
+	BLAME_NOT_MEMORY, /* none in particular, but no access to memory either */
+	BLAME_AMBIGUOUS,
+	BLAME_NO_CODE, /* the code could not be read or decoded */
+	BLAME_COUNT,
+};
+
+static inline bool blame_names_instruction(enum blame blame)
+{
+	return blame >= BLAME_EXACT && blame <= BLAME_FUSED;
+}
+
+/* Running totals since the recording began. */
+struct batch_totals {
+	uint64_t samples_before; /* in all earlier batches */
+	uint64_t lost;
+	uint64_t throttles;
+};
+
+/* A fact about the whole recording, such as the host's name. */
+struct property {
+	const char *name;
+	const char *value;
+};
+
+typedef VECTOR(struct property) property_vector;
+
+struct batch_binary {
+	const char *path;
+	const char *build_id; /* hex; "" if unknown */
+	uint8_t kind;	      /* enum binary_kind */
+	bool unread; /* its addresses are file offsets, as its ELF headers were out of reach */
+};
+
+/* With no name, a function is known only by its extent; with no start either, not at all. */
+struct batch_function {
+	uint32_t binary;
+	uint64_t start;	  /* as the binary was linked */
+	const char *name; /* mangled */
+};
+
+struct batch_location {
+	uint32_t function;
+	uint64_t offset;
+};
+
+/* A call stack: a caller's location, below the stack of its own callers. */
+struct batch_frame {
+	uint32_t parent; /* a lower index, or NO_ID */
+	uint32_t location;
+};
+
+struct batch_task {
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t generation; /* tells apart processes that had the same pid */
+	uint32_t execs;	     /* tells apart one process's address spaces */
+	const char *process_name;
+	const char *comm;
+};
+
+/* Address `start` in a process is address `base` in the binary. */
+struct batch_mapping {
+	uint32_t binary;
+	uint64_t start;
+	uint64_t size;
+	uint64_t base;
+};
+
+enum site_flag {
+	SITE_STACK_CUT = 1, /* the stack does not reach the thread's first function */
+};
+
+/* All that many samples have in common. Has no padding, so that it can be a key. */
+struct site {
+	uint32_t stack;	   /* the callers, or NO_ID */
+	uint32_t location; /* as sampled */
+	uint32_t task;
+	uint32_t mapping;      /* of the code, or NO_ID */
+	uint32_t data_mapping; /* the binary whose static data holds the data address, or NO_ID */
+	int32_t blame_offset;  /* from the sampled address to the blamed instruction */
+	uint8_t event;
+	uint8_t mode;  /* enum cpu_mode */
+	uint8_t blame; /* enum blame */
+	uint8_t flags; /* enum site_flag */
+};
+
+enum sample_column {
+	COLUMN_SITE,
+	COLUMN_CPU, /* MAX_CPUS if unknown */
+	COLUMN_TIME,
+	COLUMN_PERIOD,
+	COLUMN_ADDRESS, /* 0 if unknown */
+	COLUMN_WEIGHT,
+	COLUMN_DATA_SOURCE,
+	COLUMN_COUNT,
+};
+
+#define ALL_COLUMNS (BIT(COLUMN_COUNT) - 1)
+
+struct batch {
+	struct arena strings;
+	VECTOR(struct batch_totals) totals; /* one row */
+	property_vector properties;
+	event_vector events;
+	VECTOR(struct batch_binary) binaries;
+	VECTOR(struct batch_function) functions;
+	VECTOR(struct batch_location) locations;
+	VECTOR(struct batch_frame) frames;
+	VECTOR(struct batch_task) tasks; /* in the order of their first samples */
+	VECTOR(struct batch_mapping) mappings;
+	VECTOR(struct site) sites;
+	size_t sample_count;
+	/* Each holds sample_count values, or none if a reader did not ask for it. */
+	u64_vector columns[COLUMN_COUNT];
+};
+
+/* Empties the batch but keeps its memory. A zeroed batch is empty too. */
+void batch_clear(struct batch *batch);
+void batch_free(struct batch *batch);
+/* The value of a property, or NULL. */
+const char *property_find(const property_vector *properties, const char *name);

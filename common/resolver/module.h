@@ -1,0 +1,52 @@
+/*
+ * module: a binary as the resolver sees it: what is known so far about each address that was
+ * sampled in it, so that symbols are looked up and code is decoded only once.
+ */
+#pragma once
+
+#include "common/base/key_table.h"
+#include "common/x86/step_back.h"
+
+/* Remembers the row that something has in the batch being built. */
+struct batch_mark {
+	uint32_t batch; /* counts from 1 */
+	uint32_t row;
+};
+
+struct module_function {
+	uint64_t key; /* its start, or UINT64_MAX for all that lies outside any function */
+	uint64_t end;
+	const char *name;
+	struct flow_graph *graph;
+	struct batch_mark mark;
+};
+
+struct code_point {
+	uint64_t key; /* its address */
+	uint32_t function;
+	bool planned;
+	const struct step_back_plan *plan;
+	struct batch_mark mark;
+};
+
+struct module {
+	struct binary *binary;
+	bool unread;		    /* as in struct batch_binary */
+	bool in_use;		    /* for module_store_sweep() */
+	struct address_range image; /* all that it takes up in memory, .bss included */
+	KEY_TABLE(struct code_point) points;
+	KEY_TABLE(struct module_function) functions;
+	struct arena plans;
+	struct batch_mark mark;
+};
+
+/* Takes `binary`. */
+struct module *module_create(struct binary *binary);
+void module_destroy(struct module *module);
+
+/* The result lasts until the next call. */
+struct code_point *module_point(struct module *module, uint64_t address);
+/* NULL if the code can't be decoded. */
+const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
+/* Frees decoded functions, which are needed again only for addresses not yet seen. */
+void module_trim(struct module *module);

@@ -1,0 +1,86 @@
+#include "common/resolver/module_store.h"
+
+#include <xxhash.h>
+
+#include "common/base/text.h"
+
+#define DELETED " (deleted)"
+
+struct module *module_store_keep(struct module_store *store, struct binary *binary)
+{
+	return *vector_push(&store->permanent, module_create(binary));
+}
+
+void module_store_init(struct module_store *store, struct binary_source source)
+{
+	*store = (struct module_store){ .source = source };
+	store->unknown =
+		module_store_keep(store, binary_create(BINARY_UNKNOWN, "[unknown]", "", NULL));
+	store->anonymous =
+		module_store_keep(store, binary_create(BINARY_ANONYMOUS, "[anon]", "", NULL));
+}
+
+void module_store_free(struct module_store *store)
+{
+	vector_each(module, &store->files)
+		module_destroy(*module);
+	vector_each(module, &store->permanent)
+		module_destroy(*module);
+	vector_free(&store->files);
+	vector_free(&store->permanent);
+	key_table_free(&store->current);
+}
+
+bool mapping_is_file(const char *path)
+{
+	return path[0] == '/' && strcmp(path, "//anon") && !text_starts_with(path, "/dev/zero") &&
+	       !text_starts_with(path, "/anon_hugepage") && !text_starts_with(path, "/SYSV");
+}
+
+struct module *module_store_get(struct module_store *store, const struct mapping_record *record)
+{
+	bool is_vdso = !strcmp(record->path, "[vdso]");
+
+	if (!is_vdso && !mapping_is_file(record->path))
+		return store->anonymous;
+	size_t length = strlen(record->path) -
+			(text_ends_with(record->path, DELETED) ? strlen(DELETED) : 0);
+	/* 32-bit processes have another vDSO. */
+	uint64_t number = is_vdso ? record->start > UINT32_MAX : record->inode;
+	struct stored_module *stored = key_table_get(
+		&store->current,
+		{
+			XXH3_64bits(record->path, length),
+			XXH3_64bits_withSeed(record->build_id, strlen(record->build_id), number),
+		});
+	const struct elf_file *file = stored->module ? stored->module->binary->file : NULL;
+
+	if (!file || !elf_file_is_unchanged(file)) {
+		AUTO_FREE char *path = must_strndup(record->path, length);
+		AUTO(binary_destroy_at)
+		struct binary *binary = store->source.open(
+			store->source.context, record, is_vdso ? BINARY_VDSO : BINARY_FILE, path);
+
+		if (!stored->module || file || binary->file)
+			stored->module = *vector_push(&store->files, module_create(TAKE(binary)));
+	}
+	stored->module->in_use = true;
+	return stored->module;
+}
+
+void module_store_sweep(struct module_store *store)
+{
+	size_t kept = 0;
+
+	key_table_retain(stored, &store->current, stored->module->in_use);
+	vector_each(module, &store->files) {
+		if (!(*module)->in_use) {
+			module_destroy(*module);
+			continue;
+		}
+		(*module)->in_use = false;
+		module_trim(*module);
+		store->files.at[kept++] = *module;
+	}
+	store->files.count = kept;
+}

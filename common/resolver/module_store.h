@@ -1,0 +1,48 @@
+/* module_store: one module for each distinct binary, however many processes map it. Owns them. */
+#pragma once
+
+#include "common/binary/kallsyms.h"
+#include "common/resolver/module.h"
+#include "common/resolver/records.h"
+
+/* Where binaries come from: the running machine, or what is left of one that was recorded. */
+struct binary_source {
+	void *context;
+	/*
+	 * `path` is the record's, less " (deleted)". Never NULL, but has a file only if that is
+	 * surely the one that was mapped.
+	 */
+	struct binary *(*open)(void *context, const struct mapping_record *record,
+			       enum binary_kind kind, const char *path);
+	/* Called at the first kernel sample. */
+	void (*read_kernel)(void *context, struct kernel_map *map);
+};
+
+struct stored_module {
+	struct {
+		uint64_t path_hash;
+		uint64_t identity_hash;
+	} key;
+	struct module *module;
+};
+
+struct module_store {
+	struct binary_source source;
+	KEY_TABLE(struct stored_module) current;
+	VECTOR(struct module *) files; /* those of `current`, and the ones that they replaced */
+	VECTOR(struct module *) permanent;
+	struct module *unknown;
+	struct module *anonymous;
+};
+
+void module_store_init(struct module_store *store, struct binary_source source);
+void module_store_free(struct module_store *store);
+
+/* Whether the path of a mapping names a file, and not a kind of anonymous memory. */
+bool mapping_is_file(const char *path);
+/* For an executable mapping. Opens the file at once, while it is most likely still there. */
+struct module *module_store_get(struct module_store *store, const struct mapping_record *record);
+/* Takes `binary`, and keeps its module to the end. */
+struct module *module_store_keep(struct module_store *store, struct binary *binary);
+/* Frees the files that were neither fetched nor marked `in_use` since the last sweep. */
+void module_store_sweep(struct module_store *store);

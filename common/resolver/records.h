@@ -1,0 +1,84 @@
+/*
+ * records: takes apart the kernel's records, whose layout depends on the attr that made them.
+ * Results point into the record. Keeps no history.
+ */
+#pragma once
+
+#include "common/base/cursor.h"
+#include "common/base/key_table.h"
+#include "common/resolver/stream.h"
+
+struct stream_id {
+	uint64_t key;
+	const struct stream *stream;
+};
+
+struct record_parser {
+	const struct stream *first;
+	bool only_one;
+	KEY_TABLE(struct stream_id) by_id;
+};
+
+struct raw_sample {
+	const struct stream *stream;
+	uint16_t misc;
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t cpu;
+	uint64_t ip;
+	uint64_t time;
+	uint64_t address;
+	uint64_t period;
+	uint64_t weight;
+	uint64_t data_source;
+	struct cursor counts; /* PERF_SAMPLE_READ: see raw_sample_next_count() */
+	const void *callchain;
+	uint64_t callchain_length;
+	const void *user_registers; /* in the order of attr.sample_regs_user; NULL unless 64-bit */
+	struct cursor user_stack;
+};
+
+struct mapping_record {
+	uint32_t pid;
+	uint32_t tid;
+	uint64_t time; /* 0 if it was there before the recording began */
+	uint64_t start;
+	uint64_t size;
+	uint64_t offset;
+	uint64_t inode;	   /* or 0 */
+	char build_id[41]; /* hex, or "" */
+	const char *path;  /* as the kernel gave it */
+	bool executable;
+	bool in_kernel;
+};
+
+/* `streams` must outlive the parser, and have at least one item. */
+void record_parser_init(struct record_parser *parser, const stream_vector *streams);
+void record_parser_free(struct record_parser *parser);
+const struct stream *record_parser_stream(const struct record_parser *parser, uint64_t id);
+
+static inline struct perf_event_header record_header(const void *record)
+{
+	struct perf_event_header header;
+
+	memcpy(&header, record, sizeof(header));
+	return header;
+}
+
+/* All that follows the header. */
+static inline struct cursor record_body(const void *record)
+{
+	return cursor_over((const char *)record + sizeof(struct perf_event_header),
+			   record_header(record).size - sizeof(struct perf_event_header));
+}
+
+/* 0 if it has none. */
+uint64_t record_time(const struct record_parser *parser, const void *record);
+/* These give false for a malformed record. */
+bool record_parse_sample(const struct record_parser *parser, const void *record,
+			 struct raw_sample *ret);
+bool record_parse_mapping(const struct record_parser *parser, const void *record,
+			  struct mapping_record *ret);
+/* Reads on in `counts`, a copy of sample->counts. False at its end. */
+bool raw_sample_next_count(const struct raw_sample *sample, struct cursor *counts, uint64_t *id,
+			   uint64_t *value);

@@ -1,0 +1,146 @@
+#include "common/resolver/resolver_state.h"
+
+#define KEEP_EXITED_FOR NS_PER_SECOND
+#define SWEEP_EVERY (10 * NS_PER_SECOND)
+
+struct resolver *resolver_create(const struct resolver_setup *setup)
+{
+	struct resolver *resolver = NEW(struct resolver);
+
+	resolver->setup = *setup;
+	record_parser_init(&resolver->parser, setup->streams);
+	module_store_init(&resolver->modules, setup->binaries);
+	batch_builder_reset(&resolver->builder);
+	return resolver;
+}
+
+void resolver_destroy(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	record_parser_free(&resolver->parser);
+	record_queue_free(&resolver->queue);
+	tasks_free(&resolver->tasks);
+	vector_free(&resolver->kernel_space.mappings);
+	module_store_free(&resolver->modules);
+	batch_builder_free(&resolver->builder);
+	key_table_free(&resolver->readings);
+	free(resolver);
+}
+
+void resolver_add_record(struct resolver *resolver, const void *record)
+{
+	uint32_t type = record_header(record).type;
+	struct mapping_record mapping;
+
+	/* By the time that its turn comes, the process and its file may be gone. */
+	if (type == PERF_RECORD_MMAP2 &&
+	    record_parse_mapping(&resolver->parser, record, &mapping) && mapping.executable &&
+	    !mapping.in_kernel && mapping.pid)
+		module_store_get(&resolver->modules, &mapping);
+	record_queue_add(&resolver->queue, record_time(&resolver->parser, record), record);
+}
+
+void resolver_adopt(struct resolver *resolver, void *memory)
+{
+	record_queue_adopt(&resolver->queue, memory);
+}
+
+void resolver_set_lost(struct resolver *resolver, uint64_t lost)
+{
+	resolver->lost_by_count = lost;
+}
+
+struct resolver_counts resolver_counts(const struct resolver *resolver)
+{
+	return (struct resolver_counts){
+		.samples = resolver->samples_before + resolver->builder.batch.sample_count,
+		.lost = MAX(resolver->lost_in_rings, resolver->lost_by_count) +
+			resolver->lost_in_hardware,
+		.throttles = resolver->throttles,
+		.malformed = resolver->malformed,
+	};
+}
+
+/* The first and last batches have every property; the rest, only what their samples need. */
+static void describe_recording(const struct resolver *resolver, struct batch *batch, bool in_full)
+{
+	struct resolver_counts counts = resolver_counts(resolver);
+
+	vector_push(&batch->totals, { resolver->samples_before, counts.lost, counts.throttles });
+	vector_each(event, resolver->setup.events)
+		vector_push(&batch->events, *event);
+	vector_each(property, resolver->setup.properties)
+		if (in_full || !strcmp(property->name, "host") || !strcmp(property->name, "arch"))
+			vector_push(&batch->properties, *property);
+}
+
+/* Keeps memory flat over a long run. */
+static void forget_the_past(struct resolver *resolver)
+{
+	if (resolver->time > KEEP_EXITED_FOR)
+		tasks_forget_exited(&resolver->tasks, resolver->time - KEEP_EXITED_FOR);
+	if (resolver->time < resolver->last_sweep + SWEEP_EVERY)
+		return;
+	resolver->last_sweep = resolver->time;
+	const struct process *last = NULL;
+
+	vector_each(thread, &resolver->tasks.threads) {
+		if (thread->process == last)
+			continue;
+		last = thread->process;
+		vector_each(mapping, &last->space.mappings)
+			if (mapping->module)
+				mapping->module->in_use = true;
+	}
+	module_store_sweep(&resolver->modules);
+}
+
+static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
+{
+	struct batch *batch = &resolver->builder.batch;
+
+	describe_recording(resolver, batch, is_last || resolver->builder.serial == 1);
+	resolver->samples_before += batch->sample_count;
+	struct error *error =
+		resolver->setup.sink.take(resolver->setup.sink.context, batch, is_last);
+
+	batch_builder_reset(&resolver->builder);
+	forget_the_past(resolver);
+	return error;
+}
+
+static struct error *resolve_due(struct resolver *resolver, bool is_last)
+{
+	size_t due = record_queue_end_round(&resolver->queue, is_last);
+
+	for (size_t i = 0; i < due; i++) {
+		struct queued_record next = resolver->queue.waiting.at[i];
+		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;
+
+		resolver->time = next.time;
+		if (!(is_sample ? resolver_take_sample : resolver_take_side_band)(resolver,
+										  next.record))
+			resolver->malformed++;
+		if (batch_builder_is_full(&resolver->builder))
+			TRY(pass_batch_on(resolver, false));
+	}
+	record_queue_drop(&resolver->queue, due);
+	return NULL;
+}
+
+struct error *resolver_end_round(struct resolver *resolver)
+{
+	return resolve_due(resolver, false);
+}
+
+struct error *resolver_flush(struct resolver *resolver)
+{
+	return pass_batch_on(resolver, false);
+}
+
+struct error *resolver_finish(struct resolver *resolver)
+{
+	TRY(resolve_due(resolver, true));
+	return pass_batch_on(resolver, true);
+}

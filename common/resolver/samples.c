@@ -1,0 +1,206 @@
+/* Resolves a sample: whose it is, where it was, what to blame, and which event it counts for. */
+#include <linux/hw_breakpoint.h>
+
+#include "common/resolver/resolver_state.h"
+#include "common/resolver/sampled_registers.h"
+
+struct resolving {
+	struct resolver *resolver;
+	const struct raw_sample *raw;
+	struct process *process;
+	struct site site;
+	struct verdict verdict;
+	struct registers registers;
+	uint64_t bias;
+};
+
+static enum cpu_mode mode_of(uint16_t misc)
+{
+	switch (misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+	case PERF_RECORD_MISC_USER:
+		return MODE_USER;
+	case PERF_RECORD_MISC_KERNEL:
+		return MODE_KERNEL;
+	case PERF_RECORD_MISC_CPUMODE_UNKNOWN:
+		return MODE_UNKNOWN;
+	default:
+		return MODE_GUEST;
+	}
+}
+
+static bool is_page_fault(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+static enum skid skid_of(const struct raw_sample *raw)
+{
+	const struct perf_event_attr *attr = &raw->stream->attr;
+
+	switch (attr->type) {
+	case PERF_TYPE_SOFTWARE:
+		if (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+		    attr->config == PERF_COUNT_SW_TASK_CLOCK)
+			return SKID_INTERRUPT;
+		return is_page_fault(attr) ? SKID_NONE : SKID_UNKNOWN;
+	case PERF_TYPE_BREAKPOINT:
+		return attr->bp_type == HW_BREAKPOINT_X ? SKID_NONE : SKID_ONE_INSTRUCTION;
+	case PERF_TYPE_TRACEPOINT:
+		return SKID_UNKNOWN;
+	default:
+		if (raw->misc & PERF_RECORD_MISC_EXACT_IP)
+			return SKID_NONE;
+		if (attr->precise_ip != 1 || raw->stream->is_ibs)
+			return SKID_UNKNOWN;
+		return raw->address ? SKID_ONE_INSTRUCTION : SKID_INTERRUPT;
+	}
+}
+
+static struct verdict blame_instruction(struct resolving *r, struct place place)
+{
+	enum skid skid = skid_of(r->raw);
+
+	if (skid == SKID_UNKNOWN)
+		return (struct verdict){ .blame = BLAME_IMPRECISE };
+	if (skid == SKID_NONE) {
+		/* A fault on the instruction's own bytes says nothing about its operands. */
+		bool fetching = is_page_fault(&r->raw->stream->attr) &&
+				r->raw->address - r->raw->ip < MAX_INSTRUCTION_LENGTH;
+
+		return (struct verdict){ .blame = fetching ? BLAME_NOT_MEMORY : BLAME_EXACT };
+	}
+	return step_back(module_plan(place.module, place.point), skid, &r->registers);
+}
+
+static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t address)
+{
+	struct batch_builder *builder = &r->resolver->builder;
+	uint64_t values[COLUMN_COUNT] = {
+		[COLUMN_CPU] = r->raw->cpu,	  [COLUMN_TIME] = r->raw->time,
+		[COLUMN_PERIOD] = period,	  [COLUMN_ADDRESS] = address,
+		[COLUMN_WEIGHT] = r->raw->weight, [COLUMN_DATA_SOURCE] = r->raw->data_source,
+	};
+
+	if (event == NO_ID)
+		return;
+	struct mapping *image =
+		address ? address_space_find_image(&r->process->space, address) : NULL;
+
+	r->site.event = event;
+	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
+	batch_builder_add_sample(builder, &r->site, values);
+}
+
+static uint64_t address_of(const struct resolving *r, enum access access)
+{
+	/* Without -d only the flags are sampled, and no addresses were asked for. */
+	if (r->raw->address || !(r->registers.known & BIT(RAX)))
+		return r->raw->address;
+	return verdict_address(r->verdict, access, &r->registers, r->bias);
+}
+
+static void route_by_access(struct resolving *r, unsigned access, uint64_t period)
+{
+	const struct stream *stream = r->raw->stream;
+	bool loads = access & ACCESS_LOAD && stream->load_event != NO_ID;
+	bool stores = access & ACCESS_STORE && stream->store_event != NO_ID;
+
+	if (loads)
+		emit(r, stream->load_event, period, address_of(r, ACCESS_LOAD));
+	if (stores)
+		emit(r, stream->store_event, period, address_of(r, ACCESS_STORE));
+	if (!loads && !stores && stream->routing == ROUTE_BY_INSTRUCTION)
+		emit(r, stream->event, period, 0);
+}
+
+static void route(struct resolving *r, uint64_t period)
+{
+	uint64_t operation = r->raw->data_source >> PERF_MEM_OP_SHIFT;
+
+	switch (r->raw->stream->routing) {
+	case ROUTE_TO_EVENT:
+		emit(r, r->raw->stream->event, period, address_of(r, ACCESS_LOAD));
+		break;
+	case ROUTE_BY_INSTRUCTION:
+		route_by_access(r, verdict_access(r->verdict), period);
+		break;
+	case ROUTE_BY_DATA_SOURCE:
+		route_by_access(r,
+				(operation & PERF_MEM_OP_LOAD ? ACCESS_LOAD : 0) |
+					(operation & PERF_MEM_OP_STORE ? ACCESS_STORE : 0),
+				period);
+		break;
+	case ROUTE_NOWHERE:
+		break;
+	}
+}
+
+/* With :S, the leader's sample stands for what each member has counted since the last one. */
+static void route_counts(struct resolving *r)
+{
+	struct cursor counts = r->raw->counts;
+	uint64_t id, value;
+
+	for (int i = 0; i < MAX_EVENTS / 2 && raw_sample_next_count(r->raw, &counts, &id, &value);
+	     i++) {
+		const struct stream *stream =
+			id ? record_parser_stream(&r->resolver->parser, id) : r->raw->stream;
+		struct counter_reading *last =
+			key_table_get(&r->resolver->readings,
+				      { id, r->raw->stream->attr.inherit ? r->raw->tid : 0 });
+		/* A count that falls belongs to a new thread with an old tid. */
+		uint64_t period = value >= last->value ? value - last->value : value;
+
+		last->value = value;
+		if (period && stream == r->raw->stream) {
+			route(r, period);
+		} else if (period && stream && stream->routing == ROUTE_TO_EVENT) {
+			struct resolving member = *r;
+
+			member.site.blame = BLAME_IMPRECISE;
+			member.site.blame_offset = 0;
+			emit(&member, stream->event, period, 0);
+		}
+	}
+}
+
+bool resolver_take_sample(struct resolver *resolver, const void *record)
+{
+	struct batch_builder *builder = &resolver->builder;
+	struct raw_sample raw;
+
+	if (!record_parse_sample(&resolver->parser, record, &raw))
+		return false;
+	/* A thread that is all but gone has lost its own id. */
+	struct thread *thread =
+		tasks_thread(&resolver->tasks, raw.pid, raw.tid == UINT32_MAX ? raw.pid : raw.tid);
+	enum cpu_mode mode = mode_of(raw.misc);
+	struct place place = resolver_locate(resolver, thread->process, mode, raw.ip);
+	struct resolving r;
+
+	r.resolver = resolver;
+	r.raw = &raw;
+	r.process = thread->process;
+	r.bias = place.mapping ? place.mapping->bias : 0;
+	sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
+			  raw.stream->attr.sample_regs_user, &r.registers);
+	r.verdict = blame_instruction(&r, place);
+	r.site = (struct site){
+		.stack = NO_ID,
+		.location = batch_builder_location(builder, place.module, place.point),
+		.task = batch_builder_task(builder, thread),
+		.mapping = place.mapping ? batch_builder_mapping(builder, place.mapping) : NO_ID,
+		.blame_offset = r.verdict.instruction
+					? r.verdict.instruction->address - place.point->key
+					: 0,
+		.mode = mode,
+		.blame = r.verdict.blame,
+	};
+	if (raw.stream->attr.sample_type & PERF_SAMPLE_READ)
+		route_counts(&r);
+	else
+		route(&r, raw.period);
+	return true;
+}

@@ -1,0 +1,149 @@
+/* Applies the records that aren't samples, and looks addresses up in what they built. */
+#include <xxhash.h>
+
+#include "common/resolver/resolver_state.h"
+
+void resolver_add_thread(struct resolver *resolver, uint32_t pid, uint32_t tid, const char *comm)
+{
+	tasks_rename(&resolver->tasks, pid, tid, comm, false);
+}
+
+static uint64_t bias_of(const struct module *module, const struct mapping_record *record)
+{
+	uint64_t base = record->offset;
+
+	if (module->binary->kind == BINARY_ANONYMOUS)
+		return 0;
+	if (module->binary->file)
+		elf_file_code_address(module->binary->file, record->offset, record->size, &base);
+	return record->start - base;
+}
+
+void resolver_add_mapping(struct resolver *resolver, const struct mapping_record *record)
+{
+	struct mapping mapping = { .start = record->start, .end = record->start + record->size };
+
+	/* All processes outside the recorder's pid namespace show as pid 0. */
+	if (!record->pid || record->in_kernel)
+		return;
+	if (mapping_is_file(record->path))
+		mapping.file = XXH3_64bits(record->path, strlen(record->path));
+	if (record->executable) {
+		mapping.module = module_store_get(&resolver->modules, record);
+		mapping.bias = bias_of(mapping.module, record);
+	}
+	address_space_map(&tasks_thread(&resolver->tasks, record->pid, record->tid)->process->space,
+			  mapping);
+}
+
+static bool take_comm(struct resolver *resolver, struct cursor body, uint16_t misc)
+{
+	uint32_t pid = cursor_u32(&body), tid = cursor_u32(&body);
+	const char *comm = cursor_string(&body);
+
+	if (!body.failed && pid)
+		tasks_rename(&resolver->tasks, pid, tid, comm, misc & PERF_RECORD_MISC_COMM_EXEC);
+	return !body.failed;
+}
+
+static bool take_fork_or_exit(struct resolver *resolver, struct cursor body,
+			      struct perf_event_header header)
+{
+	uint32_t pid = cursor_u32(&body), parent_pid = cursor_u32(&body);
+	uint32_t tid = cursor_u32(&body), parent_tid = cursor_u32(&body);
+
+	if (body.failed || !pid)
+		return !body.failed;
+	if (header.type == PERF_RECORD_EXIT)
+		tasks_exit(&resolver->tasks, tid, resolver->time);
+	else if (header.misc & PERF_RECORD_MISC_FORK_EXEC) /* made up for a task that already ran */
+		tasks_thread(&resolver->tasks, pid, tid);
+	else
+		tasks_fork(&resolver->tasks, pid, tid, parent_pid, parent_tid);
+	return true;
+}
+
+bool resolver_take_side_band(struct resolver *resolver, const void *record)
+{
+	struct perf_event_header header = record_header(record);
+	struct cursor body = record_body(record);
+	struct mapping_record mapping;
+
+	switch (header.type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		if (!record_parse_mapping(&resolver->parser, record, &mapping))
+			return false;
+		if (mapping.size)
+			resolver_add_mapping(resolver, &mapping);
+		break;
+	case PERF_RECORD_COMM:
+		return take_comm(resolver, body, header.misc);
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return take_fork_or_exit(resolver, body, header);
+	case PERF_RECORD_LOST:
+		cursor_u64(&body);
+		resolver->lost_in_rings += cursor_u64(&body);
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		resolver->lost_in_hardware += cursor_u64(&body);
+		break;
+	case PERF_RECORD_THROTTLE:
+		resolver->throttles++;
+		break;
+	default:
+		break;
+	}
+	return !body.failed;
+}
+
+static void load_kernel(struct resolver *resolver)
+{
+	struct kernel_map map = { 0 };
+
+	resolver->setup.binaries.read_kernel(resolver->setup.binaries.context, &map);
+	vector_each(binary, &map.binaries) {
+		struct module *module = module_store_keep(&resolver->modules, *binary);
+
+		if ((*binary)->kind == BINARY_KERNEL)
+			resolver->kernel = module;
+		vector_each(region, &map.regions)
+			if (region->binary == *binary)
+				address_space_map(&resolver->kernel_space,
+						  (struct mapping){
+							  .start = region->start,
+							  .end = region->end,
+							  .bias = region->start - region->base,
+							  .module = module,
+						  });
+	}
+	if (!resolver->kernel)
+		resolver->kernel = module_store_keep(
+			&resolver->modules, binary_create(BINARY_KERNEL, KERNEL_NAME, "", NULL));
+	vector_free(&map.binaries);
+	vector_free(&map.regions);
+}
+
+struct place resolver_locate(struct resolver *resolver, const struct process *process,
+			     enum cpu_mode mode, uint64_t address)
+{
+	struct place place = { .module = resolver->modules.unknown };
+
+	if (mode == MODE_KERNEL) {
+		if (!resolver->kernel)
+			load_kernel(resolver);
+		place.module = resolver->kernel;
+		place.mapping = address_space_find(&resolver->kernel_space, address);
+	} else if (mode == MODE_USER) {
+		place.mapping = address_space_find(&process->space, address);
+	}
+	if (place.mapping && place.mapping->module) {
+		place.module = place.mapping->module;
+		address -= place.mapping->bias;
+	} else {
+		place.mapping = NULL;
+	}
+	place.point = module_point(place.module, address);
+	return place;
+}

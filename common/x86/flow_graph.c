@@ -1,0 +1,195 @@
+#include "common/x86/flow_graph.h"
+
+#include <fnmatch.h>
+
+#include "common/x86/jump_tables.h"
+
+/* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
+enum {
+	LARGEST_FUNCTION = 16 << 20
+};
+
+static const char *const never_returning[] = {
+	"abort",
+	"exit",
+	"_exit",
+	"_Exit",
+	"err",
+	"errx",
+	"longjmp",
+	"_longjmp",
+	"siglongjmp",
+	"__longjmp_chk",
+	"pthread_exit",
+	"__assert_fail",
+	"__stack_chk_fail",
+	"__chk_fail",
+	"__fortify_fail",
+	"__libc_fatal",
+	"_Unwind_Resume",
+	"__cxa_throw",
+	"__cxa_rethrow",
+	"__cxa_bad_cast",
+	"__cxa_throw_bad_array_new_length",
+	"__clang_call_terminate",
+	"_ZSt9terminatev",
+	"_ZSt[0-9][0-9]__throw_*",
+	"_ZN4core9panicking*",
+	"_R*4core9panicking*",
+};
+
+const char *flow_graph_callee_name(struct binary *binary, const struct instruction *call)
+{
+	if (call->target == OPERAND_MEMORY && call->memory.form == ADDRESS_IN_BINARY) {
+		const struct relocation *slot =
+			binary_relocation(binary, call->memory.displacement);
+
+		if (slot && *slot->symbol)
+			return slot->symbol;
+	}
+	uint64_t address = call->immediate;
+
+	if (call->target != OPERAND_IMMEDIATE &&
+	    !(call->target == OPERAND_MEMORY && call->memory.form == ADDRESS_IN_BINARY &&
+	      binary_read_got(binary, call->memory.displacement, &address)))
+		return "";
+	const struct symbol *symbol = binary_function_at(binary, address);
+
+	return symbol && symbol->start == address ? symbol->target ?: symbol->name : "";
+}
+
+static bool never_returns(struct binary *binary, const struct instruction *call)
+{
+	const char *name = flow_graph_callee_name(binary, call);
+
+	for (size_t i = 0; i < ARRAY_SIZE(never_returning); i++)
+		if (*name == *never_returning[i] && !fnmatch(never_returning[i], name, 0))
+			return true;
+	return false;
+}
+
+static void decode_range(struct flow_graph *graph, struct binary *binary,
+			 struct address_range range)
+{
+	size_t size = range.end - range.start;
+
+	if (size > LARGEST_FUNCTION ||
+	    (graph->instructions.count &&
+	     range.start < instruction_end(&vector_last(&graph->instructions))))
+		return;
+	AUTO_FREE uint8_t *code = must_realloc(NULL, size, 1);
+	struct instruction instruction;
+
+	if (!binary_read_code(binary, range.start, code, size))
+		return;
+	/* After bytes that don't decode, the boundaries would be a guess. */
+	for (size_t at = 0;
+	     at < size && instruction_decode(code + at, size - at, range.start + at, &instruction);
+	     at += instruction.length) {
+		if (instruction.flow == FLOW_CALL && never_returns(binary, &instruction))
+			instruction.flow = FLOW_STOP;
+		vector_push(&graph->instructions, instruction);
+	}
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+	const struct flow_edge *a = left, *b = right;
+
+	return COMPARE(a->to, b->to) ?: COMPARE(a->from, b->from);
+}
+
+static void mark(struct flow_graph *graph, uint64_t address, enum entry_flag flag)
+{
+	uint32_t index = flow_graph_find(graph, address);
+
+	if (index != NO_ID)
+		graph->entries[index] |= flag;
+}
+
+static void link_jumps(struct flow_graph *graph, bool position_independent)
+{
+	for (uint32_t from = 0; from < graph->instructions.count; from++) {
+		const struct instruction *instruction = &graph->instructions.at[from];
+
+		if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP) {
+			uint32_t to = flow_graph_find(graph, instruction->immediate);
+
+			if (to != NO_ID) {
+				vector_push(&graph->edges, { to, from });
+				graph->entries[to] |= ENTERED_BY_JUMP;
+			}
+		} else if (instruction->operation == OP_LEA &&
+			   instruction->memory.form == ADDRESS_IN_BINARY) {
+			/* A label whose address is taken can be jumped to from anywhere. */
+			mark(graph, instruction->memory.displacement, ENTERED_FROM_OUTSIDE);
+		} else if (instruction->operation == OP_MOVE &&
+			   instruction->source == OPERAND_IMMEDIATE && !position_independent) {
+			mark(graph, instruction->immediate, ENTERED_FROM_OUTSIDE);
+		}
+	}
+	vector_sort(&graph->edges, compare_edges);
+}
+
+static void link_neighbours(struct flow_graph *graph)
+{
+	for (size_t i = 0; i < graph->instructions.count; i++) {
+		const struct instruction *instruction = &graph->instructions.at[i];
+		bool is_padding =
+			instruction->operation == OP_NOP || instruction->flow == FLOW_STOP;
+
+		if (i && graph->entries[i - 1] && instruction_falls_through(instruction - 1) &&
+		    instruction_end(instruction - 1) == instruction->address)
+			graph->entries[i] |= ENTERED_FROM_ABOVE;
+		if (!graph->entries[i] && !is_padding)
+			graph->entries[i] = ENTERED_FROM_OUTSIDE;
+	}
+}
+
+struct flow_graph *flow_graph_build(struct binary *binary, const struct address_range *ranges,
+				    size_t range_count)
+{
+	struct flow_graph *graph = NEW(struct flow_graph);
+	AUTO_FREE struct address_range *sorted = must_copy(ranges, range_count * sizeof(*ranges));
+
+	qsort(sorted, range_count, sizeof(*sorted), compare_u64);
+	for (size_t i = 0; i < range_count; i++)
+		decode_range(graph, binary, sorted[i]);
+	graph->entries = must_calloc(graph->instructions.count, 1);
+	if (!graph->instructions.count)
+		return graph;
+	mark(graph, ranges[0].start, ENTERED_FROM_OUTSIDE);
+	link_jumps(graph, binary->file->position_independent);
+	jump_tables_link(graph, binary);
+	link_neighbours(graph);
+	return graph;
+}
+
+void flow_graph_destroy(struct flow_graph *graph)
+{
+	if (!graph)
+		return;
+	vector_each(table, &graph->tables) {
+		vector_free(&table->jumps);
+		vector_free(&table->targets);
+	}
+	vector_free(&graph->tables);
+	vector_free(&graph->edges);
+	vector_free(&graph->instructions);
+	free(graph->entries);
+	free(graph);
+}
+
+uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address)
+{
+	size_t index = vector_partition_point(item, &graph->instructions, item->address < address);
+
+	return index < graph->instructions.count && graph->instructions.at[index].address == address
+		       ? index
+		       : NO_ID;
+}
+
+size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to)
+{
+	return vector_partition_point(edge, &graph->edges, edge->to < to);
+}

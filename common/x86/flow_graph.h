@@ -1,0 +1,58 @@
+/*
+ * flow_graph: a function's instructions, and the ways in which control can reach each one.
+ * It errs on the side of too many ways in, which makes its users say "unknown" and not guess.
+ */
+#pragma once
+
+#include "common/binary/binary.h"
+#include "common/x86/instruction.h"
+
+struct address_range {
+	uint64_t start;
+	uint64_t end;
+};
+
+typedef VECTOR(struct address_range) range_vector;
+
+enum entry_flag {
+	ENTERED_FROM_ABOVE = 1,	  /* the instruction before it falls through, and can be reached */
+	ENTERED_BY_JUMP = 2,	  /* see `edges` */
+	ENTERED_BY_TABLE = 4,	  /* see `tables` */
+	ENTERED_FROM_OUTSIDE = 8, /* by a call, an exception or a jump that can't be followed */
+};
+
+/* Both ends are indexes of instructions. */
+struct flow_edge {
+	uint32_t to;
+	uint32_t from;
+};
+
+/* Any of `jumps` may go to any of `targets`, which are sorted. */
+struct jump_table {
+	uint64_t address;
+	u32_vector jumps;
+	u32_vector targets;
+};
+
+struct flow_graph {
+	VECTOR(struct instruction) instructions; /* by address */
+	uint8_t *entries; /* enum entry_flag for each; 0 for padding, which never runs */
+	VECTOR(struct flow_edge) edges; /* direct jumps and branches, sorted */
+	VECTOR(struct jump_table) tables;
+};
+
+/*
+ * The first range holds the entry point; others are parts that the compiler split off.
+ * Code that can't be read or decoded is left out, so the graph may be empty.
+ */
+struct flow_graph *flow_graph_build(struct binary *binary, const struct address_range *ranges,
+				    size_t range_count);
+void flow_graph_destroy(struct flow_graph *graph);
+DEFINE_CLEANUP(struct flow_graph, flow_graph_destroy)
+
+/* The index of the instruction that starts at `address`, or NO_ID. */
+uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address);
+/* The index of the first edge that leads to instruction `to`, if any does. */
+size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to);
+/* The symbol that a call or jump goes to, directly or through the PLT or the GOT; "" if unknown. */
+const char *flow_graph_callee_name(struct binary *binary, const struct instruction *call);

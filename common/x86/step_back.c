@@ -1,0 +1,179 @@
+#include "common/x86/step_back.h"
+
+#include "common/base/numbers.h"
+#include "common/x86/evidence.h"
+
+enum {
+	MOST_CANDIDATES = 16
+};
+
+#define RESUME_FLAG BIT(16)
+
+struct candidate {
+	struct instruction instruction;
+	enum blame blame;
+	struct evidence evidence; /* what must hold if control came this way */
+};
+
+struct step_back_plan {
+	struct instruction sampled;
+	size_t count;
+	struct candidate candidates[];
+};
+
+typedef VECTOR(struct candidate) candidate_vector;
+
+/* CPUs fuse these with a branch that follows, and retire the pair as one. */
+static bool may_fuse(const struct instruction *first)
+{
+	if (first->access != ACCESS_LOAD)
+		return false;
+	return first->operation == OP_COMPARE || first->operation == OP_TEST ||
+	       first->operation == OP_ADD || first->operation == OP_SUBTRACT ||
+	       first->operation == OP_AND;
+}
+
+static void add_candidate(const struct flow_graph *graph, uint32_t from, bool jumped,
+			  candidate_vector *candidates)
+{
+	const struct instruction *last = &graph->instructions.at[from];
+	struct candidate candidate = { *last, BLAME_PREVIOUS,
+				       evidence_gather(graph, from, jumped) };
+
+	if (last->flow == FLOW_CALL) {
+		candidate.blame = BLAME_RETURN;
+	} else if (last->flow == FLOW_BRANCH && graph->entries[from] & ENTERED_FROM_ABOVE &&
+		   may_fuse(last - 1)) {
+		candidate.instruction = last[-1];
+		candidate.blame =
+			graph->entries[from] == ENTERED_FROM_ABOVE ? BLAME_FUSED : BLAME_AMBIGUOUS;
+	}
+	vector_push(candidates, candidate);
+}
+
+static void find_candidates(const struct flow_graph *graph, uint32_t index, candidate_vector *found)
+{
+	uint8_t entries = graph->entries[index];
+
+	if (entries & ENTERED_FROM_ABOVE)
+		add_candidate(graph, index - 1, false, found);
+	for (size_t i = flow_graph_first_edge(graph, index);
+	     i < graph->edges.count && graph->edges.at[i].to == index &&
+	     found->count <= MOST_CANDIDATES;
+	     i++)
+		add_candidate(graph, graph->edges.at[i].from, true, found);
+	vector_each(table, &graph->tables) {
+		if (!(entries & ENTERED_BY_TABLE) || !number_set_has(&table->targets, index))
+			continue;
+		for (size_t i = 0; i < table->jumps.count && found->count <= MOST_CANDIDATES; i++)
+			add_candidate(graph, table->jumps.at[i], true, found);
+	}
+	if (entries & ENTERED_FROM_OUTSIDE || found->count > MOST_CANDIDATES)
+		found->count = 0;
+}
+
+const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
+					    struct arena *arena)
+{
+	uint32_t index = flow_graph_find(graph, address);
+	AUTO_VECTOR candidate_vector found = { 0 };
+
+	if (index == NO_ID)
+		return NULL;
+	find_candidates(graph, index, &found);
+	struct step_back_plan *plan =
+		arena_alloc(arena, sizeof(*plan) + found.count * sizeof(*found.at));
+
+	plan->sampled = graph->instructions.at[index];
+	vector_each(candidate, &found)
+		plan->candidates[plan->count++] = *candidate;
+	return plan;
+}
+
+static struct verdict verdict_of(const struct candidate *candidate)
+{
+	bool named = blame_names_instruction(candidate->blame);
+
+	return (struct verdict){ candidate->blame, named ? &candidate->instruction : NULL };
+}
+
+static struct verdict choose(const struct step_back_plan *plan, enum skid skid,
+			     const struct registers *registers)
+{
+	struct verdict verdict = { .blame = BLAME_AMBIGUOUS };
+	size_t possible = 0;
+	bool all_without_access = true;
+
+	if (plan->count == 1)
+		return verdict_of(plan->candidates);
+	for (const struct candidate *c = plan->candidates; c < plan->candidates + plan->count;
+	     c++) {
+		bool has_access = c->instruction.access;
+
+		/* A trap after an access can only follow an instruction that made one. */
+		if (!evidence_holds(&c->evidence, registers) ||
+		    (skid == SKID_ONE_INSTRUCTION && !has_access))
+			continue;
+		possible++;
+		all_without_access &= !has_access;
+		verdict = verdict_of(c);
+	}
+	if (possible > 1)
+		return (struct verdict){ .blame = all_without_access ? BLAME_NOT_MEMORY
+								     : BLAME_AMBIGUOUS };
+	return verdict;
+}
+
+struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
+			 const struct registers *registers)
+{
+	if (!plan)
+		return (struct verdict){ .blame = BLAME_NO_CODE };
+	bool repeats = plan->sampled.flags & INSTRUCTION_REPEATS;
+
+	if (skid == SKID_INTERRUPT && registers->flags_known && registers->flags & RESUME_FLAG)
+		return (struct verdict){ repeats ? BLAME_REPEATING : BLAME_RETRIED,
+					 &plan->sampled };
+	struct verdict verdict = choose(plan, skid, registers);
+
+	if (!repeats)
+		return verdict;
+	/*
+	 * Not every CPU sets the resume flag in a string instruction. Then the sample is its own if
+	 * no access came just before, or if the count has moved on from what the code before it
+	 * set.
+	 */
+	if ((verdict.blame != BLAME_AMBIGUOUS && !verdict_access(verdict)) ||
+	    (plan->count == 1 && !evidence_holds(&plan->candidates->evidence, registers)))
+		return (struct verdict){ BLAME_REPEATING, &plan->sampled };
+	return (struct verdict){ .blame = BLAME_AMBIGUOUS };
+}
+
+unsigned verdict_access(struct verdict verdict)
+{
+	if (verdict.blame == BLAME_RETURN)
+		return ACCESS_LOAD;
+	return verdict.instruction ? verdict.instruction->access : 0;
+}
+
+uint64_t verdict_address(struct verdict verdict, enum access access,
+			 const struct registers *registers, uint64_t bias)
+{
+	const struct instruction *instruction = verdict.instruction;
+
+	if (!instruction || !instruction->access || instruction->flags & INSTRUCTION_STACK_ACCESS)
+		return 0;
+	struct memory_operand operand = instruction_operand(instruction, access);
+	bool has_run = verdict.blame == BLAME_PREVIOUS || verdict.blame == BLAME_FUSED;
+	uint32_t usable =
+		(registers->known & ~(has_run ? instruction->written : 0)) | BIT(OPERAND_NONE);
+
+	if (operand.form == ADDRESS_IN_BINARY)
+		return bias + operand.displacement;
+	if (operand.form != ADDRESS_PLAIN || !(usable & BIT(operand.base)) ||
+	    !(usable & BIT(operand.index)))
+		return 0;
+	return operand.displacement +
+	       (is_register(operand.base) ? registers->values[operand.base] : 0) +
+	       (is_register(operand.index) ? registers->values[operand.index] * operand.scale : 0);
+}

@@ -1,0 +1,47 @@
+/*
+ * step_back: from where an interrupt stopped a thread to the instruction that it had waited for.
+ *
+ * An interrupt lets the oldest unfinished instruction retire and reports the next one, so the
+ * culprit is whichever instruction ran last. A plan lists the candidates once for each address;
+ * each sample's registers then rule out the ones that can't have run. It never guesses.
+ */
+#pragma once
+
+#include "common/base/arena.h"
+#include "common/model/batch.h"
+#include "common/x86/flow_graph.h"
+
+struct registers {
+	uint64_t values[REGISTER_COUNT];
+	uint64_t ip; /* or 0 */
+	uint64_t flags;
+	uint16_t known; /* BIT() of each of `values` that was sampled */
+	bool flags_known;
+};
+
+struct verdict {
+	enum blame blame;
+	const struct instruction *instruction; /* NULL unless blame_names_instruction() */
+};
+
+enum skid {
+	SKID_UNKNOWN,
+	SKID_NONE,
+	SKID_ONE_INSTRUCTION, /* a trap after the access: PEBS at precise_ip 1, data breakpoints */
+	SKID_INTERRUPT,	      /* a timer */
+};
+
+struct step_back_plan;
+
+/* Lives in `arena`, and needs the graph no longer. NULL if no instruction starts at `address`. */
+const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
+					    struct arena *arena);
+/* `plan` may be NULL. */
+struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
+			 const struct registers *registers);
+
+/* What the blamed instruction does to memory, as enum access. */
+unsigned verdict_access(struct verdict verdict);
+/* The address of that access, or 0 if it can't be known. `bias` is where the binary was loaded. */
+uint64_t verdict_address(struct verdict verdict, enum access access,
+			 const struct registers *registers, uint64_t bias);

@@ -1,0 +1,28 @@
+/*
+ * input: a file or a pipe, read forward through a buffer that can be looked into.
+ * It never waits for more than it was asked for, so a live stream is not held up.
+ */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "common/base/cursor.h"
+
+struct input {
+	int fd;
+	const char *name; /* for messages */
+	byte_buffer buffer;
+	size_t used; /* of the buffer */
+	bool ended;
+	int failure; /* the errno of a read that failed, which also ends the input */
+};
+
+/* "-" is standard input. `path` must outlive the input. */
+struct error *input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+/* What lies ahead: at least `size` bytes, unless the input ends first. Lasts until the next peek.
+ */
+struct cursor input_peek(struct input *input, size_t size);
+/* Passes bytes that a peek has shown. */
+void input_skip(struct input *input, size_t size);
+/* NULL, unless a read has failed. */
+struct error *input_error(const struct input *input);

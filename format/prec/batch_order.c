@@ -1,0 +1,134 @@
+#include "format/prec/batch_order.h"
+
+#include "format/prec/schema.h"
+
+struct rank {
+	uint64_t major;
+	uint64_t minor;
+	uint32_t row;
+};
+
+typedef VECTOR(struct rank) rank_vector;
+
+static int compare_ranks(const void *left, const void *right)
+{
+	const struct rank *a = left, *b = right;
+
+	return COMPARE(a->major, b->major) ?: COMPARE(a->minor, b->minor) ?: COMPARE(a->row, b->row);
+}
+
+/* Moves the rows to the order of `ranks`, empties that, and returns each old row's new number. */
+static uint32_t *rearrange(struct batch *batch, enum table_number table, rank_vector *ranks)
+{
+	struct table_rows *rows = schema_rows(batch, table);
+	size_t size = table_schemas[table].row_size;
+	AUTO_FREE char *old = must_copy(rows->at, rows->count * size);
+	uint32_t *renumbered = must_calloc(rows->count, sizeof(*renumbered));
+
+	for (size_t i = 0; i < ranks->count; i++) {
+		memcpy(rows->at + i * size, old + ranks->at[i].row * size, size);
+		renumbered[ranks->at[i].row] = i;
+	}
+	ranks->count = 0;
+	return renumbered;
+}
+
+static void order_code(struct batch *batch, rank_vector *ranks)
+{
+	vector_each(function, &batch->functions)
+		vector_push(ranks, { function->binary, function->start, ranks->count });
+	vector_sort(ranks, compare_ranks);
+	AUTO_FREE uint32_t *functions = rearrange(batch, TABLE_FUNCTIONS, ranks);
+
+	vector_each(location, &batch->locations) {
+		location->function = functions[location->function];
+		vector_push(ranks, { location->function, location->offset, ranks->count });
+	}
+	vector_sort(ranks, compare_ranks);
+	AUTO_FREE uint32_t *locations = rearrange(batch, TABLE_LOCATIONS, ranks);
+
+	vector_each(frame, &batch->frames)
+		frame->location = locations[frame->location];
+	vector_each(site, &batch->sites)
+		site->location = locations[site->location];
+}
+
+/* Breadth first, so that the column of parents only ever rises. */
+static void order_frames(struct batch *batch, rank_vector *ranks)
+{
+	AUTO_VECTOR rank_vector by_parent = { 0 };
+
+	vector_each(frame, &batch->frames)
+		vector_push(&by_parent,
+			    { (uint32_t)(frame->parent + 1), frame->location, by_parent.count });
+	vector_sort(&by_parent, compare_ranks);
+	for (size_t done = 0; done <= ranks->count; done++) {
+		uint64_t parent = done ? ranks->at[done - 1].row + 1 : 0;
+		size_t child = vector_partition_point(rank, &by_parent, rank->major < parent);
+
+		for (; child < by_parent.count && by_parent.at[child].major == parent; child++)
+			vector_push(ranks, by_parent.at[child]);
+	}
+	AUTO_FREE uint32_t *frames = rearrange(batch, TABLE_FRAMES, ranks);
+
+	vector_each(frame, &batch->frames)
+		if (frame->parent != NO_ID)
+			frame->parent = frames[frame->parent];
+	vector_each(site, &batch->sites)
+		if (site->stack != NO_ID)
+			site->stack = frames[site->stack];
+}
+
+static void order_sites(struct batch *batch, rank_vector *ranks)
+{
+	vector_each(site, &batch->sites) {
+		uint64_t who = (uint64_t)site->task << 8 | site->event;
+		uint64_t stack = (uint32_t)(site->stack + 1);
+
+		vector_push(ranks, { stack << 32 | who, site->location, ranks->count });
+	}
+	vector_sort(ranks, compare_ranks);
+	AUTO_FREE uint32_t *sites = rearrange(batch, TABLE_SITES, ranks);
+
+	vector_each(site, &batch->columns[COLUMN_SITE])
+		*site = sites[*site];
+}
+
+/* One CPU's ticks are evenly spaced; those of several, interleaved, are not. */
+static void order_samples(struct batch *batch)
+{
+	const u64_vector *cpus = &batch->columns[COLUMN_CPU];
+	uint64_t last_cpu = 0;
+
+	vector_each(cpu, cpus)
+		last_cpu = MAX(last_cpu, *cpu);
+	AUTO_FREE uint32_t *next = must_calloc(last_cpu + 2, sizeof(*next));
+	AUTO_FREE uint32_t *places = must_calloc(cpus->count, sizeof(*places));
+	AUTO_VECTOR u64_vector spare = { 0 };
+
+	vector_each(cpu, cpus)
+		next[*cpu + 1]++;
+	for (size_t cpu = 1; cpu <= last_cpu; cpu++)
+		next[cpu] += next[cpu - 1];
+	for (size_t i = 0; i < cpus->count; i++)
+		places[i] = next[cpus->at[i]]++;
+	for (int column = 0; column < COLUMN_COUNT; column++) {
+		u64_vector old = batch->columns[column];
+
+		vector_resize(&spare, old.count);
+		for (size_t i = 0; i < old.count; i++)
+			spare.at[places[i]] = old.at[i];
+		batch->columns[column] = spare;
+		spare = old;
+	}
+}
+
+void batch_order(struct batch *batch)
+{
+	AUTO_VECTOR rank_vector ranks = { 0 };
+
+	order_code(batch, &ranks);
+	order_frames(batch, &ranks);
+	order_sites(batch, &ranks);
+	order_samples(batch);
+}

@@ -1,0 +1,41 @@
+/*
+ * column: compresses one column of numbers or strings. Numbers are turned into small differences
+ * and split into byte planes, each compressed on its own. Knows nothing of what they mean.
+ */
+#pragma once
+
+#include <zstd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/cursor.h"
+
+enum column_encoding {
+	ENCODING_OFFSET, /* from the least value */
+	ENCODING_DELTA,	 /* from the previous value plus the usual step */
+	ENCODING_KEYED,	 /* from the last value whose row has the same key */
+	ENCODING_TEXT,
+};
+
+/* Working memory, kept between calls. A zeroed codec is ready for use. */
+struct column_codec {
+	ZSTD_CCtx *compressor;
+	ZSTD_DCtx *decompressor;
+	byte_buffer plane;
+	byte_buffer packed;
+	u64_vector differences;
+	u64_vector last_by_key;
+};
+
+void column_codec_free(struct column_codec *codec);
+
+/* `keys` is the first column of the same table. */
+void column_encode_numbers(struct column_codec *codec, enum column_encoding encoding,
+			   const u64_vector *values, const u64_vector *keys, byte_buffer *out);
+/* `text` is strings, each with its NUL. */
+void column_encode_text(struct column_codec *codec, const byte_buffer *text, byte_buffer *out);
+
+/* These fail the cursor on bad input. `values` has its count set already; `keys` may be NULL. */
+void column_decode_numbers(struct column_codec *codec, struct cursor *in, const u64_vector *keys,
+			   u64_vector *values);
+/* The result lasts until the codec's next use. */
+struct cursor column_decode_text(struct column_codec *codec, struct cursor *in);

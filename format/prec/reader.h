@@ -1,0 +1,29 @@
+/*
+ * reader: finds the sound chunks of a prec.data, in order, and keeps count of what is not sound.
+ * Leaves their decoding to the caller, so that several threads can share that. Not thread-safe.
+ */
+#pragma once
+
+#include "format/input.h"
+#include "format/prec/layout.h"
+
+struct chunk {
+	enum chunk_type type;
+	uint32_t sequence;
+	byte_buffer payload;
+};
+
+struct reader {
+	struct input *input;
+	uint32_t next_sequence;
+	bool ended;		/* the chunk that marks a clean end has come */
+	uint64_t damaged_bytes; /* passed over; a last chunk that is merely cut short is not counted
+				 */
+	uint64_t missing_chunks; /* gaps in the sequence */
+	uint64_t trailing_bytes; /* after the end */
+};
+
+/* Fails if the input is not a prec.data, or is one of a later version. */
+struct error *reader_start(struct reader *reader, struct input *input);
+/* Fills `chunk`, reusing its memory. False when there are no more. */
+bool reader_next(struct reader *reader, struct chunk *chunk);

@@ -1,0 +1,9 @@
+/*
+ * live_binaries: opens the files that running processes have mapped. A path is only a hint: the
+ * file may have been replaced, or be another one outside the process's mount namespace.
+ */
+#pragma once
+
+#include "common/resolver/module_store.h"
+
+extern const struct binary_source live_binaries;

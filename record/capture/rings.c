@@ -1,0 +1,136 @@
+#include "record/capture/rings.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+enum {
+	USUAL_BYTES = 512 << 10, /* what the kernel allows every user, for each CPU */
+	MOST_BYTES = 16 << 20,
+	MOST_BYTES_IN_ALL = 512 << 20,
+	FEWEST_PAGES = 4,
+	RINGS_A_SECOND = 4, /* a ring holds a quarter of a second */
+	BASIC_SAMPLE_BYTES = 64,
+	GUESSED_RATE = 250000, /* for events counted by period, whose rate can't be known */
+};
+
+static uint64_t samples_a_second(const struct perf_event_attr *attr)
+{
+	bool is_timer =
+		attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+
+	if (attr->freq || !attr->sample_period)
+		return attr->sample_freq;
+	return is_timer ? NS_PER_SECOND / attr->sample_period : GUESSED_RATE;
+}
+
+static size_t fitting_pages(const struct counters *counters)
+{
+	uint64_t flow = 0, bytes = USUAL_BYTES, cpus = sysconf(_SC_NPROCESSORS_ONLN);
+
+	vector_each(stream, &counters->streams) {
+		const struct perf_event_attr *attr = &stream->attr;
+		uint64_t size = BASIC_SAMPLE_BYTES +
+				8 * __builtin_popcountll(attr->sample_regs_user) +
+				attr->sample_stack_user;
+
+		if (stream->routing != ROUTE_NOWHERE)
+			flow += size * samples_a_second(attr);
+	}
+	while (bytes < flow / RINGS_A_SECOND && bytes < MOST_BYTES &&
+	       2 * bytes * cpus <= MOST_BYTES_IN_ALL)
+		bytes *= 2;
+	return bytes / getpagesize();
+}
+
+static size_t mapped_size(const struct rings *rings)
+{
+	return (rings->pages + 1) * getpagesize();
+}
+
+static const struct ring *ring_of(const struct rings *rings, int cpu)
+{
+	vector_each(ring, &rings->all)
+		if (ring->cpu == cpu)
+			return ring;
+	return NULL;
+}
+
+void rings_free(struct rings *rings)
+{
+	vector_each(ring, &rings->all)
+		munmap(ring->control, mapped_size(rings));
+	vector_free(&rings->all);
+}
+
+/* Returns an errno. */
+static int map_each_cpu(struct rings *rings, const struct counters *counters)
+{
+	vector_each(counter, &counters->open) {
+		if (counter->stream || ring_of(rings, counter->cpu))
+			continue;
+		void *memory = mmap(NULL, mapped_size(rings), PROT_READ | PROT_WRITE, MAP_SHARED,
+				    counter->fd, 0);
+
+		if (memory == MAP_FAILED) {
+			int failure = errno;
+
+			rings_free(rings);
+			return failure;
+		}
+		vector_push(&rings->all, { memory, counter->fd, counter->cpu });
+	}
+	return 0;
+}
+
+static struct error *share_rings(const struct rings *rings, const struct counters *counters)
+{
+	vector_each(counter, &counters->open) {
+		const struct ring *ring = ring_of(rings, counter->cpu);
+
+		if (ring && ring->fd != counter->fd &&
+		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
+			return error_from_errno(
+				errno, "cannot share CPU %d's buffer between events", counter->cpu);
+	}
+	return NULL;
+}
+
+struct error *rings_map(struct rings *rings, const struct counters *counters, size_t pages)
+{
+	int failure;
+
+	rings->pages = pages ?: fitting_pages(counters);
+	while ((failure = map_each_cpu(rings, counters))) {
+		bool too_large = failure == EPERM || failure == ENOMEM;
+
+		if (too_large && !pages && rings->pages > FEWEST_PAGES) {
+			rings->pages /= 2;
+			continue;
+		}
+		if (failure != EPERM)
+			return error_from_errno(failure, "cannot map %zu pages for each CPU",
+						rings->pages);
+		return error_new(
+			"cannot map %zu pages for each CPU: that is more memory than this user may lock\n"
+			"ask for fewer with -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb",
+			rings->pages);
+	}
+	return share_rings(rings, counters);
+}
+
+void rings_drain(struct rings *rings, byte_buffer *records)
+{
+	size_t page = getpagesize(), size = rings->pages * page;
+
+	vector_each(ring, &rings->all) {
+		const char *data = (const char *)ring->control + page;
+		uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+		uint64_t tail = ring->control->data_tail;
+		size_t start = tail & (size - 1), before_wrap = MIN(head - tail, size - start);
+
+		buffer_append(records, data + start, before_wrap);
+		buffer_append(records, data, head - tail - before_wrap);
+		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+	}
+}

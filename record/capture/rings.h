@@ -1,0 +1,24 @@
+/* rings: one buffer for each CPU, shared by all its events, and the copying of records out of it.
+ */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "record/counters/counters.h"
+
+struct ring {
+	struct perf_event_mmap_page *control; /* the data follows, a page later */
+	int fd;
+	int cpu;
+};
+
+/* A zeroed set has no rings. */
+struct rings {
+	VECTOR(struct ring) all;
+	size_t pages; /* of data, in each */
+};
+
+/* With `pages` 0, chooses a size from the rate, and settles for less if it must. */
+struct error *rings_map(struct rings *rings, const struct counters *counters, size_t pages);
+void rings_free(struct rings *rings);
+/* Appends the whole records that are waiting in every ring. */
+void rings_drain(struct rings *rings, byte_buffer *records);

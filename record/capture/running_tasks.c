@@ -1,0 +1,72 @@
+#include "record/capture/running_tasks.h"
+
+#include <inttypes.h>
+
+#include "common/base/files.h"
+#include "common/base/numbers.h"
+
+static void list_numbers(const char *folder, u32_vector *numbers)
+{
+	AUTO(close_dir) DIR *entries = opendir(folder);
+	uint64_t number;
+
+	for (struct dirent *entry; entries && (entry = readdir(entries));)
+		if (parse_u64(entry->d_name, &number))
+			vector_push(numbers, number);
+}
+
+void running_tasks_list(u32_vector *pids)
+{
+	list_numbers("/proc", pids);
+}
+
+static uint32_t process_of(uint32_t tid)
+{
+	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
+	const char *line = status ? strstr(status, "\nTgid:") : NULL;
+
+	return line ? strtoul(line + strlen("\nTgid:"), NULL, 10) : 0;
+}
+
+/* False if it has none, as a kernel thread or one that has exited. */
+static bool describe_mappings(struct resolver *resolver, uint32_t pid, uint32_t tid, bool with_data)
+{
+	AUTO_FREE char *maps = file_read_text("/proc/%u/task/%u/maps", pid, tid);
+	bool any = maps && *maps;
+
+	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
+		struct mapping_record record = { .pid = pid, .tid = tid };
+		char permissions[5];
+		uint64_t end;
+		int path_at = 0;
+
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+			   &record.start, &end, permissions, &record.offset, &record.inode,
+			   &path_at) != 5)
+			continue;
+		record.size = end - record.start;
+		record.path = line + path_at;
+		record.executable = strchr(permissions, 'x');
+		if (record.executable || with_data)
+			resolver_add_mapping(resolver, &record);
+	}
+	return any;
+}
+
+void running_tasks_describe(struct resolver *resolver, uint32_t id, bool with_data)
+{
+	uint32_t pid = process_of(id);
+	AUTO_FREE char *folder = must_format("/proc/%u/task", pid);
+	AUTO_VECTOR u32_vector tids = { 0 };
+	bool mapped = false;
+
+	list_numbers(folder, &tids);
+	vector_each(tid, &tids) {
+		AUTO_FREE char *comm = file_read_text("%s/%u/comm", folder, *tid);
+
+		if (!comm)
+			continue;
+		resolver_add_thread(resolver, pid, *tid, comm);
+		mapped = mapped || describe_mappings(resolver, pid, *tid, with_data);
+	}
+}

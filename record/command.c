@@ -1,0 +1,94 @@
+#include "record/command.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+static _Noreturn void run_when_released(int channel, char **argv, bool output_to_stderr)
+{
+	char go;
+
+	if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
+		_exit(STATUS_PREC_FAILED);
+	if (output_to_stderr)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	execvp(argv[0], argv);
+	int failure = errno;
+
+	send(channel, &failure, sizeof(failure), MSG_NOSIGNAL);
+	_exit(failure == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+struct error *command_prepare(struct command *command, char **argv, bool output_to_stderr)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return error_from_errno(errno, "cannot start %s", argv[0]);
+	AUTO(close_fd) int ours = ends[0];
+	AUTO(close_fd) int theirs = ends[1];
+	pid_t pid = fork();
+
+	if (pid < 0)
+		return error_from_errno(errno, "cannot start %s", argv[0]);
+	if (!pid) {
+		close(ours);
+		run_when_released(theirs, argv, output_to_stderr);
+	}
+	/* If it came to us ignored, the command's status would be thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+	*command = (struct command){
+		.name = argv[0],
+		.pid = pid,
+		.channel = take_fd(&ours),
+		.held = true,
+		.running = true,
+	};
+	return NULL;
+}
+
+static void reap(struct command *command, int flags)
+{
+	int status;
+
+	if (!command->running ||
+	    TEMP_FAILURE_RETRY(waitpid(command->pid, &status, flags)) != command->pid)
+		return;
+	command->running = false;
+	command->status =
+		WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+struct error *command_release(struct command *command)
+{
+	AUTO(close_fd) int channel = command->channel;
+	int failure = 0;
+
+	command->held = false;
+	/* A successful exec closes the other end. */
+	if (send(channel, "", 1, MSG_NOSIGNAL) != 1 ||
+	    TEMP_FAILURE_RETRY(read(channel, &failure, sizeof(failure))) < 0)
+		failure = errno;
+	if (!failure)
+		return NULL;
+	reap(command, 0);
+	if (failure == ENOENT && !strchr(command->name, '/'))
+		return error_new("cannot run %s: no such command in PATH", command->name);
+	return error_from_errno(failure, "cannot run %s", command->name);
+}
+
+void command_poll(struct command *command)
+{
+	reap(command, WNOHANG);
+}
+
+void command_free(struct command *command)
+{
+	if (!command->held)
+		return;
+	command->held = false;
+	close(command->channel);
+	reap(command, 0);
+}

@@ -1,0 +1,32 @@
+/*
+ * command: the program that prec runs. It is forked first and held, so that events can be opened
+ * on it before its exec. If prec goes away before releasing it, it never runs.
+ */
+#pragma once
+
+#include "common/base/error.h"
+
+enum {
+	STATUS_PREC_FAILED = 125,
+	STATUS_CANNOT_RUN = 126,
+	STATUS_NOT_FOUND = 127,
+	STATUS_SIGNALLED = 128,
+};
+
+/* A zeroed command is one that doesn't exist. */
+struct command {
+	const char *name;
+	pid_t pid;
+	int channel;
+	bool held;
+	bool running; /* forked, and not yet waited for */
+	int status;   /* as a shell would give it */
+};
+
+struct error *command_prepare(struct command *command, char **argv, bool output_to_stderr);
+/* Returns once the exec has happened. If it fails, `status` says how. */
+struct error *command_release(struct command *command);
+/* Updates `running` and `status`, without waiting. */
+void command_poll(struct command *command);
+/* Ends a command that is still held. One that was released is left alone. */
+void command_free(struct command *command);

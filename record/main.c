@@ -1,0 +1,45 @@
+#include "common/base/text.h"
+#include "record/inspect/inspect.h"
+#include "record/session.h"
+
+static void complain(struct error *error)
+{
+	tell_user("prec", error->message);
+	error_destroy(error);
+}
+
+static int record(const struct record_options *options)
+{
+	AUTO(session_free) struct session session = { .options = options };
+	struct error *error = session_record(&session);
+
+	if (!error)
+		return session_wait_for_command(&session);
+	complain(error);
+	session_wait_for_command(&session);
+	return session.failure_status;
+}
+
+int main(int argc, char **argv)
+{
+	AUTO(record_options_free) struct record_options options = { 0 };
+
+	text_init();
+	struct error *error = record_options_parse(argc, argv, &options);
+
+	if (error) {
+		complain(error);
+		return STATUS_PREC_FAILED;
+	}
+	if (options.help)
+		record_options_print_help(stdout);
+	else if (options.version)
+		puts("prec " PREC_VERSION);
+	else if (options.list)
+		inspect_list_events(&real_kernel, stdout);
+	else if (options.check)
+		return inspect_machine(&real_kernel, stdout) ? 0 : STATUS_PREC_FAILED;
+	else
+		return record(&options);
+	return 0;
+}

@@ -1,0 +1,164 @@
+#include "record/options.h"
+
+#include <ctype.h>
+
+#include "common/base/files.h"
+#include "common/base/numbers.h"
+#include "common/base/options.h"
+#include "common/base/text.h"
+
+enum {
+	MOST_RING_PAGES = 1 << 18
+};
+
+static struct error *add_events(void *options, const char *value)
+{
+	vector_push(&((struct record_options *)options)->request.event_lists, must_strdup(value));
+	return NULL;
+}
+
+static struct error *add_cpus(void *options, const char *value)
+{
+	return parse_number_set(value, &((struct record_options *)options)->scope.cpus);
+}
+
+static struct error *add_pids(void *options, const char *value)
+{
+	return parse_number_set(value, &((struct record_options *)options)->scope.pids);
+}
+
+static struct error *add_tids(void *options, const char *value)
+{
+	return parse_number_set(value, &((struct record_options *)options)->scope.tids);
+}
+
+static struct error *set_frequency(void *options, const char *value)
+{
+	AUTO_FREE char *most =
+		strcasecmp(value, "max")
+			? NULL
+			: file_read_text("/proc/sys/kernel/perf_event_max_sample_rate");
+
+	return option_number(most ?: value, 1, NS_PER_SECOND,
+			     &((struct record_options *)options)->request.frequency);
+}
+
+static struct error *set_period(void *options, const char *value)
+{
+	return option_number(value, 1, INT64_MAX,
+			     &((struct record_options *)options)->request.period);
+}
+
+static struct error *set_delay(void *options, const char *value)
+{
+	return option_number(value, 0, UINT32_MAX, &((struct record_options *)options)->delay_ms);
+}
+
+/* A number of pages, or a size such as 4M. */
+static struct error *set_ring_size(void *context, const char *value)
+{
+	static const char units[] = "BKMG";
+	struct record_options *options = context;
+	AUTO_FREE char *copy = must_strdup(value);
+	char *number = text_trim(copy), *last = *number ? number + strlen(number) - 1 : NULL;
+	const char *unit = last ? strchr(units, toupper((unsigned char)*last)) : NULL;
+	uint64_t pages;
+
+	if (unit)
+		*last = '\0';
+	TRY(option_number(number, 1, INT32_MAX, &pages));
+	if (unit)
+		pages = howmany(pages << 10 * (unit - units), getpagesize());
+	if (pages > MOST_RING_PAGES)
+		return error_new("%s is more than the limit of %d pages", value, MOST_RING_PAGES);
+	for (options->ring_pages = 1; options->ring_pages < pages;)
+		options->ring_pages *= 2;
+	return NULL;
+}
+
+static struct error *set_output(void *options, const char *value)
+{
+	((struct record_options *)options)->output = value;
+	return *value ? NULL : error_new("the file name is empty");
+}
+
+#define FLAG(member) NULL, offsetof(struct record_options, member)
+#define CALL(function) function, 0
+
+static const struct option_spec specs[] = {
+	{ .help = "What to watch (default: COMMAND, with its threads and children)" },
+	{ "all-cpus", 'a', NULL, "everything on every CPU", FLAG(all_cpus) },
+	{ "cpu", 'C', "CPUS", "everything on these CPUs, such as 0,2-3", CALL(add_cpus) },
+	{ "pid", 'p', "PIDS", "these running processes", CALL(add_pids) },
+	{ "tid", 't', "TIDS", "these running threads", CALL(add_tids) },
+	{ .help = "What to sample" },
+	{ "event", 'e', "EVENTS", "default: precise cycles, or else cpu-clock", CALL(add_events) },
+	{ "freq", 'F', "HZ", "samples a second, or max (default: 3999)", CALL(set_frequency) },
+	{ "count", 'c', "PERIOD", "one sample every PERIOD events", CALL(set_period) },
+	{ "data", 'd', NULL, "record data addresses", FLAG(request.data_addresses) },
+	{ "delay", 'D', "MS", "wait this long before sampling", CALL(set_delay) },
+	{ .help = "Output" },
+	{ "output", 'o', "FILE", "default: prec.data; - is standard output", CALL(set_output) },
+	{ "mmap-pages", 'm', "PAGES", "each CPU's buffer, in pages or as 4M", CALL(set_ring_size) },
+	{ "quiet", 'q', NULL, "print errors only", FLAG(quiet) },
+	{ "verbose", 'v', NULL, "print how each event was opened", FLAG(verbose) },
+	{ .help = "Information" },
+	{ "list", 0, NULL, "the events that work here", FLAG(list) },
+	{ "check", 0, NULL, "what is allowed here, and how to get the rest", FLAG(check) },
+	{ "help", 'h', NULL, "this text", FLAG(help) },
+	{ "version", 0, NULL, "the version", FLAG(version) },
+};
+
+static const struct option_table table = { specs, ARRAY_SIZE(specs), .stop_at_operand = true };
+
+void record_options_print_help(FILE *out)
+{
+	fputs("Usage: prec [OPTIONS] [--] [COMMAND...]\n"
+	      "Records samples of running programs, for prep to report.\n",
+	      out);
+	options_print_help(&table, out);
+	fputs("\nExamples:\n"
+	      "  prec ./server --port 80                       where a command spends its time\n"
+	      "  prec -a -e '<mem-loads,mem-stores>' sleep 5   memory accesses, everywhere\n"
+	      "  prec -p 4121 -F 999                           a running process, until Ctrl-C\n"
+	      "  prec -e page-faults -c 1 ./build              every page fault\n"
+	      "\nSee prec(1) for the syntax of events.\n",
+	      out);
+}
+
+static struct error *check_combination(const struct record_options *options)
+{
+	const struct sampling_scope *scope = &options->scope;
+
+	if (options->request.frequency && options->request.period)
+		return error_new("-F and -c both set the rate\nuse one of them");
+	if (options->all_cpus && (scope->pids.count || scope->tids.count))
+		return error_new(
+			"-a watches every process, so it can't go with -p or -t\nuse one of them");
+	if (!options->command && !options->all_cpus && !scope->cpus.count && !scope->pids.count &&
+	    !scope->tids.count)
+		return error_new(
+			"nothing to record\n"
+			"give a command, -p PID for a running process, or -a for all CPUs; see --help");
+	return NULL;
+}
+
+struct error *record_options_parse(int argc, char **argv, struct record_options *options)
+{
+	int first;
+
+	*options = (struct record_options){ .output = "prec.data", .command_line = argv };
+	TRY(options_parse(&table, argc, argv, options, &first));
+	options->command = first < argc ? argv + first : NULL;
+	if (options->help || options->version || options->list || options->check)
+		return NULL;
+	return check_combination(options);
+}
+
+void record_options_free(struct record_options *options)
+{
+	string_vector_free(&options->request.event_lists);
+	vector_free(&options->scope.cpus);
+	vector_free(&options->scope.pids);
+	vector_free(&options->scope.tids);
+}

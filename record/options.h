@@ -1,0 +1,25 @@
+/* options: prec's command line. */
+#pragma once
+
+#include "record/counters/counters.h"
+
+struct record_options {
+	struct sampling_request request;
+	struct sampling_scope scope; /* as typed: a command is not in it */
+	bool all_cpus;
+	char **command;	     /* or NULL */
+	char **command_line; /* all of prec's own */
+	const char *output;
+	uint64_t ring_pages; /* 0 to choose */
+	uint64_t delay_ms;
+	bool quiet;
+	bool verbose;
+	bool list;
+	bool check;
+	bool help;
+	bool version;
+};
+
+struct error *record_options_parse(int argc, char **argv, struct record_options *options);
+void record_options_free(struct record_options *options);
+void record_options_print_help(FILE *out);

@@ -1,0 +1,218 @@
+#include "record/session.h"
+
+#include <signal.h>
+
+#include "common/base/clock.h"
+#include "record/capture/running_tasks.h"
+#include "record/properties.h"
+
+enum {
+	ROUND_MS = 50,
+	PROCESSES_BETWEEN_DRAINS = 32,
+};
+
+static void drain(struct session *session)
+{
+	byte_buffer records = { 0 };
+
+	rings_drain(&session->rings, &records);
+	pipeline_submit(session->pipeline, &records);
+}
+
+static struct error *open_counters(struct session *session)
+{
+	const struct record_options *options = session->options;
+	struct sampling_scope scope = options->scope;
+	uint32_t pid = session->command.pid;
+
+	session->follows_command =
+		!options->all_cpus && !scope.cpus.count && !scope.pids.count && !scope.tids.count;
+	if (session->follows_command) {
+		scope.pids = (u32_vector){ &pid, 1, 1 };
+		scope.waits_for_exec = true;
+		scope.delayed = options->delay_ms;
+	}
+	TRY(counters_open(&real_kernel, &options->request, &scope, &session->counters));
+	return rings_map(&session->rings, session->counters, options->ring_pages);
+}
+
+/* Tracking is on already, so nothing that changes during the scan is missed. */
+static void describe_running_tasks(struct session *session)
+{
+	const struct sampling_scope *scope = &session->options->scope;
+	bool with_data = session->counters->streams.at[0].attr.mmap_data;
+	AUTO_VECTOR u32_vector ids = { 0 };
+
+	vector_each(pid, &scope->pids)
+		vector_push(&ids, *pid);
+	vector_each(tid, &scope->tids)
+		vector_push(&ids, *tid);
+	if (!ids.count)
+		running_tasks_list(&ids);
+	for (size_t i = 0; i < ids.count; i++) {
+		running_tasks_describe(pipeline_resolver(session->pipeline), ids.at[i], with_data);
+		if (i % PROCESSES_BETWEEN_DRAINS == PROCESSES_BETWEEN_DRAINS - 1)
+			drain(session);
+	}
+}
+
+static struct error *prepare(struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	if (options->command)
+		TRY(command_prepare(&session->command, options->command,
+				    output_is_stdout(options->output)));
+	TRY(open_counters(session));
+	TRY(output_open(&session->output, options->output));
+	TRY(wakeups_open(&session->wakeups));
+	TRY(wakeups_watch(&session->wakeups, session->counters));
+	properties_gather(options->command_line, &session->strings, &session->properties);
+	return pipeline_create(session->counters, &session->properties, &session->output,
+			       &session->pipeline);
+}
+
+static struct error *start_tracking(struct session *session)
+{
+	if (session->follows_command) {
+		/* Samples can come from the exec itself, before the kernel reports the new name. */
+		AUTO_FREE char *comm = must_strndup(basename(session->command.name), 15);
+
+		resolver_add_thread(pipeline_resolver(session->pipeline), session->command.pid,
+				    session->command.pid, comm);
+	} else {
+		TRY(counters_start_tracking(session->counters));
+		describe_running_tasks(session);
+	}
+	return pipeline_start(session->pipeline);
+}
+
+static struct error *start(struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	TRY(start_tracking(session));
+	status_init(&session->status, options->quiet, options->command);
+	vector_each(note, &session->counters->notes)
+		status_note(&session->status, *note);
+	if (options->verbose)
+		status_describe(session->counters, session->rings.pages);
+	if (!session->follows_command && !options->delay_ms)
+		TRY(counters_start_sampling(session->counters));
+	struct error *error = options->command ? command_release(&session->command) : NULL;
+
+	if (error) {
+		session->failure_status = session->command.status;
+		return error;
+	}
+	AUTO(error_destroy_at) struct error *renaming = output_commit(&session->output);
+
+	if (renaming)
+		tell_user("prec", renaming->message);
+	return NULL;
+}
+
+static bool is_over(struct session *session)
+{
+	command_poll(&session->command);
+	if (session->wakeups.stop_signal)
+		return true;
+	return session->command.pid ? !session->command.running : !session->wakeups.live_targets;
+}
+
+static struct error *run(struct session *session)
+{
+	uint64_t sampling_due =
+		session->options->delay_ms ? now_ns() + session->options->delay_ms * NS_PER_MS : 0;
+
+	while (!is_over(session)) {
+		struct pipeline_progress progress = pipeline_progress(session->pipeline);
+		uint64_t now = now_ns();
+
+		if (progress.failed)
+			break;
+		if (sampling_due && now >= sampling_due) {
+			TRY(counters_start_sampling(session->counters));
+			sampling_due = 0;
+		}
+		status_update(&session->status, &progress);
+		wakeups_wait(&session->wakeups,
+			     sampling_due ? MIN(ROUND_MS, howmany(sampling_due - now, NS_PER_MS))
+					  : ROUND_MS);
+		if (!progress.backed_up)
+			drain(session);
+	}
+	return NULL;
+}
+
+static void pass_signal_on(struct session *session)
+{
+	int number = session->wakeups.stop_signal;
+
+	session->wakeups.stop_signal = 0;
+	if (!number || !session->command.running)
+		return;
+	/* A script's background job starts with SIGINT ignored, and the command has inherited that.
+	 */
+	if (signal_is_ignored(number))
+		kill(session->command.pid, SIGTERM);
+	else if (!session->wakeups.from_terminal)
+		kill(session->command.pid, number);
+}
+
+static struct error *finish(struct session *session)
+{
+	counters_stop(session->counters);
+	pass_signal_on(session);
+	drain(session);
+	status_erase(&session->status);
+	struct error *error =
+		pipeline_finish(session->pipeline, counters_read_lost(session->counters));
+
+	error = error ?: output_close(&session->output);
+	if (error)
+		return error_hint(error,
+				  "the recording ends here; prep can report what was written");
+	struct pipeline_progress progress = pipeline_progress(session->pipeline);
+
+	status_summarise(&session->status, session->counters, &progress, session->output.name);
+	return NULL;
+}
+
+struct error *session_record(struct session *session)
+{
+	session->failure_status = STATUS_PREC_FAILED;
+	TRY(prepare(session));
+	TRY(start(session));
+	TRY(run(session));
+	return finish(session);
+}
+
+int session_wait_for_command(struct session *session)
+{
+	struct command *command = &session->command;
+
+	command_free(command);
+	for (command_poll(command); command->running; command_poll(command)) {
+		wakeups_wait(&session->wakeups, -1);
+		if (session->wakeups.stop_signal) {
+			int status = STATUS_SIGNALLED + session->wakeups.stop_signal;
+
+			pass_signal_on(session);
+			return status;
+		}
+	}
+	return command->status;
+}
+
+void session_free(struct session *session)
+{
+	command_free(&session->command);
+	pipeline_destroy(session->pipeline);
+	wakeups_close(&session->wakeups);
+	output_free(&session->output);
+	rings_free(&session->rings);
+	counters_destroy(session->counters);
+	vector_free(&session->properties);
+	arena_free(&session->strings);
+}

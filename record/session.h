@@ -1,0 +1,32 @@
+/* session: one recording, from opening the events to the end of the file. */
+#pragma once
+
+#include "record/capture/rings.h"
+#include "record/capture/wakeups.h"
+#include "record/command.h"
+#include "record/options.h"
+#include "record/status.h"
+
+/* Zero it but for `options`. */
+struct session {
+	const struct record_options *options;
+	struct command command;
+	struct counters *counters;
+	struct rings rings;
+	struct output output;
+	struct wakeups wakeups;
+	struct pipeline *pipeline;
+	struct status status;
+	struct arena strings;
+	property_vector properties;
+	bool follows_command; /* and doesn't merely run for as long as it does */
+	int failure_status;   /* for prec to exit with, if session_record() fails */
+};
+
+struct error *session_record(struct session *session);
+/*
+ * Waits for a command that outlives the recording, as a shell would, unless prec is told to stop
+ * once more. Returns the command's status, or 0 if there is none.
+ */
+int session_wait_for_command(struct session *session);
+void session_free(struct session *session);

@@ -1,0 +1,136 @@
+#include "record/status.h"
+
+#include <inttypes.h>
+#include <sys/ioctl.h>
+
+#include "common/base/clock.h"
+#include "common/base/numbers.h"
+
+#define REDRAW_AFTER (250 * NS_PER_MS)
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
+
+void status_init(struct status *status, bool quiet, bool has_command)
+{
+	const char *terminal = getenv("TERM");
+
+	*status = (struct status){
+		.quiet = quiet,
+		.on_terminal = isatty(STDERR_FILENO) && strcmp(terminal ?: "", "dumb"),
+		.shares_terminal = has_command,
+		.started = now_ns(),
+		.last_drawn = now_ns(),
+	};
+}
+
+static void draw(int column, const char *text)
+{
+	fprintf(stderr, SAVE_CURSOR "\033[%dG\033[K%s" RESTORE_CURSOR, column, text);
+}
+
+void status_erase(struct status *status)
+{
+	if (status->column)
+		draw(status->column, "");
+	status->column = 0;
+}
+
+void status_note(struct status *status, const char *note)
+{
+	status_erase(status);
+	if (!status->quiet)
+		tell_user("prec", note);
+}
+
+static const char *stream_title(const struct counters *counters, const struct stream *stream)
+{
+	if (stream->routing == ROUTE_NOWHERE)
+		return stream == counters->streams.at ? "tracking" : "group leader";
+	return stream->routing == ROUTE_TO_EVENT ? counters->events.at[stream->event].name
+						 : "memory accesses";
+}
+
+void status_describe(const struct counters *counters, size_t ring_pages)
+{
+	vector_each(stream, &counters->streams) {
+		const struct perf_event_attr *attr = &stream->attr;
+		AUTO_FREE char *line = must_format(
+			"%s: type %u, config %#llx, config1 %#llx, config2 %#llx, %s %llu, precise_ip %d, "
+			"sample_type %#llx%s%s, %zu descriptors",
+			stream_title(counters, stream), attr->type, attr->config, attr->config1,
+			attr->config2, attr->freq ? "frequency" : "period", attr->sample_period,
+			(int)attr->precise_ip, attr->sample_type,
+			attr->exclude_user ? ", no user space" : "",
+			attr->exclude_kernel ? ", no kernel" : "", stream->ids.count);
+
+		tell_user("prec", line);
+	}
+	fprintf(stderr, "prec: %zu pages of buffer for each CPU\n", ring_pages);
+}
+
+static double seconds_run(const struct status *status)
+{
+	return (double)(now_ns() - status->started) / NS_PER_SECOND;
+}
+
+static void add_losses(byte_buffer *line, const struct resolver_counts *counts)
+{
+	if (counts->lost)
+		buffer_printf(line, ", %" PRIu64 " lost", counts->lost);
+	if (counts->throttles)
+		buffer_printf(line, ", throttled %" PRIu64 " times", counts->throttles);
+}
+
+void status_update(struct status *status, const struct pipeline_progress *progress)
+{
+	struct winsize window = { 0 };
+
+	if (status->quiet || !status->on_terminal || now_ns() - status->last_drawn < REDRAW_AFTER)
+		return;
+	status->last_drawn = now_ns();
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
+
+	if (foreground > 0 && foreground != getpgrp())
+		return;
+	AUTO_FREE char *size = format_byte_size(progress->bytes_written);
+	AUTO_VECTOR byte_buffer line = { 0 };
+
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+	size_t width = window.ws_col ?: 80;
+
+	buffer_printf(&line, "prec: %.0f s, %" PRIu64 " samples, %s", seconds_run(status),
+		      progress->counts.samples, size);
+	add_losses(&line, &progress->counts);
+	if (!status->shares_terminal)
+		buffer_printf(&line, "; Ctrl-C ends");
+	line.count = MIN(line.count, width - 1);
+	int column = status->shares_terminal ? width - line.count : 1;
+
+	if (status->column < column)
+		status_erase(status);
+	status->column = column;
+	draw(column, buffer_string(&line));
+}
+
+void status_summarise(struct status *status, const struct counters *counters,
+		      const struct pipeline_progress *progress, const char *output)
+{
+	AUTO_FREE char *size = format_byte_size(progress->bytes_written);
+	AUTO_VECTOR byte_buffer line = { 0 };
+
+	if (progress->counts.lost)
+		status_note(status,
+			    "the buffers overflowed: enlarge them with -m, or sample less often");
+	if (progress->counts.throttles)
+		status_note(status,
+			    "the kernel paused sampling to keep its cost down: sample less often");
+	buffer_printf(&line, "wrote %" PRIu64 " samples of ", progress->counts.samples);
+	vector_each(event, &counters->events) {
+		buffer_printf(&line, "%s%s", event == counters->events.at ? "" : ", ", event->name);
+		if (event->role == ROLE_LOADS || event->role == ROLE_STORES)
+			buffer_printf(&line, " (%s)", event_source_name(event->source));
+	}
+	buffer_printf(&line, " to %s: %s in %.1f s", output, size, seconds_run(status));
+	add_losses(&line, &progress->counts);
+	status_note(status, buffer_string(&line));
+}

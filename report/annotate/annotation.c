@@ -1,0 +1,280 @@
+#include "report/annotate/annotation.h"
+
+#include "common/base/text.h"
+#include "report/profile/demangle.h"
+
+static struct cost *new_costs(struct arena *arena, const struct report *report)
+{
+	return arena_alloc(arena, report_event_count(report) * sizeof(struct cost));
+}
+
+static int compare_functions(const void *left, const void *right, void *context)
+{
+	struct annotator *annotator = context;
+	struct catalog *catalog = &annotator->report->profile.catalog;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const struct catalog_function *first = &catalog->functions.at[a],
+				      *second = &catalog->functions.at[b];
+
+	return report_compare_costs(annotator->report, key_table_find(&annotator->functions, a)->costs, key_table_find(&annotator->functions, b)->costs)
+		?: strcmp(catalog_function_name(catalog, a), catalog_function_name(catalog, b))
+		?: strcmp(catalog->binaries.at[first->key.binary].key.build_id, catalog->binaries.at[second->key.binary].key.build_id)
+		?: COMPARE(first->key.start, second->key.start);
+}
+
+/* A method may be asked for without its class, and a template without its arguments. */
+static bool name_matches(const char *wanted, const char *name)
+{
+	AUTO_FREE char *plain =
+		must_strndup(name, text_ends_with(name, ">") ? strcspn(name, "<") : strlen(name));
+	AUTO_FREE char *tail = must_format("::%s", wanted);
+
+	return filter_name_matches(wanted, name) || !strcmp(plain, wanted) ||
+	       text_ends_with(name, tail) || text_ends_with(plain, tail);
+}
+
+static void choose_functions(struct annotator *annotator, const char *wanted)
+{
+	struct report *report = annotator->report;
+	struct catalog *catalog = &report->profile.catalog;
+	AUTO_FREE char *copy = must_strdup(wanted ?: "");
+	struct nearest_name nearest = { .typed = text_trim(copy) };
+
+	vector_each(sampled, &annotator->functions) {
+		const struct catalog_function *function = &catalog->functions.at[sampled->key];
+		const char *name = catalog_function_name(catalog, sampled->key);
+		enum binary_kind kind = catalog->binaries.at[function->key.binary].kind;
+
+		if (wanted && !name_matches(nearest.typed, name) &&
+		    strcmp(nearest.typed, function->key.name))
+			nearest_name_offer(&nearest, name);
+		else if (wanted ||
+			 (function->key.start && (kind == BINARY_FILE || kind == BINARY_VDSO) &&
+			  report_reaches_limit(report, sampled->costs, report->profile.totals)))
+			vector_push(&annotator->chosen, sampled->key);
+	}
+	annotator->suggestion = nearest.name;
+	if (annotator->chosen.count)
+		qsort_r(annotator->chosen.at, annotator->chosen.count, sizeof(uint32_t),
+			compare_functions, annotator);
+}
+
+void annotator_init(struct annotator *annotator, struct report *report, const char *wanted)
+{
+	annotator->report = report;
+	annotator->disassembler = disassembler_create();
+	vector_each(cell, &report->profile.cells) {
+		if (!report_shows(report, cell))
+			continue;
+		struct sampled_function *function =
+			key_table_get(&annotator->functions, cell->key.function);
+
+		function->costs = function->costs ?: new_costs(&annotator->arena, report);
+		cost_add(&function->costs[cell->key.event], cell->cost);
+		vector_push(&function->cells, cell - report->profile.cells.at);
+	}
+	choose_functions(annotator, wanted);
+}
+
+void annotator_free(struct annotator *annotator)
+{
+	vector_each(function, &annotator->functions)
+		vector_free(&function->cells);
+	key_table_free(&annotator->functions);
+	vector_free(&annotator->chosen);
+	free(annotator->suggestion);
+	disassembler_destroy(annotator->disassembler);
+	source_cache_free(&annotator->sources);
+	arena_free(&annotator->arena);
+}
+
+/* Frees `text`. */
+static const char *keep_printable(struct annotation *annotation, char *text)
+{
+	AUTO_FREE char *printable = text_printable(text);
+
+	free(text);
+	return arena_strdup(&annotation->arena, printable);
+}
+
+static char *instruction_text(struct annotator *annotator, struct binary *binary,
+			      const struct flow_graph *graph, const struct instruction *instruction)
+{
+	AUTO_FREE char *text = disassembler_text(annotator->disassembler, binary, instruction);
+	bool leaves = instruction->flow != FLOW_NEXT &&
+		      (instruction->target != OPERAND_IMMEDIATE ||
+		       flow_graph_find(graph, instruction->immediate) == NO_ID ||
+		       instruction->flow == FLOW_CALL);
+	AUTO_FREE char *callee =
+		demangle(leaves ? flow_graph_callee_name(binary, instruction) : "");
+
+	return *callee ? must_format("%s <%s>", text, callee) : TAKE(text);
+}
+
+static void describe_access(struct report *report, struct annotated_instruction *line,
+			    const struct typed_access *access)
+{
+	line->type = access->spot.type ? typing_type_label(report->typing, access) : NULL;
+	line->member = access->spot.type ? typing_member_label(report->typing, access) : NULL;
+}
+
+static void add_instruction(struct annotator *annotator, struct annotation *annotation,
+			    const struct flow_graph *graph, uint32_t index)
+{
+	struct report *report = annotator->report;
+	uint32_t id = report->profile.catalog.functions.at[annotation->function].key.binary;
+	struct binary *binary = binary_set_get(&report->binaries, id);
+	struct debug_info *info = binary_set_debug_info(&report->binaries, id);
+	const struct instruction *instruction = &graph->instructions.at[index];
+	struct source_line where =
+		info ? debug_info_line_at(info, instruction->address) : (struct source_line){ 0 };
+	const char *source = source_text(&annotator->sources, binary, where);
+	struct annotated_instruction *line = vector_push(
+		&annotation->instructions,
+		{
+			.address = instruction->address,
+			.target = instruction->flow != FLOW_NEXT &&
+						  instruction->flow != FLOW_RETURN &&
+						  instruction->target == OPERAND_IMMEDIATE
+					  ? instruction->immediate
+					  : 0,
+			.is_call = instruction->flow == FLOW_CALL,
+			.is_label = graph->entries[index] & (ENTERED_BY_JUMP | ENTERED_BY_TABLE),
+			.text = keep_printable(annotation, instruction_text(annotator, binary,
+									    graph, instruction)),
+			.file = where.file ? catalog_printable(&report->profile.catalog, where.file)
+					   : NULL,
+			.line = where.line,
+			.source = source ? keep_printable(annotation, must_strdup(source)) : NULL,
+			.costs = new_costs(&annotation->arena, report),
+		});
+
+	if (instruction->access) {
+		struct typed_access access = typing_of_instruction(
+			report->typing, id, instruction->address, ACCESS_LOAD);
+
+		describe_access(report, line, &access);
+	}
+}
+
+/* The instruction that a cell is charged to, or NO_ID. */
+static uint32_t charged_to(const struct flow_graph *graph, const struct cell_key *cell)
+{
+	uint32_t sampled = flow_graph_find(graph, cell->address);
+
+	if (blame_names_instruction(cell->blame))
+		return flow_graph_find(graph, cell->address + cell->blame_offset);
+	/* The return is in another function, so its call stands in for it. */
+	if (cell->blame == BLAME_RETURN)
+		return sampled == NO_ID ? NO_ID : sampled - 1;
+	return cell->blame == BLAME_IMPRECISE || cell->blame == BLAME_NO_CODE ? sampled : NO_ID;
+}
+
+static void charge(struct annotator *annotator, struct annotation *annotation,
+		   const struct flow_graph *graph, const struct sampled_function *sampled)
+{
+	vector_each(id, &sampled->cells) {
+		const struct cell *cell = &annotator->report->profile.cells.at[*id];
+		uint32_t index = charged_to(graph, &cell->key);
+
+		cost_add(&(index == NO_ID
+				   ? annotation->unattributed
+				   : annotation->instructions.at[index].costs)[cell->key.event],
+			 cell->cost);
+	}
+	for (uint32_t i = 0; i < annotation->instructions.count; i++) {
+		size_t event = 0;
+
+		while (event < report_event_count(annotator->report) &&
+		       !annotation->instructions.at[i].costs[event].samples)
+			event++;
+		if (event < report_event_count(annotator->report))
+			vector_push(&annotation->by_heat, i);
+	}
+}
+
+struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
+				    enum percent_type percent_type)
+{
+	struct report *report = annotator->report;
+	const struct catalog_function *function = &report->profile.catalog.functions.at[id];
+	const struct sampled_function *sampled = key_table_get(&annotator->functions, id);
+	struct binary *binary = binary_set_get(&report->binaries, function->key.binary);
+	const struct symbol *symbol =
+		binary->file ? binary_function_at(binary, function->key.start) : NULL;
+	struct address_range range = { function->key.start,
+				       symbol ? symbol->end : function->key.start };
+	AUTO(flow_graph_destroy_at) struct flow_graph *graph = flow_graph_build(binary, &range, 1);
+	struct annotation *annotation = NEW(struct annotation);
+
+	annotation->function = id;
+	annotation->costs = new_costs(&annotation->arena, report);
+	annotation->unattributed = new_costs(&annotation->arena, report);
+	if (sampled->costs)
+		memcpy(annotation->costs, sampled->costs,
+		       report_event_count(report) * sizeof(struct cost));
+	for (uint32_t i = 0; i < graph->instructions.count; i++)
+		add_instruction(annotator, annotation, graph, i);
+	charge(annotator, annotation, graph, sampled);
+	annotation_rank(annotation, report, percent_type);
+	return annotation;
+}
+
+void annotation_destroy(struct annotation *annotation)
+{
+	if (!annotation)
+		return;
+	vector_free(&annotation->instructions);
+	vector_free(&annotation->by_heat);
+	arena_free(&annotation->arena);
+	free(annotation);
+}
+
+double annotation_percent(const struct annotation *annotation, const struct report *report,
+			  const struct cost *costs, size_t event, enum percent_type type)
+{
+	bool is_local = type == PERCENT_LOCAL_PERIOD || type == PERCENT_LOCAL_HITS;
+	struct cost whole = is_local ? annotation->costs[event] : report->profile.totals[event];
+
+	if (type == PERCENT_LOCAL_HITS || type == PERCENT_GLOBAL_HITS)
+		return percent_of(costs[event].samples, whole.samples);
+	return percent_of(costs[event].period, whole.period);
+}
+
+struct ranking {
+	const struct annotation *annotation;
+	const struct report *report;
+	enum percent_type type;
+};
+
+static int compare_in_event(const struct ranking *ranking, uint32_t a, uint32_t b, size_t event)
+{
+	const struct annotation *annotation = ranking->annotation;
+	double first =
+		annotation_percent(annotation, ranking->report,
+				   annotation->instructions.at[a].costs, event, ranking->type);
+	double second =
+		annotation_percent(annotation, ranking->report,
+				   annotation->instructions.at[b].costs, event, ranking->type);
+
+	return COMPARE(second, first);
+}
+
+static int compare_heat(const void *left, const void *right, void *context)
+{
+	const struct ranking *ranking = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	int order = compare_in_event(ranking, a, b, ranking->report->options->sort_event);
+
+	for (size_t event = 0; !order && event < report_event_count(ranking->report); event++)
+		order = compare_in_event(ranking, a, b, event);
+	return order ?: COMPARE(a, b);
+}
+
+void annotation_rank(struct annotation *annotation, const struct report *report,
+		     enum percent_type type)
+{
+	if (annotation->by_heat.count)
+		qsort_r(annotation->by_heat.at, annotation->by_heat.count, sizeof(uint32_t),
+			compare_heat, &(struct ranking){ annotation, report, type });
+}

@@ -1,0 +1,83 @@
+/*
+ * debug_info: what a binary's DWARF says about its variables, functions and source lines, in terms
+ * that owe nothing to DWARF. Reads lazily, and owns all that it returns. Broken DWARF gives
+ * "not known", never an error. Not thread-safe.
+ */
+#pragma once
+
+#include "common/x86/flow_graph.h"
+#include "report/types/type.h"
+
+enum anchor {
+	/* Below these: the value of that register. */
+	ANCHOR_FRAME = REGISTER_COUNT, /* the stack pointer before the call */
+	ANCHOR_CONSTANT,
+};
+
+enum anchor_time {
+	ANCHOR_NOW,
+	ANCHOR_AT_ENTRY,
+	ANCHOR_IN_BODY, /* what the register holds between prologue and epilogue */
+};
+
+/* Where a variable, or a piece of it, is while control is in `code`. */
+struct placement {
+	struct address_range code;
+	struct type *type;
+	uint32_t variable; /* the same for all its placements */
+	uint32_t piece_offset;
+	uint32_t piece_size;
+	int32_t addend;
+	uint8_t anchor; /* enum anchor */
+	uint8_t time;	/* enum anchor_time */
+	bool in_memory; /* anchor plus addend is its address, and not its value */
+};
+
+struct function_info {
+	range_vector ranges; /* the first begins at the entry point */
+	VECTOR(struct placement) placements;
+};
+
+struct static_variable {
+	struct type *type; /* NULL if there is none */
+	uint64_t start;
+};
+
+struct source_line {
+	const char *file; /* NULL if not known */
+	uint32_t line;
+	const char *folder; /* that a relative `file` is in, or NULL */
+};
+
+/* A function that was inlined at an address. */
+struct inlined_call {
+	const char *name; /* mangled if the compiler says */
+	struct source_line called_from;
+};
+
+typedef VECTOR(struct inlined_call) inlined_call_vector;
+
+struct debug_info;
+
+/* NULL if neither the binary nor its debug file has DWARF. `origin` is for struct type. */
+struct debug_info *debug_info_open(struct binary *binary, uint32_t origin);
+void debug_info_destroy(struct debug_info *info);
+
+/* The entry point of the function that has code at `address`. False if it isn't described. */
+bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry);
+/* Fills an empty `function`, whose vectors the caller frees. */
+void debug_info_read_function(struct debug_info *info, uint64_t address,
+			      struct function_info *function);
+/* These give NULL if the function isn't described. */
+const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry);
+const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol);
+
+struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address);
+/* `offset` is within the binary's block of thread-local storage. */
+struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset);
+/* A variable that is declared here, and may be defined elsewhere. */
+struct type *debug_info_global_named(struct debug_info *info, const char *symbol);
+
+struct source_line debug_info_line_at(struct debug_info *info, uint64_t address);
+/* Appends the calls that were inlined at `address`, outermost first. */
+void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls);

@@ -1,0 +1,160 @@
+/* dwarf_state: what the parts of debug_info share. Private to this folder. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "common/base/string_table.h"
+#include "report/debug/debug_info.h"
+
+/* Deeper nesting than this is broken DWARF. */
+enum {
+	MAX_DIE_DEPTH = 256
+};
+
+struct unit {
+	Dwarf_CU *key;
+	Dwarf_Die root;
+	Dwarf_Die lines; /* the root that has the line table: the skeleton, for split DWARF */
+	bool indexed;
+};
+
+/* Something that covers a range of addresses. */
+struct located_die {
+	uint64_t start;
+	uint64_t end; /* 0 for a variable, whose type tells */
+	Dwarf_Die die;
+};
+
+struct located_dies {
+	struct located_die *at;
+	size_t count;
+	size_t capacity;
+	size_t sorted_count;
+};
+
+struct scope {
+	const struct scope *parent;
+	const char *name;
+};
+
+/* What only a walk over its unit can tell about a struct, union or enum. */
+struct type_context {
+	void *key; /* the DIE's address */
+	const struct scope *scope;
+	const char *typedef_name;
+};
+
+/* The DIEs with one name, as a list through `named_dies`. */
+struct name_entry {
+	struct {
+		uint64_t hash;
+		uint64_t kind; /* enum name_kind */
+	} key;
+	uint32_t last;
+};
+
+enum name_kind {
+	NAME_OF_TYPE,
+	NAME_OF_FUNCTION,
+	NAME_OF_VARIABLE,
+};
+
+struct named_die {
+	Dwarf_Die die;
+	uint32_t previous; /* or NO_ID */
+};
+
+struct die_memo {
+	void *key; /* the DIE's address */
+	void *value;
+};
+
+typedef KEY_TABLE(struct die_memo) die_memo_table;
+
+struct debug_info {
+	struct binary *binary;
+	uint32_t origin;
+	Dwarf *dwarf;
+	struct elf_file *shared_file; /* what dwz moved out of several debug files */
+	Dwarf *shared_dwarf;
+	struct arena arena;
+	struct string_table strings;
+
+	KEY_TABLE(struct unit) units;
+	struct located_dies unit_ranges;
+	bool all_indexed;
+	struct located_dies functions;
+	struct located_dies globals;
+	struct located_dies thread_locals;
+	KEY_TABLE(struct type_context) contexts;
+	KEY_TABLE(struct name_entry) names;
+	VECTOR(struct named_die) named_dies;
+
+	die_memo_table types;
+	die_memo_table spellings;
+	die_memo_table prototypes;
+	die_memo_table inline_tables;
+	unsigned type_depth;
+};
+
+#define each_child(child, parent)                                                                  \
+	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child;         \
+	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
+
+/* attributes.c. All but die_own_flag() look through abstract origins and specifications. */
+bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
+bool die_flag(Dwarf_Die *die, unsigned attribute);
+bool die_own_flag(Dwarf_Die *die, unsigned attribute);
+/* The name that the linker knows it by, or NULL. */
+const char *die_symbol(Dwarf_Die *die);
+bool die_is_rust(Dwarf_Die *die);
+bool tag_is_aggregate(int tag);
+void die_ranges(Dwarf_Die *die, range_vector *ranges);
+
+/* unit_index.c */
+void units_list(struct debug_info *info);
+/* NULL if no unit has code there. */
+struct unit *units_find(struct debug_info *info, uint64_t address);
+bool index_find_function(struct debug_info *info, uint64_t address, Dwarf_Die *ret);
+struct type_context index_type_context(struct debug_info *info, Dwarf_Die *type);
+/* The last DIE of that name in `named_dies`, or NO_ID. */
+uint32_t index_find_name(struct debug_info *info, enum name_kind kind, const char *name);
+/* Reads the units not yet read. False if there were none. */
+bool index_all(struct debug_info *info);
+/* The index of the last that starts at or before `address`, or NO_ID. */
+uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
+
+/* type_names.c */
+/* With its namespaces, but without "struct". */
+const char *type_qualified_name(struct debug_info *info, Dwarf_Die *type);
+/* As a declaration would spell it. */
+const char *type_spelling(struct debug_info *info, Dwarf_Die *type);
+const char *type_spelling_of(struct debug_info *info, Dwarf_Die *owner);
+/* The number of elements, or 0. */
+uint64_t subrange_count(Dwarf_Die *subrange);
+
+/* types.c, members.c. Neither gives NULL. */
+struct type *type_from_die(struct debug_info *info, Dwarf_Die *die);
+/* The type of a variable, a member or a function's result. */
+struct type *type_of(struct debug_info *info, Dwarf_Die *owner);
+void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *type);
+
+/* locations.c */
+struct location_reading {
+	struct function_info *function;
+	struct placement frame_base; /* `type` is unused */
+	bool has_frame_base;
+};
+
+void locations_read_frame_base(Dwarf_Die *function, struct location_reading *reading);
+/* `scope` is where a variable with only one location has it. */
+void locations_read(struct location_reading *reading, Dwarf_Die *variable, struct placement common,
+		    const range_vector *scope);
+/* For a variable that is in one place for good. */
+bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local);
+
+/* prototypes.c */
+/* By the calling convention alone, for a function or a function type. */
+const struct prototype *prototype_by_convention(struct debug_info *info, Dwarf_Die *function);

@@ -1,0 +1,217 @@
+/* Reduces location expressions to "a register or the frame, plus a constant", where they allow. */
+#include "report/debug/dwarf_state.h"
+
+enum {
+	STACK_SIZE = 4
+};
+
+struct term {
+	int64_t addend;
+	uint8_t anchor;
+	uint8_t time;
+};
+
+struct evaluation {
+	const struct location_reading *reading;
+	Dwarf_Attribute *attribute;
+	struct term stack[STACK_SIZE];
+	size_t depth;
+	bool is_value; /* and not the address of the value */
+	bool failed;
+};
+
+static void push(struct evaluation *e, uint64_t anchor, uint8_t time, int64_t addend)
+{
+	e->failed |= e->depth == STACK_SIZE;
+	if (!e->failed)
+		e->stack[e->depth++] = (struct term){ addend, anchor, time };
+}
+
+static void push_register(struct evaluation *e, uint64_t reg, uint8_t time, int64_t addend)
+{
+	e->failed |= reg >= REGISTER_COUNT;
+	push(e, reg, time, addend);
+}
+
+static void add_top_two(struct evaluation *e, bool subtract)
+{
+	if (e->depth < 2) {
+		e->failed = true;
+		return;
+	}
+	struct term right = e->stack[--e->depth], *left = &e->stack[e->depth - 1];
+	uint64_t sum = (uint64_t)left->addend +
+		       (subtract ? 0 - (uint64_t)right.addend : (uint64_t)right.addend);
+
+	if (right.anchor != ANCHOR_CONSTANT) {
+		e->failed |= subtract || left->anchor != ANCHOR_CONSTANT;
+		*left = right;
+	}
+	left->addend = sum;
+}
+
+static void push_entry_value(struct evaluation *e, const Dwarf_Op *op)
+{
+	Dwarf_Attribute inner;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_getlocation_attr(e->attribute, op, &inner) ||
+	    dwarf_getlocation(&inner, &ops, &count) || count != 1)
+		e->failed = true;
+	else
+		push_register(e, (uint64_t)ops->atom - DW_OP_reg0, ANCHOR_AT_ENTRY, 0);
+}
+
+static void step(struct evaluation *e, const Dwarf_Op *op)
+{
+	const struct placement *base = &e->reading->frame_base;
+	uint8_t atom = op->atom;
+
+	if (atom >= DW_OP_reg0 && atom <= DW_OP_reg31) {
+		push_register(e, atom - DW_OP_reg0, ANCHOR_NOW, 0);
+		e->is_value = true;
+	} else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31) {
+		push_register(e, atom - DW_OP_breg0, ANCHOR_NOW, op->number);
+	} else if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
+		push(e, ANCHOR_CONSTANT, ANCHOR_NOW, atom - DW_OP_lit0);
+	} else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
+		push(e, ANCHOR_CONSTANT, ANCHOR_NOW, op->number);
+	} else if (atom == DW_OP_fbreg && e->reading->has_frame_base) {
+		push(e, base->anchor, ANCHOR_IN_BODY, base->addend + op->number);
+	} else if (atom == DW_OP_call_frame_cfa) {
+		push(e, ANCHOR_FRAME, ANCHOR_NOW, 0);
+	} else if (atom == DW_OP_entry_value || atom == DW_OP_GNU_entry_value) {
+		push_entry_value(e, op);
+	} else if (atom == DW_OP_plus_uconst) {
+		push(e, ANCHOR_CONSTANT, ANCHOR_NOW, op->number);
+		add_top_two(e, false);
+	} else if (atom == DW_OP_plus || atom == DW_OP_minus) {
+		add_top_two(e, atom == DW_OP_minus);
+	} else if (atom == DW_OP_stack_value) {
+		e->is_value = true;
+	} else if (atom != DW_OP_GNU_uninit) {
+		e->failed = true;
+	}
+}
+
+static bool take_result(const struct evaluation *e, struct placement *placement)
+{
+	struct term result = e->stack[0];
+
+	if (e->failed || e->depth != 1 || result.anchor == ANCHOR_CONSTANT ||
+	    result.addend != (int32_t)result.addend)
+		return false;
+	placement->anchor = result.anchor;
+	placement->time = result.time;
+	placement->addend = result.addend;
+	placement->in_memory = !e->is_value;
+	return true;
+}
+
+void locations_read_frame_base(Dwarf_Die *function, struct location_reading *reading)
+{
+	Dwarf_Attribute attribute;
+	struct evaluation e = { .reading = reading, .attribute = &attribute };
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &attribute), &ops, &count) ||
+	    count != 1)
+		return;
+	step(&e, ops);
+	reading->has_frame_base = take_result(&e, &reading->frame_base);
+}
+
+static void add_piece(const struct evaluation *e, struct placement placement,
+		      const range_vector *code, bool whole_scope)
+{
+	if (!take_result(e, &placement))
+		return;
+	if (whole_scope && placement.in_memory &&
+	    (placement.anchor == RSP || placement.anchor == RBP))
+		placement.time = ANCHOR_IN_BODY;
+	vector_each(range, code) {
+		placement.code = *range;
+		vector_push(&e->reading->function->placements, placement);
+	}
+}
+
+static void read_expression(struct evaluation fresh, const Dwarf_Op *ops, size_t count,
+			    struct placement placement, const range_vector *code, bool whole_scope)
+{
+	struct evaluation e = fresh;
+
+	for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+		if (op->atom == DW_OP_bit_piece)
+			return;
+		if (op->atom != DW_OP_piece) {
+			step(&e, op);
+			continue;
+		}
+		placement.piece_size = op->number;
+		add_piece(&e, placement, code, whole_scope);
+		placement.piece_offset += op->number;
+		e = fresh;
+	}
+	placement.piece_size = MIN(placement.type->size, UINT32_MAX);
+	if (!placement.piece_offset)
+		add_piece(&e, placement, code, whole_scope);
+}
+
+void locations_read(struct location_reading *reading, Dwarf_Die *variable, struct placement common,
+		    const range_vector *scope)
+{
+	Dwarf_Attribute attribute;
+	struct evaluation fresh = { .reading = reading, .attribute = &attribute };
+	struct address_range range;
+	Dwarf_Addr base;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!dwarf_attr(variable, DW_AT_location, &attribute))
+		return;
+	for (ptrdiff_t at = 0; (at = dwarf_getlocations(&attribute, at, &base, &range.start,
+							&range.end, &ops, &count)) > 0;) {
+		bool whole_scope = !range.start && range.end == UINT64_MAX;
+
+		read_expression(fresh, ops, count, common,
+				whole_scope ? scope : &(range_vector){ &range, 1, 1 }, whole_scope);
+	}
+}
+
+static bool is_expression(Dwarf_Attribute *attribute)
+{
+	unsigned form = dwarf_whatform(attribute);
+
+	return form == DW_FORM_exprloc || form == DW_FORM_block1 || form == DW_FORM_block;
+}
+
+bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local)
+{
+	Dwarf_Attribute attribute, indexed;
+	Dwarf_Block block;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!dwarf_attr(variable, DW_AT_location, &attribute) || !is_expression(&attribute) ||
+	    dwarf_formblock(&attribute, &block) || !block.length)
+		return false;
+	/* libdw keeps each expression that it parses, and most are those of local variables. */
+	if ((*block.data >= DW_OP_lit0 && *block.data <= DW_OP_bregx) ||
+	    dwarf_getlocation(&attribute, &ops, &count))
+		return false;
+	*is_thread_local = count == 2 && (ops[1].atom == DW_OP_form_tls_address ||
+					  ops[1].atom == DW_OP_GNU_push_tls_address);
+	if (count != 1u + *is_thread_local)
+		return false;
+	*address = ops->number;
+	if (ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index)
+		return !dwarf_getlocation_attr(&attribute, ops, &indexed) &&
+		       !dwarf_formaddr(&indexed, address);
+	if (ops->atom == DW_OP_constx || ops->atom == DW_OP_GNU_const_index)
+		return !dwarf_getlocation_attr(&attribute, ops, &indexed) &&
+		       !dwarf_formudata(&indexed, address);
+	return ops->atom == DW_OP_addr ||
+	       (*is_thread_local && ops->atom >= DW_OP_const1u && ops->atom <= DW_OP_consts);
+}

@@ -1,0 +1,131 @@
+/* Reads the members of a struct, a class, a union or a Rust enum. */
+#include "report/debug/dwarf_state.h"
+
+typedef VECTOR(struct member) member_vector;
+
+/* False if it is computed at run time, as for a virtual base class. */
+static bool read_offset(Dwarf_Die *die, uint64_t *offset)
+{
+	Dwarf_Attribute location;
+	Dwarf_Op *ops;
+	size_t count;
+
+	*offset = 0;
+	if (!dwarf_attr(die, DW_AT_data_member_location, &location) ||
+	    !dwarf_formudata(&location, offset))
+		return true;
+	if (dwarf_getlocation(&location, &ops, &count) || count != 1 ||
+	    ops->atom != DW_OP_plus_uconst)
+		return false;
+	*offset = ops->number;
+	return true;
+}
+
+static void place_bitfield(Dwarf_Die *die, uint64_t bit_size, struct member *member)
+{
+	uint64_t first = 8 * member->offset + die_number(die, DW_AT_data_bit_offset, 0);
+	Dwarf_Attribute old_style;
+
+	/* Before DWARF 4, bits count from the most significant end of their storage unit. */
+	if (dwarf_attr(die, DW_AT_bit_offset, &old_style))
+		first += 8 * die_number(die, DW_AT_byte_size, member->type->size) -
+			 die_number(die, DW_AT_bit_offset, 0) - bit_size;
+	member->offset = first / 8;
+	member->bit_offset = first % 8;
+	member->bit_size = MIN(bit_size, 128);
+	member->size = howmany(member->bit_offset + member->bit_size, 8);
+}
+
+static void add_member(struct debug_info *info, Dwarf_Die *die, uint64_t whole_size,
+		       member_vector *members)
+{
+	struct member member = { .is_base = dwarf_tag(die) == DW_TAG_inheritance };
+	uint64_t bit_size = die_number(die, DW_AT_bit_size, 0);
+
+	/* Static members are declared here, and live elsewhere. */
+	if (die_own_flag(die, DW_AT_declaration) || die_own_flag(die, DW_AT_external) ||
+	    !read_offset(die, &member.offset))
+		return;
+	member.type = type_of(info, die);
+	member.type_name = type_spelling_of(info, die);
+	member.size = member.type->size;
+	member.name = dwarf_diename(die) ?: "";
+	if (member.is_base)
+		member.name = strchr(member.type->name, ' ') ? strchr(member.type->name, ' ') + 1
+							     : member.type->name;
+	if (bit_size)
+		place_bitfield(die, bit_size, &member);
+	/* An empty class overlaps other members, and has no byte to call its own. */
+	bool is_empty = type_is_aggregate(member.type) && !member.type->member_count;
+
+	if (!is_empty && member.offset <= whole_size)
+		vector_push(members, member);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return COMPARE(a->offset, b->offset) ?: COMPARE(a->bit_offset, b->bit_offset);
+}
+
+static void keep_members(struct debug_info *info, member_vector *members, struct type *type)
+{
+	/* Insertion sort is stable, and all but Rust's members are in order already. */
+	for (size_t i = 1; i < members->count; i++) {
+		struct member moved = members->at[i];
+		size_t at = i;
+
+		for (; at && compare_members(&members->at[at - 1], &moved) > 0; at--)
+			members->at[at] = members->at[at - 1];
+		members->at[at] = moved;
+	}
+	/* A class that is only declared here takes the room up to the next member. */
+	for (size_t i = 0; i < members->count; i++)
+		if (members->at[i].type->kind == TYPE_OPAQUE && !members->at[i].size)
+			members->at[i].size =
+				(i + 1 < members->count ? members->at[i + 1].offset : type->size) -
+				members->at[i].offset;
+	type->members =
+		arena_copy(&info->arena, members->at, members->count * sizeof(*members->at));
+	type->member_count = members->count;
+}
+
+/* A Rust enum becomes a union of its tag and its variants. */
+static void add_variants(struct debug_info *info, Dwarf_Die *part, uint64_t size,
+			 member_vector *members)
+{
+	each_child(child, part)
+	{
+		size_t before = members->count;
+
+		if (dwarf_tag(&child) == DW_TAG_member)
+			add_member(info, &child, size, members);
+		if (members->count > before && !*vector_last(members).name)
+			vector_last(members).name = "(tag)";
+		if (dwarf_tag(&child) != DW_TAG_variant)
+			continue;
+		each_child(variant, &child) if (dwarf_tag(&variant) == DW_TAG_member)
+			add_member(info, &variant, size, members);
+	}
+}
+
+void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *type)
+{
+	AUTO_VECTOR member_vector members = { 0 };
+
+	each_child(child, aggregate)
+	{
+		int tag = dwarf_tag(&child);
+
+		if (members.count > MAX_TYPE_WEIGHT)
+			break;
+		if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
+			add_member(info, &child, type->size, &members);
+		} else if (tag == DW_TAG_variant_part) {
+			add_variants(info, &child, type->size, &members);
+			type->kind = TYPE_UNION;
+		}
+	}
+	keep_members(info, &members, type);
+}

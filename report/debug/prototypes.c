@@ -1,0 +1,184 @@
+/* Works out what a function's argument and result registers point to. */
+#include "common/base/text.h"
+#include "report/debug/dwarf_state.h"
+#include "report/types/layout.h"
+
+static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
+
+enum {
+	LARGEST_IN_REGISTERS = 16
+};
+
+/* A copy of a function lists only the parameters that it kept, and in any order. */
+static Dwarf_Die original_of(Dwarf_Die *function)
+{
+	Dwarf_Die original = *function;
+
+	die_follow(function, DW_AT_abstract_origin, &original);
+	return original;
+}
+
+static struct type *result_pointee(struct debug_info *info, Dwarf_Die *function)
+{
+	struct type *result = type_of(info, function);
+
+	/* A small C++ class may come back through memory all the same; a Rust struct does not. */
+	if (result->kind == TYPE_POINTER || (result->size == 8 && die_is_rust(function)))
+		return layout_pointer_at((struct spot){ .type = result }).pointee;
+	return NULL;
+}
+
+/* Stops at the first struct passed by value: how it travels depends on more than its layout. */
+static void assign_registers(struct debug_info *info, Dwarf_Die *function,
+			     struct prototype *prototype)
+{
+	Dwarf_Die original = original_of(function);
+	struct type *result = type_of(info, function);
+	size_t next = 0;
+
+	if (type_is_aggregate(result) && result->size > LARGEST_IN_REGISTERS)
+		prototype->arguments[argument_registers[next++]] = result;
+	else if (type_is_aggregate(result) ||
+		 (result->kind == TYPE_OPAQUE && strcmp(result->name, "void")))
+		return;
+	each_child(parameter, &original)
+	{
+		int tag = dwarf_tag(&parameter);
+
+		if (tag == DW_TAG_GNU_formal_parameter_pack ||
+		    next == ARRAY_SIZE(argument_registers))
+			return;
+		if (tag != DW_TAG_formal_parameter)
+			continue;
+		struct type *type = type_of(info, &parameter);
+
+		if (type->kind == TYPE_POINTER)
+			prototype->arguments[argument_registers[next++]] = type_pointee(type);
+		else if (type->kind == TYPE_INTEGER && type->size <= 8)
+			next++;
+		else if (type->kind != TYPE_FLOAT)
+			return;
+	}
+}
+
+static struct prototype *new_prototype(struct debug_info *info, Dwarf_Die *function)
+{
+	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
+
+	prototype->result = result_pointee(info, function);
+	prototype->never_returns = die_flag(function, DW_AT_noreturn);
+	return prototype;
+}
+
+const struct prototype *prototype_by_convention(struct debug_info *info, Dwarf_Die *function)
+{
+	struct prototype *prototype = new_prototype(info, function);
+
+	if (!die_is_rust(function))
+		assign_registers(info, function, prototype);
+	return prototype;
+}
+
+/* Compilers change how a function is called when they can see all its callers. */
+static bool keeps_convention(struct debug_info *info, Dwarf_Die *function, uint64_t entry,
+			     const struct function_info *parameters)
+{
+	const struct symbol *symbol = binary_function_at(info->binary, entry);
+	Dwarf_Attribute producer;
+	Dwarf_Die unit;
+	bool unoptimised = parameters->placements.count;
+
+	if (die_is_rust(function) ||
+	    die_number(function, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
+		return false;
+	/* gcc gives such a function a suffix, as in .isra.0. */
+	if (!symbol || !*symbol->name ||
+	    (strchr(symbol->name, '.') && !strstr(symbol->name, ".lto_priv")) ||
+	    strstr(symbol->name, ".isra") || strstr(symbol->name, ".constprop") ||
+	    strstr(symbol->name, ".part"))
+		return false;
+	vector_each(placement, &parameters->placements)
+		unoptimised &= placement->in_memory && placement->time == ANCHOR_IN_BODY;
+	return unoptimised || symbol->binding != STB_LOCAL ||
+	       text_starts_with(
+		       dwarf_formstring(dwarf_attr_integrate(
+			       dwarf_diecu(function, &unit, NULL, NULL), DW_AT_producer, &producer))
+			       ?: "",
+		       "GNU");
+}
+
+static struct prototype *read_definition(struct debug_info *info, Dwarf_Die *function,
+					 uint64_t entry)
+{
+	struct prototype *prototype = new_prototype(info, function);
+	const struct symbol *symbol = binary_function_at(info->binary, entry);
+	struct function_info parameters = { 0 };
+	struct location_reading reading = { .function = &parameters };
+	struct address_range first = { entry, entry + 1 };
+
+	locations_read_frame_base(function, &reading);
+	each_child(parameter, function) if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
+		locations_read(&reading, &parameter,
+			       (struct placement){ .type = type_of(info, &parameter) },
+			       &(range_vector){ &first, 1, 1 });
+	if (keeps_convention(info, function, entry, &parameters))
+		assign_registers(info, function, prototype);
+	if (symbol && strstr(symbol->name, ".isra"))
+		prototype->result = NULL;
+	/* Where the parameters are said to be at the entry point is true whatever the convention.
+	 */
+	vector_each(at, &parameters.placements) {
+		if (entry < at->code.start || entry >= at->code.end || !is_register(at->anchor) ||
+		    at->addend || !(CALLER_SAVED_REGISTERS & ~BIT(RAX) & BIT(at->anchor)))
+			continue;
+		if (!at->in_memory)
+			prototype->arguments[at->anchor] =
+				layout_pointer_at(
+					(struct spot){ at->type, at->piece_offset, false })
+					.pointee;
+		else if (type_is_aggregate(at->type) && at->piece_size == at->type->size)
+			prototype->arguments[at->anchor] = at->type;
+	}
+	vector_free(&parameters.placements);
+	return prototype;
+}
+
+const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry)
+{
+	Dwarf_Die function;
+	uint64_t actual;
+
+	if (!debug_info_function_entry(info, entry, &actual) || actual != entry ||
+	    !index_find_function(info, entry, &function))
+		return NULL;
+	const struct die_memo *memo = key_table_find(&info->prototypes, function.addr);
+
+	if (memo)
+		return memo->value;
+	struct prototype *prototype = read_definition(info, &function, entry);
+
+	return key_table_get(&info->prototypes, function.addr)->value = prototype;
+}
+
+const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol)
+{
+	uint32_t at = index_find_name(info, NAME_OF_FUNCTION, symbol);
+
+	/* gcc declares the built-ins that it calls by name alone. */
+	while (at != NO_ID && !dwarf_haschildren(&info->named_dies.at[at].die) &&
+	       !dwarf_hasattr(&info->named_dies.at[at].die, DW_AT_type) &&
+	       info->named_dies.at[at].previous != NO_ID)
+		at = info->named_dies.at[at].previous;
+	if (at == NO_ID)
+		return NULL;
+	Dwarf_Die function = info->named_dies.at[at].die;
+	/* Not under the DIE's own address, which is for the definition's prototype. */
+	void *key = (char *)function.addr + 1;
+	const struct die_memo *memo = key_table_find(&info->prototypes, key);
+
+	if (memo)
+		return memo->value;
+	const struct prototype *prototype = prototype_by_convention(info, &function);
+
+	return key_table_get(&info->prototypes, key)->value = (void *)prototype;
+}

@@ -1,0 +1,242 @@
+/* Builds types from their DIEs. */
+#include <xxhash.h>
+
+#include "common/base/text.h"
+#include "report/debug/dwarf_state.h"
+
+#define LARGEST_TYPE BIT(40)
+
+enum {
+	MOST_DEFINITIONS_COMPARED = 8
+};
+
+struct completion {
+	struct debug_info *info;
+	Dwarf_Die die;
+};
+
+static struct type *new_type(struct debug_info *info, enum type_kind kind, const char *name,
+			     uint64_t size)
+{
+	struct type *type = ARENA_NEW(&info->arena, struct type);
+
+	*type = (struct type){ .kind = kind, .name = name, .size = size, .origin = info->origin };
+	if (size > LARGEST_TYPE)
+		*type = (struct type){ .name = name, .origin = info->origin };
+	return type;
+}
+
+static struct type *finished(struct type *type, uint64_t salt)
+{
+	type_finish(type, salt);
+	return type;
+}
+
+static struct type *opaque(struct debug_info *info, const char *name)
+{
+	return finished(new_type(info, TYPE_OPAQUE, name, 0), 0);
+}
+
+static void complete_pointer(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	type->pointee = type_of(completion->info, &completion->die);
+}
+
+static void complete_function(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	type->prototype = prototype_by_convention(completion->info, &completion->die);
+}
+
+static struct type *read_lazy(struct debug_info *info, Dwarf_Die *die, enum type_kind kind)
+{
+	struct type *type =
+		new_type(info, kind, type_spelling(info, die), kind == TYPE_POINTER ? 8 : 0);
+
+	type->complete = kind == TYPE_POINTER ? complete_pointer : complete_function;
+	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
+					      sizeof(struct completion));
+	/* All functions would otherwise be the same type. */
+	return finished(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
+}
+
+static struct type *read_scalar(struct debug_info *info, Dwarf_Die *die)
+{
+	uint64_t encoding = die_number(die, DW_AT_encoding, 0),
+		 size = die_number(die, DW_AT_byte_size, 0);
+	bool is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
+
+	if (dwarf_tag(die) == DW_TAG_enumeration_type && !size)
+		size = type_of(info, die)->size;
+	struct type *type = new_type(info, is_float ? TYPE_FLOAT : TYPE_INTEGER,
+				     type_spelling(info, die), size);
+
+	type->is_byte =
+		size == 1 && encoding != DW_ATE_boolean &&
+		(dwarf_tag(die) == DW_TAG_base_type || !strcmp(type->name, "enum std::byte"));
+	return finished(type, 0);
+}
+
+/* Several dimensions become one: only the innermost element matters here. */
+static struct type *read_array(struct debug_info *info, Dwarf_Die *die)
+{
+	struct type *element = type_of(info, die);
+	uint64_t count = 1, size;
+
+	each_child(dimension, die) if (dwarf_tag(&dimension) == DW_TAG_subrange_type &&
+				       __builtin_mul_overflow(count, subrange_count(&dimension),
+							      &count)) count = UINT64_MAX;
+	struct type *type =
+		new_type(info, TYPE_ARRAY, type_spelling(info, die),
+			 __builtin_mul_overflow(count, element->size, &size) ? UINT64_MAX : size);
+
+	if (type->kind == TYPE_ARRAY) {
+		type->element = element;
+		type->count = count;
+	}
+	return finished(type, 0);
+}
+
+/* In C, and in an anonymous namespace, two types can have one name and the same members. */
+static uint64_t declaration_salt(Dwarf_Die *die, const char *name)
+{
+	int line = 0;
+
+	if ((strstr(name, "::") || strchr(name, '<')) && !strstr(name, "(anonymous"))
+		return 0;
+	const char *file = text_base_name(dwarf_decl_file(die) ?: "");
+
+	dwarf_decl_line(die, &line);
+	return XXH3_64bits_withSeed(file, strlen(file), line);
+}
+
+static struct type *first_type_parameter(struct debug_info *info, Dwarf_Die *die)
+{
+	each_child(child, die) if (dwarf_tag(&child) ==
+				   DW_TAG_template_type_parameter) return type_of(info, &child);
+	return NULL;
+}
+
+/* Rust's library hides element types behind *u8, and wraps values in types that add nothing. */
+static void add_rust_knowledge(struct debug_info *info, Dwarf_Die *die, struct type *type)
+{
+	const char *name = type_qualified_name(info, die);
+
+	type->is_wrapper = text_starts_with(name, "core::mem::maybe_uninit::MaybeUninit<") ||
+			   text_starts_with(name, "core::mem::manually_drop::ManuallyDrop<") ||
+			   text_starts_with(name, "core::mem::maybe_dangling::MaybeDangling<") ||
+			   text_starts_with(name, "core::cell::UnsafeCell<");
+	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
+		type->stored = first_type_parameter(info, die);
+	if (type->stored && (type->stored->kind == TYPE_OPAQUE || !type->stored->size))
+		type->stored = NULL;
+}
+
+static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
+{
+	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
+	struct type *type =
+		new_type(info, kind, type_spelling(info, die), die_number(die, DW_AT_byte_size, 0));
+
+	type->alias = index_type_context(info, die).typedef_name;
+	if (type->kind != TYPE_OPAQUE)
+		members_read(info, die, type);
+	if (die_is_rust(die))
+		add_rust_knowledge(info, die, type);
+	return finished(type, declaration_salt(die, type->name));
+}
+
+/* The type that another unit defines, unless units disagree on what it is. */
+static struct type *find_definition(struct debug_info *info, Dwarf_Die *declaration)
+{
+	const char *name = dwarf_diename(declaration),
+		   *qualified = type_qualified_name(info, declaration);
+	struct type *found = NULL;
+	uint64_t found_line = 0;
+	int compared = 0;
+
+	for (uint32_t at = name ? index_find_name(info, NAME_OF_TYPE, name) : NO_ID; at != NO_ID;
+	     at = info->named_dies.at[at].previous) {
+		Dwarf_Die die = info->named_dies.at[at].die;
+		uint64_t line = die_number(&die, DW_AT_decl_line, 0);
+
+		/* A header's type comes again in every unit that includes it. */
+		if (compared >= MOST_DEFINITIONS_COMPARED && line == found_line &&
+		    die_number(&die, DW_AT_byte_size, 0) == found->size)
+			continue;
+		if (type_qualified_name(info, &die) != qualified)
+			continue;
+		struct type *type = type_from_die(info, &die);
+
+		if (found && !type_same(found, type))
+			return NULL;
+		found = type;
+		found_line = line;
+		compared++;
+	}
+	return found;
+}
+
+static struct type *read_type(struct debug_info *info, Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+	Dwarf_Die full;
+
+	if (die_follow(die, DW_AT_signature, &full))
+		return type_from_die(info, &full);
+	if (tag_is_aggregate(tag) && die_own_flag(die, DW_AT_declaration))
+		return find_definition(info, die) ?: opaque(info, type_spelling(info, die));
+	if (tag_is_aggregate(tag))
+		return read_aggregate(info, die);
+	switch (tag) {
+	case DW_TAG_typedef:
+	case DW_TAG_const_type:
+	case DW_TAG_volatile_type:
+	case DW_TAG_restrict_type:
+	case DW_TAG_atomic_type:
+		return type_of(info, die);
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		return read_lazy(info, die, TYPE_POINTER);
+	case DW_TAG_subroutine_type:
+		return read_lazy(info, die, TYPE_FUNCTION);
+	case DW_TAG_base_type:
+	case DW_TAG_enumeration_type:
+		return read_scalar(info, die);
+	case DW_TAG_array_type:
+		return read_array(info, die);
+	default:
+		return opaque(info, type_spelling(info, die));
+	}
+}
+
+struct type *type_from_die(struct debug_info *info, Dwarf_Die *die)
+{
+	bool added;
+	const struct die_memo *memo = key_table_add(&info->types, &added, die->addr);
+
+	/* A memo with no value is a type that contains itself. */
+	if (!added || info->type_depth > MAX_DIE_DEPTH)
+		return memo->value ?: opaque(info, "?");
+	info->type_depth++;
+	struct type *type = read_type(info, die);
+
+	info->type_depth--;
+	key_table_get(&info->types, die->addr)->value = type;
+	return type;
+}
+
+struct type *type_of(struct debug_info *info, Dwarf_Die *owner)
+{
+	Dwarf_Die die;
+
+	if (die_follow(owner, DW_AT_type, &die))
+		return type_from_die(info, &die);
+	struct die_memo *memo = key_table_get(&info->types, NULL);
+
+	return memo->value = memo->value ?: opaque(info, "void");
+}

@@ -1,0 +1,251 @@
+/* Walks each unit once, when first needed, and notes where things are by address and by name. */
+#include <xxhash.h>
+
+#include "report/debug/dwarf_state.h"
+
+static void add_ranges(struct located_dies *dies, Dwarf_Die *ranged, Dwarf_Die *die)
+{
+	AUTO_VECTOR range_vector ranges = { 0 };
+
+	die_ranges(ranged, &ranges);
+	vector_each(range, &ranges)
+		vector_push(dies, { range->start, range->end, *die });
+}
+
+void units_list(struct debug_info *info)
+{
+	Dwarf_Die root, split;
+	uint8_t kind;
+
+	for (Dwarf_CU *unit = NULL;
+	     !dwarf_get_units(info->dwarf, unit, &unit, NULL, &kind, &root, &split);) {
+		Dwarf_Die *full = kind == DW_UT_skeleton && split.addr ? &split : &root;
+
+		if (!root.addr)
+			continue;
+		*key_table_get(&info->units, full->cu) =
+			(struct unit){ .key = full->cu, .root = *full, .lines = root };
+		add_ranges(&info->unit_ranges, &root, full);
+	}
+}
+
+static int compare_located(const void *left, const void *right)
+{
+	const struct located_die *a = left, *b = right;
+
+	return COMPARE(a->start, b->start)
+		       ?: COMPARE(dwarf_dieoffset((Dwarf_Die *)&a->die),
+				  dwarf_dieoffset((Dwarf_Die *)&b->die));
+}
+
+/* Units are read one by one, so each time only the new entries are sorted, and merged in. */
+static void sort_new_entries(struct located_dies *dies)
+{
+	size_t old = dies->sorted_count, fresh = dies->count - old;
+	AUTO_FREE struct located_die *added = must_copy(dies->at + old, fresh * sizeof(*added));
+
+	qsort(added, fresh, sizeof(*added), compare_located);
+	while (fresh) {
+		bool take_old = old && compare_located(&dies->at[old - 1], &added[fresh - 1]) > 0;
+		size_t out = old + fresh - 1;
+
+		dies->at[out] = take_old ? dies->at[--old] : added[--fresh];
+	}
+	dies->sorted_count = dies->count;
+}
+
+uint32_t located_dies_find(struct located_dies *dies, uint64_t address)
+{
+	if (dies->sorted_count < dies->count)
+		sort_new_entries(dies);
+	return vector_partition_point(die, dies, die->start <= address) - 1;
+}
+
+static const struct located_die *covering(struct located_dies *dies, uint64_t address)
+{
+	uint32_t at = located_dies_find(dies, address);
+
+	return at != NO_ID && address < dies->at[at].end ? &dies->at[at] : NULL;
+}
+
+struct unit *units_find(struct debug_info *info, uint64_t address)
+{
+	const struct located_die *range = covering(&info->unit_ranges, address);
+
+	return range ? key_table_find(&info->units, range->die.cu) : NULL;
+}
+
+static void add_name(struct debug_info *info, enum name_kind kind, const char *name, Dwarf_Die *die)
+{
+	bool added;
+
+	if (!name)
+		return;
+	struct name_entry *entry =
+		key_table_add(&info->names, &added, { XXH3_64bits(name, strlen(name)), kind });
+
+	vector_push(&info->named_dies, { *die, added ? NO_ID : entry->last });
+	entry->last = info->named_dies.count - 1;
+}
+
+static void index_variable(struct debug_info *info, Dwarf_Die *variable)
+{
+	uint64_t address;
+	bool is_thread_local;
+
+	if (location_static(variable, &address, &is_thread_local) && (address || is_thread_local))
+		vector_push(is_thread_local ? &info->thread_locals : &info->globals,
+			    { address, 0, *variable });
+	if (die_own_flag(variable, DW_AT_external))
+		add_name(info, NAME_OF_VARIABLE, die_symbol(variable), variable);
+}
+
+static void index_typedef(struct debug_info *info, Dwarf_Die *alias)
+{
+	Dwarf_Die target;
+
+	if (!die_follow(alias, DW_AT_type, &target))
+		return;
+	for (int i = 0; i < 4 && (dwarf_tag(&target) == DW_TAG_const_type ||
+				  dwarf_tag(&target) == DW_TAG_volatile_type);
+	     i++)
+		die_follow(&target, DW_AT_type, &target);
+	if (!tag_is_aggregate(dwarf_tag(&target)) && dwarf_tag(&target) != DW_TAG_enumeration_type)
+		return;
+	struct type_context *context = key_table_get(&info->contexts, target.addr);
+
+	context->typedef_name = context->typedef_name ?: dwarf_diename(alias);
+}
+
+static void index_children(struct debug_info *info, Dwarf_Die *parent, const struct scope *scope,
+			   int depth);
+
+static void index_scope(struct debug_info *info, Dwarf_Die *die, const struct scope *outer,
+			const char *fallback, int depth)
+{
+	if (dwarf_haschildren(die) <= 0)
+		return;
+	struct scope *scope = ARENA_NEW(&info->arena, struct scope);
+
+	*scope = (struct scope){ outer, dwarf_diename(die) ?: fallback };
+	index_children(info, die, scope->name ? scope : outer, depth + 1);
+}
+
+static void index_type(struct debug_info *info, Dwarf_Die *type, const struct scope *scope,
+		       int depth)
+{
+	if (scope)
+		key_table_get(&info->contexts, type->addr)->scope = scope;
+	if (dwarf_tag(type) == DW_TAG_enumeration_type)
+		return;
+	if (!die_own_flag(type, DW_AT_declaration))
+		add_name(info, NAME_OF_TYPE, dwarf_diename(type), type);
+	index_scope(info, type, scope, NULL, depth);
+}
+
+static void index_function(struct debug_info *info, Dwarf_Die *function, const struct scope *scope,
+			   int depth, bool is_member)
+{
+	bool is_declaration = die_own_flag(function, DW_AT_declaration);
+
+	if (die_own_flag(function, DW_AT_external) && (is_declaration || !is_member))
+		add_name(info, NAME_OF_FUNCTION, die_symbol(function), function);
+	if (is_declaration)
+		return;
+	if (dwarf_hasattr(function, DW_AT_low_pc) || dwarf_hasattr(function, DW_AT_ranges))
+		add_ranges(&info->functions, function, function);
+	/* Types inside a function keep their plain names; where they are declared tells them apart.
+	 */
+	index_children(info, function, scope, depth + 1);
+}
+
+static void index_children(struct debug_info *info, Dwarf_Die *parent, const struct scope *scope,
+			   int depth)
+{
+	bool in_type = tag_is_aggregate(dwarf_tag(parent));
+
+	if (depth > MAX_DIE_DEPTH)
+		return;
+	each_child(child, parent)
+	{
+		int tag = dwarf_tag(&child);
+
+		if (tag == DW_TAG_namespace)
+			index_scope(info, &child, scope, "(anonymous namespace)", depth);
+		else if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
+			index_type(info, &child, scope, depth);
+		else if (tag == DW_TAG_subprogram)
+			index_function(info, &child, scope, depth, in_type);
+		else if (tag == DW_TAG_variable)
+			index_variable(info, &child);
+		else if (tag == DW_TAG_typedef && !in_type)
+			index_typedef(info, &child);
+		else if (tag == DW_TAG_lexical_block)
+			index_children(info, &child, scope, depth + 1);
+	}
+}
+
+static void index_unit_of(struct debug_info *info, Dwarf_Die *die)
+{
+	bool added;
+	struct unit *unit = key_table_add(&info->units, &added, die->cu);
+
+	/* Units in the file that dwz shares are not listed, only referred to. */
+	if (added && dwarf_diecu(die, &unit->root, NULL, NULL))
+		unit->lines = unit->root;
+	if (unit->indexed || !unit->root.addr)
+		return;
+	unit->indexed = true;
+	index_children(info, &(Dwarf_Die){ .addr = unit->root.addr, .cu = unit->root.cu }, NULL, 0);
+}
+
+bool index_all(struct debug_info *info)
+{
+	Dwarf_Die root;
+
+	if (info->all_indexed)
+		return false;
+	info->all_indexed = true;
+	for (size_t i = 0; i < info->units.count; i++)
+		if (info->units.at[i].root.addr)
+			index_unit_of(info, &(Dwarf_Die){ .addr = info->units.at[i].root.addr,
+							  .cu = info->units.at[i].key });
+	for (Dwarf_CU *unit = NULL;
+	     info->shared_dwarf &&
+	     !dwarf_get_units(info->shared_dwarf, unit, &unit, NULL, NULL, &root, NULL);)
+		if (root.addr)
+			index_unit_of(info, &root);
+	return true;
+}
+
+bool index_find_function(struct debug_info *info, uint64_t address, Dwarf_Die *ret)
+{
+	const struct unit *unit = units_find(info, address);
+
+	if (!unit)
+		return false;
+	*ret = unit->root;
+	index_unit_of(info, ret);
+	const struct located_die *found = covering(&info->functions, address);
+
+	if (found)
+		*ret = found->die;
+	return found;
+}
+
+struct type_context index_type_context(struct debug_info *info, Dwarf_Die *type)
+{
+	index_unit_of(info, type);
+	const struct type_context *context = key_table_find(&info->contexts, type->addr);
+
+	return context ? *context : (struct type_context){ 0 };
+}
+
+uint32_t index_find_name(struct debug_info *info, enum name_kind kind, const char *name)
+{
+	index_all(info);
+	const struct name_entry *entry =
+		key_table_find(&info->names, { XXH3_64bits(name, strlen(name)), kind });
+
+	return entry ? entry->last : NO_ID;
+}

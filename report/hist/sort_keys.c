@@ -1,0 +1,268 @@
+#include "report/hist/sort_keys.h"
+
+#include <inttypes.h>
+
+#include "common/base/buffer.h"
+#include "common/base/text.h"
+#include "report/report.h"
+
+#define CATALOG (&report->profile.catalog)
+#define ID_FUNCTION(name)                                                                          \
+	static uint64_t name(struct report *report __attribute__((unused)),                        \
+			     const struct cell_key *cell)
+#define LABEL_FUNCTION(name)                                                                       \
+	static struct label name(struct report *report __attribute__((unused)), uint64_t id)
+
+/* For keys whose id is the address of a string in the catalog. */
+LABEL_FUNCTION(string_label)
+{
+	return (struct label){ .text = (const char *)(uintptr_t)id };
+}
+
+ID_FUNCTION(cpu_id)
+{
+	return cell->cpu;
+}
+
+LABEL_FUNCTION(cpu_label)
+{
+	int64_t cpu = id == MAX_CPUS ? -1 : (int64_t)id;
+
+	return (struct label){ cpu,
+			       .text = arena_format(&CATALOG->strings.arena, "%" PRId64, cpu) };
+}
+
+static struct label task_label(struct report *report, uint32_t number, const char *name,
+			       const struct catalog_process *process)
+{
+	return (struct label){
+		.number = (int32_t)number,
+		.text = arena_format(&CATALOG->strings.arena, "%d:%s", (int32_t)number, name),
+		.name = name,
+		.place = (uint64_t)process->key.recording << 32 | process->key.generation,
+	};
+}
+
+ID_FUNCTION(process_id)
+{
+	return catalog_thread_of(CATALOG, cell->task)->key.process;
+}
+
+LABEL_FUNCTION(process_label)
+{
+	const struct catalog_process *process = &CATALOG->processes.at[id];
+
+	return task_label(report, process->key.pid, process->name.text, process);
+}
+
+ID_FUNCTION(thread_id)
+{
+	return CATALOG->tasks.at[cell->task].key.thread;
+}
+
+LABEL_FUNCTION(thread_label)
+{
+	const struct catalog_thread *thread = &CATALOG->threads.at[id];
+
+	return task_label(report, thread->key.tid, thread->name.text,
+			  &CATALOG->processes.at[thread->key.process]);
+}
+
+ID_FUNCTION(comm_id)
+{
+	return (uintptr_t)CATALOG->tasks.at[cell->task].key.comm;
+}
+
+ID_FUNCTION(binary_id)
+{
+	return CATALOG->functions.at[cell->function].key.binary;
+}
+
+static const char *binary_scope(const struct catalog_binary *binary)
+{
+	return *binary->key.build_id ? binary->key.build_id : binary->key.name;
+}
+
+LABEL_FUNCTION(binary_label)
+{
+	return (struct label){ .text = catalog_binary_name(CATALOG, id),
+			       .scope = binary_scope(&CATALOG->binaries.at[id]) };
+}
+
+ID_FUNCTION(function_id)
+{
+	return cell->function;
+}
+
+LABEL_FUNCTION(function_label)
+{
+	const struct catalog_function *function = &CATALOG->functions.at[id];
+
+	return (struct label){
+		.text = catalog_function_name(CATALOG, id),
+		.scope = binary_scope(&CATALOG->binaries.at[function->key.binary]),
+		.place = function->key.start,
+	};
+}
+
+ID_FUNCTION(time_id)
+{
+	return cell->time;
+}
+
+LABEL_FUNCTION(time_label)
+{
+	bool is_fine = report->options->tally.time_slice % 1000;
+
+	return (struct label){
+		.number = id,
+		.text = arena_format(&CATALOG->strings.arena, "%" PRIu64 ".%0*" PRIu64,
+				     id / NS_PER_SECOND, is_fine ? 9 : 6,
+				     id % NS_PER_SECOND / (is_fine ? 1 : 1000)),
+	};
+}
+
+ID_FUNCTION(type_id)
+{
+	struct typed_access access = typing_of_cell(report->typing, cell);
+
+	return typing_subject_id(report->typing, &access,
+				 typing_type_label(report->typing, &access));
+}
+
+ID_FUNCTION(member_id)
+{
+	struct typed_access access = typing_of_cell(report->typing, cell);
+
+	return typing_subject_id(report->typing, &access,
+				 typing_member_label(report->typing, &access));
+}
+
+LABEL_FUNCTION(subject_label)
+{
+	struct typed_subject subject = typing_subject(report->typing, id);
+
+	return (struct label){
+		.text = subject.label,
+		.scope = subject.binary == NO_ID
+				 ? NULL
+				 : binary_scope(&CATALOG->binaries.at[subject.binary]),
+		.place = subject.identity,
+	};
+}
+
+static const struct sort_key all_keys[] = {
+	{ .name = "cpu",
+	  .title = "CPU",
+	  .help = "the CPU",
+	  .details = DETAIL_CPU,
+	  .json_form = JSON_NUMBER,
+	  .id_of = cpu_id,
+	  .label_of = cpu_label },
+	{ .name = "pid",
+	  .alias = "tgid",
+	  .title = "PID",
+	  .help = "the process",
+	  .details = DETAIL_TASK,
+	  .json_form = JSON_NUMBER,
+	  .id_of = process_id,
+	  .label_of = process_label },
+	{ .name = "tid",
+	  .title = "TID",
+	  .help = "the thread",
+	  .details = DETAIL_TASK,
+	  .json_form = JSON_NUMBER,
+	  .id_of = thread_id,
+	  .label_of = thread_label },
+	{ .name = "comm",
+	  .title = "Command",
+	  .help = "the thread's name",
+	  .details = DETAIL_TASK,
+	  .id_of = comm_id,
+	  .label_of = string_label },
+	{ .name = "dso",
+	  .title = "Binary",
+	  .help = "the executable or library",
+	  .details = DETAIL_FUNCTION,
+	  .id_of = binary_id,
+	  .label_of = binary_label },
+	{ .name = "sym",
+	  .alias = "symbol",
+	  .title = "Symbol",
+	  .help = "the function",
+	  .details = DETAIL_FUNCTION,
+	  .id_of = function_id,
+	  .label_of = function_label },
+	{ .name = "type",
+	  .title = "Type",
+	  .help = "the type that was accessed",
+	  .details = TYPING_DETAILS,
+	  .id_of = type_id,
+	  .label_of = subject_label },
+	{ .name = "member",
+	  .alias = "typeoff",
+	  .title = "Member",
+	  .help = "its member",
+	  .details = TYPING_DETAILS,
+	  .id_of = member_id,
+	  .label_of = subject_label },
+	{ .name = "time",
+	  .title = "Time",
+	  .help = "the slice of time",
+	  .details = DETAIL_TIME,
+	  .json_form = JSON_SECONDS,
+	  .in_own_order = true,
+	  .id_of = time_id,
+	  .label_of = time_label },
+};
+
+#define each_key(key)                                                                              \
+	for (const struct sort_key *key = all_keys; key < all_keys + ARRAY_SIZE(all_keys); key++)
+
+static struct error *add_key(const char *name, sort_key_vector *keys)
+{
+	struct nearest_name nearest = { .typed = name };
+	AUTO_VECTOR byte_buffer names = { 0 };
+
+	vector_each(key, keys)
+		if (!strcasecmp(name, (*key)->name) || !strcasecmp(name, (*key)->alias ?: ""))
+			return error_new("%s is given twice", (*key)->name);
+	each_key(key)
+	{
+		if (!strcasecmp(name, key->name) || !strcasecmp(name, key->alias ?: "")) {
+			vector_push(keys, key);
+			return NULL;
+		}
+	}
+	each_key(key)
+	{
+		nearest_name_offer(&nearest, key->name);
+		buffer_printf(&names, " %s", key->name);
+	}
+	AUTO_FREE char *meant = nearest.name;
+	struct error *error =
+		meant ? error_new("there is no key '%s'; did you mean %s?", name, meant)
+		      : error_new("there is no key '%s'", name);
+
+	return error_hint(error, "the keys are:%s", buffer_string(&names));
+}
+
+struct error *sort_keys_parse(const char *list, sort_key_vector *keys)
+{
+	AUTO(string_vector_free) string_vector names = { 0 };
+
+	text_split_list(list, &names);
+	vector_each(name, &names)
+		TRY(add_key(*name, keys));
+	return names.count ? NULL : error_new("the list is empty");
+}
+
+void sort_keys_print_help(FILE *out)
+{
+	each_key(key) fprintf(out, "  %-10s  %s\n", key->name, key->help);
+}
+
+int label_compare(const struct label *a, const struct label *b)
+{
+	return COMPARE(a->number, b->number) ?: strcmp(a->text, b->text) ?: strcmp(a->scope ?: "", b->scope ?: "") ?: COMPARE(a->place, b->place);
+}

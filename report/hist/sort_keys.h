@@ -1,0 +1,43 @@
+/* sort_keys: the ways to divide samples into rows. Each is one row of a table in sort_keys.c. */
+#pragma once
+
+#include "common/base/error.h"
+#include "report/profile/profile.h"
+
+struct report;
+
+/* How a row is shown. Ties are broken by its fields, in order. */
+struct label {
+	int64_t number;
+	const char *text;
+	const char *name; /* of a process or thread; else NULL */
+	/* These tell apart rows that look the same. */
+	const char *scope;
+	uint64_t place;
+};
+
+enum json_form {
+	JSON_TEXT,
+	JSON_NUMBER,
+	JSON_SECONDS,
+};
+
+struct sort_key {
+	const char *name;
+	const char *alias; /* perf's other name for it, or NULL */
+	const char *title;
+	const char *help;
+	unsigned details; /* enum detail */
+	enum json_form json_form;
+	bool in_own_order; /* its rows go by label, and not by cost */
+	uint64_t (*id_of)(struct report *report, const struct cell_key *cell);
+	/* Strings last as long as the report. */
+	struct label (*label_of)(struct report *report, uint64_t id);
+};
+
+typedef VECTOR(const struct sort_key *) sort_key_vector;
+
+/* Appends the keys of a list such as "cpu, PID,sym". */
+struct error *sort_keys_parse(const char *list, sort_key_vector *keys);
+void sort_keys_print_help(FILE *out);
+int label_compare(const struct label *a, const struct label *b);

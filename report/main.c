@@ -1,0 +1,87 @@
+#include <errno.h>
+
+#include "common/base/files.h"
+#include "common/base/text.h"
+#include "format/prec/layout.h"
+#include "report/view/view.h"
+
+enum {
+	STATUS_FAILED = 2,
+	STATUS_INCOMPLETE = 3,
+};
+
+/* -o is easy to type for -i. */
+static struct error *check_output(const char *path)
+{
+	AUTO(close_fd) int fd = path ? file_open_regular(path) : -1;
+	char magic[MAGIC_SIZE];
+
+	if (fd < 0 || !file_read_at(fd, magic, sizeof(magic), 0) ||
+	    (memcmp(magic, FILE_MAGIC, MAGIC_SIZE) && memcmp(magic, "PERFILE2", MAGIC_SIZE)))
+		return NULL;
+	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i", path);
+}
+
+static struct error *write_report(struct report *report, string_vector *notes)
+{
+	const char *path = report->options->output;
+	FILE *out = path ? fopen(path, "we") : stdout;
+
+	if (!out)
+		return error_from_errno(errno, "cannot create %s", path);
+	view_print(report, out, notes);
+	bool failed = ferror(out);
+
+	if ((path ? fclose(out) : fflush(out)) || failed)
+		return error_from_errno(errno, "cannot write to %s", path ?: "standard output");
+	return NULL;
+}
+
+static void explain_recordings(const struct profile *profile)
+{
+	vector_each(recording, &profile->recordings) {
+		AUTO_FREE char *empty = must_format(
+			"%s has no samples: the events never fired, as when a program sleeps or ends at once\n"
+			"record for longer, or sample more often with prec -F or -c",
+			recording->name);
+
+		if (recording->damage)
+			tell_user("prep", recording->damage);
+		else if (!recording->samples)
+			tell_user("prep", empty);
+	}
+}
+
+static struct error *run(const struct report_options *options, int *status)
+{
+	AUTO(report_free) struct report report = { 0 };
+	AUTO(string_vector_free) string_vector notes = { 0 };
+
+	TRY(check_output(options->output));
+	TRY(report_load(&report, options));
+	TRY(write_report(&report, &notes));
+	vector_each(note, &notes)
+		tell_user("prep", *note);
+	explain_recordings(&report.profile);
+	*status = profile_is_complete(&report.profile) ? 0 : STATUS_INCOMPLETE;
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	AUTO(report_options_free) struct report_options options = { 0 };
+	int status = 0;
+
+	text_init();
+	AUTO(error_destroy_at) struct error *error = report_options_parse(argc, argv, &options);
+
+	if (!error && options.help)
+		report_options_print_help(stdout);
+	else if (!error && options.version)
+		puts("prep " PREC_VERSION);
+	else if (!error)
+		error = run(&options, &status);
+	if (error)
+		tell_user("prep", error->message);
+	return error ? STATUS_FAILED : status;
+}

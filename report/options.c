@@ -1,0 +1,260 @@
+#include "report/options.h"
+
+#include <sys/stat.h>
+
+#include "common/base/numbers.h"
+#include "common/base/options.h"
+#include "common/base/text.h"
+
+const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
+					   "global-hits", NULL };
+
+#define SETTER(name) static struct error *name(void *context, const char *value)
+#define OPTIONS ((struct report_options *)context)
+
+SETTER(add_input)
+{
+	vector_push(&OPTIONS->inputs, value);
+	return NULL;
+}
+
+SETTER(set_output)
+{
+	OPTIONS->output = strcmp(value, "-") ? value : NULL;
+	return NULL;
+}
+
+SETTER(set_symfs)
+{
+	struct stat status;
+
+	OPTIONS->symfs = value;
+	return !stat(value, &status) && S_ISDIR(status.st_mode)
+		       ? NULL
+		       : error_new("%s is not a folder", value);
+}
+
+static struct error *choose_view(struct report_options *options, enum view view,
+				 const char *subject)
+{
+	if (options->view != VIEW_TABLE && options->view != view)
+		return error_new("only one view can be shown at a time");
+	options->view = view;
+	options->subject = subject && *subject ? subject : NULL;
+	return NULL;
+}
+
+SETTER(show_data_types)
+{
+	return choose_view(context, VIEW_DATA_TYPES, value);
+}
+
+SETTER(show_annotation)
+{
+	return choose_view(context, VIEW_ANNOTATION, value);
+}
+
+SETTER(set_format)
+{
+	static const char *const names[] = { "text", "json", NULL };
+	int choice = 0;
+
+	TRY(option_choice(value, names, &choice));
+	OPTIONS->format = choice;
+	return NULL;
+}
+
+SETTER(add_sort_keys)
+{
+	return sort_keys_parse(value, &OPTIONS->keys);
+}
+
+SETTER(set_percent_of)
+{
+	static const char *const names[] = { "parent", "total", NULL };
+	int choice = 0;
+
+	TRY(option_choice(value, names, &choice));
+	OPTIONS->percent_of_total = choice;
+	return NULL;
+}
+
+SETTER(set_percent_type)
+{
+	int choice = 0;
+
+	TRY(option_choice(value, percent_type_names, &choice));
+	OPTIONS->percent_type = choice;
+	return NULL;
+}
+
+SETTER(set_percent_limit)
+{
+	AUTO_FREE char *number = must_strndup(value, strlen(value) - text_ends_with(value, "%"));
+
+	if (!parse_fraction(number, &OPTIONS->percent_limit) || OPTIONS->percent_limit > 100)
+		return error_new("'%s' is not a percentage from 0 to 100", value);
+	return NULL;
+}
+
+SETTER(set_sort_event)
+{
+	return option_number(value, 0, MAX_EVENTS - 1, &OPTIONS->sort_event);
+}
+
+SETTER(set_time_slice)
+{
+	return time_length_parse(value, &OPTIONS->tally.time_slice);
+}
+
+static struct error *add_names(const char *list, string_vector *names)
+{
+	size_t before = names->count;
+
+	text_split_list(list, names);
+	return names->count > before ? NULL : error_new("the list is empty");
+}
+
+SETTER(add_comms)
+{
+	return add_names(value, &OPTIONS->filter.comms);
+}
+
+SETTER(add_dsos)
+{
+	return add_names(value, &OPTIONS->filter.dsos);
+}
+
+SETTER(add_symbols)
+{
+	return add_names(value, &OPTIONS->filter.symbols);
+}
+
+SETTER(add_pids)
+{
+	return parse_number_set(value, &OPTIONS->filter.pids);
+}
+
+SETTER(add_tids)
+{
+	return parse_number_set(value, &OPTIONS->filter.tids);
+}
+
+SETTER(add_cpus)
+{
+	return parse_number_set(value, &OPTIONS->tally.cpus);
+}
+
+SETTER(set_times)
+{
+	return time_ranges_parse(value, &OPTIONS->tally.times);
+}
+
+#define FLAG(member) NULL, offsetof(struct report_options, member)
+#define CALL(function) function, 0
+
+static const struct option_spec specs[] = {
+	{ .help = "Views (default: a table)" },
+	{ "data-type", 0, "[=TYPE]", "cost by struct member", CALL(show_data_types) },
+	{ "annotate", 0, "[=SYMBOL]", "cost by instruction", CALL(show_annotation) },
+	{ .help = "Tables" },
+	{ "sort", 's', "KEYS", "a level for each key (default: comm,dso,sym, flat)",
+	  CALL(add_sort_keys) },
+	{ "flat", 0, NULL, "one row for each combination of keys", FLAG(flat) },
+	{ "hierarchy", 'H', NULL, "nest the default keys too", FLAG(hierarchy) },
+	{ "percent-of", 0, "parent|total", "what a nested row is a share of (default: parent)",
+	  CALL(set_percent_of) },
+	{ "time-quantum", 0, "LENGTH", "the slice for the key time (default: 100ms)",
+	  CALL(set_time_slice) },
+	{ .help = "All views" },
+	{ "group-sort-idx", 0, "N", "order by event N, from 0", CALL(set_sort_event) },
+	{ "percent-limit", 0, "N", "hide rows that are below N% in every column",
+	  CALL(set_percent_limit) },
+	{ "percent-type", 0, "TYPE", "for --annotate: {local,global}-{period,hits}",
+	  CALL(set_percent_type) },
+	{ "show-nr-samples", 'n', NULL, "show the number of samples too", FLAG(show_samples) },
+	{ "header", 0, NULL, "first say where and how it was recorded", FLAG(header) },
+	{ .help = "Filters (lists; names may hold * and ?)" },
+	{ "comms", 'c', "NAMES", "only these commands", CALL(add_comms) },
+	{ "dsos", 'd', "NAMES", "only these binaries", CALL(add_dsos) },
+	{ "symbols", 'S', "NAMES", "only these functions", CALL(add_symbols) },
+	{ "pid", 0, "PIDS", "only these processes", CALL(add_pids) },
+	{ "tid", 0, "TIDS", "only these threads", CALL(add_tids) },
+	{ "cpu", 'C', "CPUS", "only these CPUs", CALL(add_cpus) },
+	{ "time", 0, "RANGE", "only START,STOP in seconds, or a share such as 10%-20%",
+	  CALL(set_times) },
+	{ .help = "Input and output" },
+	{ "input", 'i', "FILE", "default: prec.data; - is standard input", CALL(add_input) },
+	{ "symfs", 0, "DIR", "look for binaries and debug files under DIR first", CALL(set_symfs) },
+	{ "stdio", 0, NULL, "print the report", FLAG(stdio) },
+	{ "format", 0, "FORMAT", "text or json", CALL(set_format) },
+	{ "output", 'o', "FILE", "write the report there", CALL(set_output) },
+	{ "help", 'h', NULL, "this text", FLAG(help) },
+	{ "version", 0, NULL, "the version", FLAG(version) },
+};
+
+static const struct option_table table = { specs, ARRAY_SIZE(specs), .stop_at_operand = false };
+
+void report_options_print_help(FILE *out)
+{
+	fputs("Usage: prep [OPTIONS] [FILE...]\n"
+	      "Reports where the samples that prec recorded went.\n",
+	      out);
+	options_print_help(&table, out);
+	fputs("\nSort keys:\n", out);
+	sort_keys_print_help(out);
+	fputs("\nExamples:\n"
+	      "  prep --stdio --sort cpu,pid,sym       nested: CPU, then process, then function\n"
+	      "  prep --data-type                      the hot members of each struct\n"
+	      "  prep --data-type=node                 one struct, and the code behind each member\n"
+	      "  prep --annotate=walk                  one function's instructions\n"
+	      "  prep --sort sym --format json         for scripts\n"
+	      "\nExit status: 0; 2 for bad usage or input; 3 if the recording is damaged or unfinished.\n",
+	      out);
+}
+
+/* An optional argument must be joined to its option, which is easy to miss. */
+static struct error *check_operands(const struct report_options *options, char **operands)
+{
+	const char *option = options->view == VIEW_DATA_TYPES ? "--data-type" : "--annotate";
+
+	for (; *operands && options->view != VIEW_TABLE && !options->subject; operands++)
+		if (strcmp(*operands, "-") && access(*operands, F_OK) && !strchr(*operands, '/') &&
+		    !text_ends_with(*operands, ".data"))
+			return error_new(
+				"there is no file called %s\nif that is the %s to show, write %s=%s",
+				*operands, options->view == VIEW_DATA_TYPES ? "type" : "function",
+				option, *operands);
+	return NULL;
+}
+
+struct error *report_options_parse(int argc, char **argv, struct report_options *options)
+{
+	int first;
+
+	*options = (struct report_options){ .tally.time_slice = 100 * NS_PER_MS };
+	TRY(options_parse(&table, argc, argv, options, &first));
+	TRY(check_operands(options, argv + first));
+	while (first < argc)
+		vector_push(&options->inputs, argv[first++]);
+	if (!options->inputs.count)
+		vector_push(&options->inputs, "prec.data");
+	if (options->flat && options->hierarchy)
+		return error_new("--flat and --hierarchy are opposites\nuse one of them");
+	if (options->keys.count && options->view != VIEW_TABLE)
+		return error_new(
+			"--sort is for tables\nleave it out, or use the keys type and member instead");
+	if (options->keys.count)
+		return NULL;
+	options->flat = !options->hierarchy;
+	return sort_keys_parse("comm,dso,sym", &options->keys);
+}
+
+void report_options_free(struct report_options *options)
+{
+	vector_free(&options->inputs);
+	vector_free(&options->keys);
+	filter_free(&options->filter);
+	vector_free(&options->tally.cpus);
+	vector_free(&options->tally.times.ranges);
+}

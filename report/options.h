@@ -1,0 +1,56 @@
+/* options: prep's command line. */
+#pragma once
+
+#include "report/hist/sort_keys.h"
+#include "report/profile/filter.h"
+#include "report/profile/tally.h"
+
+enum view {
+	VIEW_TABLE,
+	VIEW_DATA_TYPES,
+	VIEW_ANNOTATION,
+};
+
+enum output_format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+};
+
+enum percent_type {
+	PERCENT_LOCAL_PERIOD,
+	PERCENT_GLOBAL_PERIOD,
+	PERCENT_LOCAL_HITS,
+	PERCENT_GLOBAL_HITS,
+};
+
+extern const char *const percent_type_names[];
+
+struct report_options {
+	VECTOR(const char *) inputs;
+	const char *output; /* or NULL */
+	const char *symfs;
+	enum view view;
+	const char *subject; /* the type or symbol that the view is about, or NULL for all */
+	enum output_format format;
+
+	sort_key_vector keys;
+	bool flat;
+	bool hierarchy; /* as typed; `flat` has the outcome */
+	bool percent_of_total;
+	bool show_samples;
+	double percent_limit;
+	enum percent_type percent_type;
+	uint64_t sort_event;
+
+	struct filter filter;
+	struct tally_request tally; /* but for its details, which follow from all the rest */
+
+	bool stdio;
+	bool header;
+	bool help;
+	bool version;
+};
+
+struct error *report_options_parse(int argc, char **argv, struct report_options *options);
+void report_options_free(struct report_options *options);
+void report_options_print_help(FILE *out);

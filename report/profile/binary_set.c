@@ -1,0 +1,69 @@
+#include "report/profile/binary_set.h"
+
+void binary_set_free(struct binary_set *set)
+{
+	vector_each(opened, &set->opened) {
+		debug_info_destroy(opened->debug_info);
+		binary_destroy(opened->binary);
+	}
+	vector_free(&set->opened);
+}
+
+/* Takes `file`. */
+static struct elf_file *if_recorded(const struct catalog_binary *recorded, struct elf_file *file)
+{
+	if (file && elf_file_has_identity(file, recorded->key.build_id))
+		return file;
+	elf_file_destroy(file);
+	return NULL;
+}
+
+static struct elf_file *find_file(const struct binary_set *set,
+				  const struct catalog_binary *recorded)
+{
+	const char *roots[] = { set->symfs, "" };
+	struct elf_file *file = NULL;
+
+	if (recorded->kind == BINARY_VDSO)
+		return if_recorded(recorded, binary_own_vdso());
+	for (size_t i = 0; i < ARRAY_SIZE(roots) && recorded->kind == BINARY_FILE; i++) {
+		vector_each(path, &recorded->paths) {
+			AUTO_FREE char *full = must_format("%s%s", roots[i] ?: "", *path);
+
+			if (roots[i] && !file)
+				file = if_recorded(recorded, elf_file_open(full, ELF_MAPPED));
+		}
+	}
+	return file;
+}
+
+static struct opened_binary *open_binary(struct binary_set *set, uint32_t id)
+{
+	while (set->opened.count <= id)
+		vector_push(&set->opened, { 0 });
+	struct opened_binary *opened = &set->opened.at[id];
+	const struct catalog_binary *recorded = &set->catalog->binaries.at[id];
+
+	if (!opened->binary) {
+		opened->binary = binary_create(recorded->kind, recorded->paths.at[0],
+					       recorded->key.build_id, find_file(set, recorded));
+		opened->binary->access = ELF_MAPPED;
+		opened->binary->root = set->symfs ? must_strdup(set->symfs) : NULL;
+	}
+	return opened;
+}
+
+struct binary *binary_set_get(struct binary_set *set, uint32_t id)
+{
+	return open_binary(set, id)->binary;
+}
+
+struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
+{
+	struct opened_binary *opened = open_binary(set, id);
+
+	if (!opened->debug_info_sought)
+		opened->debug_info = debug_info_open(opened->binary, id);
+	opened->debug_info_sought = true;
+	return opened->debug_info;
+}

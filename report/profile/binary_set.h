@@ -1,0 +1,27 @@
+/*
+ * binary_set: the files behind a catalog's binaries, opened when first needed. A file is used only
+ * if its build-id is the recorded one. Owns all that it returns.
+ */
+#pragma once
+
+#include "report/debug/debug_info.h"
+#include "report/profile/catalog.h"
+
+struct opened_binary {
+	struct binary *binary;
+	struct debug_info *debug_info;
+	bool debug_info_sought;
+};
+
+/* Zero it but for `catalog` and `symfs`. */
+struct binary_set {
+	const struct catalog *catalog;
+	const char *symfs; /* a root to look under first, or NULL */
+	VECTOR(struct opened_binary) opened;
+};
+
+void binary_set_free(struct binary_set *set);
+/* Never NULL, but may have no file. */
+struct binary *binary_set_get(struct binary_set *set, uint32_t id);
+/* NULL if it has none. */
+struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);

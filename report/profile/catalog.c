@@ -1,0 +1,164 @@
+#include "report/profile/catalog.h"
+
+#include <inttypes.h>
+
+#include "common/base/text.h"
+#include "report/profile/demangle.h"
+
+void catalog_free(struct catalog *catalog)
+{
+	vector_each(binary, &catalog->binaries)
+		vector_free(&binary->paths);
+	vector_free(&catalog->events);
+	key_table_free(&catalog->binaries);
+	key_table_free(&catalog->functions);
+	key_table_free(&catalog->processes);
+	key_table_free(&catalog->threads);
+	key_table_free(&catalog->tasks);
+	key_table_free(&catalog->locations);
+	key_table_free(&catalog->frames);
+	string_table_free(&catalog->strings);
+}
+
+void batch_ids_free(struct batch_ids *ids)
+{
+	vector_free(&ids->events);
+	vector_free(&ids->binaries);
+	vector_free(&ids->functions);
+	vector_free(&ids->tasks);
+	vector_free(&ids->locations);
+	vector_free(&ids->frames);
+}
+
+const char *catalog_printable(struct catalog *catalog, const char *text)
+{
+	AUTO_FREE char *printable = text_printable(text);
+
+	return string_table_intern(&catalog->strings, printable);
+}
+
+bool catalog_import_events(struct catalog *catalog, const struct batch *batch,
+			   struct batch_ids *ids)
+{
+	ids->events.count = 0;
+	vector_each(event, &batch->events) {
+		const char *name = catalog_printable(catalog, event->name);
+		size_t id = 0;
+
+		while (id < catalog->events.count && catalog->events.at[id].name != name)
+			id++;
+		if (id == MAX_EVENTS)
+			return false;
+		if (id == catalog->events.count)
+			vector_push(&catalog->events, *event)->name = name;
+		vector_push(&ids->events, id);
+	}
+	return true;
+}
+
+static void add_path(struct catalog_binary *binary, const char *path)
+{
+	size_t at = vector_partition_point(known, &binary->paths, strcmp(*known, path) < 0);
+
+	if (at < binary->paths.count && binary->paths.at[at] == path)
+		return;
+	vector_push(&binary->paths, path);
+	memmove(binary->paths.at + at + 1, binary->paths.at + at,
+		(binary->paths.count - at - 1) * sizeof(path));
+	binary->paths.at[at] = path;
+}
+
+void catalog_import_code(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids)
+{
+	struct string_table *strings = &catalog->strings;
+
+	ids->binaries.count = ids->functions.count = 0;
+	vector_each(row, &batch->binaries) {
+		const char *name = *row->build_id ? text_base_name(row->path) : row->path;
+		uint32_t id = key_table_intern(&catalog->binaries,
+					       { string_table_intern(strings, name),
+						 string_table_intern(strings, row->build_id) });
+
+		catalog->binaries.at[id].kind = row->kind;
+		add_path(&catalog->binaries.at[id], string_table_intern(strings, row->path));
+		vector_push(&ids->binaries, id);
+	}
+	vector_each(row, &batch->functions) {
+		uint32_t id =
+			key_table_intern(&catalog->functions,
+					 {
+						 .name = string_table_intern(strings, row->name),
+						 .start = row->start,
+						 .binary = ids->binaries.at[row->binary],
+						 .unread = batch->binaries.at[row->binary].unread,
+					 });
+
+		vector_push(&ids->functions, id);
+	}
+}
+
+void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
+			   struct batch_ids *ids)
+{
+	ids->locations.count = ids->frames.count = 0;
+	vector_each(row, &batch->locations) {
+		uint64_t address = batch->functions.at[row->function].start + row->offset;
+		uint32_t id = key_table_intern(&catalog->locations,
+					       { address, ids->functions.at[row->function] });
+
+		vector_push(&ids->locations, id);
+	}
+	vector_each(row, &batch->frames) {
+		uint32_t parent = row->parent == NO_ID ? NO_ID : ids->frames.at[row->parent];
+		uint32_t id = key_table_intern(&catalog->frames,
+					       { parent, ids->locations.at[row->location] });
+
+		vector_push(&ids->frames, id);
+	}
+}
+
+static void offer_name(struct latest_name *name, const char *text, uint64_t moment)
+{
+	if (moment >= name->moment)
+		*name = (struct latest_name){ text, moment };
+}
+
+void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, uint32_t recording,
+			  uint32_t sequence, struct batch_ids *ids)
+{
+	ids->tasks.count = 0;
+	vector_each(row, &batch->tasks) {
+		uint64_t moment = (uint64_t)sequence << 32 | ids->tasks.count;
+		const char *comm = catalog_printable(catalog, row->comm);
+		uint32_t process = key_table_intern(&catalog->processes,
+						    { recording, row->pid, row->generation });
+		uint32_t thread = key_table_intern(&catalog->threads, { process, row->tid });
+		uint32_t task = key_table_intern(&catalog->tasks, { comm, thread, row->execs });
+
+		offer_name(&catalog->processes.at[process].name,
+			   catalog_printable(catalog, row->process_name), moment);
+		offer_name(&catalog->threads.at[thread].name, comm, moment);
+		vector_push(&ids->tasks, task);
+	}
+}
+
+const char *catalog_binary_name(struct catalog *catalog, uint32_t binary)
+{
+	return catalog_printable(catalog, text_base_name(catalog->binaries.at[binary].key.name));
+}
+
+const char *catalog_function_name(struct catalog *catalog, uint32_t id)
+{
+	struct catalog_function *function = &catalog->functions.at[id];
+	AUTO_FREE char *name = NULL;
+
+	if (function->shown)
+		return function->shown;
+	if (*function->key.name)
+		name = demangle(function->key.name);
+	else if (function->key.start)
+		name = must_format("%s+%#" PRIx64,
+				   catalog_binary_name(catalog, function->key.binary),
+				   function->key.start);
+	return function->shown = catalog_printable(catalog, name ?: "[unknown]");
+}

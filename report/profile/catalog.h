@@ -1,0 +1,116 @@
+/*
+ * catalog: the events, binaries, functions, tasks and stacks of all batches, each once, under a
+ * 32-bit id. Ids depend on which batch came first, so output must never be ordered by them.
+ * Not thread-safe.
+ */
+#pragma once
+
+#include "common/base/string_table.h"
+#include "common/model/batch.h"
+
+/* A name that can change. The one from the latest point in the recording wins. */
+struct latest_name {
+	const char *text;
+	uint64_t moment;
+};
+
+struct catalog_binary {
+	struct {
+		const char *name; /* the base name; the whole path if there is no build-id */
+		const char *build_id;
+	} key;
+	enum binary_kind kind;
+	VECTOR(const char *) paths; /* where it was seen, sorted */
+};
+
+struct catalog_function {
+	struct {
+		const char *name; /* mangled; "" if unknown */
+		uint64_t start;
+		uint32_t binary;
+		uint32_t unread; /* as in struct batch_binary */
+	} key;
+	const char *shown; /* see catalog_function_name() */
+};
+
+struct catalog_process {
+	struct {
+		uint32_t recording;
+		uint32_t pid;
+		uint32_t generation;
+	} key;
+	struct latest_name name;
+};
+
+struct catalog_thread {
+	struct {
+		uint32_t process;
+		uint32_t tid;
+	} key;
+	struct latest_name name;
+};
+
+/* A thread, while it ran one program under one name. */
+struct task_key {
+	const char *comm;
+	uint32_t thread;
+	uint32_t execs;
+};
+
+struct location_key {
+	uint64_t address; /* in the binary */
+	uint64_t function;
+};
+
+struct catalog {
+	struct string_table strings; /* all but mangled names and paths are printable */
+	event_vector events;
+	KEY_TABLE(struct catalog_binary) binaries;
+	KEY_TABLE(struct catalog_function) functions;
+	KEY_TABLE(struct catalog_process) processes;
+	KEY_TABLE(struct catalog_thread) threads;
+	KEY_SET(struct task_key) tasks;
+	KEY_SET(struct location_key) locations;
+	KEY_SET(struct batch_frame) frames;
+};
+
+/* The id of each row of one batch. */
+struct batch_ids {
+	u32_vector events;
+	u32_vector binaries;
+	u32_vector functions;
+	u32_vector tasks;
+	u32_vector locations;
+	u32_vector frames;
+};
+
+void catalog_free(struct catalog *catalog);
+void batch_ids_free(struct batch_ids *ids);
+
+/* Events are matched by name. False if there are more than MAX_EVENTS. */
+bool catalog_import_events(struct catalog *catalog, const struct batch *batch,
+			   struct batch_ids *ids);
+void catalog_import_code(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids);
+/* After the code. */
+void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
+			   struct batch_ids *ids);
+void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, uint32_t recording,
+			  uint32_t sequence, struct batch_ids *ids);
+
+/* The catalog's own copy of text_printable(). */
+const char *catalog_printable(struct catalog *catalog, const char *text);
+/* These are printable. */
+const char *catalog_binary_name(struct catalog *catalog, uint32_t binary);
+const char *catalog_function_name(struct catalog *catalog, uint32_t function);
+
+static inline const struct catalog_thread *catalog_thread_of(const struct catalog *catalog,
+							     uint32_t task)
+{
+	return &catalog->threads.at[catalog->tasks.at[task].key.thread];
+}
+
+static inline const struct catalog_process *catalog_process_of(const struct catalog *catalog,
+							       uint32_t task)
+{
+	return &catalog->processes.at[catalog_thread_of(catalog, task)->key.process];
+}

@@ -1,0 +1,62 @@
+#include "report/profile/filter.h"
+
+#include <fnmatch.h>
+
+#include "common/base/numbers.h"
+
+void filter_free(struct filter *filter)
+{
+	string_vector_free(&filter->comms);
+	string_vector_free(&filter->dsos);
+	string_vector_free(&filter->symbols);
+	vector_free(&filter->pids);
+	vector_free(&filter->tids);
+}
+
+unsigned filter_details(const struct filter *filter)
+{
+	return (filter->comms.count || filter->pids.count || filter->tids.count ? DETAIL_TASK : 0) |
+	       (filter->dsos.count || filter->symbols.count ? DETAIL_FUNCTION : 0);
+}
+
+bool filter_name_matches(const char *pattern, const char *name)
+{
+	/* Brackets are common in names, as in [vdso], so only * and ? make a pattern. */
+	return !strcmp(pattern, name) ||
+	       (strpbrk(pattern, "*?") && !fnmatch(pattern, name, FNM_NOESCAPE));
+}
+
+static bool names_match(const string_vector *wanted, const char *name)
+{
+	vector_each(pattern, wanted)
+		if (filter_name_matches(*pattern, name))
+			return true;
+	return false;
+}
+
+static bool binary_matches(const string_vector *wanted, struct catalog *catalog, uint32_t binary)
+{
+	vector_each(path, &catalog->binaries.at[binary].paths)
+		if (names_match(wanted, *path))
+			return true;
+	return names_match(wanted, catalog_binary_name(catalog, binary));
+}
+
+bool filter_keeps(const struct filter *filter, struct catalog *catalog, const struct cell_key *cell)
+{
+	if (filter->pids.count &&
+	    !number_set_has(&filter->pids, catalog_process_of(catalog, cell->task)->key.pid))
+		return false;
+	if (filter->tids.count &&
+	    !number_set_has(&filter->tids, catalog_thread_of(catalog, cell->task)->key.tid))
+		return false;
+	if (filter->comms.count &&
+	    !names_match(&filter->comms, catalog->tasks.at[cell->task].key.comm))
+		return false;
+	if (filter->dsos.count && !binary_matches(&filter->dsos, catalog,
+						  catalog->functions.at[cell->function].key.binary))
+		return false;
+	return !filter->symbols.count ||
+	       names_match(&filter->symbols, catalog_function_name(catalog, cell->function)) ||
+	       names_match(&filter->symbols, catalog->functions.at[cell->function].key.name);
+}

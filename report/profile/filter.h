@@ -1,0 +1,19 @@
+/* filter: which cells to show. What it hides still counts in the totals. A zeroed one shows all. */
+#pragma once
+
+#include "report/profile/profile.h"
+
+struct filter {
+	string_vector comms;
+	string_vector dsos;
+	string_vector symbols;
+	u32_vector pids;
+	u32_vector tids;
+};
+
+void filter_free(struct filter *filter);
+/* As enum detail. */
+unsigned filter_details(const struct filter *filter);
+bool filter_keeps(const struct filter *filter, struct catalog *catalog,
+		  const struct cell_key *cell);
+bool filter_name_matches(const char *pattern, const char *name);

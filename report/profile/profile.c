@@ -1,0 +1,34 @@
+#include "report/profile/profile.h"
+
+void profile_free(struct profile *profile)
+{
+	vector_each(recording, &profile->recordings) {
+		vector_free(&recording->properties);
+		free(recording->damage);
+	}
+	vector_free(&profile->recordings);
+	key_table_free(&profile->cells);
+	catalog_free(&profile->catalog);
+}
+
+bool profile_is_complete(const struct profile *profile)
+{
+	vector_each(recording, &profile->recordings)
+		if (recording->damage)
+			return false;
+	return true;
+}
+
+struct recording profile_overall(const struct profile *profile)
+{
+	struct recording all = { .first_time = UINT64_MAX };
+
+	vector_each(recording, &profile->recordings) {
+		all.samples += recording->samples;
+		all.lost += recording->lost;
+		all.throttles += recording->throttles;
+		all.first_time = MIN(all.first_time, recording->first_time);
+		all.last_time = MAX(all.last_time, recording->last_time);
+	}
+	return all;
+}

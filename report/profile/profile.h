@@ -1,0 +1,91 @@
+/*
+ * profile: all samples, added up into cells that differ only in the details that were asked for.
+ * Its size follows the number of distinct cells, not of samples. A zeroed profile is empty.
+ */
+#pragma once
+
+#include "report/profile/catalog.h"
+
+/* What tells cells apart, besides the event. Fields for other details are zero. */
+enum detail {
+	DETAIL_CPU = 1 << 0,
+	DETAIL_TASK = 1 << 1,
+	DETAIL_FUNCTION = 1 << 2,
+	DETAIL_INSTRUCTION = 1 << 3, /* `address` and the blame; implies the function */
+	DETAIL_DATA = 1 << 4,
+	DETAIL_TIME = 1 << 5,
+	DETAIL_STACK = 1 << 6,
+	DETAIL_DATA_SOURCE = 1 << 7,
+};
+
+enum {
+	CACHE_LINE = 64
+};
+
+/* For a data address outside any binary, only the place in its cache line is kept, with this. */
+#define DATA_LOW_BITS_ONLY BIT(63)
+
+struct cell_key {
+	uint64_t address;      /* as sampled, in the function's binary */
+	uint64_t data_address; /* in `data_binary`; or see DATA_LOW_BITS_ONLY; or 0 if unknown */
+	uint64_t time;	       /* the start of its slice */
+	uint64_t data_source;
+	uint32_t function;
+	uint32_t task;
+	uint32_t cpu;
+	uint32_t stack;	      /* of the callers, or NO_ID */
+	uint32_t data_binary; /* or NO_ID */
+	uint32_t recording;
+	int32_t blame_offset;
+	uint8_t event;
+	uint8_t blame; /* enum blame */
+	uint8_t mode;  /* enum cpu_mode */
+	uint8_t flags; /* enum site_flag */
+};
+
+struct cost {
+	uint64_t samples;
+	uint64_t period;
+};
+
+static inline void cost_add(struct cost *sum, struct cost more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+static inline double percent_of(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+struct cell {
+	struct cell_key key;
+	struct cost cost;
+};
+
+typedef KEY_TABLE(struct cell) cell_table;
+
+/* One input file. */
+struct recording {
+	const char *name;
+	property_vector properties; /* printable */
+	uint64_t samples;	    /* that were read, filtered or not */
+	uint64_t lost;
+	uint64_t throttles;
+	uint64_t first_time; /* of a sample; known only if times were read */
+	uint64_t last_time;
+	char *damage; /* what is wrong with it, in words; NULL if it is whole */
+};
+
+struct profile {
+	struct catalog catalog;
+	cell_table cells;
+	struct cost totals[MAX_EVENTS];
+	VECTOR(struct recording) recordings;
+};
+
+void profile_free(struct profile *profile);
+bool profile_is_complete(const struct profile *profile);
+/* The recordings' counts, added up. */
+struct recording profile_overall(const struct profile *profile);

@@ -1,0 +1,194 @@
+#include "report/profile/tally.h"
+
+#include "common/base/numbers.h"
+
+void tally_free(struct tally *tally)
+{
+	key_table_free(&tally->cells);
+	batch_ids_free(&tally->ids);
+	vector_free(&tally->groups);
+	vector_free(&tally->group_costs);
+	vector_free(&tally->group_of_site);
+	vector_free(&tally->touched_groups);
+}
+
+unsigned tally_columns(const struct tally_request *request)
+{
+	unsigned details = request->details, columns = BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD);
+
+	if (details & DETAIL_CPU || request->cpus.count)
+		columns |= BIT(COLUMN_CPU);
+	if (details & DETAIL_TIME || request->times.ranges.count || request->reads_times)
+		columns |= BIT(COLUMN_TIME);
+	if (details & DETAIL_DATA)
+		columns |= BIT(COLUMN_ADDRESS);
+	if (details & DETAIL_DATA_SOURCE)
+		columns |= BIT(COLUMN_DATA_SOURCE);
+	return columns;
+}
+
+bool tally_import(struct tally *tally, struct catalog *catalog, const struct batch *batch,
+		  uint32_t recording, uint32_t sequence)
+{
+	unsigned details = tally->request->details;
+
+	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION | DETAIL_DATA | DETAIL_STACK))
+		catalog_import_code(catalog, batch, &tally->ids);
+	if (details & DETAIL_STACK)
+		catalog_import_stacks(catalog, batch, &tally->ids);
+	if (details & DETAIL_TASK)
+		catalog_import_tasks(catalog, batch, recording, sequence, &tally->ids);
+	return catalog_import_events(catalog, batch, &tally->ids);
+}
+
+static void describe_site(const struct tally *tally, const struct batch *batch,
+			  const struct site *site, struct site_group *group)
+{
+	const struct batch_location *location = &batch->locations.at[site->location];
+	const struct batch_ids *ids = &tally->ids;
+	unsigned details = tally->request->details;
+	struct cell_key *key = &group->key;
+
+	key->event = ids->events.at[site->event];
+	if (details & DETAIL_TASK)
+		key->task = ids->tasks.at[site->task];
+	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION))
+		key->function = ids->functions.at[location->function];
+	if (details & DETAIL_INSTRUCTION) {
+		key->address = batch->functions.at[location->function].start + location->offset;
+		key->blame_offset = site->blame_offset;
+		key->blame = site->blame;
+		key->mode = site->mode;
+	}
+	if (details & DETAIL_STACK) {
+		key->stack = site->stack == NO_ID ? NO_ID : ids->frames.at[site->stack];
+		key->flags = site->flags;
+	}
+	if (details & DETAIL_DATA && site->data_mapping != NO_ID) {
+		const struct batch_mapping *image = &batch->mappings.at[site->data_mapping];
+
+		key->data_binary = ids->binaries.at[image->binary];
+		group->data_bias = image->start - image->base;
+	}
+}
+
+/* Sites come sorted by address, so those of one function are neighbours. */
+static void group_sites(struct tally *tally, const struct batch *batch, uint32_t recording)
+{
+	tally->groups.count = 0;
+	vector_resize(&tally->group_of_site, batch->sites.count);
+	for (size_t i = 0; i < batch->sites.count; i++) {
+		struct site_group group = {
+			.key = { .stack = NO_ID, .data_binary = NO_ID, .recording = recording }
+		};
+
+		describe_site(tally, batch, &batch->sites.at[i], &group);
+		if (!i || memcmp(&group, &vector_last(&tally->groups), sizeof(group)))
+			vector_push(&tally->groups, group);
+		tally->group_of_site.at[i] = tally->groups.count - 1;
+	}
+	vector_resize(&tally->group_costs, tally->groups.count);
+	memset(tally->group_costs.at, 0, tally->groups.count * sizeof(struct cost));
+	vector_reserve(&tally->touched_groups, tally->groups.count + 1);
+}
+
+static void add_to_cell(cell_table *cells, const struct cell_key *key, struct cost cost)
+{
+	cost_add(&key_table_get(cells, *key)->cost, cost);
+}
+
+/* For samples that differ in nothing but their site. */
+static void count_by_group(struct tally *tally, const struct batch *batch, size_t first, size_t end,
+			   uint32_t cpu)
+{
+	const uint64_t *sites = batch->columns[COLUMN_SITE].at,
+		       *periods = batch->columns[COLUMN_PERIOD].at;
+	const uint32_t *group_of_site = tally->group_of_site.at;
+	struct cost *costs = tally->group_costs.at;
+	uint32_t *touched = tally->touched_groups.at;
+	size_t touched_count = 0;
+
+	for (size_t i = first; i < end; i++) {
+		uint32_t group = group_of_site[sites[i]];
+
+		touched[touched_count] = group;
+		touched_count += !costs[group].samples++;
+		costs[group].period += periods[i];
+	}
+	for (size_t i = 0; i < touched_count; i++) {
+		struct cell_key *key = &tally->groups.at[touched[i]].key;
+
+		key->cpu = cpu;
+		add_to_cell(&tally->cells, key, costs[touched[i]]);
+		costs[touched[i]] = (struct cost){ 0 };
+	}
+}
+
+static uint64_t data_address_of(const struct site_group *group, uint64_t address)
+{
+	if (group->key.data_binary != NO_ID)
+		return address - group->data_bias;
+	return address ? DATA_LOW_BITS_ONLY | address % CACHE_LINE : 0;
+}
+
+static void count_one_by_one(struct tally *tally, const struct batch *batch, size_t first,
+			     size_t end, uint32_t cpu)
+{
+	const struct tally_request *request = tally->request;
+	const u64_vector *columns = batch->columns;
+
+	for (size_t i = first; i < end; i++) {
+		const struct site_group *group =
+			&tally->groups.at[tally->group_of_site.at[columns[COLUMN_SITE].at[i]]];
+		struct cell_key key = group->key;
+
+		if (request->times.ranges.count &&
+		    !time_ranges_contain(&request->times, columns[COLUMN_TIME].at[i]))
+			continue;
+		key.cpu = cpu;
+		if (request->details & DETAIL_TIME)
+			key.time = columns[COLUMN_TIME].at[i] / request->time_slice *
+				   request->time_slice;
+		if (request->details & DETAIL_DATA)
+			key.data_address = data_address_of(group, columns[COLUMN_ADDRESS].at[i]);
+		if (request->details & DETAIL_DATA_SOURCE)
+			key.data_source = columns[COLUMN_DATA_SOURCE].at[i];
+		add_to_cell(&tally->cells, &key, (struct cost){ 1, columns[COLUMN_PERIOD].at[i] });
+	}
+}
+
+void tally_count(struct tally *tally, const struct batch *batch, uint32_t recording)
+{
+	const struct tally_request *request = tally->request;
+	unsigned columns = tally_columns(request);
+	bool by_group = !(columns & ~(BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD) | BIT(COLUMN_CPU)));
+	const uint64_t *cpus = columns & BIT(COLUMN_CPU) ? batch->columns[COLUMN_CPU].at : NULL;
+
+	group_sites(tally, batch, recording);
+	/* One run for each CPU, since the writer sorts samples that way. */
+	for (size_t first = 0, end; first < batch->sample_count; first = end) {
+		uint32_t cpu = cpus ? cpus[first] : 0;
+
+		for (end = cpus ? first : batch->sample_count;
+		     end < batch->sample_count && cpus[end] == cpu;)
+			end++;
+		if (!request->cpus.count || number_set_has(&request->cpus, cpu))
+			(by_group ? count_by_group : count_one_by_one)(
+				tally, batch, first, end, request->details & DETAIL_CPU ? cpu : 0);
+	}
+}
+
+void tally_hand_over(struct tally *tally, struct profile *profile)
+{
+	vector_each(cell, &tally->cells)
+		cost_add(&profile->totals[cell->key.event], cell->cost);
+	if (!profile->cells.count) {
+		cell_table empty = profile->cells;
+
+		profile->cells = tally->cells;
+		tally->cells = empty;
+	}
+	vector_each(cell, &tally->cells)
+		add_to_cell(&profile->cells, &cell->key, cell->cost);
+	key_table_clear(&tally->cells);
+}

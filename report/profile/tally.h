@@ -1,0 +1,45 @@
+/*
+ * tally: one thread's share of the counting. It counts a batch by site number, and only then
+ * looks at what the sites mean, so most samples cost two additions.
+ */
+#pragma once
+
+#include "report/profile/profile.h"
+#include "report/profile/time_ranges.h"
+
+/* Which samples to count, and how finely. Samples left out here are left out of the totals too. */
+struct tally_request {
+	unsigned details;	  /* enum detail */
+	uint64_t time_slice;	  /* for DETAIL_TIME */
+	u32_vector cpus;	  /* none means all */
+	struct time_ranges times; /* none means all */
+	bool reads_times;	  /* even if nothing else needs them, for the first and the last */
+};
+
+/* Sites that are the same in the details that were asked for. */
+struct site_group {
+	struct cell_key key;
+	uint64_t data_bias;
+};
+
+/* Zero it but for `request`. */
+struct tally {
+	const struct tally_request *request;
+	cell_table cells;
+	struct batch_ids ids;
+	VECTOR(struct site_group) groups;
+	VECTOR(struct cost) group_costs;
+	u32_vector group_of_site;
+	u32_vector touched_groups;
+};
+
+void tally_free(struct tally *tally);
+/* The BIT() of each sample column that the request needs. */
+unsigned tally_columns(const struct tally_request *request);
+/* The part that needs the catalog to itself. False if there are too many events. */
+bool tally_import(struct tally *tally, struct catalog *catalog, const struct batch *batch,
+		  uint32_t recording, uint32_t sequence);
+/* Counts the batch that was just imported. */
+void tally_count(struct tally *tally, const struct batch *batch, uint32_t recording);
+/* Moves the cells into the profile. */
+void tally_hand_over(struct tally *tally, struct profile *profile);

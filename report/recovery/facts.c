@@ -1,0 +1,216 @@
+#include "report/recovery/facts.h"
+
+#include "common/base/cleanup.h"
+
+static struct type *unwrapped(struct type *type)
+{
+	while (type->is_wrapper && type->member_count &&
+	       type->members[type->member_count - 1].size == type->size)
+		type = type->members[type->member_count - 1].type;
+	return type;
+}
+
+struct fact fact_make(struct type *type, int64_t position, uint32_t flags)
+{
+	for (type = unwrapped(type); type->kind == TYPE_ARRAY; type = unwrapped(type->element))
+		flags = (flags & ~FACT_ALONE) | FACT_IN_ARRAY;
+	if (flags & FACT_IN_ARRAY && type->size)
+		position = floor_modulo(position, type->size);
+	return (struct fact){ .type = type, .position = position, .flags = flags };
+}
+
+/* Whether steps of `stride` from the fact's address go from one object to the next. */
+static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride)
+{
+	const struct type *type = fact->type;
+
+	if (!type->size || stride % type->size || fact->flags & FACT_ALONE ||
+	    layout_flexible_start(type, true) >= 0)
+		return false;
+	/* A last array of one element is often the old way to write a flexible one. */
+	int64_t tail = layout_flexible_start(type, false);
+
+	return tail < 0 || fact->position < tail;
+}
+
+struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride)
+{
+	fact.position += distance;
+	fact.stride = gcd(fact.stride, stride > UINT32_MAX ? 1 : stride);
+	/* Bytes keep their stride, which can show that they are really something larger. */
+	if (fact.stride && !fact.type->is_byte && steps_over_whole_objects(&fact, fact.stride)) {
+		fact.stride = 0;
+		fact.flags |= FACT_IN_ARRAY;
+	}
+	if (fact.flags & FACT_IN_ARRAY && fact.type->size)
+		fact.position = floor_modulo(fact.position, fact.type->size);
+	return fact;
+}
+
+/* Scalars of one size are the same type to the layout, but long* and char** lead elsewhere. */
+static bool same_subject(const struct fact *a, const struct fact *b)
+{
+	return type_same(a->type, b->type) &&
+	       (a->type->kind != TYPE_POINTER || !strcmp(a->type->name, b->type->name));
+}
+
+static bool whole_objects_apart(const struct fact *a, const struct fact *b)
+{
+	return a->type->size && !((a->position - b->position) % (int64_t)a->type->size);
+}
+
+static size_t least_useful(const struct fact_set *set)
+{
+	size_t least = 0;
+
+	for (size_t i = 1; i < set->count; i++)
+		if (set->at[i].type->size < set->at[least].type->size)
+			least = i;
+	return least;
+}
+
+void fact_set_add(struct fact_set *set, struct fact fact)
+{
+	each_fact(known, set)
+	{
+		if (!same_subject(known, &fact) || known->stride != fact.stride)
+			continue;
+		if (known->position != fact.position) {
+			if (!whole_objects_apart(known, &fact) ||
+			    (known->flags | fact.flags) & FACT_ALONE ||
+			    layout_flexible_start(fact.type, false) >= 0)
+				continue;
+			/* Two objects of a type, a whole number of them apart, are in one array. */
+			fact.flags |= FACT_IN_ARRAY;
+		}
+		known->flags |= fact.flags;
+		known->via = known->via ?: fact.via;
+		*known = fact_moved(*known, 0, 0);
+		return;
+	}
+	if (set->count < MOST_FACTS)
+		set->at[set->count++] = fact;
+	else if (set->at[least_useful(set)].type->size < fact.type->size)
+		set->at[least_useful(set)] = fact;
+}
+
+void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
+			uint64_t stride)
+{
+	each_fact(fact, more) fact_set_add(set, fact_moved(*fact, distance, stride));
+}
+
+bool fact_set_equal(const struct fact_set *a, const struct fact_set *b)
+{
+	return a->count == b->count && !memcmp(a->at, b->at, a->count * sizeof(*a->at));
+}
+
+/* Two places in one array inside the type, as a pointer that walks it has. */
+static bool meet_in_inner_array(const struct fact *a, const struct fact *b, struct fact *met)
+{
+	uint64_t stride = gcd(gcd(a->stride, b->stride), magnitude(a->position - b->position));
+	int64_t offset = a->position, other_offset = b->position, start, other_start;
+	int64_t tail = layout_flexible_start(a->type, false);
+
+	if (stride > UINT32_MAX || !layout_find_array(a->type, stride, &offset, &start))
+		return false;
+	/* Only a position that is already known to move can be taken to lie just outside. */
+	if (!layout_find_array(a->type, stride, &other_offset, &other_start) ||
+	    start != other_start || (!a->stride && a->position < start && start != tail) ||
+	    (!b->stride && !a->stride && MAX(a->position, b->position) < start))
+		return false;
+	met->position = offset;
+	met->stride = stride;
+	return true;
+}
+
+static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_loop,
+			   struct fact *met)
+{
+	uint64_t stride = gcd(gcd(a->stride, b->stride), magnitude(a->position - b->position));
+
+	*met = *a;
+	met->via = a->via == b->via || (in_loop && !b->via) ? a->via : NULL;
+	met->flags = (a->flags & b->flags & FACT_ALONE) | ((a->flags | b->flags) & FACT_IN_ARRAY);
+	if (a->position == b->position && a->stride == b->stride)
+		return true;
+	if (!type_is_aggregate(a->type) ||
+	    ((in_loop || met->flags & FACT_IN_ARRAY) && steps_over_whole_objects(met, stride))) {
+		*met = fact_moved(*met, 0, stride);
+		return true;
+	}
+	return meet_in_inner_array(a, b, met);
+}
+
+/* Whether `outer` implies `inner`. */
+static bool implies(const struct fact *outer, const struct fact *inner)
+{
+	int64_t position = outer->position, start;
+
+	if (inner->stride ||
+	    (outer->stride && !layout_find_array(outer->type, outer->stride, &position, &start)))
+		return false;
+	return layout_holds((struct spot){ outer->type, position - inner->position, true },
+			    inner->type) &&
+	       (inner->type->kind != TYPE_POINTER || outer->type->kind != TYPE_POINTER);
+}
+
+static bool meet_one(const struct fact *fact, const struct fact_set *other, bool in_loop,
+		     struct fact *met)
+{
+	each_fact(rival, other) if (same_subject(fact, rival) &&
+				    meet_same_type(fact, rival, in_loop, met)) return true;
+	each_fact(rival, other)
+	{
+		if (implies(rival, fact)) {
+			*met = *fact;
+			met->flags &= FACT_IN_ARRAY;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The one member that the address is in, as a fact of its own. */
+static bool narrowed(const struct fact *fact, struct fact *inner)
+{
+	AUTO_VECTOR member_hit_vector hits = { 0 };
+	int64_t position = fact->position, start;
+
+	if (fact->type->kind != TYPE_STRUCT ||
+	    (fact->stride && !layout_find_array(fact->type, fact->stride, &position, &start)))
+		return false;
+	layout_members_hit((struct spot){ fact->type, position, true },
+			   (struct access_shape){ .size = 1 }, &hits);
+	if (hits.count != 1 || hits.at->member->bit_size || hits.at->spot.type->kind == TYPE_OPAQUE)
+		return false;
+	*inner = fact_make(hits.at->spot.type, hits.at->spot.offset,
+			   hits.at->member->type->kind == TYPE_ARRAY ? FACT_IN_ARRAY : 0);
+	return true;
+}
+
+static void meet_each(const struct fact_set *from, const struct fact_set *other, bool in_loop,
+		      bool only_implied, struct fact_set *out)
+{
+	each_fact(fact, from)
+	{
+		struct fact candidate = *fact, met;
+		bool done = false;
+
+		each_fact(rival, other) done |= only_implied && same_subject(fact, rival);
+		/* Two derived types may still have a base in common. */
+		while (!done && !meet_one(&candidate, other, in_loop, &met))
+			done = only_implied || !narrowed(&candidate, &candidate);
+		if (!done)
+			fact_set_add(out, met);
+	}
+}
+
+void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop)
+{
+	struct fact_set met = { 0 };
+
+	meet_each(set, other, in_loop, false, &met);
+	meet_each(other, set, in_loop, true, &met);
+	*set = met;
+}

@@ -1,0 +1,80 @@
+/* facts: statements of the form "an object of this type lies around this address", and their
+ * algebra. */
+#pragma once
+
+#include "report/types/layout.h"
+
+enum fact_flag {
+	FACT_IN_ARRAY = 1, /* its neighbours have the same type */
+	FACT_ALONE = 2,	   /* they are known not to */
+	FACT_ATTESTED = 4, /* in the block at hand */
+};
+
+/* The address is `position` bytes into the object, plus an unknown multiple of `stride`. */
+struct fact {
+	struct type *type;
+	const char *via; /* for a scalar: the member that pointed to it, or NULL */
+	int64_t position;
+	uint32_t stride;
+	uint32_t flags; /* enum fact_flag */
+};
+
+enum {
+	MOST_FACTS = 6
+};
+
+/* All true of the same address: a struct, say, and a member of it. */
+struct fact_set {
+	size_t count;
+	struct fact at[MOST_FACTS];
+};
+
+#define each_fact(fact, set)                                                                       \
+	for (__typeof__(*(set)->at) *fact = (set)->at; fact < (set)->at + (set)->count; fact++)
+
+/* That the address is `position` bytes into a `type`. An array becomes its element. */
+struct fact fact_make(struct type *type, int64_t position, uint32_t flags);
+/* The same fact, for an address that is `distance` plus some multiple of `stride` further on. */
+struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride);
+
+void fact_set_add(struct fact_set *set, struct fact fact);
+void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
+			uint64_t stride);
+bool fact_set_equal(const struct fact_set *a, const struct fact_set *b);
+/* Keeps what is true of an address that is either one. `in_loop` if `other` is from a later turn.
+ */
+void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop);
+
+/* A fact, applied to one access. */
+struct reading {
+	struct spot spot;
+	const char *via;
+	uint32_t stride;   /* as in the fact, if the access is in an array inside the type */
+	bool by_neighbour; /* the access lies outside the object that the fact was about */
+	bool attested;
+};
+
+/* False if the fact doesn't explain the access. */
+bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret);
+
+enum choice {
+	CHOICE_NONE,
+	CHOICE_MADE,
+	CHOICE_AMBIGUOUS,
+};
+
+/* The reading that says most: the outer struct, the derived class, the struct and not its bytes. */
+enum choice fact_set_choose(const struct fact_set *set, struct access_shape shape,
+			    struct reading *ret);
+/* Whether both can be true at once, because one is part of the other. */
+bool readings_agree(const struct reading *a, const struct reading *b);
+
+static inline uint64_t gcd(uint64_t a, uint64_t b)
+{
+	return b ? gcd(b, a % b) : a;
+}
+
+static inline uint64_t magnitude(int64_t number)
+{
+	return number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+}

@@ -1,0 +1,112 @@
+/* Finds the variables that lie at addresses in the stack frame, the binary, or thread-local
+ * storage. */
+#include "report/recovery/analysis.h"
+
+struct value placement_value(const struct analysis *analysis, const struct placement *placement,
+			     uint32_t index)
+{
+	struct value anchor = { 0 };
+
+	if (placement->anchor == ANCHOR_FRAME)
+		anchor.root = ROOT_FRAME;
+	else if (placement->time == ANCHOR_IN_BODY)
+		anchor = analysis->body_values[placement->anchor];
+	else if (placement->time == ANCHOR_NOW)
+		anchor = analysis->values[index].registers[placement->anchor];
+	else if (analysis->main_entrance != NO_ID)
+		anchor = exit_state(analysis, analysis->main_entrance)[placement->anchor];
+	return value_plus(anchor, placement->addend);
+}
+
+static int compare_objects(const void *left, const void *right)
+{
+	const struct stack_object *a = left, *b = right;
+
+	return COMPARE(a->address.root, b->address.root) ?: COMPARE(a->address.offset, b->address.offset) ?: COMPARE(a->placement, b->placement);
+}
+
+void objects_find_on_stack(struct analysis *analysis)
+{
+	const struct flow_graph *graph = analysis->graph;
+
+	analysis->stack_objects.count = 0;
+	vector_each(placement, &analysis->function.placements) {
+		size_t index = vector_partition_point(at, &graph->instructions,
+						      at->address < placement->code.start);
+
+		if (!placement->in_memory || index == graph->instructions.count)
+			continue;
+		struct value address = placement_value(analysis, placement, index);
+
+		if (!value_is_on_stack(analysis, address))
+			continue;
+		vector_push(&analysis->stack_objects, { address, placement });
+		analysis->largest_stack_object =
+			MAX(analysis->largest_stack_object, placement->piece_size);
+	}
+	vector_sort(&analysis->stack_objects, compare_objects);
+}
+
+static bool is_live(const struct analysis *analysis, const struct placement *placement,
+		    uint32_t index)
+{
+	const struct instruction *instruction = &analysis->graph->instructions.at[index];
+	/* A variable is said to be in a slot only once the store that puts it there has run. */
+	bool is_store = instruction->access == ACCESS_STORE;
+
+	return (placement->code.start <= instruction->address &&
+		instruction->address < placement->code.end &&
+		!(is_store && instruction_end(instruction) == placement->code.end &&
+		  placement->time == ANCHOR_NOW)) ||
+	       (is_store && instruction_end(instruction) == placement->code.start);
+}
+
+void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
+		      bool with_pieces, struct fact_set *facts)
+{
+	const struct stack_object *all = analysis->stack_objects.at;
+	size_t after = vector_partition_point(object, &analysis->stack_objects,
+					      object->address.root < address.root ||
+						      (object->address.root == address.root &&
+						       object->address.offset <= address.offset));
+
+	for (; after && all[after - 1].address.root == address.root; after--) {
+		const struct placement *placement = all[after - 1].placement;
+		int64_t inside = (int64_t)address.offset - all[after - 1].address.offset;
+
+		if (inside > analysis->largest_stack_object)
+			break;
+		if (inside < placement->piece_size &&
+		    (with_pieces || placement->piece_size == placement->type->size) &&
+		    (index == NO_ID || is_live(analysis, placement, index)))
+			fact_set_add(facts,
+				     fact_make(placement->type, placement->piece_offset + inside,
+					       FACT_ALONE | FACT_ATTESTED));
+	}
+}
+
+void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts)
+{
+	const struct elf_file *file = analysis->binary->file;
+	const GElf_Phdr *block = &file->thread_locals;
+	struct static_variable variable = { 0 };
+	uint64_t place = (int64_t)address.offset;
+
+	if (!analysis->debug_info)
+		return;
+	if (address.root == ROOT_THREAD_POINTER || address.root == ROOT_THREAD_BLOCK) {
+		/* An executable's block lies just below the thread pointer. */
+		if (address.root == ROOT_THREAD_POINTER)
+			place += roundup(block->p_memsz, block->p_align ?: 1);
+		if (place < block->p_memsz)
+			variable = debug_info_thread_local_at(analysis->debug_info, place);
+	} else if (address.root == ROOT_IMAGE || !file->position_independent) {
+		const GElf_Phdr *segment = elf_file_segment_at(file, place);
+
+		if (segment && !elf_file_in_got(file, place))
+			variable = debug_info_global_at(analysis->debug_info, place);
+	}
+	if (variable.type)
+		fact_set_add(facts, fact_make(variable.type, place - variable.start,
+					      FACT_ALONE | FACT_ATTESTED));
+}

@@ -1,0 +1,45 @@
+/* recovery: finds the type that each memory access in a function goes to. */
+#pragma once
+
+#include "common/base/string_table.h"
+#include "report/debug/debug_info.h"
+#include "report/recovery/facts.h"
+
+struct recovery_context {
+	void *owner;
+	struct string_table *strings; /* for `via` */
+	/* How some other binary declares a function that has no debug info of its own; or NULL. */
+	const struct prototype *(*declared_prototype)(void *owner, const char *symbol);
+	/* Lets a check of accuracy hide variables from the analysis. May be NULL. */
+	bool (*trusts)(void *owner, const struct placement *placement);
+};
+
+enum recovery_outcome {
+	RECOVERY_FAILED,
+	RECOVERY_TYPED,
+	RECOVERY_AMBIGUOUS,
+	RECOVERY_STACK,	    /* a slot that no variable lives in, or the canary */
+	RECOVERY_GENERATED, /* the GOT or a jump table */
+};
+
+struct recovered_access {
+	enum recovery_outcome outcome;
+	struct access_shape shape;
+	struct reading reading; /* if typed */
+};
+
+struct analysis;
+
+/* The entry point of the function that has code at `address`. `debug_info` may be NULL. */
+bool recovery_function_entry(struct binary *binary, struct debug_info *debug_info, uint64_t address,
+			     uint64_t *entry);
+struct analysis *recovery_analyse(const struct recovery_context *context, struct binary *binary,
+				  struct debug_info *debug_info, uint64_t entry);
+void recovery_destroy(struct analysis *analysis);
+DEFINE_CLEANUP(struct analysis, recovery_destroy)
+
+const struct flow_graph *recovery_graph(const struct analysis *analysis);
+const struct function_info *recovery_function(const struct analysis *analysis);
+/* For instruction `index` of the graph. `access` picks the operand of a string copy. */
+struct recovered_access recovery_access(struct analysis *analysis, uint32_t index,
+					enum access access);

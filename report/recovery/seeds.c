@@ -1,0 +1,262 @@
+/* Collects what is said about each root, and decides where each statement holds. */
+#include "report/recovery/analysis.h"
+
+static uint64_t pair(uint32_t seed, uint32_t block)
+{
+	return (uint64_t)seed << 32 | block;
+}
+
+static bool is_attested(const struct analysis *analysis, uint32_t seed, uint32_t block)
+{
+	return key_table_find(&analysis->attested, pair(seed, block));
+}
+
+/* `fact` is about the address `value`. */
+static void attest(struct analysis *analysis, struct value value, struct fact fact, uint32_t block)
+{
+	bool added;
+
+	if (value.root < FIXED_ROOTS || value_is_on_stack(analysis, value))
+		return;
+	fact.flags &= FACT_IN_ARRAY;
+	fact = fact_moved(fact, -(int64_t)value.offset, 0);
+	uint64_t identity =
+		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
+	struct seed *seed =
+		key_table_add(&analysis->seeds, &added, { identity, value.root, fact.position });
+	uint32_t id = seed - analysis->seeds.at;
+
+	if (added) {
+		seed->fact = fact;
+		seed->previous = analysis->roots.at[value.root].last_seed;
+		analysis->roots.at[value.root].last_seed = id + 1;
+	}
+	key_table_get(&analysis->attested, pair(id, block));
+}
+
+static void attest_pointee(struct analysis *analysis, struct value value, struct type *pointee,
+			   uint32_t block)
+{
+	if (pointee)
+		attest(analysis, value, fact_make(pointee, 0, 0), block);
+}
+
+static void attest_all(struct analysis *analysis, struct value value, const struct fact_set *facts,
+		       uint32_t block)
+{
+	each_fact(fact, facts) if (!fact->stride) attest(analysis, value, *fact, block);
+}
+
+/* What a placement says about the value that its anchor and addend make. */
+static bool placement_fact(const struct placement *placement, struct fact *fact)
+{
+	struct type *type = placement->type;
+
+	if (!placement->in_memory)
+		type = placement->piece_size < 8
+			       ? NULL
+			       : layout_pointer_at(
+					 (struct spot){ type, placement->piece_offset, false })
+					 .pointee;
+	/* A scalar "in" the heap is only the compiler's note that a copy is there. */
+	else if (!type_is_aggregate(type) || placement->piece_size != type->size)
+		type = NULL;
+	if (type)
+		*fact = fact_make(type, 0, 0);
+	return type;
+}
+
+static void seed_placement(struct analysis *analysis, const struct placement *placement)
+{
+	const struct flow_graph *graph = analysis->graph;
+	size_t first = vector_partition_point(at, &graph->instructions,
+					      at->address < placement->code.start);
+	struct value last = { 0 };
+	uint32_t last_block = NO_ID;
+	struct fact fact;
+
+	if (first == graph->instructions.count || placement->anchor == ANCHOR_FRAME ||
+	    placement->time == ANCHOR_IN_BODY || !placement_fact(placement, &fact))
+		return;
+	/* An empty range is a moment between two instructions, which a label can't be sure to
+	 * follow. */
+	bool is_moment = placement->code.start == placement->code.end &&
+			 graph->instructions.at[first].address == placement->code.start &&
+			 graph->entries[first] == ENTERED_FROM_ABOVE &&
+			 graph->instructions.at[first - 1].flow != FLOW_BRANCH;
+
+	for (size_t i = first;
+	     i < graph->instructions.count &&
+	     (graph->instructions.at[i].address < placement->code.end || (is_moment && i == first));
+	     i++) {
+		struct value value = placement_value(analysis, placement, i);
+		uint32_t block = analysis->values[i].block;
+
+		if (block != last_block || !value_equal(value, last))
+			attest(analysis, value, fact, block);
+		last = value;
+		last_block = block;
+	}
+}
+
+static void seed_arguments(struct analysis *analysis, const struct prototype *prototype,
+			   const struct value *registers, uint32_t block)
+{
+	for (int reg = 0; prototype && reg < REGISTER_COUNT; reg++)
+		attest_pointee(analysis, registers[reg], prototype->arguments[reg], block);
+}
+
+static bool is_call(const struct analysis *analysis, const struct instruction *instruction)
+{
+	bool is_tail_call = instruction->flow == FLOW_INDIRECT_JUMP ||
+			    (instruction->flow == FLOW_JUMP &&
+			     flow_graph_find(analysis->graph, instruction->immediate) == NO_ID);
+
+	return instruction->flow == FLOW_CALL || is_tail_call;
+}
+
+/* A value that moves to or from a typed pointer in memory has that pointer's type. */
+static void seed_move(struct analysis *analysis, uint32_t index)
+{
+	const struct instruction *move = &analysis->graph->instructions.at[index];
+	const struct instruction_values *values = &analysis->values[index];
+	bool is_store = move->operation == OP_MOVE && move->access == ACCESS_STORE &&
+			move->width == 8 && is_register(move->source);
+	struct fact_set pointees = { 0 };
+
+	if (!is_store && !(values->loaded.root && value_is_on_stack(analysis, values->address)))
+		return;
+	solver_pointees(analysis, values->address, index, &pointees);
+	each_fact(pointee, &pointees) pointee->via = is_store ? NULL : pointee->via;
+	attest_all(analysis, is_store ? values->registers[move->source] : values->loaded, &pointees,
+		   values->block);
+}
+
+static void seed_instructions(struct analysis *analysis, bool solved)
+{
+	const struct prototype *own = calls_own_prototype(analysis);
+
+	for (uint32_t i = 0; i < analysis->graph->instructions.count; i++) {
+		const struct instruction *instruction = &analysis->graph->instructions.at[i];
+		const struct instruction_values *values = &analysis->values[i];
+
+		if (is_call(analysis, instruction))
+			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
+				       values->block);
+		else if (instruction->flow == FLOW_RETURN && own)
+			attest_pointee(analysis, values->registers[RAX], own->result,
+				       values->block);
+		else if (solved != value_is_on_stack(analysis, values->address))
+			seed_move(analysis, i);
+	}
+	if (analysis->main_entrance != NO_ID)
+		seed_arguments(analysis, own, exit_state(analysis, analysis->main_entrance),
+			       analysis->main_entrance);
+}
+
+void seeds_from_debug_info(struct analysis *analysis)
+{
+	analysis->visit_marks = must_calloc(analysis->blocks.count, sizeof(*analysis->visit_marks));
+	vector_each(placement, &analysis->function.placements)
+		seed_placement(analysis, placement);
+	seed_instructions(analysis, false);
+}
+
+/* What is said of a join, or of a sum, is said of what went into it. */
+static void seed_operands(struct analysis *analysis, uint32_t id)
+{
+	struct root root = analysis->roots.at[id];
+	struct fact_set facts = { 0 };
+
+	if (!root.last_seed || root.narrow ||
+	    (root.kind != ROOT_IS_JOIN && root.kind != ROOT_IS_SUM))
+		return;
+	seeds_holding(analysis, id, root.block, &facts);
+	if (root.kind == ROOT_IS_SUM) {
+		struct fact_set arrays = { 0 };
+
+		each_fact(fact, &facts) if (!fact->type->is_byte && fact->type->size &&
+					    root.factor != 1 && root.factor != -1 &&
+					    !(magnitude(root.factor) % fact->type->size))
+			fact_set_add(&arrays, fact_moved(*fact, 0, magnitude(root.factor)));
+		attest_all(analysis, root.a, &arrays, root.block);
+		return;
+	}
+	vector_each(from, &analysis->blocks.at[root.block].predecessors)
+		if (analysis->blocks.at[*from].successors.count == 1)
+			attest_all(analysis, exit_state(analysis, *from)[root.key.location], &facts,
+				   *from);
+}
+
+void seeds_from_uses(struct analysis *analysis)
+{
+	seed_instructions(analysis, true);
+	for (uint32_t id = analysis->roots.count; id-- > FIXED_ROOTS;)
+		seed_operands(analysis, id);
+	key_table_clear(&analysis->verdicts);
+}
+
+enum direction {
+	BACKWARD,
+	FORWARD
+};
+
+/* Whether every path from `start`, to the root's making or to an exit, meets the seed. */
+static bool on_every_path(struct analysis *analysis, uint32_t seed, uint32_t start,
+			  enum direction direction)
+{
+	uint32_t made_in = analysis->roots.at[analysis->seeds.at[seed].key.root].block;
+	AUTO_VECTOR u32_vector waiting = { 0 };
+	bool met = false;
+
+	analysis->visit_marks[start] = ++analysis->visit;
+	vector_push(&waiting, start);
+	while (waiting.count) {
+		uint32_t id = waiting.at[--waiting.count];
+		const struct block *block = &analysis->blocks.at[id];
+
+		if (direction == BACKWARD ? id == made_in || block->is_entrance : block->leaves)
+			return false;
+		const u32_vector *neighbours =
+			direction == BACKWARD ? &block->predecessors : &block->successors;
+
+		vector_each(next, neighbours) {
+			/* Round a loop, the root stands for another object. */
+			if (direction == FORWARD && *next == made_in)
+				return false;
+			if (analysis->visit_marks[*next] == analysis->visit)
+				continue;
+			analysis->visit_marks[*next] = analysis->visit;
+			if (is_attested(analysis, seed, *next))
+				met = true;
+			else
+				vector_push(&waiting, *next);
+		}
+	}
+	return met;
+}
+
+static bool holds(struct analysis *analysis, uint32_t seed, uint32_t block)
+{
+	bool added;
+	__auto_type verdict = key_table_add(&analysis->verdicts, &added, pair(seed, block));
+
+	if (added)
+		verdict->holds = on_every_path(analysis, seed, block, BACKWARD) ||
+				 on_every_path(analysis, seed, block, FORWARD);
+	return verdict->holds;
+}
+
+void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
+{
+	for (uint32_t next = analysis->roots.at[root].last_seed; next;
+	     next = analysis->seeds.at[next - 1].previous) {
+		struct fact fact = analysis->seeds.at[next - 1].fact;
+
+		if (is_attested(analysis, next - 1, block))
+			fact.flags |= FACT_ATTESTED;
+		else if (!holds(analysis, next - 1, block))
+			continue;
+		fact_set_add(facts, fact);
+	}
+}

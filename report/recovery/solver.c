@@ -1,0 +1,387 @@
+/*
+ * Finds what each root points to wherever it is. A loop's roots depend on each other, so all begin
+ * undecided, joins pass over what is undecided, and passes go on until nothing changes.
+ */
+#include "report/recovery/analysis.h"
+
+enum {
+	PATIENT_PASSES = 24
+};
+
+static const struct congruence any_number = { .modulus = 1 };
+
+static struct solution *solution_of(const struct analysis *analysis, uint32_t root)
+{
+	uint32_t index = analysis->roots.at[root].solution;
+
+	return index ? &analysis->solutions.at[index - 1] : NULL;
+}
+
+static struct congruence reduced(uint64_t modulus, uint64_t residue)
+{
+	if (modulus > INT32_MAX || (!modulus && magnitude(residue) > INT32_MAX))
+		return any_number;
+	return (struct congruence){ modulus,
+				    modulus ? floor_modulo(residue, modulus) : (int64_t)residue };
+}
+
+static struct congruence congruence_of(const struct analysis *analysis, struct value value,
+				       int64_t factor)
+{
+	const struct solution *solution = solution_of(analysis, value.root);
+	struct congruence own = value.root == ROOT_ZERO		? (struct congruence){ 0 }
+				: solution && solution->decided ? solution->congruence
+								: any_number;
+
+	return reduced(own.modulus * magnitude(factor),
+		       ((uint64_t)own.residue + value.offset) * factor);
+}
+
+static bool is_decided(const struct analysis *analysis, struct value value)
+{
+	const struct solution *solution = solution_of(analysis, value.root);
+
+	return !solution || solution->decided;
+}
+
+static bool facts_in_block(struct analysis *analysis, struct value value, uint32_t index,
+			   uint32_t block, struct fact_set *facts)
+{
+	const struct solution *solution = solution_of(analysis, value.root);
+	struct fact_set of_root = { 0 };
+
+	if (value_is_on_stack(analysis, value)) {
+		objects_on_stack(analysis, value, index, false, facts);
+		return true;
+	}
+	if (value.root < FIXED_ROOTS) {
+		if (value.root != ROOT_UNKNOWN)
+			objects_static(analysis, value, facts);
+		return true;
+	}
+	if (solution && solution->decided)
+		of_root = solution->facts;
+	seeds_holding(analysis, value.root, block, &of_root);
+	fact_set_add_moved(facts, &of_root, value.offset, 0);
+	/* Outside position-independent code, an address can be added to an index as a plain number.
+	 */
+	if (!of_root.count && is_decided(analysis, value) && value.offset > 0 &&
+	    !analysis->binary->file->position_independent) {
+		struct congruence step =
+			congruence_of(analysis, (struct value){ value.root, 0 }, 1);
+
+		objects_static(analysis, (struct value){ ROOT_ZERO, value.offset }, &of_root);
+		fact_set_add_moved(facts, &of_root, step.residue, step.modulus);
+	}
+	return is_decided(analysis, value) || of_root.count;
+}
+
+bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
+		  struct fact_set *facts)
+{
+	return facts_in_block(analysis, value, index, analysis->values[index].block, facts);
+}
+
+void solver_mark_arrays(const struct analysis *analysis, struct fact_set *facts)
+{
+	each_fact(fact, facts)
+	{
+		bool outside = fact->position < 0 || (uint64_t)fact->position >= fact->type->size;
+
+		if (outside && !fact->stride && !(fact->flags & FACT_ALONE) &&
+		    key_table_find(&analysis->stepped_types, fact->type->identity))
+			*fact = fact_moved(*fact, 0, fact->type->size);
+	}
+}
+
+static const char *via_name(const struct analysis *analysis, const struct loaded_pointer *pointer)
+{
+	if (!pointer->owner || type_is_aggregate(type_element(pointer->pointee)))
+		return NULL;
+	AUTO_FREE char *name = must_format("%s.%s", pointer->owner->name, pointer->member);
+
+	return string_table_intern(analysis->context->strings, name);
+}
+
+bool solver_pointees(struct analysis *analysis, struct value address, uint32_t index,
+		     struct fact_set *pointees)
+{
+	struct fact_set facts = { 0 };
+	struct reading reading;
+
+	if (value_is_on_stack(analysis, address))
+		objects_on_stack(analysis, address, index, true, &facts);
+	else if (!solver_facts(analysis, address, index, &facts))
+		return false;
+	solver_mark_arrays(analysis, &facts);
+	each_fact(fact, &facts)
+	{
+		if (!fact_read(fact, (struct access_shape){ .size = 8 }, &reading))
+			continue;
+		struct loaded_pointer pointer = layout_pointer_at(reading.spot);
+
+		if (!pointer.pointee)
+			continue;
+		struct fact pointee =
+			fact_make(pointer.pointee, 0, pointer.to_array ? FACT_IN_ARRAY : 0);
+
+		pointee.via = via_name(analysis, &pointer);
+		fact_set_add(pointees, pointee);
+	}
+	return true;
+}
+
+/* Folds one more possible value into a join or a choice. */
+struct joining {
+	struct solution result;
+	bool has_pointer;
+};
+
+static void join_value(struct analysis *analysis, struct joining *joining, struct value value,
+		       uint32_t index, uint32_t block, bool in_loop)
+{
+	struct solution *result = &joining->result;
+	struct fact_set facts = { 0 };
+
+	if (!facts_in_block(analysis, value, index, block, &facts))
+		return;
+	struct congruence own = congruence_of(analysis, value, 1), *all = &result->congruence;
+
+	if (is_decided(analysis, value) || !result->decided)
+		*all = !result->decided ? own
+					: reduced(gcd(gcd(all->modulus, own.modulus),
+						      magnitude(all->residue - own.residue)),
+						  own.residue);
+	result->decided = true;
+	/* A null pointer is never followed, so it has no say in the type. */
+	if (!own.modulus && !own.residue)
+		return;
+	if (joining->has_pointer)
+		fact_set_meet(&result->facts, &facts, in_loop);
+	else
+		result->facts = facts;
+	joining->has_pointer = true;
+}
+
+static struct solution solve_join(struct analysis *analysis, const struct root *root)
+{
+	const struct block *block = &analysis->blocks.at[root->block];
+	struct joining joining = { 0 };
+
+	/* What comes round a loop is compared with what entered it. */
+	for (int in_loop = 0; in_loop < 2; in_loop++) {
+		vector_each(id, &block->predecessors) {
+			const struct block *from = &analysis->blocks.at[*id];
+
+			if (from->rank != NO_ID && (from->rank >= block->rank) == in_loop)
+				join_value(analysis, &joining,
+					   exit_state(analysis, *id)[root->key.location],
+					   from->end - (from->first < from->end), *id, in_loop);
+		}
+	}
+	return joining.result;
+}
+
+static struct solution solve_sum(struct analysis *analysis, const struct root *root)
+{
+	struct solution result = { .decided = true };
+	struct fact_set of_a = { 0 }, of_b = { 0 };
+
+	if (!solver_facts(analysis, root->a, root->key.place, &of_a) ||
+	    !solver_facts(analysis, root->b, root->key.place, &of_b))
+		return (struct solution){ 0 };
+	struct congruence a = congruence_of(analysis, root->a, 1),
+			  b = congruence_of(analysis, root->b, root->factor);
+
+	result.congruence = reduced(gcd(a.modulus, b.modulus), a.residue + b.residue);
+	if (of_a.count && of_b.count && root->factor == -1) {
+		/* The distance between two elements of an array. */
+		if (type_same(of_a.at->type, of_b.at->type) &&
+		    of_a.at->position == of_b.at->position && !of_a.at->stride && !of_b.at->stride)
+			result.congruence = reduced(of_a.at->type->size ?: 1, 0);
+	} else if (of_a.count && (!of_b.count || root->factor != 1)) {
+		fact_set_add_moved(&result.facts, &of_a, b.residue, b.modulus);
+	} else if (!of_a.count && root->factor == 1) {
+		fact_set_add_moved(&result.facts, &of_b, a.residue, a.modulus);
+	}
+	return result;
+}
+
+static struct type *imported_type(const struct analysis *analysis, const struct root *root)
+{
+	const struct relocation *slot = binary_relocation(analysis->binary, root->a.offset);
+
+	return analysis->debug_info ? debug_info_global_named(analysis->debug_info, slot->symbol)
+				    : NULL;
+}
+
+static struct solution solve(struct analysis *analysis, const struct root *root)
+{
+	struct solution result = { .decided = true, .congruence = any_number };
+	struct joining joining = { 0 };
+	const struct prototype *callee;
+	struct type *type;
+
+	switch (root->kind) {
+	case ROOT_IS_JOIN:
+		return solve_join(analysis, root);
+	case ROOT_IS_CHOICE:
+		join_value(analysis, &joining, root->a, root->key.place, root->block, false);
+		join_value(analysis, &joining, root->b, root->key.place, root->block, false);
+		return joining.result;
+	case ROOT_IS_SUM:
+		return solve_sum(analysis, root);
+	case ROOT_IS_MULTIPLE:
+		result.congruence.modulus = root->factor;
+		break;
+	case ROOT_IS_LOAD:
+		result.decided = solver_pointees(analysis, root->a, root->key.place, &result.facts);
+		break;
+	case ROOT_IS_RESULT:
+		if ((callee = calls_prototype(analysis, root->key.place)) && callee->result)
+			fact_set_add(&result.facts, fact_make(callee->result, 0, 0));
+		break;
+	case ROOT_IS_IMPORT:
+		if ((type = imported_type(analysis, root)))
+			fact_set_add(&result.facts, fact_make(type, 0, FACT_ALONE));
+		break;
+	case ROOT_IS_OPAQUE:
+		break;
+	}
+	return result;
+}
+
+/* Calls `visit` with each value that the root is made from, until one gives true. */
+static bool any_operand(struct analysis *analysis, uint32_t id,
+			bool (*visit)(struct analysis *, uint32_t user, struct value))
+{
+	const struct root *root = &analysis->roots.at[id];
+
+	if (root->kind == ROOT_IS_RESULT) {
+		uint8_t target = analysis->graph->instructions.at[root->key.place].target;
+		const struct instruction_values *values = &analysis->values[root->key.place];
+
+		return visit(analysis, id,
+			     is_register(target) ? values->registers[target] : values->address);
+	}
+	if (root->kind != ROOT_IS_JOIN)
+		return visit(analysis, id, root->a) || visit(analysis, id, root->b);
+	vector_each(from, &analysis->blocks.at[root->block].predecessors)
+		if (visit(analysis, id, exit_state(analysis, *from)[root->key.location]))
+			return true;
+	return false;
+}
+
+static bool require(struct analysis *analysis, uint32_t user, struct value value)
+{
+	struct root *root = &analysis->roots.at[value.root];
+
+	(void)user;
+	if (value.root >= FIXED_ROOTS && root->kind != ROOT_IS_OPAQUE && !root->solution) {
+		vector_push(&analysis->solutions, { .root = value.root });
+		root->solution = analysis->solutions.count;
+	}
+	return false;
+}
+
+struct ranked_root {
+	uint64_t rank;
+	uint32_t root;
+};
+
+/* Only the roots that some address depends on are solved, in the order that they are made. */
+static void list_needed_roots(struct analysis *analysis)
+{
+	AUTO_VECTOR VECTOR(struct ranked_root) ranked = { 0 };
+
+	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
+		const struct instruction *instruction = &analysis->graph->instructions.at[i];
+
+		if (instruction->access)
+			require(analysis, NO_ID, analysis->values[i].address);
+		if (instruction->operation == OP_STRING_COPY)
+			require(analysis, NO_ID, analysis->values[i].registers[RDI]);
+		if (instruction->flow != FLOW_NEXT && is_register(instruction->target))
+			require(analysis, NO_ID,
+				analysis->values[i].registers[instruction->target]);
+	}
+	for (size_t i = 0; i < analysis->solutions.count; i++) {
+		const struct root *root = &analysis->roots.at[analysis->solutions.at[i].root];
+		uint64_t in_block = root->kind == ROOT_IS_JOIN
+					    ? 0
+					    : 2 * (uint64_t)root->key.place + 1 +
+						      (root->key.location < REGISTER_COUNT);
+
+		vector_push(&ranked,
+			    { (uint64_t)analysis->blocks.at[root->block].rank << 32 | in_block,
+			      analysis->solutions.at[i].root });
+		any_operand(analysis, analysis->solutions.at[i].root, require);
+	}
+	vector_sort(&ranked, compare_u64);
+	for (size_t i = 0; i < ranked.count; i++) {
+		analysis->solutions.at[i].root = ranked.at[i].root;
+		analysis->roots.at[ranked.at[i].root].solution = i + 1;
+	}
+}
+
+static bool changed_since_solved(struct analysis *analysis, uint32_t user, struct value value)
+{
+	const struct solution *operand = solution_of(analysis, value.root);
+
+	return operand && operand->changed_at >= solution_of(analysis, user)->evaluated_at;
+}
+
+/* Whether it changed. */
+static bool update(struct analysis *analysis, struct solution *solution, bool patient)
+{
+	const struct root *root = &analysis->roots.at[solution->root];
+
+	if (solution->abandoned || (solution->evaluated_at &&
+				    !any_operand(analysis, solution->root, changed_since_solved)))
+		return false;
+	struct solution next = solve(analysis, root);
+
+	if (root->narrow)
+		next.facts.count = 0;
+	each_fact(fact, &next.facts) fact->flags &= ~FACT_ATTESTED;
+	solution->evaluated_at = ++analysis->clock;
+	if (!next.decided ||
+	    (solution->decided && fact_set_equal(&next.facts, &solution->facts) &&
+	     !memcmp(&next.congruence, &solution->congruence, sizeof(next.congruence))))
+		return false;
+	solution->decided = true;
+	solution->abandoned = !patient;
+	solution->changed_at = analysis->clock;
+	solution->congruence = patient ? next.congruence : any_number;
+	solution->facts = patient ? next.facts : (struct fact_set){ 0 };
+	return true;
+}
+
+/* A type that a pointer steps through in one place is in an array wherever it is reached. */
+static void note_stepped_types(struct analysis *analysis)
+{
+	vector_each(solution, &analysis->solutions) {
+		struct fact_set facts = solution->facts;
+
+		seeds_holding(analysis, solution->root, analysis->roots.at[solution->root].block,
+			      &facts);
+		each_fact(fact, &facts) if (fact->flags & FACT_IN_ARRAY)
+			key_table_get(&analysis->stepped_types, fact->type->identity);
+	}
+}
+
+void solver_run(struct analysis *analysis)
+{
+	bool changed = true;
+
+	if (!analysis->solutions.count)
+		list_needed_roots(analysis);
+	vector_each(solution, &analysis->solutions)
+		*solution = (struct solution){ .root = solution->root };
+	for (int pass = 0; changed; pass++) {
+		changed = false;
+		vector_each(solution, &analysis->solutions)
+			changed |= update(analysis, solution, pass < PATIENT_PASSES);
+	}
+	note_stepped_types(analysis);
+}

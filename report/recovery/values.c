@@ -1,0 +1,240 @@
+/* Finds the value of each register and stack slot at each instruction. */
+#include "report/recovery/analysis.h"
+
+enum {
+	MOST_SLOTS = 256,
+	/* After this many passes a join, once made, stays, so that the passes are sure to end. */
+	HOPEFUL_PASSES = 10,
+	MOST_PASSES = 100,
+	/* How far an unnamed object whose address is taken is assumed to reach. */
+	TEMPORARY_SIZE = 64,
+};
+
+struct value values_new_root(struct analysis *analysis, uint32_t block, struct root root)
+{
+	uint32_t id = key_table_intern(&analysis->roots, root.key);
+
+	root.block = block;
+	analysis->roots.at[id] = root;
+	return (struct value){ id, 0 };
+}
+
+static struct root_key block_key(const struct analysis *analysis, uint32_t block, uint32_t location)
+{
+	return (struct root_key){ analysis->graph->instructions.count + block, location };
+}
+
+static void enter(struct analysis *analysis, uint32_t id, struct value *state)
+{
+	uint64_t address = analysis->graph->instructions.at[analysis->blocks.at[id].first].address;
+	struct frame_rule rule = call_frames_rule(analysis->binary, address);
+
+	memset(state, 0, location_count(analysis) * sizeof(*state));
+	for (uint32_t reg = 0; reg < REGISTER_COUNT; reg++)
+		state[reg] = values_new_root(analysis, id,
+					     (struct root){ .key = block_key(analysis, id, reg) });
+	if (id == analysis->main_entrance)
+		state[RSP] = (struct value){ ROOT_FRAME, -8 };
+	else if (analysis->body_values[RSP].root)
+		state[RSP] = analysis->body_values[RSP];
+	if (rule.kind == FRAME_USUAL && !rule.indirect)
+		state[rule.base] = (struct value){ ROOT_FRAME, -rule.offset };
+}
+
+/* Paths that really meet agree on the stack pointer, so one that differs never runs. */
+static bool agreed_stack_pointer(const struct analysis *analysis, const struct block *block,
+				 struct value *ret)
+{
+	bool found = false;
+
+	vector_each(id, &block->predecessors) {
+		const struct block *from = &analysis->blocks.at[*id];
+		struct value value = exit_state(analysis, *id)[RSP];
+		bool after_call = from->first < from->end &&
+				  analysis->graph->instructions.at[from->end - 1].flow == FLOW_CALL;
+
+		if (value.root && !value_is_on_stack(analysis, value))
+			return false;
+		if (value.root && (!found || !after_call))
+			*ret = value;
+		found |= value.root != 0;
+	}
+	return found;
+}
+
+static struct value join(struct analysis *analysis, uint32_t id, uint32_t location, bool keep_joins)
+{
+	const struct block *block = &analysis->blocks.at[id];
+	const struct root *own =
+		key_table_find(&analysis->roots, block_key(analysis, id, location));
+	struct value self = { own ? own - analysis->roots.at : NO_ID, 0 }, joined = { 0 };
+	bool differ = keep_joins && own;
+
+	if (location == RSP && agreed_stack_pointer(analysis, block, &joined))
+		return joined;
+	vector_each(from, &block->predecessors) {
+		const struct value *state = exit_state(analysis, *from);
+
+		if (!state[RSP].root || value_equal(state[location], self))
+			continue;
+		if (!state[location].root)
+			return state[location];
+		differ |= joined.root && !value_equal(joined, state[location]);
+		joined = state[location];
+	}
+	if (!differ && joined.root)
+		return joined;
+	return values_new_root(
+		analysis, id,
+		(struct root){ .key = block_key(analysis, id, location), .kind = ROOT_IS_JOIN });
+}
+
+/* Whether the block's exit state changed. */
+static bool run_block(struct analysis *analysis, uint32_t id, struct value *state,
+		      const bool *escaped, bool keep_joins)
+{
+	const struct block *block = &analysis->blocks.at[id];
+	size_t size = location_count(analysis) * sizeof(*state);
+
+	if (block->is_entrance)
+		enter(analysis, id, state);
+	else if (block->predecessors.count == 1)
+		memcpy(state, exit_state(analysis, block->predecessors.at[0]), size);
+	else
+		for (uint32_t location = 0; location < location_count(analysis); location++)
+			state[location] = join(analysis, id, location, keep_joins);
+	for (uint32_t i = block->first; i < block->end; i++)
+		values_transfer(analysis, i, state, escaped);
+	if (!memcmp(exit_state(analysis, id), state, size))
+		return false;
+	memcpy(exit_state(analysis, id), state, size);
+	return true;
+}
+
+static void run_passes(struct analysis *analysis, const bool *escaped, int most)
+{
+	AUTO_FREE struct value *state = must_calloc(location_count(analysis), sizeof(*state));
+	AUTO_FREE bool *settled = must_calloc(analysis->blocks.count, sizeof(*settled));
+	bool changed = true;
+
+	free(analysis->exit_states);
+	analysis->exit_states =
+		must_calloc(analysis->blocks.count * location_count(analysis), sizeof(*state));
+	for (int pass = 0; changed && pass < most; pass++) {
+		changed = false;
+		vector_each(id, &analysis->order) {
+			if (settled[*id])
+				continue;
+			settled[*id] = true;
+			if (!run_block(analysis, *id, state, escaped, pass >= HOPEFUL_PASSES))
+				continue;
+			changed = true;
+			vector_each(next, &analysis->blocks.at[*id].successors)
+				settled[*next] = false;
+		}
+	}
+	/* Values that have not settled are not true. */
+	for (size_t i = 0;
+	     changed && most == MOST_PASSES && i < analysis->graph->instructions.count; i++)
+		analysis->values[i].address = (struct value){ 0 };
+}
+
+struct value_count {
+	struct value key;
+	uint32_t count;
+};
+
+/* What the register holds at most of the accesses that go through it. */
+static struct value usual_value(const struct analysis *analysis, uint8_t reg)
+{
+	KEY_TABLE(struct value_count) counts = { 0 };
+	struct value_count best = { 0 };
+
+	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
+		const struct instruction *instruction = &analysis->graph->instructions.at[i];
+		struct value value = analysis->values[i].registers[reg];
+		bool uses_it = instruction->memory.base == reg &&
+			       !(instruction->flags & INSTRUCTION_STACK_ACCESS);
+
+		if (!value_is_on_stack(analysis, value) ||
+		    !(uses_it || instruction->source == reg || instruction->flow == FLOW_CALL))
+			continue;
+		struct value_count *entry = key_table_get(&counts, value);
+
+		if (++entry->count >= best.count)
+			best = *entry;
+	}
+	key_table_free(&counts);
+	return best.key;
+}
+
+static void find_slots(struct analysis *analysis)
+{
+	for (size_t i = 0;
+	     i < analysis->graph->instructions.count && analysis->slots.count < MOST_SLOTS; i++) {
+		const struct instruction *instruction = &analysis->graph->instructions.at[i];
+
+		if (instruction->access == ACCESS_LOAD && instruction->memory.size == 8 &&
+		    instruction->operation != OP_POP && instruction->flow == FLOW_NEXT &&
+		    value_is_on_stack(analysis, analysis->values[i].address))
+			key_table_get(&analysis->slots, analysis->values[i].address);
+	}
+}
+
+static void mark_escaped(const struct analysis *analysis, struct value address, bool *escaped)
+{
+	struct fact_set objects = { 0 };
+	int64_t first = address.offset, end = first + TEMPORARY_SIZE;
+
+	objects_on_stack(analysis, address, NO_ID, false, &objects);
+	each_fact(object, &objects)
+	{
+		if (object->flags & FACT_IN_ARRAY)
+			continue;
+		end = object == objects.at ? address.offset : end;
+		first = MIN(first, address.offset - object->position);
+		end = MAX(end, address.offset - object->position + (int64_t)object->type->size);
+	}
+	for (size_t i = 0; i < analysis->slots.count; i++) {
+		struct value slot = analysis->slots.at[i].key;
+
+		escaped[i] |=
+			slot.root == address.root && slot.offset >= first && slot.offset < end;
+	}
+}
+
+static void find_escaped(const struct analysis *analysis, bool *escaped)
+{
+	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
+		const struct instruction *instruction = &analysis->graph->instructions.at[i];
+		struct value taken = { 0 };
+
+		if (instruction->operation == OP_LEA)
+			taken = analysis->values[i].address;
+		else if (instruction->operation == OP_MOVE && instruction->source == RSP &&
+			 instruction->target != RBP)
+			taken = analysis->values[i].registers[RSP];
+		if (instruction->target != RSP && value_is_on_stack(analysis, taken))
+			mark_escaped(analysis, taken, escaped);
+	}
+}
+
+void values_compute(struct analysis *analysis)
+{
+	bool escaped[MOST_SLOTS] = { 0 };
+
+	for (uint32_t id = 0; id < FIXED_ROOTS; id++)
+		values_new_root(
+			analysis, NO_ID,
+			(struct root){ .key = { NO_ID, id }, .is_stack = id == ROOT_FRAME });
+	/* One pass over the registers alone shows the frame, and with it which slots to follow. */
+	run_passes(analysis, escaped, 1);
+	analysis->body_values[RSP] = usual_value(analysis, RSP);
+	analysis->body_values[RBP] = usual_value(analysis, RBP);
+	objects_find_on_stack(analysis);
+	find_slots(analysis);
+	find_escaped(analysis, escaped);
+	run_passes(analysis, escaped, MOST_PASSES);
+	/* The first pass took what holds in the first turn of a loop for the truth. */
+	objects_find_on_stack(analysis);
+}

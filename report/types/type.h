@@ -1,0 +1,87 @@
+/*
+ * type: a data type, with typedefs and qualifiers peeled off, whatever described it.
+ * All that a type holds by value is built with it; what it points to is built on demand.
+ * Types belong to the debug_info that made them.
+ */
+#pragma once
+
+#include "common/x86/instruction.h"
+
+/* A type past these limits is opaque. */
+enum {
+	MAX_TYPE_DEPTH = 100,
+	MAX_TYPE_WEIGHT = 1 << 18,
+};
+
+enum type_kind {
+	TYPE_OPAQUE, /* void, or declared but not defined */
+	TYPE_INTEGER,
+	TYPE_FLOAT,
+	TYPE_POINTER, /* or reference */
+	TYPE_ARRAY,
+	TYPE_STRUCT,
+	TYPE_UNION,
+	TYPE_FUNCTION,
+};
+
+struct member {
+	const char *name;      /* "" if it has none; a base class has its class's */
+	const char *type_name; /* as declared, typedefs and all */
+	struct type *type;
+	uint64_t offset;
+	uint64_t size;	    /* of the bytes that it touches */
+	uint16_t bit_size;  /* 0 unless it is a bitfield */
+	uint8_t bit_offset; /* from `offset` */
+	bool is_base;
+};
+
+/* What a function's registers point to. NULL where that is not known. */
+struct prototype {
+	struct type *arguments[REGISTER_COUNT];
+	struct type *result;
+	bool never_returns;
+};
+
+struct type {
+	enum type_kind kind;
+	const char *name;  /* "struct node", "long int", "char[8]" */
+	const char *alias; /* a typedef for it, or NULL */
+	uint64_t size;
+	uint64_t identity;  /* equal for the same type from another unit or binary */
+	uint32_t alignment; /* what any object of it can be counted on to have */
+	uint32_t weight;    /* members, at all depths */
+	uint32_t depth;
+	uint32_t origin; /* the binary whose debug info described it */
+	bool is_byte;	 /* char and the like, which can stand for anything */
+	bool is_wrapper; /* adds nothing to its one member, as Rust's MaybeUninit */
+
+	struct type *element;	/* of an array */
+	uint64_t count;		/* 0 if flexible */
+	struct member *members; /* by offset */
+	size_t member_count;
+	struct type *stored; /* what the untyped pointer of a Rust collection leads to, or NULL */
+
+	/* For pointers and functions: see type_pointee() and type_prototype(). */
+	void (*complete)(struct type *type);
+	void *completion_context;
+	struct type *pointee;
+	const struct prototype *prototype;
+};
+
+static inline bool type_is_aggregate(const struct type *type)
+{
+	return type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
+}
+
+static inline bool type_same(const struct type *a, const struct type *b)
+{
+	return a->identity == b->identity;
+}
+
+/* Derives the identity, alignment, weight and depth from the rest. `salt` tells namesakes apart. */
+void type_finish(struct type *type, uint64_t salt);
+/* NULL for a pointer to something opaque or empty. */
+struct type *type_pointee(struct type *pointer);
+const struct prototype *type_prototype(struct type *function);
+/* The innermost element of an array; any other type itself. */
+struct type *type_element(struct type *type);

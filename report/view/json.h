@@ -1,0 +1,28 @@
+/* json: the views as JSON, to the schema in prep(1). Each returns an object that the caller owns.
+ */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "report/annotate/annotation.h"
+#include "report/hist/hist.h"
+#include "report/types/type_report.h"
+
+json_object *json_from_hist(const struct hist *hist);
+json_object *json_from_types(const struct type_report *types);
+json_object *json_from_annotations(struct annotator *annotator);
+/* Prints it on one line, and frees it. */
+void json_print(json_object *object, FILE *out);
+
+/* For the files of this view. Where `events` is NULL, all events are meant. */
+json_object *json_envelope(const struct report *report, const u32_vector *events);
+/* `name` must outlive the object. Returns `value`. */
+json_object *json_put(json_object *object, const char *name, json_object *value);
+void json_put_text(json_object *object, const char *name, const char *text);
+void json_put_number(json_object *object, const char *name, uint64_t number);
+void json_put_address(json_object *object, const char *name, uint64_t address);
+json_object *json_append_object(json_object *array);
+json_object *json_percent(double percent);
+/* Adds samples and period; and percent, unless `wholes` is NULL. */
+void json_put_costs(json_object *object, const struct report *report, const u32_vector *events,
+		    const struct cost *costs, const struct cost *wholes);

@@ -1,0 +1,69 @@
+#include "report/view/view.h"
+
+#include "report/view/json.h"
+#include "report/view/text.h"
+
+static void note_no_match(const char *what, const char *wanted, const char *suggestion,
+			  string_vector *notes)
+{
+	if (suggestion)
+		vector_push(notes, must_format("no %s called '%s' has samples; did you mean %s?",
+					       what, wanted, suggestion));
+	else
+		vector_push(notes, must_format("no %s called '%s' has samples", what, wanted));
+}
+
+static void print_table(struct report *report, FILE *out, string_vector *notes)
+{
+	AUTO(hist_free) struct hist hist = { 0 };
+
+	hist_build(&hist, report, &report->options->keys, report->options->flat);
+	if (report->options->format == FORMAT_JSON)
+		json_print(json_from_hist(&hist), out);
+	else
+		text_print_hist(&hist, out);
+	if (!hist.rows.at->child_count && profile_overall(&report->profile).samples)
+		vector_push(notes, must_strdup("the filters leave no samples"));
+}
+
+static void print_types(struct report *report, FILE *out, string_vector *notes)
+{
+	AUTO(type_report_destroy_at) struct type_report *types = type_report_build(report);
+
+	if (report->options->format == FORMAT_JSON)
+		json_print(json_from_types(types), out);
+	else
+		text_print_types(types, out);
+	if (report->options->subject && !types->types.count)
+		note_no_match("type", report->options->subject, types->suggestion, notes);
+}
+
+static void print_annotations(struct report *report, FILE *out, string_vector *notes)
+{
+	AUTO(annotator_free) struct annotator annotator = { 0 };
+
+	annotator_init(&annotator, report, report->options->subject);
+	if (report->options->format == FORMAT_JSON)
+		json_print(json_from_annotations(&annotator), out);
+	else
+		text_print_annotations(&annotator, out);
+	if (report->options->subject && !annotator.chosen.count)
+		note_no_match("function", report->options->subject, annotator.suggestion, notes);
+}
+
+void view_print(struct report *report, FILE *out, string_vector *notes)
+{
+	if (report->options->header && report->options->format == FORMAT_TEXT)
+		text_print_header(report, out);
+	switch (report->options->view) {
+	case VIEW_TABLE:
+		print_table(report, out, notes);
+		break;
+	case VIEW_DATA_TYPES:
+		print_types(report, out, notes);
+		break;
+	case VIEW_ANNOTATION:
+		print_annotations(report, out, notes);
+		break;
+	}
+}
