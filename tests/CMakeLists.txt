@@ -22,3 +22,11 @@ foreach(source ${end_to_end_tests})
 	set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900
 		ENVIRONMENT "PREC_BUILD=${PROJECT_BINARY_DIR};PREC_SANITIZE=${SANITIZE}")
 endforeach()
+
+file(GLOB bench_programs CONFIGURE_DEPENDS bench/*.c)
+foreach(source ${bench_programs})
+	get_filename_component(name ${source} NAME_WE)
+	add_executable(${name} ${source})
+	target_link_libraries(${name} record report)
+	set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()

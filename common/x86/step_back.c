@@ -4,7 +4,9 @@
 #include "common/x86/evidence.h"
 
 enum {
-	MOST_CANDIDATES = 16
+	MOST_CANDIDATES = 16,
+	PROLOGUE_LENGTH = 4,
+	STORE_QUEUE_REACH = 48, /* instructions */
 };
 
 #define RESUME_FLAG BIT(16)
@@ -12,6 +14,7 @@ enum {
 struct candidate {
 	struct instruction instruction;
 	enum blame blame;
+	bool store_is_queued;
 	struct evidence evidence; /* what must hold if control came this way */
 };
 
@@ -33,12 +36,65 @@ static bool may_fuse(const struct instruction *first)
 	       first->operation == OP_AND;
 }
 
+static bool has_frame_pointer(const struct flow_graph *graph)
+{
+	for (size_t i = 0; i < MIN(graph->instructions.count, PROLOGUE_LENGTH); i++) {
+		const struct instruction *at = &graph->instructions.at[i];
+
+		if (at->operation == OP_MOVE && at->target == RBP && at->source == RSP)
+			return true;
+	}
+	return false;
+}
+
+static bool stores_to_frame(const struct flow_graph *graph, const struct instruction *store)
+{
+	const struct memory_operand *to = &store->memory;
+
+	return !is_register(to->index) &&
+	       (to->base == RSP || (to->base == RBP && has_frame_pointer(graph)));
+}
+
+/*
+ * A store stalls when the queue is full of earlier ones. One to a small stack frame is always
+ * cached, so if a store to elsewhere comes shortly before it, the wait is not its own.
+ */
+static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t index)
+{
+	const struct instruction *all = graph->instructions.at;
+	uint32_t seen[STORE_QUEUE_REACH] = { index };
+	size_t count = 1;
+
+	if (!(all[index].access & ACCESS_STORE) ||
+	    all[index].flags & (INSTRUCTION_STACK_ACCESS | INSTRUCTION_LOCKED) ||
+	    !stores_to_frame(graph, &all[index]))
+		return false;
+	for (size_t done = 0; done < count; done++) {
+		uint32_t at = seen[done];
+
+		if (all[at].access & ACCESS_STORE && !stores_to_frame(graph, &all[at]))
+			return true;
+		if (graph->entries[at] & ENTERED_FROM_ABOVE && count < STORE_QUEUE_REACH)
+			seen[count++] = at - 1;
+		for (size_t i = flow_graph_first_edge(graph, at);
+		     i < graph->edges.count && graph->edges.at[i].to == at &&
+		     count < STORE_QUEUE_REACH;
+		     i++)
+			seen[count++] = graph->edges.at[i].from;
+	}
+	return false;
+}
+
 static void add_candidate(const struct flow_graph *graph, uint32_t from, bool jumped,
 			  candidate_vector *candidates)
 {
 	const struct instruction *last = &graph->instructions.at[from];
-	struct candidate candidate = { *last, BLAME_PREVIOUS,
-				       evidence_gather(graph, from, jumped) };
+	struct candidate candidate = {
+		.instruction = *last,
+		.blame = BLAME_PREVIOUS,
+		.store_is_queued = waits_behind_other_stores(graph, from),
+		.evidence = evidence_gather(graph, from, jumped),
+	};
 
 	if (last->flow == FLOW_CALL) {
 		candidate.blame = BLAME_RETURN;
@@ -94,7 +150,8 @@ static struct verdict verdict_of(const struct candidate *candidate)
 {
 	bool named = blame_names_instruction(candidate->blame);
 
-	return (struct verdict){ candidate->blame, named ? &candidate->instruction : NULL };
+	return (struct verdict){ candidate->blame, named ? &candidate->instruction : NULL,
+				 candidate->store_is_queued };
 }
 
 static struct verdict choose(const struct step_back_plan *plan, enum skid skid,
@@ -132,8 +189,8 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	bool repeats = plan->sampled.flags & INSTRUCTION_REPEATS;
 
 	if (skid == SKID_INTERRUPT && registers->flags_known && registers->flags & RESUME_FLAG)
-		return (struct verdict){ repeats ? BLAME_REPEATING : BLAME_RETRIED,
-					 &plan->sampled };
+		return (struct verdict){ repeats ? BLAME_REPEATING : BLAME_RETRIED, &plan->sampled,
+					 false };
 	struct verdict verdict = choose(plan, skid, registers);
 
 	if (!repeats)
@@ -145,7 +202,7 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	 */
 	if ((verdict.blame != BLAME_AMBIGUOUS && !verdict_access(verdict)) ||
 	    (plan->count == 1 && !evidence_holds(&plan->candidates->evidence, registers)))
-		return (struct verdict){ BLAME_REPEATING, &plan->sampled };
+		return (struct verdict){ BLAME_REPEATING, &plan->sampled, false };
 	return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 }
 
@@ -153,7 +210,9 @@ unsigned verdict_access(struct verdict verdict)
 {
 	if (verdict.blame == BLAME_RETURN)
 		return ACCESS_LOAD;
-	return verdict.instruction ? verdict.instruction->access : 0;
+	return verdict.instruction
+		       ? verdict.instruction->access & ~(verdict.store_is_queued ? ACCESS_STORE : 0)
+		       : 0;
 }
 
 uint64_t verdict_address(struct verdict verdict, enum access access,

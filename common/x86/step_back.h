@@ -22,6 +22,8 @@ struct registers {
 struct verdict {
 	enum blame blame;
 	const struct instruction *instruction; /* NULL unless blame_names_instruction() */
+	bool store_is_queued; /* its store only waited for earlier ones, so it does not count as one
+			       */
 };
 
 enum skid {

@@ -51,14 +51,21 @@ static void complete_function(struct type *type)
 	type->prototype = prototype_by_convention(completion->info, &completion->die);
 }
 
+static void complete_later(struct debug_info *info, Dwarf_Die *die, struct type *type,
+			   void (*complete)(struct type *))
+{
+	type->complete = complete;
+	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
+					      sizeof(struct completion));
+}
+
 static struct type *read_lazy(struct debug_info *info, Dwarf_Die *die, enum type_kind kind)
 {
 	struct type *type =
 		new_type(info, kind, type_spelling(info, die), kind == TYPE_POINTER ? 8 : 0);
 
-	type->complete = kind == TYPE_POINTER ? complete_pointer : complete_function;
-	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
-					      sizeof(struct completion));
+	complete_later(info, die, type,
+		       kind == TYPE_POINTER ? complete_pointer : complete_function);
 	/* All functions would otherwise be the same type. */
 	return finished(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
 }
@@ -113,39 +120,61 @@ static uint64_t declaration_salt(Dwarf_Die *die, const char *name)
 	return XXH3_64bits_withSeed(file, strlen(file), line);
 }
 
-static struct type *first_type_parameter(struct debug_info *info, Dwarf_Die *die)
+/* Library types that are only storage for one value, and would hide its members. */
+static bool is_wrapper(const char *name)
 {
-	each_child(child, die) if (dwarf_tag(&child) ==
-				   DW_TAG_template_type_parameter) return type_of(info, &child);
+	static const char *const prefixes[] = {
+		"__gnu_cxx::__aligned_membuf<",
+		"__gnu_cxx::__aligned_buffer<",
+		"core::cell::UnsafeCell<",
+		"core::mem::manually_drop::ManuallyDrop<",
+		"core::mem::maybe_dangling::MaybeDangling<",
+		"core::mem::maybe_uninit::MaybeUninit<",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (text_starts_with(name, prefixes[i]))
+			return true;
+	return false;
+}
+
+/* NULL unless the DIE is an instance of a template, for a type of known size. */
+static struct type *sized_type_parameter(struct debug_info *info, Dwarf_Die *die)
+{
+	each_child(child, die)
+	{
+		if (dwarf_tag(&child) != DW_TAG_template_type_parameter)
+			continue;
+		struct type *type = type_of(info, &child);
+
+		return type->kind != TYPE_OPAQUE && type->size ? type : NULL;
+	}
 	return NULL;
 }
 
-/* Rust's library hides element types behind *u8, and wraps values in types that add nothing. */
-static void add_rust_knowledge(struct debug_info *info, Dwarf_Die *die, struct type *type)
+static void complete_collection(struct type *type)
 {
-	const char *name = type_qualified_name(info, die);
+	struct completion *completion = type->completion_context;
 
-	type->is_wrapper = text_starts_with(name, "core::mem::maybe_uninit::MaybeUninit<") ||
-			   text_starts_with(name, "core::mem::manually_drop::ManuallyDrop<") ||
-			   text_starts_with(name, "core::mem::maybe_dangling::MaybeDangling<") ||
-			   text_starts_with(name, "core::cell::UnsafeCell<");
-	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
-		type->stored = first_type_parameter(info, die);
-	if (type->stored && (type->stored->kind == TYPE_OPAQUE || !type->stored->size))
-		type->stored = NULL;
+	type->pointee = sized_type_parameter(completion->info, &completion->die);
 }
 
 static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
 {
 	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
-	struct type *type =
-		new_type(info, kind, type_spelling(info, die), die_number(die, DW_AT_byte_size, 0));
+	const char *name = type_qualified_name(info, die);
+	uint64_t size = die_number(die, DW_AT_byte_size, 0);
+	struct type *type = is_wrapper(name) ? sized_type_parameter(info, die) : NULL;
 
+	if (type && type->size == size)
+		return type;
+	type = new_type(info, kind, type_spelling(info, die), size);
 	type->alias = index_type_context(info, die).typedef_name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
-	if (die_is_rust(die))
-		add_rust_knowledge(info, die, type);
+	/* Rust's Vec keeps its elements behind a pointer to bytes. */
+	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
+		complete_later(info, die, type, complete_collection);
 	return finished(type, declaration_salt(die, type->name));
 }
 

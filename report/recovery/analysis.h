@@ -140,7 +140,6 @@ struct analysis {
 	}) verdicts; /* the same keys */
 	uint32_t *visit_marks;
 	uint32_t visit;
-	KEY_SET(uint64_t) stepped_types; /* those that some pointer steps through as an array */
 
 	VECTOR(struct solution) solutions;
 	uint32_t clock;
@@ -211,5 +210,3 @@ bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 /* What the pointer stored at `address` points to. */
 bool solver_pointees(struct analysis *analysis, struct value address, uint32_t index,
 		     struct fact_set *pointees);
-/* Marks the facts whose type is stepped through elsewhere in the function. */
-void solver_mark_arrays(const struct analysis *analysis, struct fact_set *facts);

@@ -2,17 +2,9 @@
 
 #include "common/base/cleanup.h"
 
-static struct type *unwrapped(struct type *type)
-{
-	while (type->is_wrapper && type->member_count &&
-	       type->members[type->member_count - 1].size == type->size)
-		type = type->members[type->member_count - 1].type;
-	return type;
-}
-
 struct fact fact_make(struct type *type, int64_t position, uint32_t flags)
 {
-	for (type = unwrapped(type); type->kind == TYPE_ARRAY; type = unwrapped(type->element))
+	for (; type->kind == TYPE_ARRAY; type = type->element)
 		flags = (flags & ~FACT_ALONE) | FACT_IN_ARRAY;
 	if (flags & FACT_IN_ARRAY && type->size)
 		position = floor_modulo(position, type->size);
@@ -124,18 +116,25 @@ static bool meet_in_inner_array(const struct fact *a, const struct fact *b, stru
 	return true;
 }
 
+/* A pointer that starts further off is in whatever the object is the header of. */
+static bool is_near_object(const struct fact *fact)
+{
+	return magnitude(fact->position) <= fact->type->size;
+}
+
 static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_loop,
 			   struct fact *met)
 {
 	uint64_t stride = gcd(gcd(a->stride, b->stride), magnitude(a->position - b->position));
 
 	*met = *a;
-	met->via = a->via == b->via || (in_loop && !b->via) ? a->via : NULL;
+	met->via = a->via == b->via ? a->via : NULL;
 	met->flags = (a->flags & b->flags & FACT_ALONE) | ((a->flags | b->flags) & FACT_IN_ARRAY);
 	if (a->position == b->position && a->stride == b->stride)
 		return true;
 	if (!type_is_aggregate(a->type) ||
-	    ((in_loop || met->flags & FACT_IN_ARRAY) && steps_over_whole_objects(met, stride))) {
+	    (((in_loop && is_near_object(a)) || met->flags & FACT_IN_ARRAY) &&
+	     steps_over_whole_objects(met, stride))) {
 		*met = fact_moved(*met, 0, stride);
 		return true;
 	}

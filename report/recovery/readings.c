@@ -24,7 +24,9 @@ static bool read_scalar(const struct fact *fact, struct access_shape shape, stru
 		return !reading->spot.offset &&
 		       (shape.size == size || shape.size >= SMALLEST_VECTOR ||
 			fact->type->kind != TYPE_POINTER);
-	return !reading->by_neighbour;
+	return !reading->by_neighbour &&
+	       !(fact->flags & FACT_IN_ARRAY && reading->spot.offset % shape.size) &&
+	       (fact->type->kind != TYPE_POINTER || !(fact->flags & FACT_IN_ARRAY));
 }
 
 bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret)

@@ -79,7 +79,7 @@ void recovery_destroy(struct analysis *analysis)
 	key_table_free(&analysis->attested);
 	key_table_free(&analysis->verdicts);
 	free(analysis->visit_marks);
-	key_table_free(&analysis->stepped_types);
+
 	vector_free(&analysis->solutions);
 	free(analysis);
 }
@@ -138,7 +138,7 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 		objects_on_stack(analysis, address, index, true, &facts);
 	else
 		solver_facts(analysis, address, index, &facts);
-	solver_mark_arrays(analysis, &facts);
+
 	enum choice choice = fact_set_choose(&facts, found.shape, &found.reading);
 
 	if (choice == CHOICE_NONE)

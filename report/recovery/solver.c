@@ -37,13 +37,6 @@ static struct congruence congruence_of(const struct analysis *analysis, struct v
 		       ((uint64_t)own.residue + value.offset) * factor);
 }
 
-static bool is_decided(const struct analysis *analysis, struct value value)
-{
-	const struct solution *solution = solution_of(analysis, value.root);
-
-	return !solution || solution->decided;
-}
-
 static bool facts_in_block(struct analysis *analysis, struct value value, uint32_t index,
 			   uint32_t block, struct fact_set *facts)
 {
@@ -59,39 +52,28 @@ static bool facts_in_block(struct analysis *analysis, struct value value, uint32
 			objects_static(analysis, value, facts);
 		return true;
 	}
-	if (solution && solution->decided)
+	if (solution && !solution->decided)
+		return false;
+	if (solution)
 		of_root = solution->facts;
 	seeds_holding(analysis, value.root, block, &of_root);
 	fact_set_add_moved(facts, &of_root, value.offset, 0);
 	/* Outside position-independent code, an address can be added to an index as a plain number.
 	 */
-	if (!of_root.count && is_decided(analysis, value) && value.offset > 0 &&
-	    !analysis->binary->file->position_independent) {
+	if (!of_root.count && value.offset > 0 && !analysis->binary->file->position_independent) {
 		struct congruence step =
 			congruence_of(analysis, (struct value){ value.root, 0 }, 1);
 
 		objects_static(analysis, (struct value){ ROOT_ZERO, value.offset }, &of_root);
 		fact_set_add_moved(facts, &of_root, step.residue, step.modulus);
 	}
-	return is_decided(analysis, value) || of_root.count;
+	return true;
 }
 
 bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 		  struct fact_set *facts)
 {
 	return facts_in_block(analysis, value, index, analysis->values[index].block, facts);
-}
-
-void solver_mark_arrays(const struct analysis *analysis, struct fact_set *facts)
-{
-	each_fact(fact, facts)
-	{
-		bool outside = fact->position < 0 || (uint64_t)fact->position >= fact->type->size;
-
-		if (outside && !fact->stride && !(fact->flags & FACT_ALONE) &&
-		    key_table_find(&analysis->stepped_types, fact->type->identity))
-			*fact = fact_moved(*fact, 0, fact->type->size);
-	}
 }
 
 static const char *via_name(const struct analysis *analysis, const struct loaded_pointer *pointer)
@@ -103,31 +85,43 @@ static const char *via_name(const struct analysis *analysis, const struct loaded
 	return string_table_intern(analysis->context->strings, name);
 }
 
+static bool add_pointee(const struct analysis *analysis, const struct reading *reading,
+			struct fact_set *pointees)
+{
+	struct loaded_pointer pointer = layout_pointer_at(reading->spot);
+
+	if (!pointer.pointee)
+		return false;
+	struct fact pointee = fact_make(pointer.pointee, 0, pointer.to_array ? FACT_IN_ARRAY : 0);
+
+	pointee.via = via_name(analysis, &pointer);
+	fact_set_add(pointees, pointee);
+	return !pointee.type->is_byte;
+}
+
 bool solver_pointees(struct analysis *analysis, struct value address, uint32_t index,
 		     struct fact_set *pointees)
 {
+	const struct access_shape shape = { .size = 8 };
 	struct fact_set facts = { 0 };
-	struct reading reading;
+	struct reading best, other;
 
 	if (value_is_on_stack(analysis, address))
 		objects_on_stack(analysis, address, index, true, &facts);
 	else if (!solver_facts(analysis, address, index, &facts))
 		return false;
-	solver_mark_arrays(analysis, &facts);
-	each_fact(fact, &facts)
-	{
-		if (!fact_read(fact, (struct access_shape){ .size = 8 }, &reading))
-			continue;
-		struct loaded_pointer pointer = layout_pointer_at(reading.spot);
+	enum choice choice = fact_set_choose(&facts, shape, &best);
+	bool settled = choice == CHOICE_MADE && add_pointee(analysis, &best, pointees);
 
-		if (!pointer.pointee)
-			continue;
-		struct fact pointee =
-			fact_make(pointer.pointee, 0, pointer.to_array ? FACT_IN_ARRAY : 0);
-
-		pointee.via = via_name(analysis, &pointer);
-		fact_set_add(pointees, pointee);
-	}
+	/*
+	 * Variables that share a slot all hold its value. Elsewhere a lesser fact may be left over
+	 * from before a cast, so it can only fill in for a void pointer.
+	 */
+	each_fact(fact, &facts) if ((value_is_on_stack(analysis, address) ||
+				     (!settled && choice == CHOICE_MADE &&
+				      !(fact->flags & FACT_IN_ARRAY))) &&
+				    fact_read(fact, shape, &other) && !other.by_neighbour)
+		add_pointee(analysis, &other, pointees);
 	return true;
 }
 
@@ -147,11 +141,10 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 		return;
 	struct congruence own = congruence_of(analysis, value, 1), *all = &result->congruence;
 
-	if (is_decided(analysis, value) || !result->decided)
-		*all = !result->decided ? own
-					: reduced(gcd(gcd(all->modulus, own.modulus),
-						      magnitude(all->residue - own.residue)),
-						  own.residue);
+	*all = !result->decided ? own
+				: reduced(gcd(gcd(all->modulus, own.modulus),
+					      magnitude(all->residue - own.residue)),
+					  own.residue);
 	result->decided = true;
 	/* A null pointer is never followed, so it has no say in the type. */
 	if (!own.modulus && !own.residue)
@@ -357,19 +350,6 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 	return true;
 }
 
-/* A type that a pointer steps through in one place is in an array wherever it is reached. */
-static void note_stepped_types(struct analysis *analysis)
-{
-	vector_each(solution, &analysis->solutions) {
-		struct fact_set facts = solution->facts;
-
-		seeds_holding(analysis, solution->root, analysis->roots.at[solution->root].block,
-			      &facts);
-		each_fact(fact, &facts) if (fact->flags & FACT_IN_ARRAY)
-			key_table_get(&analysis->stepped_types, fact->type->identity);
-	}
-}
-
 void solver_run(struct analysis *analysis)
 {
 	bool changed = true;
@@ -383,5 +363,4 @@ void solver_run(struct analysis *analysis)
 		vector_each(solution, &analysis->solutions)
 			changed |= update(analysis, solution, pass < PATIENT_PASSES);
 	}
-	note_stepped_types(analysis);
 }

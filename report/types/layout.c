@@ -299,8 +299,10 @@ static bool find_pointer(struct spot spot, struct loaded_pointer context, bool *
 	}
 	if (spot.type->kind == TYPE_ARRAY)
 		return find_pointer(inside_element(spot), context, any, found);
-	context.to_array |= spot.type->stored != NULL;
-	context.pointee = context.pointee ?: spot.type->stored;
+	if (!context.pointee && type_is_aggregate(spot.type)) {
+		context.pointee = type_pointee(spot.type);
+		context.to_array = context.pointee;
+	}
 	layout_members_hit(spot, (struct access_shape){ .size = 8, .value_class = CLASS_INTEGER },
 			   &hits);
 	vector_each(hit, &hits) {

@@ -53,13 +53,11 @@ struct type {
 	uint32_t depth;
 	uint32_t origin; /* the binary whose debug info described it */
 	bool is_byte;	 /* char and the like, which can stand for anything */
-	bool is_wrapper; /* adds nothing to its one member, as Rust's MaybeUninit */
 
 	struct type *element;	/* of an array */
 	uint64_t count;		/* 0 if flexible */
 	struct member *members; /* by offset */
 	size_t member_count;
-	struct type *stored; /* what the untyped pointer of a Rust collection leads to, or NULL */
 
 	/* For pointers and functions: see type_pointee() and type_prototype(). */
 	void (*complete)(struct type *type);
@@ -80,7 +78,10 @@ static inline bool type_same(const struct type *a, const struct type *b)
 
 /* Derives the identity, alignment, weight and depth from the rest. `salt` tells namesakes apart. */
 void type_finish(struct type *type, uint64_t salt);
-/* NULL for a pointer to something opaque or empty. */
+/*
+ * NULL for a pointer to something opaque or empty. A collection whose pointer is untyped gives its
+ * element, and any other struct NULL.
+ */
 struct type *type_pointee(struct type *pointer);
 const struct prototype *type_prototype(struct type *function);
 /* The innermost element of an array; any other type itself. */
