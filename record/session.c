@@ -175,7 +175,8 @@ static struct error *finish(struct session *session)
 				  "the recording ends here; prep can report what was written");
 	struct pipeline_progress progress = pipeline_progress(session->pipeline);
 
-	status_summarise(&session->status, session->counters, &progress, session->output.name);
+	status_summarise(&session->status, session->counters, &progress,
+			 session->rings.came_near_full, session->output.name);
 	return NULL;
 }
 

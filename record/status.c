@@ -113,14 +113,19 @@ void status_update(struct status *status, const struct pipeline_progress *progre
 }
 
 void status_summarise(struct status *status, const struct counters *counters,
-		      const struct pipeline_progress *progress, const char *output)
+		      const struct pipeline_progress *progress, bool may_have_overflowed,
+		      const char *output)
 {
 	AUTO_FREE char *size = format_byte_size(progress->bytes_written);
 	AUTO_VECTOR byte_buffer line = { 0 };
 
-	if (progress->counts.lost)
+	if (progress->counts.lost && may_have_overflowed)
 		status_note(status,
 			    "the buffers overflowed: enlarge them with -m, or sample less often");
+	else if (progress->counts.lost)
+		status_note(
+			status,
+			"the kernel dropped samples, though the buffers had room: sample less often");
 	if (progress->counts.throttles)
 		status_note(status,
 			    "the kernel paused sampling to keep its cost down: sample less often");

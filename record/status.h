@@ -20,4 +20,5 @@ void status_describe(const struct counters *counters, size_t ring_pages);
 void status_update(struct status *status, const struct pipeline_progress *progress);
 void status_erase(struct status *status);
 void status_summarise(struct status *status, const struct counters *counters,
-		      const struct pipeline_progress *progress, const char *output);
+		      const struct pipeline_progress *progress, bool may_have_overflowed,
+		      const char *output);

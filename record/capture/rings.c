@@ -129,6 +129,7 @@ void rings_drain(struct rings *rings, byte_buffer *records)
 		uint64_t tail = ring->control->data_tail;
 		size_t start = tail & (size - 1), before_wrap = MIN(head - tail, size - start);
 
+		rings->came_near_full |= size - (head - tail) <= UINT16_MAX;
 		buffer_append(records, data + start, before_wrap);
 		buffer_append(records, data, head - tail - before_wrap);
 		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);

@@ -14,7 +14,8 @@ struct ring {
 /* A zeroed set has no rings. */
 struct rings {
 	VECTOR(struct ring) all;
-	size_t pages; /* of data, in each */
+	size_t pages;	     /* of data, in each */
+	bool came_near_full; /* one has had less room than the largest record needs */
 };
 
 /* With `pages` 0, chooses a size from the rate, and settles for less if it must. */
