@@ -1,3 +1,6 @@
+#include <errno.h>
+#include <fcntl.h>
+
 #include "common/base/text.h"
 #include "record/inspect/inspect.h"
 #include "record/session.h"
@@ -6,6 +9,22 @@ static void complain(struct error *error)
 {
 	tell_user("prec", error->message);
 	error_destroy(error);
+}
+
+/* Or a message would go to whatever took a closed stream's number. The command finds it closed. */
+static void reserve_standard_streams(void)
+{
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+			return;
+}
+
+static int finish_printing(void)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return 0;
+	complain(error_from_errno(errno, "cannot write to standard output"));
+	return STATUS_PREC_FAILED;
 }
 
 static int record(const struct record_options *options)
@@ -24,6 +43,7 @@ int main(int argc, char **argv)
 {
 	AUTO(record_options_free) struct record_options options = { 0 };
 
+	reserve_standard_streams();
 	text_init();
 	struct error *error = record_options_parse(argc, argv, &options);
 
@@ -38,8 +58,9 @@ int main(int argc, char **argv)
 	else if (options.list)
 		inspect_list_events(&real_kernel, stdout);
 	else if (options.check)
-		return inspect_machine(&real_kernel, stdout) ? 0 : STATUS_PREC_FAILED;
+		return inspect_machine(&real_kernel, stdout) ? finish_printing()
+							     : STATUS_PREC_FAILED;
 	else
 		return record(&options);
-	return 0;
+	return finish_printing();
 }
