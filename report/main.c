@@ -22,6 +22,16 @@ static struct error *check_output(const char *path)
 	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i", path);
 }
 
+/* `path` is NULL for standard output, which stays open. */
+static struct error *finish_writing(FILE *out, const char *path)
+{
+	bool failed = ferror(out);
+
+	if ((path ? fclose(out) : fflush(out)) || failed)
+		return error_from_errno(errno, "cannot write to %s", path ?: "standard output");
+	return NULL;
+}
+
 static struct error *write_report(struct report *report, string_vector *notes)
 {
 	const char *path = report->options->output;
@@ -30,11 +40,7 @@ static struct error *write_report(struct report *report, string_vector *notes)
 	if (!out)
 		return error_from_errno(errno, "cannot create %s", path);
 	view_print(report, out, notes);
-	bool failed = ferror(out);
-
-	if ((path ? fclose(out) : fflush(out)) || failed)
-		return error_from_errno(errno, "cannot write to %s", path ?: "standard output");
-	return NULL;
+	return finish_writing(out, path);
 }
 
 static void explain_recordings(const struct profile *profile)
@@ -59,6 +65,7 @@ static struct error *run(const struct report_options *options, int *status)
 
 	TRY(check_output(options->output));
 	TRY(report_load(&report, options));
+	binary_set_name_functions(&report.binaries, &report.profile.catalog);
 	TRY(write_report(&report, &notes));
 	vector_each(note, &notes)
 		tell_user("prep", *note);
@@ -81,6 +88,7 @@ int main(int argc, char **argv)
 		puts("prep " PREC_VERSION);
 	else if (!error)
 		error = run(&options, &status);
+	error = error ?: finish_writing(stdout, NULL);
 	if (error)
 		tell_user("prep", error->message);
 	return error ? STATUS_FAILED : status;

@@ -1,5 +1,7 @@
 #include "report/profile/binary_set.h"
 
+#include "report/profile/demangle.h"
+
 void binary_set_free(struct binary_set *set)
 {
 	vector_each(opened, &set->opened) {
@@ -56,6 +58,24 @@ static struct opened_binary *open_binary(struct binary_set *set, uint32_t id)
 struct binary *binary_set_get(struct binary_set *set, uint32_t id)
 {
 	return open_binary(set, id)->binary;
+}
+
+void binary_set_name_functions(struct binary_set *set, struct catalog *catalog)
+{
+	vector_each(function, &catalog->functions) {
+		if (*function->key.name || !function->key.start)
+			continue;
+		struct binary *binary = binary_set_get(set, function->key.binary);
+		const struct symbol *symbol =
+			binary_debug_file(binary) ? binary_function_at(binary, function->key.start)
+						  : NULL;
+
+		if (symbol && *symbol->name) {
+			AUTO_FREE char *name = demangle(symbol->name);
+
+			function->shown = catalog_printable(catalog, name);
+		}
+	}
 }
 
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)

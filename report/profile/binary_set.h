@@ -23,5 +23,7 @@ struct binary_set {
 void binary_set_free(struct binary_set *set);
 /* Never NULL, but may have no file. */
 struct binary *binary_set_get(struct binary_set *set, uint32_t id);
+/* Names the functions that the recorder could not, from debug files that it didn't have. */
+void binary_set_name_functions(struct binary_set *set, struct catalog *catalog);
 /* NULL if it has none. */
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
