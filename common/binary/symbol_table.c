@@ -14,15 +14,15 @@ void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 	vector_push(&table->symbols, symbol);
 }
 
-/* Among aliases, the name that a programmer would call comes first: malloc, not __libc_malloc. */
+/* Among aliases, the name that a programmer would call comes first: write, not __libc_write. */
 static int compare_aliases(const struct symbol *a, const struct symbol *b)
 {
 	return COMPARE(!*a->name, !*b->name)
 		       ?: COMPARE(!a->sized, !b->sized)
+		       ?: COMPARE(strspn(a->name, "_"), strspn(b->name, "_"))
 		       ?: COMPARE(a->binding == STB_WEAK, b->binding == STB_WEAK)
 		       ?: COMPARE(a->binding != STB_GLOBAL, b->binding != STB_GLOBAL)
-		       ?: COMPARE(strspn(a->name, "_"), strspn(b->name, "_"))
-		       ?: COMPARE(strlen(b->name), strlen(a->name))
+		       ?: COMPARE(strlen(a->name), strlen(b->name))
 		       ?: strcmp(a->name, b->name);
 }
 
