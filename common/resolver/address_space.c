@@ -52,8 +52,10 @@ struct mapping *address_space_find_image(const struct address_space *space, uint
 {
 	struct mapping *home = address_space_find(space, address), *all = space->mappings.at;
 
-	/* .bss is anonymous memory right behind the file's data. */
-	if (home && !home->file && home > all && home[-1].end == home->start)
+	/* .bss is anonymous memory right behind the file's data, which mprotect() may cut up. */
+	for (int i = 0;
+	     i < IMAGE_REACH && home && !home->file && home > all && home[-1].end == home->start;
+	     i++)
 		home--;
 	if (!home || !home->file)
 		return NULL;
