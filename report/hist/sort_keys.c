@@ -78,15 +78,19 @@ ID_FUNCTION(binary_id)
 	return CATALOG->functions.at[cell->function].key.binary;
 }
 
-static const char *binary_scope(const struct catalog_binary *binary)
+/* Copies of one binary under several names have the same build-id. */
+static const char *binary_scope(struct report *report, uint32_t id)
 {
-	return *binary->key.build_id ? binary->key.build_id : binary->key.name;
+	const struct catalog_binary *binary = &CATALOG->binaries.at[id];
+
+	return arena_format(&CATALOG->strings.arena, "%s %s", binary->key.build_id,
+			    binary->key.name);
 }
 
 LABEL_FUNCTION(binary_label)
 {
 	return (struct label){ .text = catalog_binary_name(CATALOG, id),
-			       .scope = binary_scope(&CATALOG->binaries.at[id]) };
+			       .scope = binary_scope(report, id) };
 }
 
 ID_FUNCTION(function_id)
@@ -100,7 +104,7 @@ LABEL_FUNCTION(function_label)
 
 	return (struct label){
 		.text = catalog_function_name(CATALOG, id),
-		.scope = binary_scope(&CATALOG->binaries.at[function->key.binary]),
+		.scope = binary_scope(report, function->key.binary),
 		.place = function->key.start,
 	};
 }
@@ -144,9 +148,7 @@ LABEL_FUNCTION(subject_label)
 
 	return (struct label){
 		.text = subject.label,
-		.scope = subject.binary == NO_ID
-				 ? NULL
-				 : binary_scope(&CATALOG->binaries.at[subject.binary]),
+		.scope = subject.binary == NO_ID ? NULL : binary_scope(report, subject.binary),
 		.place = subject.identity,
 	};
 }
