@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "common/base/buffer.h"
 #include "common/base/numbers.h"
 
 void filter_free(struct filter *filter)
@@ -21,9 +22,17 @@ unsigned filter_details(const struct filter *filter)
 
 bool filter_name_matches(const char *pattern, const char *name)
 {
-	/* Brackets are common in names, as in [vdso], so only * and ? make a pattern. */
-	return !strcmp(pattern, name) ||
-	       (strpbrk(pattern, "*?") && !fnmatch(pattern, name, FNM_NOESCAPE));
+	AUTO_VECTOR byte_buffer escaped = { 0 };
+
+	if (!strpbrk(pattern, "*?"))
+		return !strcmp(pattern, name);
+	/* Brackets are common in names, as in [vdso], so only * and ? are special. */
+	for (; *pattern; pattern++) {
+		if (*pattern == '[' || *pattern == '\\')
+			vector_push(&escaped, '\\');
+		vector_push(&escaped, *pattern);
+	}
+	return !fnmatch(buffer_string(&escaped), name, 0);
 }
 
 static bool names_match(const string_vector *wanted, const char *name)
