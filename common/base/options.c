@@ -46,6 +46,19 @@ static const struct option_spec *spec_for(const struct option_table *table, int 
 	return NULL;
 }
 
+/* NULL unless `typed` is the start of some options' names. */
+static struct error *ambiguous_option(const struct option_table *table, const char *typed)
+{
+	AUTO_VECTOR byte_buffer names = { 0 };
+
+	for (size_t i = 0; i < table->count; i++)
+		if (table->specs[i].name && text_starts_with(table->specs[i].name, typed))
+			buffer_printf(&names, "%s--%s", names.count ? ", " : "",
+				      table->specs[i].name);
+	return names.count ? error_new("--%s could be any of %s", typed, buffer_string(&names))
+			   : NULL;
+}
+
 static struct error *unknown_option(const struct option_table *table, const char *word)
 {
 	const struct option_spec *known = spec_for(table, optopt);
@@ -57,6 +70,7 @@ static struct error *unknown_option(const struct option_table *table, const char
 	AUTO_FREE char *typed = must_strndup(word + 2, strcspn(word + 2, "="));
 	struct nearest_name nearest = { .typed = typed };
 
+	TRY(ambiguous_option(table, typed));
 	for (size_t i = 0; i < table->count; i++)
 		if (table->specs[i].name)
 			nearest_name_offer(&nearest, table->specs[i].name);

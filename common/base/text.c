@@ -14,7 +14,8 @@ void text_init(void)
 
 static bool changes_direction(wchar_t character)
 {
-	return (character >= 0x202a && character <= 0x202e) ||
+	return character == 0x61c || character == 0x200e || character == 0x200f ||
+	       (character >= 0x202a && character <= 0x202e) ||
 	       (character >= 0x2066 && character <= 0x2069);
 }
 
