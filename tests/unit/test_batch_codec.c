@@ -1,0 +1,141 @@
+#include "format/prec/batch_codec.h"
+#include "format/prec/batch_order.h"
+#include "tests/support/random_batch.h"
+#include "tests/support/unit.h"
+
+struct trip {
+	struct batch_codec codec;
+	struct batch sent;
+	struct batch received;
+	byte_buffer payload;
+};
+
+static void trip_free(struct trip *trip)
+{
+	batch_codec_free(&trip->codec);
+	batch_free(&trip->sent);
+	batch_free(&trip->received);
+	vector_free(&trip->payload);
+}
+
+static struct error *travel(struct trip *trip, unsigned columns)
+{
+	trip->payload.count = 0;
+	batch_encode(&trip->codec, &trip->sent, &trip->payload);
+	return batch_decode(&trip->codec, trip->payload.at, trip->payload.count, columns,
+			    &trip->received);
+}
+
+static void assert_same_column(const struct trip *trip, enum sample_column column)
+{
+	assert_int_equal(trip->received.columns[column].count, trip->sent.sample_count);
+	assert_memory_equal(trip->received.columns[column].at, trip->sent.columns[column].at,
+			    trip->sent.sample_count * sizeof(uint64_t));
+}
+
+TEST(random_batches_come_back_as_they_were)
+{
+	static const size_t sizes[] = { 0, 1, 2, 63, 64, 65, 1000 };
+	AUTO(trip_free) struct trip trip = { 0 };
+
+	for (uint64_t seed = 0; seed < 210; seed++) {
+		random_batch(seed, sizes[seed % ARRAY_SIZE(sizes)], &trip.sent);
+		assert_ok(travel(&trip, ALL_COLUMNS));
+		assert_int_equal(batch_meaning(&trip.received), batch_meaning(&trip.sent));
+		for (int column = 0; column < COLUMN_COUNT; column++)
+			assert_same_column(&trip, column);
+	}
+}
+
+TEST(ordering_keeps_the_meaning_and_sorts_samples_by_cpu)
+{
+	AUTO(trip_free) struct trip trip = { 0 };
+
+	for (uint64_t seed = 0; seed < 100; seed++) {
+		random_batch(seed, seed == 99 ? BATCH_MAX_SAMPLES : 7 * seed, &trip.sent);
+		uint64_t meaning = batch_meaning(&trip.sent);
+
+		batch_order(&trip.sent);
+		assert_ok(travel(&trip, ALL_COLUMNS));
+		assert_int_equal(batch_meaning(&trip.received), meaning);
+		const u64_vector *cpus = &trip.received.columns[COLUMN_CPU];
+
+		for (size_t i = 1; i < cpus->count; i++)
+			assert_true(cpus->at[i - 1] <= cpus->at[i]);
+	}
+}
+
+TEST(only_the_columns_that_were_asked_for_are_decoded)
+{
+	AUTO(trip_free) struct trip trip = { 0 };
+
+	random_batch(1, 100, &trip.sent);
+	assert_ok(travel(&trip, ALL_COLUMNS));
+	assert_ok(travel(&trip, BIT(COLUMN_ADDRESS)));
+	assert_same_column(&trip, COLUMN_SITE);
+	assert_same_column(&trip, COLUMN_ADDRESS);
+	assert_int_equal(trip.received.columns[COLUMN_TIME].count, 0);
+}
+
+#define assert_refused(change, message)                                                            \
+	do {                                                                                       \
+		random_batch(1, 10, batch);                                                        \
+		change;                                                                            \
+		assert_fails(travel(&trip, ALL_COLUMNS), message);                                 \
+	} while (0)
+
+TEST(values_out_of_range_are_refused)
+{
+	AUTO(trip_free) struct trip trip = { 0 };
+	struct batch *batch = &trip.sent;
+
+	assert_refused(batch->columns[COLUMN_SITE].at[3] = batch->sites.count, "of the samples");
+	assert_refused(batch->columns[COLUMN_CPU].at[3] = MAX_CPUS + 1, "of the samples");
+	assert_refused(batch->sites.at->task = batch->tasks.count, "of the sites");
+	assert_refused(batch->sites.at->mapping = batch->mappings.count, "of the sites");
+	assert_refused(batch->sites.at->blame = BLAME_COUNT, "of the sites");
+	assert_refused(batch->events.at->source = SOURCE_COUNT, "of the events");
+	assert_refused(batch->functions.at->binary = NO_ID, "of the functions");
+	assert_refused(batch->frames.at->parent = 0, "a stack contains itself");
+	assert_refused(batch->totals.count = 0, "no totals");
+}
+
+/* Checksums stop accidents, but not a file that was made to mislead. */
+TEST(a_payload_that_is_cut_fails_and_one_that_is_altered_stays_in_bounds)
+{
+	AUTO(trip_free) struct trip trip = { 0 };
+	uint64_t seed = 0;
+	size_t accepted = 0, attempts = 1500;
+
+	random_batch(2, 200, &trip.sent);
+	assert_ok(travel(&trip, ALL_COLUMNS));
+	for (size_t attempt = 0; attempt < attempts; attempt++) {
+		size_t size = trip.payload.count, at = random_next(&seed) % size;
+		AUTO_FREE char *cut = must_copy(trip.payload.at, at);
+		AUTO_FREE char *altered = must_copy(trip.payload.at, size);
+
+		assert_fails(batch_decode(&trip.codec, cut, at, ALL_COLUMNS, &trip.received),
+			     "malformed");
+		altered[at] ^= BIT(attempt % 8);
+		if (error_discard(
+			    batch_decode(&trip.codec, altered, size, ALL_COLUMNS, &trip.received)))
+			continue;
+		batch_meaning(&trip.received); /* follows every index */
+		accepted++;
+	}
+	assert_in_range(accepted, 1, attempts - 1);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(random_batches_come_back_as_they_were),
+		cmocka_unit_test(ordering_keeps_the_meaning_and_sorts_samples_by_cpu),
+		cmocka_unit_test(only_the_columns_that_were_asked_for_are_decoded),
+		cmocka_unit_test(values_out_of_range_are_refused),
+		cmocka_unit_test(
+			a_payload_that_is_cut_fails_and_one_that_is_altered_stays_in_bounds),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

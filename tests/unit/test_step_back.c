@@ -1,0 +1,195 @@
+#include "common/x86/step_back.h"
+#include "tests/support/tiny_elf.h"
+#include "tests/support/unit.h"
+
+enum {
+	ZERO_FLAG = 1 << 6,
+	RESUME_FLAG = 1 << 16,
+	NOWHERE = -1,
+	BIAS = 0x70000000,
+};
+
+struct outcome {
+	enum blame blame;
+	int64_t offset; /* of the blamed instruction in the function, or NOWHERE */
+	unsigned access;
+	uint64_t load_address;
+	uint64_t store_address;
+};
+
+static struct outcome sample_at(const void *code, size_t size, uint64_t offset, enum skid skid,
+				struct registers registers)
+{
+	AUTO(binary_destroy_at) struct binary *binary = tiny_elf("/tiny", "subject", code, size);
+	struct address_range function = { TINY_CODE, TINY_CODE + size };
+	AUTO(flow_graph_destroy_at)
+	struct flow_graph *graph = flow_graph_build(binary, &function, 1);
+	AUTO(arena_free) struct arena plans = { 0 };
+	struct verdict verdict =
+		step_back(step_back_plan(graph, TINY_CODE + offset, &plans), skid, &registers);
+
+	return (struct outcome){
+		verdict.blame,
+		verdict.instruction ? (int64_t)verdict.instruction->address - TINY_CODE : NOWHERE,
+		verdict_access(verdict),
+		verdict_address(verdict, ACCESS_LOAD, &registers, BIAS),
+		verdict_address(verdict, ACCESS_STORE, &registers, BIAS),
+	};
+}
+
+static struct registers only_flags(uint64_t flags)
+{
+	return (struct registers){ .flags = flags, .flags_known = true };
+}
+
+static struct registers all_registers(uint64_t flags)
+{
+	return (struct registers){
+		.values = { [RAX] = 1, [RCX] = 3, [RSI] = 0x5000, [RDI] = 0x9000 },
+		.known = UINT16_MAX,
+		.flags = flags,
+		.flags_known = true,
+	};
+}
+
+#define TICK(code, offset, registers) sample_at(CODE(code), offset, SKID_INTERRUPT, registers)
+#define assert_blames(sample, why, where)                                                          \
+	do {                                                                                       \
+		struct outcome outcome = sample;                                                   \
+		assert_int_equal(outcome.blame, why);                                              \
+		assert_int_equal(outcome.offset, where);                                           \
+	} while (0)
+
+static const char straight[] = "\x48\x8b\x44\xcf\x10" /*  0: mov rax, [rdi+rcx*8+16] */
+			       "\x48\x89\x06"	      /*  5: mov [rsi], rax */
+			       "\x48\x8b\x7f\x08"     /*  8: mov rdi, [rdi+8] */
+			       "\x8b\x05\x00\x10\0\0" /* 12: mov eax, [rip+0x1000] */
+			       "\xff\xd0"	      /* 18: call rax */
+			       "\xc3";		      /* 20: ret */
+
+TEST(a_straight_line_blames_the_instruction_before)
+{
+	assert_blames(TICK(straight, 5, only_flags(0)), BLAME_PREVIOUS, 0);
+	assert_int_equal(TICK(straight, 5, only_flags(0)).access, ACCESS_LOAD);
+	assert_blames(TICK(straight, 8, only_flags(0)), BLAME_PREVIOUS, 5);
+	assert_int_equal(TICK(straight, 8, only_flags(0)).access, ACCESS_STORE);
+}
+
+TEST(nothing_is_guessed_at_an_entry_or_a_return_or_inside_an_instruction)
+{
+	assert_blames(TICK(straight, 0, only_flags(0)), BLAME_AMBIGUOUS, NOWHERE);
+	assert_blames(TICK(straight, 20, only_flags(0)), BLAME_RETURN, NOWHERE);
+	assert_blames(TICK(straight, 1, only_flags(0)), BLAME_NO_CODE, NOWHERE);
+	assert_blames(TICK("\x06\x90\x90", 2, only_flags(0)), BLAME_NO_CODE, NOWHERE);
+}
+
+TEST(the_resume_flag_marks_an_instruction_that_will_run_again)
+{
+	assert_blames(TICK(straight, 5, only_flags(RESUME_FLAG)), BLAME_RETRIED, 5);
+	assert_blames(sample_at(CODE(straight), 5, SKID_ONE_INSTRUCTION, only_flags(RESUME_FLAG)),
+		      BLAME_PREVIOUS, 0);
+}
+
+TEST(the_data_address_needs_its_registers_intact)
+{
+	assert_int_equal(TICK(straight, 5, all_registers(0)).load_address, 0x9000 + 3 * 8 + 16);
+	assert_int_equal(TICK(straight, 8, all_registers(0)).store_address, 0x5000);
+	assert_int_equal(TICK(straight, 5, only_flags(0)).load_address, 0);
+	assert_int_equal(TICK(straight, 12, all_registers(0)).load_address, 0);
+	assert_int_equal(TICK(straight, 8, all_registers(RESUME_FLAG)).load_address, 0x9008);
+	assert_int_equal(TICK(straight, 18, all_registers(0)).load_address,
+			 BIAS + TINY_CODE + 18 + 0x1000);
+}
+
+static const char skipping[] = "\x85\xc0" /* 0: test eax, eax */
+			       "\x74\x02" /* 2: je 6 */
+			       "\x8b\x17" /* 4: mov edx, [rdi] */
+			       "\xc3";	  /* 6: ret */
+
+TEST(the_flags_say_which_way_led_to_a_branch_target)
+{
+	assert_blames(TICK(skipping, 6, only_flags(0)), BLAME_PREVIOUS, 4);
+	assert_blames(TICK(skipping, 6, only_flags(ZERO_FLAG)), BLAME_PREVIOUS, 2);
+	assert_blames(TICK(skipping, 6, (struct registers){ 0 }), BLAME_AMBIGUOUS, NOWHERE);
+}
+
+TEST(a_trap_can_only_follow_an_access)
+{
+	assert_blames(sample_at(CODE(skipping), 6, SKID_ONE_INSTRUCTION, (struct registers){ 0 }),
+		      BLAME_PREVIOUS, 4);
+}
+
+TEST(ways_that_the_flags_cannot_tell_apart_are_ambiguous)
+{
+	static const char with_access[] = "\x74\x02"	/* 0: je 4 */
+					  "\x03\x17"	/* 2: add edx, [rdi] */
+					  "\xc3";	/* 4: ret */
+	static const char without_access[] = "\x74\x02" /* 0: je 4 */
+					     "\x01\xca" /* 2: add edx, ecx */
+					     "\xc3";	/* 4: ret */
+	struct registers sum_is_not_zero = all_registers(ZERO_FLAG);
+
+	assert_blames(TICK(with_access, 4, only_flags(ZERO_FLAG)), BLAME_AMBIGUOUS, NOWHERE);
+	assert_blames(TICK(with_access, 4, only_flags(0)), BLAME_PREVIOUS, 2);
+	assert_blames(TICK(without_access, 4, only_flags(ZERO_FLAG)), BLAME_NOT_MEMORY, NOWHERE);
+	sum_is_not_zero.values[RDX] = 5;
+	assert_blames(TICK(with_access, 4, sum_is_not_zero), BLAME_PREVIOUS, 0);
+}
+
+TEST(a_fused_compare_is_blamed_on_both_sides_of_its_branch)
+{
+	static const char fused[] = "\x39\x47\x04" /* 0: cmp [rdi+4], eax */
+				    "\x74\x01"	   /* 3: je 6 */
+				    "\xc3"	   /* 5: ret */
+				    "\xc3";	   /* 6: ret */
+
+	assert_blames(TICK(fused, 3, only_flags(0)), BLAME_PREVIOUS, 0);
+	assert_blames(TICK(fused, 5, only_flags(0)), BLAME_FUSED, 0);
+	assert_blames(TICK(fused, 6, only_flags(ZERO_FLAG)), BLAME_FUSED, 0);
+	assert_int_equal(TICK(fused, 5, all_registers(0)).load_address, 0x9004);
+}
+
+TEST(padding_before_a_branch_target_is_no_way_in)
+{
+	static const char padded[] = "\xeb\x01" /* 0: jmp 3 */
+				     "\x90"	/* 2: nop */
+				     "\xc3";	/* 3: ret */
+
+	assert_blames(TICK(padded, 3, only_flags(0)), BLAME_PREVIOUS, 0);
+}
+
+TEST(a_repeating_instruction_is_its_own_culprit)
+{
+	static const char after_arithmetic[] = "\x01\xd1" /* 0: add ecx, edx */
+					       "\xf3\xa4" /* 2: rep movsb */
+					       "\xc3";
+	static const char after_load[] = "\x8b\x0a" /* 0: mov ecx, [rdx] */
+					 "\xf3\xa4" /* 2: rep movsb */
+					 "\xc3";
+	struct outcome copying = TICK(after_arithmetic, 2, all_registers(0));
+
+	assert_blames(copying, BLAME_REPEATING, 2);
+	assert_int_equal(copying.load_address, 0x5000);
+	assert_int_equal(copying.store_address, 0x9000);
+	assert_blames(TICK(after_load, 2, only_flags(RESUME_FLAG)), BLAME_REPEATING, 2);
+	assert_blames(TICK(after_load, 2, only_flags(0)), BLAME_AMBIGUOUS, NOWHERE);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_straight_line_blames_the_instruction_before),
+		cmocka_unit_test(
+			nothing_is_guessed_at_an_entry_or_a_return_or_inside_an_instruction),
+		cmocka_unit_test(the_resume_flag_marks_an_instruction_that_will_run_again),
+		cmocka_unit_test(the_data_address_needs_its_registers_intact),
+		cmocka_unit_test(the_flags_say_which_way_led_to_a_branch_target),
+		cmocka_unit_test(a_trap_can_only_follow_an_access),
+		cmocka_unit_test(ways_that_the_flags_cannot_tell_apart_are_ambiguous),
+		cmocka_unit_test(a_fused_compare_is_blamed_on_both_sides_of_its_branch),
+		cmocka_unit_test(padding_before_a_branch_target_is_no_way_in),
+		cmocka_unit_test(a_repeating_instruction_is_its_own_culprit),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
