@@ -1,0 +1,96 @@
+"""Writes a prec.data from a list of samples, so that a test knows every figure of a report."""
+
+import struct
+from typing import NamedTuple
+
+from xxhash import xxh3_64_intdigest
+
+BATCH, END = 1, 2
+BINARY_FILE = MODE_USER = SOURCE_TIMER = 1
+
+
+class Sample(NamedTuple):
+    sym: str = "main"
+    dso: str = "/bin/app"
+    pid: int = 1
+    tid: int = 1
+    process: str = "app"
+    comm: str = "app"
+    generation: int = 0
+    cpu: int = 0
+    time: int = 0
+    period: int = 1
+    event: int = 0
+    build_id: str = ""
+
+
+def varint(number):
+    return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + varint(number >> 7)
+
+
+def sized(contents):
+    return varint(len(contents)) + contents
+
+
+def column(values):
+    """Text, or numbers as eight planes of bytes. Nothing is compressed."""
+    if isinstance(values[0], str):
+        text = b"".join(value.encode(errors="surrogateescape") + b"\0" for value in values)
+        return varint(3) + varint(len(text)) + sized(text)
+    words = struct.pack(f"<{len(values)}Q", *values)
+    return varint(8 << 2) + varint(0) + b"".join(sized(words[plane::8]) for plane in range(8))
+
+
+def table(rows):
+    columns = [sized(column(values)) for values in zip(*rows)]
+    return varint(len(rows)) + varint(len(columns)) + b"".join(columns)
+
+
+def batch(samples, events, totals, properties):
+    """Every sample gets a row of its own in each table."""
+    numbered = list(enumerate(samples))
+    tables = [
+        [totals],
+        list(properties.items()),
+        [(name, SOURCE_TIMER) for name in events],
+        [(s.dso, s.build_id, BINARY_FILE) for s in samples],
+        [(row, 0x1000, s.sym) for row, s in numbered],
+        [(row, 0) for row, _ in numbered],
+        [],
+        [(s.pid, s.tid, s.generation, 0, s.process, s.comm) for s in samples],
+        [],
+        [(0, row, row, 0, 0, 0, s.event, MODE_USER) for row, s in numbered],
+        [(row, s.cpu, s.time, s.period) for row, s in numbered],
+    ]
+    return b"".join(map(table, tables))
+
+
+def checked(header):
+    return header + struct.pack("<I", xxh3_64_intdigest(header) & 0xFFFFFFFF)
+
+
+def file_header(version=1):
+    return checked(b"PRECDATA" + struct.pack("<I", version))
+
+
+def chunk(kind, sequence, payload):
+    fields = struct.pack("<HHIQI", 1, kind, sequence, xxh3_64_intdigest(payload), len(payload))
+    return checked(b"\xf5prec\r\n\xc4" + fields) + payload
+
+
+def payloads(batches, events=("cpu-clock",), lost=0, throttles=0, properties=None):
+    before = 0
+    for samples in batches:
+        yield batch(samples, events, (before, lost, throttles), properties or {})
+        before += len(samples)
+
+
+def chunks(batches, **description):
+    return [
+        chunk(END if number == len(batches) - 1 else BATCH, number, payload)
+        for number, payload in enumerate(payloads(batches, **description))
+    ]
+
+
+def recording(*batches, **description):
+    return file_header() + b"".join(chunks(batches, **description))

@@ -1,0 +1,110 @@
+"""prep with bad usage, and with recordings that are empty, damaged or no recordings at all."""
+
+import json
+
+from harness import PREP, ToolTest, samples_by
+from made_recording import (BATCH, END, Sample, chunk, chunks, file_header, payloads, recording)
+
+BATCHES = [[Sample("first")] * 3, [Sample("second")] * 5, [Sample("third")] * 7]
+VIEWS = [], ["--sort", "cpu,type,member"], ["--data-type"], ["--annotate"], ["--time", "10%/1"]
+
+
+class Inputs(ToolTest):
+    def write(self, *parts):
+        (self.folder / "prec.data").write_bytes(b"".join(parts))
+
+    def assert_incomplete(self, survivors, explanation):
+        done = self.prep("--sort", "sym", "--format", "json", status=3)
+        report = json.loads(done.stdout)
+        self.assertFalse(report["complete"])
+        self.assertEqual(set(samples_by(report, "sym")), survivors)
+        self.assertIn(explanation, done.stderr)
+
+    def assert_refused(self, words, explanation):
+        done = self.prep(*words, status=2)
+        self.assertEqual(done.stdout, "")
+        self.assertIn(explanation, done.stderr)
+
+    def test_a_recording_without_samples_gets_an_explanation(self):
+        self.write(recording([]))
+        for view in VIEWS:
+            with self.subTest(view):
+                self.assertIn("has no samples", self.prep("--header", *view).stderr)
+                self.assertTrue(self.report(*view)["complete"])
+
+    def test_a_recording_that_is_only_a_header_is_unfinished(self):
+        self.write(file_header())
+        for view in VIEWS:
+            with self.subTest(view):
+                self.assertIn("is unfinished", self.prep("--header", *view, status=3).stderr)
+                self.assertEqual(self.report(*view, status=3)["events"], [])
+
+    def test_a_cut_file_gives_its_whole_batches(self):
+        self.write(recording(*BATCHES)[:-1])
+        self.assert_incomplete({"first", "second"}, "is unfinished")
+
+    def test_a_damaged_batch_costs_only_its_own_samples(self):
+        first, second, third = chunks(BATCHES)
+        self.write(file_header(), first, second.replace(b"second", b"sec0nd"), third)
+        self.assert_incomplete({"first", "third"}, "5 samples are missing")
+
+    def test_a_batch_with_a_good_checksum_and_bad_contents_is_damage(self):
+        first, _, third = chunks(BATCHES)
+        self.write(file_header(), first, chunk(BATCH, 1, b"\x01\x03\xff"), third)
+        self.assert_incomplete({"first", "third"}, "malformed")
+
+    def test_a_second_recording_behind_the_end_is_not_silently_dropped(self):
+        self.write(recording(BATCHES[0]), recording(BATCHES[1]))
+        self.assert_incomplete({"first"}, "after its end")
+
+    def test_a_chunk_of_unknown_type_is_skipped(self):
+        (payload,) = payloads(BATCHES[:1])
+        self.write(file_header(), chunk(999, 0, payload), chunk(END, 1, payload))
+        self.assertEqual(samples_by(self.report(), "sym"), {"first": 3})
+
+    def test_standard_input_is_read_like_a_file(self):
+        self.write(recording(*BATCHES))
+        piped = self.prep("-i", "-", input=recording(*BATCHES), text=False)
+        self.assertEqual(piped.stdout.decode(), self.prep().stdout)
+
+    def test_files_that_cannot_be_read(self):
+        self.assert_refused([], "cannot open prec.data")
+        self.assert_refused(["."], "Is a directory")
+        self.assert_refused(["/dev/null"], "is empty")
+        self.assert_refused(["/dev/zero"], "is not a recording")
+        self.write(file_header(version=99))
+        self.assert_refused([], "format version 99")
+
+    def test_bad_usage(self):
+        self.write(recording(*BATCHES))
+        cases = [
+            (["--srot", "sym"], "did you mean --sort?"),
+            (["--sort"], "--sort needs a value"),
+            (["--sort", "symm"], "did you mean sym?"),
+            (["--sort", "sym,symbol"], "given twice"),
+            (["--sort", ","], "the list is empty"),
+            (["--flat", "-H"], "opposites"),
+            (["--flat=yes"], "takes no value"),
+            (["--format", "xml"], "is not one of text, json"),
+            (["--percent-limit", "101"], "not a percentage"),
+            (["--percent-of", "me"], "is not one of parent, total"),
+            (["--pid", "init"], "not a number"),
+            (["--time", "2,1"], "not a range of time"),
+            (["--time", "10%/1", "-i", "-"], "save it to a file"),
+            (["--symfs", "prec.data"], "not a folder"),
+            (["--data-type", "node"], "--data-type=node"),
+            (["--data-type", "--annotate"], "only one view"),
+            (["-o", "prec.data"], "would overwrite it"),
+            (["-o", "/dev/full"], "No space left"),
+        ]
+        for words, explanation in cases:
+            with self.subTest(words):
+                self.assert_refused(words, explanation)
+
+    def test_an_abbreviation_of_two_options_names_both(self):
+        self.assert_refused(["--percent", "5"], "--percent-of, --percent-limit")
+
+    def test_help_and_version(self):
+        self.assertRegex(self.prep("--help").stdout, r"(?s)^Usage: prep.*--sort.*Examples:")
+        self.assertRegex(self.prep("--version").stdout, r"^prep \d+\.\d+\.\d+\n$")
+        self.run_tool("sh", "-c", '"$0" --help >/dev/full', PREP, status=2)
