@@ -49,6 +49,17 @@ static struct error *create_temporary(struct output *output, const char *path)
 	return NULL;
 }
 
+/* Whoever can plant a link in the folder could otherwise have root replace any file. */
+static bool is_foreign_link(const char *path)
+{
+	struct stat status;
+	uint64_t caller = 0;
+
+	parse_u64(getenv("SUDO_UID") ?: "0", &caller);
+	return !lstat(path, &status) && S_ISLNK(status.st_mode) && status.st_uid &&
+	       status.st_uid != geteuid() && status.st_uid != caller;
+}
+
 struct error *output_open(struct output *output, const char *path)
 {
 	struct stat status;
@@ -57,6 +68,10 @@ struct error *output_open(struct output *output, const char *path)
 	if (output_is_stdout(path)) {
 		output->name = "standard output";
 		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	} else if (is_foreign_link(path)) {
+		return error_new(
+			"%s is a symbolic link that another user made\nremove it, or name another file with -o",
+			path);
 	} else if (stat(path, &status) ? errno == ENOENT : S_ISREG(status.st_mode)) {
 		return create_temporary(output, path);
 	} else {

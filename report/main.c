@@ -65,7 +65,7 @@ static struct error *run(const struct report_options *options, int *status)
 
 	TRY(check_output(options->output));
 	TRY(report_load(&report, options));
-	binary_set_name_functions(&report.binaries, &report.profile.catalog);
+
 	TRY(write_report(&report, &notes));
 	vector_each(note, &notes)
 		tell_user("prep", *note);

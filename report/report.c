@@ -53,6 +53,10 @@ struct error *report_load(struct report *report, const struct report_options *op
 	report->typing = typing_create(&report->profile, &report->binaries);
 	vector_each(path, &options->inputs)
 		TRY(load_input(report, *path));
+	binary_set_name_functions(&report->binaries, &report->profile.catalog);
+	if (options->view != VIEW_ANNOTATION &&
+	    (details_needed(options) & TYPING_DETAILS) == TYPING_DETAILS)
+		typing_prepare_for_cells(report->typing);
 	if (options->sort_event && options->sort_event >= report_event_count(report))
 		return error_new("--group-sort-idx: there is no event %" PRIu64
 				 "; the recording has %zu, counted from 0",

@@ -100,12 +100,17 @@ bool binary_decode(const struct binary *binary, uint64_t address, struct instruc
 	       instruction_decode(code, size, address, ret);
 }
 
-const struct relocation *binary_relocation(struct binary *binary, uint64_t address)
+const relocation_vector *binary_relocations(struct binary *binary)
 {
 	if (!binary->relocations_read && binary->file)
 		relocations_read(binary->file, true, &binary->relocations);
 	binary->relocations_read = true;
-	return relocations_find(&binary->relocations, address);
+	return &binary->relocations;
+}
+
+const struct relocation *binary_relocation(struct binary *binary, uint64_t address)
+{
+	return relocations_find(binary_relocations(binary), address);
 }
 
 bool binary_read_pointer(struct binary *binary, uint64_t address, uint64_t *ret)

@@ -40,6 +40,7 @@ const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
 /* False unless the bytes are x86-64 code from a file that is still as it was. */
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size);
 bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret);
+const relocation_vector *binary_relocations(struct binary *binary);
 const struct relocation *binary_relocation(struct binary *binary, uint64_t address);
 /* The initial value of a pointer, if it points into this binary. */
 bool binary_read_pointer(struct binary *binary, uint64_t address, uint64_t *ret);

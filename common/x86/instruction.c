@@ -42,7 +42,7 @@ static enum operation operation_of(const ZydisDecodedInstruction *decoded)
 	case ZYDIS_MNEMONIC_SUB:
 		return OP_SUBTRACT;
 	case ZYDIS_MNEMONIC_IMUL:
-		return decoded->operand_count_visible == 3 ? OP_MULTIPLY : OP_OTHER;
+		return decoded->operand_count_visible == 3 ? OP_MULTIPLY : OP_PRODUCT;
 	case ZYDIS_MNEMONIC_SHL:
 		return OP_SHIFT_LEFT;
 	case ZYDIS_MNEMONIC_SHR:
@@ -73,6 +73,8 @@ static enum operation operation_of(const ZydisDecodedInstruction *decoded)
 	}
 	if (decoded->meta.category == ZYDIS_CATEGORY_CMOV)
 		return OP_CONDITIONAL_MOVE;
+	if (decoded->meta.category == ZYDIS_CATEGORY_SETCC)
+		return OP_SET_IF;
 	if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP && (decoded->opcode & 0xfe) == 0xa4)
 		return OP_STRING_COPY;
 	return OP_OTHER;

@@ -47,11 +47,13 @@ enum operation {
 	OP_MOVE,
 	OP_EXTEND, /* a move with zero or sign extension */
 	OP_CONDITIONAL_MOVE,
+	OP_SET_IF, /* setcc */
 	OP_EXCHANGE,
 	OP_LEA,
 	OP_ADD, /* inc and dec too, with an immediate */
 	OP_SUBTRACT,
 	OP_MULTIPLY, /* of `source` and `immediate` */
+	OP_PRODUCT,  /* of operands that both vary */
 	OP_SHIFT_LEFT,
 	OP_SHIFT_RIGHT,
 	OP_NEGATE,

@@ -100,7 +100,12 @@ static const char *keep_printable(struct annotation *annotation, char *text)
 static char *instruction_text(struct annotator *annotator, struct binary *binary,
 			      const struct flow_graph *graph, const struct instruction *instruction)
 {
-	AUTO_FREE char *text = disassembler_text(annotator->disassembler, binary, instruction);
+	uint8_t code[MAX_INSTRUCTION_LENGTH];
+	size_t size = binary_read_code(binary, instruction->address, code, instruction->length)
+			      ? instruction->length
+			      : 0;
+	AUTO_FREE char *text =
+		disassembler_text(annotator->disassembler, code, size, instruction->address);
 	bool leaves = instruction->flow != FLOW_NEXT &&
 		      (instruction->target != OPERAND_IMMEDIATE ||
 		       flow_graph_find(graph, instruction->immediate) == NO_ID ||

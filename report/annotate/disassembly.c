@@ -2,6 +2,7 @@
 
 #include <Zydis/Zydis.h>
 #include <capstone/capstone.h>
+#include <string.h>
 
 struct disassembler {
 	csh capstone;
@@ -30,31 +31,26 @@ static char *joined(const char *mnemonic, int length, const char *operands)
 }
 
 /* Capstone 4 doesn't know the AVX-512 mask instructions, among others. */
-static char *text_from_zydis(const uint8_t *code, const struct instruction *instruction)
+static char *text_from_zydis(const void *code, size_t size, uint64_t address)
 {
 	ZydisDisassembledInstruction decoded;
 
-	if (!ZYAN_SUCCESS(ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, instruction->address,
-					      code, instruction->length, &decoded)))
+	if (!ZYAN_SUCCESS(
+		    ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, address, code, size, &decoded)))
 		return must_strdup("(bad)");
 	size_t length = strcspn(decoded.text, " ");
 
 	return joined(decoded.text, length, decoded.text + length + (decoded.text[length] == ' '));
 }
 
-char *disassembler_text(struct disassembler *disassembler, const struct binary *binary,
-			const struct instruction *instruction)
+char *disassembler_text(struct disassembler *disassembler, const void *code, size_t size,
+			uint64_t address)
 {
-	uint8_t code[MAX_INSTRUCTION_LENGTH];
 	cs_insn *decoded = NULL;
-
-	if (!binary_read_code(binary, instruction->address, code, instruction->length))
-		return must_strdup("(bad)");
-	size_t count = cs_disasm(disassembler->capstone, code, instruction->length,
-				 instruction->address, 1, &decoded);
-	char *text = count && decoded->size == instruction->length
+	size_t count = cs_disasm(disassembler->capstone, code, size, address, 1, &decoded);
+	char *text = count && decoded->size == size
 			     ? joined(decoded->mnemonic, strlen(decoded->mnemonic), decoded->op_str)
-			     : text_from_zydis(code, instruction);
+			     : text_from_zydis(code, size, address);
 
 	if (count)
 		cs_free(decoded, count);

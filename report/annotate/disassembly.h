@@ -1,7 +1,7 @@
 /* disassembly: instructions as text, in AT&T syntax. */
 #pragma once
 
-#include "common/binary/binary.h"
+#include "common/base/error.h"
 
 struct disassembler;
 
@@ -9,6 +9,6 @@ struct disassembler *disassembler_create(void);
 void disassembler_destroy(struct disassembler *disassembler);
 DEFINE_CLEANUP(struct disassembler, disassembler_destroy)
 
-/* The caller frees the text. */
-char *disassembler_text(struct disassembler *disassembler, const struct binary *binary,
-			const struct instruction *instruction);
+/* `code` is one whole instruction. The caller frees the text. */
+char *disassembler_text(struct disassembler *disassembler, const void *code, size_t size,
+			uint64_t address);

@@ -14,6 +14,12 @@ static bool has_dwarf(const struct elf_file *file)
 			elf_file_section(file, ".zdebug_info", &header));
 }
 
+static Dwarf *begin_dwarf(const struct elf_file *file, struct unpacked_dwarf *unpacked)
+{
+	*unpacked = unpacked_dwarf_make(file);
+	return dwarf_begin_elf(unpacked->elf ?: file->elf, DWARF_C_READ, NULL);
+}
+
 /* libdw would take the file that dwz names without checking that it is the right one. */
 static bool attach_shared_file(struct debug_info *info, const struct elf_file *file)
 {
@@ -36,7 +42,7 @@ static bool attach_shared_file(struct debug_info *info, const struct elf_file *f
 		info->shared_file = debug_file_find(root, "", id, NULL, ELF_MAPPED);
 	}
 	if (info->shared_file)
-		info->shared_dwarf = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL);
+		info->shared_dwarf = begin_dwarf(info->shared_file, &info->shared_unpacked);
 	if (info->shared_dwarf)
 		dwarf_setalt(info->dwarf, info->shared_dwarf);
 	return info->shared_dwarf;
@@ -53,7 +59,7 @@ struct debug_info *debug_info_open(struct binary *binary, uint32_t origin)
 
 	info->binary = binary;
 	info->origin = origin;
-	info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	info->dwarf = begin_dwarf(file, &info->unpacked);
 	if (!info->dwarf || !attach_shared_file(info, file)) {
 		debug_info_destroy(info);
 		return NULL;
@@ -82,6 +88,13 @@ void debug_info_destroy(struct debug_info *info)
 	arena_free(&info->arena);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared_dwarf);
+	unpacked_dwarf_free(&info->unpacked);
+	unpacked_dwarf_free(&info->shared_unpacked);
 	elf_file_destroy(info->shared_file);
 	free(info);
+}
+
+void debug_info_index(struct debug_info *info)
+{
+	index_all(info);
 }

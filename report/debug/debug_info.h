@@ -28,6 +28,8 @@ struct placement {
 	uint32_t piece_offset;
 	uint32_t piece_size;
 	int32_t addend;
+	int32_t scale;	/* of `index`, which is added too; 0 if there is none */
+	uint8_t index;	/* a register */
 	uint8_t anchor; /* enum anchor */
 	uint8_t time;	/* enum anchor_time */
 	bool in_memory; /* anchor plus addend is its address, and not its value */
@@ -62,6 +64,9 @@ struct debug_info;
 /* NULL if neither the binary nor its debug file has DWARF. `origin` is for struct type. */
 struct debug_info *debug_info_open(struct binary *binary, uint32_t origin);
 void debug_info_destroy(struct debug_info *info);
+
+/* Does now the reading that most questions about types would lead to. */
+void debug_info_index(struct debug_info *info);
 
 /* The entry point of the function that has code at `address`. False if it isn't described. */
 bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry);

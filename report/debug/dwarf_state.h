@@ -6,6 +6,7 @@
 
 #include "common/base/string_table.h"
 #include "report/debug/debug_info.h"
+#include "report/debug/unpacked_dwarf.h"
 
 /* Deeper nesting than this is broken DWARF. */
 enum {
@@ -75,8 +76,10 @@ typedef KEY_TABLE(struct die_memo) die_memo_table;
 struct debug_info {
 	struct binary *binary;
 	uint32_t origin;
+	struct unpacked_dwarf unpacked;
 	Dwarf *dwarf;
 	struct elf_file *shared_file; /* what dwz moved out of several debug files */
+	struct unpacked_dwarf shared_unpacked;
 	Dwarf *shared_dwarf;
 	struct arena arena;
 	struct string_table strings;
@@ -115,6 +118,8 @@ void die_ranges(Dwarf_Die *die, range_vector *ranges);
 
 /* unit_index.c */
 void units_list(struct debug_info *info);
+/* The file that an attribute such as DW_AT_decl_file names, or NULL. */
+const char *units_file_named(struct debug_info *info, Dwarf_Die *die, unsigned attribute);
 /* NULL if no unit has code there. */
 struct unit *units_find(struct debug_info *info, uint64_t address);
 bool index_find_function(struct debug_info *info, uint64_t address, Dwarf_Die *ret);
@@ -140,6 +145,8 @@ struct type *type_from_die(struct debug_info *info, Dwarf_Die *die);
 /* The type of a variable, a member or a function's result. */
 struct type *type_of(struct debug_info *info, Dwarf_Die *owner);
 void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *type);
+
+void members_read_virtual(struct debug_info *info, Dwarf_Die *class, struct type *type);
 
 /* locations.c */
 struct location_reading {

@@ -118,15 +118,11 @@ static struct inline_table *table_for(struct debug_info *info, Dwarf_Die *functi
 
 static struct inlined_call describe_call(struct debug_info *info, Dwarf_Die *die)
 {
-	struct inlined_call call = { die_symbol(die) ?: "",
-				     { .line = die_number(die, DW_AT_call_line, 0) } };
-	struct unit *unit = key_table_find(&info->units, die->cu);
-	Dwarf_Files *files;
-
-	if (unit && !dwarf_getsrcfiles(&unit->lines, &files, NULL))
-		call.called_from.file = dwarf_filesrc(
-			files, die_number(die, DW_AT_call_file, UINT64_MAX), NULL, NULL);
-	return call;
+	return (struct inlined_call){
+		.name = die_symbol(die) ?: "",
+		.called_from = { .file = units_file_named(info, die, DW_AT_call_file),
+				 .line = die_number(die, DW_AT_call_line, 0) },
+	};
 }
 
 static void append_calls(struct debug_info *info, struct inline_table *table, uint32_t innermost,

@@ -1,4 +1,4 @@
-/* Reduces location expressions to "a register or the frame, plus a constant", where they allow. */
+/* Reduces location expressions to "base + index * scale + constant", where they allow. */
 #include "report/debug/dwarf_state.h"
 
 enum {
@@ -9,6 +9,8 @@ struct term {
 	int64_t addend;
 	uint8_t anchor;
 	uint8_t time;
+	uint8_t index;
+	int32_t scale;
 };
 
 struct evaluation {
@@ -24,7 +26,8 @@ static void push(struct evaluation *e, uint64_t anchor, uint8_t time, int64_t ad
 {
 	e->failed |= e->depth == STACK_SIZE;
 	if (!e->failed)
-		e->stack[e->depth++] = (struct term){ addend, anchor, time };
+		e->stack[e->depth++] =
+			(struct term){ .addend = addend, .anchor = anchor, .time = time };
 }
 
 static void push_register(struct evaluation *e, uint64_t reg, uint8_t time, int64_t addend)
@@ -33,21 +36,66 @@ static void push_register(struct evaluation *e, uint64_t reg, uint8_t time, int6
 	push(e, reg, time, addend);
 }
 
+static bool pop_two(struct evaluation *e, struct term **left, struct term *right)
+{
+	e->failed |= e->depth < 2;
+	if (e->failed)
+		return false;
+	*right = e->stack[--e->depth];
+	*left = &e->stack[e->depth - 1];
+	return true;
+}
+
+/* Moves a lone register from the anchor to the index. */
+static bool as_index(struct term *term)
+{
+	if (term->anchor == ANCHOR_CONSTANT)
+		return true;
+	if (term->scale || !is_register(term->anchor) || term->time != ANCHOR_NOW)
+		return false;
+	*term = (struct term){
+		.addend = term->addend, .anchor = ANCHOR_CONSTANT, .index = term->anchor, .scale = 1
+	};
+	return true;
+}
+
+static bool multiply(struct term *term, int64_t factor)
+{
+	return as_index(term) && !__builtin_mul_overflow(term->scale, factor, &term->scale) &&
+	       !__builtin_mul_overflow(term->addend, factor, &term->addend);
+}
+
+static void multiply_top_two(struct evaluation *e, bool is_shift)
+{
+	struct term *left, right;
+
+	if (pop_two(e, &left, &right))
+		e->failed = right.anchor != ANCHOR_CONSTANT || right.scale ||
+			    (is_shift && (uint64_t)right.addend > 30) ||
+			    !multiply(left, is_shift ? (int64_t)BIT(right.addend) : right.addend);
+}
+
 static void add_top_two(struct evaluation *e, bool subtract)
 {
-	if (e->depth < 2) {
+	struct term *left, right;
+
+	if (!pop_two(e, &left, &right))
+		return;
+	if ((subtract && !multiply(&right, -1)) ||
+	    (left->anchor != ANCHOR_CONSTANT && !as_index(&right)) ||
+	    (left->scale && right.scale) ||
+	    __builtin_add_overflow(left->addend, right.addend, &left->addend)) {
 		e->failed = true;
 		return;
 	}
-	struct term right = e->stack[--e->depth], *left = &e->stack[e->depth - 1];
-	uint64_t sum = (uint64_t)left->addend +
-		       (subtract ? 0 - (uint64_t)right.addend : (uint64_t)right.addend);
-
 	if (right.anchor != ANCHOR_CONSTANT) {
-		e->failed |= subtract || left->anchor != ANCHOR_CONSTANT;
-		*left = right;
+		left->anchor = right.anchor;
+		left->time = right.time;
 	}
-	left->addend = sum;
+	if (right.scale) {
+		left->index = right.index;
+		left->scale = right.scale;
+	}
 }
 
 static void push_entry_value(struct evaluation *e, const Dwarf_Op *op)
@@ -88,6 +136,8 @@ static void step(struct evaluation *e, const Dwarf_Op *op)
 		add_top_two(e, false);
 	} else if (atom == DW_OP_plus || atom == DW_OP_minus) {
 		add_top_two(e, atom == DW_OP_minus);
+	} else if (atom == DW_OP_shl || atom == DW_OP_mul) {
+		multiply_top_two(e, atom == DW_OP_shl);
 	} else if (atom == DW_OP_stack_value) {
 		e->is_value = true;
 	} else if (atom != DW_OP_GNU_uninit) {
@@ -100,11 +150,13 @@ static bool take_result(const struct evaluation *e, struct placement *placement)
 	struct term result = e->stack[0];
 
 	if (e->failed || e->depth != 1 || result.anchor == ANCHOR_CONSTANT ||
-	    result.addend != (int32_t)result.addend)
+	    result.addend != (int32_t)result.addend || (result.scale && !e->is_value))
 		return false;
 	placement->anchor = result.anchor;
 	placement->time = result.time;
 	placement->addend = result.addend;
+	placement->index = result.index;
+	placement->scale = result.scale;
 	placement->in_memory = !e->is_value;
 	return true;
 }

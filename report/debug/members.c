@@ -50,6 +50,9 @@ static void add_member(struct debug_info *info, Dwarf_Die *die, uint64_t whole_s
 	member.type_name = type_spelling_of(info, die);
 	member.size = member.type->size;
 	member.name = dwarf_diename(die) ?: "";
+	/* Where an unnamed type is declared needs no saying inside its parent. */
+	if (strstr(member.type_name, " (anonymous at ") && type_is_aggregate(member.type))
+		member.type_name = member.type->kind == TYPE_UNION ? "union" : "struct";
 	if (member.is_base)
 		member.name = strchr(member.type->name, ' ') ? strchr(member.type->name, ' ') + 1
 							     : member.type->name;
@@ -128,4 +131,56 @@ void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *ty
 		}
 	}
 	keep_members(info, &members, type);
+}
+
+/* The offset of a virtual base is read from before the vtable: dup, deref, N, minus, deref, plus.
+ */
+static bool read_virtual_base(struct debug_info *info, Dwarf_Die *die, struct vtable_entry *entry)
+{
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_getlocation(dwarf_attr(die, DW_AT_data_member_location, &(Dwarf_Attribute){ 0 }),
+			      &ops, &count) ||
+	    count != 6 || ops[3].atom != DW_OP_minus)
+		return false;
+	bool is_literal = ops[2].atom >= DW_OP_lit0 && ops[2].atom <= DW_OP_lit31;
+
+	*entry = (struct vtable_entry){
+		.offset = 0 - (is_literal ? (uint64_t)ops[2].atom - DW_OP_lit0 : ops[2].number),
+		.base = type_of(info, die)
+	};
+	return type_is_aggregate(entry->base);
+}
+
+static bool read_virtual_method(struct debug_info *info, Dwarf_Die *die, struct vtable_entry *entry)
+{
+	Dwarf_Op *ops;
+	size_t count;
+
+	/* A destructor takes two slots, and compilers don't number them. */
+	if (dwarf_getlocation(dwarf_attr(die, DW_AT_vtable_elem_location, &(Dwarf_Attribute){ 0 }),
+			      &ops, &count) ||
+	    count != 1 || ops->atom != DW_OP_constu || *(dwarf_diename(die) ?: "~") == '~')
+		return false;
+	*entry = (struct vtable_entry){ .offset = 8 * ops->number,
+					.method = prototype_by_convention(info, die) };
+	return true;
+}
+
+void members_read_virtual(struct debug_info *info, Dwarf_Die *class, struct type *type)
+{
+	AUTO_VECTOR VECTOR(struct vtable_entry) entries = { 0 };
+	struct vtable_entry entry;
+
+	each_child(child, class)
+	{
+		int tag = dwarf_tag(&child);
+
+		if ((tag == DW_TAG_inheritance && read_virtual_base(info, &child, &entry)) ||
+		    (tag == DW_TAG_subprogram && read_virtual_method(info, &child, &entry)))
+			vector_push(&entries, entry);
+	}
+	type->vtable = arena_copy(&info->arena, entries.at, entries.count * sizeof(entry));
+	type->vtable_size = entries.count;
 }

@@ -18,14 +18,11 @@ static Dwarf_Die original_of(Dwarf_Die *function)
 	return original;
 }
 
-static struct type *result_pointee(struct debug_info *info, Dwarf_Die *function)
+static struct type *pointee_at(struct type *holder, uint32_t offset)
 {
-	struct type *result = type_of(info, function);
+	struct loaded_pointer pointer = layout_pointer_at((struct spot){ holder, offset, false });
 
-	/* A small C++ class may come back through memory all the same; a Rust struct does not. */
-	if (result->kind == TYPE_POINTER || (result->size == 8 && die_is_rust(function)))
-		return layout_pointer_at((struct spot){ .type = result }).pointee;
-	return NULL;
+	return pointer.past_end ? NULL : pointer.pointee;
 }
 
 /* Stops at the first struct passed by value: how it travels depends on more than its layout. */
@@ -65,7 +62,15 @@ static struct prototype *new_prototype(struct debug_info *info, Dwarf_Die *funct
 {
 	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
 
-	prototype->result = result_pointee(info, function);
+	struct type *result = type_of(info, function);
+
+	/* A small C++ class may come back through memory all the same; a Rust struct does not. */
+	if (result->kind == TYPE_POINTER || (result->size == 8 && die_is_rust(function))) {
+		struct loaded_pointer pointer = layout_pointer_at((struct spot){ .type = result });
+
+		prototype->result = pointer.pointee;
+		prototype->result_is_past_end = pointer.past_end;
+	}
 	prototype->never_returns = die_flag(function, DW_AT_noreturn);
 	return prototype;
 }
@@ -129,13 +134,11 @@ static struct prototype *read_definition(struct debug_info *info, Dwarf_Die *fun
 	 */
 	vector_each(at, &parameters.placements) {
 		if (entry < at->code.start || entry >= at->code.end || !is_register(at->anchor) ||
-		    at->addend || !(CALLER_SAVED_REGISTERS & ~BIT(RAX) & BIT(at->anchor)))
+		    at->addend || at->scale ||
+		    !(CALLER_SAVED_REGISTERS & ~BIT(RAX) & BIT(at->anchor)))
 			continue;
 		if (!at->in_memory)
-			prototype->arguments[at->anchor] =
-				layout_pointer_at(
-					(struct spot){ at->type, at->piece_offset, false })
-					.pointee;
+			prototype->arguments[at->anchor] = pointee_at(at->type, at->piece_offset);
 		else if (type_is_aggregate(at->type) && at->piece_size == at->type->size)
 			prototype->arguments[at->anchor] = at->type;
 	}

@@ -25,15 +25,15 @@ const char *type_qualified_name(struct debug_info *info, Dwarf_Die *type)
 		info, die_follow(type, DW_AT_specification, &declaration) ? &declaration : type);
 	const char *own = dwarf_diename(type) ?: context.typedef_name;
 	AUTO_VECTOR byte_buffer name = { 0 };
-	int line = 0;
 
 	if (own) {
 		append_scope(&name, context.scope);
 		buffer_printf(&name, "%s", own);
 	} else {
-		dwarf_decl_line(type, &line);
-		buffer_printf(&name, "(anonymous at %s:%d)",
-			      text_base_name(dwarf_decl_file(type) ?: "?"), line);
+
+		buffer_printf(&name, "(anonymous at %s:%" PRIu64 ")",
+			      text_base_name(units_file_named(info, type, DW_AT_decl_file) ?: "?"),
+			      die_number(type, DW_AT_decl_line, 0));
 	}
 	return string_table_intern(&info->strings, buffer_string(&name));
 }

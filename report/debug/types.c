@@ -108,34 +108,49 @@ static struct type *read_array(struct debug_info *info, Dwarf_Die *die)
 }
 
 /* In C, and in an anonymous namespace, two types can have one name and the same members. */
-static uint64_t declaration_salt(Dwarf_Die *die, const char *name)
+static uint64_t declaration_salt(struct debug_info *info, Dwarf_Die *die, const char *name)
 {
-	int line = 0;
 
 	if ((strstr(name, "::") || strchr(name, '<')) && !strstr(name, "(anonymous"))
 		return 0;
-	const char *file = text_base_name(dwarf_decl_file(die) ?: "");
+	const char *file = text_base_name(units_file_named(info, die, DW_AT_decl_file) ?: "");
 
-	dwarf_decl_line(die, &line);
-	return XXH3_64bits_withSeed(file, strlen(file), line);
+	return XXH3_64bits_withSeed(file, strlen(file), die_number(die, DW_AT_decl_line, 0));
 }
 
 /* Library types that are only storage for one value, and would hide its members. */
-static bool is_wrapper(const char *name)
-{
-	static const char *const prefixes[] = {
-		"__gnu_cxx::__aligned_membuf<",
-		"__gnu_cxx::__aligned_buffer<",
-		"core::cell::UnsafeCell<",
-		"core::mem::manually_drop::ManuallyDrop<",
-		"core::mem::maybe_dangling::MaybeDangling<",
-		"core::mem::maybe_uninit::MaybeUninit<",
-	};
+static const char *const wrappers[] = {
+	"__gnu_cxx::__aligned_membuf<",
+	"__gnu_cxx::__aligned_buffer<",
+	"core::cell::UnsafeCell<",
+	"core::mem::manually_drop::ManuallyDrop<",
+	"core::mem::maybe_dangling::MaybeDangling<",
+	"core::mem::maybe_uninit::MaybeUninit<",
+	NULL,
+};
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (text_starts_with(name, prefixes[i]))
-			return true;
-	return false;
+/* Library types whose pointers lead into arrays. */
+static const char *const sequences[] = {
+	"std::_Vector_base<",
+	"std::_Deque_iterator<",
+	"__gnu_cxx::__normal_iterator<",
+	"std::span<",
+	"std::__1::vector<",
+	"std::__1::__wrap_iter<",
+	"&[",
+	"&mut [",
+	"*const [",
+	"*mut [",
+	"alloc::raw_vec::RawVec<",
+	"core::slice::iter::Iter",
+	NULL,
+};
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+	while (*prefixes && !text_starts_with(name, *prefixes))
+		prefixes++;
+	return *prefixes;
 }
 
 /* NULL unless the DIE is an instance of a template, for a type of known size. */
@@ -159,23 +174,38 @@ static void complete_collection(struct type *type)
 	type->pointee = sized_type_parameter(completion->info, &completion->die);
 }
 
+static void complete_class(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	members_read_virtual(completion->info, &completion->die, type);
+}
+
 static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
 {
 	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 	const char *name = type_qualified_name(info, die);
 	uint64_t size = die_number(die, DW_AT_byte_size, 0);
-	struct type *type = is_wrapper(name) ? sized_type_parameter(info, die) : NULL;
+	struct type *type =
+		starts_with_any(name, wrappers) ? sized_type_parameter(info, die) : NULL;
 
 	if (type && type->size == size)
 		return type;
-	type = new_type(info, kind, type_spelling(info, die), size);
+	/* Rust's vector registers are how any bytes get loaded, and say nothing of what they are.
+	 */
+	type = new_type(info, text_starts_with(name, "core::core_arch::") ? TYPE_OPAQUE : kind,
+			type_spelling(info, die), size);
 	type->alias = index_type_context(info, die).typedef_name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
+	type->is_sequence = starts_with_any(name, sequences);
+	type->points_past_end = text_starts_with(name, "hashbrown::raw::Bucket<");
+	if (type_is_aggregate(type))
+		complete_later(info, die, type, complete_class);
 	/* Rust's Vec keeps its elements behind a pointer to bytes. */
 	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
 		complete_later(info, die, type, complete_collection);
-	return finished(type, declaration_salt(die, type->name));
+	return finished(type, declaration_salt(info, die, type->name));
 }
 
 /* The type that another unit defines, unless units disagree on what it is. */

@@ -199,6 +199,24 @@ static void index_unit_of(struct debug_info *info, Dwarf_Die *die)
 	index_children(info, &(Dwarf_Die){ .addr = unit->root.addr, .cu = unit->root.cu }, NULL, 0);
 }
 
+/* dwarf_decl_file() of libdw 0.188 aborts on split DWARF, and takes file 0 for none. */
+const char *units_file_named(struct debug_info *info, Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word number;
+	Dwarf_Files *files;
+	Dwarf_Die root;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ||
+	    !dwarf_cu_die(found.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL))
+		return NULL;
+	struct unit *unit = key_table_find(&info->units, found.cu);
+
+	return dwarf_getsrcfiles(unit ? &unit->lines : &root, &files, NULL)
+		       ? NULL
+		       : dwarf_filesrc(files, number, NULL, NULL);
+}
+
 bool index_all(struct debug_info *info)
 {
 	Dwarf_Die root;

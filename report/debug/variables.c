@@ -82,14 +82,20 @@ static struct static_variable find_variable(struct debug_info *info, struct loca
 struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address)
 {
 	struct static_variable found = find_variable(info, &info->globals, address);
-	const struct relocation *copy =
-		found.type ? NULL : binary_relocation(info->binary, address);
 
+	if (found.type)
+		return found;
 	/* A library's variable that the linker copied here is only declared. */
-	if (copy && copy->type == R_X86_64_COPY)
-		return (struct static_variable){ debug_info_global_named(info, copy->symbol),
-						 address };
-	return found;
+	const relocation_vector *all = binary_relocations(info->binary);
+	size_t after = vector_partition_point(relocation, all, relocation->address <= address);
+
+	if (!after || all->at[after - 1].type != R_X86_64_COPY)
+		return found;
+	found = (struct static_variable){ debug_info_global_named(info, all->at[after - 1].symbol),
+					  all->at[after - 1].address };
+	return found.type && address - found.start < found.type->size
+		       ? found
+		       : (struct static_variable){ 0 };
 }
 
 struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset)

@@ -1,5 +1,7 @@
 #include "report/profile/binary_set.h"
 
+#include "common/base/parallel.h"
+
 #include "report/profile/demangle.h"
 
 void binary_set_free(struct binary_set *set)
@@ -86,4 +88,26 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 		opened->debug_info = debug_info_open(opened->binary, id);
 	opened->debug_info_sought = true;
 	return opened->debug_info;
+}
+
+struct reading_ahead {
+	struct binary_set *set;
+	const u32_vector *ids;
+};
+
+static void read_one_ahead(void *context, size_t index)
+{
+	const struct reading_ahead *ahead = context;
+	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
+
+	if (info)
+		debug_info_index(info);
+}
+
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids)
+{
+	/* After this the set itself stays as it is, and each thread has a binary to itself. */
+	vector_each(id, ids)
+		open_binary(set, *id);
+	parallel_for(ids->count, read_one_ahead, &(struct reading_ahead){ set, ids });
 }

@@ -27,3 +27,5 @@ struct binary *binary_set_get(struct binary_set *set, uint32_t id);
 void binary_set_name_functions(struct binary_set *set, struct catalog *catalog);
 /* NULL if it has none. */
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
+/* Opens and indexes the debug info of these distinct binaries, on all cores. */
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids);

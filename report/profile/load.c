@@ -2,14 +2,11 @@
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <sched.h>
+
+#include "common/base/parallel.h"
 
 #include "format/prec/batch_codec.h"
 #include "format/prec/reader.h"
-
-enum {
-	MOST_THREADS = 16
-};
 
 struct loading {
 	struct profile *profile;
@@ -88,8 +85,9 @@ static bool take_chunk(struct loading *loading, struct chunk *chunk)
 	return taken;
 }
 
-static void *work(void *context)
+static void work(void *context, size_t index)
 {
+	(void)index;
 	struct loading *loading = context;
 	struct worker worker = { .tally.request = loading->request };
 
@@ -103,23 +101,6 @@ static void *work(void *context)
 	batch_free(&worker.batch);
 	batch_codec_free(&worker.codec);
 	vector_free(&worker.chunk.payload);
-	return NULL;
-}
-
-static void work_on_all_cores(struct loading *loading)
-{
-	pthread_t helpers[MOST_THREADS];
-	cpu_set_t allowed;
-	int wanted = sched_getaffinity(0, sizeof(allowed), &allowed)
-			     ? MOST_THREADS
-			     : MIN(CPU_COUNT(&allowed), MOST_THREADS);
-	int started = 0;
-
-	while (started < wanted - 1 && !pthread_create(&helpers[started], NULL, work, loading))
-		started++;
-	work(loading);
-	while (started)
-		pthread_join(helpers[--started], NULL);
 }
 
 static char *describe_damage(const struct loading *loading)
@@ -169,7 +150,7 @@ struct error *profile_load(struct profile *profile, const char *path,
 	TRY(reader_start(&loading.reader, &input));
 	loading.recording =
 		vector_push(&profile->recordings, { .name = input.name, .first_time = UINT64_MAX });
-	work_on_all_cores(&loading);
+	parallel_for(parallel_core_count(), work, &loading);
 	loading.recording->damage = describe_damage(&loading);
 	error_destroy(loading.first_fault);
 	return NULL;

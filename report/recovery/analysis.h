@@ -50,12 +50,16 @@ enum root_kind {
 	ROOT_IS_CHOICE,	  /* a or b */
 	ROOT_IS_SUM,	  /* a + factor * b */
 	ROOT_IS_MULTIPLE, /* of `factor`, by masking */
+	ROOT_IS_BOOLEAN,  /* 0 or 1; in the low byte alone, if `narrow` */
 	ROOT_IS_LOAD,	  /* from address a */
 	ROOT_IS_RESULT,	  /* of a call */
 	ROOT_IS_IMPORT,	  /* the address of another binary's variable, from the GOT */
 };
 
-/* A number that is `residue` plus some multiple of `modulus`. Modulus 0 is just `residue`. */
+/*
+ * A number that is `residue` plus some multiple of `modulus`. Modulus 0 is just `residue`.
+ * The residue is left large after 64-bit arithmetic, where it can hold a member's offset.
+ */
 struct congruence {
 	uint64_t modulus;
 	int64_t residue;
@@ -105,6 +109,11 @@ struct stack_object {
 	const struct placement *placement;
 };
 
+struct callee {
+	uint64_t key; /* its address */
+	uint32_t changed_registers;
+};
+
 struct instruction_values {
 	struct value registers[REGISTER_COUNT]; /* before it runs */
 	struct value address;			/* of its memory operand */
@@ -126,6 +135,7 @@ struct analysis {
 
 	KEY_TABLE(struct root) roots;
 	struct instruction_values *values;
+	KEY_TABLE(struct callee) callees;
 	KEY_SET(struct value) slots;
 	struct value *exit_states; /* for each block, each register and then each slot */
 	struct value body_values[REGISTER_COUNT];  /* of the stack and frame pointers */
@@ -139,6 +149,7 @@ struct analysis {
 		bool holds;
 	}) verdicts; /* the same keys */
 	uint32_t *visit_marks;
+	uint32_t *visit_queue;
 	uint32_t visit;
 
 	VECTOR(struct solution) solutions;
@@ -176,6 +187,9 @@ void blocks_build(struct analysis *analysis);
 /* values.c, and transfer.c for one instruction */
 void values_compute(struct analysis *analysis);
 struct value values_new_root(struct analysis *analysis, uint32_t block, struct root root);
+/* a + factor * b, in terms of the root of one of `known` that is that sum; or ROOT_UNKNOWN. */
+struct value values_find_sum(const struct analysis *analysis, const struct value *known,
+			     size_t count, struct value a, struct value b, int64_t factor);
 /* Applies instruction `index` to `state`. `escaped` marks the slots that a callee may change. */
 void values_transfer(struct analysis *analysis, uint32_t index, struct value *state,
 		     const bool *escaped);
@@ -192,6 +206,11 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 
 /* calls.c. NULL if it is not known. Indirect calls are known only once the solver has run. */
 const struct prototype *calls_prototype(struct analysis *analysis, uint32_t index);
+/* If `loaded` was read from a vtable: what it is, and the object that led there. Else NULL. */
+const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct value loaded,
+					      uint32_t index, struct value *object);
+/* The BIT() of each register that the call may change. */
+uint32_t calls_changed_registers(struct analysis *analysis, const struct instruction *call);
 const struct prototype *calls_own_prototype(const struct analysis *analysis);
 
 /* seeds.c */

@@ -1,6 +1,10 @@
 /* Finds the prototypes of the functions that a function calls, and its own. */
 #include "report/recovery/analysis.h"
 
+enum {
+	LARGEST_LEAF = 256
+};
+
 static const struct prototype *direct_prototype(const struct analysis *analysis,
 						const struct instruction *call)
 {
@@ -17,6 +21,24 @@ static const struct prototype *direct_prototype(const struct analysis *analysis,
 	return *name ? debug_info_prototype_named(analysis->debug_info, name) : prototype;
 }
 
+const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct value loaded,
+					      uint32_t index, struct value *object)
+{
+	const struct root *slot = &analysis->roots.at[loaded.root],
+			  *table = &analysis->roots.at[slot->a.root];
+	const struct vtable_entry *entry = NULL;
+	struct fact_set classes = { 0 };
+
+	if (loaded.offset || slot->kind != ROOT_IS_LOAD || table->kind != ROOT_IS_LOAD)
+		return NULL;
+	*object = table->a;
+	solver_facts(analysis, *object, index, &classes);
+	each_fact(class, &classes) if (!entry && !class->position && !class->stride &&
+				       type_is_aggregate(class->type)) entry =
+		type_vtable_entry(class->type, slot->a.offset);
+	return entry;
+}
+
 const struct prototype *calls_prototype(struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *call = &analysis->graph->instructions.at[index];
@@ -29,6 +51,14 @@ const struct prototype *calls_prototype(struct analysis *analysis, uint32_t inde
 		return direct_prototype(analysis, call);
 	if (!analysis->solutions.count)
 		return NULL;
+	struct value object;
+	const struct vtable_entry *entry = calls_vtable_entry(
+		analysis,
+		is_register(call->target) ? values->registers[call->target] : values->loaded, index,
+		&object);
+
+	if (entry)
+		return entry->method;
 	if (is_register(call->target))
 		solver_facts(analysis, values->registers[call->target], index, &targets);
 	else
@@ -49,4 +79,42 @@ const struct prototype *calls_own_prototype(const struct analysis *analysis)
 	if (own || !symbol || !*symbol->name || symbol->binding == STB_LOCAL || symbol->target)
 		return own;
 	return analysis->context->declared_prototype(analysis->context->owner, symbol->name);
+}
+
+static uint32_t written_by_leaf(struct binary *binary, uint64_t address)
+{
+	const struct symbol *symbol = binary_function_at(binary, address);
+	uint8_t code[LARGEST_LEAF];
+	struct instruction instruction;
+	uint32_t written = 0;
+
+	if (!symbol || symbol->start != address || symbol->end - address > sizeof(code) ||
+	    !binary_read_code(binary, address, code, symbol->end - address))
+		return UINT32_MAX;
+	for (uint64_t at = address; at < symbol->end; at += instruction.length) {
+		if (!instruction_decode(code + (at - address), symbol->end - at, at,
+					&instruction) ||
+		    instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_JUMP)
+			return UINT32_MAX;
+		if ((instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH) &&
+		    instruction.immediate - address >= symbol->end - address)
+			return UINT32_MAX;
+		written |= instruction.written;
+	}
+	return written;
+}
+
+/* gcc keeps values in registers that it knows a small function to leave alone. */
+uint32_t calls_changed_registers(struct analysis *analysis, const struct instruction *call)
+{
+	bool added;
+
+	if (call->target != OPERAND_IMMEDIATE)
+		return CALLER_SAVED_REGISTERS;
+	struct callee *callee = key_table_add(&analysis->callees, &added, call->immediate);
+
+	if (added)
+		callee->changed_registers =
+			written_by_leaf(analysis->binary, call->immediate) & CALLER_SAVED_REGISTERS;
+	return callee->changed_registers;
 }

@@ -11,6 +11,12 @@ struct fact fact_make(struct type *type, int64_t position, uint32_t flags)
 	return (struct fact){ .type = type, .position = position, .flags = flags };
 }
 
+struct fact fact_from_pointer(const struct loaded_pointer *pointer)
+{
+	return fact_make(pointer->pointee, pointer->past_end ? pointer->pointee->size : 0,
+			 pointer->to_array ? FACT_IN_ARRAY : 0);
+}
+
 /* Whether steps of `stride` from the fact's address go from one object to the next. */
 static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride)
 {
@@ -28,14 +34,26 @@ static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride)
 struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride)
 {
 	fact.position += distance;
+	if (stride)
+		fact.flags &= ~FACT_TWO_WAY;
 	fact.stride = gcd(fact.stride, stride > UINT32_MAX ? 1 : stride);
 	/* Bytes keep their stride, which can show that they are really something larger. */
-	if (fact.stride && !fact.type->is_byte && steps_over_whole_objects(&fact, fact.stride)) {
+	if (fact.stride && !(fact.flags & FACT_TWO_WAY) && !fact.type->is_byte &&
+	    steps_over_whole_objects(&fact, fact.stride)) {
 		fact.stride = 0;
 		fact.flags |= FACT_IN_ARRAY;
 	}
 	if (fact.flags & FACT_IN_ARRAY && fact.type->size)
 		fact.position = floor_modulo(fact.position, fact.type->size);
+	return fact;
+}
+
+struct fact fact_forked(struct fact fact, uint64_t distance)
+{
+	if (fact.stride || !type_is_aggregate(fact.type) || distance >= fact.type->size)
+		return fact_moved(fact, 0, distance);
+	fact.stride = distance;
+	fact.flags |= FACT_TWO_WAY;
 	return fact;
 }
 
@@ -65,7 +83,8 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 {
 	each_fact(known, set)
 	{
-		if (!same_subject(known, &fact) || known->stride != fact.stride)
+		if (!same_subject(known, &fact) || known->stride != fact.stride ||
+		    (known->flags ^ fact.flags) & FACT_TWO_WAY)
 			continue;
 		if (known->position != fact.position) {
 			if (!whole_objects_apart(known, &fact) ||
@@ -113,32 +132,37 @@ static bool meet_in_inner_array(const struct fact *a, const struct fact *b, stru
 		return false;
 	met->position = offset;
 	met->stride = stride;
+	met->flags &= ~FACT_TWO_WAY;
 	return true;
-}
-
-/* A pointer that starts further off is in whatever the object is the header of. */
-static bool is_near_object(const struct fact *fact)
-{
-	return magnitude(fact->position) <= fact->type->size;
 }
 
 static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_loop,
 			   struct fact *met)
 {
-	uint64_t stride = gcd(gcd(a->stride, b->stride), magnitude(a->position - b->position));
+	uint64_t distance = magnitude(a->position - b->position), size = a->type->size;
+	uint64_t stride = gcd(gcd(a->stride, b->stride), distance);
+	bool exact = !a->stride && !b->stride;
 
 	*met = *a;
 	met->via = a->via == b->via ? a->via : NULL;
-	met->flags = (a->flags & b->flags & FACT_ALONE) | ((a->flags | b->flags) & FACT_IN_ARRAY);
-	if (a->position == b->position && a->stride == b->stride)
+	met->flags = (a->flags & b->flags & (FACT_ALONE | FACT_TWO_WAY)) |
+		     ((a->flags | b->flags) & FACT_IN_ARRAY);
+	if (!distance && a->stride == b->stride)
 		return true;
-	if (!type_is_aggregate(a->type) ||
-	    (((in_loop && is_near_object(a)) || met->flags & FACT_IN_ARRAY) &&
-	     steps_over_whole_objects(met, stride))) {
-		*met = fact_moved(*met, 0, stride);
+	if (steps_over_whole_objects(met, stride) && type_is_aggregate(a->type) &&
+	    !(met->flags & FACT_IN_ARRAY)) {
+		/* A pointer that starts far off is in whatever the object is the header of. */
+		if (!in_loop || magnitude(a->position) > stride)
+			return false;
+	} else if (type_is_aggregate(a->type) && !in_loop && exact && distance < size) {
+		met->position = MIN(a->position, b->position);
+		*met = fact_forked(*met, distance);
 		return true;
+	} else if (type_is_aggregate(a->type) && !in_loop && (!size || stride % size)) {
+		return meet_in_inner_array(a, b, met);
 	}
-	return meet_in_inner_array(a, b, met);
+	*met = fact_moved(*met, 0, stride);
+	return true;
 }
 
 /* Whether `outer` implies `inner`. */
@@ -146,7 +170,7 @@ static bool implies(const struct fact *outer, const struct fact *inner)
 {
 	int64_t position = outer->position, start;
 
-	if (inner->stride ||
+	if (inner->stride || outer->flags & FACT_TWO_WAY ||
 	    (outer->stride && !layout_find_array(outer->type, outer->stride, &position, &start)))
 		return false;
 	return layout_holds((struct spot){ outer->type, position - inner->position, true },
@@ -176,7 +200,7 @@ static bool narrowed(const struct fact *fact, struct fact *inner)
 	AUTO_VECTOR member_hit_vector hits = { 0 };
 	int64_t position = fact->position, start;
 
-	if (fact->type->kind != TYPE_STRUCT ||
+	if (fact->type->kind != TYPE_STRUCT || fact->flags & FACT_TWO_WAY ||
 	    (fact->stride && !layout_find_array(fact->type, fact->stride, &position, &start)))
 		return false;
 	layout_members_hit((struct spot){ fact->type, position, true },

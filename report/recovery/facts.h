@@ -8,6 +8,7 @@ enum fact_flag {
 	FACT_IN_ARRAY = 1, /* its neighbours have the same type */
 	FACT_ALONE = 2,	   /* they are known not to */
 	FACT_ATTESTED = 4, /* in the block at hand */
+	FACT_TWO_WAY = 8,  /* the multiple of its stride is 0 or 1 */
 };
 
 /* The address is `position` bytes into the object, plus an unknown multiple of `stride`. */
@@ -34,8 +35,13 @@ struct fact_set {
 
 /* That the address is `position` bytes into a `type`. An array becomes its element. */
 struct fact fact_make(struct type *type, int64_t position, uint32_t flags);
+/* About the address that the pointer holds. It must have a pointee. */
+struct fact fact_from_pointer(const struct loaded_pointer *pointer);
 /* The same fact, for an address that is `distance` plus some multiple of `stride` further on. */
 struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride);
+
+/* The same fact, for an address that is either its own or `distance` further on. */
+struct fact fact_forked(struct fact fact, uint64_t distance);
 
 void fact_set_add(struct fact_set *set, struct fact fact);
 void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
@@ -49,8 +55,9 @@ void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_l
 struct reading {
 	struct spot spot;
 	const char *via;
-	uint32_t stride;   /* as in the fact, if the access is in an array inside the type */
-	bool by_neighbour; /* the access lies outside the object that the fact was about */
+	uint32_t stride;      /* as in the fact, if the access is in an array inside the type */
+	uint32_t alternative; /* the access may be this much further on instead; or 0 */
+	bool by_neighbour;    /* the access lies outside the object that the fact was about */
 	bool attested;
 };
 

@@ -2,6 +2,21 @@
  * storage. */
 #include "report/recovery/analysis.h"
 
+/* A sum of two registers has a root only where the code computes it too. */
+static struct value indexed_value(const struct analysis *analysis, struct value base,
+				  const struct placement *placement, uint32_t index)
+{
+	const struct instruction_values *values = &analysis->values[index];
+	struct value offset = values->registers[placement->index];
+
+	struct value found =
+		values_find_sum(analysis, &values->address, 1, base, offset, placement->scale);
+
+	return found.root ? found
+			  : values_find_sum(analysis, values->registers, REGISTER_COUNT, base,
+					    offset, placement->scale);
+}
+
 struct value placement_value(const struct analysis *analysis, const struct placement *placement,
 			     uint32_t index)
 {
@@ -15,6 +30,8 @@ struct value placement_value(const struct analysis *analysis, const struct place
 		anchor = analysis->values[index].registers[placement->anchor];
 	else if (analysis->main_entrance != NO_ID)
 		anchor = exit_state(analysis, analysis->main_entrance)[placement->anchor];
+	if (placement->scale)
+		anchor = indexed_value(analysis, anchor, placement, index);
 	return value_plus(anchor, placement->addend);
 }
 

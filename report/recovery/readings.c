@@ -13,10 +13,11 @@ static bool read_scalar(const struct fact *fact, struct access_shape shape, stru
 	reading->spot.offset = floor_modulo(fact->position, size);
 	if (fact->flags & FACT_ALONE)
 		return !reading->by_neighbour;
-	/* Wide steps, or a floating-point access, show that the bytes are something else. */
+	/* Bytes that are read several at a time are often a struct, cast without a trace. */
 	if (fact->type->is_byte)
 		return shape.value_class != CLASS_FLOAT &&
-		       (shape.size == 1 || fact->stride <= shape.size);
+		       (shape.size == 1 || (fact->stride <= shape.size &&
+					    (fact->via || shape.size >= SMALLEST_VECTOR)));
 	if (shape.size == size &&
 	    shape.value_class == (fact->type->kind == TYPE_FLOAT ? CLASS_INTEGER : CLASS_FLOAT))
 		return false;
@@ -44,8 +45,14 @@ bool fact_read(const struct fact *fact, struct access_shape shape, struct readin
 	if (!type_is_aggregate(type))
 		return read_scalar(fact, shape, ret);
 	ret->stride = fact->stride;
-	if (fact->stride && !layout_find_array(type, fact->stride, &ret->spot.offset, &start))
+	if (fact->flags & FACT_TWO_WAY) {
+		ret->alternative = fact->stride;
+		if (!layout_fit((struct spot){ type, fact->position + fact->stride, true }, shape))
+			return false;
+	} else if (fact->stride &&
+		   !layout_find_array(type, fact->stride, &ret->spot.offset, &start)) {
 		return false;
+	}
 	return ret->spot.offset >= 0 && layout_fit(ret->spot, shape);
 }
 

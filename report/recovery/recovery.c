@@ -72,6 +72,7 @@ void recovery_destroy(struct analysis *analysis)
 	vector_free(&analysis->order);
 	key_table_free(&analysis->roots);
 	free(analysis->values);
+	key_table_free(&analysis->callees);
 	key_table_free(&analysis->slots);
 	free(analysis->exit_states);
 	vector_free(&analysis->stack_objects);
@@ -79,6 +80,7 @@ void recovery_destroy(struct analysis *analysis)
 	key_table_free(&analysis->attested);
 	key_table_free(&analysis->verdicts);
 	free(analysis->visit_marks);
+	free(analysis->visit_queue);
 
 	vector_free(&analysis->solutions);
 	free(analysis);

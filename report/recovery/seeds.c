@@ -18,7 +18,7 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 
 	if (value.root < FIXED_ROOTS || value_is_on_stack(analysis, value))
 		return;
-	fact.flags &= FACT_IN_ARRAY;
+	fact.flags &= FACT_IN_ARRAY | FACT_ALONE;
 	fact = fact_moved(fact, -(int64_t)value.offset, 0);
 	uint64_t identity =
 		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
@@ -31,6 +31,7 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 		seed->previous = analysis->roots.at[value.root].last_seed;
 		analysis->roots.at[value.root].last_seed = id + 1;
 	}
+	seed->fact.flags &= fact.flags | ~FACT_ALONE;
 	key_table_get(&analysis->attested, pair(id, block));
 }
 
@@ -50,20 +51,20 @@ static void attest_all(struct analysis *analysis, struct value value, const stru
 /* What a placement says about the value that its anchor and addend make. */
 static bool placement_fact(const struct placement *placement, struct fact *fact)
 {
-	struct type *type = placement->type;
+	struct loaded_pointer pointer = { .pointee = placement->type };
 
 	if (!placement->in_memory)
-		type = placement->piece_size < 8
-			       ? NULL
-			       : layout_pointer_at(
-					 (struct spot){ type, placement->piece_offset, false })
-					 .pointee;
-	/* A scalar "in" the heap is only the compiler's note that a copy is there. */
-	else if (!type_is_aggregate(type) || placement->piece_size != type->size)
-		type = NULL;
-	if (type)
-		*fact = fact_make(type, 0, 0);
-	return type;
+		pointer = layout_pointer_at(
+			(struct spot){ placement->type, placement->piece_offset, false });
+	/* A number "in" the heap is only the compiler's note that a copy is there. */
+	else if (placement->piece_size != placement->type->size ||
+		 (!type_is_aggregate(placement->type) && placement->type->kind != TYPE_POINTER))
+		return false;
+	if (!pointer.pointee || (!placement->in_memory && placement->piece_size < 8))
+		return false;
+	*fact = placement->in_memory ? fact_make(pointer.pointee, 0, FACT_ALONE)
+				     : fact_from_pointer(&pointer);
+	return true;
 }
 
 static void seed_placement(struct analysis *analysis, const struct placement *placement)
@@ -143,7 +144,7 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 		if (is_call(analysis, instruction))
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
 				       values->block);
-		else if (instruction->flow == FLOW_RETURN && own)
+		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)
 			attest_pointee(analysis, values->registers[RAX], own->result,
 				       values->block);
 		else if (solved != value_is_on_stack(analysis, values->address))
@@ -157,6 +158,7 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 void seeds_from_debug_info(struct analysis *analysis)
 {
 	analysis->visit_marks = must_calloc(analysis->blocks.count, sizeof(*analysis->visit_marks));
+	analysis->visit_queue = must_calloc(analysis->blocks.count, sizeof(*analysis->visit_queue));
 	vector_each(placement, &analysis->function.placements)
 		seed_placement(analysis, placement);
 	seed_instructions(analysis, false);
@@ -206,13 +208,15 @@ static bool on_every_path(struct analysis *analysis, uint32_t seed, uint32_t sta
 			  enum direction direction)
 {
 	uint32_t made_in = analysis->roots.at[analysis->seeds.at[seed].key.root].block;
-	AUTO_VECTOR u32_vector waiting = { 0 };
+	uint32_t *queue = analysis->visit_queue;
+	size_t count = 0;
 	bool met = false;
 
 	analysis->visit_marks[start] = ++analysis->visit;
-	vector_push(&waiting, start);
-	while (waiting.count) {
-		uint32_t id = waiting.at[--waiting.count];
+	queue[count++] = start;
+	/* Breadth first, since a path that fails is usually a short one. */
+	for (size_t done = 0; done < count; done++) {
+		uint32_t id = queue[done];
 		const struct block *block = &analysis->blocks.at[id];
 
 		if (direction == BACKWARD ? id == made_in || block->is_entrance : block->leaves)
@@ -230,7 +234,7 @@ static bool on_every_path(struct analysis *analysis, uint32_t seed, uint32_t sta
 			if (is_attested(analysis, seed, *next))
 				met = true;
 			else
-				vector_push(&waiting, *next);
+				queue[count++] = *next;
 		}
 	}
 	return met;

@@ -17,12 +17,11 @@ static struct solution *solution_of(const struct analysis *analysis, uint32_t ro
 	return index ? &analysis->solutions.at[index - 1] : NULL;
 }
 
-static struct congruence reduced(uint64_t modulus, uint64_t residue)
+static struct congruence bounded(uint64_t modulus, uint64_t residue)
 {
-	if (modulus > INT32_MAX || (!modulus && magnitude(residue) > INT32_MAX))
+	if (modulus > INT32_MAX || magnitude(residue) > INT32_MAX)
 		return any_number;
-	return (struct congruence){ modulus,
-				    modulus ? floor_modulo(residue, modulus) : (int64_t)residue };
+	return (struct congruence){ modulus, residue };
 }
 
 static struct congruence congruence_of(const struct analysis *analysis, struct value value,
@@ -33,7 +32,7 @@ static struct congruence congruence_of(const struct analysis *analysis, struct v
 				: solution && solution->decided ? solution->congruence
 								: any_number;
 
-	return reduced(own.modulus * magnitude(factor),
+	return bounded(own.modulus * magnitude(factor),
 		       ((uint64_t)own.residue + value.offset) * factor);
 }
 
@@ -90,9 +89,21 @@ static bool add_pointee(const struct analysis *analysis, const struct reading *r
 {
 	struct loaded_pointer pointer = layout_pointer_at(reading->spot);
 
+	if (pointer.pointee && reading->alternative) {
+		struct type *other =
+			layout_pointer_at(
+				(struct spot){ reading->spot.type,
+					       reading->spot.offset + reading->alternative, true })
+				.pointee;
+
+		pointer = (struct loaded_pointer){
+			.pointee =
+				other && !strcmp(other->name, pointer.pointee->name) ? other : NULL
+		};
+	}
 	if (!pointer.pointee)
 		return false;
-	struct fact pointee = fact_make(pointer.pointee, 0, pointer.to_array ? FACT_IN_ARRAY : 0);
+	struct fact pointee = fact_from_pointer(&pointer);
 
 	pointee.via = via_name(analysis, &pointer);
 	fact_set_add(pointees, pointee);
@@ -141,10 +152,13 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 		return;
 	struct congruence own = congruence_of(analysis, value, 1), *all = &result->congruence;
 
-	*all = !result->decided ? own
-				: reduced(gcd(gcd(all->modulus, own.modulus),
-					      magnitude(all->residue - own.residue)),
-					  own.residue);
+	*all = !result->decided
+		       ? own
+		       : bounded(gcd(gcd(all->modulus, own.modulus),
+				     magnitude(all->residue - own.residue)),
+				 in_loop || magnitude(all->residue) < magnitude(own.residue)
+					 ? all->residue
+					 : own.residue);
 	result->decided = true;
 	/* A null pointer is never followed, so it has no say in the type. */
 	if (!own.modulus && !own.residue)
@@ -175,25 +189,60 @@ static struct solution solve_join(struct analysis *analysis, const struct root *
 	return joining.result;
 }
 
+/* A virtual base lies at an offset that is read from the object's vtable. */
+static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
+			     struct fact_set *facts)
+{
+	struct value object;
+	const struct vtable_entry *entry =
+		sum->factor == 1 ? calls_vtable_entry(analysis, sum->b, sum->key.place, &object)
+				 : NULL;
+
+	if (!entry || !entry->base || object.root != sum->a.root)
+		return false;
+	fact_set_add(facts, fact_make(entry->base, sum->a.offset - object.offset, FACT_ALONE));
+	return true;
+}
+
+static void add_indexed(const struct analysis *analysis, const struct root *sum,
+			const struct fact_set *of_a, struct congruence b, struct fact_set *facts)
+{
+	const struct root *index = &analysis->roots.at[sum->b.root];
+	bool is_boolean = index->kind == ROOT_IS_BOOLEAN && !index->narrow && sum->factor > 0;
+
+	each_fact(fact, of_a) fact_set_add(
+		facts, is_boolean ? fact_forked(fact_moved(*fact, b.residue, 0), b.modulus)
+				  : fact_moved(*fact, b.residue, b.modulus));
+}
+
 static struct solution solve_sum(struct analysis *analysis, const struct root *root)
 {
-	struct solution result = { .decided = true };
-	struct fact_set of_a = { 0 }, of_b = { 0 };
-
-	if (!solver_facts(analysis, root->a, root->key.place, &of_a) ||
-	    !solver_facts(analysis, root->b, root->key.place, &of_b))
-		return (struct solution){ 0 };
 	struct congruence a = congruence_of(analysis, root->a, 1),
 			  b = congruence_of(analysis, root->b, root->factor);
+	struct solution result = { .decided = true,
+				   .congruence = bounded(gcd(a.modulus, b.modulus),
+							 a.residue + b.residue) };
+	struct fact_set of_a = { 0 }, of_b = { 0 };
+	struct value base = root->a;
 
-	result.congruence = reduced(gcd(a.modulus, b.modulus), a.residue + b.residue);
+	/* Which variable is meant depends on the constant part of the index too. */
+	if ((base.root < FIXED_ROOTS && (base.root != ROOT_ZERO || base.offset)) ||
+	    value_is_on_stack(analysis, base)) {
+		base = value_plus(base, b.residue);
+		b.residue = 0;
+	}
+	if (!solver_facts(analysis, base, root->key.place, &of_a) ||
+	    !solver_facts(analysis, root->b, root->key.place, &of_b))
+		return (struct solution){ 0 };
+	if (add_virtual_base(analysis, root, &result.facts))
+		return result;
 	if (of_a.count && of_b.count && root->factor == -1) {
 		/* The distance between two elements of an array. */
 		if (type_same(of_a.at->type, of_b.at->type) &&
 		    of_a.at->position == of_b.at->position && !of_a.at->stride && !of_b.at->stride)
-			result.congruence = reduced(of_a.at->type->size ?: 1, 0);
+			result.congruence = bounded(of_a.at->type->size ?: 1, 0);
 	} else if (of_a.count && (!of_b.count || root->factor != 1)) {
-		fact_set_add_moved(&result.facts, &of_a, b.residue, b.modulus);
+		add_indexed(analysis, root, &of_a, b, &result.facts);
 	} else if (!of_a.count && root->factor == 1) {
 		fact_set_add_moved(&result.facts, &of_b, a.residue, a.modulus);
 	}
@@ -232,12 +281,17 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 		break;
 	case ROOT_IS_RESULT:
 		if ((callee = calls_prototype(analysis, root->key.place)) && callee->result)
-			fact_set_add(&result.facts, fact_make(callee->result, 0, 0));
+			fact_set_add(
+				&result.facts,
+				fact_make(callee->result,
+					  callee->result_is_past_end ? callee->result->size : 0,
+					  0));
 		break;
 	case ROOT_IS_IMPORT:
 		if ((type = imported_type(analysis, root)))
 			fact_set_add(&result.facts, fact_make(type, 0, FACT_ALONE));
 		break;
+	case ROOT_IS_BOOLEAN:
 	case ROOT_IS_OPAQUE:
 		break;
 	}
@@ -255,7 +309,8 @@ static bool any_operand(struct analysis *analysis, uint32_t id,
 		const struct instruction_values *values = &analysis->values[root->key.place];
 
 		return visit(analysis, id,
-			     is_register(target) ? values->registers[target] : values->address);
+			     is_register(target) ? values->registers[target] : values->address) ||
+		       visit(analysis, id, values->registers[RDI]);
 	}
 	if (root->kind != ROOT_IS_JOIN)
 		return visit(analysis, id, root->a) || visit(analysis, id, root->b);
@@ -334,8 +389,12 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 		return false;
 	struct solution next = solve(analysis, root);
 
-	if (root->narrow)
+	if (root->narrow) {
 		next.facts.count = 0;
+		if (next.congruence.modulus)
+			next.congruence.residue =
+				floor_modulo(next.congruence.residue, next.congruence.modulus);
+	}
 	each_fact(fact, &next.facts) fact->flags &= ~FACT_ATTESTED;
 	solution->evaluated_at = ++analysis->clock;
 	if (!next.decided ||

@@ -65,6 +65,11 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 	if (factor == -1 && a.root == b.root)
 		return offset_from(step, location, (struct value){ ROOT_ZERO, a.offset },
 				   -(int64_t)b.offset);
+	struct value known = values_find_sum(step->analysis, step->state,
+					     narrow ? 0 : REGISTER_COUNT, a, b, factor);
+
+	if (known.root && step->analysis->roots.at[known.root].key.place != step->index)
+		return known;
 	int64_t a_factor = 1, b_factor = factor;
 	struct value a_base = unscaled(step->analysis, a, &a_factor),
 		     b_base = unscaled(step->analysis, b, &b_factor);
@@ -193,6 +198,14 @@ static struct value compute(const struct step *step, uint32_t location, struct v
 	bool narrow = instruction->width != 8,
 	     by_constant = instruction->source == OPERAND_IMMEDIATE;
 
+	if (instruction->operation == OP_SET_IF)
+		return new_root(step, location,
+				(struct root){ .kind = ROOT_IS_BOOLEAN,
+					       .narrow = !value_equal(old, zero) });
+	if (instruction->operation == OP_EXTEND && is_register(instruction->source) &&
+	    !step->state[instruction->source].offset &&
+	    step->analysis->roots.at[step->state[instruction->source].root].kind == ROOT_IS_BOOLEAN)
+		return new_root(step, location, (struct root){ .kind = ROOT_IS_BOOLEAN });
 	switch (instruction->width < 4 ? OP_OTHER : instruction->operation) {
 	case OP_MOVE:
 		if (!narrow || by_constant)
@@ -217,6 +230,13 @@ static struct value compute(const struct step *step, uint32_t location, struct v
 		return by_constant && (uint64_t)instruction->immediate < 31
 			       ? sum(step, location, zero, old, BIT(instruction->immediate), narrow)
 			       : unknown(step, location);
+	case OP_PRODUCT:
+		if (is_register(instruction->source) &&
+		    step->state[instruction->source].root == ROOT_ZERO &&
+		    instruction->written == BIT(instruction->target))
+			return sum(step, location, zero, old,
+				   step->state[instruction->source].offset, narrow);
+		return unknown(step, location);
 	case OP_NEGATE:
 		return sum(step, location, zero, old, -1, narrow);
 	case OP_AND:
@@ -299,11 +319,12 @@ static struct value thread_local_result(const struct step *step)
 static void call(const struct step *step, const bool *escaped)
 {
 	struct value result = thread_local_result(step);
+	uint32_t changed = calls_changed_registers(step->analysis, step->instruction);
 
 	if (step->instruction->target == OPERAND_MEMORY)
 		load(step);
 	for (uint32_t reg = 0; reg < REGISTER_COUNT; reg++)
-		if (CALLER_SAVED_REGISTERS & BIT(reg))
+		if (changed & BIT(reg))
 			step->state[reg] =
 				new_root(step, reg,
 					 (struct root){ .kind = reg == RAX ? ROOT_IS_RESULT

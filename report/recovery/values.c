@@ -19,6 +19,26 @@ struct value values_new_root(struct analysis *analysis, uint32_t block, struct r
 	return (struct value){ id, 0 };
 }
 
+struct value values_find_sum(const struct analysis *analysis, const struct value *known,
+			     size_t count, struct value a, struct value b, int64_t factor)
+{
+	for (size_t i = 0; i < count && a.root >= FIXED_ROOTS && !value_is_on_stack(analysis, a);
+	     i++) {
+		const struct root *sum = &analysis->roots.at[known[i].root];
+
+		if (sum->kind != ROOT_IS_SUM || sum->narrow || sum->factor != factor)
+			continue;
+		if (sum->a.root == a.root && sum->b.root == b.root)
+			return value_plus((struct value){ known[i].root, a.offset },
+					  factor * ((int64_t)b.offset - sum->b.offset) -
+						  sum->a.offset);
+		if (factor == 1 && sum->a.root == b.root && sum->b.root == a.root)
+			return value_plus((struct value){ known[i].root, a.offset },
+					  (int64_t)b.offset - sum->b.offset - sum->a.offset);
+	}
+	return (struct value){ 0 };
+}
+
 static struct root_key block_key(const struct analysis *analysis, uint32_t block, uint32_t location)
 {
 	return (struct root_key){ analysis->graph->instructions.count + block, location };
@@ -153,11 +173,11 @@ static struct value usual_value(const struct analysis *analysis, uint8_t reg)
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 		struct value value = analysis->values[i].registers[reg];
-		bool uses_it = instruction->memory.base == reg &&
+		bool uses_it = (instruction->memory.base == reg || instruction->source == reg) &&
 			       !(instruction->flags & INSTRUCTION_STACK_ACCESS);
 
 		if (!value_is_on_stack(analysis, value) ||
-		    !(uses_it || instruction->source == reg || instruction->flow == FLOW_CALL))
+		    !(uses_it || instruction->flow == FLOW_CALL))
 			continue;
 		struct value_count *entry = key_table_get(&counts, value);
 

@@ -299,23 +299,22 @@ static bool find_pointer(struct spot spot, struct loaded_pointer context, bool *
 	}
 	if (spot.type->kind == TYPE_ARRAY)
 		return find_pointer(inside_element(spot), context, any, found);
-	if (!context.pointee && type_is_aggregate(spot.type)) {
+	context.to_array |= spot.type->is_sequence;
+	context.past_end |= spot.type->points_past_end;
+	if (!context.pointee && spot.type->is_sequence)
 		context.pointee = type_pointee(spot.type);
-		context.to_array = context.pointee;
-	}
 	layout_members_hit(spot, (struct access_shape){ .size = 8, .value_class = CLASS_INTEGER },
 			   &hits);
 	vector_each(hit, &hits) {
 		struct loaded_pointer inner = context;
 
 		/* A wrapper such as NonNull or atomic is not the struct that anyone thinks of. */
-		if (*hit->member->name && (!inner.owner || spot.type->size > 8))
-			inner = (struct loaded_pointer){ context.pointee,
-							 strstr(spot.type->name, "(anonymous at") &&
-									 inner.owner
-								 ? inner.owner
-								 : spot.type,
-							 hit->member->name, context.to_array };
+		if (*hit->member->name && (!inner.owner || spot.type->size > 8)) {
+			inner.member = hit->member->name;
+			inner.owner = inner.owner && strstr(spot.type->name, "(anonymous at")
+					      ? inner.owner
+					      : spot.type;
+		}
 		if (!find_pointer(hit->spot, inner, any, found))
 			return false;
 	}

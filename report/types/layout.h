@@ -62,6 +62,7 @@ struct loaded_pointer {
 	struct type *owner;   /* the struct that has it as a member, or NULL */
 	const char *member;
 	bool to_array;
+	bool past_end;
 };
 
 /* What the eight bytes at `spot` point to. */

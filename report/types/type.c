@@ -74,6 +74,18 @@ const struct prototype *type_prototype(struct type *function)
 	return function->prototype;
 }
 
+const struct vtable_entry *type_vtable_entry(struct type *class, int64_t offset)
+{
+	complete(class);
+	for (size_t i = 0; i < class->vtable_size; i++)
+		if (class->vtable[i].offset == offset)
+			return &class->vtable[i];
+	/* A class extends the table of its first base. */
+	if (class->member_count && class->members->is_base && !class->members->offset)
+		return type_vtable_entry(class->members->type, offset);
+	return NULL;
+}
+
 struct type *type_element(struct type *type)
 {
 	while (type->kind == TYPE_ARRAY)

@@ -39,7 +39,15 @@ struct member {
 struct prototype {
 	struct type *arguments[REGISTER_COUNT];
 	struct type *result;
+	bool result_is_past_end; /* see points_past_end */
 	bool never_returns;
+};
+
+/* A virtual method, or the offset of a virtual base class. */
+struct vtable_entry {
+	int64_t offset;
+	const struct prototype *method;
+	struct type *base;
 };
 
 struct type {
@@ -51,19 +59,23 @@ struct type {
 	uint32_t alignment; /* what any object of it can be counted on to have */
 	uint32_t weight;    /* members, at all depths */
 	uint32_t depth;
-	uint32_t origin; /* the binary whose debug info described it */
-	bool is_byte;	 /* char and the like, which can stand for anything */
+	uint32_t origin;      /* the binary whose debug info described it */
+	bool is_byte;	      /* char and the like, which can stand for anything */
+	bool is_sequence;     /* its pointers lead into arrays, as a vector's do */
+	bool points_past_end; /* its pointer is to the end of the object, as in Rust's HashMap */
 
 	struct type *element;	/* of an array */
 	uint64_t count;		/* 0 if flexible */
 	struct member *members; /* by offset */
 	size_t member_count;
 
-	/* For pointers and functions: see type_pointee() and type_prototype(). */
+	/* Read on demand: see type_pointee(), type_prototype() and type_vtable_entry(). */
 	void (*complete)(struct type *type);
 	void *completion_context;
 	struct type *pointee;
 	const struct prototype *prototype;
+	struct vtable_entry *vtable;
+	size_t vtable_size;
 };
 
 static inline bool type_is_aggregate(const struct type *type)
@@ -84,5 +96,7 @@ void type_finish(struct type *type, uint64_t salt);
  */
 struct type *type_pointee(struct type *pointer);
 const struct prototype *type_prototype(struct type *function);
+/* What lies at `offset` in the table that an object's first word points to, or NULL. */
+const struct vtable_entry *type_vtable_entry(struct type *class, int64_t offset);
 /* The innermost element of an array; any other type itself. */
 struct type *type_element(struct type *type);

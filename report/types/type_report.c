@@ -148,6 +148,9 @@ static void add_cell(struct building *b)
 
 	if (entry) {
 		count(b, &entry->root, access.spot, access.shape);
+		access.spot.offset += access.alternative;
+		if (access.alternative)
+			count(b, &entry->root, access.spot, access.shape);
 		return;
 	}
 	enum untyped_reason reason = access.spot.type ? UNTYPED_FILTERED : access.reason;

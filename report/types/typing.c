@@ -25,6 +25,7 @@ struct typing {
 	struct binary_set *binaries;
 	struct recovery_context context;
 	uint32_t current_binary;
+	KEY_SET(struct code_key) sampled; /* empty if every instruction is wanted */
 	KEY_SET(struct code_key) analysed_functions;
 	KEY_TABLE(struct instruction_entry) instructions;
 	KEY_SET(struct typed_subject) subjects;
@@ -96,10 +97,32 @@ void typing_destroy(struct typing *typing)
 {
 	if (!typing)
 		return;
+	key_table_free(&typing->sampled);
 	key_table_free(&typing->analysed_functions);
 	key_table_free(&typing->instructions);
 	key_table_free(&typing->subjects);
 	free(typing);
+}
+
+void typing_prepare_for_cells(struct typing *typing)
+{
+	const struct catalog *catalog = &typing->profile->catalog;
+	AUTO_VECTOR u32_vector binaries = { 0 };
+	AUTO_FREE bool *listed = must_calloc(catalog->binaries.count, sizeof(*listed));
+
+	vector_each(cell, &typing->profile->cells) {
+		uint32_t binary = catalog->functions.at[cell->key.function].key.binary;
+
+		if (!blame_names_instruction(cell->key.blame))
+			continue;
+		key_table_get(&typing->sampled,
+			      { cell->key.address + cell->key.blame_offset, binary, 0 });
+		if (!listed[binary] && catalog->events.at[cell->key.event].role != ROLE_OTHER) {
+			listed[binary] = true;
+			vector_push(&binaries, binary);
+		}
+	}
+	binary_set_read_ahead(typing->binaries, &binaries);
 }
 
 /* Keeps the answer for each instruction, which is far smaller than the analysis. */
@@ -124,6 +147,9 @@ static void analyse_function(struct typing *typing, uint32_t id, uint64_t addres
 		const struct instruction *instruction = &graph->instructions.at[i];
 		bool copies = instruction->operation == OP_STRING_COPY;
 
+		if (typing->sampled.count &&
+		    !key_table_find(&typing->sampled, { instruction->address, id, 0 }))
+			continue;
 		for (uint32_t is_store = 0; instruction->access && is_store <= copies; is_store++) {
 			struct recovered_access found =
 				recovery_access(analysis, i, is_store ? ACCESS_STORE : ACCESS_LOAD);
@@ -183,6 +209,7 @@ static struct typed_access from_recovered(struct typing *typing, uint32_t binary
 	case RECOVERY_TYPED:
 		return (struct typed_access){ .spot = entry->found.reading.spot,
 					      .shape = entry->found.shape,
+					      .alternative = entry->found.reading.alternative,
 					      .via = entry->found.reading.via };
 	case RECOVERY_AMBIGUOUS:
 		return untyped(UNTYPED_AMBIGUOUS);
@@ -240,8 +267,9 @@ static struct typed_access check_against_address(struct typing *typing, const st
 	if (read_global(typing, cell, found->shape, &global)) {
 		bool agrees = inferred && readings_agree(&global, inferred);
 
-		if (!agrees || (!type_is_aggregate(inferred->spot.type) &&
-				type_is_aggregate(global.spot.type)))
+		if (!agrees || inferred->alternative ||
+		    (!type_is_aggregate(inferred->spot.type) &&
+		     type_is_aggregate(global.spot.type)))
 			return (struct typed_access){ .spot = global.spot, .shape = found->shape };
 	}
 	return inferred && is_misaligned(inferred, cell->data_address) ? untyped(UNTYPED_UNRESOLVED)
@@ -327,12 +355,22 @@ static void append_members(byte_buffer *label, struct spot spot, struct access_s
 
 const char *typing_member_label(struct typing *typing, const struct typed_access *access)
 {
-	AUTO_VECTOR byte_buffer label = { 0 };
+	const char *type = typing_type_label(typing, access);
+	struct spot spot = access->spot;
+	AUTO_VECTOR byte_buffer first = { 0 }, second = { 0 };
 
-	buffer_printf(&label, "%s", typing_type_label(typing, access));
-	if (access->spot.type)
-		append_members(&label, access->spot, access->shape, false);
-	return catalog_printable(&typing->profile->catalog, buffer_string(&label));
+	if (!spot.type)
+		return type;
+	append_members(&first, spot, access->shape, false);
+	spot.offset += access->alternative;
+	append_members(&second, spot, access->shape, false);
+	bool differ = strcmp(buffer_string(&first), buffer_string(&second)) && first.count &&
+		      second.count;
+	AUTO_FREE char *label =
+		differ ? must_format("%s.{%s|%s}", type, first.at + 1, second.at + 1)
+		       : must_format("%s%s", type, first.at);
+
+	return catalog_printable(&typing->profile->catalog, label);
 }
 
 uint32_t typing_subject_id(struct typing *typing, const struct typed_access *access,

@@ -25,6 +25,7 @@ const char *untyped_reason_meaning(enum untyped_reason reason);
 struct typed_access {
 	struct spot spot; /* its type is NULL if there is none */
 	struct access_shape shape;
+	uint32_t alternative; /* as in struct reading */
 	const char *via;
 	enum untyped_reason reason;
 };
@@ -36,6 +37,8 @@ struct typing;
 
 struct typing *typing_create(struct profile *profile, struct binary_set *binaries);
 void typing_destroy(struct typing *typing);
+/* Saves work, if nothing will be asked but the types of the cells that the profile has now. */
+void typing_prepare_for_cells(struct typing *typing);
 struct typed_access typing_of_cell(struct typing *typing, const struct cell_key *cell);
 /* From the code alone. `access` picks the operand of a string copy. */
 struct typed_access typing_of_instruction(struct typing *typing, uint32_t binary, uint64_t address,

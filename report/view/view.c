@@ -23,7 +23,9 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 	else
 		text_print_hist(&hist, out);
 	if (!hist.rows.at->child_count && profile_overall(&report->profile).samples)
-		vector_push(notes, must_strdup("the filters leave no samples"));
+		vector_push(notes, must_strdup(report->options->percent_limit
+						       ? "no row reaches --percent-limit"
+						       : "the filters leave no samples"));
 }
 
 static void print_types(struct report *report, FILE *out, string_vector *notes)

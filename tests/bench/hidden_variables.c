@@ -60,14 +60,18 @@ static bool known_answer(const struct placement *variable, const struct instruct
 			 struct access_shape shape, struct reading *ret)
 {
 	if (variable->anchor != access->memory.base || variable->time != ANCHOR_NOW ||
-	    variable->in_memory || variable->addend || variable->type->kind != TYPE_POINTER ||
-	    access->address < variable->code.start || access->address >= variable->code.end)
+	    variable->in_memory || variable->addend || variable->scale ||
+	    variable->piece_size < 8 || access->address < variable->code.start ||
+	    access->address >= variable->code.end)
 		return false;
-	struct type *pointee = type_pointee(variable->type);
+	struct loaded_pointer pointer =
+		layout_pointer_at((struct spot){ variable->type, variable->piece_offset, false });
 
-	if (!pointee || type_element(pointee)->is_byte)
+	if (!pointer.pointee || type_element(pointer.pointee)->is_byte)
 		return false;
-	struct fact fact = fact_make(pointee, access->memory.displacement, FACT_ALONE);
+	struct fact fact = fact_make(
+		pointer.pointee, fact_from_pointer(&pointer).position + access->memory.displacement,
+		FACT_ALONE);
 
 	return fact_read(&fact, shape, ret);
 }
@@ -79,11 +83,12 @@ static bool is_part_of(const struct reading *part, const struct reading *whole)
 		part->spot.type);
 }
 
-/* Bytes that hold a struct are a vague answer, but no false one. */
+/* A struct, and the bytes that hold it, are both true. */
 static bool is_true(const struct reading *answer, const struct reading *known)
 {
 	return is_part_of(answer, known) || is_part_of(known, answer) ||
-	       answer->spot.type->is_byte || layout_is_storage(answer->spot);
+	       answer->spot.type->is_byte || layout_is_storage(answer->spot) ||
+	       layout_is_storage(known->spot);
 }
 
 static void add_score(struct score *score, uint64_t weight, bool answered, bool wrong)

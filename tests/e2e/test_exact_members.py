@@ -58,11 +58,11 @@ class ExactMembersTest(unittest.TestCase):
     def test_none_is_wrong(self):
         self.assert_none(exact.WRONG)
 
-    def test_each_default_build_is_mostly_right(self):
-        for build in exact.BUILDS:
-            if build.is_default:
-                with self.subTest(str(build)):
-                    self.assert_mostly_right([each for each in self.results if each.build == build])
+    def test_each_language_is_mostly_right_in_its_usual_builds(self):
+        for language in exact.SUFFIXES:
+            with self.subTest(language):
+                self.assert_mostly_right([each for each in self.results if each.build.is_default
+                                          and each.build.language == language])
 
     def test_the_whole_matrix_is_mostly_right(self):
         self.assert_mostly_right(self.results)

@@ -26,6 +26,14 @@ class Output(RecordingTest):
         self.prec("true", env={**os.environ, "SUDO_UID": "65534", "SUDO_GID": "65533"})
         self.assertEqual((self.file.stat().st_uid, self.file.stat().st_gid), (65534, 65533))
 
+    @needs_root
+    def test_a_link_that_another_user_made_is_not_followed(self):
+        (self.folder / "precious").write_text("kept")
+        self.file.symlink_to("precious")
+        os.lchown(self.file, 65534, 65534)
+        self.assertIn("another user", self.prec("true", status=125).stderr)
+        self.assertCountEqual(os.listdir(self.folder), ["prec.data", "precious"])
+
     def test_the_last_recording_becomes_old_only_after_a_real_start(self):
         self.prec("true")
         good = self.file.read_bytes()

@@ -1,0 +1,220 @@
+prec(1)
+
+# NAME
+
+prec - record samples of running programs
+
+# SYNOPSIS
+
+*prec* [_options_] [*--*] [_command_ [_argument_...]]
+
+# DESCRIPTION
+
+*prec* samples a command, running processes or whole CPUs through
+*perf_event_open*(2), and writes the samples to a compressed file that *prep*(1)
+reports. Every sample has its CPU, time, process, thread and function. Function
+names are in the file, so tables need no binaries later.
+
+The file is flushed at least once a second, and each piece stands alone. If
+*prec* is killed, all but the last two seconds can still be reported.
+
+# TARGETS
+
+With none of these options, _command_ is sampled, with all its threads and
+children, until it exits. With one of them, _command_ only sets the duration.
+With no command, the recording runs until Ctrl-C, or until the targets exit.
+
+*-a*, *--all-cpus*
+	Everything on every CPU.
+
+*-C*, *--cpu* _cpus_
+	Everything on these CPUs, such as *0,2-3*. With *-p* or *-t*: those
+	targets, while they run there.
+
+*-p*, *--pid* _pids_
+	These processes: all their threads, and all that those go on to start.
+
+*-t*, *--tid* _tids_
+	These threads alone.
+
+# SAMPLING
+
+*-e*, *--event* _events_
+	What to sample; see *EVENTS*. May be repeated. The default is *cycles:P*
+	where the CPU has precise cycles, and *cpu-clock* elsewhere.
+
+*-F*, *--freq* _hz_
+	Samples a second, or *max*. The default is 3999, which keeps out of step
+	with periodic work. A rate above *kernel.perf_event_max_sample_rate*, or
+	a timer period under 10 microseconds, is lowered with a note.
+
+*-c*, *--count* _period_
+	One sample every _period_ events. Tracepoints and breakpoints default
+	to 1.
+
+*-d*, *--data*
+	Record data addresses. Memory events, page faults and breakpoints always
+	do.
+
+*-D*, *--delay* _ms_
+	Wait this long before sampling.
+
+*-m*, *--mmap-pages* _size_
+	Each CPU's buffer, in pages or with a unit (*512K*, *4M*), rounded up to
+	a power of two. By default it holds a quarter of a second of samples, or as much
+	as the user may lock. Samples that don't fit are counted as lost.
+
+# OUTPUT
+
+*-o*, *--output* _file_
+	The default is *prec.data*. *-* is standard output; the command's own
+	output then goes to standard error. A FIFO or a device is written to.
+
+	A file gets mode 0600, and under *sudo* belongs to the user who called
+	*sudo*. An existing one becomes _file_*.old* once the events are open
+	and the command has started, so a failed attempt costs no recording. A
+	symbolic link is followed, unless another user made it.
+
+*-q*, *--quiet*
+	Print errors only: no notes, status line or summary.
+
+*-v*, *--verbose*
+	Print how each event was opened.
+
+*--list*
+	List the events that this user can sample here.
+
+*--check*
+	Say what this machine and user allow, and how to get the rest. Exits 125
+	if nothing can be recorded.
+
+*-h*, *--help*, *--version*
+	Print the options, or the version.
+
+# EVENTS
+
+Events are separated by commas. Case and spaces don't matter, except in the
+modifiers *p*, *P* and *S*. An event's column is named as it was typed. There
+may be up to 64.
+
+_name_
+	A software, hardware or cache event such as *cpu-clock*, *page-faults*,
+	*cycles* or *LLC-load-misses*, or an alias that a PMU lists in sysfs. On
+	a hybrid CPU it is opened on each kind of core, and has one column.
+
+*mem-loads*, *mem-stores*
+	Memory accesses, from the best source here; see *MEMORY EVENTS*.
+
+_pmu_*/*_alias_*,*_term_*=*_value_*/*
+	An event of one PMU, by its sysfs terms. A term replaces the alias's
+	value for it. Any event takes the terms *name*, *period* and *freq*,
+	which override *-c* and *-F*: *cpu-clock/freq=99,name=slow/*.
+
+*r*_NNN_
+	A raw code, in hexadecimal.
+
+*mem:*_address_[*/*_length_][*:rwx*]
+	A breakpoint. The default is *rw*, on 4 bytes. x86 has four, and none
+	for *r* alone.
+
+_system_*:*_tracepoint_
+	A tracepoint, such as *sched:sched_switch*. Needs tracefs mounted.
+
+*{*_a_*,*_b_*}* or *<*_a_*,*_b_*>*
+	A group, which the kernel schedules all together or not at all. Each
+	member takes its own samples.
+
+Modifiers follow a colon, or a closing slash. Those of a group apply to each
+member.
+
+*u*, *k*
+	Only user space; only the kernel.
+
+*p*, *pp*, *ppp*, *P*
+	That level of precision; the highest that opens. Ignored where it has no
+	meaning.
+
+*S*
+	Only the group's first member samples. The others are read at each
+	sample, and charged what they counted since the last. Before Linux 6.12
+	this does not follow new threads or children.
+
+# MEMORY EVENTS
+
+*mem-loads* and *mem-stores* use the first of these sources that opens. If a
+hardware source exists but won't open, a note says why. Reports name the source.
+
+*pebs*
+	Intel with PEBS, hybrid CPUs included. A percentage is a share of the
+	sampled accesses. Loads count from 30 cycles of latency;
+	*mem-loads/ldlat=*_N_*/* changes that.
+
+*ibs*
+	AMD with IBS. A percentage is a share of the sampled accesses.
+
+*timer*
+	Any x86-64 machine, VMs included. A percentage is a share of the time
+	spent waiting on accesses, and a third event, *other*, has the rest of
+	the busy time. See *prec-types*(7).
+
+*The pebs and ibs sources have not yet run on hardware.* They are tested against
+sysfs trees and a stand-in for *perf_event_open* that enforces the kernel's
+rules.
+
+With *ibs* and *timer*, both events share one counter, so they must have the
+same rate and the same *u* or *k*. An event that names its PMU, such as
+*cpu_core/mem-loads,ldlat=30/P*, never falls back.
+
+# PRIVILEGES
+
+What an ordinary user may do depends on *kernel.perf_event_paranoid*:
+
+[[ *Level*
+:[ *Allowed*
+|  3, 4
+:  nothing (the default on Debian and Ubuntu)
+|  2
+:  the user's own processes, user space only
+|  1
+:  also their time in the kernel
+|  0
+:  also *-a* and *-C*
+
+At level 2, *prec* records user space without being asked to, and says so. In a
+container, the seccomp profile must allow *perf_event_open*.
+
+# SIGNALS
+
+SIGINT, SIGTERM and SIGHUP end the file cleanly, and are passed on to the
+command. *prec* then waits for the command, unless it gets a second signal.
+
+# EXIT STATUS
+
+The command's status, or 128 plus the signal that killed it; 0 if there is no
+command. 126 if the command can't be run, and 127 if it isn't found. 125 if
+*prec* itself fails, as when the disk is full: the command is left to finish,
+and what was written can be reported.
+
+# DIFFERENCES FROM PERF RECORD
+
+The CPU and the time are always recorded. Times are on *CLOCK_MONOTONIC*.
+*mem-loads* and *mem-stores* bring their data addresses and precision with them.
+Registers are used while recording, and are never stored.
+
+# EXAMPLES
+
+Memory accesses on all CPUs, for five seconds:
+
+	prec -a -e '<mem-loads,mem-stores>' sleep 5
+
+Every page fault of a command:
+
+	prec -e page-faults -c 1 ./build
+
+A process on another machine:
+
+	ssh server prec -o - -p 4121 sleep 10 | prep -i -
+
+# SEE ALSO
+
+*prep*(1), *prec.data*(5), *prec-types*(7), *perf_event_open*(2)

@@ -1,0 +1,265 @@
+prec.data(5)
+
+# NAME
+
+prec.data - the format of prec's recordings, version 1
+
+# DESCRIPTION
+
+A recording is a file header followed by chunks. Nothing is ever rewritten, so a
+file and a pipe hold the same bytes. Each chunk can be checked and decoded
+without any other.
+
+Fixed-size numbers are little-endian. A _varint_ is an unsigned LEB128 number of
+up to 64 bits. _Zigzag_ stores 0, -1, 1, -2... as 0, 1, 2, 3... Arithmetic wraps
+at 64 bits. The _hash_ is XXH3, 64 bits, with seed 0.
+
+A later release reads every earlier version. Tables, columns and chunk types may
+be added within a version, so a reader passes over those that it doesn't know.
+
+# FILE HEADER
+
+[[ *Offset*
+:[ *Size*
+:[ *Contents*
+|  0
+:  8
+:  "PRECDATA"
+|  8
+:  4
+:  version: 1
+|  12
+:  4
+:  the low 32 bits of the hash of bytes 0 to 11
+
+# CHUNKS
+
+[[ *Offset*
+:[ *Size*
+:[ *Contents*
+|  0
+:  8
+:  marker: f5 70 72 65 63 0d 0a c4
+|  8
+:  2
+:  version, as in the file header
+|  10
+:  2
+:  type
+|  12
+:  4
+:  sequence number, from 0
+|  16
+:  8
+:  the hash of the payload
+|  24
+:  4
+:  the size of the payload
+|  28
+:  4
+:  the low 32 bits of the hash of bytes 0 to 27
+
+The payload follows, with no padding. Type 1 is a batch. Type 2 is the last
+batch: it marks a clean end, and its totals are final. The first batch has no
+samples.
+
+After a header or a payload that fails its check, a reader searches for the next
+marker, from just behind the last one. A gap in the sequence is a missing chunk,
+and the totals tell how many samples went with it. A file whose own header is
+damaged can be read from its first sound chunk.
+
+# BATCHES
+
+A batch is the tables below, in order, with nothing between them. A table is:
+
+- varint: the number of rows
+- varint: the number of columns
+- for each column: a varint, its size in bytes, and then that many bytes
+
+A column of size 0, or one that is missing at the end, is all zeros or empty
+strings. Any other column begins with a varint whose low two bits give its
+encoding. The rest of that varint is the number of _planes_, from 0 to 8.
+
+A _block_ of a known size is a varint _n_, followed by _n_ bytes. If _n_ is that
+size, those are the contents. Otherwise they are one zstd frame that holds the
+contents.
+
+## Numbers
+
+After the first varint comes a varint _base_; for encoding 1, a zigzag varint
+_step_; and then the planes. A plane is a block with one byte of each row's stored
+number, _s_: the first plane has the lowest bytes, and so on.
+
+*0*, offset
+	The value is _base_ + _s_.
+
+*1*, delta
+	The value is the previous row's + _step_ + _s_, with _s_ in zigzag.
+	Before the first row stands _base_.
+
+*2*, keyed
+	The value is that of the last row with the same key + _s_, with _s_ in
+	zigzag; or _base_ + _s_ if there is no such row. A row's key is its value
+	in the table's first column.
+
+## Strings
+
+Encoding *3* has a varint size, and then one block of that size: each row's
+string, ended by a zero byte. Strings are bytes, and need not be UTF-8.
+
+# TABLES
+
+Columns are listed in order. A reference is the number of a row, from 0, in the
+same batch. One marked *?* is stored plus one, and 0 means none.
+
+## totals
+
+One row, which counts from the start of the recording.
+
+. _samples_before_: those in all earlier batches
+. _lost_: records that the kernel dropped
+. _throttles_: times that it paused sampling
+
+## properties
+
+. _name_ (string)
+. _value_ (string)
+
+Every batch has *host* and *arch*. The first and the last also have *kernel*,
+*processor*, *cpus*, *started*, *command* and *recorder*.
+
+## events
+
+. _name_ (string): as typed
+. _source_: 0 unknown, 1 timer, 2 pebs, 3 ibs, 4 other hardware, 5 software,
+  6 tracepoint, 7 breakpoint
+. _role_: 0 plain, 1 loads, 2 stores, 3 the timer's *other*
+. _flags_: 1 user space is left out, 2 the kernel is left out
+. _frequency_: in hertz, or 0
+. _period_: or 0
+
+## binaries
+
+. _path_ (string): as the process saw it, or a name in brackets
+. _build_id_ (string): in hexadecimal, or empty. For a file that has none:
+  "xxh128-" and the canonical XXH3 128-bit hash of the whole file.
+. _kind_: 0 no mapping, 1 file, 2 vDSO, 3 anonymous memory, 4 kernel,
+  5 kernel module
+. _unread_: 1 if the file could not be opened
+
+An address _in a binary_ is as the file was linked. If _unread_, it is an offset
+in the file. In the kernel and its modules it counts from the first function.
+For kinds 0 and 3, and wherever a site has no mapping, it is the address in
+memory.
+
+## functions
+
+. _binary_: reference
+. _start_: an address in the binary
+. _name_ (string): mangled
+
+A function with no name is known only by its extent. With _start_ 0 as well, it
+stands for all that lies in no known function.
+
+## locations
+
+. _function_: reference
+. _offset_: from the function's start
+
+## frames
+
+. _parent_: reference*?* to an earlier frame: the caller's
+. _location_: reference
+
+## tasks
+
+In the order of their first samples. A thread has a new row when it, or its
+process, is renamed.
+
+. _pid_: 32 bits; all ones if the kernel no longer knew it
+. _tid_
+. _generation_: tells apart processes that had the same pid
+. _execs_: how many times the process has called exec
+. _process_name_ (string)
+. _comm_ (string): the thread's name
+
+## mappings
+
+. _binary_: reference
+. _start_: in memory
+. _size_
+. _base_: the address in the binary that _start_ is
+
+## sites
+
+What many samples have in common.
+
+. _stack_: reference*?* to the frame of the nearest caller
+. _location_: reference to the sampled address
+. _task_: reference
+. _mapping_: reference*?* to the code's
+. _data_mapping_: reference*?* to the whole image, with its .bss, of the binary
+  that the data address is in
+. _blame_offset_ (zigzag): from the sampled address to the blamed instruction
+. _event_: reference
+. _mode_: 0 unknown, 1 user, 2 kernel, 3 guest or hypervisor
+. _blame_: see below
+. _flags_: 1 the stack is cut short of the thread's first function
+
+_blame_ 1 to 5 names an instruction; the others name none.
+
+[[ *blame*
+:[ *Meaning*
+|  0
+:  the event has skid of unknown length
+|  1
+:  the sampled instruction: the event is exact
+|  2
+:  the sampled instruction, about to be retried after a fault
+|  3
+:  the sampled instruction, a string operation stopped part-way
+|  4
+:  the instruction that ran before it
+|  5
+:  the compare before the branch that ran before it
+|  6
+:  the return of a function that was just called
+|  7
+:  none in particular, but no access to memory
+|  8
+:  ambiguous
+|  9
+:  the code could not be decoded
+
+## samples
+
+Grouped by CPU, and within that in order of time.
+
+. _site_: reference
+. _cpu_: 65536 if unknown
+. _time_: in nanoseconds
+. _period_
+. _address_: of the data, in memory; 0 if unknown
+. _weight_: the access's latency in cycles, or 0
+. _data_source_: as *perf_event_open*(2) defines it, or 0
+
+# LIMITS
+
+A reader refuses a batch that passes these, and goes on to the next.
+
+[[ Payload
+:] 64 MiB
+|  Samples in a batch
+:  131,072
+|  Rows in any other table
+:  524,288
+|  Events
+:  256
+|  One column of strings
+:  16 MiB
+
+*prec* cuts names at 8,191 bytes.
+
+# SEE ALSO
+
+*prec*(1), *prep*(1)

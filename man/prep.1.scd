@@ -1,0 +1,285 @@
+prep(1)
+
+# NAME
+
+prep - report where recorded samples went
+
+# SYNOPSIS
+
+*prep* [_options_] [_file_...]
+
+# DESCRIPTION
+
+*prep* reads what *prec*(1) recorded, and shows it by CPU, process and function,
+by struct member, or by instruction. Every event has a column, and shares weigh
+samples by their period. Ties are broken by the other events and then by name,
+so the output is the same on every run.
+
+Tables of functions need only the recording. Types, source lines and
+disassembly need the binary and its debug info; a file whose build-id is not
+the recorded one is never used.
+
+Names in a recording are not trusted. In every view, each byte of a control
+character or of broken UTF-8 is shown as *\\x*_NN_.
+
+# INPUT AND OUTPUT
+
+*-i*, *--input* _file_
+	The same as naming _file_. The default is *prec.data*, and *-* is
+	standard input.
+
+*--symfs* _dir_
+	Look for binaries and debug files under _dir_ first. Debug files are
+	found by build-id in */usr/lib/debug/.build-id*, and by debuglink beside
+	the binary, in its *.debug* folder, and under */usr/lib/debug*.
+
+*--stdio*
+	Print the report.
+
+*--format* *text*|*json*
+	See *JSON*.
+
+*-o*, *--output* _file_
+	Write the report there. A recording is never overwritten.
+
+*--header*
+	First say where, when and how the recording was made.
+
+*-h*, *--help*, *--version*
+	Print the options, or the version.
+
+# TABLES
+
+Without *--sort*, the table is flat, by *comm,dso,sym*.
+
+*-s*, *--sort* _keys_
+	Nest the table, with a level for each key.
+
+*--flat*
+	One row for each combination of the keys.
+
+*-H*, *--hierarchy*
+	Nest the default keys too.
+
+*--percent-of* *parent*|*total*
+	What a nested row is a share of. The default is *parent*.
+
+*--time-quantum* _length_
+	The slice for the key *time*, such as *10ms* or *2s*. The default is
+	*100ms*.
+
+The keys are:
+
+*cpu*
+	The CPU.
+
+*pid*, *tid*
+	The process or the thread, with its last name. A number that was reused
+	gives separate rows.
+
+*comm*
+	The thread's name at the time of the sample.
+
+*dso*
+	The executable or library.
+
+*sym*
+	The function that the sampled address is in. C++ and Rust names are
+	demangled, without parameters. Functions of the same name in different
+	binaries are different rows. A function that has lost its name is shown
+	as _binary_*+*_address_.
+
+*type*, *member*
+	What was accessed: *struct node*, or *struct node.run.next*. One access
+	to several members gives *.{a+b}*, and one that may be to any of a
+	union's gives *.{a|b}*. With no type, the reason stands in parentheses.
+
+*time*
+	The start of the slice, in seconds. These rows come in order of time.
+
+# DATA TYPES
+
+*--data-type*[*=*_type_]
+	Print each type that was accessed as a declaration, with each member's
+	share of the type's cost, and its holes, padding and cache lines. A
+	footer gives each type's share of the events, and accounts for the
+	samples that have none. See *prec-types*(7).
+
+	With _type_, print only that one, with the functions and source lines
+	behind each member. The name may leave out *struct*, namespaces and
+	template arguments, be a typedef, or hold *\** and *?*.
+
+A large member that has no samples is printed without its own members, unless
+its type was asked for. The reasons for having no type are:
+
+*not-memory*
+	The instruction accesses no memory.
+
+*stack*
+	A push, pop, call or return, the canary, or a slot with no name that is
+	addressed from the stack or frame pointer.
+
+*generated*
+	The GOT, or a jump table.
+
+*no-code*
+	The code can't be read: the binary is gone or changed, or it is the
+	kernel's or a JIT compiler's.
+
+*no-debug-info*
+	The binary has no DWARF. The footer names it.
+
+*imprecise*
+	The event doesn't tell which instruction, as with plain *cycles*.
+
+*ambiguous*
+	More than one instruction, or more than one type, is possible.
+
+*unresolved*
+	The debug info doesn't lead to a type.
+
+*filtered*
+	Left out by a filter, by *--percent-limit*, or by naming another type.
+
+# ANNOTATION
+
+*--annotate*[*=*_symbol_]
+	Disassemble each sampled function, or those called _symbol_, with source
+	lines and the member that each instruction accesses. The name may leave
+	out classes and namespaces, or hold *\** and *?*.
+
+	A timer sample is charged to the instruction that stalled, and a
+	callee's return to the call. Samples that could belong to several
+	instructions stand on a line of their own. *=>* marks the hottest
+	instruction. Source text is left out if its file is newer than the
+	binary.
+
+*--percent-type* *local-period*|*global-period*|*local-hits*|*global-hits*
+	Whether an instruction's share is of its function or of the whole
+	recording, and by period or by number of samples. The hottest
+	instruction is the one with the highest such share of the sort event;
+	the other events break ties.
+
+# ALL VIEWS
+
+*--group-sort-idx* _n_
+	Order by event _n_, counted from 0.
+
+*--percent-limit* _n_
+	Hide rows, types and functions that show less than _n_% in every column.
+
+*-n*, *--show-nr-samples*
+	Show the number of samples too.
+
+# FILTERS
+
+Each takes a list with commas, and may be repeated. Names may hold *\** and *?*.
+As in perf, these hide rows and leave the totals as they are:
+
+*-c*, *--comms* _names_; *-d*, *--dsos* _names_; *-S*, *--symbols* _names_
+	Only these commands, binaries or functions.
+
+*--pid* _pids_; *--tid* _tids_
+	Only these processes or threads.
+
+These choose which samples are read at all, so shares are of what is left:
+
+*-C*, *--cpu* _cpus_
+	Only these CPUs.
+
+*--time* _ranges_
+	_start_*,*_stop_ in seconds, as *--header* and the key *time* show them;
+	either may be left out, and spaces separate several. Or shares of the
+	run, with commas between: *10%-20%*, or *10%/2* for the second tenth.
+
+# JSON
+
+*--format json* prints one object. Fields may be added, but none is renamed or
+removed while *schema* is 1. *samples*, *period* and *percent* are arrays in the
+order of *events*. Addresses are hexadecimal strings.
+
+```
+{"schema": 1, "complete": true, "lost": 0, "throttled": 0,
+ "events": [{"name": "mem-loads", "source": "timer",
+             "samples": 3120, "period": 780000000}],
+ ...}
+```
+
+*source* is *timer*, *pebs*, *ibs*, *hardware*, *software*, *tracepoint* or
+*breakpoint*. *--header* adds *header*, with an object of strings for each file.
+
+## Tables
+
+```
+"sort": ["pid", "sym"],
+"rows": [{"keys": {"pid": 4121}, "names": {"pid": "server"},
+          "samples": [], "period": [], "percent": [], "rows": []}]
+```
+
+A flat row has all its keys in *keys*. *cpu*, *pid*, *tid* and *time* are
+numbers, and *dso* is the file's base name. Rows of the last level have no
+*rows*.
+
+## Data types
+
+```
+"types": [{"name": "struct node", "dso": "server", "size": 32,
+           "samples": [], "period": [], "percent": [],
+           "holes": [{"offset": 4, "size": 4}], "padding": 0,
+           "members": [{"name": "key", "type": "int",
+                        "offset": 0, "size": 4, "samples": [],
+                        "period": [], "percent": [], "members": []}]}],
+"untyped": [{"reason": "no-debug-info", "dsos": ["libz.so.1"],
+             "samples": [], "period": [], "percent": []}]
+```
+
+*types* and *untyped* together account for every sample of *events*, which
+leaves out the timer's *other*. A type's percent is of its event's total, and a
+member's is of its outermost type, from whose start its offset counts. Members
+need not sum to their parent: each one that an access may touch counts it. An
+array has its element's members, at the offsets of the first element.
+
+A base class has *"base": true*, and a bitfield has *bit_offset* and *bit_size*.
+With a named type, members have *uses*: objects with *sym*, *file*, *line* and
+the three arrays.
+
+## Annotation
+
+```
+"percent_type": "local-period",
+"functions": [{"name": "walk", "dso": "server",
+               "samples": [], "period": [], "percent": [],
+               "instructions": [{"address": "0x1180",
+                   "text": "movq    (%rdi), %rcx",
+                   "file": "walk.c", "line": 16, "source": "...",
+                   "type": "struct node", "member": "struct node.key",
+                   "samples": [], "period": [], "percent": [],
+                   "hottest": true}],
+               "unattributed": {"samples": [], "period": [],
+                                "percent": []}}]
+```
+
+*file*, *line*, *source*, *type* and *member* are there only when known.
+
+# EXIT STATUS
+
+*0*
+	Success. A recording with no samples gets an explanation.
+
+*2*
+	Bad usage, or a file that can't be read.
+
+*3*
+	The recording is damaged or unfinished. All that is sound was reported,
+	and standard error says what is missing.
+
+# DIFFERENCES FROM PERF REPORT
+
+*--sort* nests, and a nested row is a share of its parent. *pid* is the process,
+and *tid* the thread. Symbols lose their version, as in *@@GLIBC_2.34*. Of a
+function's aliases, the one with the fewest leading underscores is shown, and then
+the shortest: *free*, where perf has *cfree*.
+
+# SEE ALSO
+
+*prec*(1), *prec.data*(5), *prec-types*(7)

@@ -1,0 +1,54 @@
+"""How much of real programs' memory cost gets a type, how often that is wrong, and how fast."""
+
+import json
+from typing import Any
+
+from measure import (MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter,
+                     print_comparison_heading, print_heading, print_race, print_row)
+
+
+def share(part: int, whole: int, digits: int = 1) -> str:
+    return f"{100 * part / max(whole, 1):.{digits}f}%"
+
+
+def cost(entries: list[Any]) -> int:
+    return sum(sum(entry["period"]) for entry in entries)
+
+
+def wrong_answers(checks: list[Any]) -> list[str]:
+    totals = [[sum(check[unit][count] for check in checks) for count in ("wrong", "answered")]
+              for unit in ("samples", "instructions")]
+    return [f"{share(wrong, answered, 2)} of {answered:,}" for wrong, answered in totals]
+
+
+def coverage(bench: Bench, recording: str) -> list[str]:
+    report = bench.report("-i", recording, "--data-type")
+    types = report["types"]
+    whole = cost(types) + cost([rest for rest in report["untyped"] if rest["reason"] != "stack"])
+    with_members = [found for found in types if found["members"]]
+    return [share(cost(types), whole), share(cost(with_members), whole)]
+
+
+def run(bench: Bench) -> None:
+    bench.compile("g++", "-std=c++17", "-O2", "-g", PROGRAMS / "containers.cpp", "-o", "cpp")
+    bench.compile("rustc", "-O", "-g", PROGRAMS / "containers.rs", "-o", "rust")
+    programs: dict[str, Command] = {
+        "interpreter.py": interpreter(4), "containers.cpp": ["./cpp"], "containers.rs": ["./rust"],
+    }
+
+    print_heading("Types", "Program", "Typed", "With a member", "Wrong, by sample",
+                  "Wrong, by instruction")
+    checks = []
+    for name, command in programs.items():
+        bench.run([bench.prec, "-e", MEMORY_EVENTS, "-o", f"{name}.data", *command])
+        checks.append(
+            json.loads(bench.output(bench.build / "tests" / "hidden_variables", f"{name}.data")))
+        print_row(name, *coverage(bench, f"{name}.data"), *wrong_answers(checks[-1:]))
+    print_row("All three", "", "", *wrong_answers(checks))
+
+    bench.run([bench.perf, "record", "-e", "cpu-clock", "-F", "3999", "-o", "types.perf",
+               *programs["interpreter.py"]])
+    print_comparison_heading("Speed of the data-type view")
+    print_race("`--data-type`, CPython", bench.race(
+        [bench.prep, "-i", "interpreter.py.data", "--data-type"],
+        [bench.perf, "annotate", "-i", "types.perf", "--stdio", "--data-type"], runs=5))

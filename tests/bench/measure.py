@@ -1,0 +1,119 @@
+"""Runs and times the tools under comparison, and prints the results as a Markdown table."""
+
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Union
+
+ROOT = Path(__file__).resolve().parents[2]
+WORKLOADS = ROOT / "tests" / "workloads"
+PROGRAMS = WORKLOADS / "programs"
+MEMORY_EVENTS = "{mem-loads,mem-stores}"
+
+Command = list[Union[str, Path]]
+
+
+@dataclass
+class Usage:
+    seconds: float
+    cpu_seconds: float
+
+
+def interpreter(seconds: float) -> Command:
+    return ["/usr/bin/python3.11", PROGRAMS / "interpreter.py", str(seconds)]
+
+
+def find_perf() -> str:
+    """Debian 12's own perf is 6.1, which has no data-type profiling."""
+    builder = ROOT.parent / "shared" / "peer" / "build-perf"
+    perf = os.environ.get("PERF") or shutil.which("perf")
+    if perf and re.search(r"version 6\.12\b", subprocess.getoutput(f"'{perf}' --version")):
+        return perf
+    if builder.exists():
+        return subprocess.check_output(["bash", builder], text=True).strip()
+    sys.exit("the benchmarks compare with perf 6.12: set PERF to the path of one")
+
+
+class Bench:
+    def __init__(self, build: Path, folder: Path) -> None:
+        self.build = build
+        self.folder = folder
+        self.prec = build / "bin" / "prec"
+        self.prep = build / "bin" / "prep"
+        self.perf = find_perf()
+        # perf would otherwise fill a cache in the home folder, and ask debuginfod servers.
+        self.environment = {**os.environ, "HOME": str(folder), "DEBUGINFOD_URLS": ""}
+
+    def output(self, *command: Union[str, Path]) -> str:
+        return subprocess.check_output(command, cwd=self.folder, env=self.environment, text=True)
+
+    def compile(self, *command: Union[str, Path]) -> None:
+        subprocess.check_call(command, cwd=self.folder)
+
+    def report(self, *words: Union[str, Path]) -> Any:
+        return json.loads(self.output(self.prep, "--format", "json", *words))
+
+    def samples(self, recording: str) -> int:
+        events = self.report("-i", recording, "--sort", "comm")["events"]
+        return sum(event["samples"] for event in events)
+
+    def perf_samples(self, recording: str) -> int:
+        found = re.search(r"SAMPLE events: +(\d+)",
+                          self.output(self.perf, "report", "--stats", "-i", recording))
+        return int(found[1]) if found else 0
+
+    def size(self, name: str) -> int:
+        return (self.folder / name).stat().st_size
+
+    def run(self, command: Command) -> Usage:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=self.folder, env=self.environment,
+                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            sys.exit(f"{command} exited {process.returncode}")
+        return Usage(seconds, usage.ru_utime + usage.ru_stime)
+
+    def peak_mib(self, command: Command) -> float:
+        """A child of this script would report the script's own memory, if that is the larger."""
+        self.run(["/usr/bin/time", "-f", "%M", "-o", "peak", *command])
+        return int((self.folder / "peak").read_text()) / 1024
+
+    def race(self, ours: Command, theirs: Command, runs: int = 7) -> tuple[float, float]:
+        """The median seconds of each, run in turns after one run to warm the caches."""
+        turns = [(self.run(ours).seconds, self.run(theirs).seconds) for _ in range(runs + 1)][1:]
+        return (statistics.median(turn[0] for turn in turns),
+                statistics.median(turn[1] for turn in turns))
+
+
+def print_heading(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    print_row(*columns)
+    print("|" + "---|" * len(columns))
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_comparison(what: str, ours: float, theirs: float, unit: str) -> None:
+    """For a figure of which less is better."""
+    print_row(what, f"{ours:,.{2 if ours < 10 else 1}f} {unit}", f"{theirs:,.1f} {unit}",
+              f"{theirs / ours:.1f}")
+
+
+def print_race(what: str, seconds: tuple[float, float]) -> None:
+    print_comparison(what, 1000 * seconds[0], 1000 * seconds[1], "ms")
+
+
+def print_comparison_heading(title: str) -> None:
+    print_heading(title, "Work", "prec and prep", "perf 6.12", "perf / ours")

@@ -1,0 +1,24 @@
+"""Usage: run.py BUILD [NAME...]      Runs the named benchmarks, or all; see ../BENCHMARKS.md."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import data_types
+import tables
+from measure import Bench
+
+BENCHMARKS = {"tables": tables.run, "types": data_types.run}
+
+
+def main() -> None:
+    names = sys.argv[2:] or list(BENCHMARKS)
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"no benchmark is called {unknown.pop()}; there are: {' '.join(BENCHMARKS)}")
+    for name in names:
+        with tempfile.TemporaryDirectory(prefix="prec-bench-") as folder:
+            BENCHMARKS[name](Bench(Path(sys.argv[1]).resolve(), Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

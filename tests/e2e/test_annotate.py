@@ -1,0 +1,79 @@
+"""The annotation view."""
+
+import os
+import shutil
+import time
+
+from harness import MEMORY_EVENTS, WORKLOADS, ToolTest, needs_sampling
+
+
+def hottest(function):
+    (instruction,) = [found for found in function["instructions"] if found["hottest"]]
+    return instruction
+
+
+@needs_sampling
+class AnnotateTest(ToolTest):
+    def function(self, name, *words):
+        (function,) = self.report(f"--annotate={name}", *words)["functions"]
+        return function
+
+
+class ExactSamples(AnnotateTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copy(WORKLOADS / "layouts.c", self.folder)
+        self.program = self.compile(self.folder / "layouts.c")
+        self.prec("-e", "page-faults", "-c", "1", self.program)
+
+    def test_each_access_has_its_cost_member_and_source(self):
+        function = self.function("link_and_place")
+        sampled = [(found["member"], found["samples"], found["percent"], found["source"])
+                   for found in function["instructions"] if found["samples"][0]]
+        self.assertEqual(sampled, [
+            ("struct record.run.prev", [10], [25.0], "records[i].run.prev = records;"),
+            ("struct record.corners.y", [30], [75.0], "records[i].corners[corner].y = 1;")])
+        self.assertEqual(hottest(function)["member"], "struct record.corners.y")
+
+    def test_the_instructions_are_objdumps(self):
+        listing = self.run_tool("objdump", "--disassemble=link_and_place", "--no-show-raw-insn",
+                                self.program).stdout
+        addresses = [int(line.split(":")[0], 16) for line in listing.splitlines() if ":\t" in line]
+        instructions = self.function("link_and_place")["instructions"]
+        self.assertEqual([int(found["address"], 16) for found in instructions], addresses)
+
+    def test_the_text_marks_the_hottest_instruction(self):
+        text = self.prep("--annotate=link_and_place").stdout
+        self.assertRegex(text, r"75\.00 => +[0-9a-f]+:  movw .*# struct record\.corners\.y\n")
+        self.assertRegex(text, r"layouts\.c:\d+  records\[i\]\.run\.prev = records;\n")
+        self.assertEqual(text.count("=>"), 1)
+
+    def test_global_percentages_are_of_the_whole_recording(self):
+        report = self.report("--annotate=set_keys", "--percent-type", "global-hits")
+        self.assertAlmostEqual(hottest(report["functions"][0])["percent"][0],
+                               100 * 60 / report["events"][0]["samples"], places=3)
+
+    def test_without_a_name_all_functions_come_hottest_first(self):
+        functions = self.report("--annotate", "--dsos", "layouts")["functions"]
+        self.assertEqual([found["name"] for found in functions[:2]], ["set_keys", "link_and_place"])
+
+    def test_source_that_was_edited_since_the_build_is_left_out(self):
+        later = time.time() + 60
+        os.utime(self.folder / "layouts.c", (later, later))
+        instruction = hottest(self.function("set_keys"))
+        self.assertIn("line", instruction)
+        self.assertNotIn("source", instruction)
+
+    def test_a_mistyped_function_gets_a_suggestion(self):
+        self.assertIn("did you mean set_keys?", self.prep("--annotate=setkeys").stderr)
+
+    def test_a_missing_binary_is_explained(self):
+        self.program.unlink()
+        self.assertIn("is gone", self.prep("--annotate=set_keys").stdout)
+
+
+class TimerSamples(AnnotateTest):
+    def test_the_instruction_that_stalled_is_charged_and_not_the_next(self):
+        for events in (MEMORY_EVENTS, "cpu-clock"):
+            self.prec("-e", events, self.compile("list_walk.c"))
+            self.assertEqual(hottest(self.function("walk"))["member"], "struct node.key", events)

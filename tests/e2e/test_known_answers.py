@@ -1,0 +1,69 @@
+"""The timer source names the member that each workload of cases.tsv is built to stall on."""
+
+import csv
+import json
+import platform
+import re
+import shlex
+import unittest
+
+from harness import BUILD, MEMORY_EVENTS, SANITIZED, WORKLOADS, ToolTest, all_members
+from harness import needs_sampling
+
+with open(WORKLOADS / "cases.tsv", newline="") as table:
+    CASES = list(csv.DictReader(table, delimiter="\t"))
+
+
+@needs_sampling
+@unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+class KnownAnswers(ToolTest):
+    def fault_of(self, case):
+        self.prec("-e", MEMORY_EVENTS, "./workload")
+        report = self.report("--data-type")
+        if report["events"][0]["source"] != "timer":
+            self.skipTest("the answers are shares of time, and this machine counts accesses")
+        column = [event["name"] for event in report["events"]].index(case["column"])
+        hottest = max(report["types"], key=lambda found: found["period"][column])
+        if not re.search(rf"\b{case['type']}\b", hottest["name"]):
+            return f"the hottest type is {hottest['name']}"
+        members = [member for _, member in all_members(hottest)]
+        wanted = [member for member in members if member["name"] in case["members"].split(",")]
+        share = sum(member["percent"][column] for member in wanted)
+        if share < float(case["least_percent"]):
+            return f"{case['members']} has only {share}%"
+        innocent = sum(sum(member["period"]) for found in report["types"]
+                       for _, member in all_members(found) if member["name"] == case["innocent"])
+        if 5 * innocent > sum(sum(member["period"]) for member in wanted):
+            return f"{case['innocent']} is blamed"
+        return None
+
+    def check(self, case, *flags):
+        compiler, *usual = shlex.split(case["compile"])
+        self.compile(case["source"], *usual, *flags, compiler=compiler, name="workload")
+        # Two threads that a busy machine puts on one CPU don't contend.
+        faults = []
+        while len(faults) < 3 and (fault := self.fault_of(case)):
+            faults.append(fault)
+        self.assertLess(len(faults), 3, faults)
+
+    def test_each_case(self):
+        for case in CASES[:2] if SANITIZED else CASES:
+            with self.subTest(case["source"]):
+                self.check(case)
+
+    def test_unoptimised_stores_are_not_blamed_on_the_loop_counter(self):
+        case = next(case for case in CASES if case["source"] == "scatter.c")
+        self.check({**case, "compile": "clang"}, "-O0")
+
+
+@needs_sampling
+class HiddenVariables(ToolTest):
+    def score(self, *flags):
+        self.prec("-e", "page-faults", "-c", "1", self.compile("punned.c", "-static", *flags))
+        done = self.run_tool(BUILD / "tests" / "hidden_variables", "prec.data", "-v")
+        self.assertGreater(json.loads(done.stdout)["instructions"]["answered"], 0)
+        return done.stderr
+
+    def test_the_check_of_accuracy_catches_a_wrong_answer(self):
+        self.assertIn("struct declared at 8, not struct actual at 8", self.score("-DPUN"))
+        self.assertNotIn("struct declared", self.score())

@@ -1,0 +1,73 @@
+#include "report/annotate/annotation.h"
+#include "tests/support/unit.h"
+
+enum {
+	EVENTS = 2,
+	INSTRUCTIONS = 3
+};
+
+/* The index of the hottest of three instructions. */
+static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_type type,
+			uint64_t sort_event)
+{
+	struct report_options options = { .sort_event = sort_event };
+	struct report report = { .options = &options, .profile.catalog.events.count = EVENTS };
+	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
+
+	annotation->costs = report.profile.totals;
+	for (uint32_t i = 0; i < INSTRUCTIONS; i++) {
+		vector_push(&annotation->instructions, { .costs = costs[i] });
+		vector_push(&annotation->by_heat, i);
+		for (int event = 0; event < EVENTS; event++)
+			cost_add(&report.profile.totals[event], costs[i][event]);
+	}
+	annotation_rank(annotation, &report, type);
+	return annotation->by_heat.at[0];
+}
+
+TEST(hottest_follows_the_percent_type_and_the_event)
+{
+	struct cost costs[INSTRUCTIONS][EVENTS] = {
+		{ { .samples = 1, .period = 10 }, { 7, 70 } },
+		{ { .samples = 9, .period = 20 }, { 1, 10 } },
+		{ { .samples = 2, .period = 90 }, { 1, 10 } },
+	};
+
+	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 0), 2);
+	assert_int_equal(hottest(costs, PERCENT_GLOBAL_PERIOD, 0), 2);
+	assert_int_equal(hottest(costs, PERCENT_LOCAL_HITS, 0), 1);
+	assert_int_equal(hottest(costs, PERCENT_GLOBAL_HITS, 0), 1);
+	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 1), 0);
+}
+
+TEST(later_events_break_ties)
+{
+	struct cost costs[INSTRUCTIONS][EVENTS] = {
+		{ { 5, 50 }, { 1, 10 } },
+		{ { 5, 50 }, { 2, 20 } },
+		{ { 1, 10 }, { 9, 90 } },
+	};
+
+	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 0), 1);
+}
+
+TEST(what_capstone_cannot_decode_still_has_text)
+{
+	static const uint8_t kmovd[] = { 0xc5, 0xfb, 0x93, 0xc0 };
+	AUTO(disassembler_destroy_at) struct disassembler *disassembler = disassembler_create();
+	AUTO_FREE char *text = disassembler_text(disassembler, kmovd, sizeof(kmovd), 0x1000);
+
+	assert_contains(text, "kmovd");
+	assert_contains(text, "%k0, %eax");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(hottest_follows_the_percent_type_and_the_event),
+		cmocka_unit_test(later_events_break_ties),
+		cmocka_unit_test(what_capstone_cannot_decode_still_has_text),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
