@@ -56,6 +56,14 @@ With no command, the recording runs until Ctrl-C, or until the targets exit.
 	Record data addresses. Memory events, page faults and breakpoints always
 	do.
 
+*-g*, *--stacks*
+	Record whole call stacks; see *STACKS*.
+
+*--call-graph* *fp*|*dwarf*[*,*_bytes_]
+	*dwarf* is *-g*, with a window of _bytes_ (default 16384, at most 65528).
+	*fp* has the kernel follow frame pointers: cheaper, but right only if
+	every binary keeps them.
+
 *-D*, *--delay* _ms_
 	Wait this long before sampling.
 
@@ -165,6 +173,37 @@ With *ibs* and *timer*, both events share one counter, so they must have the
 same rate and the same *u* or *k*. An event that names its PMU, such as
 *cpu_core/mem-loads,ldlat=30/P*, never falls back.
 
+# STACKS
+
+With *-g*, the kernel copies the top of the user stack with each sample, and
+*prec* unwinds it at once, by *.eh_frame* or *.debug_frame*. Only the chain of
+return addresses is stored: *no stack contents reach the file*. Signal frames,
+the vDSO and PLT stubs are followed, and kernel frames are joined to user frames.
+Code that has no table, as from a JIT compiler, is followed by frame pointer.
+
+A stack that outgrows the window, is deeper than 1,500 frames, or can't be
+followed is marked as *cut*. The summary counts those, and *prep* shows *[cut]* at
+their root. A larger window helps the first kind. Unwinding is for x86-64
+processes only.
+
+# SYMBOLS
+
+Each binary is opened when it is mapped, through the process's own view of the
+file system, and is used only if its build-id or inode is the mapped one. So
+names stay right when a binary is deleted, rebuilt or replaced, runs from a
+memfd, or is in another mount namespace. A library that is overwritten in place
+gives no more names.
+
+Names come from the symbol table, a separate debug file, or MiniDebugInfo. PLT
+stubs are called _name_*@plt*. Functions with no name are told apart by their
+*.eh_frame* ranges, and *prep* names them if a debug file turns up.
+
+Anonymous code belongs to *[jit:*_pid_*]*, and is named from the process's
+*/tmp/perf-*_pid_*.map*: lines of a start and a size in hexadecimal, and a name.
+The names go into the recording, even those written as the process exits. A map
+is ignored if it is older than the process, or belongs to a user other than the
+process's or root.
+
 # PRIVILEGES
 
 What an ordinary user may do depends on *kernel.perf_event_paranoid*:
@@ -197,7 +236,7 @@ and what was written can be reported.
 
 # DIFFERENCES FROM PERF RECORD
 
-The CPU and the time are always recorded. Times are on *CLOCK_MONOTONIC*.
+*-g* needs no frame pointers. The CPU and the time are always recorded. Times are on *CLOCK_MONOTONIC*.
 *mem-loads* and *mem-stores* bring their data addresses and precision with them.
 Registers are used while recording, and are never stored.
 

@@ -61,7 +61,7 @@ be added within a version, so a reader passes over those that it doesn't know.
 
 The payload follows, with no padding. Type 1 is a batch. Type 2 is the last
 batch: it marks a clean end, and its totals are final. The first batch has no
-samples.
+samples. Type 3 is a pack; see *PACKS*.
 
 After a header or a payload that fails its check, a reader searches for the next
 marker, from just behind the last one. A gap in the sequence is a missing chunk,
@@ -134,14 +134,15 @@ Every batch has *host* and *arch*. The first and the last also have *kernel*,
 . _source_: 0 unknown, 1 timer, 2 pebs, 3 ibs, 4 other hardware, 5 software,
   6 tracepoint, 7 breakpoint
 . _role_: 0 plain, 1 loads, 2 stores, 3 the timer's *other*
-. _flags_: 1 user space is left out, 2 the kernel is left out
+. _flags_: 1 user space is left out, 2 the kernel is left out, 4 it has stacks
 . _frequency_: in hertz, or 0
 . _period_: or 0
 
 ## binaries
 
 . _path_ (string): as the process saw it, or a name in brackets
-. _build_id_ (string): in hexadecimal, or empty. For a file that has none:
+. _build_id_ (string): in hexadecimal, or empty. For anonymous memory it only
+  tells processes apart. For a file that has none:
   "xxh128-" and the canonical XXH3 128-bit hash of the whole file.
 . _kind_: 0 no mapping, 1 file, 2 vDSO, 3 anonymous memory, 4 kernel,
   5 kernel module
@@ -157,6 +158,8 @@ memory.
 . _binary_: reference
 . _start_: an address in the binary
 . _name_ (string): mangled
+. _late_size_: if not 0, the row is a JIT compiler's name for that many bytes,
+  which earlier batches had in no known function
 
 A function with no name is known only by its extent. With _start_ 0 as well, it
 stands for all that lies in no known function.
@@ -169,7 +172,8 @@ stands for all that lies in no known function.
 ## frames
 
 . _parent_: reference*?* to an earlier frame: the caller's
-. _location_: reference
+. _location_: reference; one byte before the return address, unless the frame was
+  interrupted
 
 ## tasks
 
@@ -242,6 +246,62 @@ Grouped by CPU, and within that in order of time.
 . _address_: of the data, in memory; 0 if unknown
 . _weight_: the access's latency in cycles, or 0
 . _data_source_: as *perf_event_open*(2) defines it, or 0
+
+# PACKS
+
+*prep --pack* adds, before the last batch, what the views need to know about each
+binary. A pack is a list of tables like a batch, and stands alone; a large binary
+has several. Tables that begin with an address are sorted by it. _Text_ is a
+reference to the table *texts*.
+
+*binaries*
+	_name_ (string): the base name, or the path if there is no build-id;
+	_build_id_ (string); _flags_: 1 the file was found, 2 it had debug info.
+	The first row is the pack's subject. The others only described types.
+
+*texts*
+	_text_ (string).
+
+*types*
+	_name_, _alias_, _declared_in_ (strings); _kind_: 0 opaque, 1 integer,
+	2 floating-point, 3 pointer, 4 array, 5 struct, 6 union, 7 function;
+	_is_byte_; _origin_: reference to a binary; _element_: reference*?* to an
+	earlier type; _member_count_; _declared_alignment_; _size_; _count_: of
+	elements, 0 if flexible; _identity_: equal for the same type.
+
+*members*
+	Those of each type in turn. _name_, _type_name_ (strings); _type_:
+	reference to an earlier type than their own; _offset_; _size_; _bit_size_;
+	_bit_offset_; _is_base_.
+
+*functions*
+	Names that the recorder lacked. _recorded_: the address as the batches
+	have it; _unread_; _address_: the same as linked; _start_; _name_ (string).
+
+*instructions*
+	_address_; _length_; _flags_: 1 the first of its function, 2 a jump's
+	target, 4 a call, 8 it accesses memory; _target_ (zigzag): from its
+	address, or -2^31 for none; _text_ (string), with a byte 1 for the target.
+
+*accesses*
+	_address_; _operand_: 1 the load, which stands for the others unless they
+	have rows, 2 the store, 3 either; _outcome_: 0 unresolved, 1 typed,
+	2 ambiguous, 3 stack, 4 generated, 5 not memory, 6 no code;
+	_value_class_: 0 any, 1 integer, 2 floating-point; _size_; _bits_: a mask
+	of those that matter, or 0; _type_: reference*?*; _offset_ in it; _stride_:
+	of an index into an array inside it; _alternative_: how much further on
+	the access may be instead; _via_: text*?*.
+
+*calls*
+	Inlined calls. _parent_: reference*?* to an earlier call; _name_: text;
+	_file_: text*?*, and _line_, of the call.
+
+*lines*
+	_address_; _file_: text*?*; _line_; _source_: text*?*; _call_: reference*?*
+	to the innermost call that was inlined there.
+
+*globals*
+	_start_; _type_: reference; _name_ (string).
 
 # LIMITS
 

@@ -33,11 +33,24 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	found by build-id in */usr/lib/debug/.build-id*, and by debuglink beside
 	the binary, in its *.debug* folder, and under */usr/lib/debug*.
 
+*--debuginfod*
+	Ask the servers in *DEBUGINFOD_URLS* for binaries and debug files that are
+	missing. Without this option nothing touches the network. A server gets
+	10 seconds to send data and 300 for a file (*DEBUGINFOD_TIMEOUT*,
+	*DEBUGINFOD_MAXTIME*), and after one failure none is asked again.
+	Downloads are kept only if *DEBUGINFOD_CACHE_PATH* names a place.
+
+*--pack* _file_
+	Write a copy of the recording from which every view prints the same on a
+	machine that has none of the binaries. It holds the sampled functions'
+	disassembly *and source lines*, and the types that they access, but no
+	ELF or DWARF. An existing _file_ becomes _file_*.old*.
+
 *--stdio*
 	Print the report.
 
-*--format* *text*|*json*
-	See *JSON*.
+*--format* *text*|*json*|*folded*
+	See *JSON* and *STACKS*.
 
 *-o*, *--output* _file_
 	Write the report there. A recording is never overwritten.
@@ -89,6 +102,10 @@ The keys are:
 	binaries are different rows. A function that has lost its name is shown
 	as _binary_*+*_address_.
 
+*srcline*, *srcfile*
+	The source line or file. A timer sample counts for the instruction that
+	stalled.
+
 *type*, *member*
 	What was accessed: *struct node*, or *struct node.run.next*. One access
 	to several members gives *.{a+b}*, and one that may be to any of a
@@ -96,6 +113,30 @@ The keys are:
 
 *time*
 	The start of the slice, in seconds. These rows come in order of time.
+
+# STACKS
+
+These need a recording made with *prec -g*. Inlined functions are frames of their
+own, marked *(inlined)*; their own cost stays with the function that they are in.
+A stack that is not whole has *[cut]* at its root.
+
+*--children*
+	A row counts every sample that has it anywhere in its stack, once however
+	deep the recursion, and rows go by that. Its own cost is in the columns
+	marked *self*. *--dsos* and *--symbols* then match any frame.
+
+*-g*, *--call-graph*[*=callers*|*callees*][*,*_percent_]
+	Under each row of the last level, show who called it (*<-*) and what it
+	called (*->*), or only one of those. Calls that follow without a choice
+	stay in line. Branches below _percent_ of the total (default 0.5) are left
+	out.
+
+*--no-inline*
+	Leave inlined functions out, which needs no debug info.
+
+*--format folded*
+	A line for each stack, as flame graph tools read them: the command and
+	the frames with *;* between, and the period of the sort event.
 
 # DATA TYPES
 
@@ -218,7 +259,12 @@ order of *events*. Addresses are hexadecimal strings.
 
 A flat row has all its keys in *keys*. *cpu*, *pid*, *tid* and *time* are
 numbers, and *dso* is the file's base name. Rows of the last level have no
-*rows*.
+*rows*. An inlined function has *"inlined": true*.
+
+The three arrays are always a row's own cost. *--children* adds *children*, an
+object with the inclusive ones. *-g* adds *callers* and *callees*: lists of objects
+with *sym*, *dso*, the three arrays, and again *callers* or *callees*. Either option
+adds *cut_stacks* to the envelope.
 
 ## Data types
 

@@ -8,7 +8,9 @@
 #include "common/base/text.h"
 
 enum {
-	MOST_RING_PAGES = 1 << 18
+	MOST_RING_PAGES = 1 << 18,
+	USUAL_STACK_BYTES = 16384,
+	MOST_STACK_BYTES = 65528,
 };
 
 static struct error *add_events(void *options, const char *value)
@@ -76,6 +78,25 @@ static struct error *set_ring_size(void *context, const char *value)
 	return NULL;
 }
 
+static struct error *set_call_graph(void *options, const char *value)
+{
+	static const char *const methods[] = { "fp", "dwarf", NULL };
+	struct sampling_request *request = &((struct record_options *)options)->request;
+	AUTO_FREE char *copy = must_strdup(value ?: "dwarf");
+	char *size = copy;
+	uint64_t bytes = USUAL_STACK_BYTES;
+	int unwinds = 0;
+
+	TRY(option_choice(strsep(&size, ","), methods, &unwinds));
+	if (size && !unwinds)
+		return error_new("fp copies no stack, so it takes no size");
+	if (size)
+		TRY(option_number(size, 8, MOST_STACK_BYTES, &bytes));
+	request->call_graph = unwinds ? CALL_GRAPH_UNWIND : CALL_GRAPH_FRAME_POINTERS;
+	request->stack_bytes = bytes;
+	return NULL;
+}
+
 static struct error *set_output(void *options, const char *value)
 {
 	((struct record_options *)options)->output = value;
@@ -96,6 +117,11 @@ static const struct option_spec specs[] = {
 	{ "freq", 'F', "HZ", "samples a second, or max (default: 3999)", CALL(set_frequency) },
 	{ "count", 'c', "PERIOD", "one sample every PERIOD events", CALL(set_period) },
 	{ "data", 'd', NULL, "record data addresses", FLAG(request.data_addresses) },
+	{ "stacks", 'g', NULL, "record whole call stacks; needs no frame pointers",
+	  CALL(set_call_graph) },
+	{ "call-graph", 0, "fp|dwarf[,BYTES]",
+	  "by frame pointers; or as -g, from that much stack (default: 16384)",
+	  CALL(set_call_graph) },
 	{ "delay", 'D', "MS", "wait this long before sampling", CALL(set_delay) },
 	{ .help = "Output" },
 	{ "output", 'o', "FILE", "default: prec.data; - is standard output", CALL(set_output) },
@@ -121,6 +147,7 @@ void record_options_print_help(FILE *out)
 	      "  prec ./server --port 80                       where a command spends its time\n"
 	      "  prec -a -e '<mem-loads,mem-stores>' sleep 5   memory accesses, everywhere\n"
 	      "  prec -p 4121 -F 999                           a running process, until Ctrl-C\n"
+	      "  prec -g ./server                              with call stacks\n"
 	      "  prec -e page-faults -c 1 ./build              every page fault\n"
 	      "\nSee prec(1) for the syntax of events.\n",
 	      out);

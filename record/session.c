@@ -7,16 +7,32 @@
 #include "record/properties.h"
 
 enum {
-	ROUND_MS = 50,
+	ROUND_MS = 25,
+	SHORTEST_WAIT_MS = 2,
+	LARGEST_ROUND = 1 << 20,
 	PROCESSES_BETWEEN_DRAINS = 32,
 };
 
+static void end_round(struct session *session)
+{
+	pipeline_submit(session->pipeline, &session->records);
+	session->last_round = now_ns();
+}
+
 static void drain(struct session *session)
 {
-	byte_buffer records = { 0 };
+	byte_buffer *records = &session->records;
+	size_t seen = records->count;
 
-	rings_drain(&session->rings, &records);
-	pipeline_submit(session->pipeline, &records);
+	rings_drain(&session->rings, records);
+	/* While programs are being started, look often, to catch those that are deleted at once. */
+	bool starting = records->count > seen &&
+			held_files_scan(session->held, records->at + seen, records->count - seen);
+
+	session->wait_ms = starting ? SHORTEST_WAIT_MS : MIN(2 * session->wait_ms, ROUND_MS);
+	if (records->count > LARGEST_ROUND ||
+	    now_ns() - session->last_round >= ROUND_MS * NS_PER_MS)
+		end_round(session);
 }
 
 static struct error *open_counters(struct session *session)
@@ -33,6 +49,8 @@ static struct error *open_counters(struct session *session)
 		scope.delayed = options->delay_ms;
 	}
 	TRY(counters_open(&real_kernel, &options->request, &scope, &session->counters));
+	vector_each(event, &session->counters->events)
+		event->flags |= options->request.call_graph ? EVENT_HAS_STACKS : 0;
 	return rings_map(&session->rings, session->counters, options->ring_pages);
 }
 
@@ -68,8 +86,10 @@ static struct error *prepare(struct session *session)
 	TRY(wakeups_open(&session->wakeups));
 	TRY(wakeups_watch(&session->wakeups, session->counters));
 	properties_gather(options->command_line, &session->strings, &session->properties);
+	session->held = held_files_create(&session->counters->streams);
+	session->wait_ms = SHORTEST_WAIT_MS;
 	return pipeline_create(session->counters, &session->properties, &session->output,
-			       &session->pipeline);
+			       session->held, &session->pipeline);
 }
 
 static struct error *start_tracking(struct session *session)
@@ -122,6 +142,7 @@ static bool is_over(struct session *session)
 
 static struct error *run(struct session *session)
 {
+
 	uint64_t sampling_due =
 		session->options->delay_ms ? now_ns() + session->options->delay_ms * NS_PER_MS : 0;
 
@@ -137,8 +158,9 @@ static struct error *run(struct session *session)
 		}
 		status_update(&session->status, &progress);
 		wakeups_wait(&session->wakeups,
-			     sampling_due ? MIN(ROUND_MS, howmany(sampling_due - now, NS_PER_MS))
-					  : ROUND_MS);
+			     sampling_due
+				     ? MIN(session->wait_ms, howmany(sampling_due - now, NS_PER_MS))
+				     : session->wait_ms);
 		if (!progress.backed_up)
 			drain(session);
 	}
@@ -165,6 +187,7 @@ static struct error *finish(struct session *session)
 	counters_stop(session->counters);
 	pass_signal_on(session);
 	drain(session);
+	end_round(session);
 	status_erase(&session->status);
 	struct error *error =
 		pipeline_finish(session->pipeline, counters_read_lost(session->counters));
@@ -210,6 +233,8 @@ void session_free(struct session *session)
 {
 	command_free(&session->command);
 	pipeline_destroy(session->pipeline);
+	held_files_destroy(session->held);
+	vector_free(&session->records);
 	wakeups_close(&session->wakeups);
 	output_free(&session->output);
 	rings_free(&session->rings);

@@ -15,7 +15,11 @@ struct session {
 	struct rings rings;
 	struct output output;
 	struct wakeups wakeups;
+	struct held_files *held;
 	struct pipeline *pipeline;
+	byte_buffer records; /* drained, but not yet passed on */
+	uint64_t last_round;
+	uint64_t wait_ms;
 	struct status status;
 	struct arena strings;
 	property_vector properties;

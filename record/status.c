@@ -77,6 +77,8 @@ static void add_losses(byte_buffer *line, const struct resolver_counts *counts)
 {
 	if (counts->lost)
 		buffer_printf(line, ", %" PRIu64 " lost", counts->lost);
+	if (counts->cut_stacks)
+		buffer_printf(line, ", %" PRIu64 " stacks cut", counts->cut_stacks);
 	if (counts->throttles)
 		buffer_printf(line, ", throttled %" PRIu64 " times", counts->throttles);
 }

@@ -3,6 +3,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "format/prec/layout.h"
+#include "report/pack.h"
 #include "report/view/view.h"
 
 enum {
@@ -64,9 +65,12 @@ static struct error *run(const struct report_options *options, int *status)
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
 	TRY(check_output(options->output));
-	TRY(report_load(&report, options));
-
-	TRY(write_report(&report, &notes));
+	if (options->copy) {
+		TRY(pack_recording(&report, options, &notes));
+	} else {
+		TRY(report_load(&report, options));
+		TRY(write_report(&report, &notes));
+	}
 	vector_each(note, &notes)
 		tell_user("prep", *note);
 	explain_recordings(&report.profile);

@@ -56,11 +56,33 @@ SETTER(show_annotation)
 
 SETTER(set_format)
 {
-	static const char *const names[] = { "text", "json", NULL };
+	static const char *const names[] = { "text", "json", "folded", NULL };
 	int choice = 0;
 
 	TRY(option_choice(value, names, &choice));
 	OPTIONS->format = choice;
+	return NULL;
+}
+
+SETTER(set_pack)
+{
+	OPTIONS->copy = value;
+	OPTIONS->packs = true;
+	return *value ? NULL : error_new("the file name is empty");
+}
+
+SETTER(set_trees)
+{
+	static const char *const names[] = { "none", "callers", "callees", "both", NULL };
+	AUTO(string_vector_free) string_vector words = { 0 };
+	int choice = 3;
+
+	text_split_list(value ?: "", &words);
+	vector_each(word, &words)
+		if (!parse_fraction(*word, &(double){ 0 }) ||
+		    !parse_fraction(*word, &OPTIONS->tree_limit))
+			TRY(option_choice(*word, names, &choice));
+	OPTIONS->trees = choice;
 	return NULL;
 }
 
@@ -166,6 +188,11 @@ static const struct option_spec specs[] = {
 	  CALL(set_percent_of) },
 	{ "time-quantum", 0, "LENGTH", "the slice for the key time (default: 100ms)",
 	  CALL(set_time_slice) },
+	{ .help = "Stacks (recorded with prec -g)" },
+	{ "children", 0, NULL, "count what a row calls too, beside its own cost", FLAG(inclusive) },
+	{ "call-graph", 'g', "[=callers|callees,PERCENT]",
+	  "show call trees under each row (default: both, to 0.5%)", CALL(set_trees) },
+	{ "no-inline", 0, NULL, "leave inlined functions out of stacks", FLAG(no_inline) },
 	{ .help = "All views" },
 	{ "group-sort-idx", 0, "N", "order by event N, from 0", CALL(set_sort_event) },
 	{ "percent-limit", 0, "N", "hide rows that are below N% in every column",
@@ -186,8 +213,11 @@ static const struct option_spec specs[] = {
 	{ .help = "Input and output" },
 	{ "input", 'i', "FILE", "default: prec.data; - is standard input", CALL(add_input) },
 	{ "symfs", 0, "DIR", "look for binaries and debug files under DIR first", CALL(set_symfs) },
+	{ "debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files",
+	  FLAG(debuginfod) },
+	{ "pack", 0, "FILE", "write a copy that needs no binaries", CALL(set_pack) },
 	{ "stdio", 0, NULL, "print the report", FLAG(stdio) },
-	{ "format", 0, "FORMAT", "text or json", CALL(set_format) },
+	{ "format", 0, "FORMAT", "text, json, or folded stacks", CALL(set_format) },
 	{ "output", 'o', "FILE", "write the report there", CALL(set_output) },
 	{ "help", 'h', NULL, "this text", FLAG(help) },
 	{ "version", 0, NULL, "the version", FLAG(version) },
@@ -208,6 +238,7 @@ void report_options_print_help(FILE *out)
 	      "  prep --data-type                      the hot members of each struct\n"
 	      "  prep --data-type=node                 one struct, and the code behind each member\n"
 	      "  prep --annotate=walk                  one function's instructions\n"
+	      "  prep --sort sym --children -g         inclusive cost, with call trees\n"
 	      "  prep --sort sym --format json         for scripts\n"
 	      "\nExit status: 0; 2 for bad usage or input; 3 if the recording is damaged or unfinished.\n",
 	      out);
@@ -232,7 +263,8 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 {
 	int first;
 
-	*options = (struct report_options){ .tally.time_slice = 100 * NS_PER_MS };
+	*options =
+		(struct report_options){ .tally.time_slice = 100 * NS_PER_MS, .tree_limit = 0.5 };
 	TRY(options_parse(&table, argc, argv, options, &first));
 	TRY(check_operands(options, argv + first));
 	while (first < argc)
@@ -244,6 +276,12 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	if (options->keys.count && options->view != VIEW_TABLE)
 		return error_new(
 			"--sort is for tables\nleave it out, or use the keys type and member instead");
+	if (options->view != VIEW_TABLE &&
+	    (options->inclusive || options->trees || options->format == FORMAT_FOLDED))
+		return error_new(
+			"--children, -g and --format folded are for tables\nleave out the other view");
+	if (options->copy && options->inputs.count > 1)
+		return error_new("only one recording can be copied at a time");
 	if (options->keys.count)
 		return NULL;
 	options->flat = !options->hierarchy;

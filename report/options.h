@@ -14,6 +14,7 @@ enum view {
 enum output_format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
+	FORMAT_FOLDED,
 };
 
 enum percent_type {
@@ -28,7 +29,10 @@ extern const char *const percent_type_names[];
 struct report_options {
 	VECTOR(const char *) inputs;
 	const char *output; /* or NULL */
+	const char *copy;   /* the recording to write instead of a report, or NULL */
+	bool packs;	    /* with what the views need of its binaries */
 	const char *symfs;
+	bool debuginfod;
 	enum view view;
 	const char *subject; /* the type or symbol that the view is about, or NULL for all */
 	enum output_format format;
@@ -36,6 +40,10 @@ struct report_options {
 	sort_key_vector keys;
 	bool flat;
 	bool hierarchy; /* as typed; `flat` has the outcome */
+	bool inclusive;
+	unsigned trees; /* the BIT() of each enum tree_kind to show */
+	double tree_limit;
+	bool no_inline;
 	bool percent_of_total;
 	bool show_samples;
 	double percent_limit;

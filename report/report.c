@@ -2,7 +2,13 @@
 
 #include <inttypes.h>
 
+#include "report/code/late_names.h"
 #include "report/profile/load.h"
+
+static bool shows_stacks(const struct report_options *options)
+{
+	return options->inclusive || options->trees || options->format == FORMAT_FOLDED;
+}
 
 static unsigned details_needed(const struct report_options *options)
 {
@@ -10,6 +16,9 @@ static unsigned details_needed(const struct report_options *options)
 
 	if (options->view != VIEW_TABLE)
 		return details | TYPING_DETAILS;
+	if (shows_stacks(options))
+		details |= DETAIL_STACK | DETAIL_INSTRUCTION |
+			   DETAIL_TASK * (options->format == FORMAT_FOLDED);
 	vector_each(key, &options->keys)
 		details |= (*key)->details;
 	return details;
@@ -25,7 +34,8 @@ static struct error *anchor_times(const char *path, struct time_ranges *times)
 		return error_new(
 			"--time with percentages reads the recording twice, which a pipe doesn't allow\n"
 			"save it to a file first");
-	TRY(profile_load(&survey, path, &(struct tally_request){ .reads_times = true }));
+	TRY(profile_load(&survey, path, &(struct tally_request){ .reads_times = true },
+			 (struct chunk_observer){ 0 }));
 	time_ranges_anchor(times, survey.recordings.at->first_time,
 			   survey.recordings.at->last_time);
 	return NULL;
@@ -42,39 +52,57 @@ static struct error *load_input(struct report *report, const char *path)
 	request.reads_times = report->options->header;
 	if (request.times.relative)
 		TRY(anchor_times(path, &request.times));
-	return profile_load(&report->profile, path, &request);
+	return profile_load(&report->profile, path, &request, (struct chunk_observer){ 0 });
+}
+
+struct error *report_init(struct report *report, const struct report_options *options)
+{
+	report->options = options;
+	report->filter = &options->filter;
+	report->sort_event = options->sort_event;
+	if (options->debuginfod)
+		TRY(debuginfod_create(&report->servers));
+	report->code = code_index_create(&report->profile,
+					 (struct binary_search){ options->symfs, report->servers });
+	report->typing = typing_create(&report->profile, report->code);
+	report->paths = (struct paths){ .catalog = &report->profile.catalog,
+					.code = report->code,
+					.with_inlines = !options->no_inline };
+	vector_each(key, &options->keys)
+		report->paths.with_lines |= (*key)->needs_lines;
+	return NULL;
 }
 
 struct error *report_load(struct report *report, const struct report_options *options)
 {
-	report->options = options;
-	report->binaries =
-		(struct binary_set){ .catalog = &report->profile.catalog, .symfs = options->symfs };
-	report->typing = typing_create(&report->profile, &report->binaries);
+	TRY(report_init(report, options));
 	vector_each(path, &options->inputs)
 		TRY(load_input(report, *path));
-	binary_set_name_functions(&report->binaries, &report->profile.catalog);
-	if (options->view != VIEW_ANNOTATION &&
-	    (details_needed(options) & TYPING_DETAILS) == TYPING_DETAILS)
-		typing_prepare_for_cells(report->typing);
 	if (options->sort_event && options->sort_event >= report_event_count(report))
 		return error_new("--group-sort-idx: there is no event %" PRIu64
 				 "; the recording has %zu, counted from 0",
 				 options->sort_event, report_event_count(report));
+	late_names_apply(&report->profile, report->code);
+	if (options->view != VIEW_ANNOTATION && details_needed(options) & DETAIL_DATA)
+		code_expect_only_sampled_types(report->code);
+	if (report->paths.with_lines || (shows_stacks(options) && !options->no_inline))
+		code_expect_lines(report->code);
 	return NULL;
 }
 
 void report_free(struct report *report)
 {
+	key_table_free(&report->lines);
+	paths_free(&report->paths);
 	typing_destroy(report->typing);
-	binary_set_free(&report->binaries);
+	code_index_destroy(report->code);
+	debuginfod_destroy(report->servers);
 	profile_free(&report->profile);
 }
 
 int report_compare_costs(const struct report *report, const struct cost *a, const struct cost *b)
 {
-	int order = COMPARE(b[report->options->sort_event].period,
-			    a[report->options->sort_event].period);
+	int order = COMPARE(b[report->sort_event].period, a[report->sort_event].period);
 
 	for (size_t event = 0; !order && event < report_event_count(report); event++)
 		order = COMPARE(b[event].period, a[event].period);
@@ -85,8 +113,8 @@ bool report_reaches_limit(const struct report *report, const struct cost *costs,
 			  const struct cost *wholes)
 {
 	for (size_t event = 0; event < report_event_count(report); event++)
-		if (percent_of(costs[event].period, wholes[event].period) >=
-		    report->options->percent_limit)
+		if (costs[event].samples && percent_of(costs[event].period, wholes[event].period) >=
+						    report->options->percent_limit)
 			return true;
 	return false;
 }

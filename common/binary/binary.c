@@ -6,6 +6,7 @@
 #include "common/binary/debug_file.h"
 #include "common/binary/elf_symbols.h"
 #include "common/binary/frame_extents.h"
+#include "common/binary/mini_debug_info.h"
 #include "common/binary/plt.h"
 
 struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
@@ -54,8 +55,13 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 	const struct elf_file *file = binary->file;
 
 	if (!file || !elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, table)) {
-		if (binary_debug_file(binary))
-			elf_symbols_read(binary->debug_file, ".symtab", SYMBOLS_OF_CODE, table);
+		AUTO(elf_file_destroy_at)
+		struct elf_file *mini =
+			file && !binary_debug_file(binary) ? mini_debug_info_open(file) : NULL;
+
+		if (mini || binary_debug_file(binary))
+			elf_symbols_read(mini ?: binary->debug_file, ".symtab", SYMBOLS_OF_CODE,
+					 table);
 	}
 	if (file) {
 		elf_symbols_read(file, ".dynsym", SYMBOLS_OF_CODE, table);

@@ -5,7 +5,8 @@
 #include "common/binary/binary.h"
 
 enum {
-	RETURN_ADDRESS_COLUMN = 16
+	RETURN_ADDRESS_COLUMN = 16,
+	ENTRY_CODE_SIZE = 80,
 };
 
 const uint8_t preserved_registers[PRESERVED_COUNT] = { RBP, RBX, R12, R13, R14, R15 };
@@ -121,7 +122,10 @@ struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 	AUTO_FREE Dwarf_Frame *frame = find_frame(binary, address);
 	bool is_signal_frame = false;
 
-	if (!frame ||
+	/* The dynamic linker's entry point has no table. */
+	if (!frame && address - binary->file->entry < ENTRY_CODE_SIZE && binary->file->entry)
+		rule.kind = FRAME_OUTERMOST;
+	if (!frame || !elf_file_is_unchanged(binary->file) ||
 	    dwarf_frame_info(frame, NULL, NULL, &is_signal_frame) != RETURN_ADDRESS_COLUMN)
 		return rule;
 	rule.return_address = read_saved(frame, RETURN_ADDRESS_COLUMN);

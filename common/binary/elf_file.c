@@ -22,6 +22,7 @@ static void read_headers(struct elf_file *file, const GElf_Ehdr *header)
 	file->build_id = text_hex(build_id, length > 0 && length <= LONGEST_BUILD_ID ? length : 0);
 	file->is_x86_64 = header->e_machine == EM_X86_64 && header->e_ident[EI_CLASS] == ELFCLASS64;
 	file->position_independent = header->e_type == ET_DYN;
+	file->entry = header->e_entry;
 	elf_getphdrnum(file->elf, &count);
 	for (size_t i = 0; i < count && gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD)

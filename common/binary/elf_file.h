@@ -27,6 +27,7 @@ struct elf_file {
 	enum elf_access access;
 	bool is_x86_64;
 	bool position_independent;
+	uint64_t entry;
 	VECTOR(GElf_Phdr) segments; /* the loadable ones */
 	GElf_Phdr thread_locals;
 	GElf_Shdr got[2]; /* .got and .got.plt */

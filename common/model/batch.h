@@ -13,6 +13,7 @@ enum {
 	BATCH_MAX_ROWS = 1 << 19, /* of any one dictionary table */
 	BATCH_MAX_TEXT = 16 << 20,
 	MAX_EVENTS = 256,
+	MAX_STACK_DEPTH = 1500,
 	MAX_CPUS = 1 << 16,
 };
 
@@ -81,6 +82,8 @@ struct batch_function {
 	uint32_t binary;
 	uint64_t start;	  /* as the binary was linked */
 	const char *name; /* mangled */
+	/* If not 0, the name came late: it is for the nameless addresses of that many bytes. */
+	uint64_t late_size;
 };
 
 struct batch_location {

@@ -26,6 +26,7 @@ enum event_role {
 enum event_flag {
 	EVENT_NO_USER = 1,
 	EVENT_NO_KERNEL = 2,
+	EVENT_HAS_STACKS = 4,
 };
 
 struct event {

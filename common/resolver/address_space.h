@@ -9,6 +9,7 @@ struct mapping {
 	uint64_t bias;	       /* an address here, less this, is an address in the module */
 	uint64_t file;	       /* a hash of the path, or 0 for anonymous memory */
 	struct module *module; /* NULL for data */
+	uint64_t time;	       /* of its record */
 	struct batch_mark mark;
 	struct batch_mark image_mark;
 };

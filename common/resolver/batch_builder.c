@@ -26,7 +26,8 @@ bool batch_builder_is_full(const struct batch_builder *builder)
 	const struct batch *batch = &builder->batch;
 
 	return batch->sample_count > BATCH_MAX_SAMPLES - MAX_EVENTS ||
-	       MAX(batch->frames.count, batch->locations.count) > BATCH_MAX_ROWS / 2 ||
+	       MAX(batch->frames.count, MAX(batch->locations.count, batch->functions.count)) >
+		       BATCH_MAX_ROWS / 2 ||
 	       batch->strings.total > BATCH_MAX_TEXT / 4;
 }
 
@@ -89,9 +90,17 @@ uint32_t batch_builder_location(struct batch_builder *builder, struct module *mo
 
 	if (needs_row(builder, &function->mark, batch->functions.count))
 		vector_push(&batch->functions, { binary_row(builder, module), start,
-						 copy_text(builder, function->name) });
+						 copy_text(builder, function->name), 0 });
 	vector_push(&batch->locations, { function->mark.row, point->key - start });
 	return point->mark.row;
+}
+
+void batch_builder_late_name(struct batch_builder *builder, struct module *module,
+			     const struct symbol *symbol)
+{
+	vector_push(&builder->batch.functions,
+		    { binary_row(builder, module), symbol->start, copy_text(builder, symbol->name),
+		      symbol->end - symbol->start });
 }
 
 uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uint32_t location)

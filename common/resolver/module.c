@@ -1,5 +1,7 @@
 #include "common/resolver/module.h"
 
+#include "common/resolver/jit_map.h"
+
 struct module *module_create(struct binary *binary)
 {
 	struct module *module = NEW(struct module);
@@ -23,27 +25,49 @@ void module_trim(struct module *module)
 		flow_graph_destroy(TAKE(function->graph));
 }
 
-void module_destroy(struct module *module)
+void module_forget_points(struct module *module)
 {
-	if (!module)
-		return;
 	module_trim(module);
 	key_table_free(&module->points);
 	key_table_free(&module->functions);
 	arena_free(&module->plans);
+}
+
+void module_destroy(struct module *module)
+{
+	if (!module)
+		return;
+	module_forget_points(module);
+	jit_map_destroy(module->jit);
+	key_table_free(&module->nameless);
 	binary_destroy(module->binary);
 	free(module);
 }
 
-static uint32_t function_at(struct module *module, uint64_t address)
+/* Its name is NULL if there is none. */
+static struct symbol symbol_at(struct module *module, uint64_t address)
 {
+	if (module->jit) {
+		struct symbol symbol = jit_map_find(module->jit, address);
+
+		if (!symbol.name)
+			key_table_get(&module->nameless, address);
+		return symbol;
+	}
 	bool has_symbols = !module->unread && module->binary->kind != BINARY_UNKNOWN;
 	const struct symbol *symbol =
 		has_symbols ? binary_function_at(module->binary, address) : NULL;
-	uint32_t id = key_table_intern(&module->functions, symbol ? symbol->start : UINT64_MAX);
 
-	module->functions.at[id].name = symbol ? symbol->name : "";
-	module->functions.at[id].end = symbol ? symbol->end : 0;
+	return symbol ? *symbol : (struct symbol){ 0 };
+}
+
+static uint32_t function_at(struct module *module, uint64_t address)
+{
+	struct symbol symbol = symbol_at(module, address);
+	uint32_t id = key_table_intern(&module->functions, symbol.name ? symbol.start : UINT64_MAX);
+
+	module->functions.at[id].name = symbol.name ?: "";
+	module->functions.at[id].end = symbol.end;
 	return id;
 }
 
@@ -61,7 +85,7 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 {
 	struct module_function *function = &module->functions.at[point->function];
 
-	if (point->planned || !function->end)
+	if (point->planned || !function->end || !module->binary->file)
 		return point->plan;
 	if (!function->graph)
 		function->graph = flow_graph_build(
@@ -69,4 +93,14 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 	point->plan = step_back_plan(function->graph, point->key, &module->plans);
 	point->planned = true;
 	return point->plan;
+}
+
+const struct frame_rule *module_frame_rule(struct module *module, struct code_point *point)
+{
+	if (!point->rule) {
+		struct frame_rule rule = call_frames_rule(module->binary, point->key);
+
+		point->rule = arena_copy(&module->plans, &rule, sizeof(rule));
+	}
+	return point->rule;
 }

@@ -26,7 +26,14 @@ struct code_point {
 	uint32_t function;
 	bool planned;
 	const struct step_back_plan *plan;
+	const struct frame_rule *rule;
 	struct batch_mark mark;
+};
+
+/* Sampled, but not in the JIT compiler's map yet. */
+struct nameless_address {
+	uint64_t key;
+	bool named;
 };
 
 struct module {
@@ -37,6 +44,12 @@ struct module {
 	KEY_TABLE(struct code_point) points;
 	KEY_TABLE(struct module_function) functions;
 	struct arena plans;
+
+	/* For anonymous code only. */
+	struct jit_map *jit;
+	uint64_t checked_in_round;
+	KEY_TABLE(struct nameless_address) nameless;
+
 	struct batch_mark mark;
 };
 
@@ -48,5 +61,9 @@ void module_destroy(struct module *module);
 struct code_point *module_point(struct module *module, uint64_t address);
 /* NULL if the code can't be decoded. */
 const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
+/* Never NULL, and lasts until module_forget_points(). */
+const struct frame_rule *module_frame_rule(struct module *module, struct code_point *point);
+/* For when the names have changed. */
+void module_forget_points(struct module *module);
 /* Frees decoded functions, which are needed again only for addresses not yet seen. */
 void module_trim(struct module *module);

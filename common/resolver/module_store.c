@@ -11,6 +11,11 @@ struct module *module_store_keep(struct module_store *store, struct binary *bina
 	return *vector_push(&store->permanent, module_create(binary));
 }
 
+struct module *module_store_add(struct module_store *store, struct binary *binary)
+{
+	return *vector_push(&store->files, module_create(binary));
+}
+
 void module_store_init(struct module_store *store, struct binary_source source)
 {
 	*store = (struct module_store){ .source = source };
@@ -37,34 +42,45 @@ bool mapping_is_file(const char *path)
 	       !text_starts_with(path, "/anon_hugepage") && !text_starts_with(path, "/SYSV");
 }
 
+static size_t path_length(const struct mapping_record *record)
+{
+	return strlen(record->path) - (text_ends_with(record->path, DELETED) ? strlen(DELETED) : 0);
+}
+
+struct file_key mapping_file_key(const struct mapping_record *record)
+{
+	/* 32-bit processes have another vDSO. */
+	uint64_t number =
+		strcmp(record->path, "[vdso]") ? record->inode : record->start > UINT32_MAX;
+
+	return (struct file_key){ XXH3_64bits(record->path, path_length(record)),
+				  XXH3_64bits_withSeed(record->build_id, strlen(record->build_id),
+						       number) };
+}
+
 struct module *module_store_get(struct module_store *store, const struct mapping_record *record)
 {
 	bool is_vdso = !strcmp(record->path, "[vdso]");
 
 	if (!is_vdso && !mapping_is_file(record->path))
 		return store->anonymous;
-	size_t length = strlen(record->path) -
-			(text_ends_with(record->path, DELETED) ? strlen(DELETED) : 0);
-	/* 32-bit processes have another vDSO. */
-	uint64_t number = is_vdso ? record->start > UINT32_MAX : record->inode;
-	struct stored_module *stored = key_table_get(
-		&store->current,
-		{
-			XXH3_64bits(record->path, length),
-			XXH3_64bits_withSeed(record->build_id, strlen(record->build_id), number),
-		});
+	struct stored_module *stored = key_table_get(&store->current, mapping_file_key(record));
 	const struct elf_file *file = stored->module ? stored->module->binary->file : NULL;
 
 	if (!file || !elf_file_is_unchanged(file)) {
-		AUTO_FREE char *path = must_strndup(record->path, length);
+		AUTO_FREE char *path = must_strndup(record->path, path_length(record));
 		AUTO(binary_destroy_at)
 		struct binary *binary = store->source.open(
 			store->source.context, record, is_vdso ? BINARY_VDSO : BINARY_FILE, path);
 
 		if (!stored->module || file || binary->file)
-			stored->module = *vector_push(&store->files, module_create(TAKE(binary)));
+			stored->module = module_store_add(store, TAKE(binary));
 	}
 	stored->module->in_use = true;
+	/* Some JIT compilers write their code to a memfd, to map it twice. */
+	if (stored->module->unread && !*record->build_id &&
+	    text_starts_with(record->path, "/memfd:"))
+		return store->anonymous;
 	return stored->module;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/binary/kallsyms.h"
-#include "common/resolver/module.h"
+#include "common/resolver/jit_map.h"
 #include "common/resolver/records.h"
 
 /* Where binaries come from: the running machine, or what is left of one that was recorded. */
@@ -16,13 +16,18 @@ struct binary_source {
 			       enum binary_kind kind, const char *path);
 	/* Called at the first kernel sample. */
 	void (*read_kernel)(void *context, struct kernel_map *map);
+	/* May be NULL. `mapped_at` is the time of the record that mapped the code. */
+	struct jit_source (*find_jit_map)(void *context, uint32_t pid, uint64_t mapped_at);
+};
+
+/* The same for all mappings of one file. */
+struct file_key {
+	uint64_t path_hash;
+	uint64_t identity_hash;
 };
 
 struct stored_module {
-	struct {
-		uint64_t path_hash;
-		uint64_t identity_hash;
-	} key;
+	struct file_key key;
 	struct module *module;
 };
 
@@ -32,7 +37,7 @@ struct module_store {
 	VECTOR(struct module *) files; /* those of `current`, and the ones that they replaced */
 	VECTOR(struct module *) permanent;
 	struct module *unknown;
-	struct module *anonymous;
+	struct module *anonymous; /* stands for each process's own */
 };
 
 void module_store_init(struct module_store *store, struct binary_source source);
@@ -40,8 +45,11 @@ void module_store_free(struct module_store *store);
 
 /* Whether the path of a mapping names a file, and not a kind of anonymous memory. */
 bool mapping_is_file(const char *path);
+struct file_key mapping_file_key(const struct mapping_record *record);
 /* For an executable mapping. Opens the file at once, while it is most likely still there. */
 struct module *module_store_get(struct module_store *store, const struct mapping_record *record);
+/* Takes `binary`, and keeps its module for as long as it is in use. */
+struct module *module_store_add(struct module_store *store, struct binary *binary);
 /* Takes `binary`, and keeps its module to the end. */
 struct module *module_store_keep(struct module_store *store, struct binary *binary);
 /* Frees the files that were neither fetched nor marked `in_use` since the last sweep. */

@@ -153,6 +153,7 @@ static void read_variable_parts(struct cursor *in, const struct perf_event_attr 
 		const void *registers =
 			cursor_words(in, abi ? count_bits(attr->sample_regs_user) : 0);
 
+		sample->has_user_context = abi;
 		sample->user_registers = abi == PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
 	}
 	if (type & PERF_SAMPLE_STACK_USER) {
@@ -193,6 +194,7 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 	ret->counts = ret->user_stack = cursor_over(NULL, 0);
 	ret->callchain = ret->user_registers = NULL;
 	ret->callchain_length = 0;
+	ret->has_user_context = true;
 	read_variable_parts(&in, attr, ret);
 	ret->weight = word_if(&in, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), 0);
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)

@@ -35,6 +35,7 @@ struct raw_sample {
 	const void *callchain;
 	uint64_t callchain_length;
 	const void *user_registers; /* in the order of attr.sample_regs_user; NULL unless 64-bit */
+	bool has_user_context;	    /* unlike a kernel thread */
 	struct cursor user_stack;
 };
 

@@ -8,6 +8,9 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	struct resolver *resolver = NEW(struct resolver);
 
 	resolver->setup = *setup;
+	vector_each(stream, setup->streams)
+		resolver->wants_addresses |=
+			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	batch_builder_reset(&resolver->builder);
@@ -58,6 +61,7 @@ struct resolver_counts resolver_counts(const struct resolver *resolver)
 		.lost = MAX(resolver->lost_in_rings, resolver->lost_by_count) +
 			resolver->lost_in_hardware,
 		.throttles = resolver->throttles,
+		.cut_stacks = resolver->cut_stacks,
 		.malformed = resolver->malformed,
 	};
 }
@@ -89,6 +93,8 @@ static void forget_the_past(struct resolver *resolver)
 		if (thread->process == last)
 			continue;
 		last = thread->process;
+		if (last->jit)
+			last->jit->in_use = true;
 		vector_each(mapping, &last->space.mappings)
 			if (mapping->module)
 				mapping->module->in_use = true;
@@ -100,6 +106,7 @@ static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 {
 	struct batch *batch = &resolver->builder.batch;
 
+	resolver_add_late_names(resolver, is_last);
 	describe_recording(resolver, batch, is_last || resolver->builder.serial == 1);
 	resolver->samples_before += batch->sample_count;
 	struct error *error =
@@ -114,6 +121,7 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 {
 	size_t due = record_queue_end_round(&resolver->queue, is_last);
 
+	resolver->round++;
 	for (size_t i = 0; i < due; i++) {
 		struct queued_record next = resolver->queue.waiting.at[i];
 		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;

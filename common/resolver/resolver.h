@@ -25,6 +25,7 @@ struct resolver_counts {
 	uint64_t samples;
 	uint64_t lost;
 	uint64_t throttles;
+	uint64_t cut_stacks;
 	uint64_t malformed; /* records that could not be parsed */
 };
 

@@ -26,6 +26,9 @@ struct resolver {
 	KEY_TABLE(struct counter_reading) readings;
 	uint64_t time; /* of the last record resolved */
 	uint64_t last_sweep;
+	uint64_t round; /* from 1 */
+	bool wants_addresses;
+	uint64_t cut_stacks;
 	uint64_t samples_before;
 	uint64_t lost_in_rings;
 	uint64_t lost_by_count;
@@ -41,8 +44,14 @@ struct place {
 	struct code_point *point; /* lasts until the next resolver_locate() */
 };
 
-struct place resolver_locate(struct resolver *resolver, const struct process *process,
-			     enum cpu_mode mode, uint64_t address);
+struct place resolver_locate(struct resolver *resolver, struct process *process, enum cpu_mode mode,
+			     uint64_t address);
+/* Sets the site's stack, and its flag if that is cut. */
+void resolver_find_stack(struct resolver *resolver, struct process *process,
+			 const struct raw_sample *raw, struct site *site);
+struct module *resolver_jit_module(struct resolver *resolver, struct process *process,
+				   const struct mapping *mapping);
+void resolver_add_late_names(struct resolver *resolver, bool is_last);
 /* These give false for a malformed record. */
 bool resolver_take_side_band(struct resolver *resolver, const void *record);
 bool resolver_take_sample(struct resolver *resolver, const void *record);

@@ -90,13 +90,13 @@ static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t 
 
 	r->site.event = event;
 	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
+	r->resolver->cut_stacks += r->site.flags & SITE_STACK_CUT;
 	batch_builder_add_sample(builder, &r->site, values);
 }
 
 static uint64_t address_of(const struct resolving *r, enum access access)
 {
-	/* Without -d only the flags are sampled, and no addresses were asked for. */
-	if (r->raw->address || !(r->registers.known & BIT(RAX)))
+	if (r->raw->address || !r->resolver->wants_addresses || !(r->registers.known & BIT(RAX)))
 		return r->raw->address;
 	return verdict_address(r->verdict, access, &r->registers, r->bias);
 }
@@ -191,13 +191,17 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 		.stack = NO_ID,
 		.location = batch_builder_location(builder, place.module, place.point),
 		.task = batch_builder_task(builder, thread),
-		.mapping = place.mapping ? batch_builder_mapping(builder, place.mapping) : NO_ID,
+		.mapping = place.mapping && !place.module->jit
+				   ? batch_builder_mapping(builder, place.mapping)
+				   : NO_ID,
 		.blame_offset = r.verdict.instruction
 					? r.verdict.instruction->address - place.point->key
 					: 0,
 		.mode = mode,
 		.blame = r.verdict.blame,
 	};
+	if (raw.stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+		resolver_find_stack(resolver, thread->process, &raw, &r.site);
 	if (raw.stream->attr.sample_type & PERF_SAMPLE_READ)
 		route_counts(&r);
 	else

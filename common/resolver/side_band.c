@@ -21,7 +21,9 @@ static uint64_t bias_of(const struct module *module, const struct mapping_record
 
 void resolver_add_mapping(struct resolver *resolver, const struct mapping_record *record)
 {
-	struct mapping mapping = { .start = record->start, .end = record->start + record->size };
+	struct mapping mapping = { .start = record->start,
+				   .end = record->start + record->size,
+				   .time = record->time };
 
 	/* All processes outside the recorder's pid namespace show as pid 0. */
 	if (!record->pid || record->in_kernel)
@@ -125,8 +127,8 @@ static void load_kernel(struct resolver *resolver)
 	vector_free(&map.regions);
 }
 
-struct place resolver_locate(struct resolver *resolver, const struct process *process,
-			     enum cpu_mode mode, uint64_t address)
+struct place resolver_locate(struct resolver *resolver, struct process *process, enum cpu_mode mode,
+			     uint64_t address)
 {
 	struct place place = { .module = resolver->modules.unknown };
 
@@ -140,6 +142,8 @@ struct place resolver_locate(struct resolver *resolver, const struct process *pr
 	}
 	if (place.mapping && place.mapping->module) {
 		place.module = place.mapping->module;
+		if (place.module == resolver->modules.anonymous)
+			place.module = resolver_jit_module(resolver, process, place.mapping);
 		address -= place.mapping->bias;
 	} else {
 		place.mapping = NULL;

@@ -76,6 +76,7 @@ void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *c
 	}
 	if (is_exec) {
 		process->space.mappings.count = 0;
+		process->jit = NULL;
 		process->execs++;
 		/* A thread that execs takes over the id of the first, which has just exited. */
 		thread->exit_time = 0;

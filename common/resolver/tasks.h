@@ -18,6 +18,7 @@ struct process {
 	uint32_t thread_count;
 	char name[COMM_SIZE]; /* its first thread's */
 	struct address_space space;
+	struct module *jit; /* for its anonymous code, once some has been sampled */
 };
 
 struct thread {

@@ -1,7 +1,5 @@
 #include "format/prec/batch_order.h"
 
-#include "format/prec/schema.h"
-
 struct rank {
 	uint64_t major;
 	uint64_t minor;
@@ -18,34 +16,34 @@ static int compare_ranks(const void *left, const void *right)
 }
 
 /* Moves the rows to the order of `ranks`, empties that, and returns each old row's new number. */
-static uint32_t *rearrange(struct batch *batch, enum table_number table, rank_vector *ranks)
+static uint32_t *rearrange_rows(void *rows, size_t size, rank_vector *ranks)
 {
-	struct table_rows *rows = schema_rows(batch, table);
-	size_t size = table_schemas[table].row_size;
-	AUTO_FREE char *old = must_copy(rows->at, rows->count * size);
-	uint32_t *renumbered = must_calloc(rows->count, sizeof(*renumbered));
+	AUTO_FREE char *old = must_copy(rows, ranks->count * size);
+	uint32_t *renumbered = must_calloc(ranks->count, sizeof(*renumbered));
 
 	for (size_t i = 0; i < ranks->count; i++) {
-		memcpy(rows->at + i * size, old + ranks->at[i].row * size, size);
+		memcpy((char *)rows + i * size, old + ranks->at[i].row * size, size);
 		renumbered[ranks->at[i].row] = i;
 	}
 	ranks->count = 0;
 	return renumbered;
 }
 
+#define rearrange(table, ranks) rearrange_rows((table)->at, sizeof(*(table)->at), ranks)
+
 static void order_code(struct batch *batch, rank_vector *ranks)
 {
 	vector_each(function, &batch->functions)
 		vector_push(ranks, { function->binary, function->start, ranks->count });
 	vector_sort(ranks, compare_ranks);
-	AUTO_FREE uint32_t *functions = rearrange(batch, TABLE_FUNCTIONS, ranks);
+	AUTO_FREE uint32_t *functions = rearrange(&batch->functions, ranks);
 
 	vector_each(location, &batch->locations) {
 		location->function = functions[location->function];
 		vector_push(ranks, { location->function, location->offset, ranks->count });
 	}
 	vector_sort(ranks, compare_ranks);
-	AUTO_FREE uint32_t *locations = rearrange(batch, TABLE_LOCATIONS, ranks);
+	AUTO_FREE uint32_t *locations = rearrange(&batch->locations, ranks);
 
 	vector_each(frame, &batch->frames)
 		frame->location = locations[frame->location];
@@ -69,7 +67,7 @@ static void order_frames(struct batch *batch, rank_vector *ranks)
 		for (; child < by_parent.count && by_parent.at[child].major == parent; child++)
 			vector_push(ranks, by_parent.at[child]);
 	}
-	AUTO_FREE uint32_t *frames = rearrange(batch, TABLE_FRAMES, ranks);
+	AUTO_FREE uint32_t *frames = rearrange(&batch->frames, ranks);
 
 	vector_each(frame, &batch->frames)
 		if (frame->parent != NO_ID)
@@ -88,7 +86,7 @@ static void order_sites(struct batch *batch, rank_vector *ranks)
 		vector_push(ranks, { stack << 32 | who, site->location, ranks->count });
 	}
 	vector_sort(ranks, compare_ranks);
-	AUTO_FREE uint32_t *sites = rearrange(batch, TABLE_SITES, ranks);
+	AUTO_FREE uint32_t *sites = rearrange(&batch->sites, ranks);
 
 	vector_each(site, &batch->columns[COLUMN_SITE])
 		*site = sites[*site];

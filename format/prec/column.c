@@ -5,6 +5,7 @@
 enum {
 	PLANE_LEVEL = 1,
 	TEXT_LEVEL = 6,
+	THOROUGH_LEVEL = 16,
 	STEP_PROBES = 63,
 };
 
@@ -103,7 +104,8 @@ static void write_block(struct column_codec *codec, const byte_buffer *bytes, in
 		codec->compressor = ZSTD_createCCtx();
 	vector_reserve(&codec->packed, ZSTD_compressBound(bytes->count));
 	size_t size = ZSTD_compressCCtx(codec->compressor, codec->packed.at, codec->packed.capacity,
-					bytes->at, bytes->count, level);
+					bytes->at, bytes->count,
+					codec->thorough ? THOROUGH_LEVEL : level);
 
 	codec->packed.count = size;
 	if (!ZSTD_isError(size) && size < bytes->count)

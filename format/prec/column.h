@@ -24,6 +24,7 @@ struct column_codec {
 	byte_buffer packed;
 	u64_vector differences;
 	u64_vector last_by_key;
+	bool thorough; /* spend much more time for a smaller result */
 };
 
 void column_codec_free(struct column_codec *codec);

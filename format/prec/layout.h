@@ -19,6 +19,7 @@ enum {
 enum chunk_type {
 	CHUNK_BATCH = 1,
 	CHUNK_END = 2, /* the last batch */
+	CHUNK_PACK = 3,
 };
 
 struct file_header {

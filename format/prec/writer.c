@@ -7,7 +7,7 @@
 
 void writer_free(struct writer *writer)
 {
-	batch_codec_free(&writer->codec);
+	table_codec_free(&writer->codec);
 	vector_free(&writer->pending);
 }
 

@@ -13,7 +13,7 @@ struct writer {
 	const char *name; /* for messages */
 	uint64_t bytes;	  /* written so far */
 	uint32_t chunks;
-	struct batch_codec codec;
+	struct table_codec codec;
 	byte_buffer pending;
 };
 

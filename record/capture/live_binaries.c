@@ -1,8 +1,10 @@
 #include "record/capture/live_binaries.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 
 static bool is_mapped_file(const struct elf_file *file, const struct mapping_record *record)
@@ -47,9 +49,15 @@ static struct elf_file *try_descriptors(const struct mapping_record *record)
 	return file;
 }
 
-static struct elf_file *open_file(const struct mapping_record *record, const char *path)
+static struct elf_file *open_file(struct held_files *held, const struct mapping_record *record,
+				  const char *path)
 {
+	AUTO(elf_file_destroy_at)
+	struct elf_file *early = elf_file_from_fd(held_files_open(held, record), path, ELF_COPIED);
 	uint32_t tid = record->tid;
+
+	if (early && is_mapped_file(early, record))
+		return TAKE(early);
 
 	return try_path(record, must_format("/proc/%u/root%s", tid, path))
 		?: try_path(record, must_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, tid, record->start, record->start + record->size))
@@ -61,12 +69,11 @@ static struct elf_file *open_file(const struct mapping_record *record, const cha
 static struct binary *open_binary(void *context, const struct mapping_record *record,
 				  enum binary_kind kind, const char *path)
 {
-	(void)context;
 	if (kind == BINARY_VDSO)
 		return binary_create(kind, path, "",
 				     record->start > UINT32_MAX ? binary_own_vdso() : NULL);
 	struct binary *binary =
-		binary_create(kind, path, record->build_id, open_file(record, path));
+		binary_create(kind, path, record->build_id, open_file(context, record, path));
 
 	binary->root = must_format("/proc/%u/root", record->tid);
 	return binary;
@@ -78,4 +85,49 @@ static void read_kernel(void *context, struct kernel_map *map)
 	kallsyms_read("", map);
 }
 
-const struct binary_source live_binaries = { .open = open_binary, .read_kernel = read_kernel };
+/* The last number on a line of /proc/PID/status. */
+static uint32_t status_number(const char *status, const char *label, uint32_t otherwise)
+{
+	const char *line = status ? strstr(status, label) : NULL;
+	const char *last = line ? memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) : NULL;
+
+	return last ? strtoul(last, NULL, 10) : otherwise;
+}
+
+/* On the real-time clock; 0 if it is gone. */
+static uint64_t start_time(uint32_t pid)
+{
+	AUTO_FREE char *stat = file_read_text("/proc/%u/stat", pid);
+	const char *field = stat ? strrchr(stat, ')') : NULL;
+
+	for (int number = 2; field && number < 22; number++)
+		field = strchr(field + 1, ' ');
+	if (!field)
+		return 0;
+	return strtoull(field, NULL, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) +
+	       clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
+}
+
+static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapped_at)
+{
+	AUTO_FREE char *status = file_read_text("/proc/%u/status", pid);
+	AUTO_FREE char *folder = must_format("/proc/%u/root/tmp", pid);
+	struct jit_source source = {
+		.folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
+		.pid = status_number(status, "\nNSpid:", pid),
+		.owner = status_number(status, "\nUid:", geteuid()),
+		.not_before = start_time(pid) ?: mapped_at + clock_ns(CLOCK_REALTIME) - now_ns(),
+	};
+
+	(void)context;
+	if (source.folder < 0)
+		source.folder = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	/* Files are stamped from a clock that runs a tick behind. */
+	source.not_before -= 20 * NS_PER_MS;
+	return source;
+}
+
+struct binary_source live_binaries(struct held_files *held)
+{
+	return (struct binary_source){ held, open_binary, read_kernel, find_jit_map };
+}

@@ -5,5 +5,6 @@
 #pragma once
 
 #include "common/resolver/module_store.h"
+#include "record/capture/held_files.h"
 
-extern const struct binary_source live_binaries;
+struct binary_source live_binaries(struct held_files *held);

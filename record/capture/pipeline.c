@@ -6,7 +6,7 @@
 #include "format/prec/writer.h"
 #include "record/capture/live_binaries.h"
 
-/* Rounds come every twentieth of a second, so this keeps flushes under a second apart. */
+/* Rounds come at least twenty times a second, so this keeps flushes under a second apart. */
 #define FLUSH_AFTER (940 * NS_PER_MS)
 
 enum {
@@ -40,7 +40,8 @@ static struct error *write_batch(void *context, struct batch *batch, bool is_las
 }
 
 struct error *pipeline_create(const struct counters *counters, const property_vector *properties,
-			      const struct output *output, struct pipeline **ret)
+			      const struct output *output, struct held_files *held,
+			      struct pipeline **ret)
 {
 	struct pipeline *pipeline = *ret = NEW(struct pipeline);
 
@@ -51,7 +52,7 @@ struct error *pipeline_create(const struct counters *counters, const property_ve
 		.events = &counters->events,
 		.streams = &counters->streams,
 		.properties = properties,
-		.binaries = live_binaries,
+		.binaries = live_binaries(held),
 		.sink = { pipeline, write_batch },
 	});
 	return resolver_flush(pipeline->resolver);

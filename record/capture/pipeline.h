@@ -6,8 +6,9 @@
 
 #include "common/base/buffer.h"
 #include "common/resolver/resolver.h"
+#include "format/output.h"
+#include "record/capture/held_files.h"
 #include "record/counters/counters.h"
-#include "record/output.h"
 
 struct pipeline_progress {
 	struct resolver_counts counts;
@@ -20,7 +21,8 @@ struct pipeline;
 
 /* Writes the start of the file, which shows whether it can be written. */
 struct error *pipeline_create(const struct counters *counters, const property_vector *properties,
-			      const struct output *output, struct pipeline **ret);
+			      const struct output *output, struct held_files *held,
+			      struct pipeline **ret);
 void pipeline_destroy(struct pipeline *pipeline);
 
 /* The caller may use it until pipeline_start(). */

@@ -1,7 +1,6 @@
 #include "report/annotate/annotation.h"
 
 #include "common/base/text.h"
-#include "report/profile/demangle.h"
 
 static struct cost *new_costs(struct arena *arena, const struct report *report)
 {
@@ -11,15 +10,12 @@ static struct cost *new_costs(struct arena *arena, const struct report *report)
 static int compare_functions(const void *left, const void *right, void *context)
 {
 	struct annotator *annotator = context;
-	struct catalog *catalog = &annotator->report->profile.catalog;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	const struct catalog_function *first = &catalog->functions.at[a],
-				      *second = &catalog->functions.at[b];
+	const struct cost *first = key_table_get(&annotator->functions, a)->costs;
 
-	return report_compare_costs(annotator->report, key_table_find(&annotator->functions, a)->costs, key_table_find(&annotator->functions, b)->costs)
-		?: strcmp(catalog_function_name(catalog, a), catalog_function_name(catalog, b))
-		?: strcmp(catalog->binaries.at[first->key.binary].key.build_id, catalog->binaries.at[second->key.binary].key.build_id)
-		?: COMPARE(first->key.start, second->key.start);
+	return report_compare_costs(annotator->report, first,
+				    key_table_get(&annotator->functions, b)->costs)
+		       ?: catalog_compare_functions(&annotator->report->profile.catalog, a, b);
 }
 
 /* A method may be asked for without its class, and a template without its arguments. */
@@ -62,7 +58,7 @@ static void choose_functions(struct annotator *annotator, const char *wanted)
 void annotator_init(struct annotator *annotator, struct report *report, const char *wanted)
 {
 	annotator->report = report;
-	annotator->disassembler = disassembler_create();
+
 	vector_each(cell, &report->profile.cells) {
 		if (!report_shows(report, cell))
 			continue;
@@ -83,92 +79,53 @@ void annotator_free(struct annotator *annotator)
 	key_table_free(&annotator->functions);
 	vector_free(&annotator->chosen);
 	free(annotator->suggestion);
-	disassembler_destroy(annotator->disassembler);
-	source_cache_free(&annotator->sources);
+
 	arena_free(&annotator->arena);
 }
 
-/* Frees `text`. */
-static const char *keep_printable(struct annotation *annotation, char *text)
+static const char *keep_printable(struct annotation *annotation, const char *text)
 {
-	AUTO_FREE char *printable = text_printable(text);
+	AUTO_FREE char *printable = text ? text_printable(text) : NULL;
 
-	free(text);
-	return arena_strdup(&annotation->arena, printable);
+	return printable ? arena_strdup(&annotation->arena, printable) : NULL;
 }
 
-static char *instruction_text(struct annotator *annotator, struct binary *binary,
-			      const struct flow_graph *graph, const struct instruction *instruction)
+static void add_instruction(struct report *report, struct annotation *annotation, uint32_t binary,
+			    const struct listed_instruction *listed)
 {
-	uint8_t code[MAX_INSTRUCTION_LENGTH];
-	size_t size = binary_read_code(binary, instruction->address, code, instruction->length)
-			      ? instruction->length
-			      : 0;
-	AUTO_FREE char *text =
-		disassembler_text(annotator->disassembler, code, size, instruction->address);
-	bool leaves = instruction->flow != FLOW_NEXT &&
-		      (instruction->target != OPERAND_IMMEDIATE ||
-		       flow_graph_find(graph, instruction->immediate) == NO_ID ||
-		       instruction->flow == FLOW_CALL);
-	AUTO_FREE char *callee =
-		demangle(leaves ? flow_graph_callee_name(binary, instruction) : "");
+	struct source_line where = code_line_at(report->code, binary, listed->address);
+	struct typed_access access = { 0 };
 
-	return *callee ? must_format("%s <%s>", text, callee) : TAKE(text);
-}
-
-static void describe_access(struct report *report, struct annotated_instruction *line,
-			    const struct typed_access *access)
-{
-	line->type = access->spot.type ? typing_type_label(report->typing, access) : NULL;
-	line->member = access->spot.type ? typing_member_label(report->typing, access) : NULL;
-}
-
-static void add_instruction(struct annotator *annotator, struct annotation *annotation,
-			    const struct flow_graph *graph, uint32_t index)
-{
-	struct report *report = annotator->report;
-	uint32_t id = report->profile.catalog.functions.at[annotation->function].key.binary;
-	struct binary *binary = binary_set_get(&report->binaries, id);
-	struct debug_info *info = binary_set_debug_info(&report->binaries, id);
-	const struct instruction *instruction = &graph->instructions.at[index];
-	struct source_line where =
-		info ? debug_info_line_at(info, instruction->address) : (struct source_line){ 0 };
-	const char *source = source_text(&annotator->sources, binary, where);
-	struct annotated_instruction *line = vector_push(
+	if (listed->flags & LISTED_ACCESS)
+		access =
+			typing_of_instruction(report->typing, binary, listed->address, ACCESS_LOAD);
+	vector_push(
 		&annotation->instructions,
 		{
-			.address = instruction->address,
-			.target = instruction->flow != FLOW_NEXT &&
-						  instruction->flow != FLOW_RETURN &&
-						  instruction->target == OPERAND_IMMEDIATE
-					  ? instruction->immediate
-					  : 0,
-			.is_call = instruction->flow == FLOW_CALL,
-			.is_label = graph->entries[index] & (ENTERED_BY_JUMP | ENTERED_BY_TABLE),
-			.text = keep_printable(annotation, instruction_text(annotator, binary,
-									    graph, instruction)),
+			.address = listed->address,
+			.target = listed->target,
+			.is_call = listed->flags & LISTED_CALL,
+			.text = keep_printable(annotation, listed->text),
 			.file = where.file ? catalog_printable(&report->profile.catalog, where.file)
 					   : NULL,
 			.line = where.line,
-			.source = source ? keep_printable(annotation, must_strdup(source)) : NULL,
+			.source = keep_printable(
+				annotation, code_source_at(report->code, binary, listed->address)),
+			.type = access.spot.type ? typing_type_label(report->typing, &access)
+						 : NULL,
+			.member = access.spot.type ? typing_member_label(report->typing, &access)
+						   : NULL,
 			.costs = new_costs(&annotation->arena, report),
 		});
-
-	if (instruction->access) {
-		struct typed_access access = typing_of_instruction(
-			report->typing, id, instruction->address, ACCESS_LOAD);
-
-		describe_access(report, line, &access);
-	}
 }
 
 /* The instruction that a cell is charged to, or NO_ID. */
-static uint32_t charged_to(const struct flow_graph *graph, const struct cell_key *cell)
+static uint32_t charged_to(const struct listing *listing, const struct cell_key *cell)
 {
-	uint32_t sampled = flow_graph_find(graph, cell->address);
+	uint32_t sampled = listing_find(listing, cell->address);
 
 	if (blame_names_instruction(cell->blame))
-		return flow_graph_find(graph, cell->address + cell->blame_offset);
+		return listing_find(listing, cell_blamed_address(cell));
 	/* The return is in another function, so its call stands in for it. */
 	if (cell->blame == BLAME_RETURN)
 		return sampled == NO_ID ? NO_ID : sampled - 1;
@@ -176,11 +133,11 @@ static uint32_t charged_to(const struct flow_graph *graph, const struct cell_key
 }
 
 static void charge(struct annotator *annotator, struct annotation *annotation,
-		   const struct flow_graph *graph, const struct sampled_function *sampled)
+		   const struct listing *listing, const struct sampled_function *sampled)
 {
 	vector_each(id, &sampled->cells) {
 		const struct cell *cell = &annotator->report->profile.cells.at[*id];
-		uint32_t index = charged_to(graph, &cell->key);
+		uint32_t index = charged_to(listing, &cell->key);
 
 		cost_add(&(index == NO_ID
 				   ? annotation->unattributed
@@ -204,12 +161,8 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
 	struct report *report = annotator->report;
 	const struct catalog_function *function = &report->profile.catalog.functions.at[id];
 	const struct sampled_function *sampled = key_table_get(&annotator->functions, id);
-	struct binary *binary = binary_set_get(&report->binaries, function->key.binary);
-	const struct symbol *symbol =
-		binary->file ? binary_function_at(binary, function->key.start) : NULL;
-	struct address_range range = { function->key.start,
-				       symbol ? symbol->end : function->key.start };
-	AUTO(flow_graph_destroy_at) struct flow_graph *graph = flow_graph_build(binary, &range, 1);
+	uint32_t binary = function->key.binary;
+	AUTO(listing_free) struct listing listing = { 0 };
 	struct annotation *annotation = NEW(struct annotation);
 
 	annotation->function = id;
@@ -218,9 +171,11 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
 	if (sampled->costs)
 		memcpy(annotation->costs, sampled->costs,
 		       report_event_count(report) * sizeof(struct cost));
-	for (uint32_t i = 0; i < graph->instructions.count; i++)
-		add_instruction(annotator, annotation, graph, i);
-	charge(annotator, annotation, graph, sampled);
+	if (function->key.start || *function->key.name)
+		code_list_function(report->code, binary, function->key.start, &listing);
+	vector_each(listed, &listing.instructions)
+		add_instruction(report, annotation, binary, listed);
+	charge(annotator, annotation, &listing, sampled);
 	annotation_rank(annotation, report, percent_type);
 	return annotation;
 }
@@ -269,7 +224,7 @@ static int compare_heat(const void *left, const void *right, void *context)
 {
 	const struct ranking *ranking = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int order = compare_in_event(ranking, a, b, ranking->report->options->sort_event);
+	int order = compare_in_event(ranking, a, b, ranking->report->sort_event);
 
 	for (size_t event = 0; !order && event < report_event_count(ranking->report); event++)
 		order = compare_in_event(ranking, a, b, event);

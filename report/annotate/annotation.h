@@ -1,8 +1,6 @@
 /* annotation: the model of --annotate: a function's instructions, with their costs. */
 #pragma once
 
-#include "report/annotate/disassembly.h"
-#include "report/annotate/source_text.h"
 #include "report/report.h"
 
 /* All strings are printable, and all `costs` have an item for each event. */
@@ -10,7 +8,7 @@ struct annotated_instruction {
 	uint64_t address;
 	uint64_t target; /* of a direct jump or call, or 0 */
 	bool is_call;
-	bool is_label; /* something jumps to it */
+
 	const char *text;
 	const char *file; /* NULL if not known */
 	uint32_t line;
@@ -42,8 +40,6 @@ struct annotator {
 	KEY_TABLE(struct sampled_function) functions;
 	u32_vector chosen; /* the functions that were asked for, hottest first */
 	char *suggestion;  /* if there are none: a function with samples and a like name, or NULL */
-	struct disassembler *disassembler;
-	struct source_cache sources;
 };
 
 /* `annotator` must be zeroed. `wanted` is a name or pattern, or NULL for every function. */

@@ -21,7 +21,8 @@ static Dwarf *begin_dwarf(const struct elf_file *file, struct unpacked_dwarf *un
 }
 
 /* libdw would take the file that dwz names without checking that it is the right one. */
-static bool attach_shared_file(struct debug_info *info, const struct elf_file *file)
+static bool attach_shared_file(struct debug_info *info, const struct elf_file *file,
+			       struct debuginfod *servers)
 {
 	const char *link, *root = info->binary->root ?: "";
 	const void *id_bytes;
@@ -39,7 +40,9 @@ static bool attach_shared_file(struct debug_info *info, const struct elf_file *f
 	info->shared_file = elf_file_open(path, ELF_MAPPED) ?: elf_file_open(link, ELF_MAPPED);
 	if (!info->shared_file || !elf_file_has_identity(info->shared_file, id)) {
 		elf_file_destroy(info->shared_file);
-		info->shared_file = debug_file_find(root, "", id, NULL, ELF_MAPPED);
+		info->shared_file = debug_file_find(root, "", id, NULL, ELF_MAPPED)
+					    ?: debuginfod_fetch(servers, WANT_DEBUG_FILE, id,
+								text_base_name(link));
 	}
 	if (info->shared_file)
 		info->shared_dwarf = begin_dwarf(info->shared_file, &info->shared_unpacked);
@@ -48,7 +51,8 @@ static bool attach_shared_file(struct debug_info *info, const struct elf_file *f
 	return info->shared_dwarf;
 }
 
-struct debug_info *debug_info_open(struct binary *binary, uint32_t origin)
+struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
+				   struct debuginfod *servers)
 {
 	const struct elf_file *file =
 		has_dwarf(binary->file) ? binary->file : binary_debug_file(binary);
@@ -60,7 +64,7 @@ struct debug_info *debug_info_open(struct binary *binary, uint32_t origin)
 	info->binary = binary;
 	info->origin = origin;
 	info->dwarf = begin_dwarf(file, &info->unpacked);
-	if (!info->dwarf || !attach_shared_file(info, file)) {
+	if (!info->dwarf || !attach_shared_file(info, file, servers)) {
 		debug_info_destroy(info);
 		return NULL;
 	}

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/x86/flow_graph.h"
+#include "report/debug/debuginfod.h"
 #include "report/types/type.h"
 
 enum anchor {
@@ -43,6 +44,7 @@ struct function_info {
 struct static_variable {
 	struct type *type; /* NULL if there is none */
 	uint64_t start;
+	const char *name;
 };
 
 struct source_line {
@@ -62,7 +64,8 @@ typedef VECTOR(struct inlined_call) inlined_call_vector;
 struct debug_info;
 
 /* NULL if neither the binary nor its debug file has DWARF. `origin` is for struct type. */
-struct debug_info *debug_info_open(struct binary *binary, uint32_t origin);
+struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
+				   struct debuginfod *servers);
 void debug_info_destroy(struct debug_info *info);
 
 /* Does now the reading that most questions about types would lead to. */

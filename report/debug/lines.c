@@ -42,8 +42,7 @@ struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
 
 static void collect_calls(struct inline_walk *walk, Dwarf_Die *scope, uint32_t parent, int depth)
 {
-	each_child(child, scope)
-	{
+	each_child(child, scope) {
 		int tag = dwarf_tag(&child);
 		uint32_t call = parent;
 

@@ -98,8 +98,7 @@ static void keep_members(struct debug_info *info, member_vector *members, struct
 static void add_variants(struct debug_info *info, Dwarf_Die *part, uint64_t size,
 			 member_vector *members)
 {
-	each_child(child, part)
-	{
+	each_child(child, part) {
 		size_t before = members->count;
 
 		if (dwarf_tag(&child) == DW_TAG_member)
@@ -108,8 +107,9 @@ static void add_variants(struct debug_info *info, Dwarf_Die *part, uint64_t size
 			vector_last(members).name = "(tag)";
 		if (dwarf_tag(&child) != DW_TAG_variant)
 			continue;
-		each_child(variant, &child) if (dwarf_tag(&variant) == DW_TAG_member)
-			add_member(info, &variant, size, members);
+		each_child(variant, &child)
+			if (dwarf_tag(&variant) == DW_TAG_member)
+				add_member(info, &variant, size, members);
 	}
 }
 
@@ -117,8 +117,7 @@ void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *ty
 {
 	AUTO_VECTOR member_vector members = { 0 };
 
-	each_child(child, aggregate)
-	{
+	each_child(child, aggregate) {
 		int tag = dwarf_tag(&child);
 
 		if (members.count > MAX_TYPE_WEIGHT)
@@ -173,8 +172,7 @@ void members_read_virtual(struct debug_info *info, Dwarf_Die *class, struct type
 	AUTO_VECTOR VECTOR(struct vtable_entry) entries = { 0 };
 	struct vtable_entry entry;
 
-	each_child(child, class)
-	{
+	each_child(child, class) {
 		int tag = dwarf_tag(&child);
 
 		if ((tag == DW_TAG_inheritance && read_virtual_base(info, &child, &entry)) ||

@@ -38,8 +38,7 @@ static void assign_registers(struct debug_info *info, Dwarf_Die *function,
 	else if (type_is_aggregate(result) ||
 		 (result->kind == TYPE_OPAQUE && strcmp(result->name, "void")))
 		return;
-	each_child(parameter, &original)
-	{
+	each_child(parameter, &original) {
 		int tag = dwarf_tag(&parameter);
 
 		if (tag == DW_TAG_GNU_formal_parameter_pack ||
@@ -122,10 +121,11 @@ static struct prototype *read_definition(struct debug_info *info, Dwarf_Die *fun
 	struct address_range first = { entry, entry + 1 };
 
 	locations_read_frame_base(function, &reading);
-	each_child(parameter, function) if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
-		locations_read(&reading, &parameter,
-			       (struct placement){ .type = type_of(info, &parameter) },
-			       &(range_vector){ &first, 1, 1 });
+	each_child(parameter, function)
+		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
+			locations_read(&reading, &parameter,
+				       (struct placement){ .type = type_of(info, &parameter) },
+				       &(range_vector){ &first, 1, 1 });
 	if (keeps_convention(info, function, entry, &parameters))
 		assign_registers(info, function, prototype);
 	if (symbol && strstr(symbol->name, ".isra"))

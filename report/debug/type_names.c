@@ -40,7 +40,9 @@ const char *type_qualified_name(struct debug_info *info, Dwarf_Die *type)
 
 static bool has_variants(Dwarf_Die *type)
 {
-	each_child(child, type) if (dwarf_tag(&child) == DW_TAG_variant_part) return true;
+	each_child(child, type)
+		if (dwarf_tag(&child) == DW_TAG_variant_part)
+			return true;
 	return false;
 }
 
@@ -67,8 +69,7 @@ uint64_t subrange_count(Dwarf_Die *subrange)
 static void spell_array(struct debug_info *info, Dwarf_Die *array, byte_buffer *out)
 {
 	buffer_printf(out, "%s", type_spelling_of(info, array));
-	each_child(dimension, array)
-	{
+	each_child(dimension, array) {
 		if (dwarf_tag(&dimension) != DW_TAG_subrange_type)
 			continue;
 		uint64_t count = subrange_count(&dimension);

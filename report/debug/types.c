@@ -93,9 +93,10 @@ static struct type *read_array(struct debug_info *info, Dwarf_Die *die)
 	struct type *element = type_of(info, die);
 	uint64_t count = 1, size;
 
-	each_child(dimension, die) if (dwarf_tag(&dimension) == DW_TAG_subrange_type &&
-				       __builtin_mul_overflow(count, subrange_count(&dimension),
-							      &count)) count = UINT64_MAX;
+	each_child(dimension, die)
+		if (dwarf_tag(&dimension) == DW_TAG_subrange_type &&
+		    __builtin_mul_overflow(count, subrange_count(&dimension), &count))
+			count = UINT64_MAX;
 	struct type *type =
 		new_type(info, TYPE_ARRAY, type_spelling(info, die),
 			 __builtin_mul_overflow(count, element->size, &size) ? UINT64_MAX : size);
@@ -108,12 +109,13 @@ static struct type *read_array(struct debug_info *info, Dwarf_Die *die)
 }
 
 /* In C, and in an anonymous namespace, two types can have one name and the same members. */
-static uint64_t declaration_salt(struct debug_info *info, Dwarf_Die *die, const char *name)
+static uint64_t declaration_salt(Dwarf_Die *die, const struct type *type)
 {
+	const char *name = type->name;
 
 	if ((strstr(name, "::") || strchr(name, '<')) && !strstr(name, "(anonymous"))
 		return 0;
-	const char *file = text_base_name(units_file_named(info, die, DW_AT_decl_file) ?: "");
+	const char *file = text_base_name(type->declared_in ?: "");
 
 	return XXH3_64bits_withSeed(file, strlen(file), die_number(die, DW_AT_decl_line, 0));
 }
@@ -156,8 +158,7 @@ static bool starts_with_any(const char *name, const char *const *prefixes)
 /* NULL unless the DIE is an instance of a template, for a type of known size. */
 static struct type *sized_type_parameter(struct debug_info *info, Dwarf_Die *die)
 {
-	each_child(child, die)
-	{
+	each_child(child, die) {
 		if (dwarf_tag(&child) != DW_TAG_template_type_parameter)
 			continue;
 		struct type *type = type_of(info, &child);
@@ -195,6 +196,8 @@ static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
 	 */
 	type = new_type(info, text_starts_with(name, "core::core_arch::") ? TYPE_OPAQUE : kind,
 			type_spelling(info, die), size);
+	type->declared_in = units_file_named(info, die, DW_AT_decl_file);
+	type->declared_alignment = die_number(die, DW_AT_alignment, 0);
 	type->alias = index_type_context(info, die).typedef_name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
@@ -205,7 +208,7 @@ static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
 	/* Rust's Vec keeps its elements behind a pointer to bytes. */
 	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
 		complete_later(info, die, type, complete_collection);
-	return finished(type, declaration_salt(info, die, type->name));
+	return finished(type, declaration_salt(die, type));
 }
 
 /* The type that another unit defines, unless units disagree on what it is. */

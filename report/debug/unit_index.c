@@ -166,8 +166,7 @@ static void index_children(struct debug_info *info, Dwarf_Die *parent, const str
 
 	if (depth > MAX_DIE_DEPTH)
 		return;
-	each_child(child, parent)
-	{
+	each_child(child, parent) {
 		int tag = dwarf_tag(&child);
 
 		if (tag == DW_TAG_namespace)

@@ -17,8 +17,7 @@ static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_ve
 	const range_vector *code =
 		own.count || dwarf_tag(scope) == DW_TAG_inlined_subroutine ? &own : outer;
 
-	each_child(child, scope)
-	{
+	each_child(child, scope) {
 		int tag = dwarf_tag(&child);
 
 		if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
@@ -68,7 +67,7 @@ static struct static_variable variable_covering(struct debug_info *info,
 	struct type *type = type_of(info, &found.die);
 
 	return (struct static_variable){ address - found.start < type->size ? type : NULL,
-					 found.start };
+					 found.start, dwarf_diename(&found.die) ?: "" };
 }
 
 static struct static_variable find_variable(struct debug_info *info, struct located_dies *variables,
@@ -92,7 +91,7 @@ struct static_variable debug_info_global_at(struct debug_info *info, uint64_t ad
 	if (!after || all->at[after - 1].type != R_X86_64_COPY)
 		return found;
 	found = (struct static_variable){ debug_info_global_named(info, all->at[after - 1].symbol),
-					  all->at[after - 1].address };
+					  all->at[after - 1].address, all->at[after - 1].symbol };
 	return found.type && address - found.start < found.type->size
 		       ? found
 		       : (struct static_variable){ 0 };

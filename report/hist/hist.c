@@ -2,41 +2,20 @@
 
 void hist_free(struct hist *hist)
 {
+	vector_each(stacks, &hist->stacks)
+		for (int kind = 0; kind < TREE_KINDS; kind++)
+			vector_free(&stacks->of[kind]);
+	key_table_free(&hist->stacks);
 	key_table_free(&hist->rows);
 	vector_free(&hist->costs);
 	vector_free(&hist->order);
-}
-
-static uint32_t find_row(struct hist *hist, uint64_t parent, uint64_t id, uint32_t level)
-{
-	bool added;
-	struct row *row = key_table_add(&hist->rows, &added, { id, parent });
-
-	if (added) {
-		row->level = level;
-		for (size_t event = 0; event < report_event_count(hist->report); event++)
-			vector_push(&hist->costs, { 0 });
-	}
-	return row - hist->rows.at;
-}
-
-static void add_cell(struct hist *hist, const struct cell *cell)
-{
-	uint32_t row = 0;
-
-	for (size_t i = 0; i < hist->keys->count; i++) {
-		row = find_row(hist, row, hist->keys->at[i]->id_of(hist->report, &cell->key),
-			       i + 1);
-		cost_add(&hist->costs.at[row * report_event_count(hist->report) + cell->key.event],
-			 cell->cost);
-	}
 }
 
 const struct cost *hist_wholes(const struct hist *hist, uint32_t row)
 {
 	uint32_t parent = hist->rows.at[row].key.parent;
 
-	return parent && !hist->flat && !hist->report->options->percent_of_total
+	return parent && !hist->request.flat && !hist->report->options->percent_of_total
 		       ? hist_costs(hist, parent)
 		       : hist->report->profile.totals;
 }
@@ -50,7 +29,7 @@ const struct label *hist_label(const struct hist *hist, uint32_t row, size_t ind
 
 static uint32_t shown_under(const struct hist *hist, uint32_t row)
 {
-	return hist->flat ? 0 : hist->rows.at[row].key.parent;
+	return hist->request.flat ? 0 : hist->rows.at[row].key.parent;
 }
 
 static int compare_labels(const struct hist *hist, uint32_t a, uint32_t b, bool only_own_order)
@@ -58,8 +37,8 @@ static int compare_labels(const struct hist *hist, uint32_t a, uint32_t b, bool 
 	size_t end = hist->rows.at[a].level;
 	int order = 0;
 
-	for (size_t i = hist->flat ? 0 : end - 1; !order && i < end; i++)
-		if (!only_own_order || hist->keys->at[i]->in_own_order)
+	for (size_t i = hist->request.flat ? 0 : end - 1; !order && i < end; i++)
+		if (!only_own_order || hist->request.keys->at[i]->in_own_order)
 			order = label_compare(hist_label(hist, a, i), hist_label(hist, b, i));
 	return order;
 }
@@ -71,14 +50,15 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 	return compare_labels(hist, a, b, true)
 		?: report_compare_costs(hist->report, hist_costs(hist, a), hist_costs(hist, b))
-		?: compare_labels(hist, a, b, false);
+		?: report_compare_costs(hist->report, hist_self_costs(hist, a), hist_self_costs(hist, b)) ?: compare_labels(hist, a, b, false);
 }
 
 static void give_label(struct hist *hist, uint32_t id)
 {
 	for (struct row *row = &hist->rows.at[id]; row->level && !row->label.text;
 	     row = &hist->rows.at[row->key.parent])
-		row->label = hist->keys->at[row->level - 1]->label_of(hist->report, row->key.id);
+		row->label =
+			hist->request.keys->at[row->level - 1]->label_of(hist->report, row->key.id);
 }
 
 static void order_rows(struct hist *hist)
@@ -87,7 +67,7 @@ static void order_rows(struct hist *hist)
 	uint32_t next = 0;
 
 	for (uint32_t id = 1; id < hist->rows.count; id++) {
-		if ((hist->flat && hist->rows.at[id].level < hist->keys->count) ||
+		if ((hist->request.flat && hist->rows.at[id].level < hist->request.keys->count) ||
 		    !report_reaches_limit(hist->report, hist_costs(hist, id),
 					  hist_wholes(hist, id)))
 			continue;
@@ -112,14 +92,29 @@ static void order_rows(struct hist *hist)
 				sizeof(uint32_t), compare_rows, hist);
 }
 
-void hist_build(struct hist *hist, struct report *report, const sort_key_vector *keys, bool flat)
+void hist_build(struct hist *hist, struct report *report, struct hist_request request)
 {
 	hist->report = report;
-	hist->keys = keys;
-	hist->flat = flat;
-	find_row(hist, NO_ID, 0, 0);
-	vector_each(cell, &report->profile.cells)
-		if (report_shows(report, cell))
-			add_cell(hist, cell);
+	hist->request = request;
+	hist_count(hist);
 	order_rows(hist);
+}
+
+uint32_t hist_function(const struct hist *hist, uint32_t row)
+{
+	for (; row; row = hist->rows.at[row].key.parent)
+		if (hist->request.keys->at[hist->rows.at[row].level - 1]->is_function)
+			return hist->rows.at[row].key.id;
+	return NO_ID;
+}
+
+struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
+				double least_percent, struct arena *arena)
+{
+	const struct row_stacks *stacks = key_table_find(&hist->stacks, row);
+	struct tree_request request = { hist->report, kind == TREE_CALLERS ? -1 : 1,
+					hist->report->profile.totals, least_percent, arena };
+
+	return stacks ? call_tree_build(&request, stacks->of[kind].at, stacks->of[kind].count)
+		      : (struct call_node){ 0 };
 }

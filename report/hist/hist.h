@@ -4,14 +4,28 @@
  */
 #pragma once
 
-#include "report/report.h"
+#include "report/stacks/call_tree.h"
+
+struct hist_request {
+	const sort_key_vector *keys;
+	bool flat;
+	bool inclusive; /* a row counts each sample that has it anywhere in its stack */
+	bool with_trees;
+};
+
+enum tree_kind {
+	TREE_CALLERS,
+	TREE_CALLEES,
+	TREE_KINDS,
+};
 
 struct row {
 	struct {
 		uint64_t id;	 /* as the level's sort key gives it */
 		uint64_t parent; /* a row */
 	} key;
-	uint32_t level; /* the sort key's place, from 1; the root has 0 */
+	uint32_t level;	      /* the sort key's place, from 1; the root has 0 */
+	uint32_t counted_for; /* the last stack that it counted, so that recursion counts once */
 	struct label label;
 	/* The rows to show below it, in `order`. In a flat table the root has all the last level's.
 	 */
@@ -19,17 +33,22 @@ struct row {
 	uint32_t child_count;
 };
 
+struct row_stacks {
+	uint32_t key; /* the row */
+	VECTOR(struct occurrence) of[TREE_KINDS];
+};
+
 struct hist {
 	struct report *report;
-	const sort_key_vector *keys;
-	bool flat;
+	struct hist_request request;
 	KEY_TABLE(struct row) rows; /* the first is the root */
-	VECTOR(struct cost) costs;  /* for each row, for each event */
+	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
 	u32_vector order;
+	KEY_TABLE(struct row_stacks) stacks;
 };
 
 /* `hist` must be zeroed. */
-void hist_build(struct hist *hist, struct report *report, const sort_key_vector *keys, bool flat);
+void hist_build(struct hist *hist, struct report *report, struct hist_request request);
 void hist_free(struct hist *hist);
 
 #define hist_each_child(child, hist, row)                                                          \
@@ -38,12 +57,28 @@ void hist_free(struct hist *hist);
 			     (hist)->rows.at[row].child_count;                                     \
 	     child++)
 
-static inline const struct cost *hist_costs(const struct hist *hist, uint32_t row)
+/* What orders the rows: inclusive costs, if the hist has them. */
+static inline struct cost *hist_costs(const struct hist *hist, uint32_t row)
 {
-	return hist->costs.at + row * report_event_count(hist->report);
+	return hist->costs.at +
+	       row * report_event_count(hist->report) * (1 + hist->request.inclusive);
+}
+
+static inline struct cost *hist_self_costs(const struct hist *hist, uint32_t row)
+{
+	return hist_costs(hist, row) + report_event_count(hist->report) * hist->request.inclusive;
 }
 
 /* What the row's percentages are shares of. */
 const struct cost *hist_wholes(const struct hist *hist, uint32_t row);
 /* The row's label for sort key `index`: its own, or that of a row above it. */
 const struct label *hist_label(const struct hist *hist, uint32_t row, size_t index);
+/* The function that the row, or one above it, stands for; or NO_ID. */
+uint32_t hist_function(const struct hist *hist, uint32_t row);
+/* Empty but for rows of the last level. Branches under `least_percent` of the total are left out.
+ */
+struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
+				double least_percent, struct arena *arena);
+
+/* For the files of this folder. */
+void hist_count(struct hist *hist);

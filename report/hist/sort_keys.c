@@ -9,7 +9,8 @@
 #define CATALOG (&report->profile.catalog)
 #define ID_FUNCTION(name)                                                                          \
 	static uint64_t name(struct report *report __attribute__((unused)),                        \
-			     const struct cell_key *cell)
+			     const struct cell_key *cell __attribute__((unused)),                  \
+			     const struct code_frame *frame __attribute__((unused)))
 #define LABEL_FUNCTION(name)                                                                       \
 	static struct label name(struct report *report __attribute__((unused)), uint64_t id)
 
@@ -75,7 +76,7 @@ ID_FUNCTION(comm_id)
 
 ID_FUNCTION(binary_id)
 {
-	return CATALOG->functions.at[cell->function].key.binary;
+	return CATALOG->functions.at[frame->function].key.binary;
 }
 
 /* Copies of one binary under several names have the same build-id. */
@@ -95,7 +96,7 @@ LABEL_FUNCTION(binary_label)
 
 ID_FUNCTION(function_id)
 {
-	return cell->function;
+	return frame->function;
 }
 
 LABEL_FUNCTION(function_label)
@@ -106,7 +107,37 @@ LABEL_FUNCTION(function_label)
 		.text = catalog_function_name(CATALOG, id),
 		.scope = binary_scope(report, function->key.binary),
 		.place = function->key.start,
+		.inlined = function->key.inlined,
 	};
+}
+
+ID_FUNCTION(file_id)
+{
+	return (uintptr_t)frame->file;
+}
+
+LABEL_FUNCTION(file_label)
+{
+	const char *path = (const char *)(uintptr_t)id;
+
+	return (struct label){ .text = catalog_printable(CATALOG,
+							 text_base_name(path ?: "[unknown]")),
+			       .scope = path };
+}
+
+ID_FUNCTION(line_id)
+{
+	return key_table_intern(&report->lines, { frame->file, frame->line, 0 });
+}
+
+LABEL_FUNCTION(line_label)
+{
+	struct code_frame where = report->lines.at[id].key;
+	struct label label = file_label(report, (uintptr_t)where.file);
+
+	if (where.file)
+		label.text = arena_format(&CATALOG->strings.arena, "%s:%u", label.text, where.line);
+	return label;
 }
 
 ID_FUNCTION(time_id)
@@ -193,8 +224,23 @@ static const struct sort_key all_keys[] = {
 	  .title = "Symbol",
 	  .help = "the function",
 	  .details = DETAIL_FUNCTION,
+	  .is_function = true,
 	  .id_of = function_id,
 	  .label_of = function_label },
+	{ .name = "srcline",
+	  .title = "Line",
+	  .help = "the source line",
+	  .details = DETAIL_INSTRUCTION,
+	  .needs_lines = true,
+	  .id_of = line_id,
+	  .label_of = line_label },
+	{ .name = "srcfile",
+	  .title = "File",
+	  .help = "the source file",
+	  .details = DETAIL_INSTRUCTION,
+	  .needs_lines = true,
+	  .id_of = file_id,
+	  .label_of = file_label },
 	{ .name = "type",
 	  .title = "Type",
 	  .help = "the type that was accessed",
@@ -229,15 +275,13 @@ static struct error *add_key(const char *name, sort_key_vector *keys)
 	vector_each(key, keys)
 		if (!strcasecmp(name, (*key)->name) || !strcasecmp(name, (*key)->alias ?: ""))
 			return error_new("%s is given twice", (*key)->name);
-	each_key(key)
-	{
+	each_key(key) {
 		if (!strcasecmp(name, key->name) || !strcasecmp(name, key->alias ?: "")) {
 			vector_push(keys, key);
 			return NULL;
 		}
 	}
-	each_key(key)
-	{
+	each_key(key) {
 		nearest_name_offer(&nearest, key->name);
 		buffer_printf(&names, " %s", key->name);
 	}
@@ -261,7 +305,8 @@ struct error *sort_keys_parse(const char *list, sort_key_vector *keys)
 
 void sort_keys_print_help(FILE *out)
 {
-	each_key(key) fprintf(out, "  %-10s  %s\n", key->name, key->help);
+	each_key(key)
+		fprintf(out, "  %-10s  %s\n", key->name, key->help);
 }
 
 int label_compare(const struct label *a, const struct label *b)

@@ -4,6 +4,7 @@
 #include "common/base/error.h"
 #include "report/profile/profile.h"
 
+struct code_frame;
 struct report;
 
 /* How a row is shown. Ties are broken by its fields, in order. */
@@ -11,6 +12,7 @@ struct label {
 	int64_t number;
 	const char *text;
 	const char *name; /* of a process or thread; else NULL */
+	bool inlined;	  /* of a function */
 	/* These tell apart rows that look the same. */
 	const char *scope;
 	uint64_t place;
@@ -30,7 +32,11 @@ struct sort_key {
 	unsigned details; /* enum detail */
 	enum json_form json_form;
 	bool in_own_order; /* its rows go by label, and not by cost */
-	uint64_t (*id_of)(struct report *report, const struct cell_key *cell);
+	bool is_function;  /* its id is a function's */
+	bool needs_lines;
+	/* `frame` is the cell's own, or one in its stack. */
+	uint64_t (*id_of)(struct report *report, const struct cell_key *cell,
+			  const struct code_frame *frame);
 	/* Strings last as long as the report. */
 	struct label (*label_of)(struct report *report, uint64_t id);
 };

@@ -12,6 +12,7 @@ void catalog_free(struct catalog *catalog)
 	vector_free(&catalog->events);
 	key_table_free(&catalog->binaries);
 	key_table_free(&catalog->functions);
+	vector_free(&catalog->late_names);
 	key_table_free(&catalog->processes);
 	key_table_free(&catalog->threads);
 	key_table_free(&catalog->tasks);
@@ -94,6 +95,9 @@ void catalog_import_code(struct catalog *catalog, const struct batch *batch, str
 					 });
 
 		vector_push(&ids->functions, id);
+		if (row->late_size)
+			vector_push(&catalog->late_names, { row->start, row->start + row->late_size,
+							    ids->binaries.at[row->binary], id });
 	}
 }
 
@@ -147,8 +151,37 @@ const char *catalog_binary_name(struct catalog *catalog, uint32_t binary)
 	return catalog_printable(catalog, text_base_name(catalog->binaries.at[binary].key.name));
 }
 
+uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, const char *name)
+{
+	return key_table_intern(&catalog->functions,
+				{ .name = string_table_intern(&catalog->strings, name),
+				  .binary = binary,
+				  .inlined = true });
+}
+
+bool catalog_is_inlined(const struct catalog *catalog, uint32_t function)
+{
+	return function != CUT_FUNCTION && catalog->functions.at[function].key.inlined;
+}
+
+int catalog_compare_functions(struct catalog *catalog, uint32_t a, uint32_t b)
+{
+	int order = strcmp(catalog_function_name(catalog, a), catalog_function_name(catalog, b));
+
+	if (order || a == CUT_FUNCTION || b == CUT_FUNCTION)
+		return order;
+	const struct catalog_function *first = &catalog->functions.at[a],
+				      *second = &catalog->functions.at[b];
+	const struct catalog_binary *one = &catalog->binaries.at[first->key.binary],
+				    *other = &catalog->binaries.at[second->key.binary];
+
+	return strcmp(one->key.name, other->key.name) ?: strcmp(one->key.build_id, other->key.build_id) ?: COMPARE(first->key.start, second->key.start) ?: strcmp(first->key.name, second->key.name);
+}
+
 const char *catalog_function_name(struct catalog *catalog, uint32_t id)
 {
+	if (id == CUT_FUNCTION)
+		return "[cut]";
 	struct catalog_function *function = &catalog->functions.at[id];
 	AUTO_FREE char *name = NULL;
 

@@ -28,9 +28,21 @@ struct catalog_function {
 		const char *name; /* mangled; "" if unknown */
 		uint64_t start;
 		uint32_t binary;
-		uint32_t unread; /* as in struct batch_binary */
+		uint16_t unread; /* as in struct batch_binary */
+		uint16_t inlined;
 	} key;
 	const char *shown; /* see catalog_function_name() */
+};
+
+/* Stands in a stack for the callers that are missing. It is in no table. */
+#define CUT_FUNCTION (NO_ID - 1)
+
+/* A JIT compiler's name for code that was sampled before it had one. */
+struct late_name {
+	uint64_t start;
+	uint64_t end;
+	uint32_t binary;
+	uint32_t function;
 };
 
 struct catalog_process {
@@ -67,6 +79,7 @@ struct catalog {
 	event_vector events;
 	KEY_TABLE(struct catalog_binary) binaries;
 	KEY_TABLE(struct catalog_function) functions;
+	VECTOR(struct late_name) late_names;
 	KEY_TABLE(struct catalog_process) processes;
 	KEY_TABLE(struct catalog_thread) threads;
 	KEY_SET(struct task_key) tasks;
@@ -99,6 +112,10 @@ void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, ui
 
 /* The catalog's own copy of text_printable(). */
 const char *catalog_printable(struct catalog *catalog, const char *text);
+uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, const char *name);
+bool catalog_is_inlined(const struct catalog *catalog, uint32_t function);
+/* By name, in an order that doesn't depend on ids. */
+int catalog_compare_functions(struct catalog *catalog, uint32_t a, uint32_t b);
 /* These are printable. */
 const char *catalog_binary_name(struct catalog *catalog, uint32_t binary);
 const char *catalog_function_name(struct catalog *catalog, uint32_t function);

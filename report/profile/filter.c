@@ -51,7 +51,8 @@ static bool binary_matches(const string_vector *wanted, struct catalog *catalog,
 	return names_match(wanted, catalog_binary_name(catalog, binary));
 }
 
-bool filter_keeps(const struct filter *filter, struct catalog *catalog, const struct cell_key *cell)
+bool filter_keeps(const struct filter *filter, struct catalog *catalog, const struct cell_key *cell,
+		  uint32_t function)
 {
 	if (filter->pids.count &&
 	    !number_set_has(&filter->pids, catalog_process_of(catalog, cell->task)->key.pid))
@@ -62,10 +63,10 @@ bool filter_keeps(const struct filter *filter, struct catalog *catalog, const st
 	if (filter->comms.count &&
 	    !names_match(&filter->comms, catalog->tasks.at[cell->task].key.comm))
 		return false;
-	if (filter->dsos.count && !binary_matches(&filter->dsos, catalog,
-						  catalog->functions.at[cell->function].key.binary))
+	if (filter->dsos.count &&
+	    !binary_matches(&filter->dsos, catalog, catalog->functions.at[function].key.binary))
 		return false;
 	return !filter->symbols.count ||
-	       names_match(&filter->symbols, catalog_function_name(catalog, cell->function)) ||
-	       names_match(&filter->symbols, catalog->functions.at[cell->function].key.name);
+	       names_match(&filter->symbols, catalog_function_name(catalog, function)) ||
+	       names_match(&filter->symbols, catalog->functions.at[function].key.name);
 }

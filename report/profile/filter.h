@@ -14,6 +14,7 @@ struct filter {
 void filter_free(struct filter *filter);
 /* As enum detail. */
 unsigned filter_details(const struct filter *filter);
-bool filter_keeps(const struct filter *filter, struct catalog *catalog,
-		  const struct cell_key *cell);
+/* `function` is the cell's own, or one in its stack. */
+bool filter_keeps(const struct filter *filter, struct catalog *catalog, const struct cell_key *cell,
+		  uint32_t function);
 bool filter_name_matches(const char *pattern, const char *name);

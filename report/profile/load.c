@@ -16,6 +16,7 @@ struct loading {
 
 	pthread_mutex_t reader_lock;
 	struct reader reader;
+	struct chunk_observer observer;
 
 	pthread_mutex_t profile_lock; /* for the profile, and all below */
 	uint64_t samples_written;     /* as far as the batches that were read can tell */
@@ -25,7 +26,7 @@ struct loading {
 
 struct worker {
 	struct chunk chunk;
-	struct batch_codec codec;
+	struct table_codec codec;
 	struct batch batch;
 	struct tally tally;
 };
@@ -81,6 +82,12 @@ static bool take_chunk(struct loading *loading, struct chunk *chunk)
 	pthread_mutex_lock(&loading->reader_lock);
 	bool taken = reader_next(&loading->reader, chunk);
 
+	if (taken && loading->observer.see)
+		loading->observer.see(loading->observer.context, chunk);
+	if (taken && chunk->type == CHUNK_PACK) {
+		vector_push(&loading->profile->packs, chunk->payload);
+		chunk->payload = (byte_buffer){ 0 };
+	}
 	pthread_mutex_unlock(&loading->reader_lock);
 	return taken;
 }
@@ -99,7 +106,7 @@ static void work(void *context, size_t index)
 	pthread_mutex_unlock(&loading->profile_lock);
 	tally_free(&worker.tally);
 	batch_free(&worker.batch);
-	batch_codec_free(&worker.codec);
+	table_codec_free(&worker.codec);
 	vector_free(&worker.chunk.payload);
 }
 
@@ -135,12 +142,13 @@ static char *describe_damage(const struct loading *loading)
 }
 
 struct error *profile_load(struct profile *profile, const char *path,
-			   const struct tally_request *request)
+			   const struct tally_request *request, struct chunk_observer observer)
 {
 	AUTO(input_close) struct input input = { .fd = -1 };
 	struct loading loading = {
 		.profile = profile,
 		.request = request,
+		.observer = observer,
 		.recording_id = profile->recordings.count,
 		.reader_lock = PTHREAD_MUTEX_INITIALIZER,
 		.profile_lock = PTHREAD_MUTEX_INITIALIZER,

@@ -7,6 +7,9 @@ void profile_free(struct profile *profile)
 		free(recording->damage);
 	}
 	vector_free(&profile->recordings);
+	vector_each(pack, &profile->packs)
+		vector_free(pack);
+	vector_free(&profile->packs);
 	key_table_free(&profile->cells);
 	catalog_free(&profile->catalog);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/base/buffer.h"
 #include "report/profile/catalog.h"
 
 /* What tells cells apart, besides the event. Fields for other details are zero. */
@@ -42,6 +43,11 @@ struct cell_key {
 	uint8_t mode;  /* enum cpu_mode */
 	uint8_t flags; /* enum site_flag */
 };
+
+static inline uint64_t cell_blamed_address(const struct cell_key *cell)
+{
+	return cell->address + (blame_names_instruction(cell->blame) ? cell->blame_offset : 0);
+}
 
 struct cost {
 	uint64_t samples;
@@ -82,7 +88,9 @@ struct profile {
 	struct catalog catalog;
 	cell_table cells;
 	struct cost totals[MAX_EVENTS];
+	uint64_t cut_stacks; /* counted only with DETAIL_STACK */
 	VECTOR(struct recording) recordings;
+	VECTOR(byte_buffer) packs; /* the payloads of such chunks */
 };
 
 void profile_free(struct profile *profile);

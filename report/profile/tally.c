@@ -41,6 +41,15 @@ bool tally_import(struct tally *tally, struct catalog *catalog, const struct bat
 	return catalog_import_events(catalog, batch, &tally->ids);
 }
 
+static bool may_be_named_later(const struct batch *batch, const struct batch_location *location)
+{
+	const struct batch_function *function = &batch->functions.at[location->function];
+	const struct batch_binary *binary = &batch->binaries.at[function->binary];
+
+	return !function->start &&
+	       (binary->kind == BINARY_ANONYMOUS || (binary->unread && *binary->build_id));
+}
+
 static void describe_site(const struct tally *tally, const struct batch *batch,
 			  const struct site *site, struct site_group *group)
 {
@@ -54,8 +63,10 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 		key->task = ids->tasks.at[site->task];
 	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION))
 		key->function = ids->functions.at[location->function];
-	if (details & DETAIL_INSTRUCTION) {
+	if (details & DETAIL_INSTRUCTION ||
+	    (details & DETAIL_FUNCTION && may_be_named_later(batch, location)))
 		key->address = batch->functions.at[location->function].start + location->offset;
+	if (details & DETAIL_INSTRUCTION) {
 		key->blame_offset = site->blame_offset;
 		key->blame = site->blame;
 		key->mode = site->mode;
@@ -180,8 +191,10 @@ void tally_count(struct tally *tally, const struct batch *batch, uint32_t record
 
 void tally_hand_over(struct tally *tally, struct profile *profile)
 {
-	vector_each(cell, &tally->cells)
+	vector_each(cell, &tally->cells) {
 		cost_add(&profile->totals[cell->key.event], cell->cost);
+		profile->cut_stacks += cell->key.flags & SITE_STACK_CUT ? cell->cost.samples : 0;
+	}
 	if (!profile->cells.count) {
 		cell_table empty = profile->cells;
 

@@ -33,9 +33,9 @@ const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct 
 		return NULL;
 	*object = table->a;
 	solver_facts(analysis, *object, index, &classes);
-	each_fact(class, &classes) if (!entry && !class->position && !class->stride &&
-				       type_is_aggregate(class->type)) entry =
-		type_vtable_entry(class->type, slot->a.offset);
+	each_fact(class, &classes)
+		if (!entry && !class->position && !class->stride && type_is_aggregate(class->type))
+			entry = type_vtable_entry(class->type, slot->a.offset);
 	return entry;
 }
 
@@ -63,8 +63,9 @@ const struct prototype *calls_prototype(struct analysis *analysis, uint32_t inde
 		solver_facts(analysis, values->registers[call->target], index, &targets);
 	else
 		solver_pointees(analysis, values->address, index, &targets);
-	each_fact(target, &targets) if (target->type->kind == TYPE_FUNCTION && !target->position &&
-					!target->stride) return type_prototype(target->type);
+	each_fact(target, &targets)
+		if (target->type->kind == TYPE_FUNCTION && !target->position && !target->stride)
+			return type_prototype(target->type);
 	return NULL;
 }
 

@@ -81,8 +81,7 @@ static size_t least_useful(const struct fact_set *set)
 
 void fact_set_add(struct fact_set *set, struct fact fact)
 {
-	each_fact(known, set)
-	{
+	each_fact(known, set) {
 		if (!same_subject(known, &fact) || known->stride != fact.stride ||
 		    (known->flags ^ fact.flags) & FACT_TWO_WAY)
 			continue;
@@ -108,7 +107,8 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
 			uint64_t stride)
 {
-	each_fact(fact, more) fact_set_add(set, fact_moved(*fact, distance, stride));
+	each_fact(fact, more)
+		fact_set_add(set, fact_moved(*fact, distance, stride));
 }
 
 bool fact_set_equal(const struct fact_set *a, const struct fact_set *b)
@@ -181,10 +181,10 @@ static bool implies(const struct fact *outer, const struct fact *inner)
 static bool meet_one(const struct fact *fact, const struct fact_set *other, bool in_loop,
 		     struct fact *met)
 {
-	each_fact(rival, other) if (same_subject(fact, rival) &&
-				    meet_same_type(fact, rival, in_loop, met)) return true;
 	each_fact(rival, other)
-	{
+		if (same_subject(fact, rival) && meet_same_type(fact, rival, in_loop, met))
+			return true;
+	each_fact(rival, other) {
 		if (implies(rival, fact)) {
 			*met = *fact;
 			met->flags &= FACT_IN_ARRAY;
@@ -215,12 +215,12 @@ static bool narrowed(const struct fact *fact, struct fact *inner)
 static void meet_each(const struct fact_set *from, const struct fact_set *other, bool in_loop,
 		      bool only_implied, struct fact_set *out)
 {
-	each_fact(fact, from)
-	{
+	each_fact(fact, from) {
 		struct fact candidate = *fact, met;
 		bool done = false;
 
-		each_fact(rival, other) done |= only_implied && same_subject(fact, rival);
+		each_fact(rival, other)
+			done |= only_implied && same_subject(fact, rival);
 		/* Two derived types may still have a base in common. */
 		while (!done && !meet_one(&candidate, other, in_loop, &met))
 			done = only_implied || !narrowed(&candidate, &candidate);

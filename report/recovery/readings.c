@@ -127,7 +127,8 @@ enum choice fact_set_choose(const struct fact_set *set, struct access_shape shap
 	const struct reading *rivals[MOST_FACTS];
 	size_t count = 0, rival_count = 0;
 
-	each_fact(fact, set) count += fact_read(fact, shape, &all[count]);
+	each_fact(fact, set)
+		count += fact_read(fact, shape, &all[count]);
 	for (size_t i = 0; i < count; i++) {
 		bool outranked = false;
 

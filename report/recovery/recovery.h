@@ -14,12 +14,15 @@ struct recovery_context {
 	bool (*trusts)(void *owner, const struct placement *placement);
 };
 
+/* Packs hold these values. */
 enum recovery_outcome {
 	RECOVERY_FAILED,
 	RECOVERY_TYPED,
 	RECOVERY_AMBIGUOUS,
 	RECOVERY_STACK,	    /* a slot that no variable lives in, or the canary */
 	RECOVERY_GENERATED, /* the GOT or a jump table */
+	RECOVERY_NOT_MEMORY,
+	RECOVERY_NO_CODE,
 };
 
 struct recovered_access {

@@ -45,7 +45,9 @@ static void attest_pointee(struct analysis *analysis, struct value value, struct
 static void attest_all(struct analysis *analysis, struct value value, const struct fact_set *facts,
 		       uint32_t block)
 {
-	each_fact(fact, facts) if (!fact->stride) attest(analysis, value, *fact, block);
+	each_fact(fact, facts)
+		if (!fact->stride)
+			attest(analysis, value, *fact, block);
 }
 
 /* What a placement says about the value that its anchor and addend make. */
@@ -128,7 +130,8 @@ static void seed_move(struct analysis *analysis, uint32_t index)
 	if (!is_store && !(values->loaded.root && value_is_on_stack(analysis, values->address)))
 		return;
 	solver_pointees(analysis, values->address, index, &pointees);
-	each_fact(pointee, &pointees) pointee->via = is_store ? NULL : pointee->via;
+	each_fact(pointee, &pointees)
+		pointee->via = is_store ? NULL : pointee->via;
 	attest_all(analysis, is_store ? values->registers[move->source] : values->loaded, &pointees,
 		   values->block);
 }
@@ -177,10 +180,10 @@ static void seed_operands(struct analysis *analysis, uint32_t id)
 	if (root.kind == ROOT_IS_SUM) {
 		struct fact_set arrays = { 0 };
 
-		each_fact(fact, &facts) if (!fact->type->is_byte && fact->type->size &&
-					    root.factor != 1 && root.factor != -1 &&
-					    !(magnitude(root.factor) % fact->type->size))
-			fact_set_add(&arrays, fact_moved(*fact, 0, magnitude(root.factor)));
+		each_fact(fact, &facts)
+			if (!fact->type->is_byte && fact->type->size && root.factor != 1 &&
+			    root.factor != -1 && !(magnitude(root.factor) % fact->type->size))
+				fact_set_add(&arrays, fact_moved(*fact, 0, magnitude(root.factor)));
 		attest_all(analysis, root.a, &arrays, root.block);
 		return;
 	}

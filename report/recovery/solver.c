@@ -128,11 +128,11 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 	 * Variables that share a slot all hold its value. Elsewhere a lesser fact may be left over
 	 * from before a cast, so it can only fill in for a void pointer.
 	 */
-	each_fact(fact, &facts) if ((value_is_on_stack(analysis, address) ||
-				     (!settled && choice == CHOICE_MADE &&
-				      !(fact->flags & FACT_IN_ARRAY))) &&
-				    fact_read(fact, shape, &other) && !other.by_neighbour)
-		add_pointee(analysis, &other, pointees);
+	each_fact(fact, &facts)
+		if ((value_is_on_stack(analysis, address) ||
+		     (!settled && choice == CHOICE_MADE && !(fact->flags & FACT_IN_ARRAY))) &&
+		    fact_read(fact, shape, &other) && !other.by_neighbour)
+			add_pointee(analysis, &other, pointees);
 	return true;
 }
 
@@ -210,9 +210,10 @@ static void add_indexed(const struct analysis *analysis, const struct root *sum,
 	const struct root *index = &analysis->roots.at[sum->b.root];
 	bool is_boolean = index->kind == ROOT_IS_BOOLEAN && !index->narrow && sum->factor > 0;
 
-	each_fact(fact, of_a) fact_set_add(
-		facts, is_boolean ? fact_forked(fact_moved(*fact, b.residue, 0), b.modulus)
-				  : fact_moved(*fact, b.residue, b.modulus));
+	each_fact(fact, of_a)
+		fact_set_add(facts,
+			     is_boolean ? fact_forked(fact_moved(*fact, b.residue, 0), b.modulus)
+					: fact_moved(*fact, b.residue, b.modulus));
 }
 
 static struct solution solve_sum(struct analysis *analysis, const struct root *root)
@@ -395,7 +396,8 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 			next.congruence.residue =
 				floor_modulo(next.congruence.residue, next.congruence.modulus);
 	}
-	each_fact(fact, &next.facts) fact->flags &= ~FACT_ATTESTED;
+	each_fact(fact, &next.facts)
+		fact->flags &= ~FACT_ATTESTED;
 	solution->evaluated_at = ++analysis->clock;
 	if (!next.decided ||
 	    (solution->decided && fact_set_equal(&next.facts, &solution->facts) &&

@@ -207,8 +207,7 @@ static void mark_escaped(const struct analysis *analysis, struct value address, 
 	int64_t first = address.offset, end = first + TEMPORARY_SIZE;
 
 	objects_on_stack(analysis, address, NO_ID, false, &objects);
-	each_fact(object, &objects)
-	{
+	each_fact(object, &objects) {
 		if (object->flags & FACT_IN_ARRAY)
 			continue;
 		end = object == objects.at ? address.offset : end;

@@ -91,8 +91,7 @@ static enum fit aggregate_fit(struct spot spot, struct access_shape shape)
 {
 	enum fit best = FIT_NONE;
 
-	each_member_near(member, spot, shape.size)
-	{
+	each_member_near(member, spot, shape.size) {
 		enum fit fit = member_fit(spot, member, shape);
 
 		best = MAX(best, fit);
@@ -140,8 +139,7 @@ void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_
 	/* Part of a wider scalar is no likelier than several narrower ones. */
 	if (needed <= FIT_INSIDE)
 		needed = FIT_WIDE;
-	each_member_near(member, spot, shape.size)
-	{
+	each_member_near(member, spot, shape.size) {
 		struct spot inner = inside_member(spot, member);
 
 		if (member_fit(spot, member, shape) < needed)
@@ -170,9 +168,9 @@ static bool any_level(struct spot spot, bool (*test)(struct spot, const struct t
 		return true;
 	if (spot.type->kind == TYPE_ARRAY)
 		return any_level(inside_element(spot), test, other);
-	each_member_near(member, spot,
-			 1) if (!member->bit_size &&
-				any_level(inside_member(spot, member), test, other)) return true;
+	each_member_near(member, spot, 1)
+		if (!member->bit_size && any_level(inside_member(spot, member), test, other))
+			return true;
 	return false;
 }
 
@@ -253,8 +251,7 @@ static void find_arrays(struct array_search *search, struct spot spot)
 	}
 	int64_t reach = ELEMENTS_OF_REACH * search->stride;
 
-	each_member_near(member, spot, reach + 1)
-	{
+	each_member_near(member, spot, reach + 1) {
 		struct spot inner = inside_member(spot, member);
 
 		if (inner.offset <= (int64_t)member->size || is_unbounded(inner))

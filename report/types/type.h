@@ -52,12 +52,14 @@ struct vtable_entry {
 
 struct type {
 	enum type_kind kind;
-	const char *name;  /* "struct node", "long int", "char[8]" */
-	const char *alias; /* a typedef for it, or NULL */
+	const char *name;	 /* "struct node", "long int", "char[8]" */
+	const char *alias;	 /* a typedef for it, or NULL */
+	const char *declared_in; /* a file, or NULL */
 	uint64_t size;
-	uint64_t identity;  /* equal for the same type from another unit or binary */
-	uint32_t alignment; /* what any object of it can be counted on to have */
-	uint32_t weight;    /* members, at all depths */
+	uint64_t identity;	     /* equal for the same type from another unit or binary */
+	uint32_t alignment;	     /* what any object of it can be counted on to have */
+	uint32_t declared_alignment; /* by an attribute on it or on a member; or 0 */
+	uint32_t weight;	     /* members, at all depths */
 	uint32_t depth;
 	uint32_t origin;      /* the binary whose debug info described it */
 	bool is_byte;	      /* char and the like, which can stand for anything */

@@ -54,11 +54,9 @@ static void expand(struct type_report *types, struct member_node *node)
 static void note_use(struct building *b, struct member_node *node)
 {
 	const struct cell_key *cell = &b->cell->key;
-	struct debug_info *info = binary_set_debug_info(
-		&b->types->report->binaries, b->catalog->functions.at[cell->function].key.binary);
-	struct source_line line =
-		info ? debug_info_line_at(info, cell->address + cell->blame_offset)
-		     : (struct source_line){ 0 };
+	struct source_line line = code_line_at(b->types->report->code,
+					       b->catalog->functions.at[cell->function].key.binary,
+					       cell_blamed_address(cell));
 	struct member_use use = {
 		.function = catalog_function_name(b->catalog, cell->function),
 		.file = line.file ? catalog_printable(b->catalog, line.file) : NULL,

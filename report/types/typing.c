@@ -6,28 +6,9 @@ enum {
 	MOST_MEMBERS_LISTED = 4
 };
 
-struct code_key {
-	uint64_t address;
-	uint32_t binary;
-	uint32_t operand; /* 0; or enum access, for the store of a string copy */
-};
-
-struct instruction_entry {
-	struct code_key key;
-	struct recovered_access found;
-	bool decoded; /* the fields below are set */
-	bool has_access;
-	bool copies; /* has two operands */
-};
-
 struct typing {
 	struct profile *profile;
-	struct binary_set *binaries;
-	struct recovery_context context;
-	uint32_t current_binary;
-	KEY_SET(struct code_key) sampled; /* empty if every instruction is wanted */
-	KEY_SET(struct code_key) analysed_functions;
-	KEY_TABLE(struct instruction_entry) instructions;
+	struct code_index *code;
 	KEY_SET(struct typed_subject) subjects;
 };
 
@@ -56,109 +37,20 @@ const char *untyped_reason_meaning(enum untyped_reason reason)
 	return reasons[reason].meaning;
 }
 
-/* A library without debug info is still declared by its callers. Those must not disagree. */
-static const struct prototype *declared_prototype(void *owner, const char *symbol)
-{
-	struct typing *typing = owner;
-	const struct catalog *catalog = &typing->profile->catalog;
-	const struct prototype *found = NULL;
-	uint32_t found_in = NO_ID;
-
-	/* C names have no types in them, and can mean something else in each binary. */
-	for (uint32_t id = 0; !strncmp(symbol, "_Z", 2) && id < catalog->binaries.count; id++) {
-		struct debug_info *info = id == typing->current_binary
-						  ? NULL
-						  : binary_set_debug_info(typing->binaries, id);
-		const struct prototype *prototype =
-			info ? debug_info_prototype_named(info, symbol) : NULL;
-
-		if (prototype &&
-		    (!found || strcmp(catalog->binaries.at[id].key.build_id,
-				      catalog->binaries.at[found_in].key.build_id) < 0)) {
-			found = prototype;
-			found_in = id;
-		}
-	}
-	return found;
-}
-
-struct typing *typing_create(struct profile *profile, struct binary_set *binaries)
+struct typing *typing_create(struct profile *profile, struct code_index *code)
 {
 	struct typing *typing = NEW(struct typing);
 
 	typing->profile = profile;
-	typing->binaries = binaries;
-	typing->context = (struct recovery_context){ typing, &profile->catalog.strings,
-						     declared_prototype, NULL };
+	typing->code = code;
 	return typing;
 }
 
 void typing_destroy(struct typing *typing)
 {
-	if (!typing)
-		return;
-	key_table_free(&typing->sampled);
-	key_table_free(&typing->analysed_functions);
-	key_table_free(&typing->instructions);
-	key_table_free(&typing->subjects);
+	if (typing)
+		key_table_free(&typing->subjects);
 	free(typing);
-}
-
-void typing_prepare_for_cells(struct typing *typing)
-{
-	const struct catalog *catalog = &typing->profile->catalog;
-	AUTO_VECTOR u32_vector binaries = { 0 };
-	AUTO_FREE bool *listed = must_calloc(catalog->binaries.count, sizeof(*listed));
-
-	vector_each(cell, &typing->profile->cells) {
-		uint32_t binary = catalog->functions.at[cell->key.function].key.binary;
-
-		if (!blame_names_instruction(cell->key.blame))
-			continue;
-		key_table_get(&typing->sampled,
-			      { cell->key.address + cell->key.blame_offset, binary, 0 });
-		if (!listed[binary] && catalog->events.at[cell->key.event].role != ROLE_OTHER) {
-			listed[binary] = true;
-			vector_push(&binaries, binary);
-		}
-	}
-	binary_set_read_ahead(typing->binaries, &binaries);
-}
-
-/* Keeps the answer for each instruction, which is far smaller than the analysis. */
-static void analyse_function(struct typing *typing, uint32_t id, uint64_t address)
-{
-	struct binary *binary = binary_set_get(typing->binaries, id);
-	struct debug_info *info = binary_set_debug_info(typing->binaries, id);
-	uint64_t entry;
-	bool added;
-
-	if (!recovery_function_entry(binary, info, address, &entry))
-		return;
-	key_table_add(&typing->analysed_functions, &added, { entry, id, 0 });
-	if (!added)
-		return;
-	typing->current_binary = id;
-	AUTO(recovery_destroy_at)
-	struct analysis *analysis = recovery_analyse(&typing->context, binary, info, entry);
-	const struct flow_graph *graph = recovery_graph(analysis);
-
-	for (uint32_t i = 0; i < graph->instructions.count; i++) {
-		const struct instruction *instruction = &graph->instructions.at[i];
-		bool copies = instruction->operation == OP_STRING_COPY;
-
-		if (typing->sampled.count &&
-		    !key_table_find(&typing->sampled, { instruction->address, id, 0 }))
-			continue;
-		for (uint32_t is_store = 0; instruction->access && is_store <= copies; is_store++) {
-			struct recovered_access found =
-				recovery_access(analysis, i, is_store ? ACCESS_STORE : ACCESS_LOAD);
-
-			key_table_get(&typing->instructions,
-				      { instruction->address, id, is_store ? ACCESS_STORE : 0 })
-				->found = found;
-		}
-	}
 }
 
 static struct typed_access untyped(enum untyped_reason reason)
@@ -166,79 +58,46 @@ static struct typed_access untyped(enum untyped_reason reason)
 	return (struct typed_access){ .reason = reason };
 }
 
-/* NULL if the code can't be read. */
-static const struct instruction_entry *find_instruction(struct typing *typing, uint32_t id,
-							uint64_t address, enum access access)
-{
-	struct instruction_entry *entry = key_table_find(&typing->instructions, { address, id, 0 });
-
-	if (!entry || !entry->decoded) {
-		const struct binary *binary = binary_set_get(typing->binaries, id);
-		struct instruction instruction;
-
-		if (!binary_decode(binary, address, &instruction))
-			return NULL;
-		if (instruction.access && !(instruction.flags & INSTRUCTION_STACK_ACCESS))
-			analyse_function(typing, id, address);
-		entry = key_table_get(&typing->instructions, { address, id, 0 });
-		entry->decoded = true;
-		entry->has_access = instruction.access;
-		entry->copies = instruction.operation == OP_STRING_COPY;
-		entry->found.shape.size = entry->found.shape.size ?: instruction.memory.size;
-		if (instruction.flags & INSTRUCTION_STACK_ACCESS)
-			entry->found.outcome = RECOVERY_STACK;
-	}
-	if (!entry->copies || access == ACCESS_LOAD)
-		return entry;
-	entry = key_table_get(&typing->instructions, { address, id, access });
-	entry->has_access = true;
-	/* With no word on which of its two operands is meant. */
-	if (access != ACCESS_STORE)
-		entry->found.outcome = RECOVERY_AMBIGUOUS;
-	return entry;
-}
-
 static struct typed_access from_recovered(struct typing *typing, uint32_t binary,
-					  const struct instruction_entry *entry)
+					  const struct recovered_access *found)
 {
-	if (!entry)
-		return untyped(UNTYPED_NO_CODE);
-	if (!entry->has_access)
-		return untyped(UNTYPED_NOT_MEMORY);
-	switch (entry->found.outcome) {
+	switch (found->outcome) {
 	case RECOVERY_TYPED:
-		return (struct typed_access){ .spot = entry->found.reading.spot,
-					      .shape = entry->found.shape,
-					      .alternative = entry->found.reading.alternative,
-					      .via = entry->found.reading.via };
+		return (struct typed_access){ .spot = found->reading.spot,
+					      .shape = found->shape,
+					      .alternative = found->reading.alternative,
+					      .via = found->reading.via };
 	case RECOVERY_AMBIGUOUS:
 		return untyped(UNTYPED_AMBIGUOUS);
 	case RECOVERY_STACK:
 		return untyped(UNTYPED_STACK);
 	case RECOVERY_GENERATED:
 		return untyped(UNTYPED_GENERATED);
+	case RECOVERY_NOT_MEMORY:
+		return untyped(UNTYPED_NOT_MEMORY);
+	case RECOVERY_NO_CODE:
+		return untyped(UNTYPED_NO_CODE);
 	default:
-		return untyped(binary_set_debug_info(typing->binaries, binary)
-				       ? UNTYPED_UNRESOLVED
-				       : UNTYPED_NO_DEBUG_INFO);
+		return untyped(code_has_debug_info(typing->code, binary) ? UNTYPED_UNRESOLVED
+									 : UNTYPED_NO_DEBUG_INFO);
 	}
 }
 
 struct typed_access typing_of_instruction(struct typing *typing, uint32_t binary, uint64_t address,
 					  enum access access)
 {
-	return from_recovered(typing, binary, find_instruction(typing, binary, address, access));
+	struct recovered_access found = code_access_at(typing->code, binary, address, access);
+
+	return from_recovered(typing, binary, &found);
 }
 
 static bool read_global(struct typing *typing, const struct cell_key *cell,
 			struct access_shape shape, struct reading *reading)
 {
-	struct debug_info *info =
-		cell->data_binary == NO_ID
-			? NULL
-			: binary_set_debug_info(typing->binaries, cell->data_binary);
-	struct static_variable variable = info ? debug_info_global_at(info, cell->data_address)
-					       : (struct static_variable){ 0 };
+	if (cell->data_binary == NO_ID)
+		return false;
+	struct static_variable variable =
+		code_global_at(typing->code, cell->data_binary, cell->data_address);
 
 	if (!variable.type)
 		return false;
@@ -295,14 +154,13 @@ struct typed_access typing_of_cell(struct typing *typing, const struct cell_key 
 	enum access access = role == ROLE_LOADS	   ? ACCESS_LOAD
 			     : role == ROLE_STORES ? ACCESS_STORE
 						   : ACCESS_LOAD | ACCESS_STORE;
-	const struct instruction_entry *entry =
-		find_instruction(typing, binary, cell->address + cell->blame_offset, access);
-	struct typed_access typed = from_recovered(typing, binary, entry);
+	struct recovered_access found =
+		code_access_at(typing->code, binary, cell_blamed_address(cell), access);
+	struct typed_access typed = from_recovered(typing, binary, &found);
 
-	if (!cell->data_address || !entry || !entry->has_access ||
-	    entry->found.outcome == RECOVERY_STACK)
+	if (!cell->data_address || !found.shape.size || found.outcome == RECOVERY_STACK)
 		return typed;
-	return check_against_address(typing, cell, &entry->found, typed);
+	return check_against_address(typing, cell, &found, typed);
 }
 
 const char *typing_type_label(struct typing *typing, const struct typed_access *access)
@@ -314,7 +172,7 @@ const char *typing_type_label(struct typing *typing, const struct typed_access *
 		label = must_format("(%s)", untyped_reason_name(access->reason));
 	else if (access->via)
 		label = must_format("%s, via %s", type->name, access->via);
-	return catalog_printable(&typing->profile->catalog, label ?: type->name);
+	return catalog_printable(&typing->profile->catalog, type && !label ? type->name : label);
 }
 
 static void append_members(byte_buffer *label, struct spot spot, struct access_shape shape,

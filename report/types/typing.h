@@ -2,9 +2,7 @@
  */
 #pragma once
 
-#include "report/profile/binary_set.h"
-#include "report/profile/profile.h"
-#include "report/recovery/recovery.h"
+#include "report/code/code.h"
 
 enum untyped_reason {
 	UNTYPED_NOT_MEMORY,
@@ -35,10 +33,8 @@ struct typed_access {
 
 struct typing;
 
-struct typing *typing_create(struct profile *profile, struct binary_set *binaries);
+struct typing *typing_create(struct profile *profile, struct code_index *code);
 void typing_destroy(struct typing *typing);
-/* Saves work, if nothing will be asked but the types of the cells that the profile has now. */
-void typing_prepare_for_cells(struct typing *typing);
 struct typed_access typing_of_cell(struct typing *typing, const struct cell_key *cell);
 /* From the code alone. `access` picks the operand of a string copy. */
 struct typed_access typing_of_instruction(struct typing *typing, uint32_t binary, uint64_t address,

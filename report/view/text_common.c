@@ -58,6 +58,8 @@ void text_print_totals(const struct report *report, FILE *out)
 	}
 	if (all.lost)
 		fprintf(out, "; %" PRIu64 " lost", all.lost);
+	if (profile->cut_stacks)
+		fprintf(out, "; %" PRIu64 " stacks cut", profile->cut_stacks);
 	if (all.throttles)
 		fprintf(out, "; throttled %" PRIu64 " times", all.throttles);
 	fputs(profile_is_complete(profile) ? "\n" : "; the recording is incomplete\n", out);

@@ -107,8 +107,7 @@ static void print_missing_file(const struct type_report *types, const struct mis
 		fprintf(out,
 			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.\n",
 			path);
-	else if (binary->kind == BINARY_FILE &&
-		 !binary_set_get(&report->binaries, missing->binary)->file)
+	else if (binary->kind == BINARY_FILE && !code_has_file(report->code, missing->binary))
 		fprintf(out,
 			"%s is gone, or is not the file that was recorded. Put it back, or use --symfs.\n",
 			path);

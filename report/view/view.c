@@ -1,5 +1,6 @@
 #include "report/view/view.h"
 
+#include "report/view/folded.h"
 #include "report/view/json.h"
 #include "report/view/text.h"
 
@@ -13,11 +14,37 @@ static void note_no_match(const char *what, const char *wanted, const char *sugg
 		vector_push(notes, must_format("no %s called '%s' has samples", what, wanted));
 }
 
+static void note_missing_stacks(const struct report *report, string_vector *notes)
+{
+	vector_each(event, &report->profile.catalog.events)
+		if (event->flags & EVENT_HAS_STACKS)
+			return;
+	vector_push(notes, must_strdup("the recording has no call stacks\nrecord with prec -g"));
+}
+
+static void print_folded(struct report *report, FILE *out, string_vector *notes)
+{
+	folded_print(report, out);
+	note_missing_stacks(report, notes);
+	if (report_event_count(report) > 1)
+		vector_push(
+			notes,
+			must_format(
+				"these are the stacks of %s; --group-sort-idx chooses another event",
+				report->profile.catalog.events.at[report->sort_event].name));
+}
+
 static void print_table(struct report *report, FILE *out, string_vector *notes)
 {
 	AUTO(hist_free) struct hist hist = { 0 };
 
-	hist_build(&hist, report, &report->options->keys, report->options->flat);
+	const struct report_options *options = report->options;
+
+	hist_build(&hist, report,
+		   (struct hist_request){ &options->keys, options->flat, options->inclusive,
+					  options->trees });
+	if (options->inclusive || options->trees)
+		note_missing_stacks(report, notes);
 	if (report->options->format == FORMAT_JSON)
 		json_print(json_from_hist(&hist), out);
 	else
@@ -59,7 +86,8 @@ void view_print(struct report *report, FILE *out, string_vector *notes)
 		text_print_header(report, out);
 	switch (report->options->view) {
 	case VIEW_TABLE:
-		print_table(report, out, notes);
+		(report->options->format == FORMAT_FOLDED ? print_folded : print_table)(report, out,
+											notes);
 		break;
 	case VIEW_DATA_TYPES:
 		print_types(report, out, notes);

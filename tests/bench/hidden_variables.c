@@ -11,7 +11,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "report/profile/binary_set.h"
+#include "report/code/binary_set.h"
 #include "report/profile/load.h"
 #include "report/recovery/recovery.h"
 
@@ -184,7 +184,8 @@ int main(int argc, char **argv)
 	struct error *error =
 		argc < 2 ? error_new("name a recording")
 			 : profile_load(&trial.profile, argv[1],
-					&(struct tally_request){ .details = DETAIL_INSTRUCTION });
+					&(struct tally_request){ .details = DETAIL_INSTRUCTION },
+					(struct chunk_observer){ 0 });
 
 	if (error) {
 		tell_user("hidden_variables", error->message);

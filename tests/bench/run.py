@@ -5,10 +5,11 @@ import tempfile
 from pathlib import Path
 
 import data_types
+import stacks
 import tables
 from measure import Bench
 
-BENCHMARKS = {"tables": tables.run, "types": data_types.run}
+BENCHMARKS = {"tables": tables.run, "types": data_types.run, "stacks": stacks.run}
 
 
 def main() -> None:

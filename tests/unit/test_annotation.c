@@ -1,4 +1,5 @@
 #include "report/annotate/annotation.h"
+#include "report/code/disassembly.h"
 #include "tests/support/unit.h"
 
 enum {
@@ -10,8 +11,8 @@ enum {
 static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_type type,
 			uint64_t sort_event)
 {
-	struct report_options options = { .sort_event = sort_event };
-	struct report report = { .options = &options, .profile.catalog.events.count = EVENTS };
+
+	struct report report = { .sort_event = sort_event, .profile.catalog.events.count = EVENTS };
 	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
 
 	annotation->costs = report.profile.totals;

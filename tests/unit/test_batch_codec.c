@@ -4,7 +4,7 @@
 #include "tests/support/unit.h"
 
 struct trip {
-	struct batch_codec codec;
+	struct table_codec codec;
 	struct batch sent;
 	struct batch received;
 	byte_buffer payload;
@@ -12,7 +12,7 @@ struct trip {
 
 static void trip_free(struct trip *trip)
 {
-	batch_codec_free(&trip->codec);
+	table_codec_free(&trip->codec);
 	batch_free(&trip->sent);
 	batch_free(&trip->received);
 	vector_free(&trip->payload);

@@ -20,10 +20,14 @@ KEEP void touch(struct holder *holder)
 #ifdef PUN
 	struct actual *object = (struct actual *)holder->object;
 
+	holder->object = NULL;
+	__asm__ volatile("" ::: "memory");
 	object->right = 1;
 #else
 	struct declared *object = holder->object;
 
+	holder->object = NULL;
+	__asm__ volatile("" ::: "memory");
 	object->second = 1;
 #endif
 }

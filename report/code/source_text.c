@@ -1,4 +1,4 @@
-#include "report/annotate/source_text.h"
+#include "report/code/source_text.h"
 
 #include "common/base/clock.h"
 #include "common/base/files.h"

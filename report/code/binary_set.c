@@ -1,8 +1,8 @@
-#include "report/profile/binary_set.h"
+#include "report/code/binary_set.h"
 
 #include "common/base/parallel.h"
 
-#include "report/profile/demangle.h"
+#include "common/base/text.h"
 
 void binary_set_free(struct binary_set *set)
 {
@@ -25,7 +25,7 @@ static struct elf_file *if_recorded(const struct catalog_binary *recorded, struc
 static struct elf_file *find_file(const struct binary_set *set,
 				  const struct catalog_binary *recorded)
 {
-	const char *roots[] = { set->symfs, "" };
+	const char *roots[] = { set->search.symfs, "" };
 	struct elf_file *file = NULL;
 
 	if (recorded->kind == BINARY_VDSO)
@@ -38,6 +38,9 @@ static struct elf_file *find_file(const struct binary_set *set,
 				file = if_recorded(recorded, elf_file_open(full, ELF_MAPPED));
 		}
 	}
+	if (!file && recorded->kind == BINARY_FILE)
+		file = debuginfod_fetch(set->search.servers, WANT_BINARY, recorded->key.build_id,
+					recorded->key.name);
 	return file;
 }
 
@@ -52,7 +55,7 @@ static struct opened_binary *open_binary(struct binary_set *set, uint32_t id)
 		opened->binary = binary_create(recorded->kind, recorded->paths.at[0],
 					       recorded->key.build_id, find_file(set, recorded));
 		opened->binary->access = ELF_MAPPED;
-		opened->binary->root = set->symfs ? must_strdup(set->symfs) : NULL;
+		opened->binary->root = set->search.symfs ? must_strdup(set->search.symfs) : NULL;
 	}
 	return opened;
 }
@@ -62,30 +65,30 @@ struct binary *binary_set_get(struct binary_set *set, uint32_t id)
 	return open_binary(set, id)->binary;
 }
 
-void binary_set_name_functions(struct binary_set *set, struct catalog *catalog)
+struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id)
 {
-	vector_each(function, &catalog->functions) {
-		if (*function->key.name || !function->key.start)
-			continue;
-		struct binary *binary = binary_set_get(set, function->key.binary);
-		const struct symbol *symbol =
-			binary_debug_file(binary) ? binary_function_at(binary, function->key.start)
-						  : NULL;
+	struct opened_binary *opened = open_binary(set, id);
+	struct binary *binary = opened->binary;
+	GElf_Shdr header;
 
-		if (symbol && *symbol->name) {
-			AUTO_FREE char *name = demangle(symbol->name);
-
-			function->shown = catalog_printable(catalog, name);
-		}
-	}
+	if (!opened->debug_file_sought && binary->kind == BINARY_FILE &&
+	    !binary_debug_file(binary) &&
+	    !(binary->file && elf_file_section(binary->file, ".debug_info", &header)))
+		binary->debug_file =
+			debuginfod_fetch(set->search.servers, WANT_DEBUG_FILE, binary->build_id,
+					 text_base_name(binary->path));
+	opened->debug_file_sought = true;
+	return binary->debug_file;
 }
 
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 {
 	struct opened_binary *opened = open_binary(set, id);
 
-	if (!opened->debug_info_sought)
-		opened->debug_info = debug_info_open(opened->binary, id);
+	if (!opened->debug_info_sought) {
+		binary_set_debug_file(set, id);
+		opened->debug_info = debug_info_open(opened->binary, id, set->search.servers);
+	}
 	opened->debug_info_sought = true;
 	return opened->debug_info;
 }
@@ -93,6 +96,7 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 struct reading_ahead {
 	struct binary_set *set;
 	const u32_vector *ids;
+	bool with_types;
 };
 
 static void read_one_ahead(void *context, size_t index)
@@ -100,14 +104,14 @@ static void read_one_ahead(void *context, size_t index)
 	const struct reading_ahead *ahead = context;
 	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
 
-	if (info)
+	if (info && ahead->with_types)
 		debug_info_index(info);
 }
 
-void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids)
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types)
 {
 	/* After this the set itself stays as it is, and each thread has a binary to itself. */
 	vector_each(id, ids)
 		open_binary(set, *id);
-	parallel_for(ids->count, read_one_ahead, &(struct reading_ahead){ set, ids });
+	parallel_for(ids->count, read_one_ahead, &(struct reading_ahead){ set, ids, with_types });
 }

@@ -1,16 +1,17 @@
-#include "format/prec/schema.h"
+#include "format/prec/batch_codec.h"
 
-#define FIELD(type, member, ...)                                                                   \
-	{                                                                                          \
-		offsetof(struct type, member), sizeof(((struct type *)0)->member), __VA_ARGS__     \
-	}
-#define NUMBER(type, member, encoding) FIELD(type, member, FIELD_NUMBER, 0, ENCODING_##encoding)
-#define BELOW(type, member, limit) FIELD(type, member, FIELD_BELOW, limit, ENCODING_OFFSET)
-#define TEXT(type, member) FIELD(type, member, FIELD_TEXT, 0, ENCODING_TEXT)
-#define ROW(type, member, table, encoding)                                                         \
-	FIELD(type, member, FIELD_ROW, TABLE_##table, ENCODING_##encoding)
-#define OPTIONAL_ROW(type, member, table, encoding)                                                \
-	FIELD(type, member, FIELD_OPTIONAL_ROW, TABLE_##table, ENCODING_##encoding)
+enum {
+	TABLE_TOTALS,
+	TABLE_PROPERTIES,
+	TABLE_EVENTS,
+	TABLE_BINARIES,
+	TABLE_FUNCTIONS,
+	TABLE_LOCATIONS,
+	TABLE_FRAMES,
+	TABLE_TASKS,
+	TABLE_MAPPINGS,
+	TABLE_SITES
+};
 
 static const struct field_schema totals_fields[] = {
 	NUMBER(batch_totals, samples_before, OFFSET),
@@ -43,6 +44,7 @@ static const struct field_schema functions_fields[] = {
 	ROW(batch_function, binary, BINARIES, OFFSET),
 	NUMBER(batch_function, start, KEYED),
 	TEXT(batch_function, name),
+	NUMBER(batch_function, late_size, OFFSET),
 };
 
 static const struct field_schema locations_fields[] = {
@@ -74,7 +76,7 @@ static const struct field_schema sites_fields[] = {
 	ROW(site, task, TASKS, OFFSET),
 	OPTIONAL_ROW(site, mapping, MAPPINGS, OFFSET),
 	OPTIONAL_ROW(site, data_mapping, MAPPINGS, OFFSET),
-	FIELD(site, blame_offset, FIELD_SIGNED, 0, ENCODING_OFFSET),
+	SIGNED(site, blame_offset),
 	ROW(site, event, EVENTS, OFFSET),
 	BELOW(site, mode, MODE_COUNT),
 	BELOW(site, blame, BLAME_COUNT),
@@ -91,25 +93,41 @@ static const struct field_schema samples_fields[COLUMN_COUNT] = {
 	[COLUMN_DATA_SOURCE] = { .size = 8 },
 };
 
-#define TABLE(member)                                                                              \
-	{                                                                                          \
-		.name = #member, .vector_offset = offsetof(struct batch, member),                  \
-		.row_size = sizeof(*((struct batch *)0)->member.at), .fields = member##_fields,    \
-		.field_count = ARRAY_SIZE(member##_fields),                                        \
-	}
+#define BATCH_TABLE(member) TABLE(batch, member, BATCH_MAX_ROWS)
 
-const struct table_schema table_schemas[TABLE_COUNT] = {
-	[TABLE_TOTALS] = TABLE(totals),
-	[TABLE_PROPERTIES] = TABLE(properties),
-	[TABLE_EVENTS] = TABLE(events),
-	[TABLE_BINARIES] = TABLE(binaries),
-	[TABLE_FUNCTIONS] = TABLE(functions),
-	[TABLE_LOCATIONS] = TABLE(locations),
-	[TABLE_FRAMES] = TABLE(frames),
-	[TABLE_TASKS] = TABLE(tasks),
-	[TABLE_MAPPINGS] = TABLE(mappings),
-	[TABLE_SITES] = TABLE(sites),
-	[TABLE_SAMPLES] = { .name = "samples",
-			    .fields = samples_fields,
-			    .field_count = COLUMN_COUNT },
+static const struct table_schema tables[] = {
+	TABLE(batch, totals, 1),
+	BATCH_TABLE(properties),
+	TABLE(batch, events, MAX_EVENTS),
+	BATCH_TABLE(binaries),
+	BATCH_TABLE(functions),
+	BATCH_TABLE(locations),
+	BATCH_TABLE(frames),
+	BATCH_TABLE(tasks),
+	BATCH_TABLE(mappings),
+	BATCH_TABLE(sites),
+	{ "samples", offsetof(struct batch, sample_count), 0, BATCH_MAX_SAMPLES, samples_fields,
+	  COLUMN_COUNT },
 };
+
+static const struct schema schema = { tables, ARRAY_SIZE(tables) };
+
+void batch_encode(struct table_codec *codec, const struct batch *batch, byte_buffer *out)
+{
+	tables_encode(codec, &schema, batch, out);
+}
+
+struct error *batch_decode(struct table_codec *codec, const void *payload, size_t size,
+			   unsigned columns, struct batch *batch)
+{
+	batch_clear(batch);
+	TRY(tables_decode(
+		codec, &schema, cursor_over(payload, size),
+		(struct table_destination){ batch, &batch->strings, columns | BIT(COLUMN_SITE) }));
+	if (!batch->totals.count)
+		return error_new("the batch has no totals");
+	for (size_t i = 0; i < batch->frames.count; i++)
+		if (batch->frames.at[i].parent != NO_ID && batch->frames.at[i].parent >= i)
+			return error_new("a stack contains itself");
+	return NULL;
+}

@@ -1,4 +1,4 @@
-#include "report/annotate/disassembly.h"
+#include "report/code/disassembly.h"
 
 #include <Zydis/Zydis.h>
 #include <capstone/capstone.h>

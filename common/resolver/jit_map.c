@@ -1,0 +1,120 @@
+#include "common/resolver/jit_map.h"
+
+#include <ctype.h>
+
+#include "common/base/clock.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+enum {
+	LONGEST_LINE = 1 << 16
+};
+
+struct jit_map {
+	struct jit_source source;
+	int fd;
+	byte_buffer line; /* unfinished */
+	struct arena names;
+	VECTOR(struct symbol) symbols;
+	struct address_space ranges; /* `file` is an index into `symbols` */
+};
+
+struct jit_map *jit_map_create(struct jit_source source)
+{
+	struct jit_map *map = NEW(struct jit_map);
+
+	map->source = source;
+	map->fd = -1;
+	return map;
+}
+
+void jit_map_destroy(struct jit_map *map)
+{
+	if (!map)
+		return;
+	close_fd(&map->source.folder);
+	close_fd(&map->fd);
+	vector_free(&map->line);
+	arena_free(&map->names);
+	vector_free(&map->symbols);
+	vector_free(&map->ranges.mappings);
+	free(map);
+}
+
+static bool read_hex(char **text, uint64_t *ret)
+{
+	char *start = *text + strspn(*text, " \t");
+
+	*ret = strtoull(start, text, 16);
+	return isxdigit((unsigned char)*start) && isblank((unsigned char)**text);
+}
+
+static void parse_line(struct jit_map *map, char *line)
+{
+	struct symbol symbol = { 0 };
+	uint64_t size;
+
+	if (text_starts_with(line, "\xef\xbb\xbf")) /* a byte order mark */
+		line += 3;
+	if (!read_hex(&line, &symbol.start) || !read_hex(&line, &size) ||
+	    !*(line = text_trim(line)))
+		return;
+	symbol.end = symbol.start + size;
+	symbol.name = arena_strdup(&map->names, line);
+	if (symbol.end <= symbol.start)
+		return;
+	address_space_map(&map->ranges, (struct mapping){ .start = symbol.start,
+							  .end = symbol.end,
+							  .file = map->symbols.count });
+	vector_push(&map->symbols, symbol);
+}
+
+void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_last)
+{
+	for (size_t i = 0; i < size + is_last; i++) {
+		if (i < size && text[i] != '\n' && text[i] != '\r') {
+			if (map->line.count < LONGEST_LINE)
+				vector_push(&map->line, text[i]);
+			continue;
+		}
+		parse_line(map, buffer_string(&map->line));
+		map->line.count = 0;
+	}
+}
+
+/* Anyone can write to /tmp. */
+static int open_if_trusted(const struct jit_source *source)
+{
+	AUTO_FREE char *path =
+		must_format("/proc/self/fd/%d/perf-%u.map", source->folder, source->pid);
+	struct stat named, opened;
+
+	if (source->folder < 0 || lstat(path, &named) || !S_ISREG(named.st_mode))
+		return -1;
+	AUTO(close_fd) int fd = file_open_regular(path);
+
+	if (fd < 0 || fstat(fd, &opened) || opened.st_ino != named.st_ino ||
+	    timespec_ns(opened.st_mtim) < source->not_before)
+		return -1;
+	return opened.st_uid == source->owner || !opened.st_uid ? take_fd(&fd) : -1;
+}
+
+bool jit_map_update(struct jit_map *map, bool is_last)
+{
+	size_t before = map->symbols.count;
+	char text[1 << 16];
+
+	if (map->fd < 0)
+		map->fd = open_if_trusted(&map->source);
+	for (ssize_t got; map->fd >= 0 && (got = read(map->fd, text, sizeof(text))) > 0;)
+		jit_map_parse(map, text, got, false);
+	jit_map_parse(map, "", 0, is_last);
+	return map->symbols.count > before;
+}
+
+struct symbol jit_map_find(const struct jit_map *map, uint64_t address)
+{
+	const struct mapping *range = address_space_find(&map->ranges, address);
+
+	return range ? map->symbols.at[range->file] : (struct symbol){ 0 };
+}

@@ -1,0 +1,28 @@
+/*
+ * jit_map: the names that a JIT compiler gives its code, in lines of "START SIZE NAME" that it
+ * appends to /tmp/perf-PID.map as it runs. A later line replaces what it overlaps.
+ */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "common/resolver/address_space.h"
+
+/* Where a process's map is, and what it takes to believe it. */
+struct jit_source {
+	int folder;   /* a descriptor for the process's /tmp, which the map takes; or -1 */
+	uint32_t pid; /* as the process knows itself */
+	uint32_t owner;
+	uint64_t not_before; /* an older file is left from an earlier process; on the real-time
+				clock */
+};
+
+struct jit_map;
+
+struct jit_map *jit_map_create(struct jit_source source);
+void jit_map_destroy(struct jit_map *map);
+/* Reads what is new, and tells whether there was any. `is_last` takes an unfinished line too. */
+bool jit_map_update(struct jit_map *map, bool is_last);
+/* Takes the next piece of the file's text. */
+void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_last);
+/* Its name is NULL if there is none. */
+struct symbol jit_map_find(const struct jit_map *map, uint64_t address);

@@ -1,0 +1,102 @@
+/* Finds a sample's callers, from the kernel's own walk and from a copy of the user's stack. */
+#include "common/resolver/resolver_state.h"
+#include "common/resolver/sampled_registers.h"
+#include "common/x86/unwind.h"
+
+/* What the kernel walks, unless kernel.perf_event_max_stack has been raised. */
+enum {
+	KERNEL_WALK_DEPTH = 127
+};
+
+struct walk {
+	struct resolver *resolver;
+	struct process *process;
+	uint32_t locations[MAX_STACK_DEPTH]; /* innermost first, from the sample's own */
+	size_t depth;
+};
+
+/* A return address may be the first of another function, or of another line. */
+static struct place locate_frame(struct walk *walk, enum cpu_mode mode, uint64_t ip,
+				 bool interrupted)
+{
+	return resolver_locate(walk->resolver, walk->process, mode, ip - !interrupted);
+}
+
+static bool add_frame(struct walk *walk, struct place place)
+{
+	if (walk->depth == MAX_STACK_DEPTH ||
+	    (walk->depth && !place.mapping && place.module != walk->resolver->kernel))
+		return false;
+	walk->locations[walk->depth++] =
+		batch_builder_location(&walk->resolver->builder, place.module, place.point);
+	return true;
+}
+
+/* Whether it is whole, as far as can be told. */
+static bool follow_callchain(struct walk *walk, const struct raw_sample *raw)
+{
+	enum cpu_mode mode = MODE_UNKNOWN;
+	bool interrupted = true;
+
+	for (size_t i = 0; i < raw->callchain_length; i++) {
+		uint64_t entry = word_at(raw->callchain, i);
+
+		if (entry >= (uint64_t)PERF_CONTEXT_MAX) {
+			mode = entry == (uint64_t)PERF_CONTEXT_USER	? MODE_USER
+			       : entry == (uint64_t)PERF_CONTEXT_KERNEL ? MODE_KERNEL
+									: MODE_GUEST;
+			interrupted = true;
+			continue;
+		}
+		if (!add_frame(walk, locate_frame(walk, mode, entry, interrupted)))
+			return false;
+		interrupted = false;
+	}
+	return walk->depth != (raw->stream->attr.sample_max_stack ?: KERNEL_WALK_DEPTH);
+}
+
+/* Whether it reached the thread's first function. */
+static bool unwind_user_stack(struct walk *walk, const struct raw_sample *raw)
+{
+	struct unwinding state = { .interrupted = true, .stack = raw->user_stack };
+	enum unwind_step step = UNWIND_CALLER;
+
+	sampled_registers(raw->user_registers, raw->stream->attr.sample_regs_user,
+			  &state.registers);
+	if (!(state.registers.known & BIT(RSP)) || !state.registers.ip)
+		return !raw->has_user_context;
+	state.stack_start = state.registers.values[RSP];
+	while (step == UNWIND_CALLER) {
+		struct place place =
+			locate_frame(walk, MODE_USER, state.registers.ip, state.interrupted);
+		const struct frame_rule *rule = module_frame_rule(place.module, place.point);
+
+		/* A signal handler returns to the very start of its trampoline. */
+		if (rule->kind == FRAME_SIGNAL)
+			place = locate_frame(walk, MODE_USER, state.registers.ip, true);
+		if (!add_frame(walk, place))
+			return false;
+		step = unwind_step(&state, rule);
+	}
+	return step == UNWIND_ROOT;
+}
+
+void resolver_find_stack(struct resolver *resolver, struct process *process,
+			 const struct raw_sample *raw, struct site *site)
+{
+	struct walk walk;
+
+	walk.resolver = resolver;
+	walk.process = process;
+	walk.depth = 0;
+	bool whole = follow_callchain(&walk, raw);
+
+	if (whole && raw->stream->attr.sample_type & PERF_SAMPLE_STACK_USER &&
+	    (raw->stream->attr.exclude_callchain_user || !walk.depth))
+		whole = unwind_user_stack(&walk, raw);
+	/* The innermost is the sample itself, or where the interrupt that reported it came. */
+	while (walk.depth > 1)
+		site->stack = batch_builder_frame(&resolver->builder, site->stack,
+						  walk.locations[--walk.depth]);
+	site->flags |= whole ? 0 : SITE_STACK_CUT;
+}

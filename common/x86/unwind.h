@@ -1,0 +1,22 @@
+/* unwind: one step from a frame to its caller's, over a copy of the top of a thread's stack. */
+#pragma once
+
+#include "common/binary/call_frames.h"
+#include "common/x86/step_back.h"
+
+struct unwinding {
+	struct registers registers;
+	bool interrupted;      /* `ip` is where the thread stopped, and not a return address */
+	bool by_frame_pointer; /* that is how this frame was reached */
+	uint64_t stack_start;
+	struct cursor stack;
+};
+
+enum unwind_step {
+	UNWIND_CALLER, /* the state is now the caller's */
+	UNWIND_ROOT,   /* there is none */
+	UNWIND_STUCK,  /* there may be one, but it can't be found */
+};
+
+/* Where no table gives a rule, follows the frame pointer. */
+enum unwind_step unwind_step(struct unwinding *state, const struct frame_rule *rule);

@@ -1,0 +1,94 @@
+#include "format/prec/tables.h"
+
+void table_codec_free(struct table_codec *codec)
+{
+	column_codec_free(&codec->columns);
+	vector_free(&codec->keys);
+	vector_free(&codec->values);
+	vector_free(&codec->text);
+	vector_free(&codec->encoded);
+}
+
+static uint64_t stored_value(const char *row, const struct field_schema *field)
+{
+	uint64_t value = 0;
+
+	memcpy(&value, row + field->offset, field->size);
+	if (field->kind == FIELD_OPTIONAL_ROW)
+		return (uint32_t)(value + 1);
+	if (field->kind == FIELD_SIGNED)
+		return (uint32_t)(value << 1 ^ (0 - (value >> 31)));
+	return value;
+}
+
+static void gather_numbers(const struct table_schema *table, const struct table_rows *rows,
+			   size_t column, u64_vector *values)
+{
+	vector_resize(values, rows->count);
+	for (size_t i = 0; i < rows->count; i++)
+		values->at[i] =
+			stored_value(rows->at + i * table->row_size, &table->fields[column]);
+}
+
+static void gather_text(const struct table_schema *table, const struct table_rows *rows,
+			size_t column, byte_buffer *text)
+{
+	text->count = 0;
+	for (size_t i = 0; i < rows->count; i++) {
+		const char *string;
+
+		memcpy(&string, rows->at + i * table->row_size + table->fields[column].offset,
+		       sizeof(string));
+		buffer_append(text, string, strlen(string) + 1);
+	}
+}
+
+static bool all_zero(const u64_vector *values)
+{
+	vector_each(value, values)
+		if (*value)
+			return false;
+	return true;
+}
+
+/* Leaves the column in codec->encoded: nothing at all for a column of zeros. */
+static void encode_column(struct table_codec *codec, const struct table_schema *table,
+			  const void *contents, size_t column)
+{
+	const struct field_schema *field = &table->fields[column];
+	const u64_vector *keys = &codec->keys, *values = column ? &codec->values : keys;
+
+	codec->encoded.count = 0;
+	if (field->kind == FIELD_TEXT) {
+		gather_text(table, contents, column, &codec->text);
+		column_encode_text(&codec->columns, &codec->text, &codec->encoded);
+		return;
+	}
+	if (table->row_size) {
+		gather_numbers(table, contents, column, column ? &codec->values : &codec->keys);
+	} else {
+		keys = ((const struct table_columns *)contents)->columns;
+		values = keys + column;
+	}
+	if (!all_zero(values))
+		column_encode_numbers(&codec->columns, field->encoding, values, keys,
+				      &codec->encoded);
+}
+
+void tables_encode(struct table_codec *codec, const struct schema *schema, const void *holder,
+		   byte_buffer *out)
+{
+	for (const struct table_schema *table = schema->tables;
+	     table < schema->tables + schema->count; table++) {
+		size_t rows = table_row_count(holder, table),
+		       columns = rows ? table->field_count : 0;
+
+		buffer_append_varint(out, rows);
+		buffer_append_varint(out, columns);
+		for (size_t column = 0; column < columns; column++) {
+			encode_column(codec, table, table_in(holder, table), column);
+			buffer_append_varint(out, codec->encoded.count);
+			buffer_append(out, codec->encoded.at, codec->encoded.count);
+		}
+	}
+}

@@ -1,0 +1,15 @@
+/* accesses: runs type recovery once for each function, and keeps its answer for each instruction.
+ */
+#pragma once
+
+#include "report/code/binary_set.h"
+#include "report/recovery/recovery.h"
+
+struct access_cache;
+
+struct access_cache *access_cache_create(struct binary_set *binaries, struct string_table *strings);
+void access_cache_destroy(struct access_cache *cache);
+/* Once any instruction is expected, answers are worked out for those alone. */
+void access_cache_expect(struct access_cache *cache, uint32_t binary, uint64_t address);
+struct recovered_access access_cache_find(struct access_cache *cache, uint32_t binary,
+					  uint64_t address, enum access access);

@@ -1,0 +1,173 @@
+#include "report/code/code.h"
+
+#include "report/code/accesses.h"
+#include "report/code/listing.h"
+#include "report/code/packed_code.h"
+#include "report/code/source_text.h"
+
+struct code_index {
+	struct profile *profile;
+	struct binary_set binaries;
+	struct access_cache *accesses;
+	struct disassembler *disassembler;
+	struct source_cache sources;
+	struct packed_code *packed;
+};
+
+struct code_index *code_index_create(struct profile *profile, struct binary_search search)
+{
+	struct code_index *code = NEW(struct code_index);
+
+	code->profile = profile;
+	code->binaries = (struct binary_set){ .catalog = &profile->catalog, .search = search };
+	code->accesses = access_cache_create(&code->binaries, &profile->catalog.strings);
+	return code;
+}
+
+void code_index_destroy(struct code_index *code)
+{
+	if (!code)
+		return;
+	packed_code_destroy(code->packed);
+	source_cache_free(&code->sources);
+	disassembler_destroy(code->disassembler);
+	access_cache_destroy(code->accesses);
+	binary_set_free(&code->binaries);
+	free(code);
+}
+
+static bool is_packed(struct code_index *code, uint32_t binary)
+{
+	if (!code->packed && code->profile->packs.count)
+		code->packed = packed_code_create(code->profile);
+	return code->packed && packed_code_covers(code->packed, binary);
+}
+
+static void read_ahead(struct code_index *code, const bool *wanted, bool with_types)
+{
+	AUTO_VECTOR u32_vector ids = { 0 };
+
+	for (uint32_t id = 0; id < code->profile->catalog.binaries.count; id++)
+		if (wanted[id] && !is_packed(code, id))
+			vector_push(&ids, id);
+	binary_set_read_ahead(&code->binaries, &ids, with_types);
+}
+
+void code_expect_only_sampled_types(struct code_index *code)
+{
+	const struct catalog *catalog = &code->profile->catalog;
+	AUTO_FREE bool *wanted = must_calloc(catalog->binaries.count, sizeof(*wanted));
+
+	vector_each(cell, &code->profile->cells) {
+		uint32_t binary = catalog->functions.at[cell->key.function].key.binary;
+
+		if (!blame_names_instruction(cell->key.blame))
+			continue;
+		access_cache_expect(code->accesses, binary, cell_blamed_address(&cell->key));
+		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
+	}
+	read_ahead(code, wanted, true);
+}
+
+void code_expect_lines(struct code_index *code)
+{
+	const struct catalog *catalog = &code->profile->catalog;
+	AUTO_FREE bool *wanted = must_calloc(catalog->binaries.count, sizeof(*wanted));
+
+	vector_each(cell, &code->profile->cells)
+		wanted[catalog->functions.at[cell->key.function].key.binary] = true;
+	vector_each(location, &catalog->locations)
+		wanted[catalog->functions.at[location->key.function].key.binary] = true;
+	read_ahead(code, wanted, false);
+}
+
+bool code_has_file(struct code_index *code, uint32_t binary)
+{
+	if (is_packed(code, binary))
+		return packed_code_flags(code->packed, binary) & PACKED_HAS_FILE;
+	return binary_set_get(&code->binaries, binary)->file;
+}
+
+bool code_has_debug_info(struct code_index *code, uint32_t binary)
+{
+	if (is_packed(code, binary))
+		return packed_code_flags(code->packed, binary) & PACKED_HAS_DEBUG_INFO;
+	return binary_set_debug_info(&code->binaries, binary);
+}
+
+struct found_function code_find_function(struct code_index *code, uint32_t id, uint64_t address,
+					 bool unread)
+{
+	if (is_packed(code, id))
+		return packed_code_function(code->packed, id, address, unread);
+	struct binary *binary = binary_set_get(&code->binaries, id);
+
+	/* Without a debug file, the binary has no more names than it had for the recorder. */
+	if (unread ? !binary->file || !elf_file_code_address(binary->file, address, 1, &address)
+		   : !binary_set_debug_file(&code->binaries, id))
+		return (struct found_function){ 0 };
+	if (unread)
+		binary_set_debug_file(&code->binaries, id);
+	const struct symbol *symbol = binary_function_at(binary, address);
+
+	return symbol ? (struct found_function){ symbol->name, symbol->start, address }
+		      : (struct found_function){ 0 };
+}
+
+void code_list_function(struct code_index *code, uint32_t binary, uint64_t start,
+			struct listing *listing)
+{
+	if (is_packed(code, binary)) {
+		packed_code_list(code->packed, binary, start, listing);
+		return;
+	}
+	code->disassembler = code->disassembler ?: disassembler_create();
+	binary_set_debug_file(&code->binaries, binary);
+	listing_read(listing, code->disassembler, binary_set_get(&code->binaries, binary), start);
+}
+
+struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
+				       enum access access)
+{
+	if (is_packed(code, binary))
+		return packed_code_access(code->packed, binary, address, access);
+	return access_cache_find(code->accesses, binary, address, access);
+}
+
+struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address)
+{
+	if (is_packed(code, binary))
+		return packed_code_global(code->packed, binary, address);
+	struct debug_info *info = binary_set_debug_info(&code->binaries, binary);
+
+	return info ? debug_info_global_at(info, address) : (struct static_variable){ 0 };
+}
+
+struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64_t address)
+{
+	if (is_packed(code, binary))
+		return packed_code_line(code->packed, binary, address);
+	struct debug_info *info = binary_set_debug_info(&code->binaries, binary);
+
+	return info ? debug_info_line_at(info, address) : (struct source_line){ 0 };
+}
+
+const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t address)
+{
+	if (is_packed(code, binary))
+		return packed_code_source(code->packed, binary, address);
+	return code_has_file(code, binary)
+		       ? source_text(&code->sources, binary_set_get(&code->binaries, binary),
+				     code_line_at(code, binary, address))
+		       : NULL;
+}
+
+void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,
+		     inlined_call_vector *calls)
+{
+	if (is_packed(code, binary))
+		packed_code_inlined(code->packed, binary, address, calls);
+	else if (binary_set_debug_info(&code->binaries, binary))
+		debug_info_inlined_at(binary_set_debug_info(&code->binaries, binary), address,
+				      calls);
+}

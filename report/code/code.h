@@ -1,0 +1,71 @@
+/*
+ * code: every question that the views ask about a binary. The answers come from the recording, if
+ * it was packed, and else from the binary and its debug info. Binaries are the catalog's ids, and
+ * addresses are as linked. Results last as long as the index. Not thread-safe.
+ */
+#pragma once
+
+#include "report/code/binary_set.h"
+#include "report/profile/profile.h"
+#include "report/recovery/recovery.h"
+
+enum listed_flag {
+	LISTED_FIRST = 1, /* of its function */
+	LISTED_LABEL = 2, /* something jumps to it */
+	LISTED_CALL = 4,
+	LISTED_ACCESS = 8, /* to memory */
+};
+
+struct listed_instruction {
+	uint64_t address;
+	uint64_t target; /* of a direct jump or call, or 0 */
+	uint8_t length;
+	uint8_t flags; /* enum listed_flag */
+	const char *text;
+};
+
+/* A zeroed listing is empty. */
+struct listing {
+	struct arena strings;
+	VECTOR(struct listed_instruction) instructions;
+};
+
+void listing_free(struct listing *listing);
+/* The index of the instruction that starts at `address`, or NO_ID. */
+uint32_t listing_find(const struct listing *listing, uint64_t address);
+
+struct found_function {
+	const char *name; /* mangled; NULL if nothing was found */
+	uint64_t start;
+	uint64_t address; /* the one that was asked about, as linked */
+};
+
+struct code_index;
+
+struct code_index *code_index_create(struct profile *profile, struct binary_search search);
+void code_index_destroy(struct code_index *code);
+/* Saves work, if types will be asked for only at the cells that the profile has now. */
+void code_expect_only_sampled_types(struct code_index *code);
+/* Reads the debug info of all that the profile's cells and stacks touch, on all cores. */
+void code_expect_lines(struct code_index *code);
+
+bool code_has_file(struct code_index *code, uint32_t binary);
+bool code_has_debug_info(struct code_index *code, uint32_t binary);
+/* For what the recorder couldn't name. If `unread`, `address` is an offset in the file. */
+struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
+					 bool unread);
+/* Leaves `listing` empty if the code can't be read. */
+void code_list_function(struct code_index *code, uint32_t binary, uint64_t start,
+			struct listing *listing);
+
+/* `access` picks the operand of a string copy; both at once are ambiguous. */
+struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
+				       enum access access);
+struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address);
+
+struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64_t address);
+/* The text of that line, or NULL. */
+const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t address);
+/* Appends them, outermost first. */
+void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,
+		     inlined_call_vector *calls);

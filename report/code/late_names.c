@@ -1,0 +1,66 @@
+#include "report/code/late_names.h"
+
+#include "report/profile/demangle.h"
+
+static int compare_late_names(const void *left, const void *right)
+{
+	const struct late_name *a = left, *b = right;
+
+	return COMPARE(a->binary, b->binary) ?: COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end) ?: COMPARE(a->function, b->function);
+}
+
+static uint32_t jit_function_at(const struct catalog *catalog, uint32_t binary, uint64_t address)
+{
+	size_t after = vector_partition_point(
+		name, &catalog->late_names,
+		name->binary < binary || (name->binary == binary && name->start <= address));
+	const struct late_name *name = after ? &catalog->late_names.at[after - 1] : NULL;
+
+	return name && name->binary == binary && address < name->end ? name->function : NO_ID;
+}
+
+/* The function that `address` turns out to be in. That may change from an offset to an address. */
+static uint32_t find_again(struct catalog *catalog, struct code_index *code, uint32_t id,
+			   uint64_t *address)
+{
+	struct catalog_function function = catalog->functions.at[id];
+
+	if (*function.key.name || function.key.start)
+		return id;
+	uint32_t late = jit_function_at(catalog, function.key.binary, *address);
+	struct found_function found =
+		function.key.unread ? code_find_function(code, function.key.binary, *address, true)
+				    : (struct found_function){ 0 };
+
+	if (!found.name)
+		return late == NO_ID ? id : late;
+	*address = found.address;
+	return key_table_intern(&catalog->functions,
+				{ .name = string_table_intern(&catalog->strings, found.name),
+				  .start = found.start,
+				  .binary = function.key.binary });
+}
+
+void late_names_apply(struct profile *profile, struct code_index *code)
+{
+	struct catalog *catalog = &profile->catalog;
+
+	vector_each(function, &catalog->functions) {
+		if (*function->key.name || !function->key.start || function->shown)
+			continue;
+		struct found_function found =
+			code_find_function(code, function->key.binary, function->key.start, false);
+		AUTO_FREE char *name = found.name && *found.name ? demangle(found.name) : NULL;
+
+		function->shown = name ? catalog_printable(catalog, name) : NULL;
+	}
+	vector_sort(&catalog->late_names, compare_late_names);
+	/* A changed key is never found again, which at worst adds an entry that means the same. */
+	vector_each(cell, &profile->cells)
+		if (catalog->functions.count)
+			cell->key.function =
+				find_again(catalog, code, cell->key.function, &cell->key.address);
+	vector_each(location, &catalog->locations)
+		location->key.function =
+			find_again(catalog, code, location->key.function, &location->key.address);
+}

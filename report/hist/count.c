@@ -1,0 +1,163 @@
+/* Adds a profile's cells to the rows of a hist. */
+#include "report/hist/hist.h"
+
+/* Cells that differ only in what the rows and trees don't show, merged. */
+struct stack_cell {
+	struct {
+		struct cell_key cell; /* its `stack` is a path */
+		struct code_frame own;
+	} key;
+	struct cost cost;
+};
+
+struct counting {
+	struct hist *hist;
+	struct paths *paths;
+	bool by_function; /* some key is the function, so trees needn't repeat it */
+	uint32_t serial;
+};
+
+static uint32_t find_row(struct hist *hist, uint64_t parent, uint64_t id, uint32_t level)
+{
+	bool added;
+	struct row *row = key_table_add(&hist->rows, &added, { id, parent });
+
+	row->level = level;
+	for (size_t i = 0;
+	     added && i < report_event_count(hist->report) * (1 + hist->request.inclusive); i++)
+		vector_push(&hist->costs, { 0 });
+	return row - hist->rows.at;
+}
+
+static uint32_t step_down(struct hist *hist, uint32_t row, size_t level,
+			  const struct cell_key *cell, const struct code_frame *frame)
+{
+	return find_row(hist, row, hist->request.keys->at[level]->id_of(hist->report, cell, frame),
+			level + 1);
+}
+
+static bool shows(const struct hist *hist, const struct cell_key *cell,
+		  const struct code_frame *frame)
+{
+	return frame->function != CUT_FUNCTION &&
+	       filter_keeps(hist->report->filter, &hist->report->profile.catalog, cell,
+			    frame->function);
+}
+
+/* Returns the row of the last level. */
+static uint32_t count_self(struct hist *hist, const struct cell_key *cell,
+			   const struct code_frame *frame, struct cost cost)
+{
+	uint32_t row = 0;
+
+	for (size_t level = 0; level < hist->request.keys->count; level++) {
+		row = step_down(hist, row, level, cell, frame);
+		cost_add(&hist_self_costs(hist, row)[cell->event], cost);
+	}
+	return row;
+}
+
+/* Returns the row of the last level, or NO_ID if this stack has been in it already. */
+static uint32_t count_frame(struct counting *c, const struct stack_cell *stack,
+			    const struct code_frame *frame)
+{
+	struct hist *hist = c->hist;
+	uint32_t row = 0;
+	bool is_new = false;
+
+	for (size_t level = 0; level < hist->request.keys->count; level++) {
+		row = step_down(hist, row, level, &stack->key.cell, frame);
+		is_new = hist->rows.at[row].counted_for != c->serial;
+		hist->rows.at[row].counted_for = c->serial;
+		if (is_new && hist->request.inclusive)
+			cost_add(&hist_costs(hist, row)[stack->key.cell.event], stack->cost);
+	}
+	return is_new ? row : NO_ID;
+}
+
+static void add_occurrence(struct counting *c, uint32_t row, enum tree_kind kind,
+			   const struct stack_cell *stack, int32_t place)
+{
+	uint32_t path = stack->key.cell.stack;
+
+	if (row == NO_ID || !c->hist->request.with_trees)
+		return;
+	struct row_stacks *stacks = key_table_get(&c->hist->stacks, row);
+
+	vector_push(&stacks->of[kind],
+		    {
+			    .chain = paths_chain(c->paths, path),
+			    .length = c->paths->nodes.at[path].depth,
+			    .next = place + (kind == TREE_CALLERS ? -1 : 1) * c->by_function,
+			    .event = stack->key.cell.event,
+			    .cost = stack->cost,
+		    });
+}
+
+static void count_stack(struct counting *c, const struct stack_cell *stack)
+{
+	struct hist *hist = c->hist;
+	const struct cell_key *cell = &stack->key.cell;
+	const uint32_t *chain = paths_chain(c->paths, cell->stack);
+	int32_t length = c->paths->nodes.at[cell->stack].depth, own_place = length - 1;
+
+	c->serial++;
+	for (int32_t place = 0; place < length; place++) {
+		struct code_frame frame = c->paths->nodes.at[chain[place]].key.frame;
+		uint32_t row = shows(hist, cell, &frame) ? count_frame(c, stack, &frame) : NO_ID;
+
+		add_occurrence(c, row, TREE_CALLEES, stack, place);
+		if (hist->request.inclusive)
+			add_occurrence(c, row, TREE_CALLERS, stack,
+				       c->by_function ? place : length - 1);
+		if (c->by_function && frame.function == stack->key.own.function)
+			own_place = place;
+	}
+	if (!shows(hist, cell, &stack->key.own))
+		return;
+	uint32_t row = count_self(hist, cell, &stack->key.own, stack->cost);
+
+	add_occurrence(c, hist->request.inclusive ? count_frame(c, stack, &stack->key.own) : row,
+		       TREE_CALLERS, stack, own_place);
+}
+
+static void count_stacks(struct hist *hist)
+{
+	struct counting counting = { .hist = hist, .paths = &hist->report->paths };
+	KEY_TABLE(struct stack_cell) merged = { 0 };
+	bool by_type = false;
+
+	vector_each(key, hist->request.keys) {
+		counting.by_function |= (*key)->is_function;
+		by_type |= (*key)->details & DETAIL_DATA;
+	}
+	vector_each(cell, &hist->report->profile.cells) {
+		struct cell_key key = cell->key;
+
+		key.stack = paths_of_cell(counting.paths, &cell->key);
+		if (!by_type)
+			key.address = key.data_address = key.blame_offset = key.blame = 0;
+		cost_add(&key_table_get(&merged,
+					{ key, paths_own_frame(counting.paths, &cell->key) })
+				  ->cost,
+			 cell->cost);
+	}
+	vector_each(stack, &merged)
+		count_stack(&counting, stack);
+	key_table_free(&merged);
+}
+
+void hist_count(struct hist *hist)
+{
+	find_row(hist, NO_ID, 0, 0);
+	if (hist->request.inclusive || hist->request.with_trees) {
+		count_stacks(hist);
+		return;
+	}
+	vector_each(cell, &hist->report->profile.cells) {
+		struct code_frame own = paths_own_frame(&hist->report->paths, &cell->key);
+
+		if (shows(hist, &cell->key, &own))
+			count_self(hist, &cell->key, &own, cell->cost);
+	}
+}

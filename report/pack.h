@@ -1,0 +1,8 @@
+/* pack: writes a copy of a recording, with or without all that the views need from its binaries. */
+#pragma once
+
+#include "report/report.h"
+
+/* Loads the one input into `report`, which must be zeroed, and writes options->copy. */
+struct error *pack_recording(struct report *report, const struct report_options *options,
+			     string_vector *notes);

@@ -1,0 +1,90 @@
+#include "report/stacks/call_tree.h"
+
+struct branch {
+	uint32_t key; /* its function */
+	struct cost *costs;
+	size_t count;
+	size_t filled;
+};
+
+static uint32_t next_function(const struct tree_request *request, const struct occurrence *at)
+{
+	if (at->next < 0 || (uint32_t)at->next >= at->length)
+		return NO_ID;
+	return request->report->paths.nodes.at[at->chain[at->next]].key.frame.function;
+}
+
+static int compare_nodes(const void *left, const void *right, void *context)
+{
+	struct report *report = context;
+	const struct call_node *a = left, *b = right;
+
+	return report_compare_costs(report, a->costs, b->costs)
+		       ?: catalog_compare_functions(&report->profile.catalog, a->function,
+						    b->function);
+}
+
+static bool is_large_enough(const struct tree_request *request, const struct cost *costs)
+{
+	for (size_t event = 0; event < report_event_count(request->report); event++)
+		if (costs[event].samples &&
+		    percent_of(costs[event].period, request->wholes[event].period) >=
+			    request->least_percent)
+			return true;
+	return false;
+}
+
+/* Reorders `occurrences` by their next function, and moves each one frame on. */
+static void grow(const struct tree_request *request, struct call_node *node,
+		 struct occurrence *occurrences, size_t count)
+{
+	KEY_TABLE(struct branch) branches = { 0 };
+	struct occurrence *copy = must_copy(occurrences, count * sizeof(*copy));
+	size_t placed = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct branch *branch = key_table_get(&branches, next_function(request, &copy[i]));
+
+		branch->costs =
+			branch->costs
+				?: arena_alloc(request->arena, report_event_count(request->report) *
+								       sizeof(struct cost));
+		cost_add(&branch->costs[copy[i].event], copy[i].cost);
+		branch->count++;
+	}
+	vector_each(branch, &branches) {
+		branch->filled = placed;
+		placed += branch->count;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct occurrence *place =
+			&occurrences[key_table_get(&branches, next_function(request, &copy[i]))
+					     ->filled++];
+
+		*place = copy[i];
+		place->next += request->step;
+	}
+	free(copy);
+	node->children = arena_alloc(request->arena, branches.count * sizeof(*node->children));
+	vector_each(branch, &branches) {
+		if (branch->key == NO_ID || !is_large_enough(request, branch->costs))
+			continue;
+		struct call_node *child = &node->children[node->child_count++];
+
+		*child = (struct call_node){ .function = branch->key, .costs = branch->costs };
+		grow(request, child, occurrences + branch->filled - branch->count, branch->count);
+	}
+	qsort_r(node->children, node->child_count, sizeof(*node->children), compare_nodes,
+		request->report);
+	key_table_free(&branches);
+}
+
+struct call_node call_tree_build(const struct tree_request *request,
+				 const struct occurrence *occurrences, size_t count)
+{
+	AUTO_FREE struct occurrence *own = must_copy(occurrences, count * sizeof(*own));
+	struct call_node root = { .function = NO_ID };
+
+	grow(request, &root, own, count);
+	return root;
+}
