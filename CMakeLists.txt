@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate)
+pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw)
 find_library(ZYDIS Zydis REQUIRED)
 find_library(IBERTY iberty REQUIRED)
 

@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
 
 enum {
 	READ_SIZE = 128 << 10
@@ -16,14 +19,40 @@ struct error *input_open(struct input *input, const char *path)
 			       : open(path, O_RDONLY | O_CLOEXEC),
 		.name = standard ? "standard input" : path,
 	};
-	return input->fd < 0 ? error_from_errno(errno, "cannot open %s", input->name) : NULL;
+	struct stat status;
+
+	if (input->fd < 0 || fstat(input->fd, &status))
+		return error_from_errno(errno, "cannot open %s", input->name);
+	input->size = S_ISREG(status.st_mode) ? status.st_size : 0;
+	return NULL;
 }
 
 void input_close(struct input *input)
 {
 	close_fd(&input->fd);
 	input->fd = -1;
+	if (input->interruption > 0)
+		close(take_fd(&input->interruption));
 	vector_free(&input->buffer);
+}
+
+void input_allow_interruption(struct input *input)
+{
+	input->interruption = eventfd(0, EFD_CLOEXEC);
+}
+
+void input_interrupt(struct input *input)
+{
+	eventfd_write(input->interruption, 1);
+}
+
+static bool is_interrupted(const struct input *input)
+{
+	struct pollfd watched[] = { { .fd = input->interruption, .events = POLLIN },
+				    { .fd = input->fd, .events = POLLIN } };
+
+	return input->interruption > 0 &&
+	       TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) > 0 && watched[0].revents;
 }
 
 static void read_more(struct input *input)
@@ -36,10 +65,13 @@ static void read_more(struct input *input)
 		input->used = 0;
 	}
 	vector_reserve(buffer, buffer->count + READ_SIZE);
-	ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, buffer->at + buffer->count, READ_SIZE));
+	ssize_t got = is_interrupted(input)
+			      ? 0
+			      : TEMP_FAILURE_RETRY(
+					read(input->fd, buffer->at + buffer->count, READ_SIZE));
 
-	if (got > 0)
-		buffer->count += got;
+	buffer->count += MAX(got, 0);
+	input->bytes_read += MAX(got, 0);
 	input->ended = got <= 0;
 	input->failure = got < 0 ? errno : 0;
 }

@@ -12,6 +12,9 @@ struct input {
 	const char *name; /* for messages */
 	byte_buffer buffer;
 	size_t used; /* of the buffer */
+	uint64_t bytes_read;
+	uint64_t size;	  /* 0 unless it is a file */
+	int interruption; /* see input_allow_interruption(); else 0 */
 	bool ended;
 	int failure; /* the errno of a read that failed, which also ends the input */
 };
@@ -26,3 +29,7 @@ struct cursor input_peek(struct input *input, size_t size);
 void input_skip(struct input *input, size_t size);
 /* NULL, unless a read has failed. */
 struct error *input_error(const struct input *input);
+
+/* After the first, another thread may call the second, to end the input while a read waits. */
+void input_allow_interruption(struct input *input);
+void input_interrupt(struct input *input);

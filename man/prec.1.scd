@@ -83,6 +83,10 @@ With no command, the recording runs until Ctrl-C, or until the targets exit.
 	and the command has started, so a failed attempt costs no recording. A
 	symbolic link is followed, unless another user made it.
 
+*--live*
+	For *prep --top*: write to standard output, flush five times a second, and
+	watch all CPUs if there is no other target.
+
 *-q*, *--quiet*
 	Print errors only: no notes, status line or summary.
 

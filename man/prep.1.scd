@@ -8,6 +8,8 @@ prep - report where recorded samples went
 
 *prep* [_options_] [_file_...]
 
+*prep* *--top* [_options_] [*--* _prec-options_]
+
 # DESCRIPTION
 
 *prep* reads what *prec*(1) recorded, and shows it by CPU, process and function,
@@ -46,8 +48,9 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	disassembly *and source lines*, and the types that they access, but no
 	ELF or DWARF. An existing _file_ becomes _file_*.old*.
 
-*--stdio*
-	Print the report.
+*--tui*, *--stdio*
+	Browse the report, or print it. Browsing is the default if standard input
+	and output are terminals, *CI* is unset, and no option asks for text.
 
 *--format* *text*|*json*|*folded*
 	See *JSON* and *STACKS*.
@@ -232,6 +235,88 @@ These choose which samples are read at all, so shares are of what is left:
 	_start_*,*_stop_ in seconds, as *--header* and the key *time* show them;
 	either may be left out, and spaces separate several. Or shares of the
 	run, with commas between: *10%-20%*, or *10%/2* for the second tenth.
+
+# THE BROWSER
+
+The browser shows the same figures as the text views. The header names the event
+that orders the rows. Rows with 5% of it are red, and those with 0.5% green, unless
+*NO_COLOR* is set. *?* lists every key; these are the main ones.
+
+Everywhere:
+
+*0* to *9*
+	Order by that event.
+
+*Esc*, *q*
+	Go back, or out of a zoom. On the first screen, *q* quits.
+
+*<*, *>*
+	Scroll sideways.
+
+In the table:
+
+*Enter*, *Right*, *Left*; *E*, *C*
+	Unfold or fold a row; unfold or fold all. A row of the last level unfolds
+	to its call trees, if the recording has stacks.
+
+*/*
+	Show only rows with that in their name, or in a name below them.
+
+*t*, *p*, *d*
+	Zoom into the row's busiest thread, its process, or its binary.
+
+*s*; *c*, *F*, *%*
+	Change the sort keys; switch *--children*, *--flat* or *--percent-of*. The
+	key *time* works only if it was given with *--sort*.
+
+*a*, *T*
+	Annotate the row's function; show the data types.
+
+In an annotation:
+
+*H*, *Tab*, *Shift-Tab*
+	Go to the hottest instruction, the next hottest, or the previous.
+
+*p*, *b*
+	Switch the percent type between local and global, or period and hits.
+
+*Enter*, *Left*
+	Follow a jump or a call; return.
+
+*T*
+	Show the member that the instruction accesses.
+
+In the data types:
+
+*Enter*, *Tab*
+	Fold or unfold a member; go to the next type.
+
+*a*
+	Show the hottest code that touches the member.
+
+# LIVE VIEW
+
+*--top*
+	Show any view as it changes. It starts *prec* with the options that follow
+	*--*, on all CPUs if they name no target. With *-i*, it reads a stream
+	instead:
+
+	ssh server prec --live -p 4121 | prep --top -i -
+
+	With *--stdio* it prints a report for each interval, and with *--format
+	json* an object on one line, until the stream ends.
+
+*--delay* _seconds_
+	The interval. The default is 2.
+
+*-z*, *--zero*
+	Each refresh first deletes all counts, and so shows only the last
+	interval. Without it, old counts first fall to 7/8, rounded down for each
+	thread, and rows that reach zero go.
+
+In the browser, *z* switches that, and *[z]* in the header shows it. *f* freezes
+the display, and drops the samples that come meanwhile. A digit changes the event
+and starts afresh. The cursor stays on its row.
 
 # JSON
 

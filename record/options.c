@@ -126,6 +126,7 @@ static const struct option_spec specs[] = {
 	{ .help = "Output" },
 	{ "output", 'o', "FILE", "default: prec.data; - is standard output", CALL(set_output) },
 	{ "mmap-pages", 'm', "PAGES", "each CPU's buffer, in pages or as 4M", CALL(set_ring_size) },
+	{ "live", 0, NULL, "for prep --top: -o -, flushed often, and -a by default", FLAG(live) },
 	{ "quiet", 'q', NULL, "print errors only", FLAG(quiet) },
 	{ "verbose", 'v', NULL, "print how each event was opened", FLAG(verbose) },
 	{ .help = "Information" },
@@ -153,6 +154,14 @@ void record_options_print_help(FILE *out)
 	      out);
 }
 
+static bool has_target(const struct record_options *options)
+{
+	const struct sampling_scope *scope = &options->scope;
+
+	return options->command || options->all_cpus || scope->cpus.count || scope->pids.count ||
+	       scope->tids.count;
+}
+
 static struct error *check_combination(const struct record_options *options)
 {
 	const struct sampling_scope *scope = &options->scope;
@@ -162,8 +171,7 @@ static struct error *check_combination(const struct record_options *options)
 	if (options->all_cpus && (scope->pids.count || scope->tids.count))
 		return error_new(
 			"-a watches every process, so it can't go with -p or -t\nuse one of them");
-	if (!options->command && !options->all_cpus && !scope->cpus.count && !scope->pids.count &&
-	    !scope->tids.count)
+	if (!has_target(options))
 		return error_new(
 			"nothing to record\n"
 			"give a command, -p PID for a running process, or -a for all CPUs; see --help");
@@ -179,6 +187,10 @@ struct error *record_options_parse(int argc, char **argv, struct record_options 
 	options->command = first < argc ? argv + first : NULL;
 	if (options->help || options->version || options->list || options->check)
 		return NULL;
+	if (options->live) {
+		options->output = "-";
+		options->all_cpus |= !has_target(options);
+	}
 	return check_combination(options);
 }
 

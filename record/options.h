@@ -12,6 +12,7 @@ struct record_options {
 	const char *output;
 	uint64_t ring_pages; /* 0 to choose */
 	uint64_t delay_ms;
+	bool live;
 	bool quiet;
 	bool verbose;
 	bool list;

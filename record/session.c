@@ -8,6 +8,8 @@
 
 enum {
 	ROUND_MS = 25,
+	FLUSH_MS = 940, /* with the wait for a round, under a second */
+	LIVE_FLUSH_MS = 200,
 	SHORTEST_WAIT_MS = 2,
 	LARGEST_ROUND = 1 << 20,
 	PROCESSES_BETWEEN_DRAINS = 32,
@@ -104,7 +106,8 @@ static struct error *start_tracking(struct session *session)
 		TRY(counters_start_tracking(session->counters));
 		describe_running_tasks(session);
 	}
-	return pipeline_start(session->pipeline);
+	return pipeline_start(session->pipeline,
+			      (session->options->live ? LIVE_FLUSH_MS : FLUSH_MS) * NS_PER_MS);
 }
 
 static struct error *start(struct session *session)
@@ -113,6 +116,8 @@ static struct error *start(struct session *session)
 
 	TRY(start_tracking(session));
 	status_init(&session->status, options->quiet, options->command);
+	/* The other end of the pipe may be drawing on the same terminal. */
+	session->status.on_terminal &= !output_is_stdout(options->output);
 	vector_each(note, &session->counters->notes)
 		status_note(&session->status, *note);
 	if (options->verbose)

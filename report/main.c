@@ -3,7 +3,9 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "format/prec/layout.h"
+#include "report/live/live.h"
 #include "report/pack.h"
+#include "report/tui/browser.h"
 #include "report/view/view.h"
 
 enum {
@@ -33,15 +35,44 @@ static struct error *finish_writing(FILE *out, const char *path)
 	return NULL;
 }
 
+/* A report for each interval, until the stream ends or the output fails. */
+static struct error *print_live(struct report *report, FILE *out)
+{
+	AUTO(live_destroy_at) struct live *live = NULL;
+
+	TRY(live_start(report, false, &live));
+	while (!live_has_ended(live) && !fflush(out)) {
+		AUTO(string_vector_free) string_vector unshown_notes = { 0 };
+
+		if (!live_wait(live, -1))
+			continue;
+		live_refresh(live, report->options->zeroing ? REFRESH_ZERO : REFRESH_DECAY);
+		view_print(report, out, &unshown_notes);
+		if (report->options->format != FORMAT_JSON)
+			fputc('\n', out);
+	}
+	return NULL;
+}
+
 static struct error *write_report(struct report *report, string_vector *notes)
 {
 	const char *path = report->options->output;
+
+	if (!report->options->top)
+		TRY(report_load(report, (struct load_observer){ 0 }));
 	FILE *out = path ? fopen(path, "we") : stdout;
 
 	if (!out)
 		return error_from_errno(errno, "cannot create %s", path);
-	view_print(report, out, notes);
-	return finish_writing(out, path);
+	struct error *error = NULL;
+
+	if (report->options->top)
+		error = print_live(report, out);
+	else
+		view_print(report, out, notes);
+	AUTO(error_destroy_at) struct error *unwritten = finish_writing(out, path);
+
+	return error ?: TAKE(unwritten);
 }
 
 static void explain_recordings(const struct profile *profile)
@@ -65,12 +96,13 @@ static struct error *run(const struct report_options *options, int *status)
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
 	TRY(check_output(options->output));
-	if (options->copy) {
-		TRY(pack_recording(&report, options, &notes));
-	} else {
-		TRY(report_load(&report, options));
+	TRY(report_init(&report, options));
+	if (options->copy)
+		TRY(pack_recording(&report, &notes));
+	else if (options->browses)
+		TRY(browser_run(&report));
+	else
 		TRY(write_report(&report, &notes));
-	}
 	vector_each(note, &notes)
 		tell_user("prep", *note);
 	explain_recordings(&report.profile);

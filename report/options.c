@@ -5,6 +5,7 @@
 #include "common/base/numbers.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
+#include "report/tui/terminal.h"
 
 const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
 					   "global-hits", NULL };
@@ -119,6 +120,16 @@ SETTER(set_percent_limit)
 	return NULL;
 }
 
+SETTER(set_delay)
+{
+	double seconds;
+
+	if (!parse_fraction(value, &seconds) || seconds < 0.05 || seconds > 86400)
+		return error_new("'%s' is not a number of seconds from 0.05 to 86400", value);
+	OPTIONS->delay = seconds * NS_PER_SECOND;
+	return NULL;
+}
+
 SETTER(set_sort_event)
 {
 	return option_number(value, 0, MAX_EVENTS - 1, &OPTIONS->sort_event);
@@ -182,7 +193,7 @@ static const struct option_spec specs[] = {
 	{ .help = "Tables" },
 	{ "sort", 's', "KEYS", "a level for each key (default: comm,dso,sym, flat)",
 	  CALL(add_sort_keys) },
-	{ "flat", 0, NULL, "one row for each combination of keys", FLAG(flat) },
+	{ "flat", 0, NULL, "one row for each combination of keys", FLAG(flat_as_typed) },
 	{ "hierarchy", 'H', NULL, "nest the default keys too", FLAG(hierarchy) },
 	{ "percent-of", 0, "parent|total", "what a nested row is a share of (default: parent)",
 	  CALL(set_percent_of) },
@@ -210,13 +221,20 @@ static const struct option_spec specs[] = {
 	{ "cpu", 'C', "CPUS", "only these CPUs", CALL(add_cpus) },
 	{ "time", 0, "RANGE", "only START,STOP in seconds, or a share such as 10%-20%",
 	  CALL(set_times) },
+	{ .help = "Live" },
+	{ "top", 0, NULL, "watch all CPUs, an input stream, or what follows -- for prec",
+	  FLAG(top) },
+	{ "zero", 'z', NULL, "show only the last interval; by default old samples fade",
+	  FLAG(zeroing) },
+	{ "delay", 0, "SECONDS", "between refreshes (default: 2)", CALL(set_delay) },
 	{ .help = "Input and output" },
 	{ "input", 'i', "FILE", "default: prec.data; - is standard input", CALL(add_input) },
 	{ "symfs", 0, "DIR", "look for binaries and debug files under DIR first", CALL(set_symfs) },
 	{ "debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files",
 	  FLAG(debuginfod) },
 	{ "pack", 0, "FILE", "write a copy that needs no binaries", CALL(set_pack) },
-	{ "stdio", 0, NULL, "print the report", FLAG(stdio) },
+	{ "tui", 0, NULL, "browse the report (the default on a terminal)", FLAG(tui) },
+	{ "stdio", 0, NULL, "print it", FLAG(stdio) },
 	{ "format", 0, "FORMAT", "text, json, or folded stacks", CALL(set_format) },
 	{ "output", 'o', "FILE", "write the report there", CALL(set_output) },
 	{ "help", 'h', NULL, "this text", FLAG(help) },
@@ -228,6 +246,7 @@ static const struct option_table table = { specs, ARRAY_SIZE(specs), .stop_at_op
 void report_options_print_help(FILE *out)
 {
 	fputs("Usage: prep [OPTIONS] [FILE...]\n"
+	      "       prep --top [OPTIONS] [-- PREC-OPTIONS]\n"
 	      "Reports where the samples that prec recorded went.\n",
 	      out);
 	options_print_help(&table, out);
@@ -239,6 +258,7 @@ void report_options_print_help(FILE *out)
 	      "  prep --data-type=node                 one struct, and the code behind each member\n"
 	      "  prep --annotate=walk                  one function's instructions\n"
 	      "  prep --sort sym --children -g         inclusive cost, with call trees\n"
+	      "  prep --top -- -p 4121                 a running process, live\n"
 	      "  prep --sort sym --format json         for scripts\n"
 	      "\nExit status: 0; 2 for bad usage or input; 3 if the recording is damaged or unfinished.\n",
 	      out);
@@ -259,19 +279,9 @@ static struct error *check_operands(const struct report_options *options, char *
 	return NULL;
 }
 
-struct error *report_options_parse(int argc, char **argv, struct report_options *options)
+static struct error *check_combination(const struct report_options *options)
 {
-	int first;
-
-	*options =
-		(struct report_options){ .tally.time_slice = 100 * NS_PER_MS, .tree_limit = 0.5 };
-	TRY(options_parse(&table, argc, argv, options, &first));
-	TRY(check_operands(options, argv + first));
-	while (first < argc)
-		vector_push(&options->inputs, argv[first++]);
-	if (!options->inputs.count)
-		vector_push(&options->inputs, "prec.data");
-	if (options->flat && options->hierarchy)
+	if (options->flat_as_typed && options->hierarchy)
 		return error_new("--flat and --hierarchy are opposites\nuse one of them");
 	if (options->keys.count && options->view != VIEW_TABLE)
 		return error_new(
@@ -280,12 +290,64 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	    (options->inclusive || options->trees || options->format == FORMAT_FOLDED))
 		return error_new(
 			"--children, -g and --format folded are for tables\nleave out the other view");
-	if (options->copy && options->inputs.count > 1)
-		return error_new("only one recording can be copied at a time");
-	if (options->keys.count)
-		return NULL;
-	options->flat = !options->hierarchy;
-	return sort_keys_parse("comm,dso,sym", &options->keys);
+	if ((options->copy || options->top) && options->inputs.count > 1)
+		return error_new("only one recording can be %s at a time",
+				 options->top ? "watched" : "copied");
+	if (!options->top && (options->zeroing || options->delay))
+		return error_new("-z and --delay are for --top");
+	if (options->top && (options->copy || options->tally.times.relative))
+		return error_new("--top has no whole recording to copy, or to take a share of");
+	if (options->inputs.count && options->recorder_options && *options->recorder_options)
+		return error_new("--top reads its input or starts prec, but not both");
+	if (options->tui &&
+	    (options->stdio || options->output || options->copy || options->format != FORMAT_TEXT))
+		return error_new("--tui can't go with --stdio, --format or a file to write");
+	return NULL;
+}
+
+static bool browses_by_default(const struct report_options *options)
+{
+	if (options->stdio || options->output || options->copy || options->header ||
+	    options->format != FORMAT_TEXT || getenv("CI"))
+		return false;
+	/* A live stream is expected to come on standard input. */
+	return (options->top || isatty(STDIN_FILENO)) && terminal_is_available();
+}
+
+/* With --top, all that follows -- is prec's. Returns how many words are prep's own. */
+static int split_off_recorder_options(int argc, char **argv, struct report_options *options)
+{
+	bool is_top = false;
+
+	for (int i = 1; i < argc; i++) {
+		is_top |= !strcmp(argv[i], "--top");
+		if (is_top && !strcmp(argv[i], "--")) {
+			options->recorder_options = argv + i + 1;
+			argv[i] = NULL;
+			return i;
+		}
+	}
+	return argc;
+}
+
+struct error *report_options_parse(int argc, char **argv, struct report_options *options)
+{
+	int first;
+
+	*options =
+		(struct report_options){ .tally.time_slice = 100 * NS_PER_MS, .tree_limit = 0.5 };
+	argc = split_off_recorder_options(argc, argv, options);
+	TRY(options_parse(&table, argc, argv, options, &first));
+	TRY(check_operands(options, argv + first));
+	while (first < argc)
+		vector_push(&options->inputs, argv[first++]);
+	TRY(check_combination(options));
+	if (!options->inputs.count && !options->top)
+		vector_push(&options->inputs, "prec.data");
+	options->delay = options->delay ?: 2 * NS_PER_SECOND;
+	options->browses = options->tui || browses_by_default(options);
+	options->flat = options->keys.count ? options->flat_as_typed : !options->hierarchy;
+	return options->keys.count ? NULL : sort_keys_parse("comm,dso,sym", &options->keys);
 }
 
 void report_options_free(struct report_options *options)

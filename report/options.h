@@ -39,7 +39,8 @@ struct report_options {
 
 	sort_key_vector keys;
 	bool flat;
-	bool hierarchy; /* as typed; `flat` has the outcome */
+	bool flat_as_typed;
+	bool hierarchy;
 	bool inclusive;
 	unsigned trees; /* the BIT() of each enum tree_kind to show */
 	double tree_limit;
@@ -53,6 +54,13 @@ struct report_options {
 	struct filter filter;
 	struct tally_request tally; /* but for its details, which follow from all the rest */
 
+	bool top;
+	bool zeroing;
+	uint64_t delay; /* in nanoseconds */
+	char **recorder_options;
+
+	bool browses; /* the outcome of the next two, and of where the output goes */
+	bool tui;
 	bool stdio;
 	bool header;
 	bool help;

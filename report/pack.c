@@ -45,19 +45,18 @@ static void note_missing_files(struct report *report, string_vector *notes)
 					    catalog->binaries.at[id].paths.at[0]));
 }
 
-struct error *pack_recording(struct report *report, const struct report_options *options,
-			     string_vector *notes)
+struct error *pack_recording(struct report *report, string_vector *notes)
 {
+	const struct report_options *options = report->options;
 	struct tally_request request = { .details = options->packs ? TYPING_DETAILS | DETAIL_STACK
 								   : 0 };
 	AUTO(output_free) struct output output = { 0 };
 	AUTO(copying_free) struct copying copying = { 0 };
 
-	TRY(report_init(report, options));
 	TRY(output_open(&output, options->copy));
 	copying.writer = (struct writer){ .fd = output.fd, .name = output.name };
 	TRY(profile_load(&report->profile, options->inputs.at[0], &request,
-			 (struct chunk_observer){ &copying, copy_chunk }));
+			 (struct load_observer){ .context = &copying, .see_chunk = copy_chunk }));
 	TRY(TAKE(copying.error));
 	if (options->packs) {
 		TRY(pack_write_code(&report->profile, report->code, &copying.writer));

@@ -3,6 +3,5 @@
 
 #include "report/report.h"
 
-/* Loads the one input into `report`, which must be zeroed, and writes options->copy. */
-struct error *pack_recording(struct report *report, const struct report_options *options,
-			     string_vector *notes);
+/* Loads the one input into `report`, which must be initialised, and writes options->copy. */
+struct error *pack_recording(struct report *report, string_vector *notes);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "report/code/late_names.h"
-#include "report/profile/load.h"
 
 static bool shows_stacks(const struct report_options *options)
 {
@@ -13,6 +12,11 @@ static bool shows_stacks(const struct report_options *options)
 static unsigned details_needed(const struct report_options *options)
 {
 	unsigned details = filter_details(&options->filter);
+
+	/* The user can go on to any view. Only time would multiply the cells too much. */
+	if (options->browses)
+		details |=
+			DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | TYPING_DETAILS;
 
 	if (options->view != VIEW_TABLE)
 		return details | TYPING_DETAILS;
@@ -35,65 +39,94 @@ static struct error *anchor_times(const char *path, struct time_ranges *times)
 			"--time with percentages reads the recording twice, which a pipe doesn't allow\n"
 			"save it to a file first");
 	TRY(profile_load(&survey, path, &(struct tally_request){ .reads_times = true },
-			 (struct chunk_observer){ 0 }));
+			 (struct load_observer){ 0 }));
 	time_ranges_anchor(times, survey.recordings.at->first_time,
 			   survey.recordings.at->last_time);
 	return NULL;
 }
 
-static struct error *load_input(struct report *report, const char *path)
+struct tally_request report_tally_request(const struct report *report)
 {
 	struct tally_request request = report->options->tally;
+
+	request.details = report->details;
+	request.reads_times = report->options->header;
+	return request;
+}
+
+static struct error *load_input(struct report *report, const char *path,
+				struct load_observer observer)
+{
+	struct tally_request request = report_tally_request(report);
 	AUTO_FREE struct time_range *ranges =
 		must_copy(request.times.ranges.at, request.times.ranges.count * sizeof(*ranges));
 
-	request.details = details_needed(report->options);
 	request.times.ranges.at = ranges;
-	request.reads_times = report->options->header;
 	if (request.times.relative)
 		TRY(anchor_times(path, &request.times));
-	return profile_load(&report->profile, path, &request, (struct chunk_observer){ 0 });
+	return profile_load(&report->profile, path, &request, observer);
 }
 
 struct error *report_init(struct report *report, const struct report_options *options)
 {
 	report->options = options;
+	report->details = details_needed(options);
 	report->filter = &options->filter;
 	report->sort_event = options->sort_event;
+	report->percent_type = options->percent_type;
+	report->show_samples = options->show_samples;
 	if (options->debuginfod)
 		TRY(debuginfod_create(&report->servers));
 	report->code = code_index_create(&report->profile,
 					 (struct binary_search){ options->symfs, report->servers });
 	report->typing = typing_create(&report->profile, report->code);
-	report->paths = (struct paths){ .catalog = &report->profile.catalog,
-					.code = report->code,
-					.with_inlines = !options->no_inline };
-	vector_each(key, &options->keys)
-		report->paths.with_lines |= (*key)->needs_lines;
 	return NULL;
 }
 
-struct error *report_load(struct report *report, const struct report_options *options)
+struct error *report_check_events(const struct report *report)
 {
-	TRY(report_init(report, options));
+	if (!report->sort_event || report->sort_event < report_event_count(report))
+		return NULL;
+	return error_new(
+		"--group-sort-idx: there is no event %zu; the recording has %zu, counted from 0",
+		report->sort_event, report_event_count(report));
+}
+
+struct error *report_load(struct report *report, struct load_observer observer)
+{
+	const struct report_options *options = report->options;
+
 	vector_each(path, &options->inputs)
-		TRY(load_input(report, *path));
-	if (options->sort_event && options->sort_event >= report_event_count(report))
-		return error_new("--group-sort-idx: there is no event %" PRIu64
-				 "; the recording has %zu, counted from 0",
-				 options->sort_event, report_event_count(report));
+		TRY(load_input(report, *path, observer));
+	TRY(report_check_events(report));
 	late_names_apply(&report->profile, report->code);
-	if (options->view != VIEW_ANNOTATION && details_needed(options) & DETAIL_DATA)
+	if (!options->browses && options->view != VIEW_ANNOTATION && report->details & DETAIL_DATA)
 		code_expect_only_sampled_types(report->code);
-	if (report->paths.with_lines || (shows_stacks(options) && !options->no_inline))
+	if (sort_keys_need_lines(&options->keys) || (shows_stacks(options) && !options->no_inline))
 		code_expect_lines(report->code);
 	return NULL;
+}
+
+bool report_has_stacks(const struct report *report)
+{
+	vector_each(event, &report->profile.catalog.events)
+		if (event->flags & EVENT_HAS_STACKS)
+			return true;
+	return false;
+}
+
+struct paths report_paths(struct report *report, bool with_lines)
+{
+	return (struct paths){ .catalog = &report->profile.catalog,
+			       .code = report->code,
+			       .with_lines = with_lines,
+			       .with_inlines = !report->options->no_inline };
 }
 
 void report_free(struct report *report)
 {
 	key_table_free(&report->lines);
-	paths_free(&report->paths);
+
 	typing_destroy(report->typing);
 	code_index_destroy(report->code);
 	debuginfod_destroy(report->servers);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/options.h"
+#include "report/profile/load.h"
 #include "report/stacks/paths.h"
 #include "report/types/typing.h"
 
@@ -11,17 +12,24 @@ struct report {
 	struct debuginfod *servers;
 	struct code_index *code;
 	struct typing *typing;
-	struct paths paths;
+	unsigned details;		  /* enum detail: what its cells have */
 	KEY_SET(struct code_frame) lines; /* the ids of the sort key srcline */
 	/* These begin as the options say. */
 	const struct filter *filter;
 	size_t sort_event;
+	enum percent_type percent_type;
+	bool show_samples;
 };
 
 /* `report` must be zeroed, and must not move afterwards. */
 struct error *report_init(struct report *report, const struct report_options *options);
-/* Initialises it too. */
-struct error *report_load(struct report *report, const struct report_options *options);
+struct error *report_load(struct report *report, struct load_observer observer);
+/* For feeding it in some other way. The request borrows from the options. */
+struct tally_request report_tally_request(const struct report *report);
+struct error *report_check_events(const struct report *report);
+bool report_has_stacks(const struct report *report);
+/* Empty; the caller frees it with paths_forget(). */
+struct paths report_paths(struct report *report, bool with_lines);
 void report_free(struct report *report);
 
 static inline size_t report_event_count(const struct report *report)

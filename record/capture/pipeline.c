@@ -6,9 +6,6 @@
 #include "format/prec/writer.h"
 #include "record/capture/live_binaries.h"
 
-/* Rounds come at least twenty times a second, so this keeps flushes under a second apart. */
-#define FLUSH_AFTER (940 * NS_PER_MS)
-
 enum {
 	MOST_BYTES_WAITING = 512 << 20
 };
@@ -19,6 +16,7 @@ struct pipeline {
 	struct resolver *resolver;
 	struct writer writer;
 	struct error *error;
+	uint64_t flush_after;
 	uint64_t last_flush;
 	pthread_t thread;
 	bool started;
@@ -70,8 +68,9 @@ static struct error *resolve_round(struct pipeline *pipeline, byte_buffer record
 		resolver_add_record(pipeline->resolver, records.at + at);
 	resolver_adopt(pipeline->resolver, records.at);
 	TRY(resolver_end_round(pipeline->resolver));
-	return now_ns() - pipeline->last_flush >= FLUSH_AFTER ? resolver_flush(pipeline->resolver)
-							      : NULL;
+	return now_ns() - pipeline->last_flush >= pipeline->flush_after
+		       ? resolver_flush(pipeline->resolver)
+		       : NULL;
 }
 
 static void publish_progress(struct pipeline *pipeline, size_t bytes_done)
@@ -116,8 +115,9 @@ static void *work(void *context)
 	}
 }
 
-struct error *pipeline_start(struct pipeline *pipeline)
+struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after)
 {
+	pipeline->flush_after = flush_after;
 	int failure = pthread_create(&pipeline->thread, NULL, work, pipeline);
 
 	pipeline->started = !failure;

@@ -27,7 +27,8 @@ void pipeline_destroy(struct pipeline *pipeline);
 
 /* The caller may use it until pipeline_start(). */
 struct resolver *pipeline_resolver(struct pipeline *pipeline);
-struct error *pipeline_start(struct pipeline *pipeline);
+/* A batch is written at the first round that comes `flush_after` nanoseconds after the last. */
+struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after);
 /* Takes the memory of one pass over all rings, and leaves `records` empty. */
 void pipeline_submit(struct pipeline *pipeline, byte_buffer *records);
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline);

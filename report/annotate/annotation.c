@@ -29,7 +29,7 @@ static bool name_matches(const char *wanted, const char *name)
 	       text_ends_with(name, tail) || text_ends_with(plain, tail);
 }
 
-static void choose_functions(struct annotator *annotator, const char *wanted)
+void annotator_choose(struct annotator *annotator, const char *wanted)
 {
 	struct report *report = annotator->report;
 	struct catalog *catalog = &report->profile.catalog;
@@ -55,7 +55,7 @@ static void choose_functions(struct annotator *annotator, const char *wanted)
 			compare_functions, annotator);
 }
 
-void annotator_init(struct annotator *annotator, struct report *report, const char *wanted)
+void annotator_init(struct annotator *annotator, struct report *report)
 {
 	annotator->report = report;
 
@@ -69,7 +69,6 @@ void annotator_init(struct annotator *annotator, struct report *report, const ch
 		cost_add(&function->costs[cell->key.event], cell->cost);
 		vector_push(&function->cells, cell - report->profile.cells.at);
 	}
-	choose_functions(annotator, wanted);
 }
 
 void annotator_free(struct annotator *annotator)
@@ -115,6 +114,7 @@ static void add_instruction(struct report *report, struct annotation *annotation
 						 : NULL,
 			.member = access.spot.type ? typing_member_label(report->typing, &access)
 						   : NULL,
+			.access = access,
 			.costs = new_costs(&annotation->arena, report),
 		});
 }

@@ -15,6 +15,7 @@ struct annotated_instruction {
 	const char *source; /* the text of that line, or NULL */
 	const char *type;   /* that it accesses, or NULL */
 	const char *member;
+	struct typed_access access;
 	struct cost *costs;
 };
 
@@ -42,8 +43,10 @@ struct annotator {
 	char *suggestion;  /* if there are none: a function with samples and a like name, or NULL */
 };
 
-/* `annotator` must be zeroed. `wanted` is a name or pattern, or NULL for every function. */
-void annotator_init(struct annotator *annotator, struct report *report, const char *wanted);
+/* `annotator` must be zeroed. */
+void annotator_init(struct annotator *annotator, struct report *report);
+/* Fills `chosen`. `wanted` is a name or pattern, or NULL for every function. */
+void annotator_choose(struct annotator *annotator, const char *wanted);
 void annotator_free(struct annotator *annotator);
 
 struct annotation *annotation_build(struct annotator *annotator, uint32_t function,

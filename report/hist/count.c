@@ -123,7 +123,7 @@ static void count_stack(struct counting *c, const struct stack_cell *stack)
 
 static void count_stacks(struct hist *hist)
 {
-	struct counting counting = { .hist = hist, .paths = &hist->report->paths };
+	struct counting counting = { .hist = hist, .paths = &hist->paths };
 	KEY_TABLE(struct stack_cell) merged = { 0 };
 	bool by_type = false;
 
@@ -155,7 +155,7 @@ void hist_count(struct hist *hist)
 		return;
 	}
 	vector_each(cell, &hist->report->profile.cells) {
-		struct code_frame own = paths_own_frame(&hist->report->paths, &cell->key);
+		struct code_frame own = paths_own_frame(&hist->paths, &cell->key);
 
 		if (shows(hist, &cell->key, &own))
 			count_self(hist, &cell->key, &own, cell->cost);

@@ -7,6 +7,8 @@ void hist_free(struct hist *hist)
 			vector_free(&stacks->of[kind]);
 	key_table_free(&hist->stacks);
 	key_table_free(&hist->rows);
+	paths_forget(&hist->paths);
+	arena_free(&hist->labels);
 	vector_free(&hist->costs);
 	vector_free(&hist->order);
 }
@@ -15,7 +17,7 @@ const struct cost *hist_wholes(const struct hist *hist, uint32_t row)
 {
 	uint32_t parent = hist->rows.at[row].key.parent;
 
-	return parent && !hist->request.flat && !hist->report->options->percent_of_total
+	return parent && !hist->request.flat && !hist->request.percent_of_total
 		       ? hist_costs(hist, parent)
 		       : hist->report->profile.totals;
 }
@@ -43,22 +45,68 @@ static int compare_labels(const struct hist *hist, uint32_t a, uint32_t b, bool 
 	return order;
 }
 
+static int compare_in_event_order(const struct hist *hist, const struct cost *a,
+				  const struct cost *b)
+{
+	int order = 0;
+
+	for (size_t event = 0; !order && event < report_event_count(hist->report); event++)
+		order = COMPARE(b[event].period, a[event].period);
+	return order;
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
 	const struct hist *hist = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-	return compare_labels(hist, a, b, true)
-		?: report_compare_costs(hist->report, hist_costs(hist, a), hist_costs(hist, b))
-		?: report_compare_costs(hist->report, hist_self_costs(hist, a), hist_self_costs(hist, b)) ?: compare_labels(hist, a, b, false);
+	return compare_labels(hist, a, b, true) ?: compare_in_event_order(hist, hist_costs(hist, a), hist_costs(hist, b))
+		?: compare_in_event_order(hist, hist_self_costs(hist, a), hist_self_costs(hist, b)) ?: compare_labels(hist, a, b, false);
+}
+
+struct place {
+	uint64_t period;
+	uint32_t group; /* rows that a key such as time doesn't set apart */
+	uint32_t rank;
+	uint32_t row;
+};
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct place *a = left, *b = right;
+
+	return COMPARE(a->group, b->group) ?: COMPARE(b->period, a->period) ?: COMPARE(a->rank, b->rank);
+}
+
+/* Ranks hold all the breaking of ties, so this needs to look at no names. */
+void hist_reorder(struct hist *hist)
+{
+	AUTO_VECTOR VECTOR(struct place) places = { 0 };
+
+	for (uint32_t parent = 0; parent < hist->rows.count; parent++) {
+		places.count = 0;
+		hist_each_child(row, hist, parent) {
+			uint32_t group =
+				places.count ? vector_last(&places).group +
+						       !!compare_labels(hist, row[-1], *row, true)
+					     : 0;
+
+			vector_push(&places,
+				    { hist_costs(hist, *row)[hist->report->sort_event].period,
+				      group, hist->rows.at[*row].rank, *row });
+		}
+		vector_sort(&places, compare_places);
+		for (size_t i = 0; i < places.count; i++)
+			hist->order.at[hist->rows.at[parent].first_child + i] = places.at[i].row;
+	}
 }
 
 static void give_label(struct hist *hist, uint32_t id)
 {
 	for (struct row *row = &hist->rows.at[id]; row->level && !row->label.text;
 	     row = &hist->rows.at[row->key.parent])
-		row->label =
-			hist->request.keys->at[row->level - 1]->label_of(hist->report, row->key.id);
+		row->label = hist->request.keys->at[row->level - 1]->label_of(
+			hist->report, row->key.id, &hist->labels);
 }
 
 static void order_rows(struct hist *hist)
@@ -90,12 +138,17 @@ static void order_rows(struct hist *hist)
 		if (row->child_count > 1)
 			qsort_r(hist->order.at + row->first_child, row->child_count,
 				sizeof(uint32_t), compare_rows, hist);
+	for (size_t i = 0; i < hist->order.count; i++)
+		hist->rows.at[hist->order.at[i]].rank = i;
+	if (hist->report->sort_event)
+		hist_reorder(hist);
 }
 
 void hist_build(struct hist *hist, struct report *report, struct hist_request request)
 {
 	hist->report = report;
 	hist->request = request;
+	hist->paths = report_paths(report, sort_keys_need_lines(request.keys));
 	hist_count(hist);
 	order_rows(hist);
 }
@@ -112,9 +165,58 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 				double least_percent, struct arena *arena)
 {
 	const struct row_stacks *stacks = key_table_find(&hist->stacks, row);
-	struct tree_request request = { hist->report, kind == TREE_CALLERS ? -1 : 1,
-					hist->report->profile.totals, least_percent, arena };
+	struct tree_request request = { hist->report,
+					&hist->paths,
+					kind == TREE_CALLERS ? -1 : 1,
+					hist->report->profile.totals,
+					least_percent,
+					arena };
 
 	return stacks ? call_tree_build(&request, stacks->of[kind].at, stacks->of[kind].count)
 		      : (struct call_node){ 0 };
+}
+
+struct hist_request hist_request_from(const struct report_options *options)
+{
+	return (struct hist_request){ &options->keys, options->flat, options->inclusive,
+				      options->trees, options->percent_of_total };
+}
+
+static bool is_in_row(struct hist *hist, uint32_t row, const struct cell_key *cell,
+		      const struct code_frame *frame)
+{
+	for (; row; row = hist->rows.at[row].key.parent)
+		if (hist->request.keys->at[hist->rows.at[row].level - 1]->id_of(
+			    hist->report, cell, frame) != hist->rows.at[row].key.id)
+			return false;
+	return true;
+}
+
+const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
+					 const struct sort_key *key)
+{
+	KEY_TABLE(struct {
+		uint64_t key;
+		uint64_t weight;
+	}) weights = { 0 };
+	const struct cell_key *typical = NULL;
+	uint64_t most = 0;
+
+	vector_each(cell, &hist->report->profile.cells) {
+		struct code_frame frame = paths_own_frame(&hist->paths, &cell->key);
+
+		if (!is_in_row(hist, row, &cell->key, &frame) || !report_shows(hist->report, cell))
+			continue;
+		uint64_t *weight =
+			&key_table_get(&weights, key->id_of(hist->report, &cell->key, &frame))
+				 ->weight;
+
+		*weight += cell->key.event == hist->report->sort_event ? cell->cost.period : 0;
+		if (!typical || *weight > most) {
+			most = *weight;
+			typical = &cell->key;
+		}
+	}
+	key_table_free(&weights);
+	return typical;
 }

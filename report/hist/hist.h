@@ -11,7 +11,10 @@ struct hist_request {
 	bool flat;
 	bool inclusive; /* a row counts each sample that has it anywhere in its stack */
 	bool with_trees;
+	bool percent_of_total;
 };
+
+struct hist_request hist_request_from(const struct report_options *options);
 
 enum tree_kind {
 	TREE_CALLERS,
@@ -26,6 +29,7 @@ struct row {
 	} key;
 	uint32_t level;	      /* the sort key's place, from 1; the root has 0 */
 	uint32_t counted_for; /* the last stack that it counted, so that recursion counts once */
+	uint32_t rank;	      /* among its siblings, whatever the sort event */
 	struct label label;
 	/* The rows to show below it, in `order`. In a flat table the root has all the last level's.
 	 */
@@ -41,6 +45,8 @@ struct row_stacks {
 struct hist {
 	struct report *report;
 	struct hist_request request;
+	struct paths paths;
+	struct arena labels;
 	KEY_TABLE(struct row) rows; /* the first is the root */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
 	u32_vector order;
@@ -50,6 +56,8 @@ struct hist {
 /* `hist` must be zeroed. */
 void hist_build(struct hist *hist, struct report *report, struct hist_request request);
 void hist_free(struct hist *hist);
+/* For a new sort event. */
+void hist_reorder(struct hist *hist);
 
 #define hist_each_child(child, hist, row)                                                          \
 	for (const uint32_t *child = (hist)->order.at + (hist)->rows.at[row].first_child;          \
@@ -75,6 +83,9 @@ const struct cost *hist_wholes(const struct hist *hist, uint32_t row);
 const struct label *hist_label(const struct hist *hist, uint32_t row, size_t index);
 /* The function that the row, or one above it, stands for; or NO_ID. */
 uint32_t hist_function(const struct hist *hist, uint32_t row);
+/* A cell of the row's own, from the value of `key` that costs it most; or NULL. */
+const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
+					 const struct sort_key *key);
 /* Empty but for rows of the last level. Branches under `least_percent` of the total are left out.
  */
 struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,

@@ -12,7 +12,8 @@
 			     const struct cell_key *cell __attribute__((unused)),                  \
 			     const struct code_frame *frame __attribute__((unused)))
 #define LABEL_FUNCTION(name)                                                                       \
-	static struct label name(struct report *report __attribute__((unused)), uint64_t id)
+	static struct label name(struct report *report __attribute__((unused)), uint64_t id,       \
+				 struct arena *strings __attribute__((unused)))
 
 /* For keys whose id is the address of a string in the catalog. */
 LABEL_FUNCTION(string_label)
@@ -29,16 +30,15 @@ LABEL_FUNCTION(cpu_label)
 {
 	int64_t cpu = id == MAX_CPUS ? -1 : (int64_t)id;
 
-	return (struct label){ cpu,
-			       .text = arena_format(&CATALOG->strings.arena, "%" PRId64, cpu) };
+	return (struct label){ cpu, .text = arena_format(strings, "%" PRId64, cpu) };
 }
 
-static struct label task_label(struct report *report, uint32_t number, const char *name,
+static struct label task_label(struct arena *strings, uint32_t number, const char *name,
 			       const struct catalog_process *process)
 {
 	return (struct label){
 		.number = (int32_t)number,
-		.text = arena_format(&CATALOG->strings.arena, "%d:%s", (int32_t)number, name),
+		.text = arena_format(strings, "%d:%s", (int32_t)number, name),
 		.name = name,
 		.place = (uint64_t)process->key.recording << 32 | process->key.generation,
 	};
@@ -53,7 +53,7 @@ LABEL_FUNCTION(process_label)
 {
 	const struct catalog_process *process = &CATALOG->processes.at[id];
 
-	return task_label(report, process->key.pid, process->name.text, process);
+	return task_label(strings, process->key.pid, process->name.text, process);
 }
 
 ID_FUNCTION(thread_id)
@@ -65,7 +65,7 @@ LABEL_FUNCTION(thread_label)
 {
 	const struct catalog_thread *thread = &CATALOG->threads.at[id];
 
-	return task_label(report, thread->key.tid, thread->name.text,
+	return task_label(strings, thread->key.tid, thread->name.text,
 			  &CATALOG->processes.at[thread->key.process]);
 }
 
@@ -80,18 +80,17 @@ ID_FUNCTION(binary_id)
 }
 
 /* Copies of one binary under several names have the same build-id. */
-static const char *binary_scope(struct report *report, uint32_t id)
+static const char *binary_scope(struct report *report, struct arena *strings, uint32_t id)
 {
 	const struct catalog_binary *binary = &CATALOG->binaries.at[id];
 
-	return arena_format(&CATALOG->strings.arena, "%s %s", binary->key.build_id,
-			    binary->key.name);
+	return arena_format(strings, "%s %s", binary->key.build_id, binary->key.name);
 }
 
 LABEL_FUNCTION(binary_label)
 {
 	return (struct label){ .text = catalog_binary_name(CATALOG, id),
-			       .scope = binary_scope(report, id) };
+			       .scope = binary_scope(report, strings, id) };
 }
 
 ID_FUNCTION(function_id)
@@ -105,7 +104,7 @@ LABEL_FUNCTION(function_label)
 
 	return (struct label){
 		.text = catalog_function_name(CATALOG, id),
-		.scope = binary_scope(report, function->key.binary),
+		.scope = binary_scope(report, strings, function->key.binary),
 		.place = function->key.start,
 		.inlined = function->key.inlined,
 	};
@@ -133,10 +132,10 @@ ID_FUNCTION(line_id)
 LABEL_FUNCTION(line_label)
 {
 	struct code_frame where = report->lines.at[id].key;
-	struct label label = file_label(report, (uintptr_t)where.file);
+	struct label label = file_label(report, (uintptr_t)where.file, strings);
 
 	if (where.file)
-		label.text = arena_format(&CATALOG->strings.arena, "%s:%u", label.text, where.line);
+		label.text = arena_format(strings, "%s:%u", label.text, where.line);
 	return label;
 }
 
@@ -151,9 +150,8 @@ LABEL_FUNCTION(time_label)
 
 	return (struct label){
 		.number = id,
-		.text = arena_format(&CATALOG->strings.arena, "%" PRIu64 ".%0*" PRIu64,
-				     id / NS_PER_SECOND, is_fine ? 9 : 6,
-				     id % NS_PER_SECOND / (is_fine ? 1 : 1000)),
+		.text = arena_format(strings, "%" PRIu64 ".%0*" PRIu64, id / NS_PER_SECOND,
+				     is_fine ? 9 : 6, id % NS_PER_SECOND / (is_fine ? 1 : 1000)),
 	};
 }
 
@@ -179,7 +177,8 @@ LABEL_FUNCTION(subject_label)
 
 	return (struct label){
 		.text = subject.label,
-		.scope = subject.binary == NO_ID ? NULL : binary_scope(report, subject.binary),
+		.scope = subject.binary == NO_ID ? NULL
+						 : binary_scope(report, strings, subject.binary),
 		.place = subject.identity,
 	};
 }
@@ -267,19 +266,35 @@ static const struct sort_key all_keys[] = {
 #define each_key(key)                                                                              \
 	for (const struct sort_key *key = all_keys; key < all_keys + ARRAY_SIZE(all_keys); key++)
 
+const struct sort_key *sort_key_named(const char *name)
+{
+	each_key(key)
+		if (!strcasecmp(name, key->name) || !strcasecmp(name, key->alias ?: ""))
+			return key;
+	return NULL;
+}
+
+bool sort_keys_need_lines(const sort_key_vector *keys)
+{
+	vector_each(key, keys)
+		if ((*key)->needs_lines)
+			return true;
+	return false;
+}
+
 static struct error *add_key(const char *name, sort_key_vector *keys)
 {
 	struct nearest_name nearest = { .typed = name };
 	AUTO_VECTOR byte_buffer names = { 0 };
 
+	const struct sort_key *named = sort_key_named(name);
+
 	vector_each(key, keys)
-		if (!strcasecmp(name, (*key)->name) || !strcasecmp(name, (*key)->alias ?: ""))
-			return error_new("%s is given twice", (*key)->name);
-	each_key(key) {
-		if (!strcasecmp(name, key->name) || !strcasecmp(name, key->alias ?: "")) {
-			vector_push(keys, key);
-			return NULL;
-		}
+		if (*key == named)
+			return error_new("%s is given twice", named->name);
+	if (named) {
+		vector_push(keys, named);
+		return NULL;
 	}
 	each_key(key) {
 		nearest_name_offer(&nearest, key->name);

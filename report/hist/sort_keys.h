@@ -37,13 +37,15 @@ struct sort_key {
 	/* `frame` is the cell's own, or one in its stack. */
 	uint64_t (*id_of)(struct report *report, const struct cell_key *cell,
 			  const struct code_frame *frame);
-	/* Strings last as long as the report. */
-	struct label (*label_of)(struct report *report, uint64_t id);
+	/* Strings are the report's, or are put in `strings`. */
+	struct label (*label_of)(struct report *report, uint64_t id, struct arena *strings);
 };
 
 typedef VECTOR(const struct sort_key *) sort_key_vector;
 
 /* Appends the keys of a list such as "cpu, PID,sym". */
 struct error *sort_keys_parse(const char *list, sort_key_vector *keys);
+const struct sort_key *sort_key_named(const char *name);
+bool sort_keys_need_lines(const sort_key_vector *keys);
 void sort_keys_print_help(FILE *out);
 int label_compare(const struct label *a, const struct label *b);

@@ -5,6 +5,23 @@
 #include "common/base/buffer.h"
 #include "common/base/numbers.h"
 
+static void copy_names(string_vector *to, const string_vector *from)
+{
+	vector_each(name, from)
+		vector_push(to, must_strdup(*name));
+}
+
+void filter_copy(struct filter *to, const struct filter *from)
+{
+	copy_names(&to->comms, &from->comms);
+	copy_names(&to->dsos, &from->dsos);
+	copy_names(&to->symbols, &from->symbols);
+	vector_each(pid, &from->pids)
+		vector_push(&to->pids, *pid);
+	vector_each(tid, &from->tids)
+		vector_push(&to->tids, *tid);
+}
+
 void filter_free(struct filter *filter)
 {
 	string_vector_free(&filter->comms);

@@ -11,6 +11,8 @@ struct filter {
 	u32_vector tids;
 };
 
+/* `to` must be zeroed. */
+void filter_copy(struct filter *to, const struct filter *from);
 void filter_free(struct filter *filter);
 /* As enum detail. */
 unsigned filter_details(const struct filter *filter);

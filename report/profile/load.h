@@ -4,10 +4,11 @@
 #include "format/prec/reader.h"
 #include "report/profile/tally.h"
 
-/* Is shown each sound chunk, one at a time and in order. May be zeroed. */
-struct chunk_observer {
+/* Is called from any of the threads, but one call at a time and in order. Any part may be NULL. */
+struct load_observer {
 	void *context;
-	void (*see)(void *context, const struct chunk *chunk);
+	void (*see_chunk)(void *context, const struct chunk *chunk);
+	void (*see_progress)(void *context, const struct input *input);
 };
 
 /*
@@ -15,4 +16,4 @@ struct chunk_observer {
  * profile->recordings says what is not. `path` must outlive the profile.
  */
 struct error *profile_load(struct profile *profile, const char *path,
-			   const struct tally_request *request, struct chunk_observer observer);
+			   const struct tally_request *request, struct load_observer observer);

@@ -14,6 +14,12 @@ void profile_free(struct profile *profile)
 	catalog_free(&profile->catalog);
 }
 
+void profile_add_to_totals(struct profile *profile, const struct cell *cell)
+{
+	cost_add(&profile->totals[cell->key.event], cell->cost);
+	profile->cut_stacks += cell->key.flags & SITE_STACK_CUT ? cell->cost.samples : 0;
+}
+
 bool profile_is_complete(const struct profile *profile)
 {
 	vector_each(recording, &profile->recordings)

@@ -94,6 +94,7 @@ struct profile {
 };
 
 void profile_free(struct profile *profile);
+void profile_add_to_totals(struct profile *profile, const struct cell *cell);
 bool profile_is_complete(const struct profile *profile);
 /* The recordings' counts, added up. */
 struct recording profile_overall(const struct profile *profile);

@@ -191,10 +191,8 @@ void tally_count(struct tally *tally, const struct batch *batch, uint32_t record
 
 void tally_hand_over(struct tally *tally, struct profile *profile)
 {
-	vector_each(cell, &tally->cells) {
-		cost_add(&profile->totals[cell->key.event], cell->cost);
-		profile->cut_stacks += cell->key.flags & SITE_STACK_CUT ? cell->cost.samples : 0;
-	}
+	vector_each(cell, &tally->cells)
+		profile_add_to_totals(profile, cell);
 	if (!profile->cells.count) {
 		cell_table empty = profile->cells;
 

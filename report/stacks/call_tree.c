@@ -11,7 +11,7 @@ static uint32_t next_function(const struct tree_request *request, const struct o
 {
 	if (at->next < 0 || (uint32_t)at->next >= at->length)
 		return NO_ID;
-	return request->report->paths.nodes.at[at->chain[at->next]].key.frame.function;
+	return request->paths->nodes.at[at->chain[at->next]].key.frame.function;
 }
 
 static int compare_nodes(const void *left, const void *right, void *context)

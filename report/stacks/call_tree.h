@@ -21,6 +21,7 @@ struct call_node {
 
 struct tree_request {
 	struct report *report;
+	const struct paths *paths;
 	int step; /* 1 for callees, -1 for callers */
 	const struct cost *wholes;
 	double least_percent; /* of those, in some event; smaller branches are left out */

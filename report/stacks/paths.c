@@ -1,6 +1,6 @@
 #include "report/stacks/paths.h"
 
-void paths_free(struct paths *paths)
+void paths_forget(struct paths *paths)
 {
 	key_table_free(&paths->nodes);
 	key_table_free(&paths->expansions);

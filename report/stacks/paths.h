@@ -46,9 +46,11 @@ struct paths {
 	struct arena chains;
 };
 
-void paths_free(struct paths *paths);
+/* Frees all that it has worked out, and leaves it ready for use. */
+void paths_forget(struct paths *paths);
+
 /* The function that was sampled, and the line that is blamed. */
 struct code_frame paths_own_frame(struct paths *paths, const struct cell_key *cell);
 uint32_t paths_of_cell(struct paths *paths, const struct cell_key *cell);
-/* The path's nodes, outermost first. Lasts until paths_free(). */
+/* The path's nodes, outermost first. Lasts until paths_forget(). */
 const uint32_t *paths_chain(struct paths *paths, uint32_t path);

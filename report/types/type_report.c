@@ -89,7 +89,7 @@ static void count(struct building *b, struct member_node *node, struct spot spot
 	expand(b->types, node);
 	vector_each(hit, &hits)
 		count(b, &node->members[hit->member - node->type->members], hit->spot, shape);
-	if (first_visit && !hits.count && b->types->report->options->subject)
+	if (first_visit && !hits.count && b->types->wanted)
 		note_use(b, node);
 }
 
@@ -98,7 +98,7 @@ static struct type_entry *entry_for(struct building *b, const struct typed_acces
 {
 	struct type_report *types = b->types;
 	const char *label = typing_type_label(types->report->typing, access),
-		   *wanted = types->report->options->subject;
+		   *wanted = types->wanted;
 	uint32_t subject = typing_subject_id(types->report->typing, access, label);
 	struct type *type = access->spot.type;
 
@@ -118,6 +118,7 @@ static struct type_entry *entry_for(struct building *b, const struct typed_acces
 							    .size = type->size,
 							    .costs = new_costs(types) },
 						  .binary = type->origin,
+						  .subject = subject,
 					  });
 }
 
@@ -168,7 +169,7 @@ static void finish_node(struct type_report *types, struct member_node *node)
 {
 	struct member_use *uses = node->uses.at;
 
-	if (types->report->options->subject || node->type->weight <= LARGEST_COLD_MEMBER)
+	if (types->wanted || node->type->weight <= LARGEST_COLD_MEMBER)
 		expand(types, node);
 	for (size_t i = 0; i < node->member_count; i++)
 		finish_node(types, &node->members[i]);
@@ -204,7 +205,8 @@ static void finish(struct type_report *types)
 
 	vector_each(entry, &types->types) {
 		finish_node(types, &entry->root);
-		if (report_reaches_limit(report, entry->root.costs, report->profile.totals)) {
+		if (entry->is_extra ||
+		    report_reaches_limit(report, entry->root.costs, report->profile.totals)) {
 			types->types.at[kept++] = *entry;
 			continue;
 		}
@@ -220,14 +222,16 @@ static void finish(struct type_report *types)
 			compare_missing, report->profile.catalog.binaries.at);
 }
 
-struct type_report *type_report_build(struct report *report)
+struct type_report *type_report_build(struct report *report, const char *wanted,
+				      const struct typed_access *extra)
 {
 	struct type_report *types = NEW(struct type_report);
 	struct building b = { .types = types,
 			      .catalog = &report->profile.catalog,
-			      .nearest.typed = report->options->subject };
+			      .nearest.typed = wanted };
 
 	types->report = report;
+	types->wanted = wanted;
 	for (uint32_t event = 0; event < report_event_count(report); event++)
 		if (b.catalog->events.at[event].role != ROLE_OTHER)
 			vector_push(&types->events, event);
@@ -236,6 +240,13 @@ struct type_report *type_report_build(struct report *report)
 		b.cell_number++;
 		if (b.catalog->events.at[cell->key.event].role != ROLE_OTHER)
 			add_cell(&b);
+	}
+	struct type_entry *entry = extra ? entry_for(&b, extra) : NULL;
+
+	if (entry) {
+		entry->is_extra = true;
+		b.cell = &(struct cell){ 0 };
+		count(&b, &entry->root, extra->spot, extra->shape);
 	}
 	finish(types);
 	types->suggestion = b.nearest.name;

@@ -31,6 +31,8 @@ struct member_node {
 struct type_entry {
 	struct member_node root;
 	uint32_t binary;
+	uint32_t subject; /* as from typing_subject_id() */
+	bool is_extra;
 };
 
 /* A binary whose samples could not be typed for want of a file. */
@@ -42,6 +44,7 @@ struct missing_file {
 
 struct type_report {
 	struct report *report;
+	const char *wanted;
 	struct arena arena;
 	u32_vector events;		 /* those that have a column: all but the timer's `other` */
 	VECTOR(struct type_entry) types; /* hottest first */
@@ -50,9 +53,19 @@ struct type_report {
 	char *suggestion; /* if the type that was asked for has no samples: one that has, or NULL */
 };
 
-struct type_report *type_report_build(struct report *report);
+/* `wanted` names the types to show, or is NULL. The type of `extra`, if any, is shown regardless.
+ */
+struct type_report *type_report_build(struct report *report, const char *wanted,
+				      const struct typed_access *extra);
 void type_report_destroy(struct type_report *types);
 DEFINE_CLEANUP(struct type_report, type_report_destroy)
 
 /* Over the events that have a column. */
 uint64_t type_report_samples(const struct type_report *types, const struct cost *costs);
+/* The innermost member that the access is to, or NULL if its type isn't shown. */
+const struct member_node *type_report_find_member(const struct type_report *types,
+						  const struct typed_access *access);
+/* A cell of the instruction that spends most on the member, or NULL. */
+const struct cell_key *type_report_hottest_access(const struct type_report *types,
+						  const struct type_entry *entry,
+						  const struct member_node *member);

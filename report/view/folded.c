@@ -21,10 +21,10 @@ static void append_name(byte_buffer *text, const char *name)
 		vector_push(text, *name == ';' ? ':' : *name);
 }
 
-static char *line_text(struct report *report, const struct folded_line *line)
+static char *line_text(struct report *report, struct paths *paths, const struct folded_line *line)
 {
-	const uint32_t *chain = paths_chain(&report->paths, line->key.path);
-	const struct path_node *nodes = report->paths.nodes.at;
+	const uint32_t *chain = paths_chain(paths, line->key.path);
+	const struct path_node *nodes = paths->nodes.at;
 	byte_buffer text = { 0 };
 
 	append_name(&text, *line->key.comm ? line->key.comm : "[unknown]");
@@ -43,16 +43,17 @@ static int compare_lines(const void *left, const void *right)
 void folded_print(struct report *report, FILE *out)
 {
 	KEY_TABLE(struct folded_line) lines = { 0 };
+	AUTO(paths_forget) struct paths paths = report_paths(report, false);
 	uint64_t period = 0;
 
 	vector_each(cell, &report->profile.cells)
 		if (cell->key.event == report->sort_event && report_shows(report, cell))
 			key_table_get(&lines,
 				      { report->profile.catalog.tasks.at[cell->key.task].key.comm,
-					paths_of_cell(&report->paths, &cell->key) })
+					paths_of_cell(&paths, &cell->key) })
 				->period += cell->cost.period;
 	vector_each(line, &lines)
-		line->text = line_text(report, line);
+		line->text = line_text(report, &paths, line);
 	vector_sort(&lines, compare_lines);
 	/* Functions of the same name are one frame here. */
 	vector_each(line, &lines) {

@@ -11,7 +11,7 @@ static void put_figures(json_object *object, const struct report *report,
 	for (size_t event = 0; event < report_event_count(report); event++)
 		json_object_array_add(
 			percents, json_percent(annotation_percent(annotation, report, costs, event,
-								  report->options->percent_type)));
+								  report->percent_type)));
 }
 
 static void put_instructions(json_object *object, const struct report *report,
@@ -48,13 +48,13 @@ json_object *json_from_annotations(struct annotator *annotator)
 	struct catalog *catalog = &report->profile.catalog;
 	json_object *object = json_envelope(report, NULL);
 
-	json_put_text(object, "percent_type", percent_type_names[report->options->percent_type]);
+	json_put_text(object, "percent_type", percent_type_names[report->percent_type]);
 	json_object *list = json_put(object, "functions", json_object_new_array());
 
 	vector_each(function, &annotator->chosen) {
 		AUTO(annotation_destroy_at)
 		struct annotation *annotation =
-			annotation_build(annotator, *function, report->options->percent_type);
+			annotation_build(annotator, *function, report->percent_type);
 		json_object *entry = json_append_object(list);
 
 		json_put_text(entry, "name", catalog_function_name(catalog, *function));

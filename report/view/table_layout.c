@@ -10,6 +10,7 @@ enum {
 	GAP = 2,
 	PERCENT_WIDTH = 8,
 	COUNT_WIDTH = 9,
+	NARROWEST_KEY = 10,
 	WIDEST_KEY = 48, /* a longer label pushes its own row out, and no other */
 };
 
@@ -43,12 +44,12 @@ static void add_columns(struct table_layout *layout, const char *only_title, con
 	}
 }
 
-void table_layout_measure(struct table_layout *layout, const struct hist *hist, bool show_samples)
+void table_layout_measure(struct table_layout *layout, const struct hist *hist)
 {
 	const sort_key_vector *keys = hist->request.keys;
 
 	layout->hist = hist;
-	layout->show_samples = show_samples;
+
 	layout->deepest_indent = hist->request.flat ? 0 : INDENT * (keys->count - 1);
 	if (hist->request.inclusive)
 		add_columns(layout, "Children", "(children)");
@@ -65,6 +66,20 @@ void table_layout_measure(struct table_layout *layout, const struct hist *hist, 
 			*widest = MAX(*widest, MIN(width, WIDEST_KEY));
 		}
 	}
+}
+
+void table_layout_compact(struct table_layout *layout, size_t columns)
+{
+	size_t keys = layout->key_widths.count;
+
+	layout->is_compact = true;
+	vector_each(width, &layout->widths)
+		columns -= MIN(columns, *width + GAP);
+	for (size_t i = 0; i + 1 < keys; i++)
+		layout->key_widths.at[i] = layout->hist->request.flat
+						   ? MIN(layout->key_widths.at[i],
+							 MAX(columns / (keys + 1), NARROWEST_KEY))
+						   : 0;
 }
 
 void table_layout_free(struct table_layout *layout)
@@ -99,7 +114,7 @@ void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_b
 			     layout->widths.at[i] + (i + 1 < layout->titles.count ? GAP : 0),
 			     as_dots, line);
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP), line);
-	for (size_t i = 0; layout->show_samples && i < events->count; i++) {
+	for (size_t i = 0; hist->report->show_samples && i < events->count; i++) {
 		AUTO_FREE char *title = events->count == 1
 						? must_strdup("Samples")
 						: must_format("%s(n)", events->at[i].name);
@@ -109,7 +124,10 @@ void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_b
 		repeat(' ', GAP, line);
 	}
 	for (size_t i = 0; i < hist->request.keys->count; i++) {
-		repeat(' ', i ? GAP : 0, line);
+		append_text(!i						? ""
+			    : layout->is_compact && !hist->request.flat ? " / "
+									: "  ",
+			    line);
 		append_title(hist->request.keys->at[i]->title, layout->key_widths.at[i], as_dots,
 			     line);
 	}
@@ -147,13 +165,22 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 		repeat(' ', layout->widths.at[i] + GAP - PERCENT_WIDTH, line);
 	}
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP) - indent, line);
-	for (size_t i = 0; layout->show_samples && i < events; i++)
+	for (size_t i = 0; hist->report->show_samples && i < events; i++)
 		buffer_printf(line, "%*" PRIu64 "  ", (int)count_width(layout, i),
 			      (self ?: costs)[i].samples);
 }
 
-void table_layout_row(const struct table_layout *layout, uint32_t row, const char *mark,
-		      byte_buffer *line)
+static void cut_to_width(byte_buffer *line, size_t start, size_t width)
+{
+	if (text_width(buffer_string(line) + start) <= width)
+		return;
+	while (line->count > start && text_width(buffer_string(line) + start) >= width)
+		while ((line->at[--line->count] & 0xc0) == 0x80)
+			;
+	append_text(">", line);
+}
+
+void table_layout_row(const struct table_layout *layout, uint32_t row, byte_buffer *line)
 {
 	const struct hist *hist = layout->hist;
 	size_t own = hist->rows.at[row].level - 1;
@@ -164,20 +191,21 @@ void table_layout_row(const struct table_layout *layout, uint32_t row, const cha
 						    ? hist_label(hist, row, i)
 						    : &(struct label){ .text = "" };
 
-		append_text(i == own ? mark : "", line);
+		size_t start = line->count, width = layout->key_widths.at[i];
+
 		append_text(label->text, line);
 		append_text(label->inlined ? INLINED : "", line);
-		if (i < own)
-			repeat(' ',
-			       GAP + layout->key_widths.at[i] -
-				       MIN(label_width(label), layout->key_widths.at[i]),
-			       line);
+		if (i == own)
+			break;
+		if (layout->is_compact)
+			cut_to_width(line, start, width);
+		repeat(' ', GAP + width - MIN(text_width(buffer_string(line) + start), width),
+		       line);
 	}
 }
 
 void table_layout_call(const struct table_layout *layout, uint32_t row, enum tree_kind kind,
-		       const struct call_node *node, size_t indent, const char *mark,
-		       byte_buffer *line)
+		       const struct call_node *node, size_t indent, byte_buffer *line)
 {
 	struct catalog *catalog = &layout->hist->report->profile.catalog;
 
@@ -185,7 +213,7 @@ void table_layout_call(const struct table_layout *layout, uint32_t row, enum tre
 	for (size_t i = 0; i + 1 < layout->key_widths.count; i++)
 		repeat(' ', layout->key_widths.at[i] + GAP, line);
 	repeat(' ', GAP + indent, line);
-	append_text(mark, line);
+
 	append_text(kind == TREE_CALLERS ? "<- " : "-> ", line);
 	append_text(catalog_function_name(catalog, node->function), line);
 	append_text(catalog_is_inlined(catalog, node->function) ? INLINED : "", line);

@@ -1,6 +1,6 @@
-/* Prints a hist. */
+#include "report/view/text_table.h"
+
 #include "report/view/table_layout.h"
-#include "report/view/text.h"
 
 struct table {
 	struct table_layout layout;
@@ -21,7 +21,7 @@ static void print_calls(struct table *table, uint32_t row, enum tree_kind kind,
 	for (size_t i = 0; i < parent->child_count; i++) {
 		const struct call_node *node = &parent->children[i];
 
-		table_layout_call(&table->layout, row, kind, node, indent, "", &table->line);
+		table_layout_call(&table->layout, row, kind, node, indent, &table->line);
 		end_line(table);
 		print_calls(table, row, kind, node,
 			    indent + table_layout_call_step(node, parent->child_count));
@@ -47,7 +47,7 @@ static void print_trees(struct table *table, uint32_t row)
 static void print_rows(struct table *table, uint32_t parent)
 {
 	hist_each_child(row, table->layout.hist, parent) {
-		table_layout_row(&table->layout, *row, "", &table->line);
+		table_layout_row(&table->layout, *row, &table->line);
 		end_line(table);
 		print_trees(table, *row);
 		print_rows(table, *row);
@@ -58,9 +58,8 @@ void text_print_hist(const struct hist *hist, FILE *out)
 {
 	struct table table = { .out = out };
 
-	table_layout_measure(&table.layout, hist, hist->report->options->show_samples);
-	text_print_totals(hist->report, out);
-	fputs("#\n", out);
+	table_layout_measure(&table.layout, hist);
+
 	for (int as_dots = 0; as_dots < 2; as_dots++) {
 		buffer_printf(&table.line, "# ");
 		table_layout_titles(&table.layout, as_dots, &table.line);

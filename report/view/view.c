@@ -1,8 +1,9 @@
 #include "report/view/view.h"
 
+#include "report/view/document.h"
 #include "report/view/folded.h"
 #include "report/view/json.h"
-#include "report/view/text.h"
+#include "report/view/text_table.h"
 
 static void note_no_match(const char *what, const char *wanted, const char *suggestion,
 			  string_vector *notes)
@@ -16,10 +17,17 @@ static void note_no_match(const char *what, const char *wanted, const char *sugg
 
 static void note_missing_stacks(const struct report *report, string_vector *notes)
 {
-	vector_each(event, &report->profile.catalog.events)
-		if (event->flags & EVENT_HAS_STACKS)
-			return;
-	vector_push(notes, must_strdup("the recording has no call stacks\nrecord with prec -g"));
+	if (!report_has_stacks(report))
+		vector_push(notes,
+			    must_strdup("the recording has no call stacks\nrecord with prec -g"));
+}
+
+static void print_totals(const struct report *report, FILE *out)
+{
+	AUTO(document_free) struct document document = { 0 };
+
+	document_add_totals(&document, report);
+	document_print(&document, out);
 }
 
 static void print_folded(struct report *report, FILE *out, string_vector *notes)
@@ -40,15 +48,16 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 
 	const struct report_options *options = report->options;
 
-	hist_build(&hist, report,
-		   (struct hist_request){ &options->keys, options->flat, options->inclusive,
-					  options->trees });
+	hist_build(&hist, report, hist_request_from(options));
 	if (options->inclusive || options->trees)
 		note_missing_stacks(report, notes);
-	if (report->options->format == FORMAT_JSON)
+	if (report->options->format == FORMAT_JSON) {
 		json_print(json_from_hist(&hist), out);
-	else
+	} else {
+		print_totals(report, out);
+		fputs("#\n", out);
 		text_print_hist(&hist, out);
+	}
 	if (!hist.rows.at->child_count && profile_overall(&report->profile).samples)
 		vector_push(notes, must_strdup(report->options->percent_limit
 						       ? "no row reaches --percent-limit"
@@ -57,33 +66,56 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 
 static void print_types(struct report *report, FILE *out, string_vector *notes)
 {
-	AUTO(type_report_destroy_at) struct type_report *types = type_report_build(report);
+	AUTO(type_report_destroy_at)
+	struct type_report *types = type_report_build(report, report->options->subject, NULL);
+	AUTO(document_free) struct document document = { 0 };
 
 	if (report->options->format == FORMAT_JSON)
 		json_print(json_from_types(types), out);
 	else
-		text_print_types(types, out);
+		document_add_types(&document, types);
+	document_print(&document, out);
 	if (report->options->subject && !types->types.count)
 		note_no_match("type", report->options->subject, types->suggestion, notes);
+}
+
+static void print_annotations_as_text(struct annotator *annotator, FILE *out)
+{
+	struct report *report = annotator->report;
+
+	vector_each(function, &annotator->chosen) {
+		AUTO(annotation_destroy_at)
+		struct annotation *annotation =
+			annotation_build(annotator, *function, report->percent_type);
+		AUTO(document_free) struct document document = { 0 };
+
+		document_add_annotation(&document, report, annotation);
+		document_print(&document, out);
+	}
+	print_totals(report, out);
 }
 
 static void print_annotations(struct report *report, FILE *out, string_vector *notes)
 {
 	AUTO(annotator_free) struct annotator annotator = { 0 };
 
-	annotator_init(&annotator, report, report->options->subject);
+	annotator_init(&annotator, report);
+	annotator_choose(&annotator, report->options->subject);
 	if (report->options->format == FORMAT_JSON)
 		json_print(json_from_annotations(&annotator), out);
 	else
-		text_print_annotations(&annotator, out);
+		print_annotations_as_text(&annotator, out);
 	if (report->options->subject && !annotator.chosen.count)
 		note_no_match("function", report->options->subject, annotator.suggestion, notes);
 }
 
 void view_print(struct report *report, FILE *out, string_vector *notes)
 {
+	AUTO(document_free) struct document header = { 0 };
+
 	if (report->options->header && report->options->format == FORMAT_TEXT)
-		text_print_header(report, out);
+		document_add_header(&header, report);
+	document_print(&header, out);
 	switch (report->options->view) {
 	case VIEW_TABLE:
 		(report->options->format == FORMAT_FOLDED ? print_folded : print_table)(report, out,

@@ -185,7 +185,7 @@ int main(int argc, char **argv)
 		argc < 2 ? error_new("name a recording")
 			 : profile_load(&trial.profile, argv[1],
 					&(struct tally_request){ .details = DETAIL_INSTRUCTION },
-					(struct chunk_observer){ 0 });
+					(struct load_observer){ 0 });
 
 	if (error) {
 		tell_user("hidden_variables", error->message);

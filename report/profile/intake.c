@@ -1,0 +1,130 @@
+#include "report/profile/intake.h"
+
+#include <inttypes.h>
+
+void intake_begin(struct intake *intake, struct profile *profile, const char *name,
+		  const struct tally_request *request)
+{
+	*intake = (struct intake){ .profile = profile,
+				   .request = request,
+				   .recording = profile->recordings.count,
+				   .lock = PTHREAD_MUTEX_INITIALIZER };
+	vector_push(&profile->recordings, { .name = name, .first_time = UINT64_MAX });
+}
+
+static void note_batch(struct intake *intake, const struct batch *batch)
+{
+	struct recording *recording = &intake->profile->recordings.at[intake->recording];
+	struct catalog *catalog = &intake->profile->catalog;
+	const struct batch_totals *totals = batch->totals.at;
+
+	recording->samples += batch->sample_count;
+	recording->lost = MAX(recording->lost, totals->lost);
+	recording->throttles = MAX(recording->throttles, totals->throttles);
+	intake->samples_written =
+		MAX(intake->samples_written, totals->samples_before + batch->sample_count);
+	for (size_t i = 0; intake->request->reads_times && i < batch->sample_count; i++) {
+		recording->first_time =
+			MIN(recording->first_time, batch->columns[COLUMN_TIME].at[i]);
+		recording->last_time = MAX(recording->last_time, batch->columns[COLUMN_TIME].at[i]);
+	}
+	if (batch->properties.count <= recording->properties.count)
+		return;
+	recording->properties.count = 0;
+	vector_each(property, &batch->properties)
+		vector_push(&recording->properties,
+			    { catalog_printable(catalog, property->name),
+			      catalog_printable(catalog, property->value) });
+}
+
+static void note_fault(struct intake *intake, struct error *fault)
+{
+	pthread_mutex_lock(&intake->lock);
+	if (!intake->bad_batches++)
+		intake->first_fault = TAKE(fault);
+	pthread_mutex_unlock(&intake->lock);
+	error_destroy(fault);
+}
+
+void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
+		  uint32_t sequence)
+{
+	worker->tally.request = intake->request;
+	pthread_mutex_lock(&intake->lock);
+	bool imported = tally_import(&worker->tally, &intake->profile->catalog, batch,
+				     intake->recording, sequence);
+
+	if (imported)
+		note_batch(intake, batch);
+	pthread_mutex_unlock(&intake->lock);
+	if (imported)
+		tally_count(&worker->tally, batch, intake->recording);
+	else
+		note_fault(intake, error_new("there are more than %d events", MAX_EVENTS));
+}
+
+void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)
+{
+	if (chunk->type == CHUNK_PACK) {
+		pthread_mutex_lock(&intake->lock);
+		vector_push(&intake->profile->packs, chunk->payload);
+		pthread_mutex_unlock(&intake->lock);
+		chunk->payload = (byte_buffer){ 0 };
+	}
+	if (chunk->type != CHUNK_BATCH && chunk->type != CHUNK_END)
+		return;
+	struct error *fault = batch_decode(&worker->codec, chunk->payload.at, chunk->payload.count,
+					   tally_columns(intake->request), &worker->batch);
+
+	if (fault)
+		note_fault(intake, fault);
+	else
+		intake_batch(intake, worker, &worker->batch, chunk->sequence);
+}
+
+void intake_hand_over(struct intake *intake, struct intake_worker *worker)
+{
+	pthread_mutex_lock(&intake->lock);
+	tally_hand_over(&worker->tally, intake->profile);
+	pthread_mutex_unlock(&intake->lock);
+}
+
+void intake_worker_free(struct intake_worker *worker)
+{
+	tally_free(&worker->tally);
+	batch_free(&worker->batch);
+	table_codec_free(&worker->codec);
+}
+
+void intake_end(struct intake *intake, const struct reader *reader)
+{
+	struct recording *recording = &intake->profile->recordings.at[intake->recording];
+	uint64_t missing =
+		intake->samples_written - MIN(recording->samples, intake->samples_written);
+	AUTO(error_destroy_at) struct error *fault = TAKE(intake->first_fault);
+	AUTO_VECTOR byte_buffer text = { 0 };
+	const char *name = recording->name;
+
+	if (reader &&
+	    (reader->damaged_bytes || reader->missing_chunks || intake->bad_batches || missing))
+		buffer_printf(&text,
+			      "%s is damaged: %s%" PRIu64 " samples are missing (%" PRIu64
+			      " bytes skipped, %" PRIu64 " chunks unusable)\n",
+			      name, reader->ended ? "" : "at least ", missing,
+			      reader->damaged_bytes, reader->missing_chunks + intake->bad_batches);
+	if (fault)
+		buffer_printf(&text, "in one chunk, %s\n", fault->message);
+	if (reader && reader->input->failure)
+		buffer_printf(&text, "cannot read all of %s: %s\n", name,
+			      strerror(reader->input->failure));
+	else if (reader && !reader->ended)
+		buffer_printf(
+			&text,
+			"%s is unfinished: its last samples are missing, as prec was killed, is still running, or the file was cut\n",
+			name);
+	if (reader && reader->trailing_bytes)
+		buffer_printf(&text,
+			      "%s has %" PRIu64 " bytes after its end, which were not read\n", name,
+			      reader->trailing_bytes);
+	recording->damage = text.count ? must_strndup(text.at, text.count - 1) : NULL;
+}

@@ -1,0 +1,39 @@
+/* intake: counts one recording's batches into a profile, from any number of threads. */
+#pragma once
+
+#include <pthread.h>
+
+#include "format/prec/batch_codec.h"
+#include "format/prec/reader.h"
+#include "report/profile/tally.h"
+
+struct intake {
+	struct profile *profile;
+	const struct tally_request *request;
+	uint32_t recording;
+
+	pthread_mutex_t lock;	  /* for the profile, and all below */
+	uint64_t samples_written; /* as far as the batches that were read can tell */
+	uint64_t bad_batches;
+	struct error *first_fault;
+};
+
+/* One thread's working memory. A zeroed one is ready for use. */
+struct intake_worker {
+	struct table_codec codec;
+	struct batch batch;
+	struct tally tally;
+};
+
+/* Adds an entry to profile->recordings. `name` and `request` must outlive it. */
+void intake_begin(struct intake *intake, struct profile *profile, const char *name,
+		  const struct tally_request *request);
+/* Takes the payload of a pack. */
+void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk);
+void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
+		  uint32_t sequence);
+/* Moves what the worker has counted into the profile. */
+void intake_hand_over(struct intake *intake, struct intake_worker *worker);
+void intake_worker_free(struct intake_worker *worker);
+/* Sets the recording's `damage` from what the reader, which may be NULL, and the batches showed. */
+void intake_end(struct intake *intake, const struct reader *reader);

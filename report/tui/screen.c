@@ -1,0 +1,115 @@
+#include "report/tui/screen.h"
+
+#include "common/base/text.h"
+
+enum {
+	HOT_PERCENT = 5
+};
+
+#define WARM_PERCENT 0.5
+
+void *browser_push(struct browser *browser, const struct screen_kind *kind)
+{
+	struct screen *screen = must_calloc(1, kind->size);
+
+	screen->kind = kind;
+	screen->below = browser->top;
+	filter_copy(&screen->filter,
+		    browser->top ? &browser->top->filter : &browser->report->options->filter);
+	screen->zoom = browser->top && browser->top->zoom ? must_strdup(browser->top->zoom) : NULL;
+	browser->report->filter = &screen->filter;
+	return browser->top = screen;
+}
+
+void browser_pop(struct browser *browser)
+{
+	struct screen *screen = browser->top;
+
+	browser->top = screen->below;
+	browser->report->filter =
+		browser->top ? &browser->top->filter : &browser->report->options->filter;
+	screen_invalidate(screen);
+	if (screen->kind->destroy)
+		screen->kind->destroy(screen);
+	filter_free(&screen->filter);
+	free(screen->zoom);
+	free(screen);
+}
+
+bool screen_find_line(struct screen *screen, uint64_t identity)
+{
+	for (size_t i = 0; identity && i < screen->line_count; i++) {
+		if (screen->kind->identity(screen, i) == identity) {
+			screen->top = i - MIN(i, screen->cursor - MIN(screen->top, screen->cursor));
+			screen->cursor = i;
+			return true;
+		}
+	}
+	return false;
+}
+
+void screen_centre_on(struct screen *screen, size_t line)
+{
+	screen->cursor = line;
+	screen->top = line - MIN(line, browser_page_size(screen) / 2);
+}
+
+void screen_invalidate(struct screen *screen)
+{
+	if (!screen->is_built)
+		return;
+	/* An empty screen has no row to remember, and keeps the last one in case it comes back. */
+	if (screen->line_count)
+		screen->cursor_identity = screen->kind->identity(screen, screen->cursor);
+	screen->kind->release(screen);
+	screen->is_built = false;
+	screen->line_count = 0;
+}
+
+void browser_invalidate_all(struct browser *browser)
+{
+	for (struct screen *screen = browser->top; screen; screen = screen->below)
+		screen_invalidate(screen);
+}
+
+void browser_build(struct browser *browser)
+{
+	struct screen *screen = browser->top;
+
+	if (!screen->is_built) {
+		screen->kind->build(browser, screen);
+		screen->is_built = true;
+		screen_find_line(screen, screen->cursor_identity);
+	}
+	screen->cursor = MIN(screen->cursor, MAX(screen->line_count, 1) - 1);
+}
+
+void browser_say(struct browser *browser, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *text = must_vformat(format, arguments);
+
+	va_end(arguments);
+	for (char *end = text; (end = strchr(end, '\n'));)
+		*end = ' ';
+	free(browser->message);
+	browser->message = text_printable(text);
+}
+
+void browser_ask(struct browser *browser, const char *label, const char *text,
+		 __typeof__(browser->prompt.answer) answer)
+{
+	browser->prompt.label = label;
+	browser->prompt.answer = answer;
+	browser->prompt.text.count = 0;
+	buffer_printf(&browser->prompt.text, "%s", text);
+}
+
+enum style style_for_heat(double percent)
+{
+	return percent >= HOT_PERCENT	 ? STYLE_HOT
+	       : percent >= WARM_PERCENT ? STYLE_WARM
+					 : STYLE_PLAIN;
+}

@@ -1,0 +1,108 @@
+/*
+ * screen: one page of the browser: a list of lines with a cursor. The browser keeps a stack of
+ * them, moves the cursor and draws; each kind supplies its lines and its own keys.
+ */
+#pragma once
+
+#include "report/live/live.h"
+#include "report/tui/terminal.h"
+
+struct browser;
+struct screen;
+
+/* One row of a table that drives both the keys and the help. */
+struct key_binding {
+	int keys[3];
+	const char *shown; /* how the help names them */
+	const char *help;
+	void (*act)(struct browser *browser, struct screen *screen, int key);
+};
+
+/* Begins the definition of what a key does. */
+#define ACTION(name)                                                                               \
+	static void name(struct browser *browser __attribute__((unused)),                          \
+			 struct screen *screen __attribute__((unused)),                            \
+			 int key __attribute__((unused)))
+
+struct screen_kind {
+	size_t size; /* of the struct that begins with a screen */
+	const char *name;
+	const char *hint; /* for the bottom line */
+	const struct key_binding *keys;
+	size_t key_count;
+	/* Builds the model from the report, and sets `line_count`; `release` frees it. */
+	void (*build)(struct browser *browser, struct screen *screen);
+	void (*release)(struct screen *screen);
+	/* These three may be NULL. The first is a quicker way to follow a new sort event. */
+	void (*reorder)(struct browser *browser, struct screen *screen);
+	void (*destroy)(struct screen *screen);
+	void (*title)(struct screen *screen, byte_buffer *text); /* stays above the lines */
+	enum style (*line)(struct screen *screen, size_t index, byte_buffer *text);
+	/* The same for the same line after a rebuild; or 0. */
+	uint64_t (*identity)(struct screen *screen, size_t index);
+};
+
+struct screen {
+	const struct screen_kind *kind;
+	struct screen *below;
+	bool is_built;
+	size_t line_count;
+	size_t cursor;
+	size_t top;
+	size_t left;
+	uint64_t cursor_identity; /* while it is not built */
+	struct filter filter;	  /* the report's, while this screen is on top */
+	char *zoom;		  /* what it is narrowed to, or NULL */
+};
+
+struct prompt {
+	const char *label; /* NULL if there is none */
+	byte_buffer text;
+	/* Called after each change, and then once more when it is done; NULL text if cancelled. */
+	void (*answer)(struct browser *browser, struct screen *screen, const char *text,
+		       bool is_done);
+};
+
+struct browser {
+	struct report *report;
+	struct terminal *terminal;
+	struct live *live; /* or NULL */
+	struct screen *top;
+	struct prompt prompt;
+	char *message; /* shown until the next key */
+	bool zeroing;
+	bool frozen;
+	bool repaint;
+};
+
+extern const struct screen_kind table_screen, type_screen, annotation_screen, help_screen;
+
+/* Zeroed but for the screen itself, which has the filter of the one below. Not yet built. */
+void *browser_push(struct browser *browser, const struct screen_kind *kind);
+void browser_pop(struct browser *browser);
+/* Builds the top screen if need be, with its cursor on the line where it was. */
+void browser_build(struct browser *browser);
+/* Notes the cursor's line and frees the model, which the next draw builds again. */
+void screen_invalidate(struct screen *screen);
+void browser_invalidate_all(struct browser *browser);
+/* False if it has no such line. */
+bool screen_find_line(struct screen *screen, uint64_t identity);
+void screen_centre_on(struct screen *screen, size_t line);
+PRINTF_LIKE(2) void browser_say(struct browser *browser, const char *format, ...);
+void browser_ask(struct browser *browser, const char *label, const char *text,
+		 __typeof__(((struct prompt *)0)->answer) answer);
+enum style style_for_heat(double percent);
+
+void browser_open_table(struct browser *browser);
+/* With `access`, the cursor starts on that member. */
+void browser_open_types(struct browser *browser, const struct typed_access *access);
+/* The cursor starts at `address`, or if that is 0 on the hottest instruction. */
+void browser_open_annotation(struct browser *browser, uint32_t function, uint64_t address);
+
+/* browser_keys.c */
+extern const struct key_binding common_keys[], live_keys[];
+extern const size_t common_key_count, live_key_count;
+void browser_take_key(struct browser *browser, int key);
+/* browser_draw.c */
+void browser_draw(struct browser *browser);
+size_t browser_page_size(const struct screen *screen);
