@@ -27,9 +27,20 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw)
+pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw
+	libprotobuf-c)
+find_program(PROTOC_C protoc-c REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 find_library(IBERTY iberty REQUIRED)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(OUTPUT ${generated}/pprof.pb-c.c ${generated}/pprof.pb-c.h
+	COMMAND ${PROTOC_C} -I${PROJECT_SOURCE_DIR}/report/export --c_out=${generated} pprof.proto
+	DEPENDS report/export/pprof.proto)
+add_library(pprof_messages STATIC ${generated}/pprof.pb-c.c)
+target_include_directories(pprof_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(pprof_messages PUBLIC PkgConfig::REPORT_LIBS)
 
 # Each top-level folder is one library, so that the tests can link all but main().
 function(add_folder_library folder)
@@ -42,7 +53,7 @@ endfunction()
 add_folder_library(common PkgConfig::COMMON_LIBS ${ZYDIS} Threads::Threads)
 add_folder_library(format common PkgConfig::FORMAT_LIBS)
 add_folder_library(record format)
-add_folder_library(report format PkgConfig::REPORT_LIBS ${IBERTY} m)
+add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS ${IBERTY} m)
 
 add_executable(prec record/main.c)
 target_link_libraries(prec record)

@@ -23,6 +23,14 @@ struct error *input_open(struct input *input, const char *path)
 
 	if (input->fd < 0 || fstat(input->fd, &status))
 		return error_from_errno(errno, "cannot open %s", input->name);
+	if (S_ISDIR(status.st_mode)) {
+		AUTO(close_fd) int folder = input->fd;
+
+		input->in_folder = must_format("%s/data", path);
+		input->fd = openat(folder, "data", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		if (input->fd < 0 || fstat(input->fd, &status) || !S_ISREG(status.st_mode))
+			return error_from_errno(EISDIR, "cannot read %s", path);
+	}
 	input->size = S_ISREG(status.st_mode) ? status.st_size : 0;
 	return NULL;
 }
@@ -34,6 +42,7 @@ void input_close(struct input *input)
 	if (input->interruption > 0)
 		close(take_fd(&input->interruption));
 	vector_free(&input->buffer);
+	free(TAKE(input->in_folder));
 }
 
 void input_allow_interruption(struct input *input)

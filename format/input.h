@@ -10,6 +10,8 @@
 struct input {
 	int fd;
 	const char *name; /* for messages */
+	char *in_folder;  /* if the path was a folder, as perf --threads makes: the file read in it
+			   */
 	byte_buffer buffer;
 	size_t used; /* of the buffer */
 	uint64_t bytes_read;

@@ -3,6 +3,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "format/prec/layout.h"
+#include "report/export/script.h"
 #include "report/live/live.h"
 #include "report/pack.h"
 #include "report/tui/browser.h"
@@ -58,7 +59,9 @@ static struct error *write_report(struct report *report, string_vector *notes)
 {
 	const char *path = report->options->output;
 
-	if (!report->options->top)
+	bool is_script = report->options->format == FORMAT_SCRIPT;
+
+	if (!report->options->top && !is_script)
 		TRY(report_load(report, (struct load_observer){ 0 }));
 	FILE *out = path ? fopen(path, "we") : stdout;
 
@@ -68,6 +71,8 @@ static struct error *write_report(struct report *report, string_vector *notes)
 
 	if (report->options->top)
 		error = print_live(report, out);
+	else if (is_script)
+		error = script_print(report, out);
 	else
 		view_print(report, out, notes);
 	AUTO(error_destroy_at) struct error *unwritten = finish_writing(out, path);

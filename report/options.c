@@ -57,7 +57,8 @@ SETTER(show_annotation)
 
 SETTER(set_format)
 {
-	static const char *const names[] = { "text", "json", "folded", NULL };
+	static const char *const names[] = { "text",	 "json",   "folded", "csv",
+					     "markdown", "script", "pprof",  NULL };
 	int choice = 0;
 
 	TRY(option_choice(value, names, &choice));
@@ -65,11 +66,18 @@ SETTER(set_format)
 	return NULL;
 }
 
+SETTER(set_copy)
+{
+	if (OPTIONS->copy)
+		return error_new("only one copy can be written at a time");
+	OPTIONS->copy = value;
+	return *value ? NULL : error_new("the file name is empty");
+}
+
 SETTER(set_pack)
 {
-	OPTIONS->copy = value;
 	OPTIONS->packs = true;
-	return *value ? NULL : error_new("the file name is empty");
+	return set_copy(context, value);
 }
 
 SETTER(set_trees)
@@ -211,6 +219,7 @@ static const struct option_spec specs[] = {
 	{ "percent-type", 0, "TYPE", "for --annotate: {local,global}-{period,hits}",
 	  CALL(set_percent_type) },
 	{ "show-nr-samples", 'n', NULL, "show the number of samples too", FLAG(show_samples) },
+	{ "weight", 0, NULL, "rank by latency (PEBS and IBS)", FLAG(tally.by_weight) },
 	{ "header", 0, NULL, "first say where and how it was recorded", FLAG(header) },
 	{ .help = "Filters (lists; names may hold * and ?)" },
 	{ "comms", 'c', "NAMES", "only these commands", CALL(add_comms) },
@@ -228,14 +237,17 @@ static const struct option_spec specs[] = {
 	  FLAG(zeroing) },
 	{ "delay", 0, "SECONDS", "between refreshes (default: 2)", CALL(set_delay) },
 	{ .help = "Input and output" },
-	{ "input", 'i', "FILE", "default: prec.data; - is standard input", CALL(add_input) },
+	{ "input", 'i', "FILE", "default: prec.data, or else perf.data; - is standard input",
+	  CALL(add_input) },
 	{ "symfs", 0, "DIR", "look for binaries and debug files under DIR first", CALL(set_symfs) },
 	{ "debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files",
 	  FLAG(debuginfod) },
 	{ "pack", 0, "FILE", "write a copy that needs no binaries", CALL(set_pack) },
+	{ "convert", 0, "FILE", "write a perf.data in prec's format", CALL(set_copy) },
 	{ "tui", 0, NULL, "browse the report (the default on a terminal)", FLAG(tui) },
 	{ "stdio", 0, NULL, "print it", FLAG(stdio) },
-	{ "format", 0, "FORMAT", "text, json, or folded stacks", CALL(set_format) },
+	{ "format", 0, "FORMAT", "text, json, csv, markdown, folded, script or pprof",
+	  CALL(set_format) },
 	{ "output", 'o', "FILE", "write the report there", CALL(set_output) },
 	{ "help", 'h', NULL, "this text", FLAG(help) },
 	{ "version", 0, NULL, "the version", FLAG(version) },
@@ -247,7 +259,7 @@ void report_options_print_help(FILE *out)
 {
 	fputs("Usage: prep [OPTIONS] [FILE...]\n"
 	      "       prep --top [OPTIONS] [-- PREC-OPTIONS]\n"
-	      "Reports where the samples that prec recorded went.\n",
+	      "Reports where the samples that prec or perf recorded went. Several files are merged.\n",
 	      out);
 	options_print_help(&table, out);
 	fputs("\nSort keys:\n", out);
@@ -276,6 +288,26 @@ static struct error *check_operands(const struct report_options *options, char *
 				"there is no file called %s\nif that is the %s to show, write %s=%s",
 				*operands, options->view == VIEW_DATA_TYPES ? "type" : "function",
 				option, *operands);
+	return NULL;
+}
+
+static struct error *check_format(const struct report_options *options)
+{
+	enum output_format format = options->format;
+	bool is_sheet = format == FORMAT_CSV || format == FORMAT_MARKDOWN;
+	bool is_export = format == FORMAT_SCRIPT || format == FORMAT_PPROF;
+
+	if ((is_sheet || is_export) && options->view == VIEW_ANNOTATION)
+		return error_new("--annotate is shown only as text or json");
+	if (is_sheet && options->trees)
+		return error_new("call trees are shown only as text or json");
+	if (format == FORMAT_SCRIPT && options->view != VIEW_TABLE)
+		return error_new(
+			"--format script has no data types\nuse pprof, csv or json for them");
+	if (is_export && options->top)
+		return error_new("--top can't export; record with prec first");
+	if (format == FORMAT_PPROF && !options->output && !options->help && isatty(STDOUT_FILENO))
+		return error_new("pprof's format is not text\nwrite it to a file with -o");
 	return NULL;
 }
 
@@ -342,11 +374,17 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	while (first < argc)
 		vector_push(&options->inputs, argv[first++]);
 	TRY(check_combination(options));
+	TRY(check_format(options));
 	if (!options->inputs.count && !options->top)
-		vector_push(&options->inputs, "prec.data");
+		vector_push(&options->inputs,
+			    access("prec.data", F_OK) && !access("perf.data", F_OK) ? "perf.data"
+										    : "prec.data");
+	options->tally.symfs = options->symfs;
 	options->delay = options->delay ?: 2 * NS_PER_SECOND;
 	options->browses = options->tui || browses_by_default(options);
 	options->flat = options->keys.count ? options->flat_as_typed : !options->hierarchy;
+	options->flat |= options->format == FORMAT_CSV;
+
 	return options->keys.count ? NULL : sort_keys_parse("comm,dso,sym", &options->keys);
 }
 

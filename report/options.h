@@ -15,6 +15,10 @@ enum output_format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_FOLDED,
+	FORMAT_CSV,
+	FORMAT_MARKDOWN,
+	FORMAT_SCRIPT,
+	FORMAT_PPROF,
 };
 
 enum percent_type {

@@ -48,8 +48,9 @@ static void note_missing_files(struct report *report, string_vector *notes)
 struct error *pack_recording(struct report *report, string_vector *notes)
 {
 	const struct report_options *options = report->options;
-	struct tally_request request = { .details = options->packs ? TYPING_DETAILS | DETAIL_STACK
-								   : 0 };
+	struct tally_request request = { .details =
+						 options->packs ? TYPING_DETAILS | DETAIL_STACK : 0,
+					 .symfs = options->symfs };
 	AUTO(output_free) struct output output = { 0 };
 	AUTO(copying_free) struct copying copying = { 0 };
 

@@ -15,14 +15,18 @@ static unsigned details_needed(const struct report_options *options)
 
 	/* The user can go on to any view. Only time would multiply the cells too much. */
 	if (options->browses)
-		details |=
-			DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | TYPING_DETAILS;
+		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |
+			   DETAIL_DATA_SOURCE | TYPING_DETAILS;
 
+	if (options->format == FORMAT_SCRIPT)
+		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK;
+	if (options->format == FORMAT_PPROF)
+		details |= DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST;
 	if (options->view != VIEW_TABLE)
 		return details | TYPING_DETAILS;
 	if (shows_stacks(options))
 		details |= DETAIL_STACK | DETAIL_INSTRUCTION |
-			   DETAIL_TASK * (options->format == FORMAT_FOLDED);
+			   DETAIL_COMM * (options->format == FORMAT_FOLDED);
 	vector_each(key, &options->keys)
 		details |= (*key)->details;
 	return details;
@@ -50,7 +54,8 @@ struct tally_request report_tally_request(const struct report *report)
 	struct tally_request request = report->options->tally;
 
 	request.details = report->details;
-	request.reads_times = report->options->header;
+	request.reads_times = report->options->header || report->options->format == FORMAT_SCRIPT ||
+			      report->options->format == FORMAT_PPROF;
 	return request;
 }
 
@@ -105,6 +110,14 @@ struct error *report_load(struct report *report, struct load_observer observer)
 	if (sort_keys_need_lines(&options->keys) || (shows_stacks(options) && !options->no_inline))
 		code_expect_lines(report->code);
 	return NULL;
+}
+
+bool report_has_latencies(const struct report *report)
+{
+	for (size_t event = 0; event < report_event_count(report); event++)
+		if (report->profile.totals[event].weight)
+			return true;
+	return false;
 }
 
 bool report_has_stacks(const struct report *report)

@@ -39,11 +39,9 @@ static char *build_id_in_notes(const char *path)
 	return must_strdup("");
 }
 
-char *kernel_build_id(const char *root)
+char *kernel_build_id(void)
 {
-	AUTO_FREE char *path = must_format("%s/sys/kernel/notes", root);
-
-	return build_id_in_notes(path);
+	return build_id_in_notes("/sys/kernel/notes");
 }
 
 static void parse_symbols(char *text, kernel_symbol_vector *symbols)
@@ -61,16 +59,16 @@ static void parse_symbols(char *text, kernel_symbol_vector *symbols)
 	vector_sort(symbols, compare_u64);
 }
 
-static struct binary *binary_named(struct kernel_map *map, const char *root, const char *module)
+static struct binary *binary_named(struct kernel_map *map, const char *module)
 {
 	const char *name = *module ? module : KERNEL_NAME;
 
 	vector_each(binary, &map->binaries)
 		if (!strcmp((*binary)->path, name))
 			return *binary;
-	AUTO_FREE char *notes = must_format("%s/sys/module/%.*s/notes/.note.gnu.build-id", root,
+	AUTO_FREE char *notes = must_format("/sys/module/%.*s/notes/.note.gnu.build-id",
 					    (int)strlen(name) - 2, name + 1);
-	AUTO_FREE char *build_id = *module ? build_id_in_notes(notes) : kernel_build_id(root);
+	AUTO_FREE char *build_id = *module ? build_id_in_notes(notes) : kernel_build_id();
 	struct binary *binary =
 		binary_create(*module ? BINARY_MODULE : BINARY_KERNEL, name, build_id, NULL);
 
@@ -113,12 +111,19 @@ static void add_region(struct kernel_map *map, struct binary *binary,
 	}
 }
 
-void kallsyms_read(const char *root, struct kernel_map *map)
+void kallsyms_read(const char *path, struct kernel_map *map)
 {
-	AUTO_FREE char *text = file_read_text("%s/proc/kallsyms", root);
+	AUTO_FREE char *text = file_read_text("%s", path);
 	AUTO_VECTOR kernel_symbol_vector symbols = { 0 };
 
 	parse_symbols(text, &symbols);
+	vector_each(symbol, &symbols) {
+		if (!strcmp(symbol->name, "_text"))
+			map->text = symbol->address;
+		if (!strcmp(symbol->name, "_stext"))
+			map->stext = symbol->address;
+	}
+
 	for (size_t first = 0, next; first < symbols.count; first = next) {
 		const char *module = symbols.at[first].module;
 
@@ -128,7 +133,7 @@ void kallsyms_read(const char *root, struct kernel_map *map)
 		/* The list has no sizes, so the last function is taken to end with its page. */
 		uint64_t end = (symbols.at[next - 1].address | (PAGE - 1)) + 1;
 
-		add_region(map, binary_named(map, root, module), &symbols.at[first],
+		add_region(map, binary_named(map, module), &symbols.at[first],
 			   &symbols.at[next - 1],
 			   next < symbols.count ? MIN(end, symbols.at[next].address) : end);
 	}

@@ -16,9 +16,12 @@ struct kernel_region {
 struct kernel_map {
 	VECTOR(struct binary *) binaries;
 	VECTOR(struct kernel_region) regions; /* sorted */
+	/* The running addresses of _text and _stext. */
+	uint64_t text;
+	uint64_t stext;
 };
 
-/* Leaves the map empty if the kernel hides its addresses from this user. `root` is before /proc. */
-void kallsyms_read(const char *root, struct kernel_map *map);
+/* Leaves the map empty if the kernel hides its addresses from this user. */
+void kallsyms_read(const char *path, struct kernel_map *map);
 /* The running kernel's, in hex, or "". The caller frees it. */
-char *kernel_build_id(const char *root);
+char *kernel_build_id(void);

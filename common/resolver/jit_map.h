@@ -14,6 +14,7 @@ struct jit_source {
 	uint32_t owner;
 	uint64_t not_before; /* an older file is left from an earlier process; on the real-time
 				clock */
+	uint64_t born_by;    /* a file made after this belongs to a later process; or 0 */
 };
 
 struct jit_map;

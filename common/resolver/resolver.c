@@ -8,6 +8,8 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	struct resolver *resolver = NEW(struct resolver);
 
 	resolver->setup = *setup;
+	resolver->is_foreign =
+		strcmp(property_find(setup->properties, "arch") ?: "x86_64", "x86_64");
 	vector_each(stream, setup->streams)
 		resolver->wants_addresses |=
 			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;

@@ -12,6 +12,12 @@ struct batch_sink {
 	struct error *(*take)(void *context, struct batch *batch, bool is_last);
 };
 
+/* Work to leave out, for a reader that would not look at the results. */
+struct resolver_savings {
+	bool no_blame;
+	bool no_stacks;
+};
+
 /* All that it points to must outlive the resolver. */
 struct resolver_setup {
 	const event_vector *events;
@@ -19,6 +25,7 @@ struct resolver_setup {
 	const property_vector *properties;
 	struct binary_source binaries;
 	struct batch_sink sink;
+	struct resolver_savings savings;
 };
 
 struct resolver_counts {

@@ -28,6 +28,7 @@ struct resolver {
 	uint64_t last_sweep;
 	uint64_t round; /* from 1 */
 	bool wants_addresses;
+	bool is_foreign; /* its registers are not x86-64's */
 	uint64_t cut_stacks;
 	uint64_t samples_before;
 	uint64_t lost_in_rings;

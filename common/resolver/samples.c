@@ -62,7 +62,7 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 {
 	enum skid skid = skid_of(r->raw);
 
-	if (skid == SKID_UNKNOWN)
+	if (skid == SKID_UNKNOWN || r->resolver->setup.savings.no_blame)
 		return (struct verdict){ .blame = BLAME_IMPRECISE };
 	if (skid == SKID_NONE) {
 		/* A fault on the instruction's own bytes says nothing about its operands. */
@@ -173,6 +173,8 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 
 	if (!record_parse_sample(&resolver->parser, record, &raw))
 		return false;
+	if (resolver->is_foreign)
+		raw.user_registers = NULL;
 	/* A thread that is all but gone has lost its own id. */
 	struct thread *thread =
 		tasks_thread(&resolver->tasks, raw.pid, raw.tid == UINT32_MAX ? raw.pid : raw.tid);
@@ -200,7 +202,8 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 		.mode = mode,
 		.blame = r.verdict.blame,
 	};
-	if (raw.stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+	if (!resolver->setup.savings.no_stacks &&
+	    raw.stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
 		resolver_find_stack(resolver, thread->process, &raw, &r.site);
 	if (raw.stream->attr.sample_type & PERF_SAMPLE_READ)
 		route_counts(&r);

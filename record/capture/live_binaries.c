@@ -82,7 +82,7 @@ static struct binary *open_binary(void *context, const struct mapping_record *re
 static void read_kernel(void *context, struct kernel_map *map)
 {
 	(void)context;
-	kallsyms_read("", map);
+	kallsyms_read("/proc/kallsyms", map);
 }
 
 /* The last number on a line of /proc/PID/status. */

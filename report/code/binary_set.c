@@ -1,8 +1,8 @@
 #include "report/code/binary_set.h"
 
 #include "common/base/parallel.h"
-
 #include "common/base/text.h"
+#include "common/binary/binary_search.h"
 
 void binary_set_free(struct binary_set *set)
 {
@@ -13,31 +13,15 @@ void binary_set_free(struct binary_set *set)
 	vector_free(&set->opened);
 }
 
-/* Takes `file`. */
-static struct elf_file *if_recorded(const struct catalog_binary *recorded, struct elf_file *file)
-{
-	if (file && elf_file_has_identity(file, recorded->key.build_id))
-		return file;
-	elf_file_destroy(file);
-	return NULL;
-}
-
 static struct elf_file *find_file(const struct binary_set *set,
 				  const struct catalog_binary *recorded)
 {
-	const char *roots[] = { set->search.symfs, "" };
 	struct elf_file *file = NULL;
 
-	if (recorded->kind == BINARY_VDSO)
-		return if_recorded(recorded, binary_own_vdso());
-	for (size_t i = 0; i < ARRAY_SIZE(roots) && recorded->kind == BINARY_FILE; i++) {
-		vector_each(path, &recorded->paths) {
-			AUTO_FREE char *full = must_format("%s%s", roots[i] ?: "", *path);
-
-			if (roots[i] && !file)
-				file = if_recorded(recorded, elf_file_open(full, ELF_MAPPED));
-		}
-	}
+	vector_each(path, &recorded->paths)
+		file = file
+			       ?: binary_search(set->search.symfs, recorded->kind, *path,
+						recorded->key.build_id);
 	if (!file && recorded->kind == BINARY_FILE)
 		file = debuginfod_fetch(set->search.servers, WANT_BINARY, recorded->key.build_id,
 					recorded->key.name);

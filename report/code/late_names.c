@@ -19,9 +19,8 @@ static uint32_t jit_function_at(const struct catalog *catalog, uint32_t binary, 
 	return name && name->binary == binary && address < name->end ? name->function : NO_ID;
 }
 
-/* The function that `address` turns out to be in. That may change from an offset to an address. */
-static uint32_t find_again(struct catalog *catalog, struct code_index *code, uint32_t id,
-			   uint64_t *address)
+uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint32_t id,
+			 uint64_t *address)
 {
 	struct catalog_function function = catalog->functions.at[id];
 
@@ -58,9 +57,9 @@ void late_names_apply(struct profile *profile, struct code_index *code)
 	/* A changed key is never found again, which at worst adds an entry that means the same. */
 	vector_each(cell, &profile->cells)
 		if (catalog->functions.count)
-			cell->key.function =
-				find_again(catalog, code, cell->key.function, &cell->key.address);
+			cell->key.function = late_names_find(catalog, code, cell->key.function,
+							     &cell->key.address);
 	vector_each(location, &catalog->locations)
-		location->key.function =
-			find_again(catalog, code, location->key.function, &location->key.address);
+		location->key.function = late_names_find(catalog, code, location->key.function,
+							 &location->key.address);
 }

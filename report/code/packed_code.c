@@ -21,11 +21,8 @@ struct packed_code {
 
 static uint32_t catalog_id(const struct catalog *catalog, const struct packed_binary *binary)
 {
-	const struct catalog_binary *found = key_table_find(
-		&catalog->binaries, { string_table_find(&catalog->strings, binary->name),
-				      string_table_find(&catalog->strings, binary->build_id) });
-
-	return found ? found - catalog->binaries.at : NO_ID;
+	return catalog_find_binary(catalog, string_table_find(&catalog->strings, binary->name),
+				   string_table_find(&catalog->strings, binary->build_id));
 }
 
 static void build_members(struct opened_pack *pack, struct type *type, size_t first)

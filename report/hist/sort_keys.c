@@ -4,6 +4,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/text.h"
+#include "report/profile/data_source.h"
 #include "report/report.h"
 
 #define CATALOG (&report->profile.catalog)
@@ -72,6 +73,18 @@ LABEL_FUNCTION(thread_label)
 ID_FUNCTION(comm_id)
 {
 	return (uintptr_t)CATALOG->tasks.at[cell->task].key.comm;
+}
+
+ID_FUNCTION(host_id)
+{
+	return (uintptr_t)CATALOG->hosts.at[cell->host].key;
+}
+
+ID_FUNCTION(level_id)
+{
+	AUTO_FREE char *level = data_source_level(cell->data_source);
+
+	return (uintptr_t)string_table_intern(&CATALOG->strings, level);
 }
 
 ID_FUNCTION(binary_id)
@@ -209,7 +222,7 @@ static const struct sort_key all_keys[] = {
 	{ .name = "comm",
 	  .title = "Command",
 	  .help = "the thread's name",
-	  .details = DETAIL_TASK,
+	  .details = DETAIL_COMM,
 	  .id_of = comm_id,
 	  .label_of = string_label },
 	{ .name = "dso",
@@ -253,6 +266,18 @@ static const struct sort_key all_keys[] = {
 	  .details = TYPING_DETAILS,
 	  .id_of = member_id,
 	  .label_of = subject_label },
+	{ .name = "mem",
+	  .title = "Memory",
+	  .help = "where the data was found (PEBS and IBS)",
+	  .details = DETAIL_DATA_SOURCE,
+	  .id_of = level_id,
+	  .label_of = string_label },
+	{ .name = "host",
+	  .title = "Host",
+	  .help = "the machine that it was recorded on",
+	  .details = DETAIL_HOST,
+	  .id_of = host_id,
+	  .label_of = string_label },
 	{ .name = "time",
 	  .title = "Time",
 	  .help = "the slice of time",

@@ -24,6 +24,7 @@ static void decay(cell_table *cells, unsigned eighths)
 			carried = 0;
 		carried += cost->samples * eighths;
 		cost->period = (unsigned __int128)cost->period * (carried / 8) / cost->samples;
+		cost->weight = (unsigned __int128)cost->weight * (carried / 8) / cost->samples;
 		cost->samples = carried / 8;
 		carried %= 8;
 	}

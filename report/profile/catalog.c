@@ -10,6 +10,7 @@ void catalog_free(struct catalog *catalog)
 	vector_each(binary, &catalog->binaries)
 		vector_free(&binary->paths);
 	vector_free(&catalog->events);
+	key_table_free(&catalog->hosts);
 	key_table_free(&catalog->binaries);
 	key_table_free(&catalog->functions);
 	vector_free(&catalog->late_names);
@@ -69,17 +70,35 @@ static void add_path(struct catalog_binary *binary, const char *path)
 	binary->paths.at[at] = path;
 }
 
+uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id)
+{
+	const struct catalog_binary *found = key_table_find(&catalog->binaries, { name, build_id });
+
+	if (found)
+		return found - catalog->binaries.at;
+	for (size_t i = 0; build_id && *build_id && i < catalog->earlier_binaries; i++) {
+		const struct catalog_binary *earlier = &catalog->binaries.at[i];
+
+		if (earlier->key.build_id == build_id &&
+		    (!found || strcmp(earlier->key.name, found->key.name) < 0))
+			found = earlier;
+	}
+	return found ? (uint32_t)(found - catalog->binaries.at) : NO_ID;
+}
+
 void catalog_import_code(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids)
 {
 	struct string_table *strings = &catalog->strings;
 
 	ids->binaries.count = ids->functions.count = 0;
 	vector_each(row, &batch->binaries) {
-		const char *name = *row->build_id ? text_base_name(row->path) : row->path;
-		uint32_t id = key_table_intern(&catalog->binaries,
-					       { string_table_intern(strings, name),
-						 string_table_intern(strings, row->build_id) });
+		const char *name = string_table_intern(
+			strings, *row->build_id ? text_base_name(row->path) : row->path);
+		const char *build_id = string_table_intern(strings, row->build_id);
+		uint32_t id = catalog_find_binary(catalog, name, build_id);
 
+		if (id == NO_ID)
+			id = key_table_intern(&catalog->binaries, { name, build_id });
 		catalog->binaries.at[id].kind = row->kind;
 		add_path(&catalog->binaries.at[id], string_table_intern(strings, row->path));
 		vector_push(&ids->binaries, id);
@@ -144,6 +163,27 @@ void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, ui
 		offer_name(&catalog->threads.at[thread].name, comm, moment);
 		vector_push(&ids->tasks, task);
 	}
+}
+
+void catalog_import_comms(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids)
+{
+	uint32_t process = key_table_intern(&catalog->processes, { 0, 0, 0 });
+	uint32_t thread = key_table_intern(&catalog->threads, { process, 0 });
+
+	ids->tasks.count = 0;
+	vector_each(row, &batch->tasks) {
+		uint32_t task = key_table_intern(
+			&catalog->tasks, { catalog_printable(catalog, row->comm), thread, 0 });
+
+		vector_push(&ids->tasks, task);
+	}
+}
+
+uint32_t catalog_import_host(struct catalog *catalog, const struct batch *batch)
+{
+	return key_table_intern(&catalog->hosts,
+				catalog_printable(catalog, property_find(&batch->properties, "host")
+								   ?: "[unknown]"));
 }
 
 const char *catalog_binary_name(struct catalog *catalog, uint32_t binary)

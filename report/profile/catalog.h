@@ -77,7 +77,9 @@ struct location_key {
 struct catalog {
 	struct string_table strings; /* all but mangled names and paths are printable */
 	event_vector events;
+	KEY_SET(const char *) hosts;
 	KEY_TABLE(struct catalog_binary) binaries;
+	uint32_t earlier_binaries; /* how many came from the recordings before this one */
 	KEY_TABLE(struct catalog_function) functions;
 	VECTOR(struct late_name) late_names;
 	KEY_TABLE(struct catalog_process) processes;
@@ -110,6 +112,14 @@ void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
 void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, uint32_t recording,
 			  uint32_t sequence, struct batch_ids *ids);
 
+/* Instead of the tasks: one for each name. */
+void catalog_import_comms(struct catalog *catalog, const struct batch *batch,
+			  struct batch_ids *ids);
+uint32_t catalog_import_host(struct catalog *catalog, const struct batch *batch);
+
+/* Both are interned, or NULL. NO_ID if there is none; another recording may know it by another
+ * name. */
+uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id);
 /* The catalog's own copy of text_printable(). */
 const char *catalog_printable(struct catalog *catalog, const char *text);
 uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, const char *name);

@@ -33,7 +33,8 @@ void filter_free(struct filter *filter)
 
 unsigned filter_details(const struct filter *filter)
 {
-	return (filter->comms.count || filter->pids.count || filter->tids.count ? DETAIL_TASK : 0) |
+	return (filter->comms.count ? DETAIL_COMM : 0) |
+	       (filter->pids.count || filter->tids.count ? DETAIL_TASK : 0) |
 	       (filter->dsos.count || filter->symbols.count ? DETAIL_FUNCTION : 0);
 }
 

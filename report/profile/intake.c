@@ -9,6 +9,7 @@ void intake_begin(struct intake *intake, struct profile *profile, const char *na
 				   .request = request,
 				   .recording = profile->recordings.count,
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
+	profile->catalog.earlier_binaries = profile->catalog.binaries.count;
 	vector_push(&profile->recordings, { .name = name, .first_time = UINT64_MAX });
 }
 
@@ -58,9 +59,11 @@ void intake_batch(struct intake *intake, struct intake_worker *worker, const str
 		note_batch(intake, batch);
 	pthread_mutex_unlock(&intake->lock);
 	if (imported)
-		tally_count(&worker->tally, batch, intake->recording);
+		tally_count(&worker->tally, batch);
 	else
 		note_fault(intake, error_new("there are more than %d events", MAX_EVENTS));
+	if (imported && intake->see_batch)
+		intake->see_batch(intake->context, batch, &worker->tally.ids, intake->request);
 }
 
 void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)

@@ -7,10 +7,15 @@
 #include "format/prec/reader.h"
 #include "report/profile/tally.h"
 
+typedef void batch_seer(void *context, const struct batch *batch, const struct batch_ids *ids,
+			const struct tally_request *request);
+
 struct intake {
 	struct profile *profile;
 	const struct tally_request *request;
 	uint32_t recording;
+	batch_seer *see_batch; /* or NULL; only for a lone worker */
+	void *context;
 
 	pthread_mutex_t lock;	  /* for the profile, and all below */
 	uint64_t samples_written; /* as far as the batches that were read can tell */

@@ -1,7 +1,7 @@
 #include "report/profile/load.h"
 
 #include "common/base/parallel.h"
-#include "report/profile/intake.h"
+#include "report/profile/load_perf.h"
 
 struct loading {
 	struct intake intake;
@@ -45,9 +45,13 @@ struct error *profile_load(struct profile *profile, const char *path,
 	struct loading loading = { .lock = PTHREAD_MUTEX_INITIALIZER, .observer = observer };
 
 	TRY(input_open(&input, path));
+	if (perf_file_is_next(&input))
+		return profile_load_perf(profile, &input, request, observer);
 	TRY(reader_start(&loading.reader, &input));
 	intake_begin(&loading.intake, profile, input.name, request);
-	parallel_for(parallel_core_count(), work, &loading);
+	loading.intake.see_batch = observer.see_batch;
+	loading.intake.context = observer.context;
+	parallel_for(observer.see_batch ? 1 : parallel_core_count(), work, &loading);
 	intake_end(&loading.intake, &loading.reader);
 	return NULL;
 }

@@ -1,14 +1,14 @@
 /* load: reads a recording into a profile, decoding and counting its batches on all cores. */
 #pragma once
 
-#include "format/prec/reader.h"
-#include "report/profile/tally.h"
+#include "report/profile/intake.h"
 
 /* Is called from any of the threads, but one call at a time and in order. Any part may be NULL. */
 struct load_observer {
 	void *context;
 	void (*see_chunk)(void *context, const struct chunk *chunk);
 	void (*see_progress)(void *context, const struct input *input);
+	batch_seer *see_batch; /* once it is imported; with this, one thread does all */
 };
 
 /*

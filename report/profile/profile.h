@@ -17,6 +17,8 @@ enum detail {
 	DETAIL_TIME = 1 << 5,
 	DETAIL_STACK = 1 << 6,
 	DETAIL_DATA_SOURCE = 1 << 7,
+	DETAIL_COMM = 1 << 8, /* of the task, only its name */
+	DETAIL_HOST = 1 << 9,
 };
 
 enum {
@@ -36,7 +38,7 @@ struct cell_key {
 	uint32_t cpu;
 	uint32_t stack;	      /* of the callers, or NO_ID */
 	uint32_t data_binary; /* or NO_ID */
-	uint32_t recording;
+	uint32_t host;
 	int32_t blame_offset;
 	uint8_t event;
 	uint8_t blame; /* enum blame */
@@ -52,12 +54,20 @@ static inline uint64_t cell_blamed_address(const struct cell_key *cell)
 struct cost {
 	uint64_t samples;
 	uint64_t period;
+	uint64_t weight; /* the sum of the latencies, in cycles; kept with DETAIL_DATA or its source
+			  */
 };
 
 static inline void cost_add(struct cost *sum, struct cost more)
 {
 	sum->samples += more.samples;
 	sum->period += more.period;
+	sum->weight += more.weight;
+}
+
+static inline double cost_latency(struct cost cost)
+{
+	return cost.samples ? (double)cost.weight / (double)cost.samples : 0;
 }
 
 static inline double percent_of(uint64_t part, uint64_t whole)

@@ -24,6 +24,8 @@ unsigned tally_columns(const struct tally_request *request)
 		columns |= BIT(COLUMN_ADDRESS);
 	if (details & DETAIL_DATA_SOURCE)
 		columns |= BIT(COLUMN_DATA_SOURCE);
+	if (details & (DETAIL_DATA | DETAIL_DATA_SOURCE) || request->by_weight)
+		columns |= BIT(COLUMN_WEIGHT);
 	return columns;
 }
 
@@ -38,6 +40,10 @@ bool tally_import(struct tally *tally, struct catalog *catalog, const struct bat
 		catalog_import_stacks(catalog, batch, &tally->ids);
 	if (details & DETAIL_TASK)
 		catalog_import_tasks(catalog, batch, recording, sequence, &tally->ids);
+	else if (details & DETAIL_COMM)
+		catalog_import_comms(catalog, batch, &tally->ids);
+	if (details & DETAIL_HOST)
+		tally->host = catalog_import_host(catalog, batch);
 	return catalog_import_events(catalog, batch, &tally->ids);
 }
 
@@ -59,7 +65,7 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 	struct cell_key *key = &group->key;
 
 	key->event = ids->events.at[site->event];
-	if (details & DETAIL_TASK)
+	if (details & (DETAIL_TASK | DETAIL_COMM))
 		key->task = ids->tasks.at[site->task];
 	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION))
 		key->function = ids->functions.at[location->function];
@@ -84,13 +90,13 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 }
 
 /* Sites come sorted by address, so those of one function are neighbours. */
-static void group_sites(struct tally *tally, const struct batch *batch, uint32_t recording)
+static void group_sites(struct tally *tally, const struct batch *batch)
 {
 	tally->groups.count = 0;
 	vector_resize(&tally->group_of_site, batch->sites.count);
 	for (size_t i = 0; i < batch->sites.count; i++) {
 		struct site_group group = {
-			.key = { .stack = NO_ID, .data_binary = NO_ID, .recording = recording }
+			.key = { .stack = NO_ID, .data_binary = NO_ID, .host = tally->host }
 		};
 
 		describe_site(tally, batch, &batch->sites.at[i], &group);
@@ -147,6 +153,7 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 {
 	const struct tally_request *request = tally->request;
 	const u64_vector *columns = batch->columns;
+	bool has_weights = tally_columns(request) & BIT(COLUMN_WEIGHT);
 
 	for (size_t i = first; i < end; i++) {
 		const struct site_group *group =
@@ -164,18 +171,23 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 			key.data_address = data_address_of(group, columns[COLUMN_ADDRESS].at[i]);
 		if (request->details & DETAIL_DATA_SOURCE)
 			key.data_source = columns[COLUMN_DATA_SOURCE].at[i];
-		add_to_cell(&tally->cells, &key, (struct cost){ 1, columns[COLUMN_PERIOD].at[i] });
+		struct cost cost = { 1, columns[COLUMN_PERIOD].at[i],
+				     has_weights ? columns[COLUMN_WEIGHT].at[i] : 0 };
+
+		if (request->by_weight)
+			cost.period = cost.weight ?: 1;
+		add_to_cell(&tally->cells, &key, cost);
 	}
 }
 
-void tally_count(struct tally *tally, const struct batch *batch, uint32_t recording)
+void tally_count(struct tally *tally, const struct batch *batch)
 {
 	const struct tally_request *request = tally->request;
 	unsigned columns = tally_columns(request);
 	bool by_group = !(columns & ~(BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD) | BIT(COLUMN_CPU)));
 	const uint64_t *cpus = columns & BIT(COLUMN_CPU) ? batch->columns[COLUMN_CPU].at : NULL;
 
-	group_sites(tally, batch, recording);
+	group_sites(tally, batch);
 	/* One run for each CPU, since the writer sorts samples that way. */
 	for (size_t first = 0, end; first < batch->sample_count; first = end) {
 		uint32_t cpu = cpus ? cpus[first] : 0;

@@ -14,6 +14,8 @@ struct tally_request {
 	u32_vector cpus;	  /* none means all */
 	struct time_ranges times; /* none means all */
 	bool reads_times;	  /* even if nothing else needs them, for the first and the last */
+	bool by_weight;		  /* a sample's latency stands in for its period */
+	const char *symfs;	  /* where the binaries of a perf.data are sought first, or NULL */
 };
 
 /* Sites that are the same in the details that were asked for. */
@@ -27,6 +29,7 @@ struct tally {
 	const struct tally_request *request;
 	cell_table cells;
 	struct batch_ids ids;
+	uint32_t host;
 	VECTOR(struct site_group) groups;
 	VECTOR(struct cost) group_costs;
 	u32_vector group_of_site;
@@ -40,6 +43,6 @@ unsigned tally_columns(const struct tally_request *request);
 bool tally_import(struct tally *tally, struct catalog *catalog, const struct batch *batch,
 		  uint32_t recording, uint32_t sequence);
 /* Counts the batch that was just imported. */
-void tally_count(struct tally *tally, const struct batch *batch, uint32_t recording);
+void tally_count(struct tally *tally, const struct batch *batch);
 /* Moves the cells into the profile. */
 void tally_hand_over(struct tally *tally, struct profile *profile);

@@ -33,8 +33,7 @@ struct code_frame paths_own_frame(struct paths *paths, const struct cell_key *ce
 			line_at(paths, cell->function, cell_blamed_address(cell)));
 }
 
-/* Each function is at the line where it calls the next; the last, at the address's own. */
-static struct code_span expand(struct paths *paths, struct location_key location)
+struct code_span paths_expand(struct paths *paths, struct location_key location)
 {
 	__auto_type known = key_table_find(&paths->expansions, location);
 
@@ -67,7 +66,7 @@ static uint32_t extend(struct paths *paths, uint32_t parent, struct code_frame f
 
 static uint32_t extend_by_location(struct paths *paths, uint32_t path, struct location_key location)
 {
-	struct code_span span = expand(paths, location);
+	struct code_span span = paths_expand(paths, location);
 
 	for (uint32_t i = 0; i < span.count; i++)
 		path = extend(paths, path, paths->frames.at[span.first + i]);

@@ -51,6 +51,8 @@ void paths_forget(struct paths *paths);
 
 /* The function that was sampled, and the line that is blamed. */
 struct code_frame paths_own_frame(struct paths *paths, const struct cell_key *cell);
+/* Each function is at the line where it calls the next; the last, at the address's own. */
+struct code_span paths_expand(struct paths *paths, struct location_key location);
 uint32_t paths_of_cell(struct paths *paths, const struct cell_key *cell);
 /* The path's nodes, outermost first. Lasts until paths_forget(). */
 const uint32_t *paths_chain(struct paths *paths, uint32_t path);

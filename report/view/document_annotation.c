@@ -12,7 +12,8 @@ enum {
 
 static int figures_width(const struct report *report)
 {
-	return FIGURE_WIDTH * report_event_count(report) * (1 + report->show_samples);
+	return FIGURE_WIDTH * report_event_count(report) *
+	       (1 + report->show_samples + report_has_latencies(report));
 }
 
 static void add_figures(struct document *document, const struct report *report,
@@ -25,6 +26,10 @@ static void add_figures(struct document *document, const struct report *report,
 	for (size_t event = 0; report->show_samples && event < report_event_count(report); event++)
 		buffer_printf(&document->pending, " %*" PRIu64, FIGURE_WIDTH - 1,
 			      costs[event].samples);
+	for (size_t event = 0; report_has_latencies(report) && event < report_event_count(report);
+	     event++)
+		buffer_printf(&document->pending, " %*.0f", FIGURE_WIDTH - 1,
+			      cost_latency(costs[event]));
 }
 
 static void add_instruction(struct document *document, const struct report *report,
@@ -78,9 +83,12 @@ void document_add_annotation(struct document *document, struct report *report,
 			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",
 			path);
 	} else {
-		document_line(document, "%*s%*s   %*s   instruction", width, "Percent",
-			      report->show_samples ? width : 0,
-			      report->show_samples ? "Samples" : "", ADDRESS_WIDTH, "address");
+		buffer_printf(&document->pending, "%*s", width, "Percent");
+		if (report->show_samples)
+			buffer_printf(&document->pending, "%*s", width, "Samples");
+		if (report_has_latencies(report))
+			buffer_printf(&document->pending, "%*s", width, "Latency");
+		document_line(document, "   %*s   instruction", ADDRESS_WIDTH, "address");
 		for (size_t i = 0; i < annotation->instructions.count; i++)
 			add_instruction(document, report, annotation, i);
 	}

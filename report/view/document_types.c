@@ -29,10 +29,10 @@ static double add_figures(struct writing *w, const struct cost *costs, const str
 	byte_buffer *line = &w->document->pending;
 
 	if (!costs) {
-		buffer_printf(
-			line, "%*s",
-			(int)(FIGURE_WIDTH * w->types->events.count * (1 + report->show_samples)),
-			"");
+		buffer_printf(line, "%*s",
+			      (int)(FIGURE_WIDTH * w->types->events.count *
+				    (1 + report->show_samples + report_has_latencies(report))),
+			      "");
 		return 0;
 	}
 	vector_each(event, &w->types->events)
@@ -41,6 +41,10 @@ static double add_figures(struct writing *w, const struct cost *costs, const str
 	vector_each(event, &w->types->events)
 		if (report->show_samples)
 			buffer_printf(line, " %*" PRIu64, FIGURE_WIDTH - 1, costs[*event].samples);
+	vector_each(event, &w->types->events)
+		if (report_has_latencies(report))
+			buffer_printf(line, " %*.0f", FIGURE_WIDTH - 1,
+				      cost_latency(costs[*event]));
 	return percent_of(costs[report->sort_event].period, wholes[report->sort_event].period);
 }
 
@@ -51,6 +55,8 @@ static void add_figure_titles(struct writing *w)
 	buffer_printf(&w->document->pending, "%*s", width, "Percent");
 	if (w->types->report->show_samples)
 		buffer_printf(&w->document->pending, "%*s", width, "Samples");
+	if (report_has_latencies(w->types->report))
+		buffer_printf(&w->document->pending, "%*s", width, "Latency");
 }
 
 static size_t widest_type_name(const struct member_node *node)

@@ -56,10 +56,16 @@ void json_put_costs(json_object *object, const struct report *report, const u32_
 	json_object *periods = json_put(object, "period", json_object_new_array_ext(count));
 	json_object *percents =
 		wholes ? json_put(object, "percent", json_object_new_array_ext(count)) : NULL;
+	json_object *weights =
+		report_has_latencies(report)
+			? json_put(object, "weight", json_object_new_array_ext(count))
+			: NULL;
 
 	for (size_t i = 0; i < count; i++) {
 		size_t event = events ? events->at[i] : i;
 
+		if (weights)
+			json_object_array_add(weights, json_object_new_uint64(costs[event].weight));
 		json_object_array_add(samples, json_object_new_uint64(costs[event].samples));
 		json_object_array_add(periods, json_object_new_uint64(costs[event].period));
 		if (wholes)

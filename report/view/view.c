@@ -1,5 +1,7 @@
 #include "report/view/view.h"
 
+#include "report/export/pprof.h"
+#include "report/export/sheet_views.h"
 #include "report/view/document.h"
 #include "report/view/folded.h"
 #include "report/view/json.h"
@@ -42,6 +44,11 @@ static void print_folded(struct report *report, FILE *out, string_vector *notes)
 				report->profile.catalog.events.at[report->sort_event].name));
 }
 
+static bool is_sheet(const struct report *report)
+{
+	return report->options->format == FORMAT_CSV || report->options->format == FORMAT_MARKDOWN;
+}
+
 static void print_table(struct report *report, FILE *out, string_vector *notes)
 {
 	AUTO(hist_free) struct hist hist = { 0 };
@@ -53,6 +60,9 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 		note_missing_stacks(report, notes);
 	if (report->options->format == FORMAT_JSON) {
 		json_print(json_from_hist(&hist), out);
+	} else if (is_sheet(report)) {
+		sheet_print_hist(&hist, out);
+
 	} else {
 		print_totals(report, out);
 		fputs("#\n", out);
@@ -72,6 +82,9 @@ static void print_types(struct report *report, FILE *out, string_vector *notes)
 
 	if (report->options->format == FORMAT_JSON)
 		json_print(json_from_types(types), out);
+	else if (is_sheet(report))
+		sheet_print_types(types, out);
+
 	else
 		document_add_types(&document, types);
 	document_print(&document, out);
@@ -116,6 +129,10 @@ void view_print(struct report *report, FILE *out, string_vector *notes)
 	if (report->options->header && report->options->format == FORMAT_TEXT)
 		document_add_header(&header, report);
 	document_print(&header, out);
+	if (report->options->format == FORMAT_PPROF) {
+		pprof_print(report, out);
+		return;
+	}
 	switch (report->options->view) {
 	case VIEW_TABLE:
 		(report->options->format == FORMAT_FOLDED ? print_folded : print_table)(report, out,

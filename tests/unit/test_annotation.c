@@ -29,9 +29,9 @@ static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_ty
 TEST(hottest_follows_the_percent_type_and_the_event)
 {
 	struct cost costs[INSTRUCTIONS][EVENTS] = {
-		{ { .samples = 1, .period = 10 }, { 7, 70 } },
-		{ { .samples = 9, .period = 20 }, { 1, 10 } },
-		{ { .samples = 2, .period = 90 }, { 1, 10 } },
+		{ { .samples = 1, .period = 10 }, { 7, 70, 0 } },
+		{ { .samples = 9, .period = 20 }, { 1, 10, 0 } },
+		{ { .samples = 2, .period = 90 }, { 1, 10, 0 } },
 	};
 
 	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 0), 2);
@@ -44,9 +44,9 @@ TEST(hottest_follows_the_percent_type_and_the_event)
 TEST(later_events_break_ties)
 {
 	struct cost costs[INSTRUCTIONS][EVENTS] = {
-		{ { 5, 50 }, { 1, 10 } },
-		{ { 5, 50 }, { 2, 20 } },
-		{ { 1, 10 }, { 9, 90 } },
+		{ { 5, 50, 0 }, { 1, 10, 0 } },
+		{ { 5, 50, 0 }, { 2, 20, 0 } },
+		{ { 1, 10, 0 }, { 9, 90, 0 } },
 	};
 
 	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 0), 1);

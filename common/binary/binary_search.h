@@ -1,0 +1,11 @@
+/* binary_search: finds a recorded binary on this machine, by its build-id. */
+#pragma once
+
+#include "common/binary/binary.h"
+
+/* Looks under `symfs`, which may be NULL, at `path` itself, and in perf's cache. NULL if in vain.
+ */
+struct elf_file *binary_search(const char *symfs, enum binary_kind kind, const char *path,
+			       const char *build_id);
+/* Where perf keeps a file, such as "elf" or "kallsyms"; or NULL. The caller frees it. */
+char *perf_cache_path(const char *build_id, const char *file);

@@ -1,0 +1,115 @@
+/* Gives each attr of a perf.data its column. */
+#include "format/perf/perf_file.h"
+
+static bool is_software(const struct perf_event_attr *attr, uint64_t config)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config;
+}
+
+/* A recording that was killed has no names. */
+static char *name_from_attr(const struct perf_event_attr *attr)
+{
+	static const char *const hardware[] = {
+		"cycles",
+		"instructions",
+		"cache-references",
+		"cache-misses",
+		"branches",
+		"branch-misses",
+		"bus-cycles",
+		"stalled-cycles-frontend",
+		"stalled-cycles-backend",
+		"ref-cycles",
+	};
+	static const char *const software[] = {
+		"cpu-clock",	  "task-clock",	  "page-faults",  "context-switches",
+		"cpu-migrations", "minor-faults", "major-faults",
+	};
+
+	if (attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config < ARRAY_SIZE(hardware))
+		return must_strdup(hardware[(uint32_t)attr->config]);
+	if (attr->type == PERF_TYPE_SOFTWARE && attr->config < ARRAY_SIZE(software))
+		return must_strdup(software[attr->config]);
+	if (attr->type == PERF_TYPE_RAW)
+		return must_format("r%llx", attr->config);
+	return must_format("type=%u/config=%#llx", attr->type, attr->config);
+}
+
+static enum event_source source_of(const struct stream *stream)
+{
+	const struct perf_event_attr *attr = &stream->attr;
+
+	if (is_software(attr, PERF_COUNT_SW_CPU_CLOCK) ||
+	    is_software(attr, PERF_COUNT_SW_TASK_CLOCK))
+		return SOURCE_TIMER;
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return SOURCE_SOFTWARE;
+	if (attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT)
+		return attr->type == PERF_TYPE_TRACEPOINT ? SOURCE_TRACEPOINT : SOURCE_BREAKPOINT;
+	if (stream->is_ibs)
+		return SOURCE_IBS;
+	return attr->precise_ip && attr->type != PERF_TYPE_HARDWARE &&
+			       attr->sample_type & PERF_SAMPLE_DATA_SRC
+		       ? SOURCE_PEBS
+		       : SOURCE_HARDWARE;
+}
+
+static enum event_role role_of(enum event_source source, const char *name)
+{
+	if (source != SOURCE_PEBS || strstr(name, "-aux"))
+		return ROLE_PLAIN;
+	return strcasestr(name, "store")  ? ROLE_STORES
+	       : strcasestr(name, "load") ? ROLE_LOADS
+					  : ROLE_PLAIN;
+}
+
+/* Columns are matched by name, so two events can't share one. */
+static const char *distinct_name(struct perf_file *file, const char *name)
+{
+	vector_each(event, &file->events) {
+		if (strcmp(event->name, name))
+			continue;
+		AUTO_FREE char *numbered = must_format("%s#%zu", name, file->events.count);
+
+		return string_table_intern(&file->strings, numbered);
+	}
+	return string_table_intern(&file->strings, name);
+}
+
+void perf_file_make_events(struct perf_file *file)
+{
+	for (size_t i = 0; i < file->streams.count; i++) {
+		struct stream *stream = &file->streams.at[i];
+		const struct perf_event_attr *attr = &stream->attr;
+		AUTO_FREE char *name = file->stream_names.at[i]
+					       ? must_strdup(file->stream_names.at[i])
+					       : name_from_attr(attr);
+
+		stream->is_ibs = file->ibs_type ? attr->type == file->ibs_type
+						: !strncmp(name, "ibs_op", strlen("ibs_op"));
+		stream->event = stream->load_event = stream->store_event = NO_ID;
+		if (is_software(attr, PERF_COUNT_SW_DUMMY))
+			continue;
+		if (file->events.count == MAX_EVENTS) {
+			file->damage =
+				"has more than 256 events, and the samples of the rest are left out";
+			continue;
+		}
+		stream->routing = ROUTE_TO_EVENT;
+		stream->event = file->events.count;
+		vector_push(&file->events,
+			    {
+				    .name = distinct_name(file, name),
+				    .source = source_of(stream),
+				    .role = role_of(source_of(stream), name),
+				    .flags = (attr->exclude_user ? EVENT_NO_USER : 0) |
+					     (attr->exclude_kernel ? EVENT_NO_KERNEL : 0) |
+					     (attr->sample_type & (PERF_SAMPLE_CALLCHAIN |
+								   PERF_SAMPLE_STACK_USER)
+						      ? EVENT_HAS_STACKS
+						      : 0),
+				    .frequency = attr->freq ? attr->sample_freq : 0,
+				    .period = attr->freq ? 0 : attr->sample_period,
+			    });
+	}
+}

@@ -1,0 +1,157 @@
+#include "format/perf/perf_reader.h"
+
+#include <sys/mman.h>
+#include <zstd.h>
+
+#include "format/perf/recorded_machine.h"
+
+enum {
+	INFLATED_BLOCK = 256 << 10,
+	MOST_INFLATED = 64 << 20, /* from one record, of at most 64 KiB */
+	KEPT_IN_MEMORY = 8 << 20,
+};
+
+struct feeding {
+	struct perf_file *file;
+	struct perf_reading reading;
+	struct recorded_machine machine;
+	struct record_parser parser;
+	struct resolver *resolver;
+	uint64_t lost_by_count;
+	ZSTD_DStream *inflater;
+	byte_buffer partial; /* a record that runs on into the next compressed one */
+	bool is_broken;
+};
+
+static void take_kernel_record(struct feeding *feeding, const void *record)
+{
+	struct perf_event_header header = record_header(record);
+	struct mapping_record mapping;
+
+	if (header.type == PERF_RECORD_LOST_SAMPLES) {
+		/* perf appends the kernel's totals this way, so they repeat what other records
+		 * said. */
+		struct cursor body = record_body(record);
+
+		resolver_set_lost(feeding->resolver, feeding->lost_by_count += cursor_u64(&body));
+	} else if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
+		   record_parse_mapping(&feeding->parser, record, &mapping) && mapping.in_kernel) {
+		recorded_machine_add_kernel_mapping(&feeding->machine, &mapping);
+	} else if (header.type < RECORD_ATTR) {
+		resolver_add_record(feeding->resolver, record);
+	}
+}
+
+/* Takes the whole records, and keeps the rest for next time. */
+static void take_inflated(struct feeding *feeding)
+{
+	byte_buffer block = feeding->partial;
+	struct cursor in = cursor_over(block.at, block.count);
+	const uint8_t *rest = in.at;
+
+	for (const void *record; (record = perf_file_next_record(&in)); rest = in.at)
+		take_kernel_record(feeding, record);
+	feeding->partial = (byte_buffer){ 0 };
+	buffer_append(&feeding->partial, rest, block.count - (rest - in.start));
+	feeding->is_broken |= feeding->partial.count > UINT16_MAX;
+	resolver_adopt(feeding->resolver, block.at);
+}
+
+/* Each file is one zstd stream, cut into records wherever they happened to fill. */
+static void inflate(struct feeding *feeding, const void *record)
+{
+	struct cursor body = record_body(record);
+	uint64_t size = record_header(record).type == RECORD_COMPRESSED2 ? cursor_u64(&body)
+									 : cursor_left(&body);
+	ZSTD_inBuffer in = { body.at, MIN(size, cursor_left(&body)), 0 };
+	byte_buffer *block = &feeding->partial;
+
+	feeding->inflater = feeding->inflater ?: ZSTD_createDStream();
+	for (bool is_full = true; !feeding->is_broken && (is_full || in.pos < in.size);) {
+		vector_reserve(block, block->count + INFLATED_BLOCK);
+		ZSTD_outBuffer out = { block->at, block->capacity, block->count };
+
+		feeding->is_broken =
+			ZSTD_isError(ZSTD_decompressStream(feeding->inflater, &out, &in)) ||
+			out.pos > MOST_INFLATED;
+		block->count = out.pos;
+		is_full = out.pos == out.size;
+	}
+	block->at = must_realloc(block->at, block->capacity = block->count, 1);
+	take_inflated(feeding);
+}
+
+/* Pages that are needed again are simply read again. */
+static void drop_pages(const uint8_t **dropped_to, const uint8_t *position)
+{
+	uintptr_t page = getpagesize(), start = (uintptr_t)*dropped_to / page * page;
+
+	if (position - *dropped_to < 2 * KEPT_IN_MEMORY)
+		return;
+	*dropped_to = position - KEPT_IN_MEMORY;
+	madvise((void *)start, (uintptr_t)*dropped_to - start, MADV_DONTNEED);
+}
+
+static struct error *feed_part(struct feeding *feeding, struct cursor in)
+{
+	bool has_rounds = feeding->file->parts.count == 1;
+	const uint8_t *dropped_to = in.at;
+
+	for (const void *record; !feeding->is_broken && (record = perf_file_next_record(&in));) {
+		uint32_t type = record_header(record).type;
+
+		if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2) {
+			inflate(feeding, record);
+		} else if (type != RECORD_FINISHED_ROUND) {
+			take_kernel_record(feeding, record);
+		} else if (has_rounds) {
+			*feeding->reading.bytes_done = cursor_position(&in);
+			TRY(resolver_end_round(feeding->resolver));
+			drop_pages(&dropped_to, in.at);
+		}
+	}
+	if (!feeding->file->damage && (in.failed || feeding->is_broken || feeding->partial.count))
+		feeding->file->damage =
+			"is damaged or cut short: the samples after that point are missing";
+	ZSTD_freeDStream(TAKE(feeding->inflater));
+	vector_free(&feeding->partial);
+	feeding->is_broken = false;
+	return NULL;
+}
+
+static void feeding_free(struct feeding *feeding)
+{
+	resolver_destroy(feeding->resolver);
+	record_parser_free(&feeding->parser);
+	recorded_machine_free(&feeding->machine);
+	ZSTD_freeDStream(feeding->inflater);
+	vector_free(&feeding->partial);
+}
+
+struct error *perf_read_samples(struct perf_file *file, struct perf_reading reading)
+{
+	AUTO(feeding_free)
+	struct feeding feeding = { .file = file,
+				   .reading = reading,
+				   .machine = { .file = file, .symfs = reading.symfs } };
+
+	record_parser_init(&feeding.parser, &file->streams);
+	feeding.resolver = resolver_create(&(struct resolver_setup){
+		.events = &file->events,
+		.streams = &file->streams,
+		.properties = &file->properties,
+		.binaries = recorded_machine_binaries(&feeding.machine),
+		.sink = reading.sink,
+		.savings = reading.savings,
+	});
+	TRY(resolver_flush(feeding.resolver));
+	vector_each(part, &file->parts)
+		TRY(feed_part(&feeding, *part));
+	/* Two more rounds let all go, so that every record has been looked at before the last
+	 * batch. */
+	TRY(resolver_end_round(feeding.resolver));
+	TRY(resolver_end_round(feeding.resolver));
+	if (!file->damage && resolver_counts(feeding.resolver).malformed)
+		file->damage = "is damaged: some of its records make no sense, and were left out";
+	return resolver_finish(feeding.resolver);
+}

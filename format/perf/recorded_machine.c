@@ -1,0 +1,228 @@
+#include "format/perf/recorded_machine.h"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
+
+#include "common/base/clock.h"
+#include "common/base/text.h"
+#include "common/binary/binary_search.h"
+
+enum {
+	MOST_KERNEL_MAPPINGS = 1 << 14
+};
+
+void recorded_machine_free(struct recorded_machine *machine)
+{
+	arena_free(&machine->strings);
+	vector_free(&machine->kernel_mappings);
+}
+
+void recorded_machine_add_kernel_mapping(struct recorded_machine *machine,
+					 const struct mapping_record *record)
+{
+	if (machine->kernel_mappings.count < MOST_KERNEL_MAPPINGS && record->size)
+		vector_push(&machine->kernel_mappings, *record)->path =
+			arena_strdup(&machine->strings, record->path);
+}
+
+static bool says_host(const struct recorded_machine *machine)
+{
+	return property_find(&machine->file->properties, "host");
+}
+
+static bool says_this_host(const struct recorded_machine *machine)
+{
+	const property_vector *said = &machine->file->properties;
+	struct utsname own;
+
+	return !uname(&own) && !strcmp(property_find(said, "host") ?: "", own.nodename) &&
+	       !strcmp(property_find(said, "kernel") ?: "", own.release);
+}
+
+/* On the real-time clock. */
+static uint64_t boot_time(void)
+{
+	return clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_BOOTTIME);
+}
+
+static bool is_from_this_boot(const struct recorded_machine *machine)
+{
+	return (says_host(machine) ? says_this_host(machine) : machine->inode_matched) &&
+	       machine->file->written_by > boot_time();
+}
+
+/* Pipes and killed recordings have no build-ids. */
+static struct elf_file *open_same_inode(struct recorded_machine *machine,
+					const struct mapping_record *record, const char *path)
+{
+	if (!record->inode || (says_host(machine) && !says_this_host(machine)))
+		return NULL;
+	AUTO(elf_file_destroy_at) struct elf_file *file = elf_file_open(path, ELF_MAPPED);
+	long generation = 0;
+
+	if (!file || file->status.st_ino != record->inode ||
+	    timespec_ns(file->status.st_ctim) > machine->file->written_by ||
+	    (!says_host(machine) &&
+	     file->status.st_dev != makedev((uint32_t)record->device, record->device >> 32)))
+		return NULL;
+	/* An inode's number is used again, but with another generation. */
+	if (record->generation && !ioctl(file->fd, FS_IOC_GETVERSION, &generation) &&
+	    (uint32_t)generation != (uint32_t)record->generation)
+		return NULL;
+	machine->inode_matched = true;
+	return TAKE(file);
+}
+
+static struct binary *open_binary(void *context, const struct mapping_record *record,
+				  enum binary_kind kind, const char *path)
+{
+	struct recorded_machine *machine = context;
+	const char *build_id = *record->build_id ? record->build_id
+						 : perf_file_build_id(machine->file, record->path);
+	struct elf_file *file = NULL;
+
+	/* The table has one build-id for each path, whatever was there when perf finished. */
+	if (!*record->build_id && kind == BINARY_VDSO && record->start <= UINT32_MAX)
+		build_id = "";
+	if (*build_id)
+		file = binary_search(machine->symfs, kind, path, build_id);
+	else if (kind == BINARY_FILE)
+		file = open_same_inode(machine, record, path);
+	else if (record->start > UINT32_MAX && is_from_this_boot(machine))
+		file = binary_own_vdso();
+	struct binary *binary = binary_create(kind, path, build_id, file);
+
+	binary->root = machine->symfs ? must_strdup(machine->symfs) : NULL;
+	return binary;
+}
+
+static bool is_kernel_image(const struct mapping_record *record)
+{
+	return text_starts_with(record->path, KERNEL_NAME);
+}
+
+static const char *build_id_of(const struct recorded_machine *machine,
+			       const struct mapping_record *record)
+{
+	return *record->build_id
+		       ? record->build_id
+		       : perf_file_build_id(machine->file,
+					    is_kernel_image(record) ? KERNEL_NAME : record->path);
+}
+
+/* A list of symbols for that kernel, from this boot or, in perf's cache, from another. */
+static void read_symbols(const struct recorded_machine *machine, const char *build_id,
+			 struct kernel_map *symbols)
+{
+	AUTO_FREE char *running = kernel_build_id();
+	AUTO_FREE char *cached = *build_id ? perf_cache_path(build_id, "kallsyms") : NULL;
+
+	if (*build_id ? !strcmp(build_id, running) : is_from_this_boot(machine))
+		kallsyms_read("/proc/kallsyms", symbols);
+	if (!symbols->regions.count && cached)
+		kallsyms_read(cached, symbols);
+}
+
+/* The mapping's offset is where the symbol that ends its name was, which KASLR moves. */
+static bool add_kernel_symbols(struct kernel_map *map, struct kernel_map *symbols,
+			       const struct mapping_record *record, const char *build_id)
+{
+	uint64_t known = text_ends_with(record->path, "_stext") ? symbols->stext : symbols->text;
+	uint64_t slide = record->offset - known;
+	struct binary *kernel = NULL;
+
+	if (!known || !record->offset || (slide && !*build_id))
+		return false;
+	vector_each(region, &symbols->regions) {
+		if (region->binary->kind != BINARY_KERNEL)
+			continue;
+		kernel = region->binary;
+		vector_push(&map->regions,
+			    { region->start + slide, region->end + slide, region->base, kernel });
+	}
+	if (kernel && *build_id) {
+		free(kernel->build_id);
+		kernel->build_id = must_strdup(build_id);
+	}
+	return kernel;
+}
+
+/* As kallsyms has it: "/lib/modules/6.1/snd-hda.ko.xz" is "[snd_hda]". */
+static char *module_name(const char *path)
+{
+	const char *base = text_base_name(path);
+	char *name = *base == '[' ? must_strdup(base)
+				  : must_format("[%.*s]", (int)strcspn(base, "."), base);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+static bool add_module_symbols(struct kernel_map *map, const struct kernel_map *symbols,
+			       const struct mapping_record *record, const char *name)
+{
+	size_t before = map->regions.count;
+
+	vector_each(region, &symbols->regions)
+		if (!strcmp(region->binary->path, name) &&
+		    region->start - record->start < record->size)
+			vector_push(&map->regions, *region);
+	return map->regions.count > before;
+}
+
+static void read_kernel(void *context, struct kernel_map *map)
+{
+	struct recorded_machine *machine = context;
+	struct kernel_map symbols = { 0 };
+
+	vector_each(record, &machine->kernel_mappings)
+		if (is_kernel_image(record) && !symbols.regions.count)
+			read_symbols(machine, build_id_of(machine, record), &symbols);
+	vector_each(binary, &symbols.binaries)
+		vector_push(&map->binaries, *binary);
+	vector_each(record, &machine->kernel_mappings) {
+		bool is_image = is_kernel_image(record);
+		AUTO_FREE char *name =
+			is_image ? must_strdup(KERNEL_NAME) : module_name(record->path);
+
+		if (is_image ? add_kernel_symbols(map, &symbols, record,
+						  build_id_of(machine, record))
+			     : is_from_this_boot(machine) &&
+				       add_module_symbols(map, &symbols, record, name))
+			continue;
+		struct binary *nameless = binary_create(is_image ? BINARY_KERNEL : BINARY_MODULE,
+							name, build_id_of(machine, record), NULL);
+
+		nameless->functions_read = true;
+		vector_push(&map->binaries, nameless);
+		vector_push(&map->regions,
+			    { record->start, record->start + record->size, 0, nameless });
+	}
+	vector_free(&symbols.binaries);
+	vector_free(&symbols.regions);
+}
+
+static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapped_at)
+{
+	const struct recorded_machine *machine = context;
+
+	(void)mapped_at;
+	return (struct jit_source){
+		.folder = is_from_this_boot(machine)
+				  ? open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC)
+				  : -1,
+		.pid = pid,
+		.owner = geteuid(),
+		.not_before = boot_time(),
+		.born_by = machine->file->written_by,
+	};
+}
+
+struct binary_source recorded_machine_binaries(struct recorded_machine *machine)
+{
+	return (struct binary_source){ machine, open_binary, read_kernel, find_jit_map };
+}

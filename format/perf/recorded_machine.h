@@ -1,0 +1,22 @@
+/*
+ * recorded_machine: finds, among this machine's files, those that a perf.data was made with.
+ * A file must have the recorded build-id or, failing that, be the very same inode.
+ */
+#pragma once
+
+#include "common/resolver/module_store.h"
+#include "format/perf/perf_file.h"
+
+/* Zero it but for `file` and `symfs`. */
+struct recorded_machine {
+	const struct perf_file *file;
+	const char *symfs;  /* or NULL */
+	bool inode_matched; /* so the recording is from here, though it may not say so */
+	struct arena strings;
+	VECTOR(struct mapping_record) kernel_mappings;
+};
+
+void recorded_machine_free(struct recorded_machine *machine);
+void recorded_machine_add_kernel_mapping(struct recorded_machine *machine,
+					 const struct mapping_record *record);
+struct binary_source recorded_machine_binaries(struct recorded_machine *machine);

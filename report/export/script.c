@@ -1,0 +1,149 @@
+#include "report/export/script.h"
+
+#include <inttypes.h>
+
+#include "common/base/numbers.h"
+#include "report/code/late_names.h"
+
+struct scripting {
+	struct report *report;
+	FILE *out;
+	const struct batch *batch;
+	const struct batch_ids *ids;
+};
+
+static struct location_key location_of(const struct scripting *s, uint32_t row)
+{
+	struct location_key location =
+		s->report->profile.catalog.locations.at[s->ids->locations.at[row]].key;
+
+	location.function = late_names_find(&s->report->profile.catalog, s->report->code,
+					    location.function, &location.address);
+	return location;
+}
+
+static void print_symbol(const struct scripting *s, struct location_key location,
+			 uint64_t shown_address)
+{
+	struct catalog *catalog = &s->report->profile.catalog;
+	const struct catalog_function *function = &catalog->functions.at[location.function];
+
+	fprintf(s->out, "%16" PRIx64 " %s", shown_address,
+		catalog_function_name(catalog, location.function));
+	if (*function->key.name)
+		fprintf(s->out, "+0x%" PRIx64, location.address - function->key.start);
+	fprintf(s->out, " (%s)\n",
+		catalog_printable(catalog, catalog->binaries.at[function->key.binary].paths.at[0]));
+}
+
+static void print_frame(const struct scripting *s, struct location_key location,
+			uint64_t shown_address)
+{
+	struct catalog *catalog = &s->report->profile.catalog;
+	struct catalog_function function = catalog->functions.at[location.function];
+	AUTO_VECTOR inlined_call_vector calls = { 0 };
+
+	if (!s->report->options->no_inline && !function.key.unread)
+		code_inlined_at(s->report->code, function.key.binary, location.address, &calls);
+	while (calls.count)
+		fprintf(s->out, "\t%16" PRIx64 " %s (inlined)\n", shown_address,
+			catalog_function_name(
+				catalog, catalog_inlined_function(catalog, function.key.binary,
+								  calls.at[--calls.count].name)));
+	fputc('\t', s->out);
+	print_symbol(s, location, shown_address);
+}
+
+static uint64_t address_in_memory(const struct batch *batch, const struct site *site)
+{
+	const struct batch_location *location = &batch->locations.at[site->location];
+	uint64_t address = batch->functions.at[location->function].start + location->offset;
+
+	return site->mapping == NO_ID ? address
+				      : address + batch->mappings.at[site->mapping].start -
+						batch->mappings.at[site->mapping].base;
+}
+
+static void print_stack(const struct scripting *s, const struct site *site, struct location_key own)
+{
+	fputc('\n', s->out);
+	print_frame(s, own, own.address);
+	for (uint32_t frame = site->stack; frame != NO_ID;
+	     frame = s->batch->frames.at[frame].parent) {
+		struct location_key caller = location_of(s, s->batch->frames.at[frame].location);
+
+		print_frame(s, caller, caller.address);
+	}
+	if (site->flags & SITE_STACK_CUT)
+		fprintf(s->out, "\t%16x [cut] ([unknown])\n", 0);
+	fputc('\n', s->out);
+}
+
+static void print_sample(const struct scripting *s, size_t index)
+{
+	const struct batch *batch = s->batch;
+	struct catalog *catalog = &s->report->profile.catalog;
+	const struct site *site = &batch->sites.at[batch->columns[COLUMN_SITE].at[index]];
+	const struct event *event = &catalog->events.at[s->ids->events.at[site->event]];
+	struct cell_key cell = { .task = s->ids->tasks.at[site->task] };
+	struct location_key own = location_of(s, site->location);
+	uint64_t time = batch->columns[COLUMN_TIME].at[index],
+		 cpu = batch->columns[COLUMN_CPU].at[index];
+	bool has_stack = event->flags & EVENT_HAS_STACKS;
+
+	if (!filter_keeps(s->report->filter, catalog, &cell, own.function))
+		return;
+	fprintf(s->out, "%*s %7d ", has_stack ? 0 : 16, catalog->tasks.at[cell.task].key.comm,
+		(int)batch->tasks.at[site->task].tid);
+	if (cpu != MAX_CPUS)
+		fprintf(s->out, "[%03" PRIu64 "] ", cpu);
+	fprintf(s->out, "%5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: ", time / NS_PER_SECOND,
+		time % NS_PER_SECOND / 1000, batch->columns[COLUMN_PERIOD].at[index], event->name);
+	if (has_stack) {
+		print_stack(s, site, own);
+	} else {
+		fputc(' ', s->out);
+		print_symbol(s, own, address_in_memory(batch, site));
+	}
+}
+
+struct moment {
+	uint64_t time;
+	uint64_t index;
+};
+
+static int compare_moments(const void *left, const void *right)
+{
+	const struct moment *a = left, *b = right;
+
+	return COMPARE(a->time, b->time) ?: COMPARE(a->index, b->index);
+}
+
+static void print_batch(void *context, const struct batch *batch, const struct batch_ids *ids,
+			const struct tally_request *request)
+{
+	struct scripting *s = context;
+	AUTO_VECTOR VECTOR(struct moment) moments = { 0 };
+
+	s->batch = batch;
+	s->ids = ids;
+	for (size_t i = 0; i < batch->sample_count; i++) {
+		uint64_t time = batch->columns[COLUMN_TIME].at[i];
+
+		if ((!request->cpus.count ||
+		     number_set_has(&request->cpus, batch->columns[COLUMN_CPU].at[i])) &&
+		    (!request->times.ranges.count || time_ranges_contain(&request->times, time)))
+			vector_push(&moments, { time, i });
+	}
+	vector_sort(&moments, compare_moments);
+	vector_each(moment, &moments)
+		print_sample(s, moment->index);
+}
+
+struct error *script_print(struct report *report, FILE *out)
+{
+	struct scripting scripting = { .report = report, .out = out };
+
+	return report_load(
+		report, (struct load_observer){ .context = &scripting, .see_batch = print_batch });
+}

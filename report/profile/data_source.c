@@ -1,0 +1,44 @@
+#include "report/profile/data_source.h"
+
+#include <linux/perf_event.h>
+
+#include "common/base/alloc.h"
+
+/* By mem_lvl_num. */
+static const char *const numbered_levels[16] = {
+	[1] = "L1",
+	"L2",
+	"L3",
+	"L4",
+	"L2 miss buffer",
+	"memory-side cache",
+	[8] = "uncached",
+	"CXL",
+	"I/O",
+	"cache",
+	"LFB",
+	"RAM",
+	"PMEM",
+};
+
+/* By the bits of mem_lvl, which kernels before 4.14 have alone, from the fourth on. */
+static const char *const flagged_levels[] = {
+	"L1",	      "LFB",	      "L2",	      "L3",  "RAM",	 "remote RAM",
+	"remote RAM", "remote cache", "remote cache", "I/O", "uncached",
+};
+
+char *data_source_level(uint64_t data_source)
+{
+	uint64_t flags = data_source >> PERF_MEM_LVL_SHIFT & (BIT(14) - 1);
+	const char *level = numbered_levels[data_source >> PERF_MEM_LVLNUM_SHIFT & 15];
+	bool is_remote = level && data_source >> PERF_MEM_REMOTE_SHIFT & 1;
+
+	if (!level && flags >> 3)
+		level = flagged_levels[__builtin_ctzll(flags >> 3)];
+	if (!level)
+		return must_strdup("N/A");
+	return must_format("%s%s%s", is_remote ? "remote " : "", level,
+			   flags & PERF_MEM_LVL_HIT    ? " hit"
+			   : flags & PERF_MEM_LVL_MISS ? " miss"
+						       : "");
+}

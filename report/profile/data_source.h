@@ -1,0 +1,7 @@
+/* data_source: where a PEBS or IBS sample's data came from. */
+#pragma once
+
+#include "common/base/macros.h"
+
+/* Such as "L2 hit" or "remote RAM hit"; "N/A" if it doesn't say. The caller frees it. */
+char *data_source_level(uint64_t data_source);
