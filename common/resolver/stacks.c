@@ -52,7 +52,7 @@ static bool follow_callchain(struct walk *walk, const struct raw_sample *raw)
 			return false;
 		interrupted = false;
 	}
-	return walk->depth != (raw->stream->attr.sample_max_stack ?: KERNEL_WALK_DEPTH);
+	return walk->depth != (size_t)(raw->stream->attr.sample_max_stack ?: KERNEL_WALK_DEPTH);
 }
 
 /* Whether it reached the thread's first function. */

@@ -171,7 +171,7 @@ TEST(a_mapping_replaces_only_what_it_covers)
 
 	assert_string_equal(got[0].path, "/gone/wide");
 	assert_int_equal(got[0].ip, 0x8fff);
-	assert_string_equal(got[1].path, "[anon]");
+	assert_string_equal(got[1].path, "[jit:100]");
 	assert_string_equal(got[2].path, "/gone/wide");
 	assert_int_equal(got[2].ip, 0xa000);
 	assert_string_equal(got[3].path, "[unknown]");
