@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "common/binary/binary.h"
+#include "common/binary/plt.h"
 
 enum {
 	RETURN_ADDRESS_COLUMN = 16,
@@ -113,6 +114,36 @@ static bool return_address_is_undefined(Dwarf_Frame *frame)
 	       ops;
 }
 
+/* The dynamic linker's entry point has no table, and no size either. */
+static bool is_bare_entry_code(struct binary *binary, uint64_t address)
+{
+	uint64_t entry = binary->file->entry;
+
+	if (!entry || address - entry >= ENTRY_CODE_SIZE)
+		return false;
+	AUTO_FREE Dwarf_Frame *frame = find_frame(binary, entry);
+
+	return !frame;
+}
+
+static struct frame_rule rule_without_table(struct binary *binary, uint64_t address)
+{
+	int pushed = plt_words_pushed(binary->file, address);
+
+	if (pushed < 0)
+		return (struct frame_rule){ .kind = is_bare_entry_code(binary, address)
+							    ? FRAME_OUTERMOST
+							    : FRAME_UNKNOWN };
+	struct frame_rule rule = { .kind = FRAME_USUAL,
+				   .base = RSP,
+				   .offset = 8 * (1 + pushed),
+				   .return_address = { .kind = SAVED_AT_FRAME, .offset = -8 } };
+
+	for (int i = 0; i < PRESERVED_COUNT; i++)
+		rule.preserved[i].kind = SAVED_UNCHANGED;
+	return rule;
+}
+
 struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 {
 	struct frame_rule rule = { .kind = FRAME_UNKNOWN };
@@ -122,11 +153,11 @@ struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 	AUTO_FREE Dwarf_Frame *frame = find_frame(binary, address);
 	bool is_signal_frame = false;
 
-	/* The dynamic linker's entry point has no table. */
-	if (!frame && address - binary->file->entry < ENTRY_CODE_SIZE && binary->file->entry)
-		rule.kind = FRAME_OUTERMOST;
-	if (!frame || !elf_file_is_unchanged(binary->file) ||
-	    dwarf_frame_info(frame, NULL, NULL, &is_signal_frame) != RETURN_ADDRESS_COLUMN)
+	if (!elf_file_is_unchanged(binary->file))
+		return rule;
+	if (!frame)
+		return rule_without_table(binary, address);
+	if (dwarf_frame_info(frame, NULL, NULL, &is_signal_frame) != RETURN_ADDRESS_COLUMN)
 		return rule;
 	rule.return_address = read_saved(frame, RETURN_ADDRESS_COLUMN);
 	for (int i = 0; i < PRESERVED_COUNT; i++)

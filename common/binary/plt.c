@@ -3,6 +3,12 @@
 #include "common/binary/relocations.h"
 #include "common/x86/instruction.h"
 
+enum {
+	SLOT_SIZE = 16
+};
+
+static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+
 struct plt_reading {
 	const struct symbol_table *functions;
 	relocation_vector relocations;
@@ -89,9 +95,40 @@ static void index_relocations(struct plt_reading *reading)
 			reading->by_plt_index.at[reading->relocations.at[i].plt_index] = i;
 }
 
+static int words_pushed_in(struct cursor code, uint64_t start, uint64_t address)
+{
+	uint64_t at = address - (address - start) % SLOT_SIZE;
+	struct instruction instruction;
+	int pushed = 0;
+
+	cursor_bytes(&code, at - start);
+	for (; at <= address && instruction_decode(code.at, cursor_left(&code), at, &instruction);
+	     at += instruction.length) {
+		bool pushes = instruction.operation == OP_PUSH;
+
+		/* The push of the GOT's second word follows that of the relocation's number. */
+		if (pushes && instruction.memory.form == ADDRESS_IN_BINARY)
+			pushed = 1;
+		pushed += pushes && at < address;
+		cursor_bytes(&code, instruction.length);
+	}
+	return pushed;
+}
+
+int plt_words_pushed(const struct elf_file *file, uint64_t address)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		uint64_t start;
+		struct cursor code = elf_file_section_bytes(file, sections[i], &start);
+
+		if (address - start < cursor_left(&code))
+			return words_pushed_in(code, start, address);
+	}
+	return -1;
+}
+
 void plt_name_stubs(const struct elf_file *file, struct symbol_table *table)
 {
-	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 	struct plt_reading reading = { .functions = table };
 	uint64_t starts[ARRAY_SIZE(sections)], sizes[ARRAY_SIZE(sections)];
 	size_t kept = 0;

@@ -61,15 +61,21 @@ def column(data, rows, keys):
     return values
 
 
-def batch(payload):
+def all_columns(payload):
+    """Yields each table's columns, known or not."""
     stream = io.BytesIO(payload)
-    tables = {}
-    for table, names in TABLES.items():
+    while stream.tell() < len(payload):
         rows, columns = varint(stream), []
         for _ in range(varint(stream)):
             columns.append(column(stream.read(varint(stream)), rows, columns and columns[0]))
-        tables[table] = [dict(zip(names.split(), row)) for row in zip(*columns)]
-    return tables
+        yield columns
+
+
+def batch(payload):
+    return {
+        table: [dict(zip(names.split(), row)) for row in zip(*columns)]
+        for (table, names), columns in zip(TABLES.items(), all_columns(payload))
+    }
 
 
 def checked(data):
