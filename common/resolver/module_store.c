@@ -53,9 +53,32 @@ struct file_key mapping_file_key(const struct mapping_record *record)
 	uint64_t number =
 		strcmp(record->path, "[vdso]") ? record->inode : record->start > UINT32_MAX;
 
-	return (struct file_key){ XXH3_64bits(record->path, path_length(record)),
-				  XXH3_64bits_withSeed(record->build_id, strlen(record->build_id),
-						       number) };
+	return (struct file_key){
+		XXH3_64bits_withSeed(record->path, path_length(record), record->device),
+		XXH3_64bits_withSeed(record->build_id, strlen(record->build_id), number)
+	};
+}
+
+static struct module *find_or_open(struct module_store *store, const struct mapping_record *record,
+				   enum binary_kind kind)
+{
+	struct stored_module *stored = key_table_get(&store->current, mapping_file_key(record));
+	const struct elf_file *file = stored->module ? stored->module->binary->file : NULL;
+	bool is_current = file && elf_file_is_unchanged(file);
+
+	/* Without a build-id, a file that is rewritten in place keeps its key. */
+	if (is_current && (!record->inode || record->time >= stored->valid_from))
+		return stored->module;
+	AUTO_FREE char *path = must_strndup(record->path, path_length(record));
+	AUTO(binary_destroy_at)
+	struct binary *binary = store->source.open(store->source.context, record, kind, path);
+
+	if (is_current && !binary->file)
+		return module_store_add(store, TAKE(binary));
+	if (!is_current && (!stored->module || file || binary->file))
+		stored->module = module_store_add(store, TAKE(binary));
+	stored->valid_from = record->time;
+	return stored->module;
 }
 
 struct module *module_store_get(struct module_store *store, const struct mapping_record *record)
@@ -64,24 +87,13 @@ struct module *module_store_get(struct module_store *store, const struct mapping
 
 	if (!is_vdso && !mapping_is_file(record->path))
 		return store->anonymous;
-	struct stored_module *stored = key_table_get(&store->current, mapping_file_key(record));
-	const struct elf_file *file = stored->module ? stored->module->binary->file : NULL;
+	struct module *module = find_or_open(store, record, is_vdso ? BINARY_VDSO : BINARY_FILE);
 
-	if (!file || !elf_file_is_unchanged(file)) {
-		AUTO_FREE char *path = must_strndup(record->path, path_length(record));
-		AUTO(binary_destroy_at)
-		struct binary *binary = store->source.open(
-			store->source.context, record, is_vdso ? BINARY_VDSO : BINARY_FILE, path);
-
-		if (!stored->module || file || binary->file)
-			stored->module = module_store_add(store, TAKE(binary));
-	}
-	stored->module->in_use = true;
+	module->in_use = true;
 	/* Some JIT compilers write their code to a memfd, to map it twice. */
-	if (stored->module->unread && !*record->build_id &&
-	    text_starts_with(record->path, "/memfd:"))
+	if (module->unread && !*record->build_id && text_starts_with(record->path, "/memfd:"))
 		return store->anonymous;
-	return stored->module;
+	return module;
 }
 
 void module_store_sweep(struct module_store *store)

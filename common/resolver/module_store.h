@@ -29,6 +29,7 @@ struct file_key {
 struct stored_module {
 	struct file_key key;
 	struct module *module;
+	uint64_t valid_from; /* the earliest mapping that is known to be of its file */
 };
 
 struct module_store {

@@ -212,6 +212,7 @@ static void read_file_identity(struct cursor *in, bool is_build_id, struct mappi
 
 		snprintf(mapping->build_id, sizeof(mapping->build_id), "%s", hex);
 	} else if (identity) {
+		mapping->device = word_at(identity, 0);
 		mapping->inode = word_at(identity, 1);
 	}
 }

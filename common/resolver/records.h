@@ -46,6 +46,7 @@ struct mapping_record {
 	uint64_t start;
 	uint64_t size;
 	uint64_t offset;
+	uint64_t device;   /* the minor number above the major, or 0 */
 	uint64_t inode;	   /* or 0 */
 	char build_id[41]; /* hex, or "" */
 	const char *path;  /* as the kernel gave it */

@@ -37,13 +37,15 @@ static bool describe_mappings(struct resolver *resolver, uint32_t pid, uint32_t 
 	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
 		struct mapping_record record = { .pid = pid, .tid = tid };
 		char permissions[5];
+		unsigned major, minor;
 		uint64_t end;
 		int path_at = 0;
 
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-			   &record.start, &end, permissions, &record.offset, &record.inode,
-			   &path_at) != 5)
+		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
+			   &record.start, &end, permissions, &record.offset, &major, &minor,
+			   &record.inode, &path_at) != 7)
 			continue;
+		record.device = (uint64_t)minor << 32 | major;
 		record.size = end - record.start;
 		record.path = line + path_at;
 		record.executable = strchr(permissions, 'x');
