@@ -7,13 +7,16 @@
 #include "common/base/text.h"
 
 enum {
-	LONGEST_LINE = 1 << 16
+	LONGEST_LINE = 1 << 16,
+	TAIL_SIZE = 64,
 };
 
 struct jit_map {
 	struct jit_source source;
 	int fd;
-	byte_buffer line; /* unfinished */
+	uint64_t position;    /* up to which the file has been read */
+	char tail[TAIL_SIZE]; /* what lay just before that */
+	byte_buffer line;     /* unfinished */
 	struct arena names;
 	VECTOR(struct symbol) symbols;
 	struct address_space ranges; /* `file` is an index into `symbols` */
@@ -99,15 +102,36 @@ static int open_if_trusted(const struct jit_source *source)
 	return opened.st_uid == source->owner || !opened.st_uid ? take_fd(&fd) : -1;
 }
 
+static void read_tail(const struct jit_map *map, char tail[TAIL_SIZE])
+{
+	size_t size = MIN(map->position, TAIL_SIZE);
+
+	memset(tail, 0, TAIL_SIZE);
+	file_read_at(map->fd, tail, size, map->position - size);
+}
+
+static void read_new_text(struct jit_map *map)
+{
+	char text[1 << 16];
+
+	/* Compilers that write their map on request write all of it afresh each time. */
+	read_tail(map, text);
+	if (memcmp(text, map->tail, TAIL_SIZE))
+		map->position = map->line.count = 0;
+	for (ssize_t got; (got = pread(map->fd, text, sizeof(text), map->position)) > 0;
+	     map->position += got)
+		jit_map_parse(map, text, got, false);
+	read_tail(map, map->tail);
+}
+
 bool jit_map_update(struct jit_map *map, bool is_last)
 {
 	size_t before = map->symbols.count;
-	char text[1 << 16];
 
 	if (map->fd < 0)
 		map->fd = open_if_trusted(&map->source);
-	for (ssize_t got; map->fd >= 0 && (got = read(map->fd, text, sizeof(text))) > 0;)
-		jit_map_parse(map, text, got, false);
+	if (map->fd >= 0)
+		read_new_text(map);
 	jit_map_parse(map, "", 0, is_last);
 	return map->symbols.count > before;
 }

@@ -29,14 +29,14 @@ struct module *resolver_jit_module(struct resolver *resolver, struct process *pr
 }
 
 /* Some compilers write their map only when asked to, or as they exit. */
-void resolver_add_late_names(struct resolver *resolver, bool is_last)
+void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweeping)
 {
 	vector_each(each, &resolver->modules.files) {
 		struct module *module = *each;
 
 		if (!module->jit || !module->nameless.count)
 			continue;
-		if (jit_map_update(module->jit, is_last))
+		if (jit_map_update(module->jit, is_last || (sweeping && !module->in_use)))
 			module_forget_points(module);
 		vector_each(address, &module->nameless) {
 			struct symbol symbol = jit_map_find(module->jit, address->key);

@@ -79,13 +79,13 @@ static void describe_recording(const struct resolver *resolver, struct batch *ba
 			vector_push(&batch->properties, *property);
 }
 
-/* Keeps memory flat over a long run. */
-static void forget_the_past(struct resolver *resolver)
+/* Keeps memory flat over a long run. Tells whether modules were marked, and are to be swept. */
+static bool forget_the_past(struct resolver *resolver)
 {
 	if (resolver->time > KEEP_EXITED_FOR)
 		tasks_forget_exited(&resolver->tasks, resolver->time - KEEP_EXITED_FOR);
 	if (resolver->time < resolver->last_sweep + SWEEP_EVERY)
-		return;
+		return false;
 	resolver->last_sweep = resolver->time;
 	const struct process *last = NULL;
 
@@ -99,21 +99,23 @@ static void forget_the_past(struct resolver *resolver)
 			if (mapping->module)
 				mapping->module->in_use = true;
 	}
-	module_store_sweep(&resolver->modules);
+	return true;
 }
 
 static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 {
 	struct batch *batch = &resolver->builder.batch;
+	bool sweeping = forget_the_past(resolver);
 
-	resolver_add_late_names(resolver, is_last);
+	resolver_add_late_names(resolver, is_last, sweeping);
 	describe_recording(resolver, batch, is_last || resolver->builder.serial == 1);
 	resolver->samples_before += batch->sample_count;
 	struct error *error =
 		resolver->setup.sink.take(resolver->setup.sink.context, batch, is_last);
 
 	batch_builder_reset(&resolver->builder);
-	forget_the_past(resolver);
+	if (sweeping)
+		module_store_sweep(&resolver->modules);
 	return error;
 }
 

@@ -51,7 +51,8 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 			 const struct raw_sample *raw, struct site *site);
 struct module *resolver_jit_module(struct resolver *resolver, struct process *process,
 				   const struct mapping *mapping);
-void resolver_add_late_names(struct resolver *resolver, bool is_last);
+/* With `sweeping`, it is the last chance for the modules that are not in use. */
+void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweeping);
 /* These give false for a malformed record. */
 bool resolver_take_side_band(struct resolver *resolver, const void *record);
 bool resolver_take_sample(struct resolver *resolver, const void *record);

@@ -65,6 +65,8 @@ static struct error *take_batch(void *context, struct batch *batch,
 	assert_int_equal(batch->totals.at->samples_before, script->samples.count);
 	script->totals = *batch->totals.at;
 	script->batches++;
+	vector_each(function, &batch->functions)
+		script->late_names += function->late_size > 0;
 	for (size_t i = 0; i < batch->sample_count; i++)
 		keep_sample(script, batch, i);
 	return NULL;
@@ -78,7 +80,7 @@ static void start_resolver(struct script *script)
 		.events = &script->events,
 		.streams = &script->streams,
 		.properties = &script->properties,
-		.binaries = { script, open_binary, read_kernel },
+		.binaries = { script, open_binary, read_kernel, script->find_jit_map },
 		.sink = { script, take_batch },
 	});
 }

@@ -61,12 +61,15 @@ struct script {
 	event_vector events;
 	stream_vector streams;
 	property_vector properties;
-	struct resolver *resolver; /* made for the first record */
+	struct jit_source (*find_jit_map)(void *script, uint32_t pid,
+					  uint64_t mapped_at); /* or NULL */
+	struct resolver *resolver;			       /* made for the first record */
 
 	struct arena strings;
 	VECTOR(struct resolved_sample) samples;
 	struct batch_totals totals; /* of the last batch */
 	size_t batches;
+	size_t late_names;
 	size_t files_opened;
 };
 
