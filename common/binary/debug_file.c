@@ -20,6 +20,8 @@ static bool has_checksum(const struct elf_file *file, GElf_Word wanted)
 	unsigned char block[1 << 16];
 	uLong checksum = 0;
 
+	if (size > LARGEST_HASHED_FILE)
+		return false;
 	for (uint64_t at = 0; at < size; at += sizeof(block)) {
 		size_t length = MIN(sizeof(block), size - at);
 

@@ -8,8 +8,7 @@
 #include "common/base/text.h"
 
 enum {
-	LARGEST_HASHED_FILE = 1 << 30,
-	LONGEST_BUILD_ID = 64,
+	LONGEST_BUILD_ID = 64
 };
 
 static void read_headers(struct elf_file *file, const GElf_Ehdr *header)

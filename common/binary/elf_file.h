@@ -13,6 +13,11 @@
 /* Stands before the hash of the contents that identifies a file with no build-id. */
 #define CONTENT_ID_PREFIX "xxh128-"
 
+/* A larger file needs a build-id to be recognised. */
+enum {
+	LARGEST_HASHED_FILE = 1 << 30
+};
+
 enum elf_access {
 	ELF_COPIED, /* safe from a file that is truncated while it is open */
 	ELF_MAPPED, /* quicker for large debug files */

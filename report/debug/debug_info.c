@@ -68,7 +68,7 @@ struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
 		debug_info_destroy(info);
 		return NULL;
 	}
-	units_list(info);
+	units_list(info, file);
 	return info;
 }
 

@@ -117,7 +117,7 @@ bool tag_is_aggregate(int tag);
 void die_ranges(Dwarf_Die *die, range_vector *ranges);
 
 /* unit_index.c */
-void units_list(struct debug_info *info);
+void units_list(struct debug_info *info, const struct elf_file *file);
 /* The file that an attribute such as DW_AT_decl_file names, or NULL. */
 const char *units_file_named(struct debug_info *info, Dwarf_Die *die, unsigned attribute);
 /* NULL if no unit has code there. */

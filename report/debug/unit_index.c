@@ -1,6 +1,7 @@
 /* Walks each unit once, when first needed, and notes where things are by address and by name. */
 #include <xxhash.h>
 
+#include "common/base/text.h"
 #include "report/debug/dwarf_state.h"
 
 static void add_ranges(struct located_dies *dies, Dwarf_Die *ranged, Dwarf_Die *die)
@@ -12,17 +13,50 @@ static void add_ranges(struct located_dies *dies, Dwarf_Die *ranged, Dwarf_Die *
 		vector_push(dies, { range->start, range->end, *die });
 }
 
-void units_list(struct debug_info *info)
+/* Frees `path`. */
+static bool is_special_file(char *path)
+{
+	struct stat status;
+	bool special = !stat(path, &status) && !S_ISREG(status.st_mode);
+
+	free(path);
+	return special;
+}
+
+/* libdw opens whatever it finds in these places, and would wait for ever at a FIFO. */
+static bool split_file_is_safe(Dwarf_Die *skeleton, const char *beside)
+{
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute)
+					 ?: dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+	const char *built_in =
+		dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute)) ?: "";
+
+	if (!name || *name == '/')
+		return name && !is_special_file(must_strdup(name));
+	AUTO_FREE char *real = realpath(beside, NULL) ?: must_strdup(beside);
+	AUTO_FREE char *folder = must_strndup(real, text_base_name(real) - real);
+
+	return !is_special_file(must_format("%s%s", folder, name)) &&
+	       !is_special_file(
+		       must_format("%s%s/%s", *built_in == '/' ? "" : folder, built_in, name));
+}
+
+void units_list(struct debug_info *info, const struct elf_file *file)
 {
 	Dwarf_Die root, split;
 	uint8_t kind;
 
 	for (Dwarf_CU *unit = NULL;
-	     !dwarf_get_units(info->dwarf, unit, &unit, NULL, &kind, &root, &split);) {
-		Dwarf_Die *full = kind == DW_UT_skeleton && split.addr ? &split : &root;
-
+	     !dwarf_get_units(info->dwarf, unit, &unit, NULL, &kind, &root, NULL);) {
 		if (!root.addr)
 			continue;
+		bool is_split = kind == DW_UT_skeleton && split_file_is_safe(&root, file->path) &&
+				!dwarf_cu_info(unit, NULL, NULL, NULL, &split, NULL, NULL, NULL) &&
+				split.addr;
+		Dwarf_Die *full = is_split ? &split : &root;
+
 		*key_table_get(&info->units, full->cu) =
 			(struct unit){ .key = full->cu, .root = *full, .lines = root };
 		add_ranges(&info->unit_ranges, &root, full);
