@@ -81,6 +81,12 @@ void code_expect_lines(struct code_index *code)
 	read_ahead(code, wanted, false);
 }
 
+bool code_is_available(struct code_index *code, uint32_t binary)
+{
+	return is_packed(code, binary) || code_has_file(code, binary) ||
+	       binary_set_debug_file(&code->binaries, binary);
+}
+
 bool code_has_file(struct code_index *code, uint32_t binary)
 {
 	if (is_packed(code, binary))
@@ -95,20 +101,20 @@ bool code_has_debug_info(struct code_index *code, uint32_t binary)
 	return binary_set_debug_info(&code->binaries, binary);
 }
 
-struct found_function code_find_function(struct code_index *code, uint32_t id, uint64_t address,
+struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
 					 bool unread)
 {
-	if (is_packed(code, id))
-		return packed_code_function(code->packed, id, address, unread);
-	struct binary *binary = binary_set_get(&code->binaries, id);
+	if (is_packed(code, binary))
+		return packed_code_function(code->packed, binary, address, unread);
+	struct binary *opened = binary_set_get(&code->binaries, binary);
 
 	/* Without a debug file, the binary has no more names than it had for the recorder. */
-	if (unread ? !binary->file || !elf_file_code_address(binary->file, address, 1, &address)
-		   : !binary_set_debug_file(&code->binaries, id))
+	if (unread ? !opened->file || !elf_file_code_address(opened->file, address, 1, &address)
+		   : !binary_set_debug_file(&code->binaries, binary))
 		return (struct found_function){ 0 };
 	if (unread)
-		binary_set_debug_file(&code->binaries, id);
-	const struct symbol *symbol = binary_function_at(binary, address);
+		binary_set_debug_file(&code->binaries, binary);
+	const struct symbol *symbol = binary_function_at(opened, address);
 
 	return symbol ? (struct found_function){ symbol->name, symbol->start, address }
 		      : (struct found_function){ 0 };

@@ -49,6 +49,8 @@ void code_expect_only_sampled_types(struct code_index *code);
 /* Reads the debug info of all that the profile's cells and stacks touch, on all cores. */
 void code_expect_lines(struct code_index *code);
 
+/* Whether there is anything to answer from, be it only a debug file's symbols. */
+bool code_is_available(struct code_index *code, uint32_t binary);
 bool code_has_file(struct code_index *code, uint32_t binary);
 bool code_has_debug_info(struct code_index *code, uint32_t binary);
 /* For what the recorder couldn't name. If `unread`, `address` is an offset in the file. */

@@ -345,7 +345,7 @@ struct error *pack_write_code(struct profile *profile, struct code_index *code,
 	for (size_t i = 0; i < p.needs.count && !error; i++) {
 		p.binary = p.needs.at[i].key.binary;
 		/* What is missing here may still be found where the pack is read. */
-		if (!code_has_file(code, p.binary) && !code_has_debug_info(code, p.binary))
+		if (!code_is_available(code, p.binary))
 			continue;
 		binary_row(&p, p.binary);
 		meet_need(&p, p.needs.at[i].key);
