@@ -142,10 +142,17 @@ struct elf_file *debuginfod_fetch(struct debuginfod *servers, enum wanted_file w
 	if (!servers || !*build_id || build_id[strspn(build_id, "0123456789abcdef")])
 		return NULL;
 	pthread_mutex_lock(&servers->lock);
-	AUTO(elf_file_destroy_at)
-	struct elf_file *file = elf_file_from_fd(
-		servers->gave_up ? -1 : fetch(servers, wanted, build_id, name), name, ELF_MAPPED);
+	int fd = servers->gave_up ? -1 : fetch(servers, wanted, build_id, name);
+	AUTO(elf_file_destroy_at) struct elf_file *file = elf_file_from_fd(fd, name, ELF_MAPPED);
 
 	pthread_mutex_unlock(&servers->lock);
-	return file && elf_file_has_identity(file, build_id) ? TAKE(file) : NULL;
+	if (file && elf_file_has_identity(file, build_id))
+		return TAKE(file);
+	if (fd >= 0) {
+		AUTO_FREE char *why =
+			must_format("what debuginfod sent is not the recorded build of %s", name);
+
+		tell_user("prep", why);
+	}
+	return NULL;
 }
