@@ -186,7 +186,7 @@ the vDSO and PLT stubs are followed, and kernel frames are joined to user frames
 Code that has no table, as from a JIT compiler, is followed by frame pointer.
 
 A stack that outgrows the window, is deeper than 1,500 frames, or can't be
-followed is marked as *cut*. The summary counts those, and *prep* shows *[cut]* at
+followed, as from a handler on a *sigaltstack*, is marked as *cut*. The summary counts those, and *prep* shows *[cut]* at
 their root. A larger window helps the first kind. Unwinding is for x86-64
 processes only.
 
@@ -196,7 +196,8 @@ Each binary is opened when it is mapped, through the process's own view of the
 file system, and is used only if its build-id or inode is the mapped one. So
 names stay right when a binary is deleted, rebuilt or replaced, runs from a
 memfd, or is in another mount namespace. A library that is overwritten in place
-gives no more names.
+gives no more names. A file with no build-id is known by a hash of its contents, up
+to 1 GiB; if it is rewritten within 10 ms of being mapped, its new names may be used.
 
 Names come from the symbol table, a separate debug file, or MiniDebugInfo. PLT
 stubs are called _name_*@plt*. Functions with no name are told apart by their
@@ -204,7 +205,8 @@ stubs are called _name_*@plt*. Functions with no name are told apart by their
 
 Anonymous code belongs to *[jit:*_pid_*]*, and is named from the process's
 */tmp/perf-*_pid_*.map*: lines of a start and a size in hexadecimal, and a name.
-The names go into the recording, even those written as the process exits. A map
+The names go into the recording, even those written as the process exits, or in a
+map that is rewritten from the start. A map
 is ignored if it is older than the process, or belongs to a user other than the
 process's or root.
 

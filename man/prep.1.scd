@@ -12,8 +12,8 @@ prep - report where recorded samples went
 
 # DESCRIPTION
 
-*prep* reads what *prec*(1) recorded, and shows it by CPU, process and function,
-by struct member, or by instruction. Every event has a column, and shares weigh
+*prep* reads what *prec*(1) or *perf record* recorded, and shows it by CPU, process and
+function, by struct member, or by instruction. Every event has a column, and shares weigh
 samples by their period. Ties are broken by the other events and then by name,
 so the output is the same on every run.
 
@@ -27,8 +27,9 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 # INPUT AND OUTPUT
 
 *-i*, *--input* _file_
-	The same as naming _file_. The default is *prec.data*, and *-* is
-	standard input.
+	The same as naming _file_. The default is *prec.data*, or else
+	*perf.data*; *-* is standard input. Several files are merged: events by
+	name, and binaries by build-id.
 
 *--symfs* _dir_
 	Look for binaries and debug files under _dir_ first. Debug files are
@@ -46,14 +47,19 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	Write a copy of the recording from which every view prints the same on a
 	machine that has none of the binaries. It holds the sampled functions'
 	disassembly *and source lines*, and the types that they access, but no
-	ELF or DWARF. An existing _file_ becomes _file_*.old*.
+	ELF or DWARF. An existing _file_ becomes _file_*.old*. A copy of a
+	recording that has lost samples or its end also exits 3.
+
+*--convert* _file_
+	Write a *perf.data* in *prec*'s format, which is smaller and faster to
+	read, and keeps the names of functions.
 
 *--tui*, *--stdio*
 	Browse the report, or print it. Browsing is the default if standard input
 	and output are terminals, *CI* is unset, and no option asks for text.
 
-*--format* *text*|*json*|*folded*
-	See *JSON* and *STACKS*.
+*--format* *text*|*json*|*csv*|*markdown*|*folded*|*script*|*pprof*
+	See *JSON*, *EXPORTS* and *STACKS*.
 
 *-o*, *--output* _file_
 	Write the report there. A recording is never overwritten.
@@ -114,6 +120,12 @@ The keys are:
 	to several members gives *.{a+b}*, and one that may be to any of a
 	union's gives *.{a|b}*. With no type, the reason stands in parentheses.
 
+*mem*
+	Where a PEBS or IBS sample found its data, such as *L2 hit*; else *N/A*.
+
+*host*
+	The machine that the sample was recorded on.
+
 *time*
 	The start of the slice, in seconds. These rows come in order of time.
 
@@ -126,7 +138,7 @@ A stack that is not whole has *[cut]* at its root.
 *--children*
 	A row counts every sample that has it anywhere in its stack, once however
 	deep the recursion, and rows go by that. Its own cost is in the columns
-	marked *self*. *--dsos* and *--symbols* then match any frame.
+	marked *Self*. *--dsos* and *--symbols* then match any frame.
 
 *-g*, *--call-graph*[*=callers*|*callees*][*,*_percent_]
 	Under each row of the last level, show who called it (*<-*) and what it
@@ -214,6 +226,11 @@ its type was asked for. The reasons for having no type are:
 
 *-n*, *--show-nr-samples*
 	Show the number of samples too.
+
+*--weight*
+	Weigh each sample by its latency in cycles, not by its period; one that
+	has none counts as 1. With or without this, members and instructions
+	show their average latency if the recording has any (PEBS and IBS).
 
 # FILTERS
 
@@ -318,6 +335,39 @@ In the browser, *z* switches that, and *[z]* in the header shows it. *f* freezes
 the display, and drops the samples that come meanwhile. A digit changes the event
 and starts afresh. The cursor stays on its row.
 
+# READING PERF.DATA
+
+The format is told from the content. *prep* reads the file, pipe and *--threads*
+forms, compressed or not, from any little-endian machine. It skips branch stacks
+and AUX data. From a file that was cut, or whose perf was killed, it reports every
+whole sample and exits 3.
+
+A *perf.data* holds no function names, so they come from this machine's files, and
+only from those that match. A binary must have the recorded build-id; it is sought
+under *--symfs*, at its path, and in perf's *~/.debug*. Pipes and killed recordings
+have no build-ids unless made with *--buildid-mmap*: then the file must be the same
+inode, unchanged since. The kernel must have the recorded build-id, and modules and
+JIT maps are named only until the next boot.
+
+*cpu-clock* samples get struct members as *prec*'s do, but with more of them
+*ambiguous*, since perf records no flags register.
+
+# EXPORTS
+
+*--format csv*, *--format markdown*
+	A table, or the data types with a row for each member. CSV follows RFC
+	4180 and is always flat; a name that a spreadsheet would take for a formula
+	gets *'* before it. In Markdown, punctuation in names is escaped.
+
+*--format pprof*
+	A gzipped profile for *pprof*, Pyroscope or Parca, with mappings,
+	build-ids, lines and inlined calls. Each event is a sample type. With
+	*--data-type*, samples have the labels *type* and *member*.
+
+*--format script*
+	A record for each sample, in the default layout of *perf script*, for the
+	Firefox Profiler, speedscope and the FlameGraph scripts.
+
 # JSON
 
 *--format json* prints one object. Fields may be added, but none is renamed or
@@ -333,6 +383,8 @@ order of *events*. Addresses are hexadecimal strings.
 
 *source* is *timer*, *pebs*, *ibs*, *hardware*, *software*, *tracepoint* or
 *breakpoint*. *--header* adds *header*, with an object of strings for each file.
+If the samples have latencies, data types, annotations and tables by *mem* add the
+array *weight*, with their sums.
 
 ## Tables
 

@@ -128,7 +128,7 @@ bool catalog_is_inlined(const struct catalog *catalog, uint32_t function);
 int catalog_compare_functions(struct catalog *catalog, uint32_t a, uint32_t b);
 /* These are printable. */
 const char *catalog_binary_name(struct catalog *catalog, uint32_t binary);
-const char *catalog_function_name(struct catalog *catalog, uint32_t function);
+const char *catalog_function_name(struct catalog *catalog, uint32_t id);
 
 static inline const struct catalog_thread *catalog_thread_of(const struct catalog *catalog,
 							     uint32_t task)

@@ -34,5 +34,7 @@ def run(bench: Bench) -> None:
     print_row("Samples", f"{samples:,}", f"{perf_samples:,}", "")
     print_race("Nested report", bench.race(ours, theirs))
     print_comparison("Its peak memory", bench.peak_mib(ours), bench.peak_mib(theirs), "MiB")
+    print_race("Nested report of the perf.data",
+               bench.race([bench.prep, "-i", "nested.perf", *NESTED], theirs))
     print_comparison("File size, a sample", bench.size("nested.data") / samples,
                      bench.size("nested.perf") / perf_samples, "bytes")

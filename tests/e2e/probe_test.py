@@ -15,6 +15,10 @@ def tail(stack, first="main"):
 
 
 class ProbeTest(RecordingTest):
+    def setUp(self):
+        super().setUp()
+        self.skip_without_breakpoints()
+
     def build(self, source, *flags, **options):
         return self.compile(source, *AS_WRITTEN, *flags, **options)
 

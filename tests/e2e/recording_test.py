@@ -18,6 +18,10 @@ def read_family(line):
 
 
 class RecordingTest(ToolTest):
+    def skip_without_breakpoints(self):
+        if "mem:ADDR" not in self.prec("--list").stdout:
+            self.skipTest("needs hardware breakpoints")
+
     def family(self, *flags, **options):
         return self.compile("recording/family.c", *flags, **options)
 

@@ -26,10 +26,6 @@ class ExactCounts(RecordingTest):
         symbols = self.run_tool("nm", program).stdout
         return int(re.search(rf"(?m)^(\w+) . {symbol}$", symbols)[1], 16)
 
-    def skip_without_breakpoints(self):
-        if "mem:ADDR" not in self.prec("--list").stdout:
-            self.skipTest("needs hardware breakpoints")
-
     def test_page_faults_by_function_and_by_member(self):
         for flags in ["-O2"], ["-O0", "-no-pie"]:
             with self.subTest(flags):
