@@ -11,6 +11,7 @@ void hist_free(struct hist *hist)
 	arena_free(&hist->labels);
 	vector_free(&hist->costs);
 	vector_free(&hist->order);
+	vector_free(&hist->ranked);
 }
 
 const struct cost *hist_wholes(const struct hist *hist, uint32_t row)
@@ -36,13 +37,15 @@ static uint32_t shown_under(const struct hist *hist, uint32_t row)
 
 static int compare_labels(const struct hist *hist, uint32_t a, uint32_t b, bool only_own_order)
 {
-	size_t end = hist->rows.at[a].level;
-	int order = 0;
+	if (a == b)
+		return 0;
+	const struct row *first = &hist->rows.at[a], *second = &hist->rows.at[b];
+	/* Only in a flat table do the parents differ. */
+	int order = compare_labels(hist, first->key.parent, second->key.parent, only_own_order);
 
-	for (size_t i = hist->request.flat ? 0 : end - 1; !order && i < end; i++)
-		if (!only_own_order || hist->request.keys->at[i]->in_own_order)
-			order = label_compare(hist_label(hist, a, i), hist_label(hist, b, i));
-	return order;
+	if (order || (only_own_order && !hist->request.keys->at[first->level - 1]->in_own_order))
+		return order;
+	return label_compare(&first->label, &second->label);
 }
 
 static int compare_in_event_order(const struct hist *hist, const struct cost *a,
@@ -66,38 +69,92 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 struct place {
 	uint64_t period;
-	uint32_t group; /* rows that a key such as time doesn't set apart */
-	uint32_t rank;
 	uint32_t row;
 };
 
-static int compare_places(const void *left, const void *right)
+/* Stable, and the greatest first. `spare` has room for as many. */
+static void sort_by_period(struct place *places, struct place *spare, size_t count)
 {
-	const struct place *a = left, *b = right;
+	uint64_t differing = 0;
 
-	return COMPARE(a->group, b->group) ?: COMPARE(b->period, a->period) ?: COMPARE(a->rank, b->rank);
+	for (size_t i = 1; i < count; i++)
+		differing |= places[i].period ^ places[0].period;
+	for (unsigned shift = 0; shift < 64; shift += 8) {
+		if (!(uint8_t)(differing >> shift))
+			continue;
+		uint32_t starts[UINT8_MAX + 2] = { 0 };
+
+		for (size_t i = 0; i < count; i++)
+			starts[1 + (uint8_t)(~places[i].period >> shift)]++;
+		for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+			starts[digit] += starts[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			spare[starts[(uint8_t)(~places[i].period >> shift)]++] = places[i];
+		memcpy(places, spare, count * sizeof(*places));
+	}
+}
+
+static uint64_t period_of(const struct hist *hist, uint32_t row, size_t event)
+{
+	return hist_costs(hist, row)[event].period;
+}
+
+/* Rows that tie keep their order. */
+static void sort_by_event(const struct hist *hist, uint32_t *rows, size_t count, size_t event)
+{
+	if (count < 2)
+		return;
+	AUTO_FREE struct place *places = must_calloc(2 * count, sizeof(*places));
+
+	for (size_t i = 0; i < count; i++)
+		places[i] = (struct place){ period_of(hist, rows[i], event), rows[i] };
+	sort_by_period(places, places + count, count);
+	for (size_t i = 0; i < count; i++)
+		rows[i] = places[i].row;
+}
+
+static bool has_own_order(const struct hist *hist)
+{
+	vector_each(key, hist->request.keys)
+		if ((*key)->in_own_order)
+			return true;
+	return false;
 }
 
 /* Ranks hold all the breaking of ties, so this needs to look at no names. */
 void hist_reorder(struct hist *hist)
 {
-	AUTO_VECTOR VECTOR(struct place) places = { 0 };
+	bool has_groups = has_own_order(hist);
 
-	for (uint32_t parent = 0; parent < hist->rows.count; parent++) {
-		places.count = 0;
-		hist_each_child(row, hist, parent) {
-			uint32_t group =
-				places.count ? vector_last(&places).group +
-						       !!compare_labels(hist, row[-1], *row, true)
-					     : 0;
+	if (hist->ranked.count)
+		memcpy(hist->order.at, hist->ranked.at, hist->ranked.count * sizeof(uint32_t));
+	vector_each(parent, &hist->rows) {
+		/* A group is the rows that a key such as time doesn't set apart. */
+		for (size_t first = 0, end; first < parent->child_count; first = end) {
+			uint32_t *rows = hist->order.at + parent->first_child;
 
-			vector_push(&places,
-				    { hist_costs(hist, *row)[hist->report->sort_event].period,
-				      group, hist->rows.at[*row].rank, *row });
+			for (end = has_groups ? first + 1 : parent->child_count;
+			     end < parent->child_count &&
+			     !compare_labels(hist, rows[first], rows[end], true);)
+				end++;
+			sort_by_event(hist, rows + first, end - first, hist->report->sort_event);
 		}
-		vector_sort(&places, compare_places);
-		for (size_t i = 0; i < places.count; i++)
-			hist->order.at[hist->rows.at[parent].first_child + i] = places.at[i].row;
+	}
+}
+
+/* Comparing whole rows is slow, so it is left for those that the first event can't tell apart. */
+static void rank_rows(struct hist *hist, uint32_t *rows, size_t count)
+{
+	bool by_period = !has_own_order(hist);
+
+	if (by_period)
+		sort_by_event(hist, rows, count, 0);
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = by_period ? first + 1 : count;
+		     end < count &&
+		     period_of(hist, rows[end], 0) == period_of(hist, rows[first], 0);)
+			end++;
+		qsort_r(rows + first, end - first, sizeof(*rows), compare_rows, hist);
 	}
 }
 
@@ -136,10 +193,9 @@ static void order_rows(struct hist *hist)
 	}
 	vector_each(row, &hist->rows)
 		if (row->child_count > 1)
-			qsort_r(hist->order.at + row->first_child, row->child_count,
-				sizeof(uint32_t), compare_rows, hist);
-	for (size_t i = 0; i < hist->order.count; i++)
-		hist->rows.at[hist->order.at[i]].rank = i;
+			rank_rows(hist, hist->order.at + row->first_child, row->child_count);
+	vector_each(row, &hist->order)
+		vector_push(&hist->ranked, *row);
 	if (hist->report->sort_event)
 		hist_reorder(hist);
 }

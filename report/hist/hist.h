@@ -29,7 +29,6 @@ struct row {
 	} key;
 	uint32_t level;	      /* the sort key's place, from 1; the root has 0 */
 	uint32_t counted_for; /* the last stack that it counted, so that recursion counts once */
-	uint32_t rank;	      /* among its siblings, whatever the sort event */
 	struct label label;
 	/* The rows to show below it, in `order`. In a flat table the root has all the last level's.
 	 */
@@ -50,6 +49,7 @@ struct hist {
 	KEY_TABLE(struct row) rows; /* the first is the root */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
 	u32_vector order;
+	u32_vector ranked; /* as `order` is for the first event */
 	KEY_TABLE(struct row_stacks) stacks;
 };
 

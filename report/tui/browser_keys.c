@@ -12,6 +12,7 @@ enum {
 
 ACTION(move_by_line)
 {
+	screen->cursor_is_idle = false;
 	screen->cursor += key == INPUT_DOWN || key == 'j' ? 1 : -(screen->cursor > 0);
 }
 
@@ -19,6 +20,7 @@ ACTION(move_by_page)
 {
 	size_t page = browser_page_size(screen);
 
+	screen->cursor_is_idle = false;
 	screen->cursor = key == INPUT_PAGE_UP ? screen->cursor - MIN(page, screen->cursor)
 					      : screen->cursor + page;
 	screen->top =
@@ -27,6 +29,7 @@ ACTION(move_by_page)
 
 ACTION(move_to_end)
 {
+	screen->cursor_is_idle = false;
 	screen->cursor = key == INPUT_HOME ? 0 : screen->line_count;
 }
 
@@ -46,9 +49,10 @@ ACTION(choose_event)
 		return;
 	}
 	report->sort_event = key - '0';
-	for (struct screen *each = screen; each; each = each->below)
-		if (each != screen || !each->kind->reorder || browser->live)
-			screen_invalidate(each);
+	for (struct screen *each = screen->below; each; each = each->below)
+		screen_invalidate(each);
+	if (!screen->kind->reorder || browser->live)
+		screen_invalidate(screen);
 	if (browser->live && !live_has_ended(browser->live)) {
 		browser->frozen = false;
 		live_start_afresh(browser->live);
@@ -168,8 +172,9 @@ static void type_into_prompt(struct browser *browser, int key)
 void browser_take_key(struct browser *browser, int key)
 {
 	if (key == INPUT_RESIZE) {
-		if (browser->top->kind == &table_screen)
-			screen_invalidate(browser->top);
+		for (struct screen *each = browser->top; each; each = each->below)
+			if (each->kind == &table_screen)
+				screen_invalidate(each);
 		return;
 	}
 	free(TAKE(browser->message));

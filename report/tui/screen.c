@@ -36,12 +36,20 @@ void browser_pop(struct browser *browser)
 	free(screen);
 }
 
+void screen_keep_cursor_on(struct screen *screen, size_t line)
+{
+	size_t above = screen->cursor - MIN(screen->top, screen->cursor);
+
+	/* A page that shows the first line goes on showing it. */
+	screen->top = screen->top ? line - MIN(line, above) : 0;
+	screen->cursor = line;
+}
+
 bool screen_find_line(struct screen *screen, uint64_t identity)
 {
 	for (size_t i = 0; identity && i < screen->line_count; i++) {
 		if (screen->kind->identity(screen, i) == identity) {
-			screen->top = i - MIN(i, screen->cursor - MIN(screen->top, screen->cursor));
-			screen->cursor = i;
+			screen_keep_cursor_on(screen, i);
 			return true;
 		}
 	}
@@ -80,6 +88,8 @@ void browser_build(struct browser *browser)
 		screen->kind->build(browser, screen);
 		screen->is_built = true;
 		screen_find_line(screen, screen->cursor_identity);
+		if (screen->cursor_is_idle && screen->cursor >= browser_page_size(screen))
+			screen->cursor = 0;
 	}
 	screen->cursor = MIN(screen->cursor, MAX(screen->line_count, 1) - 1);
 }

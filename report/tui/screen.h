@@ -51,6 +51,7 @@ struct screen {
 	size_t top;
 	size_t left;
 	uint64_t cursor_identity; /* while it is not built */
+	bool cursor_is_idle;	  /* nobody chose its row, so the page needn't follow it */
 	struct filter filter;	  /* the report's, while this screen is on top */
 	char *zoom;		  /* what it is narrowed to, or NULL */
 };
@@ -85,6 +86,8 @@ void browser_build(struct browser *browser);
 /* Notes the cursor's line and frees the model, which the next draw builds again. */
 void screen_invalidate(struct screen *screen);
 void browser_invalidate_all(struct browser *browser);
+/* For when the cursor's line has moved: the page moves with it. */
+void screen_keep_cursor_on(struct screen *screen, size_t line);
 /* False if it has no such line. */
 bool screen_find_line(struct screen *screen, uint64_t identity);
 void screen_centre_on(struct screen *screen, size_t line);

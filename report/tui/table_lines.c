@@ -64,44 +64,56 @@ static void add_trees(struct table_lines *lines, const struct hist *hist, struct
 	}
 }
 
-static uint64_t row_identity(const struct hist *hist, uint32_t row, uint64_t outer)
+static uint64_t row_identity(const struct hist *hist, uint32_t id)
 {
-	for (size_t i = hist->request.flat ? 0 : hist->rows.at[row].level - 1;
-	     i < hist->rows.at[row].level; i++) {
-		const struct label *label = hist_label(hist, row, i);
+	if (!id)
+		return 0;
+	const struct label *label = &hist->rows.at[id].label;
+	uint64_t outer = row_identity(hist, hist->rows.at[id].key.parent);
+	uint64_t own = identity_of(hash_mix(hash_mix(outer, label->number), label->place),
+				   label->scope ?: "");
 
-		/* A process keeps its row when it changes its name. */
-		outer = identity_of(hash_mix(hash_mix(outer, label->number), label->place),
-				    label->scope ?: "");
-		outer = label->name ? outer : identity_of(outer, label->text);
+	/* A process keeps its row when it changes its name. */
+	return label->name ? own : identity_of(own, label->text);
+}
+
+uint64_t table_line_identity(const struct table_line *line, const struct hist *hist)
+{
+	return line->identity ?: row_identity(hist, line->row);
+}
+
+/* A flag for each row. Going through them as they are stored, parents first, spares the cache. */
+static bool *find_matches(const struct hist *hist, const char *search)
+{
+	bool *matches = must_calloc(hist->rows.count, sizeof(*matches));
+
+	for (size_t id = 1; id < hist->rows.count; id++) {
+		const struct row *row = &hist->rows.at[id];
+
+		matches[id] = matches[row->key.parent] ||
+			      (row->label.text && strcasestr(row->label.text, search));
 	}
-	return outer;
+	return matches;
 }
 
-static bool row_matches(const struct table_lines *lines, const struct hist *hist, uint32_t row)
-{
-	for (size_t i = hist->request.flat ? 0 : hist->rows.at[row].level - 1;
-	     i < hist->rows.at[row].level; i++)
-		if (strcasestr(hist_label(hist, row, i)->text, lines->search))
-			return true;
-	return false;
-}
-
-/* With `searching`, a row shows only if it, or one below it, matches. */
+/* With `matches`, a row shows only if it, or one below it, matches. */
 static void add_rows(struct table_lines *lines, const struct hist *hist, uint32_t parent,
-		     uint64_t outer, bool searching)
+		     const bool *matches)
 {
+	bool is_last =
+		hist->request.flat || hist->rows.at[parent].level + 1 == hist->request.keys->count;
+
 	hist_each_child(row, hist, parent) {
-		bool is_last = hist->rows.at[*row].level == hist->request.keys->count;
-		bool looks_below = searching && !row_matches(lines, hist, *row);
+		bool looks_below = matches && !matches[*row];
 
 		if (looks_below && is_last)
 			continue;
-		struct table_line line = { .identity = row_identity(hist, *row, outer),
-					   .row = *row,
+		struct table_line line = { .row = *row,
 					   .can_unfold = !is_last || lines->has_stacks };
 		size_t before = lines->lines.count;
 
+		if (line.can_unfold && (lines->folds.count || lines->unfold_all))
+			line.identity = row_identity(hist, *row);
 		line.is_unfolded =
 			line.can_unfold &&
 			(looks_below || is_unfolded(lines, line.identity, lines->unfold_all));
@@ -109,7 +121,7 @@ static void add_rows(struct table_lines *lines, const struct hist *hist, uint32_
 		if (line.is_unfolded && is_last)
 			add_trees(lines, hist, line);
 		else if (line.is_unfolded)
-			add_rows(lines, hist, *row, line.identity, looks_below);
+			add_rows(lines, hist, *row, matches);
 		if (looks_below && lines->lines.count == before + 1)
 			lines->lines.count = before;
 	}
@@ -117,7 +129,9 @@ static void add_rows(struct table_lines *lines, const struct hist *hist, uint32_
 
 void table_lines_list(struct table_lines *lines, const struct hist *hist)
 {
+	AUTO_FREE bool *matches = lines->search ? find_matches(hist, lines->search) : NULL;
+
 	lines->lines.count = 0;
 	arena_free(&lines->trees);
-	add_rows(lines, hist, 0, 0, lines->search);
+	add_rows(lines, hist, 0, matches);
 }

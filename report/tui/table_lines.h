@@ -5,7 +5,10 @@
 #include "report/hist/hist.h"
 
 struct table_line {
-	uint64_t identity; /* made from names, so that it outlasts the hist */
+	uint64_t identity;
+	/* 0 if it was not needed yet; see table_line_identity() */ /* made from names, so
+								       that it outlasts the
+								       hist */
 	uint32_t row;
 	uint8_t tree; /* enum tree_kind, for a call */
 	bool can_unfold;
@@ -30,3 +33,5 @@ struct table_lines {
 
 void table_lines_list(struct table_lines *lines, const struct hist *hist);
 void table_lines_free(struct table_lines *lines);
+/* The same for the same line of another hist. */
+uint64_t table_line_identity(const struct table_line *line, const struct hist *hist);

@@ -49,7 +49,8 @@ static void destroy(struct screen *screen)
 
 static uint64_t identity(struct screen *screen, size_t index)
 {
-	return TABLE_OF(screen)->lines.lines.at[index].identity;
+	return table_line_identity(&TABLE_OF(screen)->lines.lines.at[index],
+				   &TABLE_OF(screen)->hist);
 }
 
 static const struct table_line *current_line(struct screen *screen)
@@ -57,15 +58,29 @@ static const struct table_line *current_line(struct screen *screen)
 	return screen->line_count ? &TABLE_OF(screen)->lines.lines.at[screen->cursor] : NULL;
 }
 
+/* Within one hist, that is quicker than by identity. A call that is gone leaves its row. */
+static size_t find_again(const struct table_lines *lines, struct table_line old)
+{
+	size_t found = 0;
+
+	for (size_t i = 0; i < lines->lines.count; i++) {
+		const struct table_line *line = &lines->lines.at[i];
+
+		if (line->row == old.row && (!line->call || line->identity == old.identity))
+			found = i;
+	}
+	return found;
+}
+
 static void list_again(struct screen *screen)
 {
 	struct table *table = TABLE_OF(screen);
-	uint64_t current = screen->line_count ? identity(screen, screen->cursor) : 0;
+	struct table_line old =
+		screen->line_count ? *current_line(screen) : (struct table_line){ 0 };
 
 	table_lines_list(&table->lines, &table->hist);
 	screen->line_count = table->lines.lines.count;
-	if (!screen_find_line(screen, current))
-		screen->cursor = 0;
+	screen_keep_cursor_on(screen, find_again(&table->lines, old));
 	if (table->lines.wants_trees && !table->request.with_trees)
 		screen_invalidate(screen);
 }
@@ -102,7 +117,7 @@ static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 
 static void set_fold(struct screen *screen, bool unfolded)
 {
-	key_table_get(&TABLE_OF(screen)->lines.folds, current_line(screen)->identity)->unfolded =
+	key_table_get(&TABLE_OF(screen)->lines.folds, identity(screen, screen->cursor))->unfolded =
 		unfolded;
 	list_again(screen);
 }
@@ -245,6 +260,7 @@ static struct table *push_table(struct browser *browser, const sort_key_vector *
 		vector_push(&table->keys, *key);
 	table->request = request;
 	table->request.keys = &table->keys;
+	table->screen.cursor_is_idle = true;
 	return table;
 }
 
