@@ -49,7 +49,7 @@ void annotator_init(struct annotator *annotator, struct report *report);
 void annotator_choose(struct annotator *annotator, const char *wanted);
 void annotator_free(struct annotator *annotator);
 
-struct annotation *annotation_build(struct annotator *annotator, uint32_t function,
+struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
 				    enum percent_type percent_type);
 void annotation_destroy(struct annotation *annotation);
 DEFINE_CLEANUP(struct annotation, annotation_destroy)

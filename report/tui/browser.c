@@ -17,13 +17,15 @@ enum {
 struct progress {
 	struct terminal *terminal;
 	uint64_t last_drawn;
+	const char *name; /* of the input on the screen, if any */
 };
 
 static void draw_progress(void *context, const struct input *input)
 {
 	struct progress *progress = context;
 
-	if (now_ns() - progress->last_drawn < PROGRESS_EVERY)
+	if (now_ns() - progress->last_drawn < PROGRESS_EVERY &&
+	    (!progress->name || progress->name == input->name))
 		return;
 	AUTO_FREE char *name = text_printable(input->name);
 	AUTO_FREE char *done = format_byte_size(input->bytes_read);
@@ -38,6 +40,7 @@ static void draw_progress(void *context, const struct input *input)
 	terminal_put_row(progress->terminal, 2, input->size ? bar : "", 0, "", STYLE_PLAIN);
 	terminal_show(false);
 	progress->last_drawn = now_ns();
+	progress->name = input->name;
 }
 
 /* A live view may have to wait for the function to get samples. */
@@ -47,6 +50,8 @@ static bool open_wanted_annotation(struct browser *browser)
 
 	annotator_init(&annotator, browser->report);
 	annotator_choose(&annotator, browser->report->options->subject);
+	if (browser->live)
+		free(TAKE(browser->message));
 	if (annotator.chosen.count)
 		browser_open_annotation(browser, annotator.chosen.at[0], 0);
 	else
@@ -80,7 +85,7 @@ static void run(struct browser *browser)
 		if (key == INPUT_GONE)
 			return;
 		if (key != INPUT_NONE) {
-			wants_annotation = false;
+			wants_annotation &= key == INPUT_RESIZE;
 			browser_take_key(browser, key);
 			continue;
 		}
@@ -111,7 +116,7 @@ struct error *browser_run(struct report *report)
 	if (options->top)
 		TRY(live_start(report, true, &browser.live));
 	TRY(terminal_open(&browser.terminal));
-	struct progress progress = { browser.terminal, now_ns() };
+	struct progress progress = { browser.terminal, now_ns(), NULL };
 
 	if (!options->top)
 		TRY(report_load(report, (struct load_observer){ .context = &progress,

@@ -2,8 +2,12 @@
 
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
 #include <termios.h>
 
 #include "common/base/text.h"
@@ -14,11 +18,15 @@ enum {
 	HOT_PAIR
 };
 
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGABRT, SIGSEGV,
-				     SIGBUS, SIGFPE, SIGILL,  SIGUSR1, SIGUSR2, SIGALRM };
+static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGABRT,
+				     SIGSEGV, SIGBUS,  SIGFPE,	SIGILL,	 SIGUSR1, SIGUSR2,
+				     SIGALRM, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS };
 
 struct terminal {
 	FILE *keys;
+	int resizes;
+	int keys_or_resizes;
+	sigset_t old_mask;
 	SCREEN *screen;
 	bool in_colour;
 	struct sigaction old_actions[ARRAY_SIZE(fatal_signals)];
@@ -50,6 +58,37 @@ static void catch_signals(struct terminal *terminal)
 	}
 }
 
+/* As a signal, a resize that came during a redraw would be noticed only at the next key. */
+static struct error *watch_input(struct terminal *terminal)
+{
+	struct epoll_event readable = { .events = EPOLLIN };
+	sigset_t resize;
+
+	sigemptyset(&resize);
+	sigaddset(&resize, SIGWINCH);
+	pthread_sigmask(SIG_BLOCK, &resize, &terminal->old_mask);
+	terminal->resizes = signalfd(-1, &resize, SFD_CLOEXEC | SFD_NONBLOCK);
+	terminal->keys_or_resizes = epoll_create1(EPOLL_CLOEXEC);
+	if (!terminal->keys ||
+	    epoll_ctl(terminal->keys_or_resizes, EPOLL_CTL_ADD, terminal->resizes, &readable) ||
+	    epoll_ctl(terminal->keys_or_resizes, EPOLL_CTL_ADD, fileno(terminal->keys), &readable))
+		return error_from_errno(errno, "cannot watch the terminal");
+	return NULL;
+}
+
+static bool follow_resize(const struct terminal *terminal)
+{
+	struct signalfd_siginfo signal;
+	struct winsize size;
+
+	if (read(terminal->resizes, &signal, sizeof(signal)) <= 0 ||
+	    ioctl(STDOUT_FILENO, TIOCGWINSZ, &size))
+		return false;
+	resize_term(size.ws_row, size.ws_col);
+	clearok(curscr, TRUE);
+	return true;
+}
+
 static const char *capability(const char *name)
 {
 	const char *sequence = tigetstr(name);
@@ -78,6 +117,7 @@ struct error *terminal_open(struct terminal **ret)
 
 	terminal->keys = open_keys();
 	catch_signals(terminal);
+	TRY(watch_input(terminal));
 	if (!(terminal->screen = newterm(NULL, stdout, terminal->keys)))
 		return error_new("the terminal type %s is not known\nset TERM, or use --stdio",
 				 getenv("TERM"));
@@ -108,13 +148,16 @@ void terminal_close(struct terminal *terminal)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
 		sigaction(fatal_signals[i], &terminal->old_actions[i], NULL);
+	pthread_sigmask(SIG_SETMASK, &terminal->old_mask, NULL);
+	close_fd(&terminal->keys_or_resizes);
+	close_fd(&terminal->resizes);
 	close_file(&terminal->keys);
 	free(terminal);
 }
 
 int terminal_input_fd(const struct terminal *terminal)
 {
-	return fileno(terminal->keys);
+	return terminal->keys_or_resizes;
 }
 
 int terminal_read_key(struct terminal *terminal)
@@ -127,8 +170,11 @@ int terminal_read_key(struct terminal *terminal)
 		{ KEY_BTAB, INPUT_BACK_TAB }, { KEY_BACKSPACE, INPUT_BACKSPACE },
 		{ KEY_ENTER, INPUT_ENTER },   { KEY_F(1), '?' },
 	};
-	struct pollfd input = { .fd = terminal_input_fd(terminal) };
+	struct pollfd input = { .fd = fileno(terminal->keys) };
 	wint_t key;
+
+	if (follow_resize(terminal))
+		return INPUT_RESIZE;
 	int kind = get_wch(&key);
 
 	if (kind == ERR)
@@ -175,6 +221,7 @@ static void put_columns(int row, int at, const char *text, size_t first, size_t 
 {
 	mbstate_t state = { 0 };
 	wchar_t character;
+	size_t last = first; /* where the last character began */
 
 	for (size_t column = 0, length;
 	     *text && (length = mbrtowc(&character, text, MB_LEN_MAX, &state)) <= MB_LEN_MAX;
@@ -182,11 +229,15 @@ static void put_columns(int row, int at, const char *text, size_t first, size_t 
 		int width = MAX(wcwidth(character), 0);
 
 		if (column + width > end) {
+			if (column == end)
+				mvhline(row, at + last - first, ' ' | getattrs(stdscr), end - last);
 			mvaddch(row, at + end - first - 1, '>');
 			return;
 		}
-		if (column >= first && width)
+		if (column >= first && width) {
 			move(row, at + column - first);
+			last = column;
+		}
 		if (column >= first)
 			addnwstr(&character, 1);
 		column += width;

@@ -40,6 +40,7 @@ struct error *terminal_open(struct terminal **ret);
 void terminal_close(struct terminal *terminal);
 DEFINE_CLEANUP(struct terminal, terminal_close)
 
+/* Only to wait on: it is readable after a key or a resize. */
 int terminal_input_fd(const struct terminal *terminal);
 /* Doesn't wait. */
 int terminal_read_key(struct terminal *terminal);
