@@ -6,7 +6,9 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 BATCH, END = 1, 2
-BINARY_FILE = MODE_USER = SOURCE_TIMER = 1
+BINARY_FILE = MODE_USER = SOURCE_TIMER = BLAME_EXACT = 1
+ROLES = {"mem-loads": 1, "mem-stores": 2}
+EVENT_HAS_STACKS = 4
 
 
 class Sample(NamedTuple):
@@ -22,6 +24,10 @@ class Sample(NamedTuple):
     period: int = 1
     event: int = 0
     build_id: str = ""
+    start: int = 0x1000  # of the function
+    offset: int = 0
+    blame: int = 0
+    callers: tuple = ()  # names, from the outermost
 
 
 def varint(number):
@@ -49,17 +55,29 @@ def table(rows):
 def batch(samples, events, totals, properties):
     """Every sample gets a row of its own in each table."""
     numbered = list(enumerate(samples))
+    functions = [(row, s.start, s.sym) for row, s in numbered]
+    locations = [(row, s.offset) for row, s in numbered]
+    frames, sites = [], []
+    for row, s in numbered:
+        stack = 0
+        for caller in s.callers:
+            frames.append((stack, len(locations)))
+            locations.append((len(functions), 0))
+            functions.append((row, Sample().start, caller))
+            stack = len(frames)
+        sites.append((stack, row, row, 0, 0, 0, s.event, MODE_USER, s.blame))
+    flags = EVENT_HAS_STACKS if frames else 0
     tables = [
         [totals],
         list(properties.items()),
-        [(name, SOURCE_TIMER) for name in events],
+        [(name, SOURCE_TIMER, ROLES.get(name, 0), flags) for name in events],
         [(s.dso, s.build_id, BINARY_FILE) for s in samples],
-        [(row, 0x1000, s.sym) for row, s in numbered],
-        [(row, 0) for row, _ in numbered],
-        [],
+        functions,
+        locations,
+        frames,
         [(s.pid, s.tid, s.generation, 0, s.process, s.comm) for s in samples],
         [],
-        [(0, row, row, 0, 0, 0, s.event, MODE_USER) for row, s in numbered],
+        sites,
         [(row, s.cpu, s.time, s.period) for row, s in numbered],
     ]
     return b"".join(map(table, tables))
