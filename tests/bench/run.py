@@ -4,12 +4,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+import browser
 import data_types
 import stacks
 import tables
 from measure import Bench
 
-BENCHMARKS = {"tables": tables.run, "types": data_types.run, "stacks": stacks.run}
+BENCHMARKS = {
+    "tables": tables.run,
+    "types": data_types.run,
+    "stacks": stacks.run,
+    "browser": browser.run,
+}
 
 
 def main() -> None:
