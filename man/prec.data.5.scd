@@ -272,7 +272,8 @@ reference to the table *texts*.
 *members*
 	Those of each type in turn. _name_, _type_name_ (strings); _type_:
 	reference to an earlier type than their own; _offset_; _size_; _bit_size_;
-	_bit_offset_; _is_base_.
+	_bit_offset_; _is_base_; _declared_alignment_; _declaration_ (string): in C, if
+	the name doesn't simply follow the type's, and else empty.
 
 *functions*
 	Names that the recorder lacked. _recorded_: the address as the batches

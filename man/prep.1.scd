@@ -120,6 +120,9 @@ The keys are:
 	to several members gives *.{a+b}*, and one that may be to any of a
 	union's gives *.{a|b}*. With no type, the reason stands in parentheses.
 
+*cacheline*
+	The 64 bytes that were accessed: an address, or _binary_*+*_address_.
+
 *mem*
 	Where a PEBS or IBS sample found its data, such as *L2 hit*; else *N/A*.
 
@@ -215,6 +218,58 @@ its type was asked for. The reasons for having no type are:
 	recording, and by period or by number of samples. The hottest
 	instruction is the one with the highest such share of the sort event;
 	the other events break ties.
+
+# CONTENTION AND ADVICE
+
+Record for these with *-e '{mem-loads,mem-stores}'*.
+
+*--contention*
+	List the cache lines that threads take from each other, by cost, with
+	each member's readers, writers and source lines. Sharing is *true* if the
+	threads use the same written bytes, and else *false*. The first line says
+	what share of the samples had an address.
+
+	A line is listed if its samples alternate between threads on different
+	CPUs within 10 ms, near a write, or report a HITM; and if that happens at
+	least five times, and once in 50 samples. So a line that is only read, or
+	is handed over now and then, is left out. So is memory shared between
+	processes.
+
+*--advise*[*=*_type_]
+	Propose a new order for a struct's members, as C that compiles as
+	printed, with the reason and the before and after. Hot members come
+	first, holes are closed, and falsely shared members get lines of their
+	own. Base classes, a flexible array, and a first member that is a struct
+	of up to 32 bytes stay where they are. Of a C++ class, only the data
+	members are printed. Check that nothing depends on the order: a file
+	format, or an initialiser without names.
+
+	There is no advice unless it ends false sharing, or saves a quarter of
+	the hot lines or an eighth of the size. There is none either for a type
+	with under 100 samples or (unless it is named) 2% of the cost, for packed
+	structs, for Rust, or for the system's headers and binaries.
+
+# COMPARISONS AND GATES
+
+*--diff* _base_
+	Compare the table, or the data types, with those of another recording.
+	Rows pair by name, so new builds, pids and member orders still match.
+	Each shows both shares of the total, the change in percentage points, and
+	the change in absolute cost. *~* marks a change that is within sampling
+	error, at 95%.
+
+A gate that trips gives status 1, and lists its rows on standard error and in the
+JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
+
+*--fail-on-growth* _points_
+	With *--diff*: trip if a row's share grew by more than that, plus a margin
+	that sampling error exceeds in 1% of comparisons, however many rows they
+	have.
+
+*--fail-if* *'*_key_*=*_pattern_*>*_percent_*'*
+	Trip if the rows that match have more than that share of the total,
+	together: *'sym=parse\_\*>20'*, or *'member=struct node.key>30'*. It may be
+	repeated. A pattern that matches nothing passes, and says so.
 
 # ALL VIEWS
 
@@ -333,7 +388,8 @@ In the data types:
 
 In the browser, *z* switches that, and *[z]* in the header shows it. *f* freezes
 the display, and drops the samples that come meanwhile. A digit changes the event
-and starts afresh. The cursor stays on its row.
+and starts afresh. The cursor stays on its row. Until it has been moved, it returns
+to the first row if its own leaves the page.
 
 # READING PERF.DATA
 
@@ -444,17 +500,48 @@ the three arrays.
 
 *file*, *line*, *source*, *type* and *member* are there only when known.
 
+## Findings
+
+```
+"contention": {"samples": 7122, "with_address": 7120,
+  "lines": [{"address": "0x4180", "object": "counters", "pid": 4121,
+             "sharing": "false", "threads": 2, "hitm": 0,
+             "percent": 99.9, "samples": 7119,
+             "members": [{"offset": 0, "size": 8,
+                 "member": "struct counters.hits",
+                 "percent": 45.6, "samples": 3250,
+                 "readers": [4122], "writers": [4122],
+                 "sources": ["count_hits count.c:54"]}]}]},
+"advice": [{"type": "struct order", "dso": "server", "percent": 97.5,
+            "reasons": ["..."], "declaration": "...",
+            "before": {"size": 512, "hot_lines": 4},
+            "after": {"size": 512, "hot_lines": 1}}],
+"diff": {"base": "base.data", "events": ["cpu-clock"],
+  "rows": [{"name": "parse", "state": "both", "base_percent": [],
+            "percent": [], "change": [], "base_period": [],
+            "period": [], "within_error": [], "rows": []}]},
+"gates": [{"gate": "sym=parse*>20", "failed": true, "message": "...",
+           "rows": [{"name": "parse", "percent": 45.0}]}]
+```
+
+Each is there with its option. *state* is *both*, *new* or *gone*, and the arrays of
+*diff* follow its own *events*: those that both recordings have.
+
 # EXIT STATUS
 
 *0*
 	Success. A recording with no samples gets an explanation.
+
+*1*
+	A gate tripped.
 
 *2*
 	Bad usage, or a file that can't be read.
 
 *3*
 	The recording is damaged or unfinished. All that is sound was reported,
-	and standard error says what is missing.
+	and standard error says what is missing. With a gate, also if either
+	recording has no samples of the sort event.
 
 # DIFFERENCES FROM PERF REPORT
 
@@ -465,4 +552,4 @@ the shortest: *free*, where perf has *cfree*.
 
 # SEE ALSO
 
-*prec*(1), *prec.data*(5), *prec-types*(7)
+*prec*(1), *prec.data*(5), *prec-types*(7), *prec-ci*(7)

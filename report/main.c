@@ -4,12 +4,14 @@
 #include "common/base/text.h"
 #include "format/prec/layout.h"
 #include "report/export/script.h"
+#include "report/findings/assessment.h"
 #include "report/live/live.h"
 #include "report/pack.h"
 #include "report/tui/browser.h"
 #include "report/view/view.h"
 
 enum {
+	STATUS_GATE_TRIPPED = 1,
 	STATUS_FAILED = 2,
 	STATUS_INCOMPLETE = 3,
 };
@@ -55,14 +57,17 @@ static struct error *print_live(struct report *report, FILE *out)
 	return NULL;
 }
 
-static struct error *write_report(struct report *report, string_vector *notes)
+static struct error *write_report(struct report *report, struct assessment *assessment,
+				  string_vector *notes)
 {
 	const char *path = report->options->output;
 
 	bool is_script = report->options->format == FORMAT_SCRIPT;
 
-	if (!report->options->top && !is_script)
+	if (!report->options->top && !is_script) {
 		TRY(report_load(report, (struct load_observer){ 0 }));
+		TRY(assessment_make(assessment, report));
+	}
 	FILE *out = path ? fopen(path, "we") : stdout;
 
 	if (!out)
@@ -72,7 +77,7 @@ static struct error *write_report(struct report *report, string_vector *notes)
 	if (report->options->top)
 		error = print_live(report, out);
 	else if (is_script)
-		error = script_print(report, out);
+		error = script_print(report, out) ?: assessment_make(assessment, report);
 	else
 		view_print(report, out, notes);
 	AUTO(error_destroy_at) struct error *unwritten = finish_writing(out, path);
@@ -98,6 +103,7 @@ static void explain_recordings(const struct profile *profile)
 static struct error *run(const struct report_options *options, int *status)
 {
 	AUTO(report_free) struct report report = { 0 };
+	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
 	TRY(check_output(options->output));
@@ -107,11 +113,17 @@ static struct error *run(const struct report_options *options, int *status)
 	else if (options->browses)
 		TRY(browser_run(&report));
 	else
-		TRY(write_report(&report, &notes));
+		TRY(write_report(&report, &assessment, &notes));
+	assessment_explain(&assessment, &notes);
 	vector_each(note, &notes)
 		tell_user("prep", *note);
 	explain_recordings(&report.profile);
-	*status = profile_is_complete(&report.profile) ? 0 : STATUS_INCOMPLETE;
+	explain_recordings(&assessment.base.profile);
+	if (!profile_is_complete(&report.profile) ||
+	    !profile_is_complete(&assessment.base.profile) || assessment.lacks_samples)
+		*status = STATUS_INCOMPLETE;
+	else if (assessment_has_failed(&assessment))
+		*status = STATUS_GATE_TRIPPED;
 	return NULL;
 }
 

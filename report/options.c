@@ -55,6 +55,16 @@ SETTER(show_annotation)
 	return choose_view(context, VIEW_ANNOTATION, value);
 }
 
+SETTER(show_contention)
+{
+	return choose_view(context, VIEW_CONTENTION, value);
+}
+
+SETTER(show_advice)
+{
+	return choose_view(context, VIEW_ADVICE, value);
+}
+
 SETTER(set_format)
 {
 	static const char *const names[] = { "text",	 "json",   "folded", "csv",
@@ -121,11 +131,24 @@ SETTER(set_percent_type)
 
 SETTER(set_percent_limit)
 {
-	AUTO_FREE char *number = must_strndup(value, strlen(value) - text_ends_with(value, "%"));
+	return percentage_parse(value, &OPTIONS->percent_limit);
+}
 
-	if (!parse_fraction(number, &OPTIONS->percent_limit) || OPTIONS->percent_limit > 100)
-		return error_new("'%s' is not a percentage from 0 to 100", value);
+SETTER(set_base)
+{
+	OPTIONS->base = value;
 	return NULL;
+}
+
+SETTER(set_growth_limit)
+{
+	OPTIONS->limits_growth = true;
+	return percentage_parse(value, &OPTIONS->growth_limit);
+}
+
+SETTER(add_gate)
+{
+	return share_gate_parse(value, vector_push(&OPTIONS->gates, { 0 }));
 }
 
 SETTER(set_delay)
@@ -198,6 +221,15 @@ static const struct option_spec specs[] = {
 	{ .help = "Views (default: a table)" },
 	{ "data-type", 0, "[=TYPE]", "cost by struct member", CALL(show_data_types) },
 	{ "annotate", 0, "[=SYMBOL]", "cost by instruction", CALL(show_annotation) },
+	{ "contention", 0, NULL, "cache lines that threads fight for", CALL(show_contention) },
+	{ "advise", 0, "[=TYPE]", "a better order for a struct's members", CALL(show_advice) },
+	{ .help = "Comparisons and gates" },
+	{ "diff", 0, "BASE", "compare the table or the data types with those of BASE",
+	  CALL(set_base) },
+	{ "fail-on-growth", 0, "POINTS", "exit 1 if a row's share grew by more than that",
+	  CALL(set_growth_limit) },
+	{ "fail-if", 0, "'KEY=GLOB>PERCENT'", "exit 1 if what matches has more than that",
+	  CALL(add_gate) },
 	{ .help = "Tables" },
 	{ "sort", 's', "KEYS", "a level for each key (default: comm,dso,sym, flat)",
 	  CALL(add_sort_keys) },
@@ -272,21 +304,25 @@ void report_options_print_help(FILE *out)
 	      "  prep --sort sym --children -g         inclusive cost, with call trees\n"
 	      "  prep --top -- -p 4121                 a running process, live\n"
 	      "  prep --sort sym --format json         for scripts\n"
-	      "\nExit status: 0; 2 for bad usage or input; 3 if the recording is damaged or unfinished.\n",
+	      "\nExit status: 0; 1 if a gate trips; 2 for bad usage or input; 3 for a damaged recording.\n",
 	      out);
 }
 
 /* An optional argument must be joined to its option, which is easy to miss. */
 static struct error *check_operands(const struct report_options *options, char **operands)
 {
-	const char *option = options->view == VIEW_DATA_TYPES ? "--data-type" : "--annotate";
+	const char *option = options->view == VIEW_DATA_TYPES ? "--data-type"
+			     : options->view == VIEW_ADVICE   ? "--advise"
+							      : "--annotate";
 
-	for (; *operands && options->view != VIEW_TABLE && !options->subject; operands++)
+	for (; *operands && options->view != VIEW_TABLE && options->view != VIEW_CONTENTION &&
+	       !options->subject;
+	     operands++)
 		if (strcmp(*operands, "-") && access(*operands, F_OK) && !strchr(*operands, '/') &&
 		    !text_ends_with(*operands, ".data"))
 			return error_new(
 				"there is no file called %s\nif that is the %s to show, write %s=%s",
-				*operands, options->view == VIEW_DATA_TYPES ? "type" : "function",
+				*operands, options->view == VIEW_ANNOTATION ? "function" : "type",
 				option, *operands);
 	return NULL;
 }
@@ -308,6 +344,31 @@ static struct error *check_format(const struct report_options *options)
 		return error_new("--top can't export; record with prec first");
 	if (format == FORMAT_PPROF && !options->output && !options->help && isatty(STDOUT_FILENO))
 		return error_new("pprof's format is not text\nwrite it to a file with -o");
+	return NULL;
+}
+
+static bool has_findings(const struct report_options *options)
+{
+	return options->view >= VIEW_CONTENTION || options->base || options->gates.count;
+}
+
+static struct error *check_findings(const struct report_options *options)
+{
+	enum output_format format = options->format;
+	bool is_export =
+		format == FORMAT_FOLDED || format == FORMAT_SCRIPT || format == FORMAT_PPROF;
+
+	if (options->limits_growth && !options->base)
+		return error_new("--fail-on-growth needs --diff BASE");
+	if (has_findings(options) && (options->top || options->tui || options->copy))
+		return error_new(
+			"--contention, --advise, --diff and gates can't go with --top, --tui, --pack or --convert");
+	if (options->base && (options->view >= VIEW_ANNOTATION || options->trees || is_export))
+		return error_new(
+			"--diff compares tables and data types, without call trees or exports");
+	if (options->view >= VIEW_CONTENTION &&
+	    (is_export || format == FORMAT_CSV || format == FORMAT_MARKDOWN))
+		return error_new("--contention and --advise are shown only as text, json or html");
 	return NULL;
 }
 
@@ -340,7 +401,7 @@ static struct error *check_combination(const struct report_options *options)
 static bool browses_by_default(const struct report_options *options)
 {
 	if (options->stdio || options->output || options->copy || options->header ||
-	    options->format != FORMAT_TEXT || getenv("CI"))
+	    has_findings(options) || options->format != FORMAT_TEXT || getenv("CI"))
 		return false;
 	/* A live stream is expected to come on standard input. */
 	return (options->top || isatty(STDIN_FILENO)) && terminal_is_available();
@@ -375,6 +436,7 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 		vector_push(&options->inputs, argv[first++]);
 	TRY(check_combination(options));
 	TRY(check_format(options));
+	TRY(check_findings(options));
 	if (!options->inputs.count && !options->top)
 		vector_push(&options->inputs,
 			    access("prec.data", F_OK) && !access("perf.data", F_OK) ? "perf.data"
@@ -392,6 +454,9 @@ void report_options_free(struct report_options *options)
 {
 	vector_free(&options->inputs);
 	vector_free(&options->keys);
+	vector_each(gate, &options->gates)
+		free(gate->pattern);
+	vector_free(&options->gates);
 	filter_free(&options->filter);
 	vector_free(&options->tally.cpus);
 	vector_free(&options->tally.times.ranges);

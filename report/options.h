@@ -1,6 +1,7 @@
 /* options: prep's command line. */
 #pragma once
 
+#include "report/findings/share_gate.h"
 #include "report/hist/sort_keys.h"
 #include "report/profile/filter.h"
 #include "report/profile/tally.h"
@@ -9,6 +10,8 @@ enum view {
 	VIEW_TABLE,
 	VIEW_DATA_TYPES,
 	VIEW_ANNOTATION,
+	VIEW_CONTENTION,
+	VIEW_ADVICE,
 };
 
 enum output_format {
@@ -57,6 +60,11 @@ struct report_options {
 
 	struct filter filter;
 	struct tally_request tally; /* but for its details, which follow from all the rest */
+
+	const char *base; /* to compare with, or NULL */
+	bool limits_growth;
+	double growth_limit;
+	VECTOR(struct share_gate) gates;
 
 	bool top;
 	bool zeroing;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/code/late_names.h"
+#include "report/findings/contention.h"
 
 static bool shows_stacks(const struct report_options *options)
 {
@@ -18,6 +19,10 @@ static unsigned details_needed(const struct report_options *options)
 		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |
 			   DETAIL_DATA_SOURCE | TYPING_DETAILS;
 
+	vector_each(gate, &options->gates)
+		details |= gate->key->details;
+	if (options->view >= VIEW_CONTENTION)
+		details |= CONTENTION_DETAILS;
 	if (options->format == FORMAT_SCRIPT)
 		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK;
 	if (options->format == FORMAT_PPROF)

@@ -12,8 +12,9 @@ struct report {
 	struct debuginfod *servers;
 	struct code_index *code;
 	struct typing *typing;
-	unsigned details;		  /* enum detail: what its cells have */
-	KEY_SET(struct code_frame) lines; /* the ids of the sort key srcline */
+	unsigned details;		     /* enum detail: what its cells have */
+	KEY_SET(struct code_frame) lines;    /* the ids of the sort key srcline */
+	const struct assessment *assessment; /* or NULL */
 	/* These begin as the options say. */
 	const struct filter *filter;
 	size_t sort_event;

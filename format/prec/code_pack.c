@@ -45,6 +45,9 @@ static const struct field_schema members_fields[] = {
 	BELOW(packed_member, bit_size, 129),
 	BELOW(packed_member, bit_offset, 8),
 	BELOW(packed_member, is_base, 2),
+	NUMBER(packed_member, declared_alignment, OFFSET),
+	TEXT(packed_member, declaration),
+
 };
 
 static const struct field_schema functions_fields[] = {

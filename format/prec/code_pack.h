@@ -33,6 +33,8 @@ struct packed_member {
 	uint16_t bit_size;
 	uint8_t bit_offset;
 	bool is_base;
+	uint32_t declared_alignment;
+	const char *declaration;
 };
 
 /* Comes after the types that it holds. Its members follow those of the previous type. */

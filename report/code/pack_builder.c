@@ -94,7 +94,8 @@ static uint32_t type_row(struct packing *p, const struct type *type)
 	     m++)
 		vector_push(&p->pack.members,
 			    { m->name, m->type_name, type_row(p, m->type), m->offset, m->size,
-			      m->bit_size, m->bit_offset, m->is_base });
+			      m->bit_size, m->bit_offset, m->is_base, m->declared_alignment,
+			      m->declaration });
 	vector_push(&p->pack.types, {
 					    .name = type->name,
 					    .alias = type->alias ?: "",

@@ -40,6 +40,8 @@ static void build_members(struct opened_pack *pack, struct type *type, size_t fi
 			.bit_size = row->bit_size,
 			.bit_offset = row->bit_offset,
 			.is_base = row->is_base,
+			.declared_alignment = row->declared_alignment,
+			.declaration = row->declaration,
 		};
 	}
 }

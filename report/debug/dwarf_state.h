@@ -137,6 +137,8 @@ const char *type_qualified_name(struct debug_info *info, Dwarf_Die *type);
 /* As a declaration would spell it. */
 const char *type_spelling(struct debug_info *info, Dwarf_Die *type);
 const char *type_spelling_of(struct debug_info *info, Dwarf_Die *owner);
+/* As in struct member. `spelling` is that of its type. */
+const char *member_declaration(struct debug_info *info, Dwarf_Die *member, const char *spelling);
 /* The number of elements, or 0. */
 uint64_t subrange_count(Dwarf_Die *subrange);
 

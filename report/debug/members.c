@@ -48,6 +48,8 @@ static void add_member(struct debug_info *info, Dwarf_Die *die, uint64_t whole_s
 		return;
 	member.type = type_of(info, die);
 	member.type_name = type_spelling_of(info, die);
+	member.declaration = member_declaration(info, die, member.type_name);
+	member.declared_alignment = die_number(die, DW_AT_alignment, 0);
 	member.size = member.type->size;
 	member.name = dwarf_diename(die) ?: "";
 	/* Where an unnamed type is declared needs no saying inside its parent. */

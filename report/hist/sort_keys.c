@@ -87,6 +87,17 @@ ID_FUNCTION(level_id)
 	return (uintptr_t)string_table_intern(&CATALOG->strings, level);
 }
 
+ID_FUNCTION(cache_line_id)
+{
+	uint64_t line = cell_data_address(cell) / CACHE_LINE * CACHE_LINE;
+	const char *binary =
+		cell->data_binary == NO_ID ? NULL : catalog_binary_name(CATALOG, cell->data_binary);
+	AUTO_FREE char *text = must_format("%s%s%#" PRIx64, binary ?: "", binary ? "+" : "", line);
+
+	return (uintptr_t)string_table_intern(&CATALOG->strings,
+					      cell->data_address ? text : "[unknown]");
+}
+
 ID_FUNCTION(binary_id)
 {
 	return CATALOG->functions.at[frame->function].key.binary;
@@ -154,7 +165,7 @@ LABEL_FUNCTION(line_label)
 
 ID_FUNCTION(time_id)
 {
-	return cell->time;
+	return cell->time - cell->time % report->options->tally.time_slice;
 }
 
 LABEL_FUNCTION(time_label)
@@ -266,6 +277,13 @@ static const struct sort_key all_keys[] = {
 	  .details = TYPING_DETAILS,
 	  .id_of = member_id,
 	  .label_of = subject_label },
+	{ .name = "cacheline",
+	  .alias = "dcacheline",
+	  .title = "Cache line",
+	  .help = "the 64 bytes that were accessed",
+	  .details = DETAIL_DATA | DETAIL_ADDRESS,
+	  .id_of = cache_line_id,
+	  .label_of = string_label },
 	{ .name = "mem",
 	  .title = "Memory",
 	  .help = "where the data was found (PEBS and IBS)",

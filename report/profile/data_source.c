@@ -42,3 +42,13 @@ char *data_source_level(uint64_t data_source)
 			   : flags & PERF_MEM_LVL_MISS ? " miss"
 						       : "");
 }
+
+bool data_source_is_store(uint64_t data_source)
+{
+	return data_source >> PERF_MEM_OP_SHIFT & PERF_MEM_OP_STORE;
+}
+
+bool data_source_is_hitm(uint64_t data_source)
+{
+	return data_source >> PERF_MEM_SNOOP_SHIFT & PERF_MEM_SNOOP_HITM;
+}

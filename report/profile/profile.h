@@ -19,18 +19,21 @@ enum detail {
 	DETAIL_DATA_SOURCE = 1 << 7,
 	DETAIL_COMM = 1 << 8, /* of the task, only its name */
 	DETAIL_HOST = 1 << 9,
+	DETAIL_ADDRESS = 1 << 10, /* with DETAIL_DATA: all of the data address, wherever it is */
+	DETAIL_MOMENT = 1 << 11,  /* the exact time, of samples that have a data address */
 };
 
 enum {
 	CACHE_LINE = 64
 };
 
-/* For a data address outside any binary, only the place in its cache line is kept, with this. */
-#define DATA_LOW_BITS_ONLY BIT(63)
+/* Marks a data address outside any binary. Without DETAIL_ADDRESS, only its place in its line is
+ * kept. */
+#define DATA_ELSEWHERE BIT(63)
 
 struct cell_key {
 	uint64_t address;      /* as sampled, in the function's binary */
-	uint64_t data_address; /* in `data_binary`; or see DATA_LOW_BITS_ONLY; or 0 if unknown */
+	uint64_t data_address; /* in `data_binary`; or see DATA_ELSEWHERE; or 0 if unknown */
 	uint64_t time;	       /* the start of its slice */
 	uint64_t data_source;
 	uint32_t function;
@@ -49,6 +52,13 @@ struct cell_key {
 static inline uint64_t cell_blamed_address(const struct cell_key *cell)
 {
 	return cell->address + (blame_names_instruction(cell->blame) ? cell->blame_offset : 0);
+}
+
+static inline uint64_t cell_data_address(const struct cell_key *cell)
+{
+	/* The top bits of an address are all the same. */
+	return cell->data_address & BIT(62) ? cell->data_address
+					    : cell->data_address & ~DATA_ELSEWHERE;
 }
 
 struct cost {

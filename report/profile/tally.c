@@ -18,7 +18,8 @@ unsigned tally_columns(const struct tally_request *request)
 
 	if (details & DETAIL_CPU || request->cpus.count)
 		columns |= BIT(COLUMN_CPU);
-	if (details & DETAIL_TIME || request->times.ranges.count || request->reads_times)
+	if (details & (DETAIL_TIME | DETAIL_MOMENT) || request->times.ranges.count ||
+	    request->reads_times)
 		columns |= BIT(COLUMN_TIME);
 	if (details & DETAIL_DATA)
 		columns |= BIT(COLUMN_ADDRESS);
@@ -141,11 +142,11 @@ static void count_by_group(struct tally *tally, const struct batch *batch, size_
 	}
 }
 
-static uint64_t data_address_of(const struct site_group *group, uint64_t address)
+static uint64_t data_address_of(const struct site_group *group, uint64_t address, bool in_full)
 {
 	if (group->key.data_binary != NO_ID)
 		return address - group->data_bias;
-	return address ? DATA_LOW_BITS_ONLY | address % CACHE_LINE : 0;
+	return address ? DATA_ELSEWHERE | (in_full ? address : address % CACHE_LINE) : 0;
 }
 
 static void count_one_by_one(struct tally *tally, const struct batch *batch, size_t first,
@@ -168,7 +169,10 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 			key.time = columns[COLUMN_TIME].at[i] / request->time_slice *
 				   request->time_slice;
 		if (request->details & DETAIL_DATA)
-			key.data_address = data_address_of(group, columns[COLUMN_ADDRESS].at[i]);
+			key.data_address = data_address_of(group, columns[COLUMN_ADDRESS].at[i],
+							   request->details & DETAIL_ADDRESS);
+		if (request->details & DETAIL_MOMENT && key.data_address)
+			key.time = columns[COLUMN_TIME].at[i];
 		if (request->details & DETAIL_DATA_SOURCE)
 			key.data_source = columns[COLUMN_DATA_SOURCE].at[i];
 		struct cost cost = { 1, columns[COLUMN_PERIOD].at[i],

@@ -33,6 +33,8 @@ struct member {
 	uint16_t bit_size;  /* 0 unless it is a bitfield */
 	uint8_t bit_offset; /* from `offset` */
 	bool is_base;
+	uint32_t declared_alignment; /* by an attribute; or 0 */
+	const char *declaration;     /* in C, for such as a pointer to a function; else "" */
 };
 
 /* What a function's registers point to. NULL where that is not known. */

@@ -5,12 +5,20 @@
 #include <json-c/json.h>
 
 #include "report/annotate/annotation.h"
+#include "report/findings/advice.h"
+#include "report/findings/assessment.h"
 #include "report/hist/hist.h"
 #include "report/types/type_report.h"
 
 json_object *json_from_hist(const struct hist *hist);
 json_object *json_from_types(const struct type_report *types);
 json_object *json_from_annotations(struct annotator *annotator);
+/* Has all that the next four add. The cells need CONTENTION_DETAILS. */
+json_object *json_findings(struct report *report);
+void json_put_contention(json_object *object, const struct contention *contention);
+void json_put_advice(json_object *object, const struct advice *advice);
+void json_put_comparison(json_object *object, const struct comparison *comparison);
+void json_put_gates(json_object *object, const struct report *report);
 /* Prints it on one line, and frees it. */
 void json_print(json_object *object, FILE *out);
 

@@ -111,6 +111,7 @@ json_object *json_envelope(const struct report *report, const u32_vector *events
 		json_put_number(event, "samples", profile->totals[id].samples);
 		json_put_number(event, "period", profile->totals[id].period);
 	}
+	json_put_gates(envelope, report);
 	return envelope;
 }
 

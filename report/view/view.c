@@ -3,6 +3,7 @@
 #include "report/export/pprof.h"
 #include "report/export/sheet_views.h"
 #include "report/view/document.h"
+#include "report/view/findings_view.h"
 #include "report/view/folded.h"
 #include "report/view/json.h"
 #include "report/view/text_table.h"
@@ -133,7 +134,17 @@ void view_print(struct report *report, FILE *out, string_vector *notes)
 		pprof_print(report, out);
 		return;
 	}
+	if (report->options->base) {
+		findings_print_comparison(report, out);
+		return;
+	}
 	switch (report->options->view) {
+	case VIEW_CONTENTION:
+		findings_print_contention(report, out);
+		break;
+	case VIEW_ADVICE:
+		findings_print_advice(report, out, notes);
+		break;
 	case VIEW_TABLE:
 		(report->options->format == FORMAT_FOLDED ? print_folded : print_table)(report, out,
 											notes);

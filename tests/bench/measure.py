@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Union
 
@@ -47,9 +48,12 @@ class Bench:
         self.folder = folder
         self.prec = build / "bin" / "prec"
         self.prep = build / "bin" / "prep"
-        self.perf = find_perf()
         # perf would otherwise fill a cache in the home folder, and ask debuginfod servers.
         self.environment = {**os.environ, "HOME": str(folder), "DEBUGINFOD_URLS": ""}
+
+    @cached_property
+    def perf(self) -> str:
+        return find_perf()
 
     def output(self, *command: Union[str, Path]) -> str:
         return subprocess.check_output(command, cwd=self.folder, env=self.environment, text=True)

@@ -6,16 +6,13 @@ from pathlib import Path
 
 import browser
 import data_types
+import layout
 import stacks
 import tables
 from measure import Bench
 
-BENCHMARKS = {
-    "tables": tables.run,
-    "types": data_types.run,
-    "stacks": stacks.run,
-    "browser": browser.run,
-}
+BENCHMARKS = {"tables": tables.run, "types": data_types.run, "stacks": stacks.run,
+              "browser": browser.run, "advice": layout.run_advice, "gates": layout.run_gates}
 
 
 def main() -> None:

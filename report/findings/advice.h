@@ -1,0 +1,31 @@
+/* advice: a better order for the members of the hot structs, where there is one. */
+#pragma once
+
+#include "report/findings/contention.h"
+#include "report/types/type_report.h"
+
+struct footprint {
+	uint64_t size;
+	uint64_t hot_lines; /* that hold 90% of the cost */
+};
+
+/* Strings are printable. */
+struct proposal {
+	const char *type;
+	uint32_t binary;
+	double percent; /* of the cost of all memory accesses */
+	string_vector reasons;
+	struct footprint before;
+	struct footprint after;
+	string_vector declaration; /* its lines */
+};
+
+struct advice {
+	struct report *report;
+	VECTOR(struct proposal) proposals; /* hottest first */
+};
+
+/* `advice` must be zeroed. */
+void advice_work_out(struct advice *advice, const struct type_report *types,
+		     const struct contention *contention);
+void advice_free(struct advice *advice);

@@ -1,0 +1,55 @@
+/* comparison: the rows of two reports, or their types and members, paired by name. */
+#pragma once
+
+#include "report/report.h"
+
+enum side {
+	SIDE_BASE,
+	SIDE_NEW,
+	SIDES,
+};
+
+struct paired_row {
+	struct {
+		const char *name; /* printable */
+		uint64_t parent;
+	} key;
+	uint32_t depth; /* the root has 0 */
+	bool is_in[SIDES];
+	u32_vector children; /* those to show, the greatest change first */
+};
+
+struct comparison {
+	struct report *report;
+	const char *base_name;
+	u32_vector events[SIDES];	   /* those that both have, in the order of the new */
+	size_t sort_event;		   /* an index into those */
+	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
+	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
+};
+
+/* All in percent, or percentage points, of the event's total. */
+struct change {
+	double share[SIDES];
+	double points;
+	double standard_error;
+	bool is_within_error; /* at 95% */
+};
+
+/* `comparison` must be zeroed. */
+struct error *comparison_build(struct comparison *comparison, struct report *base,
+			       struct report *report);
+void comparison_free(struct comparison *comparison);
+
+static inline struct cost *comparison_cost(const struct comparison *comparison, uint32_t row,
+					   enum side side, size_t event)
+{
+	return &comparison->costs.at[(row * SIDES + side) * comparison->events->count + event];
+}
+
+struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
+/* "both", "new" or "gone". */
+const char *comparison_state(const struct comparison *comparison, uint32_t row);
+const struct event *comparison_event(const struct comparison *comparison, size_t event);
+/* With the names of the rows above it. The caller frees it. */
+char *comparison_full_name(const struct comparison *comparison, uint32_t row);
