@@ -19,9 +19,14 @@ struct counting {
 
 static uint32_t find_row(struct hist *hist, uint64_t parent, uint64_t id, uint32_t level)
 {
+		uint32_t *last = &hist->last_found[level % ARRAY_SIZE(hist->last_found)];
 	bool added;
+
+	if (*last && hist->rows.at[*last].key.id == id && hist->rows.at[*last].key.parent == parent)
+		return *last;
 	struct row *row = key_table_add(&hist->rows, &added, { id, parent });
 
+	*last = row - hist->rows.at;
 	row->level = level;
 	for (size_t i = 0;
 	     added && i < report_event_count(hist->report) * (1 + hist->request.inclusive); i++)
@@ -149,6 +154,11 @@ static void count_stacks(struct hist *hist)
 
 void hist_count(struct hist *hist)
 {
+		/* Growing a large table step by step would copy it many times. */
+	size_t likely = MIN(hist->report->profile.cells.count, hist->report->profile.catalog.functions.count);
+
+	vector_reserve(&hist->rows, likely + 1024);
+ key_index_reserve(&hist->rows.index, likely + 1024);
 	find_row(hist, NO_ID, 0, 0);
 	if (hist->request.inclusive || hist->request.with_trees) {
 		count_stacks(hist);

@@ -104,17 +104,18 @@ ID_FUNCTION(binary_id)
 }
 
 /* Copies of one binary under several names have the same build-id. */
-static const char *binary_scope(struct report *report, struct arena *strings, uint32_t id)
+static const char *binary_scope(struct report *report, uint32_t id)
 {
-	const struct catalog_binary *binary = &CATALOG->binaries.at[id];
+	struct catalog_binary *binary = &CATALOG->binaries.at[id];
+	AUTO_FREE char *scope = binary->scope ? NULL : must_format("%s %s", binary->key.build_id, binary->key.name);
 
-	return arena_format(strings, "%s %s", binary->key.build_id, binary->key.name);
+	return binary->scope = binary->scope ?: string_table_intern(&CATALOG->strings, scope);
 }
 
 LABEL_FUNCTION(binary_label)
 {
 	return (struct label){ .text = catalog_binary_name(CATALOG, id),
-			       .scope = binary_scope(report, strings, id) };
+			       .scope = binary_scope(report, id) };
 }
 
 ID_FUNCTION(function_id)
@@ -128,7 +129,7 @@ LABEL_FUNCTION(function_label)
 
 	return (struct label){
 		.text = catalog_function_name(CATALOG, id),
-		.scope = binary_scope(report, strings, function->key.binary),
+		.scope = binary_scope(report, function->key.binary),
 		.place = function->key.start,
 		.inlined = function->key.inlined,
 	};
@@ -202,7 +203,7 @@ LABEL_FUNCTION(subject_label)
 	return (struct label){
 		.text = subject.label,
 		.scope = subject.binary == NO_ID ? NULL
-						 : binary_scope(report, strings, subject.binary),
+						 : binary_scope(report, subject.binary),
 		.place = subject.identity,
 	};
 }
