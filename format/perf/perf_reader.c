@@ -58,11 +58,9 @@ static void take_inflated(struct feeding *feeding)
 }
 
 /* Each file is one zstd stream, cut into records wherever they happened to fill. */
-static void inflate(struct feeding *feeding, const void *record)
+static void inflate(struct feeding *feeding, uint32_t type, struct cursor body)
 {
-	struct cursor body = record_body(record);
-	uint64_t size = record_header(record).type == RECORD_COMPRESSED2 ? cursor_u64(&body)
-									 : cursor_left(&body);
+	uint64_t size = type == RECORD_COMPRESSED2 ? cursor_u64(&body) : cursor_left(&body);
 	ZSTD_inBuffer in = { body.at, MIN(size, cursor_left(&body)), 0 };
 	byte_buffer *block = &feeding->partial;
 
@@ -81,6 +79,21 @@ static void inflate(struct feeding *feeding, const void *record)
 	take_inflated(feeding);
 }
 
+static bool is_compressed(uint32_t type)
+{
+	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
+}
+
+/* The first part of a compressed record can hold whole samples. */
+static void inflate_cut_record(struct feeding *feeding, struct cursor rest)
+{
+	const void *record = cursor_bytes(&rest, sizeof(struct perf_event_header));
+
+	if (record && is_compressed(record_header(record).type) &&
+	    record_header(record).size > cursor_left(&rest))
+		inflate(feeding, record_header(record).type, rest);
+}
+
 /* Pages that are needed again are simply read again. */
 static void drop_pages(const uint8_t **dropped_to, const uint8_t *position)
 {
@@ -96,12 +109,14 @@ static struct error *feed_part(struct feeding *feeding, struct cursor in)
 {
 	bool has_rounds = feeding->file->parts.count == 1;
 	const uint8_t *dropped_to = in.at;
+	struct cursor rest = in;
 
-	for (const void *record; !feeding->is_broken && (record = perf_file_next_record(&in));) {
+	for (const void *record; !feeding->is_broken && (record = perf_file_next_record(&in));
+	     rest = in) {
 		uint32_t type = record_header(record).type;
 
-		if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2) {
-			inflate(feeding, record);
+		if (is_compressed(type)) {
+			inflate(feeding, type, record_body(record));
 		} else if (type != RECORD_FINISHED_ROUND) {
 			take_kernel_record(feeding, record);
 		} else if (has_rounds) {
@@ -110,6 +125,8 @@ static struct error *feed_part(struct feeding *feeding, struct cursor in)
 			drop_pages(&dropped_to, in.at);
 		}
 	}
+	if (in.failed)
+		inflate_cut_record(feeding, rest);
 	if (!feeding->file->damage && (in.failed || feeding->is_broken || feeding->partial.count))
 		feeding->file->damage =
 			"is damaged or cut short: the samples after that point are missing";
