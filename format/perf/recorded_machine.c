@@ -54,6 +54,20 @@ static bool is_from_this_boot(const struct recorded_machine *machine)
 	       machine->file->written_by > boot_time();
 }
 
+/* On the real-time clock. A file that has changed since is not what was mapped. */
+static uint64_t mapped_by(const struct recorded_machine *machine,
+			  const struct mapping_record *record)
+{
+	const struct perf_file *file = machine->file;
+
+	if (!file->came_by_pipe || !record->time || record->time > file->written_by)
+		return file->written_by;
+	/* perf's clock counts from boot too, but nothing corrects its drift. */
+	uint64_t slack = NS_PER_SECOND + record->time / 2000;
+
+	return MIN(file->written_by, clock_ns(CLOCK_REALTIME) - now_ns() + record->time + slack);
+}
+
 /* Pipes and killed recordings have no build-ids. */
 static struct elf_file *open_same_inode(struct recorded_machine *machine,
 					const struct mapping_record *record, const char *path)
@@ -64,7 +78,7 @@ static struct elf_file *open_same_inode(struct recorded_machine *machine,
 	long generation = 0;
 
 	if (!file || file->status.st_ino != record->inode ||
-	    timespec_ns(file->status.st_ctim) > machine->file->written_by ||
+	    timespec_ns(file->status.st_ctim) > mapped_by(machine, record) ||
 	    (!says_host(machine) &&
 	     file->status.st_dev != makedev((uint32_t)record->device, record->device >> 32)))
 		return NULL;
