@@ -10,6 +10,7 @@ struct scripting {
 	FILE *out;
 	const struct batch *batch;
 	const struct batch_ids *ids;
+	int event_width;
 };
 
 static struct location_key location_of(const struct scripting *s, uint32_t row)
@@ -79,6 +80,15 @@ static void print_stack(const struct scripting *s, const struct site *site, stru
 	fputc('\n', s->out);
 }
 
+static int widest_event_name(const struct catalog *catalog)
+{
+	size_t widest = 0;
+
+	vector_each(event, &catalog->events)
+		widest = MAX(widest, strlen(event->name));
+	return widest;
+}
+
 static void print_sample(const struct scripting *s, size_t index)
 {
 	const struct batch *batch = s->batch;
@@ -97,8 +107,9 @@ static void print_sample(const struct scripting *s, size_t index)
 		(int)batch->tasks.at[site->task].tid);
 	if (cpu != MAX_CPUS)
 		fprintf(s->out, "[%03" PRIu64 "] ", cpu);
-	fprintf(s->out, "%5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %s: ", time / NS_PER_SECOND,
-		time % NS_PER_SECOND / 1000, batch->columns[COLUMN_PERIOD].at[index], event->name);
+	fprintf(s->out, "%5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %*s: ", time / NS_PER_SECOND,
+		time % NS_PER_SECOND / 1000, batch->columns[COLUMN_PERIOD].at[index],
+		s->event_width, event->name);
 	if (has_stack) {
 		print_stack(s, site, own);
 	} else {
@@ -127,6 +138,7 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 
 	s->batch = batch;
 	s->ids = ids;
+	s->event_width = widest_event_name(&s->report->profile.catalog);
 	for (size_t i = 0; i < batch->sample_count; i++) {
 		uint64_t time = batch->columns[COLUMN_TIME].at[i];
 
