@@ -1,0 +1,140 @@
+"""Writes a perf.data, in each of its forms, from a list of records."""
+
+import struct
+from typing import NamedTuple
+
+SOFTWARE, RAW = 1, 4
+CPU_CLOCK, PAGE_FAULTS, DUMMY = 0, 2, 9
+KERNEL, USER, EXACT_IP, MMAP_BUILD_ID, BUILD_ID_SIZE = 1, 2, 1 << 14, 1 << 14, 1 << 15
+CONTEXT_USER = 2**64 - 512
+PID = 4242
+BASE = 0x55550000_0000
+
+
+class Event(NamedTuple):
+    name: str = "cpu-clock"
+    type: int = SOFTWARE
+    config: int = CPU_CLOCK
+    precise: int = 0
+    stacks: bool = False
+
+
+def attr(event, size):
+    """Every sample has an identifier, ip, tid, time, CPU, period, weight and data source."""
+    sample_type = 0x1C187 | event.stacks << 5
+    sample_id_all = 1 << 18
+    known = struct.pack("<IIQQQQQ", event.type, size, event.config, 1, sample_type, 0,
+                        sample_id_all | event.precise << 15)
+    return known.ljust(min(size, 144), b"\0").ljust(size, b"\xff")
+
+
+def words(*numbers):
+    return struct.pack(f"<{len(numbers)}Q", *numbers)
+
+
+def padded(text):
+    return text.encode() + bytes(8 - len(text.encode()) % 8)
+
+
+def string(text):
+    return struct.pack("<I", len(padded(text))) + padded(text)
+
+
+def record(kind, body=b"", misc=0):
+    return struct.pack("<IHH", kind, misc, 8 + len(body)) + body
+
+
+def task(pid):
+    return struct.pack("<II", pid, pid)
+
+
+def side_band(kind, body, misc, pid, time):
+    return record(kind, task(pid) + body + task(pid) + words(time, 0, 1), misc)
+
+
+def comm(name, pid=PID, time=0):
+    return side_band(3, padded(name), 0, pid, time)
+
+
+def mapping(path, build_id="", status=None, start=BASE, time=0):
+    """Maps a file from its first byte. `status` is its os.stat()."""
+    if build_id:
+        identity = struct.pack("<I20s", len(build_id) // 2, bytes.fromhex(build_id))
+    else:
+        identity = words(0, status.st_ino if status else 0, 0)
+    body = words(start, 1 << 20, 0) + identity + struct.pack("<II", 5, 2) + padded(str(path))
+    return side_band(10, body, USER | (MMAP_BUILD_ID if build_id else 0), PID, time)
+
+
+def kernel_mapping(start):
+    return side_band(1, words(start, 1 << 30, start) + padded("[kernel.kallsyms]_text"), KERNEL,
+                     2**32 - 1, 0)
+
+
+def sample(ip=BASE, event=0, period=1, time=10**9, cpu=0, weight=0, source=0, callers=None,
+           misc=USER | EXACT_IP):
+    stack = b"" if callers is None else words(len(callers) + 2, CONTEXT_USER, ip, *callers)
+    return record(9, words(event + 1, ip) + task(PID) + words(time, cpu, period) + stack
+                  + words(weight, source), misc)
+
+
+END_OF_ROUND = record(68)
+
+
+def compressed(records, kind=81, piece=100):
+    """One zstd frame, never ended, of stored blocks. It is cut in the middle of records."""
+    plain = b"".join(records)
+    blocks = [plain[at:at + piece] for at in range(0, len(plain), piece)]
+    pieces = [(len(block) << 3).to_bytes(3, "little") + block for block in blocks]
+    pieces[0] = b"\x28\xb5\x2f\xfd\x00\x38" + pieces[0]
+    if kind == 81:
+        return [record(kind, data) for data in pieces]
+    return [record(kind, words(len(data)) + data + bytes(-len(data) % 8)) for data in pieces]
+
+
+def build_id_entry(path, build_id, sized=True):
+    """Before Linux 5.11, perf gave no size, and filled a short build-id up with zeros."""
+    size = len(build_id) // 2 if sized else 0
+    body = struct.pack("<i20sI", -1, bytes.fromhex(build_id), size) + padded(str(path))
+    return record(67, body, USER | (BUILD_ID_SIZE if sized else 0))
+
+
+def features(events, attr_size, host="elsewhere", release="6.1.0", build_ids=(), more=None):
+    names = struct.pack("<II", len(events), attr_size) + b"".join(
+        attr(event, attr_size) + struct.pack("<I", 1) + string(event.name) + words(number + 1)
+        for number, event in enumerate(events))
+    return {2: b"".join(build_ids), 3: string(host), 4: string(release), 6: string("x86_64"),
+            12: names, **(more or {})}
+
+
+def file_form(records, events=(Event(),), attr_size=128, finished=True, **description):
+    sections = features(events, attr_size, **description) if finished else {}
+    header_size = 104
+    ids = words(*range(1, len(events) + 1))
+    attrs = b"".join(attr(event, attr_size) + words(header_size + 8 * number, 8)
+                     for number, event in enumerate(events))
+    data = b"".join(records)
+    data_start = header_size + len(ids) + len(attrs)
+    table, contents = b"", b""
+    for _, section in sorted(sections.items()):
+        table += words(data_start + len(data) + 16 * len(sections) + len(contents), len(section))
+        contents += section
+    header = b"PERFILE2" + words(header_size, attr_size + 16, header_size + len(ids), len(attrs),
+                                 data_start, len(data) if finished else 0, 0, 0)
+    bits = sum(1 << feature for feature in sections).to_bytes(32, "little")
+    return header + bits + ids + attrs + data + table + contents
+
+
+def pipe_form(records, events=(Event(),), attr_size=128, **description):
+    attrs = [record(64, attr(event, attr_size) + words(number + 1))
+             for number, event in enumerate(events)]
+    sections = [record(80, words(feature) + section)
+                for feature, section in features(events, attr_size, **description).items()]
+    return b"PERFILE2" + words(16) + b"".join([*attrs, *sections, *records])
+
+
+def write_directory_form(folder, records, *parts):
+    folder.mkdir()
+    (folder / "data").write_bytes(file_form(records, more={24: words(1)}))
+    for number, part in enumerate(parts):
+        (folder / f"data.{number}").write_bytes(b"".join(part))
