@@ -81,7 +81,6 @@ static struct error *map_input(struct perf_file *file, struct input *input, stru
 		if (!file_write_all(fd, in.at, cursor_left(&in)))
 			return error_from_errno(errno, "cannot keep %s in %s", file->name, folder);
 	TRY(input_error(input));
-	file->came_by_pipe = true;
 	return map_file(file, fd, ret);
 }
 

@@ -31,7 +31,6 @@ struct mapped_file {
 struct perf_file {
 	const char *name;
 	uint64_t written_by; /* on the real-time clock */
-	bool came_by_pipe;   /* and so may be much older than that */
 	VECTOR(struct mapped_file) mappings;
 	VECTOR(struct cursor) parts; /* the runs of records; the directory form has several */
 	const char *damage;	     /* what is wrong with it, or NULL */

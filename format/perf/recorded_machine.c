@@ -54,13 +54,13 @@ static bool is_from_this_boot(const struct recorded_machine *machine)
 	       machine->file->written_by > boot_time();
 }
 
-/* On the real-time clock. A file that has changed since is not what was mapped. */
+/* On the real-time clock. The recording's own date won't do alone: a copy or a pipe renews it. */
 static uint64_t mapped_by(const struct recorded_machine *machine,
 			  const struct mapping_record *record)
 {
 	const struct perf_file *file = machine->file;
 
-	if (!file->came_by_pipe || !record->time || record->time > file->written_by)
+	if (!record->time || record->time > file->written_by)
 		return file->written_by;
 	/* perf's clock counts from boot too, but nothing corrects its drift. */
 	uint64_t slack = NS_PER_SECOND + record->time / 2000;

@@ -182,11 +182,11 @@ class Names(PerfFileTest):
         os.utime(self.folder / "perf.data", (time.time() - 3600,) * 2)
         self.assertFalse(self.is_named())
 
-    def test_a_file_that_changed_after_it_was_mapped_does_not_name_a_pipe(self):
-        now = self.without_build_ids(mapped_at=time.monotonic_ns())
-        self.assertTrue(self.is_named("-", input=now, text=False))
-        at_boot = self.without_build_ids(mapped_at=1)
-        self.assertFalse(self.is_named("-", input=at_boot, text=False))
+    def test_a_file_that_changed_after_it_was_mapped_gives_no_names(self):
+        self.write(self.without_build_ids(mapped_at=time.monotonic_ns()))
+        self.assertTrue(self.is_named())
+        self.write(self.without_build_ids(mapped_at=1))
+        self.assertFalse(self.is_named())
 
     def test_another_kernel_is_named_only_from_its_own_symbols(self):
         start = 0xFFFFFFFF81000000
