@@ -395,14 +395,16 @@ to the first row if its own leaves the page.
 
 The format is told from the content. *prep* reads the file, pipe and *--threads*
 forms, compressed or not, from any little-endian machine. It skips branch stacks
-and AUX data. From a file that was cut, or whose perf was killed, it reports every
+and AUX data, saves piped input in *TMPDIR* first, and adds *#*_n_ to a repeated event
+name. From a file that was cut, or whose perf was killed, it reports every
 whole sample and exits 3.
 
 A *perf.data* holds no function names, so they come from this machine's files, and
 only from those that match. A binary must have the recorded build-id; it is sought
-under *--symfs*, at its path, and in perf's *~/.debug*. Pipes and killed recordings
-have no build-ids unless made with *--buildid-mmap*: then the file must be the same
-inode, unchanged since. The kernel must have the recorded build-id, and modules and
+under *--symfs*, at its path, and in perf's *~/.debug*. Pipes, *-z* and killed recordings
+have no build-ids unless made with *--buildid-mmap*. Without one, the file must be the
+same inode on the same host, unchanged since; a pipe or a copy can't always tell that
+of a file overwritten in place, within a second or before a reboot. The kernel must have the recorded build-id, and modules and
 JIT maps are named only until the next boot.
 
 *cpu-clock* samples get struct members as *prec*'s do, but with more of them
@@ -422,7 +424,9 @@ JIT maps are named only until the next boot.
 
 *--format script*
 	A record for each sample, in the default layout of *perf script*, for the
-	Firefox Profiler, speedscope and the FlameGraph scripts.
+	Firefox Profiler, speedscope and the FlameGraph scripts. In stacks,
+	addresses are as linked, a caller's is inside its call, and inlined calls
+	are frames unless *--no-inline* is given.
 
 # JSON
 
@@ -548,7 +552,8 @@ Each is there with its option. *state* is *both*, *new* or *gone*, and the array
 *--sort* nests, and a nested row is a share of its parent. *pid* is the process,
 and *tid* the thread. Symbols lose their version, as in *@@GLIBC_2.34*. Of a
 function's aliases, the one with the fewest leading underscores is shown, and then
-the shortest: *free*, where perf has *cfree*.
+the shortest: *free*, where perf has *cfree*, and *memset* for *__pi_memset*. vDSO code
+and functions that have lost their names are rows, where perf has one for each address.
 
 # SEE ALSO
 

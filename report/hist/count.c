@@ -19,7 +19,7 @@ struct counting {
 
 static uint32_t find_row(struct hist *hist, uint64_t parent, uint64_t id, uint32_t level)
 {
-		uint32_t *last = &hist->last_found[level % ARRAY_SIZE(hist->last_found)];
+	uint32_t *last = &hist->last_found[level % ARRAY_SIZE(hist->last_found)];
 	bool added;
 
 	if (*last && hist->rows.at[*last].key.id == id && hist->rows.at[*last].key.parent == parent)
@@ -154,11 +154,12 @@ static void count_stacks(struct hist *hist)
 
 void hist_count(struct hist *hist)
 {
-		/* Growing a large table step by step would copy it many times. */
-	size_t likely = MIN(hist->report->profile.cells.count, hist->report->profile.catalog.functions.count);
+	/* Growing a large table step by step would copy it many times. */
+	size_t likely = MIN(hist->report->profile.cells.count,
+			    hist->report->profile.catalog.functions.count);
 
 	vector_reserve(&hist->rows, likely + 1024);
- key_index_reserve(&hist->rows.index, likely + 1024);
+	key_index_reserve(&hist->rows.index, likely + 1024);
 	find_row(hist, NO_ID, 0, 0);
 	if (hist->request.inclusive || hist->request.with_trees) {
 		count_stacks(hist);

@@ -48,7 +48,7 @@ struct hist {
 	struct arena labels;
 	KEY_TABLE(struct row) rows; /* the first is the root */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
-		uint32_t last_found[8]; /* by level: neighbouring cells mostly share their upper rows */
+	uint32_t last_found[8];	    /* by level: neighbouring cells mostly share their upper rows */
 	u32_vector order;
 	u32_vector ranked; /* as `order` is for the first event */
 	KEY_TABLE(struct row_stacks) stacks;

@@ -107,7 +107,8 @@ ID_FUNCTION(binary_id)
 static const char *binary_scope(struct report *report, uint32_t id)
 {
 	struct catalog_binary *binary = &CATALOG->binaries.at[id];
-	AUTO_FREE char *scope = binary->scope ? NULL : must_format("%s %s", binary->key.build_id, binary->key.name);
+	AUTO_FREE char *scope =
+		binary->scope ? NULL : must_format("%s %s", binary->key.build_id, binary->key.name);
 
 	return binary->scope = binary->scope ?: string_table_intern(&CATALOG->strings, scope);
 }
@@ -202,8 +203,7 @@ LABEL_FUNCTION(subject_label)
 
 	return (struct label){
 		.text = subject.label,
-		.scope = subject.binary == NO_ID ? NULL
-						 : binary_scope(report, subject.binary),
+		.scope = subject.binary == NO_ID ? NULL : binary_scope(report, subject.binary),
 		.place = subject.identity,
 	};
 }

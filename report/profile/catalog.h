@@ -19,8 +19,8 @@ struct catalog_binary {
 		const char *name; /* the base name; the whole path if there is no build-id */
 		const char *build_id;
 	} key;
-		enum binary_kind kind;
-	const char *scope; /* the key as one string, once a row has needed that */
+	enum binary_kind kind;
+	const char *scope;	    /* the key as one string, once a row has needed that */
 	VECTOR(const char *) paths; /* where it was seen, sorted */
 };
 

@@ -25,6 +25,36 @@ static void note_missing_stacks(const struct report *report, string_vector *note
 			    must_strdup("the recording has no call stacks\nrecord with prec -g"));
 }
 
+static void note_unread_binaries(struct report *report, string_vector *notes)
+{
+	const struct catalog *catalog = &report->profile.catalog;
+	AUTO_FREE uint64_t *samples = must_calloc(catalog->binaries.count, sizeof(*samples));
+	uint32_t busiest = 0;
+	size_t count = 0;
+
+	vector_each(cell, &report->profile.cells) {
+		const struct catalog_function *function =
+			catalog->functions.count ? &catalog->functions.at[cell->key.function]
+						 : NULL;
+
+		if (function && function->key.unread &&
+		    catalog->binaries.at[function->key.binary].kind == BINARY_FILE)
+			samples[function->key.binary] += cell->cost.samples;
+	}
+	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
+		samples[id] = samples[id] && !code_is_available(report->code, id) ? samples[id] : 0;
+		count += samples[id] > 0;
+		busiest = samples[id] > samples[busiest] ? id : busiest;
+	}
+	if (count)
+		vector_push(
+			notes,
+			must_format(
+				"some functions have no name, as %s%s gone or changed\nput the recorded files back, or use --symfs",
+				shown_binary_path(report, busiest),
+				count > 1 ? " and others are" : " is"));
+}
+
 static void print_totals(const struct report *report, FILE *out)
 {
 	AUTO(document_free) struct document document = { 0 };
@@ -57,6 +87,7 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 	const struct report_options *options = report->options;
 
 	hist_build(&hist, report, hist_request_from(options));
+	note_unread_binaries(report, notes);
 	if (options->inclusive || options->trees)
 		note_missing_stacks(report, notes);
 	if (report->options->format == FORMAT_JSON) {
