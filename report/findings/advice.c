@@ -232,6 +232,18 @@ static bool propose(const struct arrangement *current, uint64_t total, struct pr
 	return true;
 }
 
+/* In C++, members may begin inside the base class before them. */
+static void lend_padding(struct arrangement *arrangement)
+{
+	for (size_t i = 1; i < arrangement->members.count; i++) {
+		struct placed_member *base = &arrangement->members.at[i - 1];
+		uint64_t end = base->member->offset + base->member->size,
+			 next = base[1].member->offset;
+
+		base->lent_bytes = base->member->is_base && next < end ? end - next : 0;
+	}
+}
+
 static void consider(struct advice *advice, const struct type_report *types,
 		     const struct type_entry *entry, const struct contention *contention)
 {
@@ -252,6 +264,7 @@ static void consider(struct advice *advice, const struct type_report *types,
 		vector_push(&current.members,
 			    { .member = root->members[i].member,
 			      .period = period_of(types, root->members[i].costs) });
+	lend_padding(&current);
 	arrangement_place(&current);
 	if (!current.members.count || !arrangement_matches_type(&current))
 		return;

@@ -48,7 +48,8 @@ uint64_t member_first_bit(const struct placed_member *placed, uint64_t bit)
 
 uint64_t member_end_bit(const struct placed_member *placed)
 {
-	return placed->first_bit + (placed->member->bit_size ?: 8 * placed->member->size);
+	return placed->first_bit +
+	       (placed->member->bit_size ?: 8 * (placed->member->size - placed->lent_bytes));
 }
 
 void arrangement_place(struct arrangement *arrangement)

@@ -9,7 +9,8 @@ struct placed_member {
 	const struct member *member;
 	uint64_t period;
 	uint64_t users; /* the same for falsely shared members that the same threads use; else 0 */
-	bool starts_line; /* it is given an attribute to that end */
+	bool starts_line;    /* it is given an attribute to that end */
+	uint64_t lent_bytes; /* of a base class's padding, which later members may use */
 	uint64_t first_bit;
 };
 

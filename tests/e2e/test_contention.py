@@ -79,6 +79,14 @@ class Advice(ToolTest):
                 self.prec(*FAULTS, better)
                 self.assertEqual(self.report("--advise")["advice"], [])
 
+    def test_a_class_keeps_its_base(self):
+        self.prec(*FAULTS, self.compile("layout/derived.cpp"))
+        [advice] = self.report("--advise")["advice"]
+        self.assertIn("struct Thing : public Base {", advice["declaration"])
+        (self.folder / "advised.h").write_text(advice["declaration"])
+        better = self.compile("layout/derived.cpp", f'-DADVISED="{self.folder}/advised.h"')
+        self.assertEqual(self.run_tool(better).stdout, f"{advice['after']['size']} 1\n")
+
     def test_too_few_samples_get_no_advice(self):
         self.prec("-e", "page-faults:u", "-c", "11", "-d", self.compile("layout/awkward.c"))
         self.assertEqual(self.report("--data-type=awkward")["types"][0]["name"], "struct awkward")

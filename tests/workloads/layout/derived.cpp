@@ -1,0 +1,50 @@
+// Faults on two far members of a class with a base, and prints its size and their distance.
+#include <atomic>
+#include <cstdio>
+#include <sys/mman.h>
+#include <vector>
+
+struct Base {
+	virtual ~Base() = default;
+	int id = 0;
+};
+
+enum class Colour : char {
+	red,
+	green
+};
+
+#ifdef ADVISED
+#include ADVISED
+#else
+struct Thing : Base {
+	char first;
+	char cold[300];
+	std::vector<int> items;
+	Colour colour;
+	std::atomic<long> count;
+	bool last;
+};
+#endif
+
+__attribute__((noinline)) static void touch(volatile Thing *it, long i)
+{
+	if (i % 2)
+		it->first = 1;
+	else
+		it->last = true;
+}
+
+int main()
+{
+	const long count = 400, page = 4096;
+	auto *pages = static_cast<char *>(mmap(nullptr, count * page, PROT_READ | PROT_WRITE,
+					       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	const Thing thing{};
+
+	madvise(pages, count * page, MADV_NOHUGEPAGE);
+	for (long i = 0; i < count; i++)
+		touch(reinterpret_cast<Thing *>(pages + i * page), i);
+	std::printf("%zu %td\n", sizeof(thing),
+		    reinterpret_cast<const char *>(&thing.last) - &thing.first);
+}
