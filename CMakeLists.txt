@@ -55,6 +55,11 @@ add_folder_library(format common PkgConfig::FORMAT_LIBS)
 add_folder_library(record format)
 add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS ${IBERTY} m)
 
+# html.c includes the page's files with the assembler's .incbin.
+file(GLOB page_files CONFIGURE_DEPENDS report/html/*.html report/html/*.css report/html/*.js)
+set_source_files_properties(report/html/html.c PROPERTIES
+	OBJECT_DEPENDS "${page_files}" COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}")
+
 add_executable(prec record/main.c)
 target_link_libraries(prec record)
 add_executable(prep report/main.c)

@@ -57,8 +57,8 @@ SETTER(show_annotation)
 
 SETTER(set_format)
 {
-	static const char *const names[] = { "text",	 "json",   "folded", "csv",
-					     "markdown", "script", "pprof",  NULL };
+	static const char *const names[] = { "text",   "json",	"folded", "csv", "markdown",
+					     "script", "pprof", "html",	  NULL };
 	int choice = 0;
 
 	TRY(option_choice(value, names, &choice));
@@ -246,7 +246,7 @@ static const struct option_spec specs[] = {
 	{ "convert", 0, "FILE", "write a perf.data in prec's format", CALL(set_copy) },
 	{ "tui", 0, NULL, "browse the report (the default on a terminal)", FLAG(tui) },
 	{ "stdio", 0, NULL, "print it", FLAG(stdio) },
-	{ "format", 0, "FORMAT", "text, json, csv, markdown, folded, script or pprof",
+	{ "format", 0, "FORMAT", "text, json, csv, markdown, folded, script, pprof or html",
 	  CALL(set_format) },
 	{ "output", 'o', "FILE", "write the report there", CALL(set_output) },
 	{ "help", 'h', NULL, "this text", FLAG(help) },
@@ -296,15 +296,16 @@ static struct error *check_format(const struct report_options *options)
 	enum output_format format = options->format;
 	bool is_sheet = format == FORMAT_CSV || format == FORMAT_MARKDOWN;
 	bool is_export = format == FORMAT_SCRIPT || format == FORMAT_PPROF;
+	bool is_page = format == FORMAT_HTML;
 
-	if ((is_sheet || is_export) && options->view == VIEW_ANNOTATION)
+	if ((is_sheet || is_export || is_page) && options->view == VIEW_ANNOTATION)
 		return error_new("--annotate is shown only as text or json");
-	if (is_sheet && options->trees)
+	if ((is_sheet || is_page) && options->trees)
 		return error_new("call trees are shown only as text or json");
 	if (format == FORMAT_SCRIPT && options->view != VIEW_TABLE)
 		return error_new(
 			"--format script has no data types\nuse pprof, csv or json for them");
-	if (is_export && options->top)
+	if ((is_export || is_page) && options->top)
 		return error_new("--top can't export; record with prec first");
 	if (format == FORMAT_PPROF && !options->output && !options->help && isatty(STDOUT_FILENO))
 		return error_new("pprof's format is not text\nwrite it to a file with -o");
@@ -382,6 +383,7 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	options->tally.symfs = options->symfs;
 	options->delay = options->delay ?: 2 * NS_PER_SECOND;
 	options->browses = options->tui || browses_by_default(options);
+	options->hierarchy |= options->format == FORMAT_HTML && !options->flat_as_typed;
 	options->flat = options->keys.count ? options->flat_as_typed : !options->hierarchy;
 	options->flat |= options->format == FORMAT_CSV;
 

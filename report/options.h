@@ -19,6 +19,7 @@ enum output_format {
 	FORMAT_MARKDOWN,
 	FORMAT_SCRIPT,
 	FORMAT_PPROF,
+	FORMAT_HTML,
 };
 
 enum percent_type {

@@ -6,7 +6,8 @@
 
 static bool shows_stacks(const struct report_options *options)
 {
-	return options->inclusive || options->trees || options->format == FORMAT_FOLDED;
+	return options->inclusive || options->trees || options->format == FORMAT_FOLDED ||
+	       options->format == FORMAT_HTML;
 }
 
 static unsigned details_needed(const struct report_options *options)
@@ -22,7 +23,9 @@ static unsigned details_needed(const struct report_options *options)
 		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK;
 	if (options->format == FORMAT_PPROF)
 		details |= DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST;
-	if (options->view != VIEW_TABLE)
+	if (options->format == FORMAT_HTML)
+		details |= DETAIL_COMM | TYPING_DETAILS;
+	else if (options->view != VIEW_TABLE)
 		return details | TYPING_DETAILS;
 	if (shows_stacks(options))
 		details |= DETAIL_STACK | DETAIL_INSTRUCTION |

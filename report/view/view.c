@@ -2,6 +2,7 @@
 
 #include "report/export/pprof.h"
 #include "report/export/sheet_views.h"
+#include "report/html/html.h"
 #include "report/view/document.h"
 #include "report/view/folded.h"
 #include "report/view/json.h"
@@ -131,6 +132,10 @@ void view_print(struct report *report, FILE *out, string_vector *notes)
 	document_print(&header, out);
 	if (report->options->format == FORMAT_PPROF) {
 		pprof_print(report, out);
+		return;
+	}
+	if (report->options->format == FORMAT_HTML) {
+		html_print(report, json_object_new_object(), out);
 		return;
 	}
 	switch (report->options->view) {

@@ -1,0 +1,53 @@
+// What the sections are built from. Strings become text nodes, never markup.
+
+// `tag` is as in "td.number.share". Children may be arrays, and empty ones are left out.
+function element(tag, ...children) {
+	const [name, ...classes] = tag.split(".");
+	const made = document.createElement(name);
+
+	made.classList.add(...classes);
+	for (const child of children.flat(Infinity))
+		if (child || child === 0)
+			made.append(child);
+	return made;
+}
+
+function button(tag, text, onclick) {
+	return Object.assign(element(tag, text), { onclick });
+}
+
+function searchBox(label, onSearch) {
+	const box = Object.assign(element("input"), { type: "search", placeholder: label });
+
+	box.setAttribute("aria-label", label);
+	box.oninput = () => onSearch(box.value.toLowerCase());
+	return box;
+}
+
+function eventChooser(names, chosen, onChoice) {
+	const list = element("select", names.map(name => element("option", name)));
+
+	list.selectedIndex = chosen;
+	list.onchange = () => onChoice(list.selectedIndex);
+	return names.length > 1 && element("label", "Event ", list);
+}
+
+const sum = numbers => numbers.reduce((total, number) => total + number, 0);
+const percentOf = (part, whole) => whole ? 100 * part / whole : 0;
+const percentText = percent => `${percent.toFixed(2)}%`;
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function shareCell(percent, samples) {
+	const cell = element("td.number.share", percentText(percent));
+
+	cell.style.setProperty("--share", `${percent}%`);
+	if (samples !== undefined)
+		cell.title = counted(samples, "sample");
+	return cell;
+}
+
+// Each row is an array of cells.
+function plainTable(headings, rows) {
+	return element("table", element("thead", element("tr", headings)),
+		element("tbody", rows.map(cells => element("tr", cells))));
+}
