@@ -75,6 +75,14 @@ function cacheLine(blocks, line, size) {
 	return element("div.line", element("span.note", start), bytes);
 }
 
+// Names the hot members whose boxes are too narrow for it: a byte has room for about two letters.
+function narrowMembersNote(blocks) {
+	const labels = blocks.filter(block => block.share >= 5 && block.path.length + 4 > 2 * (block.end - block.start))
+		.map(({ share, path, member }) => `${share.toFixed(0)}% ${path} (at ${member.offset})`);
+
+	return labels.length > 0 && element("div.line", element("span.note"), labels.join(" · "));
+}
+
 function structMap(type, shareOf) {
 	const blocks = blocksOf(type, "", shareOf);
 	const lineCount = Math.ceil(blocks.reduce((end, block) => Math.max(end, block.end), type.size) / LINE_SIZE);
@@ -90,7 +98,7 @@ function structMap(type, shareOf) {
 			map.append(cacheLine(blocks, line, type.size));
 		next = line + 1;
 	}
-	return map;
+	return [map, narrowMembersNote(blocks)];
 }
 
 function sampledMemberRows(parent, prefix) {
