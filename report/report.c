@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/code/late_names.h"
+#include "report/findings/contention.h"
 
 static bool shows_stacks(const struct report_options *options)
 {
@@ -19,12 +20,16 @@ static unsigned details_needed(const struct report_options *options)
 		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |
 			   DETAIL_DATA_SOURCE | TYPING_DETAILS;
 
+	vector_each(gate, &options->gates)
+		details |= gate->key->details;
+	if (options->view >= VIEW_CONTENTION)
+		details |= CONTENTION_DETAILS;
 	if (options->format == FORMAT_SCRIPT)
 		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK;
 	if (options->format == FORMAT_PPROF)
 		details |= DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST;
 	if (options->format == FORMAT_HTML)
-		details |= DETAIL_COMM | TYPING_DETAILS;
+		details |= DETAIL_COMM | TYPING_DETAILS | CONTENTION_DETAILS;
 	else if (options->view != VIEW_TABLE)
 		return details | TYPING_DETAILS;
 	if (shows_stacks(options))

@@ -34,7 +34,7 @@ function comparisonSection({ findings: { diff }, table, sort_event }) {
 		const shares = (title, field) =>
 			({ title, cell: row => shareCell(row[field][event]), rank: row => row[field][event] });
 		const nested = new NestedTable({
-			rows: diff.rows ?? [],
+			rows: (diff.rows ?? []).filter(row => row.period[event] || row.base_period[event]),
 			columns: [
 				shares("Base", "base_percent"),
 				shares("Now", "percent"),

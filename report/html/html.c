@@ -128,12 +128,13 @@ static json_object *page_data(struct report *report, json_object *findings)
 {
 	const struct report_options *options = report->options;
 	json_object *data = json_object_new_object();
+	struct hist_request request = hist_request_from(options);
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO(type_report_destroy_at)
-	struct type_report *types = type_report_build(
-		report, options->view == VIEW_DATA_TYPES ? options->subject : NULL, NULL);
+	struct type_report *types = type_report_build(report, options->subject, NULL);
 
-	hist_build(&hist, report, hist_request_from(options));
+	request.flat = options->flat_as_typed;
+	hist_build(&hist, report, request);
 	json_put_number(data, "sort_event", report->sort_event);
 	json_put(data, "percent_of_total", json_object_new_boolean(options->percent_of_total));
 	json_put(data, "table", json_from_hist(&hist));

@@ -89,6 +89,7 @@ class PageTest(ToolTest):
     def test_flame_graph_zooms(self):
         self.write(SAMPLES)
         self.show()
+        self.assertEqual(self.names()[:3], ["app", "app", "parse"])
         whole = {"all": 100, "app": 90, "parse": 60, "print": 30, "daemon": 10, "serve": 10}
         self.assertEqual(self.frames(), whole)
         self.page.click(".frame", "daemon")
@@ -183,6 +184,34 @@ class PageTest(ToolTest):
         self.assertIn(["cold", "37.5%", "62.5%"], boxes)
         self.assertEqual(self.page.each(".skipped"), ["⋮6 more lines"])
         self.assertTrue(self.page.each(".costly"))
+
+    @needs_sampling
+    def test_findings_agree_with_their_own_views(self):
+        self.prec("-e", MEMORY_EVENTS, self.compile("false_sharing.c"))
+        self.show()
+        lines = self.report("--contention")["contention"]["lines"]
+        self.assertCountEqual(
+            [cells[3] for cells in self.cells("#contention")],
+            [member["member"] for line in lines for member in line["members"]],
+        )
+        self.assertEqual(
+            self.page.each("#advice pre"),
+            [proposal["declaration"] for proposal in self.report("--advise")["advice"]],
+        )
+
+    def test_comparison_and_gate(self):
+        self.write([Sample("parse")] * 500 + [Sample("print")] * 500, "base.data")
+        self.write([Sample("parse")] * 800 + [Sample("serve")] * 200)
+        self.show("--sort", "sym", "--diff", "base.data", "--fail-on-growth", "5", status=1)
+        self.assertEqual(
+            self.cells("#comparison"),
+            [
+                ["50.00%", "0.00%", "-50.00", "-100.0%", "print (gone)"],
+                ["50.00%", "80.00%", "+30.00", "+60.0%", "parse"],
+                ["0.00%", "20.00%", "+20.00", "", "serve (new)"],
+            ],
+        )
+        self.assertIn("Failed", self.page.each("#gates h3")[0])
 
 
 class UsageTest(ToolTest):
