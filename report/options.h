@@ -22,6 +22,7 @@ enum output_format {
 	FORMAT_MARKDOWN,
 	FORMAT_SCRIPT,
 	FORMAT_PPROF,
+	FORMAT_HTML,
 };
 
 enum percent_type {

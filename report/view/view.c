@@ -2,6 +2,7 @@
 
 #include "report/export/pprof.h"
 #include "report/export/sheet_views.h"
+#include "report/html/html.h"
 #include "report/view/document.h"
 #include "report/view/findings_view.h"
 #include "report/view/folded.h"
@@ -163,6 +164,10 @@ void view_print(struct report *report, FILE *out, string_vector *notes)
 	document_print(&header, out);
 	if (report->options->format == FORMAT_PPROF) {
 		pprof_print(report, out);
+		return;
+	}
+	if (report->options->format == FORMAT_HTML) {
+		html_print(report, json_findings(report), out);
 		return;
 	}
 	if (report->options->base) {
