@@ -58,7 +58,7 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	Browse the report, or print it. Browsing is the default if standard input
 	and output are terminals, *CI* is unset, and no option asks for text.
 
-*--format* *text*|*json*|*csv*|*markdown*|*folded*|*script*|*pprof*
+*--format* *text*|*json*|*csv*|*markdown*|*folded*|*script*|*pprof*|*html*
 	See *JSON*, *EXPORTS* and *STACKS*.
 
 *-o*, *--output* _file_
@@ -416,6 +416,13 @@ JIT maps are named only until the next boot.
 	A table, or the data types with a row for each member. CSV follows RFC
 	4180 and is always flat; a name that a spreadsheet would take for a formula
 	gets *'* before it. In Markdown, punctuation in names is escaped.
+
+*--format html*
+	One page that needs no other file and no network: the table, a flame
+	graph, the hot structs, contention and advice, and any comparison and
+	gates. Click a row to fold it, an event to sort by it, or a frame to zoom
+	in. A struct is drawn as up to 24 cache lines, as if it began one; the
+	redder a member, the more it costs, and hatched bytes are unused.
 
 *--format pprof*
 	A gzipped profile for *pprof*, Pyroscope or Parca, with mappings,

@@ -100,7 +100,10 @@ static void spell(struct debug_info *info, Dwarf_Die *type, byte_buffer *out)
 		buffer_printf(out, "%s", type_spelling(info, &full));
 	else if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
 		spell_tagged(info, type, out);
+	else if (tag == DW_TAG_typedef && dwarf_diename(type))
+		buffer_printf(out, "%s", type_qualified_name(info, type));
 	else if (dwarf_diename(type))
+
 		buffer_printf(out, "%s", dwarf_diename(type));
 	else if (tag == DW_TAG_array_type)
 		spell_array(info, type, out);

@@ -134,9 +134,12 @@ static void index_variable(struct debug_info *info, Dwarf_Die *variable)
 		add_name(info, NAME_OF_VARIABLE, die_symbol(variable), variable);
 }
 
-static void index_typedef(struct debug_info *info, Dwarf_Die *alias)
+static void index_typedef(struct debug_info *info, Dwarf_Die *alias, const struct scope *scope)
 {
 	Dwarf_Die target;
+
+	if (scope)
+		key_table_get(&info->contexts, alias->addr)->scope = scope;
 
 	if (!die_follow(alias, DW_AT_type, &target))
 		return;
@@ -212,7 +215,7 @@ static void index_children(struct debug_info *info, Dwarf_Die *parent, const str
 		else if (tag == DW_TAG_variable)
 			index_variable(info, &child);
 		else if (tag == DW_TAG_typedef && !in_type)
-			index_typedef(info, &child);
+			index_typedef(info, &child, scope);
 		else if (tag == DW_TAG_lexical_block)
 			index_children(info, &child, scope, depth + 1);
 	}

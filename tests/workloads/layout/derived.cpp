@@ -1,6 +1,7 @@
 // Faults on two far members of a class with a base, and prints its size and their distance.
 #include <atomic>
 #include <cstdio>
+#include <string>
 #include <sys/mman.h>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Thing : Base {
 	char first;
 	char cold[300];
 	std::vector<int> items;
+	std::string name;
 	Colour colour;
 	std::atomic<long> count;
 	bool last;
