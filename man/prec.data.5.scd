@@ -267,7 +267,8 @@ reference to the table *texts*.
 	2 floating-point, 3 pointer, 4 array, 5 struct, 6 union, 7 function;
 	_is_byte_; _origin_: reference to a binary; _element_: reference*?* to an
 	earlier type; _member_count_; _declared_alignment_; _size_; _count_: of
-	elements, 0 if flexible; _identity_: equal for the same type.
+	elements, 0 if flexible; _identity_: equal for the same type; _bases_
+	(string): the list of base classes, as in C++.
 
 *members*
 	Those of each type in turn. _name_, _type_name_ (strings); _type_:

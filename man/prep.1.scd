@@ -240,9 +240,9 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	printed, with the reason and the before and after. Hot members come
 	first, holes are closed, and falsely shared members get lines of their
 	own. Base classes, a flexible array, and a first member that is a struct
-	of up to 32 bytes stay where they are. Of a C++ class, only the data
-	members are printed. Check that nothing depends on the order: a file
-	format, or an initialiser without names.
+	stay where they are. Only data members are printed, not methods or the
+	types defined inside. Check that nothing depends on the order: a cast, a
+	file format, or an initialiser without names.
 
 	There is no advice unless it ends false sharing, or saves a quarter of
 	the hot lines or an eighth of the size. There is none either for a type
@@ -261,6 +261,11 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 A gate that trips gives status 1, and lists its rows on standard error and in the
 JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
 
+A gate that can't be judged fails with status 3: if a recording is damaged or lost over
+a tenth of its samples, if the filters leave none, if it is about types and most samples
+are in code that is gone or has no debug info, or if it is about growth and either side
+has under 50 samples.
+
 *--fail-on-growth* _points_
 	With *--diff*: trip if a row's share grew by more than that, plus a margin
 	that sampling error exceeds in 1% of comparisons, however many rows they
@@ -269,7 +274,7 @@ JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
 *--fail-if* *'*_key_*=*_pattern_*>*_percent_*'*
 	Trip if the rows that match have more than that share of the total,
 	together: *'sym=parse\_\*>20'*, or *'member=struct node.key>30'*. It may be
-	repeated. A pattern that matches nothing passes, and says so.
+	repeated. With *--children*, the greatest inclusive share counts. A pattern that matches nothing passes, and says so.
 
 # ALL VIEWS
 
@@ -551,8 +556,7 @@ Each is there with its option. *state* is *both*, *new* or *gone*, and the array
 
 *3*
 	The recording is damaged or unfinished. All that is sound was reported,
-	and standard error says what is missing. With a gate, also if either
-	recording has no samples of the sort event.
+	and standard error says what is missing. Also if a gate can't be judged.
 
 # DIFFERENCES FROM PERF REPORT
 

@@ -120,7 +120,7 @@ static struct error *run(const struct report_options *options, int *status)
 	explain_recordings(&report.profile);
 	explain_recordings(&assessment.base.profile);
 	if (!profile_is_complete(&report.profile) ||
-	    !profile_is_complete(&assessment.base.profile) || assessment.lacks_samples)
+	    !profile_is_complete(&assessment.base.profile) || assessment.is_in_doubt)
 		*status = STATUS_INCOMPLETE;
 	else if (assessment_has_failed(&assessment))
 		*status = STATUS_GATE_TRIPPED;

@@ -29,7 +29,7 @@ static unsigned details_needed(const struct report_options *options)
 	if (options->format == FORMAT_PPROF)
 		details |= DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST;
 	if (options->format == FORMAT_HTML)
-		details |= DETAIL_COMM | TYPING_DETAILS | CONTENTION_DETAILS;
+		details |= DETAIL_COMM | CONTENTION_DETAILS;
 	else if (options->view != VIEW_TABLE)
 		return details | TYPING_DETAILS;
 	if (shows_stacks(options))

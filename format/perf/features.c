@@ -114,16 +114,16 @@ void perf_file_take_feature(struct perf_file *file, uint64_t feature, struct cur
 		[FEATURE_ARCH] = "arch",
 		[FEATURE_CPU_NAME] = "processor",
 	};
-	AUTO_FREE char *text = NULL;
+	AUTO(arena_free) struct arena texts = { 0 };
 
 	if (feature < ARRAY_SIZE(plain_texts) && plain_texts[feature])
 		add_property(file, plain_texts[feature], read_string(file, &in));
 	else if (feature == FEATURE_VERSION)
 		add_property(file, "recorder",
-			     text = must_format("perf %s", read_string(file, &in)));
+			     arena_format(&texts, "perf %s", read_string(file, &in)));
 	else if (feature == FEATURE_CPU_COUNT)
 		add_property(file, "cpus",
-			     text = must_format("%u", (uint32_t)(cursor_u64(&in) >> 32)));
+			     arena_format(&texts, "%u", (uint32_t)(cursor_u64(&in) >> 32)));
 	else if (feature == FEATURE_COMMAND)
 		read_command(file, in);
 	else if (feature == FEATURE_EVENTS)

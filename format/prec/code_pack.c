@@ -34,6 +34,7 @@ static const struct field_schema types_fields[] = {
 	NUMBER(packed_type, size, OFFSET),
 	NUMBER(packed_type, count, OFFSET),
 	NUMBER(packed_type, identity, OFFSET),
+	TEXT(packed_type, bases),
 };
 
 static const struct field_schema members_fields[] = {

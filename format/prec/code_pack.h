@@ -51,6 +51,7 @@ struct packed_type {
 	uint64_t size;
 	uint64_t count;
 	uint64_t identity;
+	const char *bases;
 };
 
 /* The function at an address that the recorder could not name. */

@@ -4,7 +4,7 @@
 #include "report/code/code.h"
 
 /* The function that `address` turns out to be in. That may change from an offset to an address. */
-uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint32_t function,
+uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint32_t id,
 			 uint64_t *address);
 /* For every cell and stack. */
 void late_names_apply(struct profile *profile, struct code_index *code);

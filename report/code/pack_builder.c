@@ -100,6 +100,7 @@ static uint32_t type_row(struct packing *p, const struct type *type)
 					    .name = type->name,
 					    .alias = type->alias ?: "",
 					    .declared_in = type->declared_in ?: "",
+					    .bases = type->bases ?: "",
 					    .kind = type->kind,
 					    .is_byte = type->is_byte,
 					    .origin = binary_row(p, type->origin),

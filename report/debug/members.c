@@ -1,4 +1,6 @@
 /* Reads the members of a struct, a class, a union or a Rust enum. */
+#include "common/base/buffer.h"
+#include "common/base/text.h"
 #include "report/debug/dwarf_state.h"
 
 typedef VECTOR(struct member) member_vector;
@@ -53,7 +55,9 @@ static void add_member(struct debug_info *info, Dwarf_Die *die, uint64_t whole_s
 	member.size = member.type->size;
 	member.name = dwarf_diename(die) ?: "";
 	/* Where an unnamed type is declared needs no saying inside its parent. */
-	if (strstr(member.type_name, " (anonymous at ") && type_is_aggregate(member.type))
+	if (strstr(member.type_name, " (anonymous at ") && type_is_aggregate(member.type) &&
+	    (text_starts_with(member.type_name, "struct ") ||
+	     text_starts_with(member.type_name, "union ")))
 		member.type_name = member.type->kind == TYPE_UNION ? "union" : "struct";
 	if (member.is_base)
 		member.name = strchr(member.type->name, ' ') ? strchr(member.type->name, ' ') + 1
@@ -115,15 +119,36 @@ static void add_variants(struct debug_info *info, Dwarf_Die *part, uint64_t size
 	}
 }
 
+static void append_base(struct debug_info *info, Dwarf_Die *class, Dwarf_Die *base,
+			byte_buffer *list)
+{
+	uint64_t access = die_number(base, DW_AT_accessibility,
+				     dwarf_tag(class) == DW_TAG_class_type ? DW_ACCESS_private
+									   : DW_ACCESS_public);
+	const char *name = type_spelling_of(info, base);
+
+	if (text_starts_with(name, "struct ") || text_starts_with(name, "class "))
+		name = strchr(name, ' ') + 1;
+	buffer_printf(list, "%s%s%s %s", list->count ? ", " : "",
+		      die_number(base, DW_AT_virtuality, 0) ? "virtual " : "",
+		      access == DW_ACCESS_public      ? "public"
+		      : access == DW_ACCESS_protected ? "protected"
+						      : "private",
+		      name);
+}
+
 void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *type)
 {
 	AUTO_VECTOR member_vector members = { 0 };
+	AUTO_VECTOR byte_buffer bases = { 0 };
 
 	each_child(child, aggregate) {
 		int tag = dwarf_tag(&child);
 
 		if (members.count > MAX_TYPE_WEIGHT)
 			break;
+		if (tag == DW_TAG_inheritance)
+			append_base(info, aggregate, &child, &bases);
 		if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
 			add_member(info, &child, type->size, &members);
 		} else if (tag == DW_TAG_variant_part) {
@@ -132,6 +157,8 @@ void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *ty
 		}
 	}
 	keep_members(info, &members, type);
+	type->bases =
+		bases.count ? string_table_intern(&info->strings, buffer_string(&bases)) : NULL;
 }
 
 /* The offset of a virtual base is read from before the vtable: dup, deref, N, minus, deref, plus.

@@ -10,7 +10,6 @@ enum {
 	LEAST_PERCENT = 2,
 	LARGEST_TYPE = 1 << 20,
 	MOST_MEMBERS = 4096,
-	LARGEST_HEADER = 32,
 };
 
 enum heat {
@@ -47,15 +46,14 @@ static bool can_be_changed(const struct report *report, const struct type_entry 
 	       !is_system_path(report->profile.catalog.binaries.at[entry->binary].paths.at[0]);
 }
 
+/* Its writers, or if there are none its readers. Never 0. */
 static uint64_t hash_users(const struct shared_member *shared)
 {
-	uint64_t users = 1;
+	uint64_t users = shared->writers.count;
 
-	vector_each(tid, &shared->readers)
-		users |= BIT(1 + *tid % 61);
-	vector_each(tid, &shared->writers)
-		users |= BIT(1 + *tid % 61);
-	return users;
+	vector_each(tid, shared->writers.count ? &shared->writers : &shared->readers)
+		users = hash_mix(users + 1, (uint64_t)*tid << 32);
+	return users | 1;
 }
 
 static struct placed_member *member_at(struct arrangement *arrangement, struct spot spot)
@@ -90,6 +88,21 @@ static void note_false_sharing(struct arrangement *arrangement, const struct con
 	}
 }
 
+/* In the order of declaration, so that the advice doesn't depend on the tids. */
+static void number_groups(struct arrangement *arrangement)
+{
+	size_t groups = 0;
+
+	vector_each(placed, &arrangement->members) {
+		for (const struct placed_member *earlier = arrangement->members.at;
+		     placed->users && earlier < placed; earlier++)
+			placed->group =
+				earlier->users == placed->users ? earlier->group : placed->group;
+		if (placed->users && !placed->group)
+			placed->group = ++groups;
+	}
+}
+
 static enum heat heat_of(const struct placed_member *placed, uint64_t total)
 {
 	if (!total || !placed->period)
@@ -104,7 +117,7 @@ static int compare_members(const void *left, const void *right, void *total)
 {
 	const struct placed_member *a = left, *b = right;
 
-	return COMPARE(a->users, b->users) ?: COMPARE(heat_of(a, *(uint64_t *)total), heat_of(b, *(uint64_t *)total))
+	return COMPARE(a->group, b->group) ?: COMPARE(heat_of(a, *(uint64_t *)total), heat_of(b, *(uint64_t *)total))
 		?: COMPARE(!!a->member->bit_size, !!b->member->bit_size) ?: COMPARE(member_alignment(b->member), member_alignment(a->member)) ?: COMPARE(a->member, b->member);
 }
 
@@ -116,9 +129,7 @@ static size_t count_fixed_in_front(const struct arrangement *arrangement)
 
 	while (count < arrangement->members.count && member_is_implicit(members[count].member))
 		count++;
-	return count
-		       ?: members->member->type->kind == TYPE_STRUCT && *members->member->name &&
-				  members->member->size <= LARGEST_HEADER && !members->users;
+	return count ?: members->member->type->kind == TYPE_STRUCT && !members->users;
 }
 
 /* Moves up the first later member that fits into the hole before member `at`, if any does. */
@@ -145,6 +156,9 @@ static void rearrange(const struct arrangement *from, uint64_t total, struct arr
 	vector_each(placed, &from->members)
 		vector_push(&to->members, *placed);
 	struct placed_member *members = to->members.at;
+
+	if (!members)
+		return;
 	size_t first = count_fixed_in_front(to);
 	size_t end =
 		MAX(first, to->members.count - (layout_flexible_start(from->type, false) >= 0));
@@ -272,6 +286,7 @@ static void consider(struct advice *advice, const struct type_report *types,
 	vector_each(line, &contention->lines)
 		if (!line->is_true_sharing)
 			note_false_sharing(&current, line);
+	number_groups(&current);
 	if (propose(&current, total, &proposal) || propose(&current, 0, &proposal))
 		vector_push(&advice->proposals, proposal);
 }

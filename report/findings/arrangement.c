@@ -68,10 +68,15 @@ void arrangement_place(struct arrangement *arrangement)
 
 bool arrangement_matches_type(const struct arrangement *arrangement)
 {
-	vector_each(placed, &arrangement->members)
-		if (placed->first_bit != 8 * placed->member->offset + placed->member->bit_offset ||
-		    placed->member->type->kind == TYPE_OPAQUE)
+	vector_each(placed, &arrangement->members) {
+		const struct member *member = placed->member;
+		/* An empty array in the middle marks a place, so the order matters. */
+		bool is_marker = !member->size && placed != &vector_last(&arrangement->members);
+
+		if (placed->first_bit != 8 * member->offset + member->bit_offset ||
+		    member->type->kind == TYPE_OPAQUE || is_marker)
 			return false;
+	}
 	return arrangement->size == arrangement->type->size;
 }
 
@@ -116,13 +121,21 @@ static bool declare_member(const struct member *member, uint64_t alignment, int 
 static bool declare_unnamed_type(const struct member *member, int depth, byte_buffer *out)
 {
 	const struct type *type = member->type;
+	AUTO(arrangement_free) struct arrangement inner = { .type = type };
 
+	for (size_t i = 0; i < type->member_count; i++)
+		vector_push(&inner.members, { .member = &type->members[i] });
+	arrangement_place(&inner);
+	if (type->kind == TYPE_STRUCT && !arrangement_matches_type(&inner))
+		return false;
 	buffer_printf(out, "%s {\n", member->type_name);
 	for (size_t i = 0; i < type->member_count; i++)
 		if (member_is_implicit(&type->members[i]) ||
 		    !declare_member(&type->members[i], 0, depth + 1, out))
 			return false;
-	buffer_printf(out, "%*s}%s%s", 4 * depth, "", *member->name ? " " : "", member->name);
+	buffer_printf(out, "%*s}", 4 * depth, "");
+	append_alignment(out, type->declared_alignment);
+	buffer_printf(out, "%s%s", *member->name ? " " : "", member->name);
 	return true;
 }
 
@@ -161,20 +174,18 @@ bool arrangement_declare(const struct arrangement *arrangement, byte_buffer *out
 	const struct type *type = arrangement->type;
 	bool is_tagged =
 		text_starts_with(type->name, "struct ") || text_starts_with(type->name, "class ");
-	const char *separator = " : ";
+
 	uint64_t inherent = 1;
 
 	if (strstr(type->name, "(anonymous"))
 		return false;
-	buffer_printf(out, "%s", is_tagged ? type->name : "typedef struct");
-	vector_each(placed, &arrangement->members) {
+	buffer_printf(out, "%s%s", text_ends_with(type->name, ">") ? "template <> " : "",
+		      is_tagged ? type->name : "typedef struct");
+	if (type->bases)
+		buffer_printf(out, " : %s", type->bases);
+	vector_each(placed, &arrangement->members)
 		inherent = MAX(inherent, MAX(member_alignment(placed->member),
 					     placed->starts_line ? CACHE_LINE : 1));
-		if (!placed->member->is_base)
-			continue;
-		buffer_printf(out, "%spublic %s", separator, placed->member->name);
-		separator = ", ";
-	}
 	buffer_printf(out, " {\n");
 	vector_each(placed, &arrangement->members)
 		if (!member_is_implicit(placed->member) &&

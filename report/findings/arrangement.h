@@ -9,6 +9,7 @@ struct placed_member {
 	const struct member *member;
 	uint64_t period;
 	uint64_t users; /* the same for falsely shared members that the same threads use; else 0 */
+	size_t group;	/* the same, but counted from 1 */
 	bool starts_line;    /* it is given an attribute to that end */
 	uint64_t lent_bytes; /* of a base class's padding, which later members may use */
 	uint64_t first_bit;

@@ -7,7 +7,6 @@ enum {
 static struct error *compare_with_base(struct assessment *assessment, struct report *report)
 {
 	struct report_options *options = &assessment->base_options;
-	struct comparison *comparison = &assessment->comparison;
 
 	*options = *report->options;
 	memset(&options->inputs, 0, sizeof(options->inputs));
@@ -15,10 +14,18 @@ static struct error *compare_with_base(struct assessment *assessment, struct rep
 	options->sort_event = 0;
 	TRY(report_init(&assessment->base, options));
 	TRY(report_load(&assessment->base, (struct load_observer){ 0 }));
-	TRY(comparison_build(comparison, &assessment->base, report));
-	assessment->lacks_samples =
-		!comparison_cost(comparison, 0, SIDE_BASE, comparison->sort_event)->samples;
-	return NULL;
+	return comparison_build(&assessment->comparison, &assessment->base, report);
+}
+
+static const char *doubt_about(const struct profile *profile)
+{
+	struct recording all = profile_overall(profile);
+
+	if (!profile_is_complete(profile))
+		return "a recording is damaged";
+	/* Losses come in bursts, so they bend the shares. */
+	return all.lost > all.samples / 9 ? "a recording has lost over a tenth of its samples"
+					  : NULL;
 }
 
 struct error *assessment_make(struct assessment *assessment, struct report *report)
@@ -29,17 +36,15 @@ struct error *assessment_make(struct assessment *assessment, struct report *repo
 	if (options->base)
 		TRY(compare_with_base(assessment, report));
 	gates_judge(report, options->base ? &assessment->comparison : NULL, &assessment->gates);
-	assessment->lacks_samples |= !report->profile.totals[report->sort_event].samples;
-	assessment->lacks_samples &= options->limits_growth || options->gates.count;
+	assessment->is_in_doubt = options->gates.count && !report_event_count(report);
 	vector_each(gate, &assessment->gates) {
-		if (!assessment->lacks_samples && profile_is_complete(&report->profile) &&
-		    profile_is_complete(&assessment->base.profile))
+		gate->doubt = doubt_about(&report->profile) ?: doubt_about(&assessment->base.profile) ?: gate->doubt;
+		if (!gate->doubt)
 			continue;
 		AUTO_FREE char *found = gate->message;
 
-		gate->failed = true;
-		gate->message =
-			must_format("a recording is empty or damaged; of what there is, %s", found);
+		gate->failed = assessment->is_in_doubt = true;
+		gate->message = must_format("%s; of what there is, %s", gate->doubt, found);
 	}
 	return NULL;
 }

@@ -8,8 +8,7 @@ struct assessment {
 	struct report base;
 	struct comparison comparison; /* its report is NULL without --diff */
 	gate_outcome_vector gates;
-	/* A gate can't pass then, whatever it found. */
-	bool lacks_samples;
+	bool is_in_doubt; /* some gate can't be judged, and so has failed */
 };
 
 /* `assessment` must not move afterwards. Sets report->assessment. */

@@ -125,8 +125,13 @@ static void add_side(struct comparison *comparison, enum side side, struct repor
 	report->options = &unlimited;
 	AUTO(type_report_destroy_at)
 	struct type_report *types = type_report_build(report, options->subject, NULL);
+	uint32_t event = comparison->events[side].at[comparison->sort_event];
 
 	report->options = options;
+	comparison->lacks_types |= 2 * (types->untyped[UNTYPED_NO_CODE][event].period +
+					types->untyped[UNTYPED_NO_DEBUG_INFO][event].period) >
+				   report->profile.totals[event].period;
+
 	vector_each(entry, &types->types)
 		add_member(comparison, side, 0, &entry->root);
 }

@@ -22,8 +22,10 @@ struct paired_row {
 struct comparison {
 	struct report *report;
 	const char *base_name;
-	u32_vector events[SIDES];	   /* those that both have, in the order of the new */
-	size_t sort_event;		   /* an index into those */
+	u32_vector events[SIDES]; /* those that both have, in the order of the new */
+	size_t sort_event;	  /* an index into those */
+	bool lacks_types; /* most of one side's cost is in code that has no debug info, or is gone
+			   */
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };

@@ -8,6 +8,13 @@
 /* The chance that sampling alone trips the gate, in any of the rows. */
 #define FALSE_ALARMS 0.01
 
+#define NO_SAMPLES "no samples are left to judge"
+#define NO_TYPES "most samples have no type, as a binary is gone, changed, or without debug info"
+
+enum {
+	FEWEST_SAMPLES = 50
+};
+
 /* How many standard errors a normal variable exceeds with that chance. */
 static double critical_value(double chance)
 {
@@ -23,6 +30,23 @@ static int compare_offenders(const void *left, const void *right)
 	const struct offender *a = left, *b = right;
 
 	return COMPARE(b->percent, a->percent) ?: strcmp(a->name, b->name);
+}
+
+static const char *doubt_about(const struct comparison *comparison)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		bool has_rows = false;
+
+		for (uint32_t row = 1; row < comparison->rows.count; row++)
+			has_rows |= comparison_cost(comparison, row, side, comparison->sort_event)
+					    ->samples > 0;
+		if (!has_rows || comparison->lacks_types)
+			return comparison->lacks_types ? NO_TYPES : NO_SAMPLES;
+		if (comparison_cost(comparison, 0, side, comparison->sort_event)->samples <
+		    FEWEST_SAMPLES)
+			return "a recording has too few samples to show growth";
+	}
+	return NULL;
 }
 
 static void judge_growth(const struct comparison *comparison, struct gate_outcome *outcome)
@@ -49,25 +73,36 @@ static void judge_growth(const struct comparison *comparison, struct gate_outcom
 	}
 	outcome->gate = must_format("--fail-on-growth %g", options->growth_limit);
 	outcome->failed = outcome->rows.count;
-	outcome->is_vacuous = !compared;
+	outcome->doubt = doubt_about(comparison);
 	outcome->message = must_format(
 		"%zu of %zu rows grew by more than %g points of %s, beyond sampling error",
 		outcome->rows.count, compared, options->growth_limit,
 		comparison_event(comparison, comparison->sort_event)->name);
 }
 
+static bool is_about_types(const struct share_gate *gate)
+{
+	return gate->key == sort_key_named("type") || gate->key == sort_key_named("member");
+}
+
 static bool matches(const struct share_gate *gate, const struct label *label)
 {
 	AUTO_FREE char *number = must_format("%lld", (long long)label->number);
+	/* A member costs what its own members do. */
 	AUTO_FREE char *inner = must_format("%s.*", gate->pattern);
+	const char *space = strchr(label->text, ' '), *untagged = space ? space + 1 : label->text;
 
 	if (filter_name_matches(gate->pattern, label->text))
 		return true;
 	if (label->name)
 		return filter_name_matches(gate->pattern, label->name) ||
 		       filter_name_matches(gate->pattern, number);
-	/* A member costs what its own members do. */
-	return gate->key == sort_key_named("member") && filter_name_matches(inner, label->text);
+	if (!text_starts_with(label->text, "struct ") && !text_starts_with(label->text, "class ") &&
+	    !text_starts_with(label->text, "union "))
+		untagged = label->text;
+	return is_about_types(gate) &&
+	       (filter_name_matches(gate->pattern, untagged) ||
+		filter_name_matches(inner, label->text) || filter_name_matches(inner, untagged));
 }
 
 static void judge_share(struct report *report, const struct share_gate *gate,
@@ -75,25 +110,36 @@ static void judge_share(struct report *report, const struct share_gate *gate,
 {
 	AUTO_VECTOR sort_key_vector keys = { 0 };
 	AUTO(hist_free) struct hist hist = { 0 };
-	uint64_t total = report->profile.totals[report->sort_event].period, period = 0;
+	uint64_t total = report->profile.totals[report->sort_event].period, period = 0, shown = 0,
+		 unreadable = 0;
+	bool inclusive = report->options->inclusive;
 	const char *event = report->profile.catalog.events.at[report->sort_event].name;
 
 	vector_push(&keys, gate->key);
-	hist_build(&hist, report, (struct hist_request){ .keys = &keys });
+	hist_build(&hist, report, (struct hist_request){ .keys = &keys, .inclusive = inclusive });
 	for (uint32_t row = 1; row < hist.rows.count; row++) {
 		struct label label =
 			gate->key->label_of(report, hist.rows.at[row].key.id, &hist.labels);
 		struct cost cost = hist_costs(&hist, row)[report->sort_event];
 
+		shown += cost.samples;
+		if (!strcmp(label.text, "(no-code)") || !strcmp(label.text, "(no-debug-info)"))
+			unreadable += cost.period;
 		if (!cost.samples || !matches(gate, &label))
 			continue;
-		period += cost.period;
+		/* Callers count each other's samples, so theirs can't be added. */
+		period = inclusive ? MAX(period, cost.period) : period + cost.period;
 		vector_push(&outcome->rows,
 			    { must_strdup(label.text), percent_of(cost.period, total) });
 	}
 	outcome->gate = text_printable(gate->typed);
 	outcome->failed = percent_of(period, total) > gate->limit;
 	outcome->is_vacuous = !outcome->rows.count;
+	if (!shown)
+		outcome->doubt = NO_SAMPLES;
+	else if (is_about_types(gate) && outcome->is_vacuous &&
+		 percent_of(unreadable, total) > MAX(50, gate->limit))
+		outcome->doubt = NO_TYPES;
 	outcome->message =
 		outcome->is_vacuous
 			? must_format("the pattern matches no %s that has samples of %s",

@@ -12,7 +12,8 @@ struct offender {
 struct gate_outcome {
 	char *gate; /* as typed */
 	bool failed;
-	bool is_vacuous; /* its pattern matched nothing */
+	bool is_vacuous;   /* its pattern matched nothing */
+	const char *doubt; /* why it can't be judged, or NULL */
 	char *message;
 	VECTOR(struct offender) rows;
 };

@@ -72,18 +72,18 @@ static void add_path(struct catalog_binary *binary, const char *path)
 
 uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id)
 {
-	const struct catalog_binary *found = key_table_find(&catalog->binaries, { name, build_id });
+	const struct catalog_binary *binaries = catalog->binaries.at;
+	const struct catalog_binary *same = key_table_find(&catalog->binaries, { name, build_id });
+	uint32_t found = NO_ID;
 
-	if (found)
-		return found - catalog->binaries.at;
-	for (size_t i = 0; build_id && *build_id && i < catalog->earlier_binaries; i++) {
-		const struct catalog_binary *earlier = &catalog->binaries.at[i];
-
-		if (earlier->key.build_id == build_id &&
-		    (!found || strcmp(earlier->key.name, found->key.name) < 0))
-			found = earlier;
-	}
-	return found ? (uint32_t)(found - catalog->binaries.at) : NO_ID;
+	if (same)
+		return same - binaries;
+	for (uint32_t id = 0; binaries && build_id && *build_id && id < catalog->earlier_binaries;
+	     id++)
+		if (binaries[id].key.build_id == build_id &&
+		    (found == NO_ID || strcmp(binaries[id].key.name, binaries[found].key.name) < 0))
+			found = id;
+	return found;
 }
 
 void catalog_import_code(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids)

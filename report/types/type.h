@@ -54,8 +54,9 @@ struct vtable_entry {
 
 struct type {
 	enum type_kind kind;
-	const char *name;	 /* "struct node", "long int", "char[8]" */
-	const char *alias;	 /* a typedef for it, or NULL */
+	const char *name;  /* "struct node", "long int", "char[8]" */
+	const char *alias; /* a typedef for it, or NULL */
+	const char *bases; /* as declared, even the empty ones: "public A, private B"; or NULL */
 	const char *declared_in; /* a file, or NULL */
 	uint64_t size;
 	uint64_t identity;	     /* equal for the same type from another unit or binary */

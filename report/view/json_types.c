@@ -41,7 +41,7 @@ static void put_members(json_object *object, const struct type_report *types,
 		put_gaps(object, node);
 	json_object *members = json_put(object, "members", json_object_new_array());
 
-	for (size_t i = 0; i < node->member_count; i++) {
+	for (size_t i = 0; node->members && i < node->member_count; i++) {
 		const struct member_node *member = &node->members[i];
 		json_object *entry = json_append_object(members);
 

@@ -87,14 +87,33 @@ class Gates(Made):
 
     def test_no_gate_passes_on_an_empty_or_damaged_recording(self):
         for bad in "prec.data", "base.data":
-            for counts, cut in ({}, None), ({"main": 9}, -1):
-                self.write("prec.data", {"main": 9})
-                self.write("base.data", {"main": 9})
+            for counts, cut in ({}, None), ({"main": 90}, -1):
+                self.write("prec.data", {"main": 90})
+                self.write("base.data", {"main": 90})
                 self.write(bad, counts)
                 (self.folder / bad).write_bytes((self.folder / bad).read_bytes()[:cut])
                 self.assertIn(self.prep(*self.GROWTH, status=None).returncode, (2, 3))
         self.write("prec.data", {})
         self.assertTrue(self.report("--fail-if", "sym=*>100", status=3)["gates"][0]["failed"])
+
+    def test_no_gate_passes_when_it_cannot_be_judged(self):
+        self.write("base.data", {"main": 90})
+        self.write("prec.data", {"main": 90}, blame=1)
+        self.prep(*self.GROWTH, "--fail-if", "sym=other>1")
+        for words, reason in [((*self.GROWTH, "-c", "typo"), "no samples are left"),
+                              (("--fail-if", "sym=other>1", "-c", "typo"), "no samples are left"),
+                              ((*self.GROWTH, "--data-type"), "have no type"),
+                              (("--fail-if", "member=node.key>9"), "have no type")]:
+            self.assertIn(reason, self.prep(*words, status=3).stderr)
+        self.write("prec.data", {"main": 2})
+        self.assertIn("too few samples", self.prep(*self.GROWTH, status=3).stderr)
+        (self.folder / "prec.data").write_bytes(recording([Sample()] * 90, lost=30))
+        self.assertIn("has lost", self.prep(*self.GROWTH, status=3).stderr)
+
+    def test_with_children_a_caller_counts(self):
+        self.write("prec.data", {"parse": 9}, callers=("main",))
+        self.prep("--fail-if", "sym=main>20")
+        self.prep("--fail-if", "sym=main>20", "--children", status=1)
 
     def test_bad_usage(self):
         for words, message in [(("--fail-if", "sym=main"), "quote it"),

@@ -82,7 +82,7 @@ class Advice(ToolTest):
     def test_a_class_keeps_its_base(self):
         self.prec(*FAULTS, self.compile("layout/derived.cpp"))
         [advice] = self.report("--advise")["advice"]
-        self.assertIn("struct Thing : public Base {", advice["declaration"])
+        self.assertIn("struct Thing : private Tag, public Base {", advice["declaration"])
         (self.folder / "advised.h").write_text(advice["declaration"])
         better = self.compile("layout/derived.cpp", f'-DADVISED="{self.folder}/advised.h"')
         self.assertEqual(self.run_tool(better).stdout, f"{advice['after']['size']} 1\n")
@@ -105,6 +105,7 @@ class Advice(ToolTest):
         (self.folder / "advised.h").write_text(self.prep("--advise", "base.data").stdout)
         self.prep("base.data", "--pack", "packed.data")
         self.prec(*FAULTS, self.compile("layout/awkward.c", f'-DADVISED="{self.folder}/advised.h"'))
+        self.prep("--fail-if", "member=awkward.first>20", status=1)
         [row] = self.report("--data-type=awkward", "--diff", "packed.data")["diff"]["rows"]
         self.assertEqual(
             {it["name"]: (it["state"], it["base_period"], it["period"]) for it in row["rows"]},

@@ -5,6 +5,9 @@
 #include <sys/mman.h>
 #include <vector>
 
+struct Tag {
+};
+
 struct Base {
 	virtual ~Base() = default;
 	int id = 0;
@@ -18,7 +21,7 @@ enum class Colour : char {
 #ifdef ADVISED
 #include ADVISED
 #else
-struct Thing : Base {
+struct Thing : private Tag, Base {
 	char first;
 	char cold[300];
 	std::vector<int> items;
