@@ -563,7 +563,7 @@ Each is there with its option. *state* is *both*, *new* or *gone*, and the array
 *--sort* nests, and a nested row is a share of its parent. *pid* is the process,
 and *tid* the thread. Symbols lose their version, as in *@@GLIBC_2.34*. Of a
 function's aliases, the one with the fewest leading underscores is shown, and then
-the shortest: *free*, where perf has *cfree*, and *memset* for *__pi_memset*. vDSO code
+the shortest: *free*, where perf has *cfree*, and *memset* for *\_\_pi_memset*. vDSO code
 and functions that have lost their names are rows, where perf has one for each address.
 
 # SEE ALSO
