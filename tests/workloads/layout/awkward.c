@@ -47,7 +47,7 @@ int main(void)
 	};
 	char *pages = mmap(NULL, (size_t)PAGES * PAGE, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	struct awkward *it = (void *)pages;
+	const struct awkward *it = NULL;
 
 	_Static_assert(
 		__builtin_types_compatible_p(__typeof__(it->compare),

@@ -41,5 +41,5 @@ int main(void)
 		total += sum(readings);
 	}
 	free(readings);
-	return 0;
+	return total < 0;
 }
