@@ -81,6 +81,16 @@ struct code_point *module_point(struct module *module, uint64_t address)
 	return point;
 }
 
+struct code_point *module_stand_in(struct module *module, struct code_point *point)
+{
+	struct module_function *function = &module->functions.at[point->function];
+
+	if (!function->end || module->jit)
+		return point;
+	function->stand_in = function->stand_in ?: point - module->points.at + 1;
+	return &module->points.at[function->stand_in - 1];
+}
+
 const struct step_back_plan *module_plan(struct module *module, struct code_point *point)
 {
 	struct module_function *function = &module->functions.at[point->function];

@@ -19,6 +19,7 @@ struct module_function {
 	const char *name;
 	struct flow_graph *graph;
 	struct batch_mark mark;
+	uint32_t stand_in; /* the point that stands for all of its own, plus one; or 0 */
 };
 
 struct code_point {
@@ -59,6 +60,8 @@ void module_destroy(struct module *module);
 
 /* The result lasts until the next call. */
 struct code_point *module_point(struct module *module, uint64_t address);
+/* One point for the whole function that `point` is in, if that is known. */
+struct code_point *module_stand_in(struct module *module, struct code_point *point);
 /* NULL if the code can't be decoded. */
 const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
 /* Never NULL, and lasts until module_forget_points(). */

@@ -14,7 +14,7 @@ struct batch_sink {
 
 /* Work to leave out, for a reader that would not look at the results. */
 struct resolver_savings {
-	bool no_blame;
+	bool only_functions; /* no addresses in them, and so no blame */
 	bool no_stacks;
 };
 

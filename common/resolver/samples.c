@@ -62,7 +62,7 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 {
 	enum skid skid = skid_of(r->raw);
 
-	if (skid == SKID_UNKNOWN || r->resolver->setup.savings.no_blame)
+	if (skid == SKID_UNKNOWN || r->resolver->setup.savings.only_functions)
 		return (struct verdict){ .blame = BLAME_IMPRECISE };
 	if (skid == SKID_NONE) {
 		/* A fault on the instruction's own bytes says nothing about its operands. */
@@ -182,6 +182,8 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 	struct place place = resolver_locate(resolver, thread->process, mode, raw.ip);
 	struct resolving r;
 
+	if (resolver->setup.savings.only_functions)
+		place.point = module_stand_in(place.module, place.point);
 	r.resolver = resolver;
 	r.raw = &raw;
 	r.process = thread->process;

@@ -9,14 +9,18 @@ enum {
 	INFLATED_BLOCK = 256 << 10,
 	MOST_INFLATED = 64 << 20, /* from one record, of at most 64 KiB */
 	KEPT_IN_MEMORY = 8 << 20,
+	SAMPLES_A_TURN = 1024,
+	BYTES_A_READER = 8 << 20,
+	MOST_READERS = 4, /* each reads all the symbols for itself */
 };
 
 struct feeding {
-	struct perf_file *file;
+	const struct perf_file *file;
 	struct perf_reading reading;
 	struct recorded_machine machine;
 	struct record_parser parser;
 	struct resolver *resolver;
+	uint64_t samples;
 	uint64_t lost_by_count;
 	ZSTD_DStream *inflater;
 	byte_buffer partial; /* a record that runs on into the next compressed one */
@@ -28,7 +32,12 @@ static void take_kernel_record(struct feeding *feeding, const void *record)
 	struct perf_event_header header = record_header(record);
 	struct mapping_record mapping;
 
-	if (header.type == PERF_RECORD_LOST_SAMPLES) {
+	if (header.type == PERF_RECORD_SAMPLE) {
+		if ((uint32_t)(feeding->samples++ / SAMPLES_A_TURN) %
+			    (uint32_t)feeding->reading.turns ==
+		    feeding->reading.turn)
+			resolver_add_record(feeding->resolver, record);
+	} else if (header.type == PERF_RECORD_LOST_SAMPLES) {
 		/* perf appends the kernel's totals this way, so they repeat what other records
 		 * said. */
 		struct cursor body = record_body(record);
@@ -127,8 +136,9 @@ static struct error *feed_part(struct feeding *feeding, struct cursor in)
 	}
 	if (in.failed)
 		inflate_cut_record(feeding, rest);
-	if (!feeding->file->damage && (in.failed || feeding->is_broken || feeding->partial.count))
-		feeding->file->damage =
+	if (!*feeding->reading.damage &&
+	    (in.failed || feeding->is_broken || feeding->partial.count))
+		*feeding->reading.damage =
 			"is damaged or cut short: the samples after that point are missing";
 	ZSTD_freeDStream(TAKE(feeding->inflater));
 	vector_free(&feeding->partial);
@@ -145,7 +155,20 @@ static void feeding_free(struct feeding *feeding)
 	vector_free(&feeding->partial);
 }
 
-struct error *perf_read_samples(struct perf_file *file, struct perf_reading reading)
+size_t perf_reading_turns(const struct perf_file *file, size_t cores)
+{
+	size_t bytes = 0;
+
+	/* With :S, a sample's period comes from the one before. */
+	vector_each(stream, &file->streams)
+		if (stream->attr.sample_type & PERF_SAMPLE_READ)
+			return 1;
+	vector_each(part, &file->parts)
+		bytes += cursor_left(part);
+	return MIN(1 + bytes / BYTES_A_READER, MIN(cores, MOST_READERS));
+}
+
+struct error *perf_read_samples(const struct perf_file *file, struct perf_reading reading)
 {
 	AUTO(feeding_free)
 	struct feeding feeding = { .file = file,
@@ -168,7 +191,8 @@ struct error *perf_read_samples(struct perf_file *file, struct perf_reading read
 	 * batch. */
 	TRY(resolver_end_round(feeding.resolver));
 	TRY(resolver_end_round(feeding.resolver));
-	if (!file->damage && resolver_counts(feeding.resolver).malformed)
-		file->damage = "is damaged: some of its records make no sense, and were left out";
+	if (!*reading.damage && resolver_counts(feeding.resolver).malformed)
+		*reading.damage =
+			"is damaged: some of its records make no sense, and were left out";
 	return resolver_finish(feeding.resolver);
 }

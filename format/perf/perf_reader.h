@@ -9,7 +9,14 @@ struct perf_reading {
 	struct resolver_savings savings;
 	struct batch_sink sink;
 	uint64_t *bytes_done; /* kept up to date for the sink's sake */
+	/* Readers that run at once each follow all the other records, but take turns at samples. */
+	size_t turn;
+	size_t turns;
+	const char **damage; /* set, if the file has any, before the last batch is passed on */
 };
 
-/* Damage is no error: it is noted in `file`, before the last batch is passed on. */
-struct error *perf_read_samples(struct perf_file *file, struct perf_reading reading);
+/* How many readers are worth running. */
+size_t perf_reading_turns(const struct perf_file *file, size_t cores);
+
+/* Damage is no error. */
+struct error *perf_read_samples(const struct perf_file *file, struct perf_reading reading);

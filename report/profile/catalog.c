@@ -149,9 +149,18 @@ static void offer_name(struct latest_name *name, const char *text, uint64_t mome
 void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, uint32_t recording,
 			  uint32_t sequence, struct batch_ids *ids)
 {
+	const u64_vector *times = &batch->columns[COLUMN_TIME];
+	AUTO_FREE uint64_t *last_times =
+		sequence == SEQUENCE_BY_TIME && times->count
+			? must_calloc(batch->tasks.count, sizeof(*last_times))
+			: NULL;
+
+	for (size_t i = 0; last_times && i < times->count; i++)
+		last_times[batch->sites.at[batch->columns[COLUMN_SITE].at[i]].task] = times->at[i];
 	ids->tasks.count = 0;
 	vector_each(row, &batch->tasks) {
-		uint64_t moment = (uint64_t)sequence << 32 | ids->tasks.count;
+		uint64_t moment = last_times ? last_times[ids->tasks.count]
+					     : (uint64_t)sequence << 32 | ids->tasks.count;
 		const char *comm = catalog_printable(catalog, row->comm);
 		uint32_t process = key_table_intern(&catalog->processes,
 						    { recording, row->pid, row->generation });

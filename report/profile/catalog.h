@@ -110,6 +110,8 @@ void catalog_import_code(struct catalog *catalog, const struct batch *batch, str
 /* After the code. */
 void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
 			   struct batch_ids *ids);
+/* For batches that overlap in time: the times of their samples tell which name is the latest. */
+#define SEQUENCE_BY_TIME UINT32_MAX
 void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, uint32_t recording,
 			  uint32_t sequence, struct batch_ids *ids);
 

@@ -1,5 +1,6 @@
 #include "report/profile/load_perf.h"
 
+#include "common/base/parallel.h"
 #include "format/perf/perf_reader.h"
 #include "format/prec/batch_order.h"
 
@@ -8,35 +9,79 @@ struct perf_loading {
 	struct input *input;
 	struct load_observer observer;
 	struct intake intake;
-	struct intake_worker worker;
+	size_t turns;
+	/* Under the intake's lock. */
+	const char *damage;
+	struct error *error;
+};
+
+struct perf_worker {
+	struct perf_loading *loading;
+	bool is_first;
+	struct intake_worker intake;
 	struct chunk chunk;
+	uint64_t bytes_done;
+	const char *damage;
 };
 
 static struct error *take_batch(void *context, struct batch *batch, bool is_last)
 {
-	struct perf_loading *loading = context;
+	struct perf_worker *worker = context;
+	struct perf_loading *loading = worker->loading;
 	const struct load_observer *observer = &loading->observer;
-	struct chunk *chunk = &loading->chunk;
+	struct chunk *chunk = &worker->chunk;
 
 	if (observer->see_chunk) {
 		/* A copy of a damaged file must not pass for whole. */
-		chunk->type = is_last && !loading->file.damage ? CHUNK_END : CHUNK_BATCH;
+		chunk->type = is_last && !worker->damage ? CHUNK_END : CHUNK_BATCH;
 		chunk->payload.count = 0;
 		batch_order(batch);
-		batch_encode(&loading->worker.codec, batch, &chunk->payload);
+		batch_encode(&worker->intake.codec, batch, &chunk->payload);
 		observer->see_chunk(observer->context, chunk);
 	}
-	if (observer->see_progress)
+	if (observer->see_progress && worker->is_first) {
+		loading->input->bytes_read = worker->bytes_done;
 		observer->see_progress(observer->context, loading->input);
-	intake_batch(&loading->intake, &loading->worker, batch, chunk->sequence++);
+	}
+	intake_batch(&loading->intake, &worker->intake, batch,
+		     loading->turns > 1 ? SEQUENCE_BY_TIME : chunk->sequence++);
 	return NULL;
+}
+
+static void work(void *context, size_t turn)
+{
+	struct perf_loading *loading = context;
+	const struct tally_request *request = loading->intake.request;
+	const struct load_observer *observer = &loading->observer;
+	struct perf_worker worker = { .loading = loading,
+				      .is_first = !turn,
+				      .damage = loading->file.damage };
+	struct perf_reading reading = {
+		.symfs = request->symfs,
+		.savings = { .only_functions = !observer->see_chunk && !observer->see_batch &&
+					       !(request->details & DETAIL_INSTRUCTION),
+			     .no_stacks =
+				     !observer->see_chunk && !(request->details & DETAIL_STACK) },
+		.sink = { &worker, take_batch },
+		.bytes_done = &worker.bytes_done,
+		.turn = turn,
+		.turns = loading->turns,
+		.damage = &worker.damage,
+	};
+	AUTO(error_destroy_at) struct error *error = perf_read_samples(&loading->file, reading);
+
+	intake_hand_over(&loading->intake, &worker.intake);
+	intake_worker_free(&worker.intake);
+	vector_free(&worker.chunk.payload);
+	pthread_mutex_lock(&loading->intake.lock);
+	loading->damage = loading->damage ?: worker.damage;
+	loading->error = loading->error ?: TAKE(error);
+	pthread_mutex_unlock(&loading->intake.lock);
 }
 
 static void perf_loading_free(struct perf_loading *loading)
 {
 	perf_file_free(&loading->file);
-	intake_worker_free(&loading->worker);
-	vector_free(&loading->chunk.payload);
 }
 
 struct error *profile_load_perf(struct profile *profile, struct input *input,
@@ -44,26 +89,19 @@ struct error *profile_load_perf(struct profile *profile, struct input *input,
 {
 	AUTO(perf_loading_free)
 	struct perf_loading loading = { .input = input, .observer = observer };
-	struct perf_reading reading = {
-		.symfs = request->symfs,
-		.savings = { .no_blame = !observer.see_chunk &&
-					 !(request->details & DETAIL_INSTRUCTION),
-			     .no_stacks =
-				     !observer.see_chunk && !(request->details & DETAIL_STACK) },
-		.sink = { &loading, take_batch },
-		.bytes_done = &input->bytes_read,
-	};
 
 	TRY(perf_file_open(&loading.file, input));
+	loading.turns = perf_reading_turns(&loading.file, observer.see_chunk || observer.see_batch
+								  ? 1
+								  : parallel_core_count());
 	intake_begin(&loading.intake, profile, input->name, request);
 	loading.intake.see_batch = observer.see_batch;
 	loading.intake.context = observer.context;
-	struct error *error = perf_read_samples(&loading.file, reading);
+	parallel_for(loading.turns, work, &loading);
+	intake_end(&loading.intake, NULL);
 	struct recording *recording = &vector_last(&profile->recordings);
 
-	intake_hand_over(&loading.intake, &loading.worker);
-	intake_end(&loading.intake, NULL);
-	if (loading.file.damage && !recording->damage)
-		recording->damage = must_format("%s %s", input->name, loading.file.damage);
-	return error;
+	if (loading.damage && !recording->damage)
+		recording->damage = must_format("%s %s", input->name, loading.damage);
+	return loading.error;
 }

@@ -30,6 +30,18 @@ class Forms(TotalsTest):
                     self.write(form(records, TWO_EVENTS, attr_size=size))
                     self.assertEqual(self.totals(), [("cpu-clock:u", 1, 5), ("faults", 2, 9)])
 
+    def test_a_large_file_reads_the_same_on_any_number_of_cores(self):
+        before = [sample(time=moment, period=3) for moment in range(1, 150_000)]
+        after = [sample(time=200_000, period=5)] * 10
+        self.write(made.file_form([comm("old"), *before, comm("new", time=190_000), *after]))
+        self.assertGreater((self.folder / "perf.data").stat().st_size, 8 << 20)
+        one_core = {min(os.sched_getaffinity(0))}
+        report = self.report("--sort", "pid,comm")
+        self.assertEqual(report, self.report(
+            "--sort", "pid,comm", preexec_fn=lambda: os.sched_setaffinity(0, one_core)))
+        [process] = report["rows"]
+        self.assertEqual((process["names"]["pid"], process["period"]), ("new", [450_047]))
+
     def test_both_forms_come_through_a_pipe(self):
         for form in made.file_form, made.pipe_form:
             self.assertEqual(self.totals("-i", "-", input=form(RECORDS), text=False), WHOLE)
