@@ -15,6 +15,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wstrict-prototypes)
+# Copying a struct as vectors, just after its members were stored, stalls the resolver's hot path.
+add_compile_options(-fno-tree-slp-vectorize)
 add_compile_definitions(_GNU_SOURCE PREC_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})

@@ -56,7 +56,13 @@ static void parse_symbols(char *text, kernel_symbol_vector *symbols)
 
 		vector_push(symbols, { address, name, module ?: "", rest[1] });
 	}
-	vector_sort(symbols, compare_u64);
+	/* Only modules' symbols can be out of order. */
+	for (size_t i = 1; i < symbols->count; i++) {
+		if (symbols->at[i].address < symbols->at[i - 1].address) {
+			vector_sort(symbols, compare_u64);
+			break;
+		}
+	}
 }
 
 static struct binary *binary_named(struct kernel_map *map, const char *module)

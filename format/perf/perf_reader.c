@@ -9,7 +9,7 @@ enum {
 	INFLATED_BLOCK = 256 << 10,
 	MOST_INFLATED = 64 << 20, /* from one record, of at most 64 KiB */
 	KEPT_IN_MEMORY = 8 << 20,
-	SAMPLES_A_TURN = 1024,
+	SAMPLES_A_BLOCK = 1024,
 	BYTES_A_READER = 8 << 20,
 	MOST_READERS = 4, /* each reads all the symbols for itself */
 };
@@ -21,11 +21,25 @@ struct feeding {
 	struct record_parser parser;
 	struct resolver *resolver;
 	uint64_t samples;
+	bool has_block;
 	uint64_t lost_by_count;
 	ZSTD_DStream *inflater;
 	byte_buffer partial; /* a record that runs on into the next compressed one */
 	bool is_broken;
 };
+
+/* A block of samples goes to the first reader that gets there. */
+static bool is_own_sample(struct feeding *feeding, struct perf_event_header header)
+{
+	if ((header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
+		return feeding->reading.takes_kernel;
+	uint64_t block = feeding->samples / SAMPLES_A_BLOCK;
+
+	if (feeding->samples++ % SAMPLES_A_BLOCK == 0)
+		feeding->has_block = __sync_bool_compare_and_swap(feeding->reading.claimed_blocks,
+								  block, block + 1);
+	return feeding->has_block;
+}
 
 static void take_kernel_record(struct feeding *feeding, const void *record)
 {
@@ -33,9 +47,7 @@ static void take_kernel_record(struct feeding *feeding, const void *record)
 	struct mapping_record mapping;
 
 	if (header.type == PERF_RECORD_SAMPLE) {
-		if ((uint32_t)(feeding->samples++ / SAMPLES_A_TURN) %
-			    (uint32_t)feeding->reading.turns ==
-		    feeding->reading.turn)
+		if (is_own_sample(feeding, header))
 			resolver_add_record(feeding->resolver, record);
 	} else if (header.type == PERF_RECORD_LOST_SAMPLES) {
 		/* perf appends the kernel's totals this way, so they repeat what other records
@@ -131,7 +143,9 @@ static struct error *feed_part(struct feeding *feeding, struct cursor in)
 		} else if (has_rounds) {
 			*feeding->reading.bytes_done = cursor_position(&in);
 			TRY(resolver_end_round(feeding->resolver));
-			drop_pages(&dropped_to, in.at);
+			/* That reader is the one that falls behind. */
+			if (feeding->reading.takes_kernel)
+				drop_pages(&dropped_to, in.at);
 		}
 	}
 	if (in.failed)
@@ -155,7 +169,7 @@ static void feeding_free(struct feeding *feeding)
 	vector_free(&feeding->partial);
 }
 
-size_t perf_reading_turns(const struct perf_file *file, size_t cores)
+size_t perf_reader_count(const struct perf_file *file, size_t cores)
 {
 	size_t bytes = 0;
 

@@ -9,7 +9,8 @@ struct perf_loading {
 	struct input *input;
 	struct load_observer observer;
 	struct intake intake;
-	size_t turns;
+	size_t readers;
+	uint64_t claimed_blocks;
 	/* Under the intake's lock. */
 	const char *damage;
 	struct error *error;
@@ -44,17 +45,17 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 		observer->see_progress(observer->context, loading->input);
 	}
 	intake_batch(&loading->intake, &worker->intake, batch,
-		     loading->turns > 1 ? SEQUENCE_BY_TIME : chunk->sequence++);
+		     loading->readers > 1 ? SEQUENCE_BY_TIME : chunk->sequence++);
 	return NULL;
 }
 
-static void work(void *context, size_t turn)
+static void work(void *context, size_t index)
 {
 	struct perf_loading *loading = context;
 	const struct tally_request *request = loading->intake.request;
 	const struct load_observer *observer = &loading->observer;
 	struct perf_worker worker = { .loading = loading,
-				      .is_first = !turn,
+				      .is_first = !index,
 				      .damage = loading->file.damage };
 	struct perf_reading reading = {
 		.symfs = request->symfs,
@@ -64,8 +65,8 @@ static void work(void *context, size_t turn)
 				     !observer->see_chunk && !(request->details & DETAIL_STACK) },
 		.sink = { &worker, take_batch },
 		.bytes_done = &worker.bytes_done,
-		.turn = turn,
-		.turns = loading->turns,
+		.claimed_blocks = &loading->claimed_blocks,
+		.takes_kernel = !index,
 		.damage = &worker.damage,
 	};
 	AUTO(error_destroy_at) struct error *error = perf_read_samples(&loading->file, reading);
@@ -91,13 +92,13 @@ struct error *profile_load_perf(struct profile *profile, struct input *input,
 	struct perf_loading loading = { .input = input, .observer = observer };
 
 	TRY(perf_file_open(&loading.file, input));
-	loading.turns = perf_reading_turns(&loading.file, observer.see_chunk || observer.see_batch
-								  ? 1
-								  : parallel_core_count());
+	loading.readers = perf_reader_count(&loading.file, observer.see_chunk || observer.see_batch
+								   ? 1
+								   : parallel_core_count());
 	intake_begin(&loading.intake, profile, input->name, request);
 	loading.intake.see_batch = observer.see_batch;
 	loading.intake.context = observer.context;
-	parallel_for(loading.turns, work, &loading);
+	parallel_for(loading.readers, work, &loading);
 	intake_end(&loading.intake, NULL);
 	struct recording *recording = &vector_last(&profile->recordings);
 
