@@ -30,7 +30,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw
-	libprotobuf-c)
+	libprotobuf-c libbpf)
 find_program(PROTOC_C protoc-c REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 find_library(IBERTY iberty REQUIRED)
