@@ -17,21 +17,41 @@ struct counting {
 	uint32_t serial;
 };
 
+static bool row_is(const struct hist *hist, uint32_t row, uint64_t parent, uint64_t id)
+{
+	return row && hist->rows.at[row].key.id == id && hist->rows.at[row].key.parent == parent;
+}
+
+/* Completes the row that was just added. */
+static uint32_t start_row(struct hist *hist, uint32_t level)
+{
+	vector_last(&hist->rows).level = level;
+	for (size_t i = 0; i < report_event_count(hist->report) * (1 + hist->request.inclusive);
+	     i++)
+		vector_push(&hist->costs, { 0 });
+	return hist->rows.count - 1;
+}
+
 static uint32_t find_row(struct hist *hist, uint64_t parent, uint64_t id, uint32_t level)
 {
 	uint32_t *last = &hist->last_found[level % ARRAY_SIZE(hist->last_found)];
 	bool added;
 
-	if (*last && hist->rows.at[*last].key.id == id && hist->rows.at[*last].key.parent == parent)
+	if (row_is(hist, *last, parent, id))
 		return *last;
+	if (hist->request.keys->at[level - 1]->is_function && id < hist->first_rows.count) {
+		uint32_t *first = &hist->first_rows.at[id];
+
+		if (!*first) {
+			vector_push(&hist->rows, { .key = { id, parent } });
+			*first = start_row(hist, level);
+		}
+		if (row_is(hist, *first, parent, id))
+			return *first;
+	}
 	struct row *row = key_table_add(&hist->rows, &added, { id, parent });
 
-	*last = row - hist->rows.at;
-	row->level = level;
-	for (size_t i = 0;
-	     added && i < report_event_count(hist->report) * (1 + hist->request.inclusive); i++)
-		vector_push(&hist->costs, { 0 });
-	return row - hist->rows.at;
+	return *last = added ? start_row(hist, level) : row - hist->rows.at;
 }
 
 static uint32_t step_down(struct hist *hist, uint32_t row, size_t level,
@@ -154,13 +174,17 @@ static void count_stacks(struct hist *hist)
 
 void hist_count(struct hist *hist)
 {
+	size_t functions = hist->report->profile.catalog.functions.count;
 	/* Growing a large table step by step would copy it many times. */
-	size_t likely = MIN(hist->report->profile.cells.count,
-			    hist->report->profile.catalog.functions.count);
+	size_t likely = MIN(hist->report->profile.cells.count, functions) + 1024;
 
-	vector_reserve(&hist->rows, likely + 1024);
-	key_index_reserve(&hist->rows.index, likely + 1024);
-	find_row(hist, NO_ID, 0, 0);
+	vector_reserve(&hist->rows, likely);
+	vector_reserve(&hist->costs,
+		       likely * report_event_count(hist->report) * (1 + hist->request.inclusive));
+	vector_resize(&hist->first_rows, functions);
+	memset(hist->first_rows.at, 0, functions * sizeof(uint32_t));
+	vector_push(&hist->rows, { .key.parent = NO_ID });
+	start_row(hist, 0);
 	if (hist->request.inclusive || hist->request.with_trees) {
 		count_stacks(hist);
 		return;

@@ -46,11 +46,13 @@ struct hist {
 	struct hist_request request;
 	struct paths paths;
 	struct arena labels;
-	KEY_TABLE(struct row) rows; /* the first is the root */
+	KEY_TABLE(struct row) rows; /* the first is the root; `first_rows` are not in the index */
+	u32_vector first_rows;	    /* by function, or 0: most functions have no other, so need no
+				       hashing */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
 	uint32_t last_found[8];	    /* by level: neighbouring cells mostly share their upper rows */
 	u32_vector order;
-	u32_vector ranked; /* as `order` is for the first event */
+	u32_vector ranked; /* the same rows, whatever their parents, in order of the first event */
 	KEY_TABLE(struct row_stacks) stacks;
 };
 
@@ -94,3 +96,4 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 
 /* For the files of this folder. */
 void hist_count(struct hist *hist);
+void hist_order(struct hist *hist);

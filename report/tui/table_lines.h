@@ -5,10 +5,7 @@
 #include "report/hist/hist.h"
 
 struct table_line {
-	uint64_t identity;
-	/* 0 if it was not needed yet; see table_line_identity() */ /* made from names, so
-								       that it outlasts the
-								       hist */
+	uint64_t identity; /* 0 if it was not needed yet; see table_line_identity() */
 	uint32_t row;
 	uint8_t tree; /* enum tree_kind, for a call */
 	bool can_unfold;

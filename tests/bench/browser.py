@@ -108,6 +108,7 @@ def time_keys(bench: Bench) -> None:
         time_key(browser, "A digit", b"1", b"0")
         time_key(browser, "Zoom into a thread with half", b"t", b"q")
         time_key(browser, "Zoom into a process with all", b"p", b"q")
+        time_key(browser, "Flat or nested", b"F", b"F")
         browser.press(b"/")
         time_key(browser, "Typing in `/`", b"n", BACKSPACE)
     with browsing(bench, "--sort", "pid,sym") as browser:
