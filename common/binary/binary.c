@@ -27,6 +27,7 @@ void binary_destroy(struct binary *binary)
 	if (!binary)
 		return;
 	symbol_table_free(&binary->functions);
+	symbol_table_free(&binary->objects);
 	vector_free(&binary->relocations);
 	call_frames_free(&binary->call_frames);
 	elf_file_destroy(binary->debug_file);
@@ -85,6 +86,26 @@ const struct symbol_table *binary_functions(struct binary *binary)
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
 {
 	return symbol_table_find(binary_functions(binary), address);
+}
+
+static void read_objects(struct binary *binary, struct symbol_table *table)
+{
+	const struct elf_file *file = binary->file;
+
+	if (!(file && elf_symbols_read(file, ".symtab", SYMBOLS_OF_DATA, table)) &&
+	    binary_debug_file(binary))
+		elf_symbols_read(binary->debug_file, ".symtab", SYMBOLS_OF_DATA, table);
+	if (file)
+		elf_symbols_read(file, ".dynsym", SYMBOLS_OF_DATA, table);
+	symbol_table_finish(table);
+}
+
+const struct symbol_table *binary_objects(struct binary *binary)
+{
+	if (!binary->objects_read)
+		read_objects(binary, &binary->objects);
+	binary->objects_read = true;
+	return &binary->objects;
 }
 
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size)

@@ -19,10 +19,12 @@ struct binary {
 
 	struct elf_file *debug_file;
 	struct symbol_table functions;
+	struct symbol_table objects;
 	relocation_vector relocations;
 	struct call_frames call_frames;
 	bool debug_file_sought;
 	bool functions_read;
+	bool objects_read;
 	bool relocations_read;
 };
 
@@ -36,6 +38,11 @@ DEFINE_CLEANUP(struct binary, binary_destroy)
 struct elf_file *binary_debug_file(struct binary *binary);
 const struct symbol_table *binary_functions(struct binary *binary);
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
+/*
+ * The variables. A kernel's per-CPU ones are at the addresses that its code uses with %gs. Those
+ * from kallsyms are not `sized`: each reaches to the next symbol.
+ */
+const struct symbol_table *binary_objects(struct binary *binary);
 
 /* False unless the bytes are x86-64 code from a file that is still as it was. */
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size);
