@@ -1,104 +1,110 @@
 #include "report/debug/debug_info.h"
 
-#include <elfutils/libdwelf.h>
+#include "report/debug/btf/btf_source.h"
+#include "report/debug/dwarf/dwarf_source.h"
 
-#include "common/base/text.h"
-#include "common/binary/debug_file.h"
-#include "report/debug/dwarf_state.h"
+/* Just one is set. */
+struct debug_info {
+	struct dwarf_source *dwarf;
+	struct btf_source *btf;
+};
 
-static bool has_dwarf(const struct elf_file *file)
+static struct debug_info *wrap(struct debug_info sources)
 {
-	GElf_Shdr header;
-
-	return file && (elf_file_section(file, ".debug_info", &header) ||
-			elf_file_section(file, ".zdebug_info", &header));
-}
-
-static Dwarf *begin_dwarf(const struct elf_file *file, struct unpacked_dwarf *unpacked)
-{
-	*unpacked = unpacked_dwarf_make(file);
-	return dwarf_begin_elf(unpacked->elf ?: file->elf, DWARF_C_READ, NULL);
-}
-
-/* libdw would take the file that dwz names without checking that it is the right one. */
-static bool attach_shared_file(struct debug_info *info, const struct elf_file *file,
-			       struct debuginfod *servers)
-{
-	const char *link, *root = info->binary->root ?: "";
-	const void *id_bytes;
-	ssize_t length = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &link, &id_bytes);
-
-	if (length <= 0)
-		return !length;
-	AUTO_FREE char *id = text_hex(id_bytes, length);
-	AUTO_FREE char *real = realpath(file->path, NULL) ?: must_strdup(file->path);
-	AUTO_FREE char *path =
-		*link == '/'
-			? must_format("%s%s", root, link)
-			: must_format("%.*s%s", (int)(text_base_name(real) - real), real, link);
-
-	info->shared_file = elf_file_open(path, ELF_MAPPED) ?: elf_file_open(link, ELF_MAPPED);
-	if (!info->shared_file || !elf_file_has_identity(info->shared_file, id)) {
-		elf_file_destroy(info->shared_file);
-		info->shared_file = debug_file_find(root, "", id, NULL, ELF_MAPPED)
-					    ?: debuginfod_fetch(servers, WANT_DEBUG_FILE, id,
-								text_base_name(link));
-	}
-	if (info->shared_file)
-		info->shared_dwarf = begin_dwarf(info->shared_file, &info->shared_unpacked);
-	if (info->shared_dwarf)
-		dwarf_setalt(info->dwarf, info->shared_dwarf);
-	return info->shared_dwarf;
+	return sources.dwarf || sources.btf ? must_copy(&sources, sizeof(sources)) : NULL;
 }
 
 struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
 				   struct debuginfod *servers)
 {
-	const struct elf_file *file =
-		has_dwarf(binary->file) ? binary->file : binary_debug_file(binary);
+	struct dwarf_source *dwarf = dwarf_source_open(binary, origin, servers);
 
-	if (!has_dwarf(file))
-		return NULL;
-	struct debug_info *info = NEW(struct debug_info);
+	return wrap((struct debug_info){ dwarf, dwarf ? NULL : btf_source_open(binary, origin) });
+}
 
-	info->binary = binary;
-	info->origin = origin;
-	info->dwarf = begin_dwarf(file, &info->unpacked);
-	if (!info->dwarf || !attach_shared_file(info, file, servers)) {
-		debug_info_destroy(info);
-		return NULL;
-	}
-	units_list(info, file);
-	return info;
+struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, const char *path,
+				       const char *base_path)
+{
+	return wrap(
+		(struct debug_info){ .btf = btf_source_open_raw(binary, origin, path, base_path) });
 }
 
 void debug_info_destroy(struct debug_info *info)
 {
 	if (!info)
 		return;
-	key_table_free(&info->units);
-	vector_free(&info->unit_ranges);
-	vector_free(&info->functions);
-	vector_free(&info->globals);
-	vector_free(&info->thread_locals);
-	key_table_free(&info->contexts);
-	key_table_free(&info->names);
-	vector_free(&info->named_dies);
-	key_table_free(&info->types);
-	key_table_free(&info->spellings);
-	key_table_free(&info->prototypes);
-	key_table_free(&info->inline_tables);
-	string_table_free(&info->strings);
-	arena_free(&info->arena);
-	dwarf_end(info->dwarf);
-	dwarf_end(info->shared_dwarf);
-	unpacked_dwarf_free(&info->unpacked);
-	unpacked_dwarf_free(&info->shared_unpacked);
-	elf_file_destroy(info->shared_file);
+	dwarf_source_destroy(info->dwarf);
+	btf_source_destroy(info->btf);
 	free(info);
 }
 
 void debug_info_index(struct debug_info *info)
 {
-	index_all(info);
+	if (info->dwarf)
+		dwarf_source_index(info->dwarf);
+	else
+		btf_source_index(info->btf);
+}
+
+bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry)
+{
+	return info->dwarf ? dwarf_source_function_entry(info->dwarf, address, entry)
+			   : btf_source_function_entry(info->btf, address, entry);
+}
+
+void debug_info_read_function(struct debug_info *info, uint64_t address,
+			      struct function_info *function)
+{
+	if (info->dwarf)
+		dwarf_source_read_function(info->dwarf, address, function);
+	else
+		btf_source_read_function(info->btf, address, function);
+}
+
+const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry)
+{
+	return info->dwarf ? dwarf_source_prototype_at(info->dwarf, entry)
+			   : btf_source_prototype_at(info->btf, entry);
+}
+
+const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol)
+{
+	return info->dwarf ? dwarf_source_prototype_named(info->dwarf, symbol)
+			   : btf_source_prototype_named(info->btf, symbol);
+}
+
+struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address)
+{
+	return info->dwarf ? dwarf_source_global_at(info->dwarf, address)
+			   : btf_source_global_at(info->btf, address);
+}
+
+struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset)
+{
+	return info->dwarf ? dwarf_source_thread_local_at(info->dwarf, offset)
+			   : btf_source_thread_local_at(info->btf, offset);
+}
+
+struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t address)
+{
+	/* To DWARF, it is a global like any other. */
+	return info->dwarf ? dwarf_source_global_at(info->dwarf, address)
+			   : btf_source_per_cpu_at(info->btf, address);
+}
+
+struct type *debug_info_global_named(struct debug_info *info, const char *symbol)
+{
+	return info->dwarf ? dwarf_source_global_named(info->dwarf, symbol)
+			   : btf_source_global_named(info->btf, symbol);
+}
+
+struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
+{
+	return info->dwarf ? dwarf_source_line_at(info->dwarf, address) : (struct source_line){ 0 };
+}
+
+void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls)
+{
+	if (info->dwarf)
+		dwarf_source_inlined_at(info->dwarf, address, calls);
 }

@@ -1,7 +1,7 @@
 /*
- * debug_info: what a binary's DWARF says about its variables, functions and source lines, in terms
- * that owe nothing to DWARF. Reads lazily, and owns all that it returns. Broken DWARF gives
- * "not known", never an error. Not thread-safe.
+ * debug_info: what a binary's DWARF or BTF says about its variables, functions and source lines,
+ * in terms that owe nothing to either. BTF has no local variables and no lines. Reads lazily, and
+ * owns all that it returns. Broken input gives "not known", never an error. Not thread-safe.
  */
 #pragma once
 
@@ -63,9 +63,18 @@ typedef VECTOR(struct inlined_call) inlined_call_vector;
 
 struct debug_info;
 
-/* NULL if neither the binary nor its debug file has DWARF. `origin` is for struct type. */
+/*
+ * From the DWARF of the binary or its debug file, or else from their .BTF section. NULL if there is
+ * neither. `origin` is for struct type.
+ */
 struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
 				   struct debuginfod *servers);
+/*
+ * From a raw BTF file, such as /sys/kernel/btf/vmlinux. `base_path` is NULL, or the BTF that a
+ * module's builds on. The binary needs symbols and code, but no ELF file. NULL if unreadable.
+ */
+struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, const char *path,
+				       const char *base_path);
 void debug_info_destroy(struct debug_info *info);
 
 /* Does now the reading that most questions about types would lead to. */
@@ -83,6 +92,8 @@ const struct prototype *debug_info_prototype_named(struct debug_info *info, cons
 struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address);
 /* `offset` is within the binary's block of thread-local storage. */
 struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset);
+/* The kernel's variable at %gs:`address`. */
+struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t address);
 /* A variable that is declared here, and may be defined elsewhere. */
 struct type *debug_info_global_named(struct debug_info *info, const char *symbol);
 

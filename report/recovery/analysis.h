@@ -18,6 +18,11 @@
 #include "report/recovery/facts.h"
 #include "report/recovery/recovery.h"
 
+/* The kernel returns an error in place of a pointer, as its negative. */
+enum {
+	LARGEST_ERROR_NUMBER = 4095
+};
+
 struct block {
 	uint32_t first; /* instructions; none in a block that only joins or begins paths */
 	uint32_t end;
@@ -41,6 +46,7 @@ enum {
 	ROOT_FRAME, /* the stack pointer before the call */
 	ROOT_THREAD_POINTER,
 	ROOT_THREAD_BLOCK, /* the binary's thread-local variables */
+	ROOT_PER_CPU,	   /* what turns the address of a per-CPU variable into some CPU's copy */
 	FIXED_ROOTS,
 };
 
@@ -125,6 +131,7 @@ struct analysis {
 	const struct recovery_context *context;
 	struct binary *binary;
 	struct debug_info *debug_info; /* or NULL */
+	bool is_kernel;		       /* or a module */
 	uint64_t entry;
 	struct function_info function;
 	struct flow_graph *graph;
@@ -180,6 +187,29 @@ static inline bool value_is_on_stack(const struct analysis *analysis, struct val
 {
 	return analysis->roots.at[value.root].is_stack;
 }
+
+static inline bool is_in_got(const struct analysis *analysis, uint64_t address)
+{
+	return analysis->binary->file && elf_file_in_got(analysis->binary->file, address);
+}
+
+/* Whether a plain number in the code can be the address of a global. */
+static inline bool may_be_address(const struct analysis *analysis, int32_t number)
+{
+	const struct elf_file *file = analysis->binary->file;
+
+	/* The kernel lies in the top 2 GiB. */
+	return analysis->is_kernel ? number < -LARGEST_ERROR_NUMBER
+				   : number > 0 && file && !file->position_independent;
+}
+
+/* kernel.c */
+/* Makes a call or jump to a thunk the return or indirect branch that it stands for. */
+void kernel_see_through_thunk(struct binary *binary, struct instruction *instruction);
+/* Such a call leaves all registers as they were. */
+bool kernel_is_tracing_hook(const struct analysis *analysis, const struct instruction *call);
+/* Whether a load from `address` gives ROOT_PER_CPU. */
+bool kernel_holds_per_cpu_base(const struct analysis *analysis, struct value address);
 
 /* blocks.c */
 void blocks_build(struct analysis *analysis);

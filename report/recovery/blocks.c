@@ -126,6 +126,41 @@ static bool is_padding(const struct analysis *analysis, const struct block *bloc
 	return true;
 }
 
+static void keep_linked(const struct analysis *analysis, u32_vector *ids, bool reached)
+{
+	size_t kept = 0;
+
+	vector_each(id, ids)
+		if ((analysis->blocks.at[*id].rank != NO_ID) == reached)
+			ids->at[kept++] = *id;
+	ids->count = kept;
+}
+
+/*
+ * Kernel code that no jump leads to is behind a static key that is off, or follows a warning or a
+ * fault. It keeps the function's variables as they are, so it has no say where it comes back.
+ */
+static void detach_dormant_code(struct analysis *analysis)
+{
+	vector_each(block, &analysis->blocks) {
+		size_t successors = block->successors.count;
+
+		if (block->rank != NO_ID)
+			keep_linked(analysis, &block->predecessors, true);
+		else
+			keep_linked(analysis, &block->successors, false);
+		block->leaves |= block->successors.count < successors;
+	}
+}
+
+static bool all_jumps_are_followed(const struct analysis *analysis)
+{
+	vector_each(table, &analysis->graph->tables)
+		if (!table->targets.count)
+			return false;
+	return true;
+}
+
 void blocks_build(struct analysis *analysis)
 {
 	uint32_t entry = flow_graph_find(analysis->graph, analysis->entry);
@@ -139,7 +174,12 @@ void blocks_build(struct analysis *analysis)
 		link_table(analysis, table);
 	analysis->main_entrance =
 		entry == NO_ID ? NO_ID : add_entrance(analysis, block_of(analysis, entry));
-	for (uint32_t id = 0; id < count; id++) {
+	/* The kernel takes the address of a label only to log it. */
+	bool has_one_way_in = analysis->is_kernel && all_jumps_are_followed(analysis);
+
+	if (has_one_way_in)
+		detach_dormant_code(analysis);
+	for (uint32_t id = 0; id < count && !has_one_way_in; id++) {
 		uint32_t first = analysis->blocks.at[id].first;
 
 		if (first != entry && analysis->graph->entries[first] & ENTERED_FROM_OUTSIDE)

@@ -102,26 +102,46 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 	}
 }
 
-void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts)
+static struct static_variable thread_local_at(const struct analysis *analysis, uint32_t root,
+					      uint64_t *place)
+{
+	const GElf_Phdr *block = &analysis->binary->file->thread_locals;
+
+	/* An executable's block lies just below the thread pointer. */
+	if (root == ROOT_THREAD_POINTER)
+		*place += roundup(block->p_memsz, block->p_align ?: 1);
+	return *place < block->p_memsz ? debug_info_thread_local_at(analysis->debug_info, *place)
+				       : (struct static_variable){ 0 };
+}
+
+static bool is_among_globals(const struct analysis *analysis, struct value address)
 {
 	const struct elf_file *file = analysis->binary->file;
-	const GElf_Phdr *block = &file->thread_locals;
+	uint64_t place = (int64_t)address.offset;
+
+	if (address.root != ROOT_IMAGE &&
+	    (address.root != ROOT_ZERO || !may_be_address(analysis, address.offset)))
+		return false;
+	return analysis->is_kernel ||
+	       (file && elf_file_segment_at(file, place) && !elf_file_in_got(file, place));
+}
+
+void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts)
+{
 	struct static_variable variable = { 0 };
 	uint64_t place = (int64_t)address.offset;
 
 	if (!analysis->debug_info)
 		return;
-	if (address.root == ROOT_THREAD_POINTER || address.root == ROOT_THREAD_BLOCK) {
-		/* An executable's block lies just below the thread pointer. */
-		if (address.root == ROOT_THREAD_POINTER)
-			place += roundup(block->p_memsz, block->p_align ?: 1);
-		if (place < block->p_memsz)
-			variable = debug_info_thread_local_at(analysis->debug_info, place);
-	} else if (address.root == ROOT_IMAGE || !file->position_independent) {
-		const GElf_Phdr *segment = elf_file_segment_at(file, place);
-
-		if (segment && !elf_file_in_got(file, place))
-			variable = debug_info_global_at(analysis->debug_info, place);
+	if (address.root == ROOT_PER_CPU) {
+		variable = debug_info_per_cpu_at(analysis->debug_info, place);
+		/* An offset this small is a member's, and the variable's address is yet to come. */
+		variable.type = variable.start ? variable.type : NULL;
+	} else if (address.root == ROOT_THREAD_POINTER || address.root == ROOT_THREAD_BLOCK) {
+		if (analysis->binary->file)
+			variable = thread_local_at(analysis, address.root, &place);
+	} else if (is_among_globals(analysis, address)) {
+		variable = debug_info_global_at(analysis->debug_info, place);
 	}
 	if (variable.type)
 		fact_set_add(facts, fact_make(variable.type, place - variable.start,

@@ -38,6 +38,7 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	*analysis = (struct analysis){
 		.context = context, .binary = binary, .debug_info = debug_info, .entry = entry
 	};
+	analysis->is_kernel = binary->kind == BINARY_KERNEL || binary->kind == BINARY_MODULE;
 	if (debug_info)
 		debug_info_read_function(debug_info, entry, &analysis->function);
 	drop_untrusted_placements(analysis);
@@ -48,6 +49,8 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 		must_calloc(analysis->graph->instructions.count, sizeof(*analysis->values));
 	if (!analysis->graph->instructions.count)
 		return analysis;
+	vector_each(instruction, &analysis->graph->instructions)
+		kernel_see_through_thunk(binary, instruction);
 	blocks_build(analysis);
 	values_compute(analysis);
 	seeds_from_debug_info(analysis);
@@ -106,7 +109,7 @@ static bool is_generated_data(const struct analysis *analysis, struct value addr
 	vector_each(table, &analysis->graph->tables)
 		if (table->targets.count && table->address == (uint64_t)base.offset)
 			return true;
-	return elf_file_in_got(analysis->binary->file, base.offset);
+	return is_in_got(analysis, base.offset);
 }
 
 /* Why an access that has no type needs none. */
@@ -119,7 +122,8 @@ static enum recovery_outcome explain(const struct analysis *analysis,
 
 	if (operand->base == RSP ||
 	    (operand->base == RBP && value_is_on_stack(analysis, values->registers[RBP])) ||
-	    value_equal(address, (struct value){ ROOT_THREAD_POINTER, CANARY_OFFSET }))
+	    value_equal(address, (struct value){ ROOT_THREAD_POINTER, CANARY_OFFSET }) ||
+	    value_equal(address, (struct value){ ROOT_PER_CPU, CANARY_OFFSET }))
 		return RECOVERY_STACK;
 	return is_generated_data(analysis, address) ? RECOVERY_GENERATED : RECOVERY_FAILED;
 }

@@ -59,7 +59,7 @@ static bool facts_in_block(struct analysis *analysis, struct value value, uint32
 	fact_set_add_moved(facts, &of_root, value.offset, 0);
 	/* Outside position-independent code, an address can be added to an index as a plain number.
 	 */
-	if (!of_root.count && value.offset > 0 && !analysis->binary->file->position_independent) {
+	if (!of_root.count && may_be_address(analysis, value.offset)) {
 		struct congruence step =
 			congruence_of(analysis, (struct value){ value.root, 0 }, 1);
 
@@ -160,8 +160,9 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 					 ? all->residue
 					 : own.residue);
 	result->decided = true;
-	/* A null pointer is never followed, so it has no say in the type. */
-	if (!own.modulus && !own.residue)
+	/* A null pointer, or an error in a pointer's place, is never followed: it has no say. */
+	if (!own.modulus && own.residue <= 0 &&
+	    own.residue >= (analysis->is_kernel ? -LARGEST_ERROR_NUMBER : 0))
 		return;
 	if (joining->has_pointer)
 		fact_set_meet(&result->facts, &facts, in_loop);
@@ -237,6 +238,12 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 		return (struct solution){ 0 };
 	if (add_virtual_base(analysis, root, &result.facts))
 		return result;
+	/* Each CPU's copy has the type that the per-CPU pointer has. Only a multiple is an index.
+	 */
+	if (base.root == ROOT_PER_CPU && root->factor == 1 && (of_b.count || b.modulus == 1)) {
+		fact_set_add_moved(&result.facts, &of_b, root->a.offset, 0);
+		return result;
+	}
 	if (of_a.count && of_b.count && root->factor == -1) {
 		/* The distance between two elements of an array. */
 		if (type_same(of_a.at->type, of_b.at->type) &&

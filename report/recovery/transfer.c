@@ -56,6 +56,10 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 {
 	if (b.root == ROOT_ZERO && (!narrow || a.root == ROOT_ZERO))
 		return offset_from(step, location, a, factor * b.offset);
+	if (factor == 1 && !narrow && a.root == ROOT_PER_CPU && b.root == ROOT_IMAGE)
+		return offset_from(step, location, a, b.offset);
+	if (factor == 1 && !narrow && a.root == ROOT_IMAGE && b.root == ROOT_PER_CPU)
+		return offset_from(step, location, b, a.offset);
 	if (factor == 1 && !narrow && b.root < FIXED_ROOTS &&
 	    (a.root >= FIXED_ROOTS || a.root == ROOT_THREAD_POINTER))
 		return sum(step, location, b, a, 1, false);
@@ -98,10 +102,18 @@ static struct value address_of(const struct step *step)
 	struct value address = { operand->form == ADDRESS_IN_BINARY ? ROOT_IMAGE : ROOT_ZERO, 0 };
 	int64_t displacement = operand->displacement;
 
-	if (operand->form == ADDRESS_GS || operand->form == ADDRESS_OPAQUE)
+	if (operand->form == ADDRESS_OPAQUE ||
+	    (operand->form == ADDRESS_GS && !step->analysis->is_kernel))
 		return unknown(step, INDEXED_ADDRESS);
 	if (is_register(operand->base))
 		address = step->state[operand->base];
+	if (operand->form == ADDRESS_GS) {
+		struct value in_area = offset_from(step, SEGMENT_ADDRESS,
+						   (struct value){ ROOT_PER_CPU, 0 }, displacement);
+
+		address = sum(step, SEGMENT_ADDRESS, in_area, address, 1, false);
+		displacement = 0;
+	}
 	/* Which variable is meant depends on the displacement too. */
 	if (address.root < FIXED_ROOTS || value_is_on_stack(step->analysis, address)) {
 		address = offset_from(step, SEGMENT_ADDRESS, address, displacement);
@@ -154,6 +166,8 @@ static struct value load(const struct step *step)
 	/* The first word at the thread pointer is that pointer. */
 	if (value_equal(address, (struct value){ ROOT_THREAD_POINTER, 0 }))
 		value = address;
+	else if (kernel_holds_per_cpu_base(step->analysis, address))
+		value = (struct value){ ROOT_PER_CPU, 0 };
 	else if (address.root == ROOT_IMAGE)
 		value = load_from_got(step, (int64_t)address.offset);
 	else if (slot)

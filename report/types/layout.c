@@ -308,7 +308,7 @@ static bool find_pointer(struct spot spot, struct loaded_pointer context, bool *
 		/* A wrapper such as NonNull or atomic is not the struct that anyone thinks of. */
 		if (*hit->member->name && (!inner.owner || spot.type->size > 8)) {
 			inner.member = hit->member->name;
-			inner.owner = inner.owner && strstr(spot.type->name, "(anonymous at")
+			inner.owner = inner.owner && strstr(spot.type->name, "(anonymous")
 					      ? inner.owner
 					      : spot.type;
 		}

@@ -1,6 +1,6 @@
 /* Works out what a function's argument and result registers point to. */
 #include "common/base/text.h"
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 #include "report/types/layout.h"
 
 static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
@@ -26,7 +26,7 @@ static struct type *pointee_at(struct type *holder, uint32_t offset)
 }
 
 /* Stops at the first struct passed by value: how it travels depends on more than its layout. */
-static void assign_registers(struct debug_info *info, Dwarf_Die *function,
+static void assign_registers(struct dwarf_source *info, Dwarf_Die *function,
 			     struct prototype *prototype)
 {
 	Dwarf_Die original = original_of(function);
@@ -57,7 +57,7 @@ static void assign_registers(struct debug_info *info, Dwarf_Die *function,
 	}
 }
 
-static struct prototype *new_prototype(struct debug_info *info, Dwarf_Die *function)
+static struct prototype *new_prototype(struct dwarf_source *info, Dwarf_Die *function)
 {
 	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
 
@@ -74,7 +74,7 @@ static struct prototype *new_prototype(struct debug_info *info, Dwarf_Die *funct
 	return prototype;
 }
 
-const struct prototype *prototype_by_convention(struct debug_info *info, Dwarf_Die *function)
+const struct prototype *prototype_by_convention(struct dwarf_source *info, Dwarf_Die *function)
 {
 	struct prototype *prototype = new_prototype(info, function);
 
@@ -84,7 +84,7 @@ const struct prototype *prototype_by_convention(struct debug_info *info, Dwarf_D
 }
 
 /* Compilers change how a function is called when they can see all its callers. */
-static bool keeps_convention(struct debug_info *info, Dwarf_Die *function, uint64_t entry,
+static bool keeps_convention(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry,
 			     const struct function_info *parameters)
 {
 	const struct symbol *symbol = binary_function_at(info->binary, entry);
@@ -111,7 +111,7 @@ static bool keeps_convention(struct debug_info *info, Dwarf_Die *function, uint6
 		       "GNU");
 }
 
-static struct prototype *read_definition(struct debug_info *info, Dwarf_Die *function,
+static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *function,
 					 uint64_t entry)
 {
 	struct prototype *prototype = new_prototype(info, function);
@@ -146,12 +146,12 @@ static struct prototype *read_definition(struct debug_info *info, Dwarf_Die *fun
 	return prototype;
 }
 
-const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry)
+const struct prototype *dwarf_source_prototype_at(struct dwarf_source *info, uint64_t entry)
 {
 	Dwarf_Die function;
 	uint64_t actual;
 
-	if (!debug_info_function_entry(info, entry, &actual) || actual != entry ||
+	if (!dwarf_source_function_entry(info, entry, &actual) || actual != entry ||
 	    !index_find_function(info, entry, &function))
 		return NULL;
 	const struct die_memo *memo = key_table_find(&info->prototypes, function.addr);
@@ -163,7 +163,7 @@ const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_
 	return key_table_get(&info->prototypes, function.addr)->value = prototype;
 }
 
-const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol)
+const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, const char *symbol)
 {
 	uint32_t at = index_find_name(info, NAME_OF_FUNCTION, symbol);
 

@@ -1,5 +1,5 @@
 /* Reads single attributes of a DIE. */
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
 {

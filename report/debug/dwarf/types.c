@@ -2,7 +2,7 @@
 #include <xxhash.h>
 
 #include "common/base/text.h"
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 #define LARGEST_TYPE BIT(40)
 
@@ -11,11 +11,11 @@ enum {
 };
 
 struct completion {
-	struct debug_info *info;
+	struct dwarf_source *info;
 	Dwarf_Die die;
 };
 
-static struct type *new_type(struct debug_info *info, enum type_kind kind, const char *name,
+static struct type *new_type(struct dwarf_source *info, enum type_kind kind, const char *name,
 			     uint64_t size)
 {
 	struct type *type = ARENA_NEW(&info->arena, struct type);
@@ -32,7 +32,7 @@ static struct type *finished(struct type *type, uint64_t salt)
 	return type;
 }
 
-static struct type *opaque(struct debug_info *info, const char *name)
+static struct type *opaque(struct dwarf_source *info, const char *name)
 {
 	return finished(new_type(info, TYPE_OPAQUE, name, 0), 0);
 }
@@ -51,7 +51,7 @@ static void complete_function(struct type *type)
 	type->prototype = prototype_by_convention(completion->info, &completion->die);
 }
 
-static void complete_later(struct debug_info *info, Dwarf_Die *die, struct type *type,
+static void complete_later(struct dwarf_source *info, Dwarf_Die *die, struct type *type,
 			   void (*complete)(struct type *))
 {
 	type->complete = complete;
@@ -59,7 +59,7 @@ static void complete_later(struct debug_info *info, Dwarf_Die *die, struct type 
 					      sizeof(struct completion));
 }
 
-static struct type *read_lazy(struct debug_info *info, Dwarf_Die *die, enum type_kind kind)
+static struct type *read_lazy(struct dwarf_source *info, Dwarf_Die *die, enum type_kind kind)
 {
 	struct type *type =
 		new_type(info, kind, type_spelling(info, die), kind == TYPE_POINTER ? 8 : 0);
@@ -70,7 +70,7 @@ static struct type *read_lazy(struct debug_info *info, Dwarf_Die *die, enum type
 	return finished(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
 }
 
-static struct type *read_scalar(struct debug_info *info, Dwarf_Die *die)
+static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 {
 	uint64_t encoding = die_number(die, DW_AT_encoding, 0),
 		 size = die_number(die, DW_AT_byte_size, 0);
@@ -88,7 +88,7 @@ static struct type *read_scalar(struct debug_info *info, Dwarf_Die *die)
 }
 
 /* Several dimensions become one: only the innermost element matters here. */
-static struct type *read_array(struct debug_info *info, Dwarf_Die *die)
+static struct type *read_array(struct dwarf_source *info, Dwarf_Die *die)
 {
 	struct type *element = type_of(info, die);
 	uint64_t count = 1, size;
@@ -156,7 +156,7 @@ static bool starts_with_any(const char *name, const char *const *prefixes)
 }
 
 /* NULL unless the DIE is an instance of a template, for a type of known size. */
-static struct type *sized_type_parameter(struct debug_info *info, Dwarf_Die *die)
+static struct type *sized_type_parameter(struct dwarf_source *info, Dwarf_Die *die)
 {
 	each_child(child, die) {
 		if (dwarf_tag(&child) != DW_TAG_template_type_parameter)
@@ -182,7 +182,7 @@ static void complete_class(struct type *type)
 	members_read_virtual(completion->info, &completion->die, type);
 }
 
-static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
+static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 {
 	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 	const char *name = type_qualified_name(info, die);
@@ -212,7 +212,7 @@ static struct type *read_aggregate(struct debug_info *info, Dwarf_Die *die)
 }
 
 /* The type that another unit defines, unless units disagree on what it is. */
-static struct type *find_definition(struct debug_info *info, Dwarf_Die *declaration)
+static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declaration)
 {
 	const char *name = dwarf_diename(declaration),
 		   *qualified = type_qualified_name(info, declaration);
@@ -242,7 +242,7 @@ static struct type *find_definition(struct debug_info *info, Dwarf_Die *declarat
 	return found;
 }
 
-static struct type *read_type(struct debug_info *info, Dwarf_Die *die)
+static struct type *read_type(struct dwarf_source *info, Dwarf_Die *die)
 {
 	int tag = dwarf_tag(die);
 	Dwarf_Die full;
@@ -276,7 +276,7 @@ static struct type *read_type(struct debug_info *info, Dwarf_Die *die)
 	}
 }
 
-struct type *type_from_die(struct debug_info *info, Dwarf_Die *die)
+struct type *type_from_die(struct dwarf_source *info, Dwarf_Die *die)
 {
 	bool added;
 	const struct die_memo *memo = key_table_add(&info->types, &added, die->addr);
@@ -292,7 +292,7 @@ struct type *type_from_die(struct debug_info *info, Dwarf_Die *die)
 	return type;
 }
 
-struct type *type_of(struct debug_info *info, Dwarf_Die *owner)
+struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner)
 {
 	Dwarf_Die die;
 

@@ -1,12 +1,12 @@
-/* dwarf_state: what the parts of debug_info share. Private to this folder. */
+/* dwarf_state: what the parts of dwarf_source share. Private to this folder. */
 #pragma once
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
 #include "common/base/string_table.h"
-#include "report/debug/debug_info.h"
-#include "report/debug/unpacked_dwarf.h"
+#include "report/debug/dwarf/dwarf_source.h"
+#include "report/debug/dwarf/unpacked_dwarf.h"
 
 /* Deeper nesting than this is broken DWARF. */
 enum {
@@ -73,7 +73,7 @@ struct die_memo {
 
 typedef KEY_TABLE(struct die_memo) die_memo_table;
 
-struct debug_info {
+struct dwarf_source {
 	struct binary *binary;
 	uint32_t origin;
 	struct unpacked_dwarf unpacked;
@@ -117,38 +117,38 @@ bool tag_is_aggregate(int tag);
 void die_ranges(Dwarf_Die *die, range_vector *ranges);
 
 /* unit_index.c */
-void units_list(struct debug_info *info, const struct elf_file *file);
+void units_list(struct dwarf_source *info, const struct elf_file *file);
 /* The file that an attribute such as DW_AT_decl_file names, or NULL. */
-const char *units_file_named(struct debug_info *info, Dwarf_Die *die, unsigned attribute);
+const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
 /* NULL if no unit has code there. */
-struct unit *units_find(struct debug_info *info, uint64_t address);
-bool index_find_function(struct debug_info *info, uint64_t address, Dwarf_Die *ret);
-struct type_context index_type_context(struct debug_info *info, Dwarf_Die *type);
+struct unit *units_find(struct dwarf_source *info, uint64_t address);
+bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
+struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *type);
 /* The last DIE of that name in `named_dies`, or NO_ID. */
-uint32_t index_find_name(struct debug_info *info, enum name_kind kind, const char *name);
+uint32_t index_find_name(struct dwarf_source *info, enum name_kind kind, const char *name);
 /* Reads the units not yet read. False if there were none. */
-bool index_all(struct debug_info *info);
+bool index_all(struct dwarf_source *info);
 /* The index of the last that starts at or before `address`, or NO_ID. */
 uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
 
 /* type_names.c */
 /* With its namespaces, but without "struct". */
-const char *type_qualified_name(struct debug_info *info, Dwarf_Die *type);
+const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type);
 /* As a declaration would spell it. */
-const char *type_spelling(struct debug_info *info, Dwarf_Die *type);
-const char *type_spelling_of(struct debug_info *info, Dwarf_Die *owner);
+const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type);
+const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner);
 /* As in struct member. `spelling` is that of its type. */
-const char *member_declaration(struct debug_info *info, Dwarf_Die *member, const char *spelling);
+const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling);
 /* The number of elements, or 0. */
 uint64_t subrange_count(Dwarf_Die *subrange);
 
 /* types.c, members.c. Neither gives NULL. */
-struct type *type_from_die(struct debug_info *info, Dwarf_Die *die);
+struct type *type_from_die(struct dwarf_source *info, Dwarf_Die *die);
 /* The type of a variable, a member or a function's result. */
-struct type *type_of(struct debug_info *info, Dwarf_Die *owner);
-void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *type);
+struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner);
+void members_read(struct dwarf_source *info, Dwarf_Die *aggregate, struct type *type);
 
-void members_read_virtual(struct debug_info *info, Dwarf_Die *class, struct type *type);
+void members_read_virtual(struct dwarf_source *info, Dwarf_Die *class, struct type *type);
 
 /* locations.c */
 struct location_reading {
@@ -166,4 +166,4 @@ bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_loc
 
 /* prototypes.c */
 /* By the calling convention alone, for a function or a function type. */
-const struct prototype *prototype_by_convention(struct debug_info *info, Dwarf_Die *function);
+const struct prototype *prototype_by_convention(struct dwarf_source *info, Dwarf_Die *function);

@@ -1,9 +1,9 @@
 /* Finds variables: those of a function, and those with a fixed address. */
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 #include "report/types/layout.h"
 
 struct scope_walk {
-	struct debug_info *info;
+	struct dwarf_source *info;
 	struct location_reading reading;
 	uint32_t variables;
 };
@@ -33,7 +33,7 @@ static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_ve
 	}
 }
 
-bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry)
+bool dwarf_source_function_entry(struct dwarf_source *info, uint64_t address, uint64_t *entry)
 {
 	Dwarf_Addr base, end;
 	Dwarf_Die function;
@@ -43,8 +43,8 @@ bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64
 	       dwarf_ranges(&function, 0, &base, entry, &end) > 0;
 }
 
-void debug_info_read_function(struct debug_info *info, uint64_t address,
-			      struct function_info *function)
+void dwarf_source_read_function(struct dwarf_source *info, uint64_t address,
+				struct function_info *function)
 {
 	struct scope_walk walk = { .info = info, .reading.function = function };
 	Dwarf_Die die;
@@ -56,7 +56,7 @@ void debug_info_read_function(struct debug_info *info, uint64_t address,
 	read_scope(&walk, &die, &function->ranges, 0);
 }
 
-static struct static_variable variable_covering(struct debug_info *info,
+static struct static_variable variable_covering(struct dwarf_source *info,
 						struct located_dies *variables, uint64_t address)
 {
 	uint32_t at = located_dies_find(variables, address);
@@ -70,15 +70,15 @@ static struct static_variable variable_covering(struct debug_info *info,
 					 found.start, dwarf_diename(&found.die) ?: "" };
 }
 
-static struct static_variable find_variable(struct debug_info *info, struct located_dies *variables,
-					    uint64_t address)
+static struct static_variable find_variable(struct dwarf_source *info,
+					    struct located_dies *variables, uint64_t address)
 {
 	struct static_variable found = variable_covering(info, variables, address);
 
 	return found.type || !index_all(info) ? found : variable_covering(info, variables, address);
 }
 
-struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address)
+struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_t address)
 {
 	struct static_variable found = find_variable(info, &info->globals, address);
 
@@ -90,19 +90,20 @@ struct static_variable debug_info_global_at(struct debug_info *info, uint64_t ad
 
 	if (!after || all->at[after - 1].type != R_X86_64_COPY)
 		return found;
-	found = (struct static_variable){ debug_info_global_named(info, all->at[after - 1].symbol),
+	found = (struct static_variable){ dwarf_source_global_named(info,
+								    all->at[after - 1].symbol),
 					  all->at[after - 1].address, all->at[after - 1].symbol };
 	return found.type && address - found.start < found.type->size
 		       ? found
 		       : (struct static_variable){ 0 };
 }
 
-struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset)
+struct static_variable dwarf_source_thread_local_at(struct dwarf_source *info, uint64_t offset)
 {
 	return find_variable(info, &info->thread_locals, offset);
 }
 
-struct type *debug_info_global_named(struct debug_info *info, const char *symbol)
+struct type *dwarf_source_global_named(struct dwarf_source *info, const char *symbol)
 {
 	uint32_t at = index_find_name(info, NAME_OF_VARIABLE, symbol);
 

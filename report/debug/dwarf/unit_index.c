@@ -2,7 +2,7 @@
 #include <xxhash.h>
 
 #include "common/base/text.h"
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 static void add_ranges(struct located_dies *dies, Dwarf_Die *ranged, Dwarf_Die *die)
 {
@@ -43,7 +43,7 @@ static bool split_file_is_safe(Dwarf_Die *skeleton, const char *beside)
 		       must_format("%s%s/%s", *built_in == '/' ? "" : folder, built_in, name));
 }
 
-void units_list(struct debug_info *info, const struct elf_file *file)
+void units_list(struct dwarf_source *info, const struct elf_file *file)
 {
 	Dwarf_Die root, split;
 	uint8_t kind;
@@ -102,14 +102,15 @@ static const struct located_die *covering(struct located_dies *dies, uint64_t ad
 	return at != NO_ID && address < dies->at[at].end ? &dies->at[at] : NULL;
 }
 
-struct unit *units_find(struct debug_info *info, uint64_t address)
+struct unit *units_find(struct dwarf_source *info, uint64_t address)
 {
 	const struct located_die *range = covering(&info->unit_ranges, address);
 
 	return range ? key_table_find(&info->units, range->die.cu) : NULL;
 }
 
-static void add_name(struct debug_info *info, enum name_kind kind, const char *name, Dwarf_Die *die)
+static void add_name(struct dwarf_source *info, enum name_kind kind, const char *name,
+		     Dwarf_Die *die)
 {
 	bool added;
 
@@ -122,7 +123,7 @@ static void add_name(struct debug_info *info, enum name_kind kind, const char *n
 	entry->last = info->named_dies.count - 1;
 }
 
-static void index_variable(struct debug_info *info, Dwarf_Die *variable)
+static void index_variable(struct dwarf_source *info, Dwarf_Die *variable)
 {
 	uint64_t address;
 	bool is_thread_local;
@@ -134,7 +135,7 @@ static void index_variable(struct debug_info *info, Dwarf_Die *variable)
 		add_name(info, NAME_OF_VARIABLE, die_symbol(variable), variable);
 }
 
-static void index_typedef(struct debug_info *info, Dwarf_Die *alias, const struct scope *scope)
+static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, const struct scope *scope)
 {
 	Dwarf_Die target;
 
@@ -154,10 +155,10 @@ static void index_typedef(struct debug_info *info, Dwarf_Die *alias, const struc
 	context->typedef_name = context->typedef_name ?: dwarf_diename(alias);
 }
 
-static void index_children(struct debug_info *info, Dwarf_Die *parent, const struct scope *scope,
+static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const struct scope *scope,
 			   int depth);
 
-static void index_scope(struct debug_info *info, Dwarf_Die *die, const struct scope *outer,
+static void index_scope(struct dwarf_source *info, Dwarf_Die *die, const struct scope *outer,
 			const char *fallback, int depth)
 {
 	if (dwarf_haschildren(die) <= 0)
@@ -168,7 +169,7 @@ static void index_scope(struct debug_info *info, Dwarf_Die *die, const struct sc
 	index_children(info, die, scope->name ? scope : outer, depth + 1);
 }
 
-static void index_type(struct debug_info *info, Dwarf_Die *type, const struct scope *scope,
+static void index_type(struct dwarf_source *info, Dwarf_Die *type, const struct scope *scope,
 		       int depth)
 {
 	if (scope)
@@ -180,8 +181,8 @@ static void index_type(struct debug_info *info, Dwarf_Die *type, const struct sc
 	index_scope(info, type, scope, NULL, depth);
 }
 
-static void index_function(struct debug_info *info, Dwarf_Die *function, const struct scope *scope,
-			   int depth, bool is_member)
+static void index_function(struct dwarf_source *info, Dwarf_Die *function,
+			   const struct scope *scope, int depth, bool is_member)
 {
 	bool is_declaration = die_own_flag(function, DW_AT_declaration);
 
@@ -196,7 +197,7 @@ static void index_function(struct debug_info *info, Dwarf_Die *function, const s
 	index_children(info, function, scope, depth + 1);
 }
 
-static void index_children(struct debug_info *info, Dwarf_Die *parent, const struct scope *scope,
+static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const struct scope *scope,
 			   int depth)
 {
 	bool in_type = tag_is_aggregate(dwarf_tag(parent));
@@ -221,7 +222,7 @@ static void index_children(struct debug_info *info, Dwarf_Die *parent, const str
 	}
 }
 
-static void index_unit_of(struct debug_info *info, Dwarf_Die *die)
+static void index_unit_of(struct dwarf_source *info, Dwarf_Die *die)
 {
 	bool added;
 	struct unit *unit = key_table_add(&info->units, &added, die->cu);
@@ -236,7 +237,7 @@ static void index_unit_of(struct debug_info *info, Dwarf_Die *die)
 }
 
 /* dwarf_decl_file() of libdw 0.188 aborts on split DWARF, and takes file 0 for none. */
-const char *units_file_named(struct debug_info *info, Dwarf_Die *die, unsigned attribute)
+const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
 	Dwarf_Word number;
@@ -253,7 +254,7 @@ const char *units_file_named(struct debug_info *info, Dwarf_Die *die, unsigned a
 		       : dwarf_filesrc(files, number, NULL, NULL);
 }
 
-bool index_all(struct debug_info *info)
+bool index_all(struct dwarf_source *info)
 {
 	Dwarf_Die root;
 
@@ -272,7 +273,7 @@ bool index_all(struct debug_info *info)
 	return true;
 }
 
-bool index_find_function(struct debug_info *info, uint64_t address, Dwarf_Die *ret)
+bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret)
 {
 	const struct unit *unit = units_find(info, address);
 
@@ -287,7 +288,7 @@ bool index_find_function(struct debug_info *info, uint64_t address, Dwarf_Die *r
 	return found;
 }
 
-struct type_context index_type_context(struct debug_info *info, Dwarf_Die *type)
+struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *type)
 {
 	index_unit_of(info, type);
 	const struct type_context *context = key_table_find(&info->contexts, type->addr);
@@ -295,7 +296,7 @@ struct type_context index_type_context(struct debug_info *info, Dwarf_Die *type)
 	return context ? *context : (struct type_context){ 0 };
 }
 
-uint32_t index_find_name(struct debug_info *info, enum name_kind kind, const char *name)
+uint32_t index_find_name(struct dwarf_source *info, enum name_kind kind, const char *name)
 {
 	index_all(info);
 	const struct name_entry *entry =

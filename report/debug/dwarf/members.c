@@ -1,7 +1,7 @@
 /* Reads the members of a struct, a class, a union or a Rust enum. */
 #include "common/base/buffer.h"
 #include "common/base/text.h"
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 typedef VECTOR(struct member) member_vector;
 
@@ -38,7 +38,7 @@ static void place_bitfield(Dwarf_Die *die, uint64_t bit_size, struct member *mem
 	member->size = howmany(member->bit_offset + member->bit_size, 8);
 }
 
-static void add_member(struct debug_info *info, Dwarf_Die *die, uint64_t whole_size,
+static void add_member(struct dwarf_source *info, Dwarf_Die *die, uint64_t whole_size,
 		       member_vector *members)
 {
 	struct member member = { .is_base = dwarf_tag(die) == DW_TAG_inheritance };
@@ -78,7 +78,7 @@ static int compare_members(const void *left, const void *right)
 	return COMPARE(a->offset, b->offset) ?: COMPARE(a->bit_offset, b->bit_offset);
 }
 
-static void keep_members(struct debug_info *info, member_vector *members, struct type *type)
+static void keep_members(struct dwarf_source *info, member_vector *members, struct type *type)
 {
 	/* Insertion sort is stable, and all but Rust's members are in order already. */
 	for (size_t i = 1; i < members->count; i++) {
@@ -101,7 +101,7 @@ static void keep_members(struct debug_info *info, member_vector *members, struct
 }
 
 /* A Rust enum becomes a union of its tag and its variants. */
-static void add_variants(struct debug_info *info, Dwarf_Die *part, uint64_t size,
+static void add_variants(struct dwarf_source *info, Dwarf_Die *part, uint64_t size,
 			 member_vector *members)
 {
 	each_child(child, part) {
@@ -119,7 +119,7 @@ static void add_variants(struct debug_info *info, Dwarf_Die *part, uint64_t size
 	}
 }
 
-static void append_base(struct debug_info *info, Dwarf_Die *class, Dwarf_Die *base,
+static void append_base(struct dwarf_source *info, Dwarf_Die *class, Dwarf_Die *base,
 			byte_buffer *list)
 {
 	uint64_t access = die_number(base, DW_AT_accessibility,
@@ -137,7 +137,7 @@ static void append_base(struct debug_info *info, Dwarf_Die *class, Dwarf_Die *ba
 		      name);
 }
 
-void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *type)
+void members_read(struct dwarf_source *info, Dwarf_Die *aggregate, struct type *type)
 {
 	AUTO_VECTOR member_vector members = { 0 };
 	AUTO_VECTOR byte_buffer bases = { 0 };
@@ -163,7 +163,7 @@ void members_read(struct debug_info *info, Dwarf_Die *aggregate, struct type *ty
 
 /* The offset of a virtual base is read from before the vtable: dup, deref, N, minus, deref, plus.
  */
-static bool read_virtual_base(struct debug_info *info, Dwarf_Die *die, struct vtable_entry *entry)
+static bool read_virtual_base(struct dwarf_source *info, Dwarf_Die *die, struct vtable_entry *entry)
 {
 	Dwarf_Op *ops;
 	size_t count;
@@ -181,7 +181,8 @@ static bool read_virtual_base(struct debug_info *info, Dwarf_Die *die, struct vt
 	return type_is_aggregate(entry->base);
 }
 
-static bool read_virtual_method(struct debug_info *info, Dwarf_Die *die, struct vtable_entry *entry)
+static bool read_virtual_method(struct dwarf_source *info, Dwarf_Die *die,
+				struct vtable_entry *entry)
 {
 	Dwarf_Op *ops;
 	size_t count;
@@ -196,7 +197,7 @@ static bool read_virtual_method(struct debug_info *info, Dwarf_Die *die, struct 
 	return true;
 }
 
-void members_read_virtual(struct debug_info *info, Dwarf_Die *class, struct type *type)
+void members_read_virtual(struct dwarf_source *info, Dwarf_Die *class, struct type *type)
 {
 	AUTO_VECTOR VECTOR(struct vtable_entry) entries = { 0 };
 	struct vtable_entry entry;

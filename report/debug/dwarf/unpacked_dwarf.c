@@ -1,4 +1,4 @@
-#include "report/debug/unpacked_dwarf.h"
+#include "report/debug/dwarf/unpacked_dwarf.h"
 
 #include <libdeflate.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 /* Reduces location expressions to "base + index * scale + constant", where they allow. */
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 enum {
 	STACK_SIZE = 4

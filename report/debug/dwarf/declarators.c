@@ -2,16 +2,17 @@
 #include <inttypes.h>
 
 #include "common/base/buffer.h"
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 enum {
 	DEEPEST = 16,
 	LONGEST = 4096,
 };
 
-static char *declare(struct debug_info *info, Dwarf_Die *owner, const char *inner, unsigned depth);
+static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *inner,
+		     unsigned depth);
 
-static void append_parameters(struct debug_info *info, Dwarf_Die *function, unsigned depth,
+static void append_parameters(struct dwarf_source *info, Dwarf_Die *function, unsigned depth,
 			      byte_buffer *out)
 {
 	const char *separator = "";
@@ -41,7 +42,7 @@ static void append_bounds(Dwarf_Die *array, byte_buffer *out)
 }
 
 /* `inner` is what has been declared so far, of the type that `owner` has. */
-static char *declare(struct debug_info *info, Dwarf_Die *owner, const char *inner, unsigned depth)
+static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *inner, unsigned depth)
 {
 	AUTO_VECTOR byte_buffer outer = { 0 };
 	Dwarf_Die type;
@@ -72,7 +73,7 @@ static char *declare(struct debug_info *info, Dwarf_Die *owner, const char *inne
 	return declare(info, &type, buffer_string(&outer), depth + 1);
 }
 
-const char *member_declaration(struct debug_info *info, Dwarf_Die *member, const char *spelling)
+const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling)
 {
 	bool is_plain =
 		!strstr(spelling, "()") && !strstr(spelling, "]*") && !strstr(spelling, "]&");

@@ -1,5 +1,5 @@
 /* Maps addresses to source lines, and to the calls that were inlined there. */
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 /* One range of one inlined call. */
 struct inlined_range {
@@ -27,7 +27,7 @@ struct inline_walk {
 	VECTOR(struct inlined_range) ranges;
 };
 
-struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
+struct source_line dwarf_source_line_at(struct dwarf_source *info, uint64_t address)
 {
 	struct unit *unit = units_find(info, address);
 	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->lines, address) : NULL;
@@ -70,7 +70,7 @@ static int compare_ranges(const void *left, const void *right)
 }
 
 /* Sweeps over the ranges with a stack of those that are open; the last opened is the innermost. */
-static void flatten_ranges(struct debug_info *info, struct inline_walk *walk,
+static void flatten_ranges(struct dwarf_source *info, struct inline_walk *walk,
 			   struct inline_table *table)
 {
 	AUTO_VECTOR VECTOR(struct inlined_range) open = { 0 }, flat = { 0 };
@@ -97,7 +97,7 @@ static void flatten_ranges(struct debug_info *info, struct inline_walk *walk,
 	table->ranges.count = flat.count;
 }
 
-static struct inline_table *table_for(struct debug_info *info, Dwarf_Die *function)
+static struct inline_table *table_for(struct dwarf_source *info, Dwarf_Die *function)
 {
 	struct die_memo *memo = key_table_get(&info->inline_tables, function->addr);
 	struct inline_walk walk = { 0 };
@@ -115,7 +115,7 @@ static struct inline_table *table_for(struct debug_info *info, Dwarf_Die *functi
 	return table;
 }
 
-static struct inlined_call describe_call(struct debug_info *info, Dwarf_Die *die)
+static struct inlined_call describe_call(struct dwarf_source *info, Dwarf_Die *die)
 {
 	return (struct inlined_call){
 		.name = die_symbol(die) ?: "",
@@ -124,7 +124,7 @@ static struct inlined_call describe_call(struct debug_info *info, Dwarf_Die *die
 	};
 }
 
-static void append_calls(struct debug_info *info, struct inline_table *table, uint32_t innermost,
+static void append_calls(struct dwarf_source *info, struct inline_table *table, uint32_t innermost,
 			 inlined_call_vector *calls)
 {
 	struct nested_call *nested = &table->calls[innermost];
@@ -136,7 +136,8 @@ static void append_calls(struct debug_info *info, struct inline_table *table, ui
 	vector_push(calls, nested->call);
 }
 
-void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls)
+void dwarf_source_inlined_at(struct dwarf_source *info, uint64_t address,
+			     inlined_call_vector *calls)
 {
 	Dwarf_Die function;
 

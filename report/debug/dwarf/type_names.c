@@ -3,7 +3,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/text.h"
-#include "report/debug/dwarf_state.h"
+#include "report/debug/dwarf/dwarf_state.h"
 
 enum {
 	LONGEST_SPELLING = 4096
@@ -17,7 +17,7 @@ static void append_scope(byte_buffer *name, const struct scope *scope)
 	buffer_printf(name, "%s::", scope->name);
 }
 
-const char *type_qualified_name(struct debug_info *info, Dwarf_Die *type)
+const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
 {
 	Dwarf_Die declaration;
 	/* A class that is defined outside its scope points back to where it was declared. */
@@ -46,7 +46,7 @@ static bool has_variants(Dwarf_Die *type)
 	return false;
 }
 
-static void spell_tagged(struct debug_info *info, Dwarf_Die *type, byte_buffer *out)
+static void spell_tagged(struct dwarf_source *info, Dwarf_Die *type, byte_buffer *out)
 {
 	int tag = dwarf_tag(type);
 	const char *keyword = tag == DW_TAG_union_type	 ? "union "
@@ -66,7 +66,7 @@ uint64_t subrange_count(Dwarf_Die *subrange)
 			  die_number(subrange, DW_AT_upper_bound, UINT64_MAX) + 1);
 }
 
-static void spell_array(struct debug_info *info, Dwarf_Die *array, byte_buffer *out)
+static void spell_array(struct dwarf_source *info, Dwarf_Die *array, byte_buffer *out)
 {
 	buffer_printf(out, "%s", type_spelling_of(info, array));
 	each_child(dimension, array) {
@@ -78,7 +78,7 @@ static void spell_array(struct debug_info *info, Dwarf_Die *array, byte_buffer *
 	}
 }
 
-static void spell_qualified(struct debug_info *info, Dwarf_Die *type, const char *qualifier,
+static void spell_qualified(struct dwarf_source *info, Dwarf_Die *type, const char *qualifier,
 			    byte_buffer *out)
 {
 	const char *inner = type_spelling_of(info, type);
@@ -91,7 +91,7 @@ static void spell_qualified(struct debug_info *info, Dwarf_Die *type, const char
 		buffer_printf(out, "%s %s", qualifier, inner);
 }
 
-static void spell(struct debug_info *info, Dwarf_Die *type, byte_buffer *out)
+static void spell(struct dwarf_source *info, Dwarf_Die *type, byte_buffer *out)
 {
 	int tag = dwarf_tag(type);
 	Dwarf_Die full;
@@ -123,7 +123,7 @@ static void spell(struct debug_info *info, Dwarf_Die *type, byte_buffer *out)
 			      tag == DW_TAG_subroutine_type ? "()" : "");
 }
 
-const char *type_spelling(struct debug_info *info, Dwarf_Die *type)
+const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type)
 {
 	bool added;
 	const struct die_memo *memo = key_table_add(&info->spellings, &added, type->addr);
@@ -142,7 +142,7 @@ const char *type_spelling(struct debug_info *info, Dwarf_Die *type)
 	return spelling;
 }
 
-const char *type_spelling_of(struct debug_info *info, Dwarf_Die *owner)
+const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner)
 {
 	Dwarf_Die type;
 

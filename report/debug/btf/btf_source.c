@@ -1,0 +1,176 @@
+/* Loads BTF, and indexes it by name. */
+#include <bpf/libbpf.h>
+#include <pthread.h>
+
+#include "common/base/files.h"
+#include "report/debug/btf/btf_state.h"
+
+static void drop_libbpf_messages(void)
+{
+	libbpf_set_print(NULL);
+}
+
+static struct btf_source *create(struct binary *binary, uint32_t origin)
+{
+	static pthread_once_t silenced = PTHREAD_ONCE_INIT;
+	struct btf_source *source = NEW(struct btf_source);
+
+	pthread_once(&silenced, drop_libbpf_messages);
+	source->binary = binary;
+	source->origin = origin;
+	return source;
+}
+
+static struct btf_source *unless_empty(struct btf_source *source)
+{
+	if (source->units.count)
+		return source;
+	btf_source_destroy(source);
+	return NULL;
+}
+
+/* The length of the unit that `in` begins with, or 0. libbpf trusts the header's alignment. */
+static uint64_t unit_size(struct cursor in)
+{
+	size_t available = cursor_left(&in);
+	const void *bytes = cursor_bytes(&in, sizeof(struct btf_header));
+	struct btf_header header;
+
+	if (!bytes)
+		return 0;
+	memcpy(&header, bytes, sizeof(header));
+	uint64_t size = (uint64_t)header.hdr_len + header.str_off + header.str_len;
+
+	return header.magic == BTF_MAGIC && header.hdr_len >= sizeof(header) &&
+			       !(header.hdr_len % 4) && size <= MIN(available, UINT32_MAX)
+		       ? size
+		       : 0;
+}
+
+static void read_section(struct btf_source *source, const struct elf_file *file)
+{
+	struct cursor in = elf_file_section_bytes(file, ".BTF", NULL);
+
+	for (uint64_t size; (size = unit_size(in));) {
+		struct btf *btf = btf__new(cursor_bytes(&in, size), size);
+
+		if (btf)
+			vector_push(&source->units, { btf, NULL });
+		while (cursor_left(&in) && !*in.at)
+			cursor_u8(&in);
+	}
+}
+
+struct btf_source *btf_source_open(struct binary *binary, uint32_t origin)
+{
+	struct btf_source *source = create(binary, origin);
+
+	/* A module's section makes sense only on top of the kernel's. */
+	if (binary->kind == BINARY_MODULE)
+		return unless_empty(source);
+	if (binary->file)
+		read_section(source, binary->file);
+	if (!source->units.count && binary_debug_file(binary))
+		read_section(source, binary_debug_file(binary));
+	return unless_empty(source);
+}
+
+/* By path, since libbpf 1.1 declares btf__new_split() and doesn't export it. */
+static struct btf *read_raw(const char *path, struct btf *base)
+{
+	AUTO(close_fd) int fd = file_open_regular(path);
+
+	return fd < 0 ? NULL : btf__parse_raw_split(path, base);
+}
+
+struct btf_source *btf_source_open_raw(struct binary *binary, uint32_t origin, const char *path,
+				       const char *base_path)
+{
+	struct btf_source *source = create(binary, origin);
+	struct btf *base = base_path ? read_raw(base_path, NULL) : NULL;
+	struct btf *btf = base || !base_path ? read_raw(path, base) : NULL;
+
+	if (btf)
+		vector_push(&source->units, { btf, base });
+	else
+		btf__free(base);
+	return unless_empty(source);
+}
+
+void btf_source_destroy(struct btf_source *source)
+{
+	if (!source)
+		return;
+	vector_each(unit, &source->units) {
+		btf__free(unit->btf);
+		btf__free(unit->base);
+	}
+	vector_free(&source->units);
+	arena_free(&source->arena);
+	string_table_free(&source->strings);
+	key_table_free(&source->memos);
+	vector_free(&source->named_nodes);
+	name_index_free(&source->aggregates);
+	name_index_free(&source->functions);
+	name_index_free(&source->variables);
+	name_index_free(&source->function_symbols);
+	name_index_free(&source->object_symbols);
+	vector_free(&source->per_cpu);
+	vector_free(&source->thread_locals);
+	key_table_free(&source->prototypes);
+	free(source);
+}
+
+static void file_by_name(struct btf_source *source, struct name_index *index, struct node node)
+{
+	const char *name = node_name(node);
+
+	if (!*name)
+		return;
+	name_index_add(index, name, strlen(name), source->named_nodes.count);
+	vector_push(&source->named_nodes, node);
+}
+
+static void note_typedef(struct btf_source *source, struct node name)
+{
+	struct node target = node_peeled(node_target(name), false);
+
+	if (!btf_is_composite(target.raw))
+		return;
+	struct node_memo *memo = node_memo(source, target);
+
+	memo->has_several_typedefs = memo->typedef_name;
+	memo->typedef_name = memo->typedef_name ?: node_name(name);
+}
+
+static void index_unit(struct btf_source *source, const struct btf_unit *unit)
+{
+	uint32_t first_own = unit->base ? btf__type_cnt(unit->base) : 1;
+
+	for (uint32_t id = 1, count = btf__type_cnt(unit->btf); id < count; id++) {
+		struct node node = node_at(unit->btf, id);
+
+		/* The kernel's functions and variables only share names with a module's. */
+		if (btf_is_func(node.raw) && id >= first_own)
+			file_by_name(source, &source->functions, node);
+		else if (btf_is_var(node.raw) && id >= first_own)
+			file_by_name(source, &source->variables, node);
+		else if (btf_is_composite(node.raw))
+			file_by_name(source, &source->aggregates, node);
+		else if (btf_is_typedef(node.raw))
+			note_typedef(source, node);
+		else if (btf_is_datasec(node.raw))
+			btf_index_per_cpu(source, node);
+	}
+}
+
+void btf_source_index(struct btf_source *source)
+{
+	if (source->indexed)
+		return;
+	source->indexed = true;
+	vector_each(unit, &source->units)
+		index_unit(source, unit);
+	btf_index_function_symbols(source);
+	btf_index_variable_symbols(source);
+}
