@@ -188,6 +188,12 @@ static inline bool value_is_on_stack(const struct analysis *analysis, struct val
 	return analysis->roots.at[value.root].is_stack;
 }
 
+/* The kernel embeds structs in others everywhere, and goes back with container_of. */
+static inline uint32_t usual_flags(const struct analysis *analysis)
+{
+	return analysis->is_kernel ? FACT_MAY_BE_MEMBER : 0;
+}
+
 static inline bool is_in_got(const struct analysis *analysis, uint64_t address)
 {
 	return analysis->binary->file && elf_file_in_got(analysis->binary->file, address);

@@ -25,6 +25,10 @@ static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride)
 	if (!type->size || stride % type->size || fact->flags & FACT_ALONE ||
 	    layout_flexible_start(type, true) >= 0)
 		return false;
+	/* A longer step may go from holder to holder, and a far start through a payload. */
+	if (may_be_lone_member(fact->flags) &&
+	    (stride != type->size || (uint64_t)fact->position >= type->size))
+		return false;
 	/* A last array of one element is often the old way to write a flexible one. */
 	int64_t tail = layout_flexible_start(type, false);
 
@@ -88,12 +92,14 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 		if (known->position != fact.position) {
 			if (!whole_objects_apart(known, &fact) ||
 			    (known->flags | fact.flags) & FACT_ALONE ||
-			    layout_flexible_start(fact.type, false) >= 0)
+			    layout_flexible_start(fact.type, false) >= 0 ||
+			    may_be_lone_member(known->flags | fact.flags))
 				continue;
 			/* Two objects of a type, a whole number of them apart, are in one array. */
 			fact.flags |= FACT_IN_ARRAY;
 		}
-		known->flags |= fact.flags;
+		known->flags = ((known->flags | fact.flags) & ~FACT_MAY_BE_MEMBER) |
+			       (known->flags & fact.flags);
 		known->via = known->via ?: fact.via;
 		*known = fact_moved(*known, 0, 0);
 		return;
@@ -146,7 +152,7 @@ static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_l
 	*met = *a;
 	met->via = a->via == b->via ? a->via : NULL;
 	met->flags = (a->flags & b->flags & (FACT_ALONE | FACT_TWO_WAY)) |
-		     ((a->flags | b->flags) & FACT_IN_ARRAY);
+		     ((a->flags | b->flags) & (FACT_IN_ARRAY | FACT_MAY_BE_MEMBER));
 	if (!distance && a->stride == b->stride)
 		return true;
 	if (steps_over_whole_objects(met, stride) && type_is_aggregate(a->type) &&
@@ -187,7 +193,7 @@ static bool meet_one(const struct fact *fact, const struct fact_set *other, bool
 	each_fact(rival, other) {
 		if (implies(rival, fact)) {
 			*met = *fact;
-			met->flags &= FACT_IN_ARRAY;
+			met->flags &= FACT_IN_ARRAY | FACT_MAY_BE_MEMBER;
 			return true;
 		}
 	}
@@ -208,7 +214,9 @@ static bool narrowed(const struct fact *fact, struct fact *inner)
 	if (hits.count != 1 || hits.at->member->bit_size || hits.at->spot.type->kind == TYPE_OPAQUE)
 		return false;
 	*inner = fact_make(hits.at->spot.type, hits.at->spot.offset,
-			   hits.at->member->type->kind == TYPE_ARRAY ? FACT_IN_ARRAY : 0);
+			   hits.at->member->type->kind == TYPE_ARRAY
+				   ? FACT_IN_ARRAY
+				   : fact->flags & FACT_MAY_BE_MEMBER);
 	return true;
 }
 

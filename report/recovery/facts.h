@@ -5,11 +5,17 @@
 #include "report/types/layout.h"
 
 enum fact_flag {
-	FACT_IN_ARRAY = 1, /* its neighbours have the same type */
-	FACT_ALONE = 2,	   /* they are known not to */
-	FACT_ATTESTED = 4, /* in the block at hand */
-	FACT_TWO_WAY = 8,  /* the multiple of its stride is 0 or 1 */
+	FACT_IN_ARRAY = 1,	 /* its neighbours have the same type */
+	FACT_ALONE = 2,		 /* they are known not to */
+	FACT_ATTESTED = 4,	 /* in the block at hand */
+	FACT_TWO_WAY = 8,	 /* the multiple of its stride is 0 or 1 */
+	FACT_MAY_BE_MEMBER = 16, /* it may lie in a larger struct that nothing names */
 };
+
+static inline bool may_be_lone_member(uint32_t flags)
+{
+	return flags & FACT_MAY_BE_MEMBER && !(flags & FACT_IN_ARRAY);
+}
 
 /* The address is `position` bytes into the object, plus an unknown multiple of `stride`. */
 struct fact {

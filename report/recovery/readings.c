@@ -11,7 +11,7 @@ static bool read_scalar(const struct fact *fact, struct access_shape shape, stru
 
 	reading->by_neighbour = fact->stride || fact->position < 0 || fact->position >= size;
 	reading->spot.offset = floor_modulo(fact->position, size);
-	if (fact->flags & FACT_ALONE)
+	if (fact->flags & FACT_ALONE || (may_be_lone_member(fact->flags) && !fact->type->is_byte))
 		return !reading->by_neighbour;
 	/* Bytes that are read several at a time are often a struct, cast without a trace. */
 	if (fact->type->is_byte)
@@ -30,6 +30,18 @@ static bool read_scalar(const struct fact *fact, struct access_shape shape, stru
 	       (fact->type->kind != TYPE_POINTER || !(fact->flags & FACT_IN_ARRAY));
 }
 
+static bool suggests_cast(const struct fact *fact, struct access_shape shape)
+{
+	struct spot spot = { fact->type, fact->position, true };
+
+	/* Past a last array of one element may lie the rest of a struct that holds this one. */
+	if (fact->position >= (int64_t)fact->type->size)
+		return layout_flexible_start(fact->type, true) < 0;
+	/* A pointer with a tag in its low bits leads to another type. */
+	return !fact->stride && shape.size <= 8 && fact->position % MIN(shape.size, 4) &&
+	       layout_fit(spot, shape) == FIT_WIDE;
+}
+
 bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret)
 {
 	struct type *type = fact->type;
@@ -44,6 +56,8 @@ bool fact_read(const struct fact *fact, struct access_shape shape, struct readin
 		return false;
 	if (!type_is_aggregate(type))
 		return read_scalar(fact, shape, ret);
+	if (type->hides_casts && suggests_cast(fact, shape))
+		return false;
 	ret->stride = fact->stride;
 	if (fact->flags & FACT_TWO_WAY) {
 		ret->alternative = fact->stride;

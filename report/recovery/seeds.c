@@ -18,7 +18,8 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 
 	if (value.root < FIXED_ROOTS || value_is_on_stack(analysis, value))
 		return;
-	fact.flags &= FACT_IN_ARRAY | FACT_ALONE;
+	fact.flags &= FACT_IN_ARRAY | FACT_ALONE | FACT_MAY_BE_MEMBER;
+	fact.flags |= usual_flags(analysis);
 	fact = fact_moved(fact, -(int64_t)value.offset, 0);
 	uint64_t identity =
 		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
@@ -31,15 +32,22 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 		seed->previous = analysis->roots.at[value.root].last_seed;
 		analysis->roots.at[value.root].last_seed = id + 1;
 	}
-	seed->fact.flags &= fact.flags | ~FACT_ALONE;
+	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER);
 	key_table_get(&analysis->attested, pair(id, block));
 }
 
+/* What is passed, returned or stored is often `&outer->inner`, and BTF can't name `outer`. */
+static uint32_t handed_on_flags(const struct type *type)
+{
+	return type->hides_casts ? FACT_MAY_BE_MEMBER : 0;
+}
+
 static void attest_pointee(struct analysis *analysis, struct value value, struct type *pointee,
-			   uint32_t block)
+			   bool handed_on, uint32_t block)
 {
 	if (pointee)
-		attest(analysis, value, fact_make(pointee, 0, 0), block);
+		attest(analysis, value,
+		       fact_make(pointee, 0, handed_on ? handed_on_flags(pointee) : 0), block);
 }
 
 static void attest_all(struct analysis *analysis, struct value value, const struct fact_set *facts,
@@ -103,10 +111,11 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 }
 
 static void seed_arguments(struct analysis *analysis, const struct prototype *prototype,
-			   const struct value *registers, uint32_t block)
+			   const struct value *registers, bool handed_on, uint32_t block)
 {
 	for (int reg = 0; prototype && reg < REGISTER_COUNT; reg++)
-		attest_pointee(analysis, registers[reg], prototype->arguments[reg], block);
+		attest_pointee(analysis, registers[reg], prototype->arguments[reg], handed_on,
+			       block);
 }
 
 static bool is_call(const struct analysis *analysis, const struct instruction *instruction)
@@ -129,9 +138,15 @@ static void seed_move(struct analysis *analysis, uint32_t index)
 
 	if (!is_store && !(values->loaded.root && value_is_on_stack(analysis, values->address)))
 		return;
+	/* The head of an empty list points to itself, cast to the type of the items. */
+	if (is_store && analysis->is_kernel &&
+	    values->registers[move->source].root == values->address.root)
+		return;
 	solver_pointees(analysis, values->address, index, &pointees);
-	each_fact(pointee, &pointees)
+	each_fact(pointee, &pointees) {
 		pointee->via = is_store ? NULL : pointee->via;
+		pointee->flags |= is_store ? handed_on_flags(pointee->type) : 0;
+	}
 	attest_all(analysis, is_store ? values->registers[move->source] : values->loaded, &pointees,
 		   values->block);
 }
@@ -146,15 +161,15 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 
 		if (is_call(analysis, instruction))
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
-				       values->block);
+				       true, values->block);
 		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)
-			attest_pointee(analysis, values->registers[RAX], own->result,
+			attest_pointee(analysis, values->registers[RAX], own->result, true,
 				       values->block);
 		else if (solved != value_is_on_stack(analysis, values->address))
 			seed_move(analysis, i);
 	}
 	if (analysis->main_entrance != NO_ID)
-		seed_arguments(analysis, own, exit_state(analysis, analysis->main_entrance),
+		seed_arguments(analysis, own, exit_state(analysis, analysis->main_entrance), false,
 			       analysis->main_entrance);
 }
 

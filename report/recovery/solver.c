@@ -105,6 +105,7 @@ static bool add_pointee(const struct analysis *analysis, const struct reading *r
 		return false;
 	struct fact pointee = fact_from_pointer(&pointer);
 
+	pointee.flags |= usual_flags(analysis);
 	pointee.via = via_name(analysis, &pointer);
 	fact_set_add(pointees, pointee);
 	return !pointee.type->is_byte;
@@ -211,10 +212,14 @@ static void add_indexed(const struct analysis *analysis, const struct root *sum,
 	const struct root *index = &analysis->roots.at[sum->b.root];
 	bool is_boolean = index->kind == ROOT_IS_BOOLEAN && !index->narrow && sum->factor > 0;
 
-	each_fact(fact, of_a)
+	each_fact(fact, of_a) {
+		/* A step back is as likely to lead to what holds it, by an offset that varies. */
+		if (sum->factor < 0 && b.modulus && may_be_lone_member(fact->flags))
+			continue;
 		fact_set_add(facts,
 			     is_boolean ? fact_forked(fact_moved(*fact, b.residue, 0), b.modulus)
 					: fact_moved(*fact, b.residue, b.modulus));
+	}
 }
 
 static struct solution solve_sum(struct analysis *analysis, const struct root *root)
@@ -293,7 +298,7 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 				&result.facts,
 				fact_make(callee->result,
 					  callee->result_is_past_end ? callee->result->size : 0,
-					  0));
+					  usual_flags(analysis)));
 		break;
 	case ROOT_IS_IMPORT:
 		if ((type = imported_type(analysis, root)))

@@ -64,9 +64,10 @@ struct type {
 	uint32_t declared_alignment; /* by an attribute on it or on a member; or 0 */
 	uint32_t weight;	     /* members, at all depths */
 	uint32_t depth;
-	uint32_t origin;      /* the binary whose debug info described it */
-	bool is_byte;	      /* char and the like, which can stand for anything */
-	bool is_sequence;     /* its pointers lead into arrays, as a vector's do */
+	uint32_t origin;  /* the binary whose debug info described it */
+	bool is_byte;	  /* char and the like, which can stand for anything */
+	bool is_sequence; /* its pointers lead into arrays, as a vector's do */
+	bool hides_casts; /* its source has no local variables, which would show what holds it */
 	bool points_past_end; /* its pointer is to the end of the object, as in Rust's HashMap */
 
 	struct type *element;	/* of an array */

@@ -19,6 +19,9 @@ struct score {
 	uint64_t members_by_btf; /* typed as part of a struct or a union */
 	uint64_t members_by_both;
 	uint64_t members_disagree;
+	uint64_t functions;
+	uint64_t prototypes; /* that BTF gives */
+	uint64_t prototypes_disagree;
 };
 
 struct trial {
@@ -84,13 +87,34 @@ static void judge(struct trial *trial, uint64_t address, struct recovered_access
 	if (!names_member(&dwarf) || !names_member(&btf))
 		return;
 	trial->score.members_by_both++;
-	if (has_part(known, found) || has_part(found, known) || layout_is_storage(known))
+	if (has_part(known, found) || has_part(found, known) || layout_is_storage(known) ||
+	    layout_is_storage(found))
 		return;
 	trial->score.members_disagree++;
 	if (trial->verbose)
 		fprintf(stderr, "%s\t%#" PRIx64 "\t%s\t%" PRId64 "\tnot\t%s\t%" PRId64 "\n",
 			binary_function_at(trial->binary, address)->name, address, found.type->name,
 			found.offset, known.type->name, known.offset);
+}
+
+static void judge_prototype(struct trial *trial, uint64_t entry)
+{
+	const struct prototype *known = debug_info_prototype_at(trial->dwarf, entry),
+			       *found = debug_info_prototype_at(trial->btf, entry);
+
+	trial->score.functions++;
+	trial->score.prototypes += found != NULL;
+	for (int reg = 0; known && found && reg < REGISTER_COUNT; reg++) {
+		const struct type *a = found->arguments[reg], *b = known->arguments[reg];
+
+		if (!a || !b || !(type_is_aggregate(a) || type_is_aggregate(b)) || look_alike(a, b))
+			continue;
+		trial->score.prototypes_disagree++;
+		if (trial->verbose)
+			fprintf(stderr, "%s\tprototype\t%s\t\tnot\t%s\n",
+				binary_function_at(trial->binary, entry)->name, a->name, b->name);
+		return;
+	}
 }
 
 static void try_function(struct trial *trial, uint64_t entry)
@@ -102,6 +126,7 @@ static void try_function(struct trial *trial, uint64_t entry)
 	struct analysis *by_btf = recovery_analyse(&context, trial->binary, trial->btf, entry);
 	const struct flow_graph *graph = recovery_graph(by_btf);
 
+	judge_prototype(trial, entry);
 	for (uint32_t i = 0; i < graph->instructions.count; i++) {
 		const struct instruction *at = &graph->instructions.at[i];
 		uint32_t twin = flow_graph_find(recovery_graph(by_dwarf), at->address);
@@ -129,9 +154,12 @@ static void run(struct trial *trial, size_t every)
 			try_function(trial, entry);
 	printf("{\"accesses\": %" PRIu64 ", \"typed_by_dwarf\": %" PRIu64
 	       ", \"typed_by_btf\": %" PRIu64 ", \"members_by_btf\": %" PRIu64
-	       ", \"members_by_both\": %" PRIu64 ", \"members_disagree\": %" PRIu64 "}\n",
+	       ", \"members_by_both\": %" PRIu64 ", \"members_disagree\": %" PRIu64
+	       ", \"functions\": %" PRIu64 ", \"prototypes\": %" PRIu64
+	       ", \"prototypes_disagree\": %" PRIu64 "}\n",
 	       score->accesses, score->typed_by_dwarf, score->typed_by_btf, score->members_by_btf,
-	       score->members_by_both, score->members_disagree);
+	       score->members_by_both, score->members_disagree, score->functions, score->prototypes,
+	       score->prototypes_disagree);
 }
 
 int main(int argc, char **argv)

@@ -28,6 +28,7 @@ static struct type *new_type(struct btf_source *source, enum type_kind kind, con
 	struct type *type = ARENA_NEW(&source->arena, struct type);
 
 	*type = (struct type){ .kind = kind, .name = name, .size = size, .origin = source->origin };
+	type->hides_casts = true;
 	return type;
 }
 
