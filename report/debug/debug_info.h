@@ -71,7 +71,9 @@ struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
 				   struct debuginfod *servers);
 /*
  * From a raw BTF file, such as /sys/kernel/btf/vmlinux. `base_path` is NULL, or the BTF that a
- * module's builds on. The binary needs symbols and code, but no ELF file. NULL if unreadable.
+ * module's builds on. NULL if unreadable. The binary needs symbols and code, but no ELF file.
+ * BTF knows things only by name. So a binary that has only some of its symbols must have, with
+ * each, all that share its name up to the first dot: or one gets the type of another.
  */
 struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, const char *path,
 				       const char *base_path);

@@ -188,10 +188,12 @@ static inline bool value_is_on_stack(const struct analysis *analysis, struct val
 	return analysis->roots.at[value.root].is_stack;
 }
 
-/* The kernel embeds structs in others everywhere, and goes back with container_of. */
-static inline uint32_t usual_flags(const struct analysis *analysis)
+/* For a fact about what a pointer leads to. The kernel uses container_of everywhere. */
+static inline uint32_t pointee_flags(const struct analysis *analysis, const struct type *pointee)
 {
-	return analysis->is_kernel ? FACT_MAY_BE_MEMBER : 0;
+	return analysis->is_kernel || (pointee->hides_casts && type_is_aggregate(pointee))
+		       ? FACT_MAY_BE_MEMBER
+		       : 0;
 }
 
 static inline bool is_in_got(const struct analysis *analysis, uint64_t address)

@@ -27,7 +27,8 @@ static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride)
 		return false;
 	/* A longer step may go from holder to holder, and a far start through a payload. */
 	if (may_be_lone_member(fact->flags) &&
-	    (stride != type->size || (uint64_t)fact->position >= type->size))
+	    (stride != type->size || fact->position >= (int64_t)type->size ||
+	     fact->position < -(int64_t)type->size))
 		return false;
 	/* A last array of one element is often the old way to write a flexible one. */
 	int64_t tail = layout_flexible_start(type, false);

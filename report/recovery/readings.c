@@ -42,6 +42,12 @@ static bool suggests_cast(const struct fact *fact, struct access_shape shape)
 	       layout_fit(spot, shape) == FIT_WIDE;
 }
 
+/* Such a step is through no array inside the type. */
+static bool steps_out(const struct fact *fact)
+{
+	return fact->stride >= fact->type->size && layout_flexible_start(fact->type, false) < 0;
+}
+
 bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret)
 {
 	struct type *type = fact->type;
@@ -64,7 +70,8 @@ bool fact_read(const struct fact *fact, struct access_shape shape, struct readin
 		if (!layout_fit((struct spot){ type, fact->position + fact->stride, true }, shape))
 			return false;
 	} else if (fact->stride &&
-		   !layout_find_array(type, fact->stride, &ret->spot.offset, &start)) {
+		   (steps_out(fact) ||
+		    !layout_find_array(type, fact->stride, &ret->spot.offset, &start))) {
 		return false;
 	}
 	return ret->spot.offset >= 0 && layout_fit(ret->spot, shape);

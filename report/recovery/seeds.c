@@ -19,7 +19,7 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 	if (value.root < FIXED_ROOTS || value_is_on_stack(analysis, value))
 		return;
 	fact.flags &= FACT_IN_ARRAY | FACT_ALONE | FACT_MAY_BE_MEMBER;
-	fact.flags |= usual_flags(analysis);
+	fact.flags |= pointee_flags(analysis, fact.type);
 	fact = fact_moved(fact, -(int64_t)value.offset, 0);
 	uint64_t identity =
 		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
@@ -36,7 +36,7 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 	key_table_get(&analysis->attested, pair(id, block));
 }
 
-/* What is passed, returned or stored is often `&outer->inner`, and BTF can't name `outer`. */
+/* What is passed, returned or stored is often `&outer->count`, and BTF can't name `outer`. */
 static uint32_t handed_on_flags(const struct type *type)
 {
 	return type->hides_casts ? FACT_MAY_BE_MEMBER : 0;

@@ -105,7 +105,7 @@ static bool add_pointee(const struct analysis *analysis, const struct reading *r
 		return false;
 	struct fact pointee = fact_from_pointer(&pointer);
 
-	pointee.flags |= usual_flags(analysis);
+	pointee.flags |= pointee_flags(analysis, pointee.type);
 	pointee.via = via_name(analysis, &pointer);
 	fact_set_add(pointees, pointee);
 	return !pointee.type->is_byte;
@@ -298,7 +298,7 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 				&result.facts,
 				fact_make(callee->result,
 					  callee->result_is_past_end ? callee->result->size : 0,
-					  usual_flags(analysis)));
+					  pointee_flags(analysis, callee->result)));
 		break;
 	case ROOT_IS_IMPORT:
 		if ((type = imported_type(analysis, root)))

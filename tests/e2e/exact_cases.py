@@ -3,7 +3,7 @@
 Usage: exact_cases.py [FILTER]
 
 Prints each case that isn't right, and the totals. FILTER keeps the builds whose name holds it,
-such as "c++ clang" or "-O0", or else the cases whose name does.
+such as "c++ clang", "-O0" or "btf", or else the cases whose name does.
 
 A case is a function that takes a page fault at one access, whose member is known by construction.
 Page faults have no skid, so any false answer is the analysis's own. The comments above the
@@ -50,6 +50,14 @@ VARIANTS = {
     "no-pie": ["-O2", "-fno-pie"],
     "dwz": ["-O2"],
     "debuglink": ["-O2"],
+}
+# These end up with BTF and no DWARF: from pahole, or with -gbtf from gcc itself.
+BTF_VARIANTS = {
+    "btf": ["-O2", "-g"],
+    "btf-O0": ["-O0", "-g"],
+    "btf-O3": ["-O3", "-g"],
+    "gbtf": ["-O2", "-gbtf"],
+    "gbtf-no-pie": ["-O2", "-gbtf", "-fno-pie"],
 }
 PROGRAM = "cases"
 LIBRARY = "libcases.so"
@@ -101,6 +109,7 @@ class Result:
 
 BUILDS = [Build(*pair, variant) for pair in COMPILERS for variant in VARIANTS]
 BUILDS += [Build("rust", "rustc", f"opt-level={level}") for level in (0, 3)]
+BTF_BUILDS = [Build("c", "gcc", variant) for variant in BTF_VARIANTS] + [Build("c", "clang", "btf")]
 
 
 def sources_of(language):
@@ -144,7 +153,11 @@ def run(folder, *words, **environment):
 
 
 def move_debug_info(build, folder, binary):
-    if build.variant == "dwz":
+    if build.variant.startswith("btf"):
+        run(folder, "pahole", "-J", binary)
+    if build.variant in BTF_VARIANTS:
+        run(folder, "objcopy", "--strip-debug", binary)
+    elif build.variant == "dwz":
         # With a twin, everything that can go to the multifile does.
         shutil.copy(folder / binary, folder / "twin")
         run(folder, "dwz", "-m", folder / f"{binary}.common", binary, "twin")
@@ -154,13 +167,14 @@ def move_debug_info(build, folder, binary):
 
 
 def compile_native(build, folder, stage):
-    driver = [*COMPILERS[build.language, build.compiler], "-g", *VARIANTS[build.variant]]
+    options = BTF_VARIANTS.get(build.variant) or ["-g", *VARIANTS[build.variant]]
+    driver = [*COMPILERS[build.language, build.compiler], *options]
     if build.compiler == "clang" and build.variant == "dwz":
         driver.append("-gdwarf-4")  # dwz can't read the forms of clang's DWARF 5.
     linker = list(driver)
     if build.compiler == "clang" and build.variant == "lto":
         linker.append("-fuse-ld=lld")
-    link_options = ["-no-pie"] if build.variant == "no-pie" else []
+    link_options = ["-no-pie"] if build.variant.endswith("no-pie") else []
     if build.language == "c":
         run(folder, *driver, "-fPIC", "-c", SOURCES / "library.c")
         run(folder, *linker, "-fPIC", "-shared", "library.o", "-o", LIBRARY)
@@ -271,7 +285,7 @@ def main(text=""):
     if text in ("-h", "--help"):
         print(__doc__)
         return 0
-    builds = [build for build in BUILDS if text in str(build)]
+    builds = [build for build in BUILDS + BTF_BUILDS if text in str(build)]
     name = "" if builds else text
     builds = builds or [
         build for build in BUILDS if any(name in case.name for case in read_cases(build.language))

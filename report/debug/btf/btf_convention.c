@@ -119,7 +119,7 @@ static bool assign_result(struct assignment *taken, struct btf_source *source, s
 	return true;
 }
 
-const struct prototype *node_prototype(struct btf_source *source, struct node signature)
+struct prototype *node_prototype(struct btf_source *source, struct node signature)
 {
 	if (!btf_is_func_proto(signature.raw))
 		return NULL;

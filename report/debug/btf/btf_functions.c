@@ -17,31 +17,16 @@ static bool is_gcc_clone(const char *name)
 	return strstr(name, ".isra.") || strstr(name, ".constprop.") || strstr(name, ".part.");
 }
 
-static bool comment_mentions(const struct elf_file *file, const char *word)
-{
-	struct cursor comment =
-		file ? elf_file_section_bytes(file, ".comment", NULL) : cursor_over(NULL, 0);
-
-	return memmem(comment.at, cursor_left(&comment), word, strlen(word));
-}
-
 void btf_index_function_symbols(struct btf_source *source)
 {
 	const struct symbol_table *table = binary_functions(source->binary);
-	const struct elf_file *file = source->binary->file;
-	bool by_gcc = comment_mentions(file, "GCC");
 
-	vector_each(symbol, &table->symbols) {
-		size_t length = strcspn(symbol->name, ".");
-
-		if (length && !symbol->target)
-			name_index_add(&source->function_symbols, symbol->name, length,
-				       symbol - table->symbols.at);
-		by_gcc |= is_gcc_clone(symbol->name + length) ||
-			  text_ends_with(symbol->name, ".cold");
-	}
-	/* gcc renames a function whose parameters it changes. clang doesn't. */
-	source->statics_keep_convention = by_gcc && !comment_mentions(file, "clang");
+	name_index_free(&source->function_symbols);
+	key_table_clear(&source->prototypes);
+	vector_each(symbol, &table->symbols)
+		if (*symbol->name && !symbol->target)
+			name_index_add(&source->function_symbols, symbol->name,
+				       strcspn(symbol->name, "."), symbol - table->symbols.at);
 }
 
 static bool leads_into(struct binary *binary, const struct symbol *from, const struct symbol *to)
@@ -145,16 +130,16 @@ static bool prototypes_agree(const struct prototype *a, const struct prototype *
 }
 
 /* NULL unless all of that name agree. */
-static const struct prototype *prototype_of(struct btf_source *source, const char *name)
+static struct prototype *prototype_of(struct btf_source *source, const char *name, bool is_global)
 {
-	const struct prototype *found = NULL;
+	struct prototype *found = NULL;
 
 	/* BTF can't express C++'s or Rust's ways of passing arguments. */
 	if (text_starts_with(name, "_Z") || text_starts_with(name, "_R"))
 		return NULL;
-	each_named(link, &source->functions, name)
+	each_definition(link, source, &source->functions, name, is_global)
 	{
-		const struct prototype *prototype =
+		struct prototype *prototype =
 			node_prototype(source, node_target(source->named_nodes.at[link->number]));
 
 		if (!prototype || (found && !prototypes_agree(found, prototype)))
@@ -164,23 +149,53 @@ static const struct prototype *prototype_of(struct btf_source *source, const cha
 	return found;
 }
 
+/* BTF doesn't say. Code that neither returns nor jumps elsewhere can't come back. */
+static bool never_returns(struct binary *binary, const struct symbol *function)
+{
+	bool runs_on = true;
+	struct instruction at;
+
+	for (uint64_t address = function->start; address < function->end; address += at.length) {
+		if (!binary_decode(binary, address, &at) || at.flow == FLOW_RETURN ||
+		    at.flow == FLOW_INDIRECT_JUMP ||
+		    ((at.flow == FLOW_JUMP || at.flow == FLOW_BRANCH) &&
+		     at.immediate - function->start >= function->end - function->start))
+			return false;
+		if (at.operation != OP_NOP)
+			runs_on = at.flow == FLOW_NEXT || at.flow == FLOW_BRANCH;
+	}
+	return !runs_on;
+}
+
+/* gcc gives a suffix to a function whose parameters it changes. clang changes static ones unseen.
+ */
+static bool keeps_convention(const struct btf_source *source, const struct symbol *symbol)
+{
+	return !strchr(symbol->name, '.') &&
+	       (symbol->binding != STB_LOCAL || (source->has_gcc_code && !source->has_clang_code));
+}
+
 static const struct prototype *read_definition(struct btf_source *source, uint64_t entry)
 {
 	const struct symbol *symbol = binary_function_at(source->binary, entry);
 
-	if (!symbol || symbol->start != entry || symbol->target || strchr(symbol->name, '.') ||
-	    (symbol->binding == STB_LOCAL && !source->statics_keep_convention) ||
-	    has_namesake(source, symbol))
+	if (!symbol || symbol->start != entry || symbol->target ||
+	    !keeps_convention(source, symbol) || has_namesake(source, symbol))
 		return NULL;
-	return prototype_of(source, symbol->name);
+	struct prototype *prototype =
+		prototype_of(source, symbol->name, symbol->binding != STB_LOCAL);
+
+	if (prototype)
+		prototype->never_returns = never_returns(source->binary, symbol);
+	return prototype;
 }
 
 const struct prototype *btf_source_prototype_at(struct btf_source *source, uint64_t entry)
 {
+	btf_source_index(source);
 	bool added;
 	__auto_type memo = key_table_add(&source->prototypes, &added, entry);
 
-	btf_source_index(source);
 	if (added)
 		memo->prototype = read_definition(source, entry);
 	return memo->prototype;
@@ -190,7 +205,7 @@ const struct prototype *btf_source_prototype_named(struct btf_source *source, co
 {
 	btf_source_index(source);
 	if (!name_index_find(&source->function_symbols, symbol))
-		return prototype_of(source, symbol);
+		return prototype_of(source, symbol, true);
 	each_named(link, &source->function_symbols, symbol)
 	{
 		const struct symbol *defined = symbol_of(source, link);

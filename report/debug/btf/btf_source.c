@@ -143,6 +143,22 @@ static void note_typedef(struct btf_source *source, struct node name)
 	memo->typedef_name = memo->typedef_name ?: node_name(name);
 }
 
+/* The two spell some types differently, which is all that a bare kernel tells of its compiler. */
+static void note_compiler(struct btf_source *source, const char *integer)
+{
+	source->has_gcc_code |= !strcmp(integer, "short unsigned int");
+	source->has_clang_code |=
+		!strcmp(integer, "unsigned short") || !strcmp(integer, "unsigned long");
+}
+
+static bool comment_mentions(const struct elf_file *file, const char *word)
+{
+	struct cursor comment =
+		file ? elf_file_section_bytes(file, ".comment", NULL) : cursor_over(NULL, 0);
+
+	return memmem(comment.at, cursor_left(&comment), word, strlen(word));
+}
+
 static void index_unit(struct btf_source *source, const struct btf_unit *unit)
 {
 	uint32_t first_own = unit->base ? btf__type_cnt(unit->base) : 1;
@@ -150,10 +166,9 @@ static void index_unit(struct btf_source *source, const struct btf_unit *unit)
 	for (uint32_t id = 1, count = btf__type_cnt(unit->btf); id < count; id++) {
 		struct node node = node_at(unit->btf, id);
 
-		/* The kernel's functions and variables only share names with a module's. */
-		if (btf_is_func(node.raw) && id >= first_own)
+		if (btf_is_func(node.raw))
 			file_by_name(source, &source->functions, node);
-		else if (btf_is_var(node.raw) && id >= first_own)
+		else if (btf_is_var(node.raw))
 			file_by_name(source, &source->variables, node);
 		else if (btf_is_composite(node.raw))
 			file_by_name(source, &source->aggregates, node);
@@ -161,16 +176,50 @@ static void index_unit(struct btf_source *source, const struct btf_unit *unit)
 			note_typedef(source, node);
 		else if (btf_is_datasec(node.raw))
 			btf_index_per_cpu(source, node);
+		else if (btf_is_int(node.raw))
+			note_compiler(source, node_name(node));
+		if (id < first_own)
+			source->base_nodes = source->named_nodes.count;
 	}
 }
 
 void btf_source_index(struct btf_source *source)
 {
-	if (source->indexed)
-		return;
+	struct binary *binary = source->binary;
+
+	if (!source->indexed) {
+		vector_each(unit, &source->units)
+			index_unit(source, unit);
+		source->has_gcc_code |= comment_mentions(binary->file, "GCC");
+		source->has_clang_code |= comment_mentions(binary->file, "clang");
+	}
+	size_t symbols =
+		binary_functions(binary)->symbols.count + binary_objects(binary)->symbols.count;
+
+	/* A live view learns of more of the kernel's symbols as it goes. */
+	if (!source->indexed || symbols != source->symbols_indexed) {
+		btf_index_function_symbols(source);
+		btf_index_variable_symbols(source);
+	}
 	source->indexed = true;
-	vector_each(unit, &source->units)
-		index_unit(source, unit);
-	btf_index_function_symbols(source);
-	btf_index_variable_symbols(source);
+	source->symbols_indexed = symbols;
+}
+
+const struct name_link *btf_first_named(const struct btf_source *source,
+					const struct name_index *index, const char *name,
+					bool is_global)
+{
+	const struct name_link *link = name_index_find(index, name);
+
+	return link && (is_global || link->number >= source->base_nodes) ? link : NULL;
+}
+
+const struct name_link *btf_next_named(const struct btf_source *source,
+				       const struct name_index *index, const struct name_link *link)
+{
+	const struct name_link *next = name_index_next(index, link);
+
+	return next && (next->number < source->base_nodes) == (link->number < source->base_nodes)
+		       ? next
+		       : NULL;
 }

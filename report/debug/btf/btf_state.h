@@ -56,12 +56,15 @@ struct btf_source {
 	/* Filled by btf_source_index(). */
 	bool indexed;
 	VECTOR(struct node) named_nodes;
+	size_t base_nodes; /* the first so many are the kernel's, if this is a module's BTF */
 	struct name_index aggregates; /* these three lead to `named_nodes` */
 	struct name_index functions;
 	struct name_index variables;
 	struct name_index function_symbols; /* by their names up to the first dot */
 	struct name_index object_symbols;
-	bool statics_keep_convention;
+	size_t symbols_indexed;
+	bool has_gcc_code;
+	bool has_clang_code;
 	placed_variable_vector per_cpu; /* sorted; empty unless their addresses count from 0 */
 	placed_variable_vector thread_locals;
 
@@ -98,6 +101,21 @@ static inline struct node_memo *node_memo(struct btf_source *source, struct node
 	return key_table_get(&source->memos, node.raw);
 }
 
+/*
+ * btf_source.c. These go through the entries of `index` with that name. A module's own hide the
+ * kernel's, which count only for a symbol that `is_global`.
+ */
+const struct name_link *btf_first_named(const struct btf_source *source,
+					const struct name_index *index, const char *name,
+					bool is_global);
+const struct name_link *btf_next_named(const struct btf_source *source,
+				       const struct name_index *index,
+				       const struct name_link *link);
+
+#define each_definition(link, source, index, name, is_global)                                      \
+	for (const struct name_link *link = btf_first_named(source, index, name, is_global); link; \
+	     link = btf_next_named(source, index, link))
+
 /* btf_names.c */
 /* As a declaration would spell it. */
 const char *node_spelling(struct btf_source *source, struct node type);
@@ -113,7 +131,8 @@ struct type *node_type(struct btf_source *source, struct node type);
 bool node_read_members(struct btf_source *source, struct node aggregate, struct type *type);
 
 /* btf_convention.c */
-const struct prototype *node_prototype(struct btf_source *source, struct node signature);
+/* A new one each time; NULL if the node is no prototype. */
+struct prototype *node_prototype(struct btf_source *source, struct node signature);
 
 /* btf_functions.c, btf_variables.c: their parts of btf_source_index() */
 void btf_index_function_symbols(struct btf_source *source);

@@ -27,11 +27,12 @@ void btf_index_per_cpu(struct btf_source *source, struct node section)
 }
 
 /* False unless just one variable of that name is defined, or all are declared alike. */
-static bool find_variable(struct btf_source *source, const char *name, struct node *ret)
+static bool find_variable(struct btf_source *source, const char *name, bool is_global,
+			  struct node *ret)
 {
 	struct type *found = NULL;
 
-	each_named(link, &source->variables, name)
+	each_definition(link, source, &source->variables, name, is_global)
 	{
 		*ret = source->named_nodes.at[link->number];
 		struct type *type = node_type(source, node_target(*ret));
@@ -55,7 +56,7 @@ static void place_thread_locals(struct btf_source *source, const struct elf_file
 		if (GELF_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_shndx != SHN_UNDEF &&
 		    find_variable(source,
 				  elf_strptr(file->elf, header.sh_link, symbol.st_name) ?: "",
-				  &variable))
+				  false, &variable))
 			vector_push(&source->thread_locals,
 				    { symbol.st_value, symbol.st_size, variable });
 	vector_sort(&source->thread_locals, compare_u64);
@@ -64,15 +65,13 @@ static void place_thread_locals(struct btf_source *source, const struct elf_file
 void btf_index_variable_symbols(struct btf_source *source)
 {
 	const struct elf_file *file = source->binary->file;
-
-	if (!source->variables.links.count)
-		return;
 	const struct symbol_table *table = binary_objects(source->binary);
 
+	name_index_free(&source->object_symbols);
 	vector_each(symbol, &table->symbols)
 		name_index_add(&source->object_symbols, symbol->name, strlen(symbol->name),
 			       symbol - table->symbols.at);
-	if (file && file->thread_locals.p_memsz)
+	if (!source->indexed && file && file->thread_locals.p_memsz)
 		place_thread_locals(source, file);
 }
 
@@ -99,14 +98,11 @@ static struct static_variable find_placed(struct btf_source *source,
 struct static_variable btf_source_global_at(struct btf_source *source, uint64_t address)
 {
 	btf_source_index(source);
-	const struct symbol *symbol =
-		source->variables.links.count
-			? symbol_table_find(binary_objects(source->binary), address)
-			: NULL;
+	const struct symbol *symbol = symbol_table_find(binary_objects(source->binary), address);
 	struct placed_variable placed = { 0 };
 
 	if (!symbol || name_index_find(&source->object_symbols, symbol->name)->previous ||
-	    !find_variable(source, symbol->name, &placed.node))
+	    !find_variable(source, symbol->name, symbol->binding != STB_LOCAL, &placed.node))
 		return (struct static_variable){ 0 };
 	placed.start = symbol->start;
 	placed.size = symbol->sized ? symbol->end - symbol->start : 0;
@@ -132,7 +128,7 @@ struct type *btf_source_global_named(struct btf_source *source, const char *symb
 	struct node variable;
 
 	btf_source_index(source);
-	if (!find_variable(source, symbol, &variable) ||
+	if (!find_variable(source, symbol, true, &variable) ||
 	    btf_var(variable.raw)->linkage == BTF_VAR_STATIC)
 		return NULL;
 	struct type *type = node_type(source, node_target(variable));

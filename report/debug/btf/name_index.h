@@ -21,6 +21,13 @@ void name_index_add(struct name_index *index, const char *name, size_t length, u
 const struct name_link *name_index_find(const struct name_index *index, const char *name);
 void name_index_free(struct name_index *index);
 
+static inline const struct name_link *name_index_next(const struct name_index *index,
+						      const struct name_link *link)
+{
+	return link->previous ? &index->links.at[link->previous - 1] : NULL;
+}
+
+/* Last added first. */
 #define each_named(link, index, name)                                                              \
 	for (const struct name_link *link = name_index_find(index, name); link;                    \
-	     link = link->previous ? &(index)->links.at[link->previous - 1] : NULL)
+	     link = name_index_next(index, link))
