@@ -72,6 +72,14 @@ With no command, the recording runs until Ctrl-C, or until the targets exit.
 	a power of two. By default it holds a quarter of a second of samples, or as much
 	as the user may lock. Samples that don't fit are counted as lost.
 
+*--vmlinux* _file_
+	Read the kernel's code from _file_, and not from */proc/kcore*; see
+	*THE KERNEL*. It is an error if _file_ has another build-id.
+
+*--no-kernel-code*
+	Neither read the kernel's code nor store it. Kernel functions keep their
+	names.
+
 # OUTPUT
 
 *-o*, *--output* _file_
@@ -209,6 +217,36 @@ The names go into the recording, even those written as the process exits, or in 
 map that is rewritten from the start. A map
 is ignored if it is older than the process, or belongs to a user other than the
 process's or root.
+
+# THE KERNEL
+
+Functions of the kernel, of modules and of BPF programs are named from
+*/proc/kallsyms* and from the kernel's own reports, also when they are loaded
+during the recording. A module or an unwatched process's program that stays for
+under a tenth of a second may get no name.
+
+The timer source, *prep --annotate* and *prep --data-type* need the kernel's
+code as well. *prec --check* says which of these is used:
+
+*/proc/kcore*
+	For root, unless the kernel is locked down. It has the code that really
+	runs, that of modules too. Each sampled function is copied into the
+	recording once, so *prep* needs no privilege.
+
+a *vmlinux*
+	With the running kernel's build-id and its symbols: from *--vmlinux*,
+	or else, when */proc/kcore* can't be read, under */usr/lib/debug*,
+	*/boot* or */lib/modules/*_release_*/build*. It has no modules. Samples
+	at places that the kernel rewrites at boot are ambiguous. The recording
+	holds only the file's path.
+
+With neither, and in BPF programs, the timer's kernel samples go to *other*.
+
+A timer can't interrupt code that runs with interrupts off. Its tick comes when
+they are turned on again, and goes to *other* too.
+
+A recording with kernel samples shows where the kernel lies in memory, which
+KASLR hides from other users. Keep its mode 0600, or reboot before sharing it.
 
 # PRIVILEGES
 

@@ -103,6 +103,12 @@ static struct error *set_output(void *options, const char *value)
 	return *value ? NULL : error_new("the file name is empty");
 }
 
+static struct error *set_vmlinux(void *options, const char *value)
+{
+	((struct record_options *)options)->vmlinux = value;
+	return NULL;
+}
+
 #define FLAG(member) NULL, offsetof(struct record_options, member)
 #define CALL(function) function, 0
 
@@ -123,6 +129,10 @@ static const struct option_spec specs[] = {
 	  "by frame pointers; or as -g, from that much stack (default: 16384)",
 	  CALL(set_call_graph) },
 	{ "delay", 'D', "MS", "wait this long before sampling", CALL(set_delay) },
+	{ "vmlinux", 0, "FILE", "read the kernel's code from this, not /proc/kcore",
+	  CALL(set_vmlinux) },
+	{ "no-kernel-code", 0, NULL, "neither read the kernel's code nor store it",
+	  FLAG(no_kernel_code) },
 	{ .help = "Output" },
 	{ "output", 'o', "FILE", "default: prec.data; - is standard output", CALL(set_output) },
 	{ "mmap-pages", 'm', "PAGES", "each CPU's buffer, in pages or as 4M", CALL(set_ring_size) },
@@ -171,6 +181,8 @@ static struct error *check_combination(const struct record_options *options)
 	if (options->all_cpus && (scope->pids.count || scope->tids.count))
 		return error_new(
 			"-a watches every process, so it can't go with -p or -t\nuse one of them");
+	if (options->vmlinux && options->no_kernel_code)
+		return error_new("--vmlinux is of no use with --no-kernel-code\nuse one of them");
 	if (!has_target(options))
 		return error_new(
 			"nothing to record\n"

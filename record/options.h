@@ -10,8 +10,10 @@ struct record_options {
 	char **command;	     /* or NULL */
 	char **command_line; /* all of prec's own */
 	const char *output;
+	const char *vmlinux; /* or NULL */
 	uint64_t ring_pages; /* 0 to choose */
 	uint64_t delay_ms;
+	bool no_kernel_code;
 	bool live;
 	bool quiet;
 	bool verbose;

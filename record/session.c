@@ -37,9 +37,26 @@ static void drain(struct session *session)
 		end_round(session);
 }
 
+/* To do without is no failure, unless the user named the file. */
+static struct error *find_kernel_code(struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	session->kernel.root = real_kernel.root;
+	if (options->no_kernel_code)
+		return NULL;
+	struct error *lack = live_kernel_find_code(&session->kernel, options->vmlinux);
+
+	if (options->vmlinux)
+		return lack;
+	error_destroy(lack);
+	return NULL;
+}
+
 static struct error *open_counters(struct session *session)
 {
 	const struct record_options *options = session->options;
+	struct sampling_request request = options->request;
 	struct sampling_scope scope = options->scope;
 	uint32_t pid = session->command.pid;
 
@@ -50,7 +67,8 @@ static struct error *open_counters(struct session *session)
 		scope.waits_for_exec = true;
 		scope.delayed = options->delay_ms;
 	}
-	TRY(counters_open(&real_kernel, &options->request, &scope, &session->counters));
+	request.has_kernel_code = session->kernel.code_path;
+	TRY(counters_open(&real_kernel, &request, &scope, &session->counters));
 	vector_each(event, &session->counters->events)
 		event->flags |= options->request.call_graph ? EVENT_HAS_STACKS : 0;
 	return rings_map(&session->rings, session->counters, options->ring_pages);
@@ -83,15 +101,18 @@ static struct error *prepare(struct session *session)
 	if (options->command)
 		TRY(command_prepare(&session->command, options->command,
 				    output_is_stdout(options->output)));
+	TRY(find_kernel_code(session));
 	TRY(open_counters(session));
 	TRY(output_open(&session->output, options->output));
 	TRY(wakeups_open(&session->wakeups));
 	TRY(wakeups_watch(&session->wakeups, session->counters));
 	properties_gather(options->command_line, &session->strings, &session->properties);
+	if (session->kernel.code_path)
+		vector_push(&session->properties, { "kernel-code", session->kernel.code_path });
 	session->held = held_files_create(&session->counters->streams);
 	session->wait_ms = SHORTEST_WAIT_MS;
 	return pipeline_create(session->counters, &session->properties, &session->output,
-			       session->held, &session->pipeline);
+			       live_binaries(session->held, &session->kernel), &session->pipeline);
 }
 
 static struct error *start_tracking(struct session *session)
@@ -239,6 +260,7 @@ void session_free(struct session *session)
 	command_free(&session->command);
 	pipeline_destroy(session->pipeline);
 	held_files_destroy(session->held);
+	live_kernel_free(&session->kernel);
 	vector_free(&session->records);
 	wakeups_close(&session->wakeups);
 	output_free(&session->output);

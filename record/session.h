@@ -1,6 +1,7 @@
 /* session: one recording, from opening the events to the end of the file. */
 #pragma once
 
+#include "record/capture/live_binaries.h"
 #include "record/capture/rings.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
@@ -16,6 +17,7 @@ struct session {
 	struct output output;
 	struct wakeups wakeups;
 	struct held_files *held;
+	struct live_kernel kernel;
 	struct pipeline *pipeline;
 	byte_buffer records; /* drained, but not yet passed on */
 	uint64_t last_round;

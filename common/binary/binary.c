@@ -8,6 +8,7 @@
 #include "common/binary/frame_extents.h"
 #include "common/binary/mini_debug_info.h"
 #include "common/binary/plt.h"
+#include "common/binary/vmlinux.h"
 
 struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
 			     struct elf_file *file)
@@ -28,10 +29,12 @@ void binary_destroy(struct binary *binary)
 		return;
 	symbol_table_free(&binary->functions);
 	symbol_table_free(&binary->objects);
+	vector_free(&binary->marks);
 	vector_free(&binary->relocations);
 	call_frames_free(&binary->call_frames);
 	elf_file_destroy(binary->debug_file);
-	elf_file_destroy(binary->file);
+	if (!binary->is_running)
+		elf_file_destroy(binary->file);
 	free(binary->path);
 	free(binary->build_id);
 	free(binary->root);
@@ -85,7 +88,9 @@ const struct symbol_table *binary_functions(struct binary *binary)
 
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
 {
-	return symbol_table_find(binary_functions(binary), address);
+	const struct symbol *own = symbol_table_find(binary_functions(binary), address);
+
+	return own || !binary->kernel ? own : binary_function_at(binary->kernel, address);
 }
 
 static void read_objects(struct binary *binary, struct symbol_table *table)
@@ -113,7 +118,7 @@ bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes
 	const struct elf_file *file = binary->file;
 
 	return file && file->is_x86_64 && elf_file_read(file, address, bytes, size) &&
-	       elf_file_is_unchanged(file);
+	       (binary->is_running || elf_file_is_unchanged(file));
 }
 
 bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret)
@@ -127,9 +132,21 @@ bool binary_decode(const struct binary *binary, uint64_t address, struct instruc
 	       instruction_decode(code, size, address, ret);
 }
 
+const code_mark_vector *binary_marks(struct binary *binary)
+{
+	if (!binary->marks_read && binary->file && binary_is_kernel(binary->kind)) {
+		code_marks_read(binary, &binary->marks);
+		if (binary->is_unpatched)
+			vmlinux_read_patches(binary->file, &binary->marks);
+		vector_sort(&binary->marks, compare_u64);
+	}
+	binary->marks_read = true;
+	return &binary->marks;
+}
+
 const relocation_vector *binary_relocations(struct binary *binary)
 {
-	if (!binary->relocations_read && binary->file)
+	if (!binary->relocations_read && binary->file && !binary_is_kernel(binary->kind))
 		relocations_read(binary->file, true, &binary->relocations);
 	binary->relocations_read = true;
 	return &binary->relocations;

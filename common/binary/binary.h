@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/binary/call_frames.h"
+#include "common/binary/code_marks.h"
 #include "common/binary/relocations.h"
 #include "common/binary/symbol_table.h"
 #include "common/model/batch.h"
@@ -17,14 +18,23 @@ struct binary {
 	enum elf_access access;
 	char *root; /* a further root under which to look for the debug file, or NULL */
 
+	/* For the kernel and its modules, whose addresses are those that their code was read at. */
+	uint64_t origin;       /* the address that batches count from */
+	struct binary *kernel; /* whose functions a running module calls, or NULL */
+	struct kernel_tables tables;
+	bool is_running;   /* `file` is /proc/kcore, and is borrowed */
+	bool is_unpatched; /* `file` is a vmlinux */
+
 	struct elf_file *debug_file;
 	struct symbol_table functions;
 	struct symbol_table objects;
+	code_mark_vector marks;
 	relocation_vector relocations;
 	struct call_frames call_frames;
 	bool debug_file_sought;
 	bool functions_read;
 	bool objects_read;
+	bool marks_read;
 	bool relocations_read;
 };
 
@@ -33,6 +43,11 @@ struct binary *binary_create(enum binary_kind kind, const char *path, const char
 			     struct elf_file *file);
 void binary_destroy(struct binary *binary);
 DEFINE_CLEANUP(struct binary, binary_destroy)
+
+static inline bool binary_is_kernel(enum binary_kind kind)
+{
+	return kind == BINARY_KERNEL || kind == BINARY_MODULE;
+}
 
 /* The separate debug file, or NULL. */
 struct elf_file *binary_debug_file(struct binary *binary);
@@ -47,6 +62,8 @@ const struct symbol_table *binary_objects(struct binary *binary);
 /* False unless the bytes are x86-64 code from a file that is still as it was. */
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size);
 bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret);
+/* Sorted. Only the kernel and its modules have any. */
+const code_mark_vector *binary_marks(struct binary *binary);
 const relocation_vector *binary_relocations(struct binary *binary);
 const struct relocation *binary_relocation(struct binary *binary, uint64_t address);
 /* The initial value of a pointer, if it points into this binary. */

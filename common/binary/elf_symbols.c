@@ -45,3 +45,16 @@ bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol
 	}
 	return true;
 }
+
+uint64_t elf_symbol_value(const struct elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file_section(file, ".symtab", &header);
+	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Sym symbol;
+
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
+		if (!strcmp(elf_strptr(file->elf, header.sh_link, symbol.st_name) ?: "", name))
+			return symbol.st_value;
+	return 0;
+}

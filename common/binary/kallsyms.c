@@ -7,7 +7,9 @@
 #include "common/base/text.h"
 
 enum {
-	PAGE = 4096
+	PAGE = 4096,
+	LARGEST_VARIABLE = 16 << 20,
+	MOST_PER_CPU_SYMBOLS = 4000, /* which come before the first function */
 };
 
 struct kernel_symbol {
@@ -39,24 +41,59 @@ static char *build_id_in_notes(const char *path)
 	return must_strdup("");
 }
 
-char *kernel_build_id(void)
+char *kernel_module_path(const char *root, const char *name, const char *file)
 {
-	return build_id_in_notes("/sys/kernel/notes");
+	return must_format("%s/sys/module/%.*s/%s", root, (int)strcspn(name + !!*name, "]/"),
+			   name + !!*name, file);
 }
 
-static void parse_symbols(char *text, kernel_symbol_vector *symbols)
+char *kernel_build_id(const char *root, const char *name)
 {
-	for (char *line; (line = strsep(&text, "\n"));) {
-		char *rest;
-		uint64_t address = strtoull(line, &rest, 16);
+	AUTO_FREE char *notes = strcmp(name, KERNEL_NAME)
+					? kernel_module_path(root, name, "notes/.note.gnu.build-id")
+					: must_format("%s/sys/kernel/notes", root);
 
-		if (!address || strlen(rest) < 4 || !strchr("tTwW", rest[1]))
-			continue;
-		char *module = rest + 3, *name = strsep(&module, "\t");
+	return build_id_in_notes(notes);
+}
 
-		vector_push(symbols, { address, name, module ?: "", rest[1] });
-	}
-	/* Only modules' symbols can be out of order. */
+/* Cuts up `line`. */
+static bool parse_symbol(char *line, struct kernel_symbol *ret)
+{
+	char *rest;
+
+	ret->address = strtoull(line, &rest, 16);
+	if (strnlen(rest, 4) < 4)
+		return false;
+	char *module = rest + 3;
+
+	ret->type = rest[1];
+	ret->name = strsep(&module, "\t");
+	ret->module = module ?: "";
+	return true;
+}
+
+static bool is_function(const struct kernel_symbol *symbol)
+{
+	return tolower(symbol->type) == 't' || tolower(symbol->type) == 'w';
+}
+
+uint64_t kallsyms_first_function(const char *root)
+{
+	AUTO_FREE char *path = must_format("%s/proc/kallsyms", root), *line = NULL;
+	AUTO(close_file) FILE *file = fopen(path, "re");
+	struct kernel_symbol symbol;
+	size_t capacity = 0;
+
+	for (int i = 0; file && i < MOST_PER_CPU_SYMBOLS && getline(&line, &capacity, file) > 0;
+	     i++)
+		if (parse_symbol(line, &symbol) && is_function(&symbol))
+			return symbol.address;
+	return 0;
+}
+
+/* Only modules' symbols can be out of order. */
+static void sort_symbols(kernel_symbol_vector *symbols)
+{
 	for (size_t i = 1; i < symbols->count; i++) {
 		if (symbols->at[i].address < symbols->at[i - 1].address) {
 			vector_sort(symbols, compare_u64);
@@ -65,22 +102,72 @@ static void parse_symbols(char *text, kernel_symbol_vector *symbols)
 	}
 }
 
-static struct binary *binary_named(struct kernel_map *map, const char *module)
+static void note_landmark(const struct kernel_symbol *symbol, struct kernel_map *map,
+			  struct kernel_tables *tables)
 {
-	const char *name = *module ? module : KERNEL_NAME;
+	const struct {
+		const char *name;
+		uint64_t *address;
+	} landmarks[] = {
+		{ "_text", &map->text },
+		{ "_stext", &map->stext },
+		{ "_end", &map->end },
+		{ "__start___jump_table", &tables->switches.start },
+		{ "__stop___jump_table", &tables->switches.end },
+		{ "__start___bug_table", &tables->bugs.start },
+		{ "__stop___bug_table", &tables->bugs.end },
+		{ "__start___ex_table", &tables->faults.start },
+		{ "__stop___ex_table", &tables->faults.end },
+	};
 
+	for (size_t i = 0; i < ARRAY_SIZE(landmarks); i++)
+		if (!strcmp(symbol->name, landmarks[i].name))
+			*landmarks[i].address = symbol->address;
+}
+
+static bool may_be_landmark(const struct kernel_symbol *symbol)
+{
+	return !*symbol->module && symbol->name[0] == '_' &&
+	       (symbol->name[1] != '_' || symbol->name[2] == 's');
+}
+
+static struct binary *find_binary(const struct kernel_map *map, const char *module)
+{
 	vector_each(binary, &map->binaries)
-		if (!strcmp((*binary)->path, name))
+		if (!strcmp((*binary)->path, *module ? module : KERNEL_NAME))
 			return *binary;
-	AUTO_FREE char *notes = must_format("/sys/module/%.*s/notes/.note.gnu.build-id",
-					    (int)strlen(name) - 2, name + 1);
-	AUTO_FREE char *build_id = *module ? build_id_in_notes(notes) : kernel_build_id();
-	struct binary *binary =
-		binary_create(*module ? BINARY_MODULE : BINARY_KERNEL, name, build_id, NULL);
+	return NULL;
+}
 
-	binary->functions_read = true;
-	vector_push(&map->binaries, binary);
-	return binary;
+struct binary *kernel_map_kernel(const struct kernel_map *map)
+{
+	return find_binary(map, "");
+}
+
+/* A module that is still starting has its init code too, which may lie before the rest. */
+static uint64_t module_origin(const char *root, const char *name, uint64_t first_function)
+{
+	AUTO_FREE char *folder = kernel_module_path(root, name, "");
+	AUTO_FREE char *state = file_read_text("%sinitstate", folder);
+	AUTO_FREE char *text = state && !strcmp(state, "coming")
+				       ? file_read_text("%ssections/.text", folder)
+				       : NULL;
+
+	return (text ? strtoull(text, NULL, 16) : 0) ?: first_function;
+}
+
+static struct binary *add_binary(struct kernel_map *map, const char *root,
+				 const struct kernel_symbol *first)
+{
+	bool is_module = *first->module;
+	const char *name = is_module ? first->module : KERNEL_NAME;
+	AUTO_FREE char *build_id = kernel_build_id(root, name);
+	struct binary *binary =
+		binary_create(is_module ? BINARY_MODULE : BINARY_KERNEL, name, build_id, NULL);
+
+	binary->origin = is_module ? module_origin(root, name, first->address) : first->address;
+	binary->functions_read = binary->objects_read = true;
+	return *vector_push(&map->binaries, binary);
 }
 
 /* These mark the bounds of sections, and share their address with a real function. */
@@ -91,58 +178,92 @@ static bool is_marker(const char *name)
 	       text_ends_with(name, "_text_end");
 }
 
-static void add_region(struct kernel_map *map, struct binary *binary,
-		       const struct kernel_symbol *first, const struct kernel_symbol *last,
-		       uint64_t end)
+static struct symbol symbol_of(const struct kernel_symbol *symbol, uint64_t end)
 {
-	uint64_t origin = first->address;
+	bool is_weak = tolower(symbol->type) == 'w' || is_marker(symbol->name);
 
-	/* Addresses in a binary count from its first symbol, so they don't depend on KASLR. */
-	vector_each(region, &map->regions)
-		if (region->binary == binary)
-			origin = region->start - region->base;
-	vector_push(&map->regions, { first->address, end, first->address - origin, binary });
-	for (const struct kernel_symbol *symbol = first; symbol <= last; symbol++) {
-		bool is_weak = tolower(symbol->type) == 'w';
+	return (struct symbol){ .start = symbol->address,
+				.end = end,
+				.name = symbol->name,
+				.binding = is_weak		   ? STB_WEAK
+					   : isupper(symbol->type) ? STB_GLOBAL
+								   : STB_LOCAL };
+}
 
-		symbol_table_add(&binary->functions,
-				 (struct symbol){
-					 .start = symbol->address - origin,
-					 .end = end - origin,
-					 .name = symbol->name,
-					 .binding = is_weak || is_marker(symbol->name) ? STB_WEAK
-						    : isupper(symbol->type)	       ? STB_GLOBAL
-										       : STB_LOCAL,
-				 });
+/* The list has no sizes, so the last of a run is taken to end with its page. */
+static uint64_t page_end(uint64_t address)
+{
+	return (address | (PAGE - 1)) + 1;
+}
+
+static void add_functions(struct kernel_map *map, const char *root,
+			  const kernel_symbol_vector *symbols)
+{
+	const struct kernel_symbol *all = symbols->at;
+
+	for (size_t first = 0, next; first < symbols->count; first = next) {
+		for (next = first + 1;
+		     next < symbols->count && !strcmp(all[next].module, all[first].module);)
+			next++;
+		struct binary *binary =
+			find_binary(map, all[first].module) ?: add_binary(map, root, &all[first]);
+		uint64_t end = MIN(page_end(all[next - 1].address),
+				   next < symbols->count ? all[next].address : UINT64_MAX);
+
+		vector_push(&map->regions, { all[first].address, end, all[first].address, binary });
+		for (size_t i = first; i < next; i++)
+			symbol_table_add(&binary->functions, symbol_of(&all[i], end));
 	}
 }
 
-void kallsyms_read(const char *path, struct kernel_map *map)
+static void add_objects(struct kernel_map *map, const kernel_symbol_vector *symbols)
 {
-	AUTO_FREE char *text = file_read_text("%s", path);
-	AUTO_VECTOR kernel_symbol_vector symbols = { 0 };
+	const struct kernel_symbol *all = symbols->at;
+	struct binary *binary = NULL;
 
-	parse_symbols(text, &symbols);
-	vector_each(symbol, &symbols) {
-		if (!strcmp(symbol->name, "_text"))
-			map->text = symbol->address;
-		if (!strcmp(symbol->name, "_stext"))
-			map->stext = symbol->address;
-	}
-
-	for (size_t first = 0, next; first < symbols.count; first = next) {
-		const char *module = symbols.at[first].module;
-
-		for (next = first + 1;
-		     next < symbols.count && !strcmp(symbols.at[next].module, module);)
+	for (size_t i = 0, next = 0; i < symbols->count; i++) {
+		while (next < symbols->count && all[next].address <= all[i].address)
 			next++;
-		/* The list has no sizes, so the last function is taken to end with its page. */
-		uint64_t end = (symbols.at[next - 1].address | (PAGE - 1)) + 1;
+		bool reaches_next = next < symbols->count &&
+				    all[next].address - all[i].address <= LARGEST_VARIABLE &&
+				    !strcmp(all[next].module, all[i].module);
 
-		add_region(map, binary_named(map, module), &symbols.at[first],
-			   &symbols.at[next - 1],
-			   next < symbols.count ? MIN(end, symbols.at[next].address) : end);
+		if (!i || strcmp(all[i].module, all[i - 1].module))
+			binary = find_binary(map, all[i].module);
+		if (binary)
+			symbol_table_add(&binary->objects,
+					 symbol_of(&all[i], reaches_next
+								    ? all[next].address
+								    : page_end(all[i].address)));
 	}
-	vector_each(binary, &map->binaries)
+}
+
+void kallsyms_read(struct kallsyms_request request, struct kernel_map *map)
+{
+	AUTO_FREE char *text = request.path ? file_read_text("%s", request.path)
+					    : file_read_text("%s/proc/kallsyms", request.root);
+	AUTO_VECTOR kernel_symbol_vector functions = { 0 }, objects = { 0 };
+	struct kernel_tables tables = { 0 };
+	struct kernel_symbol symbol;
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+		if (!parse_symbol(line, &symbol))
+			continue;
+		if (may_be_landmark(&symbol))
+			note_landmark(&symbol, map, &tables);
+		if (is_function(&symbol) && symbol.address)
+			vector_push(&functions, symbol);
+		else if (!is_function(&symbol) && request.with_data)
+			vector_push(&objects, symbol);
+	}
+	sort_symbols(&functions);
+	sort_symbols(&objects);
+	add_functions(map, request.root, &functions);
+	add_objects(map, &objects);
+	vector_each(binary, &map->binaries) {
 		symbol_table_finish(&(*binary)->functions);
+		symbol_table_finish(&(*binary)->objects);
+		if ((*binary)->kind == BINARY_KERNEL)
+			(*binary)->tables = tables;
+	}
 }

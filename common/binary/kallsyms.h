@@ -16,12 +16,30 @@ struct kernel_region {
 struct kernel_map {
 	VECTOR(struct binary *) binaries;
 	VECTOR(struct kernel_region) regions; /* sorted */
-	/* The running addresses of _text and _stext. */
+	/* The running addresses of _text, _stext and _end, or 0. */
 	uint64_t text;
 	uint64_t stext;
+	uint64_t end;
 };
 
-/* Leaves the map empty if the kernel hides its addresses from this user. */
-void kallsyms_read(const char *path, struct kernel_map *map);
-/* The running kernel's, in hex, or "". The caller frees it. */
-char *kernel_build_id(void);
+struct kallsyms_request {
+	const char *root; /* stands before /sys and /proc: "" on a real machine */
+	const char *path; /* NULL for /proc/kallsyms */
+	bool with_data;	  /* variables and tables too, which only the reading of code needs */
+};
+
+/*
+ * The binaries have running addresses, and no files. Leaves the map empty if the kernel hides its
+ * addresses from this user.
+ */
+void kallsyms_read(struct kallsyms_request request, struct kernel_map *map);
+/* The running address of the first function, or 0 if it is hidden. Reads no further than that. */
+uint64_t kallsyms_first_function(const char *root);
+/* The binary of the kernel itself, or NULL. */
+struct binary *kernel_map_kernel(const struct kernel_map *map);
+
+/* Of what is running under `name`, KERNEL_NAME or "[module]": in hex, or "". The caller frees it.
+ */
+char *kernel_build_id(const char *root, const char *name);
+/* The path of `file` in the sysfs folder of "[module]". The caller frees it. */
+char *kernel_module_path(const char *root, const char *name, const char *file);

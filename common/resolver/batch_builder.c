@@ -86,10 +86,10 @@ uint32_t batch_builder_location(struct batch_builder *builder, struct module *mo
 	if (!needs_row(builder, &point->mark, batch->locations.count))
 		return point->mark.row;
 	struct module_function *function = &module->functions.at[point->function];
-	uint64_t start = function->end ? function->key : 0;
+	uint64_t origin = module->binary->origin, start = function->end ? function->key : origin;
 
 	if (needs_row(builder, &function->mark, batch->functions.count))
-		vector_push(&batch->functions, { binary_row(builder, module), start,
+		vector_push(&batch->functions, { binary_row(builder, module), start - origin,
 						 copy_text(builder, function->name), 0 });
 	vector_push(&batch->locations, { function->mark.row, point->key - start });
 	return point->mark.row;
@@ -118,7 +118,7 @@ static uint32_t mapping_row(struct batch_builder *builder, const struct mapping 
 	if (!needs_row(builder, mark, 0))
 		return mark->row;
 	struct batch_mapping row = { binary_row(builder, code->module), start, end - start,
-				     start - code->bias };
+				     start - code->bias - code->module->binary->origin };
 
 	mark->row =
 		key_table_intern(&builder->mappings, { row.binary, row.start, row.size, row.base });

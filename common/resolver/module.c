@@ -1,6 +1,7 @@
 #include "common/resolver/module.h"
 
 #include "common/resolver/jit_map.h"
+#include "common/resolver/module_excerpt.h"
 
 struct module *module_create(struct binary *binary)
 {
@@ -10,7 +11,7 @@ struct module *module_create(struct binary *binary)
 	module->unread =
 		!binary->file && (binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO);
 	module->in_use = true;
-	if (binary->file && binary->file->segments.count) {
+	if (binary->file && binary->file->segments.count && !binary_is_kernel(binary->kind)) {
 		const GElf_Phdr *last = &vector_last(&binary->file->segments);
 
 		module->image.start = binary->file->segments.at[0].p_vaddr;
@@ -39,6 +40,7 @@ void module_destroy(struct module *module)
 		return;
 	module_forget_points(module);
 	jit_map_destroy(module->jit);
+	excerpt_builder_destroy(module->excerpt);
 	key_table_free(&module->nameless);
 	binary_destroy(module->binary);
 	free(module);

@@ -19,6 +19,7 @@ struct module_function {
 	const char *name;
 	struct flow_graph *graph;
 	struct batch_mark mark;
+	bool in_excerpt;
 	uint32_t stand_in; /* the point that stands for all of its own, plus one; or 0 */
 };
 
@@ -45,6 +46,8 @@ struct module {
 	KEY_TABLE(struct code_point) points;
 	KEY_TABLE(struct module_function) functions;
 	struct arena plans;
+
+	struct excerpt_builder *excerpt; /* for the running kernel's code only */
 
 	/* For anonymous code only. */
 	struct jit_map *jit;

@@ -5,6 +5,14 @@
 #include "common/resolver/jit_map.h"
 #include "common/resolver/records.h"
 
+struct kernel_source {
+	void *context;
+	/* Called at the first kernel sample, and again if it has changed. */
+	void (*read)(void *context, struct kernel_map *map);
+	/* Whether modules or BPF programs have come or gone since. May be NULL. */
+	bool (*has_changed)(void *context);
+};
+
 /* Where binaries come from: the running machine, or what is left of one that was recorded. */
 struct binary_source {
 	void *context;
@@ -14,8 +22,7 @@ struct binary_source {
 	 */
 	struct binary *(*open)(void *context, const struct mapping_record *record,
 			       enum binary_kind kind, const char *path);
-	/* Called at the first kernel sample. */
-	void (*read_kernel)(void *context, struct kernel_map *map);
+	struct kernel_source kernel;
 	/* May be NULL. `mapped_at` is the time of the record that mapped the code. */
 	struct jit_source (*find_jit_map)(void *context, uint32_t pid, uint64_t mapped_at);
 };

@@ -200,6 +200,13 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
 		ret->weight = (uint32_t)ret->weight;
 	ret->data_source = word_if(&in, type & PERF_SAMPLE_DATA_SRC, 0);
+	ret->interrupt_registers = NULL;
+	if (type & PERF_SAMPLE_REGS_INTR) {
+		word_if(&in, type & PERF_SAMPLE_TRANSACTION, 0);
+		if (cursor_u64(&in))
+			ret->interrupt_registers =
+				cursor_words(&in, count_bits(attr->sample_regs_intr));
+	}
 	return !in.failed;
 }
 

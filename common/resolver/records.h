@@ -37,6 +37,7 @@ struct raw_sample {
 	const void *user_registers; /* in the order of attr.sample_regs_user; NULL unless 64-bit */
 	bool has_user_context;	    /* unlike a kernel thread */
 	struct cursor user_stack;
+	const void *interrupt_registers; /* in the order of attr.sample_regs_intr, or NULL */
 };
 
 struct mapping_record {

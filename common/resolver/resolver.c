@@ -15,6 +15,7 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
+	resolver->kernel.store = &resolver->modules;
 	batch_builder_reset(&resolver->builder);
 	return resolver;
 }
@@ -26,7 +27,7 @@ void resolver_destroy(struct resolver *resolver)
 	record_parser_free(&resolver->parser);
 	record_queue_free(&resolver->queue);
 	tasks_free(&resolver->tasks);
-	vector_free(&resolver->kernel_space.mappings);
+	kernel_space_free(&resolver->kernel);
 	module_store_free(&resolver->modules);
 	batch_builder_free(&resolver->builder);
 	key_table_free(&resolver->readings);
@@ -101,11 +102,26 @@ static bool forget_the_past(struct resolver *resolver)
 			if (mapping->module)
 				mapping->module->in_use = true;
 	}
+	kernel_space_mark_in_use(&resolver->kernel);
 	return true;
+}
+
+static struct error *pass_excerpts_on(struct resolver *resolver)
+{
+	const struct batch_sink *sink = &resolver->setup.sink;
+
+	for (;;) {
+		AUTO(excerpt_free) struct excerpt excerpt = { 0 };
+
+		if (!kernel_space_next_excerpt(&resolver->kernel, &excerpt))
+			return NULL;
+		TRY(sink->take_excerpt(sink->context, &excerpt));
+	}
 }
 
 static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 {
+	TRY(pass_excerpts_on(resolver));
 	struct batch *batch = &resolver->builder.batch;
 	bool sweeping = forget_the_past(resolver);
 

@@ -4,12 +4,15 @@
  */
 #pragma once
 
+#include "common/binary/excerpt.h"
 #include "common/resolver/module_store.h"
 
 struct batch_sink {
 	void *context;
 	/* May reorder the batch, which lasts only for the call. */
 	struct error *(*take)(void *context, struct batch *batch, bool is_last);
+	/* Called before the batch that needs it. Only for a source that reads /proc/kcore. */
+	struct error *(*take_excerpt)(void *context, const struct excerpt *excerpt);
 };
 
 /* Work to leave out, for a reader that would not look at the results. */

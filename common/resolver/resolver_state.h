@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/resolver/batch_builder.h"
+#include "common/resolver/kernel_space.h"
 #include "common/resolver/record_queue.h"
 #include "common/resolver/resolver.h"
 
@@ -20,8 +21,7 @@ struct resolver {
 	struct record_queue queue;
 	struct module_store modules;
 	struct tasks tasks;
-	struct address_space kernel_space;
-	struct module *kernel; /* NULL until the first kernel sample */
+	struct kernel_space kernel;
 	struct batch_builder builder;
 	KEY_TABLE(struct counter_reading) readings;
 	uint64_t time; /* of the last record resolved */

@@ -85,9 +85,12 @@ static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t 
 
 	if (event == NO_ID)
 		return;
-	struct mapping *image =
-		address ? address_space_find_image(&r->process->space, address) : NULL;
+	struct mapping *image = NULL;
 
+	if (is_kernel_address(address))
+		image = kernel_space_find_image(&r->resolver->kernel, address);
+	else if (address)
+		image = address_space_find_image(&r->process->space, address);
 	r->site.event = event;
 	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
 	r->resolver->cut_stacks += r->site.flags & SITE_STACK_CUT;
@@ -174,7 +177,7 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 	if (!record_parse_sample(&resolver->parser, record, &raw))
 		return false;
 	if (resolver->is_foreign)
-		raw.user_registers = NULL;
+		raw.user_registers = raw.interrupt_registers = NULL;
 	/* A thread that is all but gone has lost its own id. */
 	struct thread *thread =
 		tasks_thread(&resolver->tasks, raw.pid, raw.tid == UINT32_MAX ? raw.pid : raw.tid);
@@ -188,8 +191,14 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 	r.raw = &raw;
 	r.process = thread->process;
 	r.bias = place.mapping ? place.mapping->bias : 0;
-	sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
-			  raw.stream->attr.sample_regs_user, &r.registers);
+	if (mode == MODE_KERNEL) {
+		sampled_registers(raw.interrupt_registers, raw.stream->attr.sample_regs_intr,
+				  &r.registers);
+		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
+	} else {
+		sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
+				  raw.stream->attr.sample_regs_user, &r.registers);
+	}
 	r.verdict = blame_instruction(&r, place);
 	r.site = (struct site){
 		.stack = NO_ID,

@@ -84,6 +84,8 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 		return take_fork_or_exit(resolver, body, header);
+	case PERF_RECORD_KSYMBOL:
+		return kernel_space_take_symbol(&resolver->kernel, body);
 	case PERF_RECORD_LOST:
 		cursor_u64(&body);
 		resolver->lost_in_rings += cursor_u64(&body);
@@ -100,43 +102,14 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 	return !body.failed;
 }
 
-static void load_kernel(struct resolver *resolver)
-{
-	struct kernel_map map = { 0 };
-
-	resolver->setup.binaries.read_kernel(resolver->setup.binaries.context, &map);
-	vector_each(binary, &map.binaries) {
-		struct module *module = module_store_keep(&resolver->modules, *binary);
-
-		if ((*binary)->kind == BINARY_KERNEL)
-			resolver->kernel = module;
-		vector_each(region, &map.regions)
-			if (region->binary == *binary)
-				address_space_map(&resolver->kernel_space,
-						  (struct mapping){
-							  .start = region->start,
-							  .end = region->end,
-							  .bias = region->start - region->base,
-							  .module = module,
-						  });
-	}
-	if (!resolver->kernel)
-		resolver->kernel = module_store_keep(
-			&resolver->modules, binary_create(BINARY_KERNEL, KERNEL_NAME, "", NULL));
-	vector_free(&map.binaries);
-	vector_free(&map.regions);
-}
-
 struct place resolver_locate(struct resolver *resolver, struct process *process, enum cpu_mode mode,
 			     uint64_t address)
 {
 	struct place place = { .module = resolver->modules.unknown };
 
 	if (mode == MODE_KERNEL) {
-		if (!resolver->kernel)
-			load_kernel(resolver);
-		place.module = resolver->kernel;
-		place.mapping = address_space_find(&resolver->kernel_space, address);
+		place.mapping = kernel_space_find(&resolver->kernel, address, resolver->round);
+		place.module = resolver->kernel.nameless;
 	} else if (mode == MODE_USER) {
 		place.mapping = address_space_find(&process->space, address);
 	}

@@ -25,7 +25,7 @@ static struct place locate_frame(struct walk *walk, enum cpu_mode mode, uint64_t
 static bool add_frame(struct walk *walk, struct place place)
 {
 	if (walk->depth == MAX_STACK_DEPTH ||
-	    (walk->depth && !place.mapping && place.module != walk->resolver->kernel))
+	    (walk->depth && !place.mapping && place.module != walk->resolver->kernel.nameless))
 		return false;
 	walk->locations[walk->depth++] =
 		batch_builder_location(&walk->resolver->builder, place.module, place.point);

@@ -1,7 +1,8 @@
 #include "common/x86/evidence.h"
 
 enum {
-	LOOK_BACK = 8
+	LOOK_BACK = 8,
+	LOWEST_KERNEL_ADDRESS = 1 << 24, /* physical */
 };
 
 /* For each flag, the settings in which it is set. */
@@ -47,6 +48,10 @@ static void add_equality(struct evidence *evidence, const struct instruction *in
 	    changed & (BIT(left) | BIT(right)) ||
 	    (instruction->width == 8 && immediate != (int32_t)immediate))
 		return;
+	/* KASLR changes the constants that are addresses. */
+	if (is_kernel_address(instruction->address) && right == OPERAND_IMMEDIATE &&
+	    labs((int32_t)immediate) >= LOWEST_KERNEL_ADDRESS)
+		return;
 	evidence->equalities[evidence->equality_count++] = (struct equality){
 		immediate, left, right, instruction->width, as_zero_flag_says,
 	};
@@ -85,7 +90,7 @@ struct evidence evidence_gather(const struct flow_graph *graph, uint32_t from, b
 	for (uint32_t at = from; from - at < LOOK_BACK; at--) {
 		const struct instruction *instruction = &graph->instructions.at[at];
 
-		if (instruction->flow == FLOW_CALL)
+		if (instruction->flow == FLOW_CALL || instruction->flags & INSTRUCTION_PATCHED)
 			break;
 		if (flags_intact && instruction->flow == FLOW_BRANCH)
 			evidence.possible_flags &=

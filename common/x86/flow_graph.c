@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "common/x86/jump_tables.h"
+#include "common/x86/kernel_flow.h"
 
 /* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
 enum {
@@ -38,6 +39,11 @@ static const char *const never_returning[] = {
 	"_R*4core9panicking*",
 };
 
+static const char *const never_returning_in_kernel[] = {
+	"__fortify_panic", "__stack_chk_fail", "do_exit",	 "do_group_exit", "do_task_dead",
+	"fortify_panic",   "kthread_exit",     "make_task_dead", "panic",	  "usercopy_abort",
+};
+
 const char *flow_graph_callee_name(struct binary *binary, const struct instruction *call)
 {
 	if (call->target == OPERAND_MEMORY && call->memory.form == ADDRESS_IN_BINARY) {
@@ -61,9 +67,13 @@ const char *flow_graph_callee_name(struct binary *binary, const struct instructi
 static bool never_returns(struct binary *binary, const struct instruction *call)
 {
 	const char *name = flow_graph_callee_name(binary, call);
+	bool in_kernel = binary_is_kernel(binary->kind);
+	const char *const *patterns = in_kernel ? never_returning_in_kernel : never_returning;
+	size_t count =
+		in_kernel ? ARRAY_SIZE(never_returning_in_kernel) : ARRAY_SIZE(never_returning);
 
-	for (size_t i = 0; i < ARRAY_SIZE(never_returning); i++)
-		if (*name == *never_returning[i] && !fnmatch(never_returning[i], name, 0))
+	for (size_t i = 0; i < count; i++)
+		if (*name == *patterns[i] && !fnmatch(patterns[i], name, 0))
 			return true;
 	return false;
 }
@@ -107,7 +117,7 @@ static void mark(struct flow_graph *graph, uint64_t address, enum entry_flag fla
 		graph->entries[index] |= flag;
 }
 
-static void link_jumps(struct flow_graph *graph, bool position_independent)
+static void link_jumps(struct flow_graph *graph)
 {
 	for (uint32_t from = 0; from < graph->instructions.count; from++) {
 		const struct instruction *instruction = &graph->instructions.at[from];
@@ -119,16 +129,28 @@ static void link_jumps(struct flow_graph *graph, bool position_independent)
 				vector_push(&graph->edges, { to, from });
 				graph->entries[to] |= ENTERED_BY_JUMP;
 			}
-		} else if (instruction->operation == OP_LEA &&
-			   instruction->memory.form == ADDRESS_IN_BINARY) {
-			/* A label whose address is taken can be jumped to from anywhere. */
-			mark(graph, instruction->memory.displacement, ENTERED_FROM_OUTSIDE);
-		} else if (instruction->operation == OP_MOVE &&
-			   instruction->source == OPERAND_IMMEDIATE && !position_independent) {
-			mark(graph, instruction->immediate, ENTERED_FROM_OUTSIDE);
 		}
 	}
 	vector_sort(&graph->edges, compare_edges);
+}
+
+/* A label whose address is taken can be jumped to from anywhere. */
+static void mark_labels(struct flow_graph *graph, const struct binary *binary)
+{
+	/* The kernel takes many only to say where it is. */
+	bool may_be_used = !binary_is_kernel(binary->kind);
+
+	vector_each(at, &graph->instructions)
+		may_be_used |= at->flow == FLOW_INDIRECT_JUMP;
+	if (!may_be_used)
+		return;
+	vector_each(at, &graph->instructions) {
+		if (at->operation == OP_LEA && at->memory.form == ADDRESS_IN_BINARY)
+			mark(graph, at->memory.displacement, ENTERED_FROM_OUTSIDE);
+		else if (at->operation == OP_MOVE && at->source == OPERAND_IMMEDIATE &&
+			 !binary->file->position_independent)
+			mark(graph, at->immediate, ENTERED_FROM_OUTSIDE);
+	}
 }
 
 static void link_neighbours(struct flow_graph *graph)
@@ -151,17 +173,27 @@ struct flow_graph *flow_graph_build(struct binary *binary, const struct address_
 {
 	struct flow_graph *graph = NEW(struct flow_graph);
 	AUTO_FREE struct address_range *sorted = must_copy(ranges, range_count * sizeof(*ranges));
+	AUTO_VECTOR u64_vector entrances = { 0 };
 
 	qsort(sorted, range_count, sizeof(*sorted), compare_u64);
 	for (size_t i = 0; i < range_count; i++)
 		decode_range(graph, binary, sorted[i]);
+	if (binary_is_kernel(binary->kind))
+		kernel_flow_correct(graph, binary, &entrances);
 	graph->entries = must_calloc(graph->instructions.count, 1);
 	if (!graph->instructions.count)
 		return graph;
-	mark(graph, ranges[0].start, ENTERED_FROM_OUTSIDE);
-	link_jumps(graph, binary->file->position_independent);
+	vector_push(&entrances, ranges[0].start);
+	vector_each(entrance, &entrances)
+		mark(graph, *entrance, ENTERED_FROM_OUTSIDE);
+	link_jumps(graph);
+	mark_labels(graph, binary);
 	jump_tables_link(graph, binary);
 	link_neighbours(graph);
+	if (binary_is_kernel(binary->kind) && kernel_flow_is_spoiled(graph, binary)) {
+		flow_graph_destroy(graph);
+		return flow_graph_build(binary, ranges, 0);
+	}
 	return graph;
 }
 
@@ -187,6 +219,14 @@ uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address)
 	return index < graph->instructions.count && graph->instructions.at[index].address == address
 		       ? index
 		       : NO_ID;
+}
+
+const struct instruction *flow_graph_patch_at(const struct flow_graph *graph, uint64_t address)
+{
+	size_t after = vector_partition_point(item, &graph->instructions, item->address <= address);
+	const struct instruction *at = after ? &graph->instructions.at[after - 1] : NULL;
+
+	return at && at->flags & INSTRUCTION_PATCHED && address < instruction_end(at) ? at : NULL;
 }
 
 size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to)

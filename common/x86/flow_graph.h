@@ -7,11 +7,6 @@
 #include "common/binary/binary.h"
 #include "common/x86/instruction.h"
 
-struct address_range {
-	uint64_t start;
-	uint64_t end;
-};
-
 typedef VECTOR(struct address_range) range_vector;
 
 enum entry_flag {
@@ -52,6 +47,8 @@ DEFINE_CLEANUP(struct flow_graph, flow_graph_destroy)
 
 /* The index of the instruction that starts at `address`, or NO_ID. */
 uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address);
+/* The instruction with INSTRUCTION_PATCHED that covers `address`, or NULL. */
+const struct instruction *flow_graph_patch_at(const struct flow_graph *graph, uint64_t address);
 /* The index of the first edge that leads to instruction `to`, if any does. */
 size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to);
 /* The symbol that a call or jump goes to, directly or through the PLT or the GOT; "" if unknown. */

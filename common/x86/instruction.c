@@ -217,6 +217,11 @@ static void add_special_cases(const ZydisDecodedInstruction *decoded, struct ins
 		    (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
 			out->flags |= INSTRUCTION_REPEATS;
 	}
+	if (is_kernel_address(out->address) && decoded->mnemonic == ZYDIS_MNEMONIC_HLT)
+		out->flow = FLOW_NEXT;
+	if (is_kernel_address(out->address) &&
+	    (decoded->mnemonic == ZYDIS_MNEMONIC_STI || decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ))
+		out->flags |= INSTRUCTION_UNMASKS;
 	if (out->operation == OP_STRING_COPY) {
 		out->memory.base = RSI;
 		out->access = ACCESS_LOAD | ACCESS_STORE;

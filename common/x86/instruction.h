@@ -111,6 +111,8 @@ enum instruction_flag {
 	INSTRUCTION_STACK_ACCESS = 4, /* `memory` is the slot of a push, pop, call or return */
 	INSTRUCTION_FLOATING = 8,     /* it treats memory as floating-point numbers */
 	INSTRUCTION_LOCKED = 16,
+	INSTRUCTION_UNMASKS = 32, /* it may let in the interrupts that were held back */
+	INSTRUCTION_PATCHED = 64, /* what ran in its place may have been something else */
 };
 
 struct instruction {
@@ -138,6 +140,11 @@ bool instruction_decode(const void *bytes, size_t size, uint64_t address, struct
 /* The operand through which it makes that kind of access. Only a string copy has two. */
 struct memory_operand instruction_operand(const struct instruction *instruction,
 					  enum access access);
+
+static inline bool is_kernel_address(uint64_t address)
+{
+	return address >> 63;
+}
 
 static inline uint64_t instruction_end(const struct instruction *instruction)
 {

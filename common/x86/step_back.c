@@ -15,6 +15,7 @@ struct candidate {
 	struct instruction instruction;
 	enum blame blame;
 	bool store_is_queued;
+	bool ends_masking;	  /* a tick that comes after it may have been due long before */
 	struct evidence evidence; /* what must hold if control came this way */
 };
 
@@ -85,6 +86,16 @@ static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t i
 	return false;
 }
 
+/* After sti, interrupts wait for one more instruction. */
+static bool ends_masking(const struct flow_graph *graph, uint32_t index)
+{
+	const struct instruction *at = &graph->instructions.at[index];
+
+	return at->flags & INSTRUCTION_UNMASKS ||
+	       (graph->entries[index] & ENTERED_FROM_ABOVE && at[-1].flags & INSTRUCTION_UNMASKS &&
+		at[-1].operation != OP_POP);
+}
+
 static void add_candidate(const struct flow_graph *graph, uint32_t from, bool jumped,
 			  candidate_vector *candidates)
 {
@@ -93,14 +104,18 @@ static void add_candidate(const struct flow_graph *graph, uint32_t from, bool ju
 		.instruction = *last,
 		.blame = BLAME_PREVIOUS,
 		.store_is_queued = waits_behind_other_stores(graph, from),
+		.ends_masking = ends_masking(graph, from),
 		.evidence = evidence_gather(graph, from, jumped),
 	};
 
-	if (last->flow == FLOW_CALL) {
+	if (last->flags & INSTRUCTION_PATCHED) {
+		candidate.blame = BLAME_AMBIGUOUS;
+	} else if (last->flow == FLOW_CALL) {
 		candidate.blame = BLAME_RETURN;
-	} else if (last->flow == FLOW_BRANCH && graph->entries[from] & ENTERED_FROM_ABOVE &&
-		   may_fuse(last - 1)) {
+	} else if (last->flow == FLOW_BRANCH && last->condition != CONDITION_UNKNOWN &&
+		   graph->entries[from] & ENTERED_FROM_ABOVE && may_fuse(last - 1)) {
 		candidate.instruction = last[-1];
+		candidate.ends_masking |= ends_masking(graph, from - 1);
 		candidate.blame =
 			graph->entries[from] == ENTERED_FROM_ABOVE ? BLAME_FUSED : BLAME_AMBIGUOUS;
 	}
@@ -128,6 +143,17 @@ static void find_candidates(const struct flow_graph *graph, uint32_t index, cand
 		found->count = 0;
 }
 
+static const struct step_back_plan *plan_inside_patch(const struct flow_graph *graph,
+						      uint64_t address, struct arena *arena)
+{
+	const struct instruction *patch = flow_graph_patch_at(graph, address);
+	struct step_back_plan *plan = patch ? ARENA_NEW(arena, struct step_back_plan) : NULL;
+
+	if (plan)
+		plan->sampled = *patch;
+	return plan;
+}
+
 const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
 					    struct arena *arena)
 {
@@ -135,7 +161,7 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 	AUTO_VECTOR candidate_vector found = { 0 };
 
 	if (index == NO_ID)
-		return NULL;
+		return plan_inside_patch(graph, address, arena);
 	find_candidates(graph, index, &found);
 	struct step_back_plan *plan =
 		arena_alloc(arena, sizeof(*plan) + found.count * sizeof(*found.at));
@@ -146,10 +172,12 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 	return plan;
 }
 
-static struct verdict verdict_of(const struct candidate *candidate)
+static struct verdict verdict_of(const struct candidate *candidate, enum skid skid)
 {
 	bool named = blame_names_instruction(candidate->blame);
 
+	if (skid == SKID_INTERRUPT && candidate->ends_masking)
+		return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 	return (struct verdict){ candidate->blame, named ? &candidate->instruction : NULL,
 				 candidate->store_is_queued };
 }
@@ -162,18 +190,19 @@ static struct verdict choose(const struct step_back_plan *plan, enum skid skid,
 	bool all_without_access = true;
 
 	if (plan->count == 1)
-		return verdict_of(plan->candidates);
+		return verdict_of(plan->candidates, skid);
 	for (const struct candidate *c = plan->candidates; c < plan->candidates + plan->count;
 	     c++) {
-		bool has_access = c->instruction.access;
+		bool has_access =
+			c->instruction.access || c->instruction.flags & INSTRUCTION_PATCHED;
 
 		/* A trap after an access can only follow an instruction that made one. */
 		if (!evidence_holds(&c->evidence, registers) ||
 		    (skid == SKID_ONE_INSTRUCTION && !has_access))
 			continue;
 		possible++;
-		all_without_access &= !has_access;
-		verdict = verdict_of(c);
+		all_without_access &= !has_access && !c->ends_masking;
+		verdict = verdict_of(c, skid);
 	}
 	if (possible > 1)
 		return (struct verdict){ .blame = all_without_access ? BLAME_NOT_MEMORY
@@ -187,8 +216,12 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	if (!plan)
 		return (struct verdict){ .blame = BLAME_NO_CODE };
 	bool repeats = plan->sampled.flags & INSTRUCTION_REPEATS;
+	bool resumes =
+		skid == SKID_INTERRUPT && registers->flags_known && registers->flags & RESUME_FLAG;
 
-	if (skid == SKID_INTERRUPT && registers->flags_known && registers->flags & RESUME_FLAG)
+	if (plan->sampled.flags & INSTRUCTION_PATCHED && (repeats || resumes))
+		return (struct verdict){ .blame = BLAME_AMBIGUOUS };
+	if (resumes)
 		return (struct verdict){ repeats ? BLAME_REPEATING : BLAME_RETRIED, &plan->sampled,
 					 false };
 	struct verdict verdict = choose(plan, skid, registers);
@@ -232,6 +265,9 @@ uint64_t verdict_address(struct verdict verdict, enum access access,
 	if (operand.form != ADDRESS_PLAIN || !(usable & BIT(operand.base)) ||
 	    !(usable & BIT(operand.index)))
 		return 0;
+	/* The kernel's code has the addresses of its arrays as constants, which KASLR moves. */
+	if (is_kernel_address(instruction->address) && operand.displacement < INT32_MIN / 2)
+		operand.displacement += bias;
 	return operand.displacement +
 	       (is_register(operand.base) ? registers->values[operand.base] : 0) +
 	       (is_register(operand.index) ? registers->values[operand.index] * operand.scale : 0);

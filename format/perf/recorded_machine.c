@@ -131,13 +131,13 @@ static const char *build_id_of(const struct recorded_machine *machine,
 static void read_symbols(const struct recorded_machine *machine, const char *build_id,
 			 struct kernel_map *symbols)
 {
-	AUTO_FREE char *running = kernel_build_id();
+	AUTO_FREE char *running = kernel_build_id("", KERNEL_NAME);
 	AUTO_FREE char *cached = *build_id ? perf_cache_path(build_id, "kallsyms") : NULL;
 
 	if (*build_id ? !strcmp(build_id, running) : is_from_this_boot(machine))
-		kallsyms_read("/proc/kallsyms", symbols);
+		kallsyms_read((struct kallsyms_request){ .root = "" }, symbols);
 	if (!symbols->regions.count && cached)
-		kallsyms_read(cached, symbols);
+		kallsyms_read((struct kallsyms_request){ .root = "", .path = cached }, symbols);
 }
 
 /* The mapping's offset is where the symbol that ends its name was, which KASLR moves. */
@@ -238,5 +238,7 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 
 struct binary_source recorded_machine_binaries(struct recorded_machine *machine)
 {
-	return (struct binary_source){ machine, open_binary, read_kernel, find_jit_map };
+	return (struct binary_source){
+		machine, open_binary, { machine, read_kernel, NULL }, find_jit_map
+	};
 }

@@ -20,6 +20,7 @@ enum chunk_type {
 	CHUNK_BATCH = 1,
 	CHUNK_END = 2, /* the last batch */
 	CHUNK_PACK = 3,
+	CHUNK_EXCERPT = 4,
 };
 
 struct file_header {

@@ -55,3 +55,11 @@ struct error *writer_add_batch(struct writer *writer, struct batch *batch, bool 
 	return writer_add_chunk(writer, is_last ? CHUNK_END : CHUNK_BATCH, payload.at,
 				payload.count);
 }
+
+struct error *writer_add_excerpt(struct writer *writer, const struct excerpt *excerpt)
+{
+	AUTO_VECTOR byte_buffer payload = { 0 };
+
+	excerpt_encode(&writer->codec, excerpt, &payload);
+	return writer_add_chunk(writer, CHUNK_EXCERPT, payload.at, payload.count);
+}

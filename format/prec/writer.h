@@ -5,6 +5,7 @@
 #pragma once
 
 #include "format/prec/batch_codec.h"
+#include "format/prec/excerpt_codec.h"
 #include "format/prec/layout.h"
 
 /* Zero it but for `fd` and `name`. */
@@ -20,5 +21,6 @@ struct writer {
 void writer_free(struct writer *writer);
 /* Reorders `batch`. Nothing may follow the one that `is_last`. */
 struct error *writer_add_batch(struct writer *writer, struct batch *batch, bool is_last);
+struct error *writer_add_excerpt(struct writer *writer, const struct excerpt *excerpt);
 struct error *writer_add_chunk(struct writer *writer, enum chunk_type type, const void *payload,
 			       size_t size);

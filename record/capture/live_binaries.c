@@ -79,12 +79,6 @@ static struct binary *open_binary(void *context, const struct mapping_record *re
 	return binary;
 }
 
-static void read_kernel(void *context, struct kernel_map *map)
-{
-	(void)context;
-	kallsyms_read("/proc/kallsyms", map);
-}
-
 /* The last number on a line of /proc/PID/status. */
 static uint32_t status_number(const char *status, const char *label, uint32_t otherwise)
 {
@@ -127,7 +121,8 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 	return source;
 }
 
-struct binary_source live_binaries(struct held_files *held)
+struct binary_source live_binaries(struct held_files *held, struct live_kernel *kernel)
 {
-	return (struct binary_source){ held, open_binary, read_kernel, find_jit_map };
+	return (struct binary_source){ held, open_binary, live_kernel_source(kernel),
+				       find_jit_map };
 }

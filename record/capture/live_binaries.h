@@ -6,5 +6,6 @@
 
 #include "common/resolver/module_store.h"
 #include "record/capture/held_files.h"
+#include "record/capture/live_kernel.h"
 
-struct binary_source live_binaries(struct held_files *held);
+struct binary_source live_binaries(struct held_files *held, struct live_kernel *kernel);

@@ -4,7 +4,6 @@
 
 #include "common/base/clock.h"
 #include "format/prec/writer.h"
-#include "record/capture/live_binaries.h"
 
 enum {
 	MOST_BYTES_WAITING = 512 << 20
@@ -37,8 +36,13 @@ static struct error *write_batch(void *context, struct batch *batch, bool is_las
 	return writer_add_batch(&pipeline->writer, batch, is_last);
 }
 
+static struct error *write_excerpt(void *context, const struct excerpt *excerpt)
+{
+	return writer_add_excerpt(&((struct pipeline *)context)->writer, excerpt);
+}
+
 struct error *pipeline_create(const struct counters *counters, const property_vector *properties,
-			      const struct output *output, struct held_files *held,
+			      const struct output *output, struct binary_source binaries,
 			      struct pipeline **ret)
 {
 	struct pipeline *pipeline = *ret = NEW(struct pipeline);
@@ -50,8 +54,8 @@ struct error *pipeline_create(const struct counters *counters, const property_ve
 		.events = &counters->events,
 		.streams = &counters->streams,
 		.properties = properties,
-		.binaries = live_binaries(held),
-		.sink = { pipeline, write_batch },
+		.binaries = binaries,
+		.sink = { pipeline, write_batch, write_excerpt },
 	});
 	return resolver_flush(pipeline->resolver);
 }

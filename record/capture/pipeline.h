@@ -7,7 +7,6 @@
 #include "common/base/buffer.h"
 #include "common/resolver/resolver.h"
 #include "format/output.h"
-#include "record/capture/held_files.h"
 #include "record/counters/counters.h"
 
 struct pipeline_progress {
@@ -21,7 +20,7 @@ struct pipeline;
 
 /* Writes the start of the file, which shows whether it can be written. */
 struct error *pipeline_create(const struct counters *counters, const property_vector *properties,
-			      const struct output *output, struct held_files *held,
+			      const struct output *output, struct binary_source binaries,
 			      struct pipeline **ret);
 void pipeline_destroy(struct pipeline *pipeline);
 

@@ -49,6 +49,7 @@ struct stream attributes_for_tracking(const struct attribute_inputs *inputs, boo
 	attr.exclude_kernel = attr.exclude_hv = 1; /* these hold back samples only */
 	attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
 	attr.mmap_data = data_mappings;
+	attr.ksymbol = inputs->machine->has_symbol_records && inputs->machine->samples_kernel;
 	attr.build_id = inputs->machine->has_build_ids;
 	return (struct stream){
 		.attr = attr,
@@ -133,6 +134,11 @@ static void ask_for_addresses(const struct attribute_inputs *inputs,
 
 	if (planned->encoding.source == SOURCE_TIMER) {
 		attr->sample_regs_user = wanted ? ALL_REGISTERS : BLAME_REGISTERS;
+		if (inputs->request->has_kernel_code && !attr->exclude_kernel &&
+		    machine_gives_kernel_registers(inputs->machine)) {
+			attr->sample_type |= PERF_SAMPLE_REGS_INTR;
+			attr->sample_regs_intr = attr->sample_regs_user;
+		}
 		attr->exclude_idle = planned->routing == ROUTE_BY_INSTRUCTION;
 		return;
 	}

@@ -24,6 +24,7 @@ struct sampling_request {
 	uint64_t frequency;	   /* -F, or 0 */
 	uint64_t period;	   /* -c, or 0 */
 	bool data_addresses;	   /* -d */
+	bool has_kernel_code;	   /* so that kernel samples can be stepped back */
 	enum call_graph call_graph;
 	uint32_t stack_bytes; /* for CALL_GRAPH_UNWIND */
 };

@@ -48,6 +48,7 @@ static void probe_abilities(struct machine *machine)
 	if (machine->refusal)
 		return;
 	machine->samples_kernel = OPENS_WITH(machine, attr.exclude_kernel = 0);
+	machine->has_symbol_records = OPENS_WITH(machine, attr.ksymbol = 1);
 	machine->has_build_ids = OPENS_WITH(machine, attr.build_id = 1);
 	machine->has_weight_struct =
 		OPENS_WITH(machine, attr.sample_type = PERF_SAMPLE_WEIGHT_STRUCT);
@@ -55,6 +56,12 @@ static void probe_abilities(struct machine *machine)
 	machine->inherits_group_reads =
 		OPENS_WITH(machine, attr.inherit = 1, attr.read_format = PERF_FORMAT_GROUP,
 			   attr.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID);
+}
+
+bool machine_gives_kernel_registers(const struct machine *machine)
+{
+	return OPENS_WITH(machine, attr.sample_type = PERF_SAMPLE_REGS_INTR,
+			  attr.sample_regs_intr = 1);
 }
 
 static long read_sysctl(const char *root, const char *name, long fallback)

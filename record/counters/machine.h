@@ -22,6 +22,7 @@ struct machine {
 	uint64_t max_rate; /* kernel.perf_event_max_sample_rate */
 	int refusal;	   /* the errno for the most modest event there is, or 0 if that opens */
 	bool samples_kernel;
+	bool has_symbol_records;   /* Linux 5.1 */
 	bool has_build_ids;	   /* Linux 5.12 */
 	bool has_weight_struct;	   /* Linux 5.12 */
 	bool has_lost_counts;	   /* Linux 6.0 */
@@ -29,6 +30,8 @@ struct machine {
 };
 
 void machine_probe(const struct kernel *kernel, struct machine *machine);
+/* Lockdown refuses them, and logs that, so this is asked only when it matters. */
+bool machine_gives_kernel_registers(const struct machine *machine);
 void machine_free(struct machine *machine);
 
 /* An event that is disabled, would do nothing if enabled, and needs no privilege. */

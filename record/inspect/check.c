@@ -2,15 +2,14 @@
 
 #include <inttypes.h>
 
+#include "record/capture/live_kernel.h"
 #include "record/counters/refusal.h"
 #include "record/events/memory_sources.h"
 #include "record/events/tracepoints.h"
 #include "record/inspect/trial.h"
 
 enum {
-	TITLE_WIDTH = 20,
-	/* A few symbols at the start have the address 0 for everyone. */
-	SYMBOLS_TO_READ = 2000,
+	TITLE_WIDTH = 20
 };
 
 /* Returns why the user can't have something, or else sets `answer`. */
@@ -46,23 +45,45 @@ static struct error *check_all_cpus(const struct machine *machine, char **answer
 static struct error *check_kernel_symbols(const struct machine *machine, char **answer)
 {
 	AUTO_FREE char *path = must_format("%s/proc/kallsyms", machine->kernel->root);
-	AUTO(close_file) FILE *file = fopen(path, "re");
-	AUTO_FREE char *line = NULL;
-	size_t capacity = 0;
 
-	if (!file)
+	if (access(path, R_OK))
 		return error_new(
 			"/proc/kallsyms can't be read\n"
 			"use a kernel built with CONFIG_KALLSYMS, with /proc mounted in full");
-	for (int i = 0; i < SYMBOLS_TO_READ && getline(&line, &capacity, file) > 0; i++) {
-		if (strtoull(line, NULL, 16)) {
-			*answer = must_strdup("yes");
-			return NULL;
-		}
+	if (kallsyms_first_function(machine->kernel->root)) {
+		*answer = must_strdup("yes");
+		return NULL;
 	}
 	return error_new("/proc/kallsyms hides its addresses\n"
 			 "run as root with kernel.kptr_restrict at most 1, or: "
 			 "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+}
+
+static struct error *check_kernel_code(const struct machine *machine, char **answer)
+{
+	AUTO(live_kernel_free) struct live_kernel kernel = { .root = machine->kernel->root };
+	struct error *lack = live_kernel_find_code(&kernel, NULL);
+
+	if (lack)
+		return error_hint(lack, "until then, the timer's kernel samples go to 'other'");
+	*answer = must_format(
+		"yes, from %s%s", kernel.code_path,
+		machine_gives_kernel_registers(machine)
+			? ""
+			: "\nlockdown hides the registers, so more samples are ambiguous");
+	return NULL;
+}
+
+static struct error *check_kernel_types(const struct machine *machine, char **answer)
+{
+	AUTO_FREE char *path = must_format("%s/sys/kernel/btf/vmlinux", machine->kernel->root);
+
+	if (access(path, R_OK))
+		return error_new(
+			"/sys/kernel/btf/vmlinux can't be read\n"
+			"use a kernel built with CONFIG_DEBUG_INFO_BTF, or its debug package");
+	*answer = must_strdup("yes");
+	return NULL;
 }
 
 static struct error *check_hardware(const struct machine *machine, char **answer)
@@ -126,6 +147,8 @@ static const struct check {
 	{ "Kernel samples", check_kernel_samples, false },
 	{ "All CPUs (-a)", check_all_cpus, false },
 	{ "Kernel symbols", check_kernel_symbols, false },
+	{ "Kernel code", check_kernel_code, false },
+	{ "Kernel BTF", check_kernel_types, false },
 	{ "Hardware counters", check_hardware, false },
 	{ "Memory source", check_memory, false },
 	{ "Tracepoints", check_tracepoints, false },

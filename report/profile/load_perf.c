@@ -63,7 +63,7 @@ static void work(void *context, size_t index)
 					       !(request->details & DETAIL_INSTRUCTION),
 			     .no_stacks =
 				     !observer->see_chunk && !(request->details & DETAIL_STACK) },
-		.sink = { &worker, take_batch },
+		.sink = { &worker, take_batch, NULL },
 		.bytes_done = &worker.bytes_done,
 		.claimed_blocks = &loading->claimed_blocks,
 		.takes_kernel = !index,

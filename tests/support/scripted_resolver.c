@@ -80,8 +80,11 @@ static void start_resolver(struct script *script)
 		.events = &script->events,
 		.streams = &script->streams,
 		.properties = &script->properties,
-		.binaries = { script, open_binary, read_kernel, script->find_jit_map },
-		.sink = { script, take_batch },
+		.binaries = { script,
+			      open_binary,
+			      { script, read_kernel, NULL },
+			      script->find_jit_map },
+		.sink = { script, take_batch, NULL },
 	});
 }
 

@@ -1,7 +1,7 @@
 #include <errno.h>
 
 #include "record/inspect/inspect.h"
-#include "tests/support/fake_kernel.h"
+#include "tests/support/fake_kcore.h"
 #include "tests/support/unit.h"
 
 #define assert_lacks(text, part) assert_null(strstr(text, part))
@@ -88,12 +88,16 @@ TEST(root_on_hardware_has_everything)
 	FAKE_KERNEL(fake, FAKE_SAPPHIRE_RAPIDS);
 
 	fake_write(fake, "1", "sys/kernel/tracing/events/sched/sched_switch/id");
+	fake_write(fake, "", "sys/kernel/btf/vmlinux");
+	fake_write_kcore(fake, "some code", 8);
 	AUTO_FREE char *text = check_machine(fake, true);
 
 	assert_string_equal(text, "Your own commands   yes, with cycles:P by default\n"
 				  "Kernel samples      yes\n"
 				  "All CPUs (-a)       yes, 4 online\n"
 				  "Kernel symbols      yes\n"
+				  "Kernel code         yes, from /proc/kcore\n"
+				  "Kernel BTF          yes\n"
 				  "Hardware counters   yes, with precise samples\n"
 				  "Memory source       pebs\n"
 				  "Tracepoints         yes, 1\n"
@@ -111,6 +115,8 @@ TEST(each_missing_thing_has_its_remedy)
 	assert_contains(text, "Kernel samples      no: kernel.perf_event_paranoid is 2\n");
 	assert_contains(text, "sysctl kernel.perf_event_paranoid=0");
 	assert_contains(text, "kptr_restrict=0");
+	assert_contains(text, "Kernel code         no: /proc/kallsyms hides where");
+	assert_contains(text, "CONFIG_DEBUG_INFO_BTF");
 	assert_contains(text, "ibs won't open");
 	assert_contains(text, "mount -t tracefs");
 	assert_contains(text, "perf_event_max_sample_rate=100000");

@@ -1,0 +1,59 @@
+/*
+ * excerpt: some functions of the running kernel or of a module, with the names and marks that their
+ * analysis needs. A recording carries them, as /proc/kcore is only for root, and only for this
+ * boot. Addresses are running ones, since the code has been relocated to those.
+ */
+#pragma once
+
+#include "common/base/buffer.h"
+#include "common/base/key_table.h"
+#include "common/binary/binary.h"
+
+enum {
+	EXCERPT_MAX_BYTES = 16 << 20
+};
+
+struct excerpt_subject {
+	const char *path;
+	const char *build_id;
+	uint64_t origin; /* as in struct binary */
+};
+
+struct excerpt_piece {
+	uint64_t start;
+	uint32_t size;
+};
+
+struct excerpt_symbol {
+	uint64_t start;
+	uint32_t size;
+	const char *name;
+	uint8_t binding; /* STB_* */
+	bool is_variable;
+};
+
+struct excerpt_mark {
+	uint64_t address;
+	int32_t distance; /* to its target */
+	uint8_t kind;	  /* enum mark_kind */
+};
+
+struct excerpt_byte {
+	uint8_t value;
+};
+
+/* A zeroed one is empty. */
+struct excerpt {
+	struct arena strings;
+	VECTOR(struct excerpt_subject) subjects; /* one row */
+	VECTOR(struct excerpt_piece) pieces;
+	VECTOR(struct excerpt_byte) bytes; /* those of each piece in turn */
+	VECTOR(struct excerpt_symbol) symbols;
+	VECTOR(struct excerpt_mark) marks;
+};
+
+void excerpt_free(struct excerpt *excerpt);
+/* A binary that has nothing yet. Its code, like a file's, is read with binary_read_code(). */
+struct binary *excerpt_binary(enum binary_kind kind, const struct excerpt_subject *subject);
+/* Adds to such a binary. Its symbols may move. */
+void excerpt_add_to(struct binary *binary, const struct excerpt *excerpts, size_t count);

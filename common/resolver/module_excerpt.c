@@ -1,0 +1,138 @@
+#include "common/resolver/module_excerpt.h"
+
+#include "common/base/text.h"
+
+enum {
+	LARGEST_COPY = 256 << 10
+};
+
+struct gathering {
+	struct excerpt_builder *builder;
+	struct binary *binary;
+	const struct address_space *space;
+};
+
+void excerpt_builder_destroy(struct excerpt_builder *builder)
+{
+	if (!builder)
+		return;
+	excerpt_free(&builder->pending);
+	key_table_free(&builder->copied);
+	key_table_free(&builder->named_functions);
+	key_table_free(&builder->named_variables);
+	free(builder);
+}
+
+static void add_symbol(struct gathering *g, const struct symbol *symbol, bool is_variable)
+{
+	struct excerpt *excerpt = &g->builder->pending;
+	bool added = false;
+
+	if (symbol && is_variable)
+		key_table_add(&g->builder->named_variables, &added, symbol->start);
+	else if (symbol)
+		key_table_add(&g->builder->named_functions, &added, symbol->start);
+	if (added)
+		vector_push(&excerpt->symbols,
+			    { symbol->start, MIN(symbol->end - symbol->start, UINT32_MAX),
+			      arena_strdup(&excerpt->strings, symbol->name), symbol->binding,
+			      is_variable });
+}
+
+static void add_variable(struct gathering *g, uint64_t address)
+{
+	const struct symbol *own = symbol_table_find(binary_objects(g->binary), address);
+
+	if (own || !g->binary->kernel)
+		add_symbol(g, own, true);
+	else
+		add_symbol(g, symbol_table_find(binary_objects(g->binary->kernel), address), true);
+}
+
+static const struct symbol *function_at(const struct gathering *g, uint64_t address)
+{
+	const struct mapping *mapping = address_space_find(g->space, address);
+
+	return mapping && mapping->module ? binary_function_at(mapping->module->binary, address)
+					  : NULL;
+}
+
+static void add_marks(struct gathering *g, const struct symbol *function)
+{
+	const code_mark_vector *marks = binary_marks(g->binary);
+
+	for (size_t i = code_marks_from(marks, function->start);
+	     i < marks->count && marks->at[i].address < function->end; i++) {
+		const struct code_mark *mark = &marks->at[i];
+
+		vector_push(&g->builder->pending.marks,
+			    { mark->address, mark->target ? mark->target - mark->address : 0,
+			      mark->kind });
+	}
+}
+
+/* The compiler moves the unlikely parts of foo to foo.cold. */
+static bool are_parts_of_one(const struct symbol *a, const struct symbol *b)
+{
+	const char *cold = strstr(a->name, ".cold");
+
+	return cold && strlen(b->name) == (size_t)(cold - a->name) &&
+	       text_starts_with(a->name, b->name);
+}
+
+static void add_function(struct gathering *g, const struct symbol *function);
+
+static void add_references(struct gathering *g, const struct symbol *function,
+			   const struct instruction *at)
+{
+	if (at->flow != FLOW_NEXT && at->target == OPERAND_IMMEDIATE) {
+		const struct symbol *target = function_at(g, at->immediate);
+
+		add_symbol(g, target, false);
+		if (target &&
+		    (are_parts_of_one(function, target) || are_parts_of_one(target, function)))
+			add_function(g, target);
+	} else if (at->immediate) {
+		add_variable(g, at->immediate);
+	}
+	if (at->memory.displacement || at->memory.form == ADDRESS_GS)
+		add_variable(g, at->memory.displacement);
+}
+
+static void add_function(struct gathering *g, const struct symbol *function)
+{
+	struct excerpt *excerpt = &g->builder->pending;
+	size_t size = function->end - function->start, before = excerpt->bytes.count;
+	struct instruction instruction;
+	bool added;
+
+	if (size > LARGEST_COPY || before + size > EXCERPT_MAX_BYTES)
+		return;
+	key_table_add(&g->builder->copied, &added, function->start);
+	AUTO_FREE uint8_t *code = added ? must_calloc(size, 1) : NULL;
+
+	if (!code || !binary_read_code(g->binary, function->start, code, size))
+		return;
+	vector_resize(&excerpt->bytes, before + size);
+	memcpy(excerpt->bytes.at + before, code, size);
+	vector_push(&excerpt->pieces, { function->start, size });
+	add_symbol(g, function, false);
+	add_marks(g, function);
+	for (size_t at = 0; at < size && instruction_decode(code + at, size - at,
+							    function->start + at, &instruction);
+	     at += instruction.length)
+		add_references(g, function, &instruction);
+}
+
+void module_add_to_excerpt(struct module *module, const struct code_point *point,
+			   const struct address_space *space)
+{
+	struct module_function *function = &module->functions.at[point->function];
+
+	if (function->in_excerpt || !function->end)
+		return;
+	module->excerpt = module->excerpt ?: NEW(struct excerpt_builder);
+	add_function(&(struct gathering){ module->excerpt, module->binary, space },
+		     binary_function_at(module->binary, function->key));
+	function->in_excerpt = key_table_find(&module->excerpt->copied, function->key);
+}
