@@ -38,19 +38,23 @@ static void drain(struct session *session)
 }
 
 /* To do without is no failure, unless the user named the file. */
-static struct error *find_kernel_code(struct session *session)
+static struct error *find_kernel_code(struct session *session, struct property *outcome)
 {
 	const struct record_options *options = session->options;
 
 	session->kernel.root = real_kernel.root;
-	if (options->no_kernel_code)
-		return NULL;
-	struct error *lack = live_kernel_find_code(&session->kernel, options->vmlinux);
+	AUTO(error_destroy_at)
+	struct error *lack = options->no_kernel_code
+				     ? error_new("prec had --no-kernel-code")
+				     : live_kernel_find_code(&session->kernel, options->vmlinux);
 
-	if (options->vmlinux)
-		return lack;
-	error_destroy(lack);
-	return NULL;
+	if (lack)
+		*outcome = (struct property){ PROPERTY_NO_KERNEL_CODE,
+					      arena_strndup(&session->strings, lack->message,
+							    strcspn(lack->message, "\n")) };
+	else
+		*outcome = (struct property){ PROPERTY_KERNEL_CODE, session->kernel.code_path };
+	return options->vmlinux ? TAKE(lack) : NULL;
 }
 
 static struct error *open_counters(struct session *session)
@@ -97,18 +101,18 @@ static void describe_running_tasks(struct session *session)
 static struct error *prepare(struct session *session)
 {
 	const struct record_options *options = session->options;
+	struct property kernel_code;
 
 	if (options->command)
 		TRY(command_prepare(&session->command, options->command,
 				    output_is_stdout(options->output)));
-	TRY(find_kernel_code(session));
+	TRY(find_kernel_code(session, &kernel_code));
 	TRY(open_counters(session));
 	TRY(output_open(&session->output, options->output));
 	TRY(wakeups_open(&session->wakeups));
 	TRY(wakeups_watch(&session->wakeups, session->counters));
 	properties_gather(options->command_line, &session->strings, &session->properties);
-	if (session->kernel.code_path)
-		vector_push(&session->properties, { "kernel-code", session->kernel.code_path });
+	vector_push(&session->properties, kernel_code);
 	session->held = held_files_create(&session->counters->streams);
 	session->wait_ms = SHORTEST_WAIT_MS;
 	return pipeline_create(session->counters, &session->properties, &session->output,

@@ -5,6 +5,7 @@
 #include "common/base/numbers.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
+#include "common/binary/vmlinux.h"
 #include "report/tui/terminal.h"
 
 const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
@@ -33,6 +34,14 @@ SETTER(set_symfs)
 	return !stat(value, &status) && S_ISDIR(status.st_mode)
 		       ? NULL
 		       : error_new("%s is not a folder", value);
+}
+
+SETTER(set_vmlinux)
+{
+	AUTO(elf_file_destroy_at) struct elf_file *file = NULL;
+
+	OPTIONS->vmlinux = value;
+	return vmlinux_open(value, &file);
 }
 
 static struct error *choose_view(struct report_options *options, enum view view,
@@ -272,6 +281,8 @@ static const struct option_spec specs[] = {
 	{ "input", 'i', "FILE", "default: prec.data, or else perf.data; - is standard input",
 	  CALL(add_input) },
 	{ "symfs", 0, "DIR", "look for binaries and debug files under DIR first", CALL(set_symfs) },
+	{ "vmlinux", 0, "FILE", "the recorded kernel, for its code, types and lines",
+	  CALL(set_vmlinux) },
 	{ "debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files",
 	  FLAG(debuginfod) },
 	{ "pack", 0, "FILE", "write a copy that needs no binaries", CALL(set_pack) },
@@ -443,6 +454,7 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 			    access("prec.data", F_OK) && !access("perf.data", F_OK) ? "perf.data"
 										    : "prec.data");
 	options->tally.symfs = options->symfs;
+	options->tally.vmlinux = options->vmlinux;
 	options->delay = options->delay ?: 2 * NS_PER_SECOND;
 	options->browses = options->tui || browses_by_default(options);
 	options->flat = options->keys.count ? options->flat_as_typed : !options->hierarchy;

@@ -40,6 +40,7 @@ struct report_options {
 	const char *copy;   /* the recording to write instead of a report, or NULL */
 	bool packs;	    /* with what the views need of its binaries */
 	const char *symfs;
+	const char *vmlinux;
 	bool debuginfod;
 	enum view view;
 	const char *subject; /* the type or symbol that the view is about, or NULL for all */

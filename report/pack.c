@@ -2,6 +2,7 @@
 
 #include "common/base/numbers.h"
 #include "format/output.h"
+#include "report/code/kernel_advice.h"
 #include "report/code/pack_builder.h"
 #include "report/profile/load.h"
 
@@ -19,8 +20,9 @@ static void copy_chunk(void *context, const struct chunk *chunk)
 	if (chunk->type == CHUNK_END) {
 		copying->end.type = CHUNK_END;
 		buffer_append(&copying->end.payload, chunk->payload.at, chunk->payload.count);
-	} else if (chunk->type == CHUNK_BATCH && !copying->error) {
-		copying->error = writer_add_chunk(&copying->writer, CHUNK_BATCH, chunk->payload.at,
+	} else if (!copying->error &&
+		   (chunk->type == CHUNK_BATCH || chunk->type == CHUNK_EXCERPT)) {
+		copying->error = writer_add_chunk(&copying->writer, chunk->type, chunk->payload.at,
 						  chunk->payload.count);
 	}
 }
@@ -36,13 +38,18 @@ static void note_missing_files(struct report *report, string_vector *notes)
 {
 	struct catalog *catalog = &report->profile.catalog;
 
-	for (uint32_t id = 0; id < catalog->binaries.count; id++)
-		if (catalog->binaries.at[id].kind == BINARY_FILE &&
-		    !code_has_file(report->code, id))
+	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
+		const struct catalog_binary *binary = &catalog->binaries.at[id];
+
+		if (binary->kind == BINARY_FILE && !code_has_file(report->code, id))
 			vector_push(
 				notes,
 				must_format("%s is gone or changed, so its code is not in the pack",
-					    catalog->binaries.at[id].paths.at[0]));
+					    binary->paths.at[0]));
+		if (binary_is_kernel(binary->kind) && code_has_file(report->code, id) &&
+		    !code_has_debug_info(report->code, id))
+			vector_push(notes, kernel_advice_on_types(&report->profile, id));
+	}
 }
 
 struct error *pack_recording(struct report *report, string_vector *notes)
@@ -50,7 +57,8 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 	const struct report_options *options = report->options;
 	struct tally_request request = { .details =
 						 options->packs ? TYPING_DETAILS | DETAIL_STACK : 0,
-					 .symfs = options->symfs };
+					 .symfs = options->symfs,
+					 .vmlinux = options->vmlinux };
 	AUTO(output_free) struct output output = { 0 };
 	AUTO(copying_free) struct copying copying = { 0 };
 
@@ -60,6 +68,7 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 			 (struct load_observer){ .context = &copying, .see_chunk = copy_chunk }));
 	TRY(TAKE(copying.error));
 	if (options->packs) {
+		TRY(report_check_vmlinux(report));
 		TRY(pack_write_code(&report->profile, report->code, &copying.writer));
 		note_missing_files(report, notes);
 	}

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/binary/vmlinux.h"
 #include "report/code/late_names.h"
 #include "report/findings/contention.h"
 
@@ -15,6 +16,9 @@ static unsigned details_needed(const struct report_options *options)
 {
 	unsigned details = filter_details(&options->filter);
 
+	/* To check it against the recorded kernel. */
+	if (options->vmlinux)
+		details |= DETAIL_FUNCTION;
 	/* The user can go on to any view. Only time would multiply the cells too much. */
 	if (options->browses)
 		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |
@@ -90,8 +94,9 @@ struct error *report_init(struct report *report, const struct report_options *op
 	report->show_samples = options->show_samples;
 	if (options->debuginfod)
 		TRY(debuginfod_create(&report->servers));
-	report->code = code_index_create(&report->profile,
-					 (struct binary_search){ options->symfs, report->servers });
+	report->code = code_index_create(
+		&report->profile,
+		(struct binary_search){ options->symfs, report->servers, options->vmlinux });
 	report->typing = typing_create(&report->profile, report->code);
 	return NULL;
 }
@@ -105,6 +110,26 @@ struct error *report_check_events(const struct report *report)
 		report->sort_event, report_event_count(report));
 }
 
+struct error *report_check_vmlinux(const struct report *report)
+{
+	AUTO(elf_file_destroy_at) struct elf_file *file = NULL;
+	const char *other = NULL;
+
+	/* The two sides of a comparison may well be different kernels. */
+	if (!report->options->vmlinux || report->options->base)
+		return NULL;
+	TRY(vmlinux_open(report->options->vmlinux, &file));
+	vector_each(binary, &report->profile.catalog.binaries) {
+		if (binary->kind != BINARY_KERNEL)
+			continue;
+		if (elf_file_has_identity(file, binary->key.build_id))
+			return NULL;
+		other = !other || strcmp(binary->key.build_id, other) > 0 ? binary->key.build_id
+									  : other;
+	}
+	return other ? vmlinux_mismatch(file, other, "the recorded") : NULL;
+}
+
 struct error *report_load(struct report *report, struct load_observer observer)
 {
 	const struct report_options *options = report->options;
@@ -112,6 +137,7 @@ struct error *report_load(struct report *report, struct load_observer observer)
 	vector_each(path, &options->inputs)
 		TRY(load_input(report, *path, observer));
 	TRY(report_check_events(report));
+	TRY(report_check_vmlinux(report));
 	late_names_apply(&report->profile, report->code);
 	if (!options->browses && options->view != VIEW_ANNOTATION && report->details & DETAIL_DATA)
 		code_expect_only_sampled_types(report->code);

@@ -28,6 +28,8 @@ struct error *report_load(struct report *report, struct load_observer observer);
 /* For feeding it in some other way. The request borrows from the options. */
 struct tally_request report_tally_request(const struct report *report);
 struct error *report_check_events(const struct report *report);
+/* Fails if --vmlinux is none of the kernels that have samples. */
+struct error *report_check_vmlinux(const struct report *report);
 bool report_has_latencies(const struct report *report);
 bool report_has_stacks(const struct report *report);
 /* Empty; the caller frees it with paths_forget(). */

@@ -144,6 +144,18 @@ const code_mark_vector *binary_marks(struct binary *binary)
 	return &binary->marks;
 }
 
+bool binary_may_be_rewritten(struct binary *binary, uint64_t address)
+{
+	const code_mark_vector *marks = binary_marks(binary);
+
+	for (size_t i = code_marks_from(marks, address - UINT8_MAX);
+	     i < marks->count && marks->at[i].address <= address; i++)
+		if (marks->at[i].kind == MARK_REWRITTEN &&
+		    address - marks->at[i].address < marks->at[i].size)
+			return true;
+	return false;
+}
+
 const relocation_vector *binary_relocations(struct binary *binary)
 {
 	if (!binary->relocations_read && binary->file && !binary_is_kernel(binary->kind))

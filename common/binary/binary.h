@@ -64,6 +64,8 @@ bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes
 bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret);
 /* Sorted. Only the kernel and its modules have any. */
 const code_mark_vector *binary_marks(struct binary *binary);
+/* Whether other code than the file has may have run at `address`. */
+bool binary_may_be_rewritten(struct binary *binary, uint64_t address);
 const relocation_vector *binary_relocations(struct binary *binary);
 const struct relocation *binary_relocation(struct binary *binary, uint64_t address);
 /* The initial value of a pointer, if it points into this binary. */

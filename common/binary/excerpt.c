@@ -64,20 +64,25 @@ static void add_names(struct binary *binary, const struct excerpt *excerpt)
 					      .kind = mark->kind });
 }
 
-void excerpt_add_to(struct binary *binary, const struct excerpt *excerpts, size_t count)
+/* A last segment with no contents stands for all the rest, where the variables are. */
+static bool has_last_segment(const struct elf_file *file)
 {
-	struct elf_file *file = binary->file;
+	return file->segments.count && vector_last(&file->segments).p_memsz == UINT64_MAX;
+}
 
-	if (!file)
+void excerpt_add_to(struct binary *binary, const struct excerpt *excerpt)
+{
+	if (!binary->file)
 		return;
-	/* The last segment has no contents, and stands for all the rest, where the variables are.
-	 */
-	file->segments.count -= file->segments.count > 0;
-	for (size_t i = 0; i < count; i++) {
-		add_code(file, &excerpts[i]);
-		add_names(binary, &excerpts[i]);
-	}
-	vector_push(&file->segments, { .p_type = PT_LOAD, .p_memsz = UINT64_MAX });
+	binary->file->segments.count -= has_last_segment(binary->file);
+	add_code(binary->file, excerpt);
+	add_names(binary, excerpt);
+}
+
+void excerpt_finish_binary(struct binary *binary)
+{
+	if (binary->file && !has_last_segment(binary->file))
+		vector_push(&binary->file->segments, { .p_type = PT_LOAD, .p_memsz = UINT64_MAX });
 	symbol_table_finish(&binary->functions);
 	symbol_table_finish(&binary->objects);
 	vector_sort(&binary->marks, compare_u64);

@@ -1,6 +1,7 @@
 #include "common/binary/symbol_table.h"
 
 #include <elf.h>
+#include <xxhash.h>
 
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
@@ -73,8 +74,35 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 								   : NULL;
 }
 
+static uint64_t stem_hash(const char *name)
+{
+	return XXH3_64bits(name, strcspn(name, "."));
+}
+
+const struct symbol *symbol_table_namesake(struct symbol_table *table, const char *name,
+					   const struct symbol *previous)
+{
+	for (size_t i = table->earlier_namesakes.count; i < table->symbols.count; i++) {
+		__auto_type stem =
+			key_table_get(&table->stems, stem_hash(table->symbols.at[i].name));
+
+		vector_push(&table->earlier_namesakes, stem->last);
+		stem->last = i + 1;
+	}
+	__auto_type stem = key_table_find(&table->stems, stem_hash(name));
+
+	if (!stem)
+		return NULL;
+	uint32_t next =
+		previous ? table->earlier_namesakes.at[previous - table->symbols.at] : stem->last;
+
+	return next ? &table->symbols.at[next - 1] : NULL;
+}
+
 void symbol_table_free(struct symbol_table *table)
 {
+	key_table_free(&table->stems);
+	vector_free(&table->earlier_namesakes);
 	arena_free(&table->names);
 	vector_free(&table->symbols);
 }

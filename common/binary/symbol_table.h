@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/arena.h"
-#include "common/base/vector.h"
+#include "common/base/key_table.h"
 
 struct symbol {
 	uint64_t start;
@@ -16,6 +16,12 @@ struct symbol {
 struct symbol_table {
 	struct arena names;
 	VECTOR(struct symbol) symbols;
+	/* For symbol_table_namesake(): chains of indexes plus one. */
+	KEY_TABLE(struct {
+		uint64_t key;
+		uint32_t last;
+	}) stems;
+	u32_vector earlier_namesakes;
 };
 
 /* Copies the name, less any version suffix such as @@GLIBC_2.34. */
@@ -23,4 +29,10 @@ void symbol_table_add(struct symbol_table *table, struct symbol symbol);
 /* Call before looking anything up. Keeps the best name of each function, and undoes overlaps. */
 void symbol_table_finish(struct symbol_table *table);
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+/*
+ * Lists the symbols that share `name` up to its first dot: the one after `previous`, which is NULL
+ * at first; or NULL. The first call indexes the table, which must not change afterwards.
+ */
+const struct symbol *symbol_table_namesake(struct symbol_table *table, const char *name,
+					   const struct symbol *previous);
 void symbol_table_free(struct symbol_table *table);

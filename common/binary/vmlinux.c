@@ -91,8 +91,9 @@ static struct error *check_contents(const struct elf_file *file)
 {
 	AUTO_VECTOR code_mark_vector marks = { 0 };
 	GElf_Shdr header;
+	uint64_t text = section_range(file, ".text").start;
 
-	if (!file->is_x86_64 || !is_kernel_address(section_range(file, ".text").start))
+	if (!file->is_x86_64 || !is_kernel_address(text) || !elf_file_segment_at(file, text))
 		return error_new("%s does not hold the code of an x86-64 kernel", file->path);
 	if (!elf_file_section(file, ".symtab", &header))
 		return error_new("%s has been stripped of its symbols\n"
@@ -120,12 +121,23 @@ struct error *vmlinux_open(const char *path, struct elf_file **ret)
 	return NULL;
 }
 
+struct elf_file *vmlinux_if_usable(struct elf_file *file)
+{
+	if (file && !error_discard(check_contents(file)))
+		return file;
+	elf_file_destroy(file);
+	return NULL;
+}
+
 struct error *vmlinux_mismatch(const struct elf_file *file, const char *build_id, const char *whose)
 {
+	if (!*build_id)
+		return error_new("%s can't be checked, as %s kernel has no known build-id\n"
+				 "leave out --vmlinux",
+				 file->path, whose);
 	return error_new("%s is not %s kernel: its build-id is %s, not %s\n"
 			 "use the vmlinux of that very build, or leave out --vmlinux",
-			 file->path, whose, *file->build_id ? file->build_id : "missing",
-			 *build_id ? build_id : "known to be that kernel's");
+			 file->path, whose, *file->build_id ? file->build_id : "missing", build_id);
 }
 
 /* Frees `path`, which may be NULL. */
@@ -135,9 +147,7 @@ static struct elf_file *try_path(const char *build_id, char *path)
 	struct elf_file *file = path ? elf_file_open(path, ELF_MAPPED) : NULL;
 
 	free(path);
-	return file && elf_file_has_identity(file, build_id) && !error_discard(check_contents(file))
-		       ? TAKE(file)
-		       : NULL;
+	return file && elf_file_has_identity(file, build_id) ? vmlinux_if_usable(TAKE(file)) : NULL;
 }
 
 static struct elf_file *find_under(const char *root, struct vmlinux_search search)
@@ -185,9 +195,9 @@ static void take_file(struct binary *binary, struct elf_file *file)
 	};
 }
 
-struct binary *vmlinux_binary(struct elf_file *file)
+struct binary *vmlinux_binary(struct elf_file *file, const char *build_id)
 {
-	struct binary *binary = binary_create(BINARY_KERNEL, KERNEL_NAME, file->build_id, NULL);
+	struct binary *binary = binary_create(BINARY_KERNEL, KERNEL_NAME, build_id, NULL);
 	struct symbol_table *table = &binary->functions;
 	size_t kept = 0;
 

@@ -68,6 +68,10 @@ struct property {
 	const char *value;
 };
 
+/* Where the kernel's code was read from; or why it was not. */
+#define PROPERTY_KERNEL_CODE "kernel-code"
+#define PROPERTY_NO_KERNEL_CODE "no-kernel-code"
+
 typedef VECTOR(struct property) property_vector;
 
 struct batch_binary {

@@ -47,7 +47,7 @@ static struct module *add_binary(struct kernel_space *space, const struct kernel
 	struct module *known = space->nameless ? known_module(space, binary) : NULL;
 	struct module *module = known;
 
-	if (!known && binary->kind == BINARY_KERNEL)
+	if (!known && binary->kind == BINARY_KERNEL && !space->image)
 		module = space->image = module_store_keep(space->store, binary);
 	else if (!known)
 		module = module_store_add(space->store, binary);

@@ -23,38 +23,51 @@ void excerpt_builder_destroy(struct excerpt_builder *builder)
 	free(builder);
 }
 
-static void add_symbol(struct gathering *g, const struct symbol *symbol, bool is_variable)
+static bool add_one_symbol(struct gathering *g, const struct symbol *symbol, bool is_variable)
 {
 	struct excerpt *excerpt = &g->builder->pending;
-	bool added = false;
+	bool added;
 
-	if (symbol && is_variable)
+	if (is_variable)
 		key_table_add(&g->builder->named_variables, &added, symbol->start);
-	else if (symbol)
+	else
 		key_table_add(&g->builder->named_functions, &added, symbol->start);
 	if (added)
 		vector_push(&excerpt->symbols,
 			    { symbol->start, MIN(symbol->end - symbol->start, UINT32_MAX),
 			      arena_strdup(&excerpt->strings, symbol->name), symbol->binding,
 			      is_variable });
+	return added;
+}
+
+/* BTF knows things only by name, so its reader has to see when a name is shared. */
+static void add_symbol(struct gathering *g, const struct symbol *symbol, bool is_variable)
+{
+	if (!symbol || !add_one_symbol(g, symbol, is_variable))
+		return;
+	for (struct binary *binary = g->binary; binary; binary = binary->kernel) {
+		struct symbol_table *table = is_variable ? &binary->objects : &binary->functions;
+
+		for (const struct symbol *other = NULL;
+		     (other = symbol_table_namesake(table, symbol->name, other));)
+			add_one_symbol(g, other, is_variable);
+	}
 }
 
 static void add_variable(struct gathering *g, uint64_t address)
 {
-	const struct symbol *own = symbol_table_find(binary_objects(g->binary), address);
+	const struct symbol *found = NULL;
 
-	if (own || !g->binary->kernel)
-		add_symbol(g, own, true);
-	else
-		add_symbol(g, symbol_table_find(binary_objects(g->binary->kernel), address), true);
+	for (struct binary *binary = g->binary; binary && !found; binary = binary->kernel)
+		found = symbol_table_find(binary_objects(binary), address);
+	add_symbol(g, found, true);
 }
 
 static const struct symbol *function_at(const struct gathering *g, uint64_t address)
 {
 	const struct mapping *mapping = address_space_find(g->space, address);
 
-	return mapping && mapping->module ? binary_function_at(mapping->module->binary, address)
-					  : NULL;
+	return mapping ? binary_function_at(mapping->module->binary, address) : NULL;
 }
 
 static void add_marks(struct gathering *g, const struct symbol *function)

@@ -187,7 +187,10 @@ struct error *perf_read_samples(const struct perf_file *file, struct perf_readin
 	AUTO(feeding_free)
 	struct feeding feeding = { .file = file,
 				   .reading = reading,
-				   .machine = { .file = file, .symfs = reading.symfs } };
+				   .machine = { .file = file,
+						.symfs = reading.symfs,
+						.vmlinux = reading.vmlinux,
+						.needs_code = !reading.savings.only_functions } };
 
 	record_parser_init(&feeding.parser, &file->streams);
 	feeding.resolver = resolver_create(&(struct resolver_setup){

@@ -5,7 +5,8 @@
 #include "format/perf/perf_file.h"
 
 struct perf_reading {
-	const char *symfs; /* or NULL */
+	const char *symfs;   /* or NULL */
+	const char *vmlinux; /* or NULL */
 	struct resolver_savings savings;
 	struct batch_sink sink;
 	uint64_t *bytes_done; /* kept up to date for the sink's sake */

@@ -9,6 +9,8 @@
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
+#include "common/binary/elf_symbols.h"
+#include "common/binary/vmlinux.h"
 
 enum {
 	MOST_KERNEL_MAPPINGS = 1 << 14
@@ -164,6 +166,34 @@ static bool add_kernel_symbols(struct kernel_map *map, struct kernel_map *symbol
 	return kernel;
 }
 
+/* For the kernel's code, and for its names when no list of symbols has them. */
+static bool add_vmlinux(const struct recorded_machine *machine, struct kernel_map *map,
+			const struct mapping_record *record)
+{
+	const char *build_id = build_id_of(machine, record);
+	struct elf_file *file =
+		record->offset
+			? vmlinux_find((struct vmlinux_search){
+				  .build_id = build_id,
+				  .path = machine->vmlinux,
+				  .root = machine->symfs,
+				  .release = property_find(&machine->file->properties, "kernel"),
+			  })
+			: NULL;
+	uint64_t linked = file ? elf_symbol_value(file, record->path + strlen(KERNEL_NAME)) : 0;
+
+	if (!linked) {
+		elf_file_destroy(file);
+		return false;
+	}
+	struct binary *kernel = *vector_push(&map->binaries, vmlinux_binary(file, build_id));
+	const GElf_Phdr *text = elf_file_segment_at(file, kernel->origin);
+	uint64_t start = kernel->origin + record->offset - linked;
+
+	vector_push(&map->regions, { start, start + text->p_memsz, kernel->origin, kernel });
+	return true;
+}
+
 /* As kallsyms has it: "/lib/modules/6.1/snd-hda.ko.xz" is "[snd_hda]". */
 static char *module_name(const char *path)
 {
@@ -192,19 +222,22 @@ static void read_kernel(void *context, struct kernel_map *map)
 {
 	struct recorded_machine *machine = context;
 	struct kernel_map symbols = { 0 };
+	bool has_vmlinux = false;
 
 	vector_each(record, &machine->kernel_mappings)
 		if (is_kernel_image(record) && !symbols.regions.count)
 			read_symbols(machine, build_id_of(machine, record), &symbols);
-	vector_each(binary, &symbols.binaries)
-		vector_push(&map->binaries, *binary);
+	vector_each(record, &machine->kernel_mappings)
+		if (is_kernel_image(record) && !has_vmlinux &&
+		    (machine->needs_code || !symbols.regions.count))
+			has_vmlinux = add_vmlinux(machine, map, record);
 	vector_each(record, &machine->kernel_mappings) {
 		bool is_image = is_kernel_image(record);
 		AUTO_FREE char *name =
 			is_image ? must_strdup(KERNEL_NAME) : module_name(record->path);
 
-		if (is_image ? add_kernel_symbols(map, &symbols, record,
-						  build_id_of(machine, record))
+		if (is_image ? has_vmlinux || add_kernel_symbols(map, &symbols, record,
+								 build_id_of(machine, record))
 			     : is_from_this_boot(machine) &&
 				       add_module_symbols(map, &symbols, record, name))
 			continue;
@@ -216,6 +249,8 @@ static void read_kernel(void *context, struct kernel_map *map)
 		vector_push(&map->regions,
 			    { record->start, record->start + record->size, 0, nameless });
 	}
+	vector_each(binary, &symbols.binaries)
+		vector_push(&map->binaries, *binary);
 	vector_free(&symbols.binaries);
 	vector_free(&symbols.regions);
 }

@@ -7,11 +7,13 @@
 #include "common/resolver/module_store.h"
 #include "format/perf/perf_file.h"
 
-/* Zero it but for `file` and `symfs`. */
+/* Zero it but for the first four. */
 struct recorded_machine {
 	const struct perf_file *file;
-	const char *symfs;  /* or NULL */
-	bool inode_matched; /* so the recording is from here, though it may not say so */
+	const char *symfs;   /* or NULL */
+	const char *vmlinux; /* or NULL */
+	bool needs_code;     /* of the kernel, and not only its names */
+	bool inode_matched;  /* so the recording is from here, though it may not say so */
 	struct arena strings;
 	VECTOR(struct mapping_record) kernel_mappings;
 };

@@ -29,6 +29,19 @@ static bool name_matches(const char *wanted, const char *name)
 	       text_ends_with(name, tail) || text_ends_with(plain, tail);
 }
 
+static bool may_have_code(struct annotator *annotator, const struct catalog_function *function)
+{
+	struct report *report = annotator->report;
+	uint32_t binary = function->key.binary;
+	enum binary_kind kind = report->profile.catalog.binaries.at[binary].kind;
+
+	if (!binary_is_kernel(kind))
+		return function->key.start && (kind == BINARY_FILE || kind == BINARY_VDSO);
+	if (kind == BINARY_KERNEL && !code_has_file(report->code, binary))
+		annotator->unread_kernel = binary;
+	return *function->key.name && code_has_file(report->code, binary);
+}
+
 void annotator_choose(struct annotator *annotator, const char *wanted)
 {
 	struct report *report = annotator->report;
@@ -39,14 +52,13 @@ void annotator_choose(struct annotator *annotator, const char *wanted)
 	vector_each(sampled, &annotator->functions) {
 		const struct catalog_function *function = &catalog->functions.at[sampled->key];
 		const char *name = catalog_function_name(catalog, sampled->key);
-		enum binary_kind kind = catalog->binaries.at[function->key.binary].kind;
 
 		if (wanted && !name_matches(nearest.typed, name) &&
 		    strcmp(nearest.typed, function->key.name))
 			nearest_name_offer(&nearest, name);
 		else if (wanted ||
-			 (function->key.start && (kind == BINARY_FILE || kind == BINARY_VDSO) &&
-			  report_reaches_limit(report, sampled->costs, report->profile.totals)))
+			 (report_reaches_limit(report, sampled->costs, report->profile.totals) &&
+			  may_have_code(annotator, function)))
 			vector_push(&annotator->chosen, sampled->key);
 	}
 	annotator->suggestion = nearest.name;
@@ -58,6 +70,7 @@ void annotator_choose(struct annotator *annotator, const char *wanted)
 void annotator_init(struct annotator *annotator, struct report *report)
 {
 	annotator->report = report;
+	annotator->unread_kernel = NO_ID;
 
 	vector_each(cell, &report->profile.cells) {
 		if (!report_shows(report, cell))

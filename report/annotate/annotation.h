@@ -39,8 +39,9 @@ struct annotator {
 	struct report *report;
 	struct arena arena;
 	KEY_TABLE(struct sampled_function) functions;
-	u32_vector chosen; /* the functions that were asked for, hottest first */
-	char *suggestion;  /* if there are none: a function with samples and a like name, or NULL */
+	u32_vector chosen;	/* the functions that were asked for, hottest first */
+	uint32_t unread_kernel; /* the binary, if its functions were not chosen for lack of code */
+	char *suggestion; /* if there are none: a function with samples and a like name, or NULL */
 };
 
 /* `annotator` must be zeroed. */

@@ -112,8 +112,11 @@ static const struct known_access *learn(struct access_cache *cache, uint32_t id,
 	struct recovered_access found = { .outcome = RECOVERY_FAILED };
 	struct instruction instruction;
 	bool added;
+	struct binary *binary = binary_set_get(cache->binaries, id);
 
-	if (!binary_decode(binary_set_get(cache->binaries, id), address, &instruction)) {
+	if (binary_may_be_rewritten(binary, address)) {
+		found.outcome = RECOVERY_AMBIGUOUS;
+	} else if (!binary_decode(binary, address, &instruction)) {
 		found.outcome = RECOVERY_NO_CODE;
 	} else if (!instruction.access || instruction.flags & INSTRUCTION_STACK_ACCESS) {
 		found.outcome = instruction.access ? RECOVERY_STACK : RECOVERY_NOT_MEMORY;

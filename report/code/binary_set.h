@@ -4,33 +4,45 @@
  */
 #pragma once
 
-#include "report/debug/debug_info.h"
-#include "report/profile/catalog.h"
+#include "report/code/kernel_copies.h"
 
-/* Where to look, besides the paths that were recorded. Either may be NULL. */
+/* Where to look, besides the paths that were recorded. Any may be NULL. */
 struct binary_search {
 	const char *symfs;
 	struct debuginfod *servers;
+	const char *vmlinux;
 };
 
 struct opened_binary {
 	struct binary *binary;
 	struct debug_info *debug_info;
+	bool has_dwarf; /* in its own file */
 	bool debug_file_sought;
 	bool debug_info_sought;
 };
 
-/* Zero it but for `catalog` and `search`. */
+/* Zero it but for the first three. */
 struct binary_set {
 	const struct catalog *catalog;
+	const struct profile *profile; /* the catalog's; NULL to leave the kernel alone */
 	struct binary_search search;
 	VECTOR(struct opened_binary) opened;
+	struct kernel_copies copies;
+};
+
+/* Where an address of the catalog's is in a binary of the set's. */
+struct code_place {
+	uint32_t id; /* the catalog's, or one for a copy of the kernel's code */
+	uint64_t address;
+	uint64_t origin; /* what was added to it */
 };
 
 void binary_set_free(struct binary_set *set);
+/* For code and types. */
+struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_t address);
 /* Never NULL, but may have no file. */
 struct binary *binary_set_get(struct binary_set *set, uint32_t id);
-/* These give NULL if it has none. */
+/* These give NULL if it has none. The first takes only the catalog's ids. */
 struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id);
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
 /* Opens the debug info of these distinct binaries, on all cores. */

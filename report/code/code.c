@@ -19,7 +19,9 @@ struct code_index *code_index_create(struct profile *profile, struct binary_sear
 	struct code_index *code = NEW(struct code_index);
 
 	code->profile = profile;
-	code->binaries = (struct binary_set){ .catalog = &profile->catalog, .search = search };
+	code->binaries = (struct binary_set){ .catalog = &profile->catalog,
+					      .profile = profile,
+					      .search = search };
 	code->accesses = access_cache_create(&code->binaries, &profile->catalog.strings);
 	return code;
 }
@@ -61,9 +63,12 @@ void code_expect_only_sampled_types(struct code_index *code)
 	vector_each(cell, &code->profile->cells) {
 		uint32_t binary = catalog->functions.at[cell->key.function].key.binary;
 
-		if (!blame_names_instruction(cell->key.blame))
+		if (!blame_names_instruction(cell->key.blame) || is_packed(code, binary))
 			continue;
-		access_cache_expect(code->accesses, binary, cell_blamed_address(&cell->key));
+		struct code_place place =
+			binary_set_locate(&code->binaries, binary, cell_blamed_address(&cell->key));
+
+		access_cache_expect(code->accesses, place.id, place.address);
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
 	}
 	read_ahead(code, wanted, true);
@@ -91,14 +96,16 @@ bool code_has_file(struct code_index *code, uint32_t binary)
 {
 	if (is_packed(code, binary))
 		return packed_code_flags(code->packed, binary) & PACKED_HAS_FILE;
-	return binary_set_get(&code->binaries, binary)->file;
+	return binary_set_get(&code->binaries, binary_set_locate(&code->binaries, binary, 0).id)
+		->file;
 }
 
 bool code_has_debug_info(struct code_index *code, uint32_t binary)
 {
 	if (is_packed(code, binary))
 		return packed_code_flags(code->packed, binary) & PACKED_HAS_DEBUG_INFO;
-	return binary_set_debug_info(&code->binaries, binary);
+	return binary_set_debug_info(&code->binaries,
+				     binary_set_locate(&code->binaries, binary, 0).id);
 }
 
 struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
@@ -129,7 +136,10 @@ void code_list_function(struct code_index *code, uint32_t binary, uint64_t start
 	}
 	code->disassembler = code->disassembler ?: disassembler_create();
 	binary_set_debug_file(&code->binaries, binary);
-	listing_read(listing, code->disassembler, binary_set_get(&code->binaries, binary), start);
+	struct code_place place = binary_set_locate(&code->binaries, binary, start);
+
+	listing_read(listing, code->disassembler, binary_set_get(&code->binaries, place.id),
+		     place.address);
 }
 
 struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
@@ -137,16 +147,28 @@ struct recovered_access code_access_at(struct code_index *code, uint32_t binary,
 {
 	if (is_packed(code, binary))
 		return packed_code_access(code->packed, binary, address, access);
-	return access_cache_find(code->accesses, binary, address, access);
+	struct code_place place = binary_set_locate(&code->binaries, binary, address);
+
+	return access_cache_find(code->accesses, place.id, place.address, access);
 }
 
 struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
 	if (is_packed(code, binary))
 		return packed_code_global(code->packed, binary, address);
-	struct debug_info *info = binary_set_debug_info(&code->binaries, binary);
+	struct code_place place = binary_set_locate(&code->binaries, binary, address);
+	struct debug_info *info = binary_set_debug_info(&code->binaries, place.id);
+	struct static_variable variable =
+		info ? debug_info_global_at(info, place.address) : (struct static_variable){ 0 };
 
-	return info ? debug_info_global_at(info, address) : (struct static_variable){ 0 };
+	variable.start -= variable.type ? place.origin : 0;
+	return variable;
+}
+
+/* Lines come from files, never from a copy of the kernel's code. */
+static uint64_t address_in_file(struct code_index *code, uint32_t binary, uint64_t address)
+{
+	return address + binary_set_get(&code->binaries, binary)->origin;
 }
 
 struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64_t address)
@@ -155,14 +177,15 @@ struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64
 		return packed_code_line(code->packed, binary, address);
 	struct debug_info *info = binary_set_debug_info(&code->binaries, binary);
 
-	return info ? debug_info_line_at(info, address) : (struct source_line){ 0 };
+	return info ? debug_info_line_at(info, address_in_file(code, binary, address))
+		    : (struct source_line){ 0 };
 }
 
 const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
 	if (is_packed(code, binary))
 		return packed_code_source(code->packed, binary, address);
-	return code_has_file(code, binary)
+	return binary_set_get(&code->binaries, binary)->file
 		       ? source_text(&code->sources, binary_set_get(&code->binaries, binary),
 				     code_line_at(code, binary, address))
 		       : NULL;
@@ -174,6 +197,6 @@ void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,
 	if (is_packed(code, binary))
 		packed_code_inlined(code->packed, binary, address, calls);
 	else if (binary_set_debug_info(&code->binaries, binary))
-		debug_info_inlined_at(binary_set_debug_info(&code->binaries, binary), address,
-				      calls);
+		debug_info_inlined_at(binary_set_debug_info(&code->binaries, binary),
+				      address_in_file(code, binary, address), calls);
 }

@@ -1,7 +1,7 @@
 /*
  * code: every question that the views ask about a binary. The answers come from the recording, if
  * it was packed, and else from the binary and its debug info. Binaries are the catalog's ids, and
- * addresses are as linked. Results last as long as the index. Not thread-safe.
+ * addresses are as the batches have them. Results last as long as the index. Not thread-safe.
  */
 #pragma once
 

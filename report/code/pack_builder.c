@@ -333,6 +333,15 @@ static int compare_needs(const void *left, const void *right, void *context)
 		?: COMPARE(a->address, b->address) ?: COMPARE(a->kind, b->kind);
 }
 
+/* A pack would hide the kernel's excerpts, which can get their types later. */
+static bool is_worth_packing(const struct packing *p)
+{
+	if (binary_is_kernel(p->profile->catalog.binaries.at[p->binary].kind) &&
+	    p->profile->excerpts.count)
+		return code_has_debug_info(p->code, p->binary);
+	return code_is_available(p->code, p->binary);
+}
+
 struct error *pack_write_code(struct profile *profile, struct code_index *code,
 			      struct writer *writer)
 {
@@ -347,7 +356,7 @@ struct error *pack_write_code(struct profile *profile, struct code_index *code,
 	for (size_t i = 0; i < p.needs.count && !error; i++) {
 		p.binary = p.needs.at[i].key.binary;
 		/* What is missing here may still be found where the pack is read. */
-		if (!code_is_available(code, p.binary))
+		if (!is_worth_packing(&p))
 			continue;
 		binary_row(&p, p.binary);
 		meet_need(&p, p.needs.at[i].key);

@@ -68,9 +68,12 @@ void intake_batch(struct intake *intake, struct intake_worker *worker, const str
 
 void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)
 {
-	if (chunk->type == CHUNK_PACK) {
+	if (chunk->type == CHUNK_PACK || chunk->type == CHUNK_EXCERPT) {
 		pthread_mutex_lock(&intake->lock);
-		vector_push(&intake->profile->packs, chunk->payload);
+		if (chunk->type == CHUNK_PACK)
+			vector_push(&intake->profile->packs, chunk->payload);
+		else
+			vector_push(&intake->profile->excerpts, chunk->payload);
 		pthread_mutex_unlock(&intake->lock);
 		chunk->payload = (byte_buffer){ 0 };
 	}

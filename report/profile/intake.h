@@ -33,7 +33,7 @@ struct intake_worker {
 /* Adds an entry to profile->recordings. `name` and `request` must outlive it. */
 void intake_begin(struct intake *intake, struct profile *profile, const char *name,
 		  const struct tally_request *request);
-/* Takes the payload of a pack. */
+/* Takes the payload of a pack or an excerpt. */
 void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk);
 void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
 		  uint32_t sequence);

@@ -59,6 +59,7 @@ static void work(void *context, size_t index)
 				      .damage = loading->file.damage };
 	struct perf_reading reading = {
 		.symfs = request->symfs,
+		.vmlinux = request->vmlinux,
 		.savings = { .only_functions = !observer->see_chunk && !observer->see_batch &&
 					       !(request->details & DETAIL_INSTRUCTION),
 			     .no_stacks =

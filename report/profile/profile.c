@@ -10,6 +10,9 @@ void profile_free(struct profile *profile)
 	vector_each(pack, &profile->packs)
 		vector_free(pack);
 	vector_free(&profile->packs);
+	vector_each(excerpt, &profile->excerpts)
+		vector_free(excerpt);
+	vector_free(&profile->excerpts);
 	key_table_free(&profile->cells);
 	catalog_free(&profile->catalog);
 }

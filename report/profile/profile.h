@@ -111,6 +111,7 @@ struct profile {
 	uint64_t cut_stacks; /* counted only with DETAIL_STACK */
 	VECTOR(struct recording) recordings;
 	VECTOR(byte_buffer) packs; /* the payloads of such chunks */
+	VECTOR(byte_buffer) excerpts;
 };
 
 void profile_free(struct profile *profile);

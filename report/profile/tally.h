@@ -16,6 +16,7 @@ struct tally_request {
 	bool reads_times;	  /* even if nothing else needs them, for the first and the last */
 	bool by_weight;		  /* a sample's latency stands in for its period */
 	const char *symfs;	  /* where the binaries of a perf.data are sought first, or NULL */
+	const char *vmlinux;	  /* the same for its kernel */
 };
 
 /* Sites that are the same in the details that were asked for. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "report/code/kernel_advice.h"
 #include "report/view/document.h"
 
 enum {
@@ -67,8 +68,8 @@ void document_add_annotation(struct document *document, struct report *report,
 			     const struct annotation *annotation)
 {
 	struct catalog *catalog = &report->profile.catalog;
-	const char *path =
-		shown_binary_path(report, catalog->functions.at[annotation->function].key.binary);
+	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
+	const char *path = shown_binary_path(report, binary);
 	int width = FIGURE_WIDTH * report_event_count(report);
 
 	document_line(document, "Annotate symbol: '%s' in %s (%" PRIu64 " samples, percent: %s):",
@@ -77,7 +78,12 @@ void document_add_annotation(struct document *document, struct report *report,
 		      percent_type_names[report->percent_type])
 		->is_heading = true;
 	document_add_event_list(document, report, NULL);
-	if (!annotation->instructions.count) {
+	if (!annotation->instructions.count &&
+	    binary_is_kernel(catalog->binaries.at[binary].kind)) {
+		AUTO_FREE char *advice = kernel_advice_on_code(&report->profile, binary);
+
+		document_line(document, "No listing, as %s", advice);
+	} else if (!annotation->instructions.count) {
 		document_line(
 			document,
 			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",

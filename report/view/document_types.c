@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "report/code/kernel_advice.h"
 #include "report/view/document.h"
 
 enum {
@@ -221,9 +222,16 @@ static void add_missing_file(struct document *document, struct report *report,
 			     const struct missing_file *missing)
 {
 	const char *path = shown_binary_path(report, missing->binary);
+	AUTO_FREE char *advice = NULL;
 
+	if (binary_is_kernel(report->profile.catalog.binaries.at[missing->binary].kind))
+		advice = missing->reason == UNTYPED_NO_CODE
+				 ? kernel_advice_on_code(&report->profile, missing->binary)
+				 : kernel_advice_on_types(&report->profile, missing->binary);
 	buffer_printf(&document->pending, "%" PRIu64 " samples: ", missing->samples);
-	if (missing->reason == UNTYPED_NO_DEBUG_INFO)
+	if (advice)
+		document_line(document, "%s", advice);
+	else if (missing->reason == UNTYPED_NO_DEBUG_INFO)
 		document_line(
 			document,
 			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.",

@@ -1,5 +1,6 @@
 #include "report/view/view.h"
 
+#include "report/code/kernel_advice.h"
 #include "report/export/pprof.h"
 #include "report/export/sheet_views.h"
 #include "report/html/html.h"
@@ -64,6 +65,14 @@ static void print_totals(const struct report *report, FILE *out)
 	document_print(&document, out);
 }
 
+/* Frees `text`, which may be NULL. */
+static void print_remark(char *text, FILE *out)
+{
+	for (char *rest = text; rest;)
+		fprintf(out, "# %s\n", strsep(&rest, "\n"));
+	free(text);
+}
+
 static void print_folded(struct report *report, FILE *out, string_vector *notes)
 {
 	folded_print(report, out);
@@ -98,6 +107,7 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 
 	} else {
 		print_totals(report, out);
+		print_remark(kernel_advice_on_other(&report->profile), out);
 		fputs("#\n", out);
 		text_print_hist(&hist, out);
 	}
@@ -139,6 +149,12 @@ static void print_annotations_as_text(struct annotator *annotator, FILE *out)
 		document_print(&document, out);
 	}
 	print_totals(report, out);
+	if (annotator->unread_kernel != NO_ID) {
+		AUTO_FREE char *why =
+			kernel_advice_on_code(&report->profile, annotator->unread_kernel);
+
+		print_remark(must_format("Kernel functions are left out, as %s", why), out);
+	}
 }
 
 static void print_annotations(struct report *report, FILE *out, string_vector *notes)
