@@ -58,6 +58,15 @@ static enum skid skid_of(const struct raw_sample *raw)
 	}
 }
 
+/* Tracepoints and the like always fire at the same few places, which aren't worth a listing. */
+static bool tells_of_code(const struct raw_sample *raw)
+{
+	uint32_t type = raw->stream->attr.type;
+
+	return skid_of(raw) != SKID_UNKNOWN ||
+	       (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT);
+}
+
 static struct verdict blame_instruction(struct resolving *r, struct place place)
 {
 	enum skid skid = skid_of(r->raw);
@@ -194,7 +203,8 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 	if (mode == MODE_KERNEL) {
 		sampled_registers(raw.interrupt_registers, raw.stream->attr.sample_regs_intr,
 				  &r.registers);
-		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
+		if (tells_of_code(&raw))
+			kernel_space_keep_code(&resolver->kernel, place.module, place.point);
 	} else {
 		sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
 				  raw.stream->attr.sample_regs_user, &r.registers);
