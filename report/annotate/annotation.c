@@ -116,6 +116,7 @@ static void add_instruction(struct report *report, struct annotation *annotation
 		{
 			.address = listed->address,
 			.target = listed->target,
+			.accesses_memory = listed->flags & LISTED_ACCESS,
 			.is_call = listed->flags & LISTED_CALL,
 			.text = keep_printable(annotation, listed->text),
 			.file = where.file ? catalog_printable(&report->profile.catalog, where.file)

@@ -8,6 +8,7 @@ struct annotated_instruction {
 	uint64_t address;
 	uint64_t target; /* of a direct jump or call, or 0 */
 	bool is_call;
+	bool accesses_memory;
 
 	const char *text;
 	const char *file; /* NULL if not known */

@@ -63,7 +63,7 @@ char *kernel_advice_on_types(const struct profile *profile, uint32_t binary)
 		name, subject->kind == BINARY_KERNEL ? ", or use --vmlinux" : "");
 }
 
-static bool has_kernel_samples_in_other(const struct profile *profile)
+static bool has_kernel_samples_in_other(const struct profile *profile, unsigned details)
 {
 	const struct catalog *catalog = &profile->catalog;
 
@@ -73,7 +73,7 @@ static bool has_kernel_samples_in_other(const struct profile *profile)
 		if (event->role != ROLE_OTHER || event->flags & EVENT_NO_KERNEL)
 			continue;
 		/* Cells that don't tell their function may be the kernel's. */
-		if (!catalog->functions.count ||
+		if (!(details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)) ||
 		    binary_is_kernel(
 			    catalog->binaries
 				    .at[catalog->functions.at[cell->key.function].key.binary]
@@ -83,11 +83,11 @@ static bool has_kernel_samples_in_other(const struct profile *profile)
 	return false;
 }
 
-char *kernel_advice_on_other(const struct profile *profile)
+char *kernel_advice_on_other(const struct profile *profile, unsigned details)
 {
 	const char *reason = reason_for_none(profile);
 
-	if (!reason || !has_kernel_samples_in_other(profile))
+	if (!reason || !has_kernel_samples_in_other(profile, details))
 		return NULL;
 	return must_format(
 		"Kernel samples are all in other, for lack of the kernel's code: %s.\n" HOW_TO_GET_CODE,

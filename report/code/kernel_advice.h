@@ -7,4 +7,4 @@
 char *kernel_advice_on_code(const struct profile *profile, uint32_t binary);
 char *kernel_advice_on_types(const struct profile *profile, uint32_t binary);
 /* The same, if lack of code sent the timer's kernel samples to `other`; or else NULL. */
-char *kernel_advice_on_other(const struct profile *profile);
+char *kernel_advice_on_other(const struct profile *profile, unsigned details);

@@ -34,6 +34,9 @@ static void put_instructions(json_object *object, const struct report *report,
 		if (instruction->type) {
 			json_put_text(entry, "type", instruction->type);
 			json_put_text(entry, "member", instruction->member);
+		} else if (instruction->accesses_memory) {
+			json_put_text(entry, "untyped",
+				      untyped_reason_name(instruction->access.reason));
 		}
 		put_figures(entry, report, annotation, instruction->costs);
 		json_put(entry, "hottest",

@@ -107,7 +107,7 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 
 	} else {
 		print_totals(report, out);
-		print_remark(kernel_advice_on_other(&report->profile), out);
+		print_remark(kernel_advice_on_other(&report->profile, report->details), out);
 		fputs("#\n", out);
 		text_print_hist(&hist, out);
 	}
