@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import zstandard
 
-PATIENCE = 600
+PATIENCE = 180
 USER = "nobody"
 
 # Each line that comes in on the second serial port is a command, in base64.

@@ -65,7 +65,7 @@ class GuestTest(ToolTest):
 
     def shell(self, command, status=0, as_user=False):
         """`status` None accepts any."""
-        done = self.guest.run(f"cd {self.guest_folder} && {command}", as_user)
+        done = self.guest.run(f"cd {self.guest_folder} || exit\n{command}", as_user)
         if status is not None:
             self.assertEqual(done.status, status, f"{command}: {done.stderr}")
         return done
