@@ -30,7 +30,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw
-	libprotobuf-c libbpf)
+	libprotobuf-c)
+pkg_check_modules(BPF_LIBS REQUIRED IMPORTED_TARGET libbpf)
+find_program(CLANG clang REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 find_library(IBERTY iberty REQUIRED)
@@ -47,20 +49,40 @@ target_link_libraries(pprof_messages PUBLIC PkgConfig::REPORT_LIBS)
 # Each top-level folder is one library, so that the tests can link all but main().
 function(add_folder_library folder)
 	file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
-	list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+	list(FILTER sources EXCLUDE REGEX "(/main|\\.bpf)\\.c$")
 	add_library(${folder} STATIC ${sources})
 	target_link_libraries(${folder} PUBLIC ${ARGN})
 endfunction()
 
 add_folder_library(common PkgConfig::COMMON_LIBS ${ZYDIS} Threads::Threads)
 add_folder_library(format common PkgConfig::FORMAT_LIBS)
-add_folder_library(record format)
-add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS ${IBERTY} m)
+add_folder_library(record format PkgConfig::BPF_LIBS)
+add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig::BPF_LIBS
+	${IBERTY} m)
 
 # html.c includes the page's files with the assembler's .incbin.
 file(GLOB page_files CONFIGURE_DEPENDS report/html/*.html report/html/*.css report/html/*.js)
 set_source_files_properties(report/html/html.c PROPERTIES
 	OBJECT_DEPENDS "${page_files}" COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}")
+
+# gate.c includes the BPF programs in the same way. They need the target's kernel headers.
+string(REGEX REPLACE "^aarch64$" arm64 bpf_arch ${CMAKE_SYSTEM_PROCESSOR})
+string(REGEX REPLACE "^x86_64$" x86 bpf_arch ${bpf_arch})
+list(TRANSFORM CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -idirafter OUTPUT_VARIABLE bpf_includes)
+set(bpf_flags --target=bpf -O2 -g -Wall -Wextra -Werror -D__TARGET_ARCH_${bpf_arch}
+	-I${PROJECT_SOURCE_DIR} ${bpf_includes})
+string(JOIN "\n" bpf_flag_lines ${bpf_flags})
+file(WRITE ${generated}/compile_flags.txt "${bpf_flag_lines}\n")
+file(GLOB bpf_headers CONFIGURE_DEPENDS record/bpf/*.h record/filter/program.h)
+foreach(name tree filter)
+	add_custom_command(OUTPUT ${generated}/${name}.bpf.o
+		COMMAND ${CLANG} ${bpf_flags} -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.
+			-c ${PROJECT_SOURCE_DIR}/record/bpf/${name}.bpf.c -o ${generated}/${name}.bpf.o
+		DEPENDS record/bpf/${name}.bpf.c ${bpf_headers})
+	list(APPEND bpf_objects ${generated}/${name}.bpf.o)
+endforeach()
+set_source_files_properties(record/bpf/gate.c PROPERTIES
+	OBJECT_DEPENDS "${bpf_objects}" COMPILE_OPTIONS "-Wa,-I${generated}")
 
 add_executable(prec record/main.c)
 target_link_libraries(prec record)

@@ -64,6 +64,17 @@ With no command, the recording runs until Ctrl-C, or until the targets exit.
 	*fp* has the kernel follow frame pointers: cheaper, but right only if
 	every binary keeps them.
 
+*--off-cpu*
+	Also record the time that threads spend blocked or preempted; see
+	*OFF-CPU TIME*.
+
+*--filter* _expression_
+	Keep only the samples that match; see *FILTERS*.
+
+*--no-bpf*
+	Load no BPF program: filter in *prec*, and give each thread its own
+	timer; see *SHORT PROCESSES*.
+
 *-D*, *--delay* _ms_
 	Wait this long before sampling.
 
@@ -197,6 +208,84 @@ A stack that outgrows the window, is deeper than 1,500 frames, or can't be
 followed, as from a handler on a *sigaltstack*, is marked as *cut*. The summary counts those, and *prep* shows *[cut]* at
 their root. A larger window helps the first kind. Unwinding is for x86-64
 processes only.
+
+# OFF-CPU TIME
+
+*--off-cpu* adds two events, whose periods are nanoseconds:
+
+*off-cpu*
+	From when a thread blocks until it runs again.
+
+*preempted*
+	From when a thread that could go on loses its CPU until it has one again.
+
+A wait is charged to the place in user space where it began: the system call, or
+the instruction that faulted. With *-g* it has that place's whole stack. Kernel
+threads are left out. To see where the time goes:
+
+	prec -g --off-cpu ./server++
+prep --children --group-sort-idx 1
+
+A wait is counted each second while it lasts, so one that outlives the recording
+is in it. So is one that began earlier, from the recording's start. Its place is
+then read from */proc*, which needs the right to trace the thread, and its stack
+is cut at the first function that has a frame pointer.
+
+A user who may not sample the kernel gets the same totals. But places then come
+from */proc* alone, so waits of under about 50 ms are at *[unknown]*.
+
+Each context switch takes a sample, and with *-g* a copy of the stack. At tens of
+thousands of switches a second, use a smaller window or *--call-graph fp*.
+*--off-cpu* needs no BPF. It can't go with *-C*.
+
+# FILTERS
+
+	prec -a --filter 'comm == nginx && (user || cpu < 4)' sleep 5
+
+An expression joins up to 64 terms with *&&*, *||*, *!* and parentheses. Terms
+are compared by *==*, *!=*, *<*, *<=*, *>* and *>=*, and names by the first two.
+
+*pid*, *tid*, *cpu*, *ip*, *addr*, *period*
+	Numbers, decimal or with *0x*. *ip* and *addr* are the code and data
+	addresses as the process has them; *addr* is 0 where there is none.
+
+*uid*
+	The real user, by number or name.
+
+*comm*
+	The thread's name, which may be in quotes, and may end in *\**.
+
+*cgroup*
+	A path in the version 2 hierarchy, such as */system.slice*. It takes in
+	the cgroups below it.
+
+*kernel*, *user*
+	Where the sample was taken. These stand alone.
+
+As in *perf*, a filter applies to the *-e* before it. If there is none, it applies
+to all events; if there is only one, to *--off-cpu* too. All the filters of an
+event must match. The number of samples dropped is recorded.
+
+For a tracepoint, the expression goes to the kernel's own filter, which knows its
+fields: *-e sched:sched_switch --filter 'prev_comm ~ "kworker\*"'*. If that
+refuses it, it is read as above.
+
+Other filters run in the kernel as a BPF program, before the sample takes buffer
+space. That needs root, or CAP_BPF and CAP_PERFMON, and the kernel's BTF. Without
+them *prec* filters by itself, and says so. It also does for waits, for groups
+with *S*, and for a timer's *addr*. It then reads *uid* from */proc*, up to 50 ms
+late; a process that has gone by then is taken to have its parent's.
+
+# SHORT PROCESSES
+
+A thread's timer starts afresh in each new thread, so one that lives for less than
+a period gets no sample. Where BPF can be loaded, *prec* therefore runs a command's
+timers on whole CPUs, and has the kernel drop every sample that is not of the
+command or of something that it started. The timers then interrupt other programs
+too, as with *-a*. Up to 65,536 threads may exist at once.
+
+Otherwise, *prec* says how much of the command's CPU time the samples cover. *prep*
+repeats that if it is under 85%.
 
 # SYMBOLS
 

@@ -119,6 +119,10 @@ One row, which counts from the start of the recording.
 . _samples_before_: those in all earlier batches
 . _lost_: records that the kernel dropped
 . _throttles_: times that it paused sampling
+. _dropped_: samples that a filter left out
+. _command_time_: the CPU time of the command, in nanoseconds; 0 but in the last
+  batch of a command that a timer sampled throughout
+. _sampled_time_: how much of that time the samples stand for
 
 ## properties
 
@@ -134,7 +138,8 @@ Every batch has *host* and *arch*. The first and the last also have *kernel*,
 . _source_: 0 unknown, 1 timer, 2 pebs, 3 ibs, 4 other hardware, 5 software,
   6 tracepoint, 7 breakpoint
 . _role_: 0 plain, 1 loads, 2 stores, 3 the timer's *other*
-. _flags_: 1 user space is left out, 2 the kernel is left out, 4 it has stacks
+. _flags_: 1 user space is left out, 2 the kernel is left out, 4 it has stacks,
+  8 its periods are nanoseconds off the CPU
 . _frequency_: in hertz, or 0
 . _period_: or 0
 

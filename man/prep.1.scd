@@ -448,10 +448,15 @@ order of *events*. Addresses are hexadecimal strings.
 
 ```
 {"schema": 1, "complete": true, "lost": 0, "throttled": 0,
+ "dropped": 0, "coverage": 99.2,
  "events": [{"name": "mem-loads", "source": "timer",
              "samples": 3120, "period": 780000000}],
  ...}
 ```
+
+*dropped* counts the samples that *prec --filter* left out. *coverage* is there only
+for a whole command that a timer sampled: the percentage of its CPU time that the
+samples stand for.
 
 *source* is *timer*, *pebs*, *ibs*, *hardware*, *software*, *tracepoint* or
 *breakpoint*. *--header* adds *header*, with an object of strings for each file.

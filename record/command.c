@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -49,14 +50,22 @@ struct error *command_prepare(struct command *command, char **argv, bool output_
 	return NULL;
 }
 
+static uint64_t nanoseconds(struct timeval time)
+{
+	return time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
+}
+
 static void reap(struct command *command, int flags)
 {
+	struct rusage usage;
 	int status;
 
 	if (!command->running ||
-	    TEMP_FAILURE_RETRY(waitpid(command->pid, &status, flags)) != command->pid)
+	    TEMP_FAILURE_RETRY(wait4(command->pid, &status, flags, &usage)) != command->pid)
 		return;
 	command->running = false;
+	command->user_time = nanoseconds(usage.ru_utime);
+	command->kernel_time = nanoseconds(usage.ru_stime);
 	command->status =
 		WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }

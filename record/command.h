@@ -21,6 +21,9 @@ struct command {
 	bool held;
 	bool running; /* forked, and not yet waited for */
 	int status;   /* as a shell would give it */
+	/* Nanoseconds, once it has ended, with those of the children that it waited for. */
+	uint64_t user_time;
+	uint64_t kernel_time;
 };
 
 struct error *command_prepare(struct command *command, char **argv, bool output_to_stderr);

@@ -19,6 +19,14 @@ static struct error *add_events(void *options, const char *value)
 	return NULL;
 }
 
+static struct error *add_filter(void *options, const char *value)
+{
+	struct sampling_request *request = &((struct record_options *)options)->request;
+
+	vector_push(&request->filters, { value, request->event_lists.count });
+	return NULL;
+}
+
 static struct error *add_cpus(void *options, const char *value)
 {
 	return parse_number_set(value, &((struct record_options *)options)->scope.cpus);
@@ -128,6 +136,12 @@ static const struct option_spec specs[] = {
 	{ "call-graph", 0, "fp|dwarf[,BYTES]",
 	  "by frame pointers; or as -g, from that much stack (default: 16384)",
 	  CALL(set_call_graph) },
+	{ "off-cpu", 0, NULL, "also the time that threads spend blocked or preempted",
+	  FLAG(request.off_cpu) },
+	{ "filter", 0, "EXPR", "keep only such samples, as in 'comm == nginx && user'",
+	  CALL(add_filter) },
+	{ "no-bpf", 0, NULL, "load no BPF: filter in prec, and time each thread by itself",
+	  FLAG(request.without_bpf) },
 	{ "delay", 'D', "MS", "wait this long before sampling", CALL(set_delay) },
 	{ "vmlinux", 0, "FILE", "read the kernel's code from this, not /proc/kcore",
 	  CALL(set_vmlinux) },
@@ -183,6 +197,10 @@ static struct error *check_combination(const struct record_options *options)
 			"-a watches every process, so it can't go with -p or -t\nuse one of them");
 	if (options->vmlinux && options->no_kernel_code)
 		return error_new("--vmlinux is of no use with --no-kernel-code\nuse one of them");
+	if (options->request.off_cpu && scope->cpus.count)
+		return error_new(
+			"a thread that blocks may wake on any CPU, so --off-cpu can't go with -C\n"
+			"use -a --filter 'cpu == N'");
 	if (!has_target(options))
 		return error_new(
 			"nothing to record\n"
@@ -209,6 +227,7 @@ struct error *record_options_parse(int argc, char **argv, struct record_options 
 void record_options_free(struct record_options *options)
 {
 	string_vector_free(&options->request.event_lists);
+	vector_free(&options->request.filters);
 	vector_free(&options->scope.cpus);
 	vector_free(&options->scope.pids);
 	vector_free(&options->scope.tids);

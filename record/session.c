@@ -3,7 +3,9 @@
 #include <signal.h>
 
 #include "common/base/clock.h"
+#include "record/capture/live_threads.h"
 #include "record/capture/running_tasks.h"
+#include "record/counters/filters.h"
 #include "record/properties.h"
 
 enum {
@@ -17,8 +19,12 @@ enum {
 
 static void end_round(struct session *session)
 {
-	pipeline_submit(session->pipeline, &session->records);
 	session->last_round = now_ns();
+	if (session->last_round - session->last_count >= FLUSH_MS * NS_PER_MS) {
+		session->news.dropped = counters_read_dropped(session->counters);
+		session->last_count = session->last_round;
+	}
+	pipeline_submit(session->pipeline, &session->records, session->news);
 }
 
 static void drain(struct session *session)
@@ -26,6 +32,7 @@ static void drain(struct session *session)
 	byte_buffer *records = &session->records;
 	size_t seen = records->count;
 
+	session->news.time = now_ns();
 	rings_drain(&session->rings, records);
 	/* While programs are being started, look often, to catch those that are deleted at once. */
 	bool starting = records->count > seen &&
@@ -67,6 +74,7 @@ static struct error *open_counters(struct session *session)
 		scope.waits_for_exec = true;
 		scope.delayed = options->delay_ms;
 	}
+	request.data_addresses |= filters_test(&request, TERM_ADDRESS);
 	request.has_kernel_code = session->kernel.code_path;
 	TRY(counters_open(&real_kernel, &request, &scope, &session->counters));
 	vector_each(event, &session->counters->events)
@@ -111,8 +119,17 @@ static struct error *prepare(struct session *session)
 		vector_push(&session->properties, { "kernel-code", session->kernel.code_path });
 	session->held = held_files_create(&session->counters->streams);
 	session->wait_ms = SHORTEST_WAIT_MS;
-	return pipeline_create(session->counters, &session->properties, &session->output,
-			       live_binaries(session->held, &session->kernel), &session->pipeline);
+	session->judge.counters = session->counters;
+	struct resolver_setup setup = {
+		.events = &session->counters->events,
+		.streams = &session->counters->streams,
+		.properties = &session->properties,
+		.binaries = live_binaries(session->held, &session->kernel),
+		.filter = judge_as_filter(&session->judge),
+		.threads = live_threads(options),
+	};
+
+	return pipeline_create(setup, &session->output, &session->pipeline);
 }
 
 static struct error *start_tracking(struct session *session)
@@ -131,6 +148,16 @@ static struct error *start_tracking(struct session *session)
 			      (session->options->live ? LIVE_FLUSH_MS : FLUSH_MS) * NS_PER_MS);
 }
 
+static struct error *start_sampling(struct session *session)
+{
+	TRY(counters_start_sampling(session->counters));
+	/* A command that is still held has yet to wait for anything of its own. */
+	if (session->options->request.off_cpu &&
+	    !(session->follows_command && session->command.held))
+		session->news.waits_start = now_ns();
+	return NULL;
+}
+
 static struct error *start(struct session *session)
 {
 	const struct record_options *options = session->options;
@@ -143,8 +170,8 @@ static struct error *start(struct session *session)
 		status_note(&session->status, *note);
 	if (options->verbose)
 		status_describe(session->counters, session->rings.pages);
-	if (!session->follows_command && !options->delay_ms)
-		TRY(counters_start_sampling(session->counters));
+	if (!options->delay_ms)
+		TRY(start_sampling(session));
 	struct error *error = options->command ? command_release(&session->command) : NULL;
 
 	if (error) {
@@ -168,7 +195,6 @@ static bool is_over(struct session *session)
 
 static struct error *run(struct session *session)
 {
-
 	uint64_t sampling_due =
 		session->options->delay_ms ? now_ns() + session->options->delay_ms * NS_PER_MS : 0;
 
@@ -179,7 +205,7 @@ static struct error *run(struct session *session)
 		if (progress.failed)
 			break;
 		if (sampling_due && now >= sampling_due) {
-			TRY(counters_start_sampling(session->counters));
+			TRY(start_sampling(session));
 			sampling_due = 0;
 		}
 		status_update(&session->status, &progress);
@@ -208,15 +234,31 @@ static void pass_signal_on(struct session *session)
 		kill(session->command.pid, number);
 }
 
+/* The CPU time that the first timer's samples should add up to; 0 if there is no telling. */
+static uint64_t command_time(const struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	if (!session->follows_command || options->delay_ms || options->request.filters.count)
+		return 0;
+	vector_each(stream, &session->counters->streams)
+		if (stream_is_timer(stream) && stream->attr.sample_period)
+			return (stream->attr.exclude_user ? 0 : session->command.user_time) +
+			       (stream->attr.exclude_kernel ? 0 : session->command.kernel_time);
+	return 0;
+}
+
 static struct error *finish(struct session *session)
 {
 	counters_stop(session->counters);
 	pass_signal_on(session);
 	drain(session);
+	session->news.lost = counters_read_lost(session->counters);
+	session->news.command_time = command_time(session);
+	session->last_count = 0;
 	end_round(session);
 	status_erase(&session->status);
-	struct error *error =
-		pipeline_finish(session->pipeline, counters_read_lost(session->counters));
+	struct error *error = pipeline_finish(session->pipeline);
 
 	error = error ?: output_close(&session->output);
 	if (error)
@@ -224,6 +266,8 @@ static struct error *finish(struct session *session)
 				  "the recording ends here; prep can report what was written");
 	struct pipeline_progress progress = pipeline_progress(session->pipeline);
 
+	status_note_coverage(&session->status, session->counters, progress.counts.sampled_time,
+			     session->news.command_time);
 	status_summarise(&session->status, session->counters, &progress,
 			 session->rings.came_near_full, session->output.name);
 	return NULL;
@@ -261,6 +305,7 @@ void session_free(struct session *session)
 	pipeline_destroy(session->pipeline);
 	held_files_destroy(session->held);
 	live_kernel_free(&session->kernel);
+	judge_free(&session->judge);
 	vector_free(&session->records);
 	wakeups_close(&session->wakeups);
 	output_free(&session->output);

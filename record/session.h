@@ -5,6 +5,7 @@
 #include "record/capture/rings.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
+#include "record/filter/judge.h"
 #include "record/options.h"
 #include "record/status.h"
 
@@ -18,9 +19,12 @@ struct session {
 	struct wakeups wakeups;
 	struct held_files *held;
 	struct live_kernel kernel;
+	struct judge judge;
 	struct pipeline *pipeline;
+	struct recorder_news news;
 	byte_buffer records; /* drained, but not yet passed on */
 	uint64_t last_round;
+	uint64_t last_count; /* of the dropped samples */
 	uint64_t wait_ms;
 	struct status status;
 	struct arena strings;

@@ -5,6 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/numbers.h"
+#include "common/base/text.h"
 
 #define REDRAW_AFTER (250 * NS_PER_MS)
 #define SAVE_CURSOR "\0337"
@@ -45,9 +46,10 @@ void status_note(struct status *status, const char *note)
 static const char *stream_title(const struct counters *counters, const struct stream *stream)
 {
 	if (stream->routing == ROUTE_NOWHERE)
-		return stream == counters->streams.at ? "tracking" : "group leader";
-	return stream->routing == ROUTE_TO_EVENT ? counters->events.at[stream->event].name
-						 : "memory accesses";
+		return stream == counters->streams.at ? "tracking" : "counting only";
+	return stream->routing == ROUTE_TO_EVENT || stream->routing == ROUTE_WAITS
+		       ? counters->events.at[stream->event].name
+		       : "memory accesses";
 }
 
 void status_describe(const struct counters *counters, size_t ring_pages)
@@ -65,6 +67,8 @@ void status_describe(const struct counters *counters, size_t ring_pages)
 
 		tell_user("prec", line);
 	}
+	if (counters->tree)
+		tell_user("prec", "timers run on whole CPUs, and BPF keeps the command's samples");
 	fprintf(stderr, "prec: %zu pages of buffer for each CPU\n", ring_pages);
 }
 
@@ -77,8 +81,11 @@ static void add_losses(byte_buffer *line, const struct resolver_counts *counts)
 {
 	if (counts->lost)
 		buffer_printf(line, ", %" PRIu64 " lost", counts->lost);
+	if (counts->dropped)
+		buffer_printf(line, ", %" PRIu64 " dropped by the filter", counts->dropped);
 	if (counts->cut_stacks)
-		buffer_printf(line, ", %" PRIu64 " stacks cut", counts->cut_stacks);
+		buffer_printf(line, ", %" PRIu64 " stack%s cut", counts->cut_stacks,
+			      plural(counts->cut_stacks));
 	if (counts->throttles)
 		buffer_printf(line, ", throttled %" PRIu64 " times", counts->throttles);
 }
@@ -114,6 +121,27 @@ void status_update(struct status *status, const struct pipeline_progress *progre
 	draw(column, buffer_string(&line));
 }
 
+void status_note_coverage(struct status *status, const struct counters *counters,
+			  uint64_t sampled_time, uint64_t command_time)
+{
+	AUTO_VECTOR byte_buffer note = { 0 };
+
+	if (counters->tree && gate_left_out(counters->tree))
+		status_note(status,
+			    "the command had too many threads at once, so some are missing\n"
+			    "record with --no-bpf");
+	if (!command_time || (counters->tree && !coverage_is_poor(sampled_time, command_time)))
+		return;
+	buffer_printf(&note, "the samples cover %.0f%% of the command's %.3f s of CPU time",
+		      100.0 * (double)MIN(sampled_time, command_time) / (double)command_time,
+		      (double)command_time / NS_PER_SECOND);
+	if (!counters->tree && coverage_is_poor(sampled_time, command_time))
+		buffer_printf(&note, "\nshort-lived processes count in full only with BPF%s%s",
+			      counters->why_no_tree ? ": " : "",
+			      counters->why_no_tree ? counters->why_no_tree->message : "");
+	status_note(status, buffer_string(&note));
+}
+
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output)
@@ -131,7 +159,8 @@ void status_summarise(struct status *status, const struct counters *counters,
 	if (progress->counts.throttles)
 		status_note(status,
 			    "the kernel paused sampling to keep its cost down: sample less often");
-	buffer_printf(&line, "wrote %" PRIu64 " samples of ", progress->counts.samples);
+	buffer_printf(&line, "wrote %" PRIu64 " sample%s of ", progress->counts.samples,
+		      plural(progress->counts.samples));
 	vector_each(event, &counters->events) {
 		buffer_printf(&line, "%s%s", event == counters->events.at ? "" : ", ", event->name);
 		if (event->role == ROLE_LOADS || event->role == ROLE_STORES)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/capture/pipeline.h"
+#include "record/counters/counters.h"
 
 struct status {
 	bool quiet;
@@ -19,6 +20,9 @@ void status_describe(const struct counters *counters, size_t ring_pages);
 /* Redraws the status line, now and then. */
 void status_update(struct status *status, const struct pipeline_progress *progress);
 void status_erase(struct status *status);
+/* Says how much of a command's CPU time the samples cover, if short lives may have been missed. */
+void status_note_coverage(struct status *status, const struct counters *counters,
+			  uint64_t sampled_time, uint64_t command_time);
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output);

@@ -156,3 +156,13 @@ void nearest_name_offer(struct nearest_name *nearest, const char *name)
 	nearest->name = must_strdup(name);
 	nearest->distance = distance;
 }
+
+const char *text_stat_field(const char *stat, int number)
+{
+	/* The second is a name, which may hold anything. */
+	const char *space = stat ? strrchr(stat, ')') : NULL;
+
+	for (int passed = 2; space && passed < number; passed++)
+		space = strchr(space + 1, ' ');
+	return space ? space + 1 : NULL;
+}

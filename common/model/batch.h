@@ -60,7 +60,18 @@ struct batch_totals {
 	uint64_t samples_before; /* in all earlier batches */
 	uint64_t lost;
 	uint64_t throttles;
+	uint64_t dropped; /* by --filter */
+	/* Nanoseconds. Both are 0 but at the end of a command that a timer sampled throughout. */
+	uint64_t command_time;
+	uint64_t sampled_time;
 };
+
+/* Whether more is missing than rounding to whole periods and clock ticks would explain. */
+static inline bool coverage_is_poor(uint64_t sampled_time, uint64_t command_time)
+{
+	return sampled_time + 50 * NS_PER_MS < command_time &&
+	       sampled_time < command_time / 100 * 85;
+}
 
 /* A fact about the whole recording, such as the host's name. */
 struct property {

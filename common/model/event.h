@@ -27,6 +27,7 @@ enum event_flag {
 	EVENT_NO_USER = 1,
 	EVENT_NO_KERNEL = 2,
 	EVENT_HAS_STACKS = 4,
+	EVENT_IS_WAITING = 8, /* its periods are nanoseconds off the CPU */
 };
 
 struct event {
@@ -39,5 +40,11 @@ struct event {
 };
 
 typedef VECTOR(struct event) event_vector;
+
+/* Whether its samples belong in a sum of what accesses to memory cost. */
+static inline bool event_is_about_memory(const struct event *event)
+{
+	return event->role != ROLE_OTHER && !(event->flags & EVENT_IS_WAITING);
+}
 
 const char *event_source_name(enum event_source source);

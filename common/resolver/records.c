@@ -85,6 +85,26 @@ uint64_t record_time(const struct record_parser *parser, const void *record)
 						      PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_ID)));
 }
 
+bool record_parse_origin(const struct record_parser *parser, const void *record,
+			 struct record_origin *ret)
+{
+	struct cursor body = record_body(record);
+	const struct stream *stream = stream_of(parser, body, false);
+
+	if (!stream)
+		return false;
+	uint64_t type = stream->attr.sample_type;
+	uint64_t ids =
+		word_from_end(body, count_bits(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_CPU |
+						       PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_ID |
+						       PERF_SAMPLE_TIME)));
+	uint32_t cpu = word_from_end(body, count_bits(type & PERF_SAMPLE_IDENTIFIER));
+
+	*ret = (struct record_origin){ ids, ids >> 32,
+				       type & PERF_SAMPLE_CPU ? MIN(cpu, MAX_CPUS) : MAX_CPUS };
+	return type & PERF_SAMPLE_TID;
+}
+
 static inline uint64_t word_if(struct cursor *in, bool present, uint64_t otherwise)
 {
 	return present ? cursor_u64(in) : otherwise;
@@ -201,11 +221,14 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 		ret->weight = (uint32_t)ret->weight;
 	ret->data_source = word_if(&in, type & PERF_SAMPLE_DATA_SRC, 0);
 	ret->interrupt_registers = NULL;
-	if (type & PERF_SAMPLE_REGS_INTR) {
+	ret->cgroup = 0;
+	if (type & (PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_CGROUP)) {
 		word_if(&in, type & PERF_SAMPLE_TRANSACTION, 0);
-		if (cursor_u64(&in))
+		if (word_if(&in, type & PERF_SAMPLE_REGS_INTR, 0))
 			ret->interrupt_registers =
 				cursor_words(&in, count_bits(attr->sample_regs_intr));
+		word_if(&in, type & PERF_SAMPLE_PHYS_ADDR, 0);
+		ret->cgroup = word_if(&in, type & PERF_SAMPLE_CGROUP, 0);
 	}
 	return !in.failed;
 }

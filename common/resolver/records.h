@@ -31,6 +31,7 @@ struct raw_sample {
 	uint64_t period;
 	uint64_t weight;
 	uint64_t data_source;
+	uint64_t cgroup;
 	struct cursor counts; /* PERF_SAMPLE_READ: see raw_sample_next_count() */
 	const void *callchain;
 	uint64_t callchain_length;
@@ -38,6 +39,13 @@ struct raw_sample {
 	bool has_user_context;	    /* unlike a kernel thread */
 	struct cursor user_stack;
 	const void *interrupt_registers; /* in the order of attr.sample_regs_intr, or NULL */
+};
+
+/* Who caused a record that is not a sample, and where. */
+struct record_origin {
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t cpu;
 };
 
 struct mapping_record {
@@ -83,6 +91,8 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 			 struct raw_sample *ret);
 bool record_parse_mapping(const struct record_parser *parser, const void *record,
 			  struct mapping_record *ret);
+bool record_parse_origin(const struct record_parser *parser, const void *record,
+			 struct record_origin *ret);
 /* Reads on in `counts`, a copy of sample->counts. False at its end. */
 bool raw_sample_next_count(const struct raw_sample *sample, struct cursor *counts, uint64_t *id,
 			   uint64_t *value);

@@ -10,9 +10,14 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	resolver->setup = *setup;
 	resolver->is_foreign =
 		strcmp(property_find(setup->properties, "arch") ?: "x86_64", "x86_64");
-	vector_each(stream, setup->streams)
+	vector_each(stream, setup->streams) {
 		resolver->wants_addresses |=
 			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;
+		if (stream->routing == ROUTE_WAITS)
+			resolver->waits.stream = stream;
+		if (!resolver->first_timer && stream_is_timer(stream) && stream->attr.sample_period)
+			resolver->first_timer = stream;
+	}
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	resolver->kernel.store = &resolver->modules;
@@ -31,6 +36,7 @@ void resolver_destroy(struct resolver *resolver)
 	module_store_free(&resolver->modules);
 	batch_builder_free(&resolver->builder);
 	key_table_free(&resolver->readings);
+	waits_free(&resolver->waits);
 	free(resolver);
 }
 
@@ -52,18 +58,23 @@ void resolver_adopt(struct resolver *resolver, void *memory)
 	record_queue_adopt(&resolver->queue, memory);
 }
 
-void resolver_set_lost(struct resolver *resolver, uint64_t lost)
+void resolver_take_news(struct resolver *resolver, const struct recorder_news *news)
 {
-	resolver->lost_by_count = lost;
+	if (news->waits_start != resolver->news.waits_start)
+		resolver->waits.start = news->waits_start;
+	resolver->news = *news;
+	resolver->queue.latest = MAX(resolver->queue.latest, news->time);
 }
 
 struct resolver_counts resolver_counts(const struct resolver *resolver)
 {
 	return (struct resolver_counts){
 		.samples = resolver->samples_before + resolver->builder.batch.sample_count,
-		.lost = MAX(resolver->lost_in_rings, resolver->lost_by_count) +
+		.lost = MAX(resolver->lost_in_rings, resolver->news.lost) +
 			resolver->lost_in_hardware,
 		.throttles = resolver->throttles,
+		.dropped = resolver->dropped_here + resolver->news.dropped,
+		.sampled_time = resolver->sampled_time,
 		.cut_stacks = resolver->cut_stacks,
 		.malformed = resolver->malformed,
 	};
@@ -74,7 +85,15 @@ static void describe_recording(const struct resolver *resolver, struct batch *ba
 {
 	struct resolver_counts counts = resolver_counts(resolver);
 
-	vector_push(&batch->totals, { resolver->samples_before, counts.lost, counts.throttles });
+	vector_push(&batch->totals,
+		    {
+			    .samples_before = resolver->samples_before,
+			    .lost = counts.lost,
+			    .throttles = counts.throttles,
+			    .dropped = counts.dropped,
+			    .command_time = resolver->news.command_time,
+			    .sampled_time = MIN(counts.sampled_time, resolver->news.command_time),
+		    });
 	vector_each(event, resolver->setup.events)
 		vector_push(&batch->events, *event);
 	vector_each(property, resolver->setup.properties)
@@ -137,8 +156,21 @@ static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 	return error;
 }
 
+struct error *resolver_make_room(struct resolver *resolver)
+{
+	return batch_builder_is_full(&resolver->builder) ? pass_batch_on(resolver, false) : NULL;
+}
+
+static void move_time(struct resolver *resolver, uint64_t time)
+{
+	resolver->time = time;
+	if (resolver->waits.start && time >= resolver->waits.start)
+		waits_list_threads(resolver);
+}
+
 static struct error *resolve_due(struct resolver *resolver, bool is_last)
 {
+	uint64_t horizon = is_last ? resolver->queue.latest : resolver->queue.latest_of_last_round;
 	size_t due = record_queue_end_round(&resolver->queue, is_last);
 
 	resolver->round++;
@@ -146,29 +178,33 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		struct queued_record next = resolver->queue.waiting.at[i];
 		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;
 
-		resolver->time = next.time;
+		move_time(resolver, next.time);
 		if (!(is_sample ? resolver_take_sample : resolver_take_side_band)(resolver,
 										  next.record))
 			resolver->malformed++;
-		if (batch_builder_is_full(&resolver->builder))
-			TRY(pass_batch_on(resolver, false));
+		TRY(resolver_make_room(resolver));
 	}
 	record_queue_drop(&resolver->queue, due);
+	move_time(resolver, horizon);
 	return NULL;
 }
 
 struct error *resolver_end_round(struct resolver *resolver)
 {
-	return resolve_due(resolver, false);
+	TRY(resolve_due(resolver, false));
+	waits_find_places(resolver);
+	return NULL;
 }
 
 struct error *resolver_flush(struct resolver *resolver)
 {
+	TRY(waits_count_unfinished(resolver, false));
 	return pass_batch_on(resolver, false);
 }
 
 struct error *resolver_finish(struct resolver *resolver)
 {
 	TRY(resolve_due(resolver, true));
+	TRY(waits_count_unfinished(resolver, true));
 	return pass_batch_on(resolver, true);
 }

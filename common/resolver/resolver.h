@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/base/buffer.h"
 #include "common/binary/excerpt.h"
 #include "common/resolver/module_store.h"
 
@@ -21,6 +22,43 @@ struct resolver_savings {
 	bool no_stacks;
 };
 
+/* What a filter can go by. */
+struct sample_facts {
+	const struct stream *stream;
+	const char *comm;
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t parent_pid; /* or 0 */
+	uint32_t cpu;
+	uint64_t time;
+	uint64_t ip;
+	uint64_t address;
+	uint64_t period;
+	uint64_t cgroup; /* or 0 */
+	bool in_kernel;
+};
+
+struct sample_filter {
+	void *context;
+	bool (*keeps)(void *context, const struct sample_facts *sample);
+};
+
+struct thread_glimpse {
+	uint64_t time; /* just after it was taken */
+	bool is_blocked;
+	uint32_t cpu;
+	uint64_t ip; /* in user space; 0 if it could not be read */
+	uint64_t sp;
+	byte_buffer *stack; /* from `sp` up */
+};
+
+/* The threads as they are now, which is a little later than the records being resolved. */
+struct thread_probe {
+	const void *context;
+	bool (*is_watched)(const void *context, uint32_t pid, uint32_t tid);
+	void (*look)(const void *context, uint32_t tid, struct thread_glimpse *seen);
+};
+
 /* All that it points to must outlive the resolver. */
 struct resolver_setup {
 	const event_vector *events;
@@ -29,12 +67,16 @@ struct resolver_setup {
 	struct binary_source binaries;
 	struct batch_sink sink;
 	struct resolver_savings savings;
+	struct sample_filter filter; /* only for streams that are filtered */
+	struct thread_probe threads; /* only for a stream of waits */
 };
 
 struct resolver_counts {
 	uint64_t samples;
 	uint64_t lost;
 	uint64_t throttles;
+	uint64_t dropped;      /* by a filter */
+	uint64_t sampled_time; /* the periods of the first timer */
 	uint64_t cut_stacks;
 	uint64_t malformed; /* records that could not be parsed */
 };
@@ -56,8 +98,17 @@ void resolver_adopt(struct resolver *resolver, void *memory);
 /* Call after each pass over all rings. Resolves the records that nothing can now come before. */
 struct error *resolver_end_round(struct resolver *resolver);
 
-/* The kernel's own count of lost records, which includes those that it never got to report. */
-void resolver_set_lost(struct resolver *resolver, uint64_t lost);
+/* What a recorder knows besides its records. */
+struct recorder_news {
+	uint64_t time;	       /* the rings were drained after this */
+	uint64_t waits_start;  /* when threads that ran already began to be watched, or 0 */
+	uint64_t lost;	       /* by the kernel's count, which has those that it never reported */
+	uint64_t dropped;      /* by filters in the kernel */
+	uint64_t command_time; /* as in struct batch_totals */
+};
+
+/* Call before the end of the round. */
+void resolver_take_news(struct resolver *resolver, const struct recorder_news *news);
 /* Passes on the batch, however small. */
 struct error *resolver_flush(struct resolver *resolver);
 /* Resolves all that is left, and passes on the last batch. */

@@ -4,7 +4,7 @@
 #include "common/resolver/batch_builder.h"
 #include "common/resolver/kernel_space.h"
 #include "common/resolver/record_queue.h"
-#include "common/resolver/resolver.h"
+#include "common/resolver/waits.h"
 
 /* The last value of a counter that a group's leader reads. */
 struct counter_reading {
@@ -24,7 +24,10 @@ struct resolver {
 	struct kernel_space kernel;
 	struct batch_builder builder;
 	KEY_TABLE(struct counter_reading) readings;
-	uint64_t time; /* of the last record resolved */
+	struct waits waits;
+	struct recorder_news news;
+	const struct stream *first_timer; /* or NULL */
+	uint64_t time;			  /* up to which the records are resolved */
 	uint64_t last_sweep;
 	uint64_t round; /* from 1 */
 	bool wants_addresses;
@@ -32,7 +35,8 @@ struct resolver {
 	uint64_t cut_stacks;
 	uint64_t samples_before;
 	uint64_t lost_in_rings;
-	uint64_t lost_by_count;
+	uint64_t dropped_here;
+	uint64_t sampled_time;
 	uint64_t lost_in_hardware;
 	uint64_t throttles;
 	uint64_t malformed;
@@ -50,6 +54,19 @@ struct place resolver_locate(struct resolver *resolver, struct process *process,
 /* Sets the site's stack, and its flag if that is cut. */
 void resolver_find_stack(struct resolver *resolver, struct process *process,
 			 const struct raw_sample *raw, struct site *site);
+/* The same as user addresses, innermost first, which they append. False if the stack is cut. */
+bool resolver_list_frames(struct resolver *resolver, struct process *process,
+			  const struct raw_sample *raw, u64_vector *addresses);
+bool resolver_unwind_frames(struct resolver *resolver, struct process *process,
+			    const struct registers *registers, struct cursor stack,
+			    u64_vector *addresses);
+/* For a site's `mapping`. */
+uint32_t resolver_mapping_row(struct resolver *resolver, struct place place);
+/* Completes `facts` from the thread, and asks the filter if their stream has one. */
+bool resolver_keeps(struct resolver *resolver, const struct thread *thread,
+		    struct sample_facts *facts);
+/* Passes on the batch, if it is full. */
+struct error *resolver_make_room(struct resolver *resolver);
 struct module *resolver_jit_module(struct resolver *resolver, struct process *process,
 				   const struct mapping *mapping);
 /* With `sweeping`, it is the last chance for the modules that are not in use. */

@@ -12,6 +12,7 @@ struct resolving {
 	struct verdict verdict;
 	struct registers registers;
 	uint64_t bias;
+	bool is_dropped;
 };
 
 static enum cpu_mode mode_of(uint16_t misc)
@@ -41,8 +42,7 @@ static enum skid skid_of(const struct raw_sample *raw)
 
 	switch (attr->type) {
 	case PERF_TYPE_SOFTWARE:
-		if (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		    attr->config == PERF_COUNT_SW_TASK_CLOCK)
+		if (stream_is_timer(raw->stream))
 			return SKID_INTERRUPT;
 		return is_page_fault(attr) ? SKID_NONE : SKID_UNKNOWN;
 	case PERF_TYPE_BREAKPOINT:
@@ -136,6 +136,7 @@ static void route(struct resolving *r, uint64_t period)
 				period);
 		break;
 	case ROUTE_NOWHERE:
+	case ROUTE_WAITS:
 		break;
 	}
 }
@@ -157,6 +158,8 @@ static void route_counts(struct resolving *r)
 		uint64_t period = value >= last->value ? value - last->value : value;
 
 		last->value = value;
+		if (r->is_dropped)
+			continue;
 		if (period && stream == r->raw->stream) {
 			route(r, period);
 		} else if (period && stream && stream->routing == ROUTE_TO_EVENT) {
@@ -169,20 +172,78 @@ static void route_counts(struct resolving *r)
 	}
 }
 
+bool resolver_keeps(struct resolver *resolver, const struct thread *thread,
+		    struct sample_facts *facts)
+{
+	const struct sample_filter *filter = &resolver->setup.filter;
+
+	facts->comm = thread->comm;
+	facts->pid = thread->process->pid;
+	facts->tid = thread->key;
+	facts->parent_pid = thread->process->parent_pid;
+	return !facts->stream->is_filtered || filter->keeps(filter->context, facts);
+}
+
+static bool passes_filter(const struct resolving *r, const struct thread *thread)
+{
+	struct sample_facts facts = {
+		.stream = r->raw->stream,
+		.cpu = r->raw->cpu,
+		.time = r->raw->time,
+		.ip = r->raw->ip,
+		.address = address_of(r, ACCESS_LOAD) ?: address_of(r, ACCESS_STORE),
+		.period = r->raw->period,
+		.cgroup = r->raw->cgroup,
+		.in_kernel = mode_of(r->raw->misc) == MODE_KERNEL,
+	};
+
+	return resolver_keeps(r->resolver, thread, &facts);
+}
+
+/* Only now do the sample's names get into the batch. */
+static void describe_site(struct resolving *r, struct thread *thread, struct place place)
+{
+	struct resolver *resolver = r->resolver;
+	struct batch_builder *builder = &resolver->builder;
+
+	r->site = (struct site){
+		.stack = NO_ID,
+		.location = batch_builder_location(builder, place.module, place.point),
+		.task = batch_builder_task(builder, thread),
+		.mapping = resolver_mapping_row(resolver, place),
+		.blame_offset = r->verdict.instruction
+					? r->verdict.instruction->address - place.point->key
+					: 0,
+		.mode = mode_of(r->raw->misc),
+		.blame = r->verdict.blame,
+	};
+	if (r->site.mode == MODE_KERNEL)
+		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
+	if (!resolver->setup.savings.no_stacks &&
+	    r->raw->stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
+}
+
 bool resolver_take_sample(struct resolver *resolver, const void *record)
 {
-	struct batch_builder *builder = &resolver->builder;
 	struct raw_sample raw;
 
 	if (!record_parse_sample(&resolver->parser, record, &raw))
 		return false;
 	if (resolver->is_foreign)
 		raw.user_registers = raw.interrupt_registers = NULL;
+	if (raw.stream->routing == ROUTE_WAITS) {
+		waits_take_sample(resolver, &raw);
+		return true;
+	}
 	/* A thread that is all but gone has lost its own id. */
 	struct thread *thread =
 		tasks_thread(&resolver->tasks, raw.pid, raw.tid == UINT32_MAX ? raw.pid : raw.tid);
 	enum cpu_mode mode = mode_of(raw.misc);
-	struct place place = resolver_locate(resolver, thread->process, mode, raw.ip);
+	/* The kernel reports an exit, and no more mappings, when a thread runs a setuid program. */
+	bool is_untracked = mode == MODE_USER && thread->exit_time && raw.time > thread->exit_time;
+	struct place place = resolver_locate(resolver, thread->process,
+					     is_untracked ? MODE_UNKNOWN : mode, raw.ip);
 	struct resolving r;
 
 	if (resolver->setup.savings.only_functions)
@@ -191,34 +252,23 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 	r.raw = &raw;
 	r.process = thread->process;
 	r.bias = place.mapping ? place.mapping->bias : 0;
-	if (mode == MODE_KERNEL) {
+	if (mode == MODE_KERNEL)
 		sampled_registers(raw.interrupt_registers, raw.stream->attr.sample_regs_intr,
 				  &r.registers);
-		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
-	} else {
+	else
 		sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
 				  raw.stream->attr.sample_regs_user, &r.registers);
-	}
 	r.verdict = blame_instruction(&r, place);
-	r.site = (struct site){
-		.stack = NO_ID,
-		.location = batch_builder_location(builder, place.module, place.point),
-		.task = batch_builder_task(builder, thread),
-		.mapping = place.mapping && !place.module->jit
-				   ? batch_builder_mapping(builder, place.mapping)
-				   : NO_ID,
-		.blame_offset = r.verdict.instruction
-					? r.verdict.instruction->address - place.point->key
-					: 0,
-		.mode = mode,
-		.blame = r.verdict.blame,
-	};
-	if (!resolver->setup.savings.no_stacks &&
-	    raw.stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
-		resolver_find_stack(resolver, thread->process, &raw, &r.site);
+	r.is_dropped = raw.stream->is_filtered && !passes_filter(&r, thread);
+	resolver->dropped_here += r.is_dropped;
+	resolver->sampled_time += raw.stream == resolver->first_timer ? raw.period : 0;
+	if (mode == MODE_USER && resolver->waits.stream)
+		waits_cancel(&resolver->waits, raw.tid);
+	if (!r.is_dropped)
+		describe_site(&r, thread, place);
 	if (raw.stream->attr.sample_type & PERF_SAMPLE_READ)
 		route_counts(&r);
-	else
+	else if (!r.is_dropped)
 		route(&r, raw.period);
 	return true;
 }

@@ -56,12 +56,14 @@ static bool take_fork_or_exit(struct resolver *resolver, struct cursor body,
 
 	if (body.failed || !pid)
 		return !body.failed;
-	if (header.type == PERF_RECORD_EXIT)
+	if (header.type == PERF_RECORD_EXIT) {
 		tasks_exit(&resolver->tasks, tid, resolver->time);
-	else if (header.misc & PERF_RECORD_MISC_FORK_EXEC) /* made up for a task that already ran */
+		waits_cancel(&resolver->waits, tid);
+	} else if (header.misc & PERF_RECORD_MISC_FORK_EXEC) { /* for a task that already ran */
 		tasks_thread(&resolver->tasks, pid, tid);
-	else
+	} else {
 		tasks_fork(&resolver->tasks, pid, tid, parent_pid, parent_tid);
+	}
 	return true;
 }
 
@@ -84,6 +86,9 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
 		return take_fork_or_exit(resolver, body, header);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		return waits_take_switch(resolver, record);
 	case PERF_RECORD_KSYMBOL:
 		return kernel_space_take_symbol(&resolver->kernel, body);
 	case PERF_RECORD_LOST:
@@ -123,4 +128,11 @@ struct place resolver_locate(struct resolver *resolver, struct process *process,
 	}
 	place.point = module_point(place.module, address);
 	return place;
+}
+
+uint32_t resolver_mapping_row(struct resolver *resolver, struct place place)
+{
+	return place.mapping && !place.module->jit
+		       ? batch_builder_mapping(&resolver->builder, place.mapping)
+		       : NO_ID;
 }

@@ -11,6 +11,7 @@ enum {
 struct walk {
 	struct resolver *resolver;
 	struct process *process;
+	u64_vector *addresses;		     /* if not NULL, it is filled in place of `locations` */
 	uint32_t locations[MAX_STACK_DEPTH]; /* innermost first, from the sample's own */
 	size_t depth;
 };
@@ -27,8 +28,13 @@ static bool add_frame(struct walk *walk, struct place place)
 	if (walk->depth == MAX_STACK_DEPTH ||
 	    (walk->depth && !place.mapping && place.module != walk->resolver->kernel.nameless))
 		return false;
-	walk->locations[walk->depth++] =
-		batch_builder_location(&walk->resolver->builder, place.module, place.point);
+	if (walk->addresses)
+		vector_push(walk->addresses,
+			    place.point->key + (place.mapping ? place.mapping->bias : 0));
+	else
+		walk->locations[walk->depth] =
+			batch_builder_location(&walk->resolver->builder, place.module, place.point);
+	walk->depth++;
 	return true;
 }
 
@@ -56,15 +62,12 @@ static bool follow_callchain(struct walk *walk, const struct raw_sample *raw)
 }
 
 /* Whether it reached the thread's first function. */
-static bool unwind_user_stack(struct walk *walk, const struct raw_sample *raw)
+static bool unwind_user_stack(struct walk *walk, const struct registers *registers,
+			      struct cursor stack)
 {
-	struct unwinding state = { .interrupted = true, .stack = raw->user_stack };
+	struct unwinding state = { .registers = *registers, .interrupted = true, .stack = stack };
 	enum unwind_step step = UNWIND_CALLER;
 
-	sampled_registers(raw->user_registers, raw->stream->attr.sample_regs_user,
-			  &state.registers);
-	if (!(state.registers.known & BIT(RSP)) || !state.registers.ip)
-		return !raw->has_user_context;
 	state.stack_start = state.registers.values[RSP];
 	while (step == UNWIND_CALLER) {
 		struct place place =
@@ -81,19 +84,56 @@ static bool unwind_user_stack(struct walk *walk, const struct raw_sample *raw)
 	return step == UNWIND_ROOT;
 }
 
+static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
+{
+	const struct perf_event_attr *attr = &raw->stream->attr;
+	struct registers registers;
+
+	if (!follow_callchain(walk, raw))
+		return false;
+	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
+	    (!attr->exclude_callchain_user && walk->depth))
+		return true;
+	sampled_registers(raw->user_registers, attr->sample_regs_user, &registers);
+	if (!(registers.known & BIT(RSP)) || !registers.ip)
+		return !raw->has_user_context;
+	return unwind_user_stack(walk, &registers, raw->user_stack);
+}
+
+/* Leaves `locations` as it is, since clearing it would cost more than most walks. */
+static struct walk *start_walk(struct walk *walk, struct resolver *resolver,
+			       struct process *process, u64_vector *addresses)
+{
+	walk->resolver = resolver;
+	walk->process = process;
+	walk->addresses = addresses;
+	walk->depth = 0;
+	return walk;
+}
+
+bool resolver_list_frames(struct resolver *resolver, struct process *process,
+			  const struct raw_sample *raw, u64_vector *addresses)
+{
+	struct walk walk;
+
+	return follow_sample(start_walk(&walk, resolver, process, addresses), raw);
+}
+
+bool resolver_unwind_frames(struct resolver *resolver, struct process *process,
+			    const struct registers *registers, struct cursor stack,
+			    u64_vector *addresses)
+{
+	struct walk walk;
+
+	return unwind_user_stack(start_walk(&walk, resolver, process, addresses), registers, stack);
+}
+
 void resolver_find_stack(struct resolver *resolver, struct process *process,
 			 const struct raw_sample *raw, struct site *site)
 {
 	struct walk walk;
+	bool whole = follow_sample(start_walk(&walk, resolver, process, NULL), raw);
 
-	walk.resolver = resolver;
-	walk.process = process;
-	walk.depth = 0;
-	bool whole = follow_callchain(&walk, raw);
-
-	if (whole && raw->stream->attr.sample_type & PERF_SAMPLE_STACK_USER &&
-	    (raw->stream->attr.exclude_callchain_user || !walk.depth))
-		whole = unwind_user_stack(&walk, raw);
 	/* The innermost is the sample itself, or where the interrupt that reported it came. */
 	while (walk.depth > 1)
 		site->stack = batch_builder_frame(&resolver->builder, site->stack,

@@ -14,13 +14,15 @@ enum stream_routing {
 	ROUTE_TO_EVENT,	      /* every sample counts for `event` */
 	ROUTE_BY_INSTRUCTION, /* the timer source: by what the blamed instruction does */
 	ROUTE_BY_DATA_SOURCE, /* IBS: by the operation in data_src; other operations are dropped */
+	ROUTE_WAITS, /* time spent blocked counts for `event`, and preempted for the next */
 };
 
 struct stream {
 	struct perf_event_attr attr;
 	u64_vector ids; /* from PERF_EVENT_IOC_ID, one for each descriptor */
 	enum stream_routing routing;
-	bool is_ibs; /* its addresses are exact, whatever precise_ip says */
+	bool is_ibs;	  /* its addresses are exact, whatever precise_ip says */
+	bool is_filtered; /* the resolver asks its filter about each sample */
 	/* Indexes into the recording's events, or NO_ID. */
 	uint32_t event; /* with ROUTE_BY_INSTRUCTION, this is `other` */
 	uint32_t load_event;
@@ -28,6 +30,12 @@ struct stream {
 };
 
 typedef VECTOR(struct stream) stream_vector;
+
+static inline bool stream_is_timer(const struct stream *stream)
+{
+	return stream->attr.type == PERF_TYPE_SOFTWARE &&
+	       stream->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
+}
 
 /* For sample_regs_user: what stepping back from a timer sample needs. */
 #define REGS_FOR_BLAME BIT(PERF_REG_X86_FLAGS)

@@ -57,6 +57,7 @@ void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, uint32_t parent
 
 	if (pid != parent_pid) {
 		process = new_process(tasks, pid);
+		process->parent_pid = parent_pid;
 		address_space_copy(&process->space, &parent.process->space);
 		memcpy(process->name, parent.comm, COMM_SIZE);
 	}

@@ -12,6 +12,7 @@ enum {
 
 struct process {
 	uint32_t pid;
+	uint32_t parent_pid; /* 0 unless its birth was seen */
 	uint32_t generation;
 	uint32_t execs;
 	uint32_t version; /* changes with the name or the program */

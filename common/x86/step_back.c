@@ -9,8 +9,6 @@ enum {
 	STORE_QUEUE_REACH = 48, /* instructions */
 };
 
-#define RESUME_FLAG BIT(16)
-
 struct candidate {
 	struct instruction instruction;
 	enum blame blame;

@@ -11,6 +11,9 @@
 #include "common/model/batch.h"
 #include "common/x86/flow_graph.h"
 
+/* Set while an instruction that faulted waits to run again. */
+#define RESUME_FLAG BIT(16)
+
 struct registers {
 	uint64_t values[REGISTER_COUNT];
 	uint64_t ip; /* or 0 */

@@ -22,7 +22,7 @@ struct feeding {
 	struct resolver *resolver;
 	uint64_t samples;
 	bool has_block;
-	uint64_t lost_by_count;
+	struct recorder_news news;
 	ZSTD_DStream *inflater;
 	byte_buffer partial; /* a record that runs on into the next compressed one */
 	bool is_broken;
@@ -54,7 +54,8 @@ static void take_kernel_record(struct feeding *feeding, const void *record)
 		 * said. */
 		struct cursor body = record_body(record);
 
-		resolver_set_lost(feeding->resolver, feeding->lost_by_count += cursor_u64(&body));
+		feeding->news.lost += cursor_u64(&body);
+		resolver_take_news(feeding->resolver, &feeding->news);
 	} else if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
 		   record_parse_mapping(&feeding->parser, record, &mapping) && mapping.in_kernel) {
 		recorded_machine_add_kernel_mapping(&feeding->machine, &mapping);

@@ -14,9 +14,9 @@ enum {
 };
 
 static const struct field_schema totals_fields[] = {
-	NUMBER(batch_totals, samples_before, OFFSET),
-	NUMBER(batch_totals, lost, OFFSET),
-	NUMBER(batch_totals, throttles, OFFSET),
+	NUMBER(batch_totals, samples_before, OFFSET), NUMBER(batch_totals, lost, OFFSET),
+	NUMBER(batch_totals, throttles, OFFSET),      NUMBER(batch_totals, dropped, OFFSET),
+	NUMBER(batch_totals, command_time, OFFSET),   NUMBER(batch_totals, sampled_time, OFFSET),
 };
 
 static const struct field_schema properties_fields[] = {

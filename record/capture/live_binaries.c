@@ -92,10 +92,8 @@ static uint32_t status_number(const char *status, const char *label, uint32_t ot
 static uint64_t start_time(uint32_t pid)
 {
 	AUTO_FREE char *stat = file_read_text("/proc/%u/stat", pid);
-	const char *field = stat ? strrchr(stat, ')') : NULL;
+	const char *field = text_stat_field(stat, 22);
 
-	for (int number = 2; field && number < 22; number++)
-		field = strchr(field + 1, ' ');
 	if (!field)
 		return 0;
 	return strtoull(field, NULL, 10) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK)) +

@@ -9,7 +9,12 @@ enum {
 	MOST_BYTES_WAITING = 512 << 20
 };
 
-typedef VECTOR(byte_buffer) round_vector;
+struct round {
+	byte_buffer records;
+	struct recorder_news news;
+};
+
+typedef VECTOR(struct round) round_vector;
 
 struct pipeline {
 	struct resolver *resolver;
@@ -41,8 +46,7 @@ static struct error *write_excerpt(void *context, const struct excerpt *excerpt)
 	return writer_add_excerpt(&((struct pipeline *)context)->writer, excerpt);
 }
 
-struct error *pipeline_create(const struct counters *counters, const property_vector *properties,
-			      const struct output *output, struct binary_source binaries,
+struct error *pipeline_create(struct resolver_setup setup, const struct output *output,
 			      struct pipeline **ret)
 {
 	struct pipeline *pipeline = *ret = NEW(struct pipeline);
@@ -50,13 +54,8 @@ struct error *pipeline_create(const struct counters *counters, const property_ve
 	pthread_mutex_init(&pipeline->lock, NULL);
 	pthread_cond_init(&pipeline->changed, NULL);
 	pipeline->writer = (struct writer){ .fd = output->fd, .name = output->name };
-	pipeline->resolver = resolver_create(&(struct resolver_setup){
-		.events = &counters->events,
-		.streams = &counters->streams,
-		.properties = properties,
-		.binaries = binaries,
-		.sink = { pipeline, write_batch, write_excerpt },
-	});
+	setup.sink = (struct batch_sink){ pipeline, write_batch, write_excerpt };
+	pipeline->resolver = resolver_create(&setup);
 	return resolver_flush(pipeline->resolver);
 }
 
@@ -65,12 +64,15 @@ struct resolver *pipeline_resolver(struct pipeline *pipeline)
 	return pipeline->resolver;
 }
 
-/* Takes the memory of `records`. */
-static struct error *resolve_round(struct pipeline *pipeline, byte_buffer records)
+/* Takes the memory of its records. */
+static struct error *resolve_round(struct pipeline *pipeline, const struct round *round)
 {
+	byte_buffer records = round->records;
+
 	for (size_t at = 0; at < records.count; at += record_header(records.at + at).size)
 		resolver_add_record(pipeline->resolver, records.at + at);
 	resolver_adopt(pipeline->resolver, records.at);
+	resolver_take_news(pipeline->resolver, &round->news);
 	TRY(resolver_end_round(pipeline->resolver));
 	return now_ns() - pipeline->last_flush >= pipeline->flush_after
 		       ? resolver_flush(pipeline->resolver)
@@ -111,10 +113,10 @@ static void *work(void *context)
 			return NULL;
 		vector_each(round, &rounds) {
 			if (pipeline->error)
-				free(round->at);
+				free(round->records.at);
 			else
-				pipeline->error = resolve_round(pipeline, *round);
-			publish_progress(pipeline, round->count);
+				pipeline->error = resolve_round(pipeline, round);
+			publish_progress(pipeline, round->records.count);
 		}
 	}
 }
@@ -128,10 +130,10 @@ struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after)
 	return failure ? error_from_errno(failure, "cannot start a thread") : NULL;
 }
 
-void pipeline_submit(struct pipeline *pipeline, byte_buffer *records)
+void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct recorder_news news)
 {
 	pthread_mutex_lock(&pipeline->lock);
-	vector_push(&pipeline->rounds, *records);
+	vector_push(&pipeline->rounds, { *records, news });
 	pipeline->bytes_waiting += records->count;
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_cond_signal(&pipeline->changed);
@@ -159,10 +161,9 @@ static void stop_thread(struct pipeline *pipeline)
 	pipeline->started = false;
 }
 
-struct error *pipeline_finish(struct pipeline *pipeline, uint64_t lost)
+struct error *pipeline_finish(struct pipeline *pipeline)
 {
 	stop_thread(pipeline);
-	resolver_set_lost(pipeline->resolver, lost);
 	if (!pipeline->error)
 		pipeline->error = resolver_finish(pipeline->resolver);
 	publish_progress(pipeline, 0);
@@ -175,7 +176,7 @@ void pipeline_destroy(struct pipeline *pipeline)
 		return;
 	stop_thread(pipeline);
 	vector_each(round, &pipeline->rounds)
-		free(round->at);
+		free(round->records.at);
 	vector_free(&pipeline->rounds);
 	resolver_destroy(pipeline->resolver);
 	writer_free(&pipeline->writer);

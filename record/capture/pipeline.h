@@ -7,7 +7,6 @@
 #include "common/base/buffer.h"
 #include "common/resolver/resolver.h"
 #include "format/output.h"
-#include "record/counters/counters.h"
 
 struct pipeline_progress {
 	struct resolver_counts counts;
@@ -18,9 +17,8 @@ struct pipeline_progress {
 
 struct pipeline;
 
-/* Writes the start of the file, which shows whether it can be written. */
-struct error *pipeline_create(const struct counters *counters, const property_vector *properties,
-			      const struct output *output, struct binary_source binaries,
+/* Supplies the sink. Writes the start of the file, which shows whether it can be written. */
+struct error *pipeline_create(struct resolver_setup setup, const struct output *output,
 			      struct pipeline **ret);
 void pipeline_destroy(struct pipeline *pipeline);
 
@@ -29,7 +27,7 @@ struct resolver *pipeline_resolver(struct pipeline *pipeline);
 /* A batch is written at the first round that comes `flush_after` nanoseconds after the last. */
 struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after);
 /* Takes the memory of one pass over all rings, and leaves `records` empty. */
-void pipeline_submit(struct pipeline *pipeline, byte_buffer *records);
+void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct recorder_news news);
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline);
-/* Waits for all that was submitted, and ends the file. `lost` is the kernel's own count. */
-struct error *pipeline_finish(struct pipeline *pipeline, uint64_t lost);
+/* Waits for all that was submitted, and ends the file.  */
+struct error *pipeline_finish(struct pipeline *pipeline);

@@ -14,14 +14,13 @@ enum {
 	GUESSED_RATE = 250000, /* for events counted by period, whose rate can't be known */
 };
 
-static uint64_t samples_a_second(const struct perf_event_attr *attr)
+static uint64_t samples_a_second(const struct stream *stream)
 {
-	bool is_timer =
-		attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+	const struct perf_event_attr *attr = &stream->attr;
 
 	if (attr->freq || !attr->sample_period)
 		return attr->sample_freq;
-	return is_timer ? NS_PER_SECOND / attr->sample_period : GUESSED_RATE;
+	return stream_is_timer(stream) ? NS_PER_SECOND / attr->sample_period : GUESSED_RATE;
 }
 
 static size_t fitting_pages(const struct counters *counters)
@@ -35,7 +34,7 @@ static size_t fitting_pages(const struct counters *counters)
 				attr->sample_stack_user;
 
 		if (stream->routing != ROUTE_NOWHERE)
-			flow += size * samples_a_second(attr);
+			flow += size * samples_a_second(stream);
 	}
 	while (bytes < flow / RINGS_A_SECOND && bytes < MOST_BYTES &&
 	       2 * bytes * cpus <= MOST_BYTES_IN_ALL)

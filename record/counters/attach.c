@@ -1,6 +1,7 @@
 #include "record/counters/attach.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 
 #include "common/base/numbers.h"
 #include "record/counters/notes.h"
@@ -27,6 +28,21 @@ void attach_close_from(struct counters *counters, size_t first)
 		kernel->close(kernel->context, counters->open.at[--counters->open.count].fd);
 }
 
+/* At once, as a thread that is born later inherits only what its parent's event has by then. */
+static bool set_filter(const struct attacher *attacher, const struct setup_group *group,
+		       uint32_t stream, int fd)
+{
+	const struct kernel *kernel = attacher->machine->kernel;
+	const struct stream_filter *filter = &attacher->setup->filters.at[stream];
+	const struct gate *gate =
+		filter->gate ?: (group->on_whole_cpus ? attacher->setup->tree : NULL);
+
+	if (filter->for_tracepoint)
+		return !kernel->ioctl(kernel->context, fd, PERF_EVENT_IOC_SET_FILTER,
+				      (uintptr_t)filter->for_tracepoint);
+	return !gate || !kernel->ioctl(kernel->context, fd, PERF_EVENT_IOC_SET_BPF, gate_fd(gate));
+}
+
 /* On failure, fills in `refusal`, which comes with the thread and the CPU. */
 static bool open_group(const struct attacher *attacher, const struct setup_group *group,
 		       bool may_inherit, struct refusal *refusal)
@@ -40,16 +56,18 @@ static bool open_group(const struct attacher *attacher, const struct setup_group
 		attr.inherit &= may_inherit;
 		int fd = kernel->open(kernel->context, &attr, refusal->tid, refusal->cpu, leader);
 
-		if (fd < 0) {
+		if (fd >= 0)
+			vector_push(&attacher->counters->open, { .fd = fd,
+								 .cpu = refusal->cpu,
+								 .stream = index,
+								 .leads = leader < 0 });
+		if (fd < 0 || !set_filter(attacher, group, index, fd)) {
 			refusal->number = errno;
 			refusal->label = attacher->setup->labels.at[index];
 			refusal->stream = &attacher->setup->streams.at[index];
 			refusal->follows_leader = leader >= 0;
 			return false;
 		}
-		vector_push(
-			&attacher->counters->open,
-			{ .fd = fd, .cpu = refusal->cpu, .stream = index, .leads = leader < 0 });
 		if (leader < 0)
 			leader = fd;
 	}
@@ -70,7 +88,8 @@ static struct error *open_groups(const struct attacher *attacher, pid_t tid, boo
 
 	vector_each(group, &attacher->setup->groups) {
 		vector_each(cpu, &group->cpus) {
-			struct refusal refusal = { .tid = tid, .cpu = *cpu };
+			struct refusal refusal = { .tid = group->on_whole_cpus ? ALL_THREADS : tid,
+						   .cpu = *cpu };
 
 			if (open_group(attacher, group, may_inherit, &refusal))
 				continue;

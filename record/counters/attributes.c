@@ -38,6 +38,13 @@ static bool starts_at_exec(const struct sampling_scope *scope)
 	return scope->waits_for_exec && scope->pids.count;
 }
 
+static struct stream stream_of(struct perf_event_attr attr, enum stream_routing routing,
+			       uint32_t event)
+{
+	return (struct stream){ attr, .routing = routing, .event = event, .load_event = NO_ID,
+				.store_event = NO_ID };
+}
+
 struct stream attributes_for_tracking(const struct attribute_inputs *inputs, bool data_mappings)
 {
 	struct perf_event_attr attr = common_attr(inputs);
@@ -51,13 +58,7 @@ struct stream attributes_for_tracking(const struct attribute_inputs *inputs, boo
 	attr.mmap_data = data_mappings;
 	attr.ksymbol = inputs->machine->has_symbol_records && inputs->machine->samples_kernel;
 	attr.build_id = inputs->machine->has_build_ids;
-	return (struct stream){
-		.attr = attr,
-		.routing = ROUTE_NOWHERE,
-		.event = NO_ID,
-		.load_event = NO_ID,
-		.store_event = NO_ID,
-	};
+	return stream_of(attr, ROUTE_NOWHERE, NO_ID);
 }
 
 struct rate attributes_asked_rate(const struct attribute_inputs *inputs,
@@ -237,4 +238,32 @@ struct stream attributes_for_stream(const struct attribute_inputs *inputs,
 	if (planned->samples)
 		ask_for_samples(inputs, planned, &stream);
 	return stream;
+}
+
+/* A wait is placed in user space, since in the kernel they all end in the scheduler. */
+struct stream attributes_for_waits(const struct attribute_inputs *inputs, uint32_t first_event)
+{
+	struct perf_event_attr attr = common_attr(inputs);
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+	attr.sample_period = 1;
+	attr.context_switch = 1;
+	attr.disabled = 1;
+	attr.enable_on_exec = starts_at_exec(inputs->scope) && !inputs->scope->delayed;
+	attr.exclude_kernel = attr.exclude_hv = !inputs->machine->samples_kernel;
+	attr.exclude_idle = attr.exclude_callchain_kernel = 1;
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN | (BLAME_REGISTERS ? PERF_SAMPLE_REGS_USER : 0);
+	attr.sample_regs_user = BLAME_REGISTERS;
+	attr.sample_max_stack = inputs->request->call_graph == CALL_GRAPH_NONE;
+	ask_for_stacks(inputs->request, &attr);
+	return stream_of(attr, ROUTE_WAITS, first_event);
+}
+
+struct stream attributes_for_counting(const struct stream *sampled)
+{
+	struct perf_event_attr attr = sampled->attr;
+
+	attr.sample_period = attr.freq = attr.disabled = attr.enable_on_exec = 0;
+	return stream_of(attr, ROUTE_NOWHERE, NO_ID);
 }

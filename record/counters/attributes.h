@@ -17,6 +17,10 @@ struct stream attributes_for_tracking(const struct attribute_inputs *inputs, boo
 struct stream attributes_for_stream(const struct attribute_inputs *inputs,
 				    const struct planned_group *group,
 				    const struct planned_stream *planned, unsigned precise);
+/* The stream of context switches, for the two events from `first_event` on. */
+struct stream attributes_for_waits(const struct attribute_inputs *inputs, uint32_t first_event);
+/* A later member of the group of `sampled`, which counts the same event and takes no samples. */
+struct stream attributes_for_counting(const struct stream *sampled);
 /* Whether the samples of a stream are meant to carry data addresses, or the means to them. */
 bool attributes_give_addresses(const struct attribute_inputs *inputs,
 			       const struct planned_stream *planned);

@@ -5,7 +5,8 @@
 #include <sys/resource.h>
 
 #include "record/counters/attach.h"
-#include "record/events/plan.h"
+#include "record/counters/filters.h"
+#include "record/counters/gates.h"
 
 enum {
 	TRACKING_STREAM = 0
@@ -27,6 +28,9 @@ static void take_setup(struct counters *counters, struct setup *setup)
 	counters->names = setup->names;
 	counters->events = setup->events;
 	counters->streams = setup->streams;
+	counters->filters = setup->filters;
+	counters->tree = setup->tree;
+	counters->why_no_tree = setup->why_no_tree;
 	counters->notes = setup->notes;
 	*setup = (struct setup){ .labels = setup->labels, .groups = setup->groups };
 }
@@ -55,6 +59,7 @@ struct error *counters_open(const struct kernel *kernel, const struct sampling_r
 	raise_file_limit();
 	machine_probe(kernel, &machine);
 	TRY(setup_settle(&machine, request, scope, &setup));
+	gates_load(&(struct attribute_inputs){ &machine, request, scope }, &setup);
 	TRY(attach_all(&machine, scope, &setup, counters));
 	take_setup(counters, &setup);
 	TRY(read_ids(counters));
@@ -71,6 +76,9 @@ void counters_destroy(struct counters *counters)
 	vector_each(stream, &counters->streams)
 		vector_free(&stream->ids);
 	vector_free(&counters->streams);
+	stream_filters_free(&counters->filters);
+	gate_destroy(counters->tree);
+	error_destroy(counters->why_no_tree);
 	vector_free(&counters->events);
 	vector_free(&counters->threads);
 	string_vector_free(&counters->notes);
@@ -120,25 +128,26 @@ void counters_stop(struct counters *counters)
 	stop(counters, true);
 }
 
-static uint64_t read_lost(const struct counters *counters, const struct counter *counter)
+struct reading {
+	uint64_t count;
+	uint64_t lost;
+};
+
+static struct reading read_counter(const struct counters *counters, const struct counter *counter)
 {
-	const struct stream *stream = &counters->streams.at[counter->stream];
+	uint64_t format = counters->streams.at[counter->stream].attr.read_format;
 	const struct kernel *kernel = counters->kernel;
-	/* A group gives its size, then a value, an id and a loss for each member. */
-	uint64_t words[1 + 3 * (MOST_EVENTS + 1)];
-
-	if (!(stream->attr.read_format & PERF_FORMAT_LOST))
-		return 0;
+	/* A group gives its size, then a value, an id and perhaps a loss for each member. */
+	uint64_t words[1 + 3 * (2 * MOST_EVENTS + 1)];
 	ssize_t size = kernel->read(kernel->context, counter->fd, words, sizeof(words));
-	size_t count = MAX(size, 0) / sizeof(*words);
+	bool in_group = format & PERF_FORMAT_GROUP, has_lost = format & PERF_FORMAT_LOST;
+	size_t count = MAX(size, 0) / sizeof(*words), each = 1 + in_group + has_lost;
 
-	if (!(stream->attr.read_format & PERF_FORMAT_GROUP))
-		return count == 2 ? words[1] : 0;
 	/* The other members are read through their own descriptors. */
-	for (size_t at = 1; at + 3 <= count; at += 3)
-		if (words[at + 1] == counter->id)
-			return words[at + 2];
-	return 0;
+	for (size_t at = in_group; at + each <= count; at += each)
+		if (!in_group || words[at + 1] == counter->id)
+			return (struct reading){ words[at], has_lost ? words[at + each - 1] : 0 };
+	return (struct reading){ 0 };
 }
 
 uint64_t counters_read_lost(const struct counters *counters)
@@ -146,6 +155,36 @@ uint64_t counters_read_lost(const struct counters *counters)
 	uint64_t lost = 0;
 
 	vector_each(counter, &counters->open)
-		lost += read_lost(counters, counter);
+		lost += read_counter(counters, counter).lost;
 	return lost;
+}
+
+static uint64_t count_of(const struct counters *counters, uint32_t stream)
+{
+	uint64_t count = 0;
+
+	vector_each(counter, &counters->open)
+		if (counter->stream == stream)
+			count += read_counter(counters, counter).count;
+	return count;
+}
+
+uint64_t counters_read_dropped(const struct counters *counters)
+{
+	uint64_t dropped = 0;
+
+	for (uint32_t index = 0; index < counters->filters.count; index++) {
+		const struct stream_filter *filter = &counters->filters.at[index];
+		const struct perf_event_attr *attr = &counters->streams.at[index].attr;
+
+		if (filter->gate)
+			dropped += gate_left_out(filter->gate);
+		if (!filter->for_tracepoint)
+			continue;
+		uint64_t seen = count_of(counters, filter->unfiltered);
+		uint64_t kept = count_of(counters, index);
+
+		dropped += (seen - MIN(kept, seen)) / (attr->freq ? 1 : attr->sample_period);
+	}
+	return dropped;
 }

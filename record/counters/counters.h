@@ -7,6 +7,7 @@
 #include "common/base/arena.h"
 #include "common/base/error.h"
 #include "common/resolver/stream.h"
+#include "record/bpf/gate.h"
 #include "record/counters/kernel.h"
 
 enum {
@@ -19,12 +20,20 @@ enum call_graph {
 	CALL_GRAPH_UNWIND,	   /* it walks its own, and copies the user's for us to unwind */
 };
 
+struct typed_filter {
+	const char *text;
+	size_t lists_before; /* how many -e came before it */
+};
+
 struct sampling_request {
+	VECTOR(struct typed_filter) filters;
 	string_vector event_lists; /* the argument of each -e; none means the default event */
 	uint64_t frequency;	   /* -F, or 0 */
 	uint64_t period;	   /* -c, or 0 */
 	bool data_addresses;	   /* -d */
 	bool has_kernel_code;	   /* so that kernel samples can be stepped back */
+	bool off_cpu;
+	bool without_bpf;
 	enum call_graph call_graph;
 	uint32_t stack_bytes; /* for CALL_GRAPH_UNWIND */
 };
@@ -39,6 +48,16 @@ struct sampling_scope {
 	bool delayed; /* with waits_for_exec: sampling does not start at the exec too */
 };
 
+/* A zeroed one keeps every sample. */
+struct stream_filter {
+	char *for_tracepoint;		/* what the kernel's own filter is given, or NULL */
+	uint32_t unfiltered;		/* with that, the stream that counts what it sees */
+	struct filter_program *program; /* or NULL */
+	struct gate *gate;		/* runs the program; if NULL, prec must */
+};
+
+typedef VECTOR(struct stream_filter) stream_filter_vector;
+
 struct counter {
 	int fd;
 	int cpu;
@@ -50,8 +69,11 @@ struct counter {
 struct counters {
 	const struct kernel *kernel;
 	event_vector events;
-	stream_vector streams;	     /* the first is the tracking stream */
-	VECTOR(struct counter) open; /* all start disabled */
+	stream_vector streams;	      /* the first is the tracking stream */
+	stream_filter_vector filters; /* one for each stream */
+	struct gate *tree;	      /* if the timers run on whole CPUs for a command; else NULL */
+	struct error *why_no_tree;    /* NULL unless that was tried */
+	VECTOR(struct counter) open;  /* all start disabled */
 	u32_vector threads;  /* those that were opened, sorted; none if whole CPUs are watched */
 	string_vector notes; /* what the user should know: fallbacks, a clamped rate */
 	struct arena names;  /* of the events */
@@ -69,3 +91,5 @@ struct error *counters_start_sampling(struct counters *counters);
 void counters_stop(struct counters *counters);
 /* The records that the kernel dropped so far, by its own count; 0 if it is too old to say. */
 uint64_t counters_read_lost(const struct counters *counters);
+/* The samples that filters in the kernel dropped so far. */
+uint64_t counters_read_dropped(const struct counters *counters);

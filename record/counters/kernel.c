@@ -29,6 +29,7 @@ static int real_close(UNUSED void *context, int fd)
 
 const struct kernel real_kernel = {
 	.root = "",
+	.has_bpf = true,
 	.open = real_open,
 	.ioctl = real_ioctl,
 	.read = real_read,

@@ -5,10 +5,12 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct kernel {
 	const char *root; /* stands before /sys and /proc: "" on a real machine */
+	bool has_bpf;	  /* prec may try to load programs */
 	void *context;
 	/* These behave as the system calls do: -1 and errno on failure. */
 	int (*open)(void *context, struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);

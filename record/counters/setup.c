@@ -4,6 +4,7 @@
 
 #include "common/base/files.h"
 #include "common/base/numbers.h"
+#include "record/counters/filters.h"
 #include "record/counters/notes.h"
 #include "record/counters/refusal.h"
 #include "record/events/memory_sources.h"
@@ -102,7 +103,23 @@ static void add_stream(struct setup *setup, struct stream stream, const char *la
 {
 	vector_push(&setup->streams, stream);
 	vector_push(&setup->labels, arena_strdup(&setup->names, label));
+	vector_push(&setup->filters, { 0 });
 	vector_last(&setup->groups).count++;
+}
+
+/* For the last group. The kernel doesn't count what a tracepoint's filter drops, so a twin does. */
+static struct error *add_filters(const struct attribute_inputs *inputs, struct setup *setup)
+{
+	for (size_t i = vector_last(&setup->groups).first; i < setup->streams.count; i++) {
+		TRY(filters_settle(inputs, &setup->events, &setup->streams.at[i],
+				   setup->labels.at[i], &setup->filters.at[i]));
+		if (!setup->filters.at[i].for_tracepoint)
+			continue;
+		setup->filters.at[i].unfiltered = setup->streams.count;
+		add_stream(setup, attributes_for_counting(&setup->streams.at[i]),
+			   setup->labels.at[i]);
+	}
+	return NULL;
 }
 
 /* Starts a group on those of `cpus` that `pmu` covers. NULL if there are none. */
@@ -158,7 +175,29 @@ static struct error *add_group(const struct attribute_inputs *inputs, struct set
 		describe_events(inputs, setup, &planned->streams.at[i], stream);
 		notes_compare(&setup->notes, inputs, &planned->streams.at[i], stream);
 	}
-	return NULL;
+	return add_filters(inputs, setup);
+}
+
+static struct error *add_waits(const struct attribute_inputs *inputs, struct setup *setup)
+{
+	static const char *const names[] = { "off-cpu", "preempted" };
+	const struct setup_group *group = start_group(setup, &inputs->machine->online_cpus, NULL);
+
+	add_stream(setup, attributes_for_waits(inputs, setup->events.count), "context switches");
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		vector_each(event, &setup->events)
+			if (!strcmp(event->name, names[i]))
+				return error_new("--off-cpu needs the name %s for its own event",
+						 names[i]);
+		vector_push(&setup->events,
+			    { names[i], .source = SOURCE_SOFTWARE, .flags = EVENT_IS_WAITING });
+	}
+	if (!inputs->machine->samples_kernel)
+		notes_add(
+			&setup->notes,
+			"without kernel samples, short waits will have no place; see prec --check");
+	TRY(check_group(inputs, setup, group));
+	return add_filters(inputs, setup);
 }
 
 /* A mapping is reported on the CPU that made it, so every CPU is tracked, whichever are sampled. */
@@ -207,6 +246,8 @@ static struct error *settle_with(const struct attribute_inputs *inputs,
 		TRY(add_group(inputs, setup, planned));
 	for (uint32_t event = 0; event < setup->events.count; event++)
 		TRY(check_fed(setup, event));
+	if (inputs->request->off_cpu)
+		TRY(add_waits(inputs, setup));
 	vector_each(event, &typed->events)
 		if (memory_role_of(event) != ROLE_PLAIN && event->terms.count &&
 		    memory_source != SOURCE_PEBS)
@@ -281,6 +322,9 @@ void setup_free(struct setup *setup)
 		vector_free(&group->cpus);
 	vector_free(&setup->groups);
 	vector_free(&setup->labels);
+	stream_filters_free(&setup->filters);
+	gate_destroy(TAKE(setup->tree));
+	error_destroy(TAKE(setup->why_no_tree));
 	vector_free(&setup->streams);
 	vector_free(&setup->events);
 	string_vector_free(&setup->notes);

@@ -14,14 +14,19 @@ struct setup_group {
 	uint32_t first;
 	uint32_t count;
 	u32_vector cpus;
+	bool on_whole_cpus; /* though the scope is a command: `tree` keeps the rest out */
 };
 
 struct setup {
 	struct arena names; /* holds the events' names and the labels */
 	event_vector events;
-	stream_vector streams;	     /* the first is the tracking stream; none has ids yet */
-	VECTOR(const char *) labels; /* what messages call each stream */
+	stream_vector streams;	      /* the first is the tracking stream; none has ids yet */
+	VECTOR(const char *) labels;  /* what messages call each stream */
+	stream_filter_vector filters; /* for each stream too */
 	VECTOR(struct setup_group) groups;
+	/* As in struct counters. */
+	struct gate *tree;
+	struct error *why_no_tree;
 	string_vector notes;
 };
 

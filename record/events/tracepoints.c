@@ -1,6 +1,7 @@
 #include "record/events/tracepoints.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "common/base/files.h"
 #include "common/base/numbers.h"
@@ -100,4 +101,36 @@ struct error *tracepoints_list(const char *root, string_vector *names)
 	TRY(tracefs_find(root, &tracefs));
 	list_all(&tracefs, names);
 	return tracefs.systems.count && !names->count ? denied(tracefs.events) : NULL;
+}
+
+/* A line reads like "field:char comm[16];	offset:8;". */
+static void add_fields(char *format, string_vector *fields)
+{
+	for (char *line; (line = strsep(&format, "\n"));) {
+		if (!strstr(line, "field:"))
+			continue;
+		const char *name = strrchr(strsep(&line, ";"), ' ');
+
+		if (name)
+			vector_push(fields, must_strndup(name + 1, strcspn(name + 1, "[")));
+	}
+}
+
+void tracepoints_list_fields(const char *root, uint64_t number, string_vector *fields)
+{
+	AUTO(tracefs_free) struct tracefs tracefs = { 0 };
+	AUTO(string_vector_free) string_vector names = { 0 };
+	AUTO_FREE char *id_line = must_format("\nID: %" PRIu64 "\n", number);
+
+	if (!error_discard(tracefs_find(root, &tracefs)))
+		list_all(&tracefs, &names);
+	vector_each(name, &names) {
+		*strchr(*name, ':') = '/';
+		AUTO_FREE char *format = file_read_text("%s/%s/format", tracefs.events, *name);
+
+		if (format && strstr(format, id_line))
+			add_fields(format, fields);
+	}
+	vector_push(fields, must_strdup("comm"));
+	vector_push(fields, must_strdup("cpu"));
 }

@@ -9,3 +9,5 @@ struct error *tracepoints_find(const char *root, const char *system, const char 
 			       uint64_t *ret);
 /* Appends SYSTEM:NAME for each one that this user can look up, in order. */
 struct error *tracepoints_list(const char *root, string_vector *names);
+/* Appends what a filter of the tracepoint with that number may test. */
+void tracepoints_list_fields(const char *root, uint64_t number, string_vector *fields);

@@ -6,6 +6,7 @@
 #include "record/counters/refusal.h"
 #include "record/events/memory_sources.h"
 #include "record/events/tracepoints.h"
+#include "record/filter/expression.h"
 #include "record/inspect/trial.h"
 
 enum {
@@ -128,6 +129,24 @@ static struct error *check_tracepoints(const struct machine *machine, char **ans
 	return NULL;
 }
 
+static struct error *check_bpf(const struct machine *machine, char **answer)
+{
+	AUTO(gate_destroy_at) struct gate *tree = NULL;
+	AUTO(gate_destroy_at) struct gate *filter = NULL;
+	struct filter_program program = { 0 };
+	struct error *error = machine->kernel->has_bpf ? gate_for_tree(getpid(), &tree)
+						       : error_new("this kernel has none");
+
+	if (error)
+		return error_hint(
+			error,
+			"until then, short processes get too few samples, and --filter costs more");
+	TRY(expression_add("pid > 0", &program));
+	TRY(error_context(gate_for_filter(&program, tree, &filter), "not for --filter"));
+	*answer = must_strdup("yes");
+	return NULL;
+}
+
 static struct error *check_rate(const struct machine *machine, char **answer)
 {
 	*answer = must_format(
@@ -152,6 +171,7 @@ static const struct check {
 	{ "Hardware counters", check_hardware, false },
 	{ "Memory source", check_memory, false },
 	{ "Tracepoints", check_tracepoints, false },
+	{ "BPF", check_bpf, false },
 	{ "Highest rate", check_rate, false },
 };
 

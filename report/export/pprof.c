@@ -203,8 +203,10 @@ static void describe(struct exporting *e, Pprof__Profile *profile)
 
 		type->type = string_id(e, event->name);
 		type->unit = string_id(e, report->options->tally.by_weight ? "cycles"
-					  : event->source == SOURCE_TIMER  ? "nanoseconds"
-									   : "count");
+					  : event->source == SOURCE_TIMER ||
+							  event->flags & EVENT_IS_WAITING
+						  ? "nanoseconds"
+						  : "count");
 	}
 	if (e->types.count) {
 		const struct cost *total = &report->profile.totals[report->sort_event];

@@ -24,7 +24,8 @@ static uint64_t period_of(const struct type_report *types, const struct cost *co
 	uint64_t period = 0;
 
 	vector_each(event, &types->events)
-		period += costs[*event].period;
+		if (event_is_about_memory(&types->report->profile.catalog.events.at[*event]))
+			period += costs[*event].period;
 	return period;
 }
 

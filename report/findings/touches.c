@@ -61,7 +61,7 @@ struct cost touches_collect(struct report *report, touch_vector *touches)
 	size_t kept = 0;
 
 	vector_each(cell, &report->profile.cells) {
-		if (catalog->events.at[cell->key.event].role == ROLE_OTHER ||
+		if (!event_is_about_memory(&catalog->events.at[cell->key.event]) ||
 		    !report_shows(report, cell))
 			continue;
 		if (cell->key.data_address)

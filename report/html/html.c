@@ -1,12 +1,11 @@
 #include "report/html/html.h"
 
+#include "common/base/embed.h"
+
 #include "report/view/json.h"
 
 /* Defines `name` as the text of `files`, which the assembler finds from the project's root. */
-#define EMBED(name, files)                                                                         \
-	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection");                \
-	extern const char name[] __attribute__((visibility("hidden")))
-#define PART(file) ".incbin \"report/html/" file "\"\n"
+#define PART(file) EMBEDDED_FILE("report/html/" file)
 
 EMBED(html_template, PART("page.html"));
 EMBED(html_style, PART("page.css"));

@@ -22,6 +22,9 @@ static void note_batch(struct intake *intake, const struct batch *batch)
 	recording->samples += batch->sample_count;
 	recording->lost = MAX(recording->lost, totals->lost);
 	recording->throttles = MAX(recording->throttles, totals->throttles);
+	recording->dropped = MAX(recording->dropped, totals->dropped);
+	recording->command_time = MAX(recording->command_time, totals->command_time);
+	recording->sampled_time = MAX(recording->sampled_time, totals->sampled_time);
 	intake->samples_written =
 		MAX(intake->samples_written, totals->samples_before + batch->sample_count);
 	for (size_t i = 0; intake->request->reads_times && i < batch->sample_count; i++) {

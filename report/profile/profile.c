@@ -36,6 +36,9 @@ struct recording profile_overall(const struct profile *profile)
 		all.samples += recording->samples;
 		all.lost += recording->lost;
 		all.throttles += recording->throttles;
+		all.dropped += recording->dropped;
+		all.command_time += recording->command_time;
+		all.sampled_time += recording->sampled_time;
 		all.first_time = MIN(all.first_time, recording->first_time);
 		all.last_time = MAX(all.last_time, recording->last_time);
 	}

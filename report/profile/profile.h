@@ -99,6 +99,10 @@ struct recording {
 	uint64_t samples;	    /* that were read, filtered or not */
 	uint64_t lost;
 	uint64_t throttles;
+	/* As in struct batch_totals. */
+	uint64_t dropped;
+	uint64_t command_time;
+	uint64_t sampled_time;
 	uint64_t first_time; /* of a sample; known only if times were read */
 	uint64_t last_time;
 	char *damage; /* what is wrong with it, in words; NULL if it is whole */

@@ -74,6 +74,7 @@ void document_add_header(struct document *document, const struct report *report)
 	document_line(document, "# %-10s %" PRIu64, "samples", all.samples);
 	document_line(document, "# %-10s %" PRIu64, "lost", all.lost);
 	document_line(document, "# %-10s %" PRIu64, "throttled", all.throttles);
+	document_line(document, "# %-10s %" PRIu64, "dropped", all.dropped);
 	document_line(document, "#");
 }
 
@@ -87,14 +88,25 @@ void document_add_totals(struct document *document, const struct report *report)
 	for (size_t i = 0; i < report_event_count(report); i++) {
 		const struct event *event = &profile->catalog.events.at[i];
 
-		buffer_printf(line, "%s %" PRIu64 " %s (%s%s)", i ? "," : "",
-			      profile->totals[i].samples, event->name,
-			      event_source_name(event->source), scope_note(event));
+		buffer_printf(line, "%s %" PRIu64 " %s ", i ? "," : "", profile->totals[i].samples,
+			      event->name);
+		if (event->flags & EVENT_IS_WAITING)
+			buffer_printf(line, "(%.3f s)",
+				      (double)profile->totals[i].period / NS_PER_SECOND);
+		else
+			buffer_printf(line, "(%s%s)", event_source_name(event->source),
+				      scope_note(event));
 	}
 	if (all.lost)
 		buffer_printf(line, "; %" PRIu64 " lost", all.lost);
+	if (all.dropped)
+		buffer_printf(line, "; %" PRIu64 " dropped by a filter", all.dropped);
+	if (coverage_is_poor(all.sampled_time, all.command_time))
+		buffer_printf(line, "; they cover %.0f%% of the command's CPU time",
+			      percent_of(all.sampled_time, all.command_time));
 	if (profile->cut_stacks)
-		buffer_printf(line, "; %" PRIu64 " stacks cut", profile->cut_stacks);
+		buffer_printf(line, "; %" PRIu64 " stack%s cut", profile->cut_stacks,
+			      plural(profile->cut_stacks));
 	if (all.throttles)
 		buffer_printf(line, "; throttled %" PRIu64 " times", all.throttles);
 	document_line(document, "%s",

@@ -97,6 +97,10 @@ json_object *json_envelope(const struct report *report, const u32_vector *events
 	json_put(envelope, "complete", json_object_new_boolean(profile_is_complete(profile)));
 	json_put_number(envelope, "lost", all.lost);
 	json_put_number(envelope, "throttled", all.throttles);
+	json_put_number(envelope, "dropped", all.dropped);
+	if (all.command_time)
+		json_put(envelope, "coverage",
+			 json_percent(percent_of(all.sampled_time, all.command_time)));
 	if (report->options->header)
 		put_headers(envelope, profile);
 	json_object *list = json_put(envelope, "events", json_object_new_array());

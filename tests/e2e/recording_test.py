@@ -1,14 +1,19 @@
 """What the tests of prec share: a workload with known ids, and ways to look at a recording."""
 
 import os
+import re
+import shutil
 import subprocess
+import unittest
 from collections import namedtuple
 
-from harness import PREC, ToolTest, samples_by
+import spec_reader
+from harness import IS_ROOT, PREC, PREP, ToolTest, paranoid_level, samples_by
 
 Family = namedtuple("Family", "pid thread child")
 SPINNERS = {"spin_in_main", "spin_in_thread", "spin_in_child"}
 UNTIL_KILLED = 120_000
+NOBODY = 65534
 CLOCK = ("-e", "cpu-clock")
 CPUS = sorted(os.sched_getaffinity(0))
 
@@ -21,6 +26,18 @@ class RecordingTest(ToolTest):
     def skip_without_breakpoints(self):
         if "mem:ADDR" not in self.prec("--list").stdout:
             self.skipTest("needs hardware breakpoints")
+
+    def skip_without_bpf(self):
+        if not re.search(r"^BPF +yes", self.prec("--check").stdout, re.MULTILINE):
+            self.skipTest("needs BPF")
+
+    def with_tracefs(self):
+        """Words to put before a command."""
+        script = 'mount -t tracefs nodev /sys/kernel/tracing 2>/dev/null; exec "$@"'
+        prefix = "unshare", "--mount", "sh", "-c", script, "sh"
+        if self.run_tool(*prefix, "ls", "/sys/kernel/tracing/events/sched", status=None).returncode:
+            self.skipTest("needs a mount namespace with tracefs")
+        return prefix
 
     def family(self, *flags, **options):
         return self.compile("recording/family.c", *flags, **options)
@@ -47,6 +64,31 @@ class RecordingTest(ToolTest):
     def total(self, *words, **options):
         return sum(event["samples"] for event in self.report(*words, **options)["events"])
 
+    def functions_in_file(self):
+        batches = spec_reader.batches((self.folder / "prec.data").read_bytes())
+        return {row["name"].decode() for batch in batches for row in batch["functions"]}
+
     def spinners(self, *words, **options):
         """The family's functions that have samples."""
         return SPINNERS & set(self.counts("sym", *words, **options))
+
+
+@unittest.skipUnless(paranoid_level() == 2, "needs kernel.perf_event_paranoid to be 2")
+class OrdinaryUserTest(RecordingTest):
+    """Runs the tools as nobody, if the test itself is root."""
+
+    def setUp(self):
+        super().setUp()
+        self.as_user = []
+        if IS_ROOT:
+            os.chown(self.folder, NOBODY, NOBODY)
+            self.as_user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        self.addCleanup(os.umask, os.umask(0o022))
+        for tool in PREC, PREP:
+            os.chmod(shutil.copy(tool, self.folder), 0o755)
+
+    def prec(self, *words, **options):
+        return self.run_tool(*self.as_user, "./prec", *words, **options)
+
+    def prep(self, *words, **options):
+        return self.run_tool(*self.as_user, "./prep", *words, **options)

@@ -9,7 +9,7 @@ import zstandard
 MARKER = bytes.fromhex("f5707265630d0ac4")
 MASK = 2**64 - 1
 TABLES = {
-    "totals": "samples_before lost throttles",
+    "totals": "samples_before lost throttles dropped command_time sampled_time",
     "properties": "name value",
     "events": "name source role flags frequency period",
     "binaries": "path build_id kind unread",

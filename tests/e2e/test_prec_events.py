@@ -4,7 +4,6 @@ import re
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 from harness import PREC, TIMEOUT, all_members, needs_root, needs_sampling
 from recording_test import CLOCK, RecordingTest
@@ -74,12 +73,8 @@ class ExactCounts(RecordingTest):
 
     @needs_root
     def test_a_tracepoint(self):
-        script = 'mount -t tracefs nodev /sys/kernel/tracing 2>/dev/null; exec "$@"'
-        with_tracefs = "unshare", "--mount", "sh", "-c", script, "sh"
-        event = Path("/sys/kernel/tracing/events/sched/sched_process_fork")
-        if self.run_tool(*with_tracefs, "test", "-e", event, status=None).returncode:
-            self.skipTest("needs a mount namespace with tracefs")
-        self.run_tool(*with_tracefs, PREC, "-e", f"sched:{event.name}", self.family(), 1)
+        self.run_tool(*self.with_tracefs(), PREC, "-e", "sched:sched_process_fork",
+                      self.family(), 1)
         self.assertEqual(self.total(), 2)
         self.assertEqual(self.report()["events"][0]["source"], "tracepoint")
 

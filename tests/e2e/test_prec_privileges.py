@@ -1,33 +1,10 @@
 """What an ordinary user gets with kernel.perf_event_paranoid at its usual 2."""
 
-import os
-import shutil
-import unittest
-
-from harness import IS_ROOT, MEMORY_EVENTS, PREC, PREP, needs_root, paranoid_level
-from recording_test import CLOCK, SPINNERS, RecordingTest
-
-NOBODY = 65534
+from harness import MEMORY_EVENTS, needs_root
+from recording_test import CLOCK, SPINNERS, OrdinaryUserTest
 
 
-@unittest.skipUnless(paranoid_level() == 2, "needs kernel.perf_event_paranoid to be 2")
-class OrdinaryUser(RecordingTest):
-    def setUp(self):
-        super().setUp()
-        self.as_user = []
-        if IS_ROOT:
-            os.chown(self.folder, NOBODY, NOBODY)
-            self.as_user = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-        self.addCleanup(os.umask, os.umask(0o022))
-        for tool in PREC, PREP:
-            os.chmod(shutil.copy(tool, self.folder), 0o755)
-
-    def prec(self, *words, **options):
-        return self.run_tool(*self.as_user, "./prec", *words, **options)
-
-    def prep(self, *words, **options):
-        return self.run_tool(*self.as_user, "./prep", *words, **options)
-
+class OrdinaryUser(OrdinaryUserTest):
     def test_no_flags_give_a_profile_of_user_space(self):
         self.assertIn("user space only", self.prec(self.family()).stderr)
         self.assertEqual(self.spinners(), SPINNERS)

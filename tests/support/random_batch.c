@@ -45,7 +45,7 @@ static const char *any_text(uint64_t *seed, struct batch *batch)
 
 static void fill_dictionary(uint64_t *seed, struct batch *batch)
 {
-	vector_push(&batch->totals, { NUMBER, NUMBER, NUMBER });
+	vector_push(&batch->totals, { NUMBER, NUMBER, NUMBER, NUMBER, NUMBER, NUMBER });
 	for (uint32_t left = SOME(4); left; left--)
 		vector_push(&batch->properties, { TEXT, TEXT });
 	for (uint32_t left = SOME(MAX_EVENTS); left; left--)
@@ -154,7 +154,8 @@ static uint64_t hash_site(const struct batch *batch, const struct site *site)
 uint64_t batch_meaning(const struct batch *batch)
 {
 	const struct batch_totals *totals = batch->totals.at;
-	uint64_t hash = HASH(totals->samples_before, totals->lost, totals->throttles);
+	uint64_t hash = HASH(totals->samples_before, totals->lost, totals->throttles,
+			     totals->dropped, totals->command_time, totals->sampled_time);
 
 	vector_each(property, &batch->properties)
 		hash = HASH(hash, hash_text(property->name), hash_text(property->value));

@@ -236,7 +236,7 @@ TEST(losses_and_throttling_are_counted_once)
 	assert_int_equal(script.totals.lost, 142);
 	assert_int_equal(script.totals.throttles, 1);
 	/* The kernel's own count includes the 42 that it reported. */
-	resolver_set_lost(script.resolver, 50);
+	resolver_take_news(script.resolver, &(struct recorder_news){ .lost = 50 });
 	assert_int_equal(resolver_counts(script.resolver).lost, 150);
 }
 

@@ -1,0 +1,68 @@
+#include "record/capture/live_threads.h"
+
+#include <fcntl.h>
+
+#include "common/base/clock.h"
+#include "common/base/files.h"
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+
+enum {
+	STATE_FIELD = 3,
+	PROCESSOR_FIELD = 39,
+};
+
+static bool is_watched(const void *context, uint32_t pid, uint32_t tid)
+{
+	const struct sampling_scope *scope = &((const struct record_options *)context)->scope;
+
+	return !scope->tids.count || number_set_has(&scope->tids, tid) ||
+	       number_set_has(&scope->pids, pid);
+}
+
+static void read_state(uint32_t tid, struct thread_glimpse *seen)
+{
+	AUTO_FREE char *stat = file_read_text("/proc/%u/task/%u/stat", tid, tid);
+	const char *state = text_stat_field(stat, STATE_FIELD);
+	const char *cpu = text_stat_field(stat, PROCESSOR_FIELD);
+
+	seen->is_blocked = state && strchr("SDTt", *state);
+	seen->cpu = cpu ? strtoul(cpu, NULL, 10) : MAX_CPUS;
+}
+
+/* The line ends with the stack pointer and the instruction pointer, or is "running". */
+static void read_registers(uint32_t tid, struct thread_glimpse *seen)
+{
+	AUTO_FREE char *line = file_read_text("/proc/%u/syscall", tid);
+
+	for (char *rest = line, *word; (word = strsep(&rest, " "));) {
+		seen->sp = seen->ip;
+		seen->ip = strtoull(word, NULL, 16);
+	}
+}
+
+static void read_stack(uint32_t tid, size_t size, struct thread_glimpse *seen)
+{
+	AUTO_FREE char *path = must_format("/proc/%u/mem", tid);
+	AUTO(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t got = pread(fd, buffer_extend(seen->stack, size), size, seen->sp);
+
+	seen->stack->count = MAX(got, 0);
+}
+
+static void look(const void *context, uint32_t tid, struct thread_glimpse *seen)
+{
+	const struct sampling_request *request = &((const struct record_options *)context)->request;
+
+	read_state(tid, seen);
+	if (seen->is_blocked)
+		read_registers(tid, seen);
+	if (seen->ip && request->call_graph)
+		read_stack(tid, request->stack_bytes, seen);
+	seen->time = now_ns();
+}
+
+struct thread_probe live_threads(const struct record_options *options)
+{
+	return (struct thread_probe){ options, is_watched, look };
+}
