@@ -10,13 +10,13 @@
 
 struct kernel {
 	const char *root; /* stands before /sys and /proc: "" on a real machine */
-	bool has_bpf;	  /* prec may try to load programs */
 	void *context;
 	/* These behave as the system calls do: -1 and errno on failure. */
 	int (*open)(void *context, struct perf_event_attr *attr, pid_t tid, int cpu, int group_fd);
 	int (*ioctl)(void *context, int fd, unsigned long request, unsigned long argument);
 	ssize_t (*read)(void *context, int fd, void *bytes, size_t size);
 	int (*close)(void *context, int fd);
+	bool has_bpf; /* prec may try to load programs */
 };
 
 extern const struct kernel real_kernel;

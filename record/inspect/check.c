@@ -138,9 +138,7 @@ static struct error *check_bpf(const struct machine *machine, char **answer)
 						       : error_new("this kernel has none");
 
 	if (error)
-		return error_hint(
-			error,
-			"until then, short processes get too few samples, and --filter costs more");
+		return error_hint(error, "until then, short processes get too few samples");
 	TRY(expression_add("pid > 0", &program));
 	TRY(error_context(gate_for_filter(&program, tree, &filter), "not for --filter"));
 	*answer = must_strdup("yes");

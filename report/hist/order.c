@@ -95,6 +95,17 @@ static void sort_by_label(const struct hist *hist, struct place *places, struct 
 	}
 }
 
+/* Rows with equal labels share a rank, so that their order, which is chance, decides nothing. */
+static void give_ranks(const struct hist *hist, const place_vector *list, size_t first, size_t end,
+		       uint32_t *ranks)
+{
+	for (size_t i = first, rank = first; i < end; i++) {
+		if (compare_labels(&list->at[rank], &list->at[i], hist->rows.at))
+			rank = i;
+		ranks[list->at[i].row] = rank;
+	}
+}
+
 /* Lists the rows that have labels: level by level, and each level by its labels from the top. */
 static void list_by_name(const struct hist *hist, place_vector *list, struct place *spare)
 {
@@ -110,9 +121,9 @@ static void list_by_name(const struct hist *hist, place_vector *list, struct pla
 		for (size_t first = start, end; first < list->count; first = end) {
 			end = end_of_run(list->at, first, list->count);
 			sort_by_label(hist, list->at + first, spare, end - first, 0);
+			if (level < hist->request.keys->count)
+				give_ranks(hist, list, first, end, ranks);
 		}
-		for (size_t i = start; i < list->count; i++)
-			ranks[list->at[i].row] = i;
 	}
 }
 

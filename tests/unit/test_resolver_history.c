@@ -123,7 +123,9 @@ TEST(a_reused_pid_is_another_process)
 	SAMPLE(8, IP, .pid = CHILD);
 	const struct resolved_sample *got = script_finish(&script, 2);
 
-	assert_string_equal(got[0].function, "first");
+	assert_string_equal(got[0].task.comm, "first");
+	/* Only a setuid program, whose mappings were never reported, runs on in user space. */
+	assert_string_equal(got[0].function, "");
 	assert_string_equal(got[1].function, "shell");
 	assert_string_equal(got[1].task.comm, "shell");
 	assert_int_not_equal(got[0].task.generation, got[1].task.generation);

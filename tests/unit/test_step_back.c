@@ -4,7 +4,6 @@
 
 enum {
 	ZERO_FLAG = 1 << 6,
-	RESUME_FLAG = 1 << 16,
 	NOWHERE = -1,
 	BIAS = 0x70000000,
 };
