@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include "common/base/radix_sort.h"
+
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
 	size_t length = symbol.target ? strlen(symbol.name) : strcspn(symbol.name, "@");
@@ -15,8 +17,10 @@ void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 }
 
 /* Among aliases, the name that a programmer would call comes first: write, not __libc_write. */
-static int compare_aliases(const struct symbol *a, const struct symbol *b)
+static int compare_aliases(const void *left, const void *right)
 {
+	const struct symbol *a = left, *b = right;
+
 	return COMPARE(!*a->name, !*b->name)
 		       ?: COMPARE(!a->sized, !b->sized)
 		       ?: COMPARE(strspn(a->name, "_"), strspn(b->name, "_"))
@@ -26,11 +30,41 @@ static int compare_aliases(const struct symbol *a, const struct symbol *b)
 		       ?: strcmp(a->name, b->name);
 }
 
-static int compare_symbols(const void *left, const void *right)
+static bool is_sorted(const struct symbol_table *table)
 {
-	const struct symbol *a = left, *b = right;
+	for (size_t i = 1; i < table->symbols.count; i++)
+		if (table->symbols.at[i].start < table->symbols.at[i - 1].start)
+			return false;
+	return true;
+}
 
-	return COMPARE(a->start, b->start) ?: compare_aliases(a, b);
+static void sort_by_start(struct symbol_table *table)
+{
+	size_t count = table->symbols.count;
+	AUTO_FREE struct keyed_index *order = must_realloc(NULL, 2 * count, sizeof(*order));
+	AUTO_FREE struct symbol *unsorted = table->symbols.at;
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct keyed_index){ unsorted[i].start, i };
+	radix_sort(order, order + count, count);
+	table->symbols.at = must_realloc(NULL, table->symbols.capacity = count, sizeof(*unsorted));
+	for (size_t i = 0; i < count; i++)
+		table->symbols.at[i] = unsorted[order[i].index];
+}
+
+static void sort_symbols(struct symbol_table *table)
+{
+	if (!is_sorted(table))
+		sort_by_start(table);
+	struct symbol *all = table->symbols.at;
+
+	for (size_t first = 0, end; first < table->symbols.count; first = end) {
+		for (end = first + 1;
+		     end < table->symbols.count && all[end].start == all[first].start;)
+			end++;
+		if (end - first > 1)
+			qsort(all + first, end - first, sizeof(*all), compare_aliases);
+	}
 }
 
 /* Whether `next` says nothing new beside `kept`, which starts no later. */
@@ -52,7 +86,7 @@ void symbol_table_finish(struct symbol_table *table)
 {
 	size_t count = 0;
 
-	vector_sort(&table->symbols, compare_symbols);
+	sort_symbols(table);
 	vector_each(next, &table->symbols) {
 		struct symbol *kept = count ? &table->symbols.at[count - 1] : NULL;
 

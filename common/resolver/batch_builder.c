@@ -140,15 +140,11 @@ uint32_t batch_builder_image(struct batch_builder *builder, struct mapping *code
 			   image.end + code->bias);
 }
 
-void batch_builder_add_sample(struct batch_builder *builder, const struct site *site,
-			      uint64_t values[COLUMN_COUNT])
+uint32_t batch_builder_site(struct batch_builder *builder, const struct site *site)
 {
-	struct batch *batch = &builder->batch;
+	uint32_t row = key_table_intern(&builder->sites, *site);
 
-	values[COLUMN_SITE] = key_table_intern(&builder->sites, *site);
-	if (values[COLUMN_SITE] == batch->sites.count)
-		vector_push(&batch->sites, *site);
-	for (int column = 0; column < COLUMN_COUNT; column++)
-		vector_push(&batch->columns[column], values[column]);
-	batch->sample_count++;
+	if (row == builder->batch.sites.count)
+		vector_push(&builder->batch.sites, *site);
+	return row;
 }

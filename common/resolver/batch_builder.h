@@ -16,6 +16,7 @@ struct mapping_key {
 
 struct batch_builder {
 	struct batch batch;
+	unsigned columns; /* BIT() of each that is filled */
 	uint32_t serial;
 	KEY_SET(struct site) sites;
 	KEY_SET(struct batch_frame) frames;
@@ -37,6 +38,13 @@ uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uin
 uint32_t batch_builder_mapping(struct batch_builder *builder, struct mapping *code);
 /* A mapping for the whole of the binary that `code` is part of. */
 uint32_t batch_builder_image(struct batch_builder *builder, struct mapping *code);
-/* Fills in values[COLUMN_SITE]. */
-void batch_builder_add_sample(struct batch_builder *builder, const struct site *site,
-			      uint64_t values[COLUMN_COUNT]);
+uint32_t batch_builder_site(struct batch_builder *builder, const struct site *site);
+
+static inline void batch_builder_add_sample(struct batch_builder *builder,
+					    const uint64_t values[COLUMN_COUNT])
+{
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		if (builder->columns & BIT(column))
+			vector_push(&builder->batch.columns[column], values[column]);
+	builder->batch.sample_count++;
+}

@@ -47,11 +47,33 @@ static void sort_waiting(struct record_queue *queue)
 	}
 }
 
+/* Moves those up to `limit` to the front, and counts them. Stable. */
+static size_t split_waiting(struct record_queue *queue, uint64_t limit)
+{
+	size_t due = 0;
+
+	queue->spare.count = 0;
+	vector_each(record, &queue->waiting) {
+		if (record->time <= limit)
+			queue->waiting.at[due++] = *record;
+		else
+			vector_push(&queue->spare, *record);
+	}
+	if (queue->spare.count)
+		memcpy(queue->waiting.at + due, queue->spare.at,
+		       queue->spare.count * sizeof(*queue->spare.at));
+	return due;
+}
+
 size_t record_queue_end_round(struct record_queue *queue, bool is_last)
 {
 	uint64_t limit = is_last ? UINT64_MAX : queue->latest_of_last_round;
 
 	queue->latest_of_last_round = queue->latest;
+	queue->resolved_until = limit;
+	if (!queue->needs_order)
+		return split_waiting(queue, limit);
+	queue->needs_order = queue->needs_order_until > limit;
 	sort_waiting(queue);
 	return vector_partition_point(item, &queue->waiting, item->time <= limit);
 }
@@ -65,7 +87,7 @@ void record_queue_drop(struct record_queue *queue, size_t count)
 		memmove(queue->waiting.at, queue->waiting.at + count,
 			queue->waiting.count * sizeof(*queue->waiting.at));
 	vector_each(block, &queue->blocks) {
-		if (queue->waiting.count && block->latest >= queue->waiting.at[0].time)
+		if (queue->waiting.count && block->latest > queue->resolved_until)
 			queue->blocks.at[kept++] = *block;
 		else
 			free(block->memory);

@@ -22,12 +22,21 @@ struct record_queue {
 	VECTOR(struct record_block) blocks;
 	uint64_t latest;
 	uint64_t latest_of_last_round;
+	uint64_t resolved_until; /* all that waits is later, once those that were due have gone */
+	bool needs_order;
+	uint64_t needs_order_until;
 };
 
-static inline void record_queue_add(struct record_queue *queue, uint64_t time, const void *record)
+/* Unless `needs_order`, it may change places with others that don't. */
+static inline void record_queue_add(struct record_queue *queue, uint64_t time, const void *record,
+				    bool needs_order)
 {
 	vector_push(&queue->waiting, { time, record });
 	queue->latest = MAX(queue->latest, time);
+	if (needs_order) {
+		queue->needs_order = true;
+		queue->needs_order_until = MAX(queue->needs_order_until, time);
+	}
 }
 
 /* Has `memory` freed once all the records added so far have gone. */

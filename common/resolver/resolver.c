@@ -21,6 +21,7 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	resolver->kernel.store = &resolver->modules;
+	resolver->builder.columns = ALL_COLUMNS & ~setup->savings.no_columns;
 	batch_builder_reset(&resolver->builder);
 	return resolver;
 }
@@ -37,6 +38,7 @@ void resolver_destroy(struct resolver *resolver)
 	batch_builder_free(&resolver->builder);
 	key_table_free(&resolver->readings);
 	waits_free(&resolver->waits);
+	free(resolver->memo.slots);
 	free(resolver);
 }
 
@@ -50,7 +52,8 @@ void resolver_add_record(struct resolver *resolver, const void *record)
 	    record_parse_mapping(&resolver->parser, record, &mapping) && mapping.executable &&
 	    !mapping.in_kernel && mapping.pid)
 		module_store_get(&resolver->modules, &mapping);
-	record_queue_add(&resolver->queue, record_time(&resolver->parser, record), record);
+	record_queue_add(&resolver->queue, record_time(&resolver->parser, record), record,
+			 type != PERF_RECORD_SAMPLE || !resolver->setup.savings.no_order);
 }
 
 void resolver_adopt(struct resolver *resolver, void *memory)
@@ -151,6 +154,7 @@ static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 		resolver->setup.sink.take(resolver->setup.sink.context, batch, is_last);
 
 	batch_builder_reset(&resolver->builder);
+	site_memo_forget(&resolver->memo);
 	if (sweeping)
 		module_store_sweep(&resolver->modules);
 	return error;
@@ -170,7 +174,6 @@ static void move_time(struct resolver *resolver, uint64_t time)
 
 static struct error *resolve_due(struct resolver *resolver, bool is_last)
 {
-	uint64_t horizon = is_last ? resolver->queue.latest : resolver->queue.latest_of_last_round;
 	size_t due = record_queue_end_round(&resolver->queue, is_last);
 
 	resolver->round++;
@@ -185,7 +188,7 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		TRY(resolver_make_room(resolver));
 	}
 	record_queue_drop(&resolver->queue, due);
-	move_time(resolver, horizon);
+	move_time(resolver, MIN(resolver->queue.resolved_until, resolver->queue.latest));
 	return NULL;
 }
 

@@ -20,6 +20,8 @@ struct batch_sink {
 struct resolver_savings {
 	bool only_functions; /* no addresses in them, and so no blame */
 	bool no_stacks;
+	bool no_order;	     /* of the samples among themselves */
+	unsigned no_columns; /* BIT() of each that is left empty */
 };
 
 /* What a filter can go by. */

@@ -4,6 +4,7 @@
 #include "common/resolver/batch_builder.h"
 #include "common/resolver/kernel_space.h"
 #include "common/resolver/record_queue.h"
+#include "common/resolver/site_memo.h"
 #include "common/resolver/waits.h"
 
 /* The last value of a counter that a group's leader reads. */
@@ -24,6 +25,7 @@ struct resolver {
 	struct kernel_space kernel;
 	struct batch_builder builder;
 	KEY_TABLE(struct counter_reading) readings;
+	struct site_memo memo;
 	struct waits waits;
 	struct recorder_news news;
 	const struct stream *first_timer; /* or NULL */

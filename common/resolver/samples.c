@@ -74,14 +74,25 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 	return step_back(module_plan(place.module, place.point), skid, &r->registers);
 }
 
+static void add_sample(struct resolver *resolver, const struct raw_sample *raw, uint32_t site,
+		       uint64_t period, uint64_t address)
+{
+	uint64_t values[COLUMN_COUNT] = {
+		[COLUMN_SITE] = site,
+		[COLUMN_CPU] = raw->cpu,
+		[COLUMN_TIME] = raw->time,
+		[COLUMN_PERIOD] = period,
+		[COLUMN_ADDRESS] = address,
+		[COLUMN_WEIGHT] = raw->weight,
+		[COLUMN_DATA_SOURCE] = raw->data_source,
+	};
+
+	batch_builder_add_sample(&resolver->builder, values);
+}
+
 static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t address)
 {
 	struct batch_builder *builder = &r->resolver->builder;
-	uint64_t values[COLUMN_COUNT] = {
-		[COLUMN_CPU] = r->raw->cpu,	  [COLUMN_TIME] = r->raw->time,
-		[COLUMN_PERIOD] = period,	  [COLUMN_ADDRESS] = address,
-		[COLUMN_WEIGHT] = r->raw->weight, [COLUMN_DATA_SOURCE] = r->raw->data_source,
-	};
 
 	if (event == NO_ID)
 		return;
@@ -94,7 +105,7 @@ static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t 
 	r->site.event = event;
 	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
 	r->resolver->cut_stacks += r->site.flags & SITE_STACK_CUT;
-	batch_builder_add_sample(builder, &r->site, values);
+	add_sample(r->resolver, r->raw, batch_builder_site(builder, &r->site), period, address);
 }
 
 static uint64_t address_of(const struct resolving *r, enum access access)
@@ -200,6 +211,11 @@ static bool passes_filter(const struct resolving *r, const struct thread *thread
 	return resolver_keeps(r->resolver, thread, &facts);
 }
 
+static bool has_stack(const struct stream *stream)
+{
+	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
 /* Only now do the sample's names get into the batch. */
 static void describe_site(struct resolving *r, struct thread *thread, struct place place)
 {
@@ -219,9 +235,64 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 	};
 	if (r->site.mode == MODE_KERNEL)
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
-	if (!resolver->setup.savings.no_stacks &&
-	    r->raw->stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
+	if (!resolver->setup.savings.no_stacks && has_stack(r->raw->stream))
 		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
+}
+
+/* If the site stands for the whole function, the thread's next samples there can skip all this. */
+static void remember_site(struct resolving *r, struct place place)
+{
+	const struct resolver_savings *savings = &r->resolver->setup.savings;
+	const struct module_function *function = &place.module->functions.at[place.point->function];
+	const struct stream *stream = r->raw->stream;
+
+	if (savings->only_functions && (savings->no_stacks || !has_stack(stream)) &&
+	    stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
+	    r->site.data_mapping == NO_ID && place.mapping && function->end && !place.module->jit)
+		site_memo_keep(&r->resolver->memo, r->raw,
+			       MAX(function->key + r->bias, place.mapping->start),
+			       MIN(function->end + r->bias, place.mapping->end),
+			       batch_builder_site(&r->resolver->builder, &r->site));
+}
+
+static void resolve_sample(struct resolver *resolver, const struct raw_sample *raw)
+{
+	/* A thread that is all but gone has lost its own id. */
+	struct thread *thread = tasks_thread(&resolver->tasks, raw->pid,
+					     raw->tid == UINT32_MAX ? raw->pid : raw->tid);
+	enum cpu_mode mode = mode_of(raw->misc);
+	/* The kernel reports an exit, and no more mappings, when a thread runs a setuid program. */
+	bool is_untracked = mode == MODE_USER && thread->exit_time && raw->time > thread->exit_time;
+	struct place place = resolver_locate(resolver, thread->process,
+					     is_untracked ? MODE_UNKNOWN : mode, raw->ip);
+	struct resolving r;
+
+	if (resolver->setup.savings.only_functions)
+		place.point = module_stand_in(place.module, place.point);
+	r.resolver = resolver;
+	r.raw = raw;
+	r.process = thread->process;
+	r.bias = place.mapping ? place.mapping->bias : 0;
+	if (mode == MODE_KERNEL)
+		sampled_registers(raw->interrupt_registers, raw->stream->attr.sample_regs_intr,
+				  &r.registers);
+	else
+		sampled_registers(mode == MODE_USER ? raw->user_registers : NULL,
+				  raw->stream->attr.sample_regs_user, &r.registers);
+	r.verdict = blame_instruction(&r, place);
+	r.is_dropped = raw->stream->is_filtered && !passes_filter(&r, thread);
+	resolver->dropped_here += r.is_dropped;
+	resolver->sampled_time += raw->stream == resolver->first_timer ? raw->period : 0;
+	if (mode == MODE_USER && resolver->waits.stream)
+		waits_cancel(&resolver->waits, raw->tid);
+	if (!r.is_dropped)
+		describe_site(&r, thread, place);
+	if (raw->stream->attr.sample_type & PERF_SAMPLE_READ) {
+		route_counts(&r);
+	} else if (!r.is_dropped) {
+		route(&r, raw->period);
+		remember_site(&r, place);
+	}
 }
 
 bool resolver_take_sample(struct resolver *resolver, const void *record)
@@ -230,45 +301,15 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 
 	if (!record_parse_sample(&resolver->parser, record, &raw))
 		return false;
+	uint32_t site = raw.address ? NO_ID : site_memo_find(&resolver->memo, &raw);
+
 	if (resolver->is_foreign)
 		raw.user_registers = raw.interrupt_registers = NULL;
-	if (raw.stream->routing == ROUTE_WAITS) {
+	if (site != NO_ID)
+		add_sample(resolver, &raw, site, raw.period, 0);
+	else if (raw.stream->routing == ROUTE_WAITS)
 		waits_take_sample(resolver, &raw);
-		return true;
-	}
-	/* A thread that is all but gone has lost its own id. */
-	struct thread *thread =
-		tasks_thread(&resolver->tasks, raw.pid, raw.tid == UINT32_MAX ? raw.pid : raw.tid);
-	enum cpu_mode mode = mode_of(raw.misc);
-	/* The kernel reports an exit, and no more mappings, when a thread runs a setuid program. */
-	bool is_untracked = mode == MODE_USER && thread->exit_time && raw.time > thread->exit_time;
-	struct place place = resolver_locate(resolver, thread->process,
-					     is_untracked ? MODE_UNKNOWN : mode, raw.ip);
-	struct resolving r;
-
-	if (resolver->setup.savings.only_functions)
-		place.point = module_stand_in(place.module, place.point);
-	r.resolver = resolver;
-	r.raw = &raw;
-	r.process = thread->process;
-	r.bias = place.mapping ? place.mapping->bias : 0;
-	if (mode == MODE_KERNEL)
-		sampled_registers(raw.interrupt_registers, raw.stream->attr.sample_regs_intr,
-				  &r.registers);
 	else
-		sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
-				  raw.stream->attr.sample_regs_user, &r.registers);
-	r.verdict = blame_instruction(&r, place);
-	r.is_dropped = raw.stream->is_filtered && !passes_filter(&r, thread);
-	resolver->dropped_here += r.is_dropped;
-	resolver->sampled_time += raw.stream == resolver->first_timer ? raw.period : 0;
-	if (mode == MODE_USER && resolver->waits.stream)
-		waits_cancel(&resolver->waits, raw.tid);
-	if (!r.is_dropped)
-		describe_site(&r, thread, place);
-	if (raw.stream->attr.sample_type & PERF_SAMPLE_READ)
-		route_counts(&r);
-	else if (!r.is_dropped)
-		route(&r, raw.period);
+		resolve_sample(resolver, &raw);
 	return true;
 }

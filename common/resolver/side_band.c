@@ -73,6 +73,7 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 	struct cursor body = record_body(record);
 	struct mapping_record mapping;
 
+	site_memo_forget(&resolver->memo);
 	switch (header.type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

@@ -115,7 +115,8 @@ static void add_sample(struct resolver *resolver, struct thread *thread, const s
 			site.mapping = resolver_mapping_row(resolver, code);
 	}
 	resolver->cut_stacks += site.flags & SITE_STACK_CUT;
-	batch_builder_add_sample(builder, &site, values);
+	values[COLUMN_SITE] = batch_builder_site(builder, &site);
+	batch_builder_add_sample(builder, values);
 }
 
 /* Up to the resolver's time. The filter sees the whole of the wait so far. */

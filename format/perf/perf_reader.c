@@ -170,14 +170,21 @@ static void feeding_free(struct feeding *feeding)
 	vector_free(&feeding->partial);
 }
 
+/* With :S, a sample's period comes from the one before. */
+static bool reads_counts(const struct perf_file *file)
+{
+	vector_each(stream, &file->streams)
+		if (stream->attr.sample_type & PERF_SAMPLE_READ)
+			return true;
+	return false;
+}
+
 size_t perf_reader_count(const struct perf_file *file, size_t cores)
 {
 	size_t bytes = 0;
 
-	/* With :S, a sample's period comes from the one before. */
-	vector_each(stream, &file->streams)
-		if (stream->attr.sample_type & PERF_SAMPLE_READ)
-			return 1;
+	if (reads_counts(file))
+		return 1;
 	vector_each(part, &file->parts)
 		bytes += cursor_left(part);
 	return MIN(1 + bytes / BYTES_A_READER, MIN(cores, MOST_READERS));
@@ -190,6 +197,7 @@ struct error *perf_read_samples(const struct perf_file *file, struct perf_readin
 				   .reading = reading,
 				   .machine = { .file = file, .symfs = reading.symfs } };
 
+	reading.savings.no_order &= !reads_counts(file);
 	record_parser_init(&feeding.parser, &file->streams);
 	feeding.resolver = resolver_create(&(struct resolver_setup){
 		.events = &file->events,

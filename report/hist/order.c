@@ -4,62 +4,19 @@
  */
 #include <endian.h>
 
+#include "common/base/radix_sort.h"
 #include "report/hist/hist.h"
 
 enum {
 	FEW_ROWS = 24 /* for which comparing is quicker than counting */
 };
 
-struct place {
-	uint64_t key;
-	uint32_t row;
-};
-
-typedef VECTOR(struct place) place_vector;
-
-/* Stable. `spare` has room for as many. */
-static void sort_places(struct place *places, struct place *spare, size_t count)
-{
-	struct place *from = places, *to = spare;
-	uint64_t differing = 0;
-
-	for (size_t i = 1; i < count; i++)
-		differing |= places[i].key ^ places[0].key;
-	while (differing) {
-		unsigned shift = __builtin_ctzll(differing);
-		uint32_t starts[UINT8_MAX + 2] = { 0 };
-		struct place *sorted = to;
-
-		for (size_t i = 0; i < count; i++)
-			starts[1 + (uint8_t)(from[i].key >> shift)]++;
-		for (size_t digit = 1; digit <= UINT8_MAX; digit++)
-			starts[digit] += starts[digit - 1];
-		for (size_t i = 0; i < count; i++)
-			sorted[starts[(uint8_t)(from[i].key >> shift)]++] = from[i];
-		to = from;
-		from = sorted;
-		differing &= ~((uint64_t)UINT8_MAX << shift);
-	}
-	if (from != places)
-		memcpy(places, from, count * sizeof(*places));
-}
-
-/* The end of the run of equal keys that begins at `first`. */
-static size_t end_of_run(const struct place *places, size_t first, size_t count)
-{
-	size_t end = first + 1;
-
-	while (end < count && places[end].key == places[first].key)
-		end++;
-	return end;
-}
-
 static int compare_labels(const void *left, const void *right, void *context)
 {
 	const struct row *rows = context;
 
-	return label_compare(&rows[((const struct place *)left)->row].label,
-			     &rows[((const struct place *)right)->row].label);
+	return label_compare(&rows[((const struct keyed_index *)left)->index].label,
+			     &rows[((const struct keyed_index *)right)->index].label);
 }
 
 /* Step 0 is the number. Each later one is eight bytes of a text that has not ended yet. */
@@ -76,8 +33,8 @@ static uint64_t label_key(const struct label *label, size_t step)
 }
 
 /* Their labels are the same before `step`. */
-static void sort_by_label(const struct hist *hist, struct place *places, struct place *spare,
-			  size_t count, size_t step)
+static void sort_by_label(const struct hist *hist, struct keyed_index *places,
+			  struct keyed_index *spare, size_t count, size_t step)
 {
 	bool text_has_ended = step > 1 && !(uint8_t)places[0].key;
 
@@ -86,28 +43,29 @@ static void sort_by_label(const struct hist *hist, struct place *places, struct 
 		return;
 	}
 	for (size_t i = 0; i < count; i++)
-		places[i].key = label_key(&hist->rows.at[places[i].row].label, step);
-	sort_places(places, spare, count);
+		places[i].key = label_key(&hist->rows.at[places[i].index].label, step);
+	radix_sort(places, spare, count);
 	for (size_t first = 0, end; first < count; first = end) {
-		end = end_of_run(places, first, count);
+		end = keyed_run_end(places, first, count);
 		if (end - first > 1)
 			sort_by_label(hist, places + first, spare, end - first, step + 1);
 	}
 }
 
 /* Rows with equal labels share a rank, so that their order, which is chance, decides nothing. */
-static void give_ranks(const struct hist *hist, const place_vector *list, size_t first, size_t end,
-		       uint32_t *ranks)
+static void give_ranks(const struct hist *hist, const keyed_index_vector *list, size_t first,
+		       size_t end, uint32_t *ranks)
 {
 	for (size_t i = first, rank = first; i < end; i++) {
 		if (compare_labels(&list->at[rank], &list->at[i], hist->rows.at))
 			rank = i;
-		ranks[list->at[i].row] = rank;
+		ranks[list->at[i].index] = rank;
 	}
 }
 
 /* Lists the rows that have labels: level by level, and each level by its labels from the top. */
-static void list_by_name(const struct hist *hist, place_vector *list, struct place *spare)
+static void list_by_name(const struct hist *hist, keyed_index_vector *list,
+			 struct keyed_index *spare)
 {
 	AUTO_FREE uint32_t *ranks = must_calloc(hist->rows.count, sizeof(*ranks));
 
@@ -117,9 +75,9 @@ static void list_by_name(const struct hist *hist, place_vector *list, struct pla
 		vector_each(row, &hist->rows)
 			if (row->level == level && row->label.text)
 				vector_push(list, { ranks[row->key.parent], row - hist->rows.at });
-		sort_places(list->at + start, spare, list->count - start);
+		radix_sort(list->at + start, spare, list->count - start);
 		for (size_t first = start, end; first < list->count; first = end) {
-			end = end_of_run(list->at, first, list->count);
+			end = keyed_run_end(list->at, first, list->count);
 			sort_by_label(hist, list->at + first, spare, end - first, 0);
 			if (level < hist->request.keys->count)
 				give_ranks(hist, list, first, end, ranks);
@@ -128,25 +86,26 @@ static void list_by_name(const struct hist *hist, place_vector *list, struct pla
 }
 
 /* `column` counts on from the events into their self costs. */
-static void sort_by_cost(const struct hist *hist, place_vector *list, struct place *spare,
-			 size_t column)
+static void sort_by_cost(const struct hist *hist, keyed_index_vector *list,
+			 struct keyed_index *spare, size_t column)
 {
 	vector_each(place, list)
-		place->key = ~hist_costs(hist, place->row)[column].period;
-	sort_places(list->at, spare, list->count);
+		place->key = ~hist_costs(hist, place->index)[column].period;
+	radix_sort(list->at, spare, list->count);
 }
 
 /* A key such as time sets rows apart, whatever they cost. */
-static void sort_by_own_order(const struct hist *hist, place_vector *list, struct place *spare)
+static void sort_by_own_order(const struct hist *hist, keyed_index_vector *list,
+			      struct keyed_index *spare)
 {
 	for (size_t index = hist->request.keys->count; index--;) {
 		if (!hist->request.keys->at[index]->in_own_order)
 			continue;
 		vector_each(place, list)
-			place->key = hist->rows.at[place->row].level > index
-					     ? label_key(hist_label(hist, place->row, index), 0)
+			place->key = hist->rows.at[place->index].level > index
+					     ? label_key(hist_label(hist, place->index, index), 0)
 					     : 0;
-		sort_places(list->at, spare, list->count);
+		radix_sort(list->at, spare, list->count);
 	}
 }
 
@@ -155,21 +114,22 @@ static struct row *shown_under(const struct hist *hist, uint32_t row)
 	return &hist->rows.at[hist->request.flat ? 0 : hist->rows.at[row].key.parent];
 }
 
-static void hand_out_to_parents(struct hist *hist, const place_vector *list)
+static void hand_out_to_parents(struct hist *hist, const keyed_index_vector *list)
 {
 	vector_each(row, &hist->rows)
 		row->child_count = 0;
 	vector_each(place, list) {
-		struct row *parent = shown_under(hist, place->row);
+		struct row *parent = shown_under(hist, place->index);
 
-		hist->order.at[parent->first_child + parent->child_count++] = place->row;
+		hist->order.at[parent->first_child + parent->child_count++] = place->index;
 	}
 }
 
 void hist_reorder(struct hist *hist)
 {
-	AUTO_FREE struct place *spare = must_realloc(NULL, hist->ranked.count + 1, sizeof(*spare));
-	AUTO_VECTOR place_vector list = { 0 };
+	AUTO_FREE struct keyed_index *spare =
+		must_realloc(NULL, hist->ranked.count + 1, sizeof(*spare));
+	AUTO_VECTOR keyed_index_vector list = { 0 };
 
 	vector_reserve(&list, hist->ranked.count);
 	vector_each(row, &hist->ranked)
@@ -215,8 +175,8 @@ static bool *choose_rows(struct hist *hist)
 static void rank_rows(struct hist *hist)
 {
 	AUTO_FREE bool *shown = choose_rows(hist);
-	AUTO_FREE struct place *spare = must_realloc(NULL, hist->rows.count, sizeof(*spare));
-	AUTO_VECTOR place_vector list = { 0 };
+	AUTO_FREE struct keyed_index *spare = must_realloc(NULL, hist->rows.count, sizeof(*spare));
+	AUTO_VECTOR keyed_index_vector list = { 0 };
 	size_t column = report_event_count(hist->report) * (1 + hist->request.inclusive);
 
 	vector_reserve(&list, hist->rows.count);
@@ -225,8 +185,8 @@ static void rank_rows(struct hist *hist)
 		sort_by_cost(hist, &list, spare, column);
 	vector_reserve(&hist->ranked, hist->order.count);
 	vector_each(place, &list)
-		if (shown[place->row])
-			vector_push(&hist->ranked, place->row);
+		if (shown[place->index])
+			vector_push(&hist->ranked, place->index);
 }
 
 void hist_order(struct hist *hist)

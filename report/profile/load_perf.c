@@ -49,20 +49,32 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 	return NULL;
 }
 
+static struct resolver_savings savings_for(const struct perf_loading *loading)
+{
+	const struct tally_request *request = loading->intake.request;
+	bool only_counts = !loading->observer.see_chunk && !loading->observer.see_batch;
+	/* With several readers, times tell which of a thread's names is the latest. */
+	unsigned columns =
+		tally_columns(request) | (request->details & DETAIL_TASK ? BIT(COLUMN_TIME) : 0);
+
+	return (struct resolver_savings){
+		.only_functions = only_counts && !(request->details & DETAIL_INSTRUCTION),
+		.no_stacks = !loading->observer.see_chunk && !(request->details & DETAIL_STACK),
+		.no_order = only_counts,
+		.no_columns = only_counts ? ~columns : 0,
+	};
+}
+
 static void work(void *context, size_t index)
 {
 	struct perf_loading *loading = context;
 	const struct tally_request *request = loading->intake.request;
-	const struct load_observer *observer = &loading->observer;
 	struct perf_worker worker = { .loading = loading,
 				      .is_first = !index,
 				      .damage = loading->file.damage };
 	struct perf_reading reading = {
 		.symfs = request->symfs,
-		.savings = { .only_functions = !observer->see_chunk && !observer->see_batch &&
-					       !(request->details & DETAIL_INSTRUCTION),
-			     .no_stacks =
-				     !observer->see_chunk && !(request->details & DETAIL_STACK) },
+		.savings = savings_for(loading),
 		.sink = { &worker, take_batch, NULL },
 		.bytes_done = &worker.bytes_done,
 		.claimed_blocks = &loading->claimed_blocks,
