@@ -3,6 +3,10 @@
 #define KEEP_EXITED_FOR NS_PER_SECOND
 #define SWEEP_EVERY (10 * NS_PER_SECOND)
 
+enum {
+	RECORDS_AHEAD = 8
+};
+
 struct resolver *resolver_create(const struct resolver_setup *setup)
 {
 	struct resolver *resolver = NEW(struct resolver);
@@ -59,6 +63,13 @@ void resolver_add_record(struct resolver *resolver, const void *record)
 void resolver_adopt(struct resolver *resolver, void *memory)
 {
 	record_queue_adopt(&resolver->queue, memory);
+}
+
+void resolver_add_records(struct resolver *resolver, byte_buffer records)
+{
+	for (size_t at = 0; at < records.count; at += record_header(records.at + at).size)
+		resolver_add_record(resolver, records.at + at);
+	resolver_adopt(resolver, records.at);
 }
 
 void resolver_take_news(struct resolver *resolver, const struct recorder_news *news)
@@ -181,6 +192,8 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		struct queued_record next = resolver->queue.waiting.at[i];
 		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;
 
+		/* In time order, the records of many rings are far apart in memory. */
+		__builtin_prefetch(resolver->queue.waiting.at[MIN(i + RECORDS_AHEAD, due - 1)].record);
 		move_time(resolver, next.time);
 		if (!(is_sample ? resolver_take_sample : resolver_take_side_band)(resolver,
 										  next.record))

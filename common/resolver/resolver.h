@@ -97,6 +97,8 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 void resolver_add_record(struct resolver *resolver, const void *record);
 /* Frees `memory` once the records added so far are done with. */
 void resolver_adopt(struct resolver *resolver, void *memory);
+/* Adds whole records, as they came from the rings, and adopts their memory. */
+void resolver_add_records(struct resolver *resolver, byte_buffer records);
 /* Call after each pass over all rings. Resolves the records that nothing can now come before. */
 struct error *resolver_end_round(struct resolver *resolver);
 

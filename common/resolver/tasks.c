@@ -5,7 +5,6 @@ static struct process *new_process(struct tasks *tasks, uint32_t pid)
 	struct process *process = NEW(struct process);
 
 	process->pid = pid;
-	process->generation = tasks->generations++;
 	snprintf(process->name, COMM_SIZE, pid ? ":%d" : "swapper", (int)pid);
 	key_table_get(&tasks->processes, pid)->process = process;
 	return process;
@@ -57,6 +56,7 @@ void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, uint32_t parent
 
 	if (pid != parent_pid) {
 		process = new_process(tasks, pid);
+		process->generation = ++tasks->births;
 		process->parent_pid = parent_pid;
 		address_space_copy(&process->space, &parent.process->space);
 		memcpy(process->name, parent.comm, COMM_SIZE);

@@ -13,6 +13,7 @@ enum {
 struct process {
 	uint32_t pid;
 	uint32_t parent_pid; /* 0 unless its birth was seen */
+	/* Which birth it was, or 0. Samples have no say, so all readers of one file agree. */
 	uint32_t generation;
 	uint32_t execs;
 	uint32_t version; /* changes with the name or the program */
@@ -39,7 +40,7 @@ struct process_entry {
 struct tasks {
 	KEY_TABLE(struct thread) threads;
 	KEY_TABLE(struct process_entry) processes;
-	uint32_t generations;
+	uint32_t births;
 };
 
 /* Makes up the thread, and its process, if they are new. The result lasts until the next call. */

@@ -1,5 +1,7 @@
 #include "format/prec/batch_order.h"
 
+#include "common/base/radix_sort.h"
+
 struct rank {
 	uint64_t major;
 	uint64_t minor;
@@ -8,11 +10,21 @@ struct rank {
 
 typedef VECTOR(struct rank) rank_vector;
 
-static int compare_ranks(const void *left, const void *right)
+/* Ranks that tie keep their order. */
+static void sort_ranks(rank_vector *ranks)
 {
-	const struct rank *a = left, *b = right;
+	size_t count = ranks->count;
+	AUTO_FREE struct keyed_index *order = must_realloc(NULL, 2 * count, sizeof(*order));
+	AUTO_FREE struct rank *unsorted = must_copy(ranks->at, count * sizeof(*unsorted));
 
-	return COMPARE(a->major, b->major) ?: COMPARE(a->minor, b->minor) ?: COMPARE(a->row, b->row);
+	for (size_t i = 0; i < count; i++)
+		order[i] = (struct keyed_index){ unsorted[i].minor, i };
+	radix_sort(order, order + count, count);
+	for (size_t i = 0; i < count; i++)
+		order[i].key = unsorted[order[i].index].major;
+	radix_sort(order, order + count, count);
+	for (size_t i = 0; i < count; i++)
+		ranks->at[i] = unsorted[order[i].index];
 }
 
 /* Moves the rows to the order of `ranks`, empties that, and returns each old row's new number. */
@@ -35,14 +47,14 @@ static void order_code(struct batch *batch, rank_vector *ranks)
 {
 	vector_each(function, &batch->functions)
 		vector_push(ranks, { function->binary, function->start, ranks->count });
-	vector_sort(ranks, compare_ranks);
+	sort_ranks(ranks);
 	AUTO_FREE uint32_t *functions = rearrange(&batch->functions, ranks);
 
 	vector_each(location, &batch->locations) {
 		location->function = functions[location->function];
 		vector_push(ranks, { location->function, location->offset, ranks->count });
 	}
-	vector_sort(ranks, compare_ranks);
+	sort_ranks(ranks);
 	AUTO_FREE uint32_t *locations = rearrange(&batch->locations, ranks);
 
 	vector_each(frame, &batch->frames)
@@ -59,7 +71,7 @@ static void order_frames(struct batch *batch, rank_vector *ranks)
 	vector_each(frame, &batch->frames)
 		vector_push(&by_parent,
 			    { (uint32_t)(frame->parent + 1), frame->location, by_parent.count });
-	vector_sort(&by_parent, compare_ranks);
+	sort_ranks(&by_parent);
 	for (size_t done = 0; done <= ranks->count; done++) {
 		uint64_t parent = done ? ranks->at[done - 1].row + 1 : 0;
 		size_t child = vector_partition_point(rank, &by_parent, rank->major < parent);
@@ -85,7 +97,7 @@ static void order_sites(struct batch *batch, rank_vector *ranks)
 
 		vector_push(ranks, { stack << 32 | who, site->location, ranks->count });
 	}
-	vector_sort(ranks, compare_ranks);
+	sort_ranks(ranks);
 	AUTO_FREE uint32_t *sites = rearrange(&batch->sites, ranks);
 
 	vector_each(site, &batch->columns[COLUMN_SITE])

@@ -67,11 +67,7 @@ struct resolver *pipeline_resolver(struct pipeline *pipeline)
 /* Takes the memory of its records. */
 static struct error *resolve_round(struct pipeline *pipeline, const struct round *round)
 {
-	byte_buffer records = round->records;
-
-	for (size_t at = 0; at < records.count; at += record_header(records.at + at).size)
-		resolver_add_record(pipeline->resolver, records.at + at);
-	resolver_adopt(pipeline->resolver, records.at);
+	resolver_add_records(pipeline->resolver, round->records);
 	resolver_take_news(pipeline->resolver, &round->news);
 	TRY(resolver_end_round(pipeline->resolver));
 	return now_ns() - pipeline->last_flush >= pipeline->flush_after
