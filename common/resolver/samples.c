@@ -12,6 +12,7 @@ struct resolving {
 	struct verdict verdict;
 	struct registers registers;
 	uint64_t bias;
+	bool is_dropped;
 };
 
 static enum cpu_mode mode_of(uint16_t misc)
@@ -41,8 +42,7 @@ static enum skid skid_of(const struct raw_sample *raw)
 
 	switch (attr->type) {
 	case PERF_TYPE_SOFTWARE:
-		if (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
-		    attr->config == PERF_COUNT_SW_TASK_CLOCK)
+		if (stream_is_timer(raw->stream))
 			return SKID_INTERRUPT;
 		return is_page_fault(attr) ? SKID_NONE : SKID_UNKNOWN;
 	case PERF_TYPE_BREAKPOINT:
@@ -83,14 +83,25 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 	return step_back(module_plan(place.module, place.point), skid, &r->registers);
 }
 
+static void add_sample(struct resolver *resolver, const struct raw_sample *raw, uint32_t site,
+		       uint64_t period, uint64_t address)
+{
+	uint64_t values[COLUMN_COUNT] = {
+		[COLUMN_SITE] = site,
+		[COLUMN_CPU] = raw->cpu,
+		[COLUMN_TIME] = raw->time,
+		[COLUMN_PERIOD] = period,
+		[COLUMN_ADDRESS] = address,
+		[COLUMN_WEIGHT] = raw->weight,
+		[COLUMN_DATA_SOURCE] = raw->data_source,
+	};
+
+	batch_builder_add_sample(&resolver->builder, values);
+}
+
 static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t address)
 {
 	struct batch_builder *builder = &r->resolver->builder;
-	uint64_t values[COLUMN_COUNT] = {
-		[COLUMN_CPU] = r->raw->cpu,	  [COLUMN_TIME] = r->raw->time,
-		[COLUMN_PERIOD] = period,	  [COLUMN_ADDRESS] = address,
-		[COLUMN_WEIGHT] = r->raw->weight, [COLUMN_DATA_SOURCE] = r->raw->data_source,
-	};
 
 	if (event == NO_ID)
 		return;
@@ -103,7 +114,7 @@ static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t 
 	r->site.event = event;
 	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
 	r->resolver->cut_stacks += r->site.flags & SITE_STACK_CUT;
-	batch_builder_add_sample(builder, &r->site, values);
+	add_sample(r->resolver, r->raw, batch_builder_site(builder, &r->site), period, address);
 }
 
 static uint64_t address_of(const struct resolving *r, enum access access)
@@ -145,6 +156,7 @@ static void route(struct resolving *r, uint64_t period)
 				period);
 		break;
 	case ROUTE_NOWHERE:
+	case ROUTE_WAITS:
 		break;
 	}
 }
@@ -166,6 +178,8 @@ static void route_counts(struct resolving *r)
 		uint64_t period = value >= last->value ? value - last->value : value;
 
 		last->value = value;
+		if (r->is_dropped)
+			continue;
 		if (period && stream == r->raw->stream) {
 			route(r, period);
 		} else if (period && stream && stream->routing == ROUTE_TO_EVENT) {
@@ -178,57 +192,133 @@ static void route_counts(struct resolving *r)
 	}
 }
 
-bool resolver_take_sample(struct resolver *resolver, const void *record)
+bool resolver_keeps(struct resolver *resolver, const struct thread *thread,
+		    struct sample_facts *facts)
 {
-	struct batch_builder *builder = &resolver->builder;
-	struct raw_sample raw;
+	const struct sample_filter *filter = &resolver->setup.filter;
 
-	if (!record_parse_sample(&resolver->parser, record, &raw))
-		return false;
-	if (resolver->is_foreign)
-		raw.user_registers = raw.interrupt_registers = NULL;
+	facts->comm = thread->comm;
+	facts->pid = thread->process->pid;
+	facts->tid = thread->key;
+	facts->parent_pid = thread->process->parent_pid;
+	return !facts->stream->is_filtered || filter->keeps(filter->context, facts);
+}
+
+static bool passes_filter(const struct resolving *r, const struct thread *thread)
+{
+	struct sample_facts facts = {
+		.stream = r->raw->stream,
+		.cpu = r->raw->cpu,
+		.time = r->raw->time,
+		.ip = r->raw->ip,
+		.address = address_of(r, ACCESS_LOAD) ?: address_of(r, ACCESS_STORE),
+		.period = r->raw->period,
+		.cgroup = r->raw->cgroup,
+		.in_kernel = mode_of(r->raw->misc) == MODE_KERNEL,
+	};
+
+	return resolver_keeps(r->resolver, thread, &facts);
+}
+
+static bool has_stack(const struct stream *stream)
+{
+	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+/* Only now do the sample's names get into the batch. */
+static void describe_site(struct resolving *r, struct thread *thread, struct place place)
+{
+	struct resolver *resolver = r->resolver;
+	struct batch_builder *builder = &resolver->builder;
+
+	r->site = (struct site){
+		.stack = NO_ID,
+		.location = batch_builder_location(builder, place.module, place.point),
+		.task = batch_builder_task(builder, thread),
+		.mapping = resolver_mapping_row(resolver, place),
+		.blame_offset = r->verdict.instruction
+					? r->verdict.instruction->address - place.point->key
+					: 0,
+		.mode = mode_of(r->raw->misc),
+		.blame = r->verdict.blame,
+	};
+	if (r->site.mode == MODE_KERNEL && tells_of_code(r->raw))
+		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
+	if (!resolver->setup.savings.no_stacks && has_stack(r->raw->stream))
+		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
+}
+
+/* If the site stands for the whole function, the thread's next samples there can skip all this. */
+static void remember_site(struct resolving *r, struct place place)
+{
+	const struct resolver_savings *savings = &r->resolver->setup.savings;
+	const struct module_function *function = &place.module->functions.at[place.point->function];
+	const struct stream *stream = r->raw->stream;
+
+	if (savings->only_functions && (savings->no_stacks || !has_stack(stream)) &&
+	    stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
+	    r->site.data_mapping == NO_ID && place.mapping && function->end && !place.module->jit)
+		site_memo_keep(&r->resolver->memo, r->raw,
+			       MAX(function->key + r->bias, place.mapping->start),
+			       MIN(function->end + r->bias, place.mapping->end),
+			       batch_builder_site(&r->resolver->builder, &r->site));
+}
+
+static void resolve_sample(struct resolver *resolver, const struct raw_sample *raw)
+{
 	/* A thread that is all but gone has lost its own id. */
-	struct thread *thread =
-		tasks_thread(&resolver->tasks, raw.pid, raw.tid == UINT32_MAX ? raw.pid : raw.tid);
-	enum cpu_mode mode = mode_of(raw.misc);
-	struct place place = resolver_locate(resolver, thread->process, mode, raw.ip);
+	struct thread *thread = tasks_thread(&resolver->tasks, raw->pid,
+					     raw->tid == UINT32_MAX ? raw->pid : raw->tid);
+	enum cpu_mode mode = mode_of(raw->misc);
+	/* The kernel reports an exit, and no more mappings, when a thread runs a setuid program. */
+	bool is_untracked = mode == MODE_USER && thread->exit_time && raw->time > thread->exit_time;
+	struct place place = resolver_locate(resolver, thread->process,
+					     is_untracked ? MODE_UNKNOWN : mode, raw->ip);
 	struct resolving r;
 
 	if (resolver->setup.savings.only_functions)
 		place.point = module_stand_in(place.module, place.point);
 	r.resolver = resolver;
-	r.raw = &raw;
+	r.raw = raw;
 	r.process = thread->process;
 	r.bias = place.mapping ? place.mapping->bias : 0;
-	if (mode == MODE_KERNEL) {
-		sampled_registers(raw.interrupt_registers, raw.stream->attr.sample_regs_intr,
+	if (mode == MODE_KERNEL)
+		sampled_registers(raw->interrupt_registers, raw->stream->attr.sample_regs_intr,
 				  &r.registers);
-		if (tells_of_code(&raw))
-			kernel_space_keep_code(&resolver->kernel, place.module, place.point);
-	} else {
-		sampled_registers(mode == MODE_USER ? raw.user_registers : NULL,
-				  raw.stream->attr.sample_regs_user, &r.registers);
-	}
-	r.verdict = blame_instruction(&r, place);
-	r.site = (struct site){
-		.stack = NO_ID,
-		.location = batch_builder_location(builder, place.module, place.point),
-		.task = batch_builder_task(builder, thread),
-		.mapping = place.mapping && !place.module->jit
-				   ? batch_builder_mapping(builder, place.mapping)
-				   : NO_ID,
-		.blame_offset = r.verdict.instruction
-					? r.verdict.instruction->address - place.point->key
-					: 0,
-		.mode = mode,
-		.blame = r.verdict.blame,
-	};
-	if (!resolver->setup.savings.no_stacks &&
-	    raw.stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER))
-		resolver_find_stack(resolver, thread->process, &raw, &r.site);
-	if (raw.stream->attr.sample_type & PERF_SAMPLE_READ)
-		route_counts(&r);
 	else
-		route(&r, raw.period);
+		sampled_registers(mode == MODE_USER ? raw->user_registers : NULL,
+				  raw->stream->attr.sample_regs_user, &r.registers);
+	r.verdict = blame_instruction(&r, place);
+	r.is_dropped = raw->stream->is_filtered && !passes_filter(&r, thread);
+	resolver->dropped_here += r.is_dropped;
+	resolver->sampled_time += raw->stream == resolver->first_timer ? raw->period : 0;
+	if (mode == MODE_USER && resolver->waits.stream)
+		waits_cancel(&resolver->waits, raw->tid);
+	if (!r.is_dropped)
+		describe_site(&r, thread, place);
+	if (raw->stream->attr.sample_type & PERF_SAMPLE_READ) {
+		route_counts(&r);
+	} else if (!r.is_dropped) {
+		route(&r, raw->period);
+		remember_site(&r, place);
+	}
+}
+
+bool resolver_take_sample(struct resolver *resolver, const void *record)
+{
+	struct raw_sample raw;
+
+	if (!record_parse_sample(&resolver->parser, record, &raw))
+		return false;
+	uint32_t site = raw.address ? NO_ID : site_memo_find(&resolver->memo, &raw);
+
+	if (resolver->is_foreign)
+		raw.user_registers = raw.interrupt_registers = NULL;
+	if (site != NO_ID)
+		add_sample(resolver, &raw, site, raw.period, 0);
+	else if (raw.stream->routing == ROUTE_WAITS)
+		waits_take_sample(resolver, &raw);
+	else
+		resolve_sample(resolver, &raw);
 	return true;
 }

@@ -22,7 +22,7 @@ struct feeding {
 	struct resolver *resolver;
 	uint64_t samples;
 	bool has_block;
-	uint64_t lost_by_count;
+	struct recorder_news news;
 	ZSTD_DStream *inflater;
 	byte_buffer partial; /* a record that runs on into the next compressed one */
 	bool is_broken;
@@ -54,7 +54,8 @@ static void take_kernel_record(struct feeding *feeding, const void *record)
 		 * said. */
 		struct cursor body = record_body(record);
 
-		resolver_set_lost(feeding->resolver, feeding->lost_by_count += cursor_u64(&body));
+		feeding->news.lost += cursor_u64(&body);
+		resolver_take_news(feeding->resolver, &feeding->news);
 	} else if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
 		   record_parse_mapping(&feeding->parser, record, &mapping) && mapping.in_kernel) {
 		recorded_machine_add_kernel_mapping(&feeding->machine, &mapping);
@@ -169,14 +170,21 @@ static void feeding_free(struct feeding *feeding)
 	vector_free(&feeding->partial);
 }
 
+/* With :S, a sample's period comes from the one before. */
+static bool reads_counts(const struct perf_file *file)
+{
+	vector_each(stream, &file->streams)
+		if (stream->attr.sample_type & PERF_SAMPLE_READ)
+			return true;
+	return false;
+}
+
 size_t perf_reader_count(const struct perf_file *file, size_t cores)
 {
 	size_t bytes = 0;
 
-	/* With :S, a sample's period comes from the one before. */
-	vector_each(stream, &file->streams)
-		if (stream->attr.sample_type & PERF_SAMPLE_READ)
-			return 1;
+	if (reads_counts(file))
+		return 1;
 	vector_each(part, &file->parts)
 		bytes += cursor_left(part);
 	return MIN(1 + bytes / BYTES_A_READER, MIN(cores, MOST_READERS));
@@ -192,6 +200,7 @@ struct error *perf_read_samples(const struct perf_file *file, struct perf_readin
 						.vmlinux = reading.vmlinux,
 						.needs_code = !reading.savings.only_functions } };
 
+	reading.savings.no_order &= !reads_counts(file);
 	record_parser_init(&feeding.parser, &file->streams);
 	feeding.resolver = resolver_create(&(struct resolver_setup){
 		.events = &file->events,
