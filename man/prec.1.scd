@@ -83,6 +83,11 @@ With no command, the recording runs until Ctrl-C, or until the targets exit.
 	a power of two. By default it holds a quarter of a second of samples, or as much
 	as the user may lock. Samples that don't fit are counted as lost.
 
+*--threads* _n_
+	Resolve and compress on _n_ threads, up to 32, each for its share of the
+	CPUs. By default there is one for every 200,000 samples a second, or
+	40,000 with stacks, and at most one for four CPUs. *--off-cpu* has one.
+
 *--vmlinux* _file_
 	Read the kernel's code from _file_, and not from */proc/kcore*; see
 	*THE KERNEL*. It is an error if _file_ has another build-id.

@@ -6,6 +6,7 @@
 #include "common/base/numbers.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
+#include "record/capture/pipeline.h"
 
 enum {
 	MOST_RING_PAGES = 1 << 18,
@@ -62,6 +63,11 @@ static struct error *set_period(void *options, const char *value)
 static struct error *set_delay(void *options, const char *value)
 {
 	return option_number(value, 0, UINT32_MAX, &((struct record_options *)options)->delay_ms);
+}
+
+static struct error *set_threads(void *options, const char *value)
+{
+	return option_number(value, 1, MOST_LANES, &((struct record_options *)options)->threads);
 }
 
 /* A number of pages, or a size such as 4M. */
@@ -150,6 +156,8 @@ static const struct option_spec specs[] = {
 	{ .help = "Output" },
 	{ "output", 'o', "FILE", "default: prec.data; - is standard output", CALL(set_output) },
 	{ "mmap-pages", 'm', "PAGES", "each CPU's buffer, in pages or as 4M", CALL(set_ring_size) },
+	{ "threads", 0, "N", "resolve and compress on this many (default: by the rate)",
+	  CALL(set_threads) },
 	{ "live", 0, NULL, "for prep --top: -o -, flushed often, and -a by default", FLAG(live) },
 	{ "quiet", 'q', NULL, "print errors only", FLAG(quiet) },
 	{ "verbose", 'v', NULL, "print how each event was opened", FLAG(verbose) },
@@ -197,6 +205,9 @@ static struct error *check_combination(const struct record_options *options)
 			"-a watches every process, so it can't go with -p or -t\nuse one of them");
 	if (options->vmlinux && options->no_kernel_code)
 		return error_new("--vmlinux is of no use with --no-kernel-code\nuse one of them");
+	if (options->request.off_cpu && options->threads > 1)
+		return error_new(
+			"--off-cpu follows threads from CPU to CPU, so it needs --threads 1");
 	if (options->request.off_cpu && scope->cpus.count)
 		return error_new(
 			"a thread that blocks may wake on any CPU, so --off-cpu can't go with -C\n"

@@ -12,6 +12,7 @@ struct record_options {
 	const char *output;
 	const char *vmlinux; /* or NULL */
 	uint64_t ring_pages; /* 0 to choose */
+	uint64_t threads;    /* that resolve; 0 to choose */
 	uint64_t delay_ms;
 	bool no_kernel_code;
 	bool live;

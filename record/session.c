@@ -13,7 +13,8 @@ enum {
 	FLUSH_MS = 940, /* with the wait for a round, under a second */
 	LIVE_FLUSH_MS = 200,
 	SHORTEST_WAIT_MS = 2,
-	LARGEST_ROUND = 1 << 20,
+	LARGEST_ROUND = 1 << 20, /* for each lane */
+	MOST_BYTES_WAITING = 512 << 20,
 	PROCESSES_BETWEEN_DRAINS = 32,
 };
 
@@ -24,35 +25,28 @@ static void end_round(struct session *session)
 		session->news.dropped = counters_read_dropped(session->counters);
 		session->last_count = session->last_round;
 	}
-	pipeline_submit(session->pipeline, &session->records, session->news);
+	drain_end_round(&session->drain, session->news);
 }
 
 static void drain(struct session *session)
 {
-	byte_buffer *records = &session->records;
-	size_t seen = records->count;
-
 	session->news.time = now_ns();
-	rings_drain(&session->rings, records);
 	/* While programs are being started, look often, to catch those that are deleted at once. */
-	bool starting = records->count > seen &&
-			held_files_scan(session->held, records->at + seen, records->count - seen);
-
-	session->wait_ms = starting ? SHORTEST_WAIT_MS : MIN(2 * session->wait_ms, ROUND_MS);
-	if (records->count > LARGEST_ROUND ||
+	session->wait_ms = drain_rings(&session->drain) ? SHORTEST_WAIT_MS
+							: MIN(2 * session->wait_ms, ROUND_MS);
+	if (session->drain.bytes > LARGEST_ROUND * pipeline_lane_count(session->pipeline) ||
 	    now_ns() - session->last_round >= ROUND_MS * NS_PER_MS)
 		end_round(session);
 }
 
 /* To do without is no failure, unless the user named the file. */
-static struct error *find_kernel_code(struct session *session)
+static struct error *find_kernel_code(const struct record_options *options,
+				      struct live_kernel *kernel)
 {
-	const struct record_options *options = session->options;
-
-	session->kernel.root = real_kernel.root;
+	kernel->root = real_kernel.root;
 	if (options->no_kernel_code)
 		return NULL;
-	struct error *lack = live_kernel_find_code(&session->kernel, options->vmlinux);
+	struct error *lack = live_kernel_find_code(kernel, options->vmlinux);
 
 	if (options->vmlinux)
 		return lack;
@@ -75,7 +69,7 @@ static struct error *open_counters(struct session *session)
 		scope.delayed = options->delay_ms;
 	}
 	request.data_addresses |= filters_test(&request, TERM_ADDRESS);
-	request.has_kernel_code = session->kernel.code_path;
+	request.has_kernel_code = session->kernels->code_path;
 	TRY(counters_open(&real_kernel, &request, &scope, &session->counters));
 	vector_each(event, &session->counters->events)
 		event->flags |= options->request.call_graph ? EVENT_HAS_STACKS : 0;
@@ -96,10 +90,37 @@ static void describe_running_tasks(struct session *session)
 	if (!ids.count)
 		running_tasks_list(&ids);
 	for (size_t i = 0; i < ids.count; i++) {
-		running_tasks_describe(pipeline_resolver(session->pipeline), ids.at[i], with_data);
+		running_tasks_describe(session->pipeline, ids.at[i], with_data);
 		if (i % PROCESSES_BETWEEN_DRAINS == PROCESSES_BETWEEN_DRAINS - 1)
 			drain(session);
 	}
+}
+
+static struct error *make_pipeline(struct session *session)
+{
+	const struct record_options *options = session->options;
+	size_t cpus = session->rings.all.count;
+	size_t lanes = MIN(options->threads ?: drain_lanes_needed(session->counters, cpus), cpus);
+
+	session->pipeline = pipeline_create(&session->output);
+	session->drain =
+		(struct drain){ &session->rings, session->held, .pipeline = session->pipeline };
+	for (size_t lane = 0; lane < lanes; lane++) {
+		struct resolver_setup setup = {
+			.events = &session->counters->events,
+			.streams = &session->counters->streams,
+			.properties = &session->properties,
+			.binaries = live_binaries(session->held, &session->kernels[lane]),
+			.filter = judge_as_filter(&session->judges[lane]),
+			.threads = live_threads(options),
+		};
+
+		session->judges[lane].counters = session->counters;
+		if (lane)
+			TRY(find_kernel_code(options, &session->kernels[lane]));
+		TRY(pipeline_add_lane(session->pipeline, setup));
+	}
+	return NULL;
 }
 
 static struct error *prepare(struct session *session)
@@ -109,27 +130,17 @@ static struct error *prepare(struct session *session)
 	if (options->command)
 		TRY(command_prepare(&session->command, options->command,
 				    output_is_stdout(options->output)));
-	TRY(find_kernel_code(session));
+	TRY(find_kernel_code(options, session->kernels));
 	TRY(open_counters(session));
 	TRY(output_open(&session->output, options->output));
 	TRY(wakeups_open(&session->wakeups));
 	TRY(wakeups_watch(&session->wakeups, session->counters));
 	properties_gather(options->command_line, &session->strings, &session->properties);
-	if (session->kernel.code_path)
-		vector_push(&session->properties, { "kernel-code", session->kernel.code_path });
+	if (session->kernels->code_path)
+		vector_push(&session->properties, { "kernel-code", session->kernels->code_path });
 	session->held = held_files_create(&session->counters->streams);
 	session->wait_ms = SHORTEST_WAIT_MS;
-	session->judge.counters = session->counters;
-	struct resolver_setup setup = {
-		.events = &session->counters->events,
-		.streams = &session->counters->streams,
-		.properties = &session->properties,
-		.binaries = live_binaries(session->held, &session->kernel),
-		.filter = judge_as_filter(&session->judge),
-		.threads = live_threads(options),
-	};
-
-	return pipeline_create(setup, &session->output, &session->pipeline);
+	return make_pipeline(session);
 }
 
 static struct error *start_tracking(struct session *session)
@@ -138,8 +149,8 @@ static struct error *start_tracking(struct session *session)
 		/* Samples can come from the exec itself, before the kernel reports the new name. */
 		AUTO_FREE char *comm = must_strndup(basename(session->command.name), 15);
 
-		resolver_add_thread(pipeline_resolver(session->pipeline), session->command.pid,
-				    session->command.pid, comm);
+		pipeline_add_thread(session->pipeline, session->command.pid, session->command.pid,
+				    comm);
 	} else {
 		TRY(counters_start_tracking(session->counters));
 		describe_running_tasks(session);
@@ -213,7 +224,8 @@ static struct error *run(struct session *session)
 			     sampling_due
 				     ? MIN(session->wait_ms, howmany(sampling_due - now, NS_PER_MS))
 				     : session->wait_ms);
-		if (!progress.backed_up)
+		/* Else the records stay in the rings, and the kernel counts what it has to drop. */
+		if (progress.bytes_waiting < MOST_BYTES_WAITING)
 			drain(session);
 	}
 	return NULL;
@@ -304,9 +316,11 @@ void session_free(struct session *session)
 	command_free(&session->command);
 	pipeline_destroy(session->pipeline);
 	held_files_destroy(session->held);
-	live_kernel_free(&session->kernel);
-	judge_free(&session->judge);
-	vector_free(&session->records);
+	for (size_t lane = 0; lane < MOST_LANES; lane++) {
+		live_kernel_free(&session->kernels[lane]);
+		judge_free(&session->judges[lane]);
+	}
+	drain_free(&session->drain);
 	wakeups_close(&session->wakeups);
 	output_free(&session->output);
 	rings_free(&session->rings);

@@ -1,8 +1,8 @@
 /* session: one recording, from opening the events to the end of the file. */
 #pragma once
 
+#include "record/capture/drain.h"
 #include "record/capture/live_binaries.h"
-#include "record/capture/rings.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
 #include "record/filter/judge.h"
@@ -18,11 +18,12 @@ struct session {
 	struct output output;
 	struct wakeups wakeups;
 	struct held_files *held;
-	struct live_kernel kernel;
-	struct judge judge;
+	/* One of each for each lane. */
+	struct live_kernel kernels[MOST_LANES];
+	struct judge judges[MOST_LANES];
 	struct pipeline *pipeline;
 	struct recorder_news news;
-	byte_buffer records; /* drained, but not yet passed on */
+	struct drain drain;
 	uint64_t last_round;
 	uint64_t last_count; /* of the dropped samples */
 	uint64_t wait_ms;

@@ -187,8 +187,6 @@ void kernel_space_mark_in_use(struct kernel_space *space)
 	vector_each(mapping, &space->announced.mappings)
 		if (mapping->module)
 			mapping->module->in_use = true;
-	if (space->image)
-		module_trim(space->image);
 }
 
 static bool has_pending_code(const struct module *module)

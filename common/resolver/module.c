@@ -20,15 +20,10 @@ struct module *module_create(struct binary *binary)
 	return module;
 }
 
-void module_trim(struct module *module)
-{
-	vector_each(function, &module->functions)
-		flow_graph_destroy(TAKE(function->graph));
-}
-
 void module_forget_points(struct module *module)
 {
-	module_trim(module);
+	vector_each(function, &module->functions)
+		flow_graph_destroy(function->graph);
 	key_table_free(&module->points);
 	key_table_free(&module->functions);
 	arena_free(&module->plans);

@@ -69,7 +69,5 @@ struct code_point *module_stand_in(struct module *module, struct code_point *poi
 const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
 /* Never NULL, and lasts until module_forget_points(). */
 const struct frame_rule *module_frame_rule(struct module *module, struct code_point *point);
-/* For when the names have changed. */
+/* For when the names have changed, and so that memory follows the recent samples alone. */
 void module_forget_points(struct module *module);
-/* Frees decoded functions, which are needed again only for addresses not yet seen. */
-void module_trim(struct module *module);

@@ -107,8 +107,10 @@ void module_store_sweep(struct module_store *store)
 			continue;
 		}
 		(*module)->in_use = false;
-		module_trim(*module);
+		module_forget_points(*module);
 		store->files.at[kept++] = *module;
 	}
 	store->files.count = kept;
+	vector_each(module, &store->permanent)
+		module_forget_points(*module);
 }

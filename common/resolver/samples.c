@@ -211,11 +211,6 @@ static bool passes_filter(const struct resolving *r, const struct thread *thread
 	return resolver_keeps(r->resolver, thread, &facts);
 }
 
-static bool has_stack(const struct stream *stream)
-{
-	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
-}
-
 /* Only now do the sample's names get into the batch. */
 static void describe_site(struct resolving *r, struct thread *thread, struct place place)
 {
@@ -235,7 +230,7 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 	};
 	if (r->site.mode == MODE_KERNEL)
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
-	if (!resolver->setup.savings.no_stacks && has_stack(r->raw->stream))
+	if (!resolver->setup.savings.no_stacks && stream_has_stacks(r->raw->stream))
 		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
 }
 
@@ -246,7 +241,7 @@ static void remember_site(struct resolving *r, struct place place)
 	const struct module_function *function = &place.module->functions.at[place.point->function];
 	const struct stream *stream = r->raw->stream;
 
-	if (savings->only_functions && (savings->no_stacks || !has_stack(stream)) &&
+	if (savings->only_functions && (savings->no_stacks || !stream_has_stacks(stream)) &&
 	    stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
 	    r->site.data_mapping == NO_ID && place.mapping && function->end && !place.module->jit)
 		site_memo_keep(&r->resolver->memo, r->raw,

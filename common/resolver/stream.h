@@ -37,6 +37,19 @@ static inline bool stream_is_timer(const struct stream *stream)
 	       stream->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
+static inline bool stream_has_stacks(const struct stream *stream)
+{
+	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+/* Samples a second on a busy CPU. For an event counted by period, that can only be a `guess`. */
+static inline uint64_t stream_rate(const struct stream *stream, uint64_t guess)
+{
+	if (stream->attr.freq || !stream->attr.sample_period)
+		return stream->attr.sample_freq;
+	return stream_is_timer(stream) ? NS_PER_SECOND / stream->attr.sample_period : guess;
+}
+
 /* For sample_regs_user: what stepping back from a timer sample needs. */
 #define REGS_FOR_BLAME BIT(PERF_REG_X86_FLAGS)
 /* What computing a data address needs as well: ax to flags, and r8 to r15. */

@@ -1,13 +1,10 @@
 #include "record/capture/pipeline.h"
 
-#include <pthread.h>
+#include <malloc.h>
 
-#include "common/base/clock.h"
-#include "format/prec/writer.h"
+#include "record/capture/joint_writer.h"
 
-enum {
-	MOST_BYTES_WAITING = 512 << 20
-};
+#define TRIM_EVERY (10 * NS_PER_SECOND)
 
 struct round {
 	byte_buffer records;
@@ -16,166 +13,225 @@ struct round {
 
 typedef VECTOR(struct round) round_vector;
 
-struct pipeline {
+struct lane {
+	struct pipeline *pipeline;
 	struct resolver *resolver;
-	struct writer writer;
 	struct error *error;
-	uint64_t flush_after;
 	uint64_t last_flush;
+	uint64_t last_trim;
 	pthread_t thread;
 	bool started;
+	/* Under the pipeline's lock. */
+	round_vector rounds;
+	struct resolver_counts counts;
+};
+
+struct pipeline {
+	struct joint_writer writer;
+	struct lane lanes[MOST_LANES];
+	size_t lane_count;
+	uint64_t flush_after;
 
 	pthread_mutex_t lock; /* for all below */
 	pthread_cond_t changed;
-	round_vector rounds;
-	size_t bytes_waiting;
-	bool closing;
-	struct pipeline_progress progress;
+	enum {
+		RUNNING,
+		FINISHING,
+		ABANDONED
+	} state;
+	uint64_t bytes_waiting;
+	uint64_t bytes_written;
+	bool failed;
 };
 
-static struct error *write_batch(void *context, struct batch *batch, bool is_last)
-{
-	struct pipeline *pipeline = context;
+#define each_lane(lane, pipeline)                                                                  \
+	for (struct lane *lane = (pipeline)->lanes;                                                \
+	     lane < (pipeline)->lanes + (pipeline)->lane_count; lane++)
 
-	pipeline->last_flush = now_ns();
-	return writer_add_batch(&pipeline->writer, batch, is_last);
-}
-
-static struct error *write_excerpt(void *context, const struct excerpt *excerpt)
+struct pipeline *pipeline_create(const struct output *output)
 {
-	return writer_add_excerpt(&((struct pipeline *)context)->writer, excerpt);
-}
-
-struct error *pipeline_create(struct resolver_setup setup, const struct output *output,
-			      struct pipeline **ret)
-{
-	struct pipeline *pipeline = *ret = NEW(struct pipeline);
+	struct pipeline *pipeline = NEW(struct pipeline);
 
 	pthread_mutex_init(&pipeline->lock, NULL);
 	pthread_cond_init(&pipeline->changed, NULL);
-	pipeline->writer = (struct writer){ .fd = output->fd, .name = output->name };
-	setup.sink = (struct batch_sink){ pipeline, write_batch, write_excerpt };
-	pipeline->resolver = resolver_create(&setup);
-	return resolver_flush(pipeline->resolver);
+	joint_writer_init(&pipeline->writer, output);
+	return pipeline;
 }
 
-struct resolver *pipeline_resolver(struct pipeline *pipeline)
+struct error *pipeline_add_lane(struct pipeline *pipeline, struct resolver_setup setup)
 {
-	return pipeline->resolver;
+	struct lane *lane = &pipeline->lanes[pipeline->lane_count++];
+
+	setup.sink = joint_writer_add(&pipeline->writer);
+	*lane = (struct lane){ .pipeline = pipeline, .resolver = resolver_create(&setup) };
+	return resolver_flush(lane->resolver);
+}
+
+size_t pipeline_lane_count(const struct pipeline *pipeline)
+{
+	return pipeline->lane_count;
+}
+
+void pipeline_add_thread(struct pipeline *pipeline, uint32_t pid, uint32_t tid, const char *comm)
+{
+	each_lane(lane, pipeline)
+		resolver_add_thread(lane->resolver, pid, tid, comm);
+}
+
+void pipeline_add_mapping(struct pipeline *pipeline, const struct mapping_record *record)
+{
+	each_lane(lane, pipeline)
+		resolver_add_mapping(lane->resolver, record);
 }
 
 /* Takes the memory of its records. */
-static struct error *resolve_round(struct pipeline *pipeline, const struct round *round)
+static struct error *resolve_round(struct lane *lane, const struct round *round)
 {
-	resolver_add_records(pipeline->resolver, round->records);
-	resolver_take_news(pipeline->resolver, &round->news);
-	TRY(resolver_end_round(pipeline->resolver));
-	return now_ns() - pipeline->last_flush >= pipeline->flush_after
-		       ? resolver_flush(pipeline->resolver)
-		       : NULL;
+	uint64_t time = round->news.time;
+
+	resolver_add_records(lane->resolver, round->records);
+	resolver_take_news(lane->resolver, &round->news);
+	TRY(resolver_end_round(lane->resolver));
+	if (!lane->last_flush)
+		lane->last_flush = lane->last_trim = time;
+	if (time - lane->last_flush < lane->pipeline->flush_after)
+		return NULL;
+	lane->last_flush = time;
+	/* What a burst of large programs took would otherwise stay with the process for good. */
+	if (lane == lane->pipeline->lanes && time - lane->last_trim >= TRIM_EVERY) {
+		malloc_trim(0);
+		lane->last_trim = time;
+	}
+	return resolver_flush(lane->resolver);
 }
 
-static void publish_progress(struct pipeline *pipeline, size_t bytes_done)
+static void publish_progress(struct lane *lane, size_t bytes_done)
 {
+	struct pipeline *pipeline = lane->pipeline;
+	uint64_t written = joint_writer_bytes(&pipeline->writer);
+
 	pthread_mutex_lock(&pipeline->lock);
+	lane->counts = resolver_counts(lane->resolver);
 	pipeline->bytes_waiting -= bytes_done;
-	pipeline->progress.counts = resolver_counts(pipeline->resolver);
-	pipeline->progress.bytes_written = pipeline->writer.bytes;
-	pipeline->progress.failed = pipeline->error;
+	pipeline->bytes_written = MAX(pipeline->bytes_written, written);
+	pipeline->failed |= lane->error != NULL;
 	pthread_mutex_unlock(&pipeline->lock);
 }
 
-/* Empty only when there will be no more. */
-static round_vector wait_for_rounds(struct pipeline *pipeline)
+/* Empty only when there will be no more, after which the state never changes. */
+static round_vector wait_for_rounds(struct lane *lane)
 {
-	pthread_mutex_lock(&pipeline->lock);
-	while (!pipeline->rounds.count && !pipeline->closing)
-		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
-	round_vector rounds = pipeline->rounds;
+	struct pipeline *pipeline = lane->pipeline;
 
-	pipeline->rounds = (round_vector){ 0 };
+	pthread_mutex_lock(&pipeline->lock);
+	while (!lane->rounds.count && pipeline->state == RUNNING)
+		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+	round_vector rounds = lane->rounds;
+
+	lane->rounds = (round_vector){ 0 };
 	pthread_mutex_unlock(&pipeline->lock);
 	return rounds;
 }
 
 static void *work(void *context)
 {
-	struct pipeline *pipeline = context;
+	struct lane *lane = context;
 
-	for (;;) {
-		AUTO_VECTOR round_vector rounds = wait_for_rounds(pipeline);
-
-		if (!rounds.count)
-			return NULL;
+	for (round_vector rounds; (rounds = wait_for_rounds(lane)).count; free(rounds.at)) {
 		vector_each(round, &rounds) {
-			if (pipeline->error)
+			if (lane->error)
 				free(round->records.at);
 			else
-				pipeline->error = resolve_round(pipeline, round);
-			publish_progress(pipeline, round->records.count);
+				lane->error = resolve_round(lane, round);
+			publish_progress(lane, round->records.count);
 		}
 	}
+	if (lane->pipeline->state == FINISHING && !lane->error)
+		lane->error = resolver_finish(lane->resolver);
+	publish_progress(lane, 0);
+	return NULL;
 }
 
 struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after)
 {
 	pipeline->flush_after = flush_after;
-	int failure = pthread_create(&pipeline->thread, NULL, work, pipeline);
+	each_lane(lane, pipeline) {
+		int failure = pthread_create(&lane->thread, NULL, work, lane);
 
-	pipeline->started = !failure;
-	return failure ? error_from_errno(failure, "cannot start a thread") : NULL;
+		if (failure)
+			return error_from_errno(failure, "cannot start a thread");
+		lane->started = true;
+	}
+	return NULL;
 }
 
 void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct recorder_news news)
 {
 	pthread_mutex_lock(&pipeline->lock);
-	vector_push(&pipeline->rounds, { *records, news });
-	pipeline->bytes_waiting += records->count;
+	each_lane(lane, pipeline) {
+		vector_push(&lane->rounds, { *records, news });
+		pipeline->bytes_waiting += records->count;
+		*records++ = (byte_buffer){ 0 };
+		news.dropped = 0; /* the lanes' counts of those are added up */
+	}
 	pthread_mutex_unlock(&pipeline->lock);
-	pthread_cond_signal(&pipeline->changed);
-	*records = (byte_buffer){ 0 };
+	pthread_cond_broadcast(&pipeline->changed);
 }
 
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline)
 {
 	pthread_mutex_lock(&pipeline->lock);
-	struct pipeline_progress progress = pipeline->progress;
+	struct pipeline_progress progress = { .bytes_written = pipeline->bytes_written,
+					      .bytes_waiting = pipeline->bytes_waiting,
+					      .failed = pipeline->failed };
+	struct resolver_counts *all = &progress.counts;
 
-	progress.backed_up = pipeline->bytes_waiting > MOST_BYTES_WAITING;
+	each_lane(lane, pipeline) {
+		all->samples += lane->counts.samples;
+		all->dropped += lane->counts.dropped;
+		all->sampled_time += lane->counts.sampled_time;
+		all->cut_stacks += lane->counts.cut_stacks;
+		all->lost = MAX(all->lost, lane->counts.lost);
+		all->throttles = MAX(all->throttles, lane->counts.throttles);
+	}
 	pthread_mutex_unlock(&pipeline->lock);
 	return progress;
 }
 
-static void stop_thread(struct pipeline *pipeline)
+static void stop_threads(struct pipeline *pipeline, bool ends_file)
 {
 	pthread_mutex_lock(&pipeline->lock);
-	pipeline->closing = true;
+	pipeline->state = ends_file ? FINISHING : ABANDONED;
 	pthread_mutex_unlock(&pipeline->lock);
-	pthread_cond_signal(&pipeline->changed);
-	if (pipeline->started)
-		pthread_join(pipeline->thread, NULL);
-	pipeline->started = false;
+	pthread_cond_broadcast(&pipeline->changed);
+	each_lane(lane, pipeline) {
+		if (lane->started)
+			pthread_join(lane->thread, NULL);
+		lane->started = false;
+	}
 }
 
 struct error *pipeline_finish(struct pipeline *pipeline)
 {
-	stop_thread(pipeline);
-	if (!pipeline->error)
-		pipeline->error = resolver_finish(pipeline->resolver);
-	publish_progress(pipeline, 0);
-	return TAKE(pipeline->error);
+	stop_threads(pipeline, true);
+	each_lane(lane, pipeline)
+		if (lane->error)
+			return TAKE(lane->error);
+	return NULL;
 }
 
 void pipeline_destroy(struct pipeline *pipeline)
 {
 	if (!pipeline)
 		return;
-	stop_thread(pipeline);
-	vector_each(round, &pipeline->rounds)
-		free(round->records.at);
-	vector_free(&pipeline->rounds);
-	resolver_destroy(pipeline->resolver);
-	writer_free(&pipeline->writer);
-	error_destroy(pipeline->error);
+	stop_threads(pipeline, false);
+	each_lane(lane, pipeline) {
+		vector_each(round, &lane->rounds)
+			free(round->records.at);
+		vector_free(&lane->rounds);
+		resolver_destroy(lane->resolver);
+		error_destroy(lane->error);
+	}
+	joint_writer_free(&pipeline->writer);
 	free(pipeline);
 }

@@ -14,15 +14,6 @@ enum {
 	GUESSED_RATE = 250000, /* for events counted by period, whose rate can't be known */
 };
 
-static uint64_t samples_a_second(const struct stream *stream)
-{
-	const struct perf_event_attr *attr = &stream->attr;
-
-	if (attr->freq || !attr->sample_period)
-		return attr->sample_freq;
-	return stream_is_timer(stream) ? NS_PER_SECOND / attr->sample_period : GUESSED_RATE;
-}
-
 static size_t fitting_pages(const struct counters *counters)
 {
 	uint64_t flow = 0, bytes = USUAL_BYTES, cpus = sysconf(_SC_NPROCESSORS_ONLN);
@@ -33,8 +24,7 @@ static size_t fitting_pages(const struct counters *counters)
 				8 * __builtin_popcountll(attr->sample_regs_user) +
 				attr->sample_stack_user;
 
-		if (stream->routing != ROUTE_NOWHERE)
-			flow += size * samples_a_second(stream);
+		flow += size * stream_rate(stream, GUESSED_RATE);
 	}
 	while (bytes < flow / RINGS_A_SECOND && bytes < MOST_BYTES &&
 	       2 * bytes * cpus <= MOST_BYTES_IN_ALL)
@@ -118,19 +108,17 @@ struct error *rings_map(struct rings *rings, const struct counters *counters, si
 	return share_rings(rings, counters);
 }
 
-void rings_drain(struct rings *rings, byte_buffer *records)
+void rings_take(struct rings *rings, size_t index, byte_buffer *records)
 {
+	struct perf_event_mmap_page *control = rings->all.at[index].control;
 	size_t page = getpagesize(), size = rings->pages * page;
+	const char *data = (const char *)control + page;
+	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
+	uint64_t tail = control->data_tail;
+	size_t start = tail & (size - 1), before_wrap = MIN(head - tail, size - start);
 
-	vector_each(ring, &rings->all) {
-		const char *data = (const char *)ring->control + page;
-		uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
-		uint64_t tail = ring->control->data_tail;
-		size_t start = tail & (size - 1), before_wrap = MIN(head - tail, size - start);
-
-		rings->came_near_full |= size - (head - tail) <= UINT16_MAX;
-		buffer_append(records, data + start, before_wrap);
-		buffer_append(records, data, head - tail - before_wrap);
-		__atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
-	}
+	rings->came_near_full |= size - (head - tail) <= UINT16_MAX;
+	buffer_append(records, data + start, before_wrap);
+	buffer_append(records, data, head - tail - before_wrap);
+	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
 }

@@ -21,5 +21,5 @@ struct rings {
 /* With `pages` 0, chooses a size from the rate, and settles for less if it must. */
 struct error *rings_map(struct rings *rings, const struct counters *counters, size_t pages);
 void rings_free(struct rings *rings);
-/* Appends the whole records that are waiting in every ring. */
-void rings_drain(struct rings *rings, byte_buffer *records);
+/* Appends the whole records that are waiting in one ring. */
+void rings_take(struct rings *rings, size_t index, byte_buffer *records);

@@ -29,7 +29,7 @@ static uint32_t process_of(uint32_t tid)
 }
 
 /* False if it has none, as a kernel thread or one that has exited. */
-static bool describe_mappings(struct resolver *resolver, uint32_t pid, uint32_t tid, bool with_data)
+static bool describe_mappings(struct pipeline *pipeline, uint32_t pid, uint32_t tid, bool with_data)
 {
 	AUTO_FREE char *maps = file_read_text("/proc/%u/task/%u/maps", pid, tid);
 	bool any = maps && *maps;
@@ -50,12 +50,12 @@ static bool describe_mappings(struct resolver *resolver, uint32_t pid, uint32_t 
 		record.path = line + path_at;
 		record.executable = strchr(permissions, 'x');
 		if (record.executable || with_data)
-			resolver_add_mapping(resolver, &record);
+			pipeline_add_mapping(pipeline, &record);
 	}
 	return any;
 }
 
-void running_tasks_describe(struct resolver *resolver, uint32_t id, bool with_data)
+void running_tasks_describe(struct pipeline *pipeline, uint32_t id, bool with_data)
 {
 	uint32_t pid = process_of(id);
 	AUTO_FREE char *folder = must_format("/proc/%u/task", pid);
@@ -68,7 +68,7 @@ void running_tasks_describe(struct resolver *resolver, uint32_t id, bool with_da
 
 		if (!comm)
 			continue;
-		resolver_add_thread(resolver, pid, *tid, comm);
-		mapped = mapped || describe_mappings(resolver, pid, *tid, with_data);
+		pipeline_add_thread(pipeline, pid, *tid, comm);
+		mapped = mapped || describe_mappings(pipeline, pid, *tid, with_data);
 	}
 }

@@ -146,6 +146,12 @@ static void offer_name(struct latest_name *name, const char *text, uint64_t mome
 		*name = (struct latest_name){ text, moment };
 }
 
+/* A later program comes first, since the batches of a recorder's threads overlap in time. */
+static uint64_t place_in_file(const struct batch_task *task, uint32_t sequence, uint32_t row)
+{
+	return ((uint64_t)MIN(task->execs, BIT(12) - 1) << 32 | sequence) * BATCH_MAX_ROWS + row;
+}
+
 void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, uint32_t recording,
 			  uint32_t sequence, struct batch_ids *ids)
 {
@@ -160,7 +166,7 @@ void catalog_import_tasks(struct catalog *catalog, const struct batch *batch, ui
 	ids->tasks.count = 0;
 	vector_each(row, &batch->tasks) {
 		uint64_t moment = last_times ? last_times[ids->tasks.count]
-					     : (uint64_t)sequence << 32 | ids->tasks.count;
+					     : place_in_file(row, sequence, ids->tasks.count);
 		const char *comm = catalog_printable(catalog, row->comm);
 		uint32_t process = key_table_intern(&catalog->processes,
 						    { recording, row->pid, row->generation });

@@ -46,9 +46,8 @@ def run(bench: Bench) -> None:
         print_row(name, *coverage(bench, f"{name}.data"), *wrong_answers(checks[-1:]))
     print_row("All three", "", "", *wrong_answers(checks))
 
-    bench.run([bench.perf, "record", "-e", "cpu-clock", "-F", "3999", "-o", "types.perf",
-               *programs["interpreter.py"]])
+    bench.record_for_both("types", "-F", "3999", *programs["interpreter.py"])
     print_comparison_heading("Speed of the data-type view")
     print_race("`--data-type`, CPython", bench.race(
-        [bench.prep, "-i", "interpreter.py.data", "--data-type"],
-        [bench.perf, "annotate", "-i", "types.perf", "--stdio", "--data-type"], runs=5))
+        [bench.prep, "-i", "types.data", "--data-type"],
+        [bench.perf, "annotate", "-i", "types.perf", "--stdio", "--data-type"]))

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shlex
+
 import shutil
 import statistics
 import subprocess
@@ -18,6 +20,8 @@ WORKLOADS = ROOT / "tests" / "workloads"
 PROGRAMS = WORKLOADS / "programs"
 MEMORY_EVENTS = "{mem-loads,mem-stores}"
 
+HIGH_RATE = 40000
+
 Command = list[Union[str, Path]]
 
 
@@ -29,6 +33,13 @@ class Usage:
 
 def interpreter(seconds: float) -> Command:
     return ["/usr/bin/python3.11", PROGRAMS / "interpreter.py", str(seconds)]
+
+
+def busy_interpreters(samples: float, rate: int) -> Command:
+    """One for each CPU, up to four, for long enough to give that many samples."""
+    copies = min(len(os.sched_getaffinity(0)), 4)
+    one = shlex.join(map(str, interpreter(round(samples / rate / copies, 1))))
+    return ["sh", "-c", f"{one} & " * copies + "wait"]
 
 
 def find_perf() -> str:
@@ -73,6 +84,16 @@ class Bench:
                           self.output(self.perf, "report", "--stats", "-i", recording))
         return int(found[1]) if found else 0
 
+    def record_for_both(self, name: str, *words: Union[str, Path]) -> int:
+        """Has perf write NAME.perf, converts that to NAME.data, and counts the samples."""
+        self.run([self.perf, "record", "--no-bpf-event", "-e", "cpu-clock", "-o", f"{name}.perf",
+                  *words])
+        self.run([self.prep, "-i", f"{name}.perf", "--convert", f"{name}.data"])
+        samples = self.samples(f"{name}.data")
+        if samples != self.perf_samples(f"{name}.perf"):
+            sys.exit(f"perf doesn't count {samples} samples in {name}.perf")
+        return samples
+
     def size(self, name: str) -> int:
         return (self.folder / name).stat().st_size
 
@@ -92,11 +113,10 @@ class Bench:
         self.run(["/usr/bin/time", "-f", "%M", "-o", "peak", *command])
         return int((self.folder / "peak").read_text()) / 1024
 
-    def race(self, ours: Command, theirs: Command, runs: int = 7) -> tuple[float, float]:
-        """The median seconds of each, run in turns after one run to warm the caches."""
-        turns = [(self.run(ours).seconds, self.run(theirs).seconds) for _ in range(runs + 1)][1:]
-        return (statistics.median(turn[0] for turn in turns),
-                statistics.median(turn[1] for turn in turns))
+    def race(self, *commands: Command, runs: int = 7) -> list[float]:
+        """The median seconds of each, run in turns. The median also hides the first, cold run."""
+        turns = [[self.run(command).seconds for command in commands] for _ in range(runs)]
+        return [statistics.median(times) for times in zip(*turns)]
 
 
 def print_heading(title: str, *columns: str) -> None:
@@ -115,7 +135,7 @@ def print_comparison(what: str, ours: float, theirs: float, unit: str) -> None:
               f"{theirs / ours:.1f}")
 
 
-def print_race(what: str, seconds: tuple[float, float]) -> None:
+def print_race(what: str, seconds: list[float]) -> None:
     print_comparison(what, 1000 * seconds[0], 1000 * seconds[1], "ms")
 
 

@@ -7,11 +7,14 @@ from pathlib import Path
 import browser
 import data_types
 import layout
+import recorder
+import scale
 import stacks
 import tables
 from measure import Bench
 
-BENCHMARKS = {"tables": tables.run, "types": data_types.run, "stacks": stacks.run,
+BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
+              "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": layout.run_advice, "gates": layout.run_gates}
 
 

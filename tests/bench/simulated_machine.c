@@ -2,24 +2,23 @@
  * Usage: simulated_machine PROGRAM OUTPUT CPUS SECONDS PROCESSES FUNCTIONS DEPTH
  *
  * Fills rings as a kernel would whose CPUs all run PROGRAM, and takes them through prec's own
- * draining, resolver and writer. Prints as JSON what those cost; making the records is not counted.
+ * draining and pipeline. Prints as JSON what those cost; making the records is not counted.
  * With FUNCTIONS 0, samples favour a few hot instructions; else they go round that many functions.
  */
 #include <fcntl.h>
 #include <sys/resource.h>
 
 #include "common/base/clock.h"
-#include "common/resolver/resolver.h"
 #include "common/x86/instruction.h"
-#include "format/prec/writer.h"
+#include "record/capture/drain.h"
 #include "record/capture/live_binaries.h"
-#include "record/capture/rings.h"
 
 enum {
 	RATE = 4000,
 	ROUNDS_A_SECOND = 40,
 	HOT_INSTRUCTIONS = 30000,
 	CALLERS = 50,
+	MOST_BYTES_AHEAD = 2 << 20,
 	FIRST_PID = 1 << 23, /* above any real one */
 };
 
@@ -111,8 +110,9 @@ static void start_process(struct simulation *s, uint32_t cpu, uint64_t time)
 	add_pair(s, pid, pid);
 	add_text(s, "worker");
 	put_record(s, cpu, PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, time);
-	const uint64_t fields[] = { BIAS + code->p_vaddr, code->p_memsz, code->p_offset, 0,
-				    file->status.st_ino, 0, 0 };
+	const uint64_t fields[] = {
+		BIAS + code->p_vaddr, code->p_memsz, code->p_offset, 0, file->status.st_ino, 0, 0
+	};
 
 	add_pair(s, pid, pid);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
@@ -144,8 +144,8 @@ static void put_sample(struct simulation *s, uint32_t cpu, uint64_t time)
 		vector_push(&s->body, PERF_CONTEXT_USER);
 		vector_push(&s->body, ip);
 		while (callers--)
-			vector_push(&s->body,
-				    1 + s->addresses.at[callers % CALLERS * s->addresses.count / CALLERS]);
+			vector_push(&s->body, 1 + s->addresses.at[callers % CALLERS *
+								  s->addresses.count / CALLERS]);
 	}
 	vector_push(&s->body, PERF_SAMPLE_REGS_ABI_64);
 	vector_push(&s->body, next_random(s) & 0xc5);
@@ -159,9 +159,11 @@ static void run_round(struct simulation *s, uint64_t start)
 
 	for (uint32_t cpu = 0; cpu < s->cpus; cpu++) {
 		for (uint64_t tick = 0; tick < RATE / ROUNDS_A_SECOND; tick++) {
-			uint64_t time = start + tick * PERIOD + cpu * 7919 % PERIOD + next_random(s) % 500;
+			uint64_t time =
+				start + tick * PERIOD + cpu * 7919 % PERIOD + next_random(s) % 500;
 
-			if (!s->running.at[cpu] || s->started * all_samples < s->samples * s->processes)
+			if (!s->running.at[cpu] ||
+			    s->started * all_samples < s->samples * s->processes)
 				start_process(s, cpu, time);
 			put_sample(s, cpu, time + 1);
 		}
@@ -172,7 +174,8 @@ static void make_rings(struct simulation *s)
 {
 	s->rings.pages = (s->depth ? 1024 << 10 : 64 << 10) / getpagesize();
 	for (uint32_t cpu = 0; cpu < s->cpus; cpu++) {
-		vector_push(&s->rings.all, { must_calloc(s->rings.pages + 1, getpagesize()), -1, cpu });
+		vector_push(&s->rings.all,
+			    { must_calloc(s->rings.pages + 1, getpagesize()), -1, cpu });
 		vector_push(&s->running, 0);
 	}
 }
@@ -182,8 +185,9 @@ static struct stream timer_stream(bool with_stacks)
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
 		.sample_period = PERIOD,
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
-			       PERF_SAMPLE_REGS_USER | (with_stacks ? PERF_SAMPLE_CALLCHAIN : 0),
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+			       PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER |
+			       (with_stacks ? PERF_SAMPLE_CALLCHAIN : 0),
 		.sample_regs_user = REGS_FOR_BLAME,
 		.sample_id_all = 1,
 	};
@@ -192,79 +196,74 @@ static struct stream timer_stream(bool with_stacks)
 				.store_event = NO_ID };
 }
 
-static struct error *write_batch(void *writer, struct batch *batch, bool is_last)
+static double seconds_on(clockid_t clock)
 {
-	return writer_add_batch(writer, batch, is_last);
+	return (double)clock_ns(clock) / NS_PER_SECOND;
 }
 
-static double thread_seconds(void)
+static struct error *record(struct simulation *s, struct drain *drain)
 {
-	return (double)clock_ns(CLOCK_THREAD_CPUTIME_ID) / NS_PER_SECOND;
-}
-
-static struct error *record(struct simulation *s, struct resolver *resolver,
-			    struct held_files *held)
-{
-	double draining = 0, resolving = 0;
-	uint64_t start = now_ns(), rounds = s->seconds * ROUNDS_A_SECOND;
+	double draining = 0;
+	uint64_t time = now_ns();
 	struct rusage usage;
 
-	for (uint64_t round = 1; round <= rounds; round++) {
-		byte_buffer records = { 0 };
+	TRY(pipeline_start(drain->pipeline, NS_PER_SECOND));
+	for (uint64_t round = 0; round < s->seconds * ROUNDS_A_SECOND; round++) {
+		run_round(s, time);
+		double began = seconds_on(CLOCK_THREAD_CPUTIME_ID);
 
-		run_round(s, start + round * NS_PER_SECOND / ROUNDS_A_SECOND);
-		double began = thread_seconds();
-
-		rings_drain(&s->rings, &records);
-		held_files_scan(held, records.at, records.count);
-		double drained = thread_seconds();
-
-		resolver_add_records(resolver, records);
-		TRY(resolver_end_round(resolver));
-		if (round % ROUNDS_A_SECOND == 0)
-			TRY(round == rounds ? resolver_finish(resolver) : resolver_flush(resolver));
-		draining += drained - began;
-		resolving += thread_seconds() - drained;
+		time += NS_PER_SECOND / ROUNDS_A_SECOND;
+		drain_rings(drain);
+		drain_end_round(drain, (struct recorder_news){ .time = time });
+		draining += seconds_on(CLOCK_THREAD_CPUTIME_ID) - began;
+		/* Simulated time stands still, as this machine may have fewer cores than lanes. */
+		while (pipeline_progress(drain->pipeline).bytes_waiting > MOST_BYTES_AHEAD)
+			usleep(1000);
 	}
+	TRY(pipeline_finish(drain->pipeline));
 	getrusage(RUSAGE_SELF, &usage);
-	printf("{\"draining\": %f, \"resolving\": %f, \"peak_mib\": %f}\n", draining, resolving,
+	printf("{\"lanes\": %zu, \"draining\": %f, \"resolving\": %f, \"peak_mib\": %f}\n",
+	       pipeline_lane_count(drain->pipeline), draining,
+	       seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID),
 	       (double)usage.ru_maxrss / 1024);
-	return resolver_counts(resolver).samples == s->samples ? NULL
-							       : error_new("samples went missing");
+	return pipeline_progress(drain->pipeline).counts.samples == s->samples
+		       ? NULL
+		       : error_new("samples went missing");
 }
 
-static struct error *simulate(struct simulation *s, const char *output)
+static struct error *simulate(struct simulation *s, const char *path)
 {
 	struct stream stream = timer_stream(s->depth);
-	struct event event = { "cpu-clock", SOURCE_TIMER, .flags = s->depth ? EVENT_HAS_STACKS : 0 };
-	stream_vector streams = { &stream, 1, 1 };
-	event_vector events = { &event, 1, 1 };
+	struct event event = { "cpu-clock", SOURCE_TIMER,
+			       .flags = s->depth ? EVENT_HAS_STACKS : 0 };
+	struct counters counters = { .streams = { &stream, 1, 1 }, .events = { &event, 1, 1 } };
 	property_vector properties = { 0 };
 	struct live_kernel kernel = { .root = "" };
-	struct held_files *held = held_files_create(&streams);
-	struct writer writer = { .fd = creat(output, 0600), .name = output };
+	struct output output = { .fd = creat(path, 0600), .name = path };
+	struct drain drain = { &s->rings, held_files_create(&counters.streams),
+			       .pipeline = pipeline_create(&output) };
+	struct resolver_setup setup = { .events = &counters.events,
+					.streams = &counters.streams,
+					.properties = &properties,
+					.binaries = live_binaries(drain.held, &kernel) };
 
 	list_addresses(s);
 	make_rings(s);
-	return record(s,
-		      resolver_create(&(struct resolver_setup){
-			      .events = &events,
-			      .streams = &streams,
-			      .properties = &properties,
-			      .binaries = live_binaries(held, &kernel),
-			      .sink = { .context = &writer, .take = write_batch },
-		      }),
-		      held);
+	for (size_t left = drain_lanes_needed(&counters, s->cpus); left; left--)
+		TRY(pipeline_add_lane(drain.pipeline, setup));
+	return record(s, &drain);
 }
 
 int main(int argc, char **argv)
 {
 	struct simulation s = { 0 };
 	uint64_t *sizes[] = { &s.cpus, &s.seconds, &s.processes, &s.functions, &s.depth };
-	struct elf_file *file = argc == 3 + ARRAY_SIZE(sizes) ? elf_file_open(argv[1], ELF_COPIED) : NULL;
+	struct elf_file *file =
+		argc == 3 + ARRAY_SIZE(sizes) ? elf_file_open(argv[1], ELF_COPIED) : NULL;
 
 	if (!file) {
-		fputs("Usage: simulated_machine PROGRAM OUTPUT CPUS SECONDS PROCESSES FUNCTIONS DEPTH\n", stderr);
+		fputs("Usage: simulated_machine PROGRAM OUTPUT CPUS SECONDS PROCESSES FUNCTIONS DEPTH\n",
+		      stderr);
 		return 2;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)

@@ -1,9 +1,6 @@
 """Whole stacks without frame pointers: their size, and the speed of the reports on them."""
 
-from measure import (Bench, Command, interpreter, print_comparison, print_comparison_heading,
-                     print_race, print_row)
-
-SAMPLING: Command = ["-q", "-e", "cpu-clock", "-F", "3999"]
+from measure import Bench, Command, interpreter, print_comparison_heading, print_race, print_row
 
 
 def percent_reaching_start(bench: Bench, recording: str) -> float:
@@ -14,21 +11,14 @@ def percent_reaching_start(bench: Bench, recording: str) -> float:
 
 
 def run(bench: Bench) -> None:
-    workload = interpreter(5)
-    record: Command = [bench.perf, "record", *SAMPLING]
-    bench.run([bench.prec, *SAMPLING, "-g", "-o", "stacks.data", *workload])
-    bench.run([*record, "--call-graph", "dwarf", "-o", "stacks.perf", *workload])
-    bench.run([bench.prec, *SAMPLING, "-o", "lines.data", *workload])
-    bench.run([*record, "-o", "lines.perf", *workload])
+    bench.run([bench.prec, "-e", "cpu-clock", "-g", "-o", "own.data", *interpreter(5)])
+    bench.record_for_both("stacks", "-F", "3999", "--call-graph", "dwarf", *interpreter(5))
+    bench.record_for_both("lines", "-F", "3999", *interpreter(5))
     report: Command = [bench.perf, "report", "--stdio"]
 
     print_comparison_heading("Stacks")
-    print_row("Stacks that reach `_start`", f"{percent_reaching_start(bench, 'stacks.data'):.2f}%",
+    print_row("Stacks that reach `_start`", f"{percent_reaching_start(bench, 'own.data'):.2f}%",
               "", "")
-    print_row("Samples lost", str(bench.report("-i", "stacks.data")["lost"]), "", "")
-    print_comparison("File size, a sample",
-                     bench.size("stacks.data") / bench.samples("stacks.data"),
-                     bench.size("stacks.perf") / bench.perf_samples("stacks.perf"), "bytes")
     print_race("Call trees, with inlines", bench.race(
         [bench.prep, "-i", "stacks.data", "--children", "-g"],
         [*report, "-i", "stacks.perf", "--children", "--inline"], runs=3))
