@@ -79,13 +79,61 @@ it contradicts.
 Types are told apart by their members and by where they are declared, as well as
 by name. Each binary's types are separate.
 
+# BTF
+
+Where a binary has no DWARF, *prep* uses BTF: its *.BTF* section, from
+*pahole -J* or *gcc -gbtf*, or for the kernel _/sys/kernel/btf_. The types are as
+complete, and every view and *--pack* work the same, without source lines. The
+binary must keep its symbol table, since BTF has names and no addresses.
+
+BTF has no local variables, so fewer accesses get a type. The analysis starts
+from:
+
+- the prototypes of the function and of those that it calls, directly or through
+  a pointer, by the System V calling convention;
+- globals, thread-locals and per-CPU variables, where the BTF has them. gcc
+  writes globals and thread-locals. pahole 1.24 writes only per-CPU variables.
+
+These stay *unresolved*, unless the pointer is also passed to a typed parameter
+or stored in a typed member:
+
+- a _void \*_ that is cast, and so the result of *malloc*;
+- the result of *container_of*, and a cast to a larger struct;
+- an argument that comes on the stack;
+- an array of structs that is stepped through by several elements at a time, or
+  from its second element.
+
+A struct in the stack frame counts as *stack*.
+
+A prototype is used only where it is sure to be the function's own. It is not
+used for a clone, such as _f.isra.0_, _f.constprop.0_ or _f.part.0_; for
+functions that share a name; for C++ or Rust; or for any static function of a
+binary that clang helped to build, since clang drops parameters without a trace.
+The cold part _f.cold_ is analysed with _f_. Where two files define one name and
+the first is always inlined, pahole describes the wrong function. *prep* notices
+most such cases from the order of the functions.
+
+BTF has no alignments either. *--advise* declares the least that explain the
+gaps in a struct.
+
+# THE KERNEL
+
+With DWARF or BTF, the analysis follows per-CPU variables and pointers, through
+*%gs*, *this_cpu_off* and *\_\_per_cpu_offset*, and so knows *current*. An error
+number in a pointer's place has no say in its type. A pointer is taken to lead
+into an array only if it steps by just one element, since any other step may be
+through the structs that hold it.
+
+From BTF, the per-CPU variables of Linux 6.15 and later are found only if
+_/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
+
 # LIMITS
 
-- Only x86-64 user-space code is decoded.
-- The binary needs DWARF, version 4 or 5, in itself or in a debug file. Split
-  DWARF needs its *.dwo* files where the compiler wrote them; *.dwp* packages
-  are not read. A C++ library without debug info is typed only by what its
-  callers declare that they pass.
+- Only x86-64 code is decoded.
+- The binary needs DWARF, version 4 or 5, or BTF, in itself or in a debug file.
+  Split DWARF needs its *.dwo* files where the compiler wrote them; *.dwp*
+  packages are not read. A C++ library without debug info is typed only by what
+  its callers declare that they pass.
 - The analysis stays inside one function. *memcpy* and its kin are *unresolved*,
   and so is a *void \** that never gets a typed name.
 - A cast leaves no trace in DWARF unless its result is given to a variable, a

@@ -211,14 +211,6 @@ static inline bool may_be_address(const struct analysis *analysis, int32_t numbe
 				   : number > 0 && file && !file->position_independent;
 }
 
-/* kernel.c */
-/* Makes a call or jump to a thunk the return or indirect branch that it stands for. */
-void kernel_see_through_thunk(struct binary *binary, struct instruction *instruction);
-/* Such a call leaves all registers as they were. */
-bool kernel_is_tracing_hook(const struct analysis *analysis, const struct instruction *call);
-/* Whether a load from `address` gives ROOT_PER_CPU. */
-bool kernel_holds_per_cpu_base(const struct analysis *analysis, struct value address);
-
 /* blocks.c */
 void blocks_build(struct analysis *analysis);
 
@@ -241,6 +233,8 @@ void objects_find_on_stack(struct analysis *analysis);
 void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
 		      bool with_pieces, struct fact_set *facts);
 void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts);
+/* Whether a load from `address` gives ROOT_PER_CPU. */
+bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address);
 
 /* calls.c. NULL if it is not known. Indirect calls are known only once the solver has run. */
 const struct prototype *calls_prototype(struct analysis *analysis, uint32_t index);

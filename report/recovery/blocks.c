@@ -137,8 +137,8 @@ static void keep_linked(const struct analysis *analysis, u32_vector *ids, bool r
 }
 
 /*
- * Kernel code that no jump leads to is behind a static key that is off, or follows a warning or a
- * fault. It keeps the function's variables as they are, so it has no say where it comes back.
+ * Kernel code that no jump leads to handles a fault, or is behind a static key or a warning that no
+ * table told of. It keeps the function's variables as they are, so it has no say where it rejoins.
  */
 static void detach_dormant_code(struct analysis *analysis)
 {
@@ -174,7 +174,7 @@ void blocks_build(struct analysis *analysis)
 		link_table(analysis, table);
 	analysis->main_entrance =
 		entry == NO_ID ? NO_ID : add_entrance(analysis, block_of(analysis, entry));
-	/* The kernel takes the address of a label only to log it. */
+	/* In the kernel, whatever enters a function in the middle came from that function. */
 	bool has_one_way_in = analysis->is_kernel && all_jumps_are_followed(analysis);
 
 	if (has_one_way_in)

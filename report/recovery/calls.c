@@ -1,10 +1,8 @@
 /* Finds the prototypes of the functions that a function calls, and its own. */
-#include "common/base/text.h"
 #include "report/recovery/analysis.h"
 
 enum {
-	LARGEST_LEAF = 256,
-	LONGEST_WAY_TO_HOOK = 8,
+	LARGEST_LEAF = 256
 };
 
 static const struct prototype *direct_prototype(const struct analysis *analysis,
@@ -90,16 +88,13 @@ static uint32_t written_by_leaf(struct binary *binary, uint64_t address)
 	struct instruction instruction;
 	uint32_t written = 0;
 
-	/* The kernel rewrites the trampoline of a static call. */
 	if (!symbol || symbol->start != address || symbol->end - address > sizeof(code) ||
-	    text_starts_with(symbol->name, "__SCT__") ||
 	    !binary_read_code(binary, address, code, symbol->end - address))
 		return UINT32_MAX;
 	for (uint64_t at = address; at < symbol->end; at += instruction.length) {
-		if (!instruction_decode(code + (at - address), symbol->end - at, at, &instruction))
-			return UINT32_MAX;
-		kernel_see_through_thunk(binary, &instruction);
-		if (instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_JUMP)
+		if (!instruction_decode(code + (at - address), symbol->end - at, at,
+					&instruction) ||
+		    instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_JUMP)
 			return UINT32_MAX;
 		if ((instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH) &&
 		    instruction.immediate - address >= symbol->end - address)
@@ -114,10 +109,8 @@ uint32_t calls_changed_registers(struct analysis *analysis, const struct instruc
 {
 	bool added;
 
-	if (call->address - analysis->entry < LONGEST_WAY_TO_HOOK &&
-	    kernel_is_tracing_hook(analysis, call))
-		return 0;
-	if (call->target != OPERAND_IMMEDIATE)
+	/* Any function of the kernel may have been patched. */
+	if (call->target != OPERAND_IMMEDIATE || analysis->is_kernel)
 		return CALLER_SAVED_REGISTERS;
 	struct callee *callee = key_table_add(&analysis->callees, &added, call->immediate);
 

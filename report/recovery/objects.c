@@ -147,3 +147,26 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 		fact_set_add(facts, fact_make(variable.type, place - variable.start,
 					      FACT_ALONE | FACT_ATTESTED));
 }
+
+bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address)
+{
+	const struct root *root = &analysis->roots.at[address.root];
+
+	if (!analysis->is_kernel || !analysis->debug_info)
+		return false;
+	if (address.root == ROOT_PER_CPU) {
+		struct static_variable variable =
+			debug_info_per_cpu_at(analysis->debug_info, (int64_t)address.offset);
+
+		return variable.type && !strcmp(variable.name, "this_cpu_off");
+	}
+	if (root->kind == ROOT_IS_SUM)
+		address = value_plus(root->a, address.offset);
+	if (address.root != ROOT_ZERO && address.root != ROOT_IMAGE)
+		return false;
+	const struct symbol *table =
+		symbol_table_find(binary_objects(analysis->binary), (int64_t)address.offset);
+
+	return table && table->start == (uint64_t)address.offset &&
+	       !strcmp(table->name, "__per_cpu_offset");
+}

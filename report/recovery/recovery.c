@@ -38,7 +38,7 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	*analysis = (struct analysis){
 		.context = context, .binary = binary, .debug_info = debug_info, .entry = entry
 	};
-	analysis->is_kernel = binary->kind == BINARY_KERNEL || binary->kind == BINARY_MODULE;
+	analysis->is_kernel = binary_is_kernel(binary->kind);
 	if (debug_info)
 		debug_info_read_function(debug_info, entry, &analysis->function);
 	drop_untrusted_placements(analysis);
@@ -49,8 +49,6 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 		must_calloc(analysis->graph->instructions.count, sizeof(*analysis->values));
 	if (!analysis->graph->instructions.count)
 		return analysis;
-	vector_each(instruction, &analysis->graph->instructions)
-		kernel_see_through_thunk(binary, instruction);
 	blocks_build(analysis);
 	values_compute(analysis);
 	seeds_from_debug_info(analysis);

@@ -166,7 +166,7 @@ static struct value load(const struct step *step)
 	/* The first word at the thread pointer is that pointer. */
 	if (value_equal(address, (struct value){ ROOT_THREAD_POINTER, 0 }))
 		value = address;
-	else if (kernel_holds_per_cpu_base(step->analysis, address))
+	else if (objects_hold_per_cpu_base(step->analysis, address))
 		value = (struct value){ ROOT_PER_CPU, 0 };
 	else if (address.root == ROOT_IMAGE)
 		value = load_from_got(step, (int64_t)address.offset);

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/binary/vmlinux.h"
 #include "report/recovery/recovery.h"
 
 struct score {
@@ -169,10 +170,9 @@ int main(int argc, char **argv)
 	GElf_Shdr header;
 
 	if (file) {
-		bool is_kernel = elf_file_section(file, ".data..percpu", &header);
-
-		trial.binary =
-			binary_create(is_kernel ? BINARY_KERNEL : BINARY_FILE, argv[1], "", file);
+		trial.binary = elf_file_section(file, ".data..percpu", &header)
+				       ? vmlinux_binary(file)
+				       : binary_create(BINARY_FILE, argv[1], "", file);
 		trial.dwarf = debug_info_open(trial.binary, 0, NULL);
 		trial.btf = debug_info_open_btf(trial.binary, 0, argv[2], NULL);
 	}

@@ -117,8 +117,12 @@ def sources_of(language):
 
 
 def read_cases(language):
+    return cases_in(sources_of(language))
+
+
+def cases_in(sources):
     cases = []
-    for source in sources_of(language):
+    for source in sources:
         notes = []
         for line in source.read_text().splitlines():
             if annotation := ANNOTATION.match(line):
@@ -132,7 +136,7 @@ def read_cases(language):
             elif "CASE " in line:
                 raise ValueError(f"{source}: no expected answer for: {line}")
     if len({case.name for case in cases}) < len(cases):
-        raise ValueError(f"two {language} cases share a name")
+        raise ValueError(f"two cases in {sources[0].parent} share a name")
     return cases
 
 
@@ -244,17 +248,20 @@ def result_of(build, case, labels, strays):
     return Result(build, case, verdict, " and ".join(sorted(labels)))
 
 
-def run_build(build, root, stage):
-    folder = root / str(build).replace(" ", "_")
-    folder.mkdir()
-    (compile_rust if build.language == "rust" else compile_native)(build, folder, stage)
-    cases = read_cases(build.language)
+def run_cases(build, folder, cases):
     try:
         strays = labels_by_case(folder, cases, EXACT_CONTROL="1")
         labels = labels_by_case(folder, cases)
     except RuntimeError as failure:
         return [Result(build, case, BROKEN, str(failure)) for case in cases]
     return [result_of(build, case, labels[case.name], strays[case.name]) for case in cases]
+
+
+def run_build(build, root, stage):
+    folder = root / str(build).replace(" ", "_")
+    folder.mkdir()
+    (compile_rust if build.language == "rust" else compile_native)(build, folder, stage)
+    return run_cases(build, folder, read_cases(build.language))
 
 
 def run_builds(builds, root):

@@ -51,6 +51,7 @@ static void classify(const struct type *type, uint64_t offset, struct passing *p
 	}
 }
 
+/* With AVX, it would come back in a register. */
 static bool may_be_wide_vector(const struct type *type)
 {
 	while (type->kind == TYPE_STRUCT && type->member_count == 1)
@@ -63,7 +64,7 @@ static struct passing passing_of(const struct type *type)
 	struct passing passing = { .unknown = type->kind == TYPE_ARRAY };
 
 	if (type_is_aggregate(type) && type->size > LARGEST_IN_REGISTERS)
-		return (struct passing){ .unknown = may_be_wide_vector(type), .in_memory = true };
+		return (struct passing){ .in_memory = true };
 	if (type->size > LARGEST_IN_REGISTERS)
 		return (struct passing){ .unknown = true };
 	classify(type, 0, &passing);
@@ -110,7 +111,7 @@ static bool assign_result(struct assignment *taken, struct btf_source *source, s
 
 	if (btf_is_void(node_peeled(result, true).raw) || type->kind == TYPE_FLOAT)
 		return true;
-	if (passing.unknown)
+	if (passing.unknown || may_be_wide_vector(type))
 		return false;
 	if (passing.in_memory)
 		taken->prototype->arguments[argument_registers[taken->integers++]] = type;

@@ -2,6 +2,12 @@
 #include "common/base/text.h"
 #include "report/debug/btf/btf_state.h"
 
+enum {
+	MOST_NEIGHBOURS = 8,
+	MOST_CALLERS = 32,
+	LARGEST_PADDING = 64,
+};
+
 static const struct symbol *symbol_of(const struct btf_source *source, const struct name_link *link)
 {
 	return &binary_functions(source->binary)->symbols.at[link->number];
@@ -103,7 +109,7 @@ void btf_source_read_function(struct btf_source *source, uint64_t address,
  * Of all the functions with one name, pahole describes the first that it meets. A clone of the
  * name may be all that is left of another function, unless this one calls it.
  */
-static bool has_namesake(struct btf_source *source, const struct symbol *symbol)
+static bool has_namesake(const struct btf_source *source, const struct symbol *symbol)
 {
 	each_named(link, &source->function_symbols, symbol->name)
 	{
@@ -114,6 +120,80 @@ static bool has_namesake(struct btf_source *source, const struct symbol *symbol)
 			return true;
 	}
 	return false;
+}
+
+/* The run of the one function that BTF has of that name, or NO_ID. */
+static uint32_t run_of(const struct btf_source *source, const struct symbol *symbol)
+{
+	const struct name_link *link = name_index_find(&source->functions, symbol->name);
+
+	return link && !link->previous ? source->named_nodes.at[link->number].run : NO_ID;
+}
+
+/* The run of the nearest function in one direction that has any, or NO_ID. */
+static uint32_t run_beside(const struct btf_source *source, const struct symbol *symbol, int step)
+{
+	const struct symbol_table *table = binary_functions(source->binary);
+	size_t at = symbol - table->symbols.at;
+
+	for (int i = 0; i < MOST_NEIGHBOURS && at + step < table->symbols.count; i++, at += step) {
+		const struct symbol *near = &table->symbols.at[at], *next = near + step;
+
+		if ((step > 0 ? next->start - near->end : near->start - next->end) >
+		    LARGEST_PADDING)
+			break;
+		/* gcc puts main() before all the rest. */
+		if (run_of(source, next) != NO_ID && strcmp(next->name, "main") &&
+		    !has_namesake(source, next))
+			return run_of(source, next);
+	}
+	return NO_ID;
+}
+
+static bool calls_from_other_run(const struct btf_source *source, const struct symbol *caller,
+				 const struct symbol *symbol)
+{
+	uint32_t run = run_of(source, caller);
+
+	return run != NO_ID && run != run_of(source, symbol) && !has_namesake(source, caller) &&
+	       leads_into(source->binary, caller, symbol);
+}
+
+/* For a static function between two units: whether it is the first of the second. */
+static bool belongs_to_next_unit(const struct btf_source *source, const struct symbol *symbol)
+{
+	const struct symbol *last = &vector_last(&binary_functions(source->binary)->symbols);
+
+	for (const struct symbol *next = symbol + 1; next <= last && next - symbol <= MOST_CALLERS;
+	     next++)
+		if (calls_from_other_run(source, next, symbol))
+			return true;
+	each_named(link, &source->function_symbols,
+		   "main") if (calls_from_other_run(source, symbol_of(source, link),
+						    symbol)) return true;
+	return false;
+}
+
+/*
+ * A namesake that was inlined everywhere has no symbol, and pahole may still have described that.
+ * It shows in the order, since the linker lays units out as pahole meets them.
+ */
+static bool is_described_out_of_place(const struct btf_source *source, const struct symbol *symbol)
+{
+	const struct symbol *own =
+		symbol_table_find(binary_functions(source->binary), symbol->start);
+	uint32_t run = own == symbol ? run_of(source, symbol) : NO_ID;
+
+	if (run == NO_ID)
+		return false;
+	uint32_t before = run_beside(source, symbol, -1), after = run_beside(source, symbol, 1);
+
+	if (after == run)
+		return false;
+	if (before != NO_ID && before != run &&
+	    (before == after || (run < before && before < after)))
+		return true;
+	return symbol->binding == STB_LOCAL && belongs_to_next_unit(source, symbol);
 }
 
 static bool same_pointee(const struct type *a, const struct type *b)
@@ -139,8 +219,8 @@ static struct prototype *prototype_of(struct btf_source *source, const char *nam
 		return NULL;
 	each_definition(link, source, &source->functions, name, is_global)
 	{
-		struct prototype *prototype =
-			node_prototype(source, node_target(source->named_nodes.at[link->number]));
+		struct prototype *prototype = node_prototype(
+			source, node_target(source->named_nodes.at[link->number].node));
 
 		if (!prototype || (found && !prototypes_agree(found, prototype)))
 			return NULL;
@@ -180,7 +260,8 @@ static const struct prototype *read_definition(struct btf_source *source, uint64
 	const struct symbol *symbol = binary_function_at(source->binary, entry);
 
 	if (!symbol || symbol->start != entry || symbol->target ||
-	    !keeps_convention(source, symbol) || has_namesake(source, symbol))
+	    !keeps_convention(source, symbol) || has_namesake(source, symbol) ||
+	    is_described_out_of_place(source, symbol))
 		return NULL;
 	struct prototype *prototype =
 		prototype_of(source, symbol->name, symbol->binding != STB_LOCAL);

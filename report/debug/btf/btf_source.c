@@ -128,7 +128,7 @@ static void file_by_name(struct btf_source *source, struct name_index *index, st
 	if (!*name)
 		return;
 	name_index_add(index, name, strlen(name), source->named_nodes.count);
-	vector_push(&source->named_nodes, node);
+	vector_push(&source->named_nodes, { node, source->runs });
 }
 
 static void note_typedef(struct btf_source *source, struct node name)
@@ -166,6 +166,8 @@ static void index_unit(struct btf_source *source, const struct btf_unit *unit)
 	for (uint32_t id = 1, count = btf__type_cnt(unit->btf); id < count; id++) {
 		struct node node = node_at(unit->btf, id);
 
+		source->runs += !btf_is_func(node.raw) && !btf_is_func_proto(node.raw) &&
+				!btf_is_decl_tag(node.raw);
 		if (btf_is_func(node.raw))
 			file_by_name(source, &source->functions, node);
 		else if (btf_is_var(node.raw))

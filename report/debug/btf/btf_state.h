@@ -35,6 +35,12 @@ struct node_memo {
 	bool spelling_begun;
 };
 
+struct named_node {
+	struct node node;
+	uint32_t run; /* pahole writes each compilation unit's functions in one run, after its types
+		       */
+};
+
 struct placed_variable {
 	uint64_t start;
 	uint64_t size;
@@ -55,7 +61,8 @@ struct btf_source {
 
 	/* Filled by btf_source_index(). */
 	bool indexed;
-	VECTOR(struct node) named_nodes;
+	VECTOR(struct named_node) named_nodes;
+	uint32_t runs;
 	size_t base_nodes; /* the first so many are the kernel's, if this is a module's BTF */
 	struct name_index aggregates; /* these three lead to `named_nodes` */
 	struct name_index functions;

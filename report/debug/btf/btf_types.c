@@ -162,7 +162,7 @@ static struct type *find_definition(struct btf_source *source, struct node decla
 
 	each_named(link, &source->aggregates, node_name(declaration))
 	{
-		struct node definition = source->named_nodes.at[link->number];
+		struct node definition = source->named_nodes.at[link->number].node;
 
 		if (btf_is_union(definition.raw) != btf_kflag(declaration.raw))
 			continue;

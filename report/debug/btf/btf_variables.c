@@ -34,7 +34,7 @@ static bool find_variable(struct btf_source *source, const char *name, bool is_g
 
 	each_definition(link, source, &source->variables, name, is_global)
 	{
-		*ret = source->named_nodes.at[link->number];
+		*ret = source->named_nodes.at[link->number].node;
 		struct type *type = node_type(source, node_target(*ret));
 
 		if (found && (!type_same(found, type) || strcmp(found->name, type->name)))
