@@ -5,6 +5,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct kernel {
@@ -15,6 +16,7 @@ struct kernel {
 	int (*ioctl)(void *context, int fd, unsigned long request, unsigned long argument);
 	ssize_t (*read)(void *context, int fd, void *bytes, size_t size);
 	int (*close)(void *context, int fd);
+	bool has_bpf; /* prec may try to load programs */
 };
 
 extern const struct kernel real_kernel;
