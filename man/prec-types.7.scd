@@ -114,7 +114,8 @@ the first is always inlined, pahole describes the wrong function. *prep* notices
 most such cases from the order of the functions.
 
 BTF has no alignments either. *--advise* declares the least that explain the
-gaps in a struct.
+gaps in a struct. pahole 1.24 doesn't know *\_Atomic*: such a member is named, and
+its type is shown as *?*.
 
 # THE KERNEL
 

@@ -29,7 +29,14 @@ static struct btf_source *unless_empty(struct btf_source *source)
 	return NULL;
 }
 
-/* The length of the unit that `in` begins with, or 0. libbpf trusts the header's alignment. */
+/* libbpf doesn't check that the header leaves the types aligned. */
+static bool is_sound(const struct btf_header *header)
+{
+	return header->magic == BTF_MAGIC && header->hdr_len >= sizeof(*header) &&
+	       !(header->hdr_len % 4);
+}
+
+/* The length of the unit that `in` begins with, or 0. */
 static uint64_t unit_size(struct cursor in)
 {
 	size_t available = cursor_left(&in);
@@ -41,10 +48,7 @@ static uint64_t unit_size(struct cursor in)
 	memcpy(&header, bytes, sizeof(header));
 	uint64_t size = (uint64_t)header.hdr_len + header.str_off + header.str_len;
 
-	return header.magic == BTF_MAGIC && header.hdr_len >= sizeof(header) &&
-			       !(header.hdr_len % 4) && size <= MIN(available, UINT32_MAX)
-		       ? size
-		       : 0;
+	return is_sound(&header) && size <= MIN(available, UINT32_MAX) ? size : 0;
 }
 
 static void read_section(struct btf_source *source, const struct elf_file *file)
@@ -79,8 +83,11 @@ struct btf_source *btf_source_open(struct binary *binary, uint32_t origin)
 static struct btf *read_raw(const char *path, struct btf *base)
 {
 	AUTO(close_fd) int fd = file_open_regular(path);
+	struct btf_header header;
 
-	return fd < 0 ? NULL : btf__parse_raw_split(path, base);
+	if (fd < 0 || !file_read_at(fd, &header, sizeof(header), 0) || !is_sound(&header))
+		return NULL;
+	return btf__parse_raw_split(path, base);
 }
 
 struct btf_source *btf_source_open_raw(struct binary *binary, uint32_t origin, const char *path,

@@ -32,6 +32,12 @@ struct shelf {
 	struct brick *brick;
 };
 
+struct tally {
+	long limit;
+	_Atomic long hits;
+	long misses;
+};
+
 typedef struct {
 	long value;
 } metres;
@@ -117,6 +123,12 @@ CASE long array_after_header(struct header *header, long i)
 	return ((struct brick *)(header + 1))[i].height;
 }
 
+/* Expect: struct tally.hits */
+CASE void atomic_member(struct tally *tally)
+{
+	tally->hits++;
+}
+
 /* Expect: metres.value */
 CASE long first_twin(metres *length)
 {
@@ -152,6 +164,7 @@ int main(void)
 	keep(beside_a_pointer(shelf));
 	keep(past_array_of_one(&COLD(struct disk)->device));
 	keep(array_after_header(evict(allocate(PAGE, 0)), 3));
+	atomic_member(COLD(struct tally));
 	keep(first_twin(COLD(metres)));
 	keep(second_twin(COLD(seconds)));
 	keep(declared_only(open_secret()));
