@@ -3,6 +3,10 @@
 #define KEEP_EXITED_FOR NS_PER_SECOND
 #define SWEEP_EVERY (10 * NS_PER_SECOND)
 
+enum {
+	RECORDS_AHEAD = 8
+};
+
 struct resolver *resolver_create(const struct resolver_setup *setup)
 {
 	struct resolver *resolver = NEW(struct resolver);
@@ -21,6 +25,7 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	resolver->kernel.store = &resolver->modules;
+	resolver->builder.columns = ALL_COLUMNS & ~setup->savings.no_columns;
 	batch_builder_reset(&resolver->builder);
 	return resolver;
 }
@@ -37,6 +42,7 @@ void resolver_destroy(struct resolver *resolver)
 	batch_builder_free(&resolver->builder);
 	key_table_free(&resolver->readings);
 	waits_free(&resolver->waits);
+	free(resolver->memo.slots);
 	free(resolver);
 }
 
@@ -50,12 +56,20 @@ void resolver_add_record(struct resolver *resolver, const void *record)
 	    record_parse_mapping(&resolver->parser, record, &mapping) && mapping.executable &&
 	    !mapping.in_kernel && mapping.pid)
 		module_store_get(&resolver->modules, &mapping);
-	record_queue_add(&resolver->queue, record_time(&resolver->parser, record), record);
+	record_queue_add(&resolver->queue, record_time(&resolver->parser, record), record,
+			 type != PERF_RECORD_SAMPLE || !resolver->setup.savings.no_order);
 }
 
 void resolver_adopt(struct resolver *resolver, void *memory)
 {
 	record_queue_adopt(&resolver->queue, memory);
+}
+
+void resolver_add_records(struct resolver *resolver, byte_buffer records)
+{
+	for (size_t at = 0; at < records.count; at += record_header(records.at + at).size)
+		resolver_add_record(resolver, records.at + at);
+	resolver_adopt(resolver, records.at);
 }
 
 void resolver_take_news(struct resolver *resolver, const struct recorder_news *news)
@@ -151,6 +165,7 @@ static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 		resolver->setup.sink.take(resolver->setup.sink.context, batch, is_last);
 
 	batch_builder_reset(&resolver->builder);
+	site_memo_forget(&resolver->memo);
 	if (sweeping)
 		module_store_sweep(&resolver->modules);
 	return error;
@@ -170,7 +185,6 @@ static void move_time(struct resolver *resolver, uint64_t time)
 
 static struct error *resolve_due(struct resolver *resolver, bool is_last)
 {
-	uint64_t horizon = is_last ? resolver->queue.latest : resolver->queue.latest_of_last_round;
 	size_t due = record_queue_end_round(&resolver->queue, is_last);
 
 	resolver->round++;
@@ -178,6 +192,8 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		struct queued_record next = resolver->queue.waiting.at[i];
 		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;
 
+		/* In time order, the records of many rings are far apart in memory. */
+		__builtin_prefetch(resolver->queue.waiting.at[MIN(i + RECORDS_AHEAD, due - 1)].record);
 		move_time(resolver, next.time);
 		if (!(is_sample ? resolver_take_sample : resolver_take_side_band)(resolver,
 										  next.record))
@@ -185,7 +201,7 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		TRY(resolver_make_room(resolver));
 	}
 	record_queue_drop(&resolver->queue, due);
-	move_time(resolver, horizon);
+	move_time(resolver, MIN(resolver->queue.resolved_until, resolver->queue.latest));
 	return NULL;
 }
 
