@@ -40,10 +40,11 @@ static void drain(struct session *session)
 }
 
 /* To do without is no failure, unless the user named the file. */
-static struct error *find_kernel_code(struct session *session, struct property *outcome)
+static struct error *find_kernel_code(struct session *session, size_t lane,
+				      struct property *outcome)
 {
 	const struct record_options *options = session->options;
-	struct live_kernel *kernel = session->kernels;
+	struct live_kernel *kernel = &session->kernels[lane];
 
 	kernel->root = real_kernel.root;
 	AUTO(error_destroy_at)
@@ -123,7 +124,7 @@ static struct error *make_pipeline(struct session *session)
 
 		session->judges[lane].counters = session->counters;
 		if (lane)
-			TRY(find_kernel_code(options, &session->kernels[lane]));
+			TRY(find_kernel_code(session, lane, &(struct property){ 0 }));
 		TRY(pipeline_add_lane(session->pipeline, setup));
 	}
 	return NULL;
@@ -137,7 +138,7 @@ static struct error *prepare(struct session *session)
 	if (options->command)
 		TRY(command_prepare(&session->command, options->command,
 				    output_is_stdout(options->output)));
-	TRY(find_kernel_code(session, &kernel_code));
+	TRY(find_kernel_code(session, 0, &kernel_code));
 	TRY(open_counters(session));
 	TRY(output_open(&session->output, options->output));
 	TRY(wakeups_open(&session->wakeups));
