@@ -157,7 +157,8 @@ static void load(struct scene *scene, struct subject subject)
 		    { TEXT, subject.size, subject.name, subject.binding, false });
 	scene->binary = excerpt_binary(subject.module ? BINARY_MODULE : BINARY_KERNEL,
 				       &(struct excerpt_subject){ "[test]", "", TEXT });
-	excerpt_add_to(scene->binary, excerpt, 1);
+	excerpt_add_to(scene->binary, excerpt);
+	excerpt_finish_binary(scene->binary);
 	excerpt->symbols.count--;
 	scene->info =
 		debug_info_open_btf(scene->binary, 0, path, subject.module ? base_path : NULL);
@@ -234,7 +235,8 @@ TEST(a_namesake_that_comes_later_counts)
 
 	built_by_gcc(scene);
 	assert_access("struct task+8", "of_task", LOAD_RDI_8);
-	excerpt_add_to(scene->binary, &(struct excerpt){ .symbols = { &namesake, 1, 1 } }, 1);
+	excerpt_add_to(scene->binary, &(struct excerpt){ .symbols = { &namesake, 1, 1 } });
+	excerpt_finish_binary(scene->binary);
 	assert_string_equal(last_access(scene), "");
 }
 
