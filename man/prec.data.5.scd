@@ -61,7 +61,8 @@ be added within a version, so a reader passes over those that it doesn't know.
 
 The payload follows, with no padding. Type 1 is a batch. Type 2 is the last
 batch: it marks a clean end, and its totals are final. The first batch has no
-samples. Type 3 is a pack; see *PACKS*.
+samples. Type 3 is a pack; see *PACKS*. Type 4 is an excerpt of the kernel's
+code; see *EXCERPTS*.
 
 After a header or a payload that fails its check, a reader searches for the next
 marker, from just behind the last one. A gap in the sequence is a missing chunk,
@@ -130,7 +131,9 @@ One row, which counts from the start of the recording.
 . _value_ (string)
 
 Every batch has *host* and *arch*. The first and the last also have *kernel*,
-*processor*, *cpus*, *started*, *command* and *recorder*.
+*processor*, *cpus*, *started*, *command* and *recorder*. They may have
+*kernel-code*, the path that the kernel's code was read from, or else
+*no-kernel-code*, which says in words why it was not.
 
 ## events
 
@@ -155,6 +158,8 @@ Every batch has *host* and *arch*. The first and the last also have *kernel*,
 
 An address _in a binary_ is as the file was linked. If _unread_, it is an offset
 in the file. In the kernel and its modules it counts from the first function.
+BPF programs are the module *[bpf]*, and each counts from its own start or from
+that of the first.
 For kinds 0 and 3, and wherever a site has no mapping, it is the address in
 memory.
 
@@ -310,6 +315,35 @@ reference to the table *texts*.
 *globals*
 	_start_; _type_: reference; _name_ (string).
 
+# EXCERPTS
+
+An excerpt holds functions of the running kernel, or of one module, as they were
+in memory. It is a list of tables like a batch, and comes before the first batch
+that has samples in them. Addresses are those in memory, since the code has been
+relocated. Excerpts with the same subject add up, and may repeat each other.
+
+*subjects*
+	One row. _path_, _build_id_ (strings): as in a batch's *binaries*;
+	_origin_: the address in memory that is 0 in that binary.
+
+*pieces*
+	Functions. _start_; _size_.
+
+*bytes*
+	_value_. Those of each piece in turn, with none left over.
+
+*symbols*
+	The pieces, what their code refers to, and all that share a name with one of
+	those up to its first dot. _start_; _size_: up to the next symbol; _name_
+	(string); _binding_: as in ELF; _is_variable_. A per-CPU variable's _start_
+	is what the code uses with %gs.
+
+*marks*
+	What the kernel's tables say about the pieces. _address_; _distance_
+	(zigzag): to its target; _kind_: 0 a no-op or a jump to the target, as a
+	static key is set; 1 a trap after which the code goes on; 2 an instruction
+	that goes on at the target if it faults.
+
 # LIMITS
 
 A reader refuses a batch that passes these, and goes on to the next.
@@ -320,6 +354,8 @@ A reader refuses a batch that passes these, and goes on to the next.
 :  131,072
 |  Rows in any other table
 :  524,288
+|  Bytes in an excerpt
+:  16 MiB
 |  Events
 :  256
 |  One column of strings

@@ -36,6 +36,11 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	found by build-id in */usr/lib/debug/.build-id*, and by debuglink beside
 	the binary, in its *.debug* folder, and under */usr/lib/debug*.
 
+*--vmlinux* _file_
+	The recorded kernel, with its symbols; see *THE KERNEL*. It is an error if
+	the recording has kernel samples and _file_ has another build-id, except
+	with *--diff*.
+
 *--debuginfod*
 	Ask the servers in *DEBUGINFOD_URLS* for binaries and debug files that are
 	missing. Without this option nothing touches the network. A server gets
@@ -182,8 +187,8 @@ its type was asked for. The reasons for having no type are:
 	The GOT, or a jump table.
 
 *no-code*
-	The code can't be read: the binary is gone or changed, or it is the
-	kernel's or a JIT compiler's.
+	The code can't be read: the binary is gone or changed, it is a JIT
+	compiler's, or it is the kernel's and wasn't to be had.
 
 *no-debug-info*
 	The binary has no DWARF. The footer names it.
@@ -396,6 +401,44 @@ the display, and drops the samples that come meanwhile. A digit changes the even
 and starts afresh. The cursor stays on its row. Until it has been moved, it returns
 to the first row if its own leaves the page.
 
+# THE KERNEL
+
+The kernel and its modules are binaries like any other, with addresses that count
+from their first function. Their code and types come from the first of these:
+
+[[ *Code*
+:[ *Types*
+:[ *Notes*
+|  a vmlinux with DWARF
+:  its DWARF
+:  source lines too; no modules
+|  the recording, if *prec* read */proc/kcore*
+:  */sys/kernel/btf*
+:  modules too
+|  a vmlinux without DWARF
+:  its BTF, or */sys/kernel/btf*
+:  no modules
+
+A vmlinux is sought at *--vmlinux*, where *prec* found it, in perf's cache, with
+*--debuginfod*, and in these places, under *--symfs* first:
+
+	/usr/lib/debug/.build-id/++
+/usr/lib/debug/boot/vmlinux-_release_++
+/usr/lib/debug/lib/modules/_release_/vmlinux++
+/boot/vmlinux-_release_++
+/lib/modules/_release_/build/vmlinux
+
+The kernel rewrites parts of its code at boot. From a vmlinux, such a place is
+listed as one instruction, marked *(patched at boot)*, and its accesses are
+*ambiguous*.
+
+*/sys/kernel/btf* is used only if this machine is running the recorded build of
+the kernel or module. To take the types elsewhere, use *--pack* there. That also
+keeps the recording's copy of the code.
+
+If *prec* had no code, the timer's kernel samples are all in *other*, and a
+vmlinux can't move them afterwards. The report then says why there was none.
+
 # READING PERF.DATA
 
 The format is told from the content. *prep* reads the file, pipe and *--threads*
@@ -409,8 +452,9 @@ only from those that match. A binary must have the recorded build-id; it is soug
 under *--symfs*, at its path, and in perf's *~/.debug*. Pipes, *-z* and killed recordings
 have no build-ids unless made with *--buildid-mmap*. Without one, the file must be the
 same inode on the same host, unchanged since; a pipe or a copy can't always tell that
-of a file overwritten in place, within a second or before a reboot. The kernel must have the recorded build-id, and modules and
-JIT maps are named only until the next boot.
+of a file overwritten in place, within a second or before a reboot. The kernel must have the recorded build-id: the running one gives names, and a
+vmlinux gives code and types as well. Modules and JIT maps are named only until the next boot, and BPF
+programs from the file itself.
 
 *cpu-clock* samples get struct members as *prec*'s do, but with more of them
 *ambiguous*, since perf records no flags register.
@@ -519,7 +563,8 @@ the three arrays.
                                 "percent": []}}]
 ```
 
-*file*, *line*, *source*, *type* and *member* are there only when known.
+*file*, *line*, *source*, *type* and *member* are there only when known. An
+instruction that accesses memory and has no type has *untyped*, with the reason.
 
 ## Findings
 

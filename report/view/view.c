@@ -131,6 +131,8 @@ static void print_types(struct report *report, FILE *out, string_vector *notes)
 	else
 		document_add_types(&document, types);
 	document_print(&document, out);
+	if (report->options->format == FORMAT_TEXT)
+		print_remark(kernel_advice_on_other(&report->profile, report->details), out);
 	if (report->options->subject && !types->types.count)
 		note_no_match("type", report->options->subject, types->suggestion, notes);
 }

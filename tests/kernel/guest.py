@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import zstandard
 
-PATIENCE = 180
+PATIENCE = 600
 USER = "nobody"
 
 # Each line that comes in on the second serial port is a command, in base64.
@@ -108,10 +108,11 @@ class Guest:
         self.console = folder / "console.log"
         self.unread = b""
         root.archive(folder / "initramfs")
+        # Its clock counts instructions, at 8 ns each, so a busy host changes no sample count.
         self.qemu = subprocess.Popen(
             ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot", "-nic", "none",
-             "-accel", "tcg", "-cpu", "max", "-smp", "2", "-m", "1536",
-             "-serial", f"file:{self.console}", "-serial", "stdio",
+             "-accel", "tcg", "-icount", "shift=3", "-cpu", "max", "-smp", "2",
+             "-m", "1536", "-serial", f"file:{self.console}", "-serial", "stdio",
              "-kernel", kernel.image, "-initrd", folder / "initramfs",
              "-append", "console=ttyS0 quiet panic=-1 cryptomgr.notests"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)

@@ -1,7 +1,7 @@
 #include "tests/support/scripted_resolver.h"
 
-#include "common/base/buffer.h"
 #include "common/base/text.h"
+#include "format/prec/excerpt_codec.h"
 #include "tests/support/unit.h"
 
 enum {
@@ -72,6 +72,15 @@ static struct error *take_batch(void *context, struct batch *batch,
 	return NULL;
 }
 
+static struct error *take_excerpt(void *context, const struct excerpt *excerpt)
+{
+	struct script *script = context;
+	AUTO(table_codec_free) struct table_codec codec = { 0 };
+
+	excerpt_encode(&codec, excerpt, vector_push(&script->excerpts, { 0 }));
+	return NULL;
+}
+
 static void start_resolver(struct script *script)
 {
 	for (int i = 0; i < 4; i++)
@@ -80,11 +89,12 @@ static void start_resolver(struct script *script)
 		.events = &script->events,
 		.streams = &script->streams,
 		.properties = &script->properties,
-		.binaries = { script,
-			      open_binary,
-			      { script, read_kernel, NULL },
+		.binaries = { script, open_binary,
+			      script->kernel.read
+				      ? script->kernel
+				      : (struct kernel_source){ script, read_kernel, NULL },
 			      script->find_jit_map },
-		.sink = { script, take_batch, NULL },
+		.sink = { script, take_batch, take_excerpt },
 	});
 }
 
@@ -96,6 +106,9 @@ void script_free(struct script *script)
 	vector_free(&script->streams);
 	vector_free(&script->events);
 	vector_free(&script->samples);
+	vector_each(excerpt, &script->excerpts)
+		vector_free(excerpt);
+	vector_free(&script->excerpts);
 	arena_free(&script->strings);
 }
 
@@ -170,6 +183,11 @@ void script_sample(struct script *script, struct scripted_sample sample)
 		PUT(&body, sample.weight);
 	if (attr->sample_type & PERF_SAMPLE_DATA_SRC)
 		PUT(&body, sample.data_source);
+	if (attr->sample_type & PERF_SAMPLE_REGS_INTR)
+		PUT(&body, PERF_SAMPLE_REGS_ABI_64);
+	for (int i = 0; i < PERF_REG_X86_64_MAX; i++)
+		if (attr->sample_regs_intr & BIT(i))
+			PUT(&body, sample.registers[i]);
 	if (!(sample.misc & PERF_RECORD_MISC_CPUMODE_MASK))
 		sample.misc |= PERF_RECORD_MISC_USER;
 	script_raw_record(script, PERF_RECORD_SAMPLE, sample.misc, body.at, body.count);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/base/buffer.h"
 #include "common/resolver/resolver.h"
 #include "tests/support/tiny_elf.h"
 
@@ -63,11 +64,13 @@ struct script {
 	property_vector properties;
 	struct jit_source (*find_jit_map)(void *script, uint32_t pid,
 					  uint64_t mapped_at); /* or NULL */
-	struct resolver *resolver;			       /* made for the first record */
+	struct kernel_source kernel; /* by default, one function and no code */
+	struct resolver *resolver;   /* made for the first record */
 
 	struct arena strings;
 	VECTOR(struct resolved_sample) samples;
-	struct batch_totals totals; /* of the last batch */
+	VECTOR(byte_buffer) excerpts; /* encoded */
+	struct batch_totals totals;   /* of the last batch */
 	size_t batches;
 	size_t late_names;
 	size_t files_opened;

@@ -31,6 +31,31 @@ TEST(the_default_is_precise_cycles_or_else_the_timer)
 	}
 }
 
+TEST(the_timer_asks_for_kernel_registers_only_if_it_has_the_code)
+{
+	static const struct {
+		const char *events;
+		bool has_code;
+		uint64_t registers;
+	} cases[] = {
+		{ "cpu-clock", true, REGS_FOR_BLAME },
+		{ "mem-loads", true, REGS_FOR_ADDRESSES },
+		{ "mem-loads", false, 0 },
+		{ "mem-loads:u", true, 0 },
+		{ "page-faults", true, 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		FAKE_RECORDING(run, FAKE_VM);
+
+		run.request.has_kernel_code = cases[i].has_code;
+		assert_ok(fake_record(&run, cases[i].events));
+		assert_int_equal(attr_at(&run, 1)->sample_regs_intr, cases[i].registers);
+		assert_int_equal(!(attr_at(&run, 1)->sample_type & PERF_SAMPLE_REGS_INTR),
+				 !cases[i].registers);
+	}
+}
+
 TEST(every_stream_is_as_it_was_opened_and_can_share_a_ring)
 {
 	FAKE_RECORDING(run, FAKE_SAPPHIRE_RAPIDS);
@@ -195,6 +220,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_default_is_precise_cycles_or_else_the_timer),
+		cmocka_unit_test(the_timer_asks_for_kernel_registers_only_if_it_has_the_code),
 		cmocka_unit_test(every_stream_is_as_it_was_opened_and_can_share_a_ring),
 		cmocka_unit_test(timers_get_a_fixed_period_and_no_claim_to_precision),
 		cmocka_unit_test(rates_are_clamped_with_one_note),
