@@ -103,16 +103,18 @@ class RootFolder:
 
 
 class Guest:
-    def __init__(self, kernel, root, folder):
+    def __init__(self, kernel, root, folder, cpus):
         """The kernel's messages go to console.log in `folder`."""
         self.console = folder / "console.log"
         self.unread = b""
         root.archive(folder / "initramfs")
-        # Its clock counts instructions, at 8 ns each, so a busy host changes no sample count.
+        # A clock that counts instructions, at 8 ns each, keeps a busy host from changing the
+        # samples. With it, Linux doesn't get through its boot on several CPUs in good time.
+        clock = ["-icount", "shift=3"] if cpus == 1 else []
         self.qemu = subprocess.Popen(
             ["qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot", "-nic", "none",
-             "-accel", "tcg", "-icount", "shift=3", "-cpu", "max", "-smp", "2",
-             "-m", "1536", "-serial", f"file:{self.console}", "-serial", "stdio",
+             "-accel", "tcg", *clock, "-cpu", "max", "-smp", str(cpus), "-m", "1536",
+             "-serial", f"file:{self.console}", "-serial", "stdio",
              "-kernel", kernel.image, "-initrd", folder / "initramfs",
              "-append", "console=ttyS0 quiet panic=-1 cryptomgr.notests"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)

@@ -1,6 +1,7 @@
 """A base for tests that run in the guest. All of them share one boot, which the first one makes.
 
 PREC_KERNEL is the folder of an unpacked kernel package. PREC_VMLINUX, if set, is its vmlinux.
+PREC_GUEST_CPUS is 1 by default; with more, the guest needs a host that isn't busy.
 """
 
 import atexit
@@ -47,7 +48,7 @@ def make_root(folder):
 def shared_guest():
     folder = Path(tempfile.mkdtemp(prefix="prec-guest-"))
     atexit.register(shutil.rmtree, folder)
-    guest = Guest(KERNEL, make_root(folder), folder)
+    guest = Guest(KERNEL, make_root(folder), folder, int(os.environ.get("PREC_GUEST_CPUS", 1)))
     atexit.register(guest.stop)
     guest.wait_for_boot()
     return guest
