@@ -1,6 +1,8 @@
-cmake_minimum_required(VERSION 3.18)
-project(prec VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.19)
+project(prec VERSION 0.1.0 LANGUAGES C
+	DESCRIPTION "profiler that names the struct members a program waits on")
 
+option(BUILD_TESTING "Build the tests, and treat warnings as errors" OFF)
 include(CTest)
 include(GNUInstallDirs)
 
@@ -14,7 +16,16 @@ set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_compile_options(-Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wstrict-prototypes)
+# A newer compiler's new warning should stop a developer, but not a user.
+set(warnings -Wall -Wextra)
+if(BUILD_TESTING)
+	list(APPEND warnings -Werror)
+endif()
+add_compile_options(${warnings} -Wshadow -Wmissing-prototypes -Wstrict-prototypes)
+# On arm64, char would be unsigned.
+add_compile_options(-fsigned-char)
+# Keeps the checkout's path out of the programs.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # Copying a struct as vectors, just after its members were stored, stalls the resolver's hot path.
 add_compile_options(-fno-tree-slp-vectorize)
 add_compile_definitions(_GNU_SOURCE PREC_VERSION="${PROJECT_VERSION}")
@@ -69,7 +80,7 @@ set_source_files_properties(report/html/html.c PROPERTIES
 string(REGEX REPLACE "^aarch64$" arm64 bpf_arch ${CMAKE_SYSTEM_PROCESSOR})
 string(REGEX REPLACE "^x86_64$" x86 bpf_arch ${bpf_arch})
 list(TRANSFORM CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -idirafter OUTPUT_VARIABLE bpf_includes)
-set(bpf_flags --target=bpf -O2 -g -Wall -Wextra -Werror -D__TARGET_ARCH_${bpf_arch}
+set(bpf_flags --target=bpf -O2 -g ${warnings} -D__TARGET_ARCH_${bpf_arch}
 	-I${PROJECT_SOURCE_DIR} ${bpf_includes})
 string(JOIN "\n" bpf_flag_lines ${bpf_flags})
 file(WRITE ${generated}/compile_flags.txt "${bpf_flag_lines}\n")
@@ -77,6 +88,7 @@ file(GLOB bpf_headers CONFIGURE_DEPENDS record/bpf/*.h record/filter/program.h)
 foreach(name tree filter)
 	add_custom_command(OUTPUT ${generated}/${name}.bpf.o
 		COMMAND ${CLANG} ${bpf_flags} -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.
+			-fdebug-compilation-dir=.
 			-c ${PROJECT_SOURCE_DIR}/record/bpf/${name}.bpf.c -o ${generated}/${name}.bpf.o
 		DEPENDS record/bpf/${name}.bpf.c ${bpf_headers})
 	list(APPEND bpf_objects ${generated}/${name}.bpf.o)
@@ -94,3 +106,19 @@ add_subdirectory(man)
 if(BUILD_TESTING)
 	add_subdirectory(tests)
 endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The prec and prep authors" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION "\
+prec records samples of running programs, and prep reports them by CPU,
+process, function and struct member. They need no hardware counters, so they
+work in virtual machines and on CI runners.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# prep --debuginfod loads it with dlopen(), which dpkg-shlibdeps doesn't see.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libdebuginfod1)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libc6-dbg")
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/man/debian_layout.cmake)
+include(CPack)

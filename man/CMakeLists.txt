@@ -9,3 +9,11 @@ foreach(source ${sources})
 	list(APPEND pages ${page})
 endforeach()
 add_custom_target(manual ALL DEPENDS ${pages})
+
+# Both shells' files find `candidates` by a path relative to their own.
+set(data ${CMAKE_INSTALL_DATADIR})
+install(PROGRAMS completion/candidates DESTINATION ${data}/prec)
+foreach(tool prec prep)
+	install(FILES completion/prec.bash DESTINATION ${data}/bash-completion/completions RENAME ${tool})
+endforeach()
+install(FILES completion/prec.zsh DESTINATION ${data}/zsh/site-functions RENAME _prec)

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include <asm/perf_regs.h>
 #include <linux/perf_event.h>
 
 #include "common/model/event.h"
@@ -37,7 +36,17 @@ static inline bool stream_is_timer(const struct stream *stream)
 	       stream->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
+/* Bits of x86-64's register masks, which <asm/perf_regs.h> lacks on other architectures. */
+enum {
+	REG_BIT_DX = 3,
+	REG_BIT_SI = 4,
+	REG_BIT_DI = 5,
+	REG_BIT_FLAGS = 9,
+	REG_BIT_R8 = 16,
+	REG_BIT_COUNT = 24,
+};
+
 /* For sample_regs_user: what stepping back from a timer sample needs. */
-#define REGS_FOR_BLAME BIT(PERF_REG_X86_FLAGS)
+#define REGS_FOR_BLAME BIT(REG_BIT_FLAGS)
 /* What computing a data address needs as well: ax to flags, and r8 to r15. */
-#define REGS_FOR_ADDRESSES (UINT64_C(0x3ff) | UINT64_C(0xff) << PERF_REG_X86_R8)
+#define REGS_FOR_ADDRESSES (UINT64_C(0x3ff) | UINT64_C(0xff) << REG_BIT_R8)

@@ -163,7 +163,7 @@ void script_sample(struct script *script, struct scripted_sample sample)
 		PUT(&body, 2, sample.counts[0], FIRST_ID, sample.counts[1], FIRST_ID + 1);
 	if (attr->sample_type & PERF_SAMPLE_REGS_USER)
 		PUT(&body, PERF_SAMPLE_REGS_ABI_64);
-	for (int i = 0; i < PERF_REG_X86_64_MAX; i++)
+	for (int i = 0; i < REG_BIT_COUNT; i++)
 		if (attr->sample_regs_user & BIT(i))
 			PUT(&body, sample.registers[i]);
 	if (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT)

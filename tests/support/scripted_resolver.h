@@ -42,7 +42,7 @@ struct scripted_sample {
 	uint64_t address;
 	uint64_t weight;
 	uint64_t data_source;
-	uint64_t registers[PERF_REG_X86_64_MAX];
+	uint64_t registers[REG_BIT_COUNT];
 	uint64_t counts[2]; /* of the first two streams, as a group */
 };
 

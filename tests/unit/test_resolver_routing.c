@@ -10,9 +10,7 @@
 		      (struct scripted_sample){ 2, BIAS + TINY_CODE + (offset), __VA_ARGS__ })
 #define MEMORY_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC)
 #define POINTERS                                                                                   \
-	.registers = {                                                                             \
-		[PERF_REG_X86_DI] = 0x7000, [PERF_REG_X86_SI] = 0x8000, [PERF_REG_X86_DX] = 0x9000 \
-	}
+	.registers = { [REG_BIT_DI] = 0x7000, [REG_BIT_SI] = 0x8000, [REG_BIT_DX] = 0x9000 }
 
 enum {
 	LOADS,
@@ -100,7 +98,7 @@ TEST(a_plain_timer_steps_back_by_its_flags_and_has_no_address)
 	add_timer(&script, REGS_FOR_BLAME);
 	load_program(&script);
 	SAMPLE(AT_STORE, POINTERS);
-	SAMPLE(AT_STORE, .registers[PERF_REG_X86_FLAGS] = BIT(16));
+	SAMPLE(AT_STORE, .registers[REG_BIT_FLAGS] = BIT(16));
 	const struct resolved_sample *got = script_finish(&script, 2);
 
 	assert_blames(got[0], BLAME_PREVIOUS, AT_LOAD);
