@@ -1,4 +1,5 @@
 # What the scripts here share.
+# shellcheck shell=bash
 
 # The Debian mirror that this machine's apt uses, unless DEBIAN_MIRROR names one.
 debian_mirror() {
