@@ -1,0 +1,59 @@
+"""The tools work from an installation and from the Debian package, away from the checkout."""
+
+import os
+import platform
+import shutil
+import stat
+import unittest
+
+from harness import BUILD, IS_ROOT, ROOT, SANITIZED, ToolTest, needs_sampling, paranoid_level
+
+PAGES = [f"share/man/man{page.stem[-1]}/{page.stem}" for page in (ROOT / "man").glob("*.scd")]
+OTHER_FILES = ["bin/prec", "bin/prep", "share/prec/candidates",
+               "share/bash-completion/completions/prec", "share/bash-completion/completions/prep"]
+
+
+def files_in(prefix):
+    return [str(path.relative_to(prefix)) for path in prefix.rglob("*") if path.is_file()]
+
+
+@needs_sampling
+@unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+class Installing(ToolTest):
+    def check_main_commands(self, prefix):
+        def run(*words):
+            return self.run_tool(*words, env={"PATH": f"{prefix}/bin"}).stdout
+
+        target = ["-a"] if IS_ROOT or paranoid_level() <= 0 else []
+        prec, prep = prefix / "bin" / "prec", prefix / "bin" / "prep"
+        run(prec, *target, "-e", "<mem-loads,mem-stores>", self.compile("list_walk.c"))
+        self.assertRegex(run(prep, "--stdio", "--sort", "cpu,pid,sym"), r"% +walk\n")
+        self.assertRegex(run(prep, "--data-type"), r"long int +key;")
+
+    def test_prefix(self):
+        prefix = self.folder / "prefix"
+        self.run_tool("cmake", "--install", BUILD, "--prefix", prefix)
+        self.assertCountEqual(files_in(prefix),
+                              [*OTHER_FILES, *PAGES, "share/zsh/site-functions/_prec"])
+        self.check_main_commands(prefix)
+
+    @unittest.skipIf(SANITIZED, "a sanitized build is not for packaging")
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs Debian's tools")
+    def test_package(self):
+        self.run_tool("cpack", "--config", BUILD / "CPackConfig.cmake", umask=0o077)
+        [package] = self.folder.glob("prec_*.deb")
+        self.run_tool("dpkg-deb", "--extract", package, "unpacked")
+        prefix = self.folder / "unpacked" / "usr"
+        self.assertCountEqual(files_in(prefix),
+                              [*OTHER_FILES, *(f"{page}.gz" for page in PAGES),
+                               "share/zsh/vendor-completions/_prec", "share/doc/prec/copyright"])
+        private = [path for path in prefix.rglob("*") if not path.stat().st_mode & stat.S_IROTH]
+        self.assertEqual(private, [])
+
+        depends = self.run_tool("dpkg-deb", "--field", package, "Depends").stdout
+        for library in "libc6", "libdw1", "libbpf", "libzydis", "libncursesw":
+            self.assertIn(library, depends)
+        for program in (prefix / "bin").iterdir():
+            self.assertNotIn(".symtab", self.run_tool("readelf", "-S", program).stdout)
+            self.assertFalse(os.fsencode(f"{ROOT}/") in program.read_bytes(), "has a build path")
+        self.check_main_commands(prefix)
