@@ -193,7 +193,8 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;
 
 		/* In time order, the records of many rings are far apart in memory. */
-		__builtin_prefetch(resolver->queue.waiting.at[MIN(i + RECORDS_AHEAD, due - 1)].record);
+		__builtin_prefetch(
+			resolver->queue.waiting.at[MIN(i + RECORDS_AHEAD, due - 1)].record);
 		move_time(resolver, next.time);
 		if (!(is_sample ? resolver_take_sample : resolver_take_side_band)(resolver,
 										  next.record))

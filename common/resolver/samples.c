@@ -58,6 +58,15 @@ static enum skid skid_of(const struct raw_sample *raw)
 	}
 }
 
+/* Tracepoints and the like always fire at the same few places, which aren't worth a listing. */
+static bool tells_of_code(const struct raw_sample *raw)
+{
+	uint32_t type = raw->stream->attr.type;
+
+	return skid_of(raw) != SKID_UNKNOWN ||
+	       (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT);
+}
+
 static struct verdict blame_instruction(struct resolving *r, struct place place)
 {
 	enum skid skid = skid_of(r->raw);
@@ -211,11 +220,6 @@ static bool passes_filter(const struct resolving *r, const struct thread *thread
 	return resolver_keeps(r->resolver, thread, &facts);
 }
 
-static bool has_stack(const struct stream *stream)
-{
-	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
-}
-
 /* Only now do the sample's names get into the batch. */
 static void describe_site(struct resolving *r, struct thread *thread, struct place place)
 {
@@ -233,9 +237,9 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 		.mode = mode_of(r->raw->misc),
 		.blame = r->verdict.blame,
 	};
-	if (r->site.mode == MODE_KERNEL)
+	if (r->site.mode == MODE_KERNEL && tells_of_code(r->raw))
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
-	if (!resolver->setup.savings.no_stacks && has_stack(r->raw->stream))
+	if (!resolver->setup.savings.no_stacks && stream_has_stacks(r->raw->stream))
 		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
 }
 
@@ -246,7 +250,7 @@ static void remember_site(struct resolving *r, struct place place)
 	const struct module_function *function = &place.module->functions.at[place.point->function];
 	const struct stream *stream = r->raw->stream;
 
-	if (savings->only_functions && (savings->no_stacks || !has_stack(stream)) &&
+	if (savings->only_functions && (savings->no_stacks || !stream_has_stacks(stream)) &&
 	    stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
 	    r->site.data_mapping == NO_ID && place.mapping && function->end && !place.module->jit)
 		site_memo_keep(&r->resolver->memo, r->raw,

@@ -8,6 +8,7 @@ struct annotated_instruction {
 	uint64_t address;
 	uint64_t target; /* of a direct jump or call, or 0 */
 	bool is_call;
+	bool accesses_memory;
 
 	const char *text;
 	const char *file; /* NULL if not known */
@@ -39,8 +40,9 @@ struct annotator {
 	struct report *report;
 	struct arena arena;
 	KEY_TABLE(struct sampled_function) functions;
-	u32_vector chosen; /* the functions that were asked for, hottest first */
-	char *suggestion;  /* if there are none: a function with samples and a like name, or NULL */
+	u32_vector chosen;	/* the functions that were asked for, hottest first */
+	uint32_t unread_kernel; /* the binary, if its functions were not chosen for lack of code */
+	char *suggestion; /* if there are none: a function with samples and a like name, or NULL */
 };
 
 /* `annotator` must be zeroed. */

@@ -74,6 +74,7 @@ static void work(void *context, size_t index)
 				      .damage = loading->file.damage };
 	struct perf_reading reading = {
 		.symfs = request->symfs,
+		.vmlinux = request->vmlinux,
 		.savings = savings_for(loading),
 		.sink = { &worker, take_batch, NULL },
 		.bytes_done = &worker.bytes_done,
