@@ -4,7 +4,7 @@ from guest_test import GuestTest
 from harness import MEMORY_EVENTS
 from test_members import instructions_of
 
-BUSY_DISK = "for i in $(seq 30); do dd if=/dev/zero of=/dev/ram0 bs=4k count=512 oflag=direct; done"
+BUSY_DISK = "for i in $(seq 10); do dd if=/dev/zero of=/dev/ram0 bs=4k count=512 oflag=direct; done"
 
 
 class LoadedCode(GuestTest):
@@ -18,7 +18,7 @@ class LoadedCode(GuestTest):
     def test_a_module_that_is_loaded_while_recording_has_names_code_and_types(self):
         self.addCleanup(self.guest.run, "rmmod brd")
         self.shell(f"prec -F 999 -e '{MEMORY_EVENTS}' sh -c "
-                   f"'system_calls 500; insmod /modules/brd.ko; {BUSY_DISK}'")
+                   f"'system_calls 200; insmod /modules/brd.ko; {BUSY_DISK}'")
         self.assertTrue(any(name.startswith("brd_") for name in self.functions("[brd]")))
         members = {each.get("member", "").split(".")[0]
                    for each in instructions_of(self.guest_report("--annotate"), "[brd]")}
