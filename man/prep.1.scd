@@ -436,6 +436,8 @@ listed as one instruction, marked *(patched at boot)*, and its accesses are
 the kernel or module. To take the types elsewhere, use *--pack* there. That also
 keeps the recording's copy of the code.
 
+Merged recordings give their code in turn, from at most 32 boots of one kernel.
+
 If *prec* had no code, the timer's kernel samples are all in *other*, and a
 vmlinux can't move them afterwards. The report then says why there was none.
 

@@ -110,7 +110,7 @@ struct error *vmlinux_open(const char *path, struct elf_file **ret)
 {
 	if (access(path, R_OK))
 		return error_from_errno(errno, "cannot open %s", path);
-	AUTO(elf_file_destroy_at) struct elf_file *file = elf_file_open(path, ELF_MAPPED);
+	AUTO(elf_file_destroy_at) struct elf_file *file = elf_file_open(path, ELF_COPIED);
 
 	if (!file)
 		return error_new("%s is not an ELF file\n"
@@ -141,13 +141,14 @@ struct error *vmlinux_mismatch(const struct elf_file *file, const char *build_id
 }
 
 /* Frees `path`, which may be NULL. */
-static struct elf_file *try_path(const char *build_id, char *path)
+static struct elf_file *try_path(const struct vmlinux_search *search, char *path)
 {
 	AUTO(elf_file_destroy_at)
-	struct elf_file *file = path ? elf_file_open(path, ELF_MAPPED) : NULL;
+	struct elf_file *file = path ? elf_file_open(path, search->access) : NULL;
 
 	free(path);
-	return file && elf_file_has_identity(file, build_id) ? vmlinux_if_usable(TAKE(file)) : NULL;
+	return file && elf_file_has_identity(file, search->build_id) ? vmlinux_if_usable(TAKE(file))
+								     : NULL;
 }
 
 static struct elf_file *find_under(const char *root, struct vmlinux_search search)
@@ -161,11 +162,11 @@ static struct elf_file *find_under(const char *root, struct vmlinux_search searc
 	};
 	const char *id = search.build_id;
 	struct elf_file *file = try_path(
-		id, must_format("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id, id + 2));
+		&search, must_format("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id, id + 2));
 
 	for (size_t i = 0; !file && search.release && i < ARRAY_SIZE(places); i++)
-		file = try_path(id, must_format("%s%s%s%s", root, places[i][0], search.release,
-						places[i][1]));
+		file = try_path(&search, must_format("%s%s%s%s", root, places[i][0], search.release,
+						     places[i][1]));
 	return file;
 }
 
@@ -175,11 +176,11 @@ struct elf_file *vmlinux_find(struct vmlinux_search search)
 
 	if (strlen(id) <= 2 || id[strspn(id, "0123456789abcdef")])
 		return NULL;
-	struct elf_file *file = search.path ? try_path(id, must_strdup(search.path)) : NULL;
+	struct elf_file *file = search.path ? try_path(&search, must_strdup(search.path)) : NULL;
 
 	if (!file && search.root && *search.root)
 		file = find_under(search.root, search);
-	return file ?: find_under("", search) ?: try_path(id, perf_cache_path(id, "elf"));
+	return file ?: find_under("", search) ?: try_path(&search, perf_cache_path(id, "elf"));
 }
 
 static void take_file(struct binary *binary, struct elf_file *file)

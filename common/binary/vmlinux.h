@@ -20,6 +20,7 @@ struct vmlinux_search {
 	const char *path;    /* to try first, or NULL */
 	const char *root;    /* to look under as well, or NULL */
 	const char *release; /* as uname gives it, or NULL */
+	enum elf_access access;
 };
 
 /* Looks where distributions put it. NULL unless it has that build-id. */

@@ -37,7 +37,8 @@ static struct elf_file *find_vmlinux(const struct binary_set *set, const char *b
 {
 	struct vmlinux_search search = { .build_id = build_id,
 					 .path = set->search.vmlinux,
-					 .root = set->search.symfs };
+					 .root = set->search.symfs,
+					 .access = ELF_MAPPED };
 	struct elf_file *file = vmlinux_find(search);
 
 	vector_each(recording, &set->profile->recordings) {

@@ -12,7 +12,7 @@ static const char *reason_for_none(const struct profile *profile)
 	vector_each(recording, &profile->recordings)
 		if (!property_find(&recording->properties, PROPERTY_KERNEL_CODE))
 			return property_find(&recording->properties, PROPERTY_NO_KERNEL_CODE)
-				       ?: "the recording has none, and no vmlinux has its build-id";
+				       ?: "neither the recorder nor a vmlinux had it";
 	return NULL;
 }
 
@@ -48,8 +48,9 @@ char *kernel_advice_on_code(const struct profile *profile, uint32_t binary)
 			"the kernel's code came from %s, which is gone or lacks this part. "
 			"Use --vmlinux, or record with /proc/kcore.",
 			vmlinux);
-	return must_format(
-		"this part of %s has no name, has a probe in it, or was unloaded too soon.", name);
+	return must_format("the recording lacks this part of %s: it holds only the functions that "
+			   "were sampled, and one with a probe in it can't be read.",
+			   name);
 }
 
 char *kernel_advice_on_types(const struct profile *profile, uint32_t binary)

@@ -6,6 +6,12 @@
 
 #define BTF_FOLDER "/sys/kernel/btf/"
 
+/* Each takes a descriptor and its own BTF, and a fleet's later ones add few functions. */
+enum {
+	MOST_COPIES = 256,
+	MOST_COPIES_OF_ONE = 32,
+};
+
 void kernel_copies_free(struct kernel_copies *copies)
 {
 	vector_each(copy, &copies->all) {
@@ -15,22 +21,32 @@ void kernel_copies_free(struct kernel_copies *copies)
 	vector_free(&copies->all);
 }
 
-static struct binary *copy_for(struct kernel_copies *copies, const struct catalog *catalog,
-			       const struct excerpt_subject *subject)
+static struct binary *copy_for(struct kernel_copies *copies, const struct excerpt_subject *subject)
 {
-	uint32_t id =
-		catalog_find_binary(catalog, string_table_find(&catalog->strings, subject->path),
-				    string_table_find(&catalog->strings, subject->build_id));
+	enum binary_kind kind = strcmp(subject->path, KERNEL_NAME) ? BINARY_MODULE : BINARY_KERNEL;
+	size_t others = 0;
 
-	if (id == NO_ID || !binary_is_kernel(catalog->binaries.at[id].kind))
-		return NULL;
-	vector_each(copy, &copies->all)
-		if (copy->id == id && copy->binary->origin == subject->origin)
+	vector_each(copy, &copies->all) {
+		if (strcmp(copy->binary->path, subject->path) ||
+		    strcmp(copy->binary->build_id, subject->build_id))
+			continue;
+		if (copy->binary->origin == subject->origin)
 			return copy->binary;
-	return vector_push(&copies->all,
-			   { .id = id,
-			     .binary = excerpt_binary(catalog->binaries.at[id].kind, subject) })
+		others++;
+	}
+	if (others == MOST_COPIES_OF_ONE || copies->all.count == MOST_COPIES)
+		return NULL;
+	return vector_push(&copies->all, { .id = NO_ID, .binary = excerpt_binary(kind, subject) })
 		->binary;
+}
+
+/* In a live stream, an excerpt may be seen before the batch that first names its binary. */
+static void find_in_catalog(struct kernel_copy *copy, const struct catalog *catalog)
+{
+	if (copy->id == NO_ID)
+		copy->id = catalog_find_binary(
+			catalog, string_table_find(&catalog->strings, copy->binary->path),
+			string_table_find(&catalog->strings, copy->binary->build_id));
 }
 
 void kernel_copies_update(struct kernel_copies *copies, const struct profile *profile)
@@ -44,32 +60,34 @@ void kernel_copies_update(struct kernel_copies *copies, const struct profile *pr
 
 		if (error_discard(excerpt_decode(&codec, payload->at, payload->count, &excerpt)))
 			continue;
-		struct binary *binary = copy_for(copies, &profile->catalog, excerpt.subjects.at);
+		struct binary *binary = copy_for(copies, excerpt.subjects.at);
 
 		if (binary)
 			excerpt_add_to(binary, &excerpt);
 	}
 	copies->excerpts_read = profile->excerpts.count;
-	for (size_t i = 0; first < copies->excerpts_read && i < copies->all.count; i++)
-		excerpt_finish_binary(copies->all.at[i].binary);
+	vector_each(copy, &copies->all) {
+		find_in_catalog(copy, &profile->catalog);
+		if (first < copies->excerpts_read)
+			excerpt_finish_binary(copy->binary);
+	}
 }
 
 uint32_t kernel_copies_find(const struct kernel_copies *copies, uint32_t id, uint64_t address)
 {
 	uint32_t first = NO_ID;
-	uint8_t byte;
 
 	for (uint32_t i = 0; i < copies->all.count; i++) {
 		const struct binary *binary = copies->all.at[i].binary;
 
-		if (copies->all.at[i].id != id)
+		if (copies->all.at[i].id != id || !binary->file)
 			continue;
-		if (first == NO_ID) {
-			first = i;
-			continue;
-		}
-		if (binary_read_code(binary, address + binary->origin, &byte, 1))
+		const GElf_Phdr *piece =
+			elf_file_segment_at(binary->file, address + binary->origin);
+
+		if (piece && piece->p_filesz)
 			return i;
+		first = MIN(first, i);
 	}
 	return first;
 }

@@ -10,7 +10,7 @@
 #include "report/profile/profile.h"
 
 struct kernel_copy {
-	uint32_t id; /* in the catalog */
+	uint32_t id; /* in the catalog, or NO_ID */
 	struct binary *binary;
 	struct debug_info *debug_info;
 	bool debug_info_sought;
