@@ -155,6 +155,6 @@ class Programs(ToolTest):
         spinner = self.start(self.spinner, "earlier", "wait", stdin=subprocess.PIPE,
                              stdout=subprocess.PIPE)
         spinner.stdout.readline()
-        self.prec("-p", spinner.pid, "sh", "-c", f"echo >/proc/{spinner.pid}/fd/0; "
-                  f"while [ -e /proc/{spinner.pid}/exe ]; do sleep 0.05; done")
+        self.prec("-p", spinner.pid, "sh", "-c",
+                  f"echo >/proc/{spinner.pid}/fd/0; read line </proc/{spinner.pid}/fd/1")
         self.assertIn("earlier", self.programs())

@@ -29,8 +29,8 @@ class LoadedCode(GuestTest):
         self.assertEqual(self.programs(), {"first", "second"})
 
     def test_a_program_that_was_there_before(self):
-        self.shell("""mkfifo go ready
-            bpf_spinner earlier wait <>go >ready & read line <ready
-            prec -F 999 -a sh -c "echo >go; while [ -e /proc/$!/exe ]; do sleep 0.1; done"
-            wait $!""")
+        self.shell("""mkfifo in out
+            bpf_spinner earlier wait <>in 1<>out & read line <out
+            prec -F 999 -a sh -c 'echo >in; read line <out'
+            echo >in; wait $!""")
         self.assertEqual(self.programs(), {"earlier"})

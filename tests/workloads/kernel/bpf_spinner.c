@@ -1,7 +1,7 @@
 /*
  * Spends its time in a BPF program, which is attached to nothing.
  *   bpf_spinner NAME        loads a program of that name, and runs it
- *   bpf_spinner NAME wait   the same, but once it is loaded says "ready" and waits for a line
+ *   bpf_spinner NAME wait   the same, but before and after the run prints a line and awaits one
  * Exits with 77 if it may not load one.
  */
 #include <linux/bpf.h>
@@ -34,6 +34,11 @@ static int load(const char *name)
 	return syscall(SYS_bpf, BPF_PROG_LOAD, &request, sizeof(request));
 }
 
+static int take_turn(void)
+{
+	return puts("waiting") < 0 || fflush(stdout) || getchar() == EOF;
+}
+
 int main(int argc, char **argv)
 {
 	int program = argc > 1 ? load(argv[1]) : -1;
@@ -42,7 +47,7 @@ int main(int argc, char **argv)
 
 	if (program < 0)
 		return STATUS_NOT_ALLOWED;
-	if (argc > 2 && (puts("ready") < 0 || fflush(stdout) || getchar() == EOF))
+	if (argc > 2 && take_turn())
 		return 1;
 	memset(&request, 0, sizeof(request));
 	request.test.prog_fd = program;
@@ -52,5 +57,5 @@ int main(int argc, char **argv)
 	for (clock_t end = clock() + CLOCKS_PER_SEC / 2; clock() < end;)
 		if (syscall(SYS_bpf, BPF_PROG_TEST_RUN, &request, sizeof(request)))
 			return 1;
-	return 0;
+	return argc > 2 && take_turn();
 }
