@@ -34,6 +34,48 @@ static bool is_large_enough(const struct tree_request *request, const struct cos
 	return false;
 }
 
+static bool is_at_same_node(const struct occurrence *a, const struct occurrence *b, int32_t ahead)
+{
+	uint32_t in_a = a->next + ahead, in_b = b->next + ahead;
+
+	return in_a < a->length && in_b < b->length && a->chain[in_a] == b->chain[in_b];
+}
+
+/* How many of their next frames are the same nodes. Paths that share a node share all above it. */
+static uint32_t shared_run(const struct tree_request *request, const struct occurrence *occurrences,
+			   size_t count)
+{
+	uint32_t run = request->step < 0 ? (uint32_t)occurrences->next + 1 : occurrences->length;
+
+	for (size_t i = 0; i < count && run; i++) {
+		if (request->step < 0) {
+			run *= is_at_same_node(occurrences, &occurrences[i], 0);
+			continue;
+		}
+		while (run && !is_at_same_node(occurrences, &occurrences[i], run - 1))
+			run--;
+	}
+	return run;
+}
+
+/* Deep stacks mostly don't branch, and those stretches need no counting. Returns their end. */
+static struct call_node *follow_run(const struct tree_request *request, struct call_node *node,
+				    struct occurrence *occurrences, size_t count)
+{
+	uint32_t run = shared_run(request, occurrences, count);
+
+	for (uint32_t i = 0; i < run; i++, occurrences->next += request->step) {
+		node->children = ARENA_NEW(request->arena, struct call_node);
+		node->child_count = 1;
+		*node->children = (struct call_node){ next_function(request, occurrences),
+						      .costs = node->costs };
+		node = node->children;
+	}
+	for (size_t i = 1; i < count; i++)
+		occurrences[i].next += request->step * (int32_t)run;
+	return node;
+}
+
 /* Reorders `occurrences` by their next function, and moves each one frame on. */
 static void grow(const struct tree_request *request, struct call_node *node,
 		 struct occurrence *occurrences, size_t count)
@@ -72,7 +114,9 @@ static void grow(const struct tree_request *request, struct call_node *node,
 		struct call_node *child = &node->children[node->child_count++];
 
 		*child = (struct call_node){ .function = branch->key, .costs = branch->costs };
-		grow(request, child, occurrences + branch->filled - branch->count, branch->count);
+		struct occurrence *own = occurrences + branch->filled - branch->count;
+
+		grow(request, follow_run(request, child, own, branch->count), own, branch->count);
 	}
 	qsort_r(node->children, node->child_count, sizeof(*node->children), compare_nodes,
 		request->report);

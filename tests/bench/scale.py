@@ -23,8 +23,8 @@ def cost_of_report(bench: Bench, *words: str) -> tuple[float, float]:
 
 
 def print_growth(what: str, usual: tuple[float, float], large: tuple[float, float]) -> None:
-    print_row(what, *(f"{1000 * seconds:,.0f} ms, {mib:,.0f} MiB" for seconds, mib in (usual, large)),
-              f"{large[0] / usual[0]:.1f}, {large[1] / usual[1]:.1f}")
+    costs = (f"{1000 * seconds:,.0f} ms, {mib:,.0f} MiB" for seconds, mib in (usual, large))
+    print_row(what, *costs, f"{large[0] / usual[0]:.1f}, {large[1] / usual[1]:.1f}")
 
 
 def grow(bench: Bench, what: str, report: str, usual: dict[str, Any],
@@ -44,14 +44,16 @@ def build_many_functions(bench: Bench, count: int) -> str:
         source.write(".globl _start\n_start:\n")
         for number in range(count):
             name = f"function_{number * 7919 % count}"
-            source.write(f".type {name},@function\n{name}: mov (%rdi),%rax; ret\n.size {name},4\n")
+            source.write(f".type {name},@function\n{name}: mov (%rdi),%rax; ret\n"
+                         f".size {name},4\n")
     bench.compile("gcc", "-nostdlib", "-static", "many.s", "-o", f"many{count}")
     return str(bench.folder / f"many{count}")
 
 
 def grow_debug_info(bench: Bench) -> None:
     """The workload is linked with copies of a large C++ unit, each with all its symbols local."""
-    bench.compile("g++", "-std=c++17", "-O2", "-g", "-c", PROGRAMS / "containers.cpp", "-o", "all.o")
+    bench.compile("g++", "-std=c++17", "-O2", "-g", "-c", PROGRAMS / "containers.cpp",
+                  "-o", "all.o")
     bench.compile("objcopy", "--remove-section=.group", "--wildcard", "--localize-symbol=*",
                   "all.o", "unit.o")
     bench.compile("gcc", "-O2", "-g", "-c", WORKLOADS / "list_walk.c", "-o", "walk.o")

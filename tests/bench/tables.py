@@ -10,7 +10,8 @@ NESTED = ["--stdio", "--sort", "cpu,pid,sym"]
 
 def compare(bench: Bench, wanted: int, runs: int) -> None:
     samples = bench.record_for_both(
-        "nested", "-F", str(HIGH_RATE), "--sample-cpu", *busy_interpreters(1.12 * wanted, HIGH_RATE))
+        "nested", "-F", str(HIGH_RATE), "--sample-cpu",
+        *busy_interpreters(1.12 * wanted, HIGH_RATE))
     if samples < wanted:
         sys.exit(f"only {samples} samples: is the machine busy?")
     ours: Command = [bench.prep, "-i", "nested.data", *NESTED]
