@@ -45,7 +45,9 @@ struct elf_file *binary_debug_file(struct binary *binary)
 {
 	const char *roots[] = { binary->root, "" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(roots) && !binary->debug_file_sought; i++)
+	if (binary->debug_file_sought)
+		return binary->debug_file;
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
 		if (roots[i] && !binary->debug_file)
 			binary->debug_file =
 				debug_file_find(roots[i], binary->path, binary->build_id,
@@ -80,9 +82,10 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 
 const struct symbol_table *binary_functions(struct binary *binary)
 {
-	if (!binary->functions_read)
+	if (!binary->functions_read) {
 		read_functions(binary, &binary->functions);
-	binary->functions_read = true;
+		binary->functions_read = true;
+	}
 	return &binary->functions;
 }
 
@@ -107,9 +110,10 @@ static void read_objects(struct binary *binary, struct symbol_table *table)
 
 const struct symbol_table *binary_objects(struct binary *binary)
 {
-	if (!binary->objects_read)
+	if (!binary->objects_read) {
 		read_objects(binary, &binary->objects);
-	binary->objects_read = true;
+		binary->objects_read = true;
+	}
 	return &binary->objects;
 }
 
@@ -134,7 +138,9 @@ bool binary_decode(const struct binary *binary, uint64_t address, struct instruc
 
 const code_mark_vector *binary_marks(struct binary *binary)
 {
-	if (!binary->marks_read && binary->file && binary_is_kernel(binary->kind)) {
+	if (binary->marks_read)
+		return &binary->marks;
+	if (binary->file && binary_is_kernel(binary->kind)) {
 		code_marks_read(binary, &binary->marks);
 		if (binary->is_unpatched)
 			vmlinux_read_patches(binary->file, &binary->marks);
@@ -158,10 +164,20 @@ bool binary_may_be_rewritten(struct binary *binary, uint64_t address)
 
 const relocation_vector *binary_relocations(struct binary *binary)
 {
-	if (!binary->relocations_read && binary->file && !binary_is_kernel(binary->kind))
+	if (binary->relocations_read)
+		return &binary->relocations;
+	if (binary->file && !binary_is_kernel(binary->kind))
 		relocations_read(binary->file, true, &binary->relocations);
 	binary->relocations_read = true;
 	return &binary->relocations;
+}
+
+void binary_read_tables(struct binary *binary)
+{
+	binary_functions(binary);
+	binary_objects(binary);
+	binary_marks(binary);
+	binary_relocations(binary);
 }
 
 const struct relocation *binary_relocation(struct binary *binary, uint64_t address)

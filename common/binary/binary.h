@@ -49,6 +49,8 @@ static inline bool binary_is_kernel(enum binary_kind kind)
 	return kind == BINARY_KERNEL || kind == BINARY_MODULE;
 }
 
+/* Reads now all that would be read when first needed, but for call frames. */
+void binary_read_tables(struct binary *binary);
 /* The separate debug file, or NULL. */
 struct elf_file *binary_debug_file(struct binary *binary);
 const struct symbol_table *binary_functions(struct binary *binary);

@@ -162,8 +162,11 @@ static void read_one_ahead(void *context, size_t index)
 	const struct reading_ahead *ahead = context;
 	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
 
-	if (info && ahead->with_types)
+	if (!ahead->with_types)
+		return;
+	if (info)
 		debug_info_index(info);
+	binary_read_tables(binary_set_get(ahead->set, ahead->ids->at[index]));
 }
 
 void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types)

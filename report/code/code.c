@@ -72,6 +72,7 @@ void code_expect_only_sampled_types(struct code_index *code)
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
 	}
 	read_ahead(code, wanted, true);
+	access_cache_work_ahead(code->accesses, wanted);
 }
 
 void code_expect_lines(struct code_index *code)

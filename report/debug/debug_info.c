@@ -38,8 +38,15 @@ void debug_info_destroy(struct debug_info *info)
 	free(info);
 }
 
+static pthread_mutex_t *lock_of(struct debug_info *info)
+{
+	return info->dwarf ? dwarf_source_lock(info->dwarf) : btf_source_lock(info->btf);
+}
+
 void debug_info_index(struct debug_info *info)
 {
+	HOLD_LOCK(lock_of(info));
+
 	if (info->dwarf)
 		dwarf_source_index(info->dwarf);
 	else
@@ -48,6 +55,8 @@ void debug_info_index(struct debug_info *info)
 
 bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_function_entry(info->dwarf, address, entry)
 			   : btf_source_function_entry(info->btf, address, entry);
 }
@@ -55,6 +64,8 @@ bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64
 void debug_info_read_function(struct debug_info *info, uint64_t address,
 			      struct function_info *function)
 {
+	HOLD_LOCK(lock_of(info));
+
 	if (info->dwarf)
 		dwarf_source_read_function(info->dwarf, address, function);
 	else
@@ -63,30 +74,40 @@ void debug_info_read_function(struct debug_info *info, uint64_t address,
 
 const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_prototype_at(info->dwarf, entry)
 			   : btf_source_prototype_at(info->btf, entry);
 }
 
 const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_prototype_named(info->dwarf, symbol)
 			   : btf_source_prototype_named(info->btf, symbol);
 }
 
 struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_global_at(info->dwarf, address)
 			   : btf_source_global_at(info->btf, address);
 }
 
 struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_thread_local_at(info->dwarf, offset)
 			   : btf_source_thread_local_at(info->btf, offset);
 }
 
 struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t address)
 {
+	HOLD_LOCK(lock_of(info));
+
 	/* To DWARF, it is a global like any other. */
 	return info->dwarf ? dwarf_source_global_at(info->dwarf, address)
 			   : btf_source_per_cpu_at(info->btf, address);
@@ -94,17 +115,23 @@ struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t a
 
 struct type *debug_info_global_named(struct debug_info *info, const char *symbol)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_global_named(info->dwarf, symbol)
 			   : btf_source_global_named(info->btf, symbol);
 }
 
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
 {
+	HOLD_LOCK(lock_of(info));
+
 	return info->dwarf ? dwarf_source_line_at(info->dwarf, address) : (struct source_line){ 0 };
 }
 
 void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls)
 {
+	HOLD_LOCK(lock_of(info));
+
 	if (info->dwarf)
 		dwarf_source_inlined_at(info->dwarf, address, calls);
 }

@@ -1,7 +1,7 @@
 /*
  * debug_info: what a binary's DWARF or BTF says about its variables, functions and source lines,
  * in terms that owe nothing to either. BTF has no local variables and no lines. Reads lazily, and
- * owns all that it returns. Broken input gives "not known", never an error. Not thread-safe.
+ * owns all that it returns. Broken input gives "not known", never an error. Threads take turns.
  */
 #pragma once
 

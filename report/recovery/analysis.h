@@ -96,7 +96,21 @@ struct seed {
 		int32_t start;
 	} key;
 	struct fact fact;
-	uint32_t previous; /* the root's, plus one */
+	uint32_t previous;	   /* the root's, plus one */
+	uint32_t last_attestation; /* plus one */
+	uint8_t *marks; /* for each block, once it has been asked about in one that is not attested
+			 */
+	bool marks_are_current;
+};
+
+struct attestation {
+	uint64_t key;	   /* seed << 32 | block */
+	uint32_t previous; /* the seed's, plus one */
+};
+
+struct search_step {
+	uint32_t block;
+	uint32_t came_from; /* a step, or NO_ID */
 };
 
 struct solution {
@@ -150,13 +164,10 @@ struct analysis {
 	uint32_t largest_stack_object;
 
 	KEY_TABLE(struct seed) seeds;
-	KEY_SET(uint64_t) attested; /* seed << 32 | block */
-	KEY_TABLE(struct {
-		uint64_t key;
-		bool holds;
-	}) verdicts; /* the same keys */
+	KEY_TABLE(struct attestation) attested;
+	struct arena marks;
 	uint32_t *visit_marks;
-	uint32_t *visit_queue;
+	struct search_step *search;
 	uint32_t visit;
 
 	VECTOR(struct solution) solutions;
@@ -249,6 +260,9 @@ const struct prototype *calls_own_prototype(const struct analysis *analysis);
 void seeds_from_debug_info(struct analysis *analysis);
 /* From what the solver has found. */
 void seeds_from_uses(struct analysis *analysis);
+
+/* seed_reach.c */
+void seeds_attest_in(struct analysis *analysis, uint32_t id, uint32_t block);
 /* Adds the facts about `root` that hold in `block`. */
 void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block,
 		   struct fact_set *facts);

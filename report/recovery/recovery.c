@@ -79,10 +79,9 @@ void recovery_destroy(struct analysis *analysis)
 	vector_free(&analysis->stack_objects);
 	key_table_free(&analysis->seeds);
 	key_table_free(&analysis->attested);
-	key_table_free(&analysis->verdicts);
+	arena_free(&analysis->marks);
 	free(analysis->visit_marks);
-	free(analysis->visit_queue);
-
+	free(analysis->search);
 	vector_free(&analysis->solutions);
 	free(analysis);
 }

@@ -12,6 +12,8 @@ struct recovery_context {
 	const struct prototype *(*declared_prototype)(void *owner, const char *symbol);
 	/* Lets a check of accuracy hide variables from the analysis. May be NULL. */
 	bool (*trusts)(void *owner, const struct placement *placement);
+	/* If threads analyse at once: guards `strings` and the binary's call frames. Else NULL. */
+	pthread_mutex_t *lock;
 };
 
 /* Packs hold these values. */

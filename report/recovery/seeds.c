@@ -1,15 +1,5 @@
-/* Collects what is said about each root, and decides where each statement holds. */
+/* Collects what is said about each root. */
 #include "report/recovery/analysis.h"
-
-static uint64_t pair(uint32_t seed, uint32_t block)
-{
-	return (uint64_t)seed << 32 | block;
-}
-
-static bool is_attested(const struct analysis *analysis, uint32_t seed, uint32_t block)
-{
-	return key_table_find(&analysis->attested, pair(seed, block));
-}
 
 /* `fact` is about the address `value`. */
 static void attest(struct analysis *analysis, struct value value, struct fact fact, uint32_t block)
@@ -33,7 +23,7 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 		analysis->roots.at[value.root].last_seed = id + 1;
 	}
 	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER);
-	key_table_get(&analysis->attested, pair(id, block));
+	seeds_attest_in(analysis, id, block);
 }
 
 /* What is passed, returned or stored is often `&outer->count`, and BTF can't name `outer`. */
@@ -176,7 +166,7 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 void seeds_from_debug_info(struct analysis *analysis)
 {
 	analysis->visit_marks = must_calloc(analysis->blocks.count, sizeof(*analysis->visit_marks));
-	analysis->visit_queue = must_calloc(analysis->blocks.count, sizeof(*analysis->visit_queue));
+	analysis->search = must_calloc(analysis->blocks.count, sizeof(*analysis->search));
 	vector_each(placement, &analysis->function.placements)
 		seed_placement(analysis, placement);
 	seed_instructions(analysis, false);
@@ -213,72 +203,4 @@ void seeds_from_uses(struct analysis *analysis)
 	seed_instructions(analysis, true);
 	for (uint32_t id = analysis->roots.count; id-- > FIXED_ROOTS;)
 		seed_operands(analysis, id);
-	key_table_clear(&analysis->verdicts);
-}
-
-enum direction {
-	BACKWARD,
-	FORWARD
-};
-
-/* Whether every path from `start`, to the root's making or to an exit, meets the seed. */
-static bool on_every_path(struct analysis *analysis, uint32_t seed, uint32_t start,
-			  enum direction direction)
-{
-	uint32_t made_in = analysis->roots.at[analysis->seeds.at[seed].key.root].block;
-	uint32_t *queue = analysis->visit_queue;
-	size_t count = 0;
-	bool met = false;
-
-	analysis->visit_marks[start] = ++analysis->visit;
-	queue[count++] = start;
-	/* Breadth first, since a path that fails is usually a short one. */
-	for (size_t done = 0; done < count; done++) {
-		uint32_t id = queue[done];
-		const struct block *block = &analysis->blocks.at[id];
-
-		if (direction == BACKWARD ? id == made_in || block->is_entrance : block->leaves)
-			return false;
-		const u32_vector *neighbours =
-			direction == BACKWARD ? &block->predecessors : &block->successors;
-
-		vector_each(next, neighbours) {
-			/* Round a loop, the root stands for another object. */
-			if (direction == FORWARD && *next == made_in)
-				return false;
-			if (analysis->visit_marks[*next] == analysis->visit)
-				continue;
-			analysis->visit_marks[*next] = analysis->visit;
-			if (is_attested(analysis, seed, *next))
-				met = true;
-			else
-				queue[count++] = *next;
-		}
-	}
-	return met;
-}
-
-static bool holds(struct analysis *analysis, uint32_t seed, uint32_t block)
-{
-	bool added;
-	__auto_type verdict = key_table_add(&analysis->verdicts, &added, pair(seed, block));
-
-	if (added)
-		verdict->holds = on_every_path(analysis, seed, block, BACKWARD) ||
-				 on_every_path(analysis, seed, block, FORWARD);
-	return verdict->holds;
-}
-
-void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
-{
-	for (uint32_t next = analysis->roots.at[root].last_seed; next;
-	     next = analysis->seeds.at[next - 1].previous) {
-		struct fact fact = analysis->seeds.at[next - 1].fact;
-
-		if (is_attested(analysis, next - 1, block))
-			fact.flags |= FACT_ATTESTED;
-		else if (!holds(analysis, next - 1, block))
-			continue;
-		fact_set_add(facts, fact);
-	}
 }

@@ -80,6 +80,7 @@ static const char *via_name(const struct analysis *analysis, const struct loaded
 	if (!pointer->owner || type_is_aggregate(type_element(pointer->pointee)))
 		return NULL;
 	AUTO_FREE char *name = must_format("%s.%s", pointer->owner->name, pointer->member);
+	HOLD_LOCK(analysis->context->lock);
 
 	return string_table_intern(analysis->context->strings, name);
 }

@@ -44,10 +44,17 @@ static struct root_key block_key(const struct analysis *analysis, uint32_t block
 	return (struct root_key){ analysis->graph->instructions.count + block, location };
 }
 
+static struct frame_rule frame_rule_at(const struct analysis *analysis, uint64_t address)
+{
+	HOLD_LOCK(analysis->context->lock);
+
+	return call_frames_rule(analysis->binary, address);
+}
+
 static void enter(struct analysis *analysis, uint32_t id, struct value *state)
 {
 	uint64_t address = analysis->graph->instructions.at[analysis->blocks.at[id].first].address;
-	struct frame_rule rule = call_frames_rule(analysis->binary, address);
+	struct frame_rule rule = frame_rule_at(analysis, address);
 
 	memset(state, 0, location_count(analysis) * sizeof(*state));
 	for (uint32_t reg = 0; reg < REGISTER_COUNT; reg++)

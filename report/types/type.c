@@ -51,10 +51,15 @@ void type_finish(struct type *type, uint64_t salt)
 
 static void complete(struct type *type)
 {
-	void (*function)(struct type *) = TAKE(type->complete);
+	if (!__atomic_load_n(&type->complete, __ATOMIC_ACQUIRE))
+		return;
+	HOLD_LOCK(type->completion_lock);
 
-	if (function)
-		function(type);
+	if (type->is_completing)
+		return;
+	type->is_completing = true;
+	type->complete(type);
+	__atomic_store_n(&type->complete, NULL, __ATOMIC_RELEASE);
 }
 
 struct type *type_pointee(struct type *pointer)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "common/base/lock.h"
 #include "common/x86/instruction.h"
 
 /* A type past these limits is opaque. */
@@ -78,6 +79,8 @@ struct type {
 	/* Read on demand: see type_pointee(), type_prototype() and type_vtable_entry(). */
 	void (*complete)(struct type *type);
 	void *completion_context;
+	pthread_mutex_t *completion_lock; /* its source's, which is recursive */
+	bool is_completing;
 	struct type *pointee;
 	const struct prototype *prototype;
 	struct vtable_entry *vtable;

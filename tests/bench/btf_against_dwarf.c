@@ -120,7 +120,7 @@ static void judge_prototype(struct trial *trial, uint64_t entry)
 
 static void try_function(struct trial *trial, uint64_t entry)
 {
-	struct recovery_context context = { NULL, &trial->strings, no_prototype, NULL };
+	struct recovery_context context = { NULL, &trial->strings, no_prototype, NULL, NULL };
 	AUTO(recovery_destroy_at)
 	struct analysis *by_dwarf = recovery_analyse(&context, trial->binary, trial->dwarf, entry);
 	AUTO(recovery_destroy_at)

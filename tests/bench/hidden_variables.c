@@ -130,7 +130,7 @@ static void judge(struct trial *trial, uint32_t binary, const struct function_in
 static void try_function(struct trial *trial, struct code_address entry)
 {
 	struct recovery_context context = { trial, &trial->profile.catalog.strings, no_prototype,
-					    trusts };
+					    .trusts = trusts };
 	struct binary *binary = binary_set_get(&trial->binaries, entry.binary);
 	struct debug_info *info = binary_set_debug_info(&trial->binaries, entry.binary);
 	struct function_info all = { 0 };

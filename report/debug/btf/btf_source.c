@@ -16,6 +16,7 @@ static struct btf_source *create(struct binary *binary, uint32_t origin)
 	struct btf_source *source = NEW(struct btf_source);
 
 	pthread_once(&silenced, drop_libbpf_messages);
+	source->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	source->binary = binary;
 	source->origin = origin;
 	return source;
@@ -231,4 +232,9 @@ const struct name_link *btf_next_named(const struct btf_source *source,
 	return next && (next->number < source->base_nodes) == (link->number < source->base_nodes)
 		       ? next
 		       : NULL;
+}
+
+pthread_mutex_t *btf_source_lock(struct btf_source *source)
+{
+	return &source->lock;
 }

@@ -13,6 +13,8 @@ struct btf_source *btf_source_open(struct binary *binary, uint32_t origin);
 struct btf_source *btf_source_open_raw(struct binary *binary, uint32_t origin, const char *path,
 				       const char *base_path);
 void btf_source_destroy(struct btf_source *source);
+/* Must be held for all that follows. */
+pthread_mutex_t *btf_source_lock(struct btf_source *source);
 void btf_source_index(struct btf_source *source);
 
 bool btf_source_function_entry(struct btf_source *source, uint64_t address, uint64_t *entry);

@@ -50,6 +50,7 @@ struct placed_variable {
 typedef VECTOR(struct placed_variable) placed_variable_vector;
 
 struct btf_source {
+	pthread_mutex_t lock;
 	struct binary *binary;
 	uint32_t origin;
 	VECTOR(struct btf_unit) units;

@@ -61,6 +61,7 @@ struct dwarf_source *dwarf_source_open(struct binary *binary, uint32_t origin,
 		return NULL;
 	struct dwarf_source *info = NEW(struct dwarf_source);
 
+	info->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	info->binary = binary;
 	info->origin = origin;
 	info->dwarf = begin_dwarf(file, &info->unpacked);
@@ -101,4 +102,9 @@ void dwarf_source_destroy(struct dwarf_source *info)
 void dwarf_source_index(struct dwarf_source *info)
 {
 	index_all(info);
+}
+
+pthread_mutex_t *dwarf_source_lock(struct dwarf_source *info)
+{
+	return &info->lock;
 }

@@ -9,6 +9,8 @@ struct dwarf_source;
 struct dwarf_source *dwarf_source_open(struct binary *binary, uint32_t origin,
 				       struct debuginfod *servers);
 void dwarf_source_destroy(struct dwarf_source *info);
+/* Must be held for all that follows. */
+pthread_mutex_t *dwarf_source_lock(struct dwarf_source *info);
 void dwarf_source_index(struct dwarf_source *info);
 
 bool dwarf_source_function_entry(struct dwarf_source *info, uint64_t address, uint64_t *entry);

@@ -74,6 +74,7 @@ struct die_memo {
 typedef KEY_TABLE(struct die_memo) die_memo_table;
 
 struct dwarf_source {
+	pthread_mutex_t lock;
 	struct binary *binary;
 	uint32_t origin;
 	struct unpacked_dwarf unpacked;

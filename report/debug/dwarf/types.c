@@ -55,6 +55,7 @@ static void complete_later(struct dwarf_source *info, Dwarf_Die *die, struct typ
 			   void (*complete)(struct type *))
 {
 	type->complete = complete;
+	type->completion_lock = &info->lock;
 	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
 					      sizeof(struct completion));
 }

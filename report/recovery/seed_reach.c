@@ -1,0 +1,121 @@
+/* Decides in which blocks each seed holds. */
+#include "report/recovery/analysis.h"
+
+enum direction {
+	BACKWARD,
+	FORWARD
+};
+
+/* What is known of a seed in one block. Those that are two bits have one for each direction. */
+enum {
+	ATTESTED = 1,
+	JUDGED = 2,
+	HOLDS = 4,   /* every path from here meets the seed */
+	ESCAPES = 16 /* some path doesn't */
+};
+
+static uint64_t pair(uint32_t seed, uint32_t block)
+{
+	return (uint64_t)seed << 32 | block;
+}
+
+void seeds_attest_in(struct analysis *analysis, uint32_t id, uint32_t block)
+{
+	struct seed *seed = &analysis->seeds.at[id];
+	bool added;
+	struct attestation *attestation =
+		key_table_add(&analysis->attested, &added, pair(id, block));
+
+	if (!added)
+		return;
+	attestation->previous = seed->last_attestation;
+	seed->last_attestation = analysis->attested.count;
+	seed->marks_are_current = false;
+}
+
+static uint8_t *marks_of(struct analysis *analysis, struct seed *seed)
+{
+	if (seed->marks_are_current)
+		return seed->marks;
+	seed->marks = seed->marks ?: arena_alloc(&analysis->marks, analysis->blocks.count);
+	memset(seed->marks, 0, analysis->blocks.count);
+	for (uint32_t next = seed->last_attestation; next;
+	     next = analysis->attested.at[next - 1].previous)
+		seed->marks[(uint32_t)analysis->attested.at[next - 1].key] = ATTESTED;
+	seed->marks_are_current = true;
+	return seed->marks;
+}
+
+/* Later searches stop at the blocks of this path, which in an interpreter spares nearly all. */
+static bool escape_from(const struct analysis *analysis, uint32_t step, uint8_t *marks,
+			enum direction direction)
+{
+	for (; step != NO_ID; step = analysis->search[step].came_from)
+		marks[analysis->search[step].block] |= ESCAPES << direction;
+	return false;
+}
+
+/* Whether every path from `start`, to the root's making or to an exit, meets the seed. */
+static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t made_in,
+			  uint32_t start, enum direction direction)
+{
+	struct search_step *search = analysis->search;
+	uint32_t count = 0;
+	bool met = false;
+
+	analysis->visit_marks[start] = ++analysis->visit;
+	search[count++] = (struct search_step){ start, NO_ID };
+	/* Breadth first, since a path that fails is usually a short one. */
+	for (uint32_t step = 0; step < count; step++) {
+		uint32_t id = search[step].block;
+		const struct block *block = &analysis->blocks.at[id];
+
+		if (marks[id] & ESCAPES << direction ||
+		    (direction == BACKWARD ? id == made_in || block->is_entrance : block->leaves))
+			return escape_from(analysis, step, marks, direction);
+		vector_each(next,
+			    direction == BACKWARD ? &block->predecessors : &block->successors) {
+			/* Round a loop, the root stands for another object. */
+			if ((direction == FORWARD && *next == made_in) ||
+			    marks[*next] & ESCAPES << direction)
+				return escape_from(analysis, step, marks, direction);
+			if (analysis->visit_marks[*next] == analysis->visit)
+				continue;
+			analysis->visit_marks[*next] = analysis->visit;
+			if (marks[*next] & (ATTESTED | HOLDS << direction))
+				met = true;
+			else
+				search[count++] = (struct search_step){ *next, step };
+		}
+	}
+	marks[start] |= met ? HOLDS << direction : 0;
+	return met;
+}
+
+static bool holds(struct analysis *analysis, struct seed *seed, uint32_t block)
+{
+	uint32_t made_in = analysis->roots.at[seed->key.root].block;
+	uint8_t *marks = marks_of(analysis, seed);
+
+	if (!(marks[block] & JUDGED) && !on_every_path(analysis, marks, made_in, block, BACKWARD))
+		on_every_path(analysis, marks, made_in, block, FORWARD);
+	marks[block] |= JUDGED;
+	return marks[block] & (HOLDS << BACKWARD | HOLDS << FORWARD);
+}
+
+void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
+{
+	for (uint32_t next = analysis->roots.at[root].last_seed; next;
+	     next = analysis->seeds.at[next - 1].previous) {
+		struct seed *seed = &analysis->seeds.at[next - 1];
+		struct fact fact = seed->fact;
+
+		if (seed->marks_are_current
+			    ? seed->marks[block] & ATTESTED
+			    : !!key_table_find(&analysis->attested, pair(next - 1, block)))
+			fact.flags |= FACT_ATTESTED;
+		else if (!holds(analysis, seed, block))
+			continue;
+		fact_set_add(facts, fact);
+	}
+}
