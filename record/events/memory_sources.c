@@ -69,7 +69,9 @@ struct error *memory_encode(const struct pmus *pmus, enum event_source source,
 		encoding.type = PERF_TYPE_SOFTWARE;
 		encoding.config.words[0] = PERF_COUNT_SW_CPU_CLOCK;
 	} else {
-		return error_new("memory samples need an x86-64 machine");
+		return error_new(
+			"memory samples need an x86-64 machine\n"
+			"use -e cpu-clock, which gives functions and lines, but no members");
 	}
 	vector_push(encodings, encoding);
 	return NULL;
