@@ -360,6 +360,18 @@ What an ordinary user may do depends on *kernel.perf_event_paranoid*:
 At level 2, *prec* records user space without being asked to, and says so. In a
 container, the seccomp profile must allow *perf_event_open*.
 
+# PORTABILITY
+
+*prec* and *prep* build for x86-64 and arm64. *On arm64 they have run only under
+QEMU, not on hardware*, so its hardware counters are untried.
+
+These features are x86-64 only:
+
+- *mem-loads* and *mem-stores*. On arm64, *prec* refuses them.
+- Data addresses of timer samples, with *-d*.
+- Stacks without frame pointers. On arm64, *-g* is the same as *--call-graph fp*.
+- All that *prep* learns from instructions; see its *PORTABILITY*.
+
 # SIGNALS
 
 SIGINT, SIGTERM and SIGHUP end the file cleanly, and are passed on to the

@@ -548,6 +548,16 @@ the three arrays.
 Each is there with its option. *state* is *both*, *new* or *gone*, and the arrays of
 *diff* follow its own *events*: those that both recordings have.
 
+# PORTABILITY
+
+What *prep* can show depends on the machine that was recorded, not on the one
+that it runs on. Only x86-64 instructions are decoded, so these are for x86-64
+recordings only: *--data-type*, *--annotate*, *--advise*, the members in
+*--contention*, and the sort keys *type* and *member*. Tables, source lines, call
+trees, comparisons and exports work for arm64 recordings too.
+
+On arm64, *prep* has run only under QEMU, not on hardware.
+
 # EXIT STATUS
 
 *0*

@@ -26,7 +26,9 @@ _prec() {
 		local fixed=${whole%"$replaced"} escaped=$kept
 		[[ $2 == *\\* ]] && escaped=${cur%"${whole#"$kept"}"}
 		for line in "${candidates[@]}"; do
-			[[ $kept$line == "$whole"* ]] && line=$escaped$line && COMPREPLY+=("${line#"$fixed"}")
+			[[ $kept$line == "$whole"* ]] || continue
+			line=$escaped$line
+			COMPREPLY+=("${line#"$fixed"}")
 		done
 		;;
 	esac
