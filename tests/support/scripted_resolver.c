@@ -185,7 +185,7 @@ void script_sample(struct script *script, struct scripted_sample sample)
 		PUT(&body, sample.data_source);
 	if (attr->sample_type & PERF_SAMPLE_REGS_INTR)
 		PUT(&body, PERF_SAMPLE_REGS_ABI_64);
-	for (int i = 0; i < PERF_REG_X86_64_MAX; i++)
+	for (int i = 0; i < REG_BIT_COUNT; i++)
 		if (attr->sample_regs_intr & BIT(i))
 			PUT(&body, sample.registers[i]);
 	if (!(sample.misc & PERF_RECORD_MISC_CPUMODE_MASK))

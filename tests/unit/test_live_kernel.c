@@ -93,8 +93,7 @@ static void tick(struct scene *scene, uint64_t offset, uint64_t flags)
 			      .time = 1,
 			      .ip = FAKE_TEXT + offset,
 			      .misc = PERF_RECORD_MISC_KERNEL,
-			      .registers = {
-				      [PERF_REG_X86_DI] = 0x7000, [PERF_REG_X86_FLAGS] = flags } });
+			      .registers = { [REG_BIT_DI] = 0x7000, [REG_BIT_FLAGS] = flags } });
 }
 
 static void resolve_all(struct scene *scene)
