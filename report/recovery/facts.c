@@ -91,7 +91,7 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 		    (known->flags ^ fact.flags) & FACT_TWO_WAY)
 			continue;
 		if (known->position != fact.position) {
-			if (!whole_objects_apart(known, &fact) ||
+			if (!whole_objects_apart(known, &fact) || (type_is_aggregate(fact.type) && !((known->flags | fact.flags) & FACT_IN_ARRAY)) ||
 			    (known->flags | fact.flags) & FACT_ALONE ||
 			    layout_flexible_start(fact.type, false) >= 0 ||
 			    may_be_lone_member(known->flags | fact.flags))

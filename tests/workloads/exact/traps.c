@@ -149,6 +149,32 @@ CASE long type_changes_in_loop(const struct header *header, int hops)
 	return (long)at;
 }
 
+struct tally {
+	long count;
+	long sum;
+};
+
+struct report {
+	struct tally reads;
+	struct tally writes;
+	long errors;
+};
+
+APART void clear_tally(struct tally *tally)
+{
+	tally->count = tally->sum = 0;
+}
+
+/* Two members of one type are no array, and what follows them is not a third. */
+/* Trap: struct report.errors */
+/* Vague: long */
+CASE long after_twin_members(void *object)
+{
+	clear_tally(object);
+	clear_tally((struct tally *)object + 1);
+	return ((const volatile long *)object)[4];
+}
+
 void run_traps(void)
 {
 	struct task *task = WARM(struct task);
@@ -173,4 +199,8 @@ void run_traps(void)
 	keep(slot_rewritten(account, COLD(struct reading)));
 	header->kind = (intptr_t)COLD(struct reading);
 	keep(type_changes_in_loop(header, 2));
+	struct report *report = allocate(sizeof(*report), offsetof(struct report, errors));
+
+	evict(&report->errors);
+	keep(after_twin_members(report));
 }
