@@ -30,6 +30,14 @@ int64_t cursor_signed_varint(struct cursor *cursor)
 	return bits < 64 && value & BIT(bits - 1) ? value - BIT(bits) : value;
 }
 
+struct cursor cursor_block(struct cursor *cursor)
+{
+	uint64_t size = cursor_varint(cursor);
+	const void *bytes = cursor_bytes(cursor, size);
+
+	return cursor_over(bytes, bytes ? size : 0);
+}
+
 const char *cursor_string(struct cursor *cursor)
 {
 	const char *text =

@@ -98,6 +98,8 @@ static inline uint64_t word_at(const void *words, size_t index)
 /* LEB128. */
 uint64_t cursor_varint(struct cursor *cursor);
 int64_t cursor_signed_varint(struct cursor *cursor);
+/* A varint, and then that many bytes, which the result is over; empty on failure. */
+struct cursor cursor_block(struct cursor *cursor);
 /* A string that ends in NUL; "" on failure. */
 const char *cursor_string(struct cursor *cursor);
 /* NULL, or an error that gives `what` and the position of the failure. */

@@ -8,6 +8,7 @@ enum section_number {
 	TEXT = 1,
 	SYMBOLS,
 	STRINGS,
+	EXTRA,
 	SECTION_COUNT,
 };
 
@@ -65,16 +66,41 @@ static const struct headers usual_headers = {
 	.strings = SECTION_NAMES,
 };
 
-struct binary *tiny_elf(const char *path, const char *name, const void *code, size_t size)
+static struct binary *open_image(const char *path, const byte_buffer *image)
 {
-	AUTO_FREE struct image *image = NEW(struct image);
-
-	image->headers = usual_headers;
-	image->headers.symbols[1].st_size = size;
-	snprintf(image->headers.strings + sizeof(SECTION_NAMES),
-		 sizeof(usual_headers.strings) - sizeof(SECTION_NAMES), "%s", name);
-	memcpy(image->code, code, size);
-	int fd = file_from_memory(image, sizeof(*image));
+	int fd = file_from_memory(image->at, image->count);
 
 	return binary_create(BINARY_FILE, path, "", elf_file_from_fd(fd, path, ELF_COPIED));
+}
+
+/* `name` goes behind the usual strings. */
+static struct image *start_image(byte_buffer *bytes, const char *name)
+{
+	struct image *image = memset(buffer_extend(bytes, sizeof(*image)), 0, sizeof(*image));
+
+	image->headers = usual_headers;
+	snprintf(image->headers.strings + sizeof(SECTION_NAMES),
+		 sizeof(usual_headers.strings) - sizeof(SECTION_NAMES), "%s", name);
+	return image;
+}
+
+struct binary *tiny_elf(const char *path, const char *name, const void *code, size_t size)
+{
+	AUTO_VECTOR byte_buffer bytes = { 0 };
+	struct image *image = start_image(&bytes, name);
+
+	image->headers.symbols[1].st_size = size;
+	memcpy(image->code, code, size);
+	return open_image(path, &bytes);
+}
+
+struct binary *tiny_elf_with_section(const char *name, const void *contents, size_t size)
+{
+	AUTO_VECTOR byte_buffer bytes = { 0 };
+	Elf64_Shdr *section = &start_image(&bytes, name)->headers.sections[EXTRA];
+
+	*section = (Elf64_Shdr){ sizeof(SECTION_NAMES), SHT_PROGBITS, .sh_addr = TINY_DATA,
+				 .sh_offset = bytes.count, .sh_size = size };
+	buffer_append(&bytes, contents, size);
+	return open_image("/tiny", &bytes);
 }

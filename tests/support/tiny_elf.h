@@ -16,3 +16,5 @@ enum {
 
 /* `code` becomes the function `name`, at TINY_CODE. The caller destroys the binary. */
 struct binary *tiny_elf(const char *path, const char *name, const void *code, size_t size);
+/* One that has no code, but a further section, whose address is TINY_DATA. */
+struct binary *tiny_elf_with_section(const char *name, const void *contents, size_t size);
