@@ -346,7 +346,7 @@ relocated. Excerpts with the same subject add up, and may repeat each other.
 
 # LIMITS
 
-A reader refuses a batch that passes these, and goes on to the next.
+A reader refuses a chunk that passes these, and goes on to the next.
 
 [[ Payload
 :] 64 MiB
@@ -360,8 +360,14 @@ A reader refuses a batch that passes these, and goes on to the next.
 :  256
 |  One column of strings
 :  16 MiB
+|  Frames in a stack
+:  1,500
 
-*prec* cuts names at 8,191 bytes.
+A payload may unpack to 4 MiB, plus 1,000 times its own size. Strings count in
+full, and each row but a sample counts as 32 bytes. A writer that would pass this
+appends tables with no rows and no columns.
+
+*prec* cuts names at 8,191 bytes, and stacks at 1,500 frames.
 
 # SEE ALSO
 

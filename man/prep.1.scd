@@ -603,6 +603,47 @@ trees, comparisons and exports work for arm64 recordings too.
 
 On arm64, *prep* has run only under QEMU, not on hardware.
 
+# LIMITS
+
+These lie well above real use. *prep* leaves out a chunk or the rest of a
+*perf.data* that passes one, names the limit, and exits 3.
+
+[[ *What*
+:[ *Limit*
+|  A chunk of *prec.data*
+:  64 MiB, and 1,000 times its size when unpacked; see *prec.data*(5)
+|  Events, in all files together
+:  256
+|  Frames in a stack
+:  1,500; a deeper one in a *perf.data* is cut
+|  Compressed *perf.data*
+:  unpacks to 32 MiB plus 4,000 times its size, and 64 MiB a record
+
+Past these, only detail is lost, and the status is 0:
+
+[[ *What*
+:[ *Limit*
+:[ *Past it*
+|  Compressed DWARF
+:  16 MiB plus 100 times the file's size
+:  it is not read, and *prep* says so
+|  MiniDebugInfo
+:  the same for its section, and 256 MiB
+:  its functions have no name
+|  Type nesting
+:  100 deep, and 262,144 members in all
+:  the type is not expanded
+|  A stack with its inlined functions
+:  4,500 frames
+:  deeper callers show none
+|  A demangled name
+:  64 KiB
+:  it stays mangled
+
+*prep* uses up to 16 threads, and under *ulimit -v* or *-d* one for each 256 MiB.
+A *perf.data* is mapped whole, so it must fit under *ulimit -v*. If memory runs
+out, *prep* says so and exits 2.
+
 # EXIT STATUS
 
 *0*
@@ -612,7 +653,7 @@ On arm64, *prep* has run only under QEMU, not on hardware.
 	A gate tripped.
 
 *2*
-	Bad usage, or a file that can't be read.
+	Bad usage, a file that can't be read, or too little memory.
 
 *3*
 	The recording is damaged or unfinished. All that is sound was reported,

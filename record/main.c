@@ -43,6 +43,8 @@ int main(int argc, char **argv)
 {
 	AUTO(record_options_free) struct record_options options = { 0 };
 
+	/* A binary that libelf has no room for should cost its names, and not the recording. */
+	alloc_init((struct alloc_policy){ STATUS_PREC_FAILED, .covers_libraries = false });
 	reserve_standard_streams();
 	text_init();
 	struct error *error = record_options_parse(argc, argv, &options);

@@ -114,6 +114,7 @@ static struct error *run(const struct report_options *options, int *status)
 		TRY(browser_run(&report));
 	else
 		TRY(write_report(&report, &assessment, &notes));
+	code_explain_refusals(report.code, &notes);
 	assessment_explain(&assessment, &notes);
 	vector_each(note, &notes)
 		tell_user("prep", *note);
@@ -132,6 +133,7 @@ int main(int argc, char **argv)
 	AUTO(report_options_free) struct report_options options = { 0 };
 	int status = 0;
 
+	alloc_init((struct alloc_policy){ STATUS_FAILED, .covers_libraries = true });
 	text_init();
 	AUTO(error_destroy_at) struct error *error = report_options_parse(argc, argv, &options);
 

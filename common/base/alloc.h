@@ -1,5 +1,5 @@
 /*
- * alloc: allocation that cannot fail. When memory runs out, the program says so and aborts.
+ * alloc: allocation that cannot fail. When memory runs out, the program says so and ends.
  * Parsers therefore bound each length that they read before they allocate for it.
  */
 #pragma once
@@ -10,6 +10,18 @@
 
 #define RETURNS_NONNULL __attribute__((returns_nonnull))
 
+struct alloc_policy {
+	int exit_status;
+	/* Else a library that gets no memory carries on, and may leave out part of its answer. */
+	bool covers_libraries;
+};
+
+/* Call once, first thing in main(). The program ends through quick_exit(). */
+void alloc_init(struct alloc_policy policy);
+/* What ulimit -v or -d allows, in bytes; or UINT64_MAX. */
+uint64_t alloc_memory_cap(void);
+/* For what a library has allocated. */
+RETURNS_NONNULL void *must_have(void *memory);
 /* `count` zeroed items. */
 RETURNS_NONNULL void *must_calloc(size_t count, size_t size);
 RETURNS_NONNULL void *must_realloc(void *memory, size_t count, size_t size);

@@ -3,8 +3,11 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "common/base/alloc.h"
+
 enum {
-	MOST_THREADS = 16
+	MOST_THREADS = 16,
+	MEMORY_A_THREAD = 256 << 20,
 };
 
 struct jobs {
@@ -16,12 +19,13 @@ struct jobs {
 
 size_t parallel_core_count(void)
 {
+	size_t most = MIN(MAX(alloc_memory_cap() / MEMORY_A_THREAD, 1), MOST_THREADS);
 	cpu_set_t allowed;
 
 	/* This fails only on a machine with more CPUs than the set has room for. */
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return MOST_THREADS;
-	return MIN(CPU_COUNT(&allowed), MOST_THREADS);
+		return most;
+	return MIN((size_t)CPU_COUNT(&allowed), most);
 }
 
 static void *work(void *context)

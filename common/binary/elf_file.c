@@ -73,7 +73,7 @@ static char *content_id(const struct elf_file *file)
 {
 	uint64_t size = file->status.st_size;
 	bool readable = size <= LARGEST_HASHED_FILE;
-	XXH3_state_t *state = XXH3_createState();
+	XXH3_state_t *state = must_have(XXH3_createState());
 	XXH128_canonical_t hash;
 	char block[1 << 16];
 

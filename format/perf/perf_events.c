@@ -92,7 +92,7 @@ void perf_file_make_events(struct perf_file *file)
 			continue;
 		if (file->events.count == MAX_EVENTS) {
 			file->damage =
-				"has more than 256 events, and the samples of the rest are left out";
+				"has more than the limit of 256 events, and the samples of the rest are left out";
 			continue;
 		}
 		stream->routing = ROUTE_TO_EVENT;

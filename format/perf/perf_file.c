@@ -183,10 +183,16 @@ static struct error *read_file_form(struct perf_file *file, struct cursor whole,
 
 	if (in.failed || attrs.failed || entry_size < PERF_ATTR_SIZE_VER0 + 16)
 		return error_new("%s is damaged or cut short, in its header", file->name);
-	while (cursor_left(&attrs) >= entry_size) {
+	for (size_t id_bytes = 0; cursor_left(&attrs) >= entry_size;) {
 		const void *attr = cursor_bytes(&attrs, entry_size - 16);
+		struct cursor ids = read_section(&attrs, whole);
 
-		add_stream(file, attr, entry_size - 16, read_section(&attrs, whole));
+		/* Lists that overlap could take thousands of times the file's size. */
+		id_bytes += cursor_left(&ids);
+		if (id_bytes > cursor_left(&whole))
+			return error_new("%s is damaged: its events have more ids than it can hold",
+					 file->name);
+		add_stream(file, attr, entry_size - 16, ids);
 	}
 	if (data.failed) {
 		file->damage = "is cut short: its last samples are missing";

@@ -8,6 +8,8 @@
 enum {
 	INFLATED_BLOCK = 256 << 10,
 	MOST_INFLATED = 64 << 20, /* from one record, of at most 64 KiB */
+	FREE_INFLATION = 32 << 20,
+	MOST_INFLATION = 4000, /* bytes for each one stored, over the whole file */
 	KEPT_IN_MEMORY = 8 << 20,
 	SAMPLES_A_BLOCK = 1024,
 	BYTES_A_READER = 8 << 20,
@@ -25,6 +27,8 @@ struct feeding {
 	struct recorder_news news;
 	ZSTD_DStream *inflater;
 	byte_buffer partial; /* a record that runs on into the next compressed one */
+	uint64_t bytes_stored;
+	uint64_t bytes_inflated;
 	bool is_broken;
 };
 
@@ -79,6 +83,12 @@ static void take_inflated(struct feeding *feeding)
 	resolver_adopt(feeding->resolver, block.at);
 }
 
+static bool is_past_limits(const struct feeding *feeding)
+{
+	return feeding->partial.count > MOST_INFLATED ||
+	       feeding->bytes_inflated > FREE_INFLATION + MOST_INFLATION * feeding->bytes_stored;
+}
+
 /* Each file is one zstd stream, cut into records wherever they happened to fill. */
 static void inflate(struct feeding *feeding, uint32_t type, struct cursor body)
 {
@@ -86,16 +96,23 @@ static void inflate(struct feeding *feeding, uint32_t type, struct cursor body)
 	ZSTD_inBuffer in = { body.at, MIN(size, cursor_left(&body)), 0 };
 	byte_buffer *block = &feeding->partial;
 
-	feeding->inflater = feeding->inflater ?: ZSTD_createDStream();
+	feeding->inflater = feeding->inflater ?: must_have(ZSTD_createDStream());
+	feeding->bytes_stored += in.size;
 	for (bool is_full = true; !feeding->is_broken && (is_full || in.pos < in.size);) {
 		vector_reserve(block, block->count + INFLATED_BLOCK);
 		ZSTD_outBuffer out = { block->at, block->capacity, block->count };
 
 		feeding->is_broken =
-			ZSTD_isError(ZSTD_decompressStream(feeding->inflater, &out, &in)) ||
-			out.pos > MOST_INFLATED;
+			ZSTD_isError(ZSTD_decompressStream(feeding->inflater, &out, &in));
+		feeding->bytes_inflated += out.pos - block->count;
 		block->count = out.pos;
 		is_full = out.pos == out.size;
+		if (is_past_limits(feeding)) {
+			*feeding->reading.damage =
+				"has compressed records that unpack to more than the limit: the samples after that point are missing";
+			feeding->is_broken = true;
+			block->count = 0;
+		}
 	}
 	block->at = must_realloc(block->at, block->capacity = block->count, 1);
 	take_inflated(feeding);

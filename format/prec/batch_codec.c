@@ -117,6 +117,22 @@ void batch_encode(struct table_codec *codec, const struct batch *batch, byte_buf
 	tables_encode(codec, &schema, batch, out);
 }
 
+static struct error *check_stacks(const struct batch *batch, u64_vector *depths)
+{
+	vector_resize(depths, batch->frames.count);
+	for (size_t i = 0; i < batch->frames.count; i++) {
+		uint32_t parent = batch->frames.at[i].parent;
+
+		if (parent != NO_ID && parent >= i)
+			return error_new("a stack contains itself");
+		depths->at[i] = parent == NO_ID ? 1 : depths->at[parent] + 1;
+		if (depths->at[i] > MAX_STACK_DEPTH)
+			return error_new("a stack is deeper than the limit of %d frames",
+					 MAX_STACK_DEPTH);
+	}
+	return NULL;
+}
+
 struct error *batch_decode(struct table_codec *codec, const void *payload, size_t size,
 			   unsigned columns, struct batch *batch)
 {
@@ -126,8 +142,5 @@ struct error *batch_decode(struct table_codec *codec, const void *payload, size_
 		(struct table_destination){ batch, &batch->strings, columns | BIT(COLUMN_SITE) }));
 	if (!batch->totals.count)
 		return error_new("the batch has no totals");
-	for (size_t i = 0; i < batch->frames.count; i++)
-		if (batch->frames.at[i].parent != NO_ID && batch->frames.at[i].parent >= i)
-			return error_new("a stack contains itself");
-	return NULL;
+	return check_stacks(batch, &codec->values);
 }

@@ -101,7 +101,7 @@ static void write_block(struct column_codec *codec, const byte_buffer *bytes, in
 			byte_buffer *out)
 {
 	if (!codec->compressor)
-		codec->compressor = ZSTD_createCCtx();
+		codec->compressor = must_have(ZSTD_createCCtx());
 	vector_reserve(&codec->packed, ZSTD_compressBound(bytes->count));
 	size_t size = ZSTD_compressCCtx(codec->compressor, codec->packed.at, codec->packed.capacity,
 					bytes->at, bytes->count,
@@ -124,7 +124,7 @@ static const uint8_t *read_block(struct column_codec *codec, struct cursor *in, 
 	if (stored_size == size)
 		return stored;
 	if (!codec->decompressor)
-		codec->decompressor = ZSTD_createDCtx();
+		codec->decompressor = must_have(ZSTD_createDCtx());
 	vector_reserve(&codec->plane, size);
 	if (ZSTD_decompressDCtx(codec->decompressor, codec->plane.at, size, stored, stored_size) ==
 	    size)

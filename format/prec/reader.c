@@ -1,8 +1,10 @@
 #include "format/prec/reader.h"
 
-/* How far into a file with a broken header to look for a chunk, before giving up on it. */
 enum {
-	FIRST_CHUNK_SEARCH = 16 << 20
+	/* How far into a file with a broken header to look for a chunk, before giving up on it. */
+	FIRST_CHUNK_SEARCH = 16 << 20,
+	/* How often, on average, a byte may be hashed as part of a payload that then fails. */
+	MOST_REHASHING = 4,
 };
 
 static void skip_damage(struct reader *reader, size_t size)
@@ -81,8 +83,7 @@ static void count_trailing_bytes(struct reader *reader)
 /* The payload of the chunk at the input's position, or NULL if it is not whole and sound. */
 static const void *sound_payload(struct reader *reader, const struct chunk_header *header)
 {
-	if (header->version != FORMAT_VERSION || header->payload_size > CHUNK_MAX_PAYLOAD ||
-	    header->sequence < reader->next_sequence)
+	if (header->version != FORMAT_VERSION || header->sequence < reader->next_sequence)
 		return NULL;
 	struct cursor seen = input_peek(reader->input, sizeof(*header) + header->payload_size);
 
@@ -97,11 +98,28 @@ static const void *sound_payload(struct reader *reader, const struct chunk_heade
 /* Whether the input ends inside this chunk, with no other behind it. */
 static bool is_cut_short(struct reader *reader, const struct chunk_header *header)
 {
-	size_t size = sizeof(*header) + MIN(header->payload_size, CHUNK_MAX_PAYLOAD);
+	size_t size = sizeof(*header) + header->payload_size;
 	struct cursor seen = input_peek(reader->input, size);
 
 	return cursor_left(&seen) < size &&
 	       !memmem(seen.at + 1, cursor_left(&seen) - 1, CHUNK_MARKER, MAGIC_SIZE);
+}
+
+/*
+ * Bytes may have gone missing, so the next chunk can begin inside this one. But a file of nothing
+ * but headers, which all claim the rest, must not take for ever.
+ */
+static void pass_bad_chunk(struct reader *reader, const struct chunk_header *header)
+{
+	size_t size = sizeof(*header) + header->payload_size;
+	struct cursor seen = input_peek(reader->input, size);
+	bool is_whole = cursor_left(&seen) >= size;
+
+	reader->hashed_in_vain += is_whole ? size : 0;
+	skip_damage(reader,
+		    is_whole && reader->hashed_in_vain > MOST_REHASHING * reader->input->bytes_read
+			    ? size
+			    : sizeof(*header));
 }
 
 bool reader_next(struct reader *reader, struct chunk *chunk)
@@ -109,14 +127,17 @@ bool reader_next(struct reader *reader, struct chunk *chunk)
 	struct chunk_header header;
 
 	while (!reader->ended && find_header(reader, UINT64_MAX, &header)) {
+		if (header.payload_size > CHUNK_MAX_PAYLOAD) {
+			reader->oversized_payload = header.payload_size;
+			skip_damage(reader, sizeof(header));
+			continue;
+		}
 		const void *payload = sound_payload(reader, &header);
 
 		if (!payload && is_cut_short(reader, &header))
 			break;
 		if (!payload) {
-			/* Bytes may have gone missing, so the next chunk can begin inside this one.
-			 */
-			skip_damage(reader, sizeof(header));
+			pass_bad_chunk(reader, &header);
 			continue;
 		}
 		chunk->type = header.type;
@@ -125,7 +146,7 @@ bool reader_next(struct reader *reader, struct chunk *chunk)
 		buffer_append(&chunk->payload, payload, header.payload_size);
 		input_skip(reader->input, sizeof(header) + header.payload_size);
 		reader->missing_chunks += header.sequence - reader->next_sequence;
-		reader->next_sequence = header.sequence + 1;
+		reader->next_sequence = header.sequence + (uint64_t)1;
 		reader->ended = header.type == CHUNK_END;
 		return true;
 	}

@@ -15,12 +15,14 @@ struct chunk {
 
 struct reader {
 	struct input *input;
-	uint32_t next_sequence;
+	uint64_t next_sequence;
 	bool ended;		/* the chunk that marks a clean end has come */
 	uint64_t damaged_bytes; /* passed over; a last chunk that is merely cut short is not counted
 				 */
-	uint64_t missing_chunks; /* gaps in the sequence */
-	uint64_t trailing_bytes; /* after the end */
+	uint64_t missing_chunks;    /* gaps in the sequence */
+	uint64_t trailing_bytes;    /* after the end */
+	uint32_t oversized_payload; /* the size of one that is past the limit, or 0 */
+	uint64_t hashed_in_vain;
 };
 
 /* Fails if the input is not a prec.data, or is one of a later version. */

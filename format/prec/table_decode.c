@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "common/model/batch.h"
 #include "format/prec/tables.h"
 
 struct decoding {
@@ -8,7 +9,29 @@ struct decoding {
 	struct table_destination to;
 	const struct table_schema *table;
 	size_t rows;
+	uint64_t room; /* how much more the payload may unpack to */
 };
+
+static struct error *take_room(struct decoding *d, uint64_t size)
+{
+	if (size > d->room)
+		return error_new(
+			"the %s unpack to more than the limit of %d times the chunk's size",
+			d->table->name, MOST_EXPANSION);
+	d->room -= size;
+	return NULL;
+}
+
+static struct error *check_text_size(struct decoding *d, struct cursor in)
+{
+	uint64_t size = cursor_varint(&in) == ENCODING_TEXT ? cursor_varint(&in) : 0;
+
+	if (size > BATCH_MAX_TEXT)
+		return error_new("a column of the %s has %" PRIu64
+				 " bytes of text, more than the limit of %d MiB",
+				 d->table->name, size, BATCH_MAX_TEXT >> 20);
+	return take_room(d, size);
+}
 
 /* Whether the stored values fit their field. */
 static bool in_range(const struct decoding *d, const struct field_schema *field,
@@ -94,6 +117,7 @@ static struct error *decode_column(struct decoding *d, struct cursor in, size_t 
 		if (d->to.columns & BIT(column))
 			decode_numbers(d, &in, column, columns, &columns[column]);
 	} else if (schema->fields[column].kind == FIELD_TEXT) {
+		TRY(check_text_size(d, in));
 		decode_text(d, &in, column);
 	} else {
 		u64_vector *values = column ? &d->codec->values : &d->codec->keys;
@@ -116,6 +140,7 @@ static struct error *set_row_count(struct decoding *d, uint64_t rows)
 	if (schema->row_size) {
 		struct table_rows *table = table_in(d->to.holder, schema);
 
+		TRY(take_room(d, rows * ROW_WEIGHT));
 		table->at = vector_grown(table->at, &table->capacity, rows, schema->row_size);
 		table->count = rows;
 	} else {
@@ -133,12 +158,11 @@ static struct error *decode_table(struct decoding *d, struct cursor *in)
 
 	d->codec->keys.count = 0;
 	for (size_t column = 0; column < MAX(stored, known); column++) {
-		uint64_t size = column < stored ? cursor_varint(in) : 0;
-		const void *bytes = cursor_bytes(in, size);
+		struct cursor bytes = column < stored ? cursor_block(in) : cursor_over(NULL, 0);
 
 		TRY(cursor_error(in, "the chunk"));
 		if (column < known && d->rows)
-			TRY(decode_column(d, cursor_over(bytes, size), column));
+			TRY(decode_column(d, bytes, column));
 	}
 	return NULL;
 }
@@ -146,7 +170,8 @@ static struct error *decode_table(struct decoding *d, struct cursor *in)
 struct error *tables_decode(struct table_codec *codec, const struct schema *schema,
 			    struct cursor in, struct table_destination destination)
 {
-	struct decoding d = { codec, schema, destination, schema->tables, 0 };
+	struct decoding d = { codec, schema, destination, schema->tables,
+			      .room = FREE_EXPANSION + MOST_EXPANSION * cursor_left(&in) };
 
 	for (; d.table < schema->tables + schema->count; d.table++)
 		TRY(decode_table(&d, &in));

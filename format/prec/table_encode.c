@@ -78,17 +78,25 @@ static void encode_column(struct table_codec *codec, const struct table_schema *
 void tables_encode(struct table_codec *codec, const struct schema *schema, const void *holder,
 		   byte_buffer *out)
 {
+	size_t start = out->count, unpacked = 0;
+
 	for (const struct table_schema *table = schema->tables;
 	     table < schema->tables + schema->count; table++) {
 		size_t rows = table_row_count(holder, table),
 		       columns = rows ? table->field_count : 0;
 
+		unpacked += table->row_size ? rows * ROW_WEIGHT : 0;
 		buffer_append_varint(out, rows);
 		buffer_append_varint(out, columns);
 		for (size_t column = 0; column < columns; column++) {
 			encode_column(codec, table, table_in(holder, table), column);
 			buffer_append_varint(out, codec->encoded.count);
 			buffer_append(out, codec->encoded.at, codec->encoded.count);
+			unpacked +=
+				table->fields[column].kind == FIELD_TEXT ? codec->text.count : 0;
 		}
 	}
+	/* Two zeros are a table with no rows and no columns. */
+	while (unpacked > FREE_EXPANSION + MOST_EXPANSION * (out->count - start))
+		buffer_append(out, "\0", 2);
 }

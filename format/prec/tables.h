@@ -82,6 +82,16 @@ static inline size_t table_row_count(const void *holder, const struct table_sche
 			       : ((struct table_columns *)table_in(holder, table))->count;
 }
 
+/*
+ * A payload may unpack to FREE_EXPANSION bytes, and MOST_EXPANSION more for each of its own.
+ * Strings count in full, and rows as ROW_WEIGHT. Samples are free, as a reader only adds them up.
+ */
+enum {
+	FREE_EXPANSION = 4 << 20,
+	MOST_EXPANSION = 1000,
+	ROW_WEIGHT = 32,
+};
+
 /* Working memory, kept between calls. A zeroed codec is ready for use. One serves one thread. */
 struct table_codec {
 	struct column_codec columns;
@@ -92,7 +102,7 @@ struct table_codec {
 };
 
 void table_codec_free(struct table_codec *codec);
-/* Appends to `out`. */
+/* Appends to `out`, with padding if it would otherwise unpack to too much. */
 void tables_encode(struct table_codec *codec, const struct schema *schema, const void *holder,
 		   byte_buffer *out);
 

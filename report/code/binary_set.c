@@ -3,6 +3,7 @@
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
+#include "common/binary/compressed_sections.h"
 #include "common/binary/vmlinux.h"
 
 /* Marks an id as the index of a kernel_copy. */
@@ -149,6 +150,22 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 	}
 	opened->debug_info_sought = true;
 	return opened->debug_info;
+}
+
+void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes)
+{
+	vector_each(opened, &set->opened) {
+		const struct binary *binary = opened->binary;
+
+		if (opened->debug_info_sought && !opened->debug_info &&
+		    (compressed_sections_are_excessive(binary->file) ||
+		     compressed_sections_are_excessive(binary->debug_file)))
+			vector_push(
+				notes,
+				must_format(
+					"the debug info of %s was not read: it unpacks to more than the limit of %d times its size",
+					binary->path, MOST_SECTION_EXPANSION));
+	}
 }
 
 struct reading_ahead {

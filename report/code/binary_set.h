@@ -45,5 +45,7 @@ struct binary *binary_set_get(struct binary_set *set, uint32_t id);
 /* These give NULL if it has none. The first takes only the catalog's ids. */
 struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id);
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
+/* Appends a note for each binary whose debug info was wanted, but is past the limits. */
+void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes);
 /* Opens the debug info of these distinct binaries, on all cores. */
 void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types);

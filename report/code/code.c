@@ -87,6 +87,11 @@ void code_expect_lines(struct code_index *code)
 	read_ahead(code, wanted, false);
 }
 
+void code_explain_refusals(const struct code_index *code, string_vector *notes)
+{
+	binary_set_explain_refusals(&code->binaries, notes);
+}
+
 bool code_is_available(struct code_index *code, uint32_t binary)
 {
 	return is_packed(code, binary) || code_has_file(code, binary) ||

@@ -48,6 +48,8 @@ void code_index_destroy(struct code_index *code);
 void code_expect_only_sampled_types(struct code_index *code);
 /* Reads the debug info of all that the profile's cells and stacks touch, on all cores. */
 void code_expect_lines(struct code_index *code);
+/* Appends a note for each file that was passed over for being past a limit. */
+void code_explain_refusals(const struct code_index *code, string_vector *notes);
 
 /* Whether there is anything to answer from, be it only a debug file's symbols. */
 bool code_is_available(struct code_index *code, uint32_t binary);

@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "format/prec/code_pack.h"
+#include "format/prec/excerpt_codec.h"
+
 void intake_begin(struct intake *intake, struct profile *profile, const char *name,
 		  const struct tally_request *request)
 {
@@ -41,11 +44,15 @@ static void note_batch(struct intake *intake, const struct batch *batch)
 			      catalog_printable(catalog, property->value) });
 }
 
-static void note_fault(struct intake *intake, struct error *fault)
+/* Keeps the one that is first in the file, whichever thread gets here first. */
+static void note_fault(struct intake *intake, struct error *fault, uint32_t sequence)
 {
 	pthread_mutex_lock(&intake->lock);
-	if (!intake->bad_batches++)
+	if (!intake->bad_batches++ || sequence < intake->first_fault_at) {
+		error_destroy(intake->first_fault);
 		intake->first_fault = TAKE(fault);
+		intake->first_fault_at = sequence;
+	}
 	pthread_mutex_unlock(&intake->lock);
 	error_destroy(fault);
 }
@@ -64,29 +71,53 @@ void intake_batch(struct intake *intake, struct intake_worker *worker, const str
 	if (imported)
 		tally_count(&worker->tally, batch);
 	else
-		note_fault(intake, error_new("there are more than %d events", MAX_EVENTS));
+		note_fault(intake,
+			   error_new("the events are more than the limit of %d", MAX_EVENTS),
+			   sequence);
 	if (imported && intake->see_batch)
 		intake->see_batch(intake->context, batch, &worker->tally.ids, intake->request);
 }
 
+static struct error *check_code(struct table_codec *codec, const struct chunk *chunk)
+{
+	AUTO(code_pack_free) struct code_pack pack = { 0 };
+	AUTO(excerpt_free) struct excerpt excerpt = { 0 };
+	const byte_buffer *payload = &chunk->payload;
+
+	return chunk->type == CHUNK_PACK
+		       ? code_pack_decode(codec, payload->at, payload->count, &pack)
+		       : excerpt_decode(codec, payload->at, payload->count, &excerpt);
+}
+
+/* It is decoded for use only if a view needs it, but its faults must be known before any prints. */
+static void take_code(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)
+{
+	struct error *fault = check_code(&worker->codec, chunk);
+
+	if (fault) {
+		note_fault(intake, fault, chunk->sequence);
+		return;
+	}
+	pthread_mutex_lock(&intake->lock);
+	if (chunk->type == CHUNK_PACK)
+		vector_push(&intake->profile->packs, chunk->payload);
+	else
+		vector_push(&intake->profile->excerpts, chunk->payload);
+	pthread_mutex_unlock(&intake->lock);
+	chunk->payload = (byte_buffer){ 0 };
+}
+
 void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)
 {
-	if (chunk->type == CHUNK_PACK || chunk->type == CHUNK_EXCERPT) {
-		pthread_mutex_lock(&intake->lock);
-		if (chunk->type == CHUNK_PACK)
-			vector_push(&intake->profile->packs, chunk->payload);
-		else
-			vector_push(&intake->profile->excerpts, chunk->payload);
-		pthread_mutex_unlock(&intake->lock);
-		chunk->payload = (byte_buffer){ 0 };
-	}
+	if (chunk->type == CHUNK_PACK || chunk->type == CHUNK_EXCERPT)
+		take_code(intake, worker, chunk);
 	if (chunk->type != CHUNK_BATCH && chunk->type != CHUNK_END)
 		return;
 	struct error *fault = batch_decode(&worker->codec, chunk->payload.at, chunk->payload.count,
 					   tally_columns(intake->request), &worker->batch);
 
 	if (fault)
-		note_fault(intake, fault);
+		note_fault(intake, fault, chunk->sequence);
 	else
 		intake_batch(intake, worker, &worker->batch, chunk->sequence);
 }
@@ -123,6 +154,9 @@ void intake_end(struct intake *intake, const struct reader *reader)
 			      reader->damaged_bytes, reader->missing_chunks + intake->bad_batches);
 	if (fault)
 		buffer_printf(&text, "in one chunk, %s\n", fault->message);
+	if (reader && reader->oversized_payload)
+		buffer_printf(&text, "one chunk has %u bytes, more than the limit of %d MiB\n",
+			      reader->oversized_payload, CHUNK_MAX_PAYLOAD >> 20);
 	if (reader && reader->input->failure)
 		buffer_printf(&text, "cannot read all of %s: %s\n", name,
 			      strerror(reader->input->failure));

@@ -21,6 +21,7 @@ struct intake {
 	uint64_t samples_written; /* as far as the batches that were read can tell */
 	uint64_t bad_batches;
 	struct error *first_fault;
+	uint32_t first_fault_at; /* its chunk's sequence number */
 };
 
 /* One thread's working memory. A zeroed one is ready for use. */

@@ -1,5 +1,10 @@
 #include "report/stacks/paths.h"
 
+/* Views recurse over a path, so below this a caller's inlined functions are left out. */
+enum {
+	DEEPEST_INLINING = 3 * MAX_STACK_DEPTH
+};
+
 void paths_forget(struct paths *paths)
 {
 	key_table_free(&paths->nodes);
@@ -92,9 +97,13 @@ static uint32_t path_of_stack(struct paths *paths, uint32_t stack, bool is_cut)
 	}
 	while (unseen.count) {
 		stack = unseen.at[--unseen.count];
-		path = extend_by_location(
-			paths, path,
-			catalog->locations.at[catalog->frames.at[stack].key.location].key);
+		struct location_key caller =
+			catalog->locations.at[catalog->frames.at[stack].key.location].key;
+
+		path = path == NO_ID || paths->nodes.at[path].depth < DEEPEST_INLINING
+			       ? extend_by_location(paths, path, caller)
+			       : extend(paths, path,
+					(struct code_frame){ .function = caller.function });
 		key_table_get(&paths->of_stack, 2 * (uint64_t)stack + is_cut)->path = path;
 	}
 	return path;

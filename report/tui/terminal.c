@@ -38,10 +38,15 @@ static struct {
 	char sequence[256];
 } restoration;
 
-static void restore_and_die(int number)
+static void restore(void)
 {
 	if (write(STDOUT_FILENO, restoration.sequence, strlen(restoration.sequence)) >= 0)
 		tcsetattr(STDOUT_FILENO, TCSANOW, &restoration.modes);
+}
+
+static void restore_and_die(int number)
+{
+	restore();
 	raise(number);
 }
 
@@ -51,6 +56,7 @@ static void catch_signals(struct terminal *terminal)
 				    .sa_flags = SA_RESETHAND | SA_NODEFER };
 
 	tcgetattr(STDOUT_FILENO, &restoration.modes);
+	at_quick_exit(restore); /* for when memory runs out */
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
 		sigaction(fatal_signals[i], &action, &terminal->old_actions[i]);
 		if (terminal->old_actions[i].sa_handler == SIG_IGN)

@@ -94,6 +94,10 @@ class ToolTest(unittest.TestCase):
         self.run_tool(*usual, source, *flags, "-o", program)
         return program
 
+    def compile_fake_cores(self):
+        """A library that, when preloaded, makes the tools see 64 cores."""
+        return self.compile(ROOT / "tests/support/fake_cores.c", "-shared", "-fPIC", f"-I{ROOT}")
+
     def prec(self, *words, **options):
         return self.run_tool(PREC, *words, **options)
 

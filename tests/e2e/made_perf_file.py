@@ -17,12 +17,17 @@ class Event(NamedTuple):
     config: int = CPU_CLOCK
     precise: int = 0
     stacks: bool = False
+    full: bool = False  # its samples are from full_sample()
 
 
 def attr(event, size):
     """Every sample has an identifier, ip, tid, time, CPU, period, weight and data source."""
     sample_type = 0x1C187 | event.stacks << 5
     sample_id_all = 1 << 18
+    if event.full:
+        sample_type, group_with_ids, registers = 0x1FDBF, 12, 0xFF03FF
+        return struct.pack("<IIQQQQQ32xQI", event.type, size, event.config, 1, sample_type,
+                           group_with_ids, sample_id_all, registers, 64).ljust(size, b"\0")
     known = struct.pack("<IIQQQQQ", event.type, size, event.config, 1, sample_type, 0,
                         sample_id_all | event.precise << 15)
     return known.ljust(min(size, 144), b"\0").ljust(size, b"\xff")
@@ -76,6 +81,15 @@ def sample(ip=BASE, event=0, period=1, time=10**9, cpu=0, weight=0, source=0, ca
     stack = b"" if callers is None else words(len(callers) + 2, CONTEXT_USER, ip, *callers)
     return record(9, words(event + 1, ip) + task(PID) + words(time, cpu, period) + stack
                   + words(weight, source), misc)
+
+
+def full_sample(ip, stack_pointer, stack):
+    """Also has an address, counts, callers, raw data, a branch, registers and a stack."""
+    registers = [*[stack_pointer] * 8, ip, 0x246, *[BASE] * 8]
+    return record(9, words(1, ip) + task(PID) + words(ip, BASE, 0, 1) + words(1, ip, 1)
+                  + words(2, CONTEXT_USER, ip) + words(4) + words(1, ip, ip, 0)
+                  + words(2, *registers) + words(len(stack)) + stack + words(len(stack), 0, 0),
+                  USER)
 
 
 END_OF_ROUND = record(68)

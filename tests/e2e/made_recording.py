@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-BATCH, END = 1, 2
+BATCH, END, PACK, EXCERPT = 1, 2, 3, 4
 BINARY_FILE = MODE_USER = SOURCE_TIMER = BLAME_EXACT = 1
 ROLES = {"mem-loads": 1, "mem-stores": 2}
-EVENT_HAS_STACKS = 4
+EVENT_HAS_STACKS = BINARY_KERNEL = 4
 
 
 class Sample(NamedTuple):
@@ -28,6 +28,7 @@ class Sample(NamedTuple):
     offset: int = 0
     blame: int = 0
     callers: tuple = ()  # names, from the outermost
+    kind: int = BINARY_FILE
 
 
 def varint(number):
@@ -71,7 +72,7 @@ def batch(samples, events, totals, properties):
         [totals],
         list(properties.items()),
         [(name, SOURCE_TIMER, ROLES.get(name, 0), flags) for name in events],
-        [(s.dso, s.build_id, BINARY_FILE) for s in samples],
+        [(s.dso, s.build_id, s.kind) for s in samples],
         functions,
         locations,
         frames,
@@ -108,6 +109,13 @@ def chunks(batches, **description):
         chunk(END if number == len(batches) - 1 else BATCH, number, payload)
         for number, payload in enumerate(payloads(batches, **description))
     ]
+
+
+def with_chunks(samples, *extras, **description):
+    """A recording of one batch, and then each (kind, payload)."""
+    first, last = payloads([samples, []], **description)
+    parts = enumerate([(BATCH, first), *extras, (END, last)])
+    return file_header() + b"".join(chunk(kind, number, part) for number, (kind, part) in parts)
 
 
 def recording(*batches, **description):

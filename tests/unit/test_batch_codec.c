@@ -77,6 +77,21 @@ TEST(only_the_columns_that_were_asked_for_are_decoded)
 	assert_int_equal(trip.received.columns[COLUMN_TIME].count, 0);
 }
 
+TEST(a_batch_that_compresses_too_well_is_padded_to_stay_within_the_limit)
+{
+	AUTO(trip_free) struct trip trip = { 0 };
+
+	random_batch(1, 0, &trip.sent);
+	while (trip.sent.tasks.count < BATCH_MAX_ROWS)
+		vector_push(&trip.sent.tasks, { .process_name = "the same name", .comm = "" });
+	assert_ok(travel(&trip, ALL_COLUMNS));
+	while (!vector_last(&trip.payload))
+		trip.payload.count--;
+	assert_fails(
+		batch_decode(&trip.codec, trip.payload.at, trip.payload.count, 0, &trip.received),
+		"times the chunk's size");
+}
+
 #define assert_refused(change, message)                                                            \
 	do {                                                                                       \
 		random_batch(1, 10, batch);                                                        \
@@ -132,6 +147,8 @@ int main(void)
 		cmocka_unit_test(random_batches_come_back_as_they_were),
 		cmocka_unit_test(ordering_keeps_the_meaning_and_sorts_samples_by_cpu),
 		cmocka_unit_test(only_the_columns_that_were_asked_for_are_decoded),
+		cmocka_unit_test(
+			a_batch_that_compresses_too_well_is_padded_to_stay_within_the_limit),
 		cmocka_unit_test(values_out_of_range_are_refused),
 		cmocka_unit_test(
 			a_payload_that_is_cut_fails_and_one_that_is_altered_stays_in_bounds),

@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "common/base/text.h"
+#include "common/binary/compressed_sections.h"
 #include "common/binary/debug_file.h"
 #include "report/debug/dwarf/dwarf_state.h"
 
@@ -16,6 +17,8 @@ static bool has_dwarf(const struct elf_file *file)
 
 static Dwarf *begin_dwarf(const struct elf_file *file, struct unpacked_dwarf *unpacked)
 {
+	if (compressed_sections_are_excessive(file))
+		return NULL;
 	*unpacked = unpacked_dwarf_make(file);
 	return dwarf_begin_elf(unpacked->elf ?: file->elf, DWARF_C_READ, NULL);
 }

@@ -7,9 +7,7 @@
 #include "common/base/buffer.h"
 #include "common/base/parallel.h"
 
-/* No real section shrinks by more than this. */
 enum {
-	BEST_RATIO = 200,
 	COMPRESSED_WITH_ZSTD = 2
 };
 
@@ -50,7 +48,7 @@ static void find_section(const struct elf_file *file, struct unpacking *unpackin
 		size = cursor_u64(stored);
 		cursor_u64(stored);
 	}
-	unpacking->headers[index + 1].sh_size = size / BEST_RATIO <= cursor_left(stored) ? size : 0;
+	unpacking->headers[index + 1].sh_size = stored->failed ? 0 : size;
 }
 
 static void unpack_section(void *context, size_t index)

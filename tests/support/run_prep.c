@@ -1,0 +1,68 @@
+#include "tests/support/run_prep.h"
+
+#include "common/base/files.h"
+#include "report/export/script.h"
+#include "report/findings/assessment.h"
+#include "report/pack.h"
+#include "report/view/view.h"
+
+static struct error *print_report(struct report *report, FILE *out)
+{
+	AUTO(assessment_free) struct assessment assessment = { 0 };
+	AUTO(string_vector_free) string_vector notes = { 0 };
+
+	if (report->options->copy)
+		return pack_recording(report, &notes);
+	if (report->options->format == FORMAT_SCRIPT)
+		return script_print(report, out);
+	TRY(report_load(report, (struct load_observer){ 0 }));
+	TRY(assessment_make(&assessment, report));
+	view_print(report, out, &notes);
+	assessment_explain(&assessment, &notes);
+	return NULL;
+}
+
+static struct error *run(string_vector *words, FILE *out, struct prep_outcome *outcome)
+{
+	AUTO(report_options_free) struct report_options options = { 0 };
+	AUTO(report_free) struct report report = { 0 };
+
+	TRY(report_options_parse(words->count - 1, words->at, &options));
+	TRY(report_init(&report, &options));
+	TRY(print_report(&report, out));
+	const struct recording *recording = report.profile.recordings.at;
+
+	outcome->samples = recording->samples;
+	outcome->status = recording->damage ? 3 : 0;
+	outcome->complaint = recording->damage ? must_strdup(recording->damage) : NULL;
+	return NULL;
+}
+
+struct prep_outcome run_prep(const void *bytes, size_t size, const char *options)
+{
+	AUTO(close_fd) int fd = file_from_memory(bytes, size);
+	AUTO_FREE char *path = must_format("/proc/self/fd/%d", fd);
+	AUTO_FREE char *line = must_format("prep --stdio -i @ %s", options);
+	AUTO_VECTOR string_vector words = { 0 };
+	struct prep_outcome outcome = { 0 };
+	size_t length;
+	FILE *out = open_memstream(&outcome.report, &length);
+
+	for (char *rest = line, *word; (word = strtok_r(rest, " ", &rest));)
+		vector_push(&words, strcmp(word, "@") ? word : path);
+	vector_push(&words, NULL);
+	AUTO(error_destroy_at) struct error *error = run(&words, out, &outcome);
+
+	fclose(out);
+	if (error) {
+		outcome.status = 2;
+		outcome.complaint = TAKE(error->message);
+	}
+	return outcome;
+}
+
+void prep_outcome_free(struct prep_outcome *outcome)
+{
+	free(outcome->report);
+	free(outcome->complaint);
+}
