@@ -29,3 +29,35 @@ class Version1(ToolTest):
         [walk] = self.report(self.FILE, "--annotate=walk")["functions"]
         [hottest] = [it for it in walk["instructions"] if it.get("hottest")]
         self.assertEqual(hottest["member"], "struct node.key")
+
+
+class Version1Packed(ToolTest):
+    """workloads/false_sharing.c, with prec -F 100 -e '{mem-loads,mem-stores}:u', and packed."""
+
+    FILE = GOLDEN / "version-1-packed.data"
+
+    def test_coverage(self):
+        report = self.report(self.FILE)
+        self.assertEqual((report["complete"], report["coverage"]), (True, 90.1778))
+
+    def test_members(self):
+        [counters] = self.report(self.FILE, "--data-type")["types"]
+        self.assertEqual({member["name"]: member["samples"] for member in counters["members"]},
+                         {"limit": [0, 0], "hits": [8, 8], "misses": [7, 7]})
+
+
+class Version1OffCpu(ToolTest):
+    """workloads/recording/sleeper.c naps, with prec -g -e page-faults:u --off-cpu and a filter."""
+
+    FILE = GOLDEN / "version-1-off-cpu.data"
+
+    def test_totals(self):
+        report = self.report(self.FILE)
+        self.assertEqual((report["complete"], report["dropped"]), (True, 59))
+        self.assertEqual([(it["name"], it["samples"], it["period"]) for it in report["events"]],
+                         [("page-faults:u", 6, 6), ("off-cpu", 10, 3290696131),
+                          ("preempted", 1, 5318172)])
+
+    def test_stacks(self):
+        folded = self.prep(self.FILE, "--format", "folded", "--no-inline", "--group-sort-idx", 1)
+        self.assertIn(";take_naps;nap;usleep;nanosleep;clock_nanosleep 1645121181\n", folded.stdout)

@@ -1,0 +1,114 @@
+"""When prec is killed or can't write, what it flushed is reported and the command is unharmed."""
+
+import json
+import os
+import resource
+import struct
+import subprocess
+
+import spec_reader
+from harness import PREC, TIMEOUT, needs_root, needs_sampling
+from recording_test import CLOCK, RecordingTest
+
+# Spins until it is told to stop. Then it shows that it has its own signals, and can still write.
+COMMAND = ("sh", "-c", """
+    until [ -e stop ]; do :; done
+    grep ^SigIgn /proc/self/status >&2
+    echo finished >&2""")
+
+
+def samples_in_whole_chunks(data):
+    """By the independent reader."""
+    count = 0
+    try:
+        for _, kind, payload in spec_reader.chunks(data):
+            count += len(spec_reader.batch(payload)["samples"]) if kind in (1, 2) else 0
+    except (ValueError, struct.error):
+        pass
+    return count
+
+
+@needs_sampling
+class Faults(RecordingTest):
+    def setUp(self):
+        super().setUp()
+        self.file = self.folder / "prec.data"
+
+    def start_prec(self, *words, prefix=(), **options):
+        prec = self.start(*prefix, PREC, "-q", *CLOCK, *words, *COMMAND, stderr=subprocess.PIPE,
+                          **options)
+        self.addCleanup((self.folder / "stop").touch)
+        return prec
+
+    def wait_for_flush(self, file):
+        self.wait_until(lambda: file.exists() and samples_in_whole_chunks(file.read_bytes()),
+                        "samples to reach the file")
+
+    def assert_command_finishes(self, prec):
+        (self.folder / "stop").touch()
+        usual = self.run_tool(*COMMAND).stderr
+        self.assertIn(usual, prec.stderr.read())
+
+    def assert_prec_fails(self, prec, cause):
+        self.assertIn(cause, prec.stderr.readline())
+        self.assertIsNone(prec.poll())
+        self.assert_command_finishes(prec)
+        self.assertEqual(prec.wait(TIMEOUT), 125)
+
+    def assert_all_flushed_is_reported(self, data):
+        done = self.prep("-i", "-", "--format", "json", input=data, text=False, status=3)
+        [event] = json.loads(done.stdout)["events"]
+        self.assertIn(b"is unfinished", done.stderr)
+        self.assertNotIn(b"is damaged", done.stderr)
+        self.assertGreater(event["samples"], 0)
+        self.assertEqual(event["samples"], samples_in_whole_chunks(data))
+
+    def test_kill_9(self):
+        prec = self.start_prec()
+        self.wait_for_flush(self.file)
+        prec.kill()
+        prec.wait(TIMEOUT)
+        self.assert_command_finishes(prec)
+        self.assert_all_flushed_is_reported(self.file.read_bytes())
+
+    def test_a_file_size_limit(self):
+        prec = self.start_prec()
+        self.wait_for_flush(self.file)
+        limit = self.file.stat().st_size + 100
+        resource.prlimit(prec.pid, resource.RLIMIT_FSIZE, (limit, limit))
+        self.assert_prec_fails(prec, "cannot write to prec.data: File too large")
+        self.assert_all_flushed_is_reported(self.file.read_bytes())
+
+    @needs_root
+    def test_a_full_disk(self):
+        (self.folder / "disk").mkdir()
+        script = 'mount -t tmpfs -o size=4m none disk && exec "$@"'
+        prefix = "unshare", "--mount", "sh", "-c", script, "sh"
+        if self.run_tool(*prefix, "true", status=None).returncode:
+            self.skipTest("needs a mount namespace")
+        prec = self.start_prec("-o", "disk/prec.data", prefix=prefix)
+        disk = self.folder / f"/proc/{prec.pid}/cwd/disk"
+        self.wait_for_flush(disk / "prec.data")
+        with open(disk / "prec.data", "rb") as recording:
+            self.run_tool("cp", "/dev/zero", disk / "filler", status=1)
+            self.assert_prec_fails(prec, "cannot write to disk/prec.data: No space left on device")
+            self.assert_all_flushed_is_reported(recording.read())
+
+    def test_a_closed_pipe(self):
+        prec = self.start_prec("-o", "-", stdout=subprocess.PIPE)
+        data = b""
+        while not samples_in_whole_chunks(data):
+            more = os.read(prec.stdout.fileno(), 1 << 20)
+            self.assertTrue(more)
+            data += more
+        prec.stdout.close()
+        self.assert_prec_fails(prec, "cannot write to standard output: Broken pipe")
+        self.assert_all_flushed_is_reported(data)
+
+    def test_with_no_room_at_all_the_command_never_starts_and_the_last_recording_stays(self):
+        self.file.write_text("earlier")
+        done = self.prec("touch", "ran", status=125,
+                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+        self.assertIn("File too large", done.stderr)
+        self.assertEqual(os.listdir(self.folder), ["prec.data"])
+        self.assertEqual(self.file.read_text(), "earlier")

@@ -1,0 +1,135 @@
+"""Writes the seeds of each fuzz target into FOLDER/TARGET. Usage: seeds.py FOLDER"""
+
+import re
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(TESTS / "e2e"))
+
+import made_perf_file as perf  # noqa: E402
+import made_recording as made  # noqa: E402
+
+VIEWS = len(re.findall(r'^\t\t"--', (TESTS / "fuzz" / "views.h").read_text(), re.MULTILINE))
+BUILD_ID = "5eed" * 10
+STACK = 0x7FFE_0000_0000
+
+
+def output_of(*words):
+    return subprocess.run(words, check=True, capture_output=True, text=True).stdout
+
+
+def build(folder, source, *flags):
+    """Returns the program, and the address of each of its functions."""
+    program = folder / Path(source).stem
+    output_of("gcc", "-O2", "-g", "-pthread", "-D_GNU_SOURCE", "-fPIE", "-pie", *flags,
+              f"-I{TESTS / 'workloads'}", f"-Wl,--build-id=0x{BUILD_ID}",
+              TESTS / "workloads" / source, "-o", program)
+    symbols = map(str.split, output_of("nm", "--defined-only", program).splitlines())
+    return program, {name: int(address, 16) for address, kind, name in symbols if kind in "tT"}
+
+
+def in_each_view(files):
+    return [bytes([view]) + file for file in files for view in range(VIEWS)]
+
+
+def strings_in(*tests):
+    """Whatever is in quotes in those tests, good and bad."""
+    text = "".join((TESTS / test).read_text() for test in tests)
+    return sorted({string.encode() for string in re.findall(r'"((?:[^"\\\n]|\\.)+)"', text)})
+
+
+def kernel_recording():
+    """A load, a static key, a call, a store by way of %gs, a trap and a return."""
+    code = bytes.fromhex("488b4708 0f1f440000 e8f2ffffff 6548890500100000 0f0b c3")
+    name, origin = "[kernel.kallsyms]", 2**64 - 2**31
+    start = origin + made.Sample().start
+    tables = [[(name, BUILD_ID, origin)], [(start, len(code))], [(byte,) for byte in code],
+              [(start, len(code), "tick", 1, 0), (origin + 0x2016, 8, "ticks", 1, 1)],
+              [(start + 4, 20, 0), (start + 22, 0, 1)]]
+    samples = [made.Sample("tick", name, build_id=BUILD_ID, kind=made.BINARY_KERNEL, offset=offset,
+                           blame=made.BLAME_EXACT) for offset in (0, 14)]
+    return made.with_chunks(samples, (made.EXCERPT, b"".join(map(made.table, tables))))
+
+
+def prec_data(_):
+    samples = [made.Sample("walk", callers=("main", "run"), blame=made.BLAME_EXACT, time=5),
+               made.Sample("_ZN1a1bEv", "/lib/b.so", pid=2, tid=3, cpu=1, event=1, time=9)]
+    plain = made.recording([], samples, samples[:1], events=("mem-loads", "mem-stores"), lost=1,
+                           properties={"host": "here", "started": "1", "cpus": "2"})
+    # Only packed ones, since the others would have each run read the debug info of libc.
+    golden = [TESTS / "golden" / name for name in ("version-1.data", "version-1-packed.data")]
+    return in_each_view([plain, kernel_recording(), *(path.read_bytes() for path in golden)])
+
+
+def perf_data(folder):
+    program, functions = build(folder, "list_walk.c")
+    walk, main = (perf.BASE + functions[name] for name in ("walk", "main"))
+    start = [perf.kernel_mapping(2**64 - 2**31), perf.comm("app"), perf.mapping(program, BUILD_ID),
+             perf.mapping("//anon", start=1 << 40),
+             perf.side_band(7, perf.task(perf.PID) + perf.words(1), 0, perf.PID + 1, 1)]
+    end = [perf.END_OF_ROUND, perf.record(2, perf.words(1, 3)), perf.record(5, perf.words(1, 1, 1)),
+           perf.side_band(4, perf.task(perf.PID) + perf.words(2**40), 0, perf.PID, 2**40)]
+    events = perf.Event(stacks=True), perf.Event("mem-loads", perf.RAW, 0x1CD, precise=2)
+    records = [*start, *(perf.sample(walk + at, callers=[main + 9]) for at in range(0, 30, 7)),
+               perf.sample(2**64 - 2**30, callers=[], misc=perf.KERNEL),
+               perf.sample(walk, event=1, weight=30, source=0x1042), *end]
+    description = {"build_ids": [perf.build_id_entry(program, BUILD_ID)], "more": {
+        7: perf.words(2 << 32), 11: struct.pack("<I", 1) + perf.string("perf"),
+        16: struct.pack("<II", 1, 9) + perf.string("ibs_op")}}
+    full = [*start, *(perf.full_sample(walk + at, STACK, perf.words(main + 9, STACK + 32) * 4)
+                      for at in range(0, 40, 3)), *end]
+    return in_each_view([
+        perf.file_form(records, events, **description),
+        perf.file_form(records, events, finished=False),
+        perf.pipe_form(perf.compressed(records, piece=400), events, **description),
+        perf.pipe_form(perf.compressed(records, kind=83, piece=400), events),
+        perf.pipe_form(full, [perf.Event(full=True)]),
+    ])
+
+
+def event_syntax(_):
+    return strings_in("unit/test_event_syntax.c", "unit/test_event_lookup.c")
+
+
+def filter_expressions(_):
+    return strings_in("e2e/test_filters.py")
+
+
+def gates(_):
+    return [*strings_in("e2e/test_comparison.py"), b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
+
+
+def jit_maps(_):
+    return [string.decode("unicode_escape").encode("latin-1")
+            for string in strings_in("unit/test_jit_map.c")]
+
+
+def unwind_rules(folder):
+    """As fuzz_unwind.c reads them. The words on the stack lead back into the code."""
+    for source, flags in [("stacks/shapes.c", ()), ("list_walk.c", ("-O0",)),
+                          ("list_walk.c", ("-fexceptions", "-mstackrealign"))]:
+        program, _ = build(folder, source, *flags)
+        output_of("objcopy", "-O", "binary", "-j", ".eh_frame", program, folder / "frames")
+        registers = perf.words(0x1000, *(STACK + 8 * abs(4 - n) for n in range(1, 16)))
+        stack = perf.words(*(STACK + 8 * n + 16 if n % 3 else 0xF00 + 16 * n for n in range(32)))
+        yield b"\xff\xff" + registers + stack + (folder / "frames").read_bytes()
+
+
+MAKERS = {"prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
+          "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules}
+
+
+def main(folder):
+    for target, make in MAKERS.items():
+        programs = folder / "programs" / target
+        programs.mkdir(parents=True, exist_ok=True)
+        (folder / target).mkdir(exist_ok=True)
+        for number, seed in enumerate(make(programs)):
+            (folder / target / f"seed-{number}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
