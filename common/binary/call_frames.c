@@ -66,5 +66,5 @@ struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 
 	if (!elf_file_is_unchanged(binary->file))
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
-	return found ? frame_rule_at(&entry, address) : rule_without_table(binary, address);
+	return found ? frame_rule_from_entry(&entry, address) : rule_without_table(binary, address);
 }

@@ -239,7 +239,7 @@ static bool run_entry(struct machine *machine, const struct frame_entry *entry, 
 	return run(machine, entry->instructions, address);
 }
 
-struct frame_rule frame_rule_at(const struct frame_entry *entry, uint64_t address)
+struct frame_rule frame_rule_from_entry(const struct frame_entry *entry, uint64_t address)
 {
 	struct frame_rule rule = { .kind = FRAME_UNKNOWN };
 	struct machine machine;

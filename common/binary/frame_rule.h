@@ -48,4 +48,4 @@ struct frame_rule {
 };
 
 /* Runs the entry's instructions up to `address`. FRAME_UNKNOWN if they are malformed. */
-struct frame_rule frame_rule_at(const struct frame_entry *entry, uint64_t address);
+struct frame_rule frame_rule_from_entry(const struct frame_entry *entry, uint64_t address);
