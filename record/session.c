@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "common/base/clock.h"
-#include "record/capture/live_threads.h"
 #include "record/capture/running_tasks.h"
 #include "record/counters/filters.h"
 #include "record/properties.h"
@@ -109,6 +108,7 @@ static struct error *make_pipeline(struct session *session)
 	size_t cpus = session->rings.all.count;
 	size_t lanes = MIN(options->threads ?: drain_lanes_needed(session->counters, cpus), cpus);
 
+	session->threads = (struct live_threads){ &options->scope, options->request.stack_bytes };
 	session->pipeline = pipeline_create(&session->output);
 	session->drain =
 		(struct drain){ &session->rings, session->held, .pipeline = session->pipeline };
@@ -119,7 +119,7 @@ static struct error *make_pipeline(struct session *session)
 			.properties = &session->properties,
 			.binaries = live_binaries(session->held, &session->kernels[lane]),
 			.filter = judge_as_filter(&session->judges[lane]),
-			.threads = live_threads(options),
+			.threads = live_threads_probe(&session->threads),
 		};
 
 		session->judges[lane].counters = session->counters;

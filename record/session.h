@@ -2,10 +2,11 @@
 #pragma once
 
 #include "record/capture/drain.h"
+#include "record/capture/judge.h"
 #include "record/capture/live_binaries.h"
+#include "record/capture/live_threads.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
-#include "record/filter/judge.h"
 #include "record/options.h"
 #include "record/status.h"
 
@@ -18,6 +19,7 @@ struct session {
 	struct output output;
 	struct wakeups wakeups;
 	struct held_files *held;
+	struct live_threads threads;
 	/* One of each for each lane. */
 	struct live_kernel kernels[MOST_LANES];
 	struct judge judges[MOST_LANES];

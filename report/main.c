@@ -7,8 +7,8 @@
 #include "report/findings/assessment.h"
 #include "report/live/live.h"
 #include "report/pack.h"
+#include "report/print_view.h"
 #include "report/tui/browser.h"
-#include "report/view/view.h"
 
 enum {
 	STATUS_GATE_TRIPPED = 1,
@@ -50,7 +50,7 @@ static struct error *print_live(struct report *report, FILE *out)
 		if (!live_wait(live, -1))
 			continue;
 		live_refresh(live, report->options->zeroing ? REFRESH_ZERO : REFRESH_DECAY);
-		view_print(report, out, &unshown_notes);
+		print_view(report, out, &unshown_notes);
 		if (report->options->format != FORMAT_JSON)
 			fputc('\n', out);
 	}
@@ -79,7 +79,7 @@ static struct error *write_report(struct report *report, struct assessment *asse
 	else if (is_script)
 		error = script_print(report, out) ?: assessment_make(assessment, report);
 	else
-		view_print(report, out, notes);
+		print_view(report, out, notes);
 	AUTO(error_destroy_at) struct error *unwritten = finish_writing(out, path);
 
 	return error ?: TAKE(unwritten);

@@ -319,101 +319,10 @@ void report_options_print_help(FILE *out)
 	      out);
 }
 
-/* An optional argument must be joined to its option, which is easy to miss. */
-static struct error *check_operands(const struct report_options *options, char **operands)
-{
-	const char *option = options->view == VIEW_DATA_TYPES ? "--data-type"
-			     : options->view == VIEW_ADVICE   ? "--advise"
-							      : "--annotate";
-
-	for (; *operands && options->view != VIEW_TABLE && options->view != VIEW_CONTENTION &&
-	       !options->subject;
-	     operands++)
-		if (strcmp(*operands, "-") && access(*operands, F_OK) && !strchr(*operands, '/') &&
-		    !text_ends_with(*operands, ".data"))
-			return error_new(
-				"there is no file called %s\nif that is the %s to show, write %s=%s",
-				*operands, options->view == VIEW_ANNOTATION ? "function" : "type",
-				option, *operands);
-	return NULL;
-}
-
-static struct error *check_format(const struct report_options *options)
-{
-	enum output_format format = options->format;
-	bool is_sheet = format == FORMAT_CSV || format == FORMAT_MARKDOWN;
-	bool is_export = format == FORMAT_SCRIPT || format == FORMAT_PPROF;
-	bool is_page = format == FORMAT_HTML;
-
-	if ((is_sheet || is_export || is_page) && options->view == VIEW_ANNOTATION)
-		return error_new("--annotate is shown only as text or json");
-	if ((is_sheet || is_page) && options->trees)
-		return error_new("call trees are shown only as text or json");
-	if (format == FORMAT_SCRIPT && options->view != VIEW_TABLE)
-		return error_new(
-			"--format script has no data types\nuse pprof, csv or json for them");
-	if ((is_export || is_page) && options->top)
-		return error_new("--top can't export; record with prec first");
-	if (format == FORMAT_PPROF && !options->output && !options->help && isatty(STDOUT_FILENO))
-		return error_new("pprof's format is not text\nwrite it to a file with -o");
-	return NULL;
-}
-
-static bool has_findings(const struct report_options *options)
-{
-	return options->view >= VIEW_CONTENTION || options->base || options->gates.count;
-}
-
-static struct error *check_findings(const struct report_options *options)
-{
-	enum output_format format = options->format;
-	bool is_export =
-		format == FORMAT_FOLDED || format == FORMAT_SCRIPT || format == FORMAT_PPROF;
-
-	if (options->limits_growth && !options->base)
-		return error_new("--fail-on-growth needs --diff BASE");
-	if (has_findings(options) && (options->top || options->tui || options->copy))
-		return error_new(
-			"--contention, --advise, --diff and gates can't go with --top, --tui, --pack or --convert");
-	if (options->base && (options->view >= VIEW_ANNOTATION || options->trees || is_export))
-		return error_new(
-			"--diff compares tables and data types, without call trees or exports");
-	if (options->view >= VIEW_CONTENTION &&
-	    (is_export || format == FORMAT_CSV || format == FORMAT_MARKDOWN))
-		return error_new("--contention and --advise are shown only as text, json or html");
-	return NULL;
-}
-
-static struct error *check_combination(const struct report_options *options)
-{
-	if (options->flat_as_typed && options->hierarchy)
-		return error_new("--flat and --hierarchy are opposites\nuse one of them");
-	if (options->keys.count && options->view != VIEW_TABLE)
-		return error_new(
-			"--sort is for tables\nleave it out, or use the keys type and member instead");
-	if (options->view != VIEW_TABLE &&
-	    (options->inclusive || options->trees || options->format == FORMAT_FOLDED))
-		return error_new(
-			"--children, -g and --format folded are for tables\nleave out the other view");
-	if ((options->copy || options->top) && options->inputs.count > 1)
-		return error_new("only one recording can be %s at a time",
-				 options->top ? "watched" : "copied");
-	if (!options->top && (options->zeroing || options->delay))
-		return error_new("-z and --delay are for --top");
-	if (options->top && (options->copy || options->tally.times.relative))
-		return error_new("--top has no whole recording to copy, or to take a share of");
-	if (options->inputs.count && options->recorder_options && *options->recorder_options)
-		return error_new("--top reads its input or starts prec, but not both");
-	if (options->tui &&
-	    (options->stdio || options->output || options->copy || options->format != FORMAT_TEXT))
-		return error_new("--tui can't go with --stdio, --format or a file to write");
-	return NULL;
-}
-
 static bool browses_by_default(const struct report_options *options)
 {
 	if (options->stdio || options->output || options->copy || options->header ||
-	    has_findings(options) || options->format != FORMAT_TEXT || getenv("CI"))
+	    report_options_have_findings(options) || options->format != FORMAT_TEXT || getenv("CI"))
 		return false;
 	/* A live stream is expected to come on standard input. */
 	return (options->top || isatty(STDIN_FILENO)) && terminal_is_available();
@@ -443,12 +352,10 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 		(struct report_options){ .tally.time_slice = 100 * NS_PER_MS, .tree_limit = 0.5 };
 	argc = split_off_recorder_options(argc, argv, options);
 	TRY(options_parse(&table, argc, argv, options, &first));
-	TRY(check_operands(options, argv + first));
+	TRY(report_options_check_operands(options, argv + first));
 	while (first < argc)
 		vector_push(&options->inputs, argv[first++]);
-	TRY(check_combination(options));
-	TRY(check_format(options));
-	TRY(check_findings(options));
+	TRY(report_options_check(options));
 	if (!options->inputs.count && !options->top)
 		vector_push(&options->inputs,
 			    access("prec.data", F_OK) && !access("perf.data", F_OK) ? "perf.data"

@@ -84,3 +84,8 @@ struct report_options {
 struct error *report_options_parse(int argc, char **argv, struct report_options *options);
 void report_options_free(struct report_options *options);
 void report_options_print_help(FILE *out);
+
+/* option_checks.c */
+bool report_options_have_findings(const struct report_options *options);
+struct error *report_options_check_operands(const struct report_options *options, char **operands);
+struct error *report_options_check(const struct report_options *options);

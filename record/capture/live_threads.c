@@ -14,7 +14,7 @@ enum {
 
 static bool is_watched(const void *context, uint32_t pid, uint32_t tid)
 {
-	const struct sampling_scope *scope = &((const struct record_options *)context)->scope;
+	const struct sampling_scope *scope = ((const struct live_threads *)context)->scope;
 
 	return !scope->tids.count || number_set_has(&scope->tids, tid) ||
 	       number_set_has(&scope->pids, pid);
@@ -52,17 +52,17 @@ static void read_stack(uint32_t tid, size_t size, struct thread_glimpse *seen)
 
 static void look(const void *context, uint32_t tid, struct thread_glimpse *seen)
 {
-	const struct sampling_request *request = &((const struct record_options *)context)->request;
+	const struct live_threads *threads = context;
 
 	read_state(tid, seen);
 	if (seen->is_blocked)
 		read_registers(tid, seen);
-	if (seen->ip && request->call_graph)
-		read_stack(tid, request->stack_bytes, seen);
+	if (seen->ip && threads->stack_bytes)
+		read_stack(tid, threads->stack_bytes, seen);
 	seen->time = now_ns();
 }
 
-struct thread_probe live_threads(const struct record_options *options)
+struct thread_probe live_threads_probe(const struct live_threads *threads)
 {
-	return (struct thread_probe){ options, is_watched, look };
+	return (struct thread_probe){ threads, is_watched, look };
 }

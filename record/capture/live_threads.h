@@ -2,7 +2,12 @@
 #pragma once
 
 #include "common/resolver/resolver.h"
-#include "record/options.h"
+#include "record/counters/counters.h"
 
-/* `options` must outlive it. */
-struct thread_probe live_threads(const struct record_options *options);
+struct live_threads {
+	const struct sampling_scope *scope;
+	uint32_t stack_bytes; /* to copy, or 0 */
+};
+
+/* `threads` must outlive it. */
+struct thread_probe live_threads_probe(const struct live_threads *threads);

@@ -292,12 +292,13 @@ static void consider(struct advice *advice, const struct type_report *types,
 		vector_push(&advice->proposals, proposal);
 }
 
-void advice_work_out(struct advice *advice, const struct type_report *types,
-		     const struct contention *contention)
+void advice_work_out(struct advice *advice, struct report *report)
 {
-	advice->report = types->report;
-	vector_each(entry, &types->types)
-		consider(advice, types, entry, contention);
+	advice->report = report;
+	advice->types = type_report_build(report, report->options->subject, NULL);
+	contention_find(&advice->contention, report);
+	vector_each(entry, &advice->types->types)
+		consider(advice, advice->types, entry, &advice->contention);
 }
 
 void advice_free(struct advice *advice)
@@ -307,4 +308,6 @@ void advice_free(struct advice *advice)
 		string_vector_free(&proposal->declaration);
 	}
 	vector_free(&advice->proposals);
+	contention_free(&advice->contention);
+	type_report_destroy(advice->types);
 }

@@ -22,10 +22,12 @@ struct proposal {
 
 struct advice {
 	struct report *report;
+	/* What it was worked out from. */
+	struct type_report *types;
+	struct contention contention;
 	VECTOR(struct proposal) proposals; /* hottest first */
 };
 
 /* `advice` must be zeroed. */
-void advice_work_out(struct advice *advice, const struct type_report *types,
-		     const struct contention *contention);
+void advice_work_out(struct advice *advice, struct report *report);
 void advice_free(struct advice *advice);

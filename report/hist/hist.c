@@ -63,6 +63,17 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 		      : (struct call_node){ 0 };
 }
 
+bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
+		      struct arena *arena, struct call_node *root)
+{
+	const struct report_options *options = hist->report->options;
+
+	if (!(options->trees & BIT(kind)))
+		return false;
+	*root = hist_call_tree(hist, row, kind, options->tree_limit, arena);
+	return true;
+}
+
 struct hist_request hist_request_from(const struct report_options *options)
 {
 	return (struct hist_request){ &options->keys, options->flat, options->inclusive,

@@ -94,6 +94,10 @@ const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
 struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
 				double least_percent, struct arena *arena);
 
+/* The same as the options ask for it. False if they don't ask for that kind. */
+bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
+		      struct arena *arena, struct call_node *root);
+
 /* For the files of this folder. */
 void hist_count(struct hist *hist);
 void hist_order(struct hist *hist);

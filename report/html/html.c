@@ -123,23 +123,23 @@ static json_object *flame_as_json(struct report *report)
 	return object;
 }
 
-static json_object *page_data(struct report *report, json_object *findings)
+static json_object *page_data(struct report *report)
 {
 	const struct report_options *options = report->options;
 	json_object *data = json_object_new_object();
 	struct hist_request request = hist_request_from(options);
 	AUTO(hist_free) struct hist hist = { 0 };
-	AUTO(type_report_destroy_at)
-	struct type_report *types = type_report_build(report, options->subject, NULL);
+	AUTO(advice_free) struct advice advice = { 0 };
 
+	advice_work_out(&advice, report);
 	request.flat = options->flat_as_typed;
 	hist_build(&hist, report, request);
 	json_put_number(data, "sort_event", report->sort_event);
 	json_put(data, "percent_of_total", json_object_new_boolean(options->percent_of_total));
 	json_put(data, "table", json_from_hist(&hist));
-	json_put(data, "types", json_from_types(types));
+	json_put(data, "types", json_from_types(advice.types));
 	json_put(data, "flame", flame_as_json(report));
-	json_put(data, "findings", findings);
+	json_put(data, "findings", json_findings(&advice));
 	return data;
 }
 
@@ -167,9 +167,9 @@ static const char *print_until(const char *template, const char *marker, FILE *o
 	return found + strlen(marker);
 }
 
-void html_print(struct report *report, json_object *findings, FILE *out)
+void html_print(struct report *report, FILE *out)
 {
-	json_object *data = page_data(report, findings);
+	json_object *data = page_data(report);
 	const char *rest = print_until(html_template, "{{style}}", out);
 
 	fputs(html_style, out);

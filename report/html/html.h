@@ -4,9 +4,6 @@
  */
 #pragma once
 
-#include <json-c/json.h>
-
 #include "report/report.h"
 
-/* Takes `findings`, an object that may have the members contention, advice, diff and gates. */
-void html_print(struct report *report, json_object *findings, FILE *out);
+void html_print(struct report *report, FILE *out);

@@ -69,9 +69,14 @@ static bool same_subject(const struct fact *a, const struct fact *b)
 	       (a->type->kind != TYPE_POINTER || !strcmp(a->type->name, b->type->name));
 }
 
-static bool whole_objects_apart(const struct fact *a, const struct fact *b)
+/* Two scalars a whole number apart show an array. Two structs may as well be members of a third. */
+static bool are_in_one_array(const struct fact *a, const struct fact *b)
 {
-	return a->type->size && !((a->position - b->position) % (int64_t)a->type->size);
+	uint32_t flags = a->flags | b->flags;
+
+	return a->type->size && !((a->position - b->position) % (int64_t)a->type->size) &&
+	       (flags & FACT_IN_ARRAY || !type_is_aggregate(a->type)) && !(flags & FACT_ALONE) &&
+	       layout_flexible_start(b->type, false) < 0 && !may_be_lone_member(flags);
 }
 
 static size_t least_useful(const struct fact_set *set)
@@ -91,12 +96,8 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 		    (known->flags ^ fact.flags) & FACT_TWO_WAY)
 			continue;
 		if (known->position != fact.position) {
-			if (!whole_objects_apart(known, &fact) || (type_is_aggregate(fact.type) && !((known->flags | fact.flags) & FACT_IN_ARRAY)) ||
-			    (known->flags | fact.flags) & FACT_ALONE ||
-			    layout_flexible_start(fact.type, false) >= 0 ||
-			    may_be_lone_member(known->flags | fact.flags))
+			if (!are_in_one_array(known, &fact))
 				continue;
-			/* Two objects of a type, a whole number of them apart, are in one array. */
 			fact.flags |= FACT_IN_ARRAY;
 		}
 		known->flags = ((known->flags | fact.flags) & ~FACT_MAY_BE_MEMBER) |

@@ -89,13 +89,9 @@ static void print_proposal(struct report *report, const struct proposal *proposa
 
 void findings_print_advice(struct report *report, FILE *out, string_vector *notes)
 {
-	AUTO(contention_free) struct contention contention = { 0 };
 	AUTO(advice_free) struct advice advice = { 0 };
-	AUTO(type_report_destroy_at)
-	struct type_report *types = type_report_build(report, report->options->subject, NULL);
 
-	contention_find(&contention, report);
-	advice_work_out(&advice, types, &contention);
+	advice_work_out(&advice, report);
 	if (is_json(report)) {
 		json_object *object = json_envelope(report, NULL);
 
@@ -105,7 +101,7 @@ void findings_print_advice(struct report *report, FILE *out, string_vector *note
 	vector_each(proposal, &advice.proposals)
 		if (!is_json(report))
 			print_proposal(report, proposal, out);
-	if (!types->types.count)
+	if (!advice.types->types.count)
 		vector_push(
 			notes,
 			must_strdup(

@@ -14,7 +14,7 @@ json_object *json_from_hist(const struct hist *hist);
 json_object *json_from_types(const struct type_report *types);
 json_object *json_from_annotations(struct annotator *annotator);
 /* Has all that the next four add. The cells need CONTENTION_DETAILS. */
-json_object *json_findings(struct report *report);
+json_object *json_findings(const struct advice *advice);
 void json_put_contention(json_object *object, const struct contention *contention);
 void json_put_advice(json_object *object, const struct advice *advice);
 void json_put_comparison(json_object *object, const struct comparison *comparison);

@@ -159,18 +159,13 @@ void json_put_gates(json_object *object, const struct report *report)
 	}
 }
 
-json_object *json_findings(struct report *report)
+json_object *json_findings(const struct advice *advice)
 {
+	const struct report *report = advice->report;
 	json_object *findings = json_object_new_object();
-	AUTO(contention_free) struct contention contention = { 0 };
-	AUTO(advice_free) struct advice advice = { 0 };
-	AUTO(type_report_destroy_at)
-	struct type_report *types = type_report_build(report, report->options->subject, NULL);
 
-	contention_find(&contention, report);
-	advice_work_out(&advice, types, &contention);
-	json_put_contention(findings, &contention);
-	json_put_advice(findings, &advice);
+	json_put_contention(findings, &advice->contention);
+	json_put_advice(findings, advice);
 	if (report->options->base)
 		json_put_comparison(findings, &report->assessment->comparison);
 	json_put_gates(findings, report);

@@ -53,18 +53,13 @@ static void put_branches(json_object *object, const char *name, struct report *r
 
 static void put_trees(json_object *object, const struct hist *hist, uint32_t row)
 {
-	const struct report_options *options = hist->report->options;
 	AUTO(arena_free) struct arena arena = { 0 };
+	struct call_node root;
 
-	for (enum tree_kind kind = 0; kind < TREE_KINDS; kind++) {
-		if (!(options->trees & BIT(kind)))
-			continue;
-		struct call_node root =
-			hist_call_tree(hist, row, kind, options->tree_limit, &arena);
-
-		put_branches(object, kind == TREE_CALLERS ? "callers" : "callees", hist->report,
-			     &root, hist_wholes(hist, row));
-	}
+	for (enum tree_kind kind = 0; kind < TREE_KINDS; kind++)
+		if (hist_wanted_tree(hist, row, kind, &arena, &root))
+			put_branches(object, kind == TREE_CALLERS ? "callers" : "callees",
+				     hist->report, &root, hist_wholes(hist, row));
 }
 
 static void put_rows(json_object *object, const struct hist *hist, uint32_t parent)

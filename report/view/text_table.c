@@ -31,17 +31,12 @@ static void print_calls(struct table *table, uint32_t row, enum tree_kind kind,
 static void print_trees(struct table *table, uint32_t row)
 {
 	const struct hist *hist = table->layout.hist;
-	const struct report_options *options = hist->report->options;
 	AUTO(arena_free) struct arena arena = { 0 };
+	struct call_node root;
 
-	for (enum tree_kind kind = 0; kind < TREE_KINDS; kind++) {
-		if (!(options->trees & BIT(kind)))
-			continue;
-		struct call_node root =
-			hist_call_tree(hist, row, kind, options->tree_limit, &arena);
-
-		print_calls(table, row, kind, &root, 0);
-	}
+	for (enum tree_kind kind = 0; kind < TREE_KINDS; kind++)
+		if (hist_wanted_tree(hist, row, kind, &arena, &root))
+			print_calls(table, row, kind, &root, 0);
 }
 
 static void print_rows(struct table *table, uint32_t parent)

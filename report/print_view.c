@@ -1,4 +1,4 @@
-#include "report/view/view.h"
+#include "report/print_view.h"
 
 #include "report/code/kernel_advice.h"
 #include "report/export/pprof.h"
@@ -173,7 +173,7 @@ static void print_annotations(struct report *report, FILE *out, string_vector *n
 		note_no_match("function", report->options->subject, annotator.suggestion, notes);
 }
 
-void view_print(struct report *report, FILE *out, string_vector *notes)
+void print_view(struct report *report, FILE *out, string_vector *notes)
 {
 	AUTO(document_free) struct document header = { 0 };
 
@@ -185,7 +185,7 @@ void view_print(struct report *report, FILE *out, string_vector *notes)
 		return;
 	}
 	if (report->options->format == FORMAT_HTML) {
-		html_print(report, json_findings(report), out);
+		html_print(report, out);
 		return;
 	}
 	if (report->options->base) {

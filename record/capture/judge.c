@@ -1,4 +1,4 @@
-#include "record/filter/judge.h"
+#include "record/capture/judge.h"
 
 #include "common/base/files.h"
 
