@@ -120,5 +120,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # prep --debuginfod loads it with dlopen(), which dpkg-shlibdeps doesn't see.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libdebuginfod1)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libc6-dbg")
+# With a component named, CPack leaves install_manifest.txt alone, which root may own by now.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/man/debian_layout.cmake)
 include(CPack)

@@ -4,7 +4,7 @@
 _prec() {
 	# shellcheck disable=SC2034 # _init_completion sets them all
 	local cur prev words cword kind kept line
-	_init_completion -n '=:<' || return
+	_init_completion -n =: || return
 
 	local typed=("${words[@]:1:cword-1}" "$cur") candidates=()
 	{

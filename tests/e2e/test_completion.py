@@ -5,7 +5,8 @@ import pty
 import re
 import select
 
-from harness import BUILD, PREC, PREP, TIMEOUT, ToolTest, needs_sampling
+from harness import PREC, PREP, TIMEOUT, needs_sampling
+from install_test import InstallTest
 
 # Ctrl-T prints the line as it stands, and clears it. Each Tab lists all the candidates.
 BASHRC = r"""
@@ -34,8 +35,7 @@ class Completion:
 
     def setUp(self):
         super().setUp()
-        prefix = self.folder / "with space"
-        self.run_tool("cmake", "--install", BUILD, "--prefix", prefix)
+        prefix = self.install()
         (self.folder / "first.data").touch()
         (self.folder / "root").mkdir()
         (self.folder / "rows.csv").touch()
@@ -120,9 +120,9 @@ class Completion:
                    "prep --top -z -- --call-graph f|p", "prep --top -- -F 99 sha256s|um")
 
 
-class Bash(Completion, ToolTest):
+class Bash(Completion, InstallTest):
     SHELL = "bash", "-i"
 
 
-class Zsh(Completion, ToolTest):
+class Zsh(Completion, InstallTest):
     SHELL = "zsh", "--no-globalrcs", "-i"

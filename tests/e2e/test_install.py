@@ -6,7 +6,8 @@ import shutil
 import stat
 import unittest
 
-from harness import BUILD, IS_ROOT, ROOT, SANITIZED, ToolTest, needs_sampling, paranoid_level
+from harness import BUILD, IS_ROOT, ROOT, SANITIZED, needs_sampling, paranoid_level
+from install_test import InstallTest
 
 PAGES = [f"share/man/man{page.stem[-1]}/{page.stem}" for page in (ROOT / "man").glob("*.scd")]
 OTHER_FILES = ["bin/prec", "bin/prep", "share/prec/candidates",
@@ -19,7 +20,7 @@ def files_in(prefix):
 
 @needs_sampling
 @unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
-class Installing(ToolTest):
+class Installing(InstallTest):
     def check_main_commands(self, prefix):
         def run(*words):
             return self.run_tool(*words, env={"PATH": f"{prefix}/bin"}).stdout
@@ -31,8 +32,7 @@ class Installing(ToolTest):
         self.assertRegex(run(prep, "--data-type"), r"long int +key;")
 
     def test_prefix(self):
-        prefix = self.folder / "prefix"
-        self.run_tool("cmake", "--install", BUILD, "--prefix", prefix)
+        prefix = self.install()
         self.assertCountEqual(files_in(prefix),
                               [*OTHER_FILES, *PAGES, "share/zsh/site-functions/_prec"])
         self.check_main_commands(prefix)
