@@ -74,8 +74,12 @@ void resolver_add_records(struct resolver *resolver, byte_buffer records)
 
 void resolver_take_news(struct resolver *resolver, const struct recorder_news *news)
 {
-	if (news->waits_start != resolver->news.waits_start)
+	if (news->waits_start != resolver->news.waits_start) {
 		resolver->waits.start = news->waits_start;
+		/* At once, as resolving may fall behind, and a look after the end proves nothing. */
+		waits_list_threads(resolver);
+		waits_find_places(resolver);
+	}
 	resolver->news = *news;
 	resolver->queue.latest = MAX(resolver->queue.latest, news->time);
 }
@@ -179,8 +183,10 @@ struct error *resolver_make_room(struct resolver *resolver)
 static void move_time(struct resolver *resolver, uint64_t time)
 {
 	resolver->time = time;
-	if (resolver->waits.start && time >= resolver->waits.start)
+	if (resolver->waits.start && time >= resolver->waits.start) {
 		waits_list_threads(resolver);
+		resolver->waits.start = 0;
+	}
 }
 
 static struct error *resolve_due(struct resolver *resolver, bool is_last)

@@ -60,7 +60,6 @@ void waits_list_threads(struct resolver *resolver)
 		begin_wait(wait, thread->process->pid, WAIT_UNSURE, waits->start);
 		wait->cpu = MAX_CPUS;
 	}
-	waits->start = 0;
 }
 
 /* It comes just before the record of its switch. */

@@ -40,12 +40,12 @@ struct wait {
 struct waits {
 	const struct stream *stream; /* NULL if they are not recorded */
 	KEY_TABLE(struct wait) threads;
-	uint64_t start; /* for threads that were there before it; 0 once those are listed */
+	uint64_t start; /* for threads that were there before it; 0 once the resolver has got there */
 	byte_buffer stack;
 };
 
 void waits_free(struct waits *waits);
-/* Call when the resolver's time reaches `start`. */
+/* Begins a wait at `start` for each thread that has none and has not switched. */
 void waits_list_threads(struct resolver *resolver);
 void waits_take_sample(struct resolver *resolver, const struct raw_sample *raw);
 bool waits_take_switch(struct resolver *resolver, const void *record);

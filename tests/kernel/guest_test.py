@@ -21,7 +21,8 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 from harness import PREC, PREP, WORKLOADS, ToolTest  # noqa: E402
 
 # These go into the guest's /bin, and /modules.
-PROGRAMS = ["kernel/system_calls.c", "kernel/bpf_spinner.c"]
+PROGRAMS = ["kernel/system_calls.c", "kernel/bpf_spinner.c", "recording/family.c",
+            "recording/sleeper.c"]
 MODULES = ["brd"]
 VMLINUX = os.environ.get("PREC_VMLINUX")
 KERNEL = Kernel(os.environ["PREC_KERNEL"])
