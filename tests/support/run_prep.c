@@ -4,7 +4,7 @@
 #include "report/export/script.h"
 #include "report/findings/assessment.h"
 #include "report/pack.h"
-#include "report/view/view.h"
+#include "report/print_view.h"
 
 static struct error *print_report(struct report *report, FILE *out)
 {
@@ -17,7 +17,7 @@ static struct error *print_report(struct report *report, FILE *out)
 		return script_print(report, out);
 	TRY(report_load(report, (struct load_observer){ 0 }));
 	TRY(assessment_make(&assessment, report));
-	view_print(report, out, &notes);
+	print_view(report, out, &notes);
 	assessment_explain(&assessment, &notes);
 	return NULL;
 }
