@@ -3,6 +3,7 @@
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
+#include "common/binary/compressed_sections.h"
 #include "common/binary/vmlinux.h"
 
 /* Marks an id as the index of a kernel_copy. */
@@ -152,6 +153,22 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 	return opened->debug_info;
 }
 
+void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes)
+{
+	vector_each(opened, &set->opened) {
+		const struct binary *binary = opened->binary;
+
+		if (opened->debug_info_sought && !opened->debug_info &&
+		    (compressed_sections_are_excessive(binary->file) ||
+		     compressed_sections_are_excessive(binary->debug_file)))
+			vector_push(
+				notes,
+				must_format(
+					"the debug info of %s was not read: it unpacks to more than the limit of %d times its size",
+					binary->path, MOST_SECTION_EXPANSION));
+	}
+}
+
 struct reading_ahead {
 	struct binary_set *set;
 	const u32_vector *ids;
@@ -163,8 +180,11 @@ static void read_one_ahead(void *context, size_t index)
 	const struct reading_ahead *ahead = context;
 	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
 
-	if (info && ahead->with_types)
+	if (!ahead->with_types)
+		return;
+	if (info)
 		debug_info_index(info);
+	binary_read_tables(binary_set_get(ahead->set, ahead->ids->at[index]));
 }
 
 void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types)

@@ -72,6 +72,7 @@ void code_expect_only_sampled_types(struct code_index *code)
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
 	}
 	read_ahead(code, wanted, true);
+	access_cache_work_ahead(code->accesses, wanted);
 }
 
 void code_expect_lines(struct code_index *code)
@@ -84,6 +85,11 @@ void code_expect_lines(struct code_index *code)
 	vector_each(location, &catalog->locations)
 		wanted[catalog->functions.at[location->key.function].key.binary] = true;
 	read_ahead(code, wanted, false);
+}
+
+void code_explain_refusals(const struct code_index *code, string_vector *notes)
+{
+	binary_set_explain_refusals(&code->binaries, notes);
 }
 
 bool code_is_available(struct code_index *code, uint32_t binary)

@@ -120,7 +120,7 @@ static void judge_prototype(struct trial *trial, uint64_t entry)
 
 static void try_function(struct trial *trial, uint64_t entry)
 {
-	struct recovery_context context = { NULL, &trial->strings, no_prototype, NULL };
+	struct recovery_context context = { NULL, &trial->strings, no_prototype, NULL, NULL };
 	AUTO(recovery_destroy_at)
 	struct analysis *by_dwarf = recovery_analyse(&context, trial->binary, trial->dwarf, entry);
 	AUTO(recovery_destroy_at)
@@ -171,7 +171,7 @@ int main(int argc, char **argv)
 
 	if (file) {
 		trial.binary = elf_file_section(file, ".data..percpu", &header)
-				       ? vmlinux_binary(file)
+				       ? vmlinux_binary(file, file->build_id)
 				       : binary_create(BINARY_FILE, argv[1], "", file);
 		trial.dwarf = debug_info_open(trial.binary, 0, NULL);
 		trial.btf = debug_info_open_btf(trial.binary, 0, argv[2], NULL);

@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 
 #include "common/base/text.h"
+#include "common/binary/compressed_sections.h"
 #include "common/binary/debug_file.h"
 #include "report/debug/dwarf/dwarf_state.h"
 
@@ -16,6 +17,8 @@ static bool has_dwarf(const struct elf_file *file)
 
 static Dwarf *begin_dwarf(const struct elf_file *file, struct unpacked_dwarf *unpacked)
 {
+	if (compressed_sections_are_excessive(file))
+		return NULL;
 	*unpacked = unpacked_dwarf_make(file);
 	return dwarf_begin_elf(unpacked->elf ?: file->elf, DWARF_C_READ, NULL);
 }
@@ -61,6 +64,7 @@ struct dwarf_source *dwarf_source_open(struct binary *binary, uint32_t origin,
 		return NULL;
 	struct dwarf_source *info = NEW(struct dwarf_source);
 
+	info->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 	info->binary = binary;
 	info->origin = origin;
 	info->dwarf = begin_dwarf(file, &info->unpacked);
@@ -101,4 +105,9 @@ void dwarf_source_destroy(struct dwarf_source *info)
 void dwarf_source_index(struct dwarf_source *info)
 {
 	index_all(info);
+}
+
+pthread_mutex_t *dwarf_source_lock(struct dwarf_source *info)
+{
+	return &info->lock;
 }
