@@ -82,7 +82,9 @@ static void read_warnings(struct binary *binary, code_mark_vector *marks)
 	const struct bug_layout *layout = find_bug_layout(binary->kernel ?: binary);
 	AUTO(table_free) struct table table = read_table(binary, binary->tables.bugs);
 
-	for (size_t at = 0; layout && at + layout->size <= table.bytes.count; at += layout->size)
+	if (!layout || !table.bytes.at)
+		return;
+	for (size_t at = 0; at + layout->size <= table.bytes.count; at += layout->size)
 		if (table.bytes.at[at + layout->flags_at] & BUG_IS_WARNING)
 			vector_push(marks,
 				    { .address = address_at(&table, at), .kind = MARK_WARNING });
