@@ -247,11 +247,14 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 static void remember_site(struct resolving *r, struct place place)
 {
 	const struct resolver_savings *savings = &r->resolver->setup.savings;
-	const struct module_function *function = &place.module->functions.at[place.point->function];
 	const struct stream *stream = r->raw->stream;
 
-	if (savings->only_functions && (savings->no_stacks || !stream_has_stacks(stream)) &&
-	    stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
+	/* Besides, a walk of the stack may have moved what `place` points to. */
+	if (!savings->only_functions || (!savings->no_stacks && stream_has_stacks(stream)))
+		return;
+	const struct module_function *function = &place.module->functions.at[place.point->function];
+
+	if (stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
 	    r->site.data_mapping == NO_ID && place.mapping && function->end && !place.module->jit)
 		site_memo_keep(&r->resolver->memo, r->raw,
 			       MAX(function->key + r->bias, place.mapping->start),
