@@ -32,9 +32,17 @@ class RecordedWithVmlinux(test_members.KnownMembers):
 class AgainstKcore(GuestTest):
     def test_what_is_not_known_to_be_patched_is_what_ran_and_has_the_same_member(self):
         self.shell(TIMER_RUN)
-        running = by_address(self.guest_report("--annotate"))
-        linked = by_address(self.report(self.fetch("prec.data"), "--vmlinux", VMLINUX,
-                                        "--annotate"))
+        inside = self.guest_report("--annotate")
+        running = by_address(inside)
+        outside = self.report(self.fetch("prec.data"), "--vmlinux", VMLINUX, "--annotate")
+        # To kallsyms, a label in assembly code ends the function.
+        ends = {function["instructions"][0]["address"]: function["instructions"][-1]["address"]
+                for function in inside["functions"] if function["instructions"]}
+        for function in outside["functions"]:
+            listed = function["instructions"]
+            end = int(ends.get(listed[0]["address"], "0"), 16) if listed else 0
+            listed[:] = [each for each in listed if int(each["address"], 16) <= end]
+        linked = by_address(outside)
         plain = {address: each for address, each in linked.items()
                  if "patched at boot" not in each["text"] and not FLOW.match(each["text"])}
         self.assertGreater(len(plain), 10000)
