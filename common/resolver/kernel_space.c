@@ -63,7 +63,7 @@ static void map_data(struct kernel_space *space, const struct kernel_map *map)
 {
 	const struct mapping *code = address_space_find(&space->listed, map->text);
 
-	if (!code || map->end <= map->text || code->module != space->image)
+	if (!space->image || !code || code->module != space->image || map->end <= map->text)
 		return;
 	space->data = *code;
 	space->data.end = map->end;
