@@ -137,7 +137,7 @@ void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_b
 static void append_percent(double percent, byte_buffer *line)
 {
 	char *text = buffer_extend(line, PERCENT_WIDTH);
-	uint64_t hundredths = MIN(llrintl(100.0L * percent), 999999);
+	uint64_t hundredths = llrintl(100.0L * MIN(percent, 9999.99));
 
 	memcpy(text, "   0.00%", PERCENT_WIDTH);
 	for (int at = PERCENT_WIDTH - 2; hundredths;

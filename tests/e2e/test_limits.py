@@ -91,6 +91,10 @@ class PrecData(CappedTest):
         self.assertIn("again;inlined;inlined;", self.prep("--format", "folded").stdout)
         self.prep("--sort", "sym", "-g", "--format", "json", "-o", "/dev/null")
 
+    def test_periods_whose_sum_wraps_round_stay_in_their_column(self):
+        self.write(made.recording([Sample("a", period=2**63), Sample("b", period=2**63 + 1)]))
+        self.assertRegex(self.prep("--sort", "sym").stdout, r"(?m)^9999\.99% +a$")
+
     def test_chunk_size(self):
         first, _, last = made.chunks([[Sample("sound")], [], []])
         header = made.checked(first[:8] + struct.pack("<HHIQI", 1, BATCH, 1, 0, 2**32 - 1))
