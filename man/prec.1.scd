@@ -21,7 +21,8 @@ The file is flushed at least once a second, and each piece stands alone. If
 # TARGETS
 
 With none of these options, _command_ is sampled, with all its threads and
-children, until it exits. With one of them, _command_ only sets the duration.
+children, until it exits. The kernel reports no names or waits from a setuid or
+setgid program on; *-a* has them. With one of them, _command_ only sets the duration.
 With no command, the recording runs until Ctrl-C, or until the targets exit.
 
 *-a*, *--all-cpus*
@@ -231,7 +232,7 @@ threads are left out. To see where the time goes:
 	prec -g --off-cpu ./server++
 prep --children --group-sort-idx 1
 
-A wait is counted each second while it lasts, so one that outlives the recording
+A wait is counted each second while it lasts, unless a filter tests *period*. One that outlives the recording
 is in it. So is one that began earlier, from the recording's start. Its place is
 then read from */proc*, which needs the right to trace the thread, and its stack
 is cut at the first function that has a frame pointer.
@@ -289,7 +290,10 @@ timers on whole CPUs, and has the kernel drop every sample that is not of the
 command or of something that it started. The timers then interrupt other programs
 too, as with *-a*. Up to 65,536 threads may exist at once.
 
-Otherwise, *prec* says how much of the command's CPU time the samples cover. *prep*
+The kernel runs no such program while it is itself busy with a BPF map or tracing
+program, and drops those samples. To profile that work, use *--no-bpf* or *-a*.
+
+Without BPF, or if a timer is in a group with another kind of event, *prec* says how much of the command's CPU time the samples cover. *prep*
 repeats that if it is under 85%.
 
 # SYMBOLS

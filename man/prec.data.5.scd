@@ -131,7 +131,8 @@ One row, which counts from the start of the recording.
 . _value_ (string)
 
 Every batch has *host* and *arch*. The first and the last also have *kernel*,
-*processor*, *cpus*, *started*, *command* and *recorder*. They may have
+*processor*, *cpus*, *started*, *command* and *recorder*; and *threads*, if several
+wrote batches, which then overlap in time. They may have
 *kernel-code*, the path that the kernel's code was read from, or else
 *no-kernel-code*, which says in words why it was not.
 
@@ -142,7 +143,7 @@ Every batch has *host* and *arch*. The first and the last also have *kernel*,
   6 tracepoint, 7 breakpoint
 . _role_: 0 plain, 1 loads, 2 stores, 3 the timer's *other*
 . _flags_: 1 user space is left out, 2 the kernel is left out, 4 it has stacks,
-  8 its periods are nanoseconds off the CPU
+  8 a sample is a wait, of _period_ nanoseconds up to its _time_
 . _frequency_: in hertz, or 0
 . _period_: or 0
 

@@ -317,6 +317,7 @@ These choose which samples are read at all, so shares are of what is left:
 	_start_*,*_stop_ in seconds, as *--header* and the key *time* show them;
 	either may be left out, and spaces separate several. Or shares of the
 	run, with commas between: *10%-20%*, or *10%/2* for the second tenth.
+	A wait of *prec --off-cpu* counts with the part that lies inside.
 
 # THE BROWSER
 

@@ -108,6 +108,9 @@ static struct error *make_pipeline(struct session *session)
 	size_t cpus = session->rings.all.count;
 	size_t lanes = MIN(options->threads ?: drain_lanes_needed(session->counters, cpus), cpus);
 
+	if (lanes > 1)
+		vector_push(&session->properties,
+			    { "threads", arena_format(&session->strings, "%zu", lanes) });
 	session->threads = (struct live_threads){ &options->scope, options->request.stack_bytes };
 	session->pipeline = pipeline_create(&session->output);
 	session->drain =

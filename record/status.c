@@ -135,10 +135,14 @@ void status_note_coverage(struct status *status, const struct counters *counters
 	buffer_printf(&note, "the samples cover %.0f%% of the command's %.3f s of CPU time",
 		      100.0 * (double)MIN(sampled_time, command_time) / (double)command_time,
 		      (double)command_time / NS_PER_SECOND);
-	if (!counters->tree && coverage_is_poor(sampled_time, command_time))
-		buffer_printf(&note, "\nshort-lived processes count in full only with BPF%s%s",
-			      counters->why_no_tree ? ": " : "",
-			      counters->why_no_tree ? counters->why_no_tree->message : "");
+	if (counters->tree)
+		buffer_printf(
+			&note,
+			"\nunless the kernel lost samples, it was busy with BPF, which only --no-bpf shows");
+	else if (coverage_is_poor(sampled_time, command_time))
+		buffer_printf(&note, "\nshort-lived processes are missed: %s",
+			      counters->why_no_tree ? counters->why_no_tree->message
+						    : "--no-bpf was given");
 	status_note(status, buffer_string(&note));
 }
 
@@ -149,9 +153,17 @@ void status_summarise(struct status *status, const struct counters *counters,
 	AUTO_FREE char *size = format_byte_size(progress->bytes_written);
 	AUTO_VECTOR byte_buffer line = { 0 };
 
+	if (counters->tree && progress->counts.untracked && !progress->counts.lost)
+		status_note(
+			status,
+			"the kernel doesn't report on a setuid or setgid program, nor on what it starts\n"
+			"their samples have no names and their waits are missing; -a has both");
 	if (progress->counts.lost && may_have_overflowed)
-		status_note(status,
-			    "the buffers overflowed: enlarge them with -m, or sample less often");
+		status_note(
+			status,
+			vector_last(&counters->streams).routing == ROUTE_WAITS
+				? "the buffers overflowed: enlarge them with -m, or copy less stack with --call-graph"
+				: "the buffers overflowed: enlarge them with -m, or sample less often");
 	else if (progress->counts.lost)
 		status_note(
 			status,

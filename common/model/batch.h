@@ -177,6 +177,13 @@ struct batch {
 	u64_vector columns[COLUMN_COUNT];
 };
 
+static inline bool batch_sample_is_wait(const struct batch *batch, size_t index)
+{
+	const struct site *site = &batch->sites.at[batch->columns[COLUMN_SITE].at[index]];
+
+	return batch->events.at[site->event].flags & EVENT_IS_WAITING;
+}
+
 /* Empties the batch but keeps its memory. A zeroed batch is empty too. */
 void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);

@@ -76,7 +76,8 @@ void resolver_take_news(struct resolver *resolver, const struct recorder_news *n
 {
 	if (news->waits_start != resolver->news.waits_start) {
 		resolver->waits.start = news->waits_start;
-		/* At once, as resolving may fall behind, and a look after the end proves nothing. */
+		/* At once, as resolving may fall behind, and a look after the end proves nothing.
+		 */
 		waits_list_threads(resolver);
 		waits_find_places(resolver);
 	}
@@ -93,6 +94,7 @@ struct resolver_counts resolver_counts(const struct resolver *resolver)
 		.throttles = resolver->throttles,
 		.dropped = resolver->dropped_here + resolver->news.dropped,
 		.sampled_time = resolver->sampled_time,
+		.untracked = resolver->untracked,
 		.cut_stacks = resolver->cut_stacks,
 		.malformed = resolver->malformed,
 	};

@@ -79,6 +79,7 @@ struct resolver_counts {
 	uint64_t throttles;
 	uint64_t dropped;      /* by a filter */
 	uint64_t sampled_time; /* the periods of the first timer */
+	uint64_t untracked;    /* of processes whose mappings the kernel did not report */
 	uint64_t cut_stacks;
 	uint64_t malformed; /* records that could not be parsed */
 };

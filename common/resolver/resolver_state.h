@@ -38,6 +38,7 @@ struct resolver {
 	uint64_t samples_before;
 	uint64_t lost_in_rings;
 	uint64_t dropped_here;
+	uint64_t untracked;
 	uint64_t sampled_time;
 	uint64_t lost_in_hardware;
 	uint64_t throttles;

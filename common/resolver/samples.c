@@ -274,6 +274,10 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 					     is_untracked ? MODE_UNKNOWN : mode, raw->ip);
 	struct resolving r;
 
+	if (is_untracked)
+		thread->exit_time = raw->time;
+	resolver->untracked +=
+		is_untracked || (mode == MODE_USER && !thread->process->space.mappings.count);
 	if (resolver->setup.savings.only_functions)
 		place.point = module_stand_in(place.module, place.point);
 	r.resolver = resolver;

@@ -22,6 +22,7 @@ struct stream {
 	enum stream_routing routing;
 	bool is_ibs;	  /* its addresses are exact, whatever precise_ip says */
 	bool is_filtered; /* the resolver asks its filter about each sample */
+	bool is_filtered_by_period;
 	/* Indexes into the recording's events, or NO_ID. */
 	uint32_t event; /* with ROUTE_BY_INSTRUCTION, this is `other` */
 	uint32_t load_event;

@@ -118,7 +118,7 @@ static void add_sample(struct resolver *resolver, struct thread *thread, const s
 	batch_builder_add_sample(builder, values);
 }
 
-/* Up to the resolver's time. The filter sees the whole of the wait so far. */
+/* Up to the resolver's time. */
 static void count_wait(struct resolver *resolver, struct wait *wait, bool has_ended)
 {
 	struct thread *thread = tasks_thread(&resolver->tasks, wait->pid, wait->key);
@@ -210,7 +210,8 @@ static bool is_due(const struct resolver *resolver, const struct wait *wait, boo
 	if (wait->state == WAIT_NONE ||
 	    (wait->state == WAIT_UNSURE && (!holds || wait->state_seen != WAIT_BLOCKED)))
 		return false;
-	return is_last || (holds && resolver->time >= wait->began + LONG_WAIT);
+	return is_last || (holds && resolver->time >= wait->began + LONG_WAIT &&
+			   !resolver->waits.stream->is_filtered_by_period);
 }
 
 struct error *waits_count_unfinished(struct resolver *resolver, bool is_last)

@@ -190,6 +190,7 @@ struct pipeline_progress pipeline_progress(struct pipeline *pipeline)
 		all->samples += lane->counts.samples;
 		all->dropped += lane->counts.dropped;
 		all->sampled_time += lane->counts.sampled_time;
+		all->untracked += lane->counts.untracked;
 		all->cut_stacks += lane->counts.cut_stacks;
 		all->lost = MAX(all->lost, lane->counts.lost);
 		all->throttles = MAX(all->throttles, lane->counts.throttles);

@@ -117,8 +117,11 @@ void rings_take(struct rings *rings, size_t index, byte_buffer *records)
 	uint64_t tail = control->data_tail;
 	size_t start = tail & (size - 1), before_wrap = MIN(head - tail, size - start);
 
-	rings->came_near_full |= size - (head - tail) <= UINT16_MAX;
 	buffer_append(records, data + start, before_wrap);
 	buffer_append(records, data, head - tail - before_wrap);
+	/* It may have filled up during the copy. */
+	rings->came_near_full |=
+		size - (__atomic_load_n(&control->data_head, __ATOMIC_RELAXED) - tail) <=
+		UINT16_MAX;
 	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
 }

@@ -72,7 +72,7 @@ struct counters {
 	stream_vector streams;	      /* the first is the tracking stream */
 	stream_filter_vector filters; /* one for each stream */
 	struct gate *tree;	      /* if the timers run on whole CPUs for a command; else NULL */
-	struct error *why_no_tree;    /* NULL unless that was tried */
+	struct error *why_no_tree;    /* NULL unless that was wanted */
 	VECTOR(struct counter) open;  /* all start disabled */
 	u32_vector threads;  /* those that were opened, sorted; none if whole CPUs are watched */
 	string_vector notes; /* what the user should know: fallbacks, a clamped rate */

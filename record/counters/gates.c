@@ -28,6 +28,9 @@ static void widen_timers(const struct sampling_scope *scope, struct setup *setup
 			attr->exclude_idle = 1;
 		}
 	}
+	if (!setup->tree && !setup->why_no_tree)
+		setup->why_no_tree =
+			error_new("the timer is in a group with other events, or with :S");
 }
 
 /* A timer's data address is worked out in prec, as are waits and the periods of a group's counts.
@@ -54,6 +57,7 @@ static void load_filter(struct setup *setup, const struct setup_group *group,
 static void leave_to_prec(struct stream *stream, const struct filter_program *program)
 {
 	stream->is_filtered = true;
+	stream->is_filtered_by_period = filter_tests_term(program, TERM_PERIOD);
 	if (filter_tests_term(program, TERM_CGROUP) && cgroups_are_sampled())
 		stream->attr.sample_type |= PERF_SAMPLE_CGROUP;
 }

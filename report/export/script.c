@@ -5,12 +5,24 @@
 #include "common/base/numbers.h"
 #include "report/code/late_names.h"
 
+/* How far apart in time the batches of a recorder's threads can be, unless one falls behind. */
+#define MOST_OVERLAP (3 * NS_PER_SECOND)
+
+struct moment {
+	uint64_t time;
+	uint64_t index;
+	char *text; /* if it is held back */
+};
+
 struct scripting {
 	struct report *report;
 	FILE *out;
 	const struct batch *batch;
 	const struct batch_ids *ids;
 	int event_width;
+	bool batches_overlap;
+	VECTOR(struct moment) held;
+	uint64_t held_so_far;
 };
 
 static struct location_key location_of(const struct scripting *s, uint32_t row)
@@ -118,16 +130,39 @@ static void print_sample(const struct scripting *s, size_t index)
 	}
 }
 
-struct moment {
-	uint64_t time;
-	uint64_t index;
-};
-
 static int compare_moments(const void *left, const void *right)
 {
 	const struct moment *a = left, *b = right;
 
 	return COMPARE(a->time, b->time) ?: COMPARE(a->index, b->index);
+}
+
+static void hold_sample(struct scripting *s, struct moment moment)
+{
+	struct scripting into_memory = *s;
+	size_t size;
+
+	into_memory.out = open_memstream(&moment.text, &size);
+	print_sample(&into_memory, moment.index);
+	fclose(into_memory.out);
+	moment.index = s->held_so_far++;
+	vector_push(&s->held, moment);
+}
+
+static void release_until(struct scripting *s, uint64_t time)
+{
+	size_t kept = 0;
+
+	vector_sort(&s->held, compare_moments);
+	vector_each(moment, &s->held) {
+		if (moment->time > time) {
+			s->held.at[kept++] = *moment;
+			continue;
+		}
+		fputs(moment->text, s->out);
+		free(moment->text);
+	}
+	s->held.count = kept;
 }
 
 static void print_batch(void *context, const struct batch *batch, const struct batch_ids *ids,
@@ -145,17 +180,27 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 		if ((!request->cpus.count ||
 		     number_set_has(&request->cpus, batch->columns[COLUMN_CPU].at[i])) &&
 		    (!request->times.ranges.count || time_ranges_contain(&request->times, time)))
-			vector_push(&moments, { time, i });
+			vector_push(&moments, { time, i, NULL });
 	}
 	vector_sort(&moments, compare_moments);
-	vector_each(moment, &moments)
-		print_sample(s, moment->index);
+	s->batches_overlap |= property_find(&batch->properties, "threads") != NULL;
+	vector_each(moment, &moments) {
+		if (s->batches_overlap)
+			hold_sample(s, *moment);
+		else
+			print_sample(s, moment->index);
+	}
+	if (moments.count && moments.at->time > MOST_OVERLAP)
+		release_until(s, moments.at->time - MOST_OVERLAP);
 }
 
 struct error *script_print(struct report *report, FILE *out)
 {
 	struct scripting scripting = { .report = report, .out = out };
-
-	return report_load(
+	struct error *error = report_load(
 		report, (struct load_observer){ .context = &scripting, .see_batch = print_batch });
+
+	release_until(&scripting, UINT64_MAX);
+	vector_free(&scripting.held);
+	return error;
 }

@@ -217,7 +217,9 @@ struct change comparison_change(const struct comparison *comparison, uint32_t ro
 		variance += share * (1 - share) / (samples + 2);
 	}
 	change.points = change.share[SIDE_NEW] - change.share[SIDE_BASE];
-	change.standard_error = 100 * sqrt(variance);
+	/* Waits are measured, and not sampled. */
+	if (!(comparison_event(comparison, event)->flags & EVENT_IS_WAITING))
+		change.standard_error = 100 * sqrt(variance);
 	change.is_within_error = fabs(change.points) <= 1.96 * change.standard_error;
 	return change;
 }

@@ -43,7 +43,9 @@ static const char *doubt_about(const struct comparison *comparison)
 		if (!has_rows || comparison->lacks_types)
 			return comparison->lacks_types ? NO_TYPES : NO_SAMPLES;
 		if (comparison_cost(comparison, 0, side, comparison->sort_event)->samples <
-		    FEWEST_SAMPLES)
+			    FEWEST_SAMPLES &&
+		    !(comparison_event(comparison, comparison->sort_event)->flags &
+		      EVENT_IS_WAITING))
 			return "a recording has too few samples to show growth";
 	}
 	return NULL;

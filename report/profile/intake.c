@@ -31,9 +31,12 @@ static void note_batch(struct intake *intake, const struct batch *batch)
 	intake->samples_written =
 		MAX(intake->samples_written, totals->samples_before + batch->sample_count);
 	for (size_t i = 0; intake->request->reads_times && i < batch->sample_count; i++) {
-		recording->first_time =
-			MIN(recording->first_time, batch->columns[COLUMN_TIME].at[i]);
-		recording->last_time = MAX(recording->last_time, batch->columns[COLUMN_TIME].at[i]);
+		uint64_t time = batch->columns[COLUMN_TIME].at[i];
+		uint64_t length =
+			batch_sample_is_wait(batch, i) ? batch->columns[COLUMN_PERIOD].at[i] : 0;
+
+		recording->first_time = MIN(recording->first_time, time - MIN(length, time));
+		recording->last_time = MAX(recording->last_time, time);
 	}
 	if (batch->properties.count <= recording->properties.count)
 		return;

@@ -2,6 +2,10 @@
 
 #include "common/base/numbers.h"
 
+enum {
+	MOST_SLICES_A_WAIT = 1 << 16
+};
+
 void tally_free(struct tally *tally)
 {
 	key_table_free(&tally->cells);
@@ -149,11 +153,35 @@ static uint64_t data_address_of(const struct site_group *group, uint64_t address
 	return address ? DATA_ELSEWHERE | (in_full ? address : address % CACHE_LINE) : 0;
 }
 
+/* A wait is a span that ends at its sample's time. Each slice, and each range, gets its part. */
+static void count_wait(struct tally *tally, struct cell_key key, uint64_t end, uint64_t length)
+{
+	const struct tally_request *request = tally->request;
+	uint64_t slice = request->details & DETAIL_TIME ? request->time_slice : UINT64_MAX;
+	uint64_t start = end - MIN(length, end);
+
+	for (size_t slices = 1; start < end; slices++) {
+		key.time = start / slice * slice;
+		uint64_t next = slices < MOST_SLICES_A_WAIT && end - key.time > slice
+					? key.time + slice
+					: end;
+		uint64_t part = request->times.ranges.count
+					? time_ranges_overlap(&request->times, start, next)
+					: next - start;
+
+		if (part)
+			add_to_cell(&tally->cells, &key,
+				    (struct cost){ .samples = 1, .period = part });
+		start = next;
+	}
+}
+
 static void count_one_by_one(struct tally *tally, const struct batch *batch, size_t first,
 			     size_t end, uint32_t cpu)
 {
 	const struct tally_request *request = tally->request;
 	const u64_vector *columns = batch->columns;
+	bool is_by_time = request->times.ranges.count || request->details & DETAIL_TIME;
 	bool has_weights = tally_columns(request) & BIT(COLUMN_WEIGHT);
 
 	for (size_t i = first; i < end; i++) {
@@ -161,10 +189,15 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 			&tally->groups.at[tally->group_of_site.at[columns[COLUMN_SITE].at[i]]];
 		struct cell_key key = group->key;
 
+		key.cpu = cpu;
+		if (is_by_time && batch_sample_is_wait(batch, i)) {
+			count_wait(tally, key, columns[COLUMN_TIME].at[i],
+				   columns[COLUMN_PERIOD].at[i]);
+			continue;
+		}
 		if (request->times.ranges.count &&
 		    !time_ranges_contain(&request->times, columns[COLUMN_TIME].at[i]))
 			continue;
-		key.cpu = cpu;
 		if (request->details & DETAIL_TIME)
 			key.time = columns[COLUMN_TIME].at[i] / request->time_slice *
 				   request->time_slice;

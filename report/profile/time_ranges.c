@@ -107,6 +107,26 @@ bool time_ranges_contain(const struct time_ranges *times, uint64_t time)
 	return false;
 }
 
+uint64_t time_ranges_overlap(const struct time_ranges *times, uint64_t start, uint64_t end)
+{
+	uint64_t overlap = 0;
+
+	/* Ranges may overlap each other, so this goes from one's edge to the next. */
+	while (start < end) {
+		uint64_t edge = end;
+
+		vector_each(range, &times->ranges) {
+			if (range->first > start)
+				edge = MIN(edge, range->first);
+			else if (range->last >= start && range->last < edge)
+				edge = range->last + 1;
+		}
+		overlap += time_ranges_contain(times, start) ? edge - start : 0;
+		start = edge;
+	}
+	return overlap;
+}
+
 struct error *time_length_parse(const char *text, uint64_t *ret)
 {
 	static const struct {

@@ -18,5 +18,7 @@ struct time_ranges {
 struct error *time_ranges_parse(const char *text, struct time_ranges *ret);
 void time_ranges_anchor(struct time_ranges *times, uint64_t first, uint64_t last);
 bool time_ranges_contain(const struct time_ranges *times, uint64_t time);
+/* How many of the nanoseconds from `start` up to `end` are in some range. */
+uint64_t time_ranges_overlap(const struct time_ranges *times, uint64_t start, uint64_t end);
 /* A length such as 100ms, 2s or 50us; plain numbers are nanoseconds. */
 struct error *time_length_parse(const char *text, uint64_t *ret);

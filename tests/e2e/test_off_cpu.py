@@ -1,5 +1,6 @@
 """prec --off-cpu: the time that threads spend blocked, or waiting for a CPU."""
 
+import shutil
 import signal
 import subprocess
 import time
@@ -108,6 +109,28 @@ class WithKernelSamples(OffCpuTest):
         self.assertGreater(times["long_nap"][BLOCKED], 0.95 * 1.2e9)
         self.assertGreater(self.report()["dropped"], 0)
         self.assertEqual(self.report()["events"][0]["samples"], 0)
+
+    def test_a_filter_judges_a_long_wait_whole(self):
+        self.record("--filter", "period < 1200000000", "sleep", 2)
+        self.assertLess(self.report()["events"][BLOCKED]["period"], 0.5e9)
+
+    def test_a_wait_is_shared_out_over_the_time_that_it_took(self):
+        self.record("sleep", 1.5)
+        slices = [times[BLOCKED] for times in self.times("time").values()]
+        self.assertEqual(max(slices), 100_000_000)
+        whole = self.report()["events"][BLOCKED]["period"]
+        self.assertEqual(sum(slices), whole)
+        start = sorted(self.times("time"))[len(slices) // 2]
+        ranges = f"{start},{start + 0.2:.1f} {start + 0.1:.1f},{start + 0.3:.1f}"
+        self.assert_near(self.report("--time", ranges)["events"][BLOCKED]["period"], 0.3e9)
+
+    def test_a_gate_needs_no_margin_for_waits(self):
+        for name, first, second in ("base", 0.1, 0.9), ("new", 0.9, 0.1):
+            shutil.copy(shutil.which("sleep"), self.folder / "doze")
+            self.record("-o", name, "sh", "-c", f"./doze {first}; sleep {second}")
+        gate = self.prep("-i", "new", "--diff", "base", "--sort", "comm", "--group-sort-idx",
+                         BLOCKED, "--fail-on-growth", 10, status=1)
+        self.assertIn("doze", gate.stderr)
 
     def test_every_view_has_the_column(self):
         self.prec("-e", MEMORY_EVENTS, "--off-cpu", "-g", self.sleeper, "leave")

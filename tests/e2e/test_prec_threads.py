@@ -1,5 +1,6 @@
 """prec with several threads that resolve samples, as on a machine with many CPUs."""
 
+import re
 import unittest
 
 from harness import needs_sampling
@@ -26,3 +27,11 @@ class Lanes(RecordingTest):
         (row,) = self.report("--sort", "pid")["rows"]
         self.assertEqual(row["names"]["pid"], "faults")
         self.assertLessEqual({CPUS[0], CPUS[-1]}, set(self.counts("cpu")))
+
+    def test_a_script_is_in_order_of_time(self):
+        script = " & ".join(f"taskset -c {cpu} {self.family()} 50" for cpu in (CPUS[0], CPUS[-1]))
+        self.prec("--threads", 2, "sh", "-c", f"{script}; wait")
+        times = [float(time) for time in
+                 re.findall(r" (\d+\.\d{6}): ", self.prep("--format", "script").stdout)]
+        self.assertEqual(len(times), self.total())
+        self.assertEqual(times, sorted(times))

@@ -1,9 +1,10 @@
 """A command made of processes that each live for less than a sampling period."""
 
+import os
 import re
 
 from harness import needs_root, needs_sampling
-from recording_test import CLOCK, RecordingTest
+from recording_test import CLOCK, NOBODY, RecordingTest
 
 LOOP = ("bash", "-c", "for ((i = 0; i < 3000; i++)); do /bin/true; done; times")
 
@@ -29,6 +30,16 @@ class WithBpf(RecordingTest):
         self.assertIn("ours", self.counts("dso"))
         self.assertNotIn("family", self.counts("dso"))
         self.assertNotIn("swapper", self.counts("comm"))
+
+    def test_a_setgid_program_has_no_names_and_prec_says_so(self):
+        program = self.family()
+        os.chown(program, 0, NOBODY)
+        program.chmod(0o2750)
+        if os.statvfs(program).f_flag & os.ST_NOSUID:
+            self.skipTest("needs a folder that allows setgid programs")
+        self.assertIn("setgid", self.prec(*CLOCK, "sh", "-c", f"{program}; true").stderr)
+        self.assertEqual(self.spinners(), set())
+        self.assertNotIn("setgid", self.prec(*CLOCK, "sh", "-c", "/bin/true; /bin/true").stderr)
 
     def test_an_orphan_stays_in_the_tree(self):
         self.prec(*CLOCK, "sh", "-c", f"(setsid sh -c 'sleep 0.1; {self.family()}' &) | cat")
