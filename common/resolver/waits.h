@@ -40,7 +40,7 @@ struct wait {
 struct waits {
 	const struct stream *stream; /* NULL if they are not recorded */
 	KEY_TABLE(struct wait) threads;
-	uint64_t start; /* for threads that were there before it; 0 once the resolver has got there */
+	uint64_t start; /* for threads that were there before it; 0 once it has passed */
 	byte_buffer stack;
 };
 
