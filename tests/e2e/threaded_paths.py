@@ -6,7 +6,7 @@ import subprocess
 import made_perf_file as perf
 import made_recording as made
 from harness import MEMORY_EVENTS, PREC, TIMEOUT, ToolTest, needs_all_cpus, needs_sampling
-from perf_file_test import PerfFileTest
+from perf_file_test import LOADS, PerfFileTest
 from recording_test import CLOCK, RecordingTest
 
 
@@ -84,7 +84,7 @@ class Loading(OnManyCores, PerfFileTest):
             self.run_tool("objcopy", "--compress-debug-sections=zlib", program)
             records += [perf.mapping(program, build_id, start=perf.BASE + shift),
                         perf.sample(self.at["read_inlined"] + shift, callers=[])]
-        self.write(perf.file_form(records, [perf.Event(stacks=True, precise=2)]))
+        self.write(perf.file_form(records, [LOADS._replace(stacks=True)]))
         self.assertIn("struct pair", self.prep("--data-type").stdout)
         self.assert_same_on_one_core("--data-type")
         self.assert_same_on_one_core("--sort", "dso,srcline", "-g")
