@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "pprof.pb-c.h"
+#include "report/profile/cell_order.h"
 #include "report/stacks/paths.h"
 
 enum {
@@ -252,12 +253,13 @@ static void exporting_free(struct exporting *e)
 }
 
 /* pprof takes the first mapping for the main program. */
-static void add_main_mapping(struct exporting *e)
+static void add_main_mapping(struct exporting *e, const ordered_cell_vector *cells)
 {
 	AUTO_FREE uint64_t *samples = must_calloc(e->catalog->binaries.count, sizeof(*samples));
 	uint32_t busiest = NO_ID;
 
-	vector_each(cell, &e->report->profile.cells) {
+	vector_each(next, cells) {
+		const struct cell *cell = next->cell;
 		uint32_t id = e->catalog->functions.at[cell->key.function].key.binary;
 		const struct catalog_binary *binary = &e->catalog->binaries.at[id];
 
@@ -276,14 +278,15 @@ void pprof_print(struct report *report, FILE *out)
 	struct exporting e = { .report = report,
 			       .catalog = &report->profile.catalog,
 			       .paths = report_paths(report, true) };
+	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&report->profile);
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 
 	string_id(&e, "");
 	describe(&e, &profile);
-	add_main_mapping(&e);
-	vector_each(cell, &report->profile.cells)
-		if (report_shows(report, cell))
-			merge_cell(&e, cell);
+	add_main_mapping(&e, &cells);
+	vector_each(next, &cells)
+		if (report_shows(report, next->cell))
+			merge_cell(&e, next->cell);
 	vector_each(merged, &e.merged)
 		add_sample(&e, merged);
 	profile.n_sample_types = e.types.count;

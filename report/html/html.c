@@ -2,6 +2,7 @@
 
 #include "common/base/embed.h"
 
+#include "report/profile/cell_order.h"
 #include "report/view/json.h"
 
 /* Defines `name` as the text of `files`, which the assembler finds from the project's root. */
@@ -75,9 +76,12 @@ static void flame_build(struct flame *flame)
 {
 	struct report *report = flame->report;
 	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&report->profile);
 
 	paths.with_inlines &= report_has_stacks(report);
-	vector_each(cell, &report->profile.cells) {
+	vector_each(next, &cells) {
+		const struct cell *cell = next->cell;
+
 		if (!report_shows(report, cell))
 			continue;
 		const char *comm = report->profile.catalog.tasks.at[cell->key.task].key.comm;

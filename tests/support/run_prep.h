@@ -4,8 +4,9 @@
 #include "common/base/buffer.h"
 
 struct prep_outcome {
-	int status;	  /* as prep would exit, but never 1 */
-	char *report;	  /* its standard output */
+	int status;   /* as prep would exit, but never 1 */
+	char *report; /* its standard output */
+	size_t report_size;
 	char *complaint;  /* the error, or the damage; NULL if the status is 0 */
 	uint64_t samples; /* that were read */
 };

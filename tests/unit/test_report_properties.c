@@ -31,20 +31,21 @@ static void make_alike(struct batch *batch, uint64_t seed)
 		function->name = names[random_next(&seed) % ARRAY_SIZE(names)];
 		function->start %= 4;
 	}
+	/* The last name wins, so a name that changed would make the order of batches matter. */
 	vector_each(task, &batch->tasks)
 		*task = (struct batch_task){ task->pid % 3,
 					     task->tid % 4,
 					     task->generation % 2,
 					     0,
-					     names[random_next(&seed) % 3],
-					     names[random_next(&seed) % 3] };
+					     names[task->pid % 3 / 2],
+					     names[task->tid % 4] };
 	vector_each(site, &batch->sites)
 		site->event %= EVENTS;
 	vector_each(period, &batch->columns[COLUMN_PERIOD])
 		*period = 1 + *period % 3;
 }
 
-static byte_buffer random_recording(uint64_t seed)
+static byte_buffer random_recording(uint64_t seed, bool backwards)
 {
 	AUTO(close_fd) int fd = file_from_memory("", 0);
 	AUTO(writer_free) struct writer writer = { .fd = fd, .name = "memory" };
@@ -52,8 +53,10 @@ static byte_buffer random_recording(uint64_t seed)
 	byte_buffer file = { 0 };
 
 	for (int i = 0; i < BATCHES; i++) {
-		random_batch(seed * BATCHES + i, SAMPLES_A_BATCH, &batch);
-		make_alike(&batch, (seed * BATCHES + i) << 16);
+		uint64_t own_seed = seed * BATCHES + (backwards ? BATCHES - 1 - i : i);
+
+		random_batch(own_seed, SAMPLES_A_BATCH, &batch);
+		make_alike(&batch, own_seed << 16);
 		*batch.totals.at = (struct batch_totals){ .samples_before = i * SAMPLES_A_BATCH };
 		assert_ok(writer_add_batch(&writer, &batch, i == BATCHES - 1));
 	}
@@ -124,7 +127,7 @@ TEST(rows_sum_to_their_parent)
 {
 	fake_cores_set(2);
 	for (uint64_t seed = 0; seed < 60; seed++) {
-		AUTO_VECTOR byte_buffer file = random_recording(seed);
+		AUTO_VECTOR byte_buffer file = random_recording(seed, false);
 		AUTO_FREE char *view = random_table(seed);
 		AUTO(prep_outcome_free)
 		struct prep_outcome got = run_prep(file.at, file.count, view);
@@ -134,21 +137,30 @@ TEST(rows_sum_to_their_parent)
 	}
 }
 
-/* Threads may finish their batches in any order, but on a busy machine one can do them all. */
-static void assert_same_on_any_threads(const byte_buffer *file, const char *view)
+static void assert_same_report(const struct prep_outcome *expected, const byte_buffer *file,
+			       const char *view, int threads)
 {
+	fake_cores_set(threads);
+	AUTO(prep_outcome_free) struct prep_outcome got = run_prep(file->at, file->count, view);
+
+	if (got.report_size != expected->report_size ||
+	    memcmp(got.report, expected->report, got.report_size))
+		fail_msg("%s differs on %d threads", view, threads);
+}
+
+/* On a busy machine one thread may do all the batches, so their order is also changed outright. */
+static void assert_same_on_any_threads(uint64_t seed, const char *view)
+{
+	AUTO_VECTOR byte_buffer file = random_recording(seed, false);
+	AUTO_VECTOR byte_buffer backwards = random_recording(seed, true);
+
 	fake_cores_set(1);
-	AUTO(prep_outcome_free) struct prep_outcome alone = run_prep(file->at, file->count, view);
+	AUTO(prep_outcome_free) struct prep_outcome alone = run_prep(file.at, file.count, view);
 
 	assert_int_equal(alone.status, 0);
-	for (int threads = 2; threads <= 16; threads *= 8) {
-		fake_cores_set(threads);
-		AUTO(prep_outcome_free)
-		struct prep_outcome shared = run_prep(file->at, file->count, view);
-
-		if (strcmp(shared.report, alone.report))
-			fail_msg("%s differs on %d threads", view, threads);
-	}
+	assert_same_report(&alone, &backwards, view, 1);
+	assert_same_report(&alone, &file, view, 2);
+	assert_same_report(&alone, &file, view, 16);
 }
 
 TEST(the_thread_count_does_not_change_the_output)
@@ -156,18 +168,20 @@ TEST(the_thread_count_does_not_change_the_output)
 	static const char *const views[] = {
 		"--sort sym --children -g --format json",
 		"--format folded",
+		"--format pprof",
+		"--format html",
 		"--data-type --format json",
 		"--annotate --format json",
 		"--contention --format json",
 		"--format csv",
 	};
 
-	for (uint64_t seed = 0; seed < 36; seed++) {
-		AUTO_VECTOR byte_buffer file = random_recording(seed);
+	for (uint64_t seed = 0; seed < 2 * ARRAY_SIZE(views); seed++)
+		assert_same_on_any_threads(seed, views[seed % ARRAY_SIZE(views)]);
+	for (uint64_t seed = 0; seed < 30; seed++) {
 		AUTO_FREE char *table = random_table(seed);
 
-		assert_same_on_any_threads(&file, table);
-		assert_same_on_any_threads(&file, views[seed % ARRAY_SIZE(views)]);
+		assert_same_on_any_threads(seed, table);
 	}
 }
 
