@@ -17,7 +17,7 @@ struct alloc_policy {
 };
 
 /* Call once, first thing in main(). The program ends through quick_exit(). */
-void alloc_init(struct alloc_policy policy);
+void alloc_init(struct alloc_policy chosen);
 /* What ulimit -v or -d allows, in bytes; or UINT64_MAX. */
 uint64_t alloc_memory_cap(void);
 /* For what a library has allocated. */

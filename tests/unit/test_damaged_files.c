@@ -117,7 +117,7 @@ static void flip_each_byte(struct specimen *specimen, size_t start, size_t end, 
 						  : must_format(": %lu samples are missing", lost);
 
 	for (size_t at = start; at < end; at++) {
-		char change = at % 9 == 8 ? UINT8_MAX : BIT(at % 9);
+		uint8_t change = at % 9 == 8 ? UINT8_MAX : BIT(at % 9);
 
 		file->at[at] ^= change;
 		AUTO(prep_outcome_free)
