@@ -59,9 +59,11 @@ char *kernel_build_id(const char *root, const char *name)
 /* Cuts up `line`. */
 static bool parse_symbol(char *line, struct kernel_symbol *ret)
 {
-	char *rest;
+	char *rest = line;
 
-	ret->address = strtoull(line, &rest, 16);
+	/* Hexadecimal. For this many lines, strtoull() is too slow. */
+	for (ret->address = 0; *rest > ' '; rest++)
+		ret->address = ret->address << 4 | ((*rest & 15) + 9 * (*rest > '9'));
 	if (strnlen(rest, 4) < 4)
 		return false;
 	char *module = rest + 3;
@@ -173,6 +175,8 @@ static struct binary *add_binary(struct kernel_map *map, const char *root,
 /* These mark the bounds of sections, and share their address with a real function. */
 static bool is_marker(const char *name)
 {
+	if (*name != '_' || !strstr(name, "text"))
+		return false;
 	return !strcmp(name, "_text") || !strcmp(name, "_stext") || !strcmp(name, "_etext") ||
 	       !strcmp(name, "_einittext") || text_ends_with(name, "_text_start") ||
 	       text_ends_with(name, "_text_end");
@@ -211,6 +215,8 @@ static void add_functions(struct kernel_map *map, const char *root,
 				   next < symbols->count ? all[next].address : UINT64_MAX);
 
 		vector_push(&map->regions, { all[first].address, end, all[first].address, binary });
+		vector_reserve(&binary->functions.symbols,
+			       binary->functions.symbols.count + next - first);
 		for (size_t i = first; i < next; i++)
 			symbol_table_add(&binary->functions, symbol_of(&all[i], end));
 	}

@@ -46,6 +46,8 @@ struct module {
 	KEY_TABLE(struct code_point) points;
 	KEY_TABLE(struct module_function) functions;
 	struct arena plans;
+	uint64_t decoded_bytes;
+	uint32_t age; /* in sweeps, since it last forgot its points */
 
 	struct excerpt_builder *excerpt; /* for the running kernel's code only */
 
@@ -69,5 +71,7 @@ struct code_point *module_stand_in(struct module *module, struct code_point *poi
 const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
 /* Never NULL, and lasts until module_forget_points(). */
 const struct frame_rule *module_frame_rule(struct module *module, struct code_point *point);
-/* For when the names have changed, and so that memory follows the recent samples alone. */
+/* For when the names have changed. */
 void module_forget_points(struct module *module);
+/* At each sweep, so that memory follows the recent samples alone. */
+void module_grow_older(struct module *module);

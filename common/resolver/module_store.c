@@ -107,10 +107,10 @@ void module_store_sweep(struct module_store *store)
 			continue;
 		}
 		(*module)->in_use = false;
-		module_forget_points(*module);
+		module_grow_older(*module);
 		store->files.at[kept++] = *module;
 	}
 	store->files.count = kept;
 	vector_each(module, &store->permanent)
-		module_forget_points(*module);
+		module_grow_older(*module);
 }

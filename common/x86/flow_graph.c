@@ -2,12 +2,14 @@
 
 #include <fnmatch.h>
 
+#include "common/x86/decode_memo.h"
 #include "common/x86/jump_tables.h"
 #include "common/x86/kernel_flow.h"
 
 /* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
 enum {
-	LARGEST_FUNCTION = 16 << 20
+	LARGEST_FUNCTION = 16 << 20,
+	USUAL_LENGTH = 4, /* of an instruction */
 };
 
 static const char *const never_returning[] = {
@@ -73,7 +75,8 @@ static bool never_returns(struct binary *binary, const struct instruction *call)
 		in_kernel ? ARRAY_SIZE(never_returning_in_kernel) : ARRAY_SIZE(never_returning);
 
 	for (size_t i = 0; i < count; i++)
-		if (*name == *patterns[i] && !fnmatch(patterns[i], name, 0))
+		if (*name == *patterns[i] && name[1] == patterns[i][1] &&
+		    !fnmatch(patterns[i], name, 0))
 			return true;
 	return false;
 }
@@ -92,9 +95,11 @@ static void decode_range(struct flow_graph *graph, struct binary *binary,
 
 	if (!binary_read_code(binary, range.start, code, size))
 		return;
+	vector_reserve(&graph->instructions, graph->instructions.count + size / USUAL_LENGTH);
 	/* After bytes that don't decode, the boundaries would be a guess. */
 	for (size_t at = 0;
-	     at < size && instruction_decode(code + at, size - at, range.start + at, &instruction);
+	     at < size && decode_memo_decode(binary->decode_memo, code + at, size - at,
+					     range.start + at, &instruction);
 	     at += instruction.length) {
 		if (instruction.flow == FLOW_CALL && never_returns(binary, &instruction))
 			instruction.flow = FLOW_STOP;

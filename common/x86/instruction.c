@@ -232,7 +232,26 @@ static void add_special_cases(const ZydisDecodedInstruction *decoded, struct ins
 	}
 }
 
+/* The newer encodings scale the displacement, or name a register or an opcode in the last byte. */
+static struct instruction_parts parts_of(const ZydisDecodedInstruction *decoded)
+{
+	struct instruction_parts parts = { .displacement = decoded->raw.disp.size / 8,
+					   .immediate = decoded->raw.imm[0].size / 8,
+					   .is_immediate_signed = decoded->raw.imm[0].is_signed };
+
+	if (decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY && !decoded->raw.imm[1].size)
+		parts.stem = decoded->length - parts.displacement - parts.immediate;
+	return parts;
+}
+
 bool instruction_decode(const void *bytes, size_t size, uint64_t address, struct instruction *ret)
+{
+	return instruction_decode_parts(bytes, size, address, ret,
+					&(struct instruction_parts){ 0 });
+}
+
+bool instruction_decode_parts(const void *bytes, size_t size, uint64_t address,
+			      struct instruction *ret, struct instruction_parts *parts)
 {
 	ZydisDecoder decoder;
 	ZydisDecodedInstruction decoded;
@@ -257,6 +276,7 @@ bool instruction_decode(const void *bytes, size_t size, uint64_t address, struct
 	if (decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK)
 		ret->flags |= INSTRUCTION_LOCKED;
 	add_special_cases(&decoded, ret);
+	*parts = parts_of(&decoded);
 	return true;
 }
 

@@ -137,6 +137,17 @@ enum {
 
 /* False if the bytes, which lie at `address`, don't begin with a valid instruction. */
 bool instruction_decode(const void *bytes, size_t size, uint64_t address, struct instruction *ret);
+
+/* The sizes in bytes of what an instruction is made of, in order. */
+struct instruction_parts {
+	uint8_t stem; /* settles all but the two numbers; 0 if no part does */
+	uint8_t displacement;
+	uint8_t immediate;
+	bool is_immediate_signed;
+};
+
+bool instruction_decode_parts(const void *bytes, size_t size, uint64_t address,
+			      struct instruction *ret, struct instruction_parts *parts);
 /* The operand through which it makes that kind of access. Only a string copy has two. */
 struct memory_operand instruction_operand(const struct instruction *instruction,
 					  enum access access);

@@ -51,7 +51,8 @@ static const struct comparison {
 	{ .sign = "~" },
 };
 
-static struct error *fault_at(const struct parser *parser, const char *where, struct error *cause)
+static RETURNS_NONNULL struct error *fault_at(const struct parser *parser, const char *where,
+					      struct error *cause)
 {
 	AUTO(error_destroy_at) struct error *owned = cause;
 	AUTO_FREE char *before = must_strndup(parser->text, where - parser->text);
