@@ -25,6 +25,7 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	resolver->kernel.store = &resolver->modules;
+	resolver->memo.by_function = setup->savings.only_functions;
 	resolver->builder.columns = ALL_COLUMNS & ~setup->savings.no_columns;
 	batch_builder_reset(&resolver->builder);
 	return resolver;

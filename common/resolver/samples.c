@@ -243,23 +243,32 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
 }
 
-/* If the site stands for the whole function, the thread's next samples there can skip all this. */
-static void remember_site(struct resolving *r, struct place place)
+/* Whether samples that differ only in their time, CPU, period and flags have the same site. */
+static bool site_is_settled(const struct resolving *r, struct place place)
 {
-	const struct resolver_savings *savings = &r->resolver->setup.savings;
+	const struct resolver *resolver = r->resolver;
 	const struct stream *stream = r->raw->stream;
 
-	/* Besides, a walk of the stack may have moved what `place` points to. */
-	if (!savings->only_functions || (!savings->no_stacks && stream_has_stacks(stream)))
-		return;
-	const struct module_function *function = &place.module->functions.at[place.point->function];
+	if ((stream_has_stacks(stream) && !resolver->setup.savings.no_stacks) ||
+	    stream->routing != ROUTE_TO_EVENT || stream->event == NO_ID || stream->is_filtered ||
+	    r->raw->address || r->site.data_mapping != NO_ID || !place.mapping || place.module->jit)
+		return false;
+	return resolver->memo.by_function ||
+	       (r->site.mode == MODE_USER && !resolver->waits.stream &&
+		!(stream->attr.sample_regs_user & ~REGS_FOR_BLAME));
+}
 
-	if (stream->routing == ROUTE_TO_EVENT && stream->event != NO_ID && !r->raw->address &&
-	    r->site.data_mapping == NO_ID && place.mapping && function->end && !place.module->jit)
-		site_memo_keep(&r->resolver->memo, r->raw,
-			       MAX(function->key + r->bias, place.mapping->start),
-			       MIN(function->end + r->bias, place.mapping->end),
-			       batch_builder_site(&r->resolver->builder, &r->site));
+static void remember_site(struct resolving *r, struct place place)
+{
+	struct resolver *resolver = r->resolver;
+	const struct module_function *function = &place.module->functions.at[place.point->function];
+	struct address_range code = { r->raw->ip, r->raw->ip + 1 };
+
+	if (resolver->memo.by_function && function->end)
+		code = (struct address_range){ MAX(function->key + r->bias, place.mapping->start),
+					       MIN(function->end + r->bias, place.mapping->end) };
+	site_memo_keep(&resolver->memo, r->raw, code, step_back_flags_that_count(place.point->plan),
+		       batch_builder_site(&resolver->builder, &r->site));
 }
 
 static void resolve_sample(struct resolver *resolver, const struct raw_sample *raw)
@@ -293,7 +302,6 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 	r.verdict = blame_instruction(&r, place);
 	r.is_dropped = raw->stream->is_filtered && !passes_filter(&r, thread);
 	resolver->dropped_here += r.is_dropped;
-	resolver->sampled_time += raw->stream == resolver->first_timer ? raw->period : 0;
 	if (mode == MODE_USER && resolver->waits.stream)
 		waits_cancel(&resolver->waits, raw->tid);
 	if (!r.is_dropped)
@@ -302,7 +310,8 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 		route_counts(&r);
 	} else if (!r.is_dropped) {
 		route(&r, raw->period);
-		remember_site(&r, place);
+		if (site_is_settled(&r, place))
+			remember_site(&r, place);
 	}
 }
 
@@ -312,10 +321,11 @@ bool resolver_take_sample(struct resolver *resolver, const void *record)
 
 	if (!record_parse_sample(&resolver->parser, record, &raw))
 		return false;
-	uint32_t site = raw.address ? NO_ID : site_memo_find(&resolver->memo, &raw);
-
 	if (resolver->is_foreign)
 		raw.user_registers = raw.interrupt_registers = NULL;
+	uint32_t site = raw.address ? NO_ID : site_memo_find(&resolver->memo, &raw);
+
+	resolver->sampled_time += raw.stream == resolver->first_timer ? raw.period : 0;
 	if (site != NO_ID)
 		add_sample(resolver, &raw, site, raw.period, 0);
 	else if (raw.stream->routing == ROUTE_WAITS)

@@ -19,6 +19,9 @@ struct equality {
 	bool as_zero_flag_says; /* it holds if, and only if, the zero flag is set */
 };
 
+/* Carry, parity, zero, sign and overflow. */
+#define BRANCH_FLAGS (BIT(0) | BIT(2) | BIT(6) | BIT(7) | BIT(11))
+
 struct evidence {
 	uint32_t possible_flags; /* a bit for each setting of the five flags that branches test */
 	uint32_t equality_count;

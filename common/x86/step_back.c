@@ -237,6 +237,15 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 }
 
+uint32_t step_back_flags_that_count(const struct step_back_plan *plan)
+{
+	if (!plan)
+		return 0;
+	return RESUME_FLAG |
+	       (plan->count == 1 && !(plan->sampled.flags & INSTRUCTION_REPEATS) ? 0
+										 : BRANCH_FLAGS);
+}
+
 unsigned verdict_access(struct verdict verdict)
 {
 	if (verdict.blame == BLAME_RETURN)

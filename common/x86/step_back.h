@@ -45,6 +45,9 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 			 const struct registers *registers);
 
+/* The bits of the flags register that can change what step_back() says. `plan` may be NULL. */
+uint32_t step_back_flags_that_count(const struct step_back_plan *plan);
+
 /* What the blamed instruction does to memory, as enum access. */
 unsigned verdict_access(struct verdict verdict);
 /* The address of that access, or 0 if it can't be known. `bias` is where the binary was loaded. */

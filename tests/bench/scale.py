@@ -59,7 +59,7 @@ def grow_debug_info(bench: Bench) -> None:
     bench.compile("gcc", "-O2", "-g", "-c", WORKLOADS / "list_walk.c", "-o", "walk.o")
     costs: dict[str, list[tuple[float, float]]] = {"--data-type": [], "--sort srcline": []}
     sizes = []
-    for copies in 80, 800:
+    for copies in 200, 2000:
         bench.compile("g++", "-fuse-ld=lld", *["unit.o"] * copies, "walk.o", "-o", "large")
         sizes.append(bench.size("large") // MIB)
         bench.run([bench.prec, "-e", "cpu-clock", "./large"])

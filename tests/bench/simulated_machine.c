@@ -6,9 +6,9 @@
  * With FUNCTIONS 0, samples favour a few hot instructions; else they go round that many functions.
  */
 #include <fcntl.h>
-#include <sys/resource.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/x86/instruction.h"
 #include "record/capture/drain.h"
 #include "record/capture/live_binaries.h"
@@ -201,11 +201,19 @@ static double seconds_on(clockid_t clock)
 	return (double)clock_ns(clock) / NS_PER_SECOND;
 }
 
+/* getrusage() would give the peak of whatever started this program, if that is the larger. */
+static double peak_mib(void)
+{
+	AUTO_FREE char *status = file_read_text("/proc/self/status");
+	const char *line = status ? strstr(status, "VmHWM:") : NULL;
+
+	return line ? strtod(line + strlen("VmHWM:"), NULL) / 1024 : 0;
+}
+
 static struct error *record(struct simulation *s, struct drain *drain)
 {
 	double draining = 0;
 	uint64_t time = now_ns();
-	struct rusage usage;
 
 	TRY(pipeline_start(drain->pipeline, NS_PER_SECOND));
 	for (uint64_t round = 0; round < s->seconds * ROUNDS_A_SECOND; round++) {
@@ -221,11 +229,10 @@ static struct error *record(struct simulation *s, struct drain *drain)
 			usleep(1000);
 	}
 	TRY(pipeline_finish(drain->pipeline));
-	getrusage(RUSAGE_SELF, &usage);
 	printf("{\"lanes\": %zu, \"draining\": %f, \"resolving\": %f, \"peak_mib\": %f}\n",
 	       pipeline_lane_count(drain->pipeline), draining,
 	       seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID),
-	       (double)usage.ru_maxrss / 1024);
+	       peak_mib());
 	return pipeline_progress(drain->pipeline).counts.samples == s->samples
 		       ? NULL
 		       : error_new("samples went missing");
