@@ -71,6 +71,10 @@ add_folder_library(record format PkgConfig::BPF_LIBS)
 add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig::BPF_LIBS
 	${IBERTY} m)
 
+# Their loops over whole columns are most of a large report's time, and gcc vectorises them at -O3.
+set_source_files_properties(format/prec/column.c format/prec/table_decode.c PROPERTIES
+	COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
 # html.c includes the page's files with the assembler's .incbin.
 file(GLOB page_files CONFIGURE_DEPENDS report/html/*.html report/html/*.css report/html/*.js)
 set_source_files_properties(report/html/html.c PROPERTIES

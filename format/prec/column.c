@@ -165,11 +165,17 @@ void column_encode_text(struct column_codec *codec, const byte_buffer *text, byt
 	write_block(codec, text, TEXT_LEVEL, out);
 }
 
+static void fill(uint64_t *values, size_t count, uint64_t value)
+{
+	for (size_t i = 0; i < count; i++)
+		values[i] = value;
+}
+
 static void add_plane(uint64_t *restrict values, const uint8_t *restrict bytes, size_t count,
 		      unsigned plane)
 {
 	for (size_t i = 0; i < count; i++)
-		values[i] |= (uint64_t)bytes[i] << 8 * plane;
+		values[i] += (uint64_t)bytes[i] << 8 * plane;
 }
 
 static bool undo_differences(struct column_codec *codec, struct prediction prediction,
@@ -178,11 +184,8 @@ static bool undo_differences(struct column_codec *codec, struct prediction predi
 	uint64_t *value = values->at, previous = prediction.base;
 	size_t count = values->count;
 
-	if (prediction.encoding == ENCODING_OFFSET) {
-		for (size_t i = 0; prediction.base && i < count; i++)
-			value[i] += prediction.base;
+	if (prediction.encoding == ENCODING_OFFSET)
 		return true;
-	}
 	if (prediction.encoding == ENCODING_DELTA) {
 		for (size_t i = 0; i < count; i++)
 			value[i] = previous += prediction.step + unzigzag(value[i]);
@@ -206,7 +209,11 @@ void column_decode_numbers(struct column_codec *codec, struct cursor *in, const 
 		prediction.step = unzigzag(cursor_varint(in));
 	if (prediction.encoding == ENCODING_TEXT || planes > 8)
 		cursor_fail(in);
-	memset(values->at, 0, values->count * sizeof(*values->at));
+	/* Most columns of periods are one number throughout. */
+	if (prediction.encoding == ENCODING_DELTA && !planes && !prediction.step)
+		prediction.encoding = ENCODING_OFFSET;
+	fill(values->at, values->count,
+	     prediction.encoding == ENCODING_OFFSET ? prediction.base : 0);
 	for (unsigned plane = 0; plane < planes && !in->failed; plane++) {
 		const uint8_t *bytes = read_block(codec, in, values->count);
 

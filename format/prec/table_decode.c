@@ -37,8 +37,7 @@ static struct error *check_text_size(struct decoding *d, struct cursor in)
 static bool in_range(const struct decoding *d, const struct field_schema *field,
 		     const u64_vector *values)
 {
-	uint64_t end;
-	bool fits = true;
+	uint64_t end, signs = UINT64_MAX;
 
 	if (field->kind == FIELD_BELOW)
 		end = field->limit;
@@ -49,9 +48,10 @@ static bool in_range(const struct decoding *d, const struct field_schema *field,
 		end = BIT(8 * field->size);
 	else
 		return true;
+	/* Every `end` is small, so a value is below it just if the difference alone is negative. */
 	for (size_t i = 0, count = values->count; i < count; i++)
-		fits &= values->at[i] < end;
-	return fits;
+		signs &= (values->at[i] - end) & ~values->at[i];
+	return signs >> 63;
 }
 
 static void decode_numbers(struct decoding *d, struct cursor *in, size_t column,

@@ -88,6 +88,7 @@ struct dwarf_source {
 	KEY_TABLE(struct unit) units;
 	struct located_dies unit_ranges;
 	bool all_indexed;
+	bool unit_is_gcc_c; /* the one being indexed, whose structs then hold nothing but members */
 	struct located_dies functions;
 	struct located_dies globals;
 	struct located_dies thread_locals;

@@ -178,7 +178,8 @@ static void index_type(struct dwarf_source *info, Dwarf_Die *type, const struct 
 		return;
 	if (!die_own_flag(type, DW_AT_declaration))
 		add_name(info, NAME_OF_TYPE, dwarf_diename(type), type);
-	index_scope(info, type, scope, NULL, depth);
+	if (!info->unit_is_gcc_c)
+		index_scope(info, type, scope, NULL, depth);
 }
 
 static void index_function(struct dwarf_source *info, Dwarf_Die *function,
@@ -222,6 +223,14 @@ static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const s
 	}
 }
 
+static bool is_c_from_gcc(Dwarf_Die *root)
+{
+	Dwarf_Attribute attribute;
+	const char *producer = dwarf_formstring(dwarf_attr(root, DW_AT_producer, &attribute)) ?: "";
+
+	return text_starts_with(producer, "GNU C") && !text_starts_with(producer, "GNU C++");
+}
+
 static void index_unit_of(struct dwarf_source *info, Dwarf_Die *die)
 {
 	bool added;
@@ -233,6 +242,7 @@ static void index_unit_of(struct dwarf_source *info, Dwarf_Die *die)
 	if (unit->indexed || !unit->root.addr)
 		return;
 	unit->indexed = true;
+	info->unit_is_gcc_c = is_c_from_gcc(&unit->root);
 	index_children(info, &(Dwarf_Die){ .addr = unit->root.addr, .cu = unit->root.cu }, NULL, 0);
 }
 
