@@ -21,9 +21,11 @@ The file is flushed at least once a second, and each piece stands alone. If
 # TARGETS
 
 With none of these options, _command_ is sampled, with all its threads and
-children, until it exits. The kernel reports no names or waits from a setuid or
-setgid program on; *-a* has them. With one of them, _command_ only sets the duration.
+children, until it exits. With one of them, _command_ only sets the duration.
 With no command, the recording runs until Ctrl-C, or until the targets exit.
+
+The kernel stops reporting on a process that runs a setuid or setgid program, and
+on all that it starts. Use *-a* for those.
 
 *-a*, *--all-cpus*
 	Everything on every CPU.
@@ -232,10 +234,10 @@ threads are left out. To see where the time goes:
 	prec -g --off-cpu ./server++
 prep --children --group-sort-idx 1
 
-A wait is counted each second while it lasts, unless a filter tests *period*. One that outlives the recording
-is in it. So is one that began earlier, from the recording's start. Its place is
-then read from */proc*, which needs the right to trace the thread, and its stack
-is cut at the first function that has a frame pointer.
+A wait is counted each second while it lasts, unless a filter tests *period*. One
+that outlives the recording is in it. So is one that began earlier, from the
+recording's start. Its place is then read from */proc*, which needs the right to
+trace the thread, and its stack may be cut at a function that has a frame pointer.
 
 A user who may not sample the kernel gets the same totals. But places then come
 from */proc* alone, so waits of under about 50 ms are at *[unknown]*.
@@ -293,8 +295,9 @@ too, as with *-a*. Up to 65,536 threads may exist at once.
 The kernel runs no such program while it is itself busy with a BPF map or tracing
 program, and drops those samples. To profile that work, use *--no-bpf* or *-a*.
 
-Without BPF, or if a timer is in a group with another kind of event, *prec* says how much of the command's CPU time the samples cover. *prep*
-repeats that if it is under 85%.
+Without BPF, or if a timer is in a group with another kind of event, *prec* says
+how much of the command's CPU time the samples cover. *prep* repeats that if it
+is under 85%.
 
 # SYMBOLS
 
@@ -392,7 +395,8 @@ and what was written can be reported.
 
 *-g* needs no frame pointers. The CPU and the time are always recorded. Times are on *CLOCK_MONOTONIC*.
 *mem-loads* and *mem-stores* bring their data addresses and precision with them.
-Registers are used while recording, and are never stored.
+Registers are used while recording, and are never stored. *--off-cpu* has a
+second event for preempted threads, and *--threads* still writes one file.
 
 # EXAMPLES
 
