@@ -244,14 +244,14 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 }
 
 /* Whether samples that differ only in their time, CPU, period and flags have the same site. */
-static bool site_is_settled(const struct resolving *r, struct place place)
+static bool site_is_settled(const struct resolving *r)
 {
 	const struct resolver *resolver = r->resolver;
 	const struct stream *stream = r->raw->stream;
 
 	if ((stream_has_stacks(stream) && !resolver->setup.savings.no_stacks) ||
 	    stream->routing != ROUTE_TO_EVENT || stream->event == NO_ID || stream->is_filtered ||
-	    r->raw->address || r->site.data_mapping != NO_ID || !place.mapping || place.module->jit)
+	    r->raw->address || r->site.data_mapping != NO_ID)
 		return false;
 	return resolver->memo.by_function ||
 	       (r->site.mode == MODE_USER && !resolver->waits.stream &&
@@ -310,7 +310,7 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 		route_counts(&r);
 	} else if (!r.is_dropped) {
 		route(&r, raw->period);
-		if (site_is_settled(&r, place))
+		if (place.mapping && !place.module->jit && site_is_settled(&r))
 			remember_site(&r, place);
 	}
 }

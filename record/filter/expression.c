@@ -51,8 +51,7 @@ static const struct comparison {
 	{ .sign = "~" },
 };
 
-static RETURNS_NONNULL struct error *fault_at(const struct parser *parser, const char *where,
-					      struct error *cause)
+static struct error *fault_at(const struct parser *parser, const char *where, struct error *cause)
 {
 	AUTO(error_destroy_at) struct error *owned = cause;
 	AUTO_FREE char *before = must_strndup(parser->text, where - parser->text);
@@ -90,7 +89,8 @@ static void redirect(struct filter_program *program, uint32_t first, uint16_t ke
 	}
 }
 
-static struct error *take_value(struct parser *parser, char **value)
+/* NULL if there is none, or its quote is never closed. */
+static char *take_value(struct parser *parser)
 {
 	const char *start = skip_space(parser);
 
@@ -98,14 +98,12 @@ static struct error *take_value(struct parser *parser, char **value)
 		const char *end = strchr(start + 1, *start);
 
 		if (!end)
-			return fault_at(parser, start, error_new("this quote is never closed"));
-		*value = must_strndup(start + 1, end - start - 1);
+			return NULL;
 		parser->at = end + 1;
-		return NULL;
+		return must_strndup(start + 1, end - start - 1);
 	}
 	parser->at += strcspn(start, " ()&|,<>=!");
-	*value = must_strndup(start, parser->at - start);
-	return **value ? NULL : fault_at(parser, start, error_new("expected a value"));
+	return parser->at > start ? must_strndup(start, parser->at - start) : NULL;
 }
 
 /* The kernel cuts a thread's name, so the pattern is cut in the same way. */
@@ -162,13 +160,17 @@ static struct error *parse_comparison(struct parser *parser, struct filter_test 
 	const char *sign = skip_space(parser);
 	const struct comparison *comparison = take_comparison(parser);
 	const char *start = skip_space(parser);
-	AUTO_FREE char *value = NULL;
+	AUTO_FREE char *value = take_value(parser);
 
 	if (!comparison)
 		return fault_at(parser, sign, error_new("expected one of == != < <= > >="));
 	if (test->term >= NUMERIC_TERMS && (comparison->or_less || comparison->or_more))
 		return fault_at(parser, sign, error_new("names are compared with == or !="));
-	TRY(take_value(parser, &value));
+	if (!value)
+		return fault_at(parser, start,
+				*start == '"' || *start == '\''
+					? error_new("this quote is never closed")
+					: error_new("expected a value"));
 	struct error *error = parser->fields ? NULL : set_value(value, comparison, test);
 
 	*opposite = comparison->opposite;
