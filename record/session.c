@@ -9,7 +9,9 @@
 
 enum {
 	ROUND_MS = 25,
-	FLUSH_MS = 940, /* with the wait for a round, under a second */
+	CALM_ROUND_MS = 50,
+	CALM_AFTER_MS = 1000, /* since a program was last started */
+	FLUSH_MS = 940,	      /* with the wait for a round, under a second */
 	LIVE_FLUSH_MS = 200,
 	SHORTEST_WAIT_MS = 2,
 	LARGEST_ROUND = 1 << 20, /* for each lane */
@@ -27,12 +29,24 @@ static void end_round(struct session *session)
 	drain_end_round(&session->drain, session->news);
 }
 
+/* Each wake-up finds the caches cold. But waits and filters look at /proc, and can't be late. */
+static uint64_t longest_wait_ms(const struct session *session)
+{
+	const struct sampling_request *request = &session->options->request;
+	bool is_calm = session->news.time - session->last_exec >= CALM_AFTER_MS * NS_PER_MS;
+
+	return is_calm && !request->off_cpu && !request->filters.count ? CALM_ROUND_MS : ROUND_MS;
+}
+
 static void drain(struct session *session)
 {
 	session->news.time = now_ns();
+	session->wait_ms = MIN(2 * session->wait_ms, longest_wait_ms(session));
 	/* While programs are being started, look often, to catch those that are deleted at once. */
-	session->wait_ms = drain_rings(&session->drain) ? SHORTEST_WAIT_MS
-							: MIN(2 * session->wait_ms, ROUND_MS);
+	if (drain_rings(&session->drain)) {
+		session->wait_ms = SHORTEST_WAIT_MS;
+		session->last_exec = session->news.time;
+	}
 	if (session->drain.bytes > LARGEST_ROUND * pipeline_lane_count(session->pipeline) ||
 	    now_ns() - session->last_round >= ROUND_MS * NS_PER_MS)
 		end_round(session);

@@ -27,6 +27,7 @@ struct session {
 	struct recorder_news news;
 	struct drain drain;
 	uint64_t last_round;
+	uint64_t last_exec;
 	uint64_t last_count; /* of the dropped samples */
 	uint64_t wait_ms;
 	struct status status;

@@ -38,7 +38,6 @@ void binary_destroy(struct binary *binary)
 	free(binary->path);
 	free(binary->build_id);
 	free(binary->root);
-	free(binary->decode_memo);
 	free(binary);
 }
 

@@ -31,7 +31,6 @@ struct binary {
 	code_mark_vector marks;
 	relocation_vector relocations;
 	struct call_frames call_frames;
-	struct decode_memo *decode_memo; /* or NULL: see module_plan() */
 	bool debug_file_sought;
 	bool functions_read;
 	bool objects_read;

@@ -1,12 +1,11 @@
 #include "common/resolver/module.h"
 
 #include "common/resolver/jit_map.h"
-#include "common/x86/decode_memo.h"
+#include "common/resolver/module_excerpt.h"
 
 enum {
 	LONGEST_KEPT = 6 /* sweeps */
 };
-#include "common/resolver/module_excerpt.h"
 
 struct module *module_create(struct binary *binary)
 {
@@ -108,7 +107,6 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 	if (point->planned || !function->end || !module->binary->file)
 		return point->plan;
 	if (!function->graph) {
-		module->binary->decode_memo = module->binary->decode_memo ?: decode_memo_create();
 		function->graph = flow_graph_build(
 			module->binary, &(struct address_range){ function->key, function->end }, 1);
 		module->decoded_bytes +=

@@ -4,7 +4,7 @@
 #define SWEEP_EVERY (10 * NS_PER_SECOND)
 
 enum {
-	RECORDS_AHEAD = 8
+	GROUP_SIZE = 16
 };
 
 struct resolver *resolver_create(const struct resolver_setup *setup)
@@ -192,23 +192,40 @@ static void move_time(struct resolver *resolver, uint64_t time)
 	}
 }
 
+/* Parses all before it resolves any, so that their waits for memory overlap. */
+static struct error *resolve_group(struct resolver *resolver, const struct queued_record *group,
+				   size_t count)
+{
+	struct raw_sample samples[GROUP_SIZE];
+	bool is_sample[GROUP_SIZE];
+
+	for (size_t i = 0; i < count; i++)
+		is_sample[i] = record_header(group[i].record).type == PERF_RECORD_SAMPLE &&
+			       resolver_expect_sample(resolver, group[i].record, &samples[i]);
+	for (size_t i = 0; i < count; i++) {
+		move_time(resolver, group[i].time);
+		if (is_sample[i])
+			resolver_take_sample(resolver, &samples[i]);
+		else if (record_header(group[i].record).type == PERF_RECORD_SAMPLE ||
+			 !resolver_take_side_band(resolver, group[i].record))
+			resolver->malformed++;
+		TRY(resolver_make_room(resolver));
+	}
+	return NULL;
+}
+
 static struct error *resolve_due(struct resolver *resolver, bool is_last)
 {
 	size_t due = record_queue_end_round(&resolver->queue, is_last);
+	const struct queued_record *all = resolver->queue.waiting.at;
 
 	resolver->round++;
-	for (size_t i = 0; i < due; i++) {
-		struct queued_record next = resolver->queue.waiting.at[i];
-		bool is_sample = record_header(next.record).type == PERF_RECORD_SAMPLE;
-
+	for (size_t first = 0, end; first < due; first = end) {
+		end = MIN(first + GROUP_SIZE, due);
 		/* In time order, the records of many rings are far apart in memory. */
-		__builtin_prefetch(
-			resolver->queue.waiting.at[MIN(i + RECORDS_AHEAD, due - 1)].record);
-		move_time(resolver, next.time);
-		if (!(is_sample ? resolver_take_sample : resolver_take_side_band)(resolver,
-										  next.record))
-			resolver->malformed++;
-		TRY(resolver_make_room(resolver));
+		for (size_t next = end; next < MIN(end + GROUP_SIZE, due); next++)
+			__builtin_prefetch(all[next].record);
+		TRY(resolve_group(resolver, all + first, end - first));
 	}
 	record_queue_drop(&resolver->queue, due);
 	move_time(resolver, MIN(resolver->queue.resolved_until, resolver->queue.latest));

@@ -76,4 +76,6 @@ struct module *resolver_jit_module(struct resolver *resolver, struct process *pr
 void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweeping);
 /* These give false for a malformed record. */
 bool resolver_take_side_band(struct resolver *resolver, const void *record);
-bool resolver_take_sample(struct resolver *resolver, const void *record);
+bool resolver_expect_sample(const struct resolver *resolver, const void *record,
+			    struct raw_sample *raw);
+void resolver_take_sample(struct resolver *resolver, const struct raw_sample *raw);

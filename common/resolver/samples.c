@@ -315,22 +315,26 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 	}
 }
 
-bool resolver_take_sample(struct resolver *resolver, const void *record)
+bool resolver_expect_sample(const struct resolver *resolver, const void *record,
+			    struct raw_sample *raw)
 {
-	struct raw_sample raw;
-
-	if (!record_parse_sample(&resolver->parser, record, &raw))
+	if (!record_parse_sample(&resolver->parser, record, raw))
 		return false;
 	if (resolver->is_foreign)
-		raw.user_registers = raw.interrupt_registers = NULL;
-	uint32_t site = raw.address ? NO_ID : site_memo_find(&resolver->memo, &raw);
-
-	resolver->sampled_time += raw.stream == resolver->first_timer ? raw.period : 0;
-	if (site != NO_ID)
-		add_sample(resolver, &raw, site, raw.period, 0);
-	else if (raw.stream->routing == ROUTE_WAITS)
-		waits_take_sample(resolver, &raw);
-	else
-		resolve_sample(resolver, &raw);
+		raw->user_registers = raw->interrupt_registers = NULL;
+	site_memo_prefetch(&resolver->memo, raw);
 	return true;
+}
+
+void resolver_take_sample(struct resolver *resolver, const struct raw_sample *raw)
+{
+	uint32_t site = raw->address ? NO_ID : site_memo_find(&resolver->memo, raw);
+
+	resolver->sampled_time += raw->stream == resolver->first_timer ? raw->period : 0;
+	if (site != NO_ID)
+		add_sample(resolver, raw, site, raw->period, 0);
+	else if (raw->stream->routing == ROUTE_WAITS)
+		waits_take_sample(resolver, raw);
+	else
+		resolve_sample(resolver, raw);
 }

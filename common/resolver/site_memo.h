@@ -41,6 +41,18 @@ static inline struct memo_slot *site_memo_slot(const struct site_memo *memo,
 	return &memo->slots[hash_mix(where, who << 32) % MEMO_SLOTS];
 }
 
+/* Unless it is inlined first, gcc sees no effect in it and drops the call. */
+static inline __attribute__((always_inline)) void site_memo_prefetch(const struct site_memo *memo,
+								     const struct raw_sample *raw)
+{
+	if (!memo->slots)
+		return;
+	const char *slot = (const char *)site_memo_slot(memo, raw);
+
+	__builtin_prefetch(slot);
+	__builtin_prefetch(slot + sizeof(*memo->slots) - 1);
+}
+
 static inline uint32_t sampled_flags(const struct raw_sample *raw)
 {
 	return raw->user_registers && raw->stream->attr.sample_regs_user == REGS_FOR_BLAME

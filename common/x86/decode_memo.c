@@ -16,14 +16,8 @@ struct slot {
 	bool is_immediate_relative;
 };
 
-struct decode_memo {
-	struct slot slots[SLOTS];
-};
-
-struct decode_memo *decode_memo_create(void)
-{
-	return NEW(struct decode_memo);
-}
+/* It changes no result, so it needs no owner. */
+static _Thread_local struct slot slots[SLOTS];
 
 /* No stem begins with another, so the first that matches is the instruction's. */
 static uint64_t key_of(uint64_t first_bytes, size_t stem, uint64_t address)
@@ -31,9 +25,9 @@ static uint64_t key_of(uint64_t first_bytes, size_t stem, uint64_t address)
 	return (first_bytes & (BIT(8 * stem) - 1)) << 8 | is_kernel_address(address) << 4 | stem;
 }
 
-static struct slot *slot_of(struct decode_memo *memo, uint64_t key)
+static struct slot *slot_of(uint64_t key)
 {
-	return &memo->slots[hash_mix(0, key) % SLOTS];
+	return &slots[hash_mix(0, key) % SLOTS];
 }
 
 static uint64_t read_number(const uint8_t *bytes, size_t size, bool is_signed)
@@ -62,8 +56,8 @@ static void fill_in(const struct slot *slot, const uint8_t *bytes, uint64_t addr
 				 slot->is_immediate_relative * instruction_end(ret);
 }
 
-static void remember(struct decode_memo *memo, const uint8_t *bytes,
-		     const struct instruction *decoded, struct instruction_parts parts)
+static void remember(const uint8_t *bytes, const struct instruction *decoded,
+		     struct instruction_parts parts)
 {
 	struct slot slot = { .key = key_of(word_at(bytes, 0), parts.stem, decoded->address),
 			     .instruction = *decoded,
@@ -74,19 +68,19 @@ static void remember(struct decode_memo *memo, const uint8_t *bytes,
 	slot.is_displacement_relative =
 		absolute.memory.displacement != decoded->memory.displacement;
 	slot.is_immediate_relative = absolute.immediate != decoded->immediate;
-	*slot_of(memo, slot.key) = slot;
+	*slot_of(slot.key) = slot;
 }
 
-bool decode_memo_decode(struct decode_memo *memo, const uint8_t *bytes, size_t size,
-			uint64_t address, struct instruction *ret)
+bool decode_memo_decode(const uint8_t *bytes, size_t size, uint64_t address,
+			struct instruction *ret)
 {
 	struct instruction_parts parts;
 
-	if (!memo || size < MAX_INSTRUCTION_LENGTH)
+	if (size < MAX_INSTRUCTION_LENGTH)
 		return instruction_decode(bytes, size, address, ret);
 	for (size_t stem = 1; stem <= LONGEST_STEM; stem++) {
 		uint64_t key = key_of(word_at(bytes, 0), stem, address);
-		const struct slot *slot = slot_of(memo, key);
+		const struct slot *slot = slot_of(key);
 
 		if (slot->key == key) {
 			fill_in(slot, bytes, address, ret);
@@ -96,6 +90,6 @@ bool decode_memo_decode(struct decode_memo *memo, const uint8_t *bytes, size_t s
 	if (!instruction_decode_parts(bytes, size, address, ret, &parts))
 		return false;
 	if (parts.stem && parts.stem <= LONGEST_STEM)
-		remember(memo, bytes, ret, parts);
+		remember(bytes, ret, parts);
 	return true;
 }

@@ -98,8 +98,7 @@ static void decode_range(struct flow_graph *graph, struct binary *binary,
 	vector_reserve(&graph->instructions, graph->instructions.count + size / USUAL_LENGTH);
 	/* After bytes that don't decode, the boundaries would be a guess. */
 	for (size_t at = 0;
-	     at < size && decode_memo_decode(binary->decode_memo, code + at, size - at,
-					     range.start + at, &instruction);
+	     at < size && decode_memo_decode(code + at, size - at, range.start + at, &instruction);
 	     at += instruction.length) {
 		if (instruction.flow == FLOW_CALL && never_returns(binary, &instruction))
 			instruction.flow = FLOW_STOP;

@@ -89,13 +89,34 @@ static void order_frames(struct batch *batch, rank_vector *ranks)
 			site->stack = frames[site->stack];
 }
 
+/* The fewest samples that a site must have, for those that have them to fit in one byte. */
+static uint32_t least_of_the_hottest(const uint32_t *counts, size_t sites)
+{
+	uint32_t with_count[UINT8_MAX + 1] = { 0 }, least = UINT8_MAX + 1;
+
+	for (size_t i = 0; i < sites; i++)
+		with_count[MIN(counts[i], UINT8_MAX)]++;
+	for (size_t hot = 0; least && (hot += with_count[least - 1]) <= UINT8_MAX + 1;)
+		least--;
+	return least;
+}
+
+/* Numbers are compressed a byte at a time, so the hottest sites share a high byte of zero. */
 static void order_sites(struct batch *batch, rank_vector *ranks)
 {
+	AUTO_FREE uint32_t *counts = must_calloc(batch->sites.count, sizeof(*counts));
+
+	vector_each(site, &batch->columns[COLUMN_SITE])
+		counts[*site]++;
+	uint32_t least = least_of_the_hottest(counts, batch->sites.count);
+
 	vector_each(site, &batch->sites) {
+		uint64_t is_cold = counts[ranks->count] < least;
 		uint64_t who = (uint64_t)site->task << 8 | site->event;
 		uint64_t stack = (uint32_t)(site->stack + 1);
 
-		vector_push(ranks, { stack << 32 | who, site->location, ranks->count });
+		vector_push(ranks,
+			    { is_cold << 63 | stack << 32 | who, site->location, ranks->count });
 	}
 	sort_ranks(ranks);
 	AUTO_FREE uint32_t *sites = rearrange(&batch->sites, ranks);
@@ -109,9 +130,14 @@ static void order_samples(struct batch *batch)
 {
 	const u64_vector *cpus = &batch->columns[COLUMN_CPU];
 	uint64_t last_cpu = 0;
+	bool in_order = true;
 
-	vector_each(cpu, cpus)
+	vector_each(cpu, cpus) {
+		in_order &= *cpu >= last_cpu;
 		last_cpu = MAX(last_cpu, *cpu);
+	}
+	if (in_order)
+		return;
 	AUTO_FREE uint32_t *next = must_calloc(last_cpu + 2, sizeof(*next));
 	AUTO_FREE uint32_t *places = must_calloc(cpus->count, sizeof(*places));
 	AUTO_VECTOR u64_vector spare = { 0 };

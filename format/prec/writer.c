@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "common/base/files.h"
-#include "format/prec/batch_order.h"
 
 void writer_free(struct writer *writer)
 {
@@ -44,16 +43,6 @@ struct error *writer_add_chunk(struct writer *writer, enum chunk_type type, cons
 	writer->chunks++;
 	writer->bytes += out->count;
 	return NULL;
-}
-
-struct error *writer_add_batch(struct writer *writer, struct batch *batch, bool is_last)
-{
-	AUTO_VECTOR byte_buffer payload = { 0 };
-
-	batch_order(batch);
-	batch_encode(&writer->codec, batch, &payload);
-	return writer_add_chunk(writer, is_last ? CHUNK_END : CHUNK_BATCH, payload.at,
-				payload.count);
 }
 
 struct error *writer_add_excerpt(struct writer *writer, const struct excerpt *excerpt)

@@ -19,8 +19,7 @@ struct writer {
 };
 
 void writer_free(struct writer *writer);
-/* Reorders `batch`. Nothing may follow the one that `is_last`. */
-struct error *writer_add_batch(struct writer *writer, struct batch *batch, bool is_last);
 struct error *writer_add_excerpt(struct writer *writer, const struct excerpt *excerpt);
+/* Nothing may follow a CHUNK_END. */
 struct error *writer_add_chunk(struct writer *writer, enum chunk_type type, const void *payload,
 			       size_t size);

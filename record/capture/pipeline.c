@@ -58,11 +58,25 @@ struct pipeline *pipeline_create(const struct output *output)
 	return pipeline;
 }
 
+static unsigned columns_never_sampled(const stream_vector *streams)
+{
+	uint64_t type = 0, registers = 0;
+
+	vector_each(stream, streams) {
+		type |= stream->attr.sample_type;
+		registers |= stream->attr.sample_regs_user | stream->attr.sample_regs_intr;
+	}
+	return (type & PERF_SAMPLE_ADDR || registers & ~REGS_FOR_BLAME ? 0 : BIT(COLUMN_ADDRESS)) |
+	       (type & PERF_SAMPLE_WEIGHT_TYPE ? 0 : BIT(COLUMN_WEIGHT)) |
+	       (type & PERF_SAMPLE_DATA_SRC ? 0 : BIT(COLUMN_DATA_SOURCE));
+}
+
 struct error *pipeline_add_lane(struct pipeline *pipeline, struct resolver_setup setup)
 {
 	struct lane *lane = &pipeline->lanes[pipeline->lane_count++];
 
 	setup.sink = joint_writer_add(&pipeline->writer);
+	setup.savings.no_columns = columns_never_sampled(setup.streams);
 	*lane = (struct lane){ .pipeline = pipeline, .resolver = resolver_create(&setup) };
 	return resolver_flush(lane->resolver);
 }

@@ -1,4 +1,5 @@
 /* Finds the prototypes of the functions that a function calls, and its own. */
+#include "common/x86/decode_memo.h"
 #include "report/recovery/analysis.h"
 
 enum {
@@ -92,7 +93,7 @@ static uint32_t written_by_leaf(struct binary *binary, uint64_t address)
 	    !binary_read_code(binary, address, code, symbol->end - address))
 		return UINT32_MAX;
 	for (uint64_t at = address; at < symbol->end; at += instruction.length) {
-		if (!instruction_decode(code + (at - address), symbol->end - at, at,
+		if (!decode_memo_decode(code + (at - address), symbol->end - at, at,
 					&instruction) ||
 		    instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_JUMP)
 			return UINT32_MAX;

@@ -6,7 +6,7 @@
 #define ASSERT_SAME(member) assert_int_equal(remembered.member, direct.member)
 
 /* Starts at every byte, and so meets many odd instructions besides the real ones. */
-static size_t compare_all(struct decode_memo *memo, const uint8_t *code, size_t size, uint64_t base)
+static size_t compare_all(const uint8_t *code, size_t size, uint64_t base)
 {
 	size_t decoded = 0;
 
@@ -14,9 +14,8 @@ static size_t compare_all(struct decode_memo *memo, const uint8_t *code, size_t 
 		struct instruction direct, remembered;
 		bool is_valid = instruction_decode(code + at, size - at, base + at, &direct);
 
-		assert_int_equal(
-			decode_memo_decode(memo, code + at, size - at, base + at, &remembered),
-			is_valid);
+		assert_int_equal(decode_memo_decode(code + at, size - at, base + at, &remembered),
+				 is_valid);
 		if (!is_valid)
 			continue;
 		decoded++;
@@ -44,25 +43,22 @@ static size_t compare_all(struct decode_memo *memo, const uint8_t *code, size_t 
 
 TEST(random_bytes_decode_the_same_in_user_space_and_the_kernel)
 {
-	AUTO_FREE struct decode_memo *memo = decode_memo_create();
 	uint64_t words[1 << 16];
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = hash_mix(hash_mix(1, i), i);
-	assert_true(compare_all(memo, (uint8_t *)words, sizeof(words), 0x400000) >
-		    sizeof(words) / 2);
-	compare_all(memo, (uint8_t *)words, sizeof(words), 0xffffffff81000000);
+	assert_true(compare_all((uint8_t *)words, sizeof(words), 0x400000) > sizeof(words) / 2);
+	compare_all((uint8_t *)words, sizeof(words), 0xffffffff81000000);
 }
 
 TEST(a_real_program_decodes_the_same)
 {
-	AUTO_FREE struct decode_memo *memo = decode_memo_create();
 	AUTO(elf_file_destroy_at)
 	struct elf_file *file = elf_file_open("/proc/self/exe", ELF_MAPPED);
 	uint64_t address;
 	struct cursor text = elf_file_section_bytes(file, ".text", &address);
 
-	assert_true(compare_all(memo, text.at, MIN(cursor_left(&text), 1 << 19), address) > 1000);
+	assert_true(compare_all(text.at, MIN(cursor_left(&text), 1 << 19), address) > 1000);
 }
 
 int main(void)

@@ -58,7 +58,11 @@ static byte_buffer random_recording(uint64_t seed, bool backwards)
 		random_batch(own_seed, SAMPLES_A_BATCH, &batch);
 		make_alike(&batch, own_seed << 16);
 		*batch.totals.at = (struct batch_totals){ .samples_before = i * SAMPLES_A_BATCH };
-		assert_ok(writer_add_batch(&writer, &batch, i == BATCHES - 1));
+		AUTO_VECTOR byte_buffer payload = { 0 };
+
+		batch_encode(&writer.codec, &batch, &payload);
+		assert_ok(writer_add_chunk(&writer, i == BATCHES - 1 ? CHUNK_END : CHUNK_BATCH,
+					   payload.at, payload.count));
 	}
 	assert_true(file_read_at(fd, buffer_extend(&file, writer.bytes), writer.bytes, 0));
 	return file;
