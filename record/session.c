@@ -274,14 +274,13 @@ static void pass_signal_on(struct session *session)
 static uint64_t command_time(const struct session *session)
 {
 	const struct record_options *options = session->options;
+	const struct stream *timer = streams_first_timer(&session->counters->streams);
 
-	if (!session->follows_command || options->delay_ms || options->request.filters.count)
+	if (!timer || !session->follows_command || options->delay_ms ||
+	    options->request.filters.count)
 		return 0;
-	vector_each(stream, &session->counters->streams)
-		if (stream_is_timer(stream) && stream->attr.sample_period)
-			return (stream->attr.exclude_user ? 0 : session->command.user_time) +
-			       (stream->attr.exclude_kernel ? 0 : session->command.kernel_time);
-	return 0;
+	return (timer->attr.exclude_user ? 0 : session->command.user_time) +
+	       (timer->attr.exclude_kernel ? 0 : session->command.kernel_time);
 }
 
 static struct error *finish(struct session *session)
@@ -302,7 +301,7 @@ static struct error *finish(struct session *session)
 				  "the recording ends here; prep can report what was written");
 	struct pipeline_progress progress = pipeline_progress(session->pipeline);
 
-	status_note_coverage(&session->status, session->counters, progress.counts.sampled_time,
+	status_note_coverage(&session->status, session->counters, &progress.counts,
 			     session->news.command_time);
 	status_summarise(&session->status, session->counters, &progress,
 			 session->rings.came_near_full, session->output.name);

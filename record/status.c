@@ -122,9 +122,13 @@ void status_update(struct status *status, const struct pipeline_progress *progre
 }
 
 void status_note_coverage(struct status *status, const struct counters *counters,
-			  uint64_t sampled_time, uint64_t command_time)
+			  const struct resolver_counts *counts, uint64_t command_time)
 {
 	AUTO_VECTOR byte_buffer note = { 0 };
+	uint64_t sampled_time = counts->sampled_time;
+	/* Losses and throttling get notes of their own. */
+	bool is_unexplained =
+		coverage_is_poor(sampled_time, command_time) && !counts->lost && !counts->throttles;
 
 	if (counters->tree && gate_left_out(counters->tree))
 		status_note(status,
@@ -135,11 +139,11 @@ void status_note_coverage(struct status *status, const struct counters *counters
 	buffer_printf(&note, "the samples cover %.0f%% of the command's %.3f s of CPU time",
 		      100.0 * (double)MIN(sampled_time, command_time) / (double)command_time,
 		      (double)command_time / NS_PER_SECOND);
-	if (counters->tree)
+	if (counters->tree && is_unexplained)
 		buffer_printf(
 			&note,
-			"\nunless the kernel lost samples, it was busy with BPF, which only --no-bpf shows");
-	else if (coverage_is_poor(sampled_time, command_time))
+			"\nthe kernel may have been busy with BPF, which only --no-bpf shows");
+	else if (!counters->tree && coverage_is_poor(sampled_time, command_time))
 		buffer_printf(&note, "\nshort-lived processes are missed: %s",
 			      counters->why_no_tree ? counters->why_no_tree->message
 						    : "--no-bpf was given");

@@ -22,7 +22,7 @@ void status_update(struct status *status, const struct pipeline_progress *progre
 void status_erase(struct status *status);
 /* Says how much of a command's CPU time the samples cover, if short lives may have been missed. */
 void status_note_coverage(struct status *status, const struct counters *counters,
-			  uint64_t sampled_time, uint64_t command_time);
+			  const struct resolver_counts *counts, uint64_t command_time);
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output);

@@ -6,6 +6,7 @@
 #include "report/export/script.h"
 #include "report/findings/assessment.h"
 #include "report/live/live.h"
+#include "report/options.h"
 #include "report/pack.h"
 #include "report/print_view.h"
 #include "report/tui/browser.h"
@@ -100,27 +101,26 @@ static void explain_recordings(const struct profile *profile)
 	}
 }
 
-static struct error *run(const struct report_options *options, int *status)
+static struct error *run(struct report *report, const struct report_options *options, int *status)
 {
-	AUTO(report_free) struct report report = { 0 };
 	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
 	TRY(check_output(options->output));
-	TRY(report_init(&report, options));
+	TRY(report_init(report, options));
 	if (options->copy)
-		TRY(pack_recording(&report, &notes));
+		TRY(pack_recording(report, &notes));
 	else if (options->browses)
-		TRY(browser_run(&report));
+		TRY(browser_run(report));
 	else
-		TRY(write_report(&report, &assessment, &notes));
-	code_explain_refusals(report.code, &notes);
+		TRY(write_report(report, &assessment, &notes));
+	code_explain_refusals(report->code, &notes);
 	assessment_explain(&assessment, &notes);
 	vector_each(note, &notes)
 		tell_user("prep", *note);
-	explain_recordings(&report.profile);
+	explain_recordings(&report->profile);
 	explain_recordings(&assessment.base.profile);
-	if (!profile_is_complete(&report.profile) ||
+	if (!profile_is_complete(&report->profile) ||
 	    !profile_is_complete(&assessment.base.profile) || assessment.is_in_doubt)
 		*status = STATUS_INCOMPLETE;
 	else if (assessment_has_failed(&assessment))
@@ -130,6 +130,8 @@ static struct error *run(const struct report_options *options, int *status)
 
 int main(int argc, char **argv)
 {
+	/* Never freed: with debug info, that would be a tenth of the run. */
+	static struct report report;
 	AUTO(report_options_free) struct report_options options = { 0 };
 	int status = 0;
 
@@ -142,7 +144,8 @@ int main(int argc, char **argv)
 	else if (!error && options.version)
 		puts("prep " PREC_VERSION);
 	else if (!error)
-		error = run(&options, &status);
+		error = run(&report, &options, &status);
+	debuginfod_destroy(report.servers);
 	error = error ?: finish_writing(stdout, NULL);
 	if (error)
 		tell_user("prep", error->message);

@@ -42,11 +42,6 @@ static struct error *check_format(const struct report_options *options)
 	return NULL;
 }
 
-bool report_options_have_findings(const struct report_options *options)
-{
-	return options->view >= VIEW_CONTENTION || options->base || options->gates.count;
-}
-
 static struct error *check_findings(const struct report_options *options)
 {
 	enum output_format format = options->format;

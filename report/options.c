@@ -6,10 +6,8 @@
 #include "common/base/options.h"
 #include "common/base/text.h"
 #include "common/binary/vmlinux.h"
+#include "report/findings/share_gate.h"
 #include "report/tui/terminal.h"
-
-const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
-					   "global-hits", NULL };
 
 #define SETTER(name) static struct error *name(void *context, const char *value)
 #define OPTIONS ((struct report_options *)context)
@@ -367,7 +365,10 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	options->flat = options->keys.count ? options->flat_as_typed : !options->hierarchy;
 	options->flat |= options->format == FORMAT_CSV;
 
-	return options->keys.count ? NULL : sort_keys_parse("comm,dso,sym", &options->keys);
+	if (!options->keys.count)
+		TRY(sort_keys_parse("comm,dso,sym", &options->keys));
+	report_options_derive_needs(options);
+	return NULL;
 }
 
 void report_options_free(struct report_options *options)

@@ -1,7 +1,7 @@
 /* pack: writes a copy of a recording, with or without all that the views need from its binaries. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 /* Loads the one input into `report`, which must be initialised, and writes options->copy. */
 struct error *pack_recording(struct report *report, string_vector *notes);

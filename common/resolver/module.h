@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/key_table.h"
-#include "common/x86/step_back.h"
+#include "common/flow/step_back.h"
 
 /* Remembers the row that something has in the batch being built. */
 struct batch_mark {

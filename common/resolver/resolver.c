@@ -19,9 +19,8 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;
 		if (stream->routing == ROUTE_WAITS)
 			resolver->waits.stream = stream;
-		if (!resolver->first_timer && stream_is_timer(stream) && stream->attr.sample_period)
-			resolver->first_timer = stream;
 	}
+	resolver->first_timer = streams_first_timer(setup->streams);
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	resolver->kernel.store = &resolver->modules;

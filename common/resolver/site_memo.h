@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "common/flow/flow_graph.h"
 #include "common/resolver/records.h"
-#include "common/x86/flow_graph.h"
 
 enum {
 	MEMO_SLOTS = 1 << 14,

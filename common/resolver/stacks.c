@@ -1,7 +1,7 @@
 /* Finds a sample's callers, from the kernel's own walk and from a copy of the user's stack. */
+#include "common/flow/unwind.h"
 #include "common/resolver/resolver_state.h"
 #include "common/resolver/sampled_registers.h"
-#include "common/x86/unwind.h"
 
 /* What the kernel walks, unless kernel.perf_event_max_stack has been raised. */
 enum {

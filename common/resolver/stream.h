@@ -37,6 +37,15 @@ static inline bool stream_is_timer(const struct stream *stream)
 	       stream->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
+/* The one whose periods add up to the CPU time that was sampled; or NULL. */
+static inline const struct stream *streams_first_timer(const stream_vector *streams)
+{
+	vector_each(stream, streams)
+		if (stream_is_timer(stream) && stream->attr.sample_period)
+			return stream;
+	return NULL;
+}
+
 static inline bool stream_has_stacks(const struct stream *stream)
 {
 	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);

@@ -13,7 +13,13 @@ static uint64_t stored_value(const char *row, const struct field_schema *field)
 {
 	uint64_t value = 0;
 
-	memcpy(&value, row + field->offset, field->size);
+	/* Fixed sizes let the compiler do without a call. */
+	if (field->size == 1)
+		memcpy(&value, row + field->offset, 1);
+	else if (field->size == 4)
+		memcpy(&value, row + field->offset, 4);
+	else
+		memcpy(&value, row + field->offset, field->size);
 	if (field->kind == FIELD_OPTIONAL_ROW)
 		return (uint32_t)(value + 1);
 	if (field->kind == FIELD_SIGNED)

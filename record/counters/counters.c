@@ -155,7 +155,8 @@ uint64_t counters_read_lost(const struct counters *counters)
 	uint64_t lost = 0;
 
 	vector_each(counter, &counters->open)
-		lost += read_counter(counters, counter).lost;
+		if (counters->streams.at[counter->stream].attr.read_format & PERF_FORMAT_LOST)
+			lost += read_counter(counters, counter).lost;
 	return lost;
 }
 

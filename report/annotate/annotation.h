@@ -1,7 +1,7 @@
 /* annotation: the model of --annotate: a function's instructions, with their costs. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 /* All strings are printable, and all `costs` have an item for each event. */
 struct annotated_instruction {

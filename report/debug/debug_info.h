@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/x86/flow_graph.h"
+#include "common/flow/flow_graph.h"
 #include "report/debug/debuginfod.h"
 #include "report/types/type.h"
 

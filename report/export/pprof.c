@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "pprof.pb-c.h"
+#include "report/code/paths.h"
 #include "report/profile/cell_order.h"
-#include "report/stacks/paths.h"
 
 enum {
 	GZIP_LEVEL = 6,

@@ -1,7 +1,7 @@
 /* sheet: rows of cells, as CSV or as a Markdown table. In both, a name stays plain text. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 /* Zero it but for the first two. The first row is the titles. */
 struct sheet {

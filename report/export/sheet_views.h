@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/hist/hist.h"
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 void sheet_print_hist(const struct hist *hist, FILE *out);
 void sheet_print_types(const struct type_report *types, FILE *out);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/findings/contention.h"
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 struct footprint {
 	uint64_t size;

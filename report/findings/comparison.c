@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/hist/hist.h"
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 /* perf adds modifiers of its own, as in "cpu-clock:pppH". */
 static bool is_same_but_for_modifiers(const char *a, const char *b)

@@ -1,7 +1,7 @@
 /* comparison: the rows of two reports, or their types and members, paired by name. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 enum side {
 	SIDE_BASE,

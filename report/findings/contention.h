@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 /* As enum detail. */
 #define CONTENTION_DETAILS                                                                         \

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/base/text.h"
+#include "report/findings/share_gate.h"
 #include "report/hist/hist.h"
 
 /* The chance that sampling alone trips the gate, in any of the rows. */

@@ -1,7 +1,7 @@
 /* touches: each sampled access that has an address, ordered by cache line and then by time. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 struct touch {
 	const struct cell_key *cell;

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "report/stacks/call_tree.h"
+#include "report/hist/call_tree.h"
+#include "report/hist/sort_keys.h"
 
 struct hist_request {
 	const sort_key_vector *keys;

@@ -4,8 +4,8 @@
 
 #include "common/base/buffer.h"
 #include "common/base/text.h"
+#include "report/core/report.h"
 #include "report/profile/data_source.h"
-#include "report/report.h"
 
 #define CATALOG (&report->profile.catalog)
 #define ID_FUNCTION(name)                                                                          \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "report/profile/profile.h"
+#include "report/core/report_options.h"
 
 struct code_frame;
 struct report;
@@ -40,8 +40,6 @@ struct sort_key {
 	/* Strings are the report's, or are put in `strings`. */
 	struct label (*label_of)(struct report *report, uint64_t id, struct arena *strings);
 };
-
-typedef VECTOR(const struct sort_key *) sort_key_vector;
 
 /* Appends the keys of a list such as "cpu, PID,sym". */
 struct error *sort_keys_parse(const char *list, sort_key_vector *keys);

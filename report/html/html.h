@@ -4,6 +4,6 @@
  */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 void html_print(struct report *report, FILE *out);

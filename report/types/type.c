@@ -18,7 +18,7 @@ static void absorb_part(struct type *type, const struct type *part)
 	type->identity = hash_mix(type->identity, type->kind == TYPE_ARRAY ? part->identity : 0);
 }
 
-void type_finish(struct type *type, uint64_t salt)
+struct type *type_finish(struct type *type, uint64_t salt)
 {
 	bool packed = false;
 
@@ -47,6 +47,7 @@ void type_finish(struct type *type, uint64_t salt)
 				       .size = type->size,
 				       .identity = type->identity,
 				       .alignment = 1 };
+	return type;
 }
 
 static void complete(struct type *type)

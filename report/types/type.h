@@ -98,7 +98,7 @@ static inline bool type_same(const struct type *a, const struct type *b)
 }
 
 /* Derives the identity, alignment, weight and depth from the rest. `salt` tells namesakes apart. */
-void type_finish(struct type *type, uint64_t salt);
+struct type *type_finish(struct type *type, uint64_t salt);
 /*
  * NULL for a pointer to something opaque or empty. A collection whose pointer is untyped gives its
  * element, and any other struct NULL.

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "report/annotate/annotation.h"
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 struct document_line {
 	const char *text;

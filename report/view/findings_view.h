@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 void findings_print_contention(struct report *report, FILE *out);
 void findings_print_advice(struct report *report, FILE *out, string_vector *notes);

@@ -8,7 +8,7 @@
 #include "report/findings/advice.h"
 #include "report/findings/assessment.h"
 #include "report/hist/hist.h"
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 json_object *json_from_hist(const struct hist *hist);
 json_object *json_from_types(const struct type_report *types);

@@ -3,6 +3,7 @@
 #include "common/base/files.h"
 #include "report/export/script.h"
 #include "report/findings/assessment.h"
+#include "report/options.h"
 #include "report/pack.h"
 #include "report/print_view.h"
 

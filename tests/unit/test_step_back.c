@@ -1,4 +1,4 @@
-#include "common/x86/step_back.h"
+#include "common/flow/step_back.h"
 #include "tests/support/tiny_elf.h"
 #include "tests/support/unit.h"
 

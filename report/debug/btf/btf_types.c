@@ -32,15 +32,9 @@ static struct type *new_type(struct btf_source *source, enum type_kind kind, con
 	return type;
 }
 
-static struct type *finished(struct type *type, uint64_t salt)
-{
-	type_finish(type, salt);
-	return type;
-}
-
 static struct type *opaque(struct btf_source *source, const char *name)
 {
-	return finished(new_type(source, TYPE_OPAQUE, name, 0), 0);
+	return type_finish(new_type(source, TYPE_OPAQUE, name, 0), 0);
 }
 
 static struct type *read_aggregate(struct btf_source *source, struct node node, const char *name);
@@ -79,7 +73,7 @@ static struct type *read_lazy(struct btf_source *source, struct node node, enum 
 	type->completion_context = arena_copy(&source->arena, &(struct completion){ source, node },
 					      sizeof(struct completion));
 	/* All functions would otherwise be the same type. */
-	return finished(type, kind == TYPE_FUNCTION ? source->memos.count : 0);
+	return type_finish(type, kind == TYPE_FUNCTION ? source->memos.count : 0);
 }
 
 /* Unless told otherwise, pahole writes floating-point types as integers. */
@@ -99,7 +93,7 @@ static struct type *read_scalar(struct btf_source *source, struct node node)
 
 	type->is_byte = type->size == 1 && btf_is_int(node.raw) &&
 			!(btf_int_encoding(node.raw) & BTF_INT_BOOL) && strcmp(type->name, "_Bool");
-	return finished(type, 0);
+	return type_finish(type, 0);
 }
 
 /* Several dimensions become one: only the innermost element matters here. */
@@ -114,7 +108,7 @@ static struct type *read_array(struct btf_source *source, struct node node)
 
 	type->element = type_element(element);
 	type->count = element->kind == TYPE_ARRAY ? count * element->count : count;
-	return finished(type, 0);
+	return type_finish(type, 0);
 }
 
 /* BTF doesn't say where a type is declared, so namesakes differ only in their members. */
@@ -143,7 +137,7 @@ static struct type *read_aggregate(struct btf_source *source, struct node node, 
 	type->declared_in = is_reserved(node_name(node)) ? NULL : source->binary->path;
 	if (!node_read_members(source, node, type))
 		return opaque(source, name);
-	return finished(type, member_types_salt(type));
+	return type_finish(type, member_types_salt(type));
 }
 
 /* Equal untagged structs are merged in BTF, so each typedef makes a type of its own. */

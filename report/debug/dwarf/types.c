@@ -26,15 +26,9 @@ static struct type *new_type(struct dwarf_source *info, enum type_kind kind, con
 	return type;
 }
 
-static struct type *finished(struct type *type, uint64_t salt)
-{
-	type_finish(type, salt);
-	return type;
-}
-
 static struct type *opaque(struct dwarf_source *info, const char *name)
 {
-	return finished(new_type(info, TYPE_OPAQUE, name, 0), 0);
+	return type_finish(new_type(info, TYPE_OPAQUE, name, 0), 0);
 }
 
 static void complete_pointer(struct type *type)
@@ -68,7 +62,7 @@ static struct type *read_lazy(struct dwarf_source *info, Dwarf_Die *die, enum ty
 	complete_later(info, die, type,
 		       kind == TYPE_POINTER ? complete_pointer : complete_function);
 	/* All functions would otherwise be the same type. */
-	return finished(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
+	return type_finish(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
 }
 
 static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
@@ -85,7 +79,7 @@ static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 	type->is_byte =
 		size == 1 && encoding != DW_ATE_boolean &&
 		(dwarf_tag(die) == DW_TAG_base_type || !strcmp(type->name, "enum std::byte"));
-	return finished(type, 0);
+	return type_finish(type, 0);
 }
 
 /* Several dimensions become one: only the innermost element matters here. */
@@ -106,7 +100,7 @@ static struct type *read_array(struct dwarf_source *info, Dwarf_Die *die)
 		type->element = element;
 		type->count = count;
 	}
-	return finished(type, 0);
+	return type_finish(type, 0);
 }
 
 /* In C, and in an anonymous namespace, two types can have one name and the same members. */
@@ -209,7 +203,7 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 	/* Rust's Vec keeps its elements behind a pointer to bytes. */
 	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
 		complete_later(info, die, type, complete_collection);
-	return finished(type, declaration_salt(die, type));
+	return type_finish(type, declaration_salt(die, type));
 }
 
 /* The type that another unit defines, unless units disagree on what it is. */

@@ -1,4 +1,4 @@
-#include "report/stacks/paths.h"
+#include "report/code/paths.h"
 
 /* Views recurse over a path, so below this a caller's inlined functions are left out. */
 enum {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/x86/flow_graph.h"
+#include "common/flow/flow_graph.h"
 
 /* Before the graph is linked. Appends the addresses that control may reach unseen to `entrances`.
  */

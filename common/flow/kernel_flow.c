@@ -1,4 +1,4 @@
-#include "common/x86/kernel_flow.h"
+#include "common/flow/kernel_flow.h"
 
 #include "common/base/text.h"
 

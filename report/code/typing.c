@@ -1,4 +1,4 @@
-#include "report/types/typing.h"
+#include "report/code/typing.h"
 
 #include "common/base/buffer.h"
 

@@ -1,48 +1,9 @@
-#include "report/report.h"
+#include "report/core/report.h"
 
 #include <inttypes.h>
 
 #include "common/binary/vmlinux.h"
 #include "report/code/late_names.h"
-#include "report/findings/contention.h"
-
-static bool shows_stacks(const struct report_options *options)
-{
-	return options->inclusive || options->trees || options->format == FORMAT_FOLDED ||
-	       options->format == FORMAT_HTML;
-}
-
-static unsigned details_needed(const struct report_options *options)
-{
-	unsigned details = filter_details(&options->filter);
-
-	/* To check it against the recorded kernel. */
-	if (options->vmlinux)
-		details |= DETAIL_FUNCTION;
-	/* The user can go on to any view. Only time would multiply the cells too much. */
-	if (options->browses)
-		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |
-			   DETAIL_DATA_SOURCE | TYPING_DETAILS;
-
-	vector_each(gate, &options->gates)
-		details |= gate->key->details;
-	if (options->view >= VIEW_CONTENTION)
-		details |= CONTENTION_DETAILS;
-	if (options->format == FORMAT_SCRIPT)
-		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK;
-	if (options->format == FORMAT_PPROF)
-		details |= DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST;
-	if (options->format == FORMAT_HTML)
-		details |= DETAIL_COMM | CONTENTION_DETAILS;
-	else if (options->view != VIEW_TABLE)
-		return details | TYPING_DETAILS;
-	if (shows_stacks(options))
-		details |= DETAIL_STACK | DETAIL_INSTRUCTION |
-			   DETAIL_COMM * (options->format == FORMAT_FOLDED);
-	vector_each(key, &options->keys)
-		details |= (*key)->details;
-	return details;
-}
 
 /* A share of the run means nothing until its first and last samples are known. */
 static struct error *anchor_times(const char *path, struct time_ranges *times)
@@ -87,7 +48,7 @@ static struct error *load_input(struct report *report, const char *path,
 struct error *report_init(struct report *report, const struct report_options *options)
 {
 	report->options = options;
-	report->details = details_needed(options);
+	report->details = options->details;
 	report->filter = &options->filter;
 	report->sort_event = options->sort_event;
 	report->percent_type = options->percent_type;
@@ -141,7 +102,7 @@ struct error *report_load(struct report *report, struct load_observer observer)
 	late_names_apply(&report->profile, report->code);
 	if (!options->browses && options->view != VIEW_ANNOTATION && report->details & DETAIL_DATA)
 		code_expect_only_sampled_types(report->code);
-	if (sort_keys_need_lines(&options->keys) || (shows_stacks(options) && !options->no_inline))
+	if (options->needs_lines)
 		code_expect_lines(report->code);
 	return NULL;
 }

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "common/base/arena.h"
+#include "common/flow/flow_graph.h"
 #include "common/model/batch.h"
-#include "common/x86/flow_graph.h"
 
 /* Set while an instruction that faulted waits to run again. */
 #define RESUME_FLAG BIT(16)

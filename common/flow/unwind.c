@@ -1,4 +1,4 @@
-#include "common/x86/unwind.h"
+#include "common/flow/unwind.h"
 
 static bool read_word(const struct unwinding *state, uint64_t address, uint64_t *ret)
 {

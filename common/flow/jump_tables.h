@@ -1,7 +1,7 @@
 /* jump_tables: finds where the indirect jumps of switch statements and computed gotos lead. */
 #pragma once
 
-#include "common/x86/flow_graph.h"
+#include "common/flow/flow_graph.h"
 
 /* Fills graph->tables and marks their targets. The direct jumps must be linked already. */
 void jump_tables_link(struct flow_graph *graph, struct binary *binary);

@@ -1,10 +1,10 @@
 /* report: the loaded recordings, and all that the models of the views are built from. */
 #pragma once
 
-#include "report/options.h"
+#include "report/code/paths.h"
+#include "report/code/typing.h"
+#include "report/core/report_options.h"
 #include "report/profile/load.h"
-#include "report/stacks/paths.h"
-#include "report/types/typing.h"
 
 struct report {
 	const struct report_options *options;

@@ -1,7 +1,7 @@
 /* type_report: the model of --data-type: each type as a tree of members, with their costs. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 /* A source line that touches a member. */
 struct member_use {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/x86/step_back.h"
+#include "common/flow/step_back.h"
 
 enum {
 	MOST_EQUALITIES = 3

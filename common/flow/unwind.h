@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/binary/call_frames.h"
-#include "common/x86/step_back.h"
+#include "common/flow/step_back.h"
 
 struct unwinding {
 	struct registers registers;

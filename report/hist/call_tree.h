@@ -1,7 +1,7 @@
 /* call_tree: who called a row's samples, or what they went on to call. */
 #pragma once
 
-#include "report/report.h"
+#include "report/core/report.h"
 
 /* Where in one cell's stack the tree begins. */
 struct occurrence {

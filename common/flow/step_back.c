@@ -1,7 +1,7 @@
-#include "common/x86/step_back.h"
+#include "common/flow/step_back.h"
 
 #include "common/base/numbers.h"
-#include "common/x86/evidence.h"
+#include "common/flow/evidence.h"
 
 enum {
 	MOST_CANDIDATES = 16,

@@ -1,4 +1,4 @@
-#include "common/x86/evidence.h"
+#include "common/flow/evidence.h"
 
 enum {
 	LOOK_BACK = 8,

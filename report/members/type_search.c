@@ -1,4 +1,4 @@
-#include "report/types/type_search.h"
+#include "report/members/type_search.h"
 
 #include <fnmatch.h>
 

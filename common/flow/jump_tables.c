@@ -1,4 +1,4 @@
-#include "common/x86/jump_tables.h"
+#include "common/flow/jump_tables.h"
 
 enum {
 	LOOK_BACK = 24, /* instructions between a table's load and its jump */

@@ -1,4 +1,4 @@
-#include "report/stacks/call_tree.h"
+#include "report/hist/call_tree.h"
 
 struct branch {
 	uint32_t key; /* its function */

@@ -1,5 +1,5 @@
 /* Leads from an access to the member that it touches, and back. */
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 static uint32_t subject_of(const struct type_report *types, const struct typed_access *access)
 {

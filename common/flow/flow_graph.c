@@ -1,10 +1,10 @@
-#include "common/x86/flow_graph.h"
+#include "common/flow/flow_graph.h"
 
 #include <fnmatch.h>
 
+#include "common/flow/jump_tables.h"
+#include "common/flow/kernel_flow.h"
 #include "common/x86/decode_memo.h"
-#include "common/x86/jump_tables.h"
-#include "common/x86/kernel_flow.h"
 
 /* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
 enum {

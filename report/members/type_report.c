@@ -1,7 +1,7 @@
-#include "report/types/type_report.h"
+#include "report/members/type_report.h"
 
 #include "common/base/text.h"
-#include "report/types/type_search.h"
+#include "report/members/type_search.h"
 
 /* A member that has no samples is shown with its own members only if it has no more than this. */
 enum {
