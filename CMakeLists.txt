@@ -26,8 +26,6 @@ add_compile_options(${warnings} -Wshadow -Wmissing-prototypes -Wstrict-prototype
 add_compile_options(-fsigned-char)
 # Keeps the checkout's path out of the programs.
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-# Copying a struct as vectors, just after its members were stored, stalls the resolver's hot path.
-add_compile_options(-fno-tree-slp-vectorize)
 add_compile_definitions(_GNU_SOURCE PREC_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
