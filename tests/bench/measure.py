@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shlex
-
 import shutil
 import statistics
 import subprocess
@@ -99,14 +98,18 @@ class Bench:
 
     def run(self, command: Command) -> Usage:
         started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=self.folder, env=self.environment,
-                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        with open(self.folder / "stderr", "w") as stderr:
+            process = subprocess.Popen(command, cwd=self.folder, env=self.environment,
+                                       stdout=subprocess.DEVNULL, stderr=stderr)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
-            sys.exit(f"{command} exited {process.returncode}")
+            sys.exit(f"{command} exited {process.returncode}\n{self.last_stderr()}")
         return Usage(seconds, usage.ru_utime + usage.ru_stime)
+
+    def last_stderr(self) -> str:
+        return (self.folder / "stderr").read_text(errors="replace")
 
     def peak_mib(self, command: Command) -> float:
         """A child of this script would report the script's own memory, if that is the larger."""

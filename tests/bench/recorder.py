@@ -4,51 +4,72 @@ import re
 import shlex
 import statistics
 import subprocess
+from dataclasses import dataclass
+from typing import Callable
 
 from measure import (HIGH_RATE, Bench, Command, interpreter, print_comparison,
                      print_comparison_heading, print_race, print_row)
 
-SECONDS = 5
-RUNS = 3
+
+@dataclass
+class Outcome:
+    cpu_seconds: float
+    lost: int
+    overflowed: bool
+    bytes_a_sample: float
 
 
-def recorder_cpu(bench: Bench, recorder: Command) -> float:
+def recorder_cpu(bench: Bench, recorder: Command, seconds: int) -> float:
     """Attaches, so that the workload's own time is not the recorder's."""
-    with subprocess.Popen(interpreter(10 * SECONDS), stdout=subprocess.DEVNULL) as workload:
+    with subprocess.Popen(interpreter(10 * seconds), stdout=subprocess.DEVNULL) as workload:
         try:
-            return bench.run(
-                [*recorder, "-p", str(workload.pid), "sleep", str(SECONDS)]).cpu_seconds
+            return bench.run([*recorder, "-e", "cpu-clock", "-p", str(workload.pid),
+                              "sleep", str(seconds)]).cpu_seconds
         finally:
             workload.kill()
 
 
-def lost_by_perf(bench: Bench) -> int:
+def run_prec(bench: Bench, options: Command, seconds: int) -> Outcome:
+    cpu_seconds = recorder_cpu(bench, [bench.prec, *options], seconds)
+    return Outcome(cpu_seconds, bench.report("--sort", "comm")["lost"],
+                   "overflowed" in bench.last_stderr(),
+                   bench.size("prec.data") / bench.samples("prec.data"))
+
+
+def run_perf(bench: Bench, options: Command, seconds: int) -> Outcome:
+    cpu_seconds = recorder_cpu(
+        bench, [bench.perf, "record", "-z", "--no-bpf-event", *options], seconds)
     stats = bench.output(bench.perf, "report", "--stats", "-i", "perf.data")
-    lines = re.findall(r"LOST_SAMPLES events: +(\d+)", stats.partition("cpu-clock stats")[2])
-    return sum(map(int, lines))
+    lost = re.findall(r"LOST_SAMPLES events: +(\d+)", stats.partition("cpu-clock stats")[2])
+    return Outcome(cpu_seconds, sum(map(int, lost)), " LOST events" in stats,
+                   bench.size("perf.data") / bench.perf_samples("perf.data"))
 
 
-def compare(bench: Bench, what: str, rate: int, ours: Command, theirs: Command) -> None:
-    sampling: Command = ["-q", "-e", "cpu-clock", "-F", str(rate)]
-    own_times, their_times, own_lost, their_lost = [], [], 0, 0
-    for _ in range(RUNS):
-        own_times.append(recorder_cpu(bench, [bench.prec, *sampling, *ours]))
-        own_lost += bench.report("--sort", "comm")["lost"]
-        their_times.append(recorder_cpu(
-            bench, [bench.perf, "record", "-z", "--no-bpf-event", *sampling, *theirs]))
-        their_lost += lost_by_perf(bench)
-    print_race(f"CPU time, {what}", [statistics.median(own_times), statistics.median(their_times)])
-    print_row("Samples lost", f"{own_lost:,}", f"{their_lost:,}", "")
-    print_comparison("File size, a sample", bench.size("prec.data") / bench.samples("prec.data"),
-                     bench.size("perf.data") / bench.perf_samples("perf.data"), "bytes")
+def compare(bench: Bench, what: str, ours: Command, theirs: Command, seconds: int,
+            runs: int) -> None:
+    turns = [(run_prec(bench, ours, seconds), run_perf(bench, theirs, seconds))
+             for _ in range(runs)]
+
+    def medians(figure: Callable[[Outcome], float]) -> list[float]:
+        return [statistics.median(map(figure, tool)) for tool in zip(*turns)]
+
+    print_race(f"CPU time, {what}, {seconds} s", medians(lambda one: one.cpu_seconds))
+    print_row("Samples lost, and buffers overflowed", *(
+        f"{sum(one.lost for one in tool):,}; in {sum(one.overflowed for one in tool)} of {runs}"
+        for tool in zip(*turns)), "")
+    own_size, their_size = medians(lambda one: one.bytes_a_sample)
+    print_comparison("File size, a sample", own_size, their_size, "bytes")
 
 
 def run(bench: Bench) -> None:
     prec, prep, perf = (shlex.quote(str(tool)) for tool in (bench.prec, bench.prep, bench.perf))
 
     print_comparison_heading("The recorder")
-    compare(bench, "40 kHz", HIGH_RATE, [], [])
-    compare(bench, "whole stacks at 4 kHz", 3999, ["-g"], ["--call-graph", "dwarf"])
+    fast: Command = ["-F", str(HIGH_RATE)]
+    compare(bench, "40 kHz", fast, fast, seconds=5, runs=5)
+    compare(bench, "40 kHz", fast, fast, seconds=30, runs=1)
+    compare(bench, "whole stacks at 4 kHz", ["-F", "3999", "-g"],
+            ["-F", "3999", "--call-graph", "dwarf"], seconds=5, runs=3)
     print_race("`prec true`, then `prep`", bench.race(
         ["sh", "-c", f"{prec} true && {prep}"],
         ["sh", "-c", f"{perf} record --no-bpf-event true && {perf} report"], runs=21))
