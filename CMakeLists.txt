@@ -43,6 +43,7 @@ pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflat
 pkg_check_modules(BPF_LIBS REQUIRED IMPORTED_TARGET libbpf)
 find_program(CLANG clang REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
+find_path(DEBUGINFOD_HEADERS elfutils/debuginfod.h REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
 find_library(IBERTY iberty REQUIRED)
 

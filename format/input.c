@@ -55,13 +55,14 @@ void input_interrupt(struct input *input)
 	eventfd_write(input->interruption, 1);
 }
 
-static bool is_interrupted(const struct input *input)
+/* False if interrupted. A pipe may have been left non-blocking by whoever made it. */
+static bool wait_for_more(const struct input *input)
 {
-	struct pollfd watched[] = { { .fd = input->interruption, .events = POLLIN },
+	struct pollfd watched[] = { { .fd = input->interruption ?: -1, .events = POLLIN },
 				    { .fd = input->fd, .events = POLLIN } };
 
-	return input->interruption > 0 &&
-	       TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1)) > 0 && watched[0].revents;
+	TEMP_FAILURE_RETRY(poll(watched, ARRAY_SIZE(watched), -1));
+	return !watched[0].revents;
 }
 
 static void read_more(struct input *input)
@@ -74,10 +75,10 @@ static void read_more(struct input *input)
 		input->used = 0;
 	}
 	vector_reserve(buffer, buffer->count + READ_SIZE);
-	ssize_t got = is_interrupted(input)
-			      ? 0
-			      : TEMP_FAILURE_RETRY(
-					read(input->fd, buffer->at + buffer->count, READ_SIZE));
+	ssize_t got =
+		wait_for_more(input)
+			? TEMP_FAILURE_RETRY(read(input->fd, buffer->at + buffer->count, READ_SIZE))
+			: 0;
 
 	buffer->count += MAX(got, 0);
 	input->bytes_read += MAX(got, 0);

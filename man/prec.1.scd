@@ -49,7 +49,7 @@ on all that it starts. Use *-a* for those.
 *-F*, *--freq* _hz_
 	Samples a second, or *max*. The default is 3999, which keeps out of step
 	with periodic work. A rate above *kernel.perf_event_max_sample_rate*, or
-	a timer period under 10 microseconds, is lowered with a note.
+	above 100,000 for a timer, is lowered with a note.
 
 *-c*, *--count* _period_
 	One sample every _period_ events. Tracepoints and breakpoints default
@@ -83,8 +83,9 @@ on all that it starts. Use *-a* for those.
 
 *-m*, *--mmap-pages* _size_
 	Each CPU's buffer, in pages or with a unit (*512K*, *4M*), rounded up to
-	a power of two. By default it holds a quarter of a second of samples, or as much
-	as the user may lock. Samples that don't fit are counted as lost.
+	a power of two. By default it holds a quarter of a second of samples,
+	within 512 KiB to 16 MiB and what the user may lock. If writing falls behind,
+	up to 512 MiB more wait in *prec*. Samples that don't fit are counted as lost.
 
 *--threads* _n_
 	Resolve and compress on _n_ threads, up to 32, each for its share of the
@@ -252,6 +253,7 @@ thousands of switches a second, use a smaller window or *--call-graph fp*.
 
 An expression joins up to 64 terms with *&&*, *||*, *!* and parentheses. Terms
 are compared by *==*, *!=*, *<*, *<=*, *>* and *>=*, and names by the first two.
+A comma means *&&*, and *=* and *~* mean *==*.
 
 *pid*, *tid*, *cpu*, *ip*, *addr*, *period*
 	Numbers, decimal or with *0x*. *ip* and *addr* are the code and data
@@ -272,17 +274,19 @@ are compared by *==*, *!=*, *<*, *<=*, *>* and *>=*, and names by the first two.
 
 As in *perf*, a filter applies to the *-e* before it. If there is none, it applies
 to all events; if there is only one, to *--off-cpu* too. All the filters of an
-event must match. The number of samples dropped is recorded.
+event must match. Where *mem-loads* and *mem-stores* share a counter, they must have
+the same filters. The number of samples dropped is recorded.
 
 For a tracepoint, the expression goes to the kernel's own filter, which knows its
 fields: *-e sched:sched_switch --filter 'prev_comm ~ "kworker\*"'*. If that
-refuses it, it is read as above.
+refuses it, or could never match its *comm*, it is read as above.
 
 Other filters run in the kernel as a BPF program, before the sample takes buffer
 space. That needs root, or CAP_BPF and CAP_PERFMON, and the kernel's BTF. Without
 them *prec* filters by itself, and says so. It also does for waits, for groups
 with *S*, and for a timer's *addr*. It then reads *uid* from */proc*, up to 50 ms
-late; a process that has gone by then is taken to have its parent's.
+late; a process that has gone by then is taken to have its parent's, or failing
+that *prec*'s, and a note counts those.
 
 # SHORT PROCESSES
 
@@ -307,6 +311,10 @@ names stay right when a binary is deleted, rebuilt or replaced, runs from a
 memfd, or is in another mount namespace. A library that is overwritten in place
 gives no more names. A file with no build-id is known by a hash of its contents, up
 to 1 GiB; if it is rewritten within 10 ms of being mapped, its new names may be used.
+
+The file stays open for up to 20 seconds after its last process ends, and its file
+system can't be unmounted meanwhile. On a file system that was mounted during the
+recording, a binary with a build-id and of up to 64 MiB is copied instead.
 
 Names come from the symbol table, a separate debug file, or MiniDebugInfo. PLT
 stubs are called _name_*@plt*. Functions with no name are told apart by their
@@ -383,6 +391,7 @@ These features are x86-64 only:
 
 SIGINT, SIGTERM and SIGHUP end the file cleanly, and are passed on to the
 command. *prec* then waits for the command, unless it gets a second signal.
+That also ends the wait for an output that nobody reads.
 
 # EXIT STATUS
 
@@ -393,7 +402,8 @@ and what was written can be reported.
 
 # DIFFERENCES FROM PERF RECORD
 
-*-g* needs no frame pointers. The CPU and the time are always recorded. Times are on *CLOCK_MONOTONIC*.
+*-g* needs no frame pointers. The CPU and the time are always recorded. Times are on
+*CLOCK_MONOTONIC*, without a time namespace's offset.
 *mem-loads* and *mem-stores* bring their data addresses and precision with them.
 Registers are used while recording, and are never stored. *--off-cpu* has a
 second event for preempted threads, and *--threads* still writes one file.

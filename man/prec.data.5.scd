@@ -15,7 +15,9 @@ up to 64 bits. _Zigzag_ stores 0, -1, 1, -2... as 0, 1, 2, 3... Arithmetic wraps
 at 64 bits. The _hash_ is XXH3, 64 bits, with seed 0.
 
 A later release reads every earlier version. Tables, columns and chunk types may
-be added within a version, so a reader passes over those that it doesn't know.
+be added within a version, so a reader passes over those that it doesn't know. A new
+value for a column whose values are listed here needs a new version, but a new flag
+does not.
 
 # FILE HEADER
 
@@ -67,7 +69,8 @@ code; see *EXCERPTS*.
 After a header or a payload that fails its check, a reader searches for the next
 marker, from just behind the last one. A gap in the sequence is a missing chunk,
 and the totals tell how many samples went with it. A file whose own header is
-damaged can be read from its first sound chunk.
+damaged can be read from its first sound chunk. A chunk of another version, or whose
+sequence number goes back, is damage. Nothing after type 2 is read.
 
 # BATCHES
 
@@ -99,9 +102,9 @@ number, _s_: the first plane has the lowest bytes, and so on.
 	Before the first row stands _base_.
 
 *2*, keyed
-	The value is that of the last row with the same key + _s_, with _s_ in
-	zigzag; or _base_ + _s_ if there is no such row. A row's key is its value
-	in the table's first column.
+	The value is that of the last row with the same key, or else _base_, + _s_,
+	with _s_ in zigzag. A row's key is the number in the table's first column,
+	before a *?* takes one off it. That column can't be keyed itself.
 
 ## Strings
 
@@ -115,7 +118,7 @@ same batch. One marked *?* is stored plus one, and 0 means none.
 
 ## totals
 
-One row, which counts from the start of the recording.
+Exactly one row, which counts from the start of the recording.
 
 . _samples_before_: those in all earlier batches
 . _lost_: records that the kernel dropped
@@ -130,9 +133,9 @@ One row, which counts from the start of the recording.
 . _name_ (string)
 . _value_ (string)
 
-Every batch has *host* and *arch*. The first and the last also have *kernel*,
-*processor*, *cpus*, *started*, *command* and *recorder*; and *threads*, if several
-wrote batches, which then overlap in time. They may have
+Any may be missing. *prec* gives every batch *host* and *arch*. The first and the last
+also get *kernel*, *processor*, *cpus*, *started* (as in 2026-01-31T23:59:59Z), *command*
+and *recorder*; and *threads*, if several wrote batches, which then overlap in time. They may have
 *kernel-code*, the path that the kernel's code was read from, or else
 *no-kernel-code*, which says in words why it was not.
 
@@ -150,8 +153,9 @@ wrote batches, which then overlap in time. They may have
 ## binaries
 
 . _path_ (string): as the process saw it, or a name in brackets
-. _build_id_ (string): in hexadecimal, or empty. For anonymous memory it only
-  tells processes apart. For a file that has none:
+. _build_id_ (string): in hexadecimal, or empty. Anonymous memory has the path
+  *[jit:*_pid_*]*, and here the _generation_ and _execs_ of its task, with a dot between.
+  For a file that has none:
   "xxh128-" and the canonical XXH3 128-bit hash of the whole file.
 . _kind_: 0 no mapping, 1 file, 2 vDSO, 3 anonymous memory, 4 kernel,
   5 kernel module
@@ -252,8 +256,8 @@ Grouped by CPU, and within that in order of time.
 
 . _site_: reference
 . _cpu_: 65536 if unknown
-. _time_: in nanoseconds
-. _period_
+. _time_: in nanoseconds; from *prec*, on the monotonic clock
+. _period_: how many events it stands for; nanoseconds for a timer or a wait
 . _address_: of the data, in memory; 0 if unknown
 . _weight_: the access's latency in cycles, or 0
 . _data_source_: as *perf_event_open*(2) defines it, or 0
@@ -363,6 +367,10 @@ A reader refuses a chunk that passes these, and goes on to the next.
 :  16 MiB
 |  Frames in a stack
 :  1,500
+
+Flags fit in 8 bits; ids of tasks, counts of execs and zigzag columns in 32. A key is
+at most 524,288. In a pack, _bit_size_ is at most 128, _bit_offset_ at most 7, and an
+access's _size_ under 65,536.
 
 A payload may unpack to 4 MiB, plus 1,000 times its own size. Strings count in
 full, and each row but a sample counts as 32 bytes. A writer that would pass this

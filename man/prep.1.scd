@@ -29,7 +29,8 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 *-i*, *--input* _file_
 	The same as naming _file_. The default is *prec.data*, or else
 	*perf.data*; *-* is standard input. Several files are merged: events by
-	name, and binaries by build-id.
+	name, and binaries by build-id. An event that came from another source than
+	the first of its name gets a column of its own, such as *mem-loads#pebs*.
 
 *--symfs* _dir_
 	Look for binaries and debug files under _dir_ first. Debug files are
@@ -53,7 +54,7 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	machine that has none of the binaries. It holds the sampled functions'
 	disassembly *and source lines*, and the types that they access, but no
 	ELF or DWARF. An existing _file_ becomes _file_*.old*. A copy of a
-	recording that has lost samples or its end also exits 3.
+	recording that is damaged or unfinished also exits 3. It takes no filters.
 
 *--convert* _file_
 	Write a *perf.data* in *prec*'s format, which is smaller and faster to
@@ -100,7 +101,7 @@ The keys are:
 *cpu*
 	The CPU.
 
-*pid*, *tid*
+*pid* (or *tgid*), *tid*
 	The process or the thread, with its last name. A number that was reused
 	gives separate rows.
 
@@ -110,7 +111,7 @@ The keys are:
 *dso*
 	The executable or library.
 
-*sym*
+*sym* (or *symbol*)
 	The function that the sampled address is in. C++ and Rust names are
 	demangled, without parameters. Functions of the same name in different
 	binaries are different rows. A function that has lost its name is shown
@@ -120,12 +121,12 @@ The keys are:
 	The source line or file. A timer sample counts for the instruction that
 	stalled.
 
-*type*, *member*
+*type*, *member* (or *typeoff*)
 	What was accessed: *struct node*, or *struct node.run.next*. One access
 	to several members gives *.{a+b}*, and one that may be to any of a
 	union's gives *.{a|b}*. With no type, the reason stands in parentheses.
 
-*cacheline*
+*cacheline* (or *dcacheline*)
 	The 64 bytes that were accessed: an address, or _binary_*+*_address_.
 
 *mem*
@@ -148,7 +149,7 @@ A stack that is not whole has *[cut]* at its root.
 	deep the recursion, and rows go by that. Its own cost is in the columns
 	marked *Self*. *--dsos* and *--symbols* then match any frame.
 
-*-g*, *--call-graph*[*=callers*|*callees*][*,*_percent_]
+*-g*, *--call-graph*[*=callers*|*callees*|*both*|*none*][*,*_percent_]
 	Under each row of the last level, show who called it (*<-*) and what it
 	called (*->*), or only one of those. Calls that follow without a choice
 	stay in line. Branches below _percent_ of the total (default 0.5) are left
@@ -235,10 +236,10 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	what share of the samples had an address.
 
 	A line is listed if its samples alternate between threads on different
-	CPUs within 10 ms, near a write, or report a HITM; and if that happens at
+	CPUs within 10 ms (or three timer periods), near a write, or report a HITM; and if that happens at
 	least five times, and once in 50 samples. So a line that is only read, or
 	is handed over now and then, is left out. So is memory shared between
-	processes.
+	processes. Shares are of the samples that the filters keep.
 
 *--advise*[*=*_type_]
 	Propose a new order for a struct's members, as C that compiles as
@@ -261,14 +262,15 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	Rows pair by name, so new builds, pids and member orders still match.
 	Each shows both shares of the total, the change in percentage points, and
 	the change in absolute cost. *~* marks a change that is within sampling
-	error, at 95%.
+	error, at 95%. Events pair by name and source; their modifiers may differ,
+	but not as *u* does from *k*.
 
 A gate that trips gives status 1, and lists its rows on standard error and in the
 JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
 
 A gate that can't be judged fails with status 3: if a recording is damaged or lost over
-a tenth of its samples, if the filters leave none, if it is about types and most samples
-are in code that is gone or has no debug info, or if it is about growth and either side
+a tenth of its samples, if the filters leave none, if it would pass although most samples
+are in code that is gone (or, for types, has no debug info), or if it is about growth and either side
 has under 50 samples.
 
 *--fail-on-growth* _points_
@@ -294,7 +296,7 @@ has under 50 samples.
 
 *--weight*
 	Weigh each sample by its latency in cycles, not by its period; one that
-	has none counts as 1. With or without this, members and instructions
+	has none counts as 1, and a wait keeps its length. With or without this, members and instructions
 	show their average latency if the recording has any (PEBS and IBS).
 
 # FILTERS
@@ -350,7 +352,7 @@ In the table:
 
 *s*; *c*, *F*, *%*
 	Change the sort keys; switch *--children*, *--flat* or *--percent-of*. The
-	key *time* works only if it was given with *--sort*.
+	keys *time* and *cacheline* work only if they were given with *--sort*.
 
 *a*, *T*
 	Annotate the row's function; show the data types.
@@ -585,7 +587,8 @@ instruction that accesses memory and has no type has *untyped*, with the reason.
             "reasons": ["..."], "declaration": "...",
             "before": {"size": 512, "hot_lines": 4},
             "after": {"size": 512, "hot_lines": 1}}],
-"diff": {"base": "base.data", "events": ["cpu-clock"],
+"diff": {"base": "base.data", "base_complete": true, "base_lost": 0,
+  "events": ["cpu-clock"],
   "rows": [{"name": "parse", "state": "both", "base_percent": [],
             "percent": [], "change": [], "base_period": [],
             "period": [], "within_error": [], "rows": []}]},
@@ -650,7 +653,8 @@ out, *prep* says so and exits 2.
 # EXIT STATUS
 
 *0*
-	Success. A recording with no samples gets an explanation.
+	Success. A recording with no samples gets an explanation. If the view has no
+	place for it, standard error tells of 1% or more lost while recording.
 
 *1*
 	A gate tripped.

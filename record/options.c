@@ -11,7 +11,6 @@
 enum {
 	MOST_RING_PAGES = 1 << 18,
 	USUAL_STACK_BYTES = 16384,
-	MOST_STACK_BYTES = 65528,
 };
 
 static struct error *add_events(void *options, const char *value)
@@ -101,11 +100,15 @@ static struct error *set_call_graph(void *options, const char *value)
 	uint64_t bytes = USUAL_STACK_BYTES;
 	int unwinds = 0;
 
+	/* As in perf, -g leaves a method that was chosen as it is. */
+	if (!value && request->call_graph)
+		return NULL;
+
 	TRY(option_choice(strsep(&size, ","), methods, &unwinds));
 	if (size && !unwinds)
 		return error_new("fp copies no stack, so it takes no size");
 	if (size)
-		TRY(option_number(size, 8, MOST_STACK_BYTES, &bytes));
+		TRY(option_number(size, 8, LARGEST_STACK_COPY, &bytes));
 	request->call_graph = unwinds ? CALL_GRAPH_UNWIND : CALL_GRAPH_FRAME_POINTERS;
 	request->stack_bytes = bytes;
 	return NULL;
@@ -212,6 +215,8 @@ static struct error *check_combination(const struct record_options *options)
 		return error_new(
 			"a thread that blocks may wake on any CPU, so --off-cpu can't go with -C\n"
 			"use -a --filter 'cpu == N'");
+	if (options->live && strcmp(options->output, "-"))
+		return error_new("--live writes to standard output, so it can't go with -o");
 	if (!has_target(options))
 		return error_new(
 			"nothing to record\n"
@@ -223,15 +228,13 @@ struct error *record_options_parse(int argc, char **argv, struct record_options 
 {
 	int first;
 
-	*options = (struct record_options){ .output = "prec.data", .command_line = argv };
+	*options = (struct record_options){ .command_line = argv };
 	TRY(options_parse(&table, argc, argv, options, &first));
 	options->command = first < argc ? argv + first : NULL;
 	if (options->help || options->version || options->list || options->check)
 		return NULL;
-	if (options->live) {
-		options->output = "-";
-		options->all_cpus |= !has_target(options);
-	}
+	options->output = options->output ?: options->live ? "-" : "prec.data";
+	options->all_cpus |= options->live && !has_target(options);
 	return check_combination(options);
 }
 

@@ -14,6 +14,7 @@ enum {
 	FLUSH_MS = 940,	      /* with the wait for a round, under a second */
 	LIVE_FLUSH_MS = 200,
 	SHORTEST_WAIT_MS = 2,
+	STUCK_AFTER_MS = 2000,
 	LARGEST_ROUND = 1 << 20, /* for each lane */
 	MOST_BYTES_WAITING = 512 << 20,
 	PROCESSES_BETWEEN_DRAINS = 32,
@@ -119,7 +120,7 @@ static void describe_running_tasks(struct session *session)
 static struct error *make_pipeline(struct session *session)
 {
 	const struct record_options *options = session->options;
-	size_t cpus = session->rings.all.count;
+	size_t cpus = MAX(rings_count_sampled(&session->rings), 1);
 	size_t lanes = MIN(options->threads ?: drain_lanes_needed(session->counters, cpus), cpus);
 
 	if (lanes > 1)
@@ -171,7 +172,7 @@ static struct error *start_tracking(struct session *session)
 {
 	if (session->follows_command) {
 		/* Samples can come from the exec itself, before the kernel reports the new name. */
-		AUTO_FREE char *comm = must_strndup(basename(session->command.name), 15);
+		AUTO_FREE char *comm = must_strndup(basename(session->command.name), LONGEST_COMM);
 
 		pipeline_add_thread(session->pipeline, session->command.pid, session->command.pid,
 				    comm);
@@ -283,6 +284,39 @@ static uint64_t command_time(const struct session *session)
 	       (timer->attr.exclude_kernel ? 0 : session->command.kernel_time);
 }
 
+static bool has_moved(struct session *session, struct pipeline_progress *last)
+{
+	struct pipeline_progress before = *last;
+
+	*last = pipeline_progress(session->pipeline);
+	return last->bytes_waiting != before.bytes_waiting ||
+	       last->bytes_written != before.bytes_written;
+}
+
+/* A thread that is stuck in a write can't be ended, and so the only way out is to exit. */
+static struct error *finish_pipeline(struct session *session)
+{
+	struct pipeline_progress last = { 0 };
+
+	while (!pipeline_ends_within(session->pipeline, STUCK_AFTER_MS * NS_PER_MS)) {
+		if (!has_moved(session, &last) && wakeups_stop_is_pending()) {
+			tell_user("prec",
+				  "the output takes no more, so the recording is unfinished");
+			_exit(STATUS_PREC_FAILED);
+		}
+	}
+	return pipeline_finish(session->pipeline);
+}
+
+static uint64_t guessed_threads(const struct session *session)
+{
+	uint64_t count = 0;
+
+	for (size_t lane = 0; lane < MOST_LANES; lane++)
+		count += session->judges[lane].guessed_threads;
+	return count;
+}
+
 static struct error *finish(struct session *session)
 {
 	counters_stop(session->counters);
@@ -293,7 +327,7 @@ static struct error *finish(struct session *session)
 	session->last_count = 0;
 	end_round(session);
 	status_erase(&session->status);
-	struct error *error = pipeline_finish(session->pipeline);
+	struct error *error = finish_pipeline(session);
 
 	error = error ?: output_close(&session->output);
 	if (error)
@@ -303,6 +337,7 @@ static struct error *finish(struct session *session)
 
 	status_note_coverage(&session->status, session->counters, &progress.counts,
 			     session->news.command_time);
+	status_note_guesses(&session->status, guessed_threads(session));
 	status_summarise(&session->status, session->counters, &progress,
 			 session->rings.came_near_full, session->output.name);
 	return NULL;

@@ -150,6 +150,18 @@ void status_note_coverage(struct status *status, const struct counters *counters
 	status_note(status, buffer_string(&note));
 }
 
+void status_note_guesses(struct status *status, uint64_t threads)
+{
+	AUTO_FREE char *note = must_format(
+		"%" PRIu64
+		" thread%s had gone before the filter could read a uid or cgroup, and got the parent's\n"
+		"a filter in the kernel has no such gap; see prec --check",
+		threads, plural(threads));
+
+	if (threads)
+		status_note(status, note);
+}
+
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output)

@@ -23,6 +23,7 @@ void status_erase(struct status *status);
 /* Says how much of a command's CPU time the samples cover, if short lives may have been missed. */
 void status_note_coverage(struct status *status, const struct counters *counters,
 			  const struct resolver_counts *counts, uint64_t command_time);
+void status_note_guesses(struct status *status, uint64_t threads);
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output);

@@ -86,6 +86,34 @@ static struct error *write_report(struct report *report, struct assessment *asse
 	return error ?: TAKE(unwritten);
 }
 
+static bool output_tells_of_losses(const struct report_options *options)
+{
+	if (options->format == FORMAT_TEXT)
+		return !options->base && options->view < VIEW_CONTENTION;
+	return options->format == FORMAT_JSON || options->format == FORMAT_HTML;
+}
+
+static void note_losses(const struct profile *profile, string_vector *notes)
+{
+	vector_each(recording, &profile->recordings) {
+		double lost = percent_of(recording->lost, recording->lost + recording->samples);
+
+		if (lost >= 1)
+			vector_push(
+				notes,
+				must_format("%s: %.0f%% of the samples were lost while recording",
+					    recording->name, lost));
+		else if (coverage_is_poor(recording->sampled_time, recording->command_time))
+			vector_push(
+				notes,
+				must_format(
+					"%s: the samples cover %.0f%% of the command's CPU time",
+					recording->name,
+					percent_of(recording->sampled_time,
+						   recording->command_time)));
+	}
+}
+
 static void explain_recordings(const struct profile *profile)
 {
 	vector_each(recording, &profile->recordings) {
@@ -116,6 +144,9 @@ static struct error *run(struct report *report, const struct report_options *opt
 		TRY(write_report(report, &assessment, &notes));
 	code_explain_refusals(report->code, &notes);
 	assessment_explain(&assessment, &notes);
+	if (!output_tells_of_losses(options))
+		note_losses(&report->profile, &notes);
+	note_losses(&assessment.base.profile, &notes);
 	vector_each(note, &notes)
 		tell_user("prep", *note);
 	explain_recordings(&report->profile);

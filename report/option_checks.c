@@ -77,6 +77,10 @@ static struct error *check_combination(const struct report_options *options)
 	if ((options->copy || options->top) && options->inputs.count > 1)
 		return error_new("only one recording can be %s at a time",
 				 options->top ? "watched" : "copied");
+	if (options->copy && (filter_details(&options->filter) || options->tally.cpus.count ||
+			      options->tally.times.ranges.count))
+		return error_new(
+			"--pack and --convert copy the whole recording, so they take no filters");
 	if (!options->top && (options->zeroing || options->delay))
 		return error_new("-z and --delay are for --top");
 	if (options->top && (options->copy || options->tally.times.relative))

@@ -18,8 +18,8 @@ static unsigned details_needed(const struct report_options *options)
 		details |= DETAIL_FUNCTION;
 	/* The user can go on to any view. Only time would multiply the cells too much. */
 	if (options->browses)
-		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |
-			   DETAIL_DATA_SOURCE | TYPING_DETAILS;
+		details |= DETAIL_CPU | DETAIL_TASK | DETAIL_COMM | DETAIL_FUNCTION | DETAIL_STACK |
+			   DETAIL_HOST | DETAIL_DATA_SOURCE | TYPING_DETAILS;
 
 	vector_each(gate, &options->gates)
 		details |= gate->key->details;

@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 #include "common/binary/vmlinux.h"
 #include "report/findings/share_gate.h"
+#include "report/hist/hist.h"
 #include "report/tui/terminal.h"
 
 #define SETTER(name) static struct error *name(void *context, const char *value)
@@ -101,14 +102,17 @@ SETTER(set_trees)
 {
 	static const char *const names[] = { "none", "callers", "callees", "both", NULL };
 	AUTO(string_vector_free) string_vector words = { 0 };
-	int choice = 3;
+	int choice = BIT(TREE_KINDS) - 1, chosen = 0;
 
 	text_split_list(value ?: "", &words);
-	vector_each(word, &words)
-		if (!parse_fraction(*word, &(double){ 0 }) ||
-		    !parse_fraction(*word, &OPTIONS->tree_limit))
-			TRY(option_choice(*word, names, &choice));
-	OPTIONS->trees = choice;
+	vector_each(word, &words) {
+		if (parse_fraction(*word, &(double){ 0 }) &&
+		    parse_fraction(*word, &OPTIONS->tree_limit))
+			continue;
+		TRY(option_choice(*word, names, &choice));
+		chosen |= choice;
+	}
+	OPTIONS->trees = chosen ?: choice;
 	return NULL;
 }
 

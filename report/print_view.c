@@ -4,6 +4,7 @@
 #include "report/export/pprof.h"
 #include "report/export/sheet_views.h"
 #include "report/html/html.h"
+#include "report/view/comparison_view.h"
 #include "report/view/document.h"
 #include "report/view/findings_view.h"
 #include "report/view/folded.h"
@@ -104,7 +105,6 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 		json_print(json_from_hist(&hist), out);
 	} else if (is_sheet(report)) {
 		sheet_print_hist(&hist, out);
-
 	} else {
 		print_totals(report, out);
 		print_remark(kernel_advice_on_other(&report->profile, report->details), out);
@@ -127,7 +127,6 @@ static void print_types(struct report *report, FILE *out, string_vector *notes)
 		json_print(json_from_types(types), out);
 	else if (is_sheet(report))
 		sheet_print_types(types, out);
-
 	else
 		document_add_types(&document, types);
 	document_print(&document, out);
@@ -189,7 +188,7 @@ void print_view(struct report *report, FILE *out, string_vector *notes)
 		return;
 	}
 	if (report->options->base) {
-		findings_print_comparison(report, out);
+		comparison_print(report, out);
 		return;
 	}
 	switch (report->options->view) {

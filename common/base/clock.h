@@ -18,8 +18,5 @@ static inline uint64_t clock_ns(clockid_t clock)
 	return timespec_ns(now);
 }
 
-/* On the clock that prec's samples carry. */
-static inline uint64_t now_ns(void)
-{
-	return clock_ns(CLOCK_MONOTONIC);
-}
+/* On the clock that prec's samples carry: the monotonic one, outside any time namespace. */
+uint64_t now_ns(void);

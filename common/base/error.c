@@ -67,11 +67,7 @@ bool error_discard(struct error *error)
 
 void tell_user(const char *program, const char *message)
 {
-	AUTO_FREE char *lines = must_strdup(message);
+	AUTO_FREE char *prefix = must_format("%s: ", program);
 
-	for (char *rest = lines; rest;) {
-		AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
-
-		fprintf(stderr, "%s: %s\n", program, line);
-	}
+	text_print_lines(stderr, prefix, message);
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -74,9 +75,11 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		ssize_t put =
 			TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
 
-		if (put < 0)
+		if (put < 0 && errno != EAGAIN)
 			return false;
-		done += put;
+		if (put < 0)
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		done += MAX(put, 0);
 	}
 	return true;
 }

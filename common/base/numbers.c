@@ -67,6 +67,12 @@ struct error *parse_number_set(const char *text, u32_vector *set)
 	return NULL;
 }
 
+void number_set_add(u32_vector *set, uint32_t number)
+{
+	if (!number_set_has(set, number))
+		vector_insert(set, vector_partition_point(known, set, *known < number), number);
+}
+
 bool number_set_has(const u32_vector *set, uint32_t number)
 {
 	return set->count && bsearch(&number, set->at, set->count, sizeof(number), compare_u32);

@@ -10,6 +10,7 @@ bool parse_u64(const char *text, uint64_t *ret);
 bool parse_fraction(const char *text, double *ret);
 /* Adds a list such as "0-3, 8" to `set`, which ends up sorted and without repeats. */
 struct error *parse_number_set(const char *text, u32_vector *set);
+void number_set_add(u32_vector *set, uint32_t number);
 bool number_set_has(const u32_vector *set, uint32_t number);
 /* For example "512 B" or "1.5 MiB". */
 RETURNS_NONNULL char *format_byte_size(uint64_t bytes);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/base/buffer.h"
+#include "common/base/nearest_name.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 

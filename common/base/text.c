@@ -43,6 +43,17 @@ char *text_printable(const char *text)
 	return buffer_string(&result);
 }
 
+void text_print_lines(FILE *out, const char *prefix, const char *text)
+{
+	AUTO_FREE char *lines = must_strdup(text);
+
+	for (char *rest = lines; rest;) {
+		AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
+
+		fprintf(out, "%s%s\n", prefix, line);
+	}
+}
+
 size_t text_width(const char *text)
 {
 	size_t width = 0;
@@ -57,6 +68,14 @@ size_t text_width(const char *text)
 		text += length > 4 ? 1 : length;
 	}
 	return width;
+}
+
+int text_column(const char *text, const char *place)
+{
+	AUTO_FREE char *before = must_strndup(text, place - text);
+	AUTO_FREE char *shown = text_printable(before);
+
+	return text_width(shown) + 1;
 }
 
 bool text_starts_with(const char *text, const char *prefix)
@@ -121,48 +140,4 @@ void text_split_list(const char *list, string_vector *items)
 			vector_push(items, must_strdup(trimmed));
 		list += length + (list[length] == ',');
 	}
-}
-
-/* Insertions, deletions and replacements, without regard to case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-	size_t length = strlen(b);
-	AUTO_FREE size_t *row = must_calloc(length + 1, sizeof(*row));
-
-	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (; *a; a++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 1; j <= length; j++) {
-			bool same = tolower((unsigned char)*a) == tolower((unsigned char)b[j - 1]);
-			size_t best = MIN(diagonal + !same, MIN(row[j], row[j - 1]) + 1);
-
-			diagonal = row[j];
-			row[j] = best;
-		}
-	}
-	return row[length];
-}
-
-void nearest_name_offer(struct nearest_name *nearest, const char *name)
-{
-	size_t distance = edit_distance(nearest->typed, name);
-
-	if (distance > MAX(2, strlen(nearest->typed) / 2) ||
-	    (nearest->name && distance >= nearest->distance))
-		return;
-	free(nearest->name);
-	nearest->name = must_strdup(name);
-	nearest->distance = distance;
-}
-
-const char *text_stat_field(const char *stat, int number)
-{
-	/* The second is a name, which may hold anything. */
-	const char *space = stat ? strrchr(stat, ')') : NULL;
-
-	for (int passed = 2; space && passed < number; passed++)
-		space = strchr(space + 1, ' ');
-	return space ? space + 1 : NULL;
 }

@@ -11,8 +11,13 @@ void text_init(void);
  * change of writing direction or a broken sequence becomes \xNN.
  */
 RETURNS_NONNULL char *text_printable(const char *text);
+/* Each line behind `prefix`, and made printable. */
+void text_print_lines(FILE *out, const char *prefix, const char *text);
 /* The terminal columns that printable text takes. */
 size_t text_width(const char *text);
+
+/* The column, from 1, at which `place` in `text` shows once that is made printable. */
+int text_column(const char *text, const char *place);
 
 static inline const char *plural(uint64_t count)
 {
@@ -25,17 +30,6 @@ bool text_ends_with(const char *text, const char *suffix);
 char *text_trim(char *text);
 /* What follows the last slash. */
 const char *text_base_name(const char *path);
-/* Where field `number`, from 3, of a /proc/PID/stat begins. NULL if there is none, or no text. */
-const char *text_stat_field(const char *stat, int number);
 RETURNS_NONNULL char *text_hex(const void *bytes, size_t size);
 /* Appends the trimmed, non-empty items of a list. Commas inside <> or () don't separate. */
 void text_split_list(const char *list, string_vector *items);
-
-/* Finds the likeliest meaning of a mistyped word. Zero it but for `typed`, then offer names. */
-struct nearest_name {
-	const char *typed;
-	char *name; /* NULL if nothing came close; the caller frees it */
-	size_t distance;
-};
-
-void nearest_name_offer(struct nearest_name *nearest, const char *name);

@@ -55,6 +55,17 @@ static inline RETURNS_NONNULL void *vector_grown(void *items, size_t *capacity, 
 		&(vector)->at[(vector)->count++];                                                  \
 	})
 
+/* Puts a value before the item at `index`, which may be the count. */
+#define vector_insert(vector, index, ...)                                                          \
+	do {                                                                                       \
+		size_t place_ = (index);                                                           \
+		__typeof__(*(vector)->at) inserted_ = __VA_ARGS__;                                 \
+		vector_push(vector, inserted_);                                                    \
+		memmove((vector)->at + place_ + 1, (vector)->at + place_,                          \
+			((vector)->count - place_ - 1) * sizeof(inserted_));                       \
+		(vector)->at[place_] = inserted_;                                                  \
+	} while (0)
+
 #define vector_last(vector) ((vector)->at[(vector)->count - 1])
 
 #define vector_each(item, vector)                                                                  \

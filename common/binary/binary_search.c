@@ -4,7 +4,7 @@ char *perf_cache_path(const char *build_id, const char *file)
 {
 	const char *home = getenv("HOME");
 
-	if (!home || strlen(build_id) <= 2 || build_id[strspn(build_id, "0123456789abcdef")])
+	if (!home || !identity_is_build_id(build_id))
 		return NULL;
 	return must_format("%s/.debug/.build-id/%.2s/%s%s%s", home, build_id, build_id + 2,
 			   *file ? "/" : "", file);

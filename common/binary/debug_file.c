@@ -61,17 +61,22 @@ static struct elf_file *find_by_link(const struct wanted *wanted, const char *ro
 		     ?: try_path(wanted, must_format("%s" DEBUG_FOLDER "%s%s", root, folder, link));
 }
 
+char *debug_file_path(const char *root, const char *build_id)
+{
+	return must_format("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug", root, build_id,
+			   build_id + 2);
+}
+
 struct elf_file *debug_file_find(const char *root, const char *path, const char *build_id,
 				 const struct elf_file *file, enum elf_access access)
 {
-	bool is_build_id = strlen(build_id) > 2 && !build_id[strspn(build_id, "0123456789abcdef")];
+	bool is_build_id = identity_is_build_id(build_id);
 	struct wanted wanted = { .build_id = is_build_id ? build_id : "", .access = access };
 	const char *link = file ? dwelf_elf_gnu_debuglink(file->elf, &wanted.checksum) : NULL;
 	struct elf_file *found = NULL;
 
 	if (is_build_id)
-		found = try_path(&wanted, must_format("%s" DEBUG_FOLDER "/.build-id/%.2s/%s.debug",
-						      root, build_id, build_id + 2));
+		found = try_path(&wanted, debug_file_path(root, build_id));
 	if (!found && link)
 		found = find_by_link(&wanted, root, path, link);
 	return found;

@@ -10,3 +10,5 @@
  */
 struct elf_file *debug_file_find(const char *root, const char *path, const char *build_id,
 				 const struct elf_file *file, enum elf_access access);
+/* Where distributions put the one with that build-id. The caller frees it. */
+char *debug_file_path(const char *root, const char *build_id);

@@ -96,6 +96,11 @@ char *elf_file_identity(const struct elf_file *file)
 	return *file->build_id ? must_strdup(file->build_id) : content_id(file);
 }
 
+bool identity_is_build_id(const char *identity)
+{
+	return strlen(identity) > 2 && !identity[strspn(identity, "0123456789abcdef")];
+}
+
 bool elf_file_has_identity(const struct elf_file *file, const char *identity)
 {
 	if (text_starts_with(identity, CONTENT_ID_PREFIX)) {

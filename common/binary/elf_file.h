@@ -46,6 +46,8 @@ DEFINE_CLEANUP(struct elf_file, elf_file_destroy)
 
 /* The build-id, or else a hash of the contents; "" if neither can be had. The caller frees it. */
 char *elf_file_identity(const struct elf_file *file);
+/* And so safe in a path or a URL. */
+bool identity_is_build_id(const char *identity);
 bool elf_file_has_identity(const struct elf_file *file, const char *identity);
 /* False once the file has been written to, after which nothing read from it can be trusted. */
 bool elf_file_is_unchanged(const struct elf_file *file);

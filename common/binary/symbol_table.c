@@ -1,13 +1,24 @@
 #include "common/binary/symbol_table.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <xxhash.h>
 
 #include "common/base/radix_sort.h"
 
+/* Some languages have @ inside their names. */
+static size_t length_without_version(const char *name)
+{
+	const char *version = strchrnul(name, '@'), *end = version;
+
+	while (isalnum((unsigned char)*end) || (*end && strchr("@_.+-", *end)))
+		end++;
+	return *end ? strlen(name) : (size_t)(version - name);
+}
+
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
-	size_t length = symbol.target ? strlen(symbol.name) : strcspn(symbol.name, "@");
+	size_t length = symbol.target ? strlen(symbol.name) : length_without_version(symbol.name);
 
 	if (symbol.end <= symbol.start)
 		return;

@@ -5,6 +5,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
+#include "common/binary/debug_file.h"
 #include "common/binary/elf_symbols.h"
 
 enum {
@@ -160,9 +161,7 @@ static struct elf_file *find_under(const char *root, struct vmlinux_search searc
 		{ "/boot/vmlinux-", "" },
 		{ "/lib/modules/", "/build/vmlinux" },
 	};
-	const char *id = search.build_id;
-	struct elf_file *file = try_path(
-		&search, must_format("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id, id + 2));
+	struct elf_file *file = try_path(&search, debug_file_path(root, search.build_id));
 
 	for (size_t i = 0; !file && search.release && i < ARRAY_SIZE(places); i++)
 		file = try_path(&search, must_format("%s%s%s%s", root, places[i][0], search.release,
@@ -174,7 +173,7 @@ struct elf_file *vmlinux_find(struct vmlinux_search search)
 {
 	const char *id = search.build_id;
 
-	if (strlen(id) <= 2 || id[strspn(id, "0123456789abcdef")])
+	if (!identity_is_build_id(id))
 		return NULL;
 	struct elf_file *file = search.path ? try_path(&search, must_strdup(search.path)) : NULL;
 

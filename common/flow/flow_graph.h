@@ -1,6 +1,7 @@
 /*
  * flow_graph: a function's instructions, and the ways in which control can reach each one.
- * It errs on the side of too many ways in, which makes its users say "unknown" and not guess.
+ * Where it can't follow a jump it adds ways in, which makes its users say "unknown" and not guess.
+ * It can't see a jump from code outside the ranges that it is given.
  */
 #pragma once
 

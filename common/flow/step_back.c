@@ -61,7 +61,7 @@ static bool stores_to_frame(const struct flow_graph *graph, const struct instruc
 static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t index)
 {
 	const struct instruction *all = graph->instructions.at;
-	uint32_t seen[STORE_QUEUE_REACH] = { index };
+	uint32_t queue[STORE_QUEUE_REACH] = { index };
 	size_t count = 1;
 
 	if (!(all[index].access & ACCESS_STORE) ||
@@ -69,17 +69,17 @@ static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t i
 	    !stores_to_frame(graph, &all[index]))
 		return false;
 	for (size_t done = 0; done < count; done++) {
-		uint32_t at = seen[done];
+		uint32_t at = queue[done];
 
 		if (all[at].access & ACCESS_STORE && !stores_to_frame(graph, &all[at]))
 			return true;
 		if (graph->entries[at] & ENTERED_FROM_ABOVE && count < STORE_QUEUE_REACH)
-			seen[count++] = at - 1;
+			queue[count++] = at - 1;
 		for (size_t i = flow_graph_first_edge(graph, at);
 		     i < graph->edges.count && graph->edges.at[i].to == at &&
 		     count < STORE_QUEUE_REACH;
 		     i++)
-			seen[count++] = graph->edges.at[i].from;
+			queue[count++] = graph->edges.at[i].from;
 	}
 	return false;
 }

@@ -1,7 +1,8 @@
 /*
  * batch: some tens of thousands of samples as columns, with the dictionary that explains them.
  * A batch needs no other batch. Rows refer to rows of the same batch by index, or hold NO_ID.
- * It owns its strings. The enums' values are part of the file format; see prec.data(5).
+ * It owns its strings, but may borrow those of events and properties. The enums' values are part of
+ * the file format; see prec.data(5).
  */
 #pragma once
 
@@ -87,7 +88,7 @@ typedef VECTOR(struct property) property_vector;
 
 struct batch_binary {
 	const char *path;
-	const char *build_id; /* hex; "" if unknown */
+	const char *build_id; /* or another identity: see prec.data(5) */
 	uint8_t kind;	      /* enum binary_kind */
 	bool unread; /* its addresses are file offsets, as its ELF headers were out of reach */
 };
@@ -95,7 +96,7 @@ struct batch_binary {
 /* With no name, a function is known only by its extent; with no start either, not at all. */
 struct batch_function {
 	uint32_t binary;
-	uint64_t start;	  /* as the binary was linked */
+	uint64_t start;	  /* as linked; in the kernel, from its first function */
 	const char *name; /* mangled */
 	/* If not 0, the name came late: it is for the nameless addresses of that many bytes. */
 	uint64_t late_size;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/resolver/address_space.h"
+#include "common/binary/symbol_table.h"
 
 /* Where a process's map is, and what it takes to believe it. */
 struct jit_source {

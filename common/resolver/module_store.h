@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/binary/kallsyms.h"
+#include "common/resolver/address_space.h"
 #include "common/resolver/jit_map.h"
 #include "common/resolver/records.h"
 

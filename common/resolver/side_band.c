@@ -1,4 +1,4 @@
-/* Applies the records that aren't samples, and looks addresses up in what they built. */
+/* Applies the records that aren't samples. */
 #include <xxhash.h>
 
 #include "common/resolver/resolver_state.h"
@@ -19,6 +19,21 @@ static uint64_t bias_of(const struct module *module, const struct mapping_record
 	return record->start - base;
 }
 
+static bool is_plain_memory(const struct mapping *mapping)
+{
+	return mapping && !mapping->module && !mapping->file;
+}
+
+/* Tens of thousands of these are usual, and every entry makes the next one slower to add. */
+static void take_in_neighbours(const struct address_space *space, struct mapping *plain)
+{
+	const struct mapping *below = address_space_find(space, plain->start - 1);
+	const struct mapping *above = address_space_find(space, plain->end);
+
+	plain->start = is_plain_memory(below) ? below->start : plain->start;
+	plain->end = is_plain_memory(above) ? above->end : plain->end;
+}
+
 void resolver_add_mapping(struct resolver *resolver, const struct mapping_record *record)
 {
 	struct mapping mapping = { .start = record->start,
@@ -34,8 +49,12 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 		mapping.module = module_store_get(&resolver->modules, record);
 		mapping.bias = bias_of(mapping.module, record);
 	}
-	address_space_map(&tasks_thread(&resolver->tasks, record->pid, record->tid)->process->space,
-			  mapping);
+	struct address_space *space =
+		&tasks_thread(&resolver->tasks, record->pid, record->tid)->process->space;
+
+	if (is_plain_memory(&mapping))
+		take_in_neighbours(space, &mapping);
+	address_space_map(space, mapping);
 }
 
 static bool take_comm(struct resolver *resolver, struct cursor body, uint16_t misc)
@@ -106,34 +125,4 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 		break;
 	}
 	return !body.failed;
-}
-
-struct place resolver_locate(struct resolver *resolver, struct process *process, enum cpu_mode mode,
-			     uint64_t address)
-{
-	struct place place = { .module = resolver->modules.unknown };
-
-	if (mode == MODE_KERNEL) {
-		place.mapping = kernel_space_find(&resolver->kernel, address, resolver->round);
-		place.module = resolver->kernel.nameless;
-	} else if (mode == MODE_USER) {
-		place.mapping = address_space_find(&process->space, address);
-	}
-	if (place.mapping && place.mapping->module) {
-		place.module = place.mapping->module;
-		if (place.module == resolver->modules.anonymous)
-			place.module = resolver_jit_module(resolver, process, place.mapping);
-		address -= place.mapping->bias;
-	} else {
-		place.mapping = NULL;
-	}
-	place.point = module_point(place.module, address);
-	return place;
-}
-
-uint32_t resolver_mapping_row(struct resolver *resolver, struct place place)
-{
-	return place.mapping && !place.module->jit
-		       ? batch_builder_mapping(&resolver->builder, place.mapping)
-		       : NO_ID;
 }

@@ -14,12 +14,15 @@ struct walk {
 	u64_vector *addresses;		     /* if not NULL, it is filled in place of `locations` */
 	uint32_t locations[MAX_STACK_DEPTH]; /* innermost first, from the sample's own */
 	size_t depth;
+	enum cpu_mode innermost_mode;
 };
 
 /* A return address may be the first of another function, or of another line. */
 static struct place locate_frame(struct walk *walk, enum cpu_mode mode, uint64_t ip,
 				 bool interrupted)
 {
+	if (!walk->depth)
+		walk->innermost_mode = mode;
 	return resolver_locate(walk->resolver, walk->process, mode, ip - !interrupted);
 }
 
@@ -108,6 +111,7 @@ static struct walk *start_walk(struct walk *walk, struct resolver *resolver,
 	walk->process = process;
 	walk->addresses = addresses;
 	walk->depth = 0;
+	walk->innermost_mode = MODE_UNKNOWN;
 	return walk;
 }
 
@@ -134,8 +138,13 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 	struct walk walk;
 	bool whole = follow_sample(start_walk(&walk, resolver, process, NULL), raw);
 
-	/* The innermost is the sample itself, or where the interrupt that reported it came. */
-	while (walk.depth > 1)
+	/*
+	 * The innermost is the sample itself, or where the interrupt that reported it came; unless
+	 * the kernel's frames were left out.
+	 */
+	size_t skipped = site->mode != MODE_KERNEL || walk.innermost_mode != MODE_USER;
+
+	while (walk.depth > skipped)
 		site->stack = batch_builder_frame(&resolver->builder, site->stack,
 						  walk.locations[--walk.depth]);
 	site->flags |= whole ? 0 : SITE_STACK_CUT;

@@ -31,6 +31,12 @@ struct stream {
 
 typedef VECTOR(struct stream) stream_vector;
 
+static inline bool stream_feeds(const struct stream *stream, uint32_t event)
+{
+	return stream->event == event || stream->load_event == event ||
+	       stream->store_event == event;
+}
+
 static inline bool stream_is_timer(const struct stream *stream)
 {
 	return stream->attr.type == PERF_TYPE_SOFTWARE &&
@@ -61,12 +67,8 @@ static inline uint64_t stream_rate(const struct stream *stream, uint64_t guess)
 
 /* Bits of x86-64's register masks, which <asm/perf_regs.h> lacks on other architectures. */
 enum {
-	REG_BIT_DX = 3,
-	REG_BIT_SI = 4,
-	REG_BIT_DI = 5,
 	REG_BIT_FLAGS = 9,
 	REG_BIT_R8 = 16,
-	REG_BIT_COUNT = 24,
 };
 
 /* For sample_regs_user: what stepping back from a timer sample needs. */

@@ -1,35 +1,12 @@
 /* Gives each attr of a perf.data its column. */
+#include "common/model/event_names.h"
 #include "format/perf/perf_file.h"
-
-static bool is_software(const struct perf_event_attr *attr, uint64_t config)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config;
-}
 
 /* A recording that was killed has no names. */
 static char *name_from_attr(const struct perf_event_attr *attr)
 {
-	static const char *const hardware[] = {
-		"cycles",
-		"instructions",
-		"cache-references",
-		"cache-misses",
-		"branches",
-		"branch-misses",
-		"bus-cycles",
-		"stalled-cycles-frontend",
-		"stalled-cycles-backend",
-		"ref-cycles",
-	};
-	static const char *const software[] = {
-		"cpu-clock",	  "task-clock",	  "page-faults",  "context-switches",
-		"cpu-migrations", "minor-faults", "major-faults",
-	};
-
-	if (attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config < ARRAY_SIZE(hardware))
-		return must_strdup(hardware[(uint32_t)attr->config]);
-	if (attr->type == PERF_TYPE_SOFTWARE && attr->config < ARRAY_SIZE(software))
-		return must_strdup(software[attr->config]);
+	if (names_usual(attr->type, attr->config))
+		return must_strdup(names_usual(attr->type, attr->config));
 	if (attr->type == PERF_TYPE_RAW)
 		return must_format("r%llx", attr->config);
 	return must_format("type=%u/config=%#llx", attr->type, attr->config);
@@ -39,8 +16,7 @@ static enum event_source source_of(const struct stream *stream)
 {
 	const struct perf_event_attr *attr = &stream->attr;
 
-	if (is_software(attr, PERF_COUNT_SW_CPU_CLOCK) ||
-	    is_software(attr, PERF_COUNT_SW_TASK_CLOCK))
+	if (stream_is_timer(stream))
 		return SOURCE_TIMER;
 	if (attr->type == PERF_TYPE_SOFTWARE)
 		return SOURCE_SOFTWARE;
@@ -88,7 +64,7 @@ void perf_file_make_events(struct perf_file *file)
 		stream->is_ibs = file->ibs_type ? attr->type == file->ibs_type
 						: !strncmp(name, "ibs_op", strlen("ibs_op"));
 		stream->event = stream->load_event = stream->store_event = NO_ID;
-		if (is_software(attr, PERF_COUNT_SW_DUMMY))
+		if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY)
 			continue;
 		if (file->events.count == MAX_EVENTS) {
 			file->damage =
@@ -104,10 +80,7 @@ void perf_file_make_events(struct perf_file *file)
 				    .role = role_of(source_of(stream), name),
 				    .flags = (attr->exclude_user ? EVENT_NO_USER : 0) |
 					     (attr->exclude_kernel ? EVENT_NO_KERNEL : 0) |
-					     (attr->sample_type & (PERF_SAMPLE_CALLCHAIN |
-								   PERF_SAMPLE_STACK_USER)
-						      ? EVENT_HAS_STACKS
-						      : 0),
+					     (stream_has_stacks(stream) ? EVENT_HAS_STACKS : 0),
 				    .frequency = attr->freq ? attr->sample_freq : 0,
 				    .period = attr->freq ? 0 : attr->sample_period,
 			    });

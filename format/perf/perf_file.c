@@ -110,8 +110,11 @@ const void *perf_file_next_record(struct cursor *in)
 /* Fields that we don't know are passed over, and those that it lacks are zero. */
 static void add_stream(struct perf_file *file, const void *attr, size_t size, struct cursor ids)
 {
-	if (file->streams.count == MOST_STREAMS)
+	if (file->streams.count == MOST_STREAMS) {
+		file->damage =
+			"has more than the limit of events, and the samples of the rest are left out";
 		return;
+	}
 	struct stream *stream = vector_push(&file->streams, { .routing = ROUTE_NOWHERE });
 
 	memcpy(&stream->attr, attr, MIN(size, sizeof(stream->attr)));

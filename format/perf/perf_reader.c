@@ -6,6 +6,7 @@
 #include "format/perf/recorded_machine.h"
 
 enum {
+	DROPPED_BY_FILTER = 1 << 15, /* in the `misc` of lost samples */
 	INFLATED_BLOCK = 256 << 10,
 	MOST_INFLATED = 64 << 20, /* from one record, of at most 64 KiB */
 	FREE_INFLATION = 32 << 20,
@@ -58,7 +59,8 @@ static void take_kernel_record(struct feeding *feeding, const void *record)
 		 * said. */
 		struct cursor body = record_body(record);
 
-		feeding->news.lost += cursor_u64(&body);
+		*(header.misc & DROPPED_BY_FILTER ? &feeding->news.dropped : &feeding->news.lost) +=
+			cursor_u64(&body);
 		resolver_take_news(feeding->resolver, &feeding->news);
 	} else if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
 		   record_parse_mapping(&feeding->parser, record, &mapping) && mapping.in_kernel) {

@@ -37,11 +37,13 @@ static void share_side_band(struct drain *drain, size_t from, size_t start, size
 
 bool drain_rings(struct drain *drain)
 {
-	size_t lanes = pipeline_lane_count(drain->pipeline), rings = drain->rings->all.count;
+	size_t lanes = pipeline_lane_count(drain->pipeline);
+	size_t sampled = rings_count_sampled(drain->rings), dealt = 0;
 	bool starting = false;
 
-	for (size_t ring = 0; ring < rings; ring++) {
-		size_t lane = ring * lanes / rings;
+	for (size_t ring = 0; ring < drain->rings->all.count; ring++) {
+		size_t lane =
+			drain->rings->all.at[ring].only_tracks ? 0 : dealt++ * lanes / sampled;
 		byte_buffer *records = &drain->records[lane];
 		size_t start = records->count;
 

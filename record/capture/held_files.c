@@ -6,20 +6,30 @@
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
+#include "common/base/lock.h"
 #include "common/base/text.h"
 #include "common/resolver/module_store.h"
+#include "record/capture/new_mounts.h"
 
 #define HOLD_FOR (5 * NS_PER_SECOND)
+
+enum {
+	LARGEST_COPY = 64 << 20,
+	MOST_COPIED = 256 << 20,
+};
 
 struct held_file {
 	struct file_key key;
 	int fd;
 	uint64_t seen;
+	uint64_t copied; /* bytes, if `fd` is a copy in memory */
 };
 
 struct held_files {
 	struct record_parser parser;
 	uint64_t last_release;
+	struct new_mounts mounts;
+	uint64_t copied; /* by all of `files` */
 	pthread_mutex_t
 		lock; /* only the scanning thread changes `files`, so it reads without this */
 	KEY_TABLE(struct held_file) files;
@@ -30,6 +40,7 @@ struct held_files *held_files_create(const stream_vector *streams)
 	struct held_files *held = NEW(struct held_files);
 
 	record_parser_init(&held->parser, streams);
+	new_mounts_init(&held->mounts);
 	pthread_mutex_init(&held->lock, NULL);
 	return held;
 }
@@ -37,9 +48,12 @@ struct held_files *held_files_create(const stream_vector *streams)
 static void release_seen_before(struct held_files *held, uint64_t time)
 {
 	pthread_mutex_lock(&held->lock);
-	vector_each(file, &held->files)
-		if (file->seen < time)
+	vector_each(file, &held->files) {
+		if (file->seen < time) {
 			close_fd(&file->fd);
+			held->copied -= file->copied;
+		}
+	}
 	key_table_retain(file, &held->files, file->seen >= time);
 	pthread_mutex_unlock(&held->lock);
 }
@@ -50,42 +64,44 @@ void held_files_destroy(struct held_files *held)
 		return;
 	release_seen_before(held, UINT64_MAX);
 	record_parser_free(&held->parser);
+	new_mounts_free(&held->mounts);
 	free(held);
 }
 
-/* Frees `path`. */
-static int open_path(char *path)
+void mapped_file_paths(const struct mapping_record *record, const char *path, string_vector *ways)
 {
-	int fd = file_open_regular(path);
-
-	free(path);
-	return fd;
+	vector_push(ways, must_format("/proc/%u/root%s", record->tid, path));
+	vector_push(ways, must_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, record->tid,
+				      record->start, record->start + record->size));
+	vector_push(ways, must_strdup(path));
+	vector_push(ways, must_format("/proc/%u/exe", record->tid));
 }
 
-static int open_mapped(const struct mapping_record *record)
+static uint64_t room_for_a_copy(const struct held_files *held)
 {
-	int fd = open_path(must_format("/proc/%u/root%s", record->tid, record->path));
-
-	if (fd < 0)
-		fd = open_path(must_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, record->tid,
-					   record->start, record->start + record->size));
-	if (fd < 0)
-		fd = file_open_regular(record->path);
-	return fd < 0 ? open_path(must_format("/proc/%u/exe", record->tid)) : fd;
+	return MIN(LARGEST_COPY, MOST_COPIED - held->copied);
 }
 
 static void hold(struct held_files *held, const struct mapping_record *record, uint64_t now)
 {
-	if (key_table_find(&held->files, mapping_file_key(record)))
-		return;
-	int fd = open_mapped(record);
+	struct held_file file = { mapping_file_key(record), .fd = -1, .seen = now };
+	AUTO(string_vector_free) string_vector ways = { 0 };
 
-	if (fd < 0)
+	if (key_table_find(&held->files, file.key))
 		return;
-	pthread_mutex_lock(&held->lock);
-	*key_table_get(&held->files, mapping_file_key(record)) =
-		(struct held_file){ mapping_file_key(record), fd, now };
-	pthread_mutex_unlock(&held->lock);
+	mapped_file_paths(record, record->path, &ways);
+	vector_each(way, &ways)
+		file.fd = file.fd < 0 ? file_open_regular(*way) : file.fd;
+	if (file.fd < 0)
+		return;
+	/* Only a build-id can show that a copy is of the mapped file. */
+	if (*record->build_id)
+		file.copied = new_mounts_let_go(&held->mounts, record->tid, &file.fd,
+						room_for_a_copy(held));
+	held->copied += file.copied;
+	HOLD_LOCK(&held->lock);
+
+	*key_table_get(&held->files, file.key) = file;
 }
 
 bool held_files_scan(struct held_files *held, const char *records, size_t size)

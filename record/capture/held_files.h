@@ -14,3 +14,5 @@ void held_files_destroy(struct held_files *held);
 bool held_files_scan(struct held_files *held, const char *records, size_t size);
 /* A new descriptor for what was at the mapping's path when it was seen, or -1. Unverified. */
 int held_files_open(struct held_files *held, const struct mapping_record *record);
+/* Appends the paths that may lead to the file which the process knows as `path`. */
+void mapped_file_paths(const struct mapping_record *record, const char *path, string_vector *ways);

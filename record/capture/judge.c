@@ -1,6 +1,7 @@
 #include "record/capture/judge.h"
 
 #include "common/base/files.h"
+#include "common/base/proc_text.h"
 
 #define READ_AGAIN_AFTER (25 * NS_PER_MS)
 #define FORGET_AFTER (10 * NS_PER_SECOND)
@@ -9,11 +10,11 @@
 static bool read_owner(uint32_t tid, bool with_cgroup, struct owner *owner)
 {
 	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
-	const char *line = status ? strstr(status, "\nUid:") : NULL;
+	const char *uids = proc_status_field(status, "Uid");
 
-	if (!line)
+	if (!uids)
 		return false;
-	owner->uid = strtoul(line + strlen("\nUid:"), NULL, 10);
+	owner->uid = strtoul(uids, NULL, 10);
 	owner->cgroup = (with_cgroup ? cgroup_of_thread(tid) : 0) ?: owner->cgroup;
 	return true;
 }
@@ -35,9 +36,13 @@ static struct owner owner_of(struct judge *judge, const struct sample_facts *sam
 	if (!sample->pid || (!added && sample->time < owner->read_at + READ_AGAIN_AFTER &&
 			     (owner->cgroup || !with_cgroup)))
 		return *owner;
-	for (size_t i = 0; i < (added ? ARRAY_SIZE(sources) : 1); i++)
-		if (read_owner(sources[i], with_cgroup, owner))
+	for (size_t i = 0; i < (added ? ARRAY_SIZE(sources) : 1); i++) {
+		if (read_owner(sources[i], with_cgroup, owner)) {
+			judge->guessed_threads +=
+				sources[i] != sample->tid && sources[i] != sample->pid;
 			break;
+		}
+	}
 	owner->read_at = sample->time;
 	return *owner;
 }

@@ -17,6 +17,7 @@ struct judge {
 		uint64_t read_at;
 	}) owners;
 	uint64_t last_sweep;
+	uint64_t guessed_threads; /* whose process had gone before /proc was read */
 };
 
 struct sample_filter judge_as_filter(struct judge *judge);

@@ -1,11 +1,10 @@
 #include "record/capture/live_binaries.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
-#include "common/base/text.h"
+#include "common/base/proc_text.h"
 
 static bool is_mapped_file(const struct elf_file *file, const struct mapping_record *record)
 {
@@ -54,16 +53,15 @@ static struct elf_file *open_file(struct held_files *held, const struct mapping_
 {
 	AUTO(elf_file_destroy_at)
 	struct elf_file *early = elf_file_from_fd(held_files_open(held, record), path, ELF_COPIED);
-	uint32_t tid = record->tid;
+	AUTO(string_vector_free) string_vector ways = { 0 };
+	struct elf_file *file = NULL;
 
 	if (early && is_mapped_file(early, record))
 		return TAKE(early);
-
-	return try_path(record, must_format("/proc/%u/root%s", tid, path))
-		?: try_path(record, must_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, tid, record->start, record->start + record->size))
-		?: try_path(record, must_format("/proc/%u/exe", tid))
-		?: try_path(record, must_strdup(path))
-		?: try_descriptors(record);
+	mapped_file_paths(record, path, &ways);
+	vector_each(way, &ways)
+		file = file ?: try_path(record, TAKE(*way));
+	return file ?: try_descriptors(record);
 }
 
 static struct binary *open_binary(void *context, const struct mapping_record *record,
@@ -80,10 +78,10 @@ static struct binary *open_binary(void *context, const struct mapping_record *re
 }
 
 /* The last number on a line of /proc/PID/status. */
-static uint32_t status_number(const char *status, const char *label, uint32_t otherwise)
+static uint32_t status_number(const char *status, const char *name, uint32_t otherwise)
 {
-	const char *line = status ? strstr(status, label) : NULL;
-	const char *last = line ? memrchr(line, '\t', 1 + strcspn(line + 1, "\n")) : NULL;
+	const char *field = proc_status_field(status, name);
+	const char *last = field ? memrchr(field, '\t', strcspn(field, "\n")) : NULL;
 
 	return last ? strtoul(last, NULL, 10) : otherwise;
 }
@@ -92,7 +90,7 @@ static uint32_t status_number(const char *status, const char *label, uint32_t ot
 static uint64_t start_time(uint32_t pid)
 {
 	AUTO_FREE char *stat = file_read_text("/proc/%u/stat", pid);
-	const char *field = text_stat_field(stat, 22);
+	const char *field = proc_stat_field(stat, 22);
 
 	if (!field)
 		return 0;
@@ -106,8 +104,8 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 	AUTO_FREE char *folder = must_format("/proc/%u/root/tmp", pid);
 	struct jit_source source = {
 		.folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
-		.pid = status_number(status, "\nNSpid:", pid),
-		.owner = status_number(status, "\nUid:", geteuid()),
+		.pid = status_number(status, "NSpid", pid),
+		.owner = status_number(status, "Uid", geteuid()),
 		.not_before = start_time(pid) ?: mapped_at + clock_ns(CLOCK_REALTIME) - now_ns(),
 	};
 

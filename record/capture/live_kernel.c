@@ -1,9 +1,8 @@
 #include "record/capture/live_kernel.h"
 
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/bpf.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <xxhash.h>
 
@@ -103,13 +102,9 @@ static uint64_t hash_modules(const char *root)
 static uint64_t hash_contents(const struct live_kernel *kernel)
 {
 	uint64_t hash = hash_modules(kernel->root);
-	union bpf_attr request;
 
-	memset(&request, 0, sizeof(request));
-	while (!syscall(SYS_bpf, BPF_PROG_GET_NEXT_ID, &request, sizeof(request))) {
-		hash = hash_mix(hash, request.next_id);
-		request.start_id = request.next_id;
-	}
+	for (uint32_t id = 0; !bpf_prog_get_next_id(id, &id);)
+		hash = hash_mix(hash, id);
 	return hash;
 }
 

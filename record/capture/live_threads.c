@@ -5,7 +5,7 @@
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/numbers.h"
-#include "common/base/text.h"
+#include "common/base/proc_text.h"
 
 enum {
 	STATE_FIELD = 3,
@@ -23,8 +23,8 @@ static bool is_watched(const void *context, uint32_t pid, uint32_t tid)
 static void read_state(uint32_t tid, struct thread_glimpse *seen)
 {
 	AUTO_FREE char *stat = file_read_text("/proc/%u/task/%u/stat", tid, tid);
-	const char *state = text_stat_field(stat, STATE_FIELD);
-	const char *cpu = text_stat_field(stat, PROCESSOR_FIELD);
+	const char *state = proc_stat_field(stat, STATE_FIELD);
+	const char *cpu = proc_stat_field(stat, PROCESSOR_FIELD);
 
 	seen->is_blocked = state && strchr("SDTt", *state);
 	seen->cpu = cpu ? strtoul(cpu, NULL, 10) : MAX_CPUS;

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "common/base/clock.h"
 #include "record/capture/joint_writer.h"
 
 #define TRIM_EVERY (10 * NS_PER_SECOND)
@@ -213,12 +214,32 @@ struct pipeline_progress pipeline_progress(struct pipeline *pipeline)
 	return progress;
 }
 
-static void stop_threads(struct pipeline *pipeline, bool ends_file)
+static void ask_to_stop(struct pipeline *pipeline, bool ends_file)
 {
 	pthread_mutex_lock(&pipeline->lock);
-	pipeline->state = ends_file ? FINISHING : ABANDONED;
+	if (pipeline->state == RUNNING)
+		pipeline->state = ends_file ? FINISHING : ABANDONED;
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_cond_broadcast(&pipeline->changed);
+}
+
+bool pipeline_ends_within(struct pipeline *pipeline, uint64_t nanoseconds)
+{
+	uint64_t time = clock_ns(CLOCK_REALTIME) + nanoseconds;
+	struct timespec deadline = { time / NS_PER_SECOND, time % NS_PER_SECOND };
+
+	ask_to_stop(pipeline, true);
+	each_lane(lane, pipeline) {
+		if (lane->started && pthread_timedjoin_np(lane->thread, NULL, &deadline))
+			return false;
+		lane->started = false;
+	}
+	return true;
+}
+
+static void stop_threads(struct pipeline *pipeline, bool ends_file)
+{
+	ask_to_stop(pipeline, ends_file);
 	each_lane(lane, pipeline) {
 		if (lane->started)
 			pthread_join(lane->thread, NULL);

@@ -36,5 +36,7 @@ struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after);
 /* Takes the memory of one round, a buffer for each lane, and leaves those empty. */
 void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct recorder_news news);
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline);
+/* Begins what pipeline_finish() waits for. Submit nothing afterwards. */
+bool pipeline_ends_within(struct pipeline *pipeline, uint64_t nanoseconds);
 /* Waits for all that was submitted, and ends the file. */
 struct error *pipeline_finish(struct pipeline *pipeline);

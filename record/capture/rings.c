@@ -37,7 +37,7 @@ static size_t mapped_size(const struct rings *rings)
 	return (rings->pages + 1) * getpagesize();
 }
 
-static const struct ring *ring_of(const struct rings *rings, int cpu)
+static struct ring *ring_of(const struct rings *rings, int cpu)
 {
 	vector_each(ring, &rings->all)
 		if (ring->cpu == cpu)
@@ -67,7 +67,8 @@ static int map_each_cpu(struct rings *rings, const struct counters *counters)
 			rings_free(rings);
 			return failure;
 		}
-		vector_push(&rings->all, { memory, counter->fd, counter->cpu });
+		vector_push(&rings->all,
+			    { memory, counter->fd, counter->cpu, .only_tracks = true });
 	}
 	return 0;
 }
@@ -75,7 +76,10 @@ static int map_each_cpu(struct rings *rings, const struct counters *counters)
 static struct error *share_rings(const struct rings *rings, const struct counters *counters)
 {
 	vector_each(counter, &counters->open) {
-		const struct ring *ring = ring_of(rings, counter->cpu);
+		struct ring *ring = ring_of(rings, counter->cpu);
+
+		if (ring && counter->stream)
+			ring->only_tracks = false;
 
 		if (ring && ring->fd != counter->fd &&
 		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
@@ -106,6 +110,15 @@ struct error *rings_map(struct rings *rings, const struct counters *counters, si
 			rings->pages);
 	}
 	return share_rings(rings, counters);
+}
+
+size_t rings_count_sampled(const struct rings *rings)
+{
+	size_t count = 0;
+
+	vector_each(ring, &rings->all)
+		count += !ring->only_tracks;
+	return count;
 }
 
 void rings_take(struct rings *rings, size_t index, byte_buffer *records)

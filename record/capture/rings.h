@@ -9,6 +9,7 @@ struct ring {
 	struct perf_event_mmap_page *control; /* the data follows, a page later */
 	int fd;
 	int cpu;
+	bool only_tracks; /* its CPU is not sampled */
 };
 
 /* A zeroed set has no rings. */
@@ -21,5 +22,6 @@ struct rings {
 /* With `pages` 0, chooses a size from the rate, and settles for less if it must. */
 struct error *rings_map(struct rings *rings, const struct counters *counters, size_t pages);
 void rings_free(struct rings *rings);
+size_t rings_count_sampled(const struct rings *rings);
 /* Appends the whole records that are waiting in one ring. */
 void rings_take(struct rings *rings, size_t index, byte_buffer *records);

@@ -3,29 +3,19 @@
 #include <inttypes.h>
 
 #include "common/base/files.h"
-#include "common/base/numbers.h"
-
-static void list_numbers(const char *folder, u32_vector *numbers)
-{
-	AUTO(close_dir) DIR *entries = opendir(folder);
-	uint64_t number;
-
-	for (struct dirent *entry; entries && (entry = readdir(entries));)
-		if (parse_u64(entry->d_name, &number))
-			vector_push(numbers, number);
-}
+#include "common/base/folder.h"
+#include "common/base/proc_text.h"
 
 void running_tasks_list(u32_vector *pids)
 {
-	list_numbers("/proc", pids);
+	folder_list_numbers(pids, "/proc");
 }
 
 static uint32_t process_of(uint32_t tid)
 {
 	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
-	const char *line = status ? strstr(status, "\nTgid:") : NULL;
 
-	return line ? strtoul(line + strlen("\nTgid:"), NULL, 10) : 0;
+	return strtoul(proc_status_field(status, "Tgid") ?: "", NULL, 10);
 }
 
 /* False if it has none, as a kernel thread or one that has exited. */
@@ -62,7 +52,7 @@ void running_tasks_describe(struct pipeline *pipeline, uint32_t id, bool with_da
 	AUTO_VECTOR u32_vector tids = { 0 };
 	bool mapped = false;
 
-	list_numbers(folder, &tids);
+	folder_list_numbers(&tids, folder);
 	vector_each(tid, &tids) {
 		AUTO_FREE char *comm = file_read_text("%s/%u/comm", folder, *tid);
 

@@ -20,6 +20,15 @@ static struct error *watch(struct wakeups *wakeups, int fd)
 	return NULL;
 }
 
+bool wakeups_stop_is_pending(void)
+{
+	sigset_t pending;
+
+	return !sigpending(&pending) &&
+	       (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+		sigismember(&pending, SIGHUP));
+}
+
 struct error *wakeups_open(struct wakeups *wakeups)
 {
 	sigset_t taken;

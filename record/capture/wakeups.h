@@ -16,5 +16,7 @@ struct wakeups {
 struct error *wakeups_open(struct wakeups *wakeups);
 struct error *wakeups_watch(struct wakeups *wakeups, const struct counters *counters);
 void wakeups_wait(struct wakeups *wakeups, int timeout_ms);
+/* Whether a request to stop has come since the last wait. */
+bool wakeups_stop_is_pending(void);
 void wakeups_close(struct wakeups *wakeups);
 bool signal_is_ignored(int number);

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
+#include "common/base/folder.h"
 #include "common/base/numbers.h"
 #include "record/counters/notes.h"
 #include "record/counters/refusal.h"
-#include "record/events/folder.h"
 
 enum {
 	MOST_ATTEMPTS = 5
@@ -102,15 +102,6 @@ static struct error *open_groups(const struct attacher *attacher, pid_t tid, boo
 	return NULL;
 }
 
-static void set_add(u32_vector *set, uint32_t number)
-{
-	size_t at = vector_partition_point(item, set, *item < number);
-
-	vector_push(set, number);
-	memmove(set->at + at + 1, set->at + at, (set->count - at - 1) * sizeof(*set->at));
-	set->at[at] = number;
-}
-
 static struct error *open_thread(struct attacher *attacher, uint32_t tid, bool may_inherit)
 {
 	size_t before = attacher->counters->open.count;
@@ -118,25 +109,21 @@ static struct error *open_thread(struct attacher *attacher, uint32_t tid, bool m
 	/* To perf_event_open, 0 and -1 mean something other than a thread's number. */
 	if ((pid_t)tid <= 0 || number_set_has(&attacher->seen, tid))
 		return NULL;
-	set_add(&attacher->seen, tid);
+	number_set_add(&attacher->seen, tid);
 	TRY(open_groups(attacher, tid, may_inherit));
 	if (attacher->counters->open.count > before)
-		set_add(&attacher->counters->threads, tid);
+		number_set_add(&attacher->counters->threads, tid);
 	return NULL;
 }
 
 /* A held command has one thread. Where /proc hides a process, the kernel will say why. */
 static void list_threads(const struct attacher *attacher, uint32_t pid, u32_vector *tids)
 {
-	AUTO(string_vector_free) string_vector names = { 0 };
-	uint64_t tid;
+	AUTO_FREE char *folder =
+		must_format("%s/proc/%u/task", attacher->machine->kernel->root, pid);
 
-	if (attacher->scope->waits_for_exec ||
-	    !folder_list(&names, "%s/proc/%u/task", attacher->machine->kernel->root, pid))
+	if (attacher->scope->waits_for_exec || !folder_list_numbers(tids, folder))
 		vector_push(tids, pid);
-	vector_each(name, &names)
-		if (parse_u64(*name, &tid))
-			vector_push(tids, tid);
 }
 
 static struct error *open_process(struct attacher *attacher, uint32_t pid)

@@ -15,7 +15,6 @@ enum {
 	SHORTEST_TIMER_NS = 10000,
 	IBS_PERIOD_STEP = 16,
 	SHORTEST_IBS_PERIOD = 144,
-	LARGEST_STACK_COPY = 65528,
 };
 
 static struct perf_event_attr common_attr(const struct attribute_inputs *inputs)

@@ -11,7 +11,8 @@
 #include "record/counters/kernel.h"
 
 enum {
-	DEFAULT_FREQUENCY = 3999
+	DEFAULT_FREQUENCY = 3999,
+	LARGEST_STACK_COPY = 65528,
 };
 
 enum call_graph {

@@ -29,29 +29,71 @@ bool filters_test(const struct sampling_request *request, enum filter_term term)
 	return false;
 }
 
-static bool list_feeds(const char *list, const event_vector *events, const struct stream *stream)
+/* As in perf, a filter belongs to the -e before it. `event` may be NO_ID. */
+static bool is_for_event(const struct sampling_request *request, const struct typed_filter *filter,
+			 const event_vector *events, uint32_t event)
 {
-	const uint32_t fed[] = { stream->event, stream->load_event, stream->store_event };
-	AUTO(typed_events_free) struct typed_events typed = { 0 };
+	AUTO(typed_events_free) struct typed_events listed = { 0 };
 
-	error_discard(syntax_parse(list, &typed));
-	vector_each(event, &typed.events)
-		for (size_t i = 0; i < ARRAY_SIZE(fed); i++)
-			if (fed[i] != NO_ID && !strcmp(events->at[fed[i]].name, event->label))
-				return true;
+	if (!filter->lists_before || event == NO_ID)
+		return !filter->lists_before;
+	error_discard(syntax_parse(request->event_lists.at[filter->lists_before - 1], &listed));
+	vector_each(typed, &listed.events)
+		if (!strcmp(events->at[event].name, typed->label))
+			return true;
 	return false;
 }
 
-/* As in perf, a filter belongs to the -e before it. --off-cpu shares one that is about threads. */
+/* --off-cpu shares a filter that is about threads. */
 static bool applies(const struct sampling_request *request, const struct typed_filter *typed,
 		    const event_vector *events, const struct stream *stream)
 {
-	if (!typed->lists_before)
-		return true;
-	if (stream->routing == ROUTE_WAITS)
+	if (typed->lists_before && stream->routing == ROUTE_WAITS)
 		return request->event_lists.count == 1 &&
 		       !error_discard(expression_add(typed->text, &(struct filter_program){ 0 }));
-	return list_feeds(request->event_lists.at[typed->lists_before - 1], events, stream);
+	return is_for_event(request, typed, events, stream->event) ||
+	       is_for_event(request, typed, events, stream->load_event) ||
+	       is_for_event(request, typed, events, stream->store_event);
+}
+
+static bool has_filter(const struct sampling_request *request, const char *text,
+		       const event_vector *events, uint32_t event)
+{
+	vector_each(typed, &request->filters)
+		if (!strcmp(typed->text, text) && is_for_event(request, typed, events, event))
+			return true;
+	return false;
+}
+
+static struct error *check_sharing(const struct sampling_request *request, const char *text,
+				   const event_vector *events, const struct stream *stream)
+{
+	if (stream->load_event == NO_ID || stream->store_event == NO_ID ||
+	    has_filter(request, text, events, stream->load_event) ==
+		    has_filter(request, text, events, stream->store_event))
+		return NULL;
+	return error_new(
+		"%s and %s can't have different filters here: they come from one stream of samples\n"
+		"list both in one -e, before the --filter",
+		events->at[stream->load_event].name, events->at[stream->store_event].name);
+}
+
+/* The kernel would compare with such a name letter for letter, and never match. */
+static bool has_name_to_cut(const char *text)
+{
+	struct filter_program program = { 0 };
+
+	if (strchr(text, '~') || error_discard(expression_add(text, &program)))
+		return false;
+	for (const struct filter_test *test = program.tests; test < program.tests + program.count;
+	     test++) {
+		size_t length = strnlen((const char *)test->comm.bytes, LONGEST_COMM);
+
+		if (test->term == TERM_COMM &&
+		    (length == LONGEST_COMM || !((const char *)test->comm.mask)[length]))
+			return true;
+	}
+	return false;
 }
 
 static bool kernel_accepts(const struct machine *machine, const struct stream *stream,
@@ -90,7 +132,7 @@ static struct error *add_filter(const struct machine *machine, const struct stre
 {
 	bool is_tracepoint = stream->attr.type == PERF_TYPE_TRACEPOINT;
 
-	if (is_tracepoint && kernel_accepts(machine, stream, text)) {
+	if (is_tracepoint && !has_name_to_cut(text) && kernel_accepts(machine, stream, text)) {
 		AUTO_FREE char *earlier = filter->for_tracepoint;
 
 		filter->for_tracepoint =
@@ -115,6 +157,7 @@ struct error *filters_settle(const struct attribute_inputs *inputs, const event_
 	vector_each(typed, &inputs->request->filters) {
 		if (!applies(inputs->request, typed, events, stream))
 			continue;
+		TRY(check_sharing(inputs->request, typed->text, events, stream));
 		struct error *error = add_filter(inputs->machine, stream, typed->text, filter);
 
 		if (error)

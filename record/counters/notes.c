@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "record/events/names.h"
+#include "common/model/event_names.h"
 
 void notes_add(string_vector *notes, const char *format, ...)
 {

@@ -1,5 +1,6 @@
 #include "record/counters/refusal.h"
 
+#include "record/events/syntax.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -156,7 +157,7 @@ static struct error *explain_unsupported(const struct machine *machine,
 	if (machine->pmus.cores > 1)
 		error_hint(error,
 			   "if one kind of core has it, name that PMU, as in cpu_core/NAME/");
-	return error_hint(error, "prec --list shows the events that work here");
+	return error_hint(error, LIST_HINT);
 }
 
 static struct error *too_many_files(void)

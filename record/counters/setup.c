@@ -137,16 +137,14 @@ static struct setup_group *start_group(struct setup *setup, const u32_vector *cp
 static void describe_events(const struct attribute_inputs *inputs, struct setup *setup,
 			    const struct planned_stream *planned, const struct stream *stream)
 {
-	const uint32_t fed[] = { stream->event, stream->load_event, stream->store_event };
+
 	struct rate rate = { 0 };
 
 	if (planned->samples)
 		rate = attributes_granted_rate(inputs, planned, stream->is_ibs);
-	for (size_t i = 0; i < ARRAY_SIZE(fed); i++) {
-		if (fed[i] == NO_ID)
+	vector_each(event, &setup->events) {
+		if (!stream_feeds(stream, event - setup->events.at))
 			continue;
-		struct event *event = &setup->events.at[fed[i]];
-
 		event->flags = (stream->attr.exclude_user ? EVENT_NO_USER : 0) |
 			       (stream->attr.exclude_kernel ? EVENT_NO_KERNEL : 0);
 		event->frequency = rate.frequency;
@@ -219,8 +217,7 @@ static struct error *add_tracking(const struct attribute_inputs *inputs, struct 
 static struct error *check_fed(const struct setup *setup, uint32_t event)
 {
 	vector_each(stream, &setup->streams)
-		if (stream->event == event || stream->load_event == event ||
-		    stream->store_event == event)
+		if (stream_feeds(stream, event))
 			return NULL;
 	return error_new(
 		"cannot record %s: its PMU, or its group's, covers none of the CPUs to record\n"
@@ -308,8 +305,6 @@ struct error *setup_settle(const struct machine *machine, const struct sampling_
 {
 	struct attribute_inputs inputs = { .machine = machine, .request = request, .scope = scope };
 
-	if (request->period > INT64_MAX)
-		return error_new("the period is too large: the most is 2^63 - 1");
 	TRY(check_cpus(machine, &scope->cpus));
 	if (!request->event_lists.count)
 		return settle_default(&inputs, setup);

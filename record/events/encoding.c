@@ -3,12 +3,12 @@
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 
+#include "common/base/nearest_name.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
-#include "record/events/names.h"
+#include "common/model/event_names.h"
 #include "record/events/tracepoints.h"
 
-#define LIST_HINT "prec --list shows the events that work here"
 #define PLAIN_NAMES_HINT                                                                           \
 	"the plain names pick the best source on any machine: -e '{mem-loads,mem-stores}'"
 

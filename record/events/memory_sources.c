@@ -2,7 +2,7 @@
 
 #include <linux/perf_event.h>
 
-#include "record/events/names.h"
+#include "common/model/event_names.h"
 
 #define LOADS_HELPER "mem-loads-aux"
 #define LATENCY_TERM "ldlat"

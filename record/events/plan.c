@@ -164,12 +164,8 @@ static struct error *lead_with_helper(struct planned_group *group, const struct 
 	AUTO_VECTOR encoding_vector helpers = { 0 };
 
 	TRY(memory_encode_helper(encoding, &helpers));
-	if (!helpers.count || group_has(group, &helpers.at[0]))
-		return NULL;
-	vector_resize(&group->streams, group->streams.count + 1);
-	memmove(group->streams.at + 1, group->streams.at,
-		(group->streams.count - 1) * sizeof(*group->streams.at));
-	group->streams.at[0] = stream_for(member, &helpers.at[0]);
+	if (helpers.count && !group_has(group, &helpers.at[0]))
+		vector_insert(&group->streams, 0, stream_for(member, &helpers.at[0]));
 	return NULL;
 }
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "common/base/files.h"
+#include "common/base/folder.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
-#include "record/events/folder.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 

@@ -4,7 +4,8 @@
 #include <linux/hw_breakpoint.h>
 
 #include "common/base/numbers.h"
-#include "record/events/names.h"
+#include "common/base/text.h"
+#include "common/model/event_names.h"
 
 #define MODIFIER_LETTERS "uUkKpPS"
 #define ACCESS_LETTERS "rRwWxX"
@@ -17,7 +18,7 @@ struct parser {
 
 static struct error *error_at(const struct parser *parser, const char *where, const char *cause)
 {
-	int column = where - parser->text + 1;
+	int column = text_column(parser->text, where);
 
 	return error_new("bad event syntax at column %d: %s\n  %s\n  %*s", column, cause,
 			 parser->text, column, "^");

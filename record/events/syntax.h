@@ -15,6 +15,8 @@
 #include "common/base/error.h"
 #include "common/base/vector.h"
 
+#define LIST_HINT "prec --list shows the events that work here"
+
 struct modifiers {
 	bool user;	   /* u */
 	bool kernel;	   /* k */

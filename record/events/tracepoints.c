@@ -4,9 +4,11 @@
 #include <inttypes.h>
 
 #include "common/base/files.h"
+#include "common/base/folder.h"
+#include "common/base/nearest_name.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
-#include "record/events/folder.h"
+#include "record/events/syntax.h"
 
 struct tracefs {
 	char *events; /* the folder that holds a folder for each system */
@@ -72,7 +74,7 @@ static struct error *unknown(const struct tracefs *tracefs, const char *system, 
 	if (nearest.name)
 		error_hint(error, "did you mean %s?", nearest.name);
 	free(nearest.name);
-	return error_hint(error, "prec --list shows the events that work here");
+	return error_hint(error, LIST_HINT);
 }
 
 struct error *tracepoints_find(const char *root, const char *system, const char *name,

@@ -4,13 +4,13 @@
 #include <pwd.h>
 
 #include "common/base/buffer.h"
+#include "common/base/nearest_name.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "record/filter/cgroups.h"
 
 enum {
 	MOST_NESTING = 64,
-	LONGEST_COMM = 15,
 };
 
 struct parser {
@@ -54,9 +54,7 @@ static const struct comparison {
 static struct error *fault_at(const struct parser *parser, const char *where, struct error *cause)
 {
 	AUTO(error_destroy_at) struct error *owned = cause;
-	AUTO_FREE char *before = must_strndup(parser->text, where - parser->text);
-	AUTO_FREE char *shown = text_printable(before);
-	int column = text_width(shown) + 1, first_line = strcspn(owned->message, "\n");
+	int column = text_column(parser->text, where), first_line = strcspn(owned->message, "\n");
 
 	return error_new("bad filter at column %d: %.*s\n  %s\n  %*s%s", column, first_line,
 			 owned->message, parser->text, column, "^", owned->message + first_line);

@@ -13,6 +13,7 @@ enum {
 	FILTER_DROP,
 	FILTER_CGROUP_DEPTH = 32,
 	FILTER_COMM_WORDS = 2,
+	LONGEST_COMM = 15,
 };
 
 enum filter_term {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "record/capture/live_kernel.h"
 #include "record/counters/refusal.h"
 #include "record/events/memory_sources.h"
@@ -175,10 +176,12 @@ static const struct check {
 
 static void print_row(FILE *out, const char *title, char *text)
 {
-	fprintf(out, "%-*s", TITLE_WIDTH, title);
-	trial_print_lines(out, 0, strsep(&text, "\n"));
+	AUTO_FREE char *first = must_format("%-*s", TITLE_WIDTH, title);
+	AUTO_FREE char *indent = must_format("%*s", TITLE_WIDTH, "");
+
+	text_print_lines(out, first, strsep(&text, "\n"));
 	if (text)
-		trial_print_lines(out, TITLE_WIDTH, text);
+		text_print_lines(out, indent, text);
 }
 
 bool inspect_machine(const struct kernel *kernel, FILE *out)

@@ -1,13 +1,12 @@
 #include "record/inspect/inspect.h"
 
+#include "common/base/text.h"
+#include "common/model/event_names.h"
 #include "record/counters/refusal.h"
-#include "record/events/names.h"
 #include "record/events/tracepoints.h"
 #include "record/inspect/trial.h"
 
-enum {
-	INDENT = 2
-};
+#define INDENT "  "
 
 /* An event that opens but could never fire for this user is of no use either. */
 static bool can_sample(const struct machine *machine, const char *name)
@@ -27,7 +26,7 @@ static void print_section(FILE *out, const char *title, const string_vector *lin
 		return;
 	fprintf(out, "%s:\n", title);
 	vector_each(line, lines)
-		trial_print_lines(out, INDENT, *line);
+		text_print_lines(out, INDENT, *line);
 	fputc('\n', out);
 }
 
@@ -109,9 +108,9 @@ static void list_tracepoints(const struct machine *machine, FILE *out)
 
 	fputs(error ? "No tracepoints:\n" : "Tracepoints:\n", out);
 	if (error)
-		trial_print_lines(out, INDENT, error->message);
+		text_print_lines(out, INDENT, error->message);
 	vector_each(name, &names)
-		trial_print_lines(out, INDENT, *name);
+		text_print_lines(out, INDENT, *name);
 }
 
 void inspect_list_events(const struct kernel *kernel, FILE *out)
@@ -123,7 +122,7 @@ void inspect_list_events(const struct kernel *kernel, FILE *out)
 		AUTO(error_destroy_at) struct error *error = refusal_of_everything(&machine);
 
 		fputs("No events:\n", out);
-		trial_print_lines(out, INDENT, error->message);
+		text_print_lines(out, INDENT, error->message);
 		return;
 	}
 	list_memory(&machine, out);

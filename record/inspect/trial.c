@@ -1,7 +1,5 @@
 #include "record/inspect/trial.h"
 
-#include "common/base/text.h"
-
 struct error *trial_settle(const struct machine *machine, const char *list, struct setup *setup)
 {
 	AUTO_FREE char *copy = list ? must_strdup(list) : NULL;
@@ -10,15 +8,4 @@ struct error *trial_settle(const struct machine *machine, const char *list, stru
 	struct sampling_scope scope = { .pids = { .at = &self, .count = 1 } };
 
 	return setup_settle(machine, &request, &scope, setup);
-}
-
-void trial_print_lines(FILE *out, int indent, const char *text)
-{
-	AUTO_FREE char *lines = must_strdup(text);
-
-	for (char *rest = lines; rest;) {
-		AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
-
-		fprintf(out, "%*s%s\n", indent, "", line);
-	}
 }

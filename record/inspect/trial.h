@@ -5,5 +5,3 @@
 
 /* Settles `list`, or the default event if that is NULL, as for a command of this user's. */
 struct error *trial_settle(const struct machine *machine, const char *list, struct setup *setup);
-/* Prints each line of `text` behind `indent` spaces, made safe for a terminal. */
-void trial_print_lines(FILE *out, int indent, const char *text);

@@ -1,5 +1,6 @@
 #include "report/annotate/annotation.h"
 
+#include "common/base/nearest_name.h"
 #include "common/base/text.h"
 
 static struct cost *new_costs(struct arena *arena, const struct report *report)

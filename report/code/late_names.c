@@ -40,19 +40,33 @@ uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint3
 				  .binary = function.key.binary });
 }
 
+static void name_from_debug_file(struct catalog *catalog, struct code_index *code, uint32_t id)
+{
+	struct catalog_function *function = &catalog->functions.at[id];
+
+	if (*function->key.name || !function->key.start || function->shown)
+		return;
+	struct found_function found =
+		code_find_function(code, function->key.binary, function->key.start, false);
+	AUTO_FREE char *name = found.name && *found.name ? demangle(found.name) : NULL;
+
+	function->shown = name ? catalog_printable(catalog, name) : NULL;
+}
+
+void late_names_prepare(struct catalog *catalog, struct code_index *code,
+			const u32_vector *functions)
+{
+	vector_each(id, functions)
+		name_from_debug_file(catalog, code, *id);
+	vector_sort(&catalog->late_names, compare_late_names);
+}
+
 void late_names_apply(struct profile *profile, struct code_index *code)
 {
 	struct catalog *catalog = &profile->catalog;
 
-	vector_each(function, &catalog->functions) {
-		if (*function->key.name || !function->key.start || function->shown)
-			continue;
-		struct found_function found =
-			code_find_function(code, function->key.binary, function->key.start, false);
-		AUTO_FREE char *name = found.name && *found.name ? demangle(found.name) : NULL;
-
-		function->shown = name ? catalog_printable(catalog, name) : NULL;
-	}
+	for (uint32_t id = 0; id < catalog->functions.count; id++)
+		name_from_debug_file(catalog, code, id);
 	vector_sort(&catalog->late_names, compare_late_names);
 	/* A changed key is never found again, which at worst adds an entry that means the same. */
 	vector_each(cell, &profile->cells)

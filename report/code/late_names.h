@@ -8,3 +8,6 @@ uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint3
 			 uint64_t *address);
 /* For every cell and stack. */
 void late_names_apply(struct profile *profile, struct code_index *code);
+/* For late_names_find() and those functions' names, while the profile is still being loaded. */
+void late_names_prepare(struct catalog *catalog, struct code_index *code,
+			const u32_vector *functions);

@@ -150,12 +150,12 @@ int report_compare_costs(const struct report *report, const struct cost *a, cons
 	return order;
 }
 
-bool report_reaches_limit(const struct report *report, const struct cost *costs,
-			  const struct cost *wholes)
+bool report_reaches(const struct report *report, const struct cost *costs,
+		    const struct cost *wholes, double percent)
 {
 	for (size_t event = 0; event < report_event_count(report); event++)
-		if (costs[event].samples && percent_of(costs[event].period, wholes[event].period) >=
-						    report->options->percent_limit)
+		if (costs[event].samples &&
+		    percent_of(costs[event].period, wholes[event].period) >= percent)
 			return true;
 	return false;
 }

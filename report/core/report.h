@@ -49,6 +49,12 @@ static inline bool report_shows(struct report *report, const struct cell *cell)
 
 /* Orders two arrays of costs, the greater first: by the sort event, and then by the others. */
 int report_compare_costs(const struct report *report, const struct cost *a, const struct cost *b);
-/* Whether `costs` have samples, and reach --percent-limit as a share of `wholes`, for any event. */
-bool report_reaches_limit(const struct report *report, const struct cost *costs,
-			  const struct cost *wholes);
+/* Whether `costs` have samples, and reach that share of `wholes`, for any event. */
+bool report_reaches(const struct report *report, const struct cost *costs,
+		    const struct cost *wholes, double percent);
+
+static inline bool report_reaches_limit(const struct report *report, const struct cost *costs,
+					const struct cost *wholes)
+{
+	return report_reaches(report, costs, wholes, report->options->percent_limit);
+}

@@ -139,7 +139,7 @@ static int fetch(struct debuginfod *servers, enum wanted_file wanted, const char
 struct elf_file *debuginfod_fetch(struct debuginfod *servers, enum wanted_file wanted,
 				  const char *build_id, const char *name)
 {
-	if (!servers || !*build_id || build_id[strspn(build_id, "0123456789abcdef")])
+	if (!servers || !identity_is_build_id(build_id))
 		return NULL;
 	pthread_mutex_lock(&servers->lock);
 	int fd = servers->gave_up ? -1 : fetch(servers, wanted, build_id, name);

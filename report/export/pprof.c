@@ -64,10 +64,8 @@ static Pprof__Mapping *mapping_for(struct exporting *e, uint32_t id)
 
 	mapping->id = index + 1;
 	mapping->file = string_id(e, binary->paths.at[0]);
-	mapping->build_id =
-		string_id(e, binary->key.build_id[strspn(binary->key.build_id, "0123456789abcdef")]
-				     ? ""
-				     : binary->key.build_id);
+	mapping->build_id = string_id(
+		e, identity_is_build_id(binary->key.build_id) ? binary->key.build_id : "");
 	/* pprof would otherwise name the addresses again, from whatever is at that path. */
 	mapping->has_functions = true;
 	mapping->has_files = mapping->has_lines = mapping->has_inlines =

@@ -111,7 +111,7 @@ static void print_sample(const struct scripting *s, size_t index)
 	struct location_key own = location_of(s, site->location);
 	uint64_t time = batch->columns[COLUMN_TIME].at[index],
 		 cpu = batch->columns[COLUMN_CPU].at[index];
-	bool has_stack = event->flags & EVENT_HAS_STACKS;
+	bool has_stack = batch->events.at[site->event].flags & EVENT_HAS_STACKS;
 
 	if (!filter_keeps(s->report->filter, catalog, &cell, own.function))
 		return;
@@ -173,6 +173,7 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 
 	s->batch = batch;
 	s->ids = ids;
+	late_names_prepare(&s->report->profile.catalog, s->report->code, &ids->functions);
 	s->event_width = widest_event_name(&s->report->profile.catalog);
 	for (size_t i = 0; i < batch->sample_count; i++) {
 		uint64_t time = batch->columns[COLUMN_TIME].at[i];

@@ -47,7 +47,7 @@ static bool is_markup(const char *start, const char *at)
 	return strchr("\\`*[]|~$#@", *at);
 }
 
-void markdown_print(const char *text, FILE *out)
+static void markdown_print(const char *text, FILE *out)
 {
 	for (const char *at = text; *at; at++) {
 		if (strchr("<>&", *at))

@@ -23,5 +23,3 @@ void sheet_end_row(struct sheet *sheet);
 /* The columns of one set of costs. `events` NULL means all; `costs` NULL writes the titles. */
 void sheet_costs(struct sheet *sheet, const struct report *report, const u32_vector *events,
 		 const char *qualifier, const struct cost *costs, const struct cost *wholes);
-/* For text outside a table. */
-void markdown_print(const char *text, FILE *out);

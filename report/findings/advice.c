@@ -32,8 +32,9 @@ static uint64_t period_of(const struct type_report *types, const struct cost *co
 static bool is_system_path(const char *path)
 {
 	return text_starts_with(path, "/usr/include/") || text_starts_with(path, "/usr/lib") ||
-	       text_starts_with(path, "/lib") || text_starts_with(path, "/usr/bin/") ||
-	       text_starts_with(path, "/usr/sbin/") || strstr(path, "/include/c++/");
+	       text_starts_with(path, "/lib/") || text_starts_with(path, "/lib64/") ||
+	       text_starts_with(path, "/usr/bin/") || text_starts_with(path, "/usr/sbin/") ||
+	       strstr(path, "/include/c++/");
 }
 
 /* rustc orders members itself. */

@@ -27,8 +27,10 @@ static uint32_t find_event(const struct report *base, const struct event *wanted
 	uint32_t found = NO_ID;
 
 	vector_each(event, events)
-		if (!strcmp(event->name, wanted->name) ||
-		    (found == NO_ID && is_same_but_for_modifiers(event->name, wanted->name)))
+		if (event->source == wanted->source &&
+		    (!strcmp(event->name, wanted->name) ||
+		     (found == NO_ID && is_same_but_for_modifiers(event->name, wanted->name) &&
+		      !((event->flags ^ wanted->flags) & (EVENT_NO_USER | EVENT_NO_KERNEL)))))
 			found = event - events->at;
 	return found;
 }
@@ -43,8 +45,9 @@ static struct error *pair_events(struct comparison *comparison, const struct rep
 
 		if (id == report->sort_event && twin == NO_ID)
 			return error_new(
-				"%s has no event %s to compare with\nrecord both with the same -e, or choose another event with --group-sort-idx",
-				comparison->base_name, events->at[id].name);
+				"%s has no event %s (%s) to compare with\nrecord both with the same -e on the same kind of machine, or choose another event with --group-sort-idx",
+				comparison->base_name, events->at[id].name,
+				event_source_name(events->at[id].source));
 		if (twin == NO_ID ||
 		    (id != report->sort_event && report->options->view == VIEW_DATA_TYPES &&
 		     events->at[id].role == ROLE_OTHER))
@@ -85,7 +88,8 @@ static void add_table(struct comparison *comparison, enum side side, struct repo
 
 	hist_build(&hist, report,
 		   (struct hist_request){ .keys = &report->options->keys,
-					  .inclusive = report->options->inclusive });
+					  .inclusive = report->options->inclusive,
+					  .by_name = true });
 	vector_push(&paired, 0);
 	/* A row always comes after the one above it. */
 	for (uint32_t id = 1; id < hist.rows.count; id++) {
@@ -171,6 +175,7 @@ struct error *comparison_build(struct comparison *comparison, struct report *bas
 	comparison->report = report;
 	comparison->base_name =
 		catalog_printable(&report->profile.catalog, base->profile.recordings.at->name);
+	comparison->base = &base->profile;
 	TRY(pair_events(comparison, base));
 	add_side(comparison, SIDE_BASE, base);
 	add_side(comparison, SIDE_NEW, report);

@@ -21,6 +21,7 @@ struct paired_row {
 
 struct comparison {
 	struct report *report;
+	const struct profile *base;
 	const char *base_name;
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
 	size_t sort_event;	  /* an index into those */

@@ -1,5 +1,6 @@
 #include "report/findings/contention.h"
 
+#include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "report/findings/touches.h"
 
@@ -19,17 +20,6 @@ struct source_cost {
 };
 
 typedef KEY_TABLE(struct source_cost) source_table;
-
-static void add_to_set(u32_vector *set, uint32_t number)
-{
-	size_t at = vector_partition_point(known, set, *known < number);
-
-	if (at < set->count && set->at[at] == number)
-		return;
-	vector_push(set, number);
-	memmove(set->at + at + 1, set->at + at, (set->count - at - 1) * sizeof(number));
-	set->at[at] = number;
-}
 
 static const char *source_of(struct report *report, const struct cell_key *cell)
 {
@@ -92,11 +82,11 @@ static void describe_line(struct report *report, struct contended_line *line,
 		cost_add(&line->cost, touch->cost);
 		cost_add(&member->cost, touch->cost);
 		line->hitm += touch->is_hitm ? touch->cost.samples : 0;
-		add_to_set(&tids, touch->tid);
+		number_set_add(&tids, touch->tid);
 		if (touch->loads)
-			add_to_set(&member->readers, touch->tid);
+			number_set_add(&member->readers, touch->tid);
 		if (touch->stores)
-			add_to_set(&member->writers, touch->tid);
+			number_set_add(&member->writers, touch->tid);
 		key_table_get(&sources,
 			      { source_of(report, touch->cell), member - line->members.at })
 			->period += touch->cost.period;

@@ -34,7 +34,7 @@ struct contended_line {
 	VECTOR(struct shared_member) members; /* by offset */
 };
 
-/* Costs are summed over the events, and an access that both loads and stores counts once. */
+/* Costs are summed over the events. With an address, a load that also stores counts once. */
 struct contention {
 	struct report *report;
 	struct cost total;

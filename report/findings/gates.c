@@ -11,6 +11,7 @@
 
 #define NO_SAMPLES "no samples are left to judge"
 #define NO_TYPES "most samples have no type, as a binary is gone, changed, or without debug info"
+#define NO_FILES "most samples are in a binary that is gone or changed"
 
 enum {
 	FEWEST_SAMPLES = 50
@@ -108,13 +109,34 @@ static bool matches(const struct share_gate *gate, const struct label *label)
 		filter_name_matches(inner, label->text) || filter_name_matches(inner, untagged));
 }
 
+/* Of the cost that only a binary's file could have given a line or a name. */
+static uint64_t period_in_missing_files(struct report *report, const struct sort_key *key)
+{
+	const struct catalog *catalog = &report->profile.catalog;
+	uint64_t period = 0;
+
+	if (!key->needs_lines && !key->is_function)
+		return 0;
+	vector_each(cell, &report->profile.cells) {
+		const struct catalog_function *function =
+			&catalog->functions.at[cell->key.function];
+
+		if (cell->key.event == report->sort_event &&
+		    (key->needs_lines || function->key.unread) &&
+		    catalog->binaries.at[function->key.binary].kind == BINARY_FILE &&
+		    !code_is_available(report->code, function->key.binary))
+			period += cell->cost.period;
+	}
+	return period;
+}
+
 static void judge_share(struct report *report, const struct share_gate *gate,
 			struct gate_outcome *outcome)
 {
 	AUTO_VECTOR sort_key_vector keys = { 0 };
 	AUTO(hist_free) struct hist hist = { 0 };
 	uint64_t total = report->profile.totals[report->sort_event].period, period = 0, shown = 0,
-		 unreadable = 0;
+		 unreadable = period_in_missing_files(report, gate->key);
 	bool inclusive = report->options->inclusive;
 	const char *event = report->profile.catalog.events.at[report->sort_event].name;
 
@@ -140,9 +162,9 @@ static void judge_share(struct report *report, const struct share_gate *gate,
 	outcome->is_vacuous = !outcome->rows.count;
 	if (!shown)
 		outcome->doubt = NO_SAMPLES;
-	else if (is_about_types(gate) && outcome->is_vacuous &&
-		 percent_of(unreadable, total) > MAX(50, gate->limit))
-		outcome->doubt = NO_TYPES;
+	else if (!outcome->failed && percent_of(unreadable, total) > 50 &&
+		 percent_of(period + unreadable, total) > gate->limit)
+		outcome->doubt = is_about_types(gate) ? NO_TYPES : NO_FILES;
 	outcome->message =
 		outcome->is_vacuous
 			? must_format("the pattern matches no %s that has samples of %s",

@@ -24,16 +24,6 @@ static int compare_nodes(const void *left, const void *right, void *context)
 						    b->function);
 }
 
-static bool is_large_enough(const struct tree_request *request, const struct cost *costs)
-{
-	for (size_t event = 0; event < report_event_count(request->report); event++)
-		if (costs[event].samples &&
-		    percent_of(costs[event].period, request->wholes[event].period) >=
-			    request->least_percent)
-			return true;
-	return false;
-}
-
 static bool is_at_same_node(const struct occurrence *a, const struct occurrence *b, int32_t ahead)
 {
 	uint32_t in_a = a->next + ahead, in_b = b->next + ahead;
@@ -109,7 +99,9 @@ static void grow(const struct tree_request *request, struct call_node *node,
 	free(copy);
 	node->children = arena_alloc(request->arena, branches.count * sizeof(*node->children));
 	vector_each(branch, &branches) {
-		if (branch->key == NO_ID || !is_large_enough(request, branch->costs))
+		if (branch->key == NO_ID ||
+		    !report_reaches(request->report, branch->costs, request->wholes,
+				    request->least_percent))
 			continue;
 		struct call_node *child = &node->children[node->child_count++];
 

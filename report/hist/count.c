@@ -54,10 +54,28 @@ static uint32_t find_row(struct hist *hist, uint64_t parent, uint64_t id, uint32
 	return *last = added ? start_row(hist, level) : row - hist->rows.at;
 }
 
+static uint64_t first_namesake(struct hist *hist, size_t level, uint64_t id)
+{
+	bool added;
+	struct namesake *own = key_table_add(&hist->by_id, &added, { level, id });
+
+	if (!added)
+		return own->first_id;
+	struct label label =
+		hist->request.keys->at[level]->label_of(hist->report, id, &hist->labels);
+	const char *name = string_table_intern(&hist->report->profile.catalog.strings,
+					       label.name ?: label.text);
+	struct namesake *first = key_table_add(&hist->by_name, &added, { level, (uintptr_t)name });
+
+	return own->first_id = first->first_id = added ? id : first->first_id;
+}
+
 static uint32_t step_down(struct hist *hist, uint32_t row, size_t level,
 			  const struct cell_key *cell, const struct code_frame *frame)
 {
-	return find_row(hist, row, hist->request.keys->at[level]->id_of(hist->report, cell, frame),
+	uint64_t id = hist->request.keys->at[level]->id_of(hist->report, cell, frame);
+
+	return find_row(hist, row, hist->request.by_name ? first_namesake(hist, level, id) : id,
 			level + 1);
 }
 

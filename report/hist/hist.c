@@ -7,6 +7,8 @@ void hist_free(struct hist *hist)
 			vector_free(&stacks->of[kind]);
 	key_table_free(&hist->stacks);
 	key_table_free(&hist->rows);
+	key_table_free(&hist->by_id);
+	key_table_free(&hist->by_name);
 	vector_free(&hist->first_rows);
 	paths_forget(&hist->paths);
 	arena_free(&hist->labels);
@@ -76,8 +78,11 @@ bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind
 
 struct hist_request hist_request_from(const struct report_options *options)
 {
-	return (struct hist_request){ &options->keys, options->flat, options->inclusive,
-				      options->trees, options->percent_of_total };
+	return (struct hist_request){ .keys = &options->keys,
+				      .flat = options->flat,
+				      .inclusive = options->inclusive,
+				      .with_trees = options->trees,
+				      .percent_of_total = options->percent_of_total };
 }
 
 static bool is_in_row(struct hist *hist, uint32_t row, const struct cell_key *cell,

@@ -11,6 +11,7 @@ struct hist_request {
 	const sort_key_vector *keys;
 	bool flat;
 	bool inclusive; /* a row counts each sample that has it anywhere in its stack */
+	bool by_name;	/* rows that are called the same are one */
 	bool with_trees;
 	bool percent_of_total;
 };
@@ -37,6 +38,14 @@ struct row {
 	uint32_t child_count;
 };
 
+struct namesake {
+	struct {
+		uint64_t level;
+		uint64_t what; /* an id, or an interned name */
+	} key;
+	uint64_t first_id; /* that had the name */
+};
+
 struct row_stacks {
 	uint32_t key; /* the row */
 	VECTOR(struct occurrence) of[TREE_KINDS];
@@ -52,8 +61,9 @@ struct hist {
 				       hashing */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
 	uint32_t last_found[8];	    /* by level: neighbouring cells mostly share their upper rows */
-	u32_vector order;
-	u32_vector ranked; /* the same rows, whatever their parents, in order of the first event */
+	KEY_TABLE(struct namesake) by_id, by_name; /* for request.by_name */
+	u32_vector order;  /* the ids of the rows to show, those of each parent together */
+	u32_vector ranked; /* the same ids, whatever their parents, in order of the first event */
 	KEY_TABLE(struct row_stacks) stacks;
 };
 

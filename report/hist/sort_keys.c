@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/buffer.h"
+#include "common/base/nearest_name.h"
 #include "common/base/text.h"
 #include "report/core/report.h"
 #include "report/profile/data_source.h"

@@ -10,11 +10,13 @@ const SECTIONS = [
 	["advice", "Advice", adviceSection],
 ];
 
-function summary({ events, complete, lost, throttled, header }) {
+function summary({ events, complete, lost, throttled, header }, diff) {
 	const warnings = [
 		!complete && "The recording is incomplete: it is damaged or unfinished. This is what could be read.",
 		lost && `${counted(lost, "sample")} could not be recorded.`,
 		throttled && `The kernel throttled sampling ${counted(throttled, "time")}.`,
+		diff && !diff.base_complete && `${diff.base}, the base, is damaged or unfinished.`,
+		diff?.base_lost && `The base lacks ${counted(diff.base_lost, "sample")} that could not be recorded.`,
 	];
 	const properties = (header ?? []).map(file =>
 		element("pre", Object.entries(file).map(([name, value]) => `${name}: ${value}\n`)));
@@ -29,7 +31,7 @@ function summary({ events, complete, lost, throttled, header }) {
 function showPage(data) {
 	const main = document.querySelector("main");
 
-	main.append(summary(data.table));
+	main.append(summary(data.table, data.findings.diff));
 	for (const [id, title, build] of SECTIONS) {
 		const content = build(data);
 

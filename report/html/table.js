@@ -85,8 +85,10 @@ class NestedTable {
 
 	addRows(lines, parent, depth) {
 		const { rank } = this.columns[this.sortColumn];
-		const kept = parent.children.filter(node => node.kept).sort((a, b) => rank(b.row) - rank(a.row));
+		const kept = parent.children.filter(node => node.kept);
 
+		if (Object.keys(kept[0]?.row.keys ?? {})[0] !== "time")
+			kept.sort((a, b) => rank(b.row) - rank(a.row));
 		kept.slice(0, parent.limit).forEach((node, place) => {
 			node.open ??= place < 3;
 			lines.push([this.columns.map(column => column.cell(node.row)),

@@ -1,5 +1,6 @@
 #include "report/members/type_report.h"
 
+#include "common/base/nearest_name.h"
 #include "common/base/text.h"
 #include "report/members/type_search.h"
 

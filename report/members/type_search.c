@@ -1,5 +1,6 @@
 #include "report/members/type_search.h"
 
+#include "common/base/nearest_name.h"
 #include <fnmatch.h>
 
 static const char *without_keyword(const char *name)

@@ -1,6 +1,7 @@
 /* type_search: matches a type against a name as a user would type it. */
 #pragma once
 
+#include "common/base/nearest_name.h"
 #include "common/base/text.h"
 #include "report/types/type.h"
 

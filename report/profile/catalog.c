@@ -39,20 +39,49 @@ const char *catalog_printable(struct catalog *catalog, const char *text)
 	return string_table_intern(&catalog->strings, printable);
 }
 
+static size_t find_event(const struct catalog *catalog, const char *name)
+{
+	size_t id = 0;
+
+	while (id < catalog->events.count && catalog->events.at[id].name != name)
+		id++;
+	return id;
+}
+
+/* The timer's nanoseconds can't be added to the accesses that hardware counted. */
+static const char *column_name(struct catalog *catalog, const struct event *event)
+{
+	const char *name = catalog_printable(catalog, event->name);
+	size_t id = find_event(catalog, name);
+
+	if (id == catalog->events.count || catalog->events.at[id].source == event->source)
+		return name;
+	AUTO_FREE char *other = must_format("%s#%s", event->name, event_source_name(event->source));
+
+	return catalog_printable(catalog, other);
+}
+
+static void merge_event(struct event *known, const struct event *more)
+{
+	known->flags &= more->flags | ~(EVENT_NO_USER | EVENT_NO_KERNEL);
+	known->flags |= more->flags & EVENT_HAS_STACKS;
+	if (known->frequency != more->frequency || known->period != more->period)
+		known->frequency = known->period = 0;
+}
+
 bool catalog_import_events(struct catalog *catalog, const struct batch *batch,
 			   struct batch_ids *ids)
 {
 	ids->events.count = 0;
 	vector_each(event, &batch->events) {
-		const char *name = catalog_printable(catalog, event->name);
-		size_t id = 0;
+		const char *name = column_name(catalog, event);
+		size_t id = find_event(catalog, name);
 
-		while (id < catalog->events.count && catalog->events.at[id].name != name)
-			id++;
 		if (id == MAX_EVENTS)
 			return false;
 		if (id == catalog->events.count)
 			vector_push(&catalog->events, *event)->name = name;
+		merge_event(&catalog->events.at[id], event);
 		vector_push(&ids->events, id);
 	}
 	return true;
@@ -62,12 +91,8 @@ static void add_path(struct catalog_binary *binary, const char *path)
 {
 	size_t at = vector_partition_point(known, &binary->paths, strcmp(*known, path) < 0);
 
-	if (at < binary->paths.count && binary->paths.at[at] == path)
-		return;
-	vector_push(&binary->paths, path);
-	memmove(binary->paths.at + at + 1, binary->paths.at + at,
-		(binary->paths.count - at - 1) * sizeof(path));
-	binary->paths.at[at] = path;
+	if (at == binary->paths.count || binary->paths.at[at] != path)
+		vector_insert(&binary->paths, at, path);
 }
 
 uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id)

@@ -94,7 +94,7 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 	}
 }
 
-/* Sites come sorted by address, so those of one function are neighbours. */
+/* Sites come mostly in order of address, so those of one function are neighbours. */
 static void group_sites(struct tally *tally, const struct batch *batch)
 {
 	tally->groups.count = 0;
@@ -211,7 +211,7 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 		struct cost cost = { 1, columns[COLUMN_PERIOD].at[i],
 				     has_weights ? columns[COLUMN_WEIGHT].at[i] : 0 };
 
-		if (request->by_weight)
+		if (request->by_weight && !batch_sample_is_wait(batch, i))
 			cost.period = cost.weight ?: 1;
 		add_to_cell(&tally->cells, &key, cost);
 	}

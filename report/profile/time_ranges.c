@@ -69,9 +69,11 @@ struct error *time_ranges_parse(const char *text, struct time_ranges *ret)
 {
 	AUTO_FREE char *copy = must_strdup(text);
 	struct time_range range;
+	size_t earlier = ret->ranges.count;
 
+	if (earlier && ret->relative != (strchr(text, '%') != NULL))
+		return error_new("seconds and shares of the run can't be mixed");
 	ret->relative = strchr(text, '%');
-	ret->ranges.count = 0;
 	drop_spaces_at_commas(copy);
 	for (char *rest = copy, *item; (item = strsep(&rest, ret->relative ? "," : " "));) {
 		if (!*item)
@@ -84,7 +86,7 @@ struct error *time_ranges_parse(const char *text, struct time_ranges *ret)
 				text);
 		vector_push(&ret->ranges, range);
 	}
-	return ret->ranges.count ? NULL : error_new("the range is empty");
+	return ret->ranges.count > earlier ? NULL : error_new("the range is empty");
 }
 
 void time_ranges_anchor(struct time_ranges *times, uint64_t first, uint64_t last)

@@ -38,7 +38,6 @@ struct terminal;
 bool terminal_is_available(void);
 struct error *terminal_open(struct terminal **ret);
 void terminal_close(struct terminal *terminal);
-DEFINE_CLEANUP(struct terminal, terminal_close)
 
 /* Only to wait on: it is readable after a key or a resize. */
 int terminal_input_fd(const struct terminal *terminal);

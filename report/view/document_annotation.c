@@ -4,33 +4,23 @@
 #include "common/base/text.h"
 #include "report/code/kernel_advice.h"
 #include "report/view/document.h"
+#include "report/view/figures.h"
 
 enum {
-	FIGURE_WIDTH = 8,
 	ADDRESS_WIDTH = 9,
 	TEXT_WIDTH = 40,
 };
 
-static int figures_width(const struct report *report)
-{
-	return FIGURE_WIDTH * report_event_count(report) *
-	       (1 + report->show_samples + report_has_latencies(report));
-}
-
 static void add_figures(struct document *document, const struct report *report,
 			const struct annotation *annotation, const struct cost *costs)
 {
+	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
+
 	for (size_t event = 0; event < report_event_count(report); event++)
-		buffer_printf(
-			&document->pending, "%*.2f", FIGURE_WIDTH,
-			annotation_percent(annotation, report, costs, event, report->percent_type));
-	for (size_t event = 0; report->show_samples && event < report_event_count(report); event++)
-		buffer_printf(&document->pending, " %*" PRIu64, FIGURE_WIDTH - 1,
-			      costs[event].samples);
-	for (size_t event = 0; report_has_latencies(report) && event < report_event_count(report);
-	     event++)
-		buffer_printf(&document->pending, " %*.0f", FIGURE_WIDTH - 1,
-			      cost_latency(costs[event]));
+		vector_push(&figures, { annotation_percent(annotation, report, costs, event,
+							   report->percent_type),
+					costs[event] });
+	figures_add(&document->pending, report, figures.at, figures.count);
 }
 
 static void add_instruction(struct document *document, const struct report *report,
@@ -40,7 +30,8 @@ static void add_instruction(struct document *document, const struct report *repo
 	bool is_hottest = annotation->by_heat.count && annotation->by_heat.at[0] == index;
 
 	if (at->file && (!index || at[-1].file != at->file || at[-1].line != at->line))
-		document_line(document, "%*s  %s:%u%s%s", figures_width(report), "",
+		document_line(document, "%*s  %s:%u%s%s",
+			      figures_width(report, report_event_count(report)), "",
 			      text_base_name(at->file), at->line, at->source ? "  " : "",
 			      at->source ?: "");
 	add_figures(document, report, annotation, at->costs);
@@ -70,7 +61,6 @@ void document_add_annotation(struct document *document, struct report *report,
 	struct catalog *catalog = &report->profile.catalog;
 	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
 	const char *path = shown_binary_path(report, binary);
-	int width = FIGURE_WIDTH * report_event_count(report);
 
 	document_line(document, "Annotate symbol: '%s' in %s (%" PRIu64 " samples, percent: %s):",
 		      catalog_function_name(catalog, annotation->function), path,
@@ -89,11 +79,7 @@ void document_add_annotation(struct document *document, struct report *report,
 			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",
 			path);
 	} else {
-		buffer_printf(&document->pending, "%*s", width, "Percent");
-		if (report->show_samples)
-			buffer_printf(&document->pending, "%*s", width, "Samples");
-		if (report_has_latencies(report))
-			buffer_printf(&document->pending, "%*s", width, "Latency");
+		figures_add_titles(&document->pending, report, report_event_count(report));
 		document_line(document, "   %*s   instruction", ADDRESS_WIDTH, "address");
 		for (size_t i = 0; i < annotation->instructions.count; i++)
 			add_instruction(document, report, annotation, i);

@@ -4,9 +4,9 @@
 #include "common/base/text.h"
 #include "report/code/kernel_advice.h"
 #include "report/view/document.h"
+#include "report/view/figures.h"
 
 enum {
-	FIGURE_WIDTH = 8,
 	NUMBER_WIDTH = 11,
 	INDENT = 4,
 	WIDEST_TYPE_NAME = 32,
@@ -28,36 +28,22 @@ static double add_figures(struct writing *w, const struct cost *costs, const str
 {
 	const struct report *report = w->types->report;
 	byte_buffer *line = &w->document->pending;
+	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
 
 	if (!costs) {
-		buffer_printf(line, "%*s",
-			      (int)(FIGURE_WIDTH * w->types->events.count *
-				    (1 + report->show_samples + report_has_latencies(report))),
-			      "");
+		buffer_printf(line, "%*s", figures_width(report, w->types->events.count), "");
 		return 0;
 	}
 	vector_each(event, &w->types->events)
-		buffer_printf(line, "%*.2f", FIGURE_WIDTH,
-			      percent_of(costs[*event].period, wholes[*event].period));
-	vector_each(event, &w->types->events)
-		if (report->show_samples)
-			buffer_printf(line, " %*" PRIu64, FIGURE_WIDTH - 1, costs[*event].samples);
-	vector_each(event, &w->types->events)
-		if (report_has_latencies(report))
-			buffer_printf(line, " %*.0f", FIGURE_WIDTH - 1,
-				      cost_latency(costs[*event]));
+		vector_push(&figures, { percent_of(costs[*event].period, wholes[*event].period),
+					costs[*event] });
+	figures_add(line, report, figures.at, figures.count);
 	return percent_of(costs[report->sort_event].period, wholes[report->sort_event].period);
 }
 
 static void add_figure_titles(struct writing *w)
 {
-	int width = FIGURE_WIDTH * w->types->events.count;
-
-	buffer_printf(&w->document->pending, "%*s", width, "Percent");
-	if (w->types->report->show_samples)
-		buffer_printf(&w->document->pending, "%*s", width, "Samples");
-	if (report_has_latencies(w->types->report))
-		buffer_printf(&w->document->pending, "%*s", width, "Latency");
+	figures_add_titles(&w->document->pending, w->types->report, w->types->events.count);
 }
 
 static size_t widest_type_name(const struct member_node *node)

@@ -131,6 +131,9 @@ void json_put_comparison(json_object *object, const struct comparison *compariso
 	json_object *diff = json_put(object, "diff", json_object_new_object());
 
 	json_put_text(diff, "base", comparison->base_name);
+	json_put(diff, "base_complete",
+		 json_object_new_boolean(profile_is_complete(comparison->base)));
+	json_put_number(diff, "base_lost", profile_overall(comparison->base).lost);
 	for (size_t event = 0; event < comparison->events->count; event++)
 		append(diff, "events",
 		       json_object_new_string(comparison_event(comparison, event)->name));

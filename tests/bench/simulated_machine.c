@@ -175,7 +175,7 @@ static void make_rings(struct simulation *s)
 	s->rings.pages = (s->depth ? 1024 << 10 : 64 << 10) / getpagesize();
 	for (uint32_t cpu = 0; cpu < s->cpus; cpu++) {
 		vector_push(&s->rings.all,
-			    { must_calloc(s->rings.pages + 1, getpagesize()), -1, cpu });
+			    { must_calloc(s->rings.pages + 1, getpagesize()), -1, cpu, false });
 		vector_push(&s->running, 0);
 	}
 }

@@ -8,6 +8,7 @@ from xxhash import xxh3_64_intdigest
 BATCH, END, PACK, EXCERPT = 1, 2, 3, 4
 BINARY_FILE = MODE_USER = SOURCE_TIMER = BLAME_EXACT = 1
 ROLES = {"mem-loads": 1, "mem-stores": 2}
+EVENT_NO_KERNEL = SOURCE_PEBS = 2
 EVENT_HAS_STACKS = BINARY_KERNEL = 4
 
 
@@ -53,7 +54,7 @@ def table(rows):
     return varint(len(rows)) + varint(len(columns)) + b"".join(columns)
 
 
-def batch(samples, events, totals, properties):
+def batch(samples, events, totals, properties, source=SOURCE_TIMER, event_flags=0):
     """Every sample gets a row of its own in each table."""
     numbered = list(enumerate(samples))
     functions = [(row, s.start, s.sym) for row, s in numbered]
@@ -67,11 +68,11 @@ def batch(samples, events, totals, properties):
             functions.append((row, Sample().start, caller))
             stack = len(frames)
         sites.append((stack, row, row, 0, 0, 0, s.event, MODE_USER, s.blame))
-    flags = EVENT_HAS_STACKS if frames else 0
+    flags = event_flags | (EVENT_HAS_STACKS if frames else 0)
     tables = [
         [totals],
         list(properties.items()),
-        [(name, SOURCE_TIMER, ROLES.get(name, 0), flags) for name in events],
+        [(name, source, ROLES.get(name, 0), flags) for name in events],
         [(s.dso, s.build_id, s.kind) for s in samples],
         functions,
         locations,
@@ -97,10 +98,10 @@ def chunk(kind, sequence, payload):
     return checked(b"\xf5prec\r\n\xc4" + fields) + payload
 
 
-def payloads(batches, events=("cpu-clock",), lost=0, throttles=0, properties=None):
+def payloads(batches, events=("cpu-clock",), lost=0, throttles=0, properties=None, **event):
     before = 0
     for samples in batches:
-        yield batch(samples, events, (before, lost, throttles), properties or {})
+        yield batch(samples, events, (before, lost, throttles), properties or {}, **event)
         before += len(samples)
 
 

@@ -29,6 +29,16 @@ class ChangingBinaries(ProbeTest):
             self.skipTest("needs the right to make namespaces")
         return words
 
+    def test_a_workload_can_unmount_what_it_mounted(self):
+        program = self.named("first", BUILD_IDS[0])
+        (self.folder / "disk").mkdir()
+        # However busy the machine is, prec's descriptors show when it has seen the program.
+        script = f"""mount -t tmpfs none disk; cp {program} disk/copy; disk/copy
+            until ls -l /proc/$PPID/fd | grep -qE 'memfd:binary|disk/copy'; do sleep 0.01; done
+            umount disk || {{ sleep 2; umount disk; }}"""
+        self.run_tool(*self.unshare("--mount"), PREC, *PROBE, "sh", "-ec", script)
+        self.assertEqual(self.counts("sym"), {"first": 1})
+
     def test_deleted_or_rebuilt_afterwards(self):
         for flag in self.each_build_id():
             program = self.named("first", flag)

@@ -6,7 +6,7 @@ import shutil
 import textwrap
 
 from harness import BUILD, ROOT, ToolTest, needs_sampling
-from made_recording import Sample, recording
+from made_recording import EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
 
 
 class Made(ToolTest):
@@ -53,6 +53,22 @@ class Diff(Made):
         self.prep("--diff", "base.data")
         self.write("base.data", {"parse": 1}, events=("cycles",))
         self.assertIn("has no event cpu-clock", self.prep("--diff", "base.data", status=2).stderr)
+        for other in ({"events": ("cpu-clock:u",), "event_flags": EVENT_NO_KERNEL},
+                      {"source": SOURCE_PEBS}):
+            (self.folder / "base.data").write_bytes(recording([Sample()], **other))
+            self.assertIn("has no event", self.prep("--diff", "base.data", status=2).stderr)
+
+    def test_namesakes_in_one_stack_count_it_once(self):
+        self.write("prec.data", {"parse": 10}, callers=("parse",), start=0x5000)
+        rows = self.report("-s", "sym", "--children", "--diff", "prec.data")["diff"]["rows"]
+        self.assertEqual([(row["name"], row["percent"]) for row in rows], [("parse", [100])])
+
+    def test_what_the_base_lacks_is_said(self):
+        (self.folder / "base.data").write_bytes(recording([Sample()] * 30, [], lost=10)[:-1])
+        diff = self.report("--diff", "base.data", status=3)["diff"]
+        self.assertEqual((diff["base_complete"], diff["base_lost"]), (False, 10))
+        self.assertIn("base.data: 25% of the samples were lost",
+                      self.prep("--diff", "base.data", status=3).stderr)
 
 
 class Gates(Made):
@@ -109,6 +125,11 @@ class Gates(Made):
         self.assertIn("too few samples", self.prep(*self.GROWTH, status=3).stderr)
         (self.folder / "prec.data").write_bytes(recording([Sample()] * 90, lost=30))
         self.assertIn("has lost", self.prep(*self.GROWTH, status=3).stderr)
+
+    def test_a_gate_on_lines_does_not_pass_because_the_binary_is_gone(self):
+        self.write("prec.data", {"parse": 100}, build_id="aabbcc")
+        self.assertIn("gone or changed", self.prep("--fail-if", "srcfile=*.c>10", status=3).stderr)
+        self.prep("--fail-if", "sym=render>10")
 
     def test_with_children_a_caller_counts(self):
         self.write("prec.data", {"parse": 9}, callers=("main",))

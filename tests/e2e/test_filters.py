@@ -189,6 +189,10 @@ class Tracepoints(RecordingTest):
         self.assertEqual(self.counts("comm"), {"family": 1})
         self.assertEqual(self.report()["dropped"], 1)
 
+    def test_a_quoted_name_may_end_in_a_star(self):
+        self.record('comm == "chi*"')
+        self.assertEqual(self.counts("comm"), {"child": 1})
+
     def test_a_refusal_points_at_the_field(self):
         messages = self.record("child_pid > 1 && chld_pid < 9", status=125).stderr
         self.assertIn("column 18: there is no field 'chld_pid'; did you mean child_pid?", messages)
@@ -196,6 +200,13 @@ class Tracepoints(RecordingTest):
 
 @needs_sampling
 class Mistakes(RecordingTest):
+    def test_events_that_share_a_counter_must_share_their_filters(self):
+        loads, stores, only_user = ("-e", "mem-loads"), ("-e", "mem-stores"), ("--filter", "user")
+        if "(pebs)" in self.prec(*loads, *only_user, *stores, *only_user, "true").stderr:
+            self.skipTest("each has a counter of its own here")
+        done = self.prec(*loads, *stores, *only_user, "true", status=125)
+        self.assertIn("can't have different filters", done.stderr)
+
     def test_an_error_points_at_the_column(self):
         for expression, column, cause in (
             ("", 1, "expected a term"),

@@ -25,6 +25,7 @@ class FindingFiles(ProbeTest):
         self.assertRegex(" ".join(counts), r"\A(tree\+0x\w+ ?){4}\Z")
         self.place(debug_file, DEBUG_PATH)
         self.assertEqual(self.stacks("--symfs", "root"), named)
+        self.assertIn(" seldom", self.prep("--format", "script", "--symfs", "root").stdout)
         program.unlink()
         self.assertEqual(self.counts("sym", "--symfs", "root"), OWN_SAMPLES)
         self.assertEqual(self.stacks("--symfs", "root"), named)

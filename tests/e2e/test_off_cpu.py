@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from harness import MEMORY_EVENTS, TIMEOUT, needs_kernel, needs_root, needs_sampling
+from harness import MEMORY_EVENTS, PREC, TIMEOUT, needs_kernel, needs_root, needs_sampling
 from probe_test import AS_WRITTEN
 from recording_test import CLOCK, OrdinaryUserTest, RecordingTest
 
@@ -71,6 +71,13 @@ class WithKernelSamples(OffCpuTest):
         # A host that takes the CPU away adds to the workload's figure alone.
         self.assertTrue(0.25e9 < times[PREEMPTED] < 1.05 * waited + 0.05e9, (times, waited))
         self.assertLess(times[BLOCKED], times[PREEMPTED] / 10)
+
+    def test_a_time_namespace_adds_nothing_to_the_waits(self):
+        shifted = "unshare", "--time", "--monotonic", 100_000, "--fork"
+        if self.run_tool(*shifted, "true", status=None).returncode:
+            self.skipTest("needs a time namespace")
+        self.run_tool(*shifted, PREC, *CLOCK, "--off-cpu", "sh", "-c", "sleep 3 & sleep 1.2")
+        self.assertLess(sum(self.times("comm")["sleep"]), 2 * TIMEOUT * 1e9)
 
     def test_a_wait_that_outlasts_the_recording_is_counted(self):
         self.record("-g", "sh", "-c", f"sleep 2 | {self.sleeper} park >/dev/null & sleep 0.6")

@@ -77,6 +77,21 @@ class Forms(TotalsTest):
         self.assertEqual(self.totals(), [("cpu-clock", 1, 1)])
         self.assertEqual(self.counts("comm"), {"app": 1})
 
+    def test_what_perfs_filter_dropped_was_not_lost(self):
+        totals = made.record(13, made.words(3)), made.record(13, made.words(40), 1 << 15)
+        self.write(made.file_form([made.sample(), *totals]))
+        report = self.report()
+        self.assertEqual((report["lost"], report["dropped"]), (3, 40))
+
+    def test_a_kernel_sample_with_only_user_frames_keeps_the_innermost(self):
+        program = self.build()
+        first, second = self.at["main"] + 1, self.at["_start"] + 1
+        stack = made.words(3, made.CONTEXT_USER, first, second)
+        sample = made.record(9, made.words(1, 2**64 - 4096) + made.task(made.PID)
+                             + made.words(10**9, 0, 1) + stack + made.words(0, 0), made.KERNEL)
+        self.write_run(program, [sample], events=(made.Event(stacks=True),))
+        self.assertIn(";_start;main;", self.prep("--format", "folded").stdout)
+
     def test_two_events_of_one_name_stay_apart(self):
         self.write(made.file_form([sample(), sample(event=1, period=3)], (Event(), Event())))
         self.assertEqual(self.totals(), [("cpu-clock", 1, 1), ("cpu-clock#1", 1, 3)])

@@ -1,6 +1,7 @@
 """prec's command line, its exit statuses, and what it leaves to the command."""
 
 import os
+import re
 import signal
 
 from harness import PREC, needs_sampling
@@ -24,6 +25,7 @@ class Usage(RecordingTest):
             (["-m", "64G"], "more than the limit"),
             (["-D", "soon"], "not a whole number"),
             (["-o", ""], "empty"),
+            (["--live", "-o", "file"], "can't go with -o"),
         ]
         for words, explanation in cases:
             with self.subTest(words):
@@ -44,6 +46,13 @@ class Running(RecordingTest):
     def test_quiet_and_verbose(self):
         self.assertEqual(self.prec("-q", "true").stderr, "")
         self.assertRegex(self.prec("-v", *CLOCK, "true").stderr, "cpu-clock: type 1, config 0,")
+
+    def test_g_keeps_the_method_that_was_chosen(self):
+        def opened(*words):
+            return self.prec("-v", *CLOCK, *words, "true").stderr.partition("prec: wrote")[0]
+
+        self.assertEqual(*(re.findall(r"sample_type \w+", opened("--call-graph", "fp", *more))
+                           for more in ((), ("-g",))))
 
     def test_the_buffer_is_given_in_pages_or_bytes(self):
         for size, pages in ("3", 4), ("64K", 16):

@@ -1,9 +1,13 @@
 """prep with bad usage, and with recordings that are empty, damaged or no recordings at all."""
 
 import json
+import os
+import subprocess
+import time
 
-from harness import PREP, ToolTest, samples_by
-from made_recording import (BATCH, END, Sample, chunk, chunks, file_header, payloads, recording)
+from harness import PREP, TIMEOUT, ToolTest, samples_by
+from made_recording import (BATCH, END, SOURCE_PEBS, Sample, chunk, chunks, file_header, payloads,
+                            recording)
 
 BATCHES = [[Sample("first")] * 3, [Sample("second")] * 5, [Sample("third")] * 7]
 VIEWS = [], ["--sort", "cpu,type,member"], ["--data-type"], ["--annotate"], ["--time", "10%/1"]
@@ -66,6 +70,44 @@ class Inputs(ToolTest):
         self.write(recording(*BATCHES))
         piped = self.prep("-i", "-", input=recording(*BATCHES), text=False)
         self.assertEqual(piped.stdout.decode(), self.prep().stdout)
+
+    def test_a_pipe_that_does_not_block_is_read_to_its_end(self):
+        reading, writing = os.pipe2(os.O_NONBLOCK)
+        prep = self.start(PREP, "-i", "-", stdin=reading, stdout=subprocess.DEVNULL)
+        os.close(reading)
+        with open(writing, "wb", buffering=0) as pipe:
+            for byte in recording([Sample()]):
+                pipe.write(bytes([byte]))
+                time.sleep(0.001)
+        self.assertEqual(prep.wait(TIMEOUT), 0)
+
+    def test_formats_with_no_place_for_losses_tell_of_them(self):
+        (self.folder / "prec.data").write_bytes(recording([Sample()] * 3, lost=1))
+        for words in ("--format", "csv"), ("--format", "script"), ("--contention",):
+            self.assertIn("25% of the samples were lost", self.prep(*words).stderr)
+
+    def test_merged_files_keep_their_stacks_and_their_sources(self):
+        for name, contents in (("plain", recording([Sample()])),
+                               ("stacks", recording([Sample(callers=("outer",))])),
+                               ("pebs", recording([Sample()], source=SOURCE_PEBS))):
+            (self.folder / name).write_bytes(contents)
+        self.assertIn(" outer+", self.prep("plain", "stacks", "--format", "script").stdout)
+        self.assertEqual(self.prep("plain", "stacks", "-g").stderr, "")
+        events = self.report("plain", "pebs", "stacks")["events"]
+        self.assertEqual([(event["name"], event["samples"]) for event in events],
+                         [("cpu-clock", 2), ("cpu-clock#pebs", 1)])
+
+    def test_a_copy_is_whole_or_not_made(self):
+        (self.folder / "prec.data").write_bytes(recording([Sample()]))
+        for words in ("--comms", "x"), ("--time", "0%-10%"), ("--cpu", 1):
+            self.assertIn("take no filters", self.prep("--pack", "copy", *words, status=2).stderr)
+
+    def test_repeated_times_and_kinds_of_tree_add_up(self):
+        samples = [Sample(time=second * 10**9, callers=("outer",)) for second in (1, 3, 5)]
+        (self.folder / "prec.data").write_bytes(recording(samples))
+        report = self.report("--time", "0,2", "--time", "4,6", "--call-graph=callers,callees")
+        self.assertEqual(report["events"][0]["samples"], 2)
+        self.assertLessEqual({"callers", "callees"}, set(report["rows"][0]))
 
     def test_files_that_cannot_be_read(self):
         self.assert_refused([], "cannot open prec.data")

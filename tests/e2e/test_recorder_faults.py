@@ -105,6 +105,17 @@ class Faults(RecordingTest):
         self.assert_prec_fails(prec, "cannot write to standard output: Broken pipe")
         self.assert_all_flushed_is_reported(data)
 
+    def test_a_second_signal_ends_the_wait_for_a_reader_that_has_stalled(self):
+        prec = self.start_prec("-o", "-", stdout=subprocess.PIPE)
+        os.read(prec.stdout.fileno(), 1)
+        with open(f"/proc/{prec.pid}/fd/1", "wb", buffering=0) as pipe:
+            os.set_blocking(pipe.fileno(), False)
+            while pipe.write(b"x"):
+                pass
+        self.wait_until(lambda: prec.terminate() or prec.poll() is not None, "prec to give up")
+        self.assertEqual(prec.returncode, 125)
+        self.assertIn("the recording is unfinished", prec.stderr.read())
+
     def test_with_no_room_at_all_the_command_never_starts_and_the_last_recording_stays(self):
         self.file.write_text("earlier")
         done = self.prec("touch", "ran", status=125,

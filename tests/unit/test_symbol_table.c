@@ -33,6 +33,7 @@ TEST(of_several_names_the_one_that_programs_call_wins)
 		FUNCTION(20, 30, "__libc_free", STB_GLOBAL),
 		FUNCTION(30, 40, "index", STB_WEAK),
 		FUNCTION(30, 40, "strchr", STB_GLOBAL),
+		FUNCTION(40, 50, "*Foo@Bar#first:Nil", STB_GLOBAL),
 	};
 	AUTO(symbol_table_free) struct symbol_table table = { 0 };
 
@@ -40,6 +41,7 @@ TEST(of_several_names_the_one_that_programs_call_wins)
 	assert_string_equal(name_at(&table, 10), "write");
 	assert_string_equal(name_at(&table, 20), "free");
 	assert_string_equal(name_at(&table, 30), "strchr");
+	assert_string_equal(name_at(&table, 40), "*Foo@Bar#first:Nil");
 }
 
 TEST(a_label_reaches_to_the_next_function_unless_it_lies_in_one)

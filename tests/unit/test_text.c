@@ -1,3 +1,4 @@
+#include "common/base/nearest_name.h"
 #include "common/base/text.h"
 #include "report/profile/demangle.h"
 #include "report/profile/filter.h"

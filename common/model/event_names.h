@@ -1,4 +1,4 @@
-/* names: the event names that mean the same on every machine. Letter case never matters. */
+/* event_names: the names that mean the same on every machine. Letter case never matters. */
 #pragma once
 
 #include "common/model/event.h"
@@ -12,6 +12,8 @@ struct generic_event {
 };
 
 bool names_find_generic(const char *name, struct generic_event *ret);
+/* Of a software or hardware event; or NULL. */
+const char *names_usual(uint32_t type, uint64_t config);
 /* Appends the usual name of each generic event of that type, and its other names if asked. */
 void names_list_generic(uint32_t type, bool with_aliases, string_vector *names);
 /* An `r` and a hexadecimal event code. */

@@ -1,4 +1,6 @@
-#include "record/events/folder.h"
+#include "common/base/folder.h"
+
+#include "common/base/numbers.h"
 
 static int compare_names(const void *a, const void *b)
 {
@@ -22,6 +24,19 @@ bool folder_list(string_vector *names, const char *path_format, ...)
 			vector_push(names, must_strdup(entry->d_name));
 	vector_sort(names, compare_names);
 	return true;
+}
+
+bool folder_list_numbers(u32_vector *numbers, const char *path)
+{
+	AUTO(string_vector_free) string_vector names = { 0 };
+	bool listed = folder_list(&names, "%s", path);
+	uint64_t number;
+
+	vector_each(name, &names)
+		if (parse_u64(*name, &number))
+			vector_push(numbers, number);
+	vector_sort(numbers, compare_u32);
+	return listed;
 }
 
 const char *folder_match(const string_vector *names, const char *typed)

@@ -1,4 +1,4 @@
-#include "record/events/names.h"
+#include "common/model/event_names.h"
 
 #include <linux/perf_event.h>
 
@@ -113,6 +113,16 @@ bool names_find_generic(const char *name, struct generic_event *ret)
 	else
 		return false;
 	return true;
+}
+
+const char *names_usual(uint32_t type, uint64_t config)
+{
+	if (type == PERF_TYPE_SOFTWARE && config < ARRAY_SIZE(software_events))
+		return software_events[config][0];
+	/* On a hybrid CPU, the upper half names the PMU. */
+	if (type == PERF_TYPE_HARDWARE && (uint32_t)config < ARRAY_SIZE(hardware_events))
+		return hardware_events[(uint32_t)config][0];
+	return NULL;
 }
 
 static void list_table(spellings *table, size_t rows, bool with_aliases, string_vector *names)
