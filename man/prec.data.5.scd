@@ -283,7 +283,7 @@ reference to the table *texts*.
 	_is_byte_; _origin_: reference to a binary; _element_: reference*?* to an
 	earlier type; _member_count_; _declared_alignment_; _size_; _count_: of
 	elements, 0 if flexible; _identity_: equal for the same type; _bases_
-	(string): the list of base classes, as in C++.
+	(string): the list of base classes, as in C++; _hides_casts_: 1 if it is from BTF.
 
 *members*
 	Those of each type in turn. _name_, _type_name_ (strings); _type_:

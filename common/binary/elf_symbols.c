@@ -46,15 +46,21 @@ bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol
 	return true;
 }
 
-uint64_t elf_symbol_value(const struct elf_file *file, const char *name)
+bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = elf_file_section(file, ".symtab", &header);
 	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+
+	for (int i = 1; data && gelf_getsym(data, i, ret); i++)
+		if (!strcmp(elf_strptr(file->elf, header.sh_link, ret->st_name) ?: "", name))
+			return true;
+	return false;
+}
+
+uint64_t elf_symbol_value(const struct elf_file *file, const char *name)
+{
 	GElf_Sym symbol;
 
-	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
-		if (!strcmp(elf_strptr(file->elf, header.sh_link, symbol.st_name) ?: "", name))
-			return symbol.st_value;
-	return 0;
+	return elf_symbol_find(file, name, &symbol) ? symbol.st_value : 0;
 }

@@ -12,5 +12,7 @@ enum symbol_kind {
 /* Adds the symbols of section `name`. False if the file has no such section. */
 bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol_kind kind,
 		      struct symbol_table *table);
-/* The value of the first symbol in .symtab that is called `name`, or 0. */
+/* The first symbol in .symtab that is called `name`. */
+bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret);
+/* Its value, or 0. */
 uint64_t elf_symbol_value(const struct elf_file *file, const char *name);

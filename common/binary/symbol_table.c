@@ -5,6 +5,13 @@
 #include <xxhash.h>
 
 #include "common/base/radix_sort.h"
+#include "common/base/text.h"
+
+bool symbol_is_cold_part_of(const struct symbol *part, const struct symbol *parent)
+{
+	return !symbol_is_cold_part(parent) && text_starts_with(part->name, parent->name) &&
+	       text_starts_with(part->name + strlen(parent->name), ".cold");
+}
 
 /* Some languages have @ inside their names. */
 static size_t length_without_version(const char *name)

@@ -13,6 +13,15 @@ struct symbol {
 	bool sized;	    /* if not, it reaches to the next symbol but no further than `end` */
 };
 
+/* Compilers move the unlikely parts of foo to foo.cold. */
+static inline bool symbol_is_cold_part(const struct symbol *symbol)
+{
+	return strstr(symbol->name, ".cold");
+}
+
+/* By their names alone. */
+bool symbol_is_cold_part_of(const struct symbol *part, const struct symbol *parent);
+
 struct symbol_table {
 	struct arena names;
 	VECTOR(struct symbol) symbols;

@@ -129,7 +129,7 @@ static void read_targets(struct flow_graph *graph, struct binary *binary,
 			const struct symbol *symbol = binary_function_at(binary, target);
 
 			if (target != instruction_end(&vector_last(&graph->instructions)) &&
-			    (!symbol || (*symbol->name && !strstr(symbol->name, ".cold"))))
+			    (!symbol || (*symbol->name && !symbol_is_cold_part(symbol))))
 				break;
 		} else if (!seen[index]) {
 			seen[index] = true;

@@ -84,15 +84,6 @@ static void add_marks(struct gathering *g, const struct symbol *function)
 	}
 }
 
-/* The compiler moves the unlikely parts of foo to foo.cold. */
-static bool are_parts_of_one(const struct symbol *a, const struct symbol *b)
-{
-	const char *cold = strstr(a->name, ".cold");
-
-	return cold && strlen(b->name) == (size_t)(cold - a->name) &&
-	       text_starts_with(a->name, b->name);
-}
-
 static void add_function(struct gathering *g, const struct symbol *function);
 
 static void add_references(struct gathering *g, const struct symbol *function,
@@ -102,8 +93,8 @@ static void add_references(struct gathering *g, const struct symbol *function,
 		const struct symbol *target = function_at(g, at->immediate);
 
 		add_symbol(g, target, false);
-		if (target &&
-		    (are_parts_of_one(function, target) || are_parts_of_one(target, function)))
+		if (target && (symbol_is_cold_part_of(function, target) ||
+			       symbol_is_cold_part_of(target, function)))
 			add_function(g, target);
 	} else if (at->immediate) {
 		add_variable(g, at->immediate);

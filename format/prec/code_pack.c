@@ -35,6 +35,7 @@ static const struct field_schema types_fields[] = {
 	NUMBER(packed_type, count, OFFSET),
 	NUMBER(packed_type, identity, OFFSET),
 	TEXT(packed_type, bases),
+	BELOW(packed_type, hides_casts, 2),
 };
 
 static const struct field_schema members_fields[] = {

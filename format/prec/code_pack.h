@@ -52,6 +52,7 @@ struct packed_type {
 	uint64_t count;
 	uint64_t identity;
 	const char *bases;
+	bool hides_casts;
 };
 
 /* The function at an address that the recorder could not name. */

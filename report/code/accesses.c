@@ -46,7 +46,9 @@ static const struct prototype *declared_prototype(void *owner, const char *symbo
 	/* C names have no types in them, and can mean something else in each binary. */
 	for (uint32_t id = 0; !strncmp(symbol, "_Z", 2) && id < catalog->binaries.count; id++) {
 		struct debug_info *info =
-			id == job->key.binary ? NULL : binary_set_debug_info(cache->binaries, id);
+			id == job->key.binary || catalog->binaries.at[id].kind != BINARY_FILE
+				? NULL
+				: binary_set_debug_info(cache->binaries, id);
 		const struct prototype *prototype =
 			info ? debug_info_prototype_named(info, symbol) : NULL;
 		const char *build_id = catalog->binaries.at[id].key.build_id;
@@ -101,8 +103,9 @@ static void analyse(struct job *job)
 		const struct instruction *at = &graph->instructions.at[i];
 		bool copies = at->operation == OP_STRING_COPY;
 
-		if (!at->access || (cache->expected.count &&
-				    !key_table_find(&cache->expected, { at->address, id, false })))
+		if (!at->access || binary_may_be_rewritten(job->binary, at->address) ||
+		    (cache->expected.count &&
+		     !key_table_find(&cache->expected, { at->address, id, false })))
 			continue;
 		for (uint32_t is_second = 0; is_second <= copies; is_second++)
 			vector_push(&found,

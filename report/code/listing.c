@@ -1,5 +1,6 @@
 #include "report/code/listing.h"
 
+#include "common/flow/flow_graph.h"
 #include "report/profile/demangle.h"
 
 void listing_free(struct listing *listing)

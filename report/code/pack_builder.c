@@ -103,6 +103,7 @@ static uint32_t type_row(struct packing *p, const struct type *type)
 					    .bases = type->bases ?: "",
 					    .kind = type->kind,
 					    .is_byte = type->is_byte,
+					    .hides_casts = type->hides_casts,
 					    .origin = binary_row(p, type->origin),
 					    .element = element,
 					    .member_count = type->member_count,

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#define LARGEST_SIZE BIT(40)
-
 struct opened_pack {
 	struct code_pack tables;
 	struct type *types;
@@ -35,8 +33,8 @@ static void build_members(struct opened_pack *pack, struct type *type, size_t fi
 			.name = row->name,
 			.type_name = row->type_name,
 			.type = &pack->types[row->type],
-			.offset = MIN(row->offset, LARGEST_SIZE),
-			.size = MIN(row->size, LARGEST_SIZE),
+			.offset = MIN(row->offset, MAX_TYPE_SIZE),
+			.size = MIN(row->size, MAX_TYPE_SIZE),
 			.bit_size = row->bit_size,
 			.bit_offset = row->bit_offset,
 			.is_base = row->is_base,
@@ -67,9 +65,10 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 			.alias = *row->alias ? row->alias : NULL,
 			.declared_in = *row->declared_in ? row->declared_in : NULL,
 			.bases = *row->bases ? row->bases : NULL,
-			.size = MIN(row->size, LARGEST_SIZE),
+			.size = MIN(row->size, MAX_TYPE_SIZE),
 			.origin = origin == NO_ID ? subject : origin,
 			.is_byte = row->is_byte,
+			.hides_casts = row->hides_casts,
 			.element = row->element == NO_ID ? NULL : &pack->types[row->element],
 			.count = row->count,
 			.member_count = row->member_count,
@@ -219,7 +218,7 @@ struct recovered_access packed_code_access(const struct packed_code *packed, uin
 			.outcome = row->outcome == RECOVERY_TYPED && !type ? RECOVERY_FAILED
 									   : row->outcome,
 			.shape = { row->bits, row->size, row->value_class },
-			.reading = { .spot = { type, MIN(row->offset, LARGEST_SIZE), true },
+			.reading = { .spot = { type, MIN(row->offset, MAX_TYPE_SIZE), true },
 				     .via = text_of(*pack, row->via),
 				     .stride = row->stride,
 				     .alternative = row->alternative },

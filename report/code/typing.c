@@ -20,7 +20,7 @@ static const struct {
 	[UNTYPED_STACK] = { "stack", "push, pop, call, return, or a slot with no name" },
 	[UNTYPED_GENERATED] = { "generated", "the GOT, or a jump table" },
 	[UNTYPED_NO_CODE] = { "no-code", "the code can't be read" },
-	[UNTYPED_NO_DEBUG_INFO] = { "no-debug-info", "the binary has neither DWARF nor BTF" },
+	[UNTYPED_NO_DEBUG_INFO] = { "no-debug-info", "no usable DWARF or BTF was found" },
 	[UNTYPED_IMPRECISE] = { "imprecise", "the event doesn't tell which instruction" },
 	[UNTYPED_AMBIGUOUS] = { "ambiguous", "more than one instruction or type is possible" },
 	[UNTYPED_UNRESOLVED] = { "unresolved", "the debug info doesn't lead to a type" },

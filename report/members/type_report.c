@@ -137,13 +137,28 @@ static void note_missing_file(struct building *b, enum untyped_reason reason)
 	found->samples += b->cell->cost.samples;
 }
 
+static struct typed_access access_of(struct report *report, const struct cell *cell)
+{
+	return report_shows(report, cell) ? typing_of_cell(report->typing, &cell->key)
+					  : (struct typed_access){ .reason = UNTYPED_FILTERED };
+}
+
+/* A typedef may be known to only some of the units that use its type. */
+static void find_wanted_types(struct building *b)
+{
+	vector_each(cell, &b->types->report->profile.cells) {
+		if (b->catalog->events.at[cell->key.event].role == ROLE_OTHER)
+			continue;
+		struct typed_access access = access_of(b->types->report, cell);
+
+		if (access.spot.type)
+			entry_for(b, &access);
+	}
+}
+
 static void add_cell(struct building *b)
 {
-	struct report *report = b->types->report;
-	struct typed_access access = { .reason = UNTYPED_FILTERED };
-
-	if (report_shows(report, b->cell))
-		access = typing_of_cell(report->typing, &b->cell->key);
+	struct typed_access access = access_of(b->types->report, b->cell);
 	struct type_entry *entry = access.spot.type ? entry_for(b, &access) : NULL;
 
 	if (entry) {
@@ -236,6 +251,8 @@ struct type_report *type_report_build(struct report *report, const char *wanted,
 	for (uint32_t event = 0; event < report_event_count(report); event++)
 		if (b.catalog->events.at[event].role != ROLE_OTHER)
 			vector_push(&types->events, event);
+	if (wanted)
+		find_wanted_types(&b);
 	vector_each(cell, &report->profile.cells) {
 		b.cell = cell;
 		b.cell_number++;

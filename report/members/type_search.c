@@ -1,6 +1,5 @@
 #include "report/members/type_search.h"
 
-#include "common/base/nearest_name.h"
 #include <fnmatch.h>
 
 static const char *without_keyword(const char *name)

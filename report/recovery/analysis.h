@@ -1,7 +1,7 @@
 /*
  * analysis: what each address in one function points into. Private to this folder.
  *
- * It goes in four steps, a file each:
+ * It has four steps, of which the last two run twice:
  * - blocks: cuts the function into basic blocks.
  * - values: describes every register and stack slot as "root plus constant", where a root stands
  *   for the result of one operation or the meeting of paths. Copies and spills share their root.

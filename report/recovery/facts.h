@@ -57,31 +57,6 @@ bool fact_set_equal(const struct fact_set *a, const struct fact_set *b);
  */
 void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop);
 
-/* A fact, applied to one access. */
-struct reading {
-	struct spot spot;
-	const char *via;
-	uint32_t stride;      /* as in the fact, if the access is in an array inside the type */
-	uint32_t alternative; /* the access may be this much further on instead; or 0 */
-	bool by_neighbour;    /* the access lies outside the object that the fact was about */
-	bool attested;
-};
-
-/* False if the fact doesn't explain the access. */
-bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret);
-
-enum choice {
-	CHOICE_NONE,
-	CHOICE_MADE,
-	CHOICE_AMBIGUOUS,
-};
-
-/* The reading that says most: the outer struct, the derived class, the struct and not its bytes. */
-enum choice fact_set_choose(const struct fact_set *set, struct access_shape shape,
-			    struct reading *ret);
-/* Whether both can be true at once, because one is part of the other. */
-bool readings_agree(const struct reading *a, const struct reading *b);
-
 static inline uint64_t gcd(uint64_t a, uint64_t b)
 {
 	return b ? gcd(b, a % b) : a;

@@ -1,5 +1,5 @@
 /* Applies facts to an access, and chooses among them. */
-#include "report/recovery/facts.h"
+#include "report/recovery/readings.h"
 
 enum {
 	SMALLEST_VECTOR = 16

@@ -3,7 +3,7 @@
 
 #include "common/base/string_table.h"
 #include "report/debug/debug_info.h"
-#include "report/recovery/facts.h"
+#include "report/recovery/readings.h"
 
 struct recovery_context {
 	void *owner;

@@ -50,6 +50,17 @@ struct type *type_finish(struct type *type, uint64_t salt)
 	return type;
 }
 
+void type_give_room_to_opaque_members(struct type *type)
+{
+	for (size_t i = 0; i < type->member_count; i++) {
+		struct member *member = &type->members[i];
+		bool is_last = i + 1 == type->member_count || type->kind == TYPE_UNION;
+
+		if (member->type->kind == TYPE_OPAQUE && !member->size)
+			member->size = (is_last ? type->size : member[1].offset) - member->offset;
+	}
+}
+
 static void complete(struct type *type)
 {
 	if (!__atomic_load_n(&type->complete, __ATOMIC_ACQUIRE))

@@ -9,6 +9,7 @@
 #include "common/x86/instruction.h"
 
 /* A type past these limits is opaque. */
+#define MAX_TYPE_SIZE BIT(40)
 enum {
 	MAX_TYPE_DEPTH = 100,
 	MAX_TYPE_WEIGHT = 1 << 18,
@@ -97,6 +98,8 @@ static inline bool type_same(const struct type *a, const struct type *b)
 	return a->identity == b->identity;
 }
 
+/* A member of unknown size takes the room up to the next. */
+void type_give_room_to_opaque_members(struct type *type);
 /* Derives the identity, alignment, weight and depth from the rest. `salt` tells namesakes apart. */
 struct type *type_finish(struct type *type, uint64_t salt);
 /*

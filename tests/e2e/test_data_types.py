@@ -2,8 +2,9 @@
 
 import random
 import re
+from pathlib import Path
 
-from harness import ToolTest, all_members, needs_sampling
+from harness import WORKLOADS, ToolTest, all_members, needs_sampling
 
 OWN_CODE = "--symbols=set_keys,link_and_place,read_word,clear_name"
 
@@ -94,6 +95,37 @@ class Layouts(DataTypeTest):
             [(row["keys"]["member"], row["samples"][0]) for row in rows[0]["rows"]],
             [("struct record.key", 60), ("struct record.corners.y", 30),
              ("struct record.run.prev", 10)])
+
+
+class Lookalikes(DataTypeTest):
+    def setUp(self):
+        super().setUp()
+        if " avx " not in Path("/proc/cpuinfo").read_text():
+            self.skipTest("needs AVX")
+        program = self.compile("lookalikes/main.c", WORKLOADS / "lookalikes/other_unit.c", "-mavx",
+                               "-fdata-sections", "-ffunction-sections", "-Wl,--gc-sections")
+        self.prec("-e", "page-faults", "-c", "1", program)
+
+    def members_in(self, function):
+        [listing] = self.report(f"--annotate={function}")["functions"]
+        return {line["member"] for line in listing["instructions"] if "member" in line}
+
+    def test_a_typedef_finds_its_type_in_units_that_lack_it(self):
+        [node] = self.types("--data-type=node_t", "--symbols=set_*").values()
+        self.assertEqual([member["samples"] for member in node["members"]], [[1], [1]])
+
+    def test_a_discarded_thread_local_lends_its_type_to_no_other(self):
+        self.assertIn("struct node.value", self.members_in("use_thread_local"))
+
+    def test_a_struct_that_returns_in_a_vector_register_shifts_no_argument(self):
+        self.assertNotIn("struct node.value", self.members_in("pass_on"))
+
+    def test_pointers_to_members(self):
+        self.prec("-e", "page-faults", "-c", "1", self.compile("lookalikes/members.cpp"))
+        members = self.types("--data-type=Accessors")["struct Accessors"]["members"]
+        self.assertEqual([(member["type"], member["size"], member["samples"]) for member in members],
+                         [("long int Shape::*", 8, [1]), ("long int() Shape::*", 16, [0]),
+                          ("long int", 8, [0])])
 
 
 class WithoutAnAnswer(DataTypeTest):

@@ -13,11 +13,6 @@ static const struct symbol *symbol_of(const struct btf_source *source, const str
 	return &binary_functions(source->binary)->symbols.at[link->number];
 }
 
-static bool is_cold_part(const struct symbol *symbol)
-{
-	return strstr(symbol->name, ".cold");
-}
-
 static bool is_gcc_clone(const char *name)
 {
 	return strstr(name, ".isra.") || strstr(name, ".constprop.") || strstr(name, ".part.");
@@ -50,8 +45,7 @@ static bool leads_into(struct binary *binary, const struct symbol *from, const s
 static bool is_cold_part_of(struct binary *binary, const struct symbol *part,
 			    const struct symbol *parent)
 {
-	return !is_cold_part(parent) && text_starts_with(part->name, parent->name) &&
-	       text_starts_with(part->name + strlen(parent->name), ".cold") &&
+	return symbol_is_cold_part_of(part, parent) &&
 	       (leads_into(binary, parent, part) || leads_into(binary, part, parent));
 }
 
@@ -66,14 +60,13 @@ static const struct symbol *function_around(struct btf_source *source, uint64_t 
 	const struct symbol *symbol = binary_function_at(source->binary, address);
 
 	btf_source_index(source);
-	if (!symbol || !is_cold_part(symbol))
+	if (!symbol || !symbol_is_cold_part(symbol))
 		return symbol;
 	AUTO_FREE char *stem = stem_of(symbol);
 
-	each_named(link, &source->function_symbols,
-		   stem) if (is_cold_part_of(source->binary, symbol,
-					     symbol_of(source, link))) return symbol_of(source,
-											link);
+	each_named(link, &source->function_symbols, stem)
+		if (is_cold_part_of(source->binary, symbol, symbol_of(source, link)))
+			return symbol_of(source, link);
 	return symbol;
 }
 
@@ -96,8 +89,7 @@ void btf_source_read_function(struct btf_source *source, uint64_t address,
 	AUTO_FREE char *stem = stem_of(hot);
 
 	vector_push(&function->ranges, { hot->start, hot->end });
-	each_named(link, &source->function_symbols, stem)
-	{
+	each_named(link, &source->function_symbols, stem) {
 		const struct symbol *part = symbol_of(source, link);
 
 		if (is_cold_part_of(source->binary, part, hot))
@@ -111,11 +103,10 @@ void btf_source_read_function(struct btf_source *source, uint64_t address,
  */
 static bool has_namesake(const struct btf_source *source, const struct symbol *symbol)
 {
-	each_named(link, &source->function_symbols, symbol->name)
-	{
+	each_named(link, &source->function_symbols, symbol->name) {
 		const struct symbol *other = symbol_of(source, link);
 
-		if (other != symbol && !is_cold_part(other) &&
+		if (other != symbol && !symbol_is_cold_part(other) &&
 		    !(is_gcc_clone(other->name) && leads_into(source->binary, symbol, other)))
 			return true;
 	}
@@ -168,9 +159,9 @@ static bool belongs_to_next_unit(const struct btf_source *source, const struct s
 	     next++)
 		if (calls_from_other_run(source, next, symbol))
 			return true;
-	each_named(link, &source->function_symbols,
-		   "main") if (calls_from_other_run(source, symbol_of(source, link),
-						    symbol)) return true;
+	each_named(link, &source->function_symbols, "main")
+		if (calls_from_other_run(source, symbol_of(source, link), symbol))
+			return true;
 	return false;
 }
 
@@ -217,8 +208,7 @@ static struct prototype *prototype_of(struct btf_source *source, const char *nam
 	/* BTF can't express C++'s or Rust's ways of passing arguments. */
 	if (text_starts_with(name, "_Z") || text_starts_with(name, "_R"))
 		return NULL;
-	each_definition(link, source, &source->functions, name, is_global)
-	{
+	each_definition(link, source, &source->functions, name, is_global) {
 		struct prototype *prototype = node_prototype(
 			source, node_target(source->named_nodes.at[link->number].node));
 
@@ -287,8 +277,7 @@ const struct prototype *btf_source_prototype_named(struct btf_source *source, co
 	btf_source_index(source);
 	if (!name_index_find(&source->function_symbols, symbol))
 		return prototype_of(source, symbol, true);
-	each_named(link, &source->function_symbols, symbol)
-	{
+	each_named(link, &source->function_symbols, symbol) {
 		const struct symbol *defined = symbol_of(source, link);
 
 		if (defined->binding != STB_LOCAL && !strcmp(defined->name, symbol))

@@ -73,18 +73,6 @@ static void infer_alignments(struct type *type)
 		MAX(type->declared_alignment, alignment_for_gap(end, type->size, largest));
 }
 
-/* pahole 1.24 writes void for a type that it doesn't know, such as an _Atomic one. */
-static void give_room_to_unknown_types(struct type *type)
-{
-	for (size_t i = 0; i < type->member_count; i++) {
-		struct member *member = &type->members[i];
-		bool is_last = i + 1 == type->member_count || type->kind == TYPE_UNION;
-
-		if (member->type->kind == TYPE_OPAQUE && !member->size)
-			member->size = (is_last ? type->size : member[1].offset) - member->offset;
-	}
-}
-
 bool node_read_members(struct btf_source *source, struct node aggregate, struct type *type)
 {
 	uint64_t last_offset = 0;
@@ -102,7 +90,8 @@ bool node_read_members(struct btf_source *source, struct node aggregate, struct 
 						   : *member.name || !member.bit_size)
 			type->members[type->member_count++] = member;
 	}
-	give_room_to_unknown_types(type);
+	/* pahole 1.24 writes void for a type that it doesn't know, such as an _Atomic one. */
+	type_give_room_to_opaque_members(type);
 	infer_alignments(type);
 	return true;
 }

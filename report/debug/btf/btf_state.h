@@ -5,7 +5,7 @@
 
 #include "common/base/string_table.h"
 #include "report/debug/btf/btf_source.h"
-#include "report/debug/btf/name_index.h"
+#include "report/debug/name_index.h"
 
 /* Deeper nesting than this is broken BTF. */
 enum {
@@ -137,8 +137,6 @@ struct node node_peeled(struct node type, bool with_typedefs);
 struct type *node_type(struct btf_source *source, struct node type);
 /* False if they make no sense. */
 bool node_read_members(struct btf_source *source, struct node aggregate, struct type *type);
-
-/* btf_convention.c */
 /* A new one each time; NULL if the node is no prototype. */
 struct prototype *node_prototype(struct btf_source *source, struct node signature);
 

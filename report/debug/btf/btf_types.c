@@ -4,8 +4,7 @@
 
 #include "common/base/text.h"
 #include "report/debug/btf/btf_state.h"
-
-#define LARGEST_TYPE BIT(40)
+#include "report/types/convention.h"
 
 struct completion {
 	struct btf_source *source;
@@ -102,7 +101,7 @@ static struct type *read_array(struct btf_source *source, struct node node)
 	struct type *element = node_type(source, node_at(node.btf, btf_array(node.raw)->type));
 	uint64_t count = btf_array(node.raw)->nelems, size;
 
-	if (__builtin_mul_overflow(count, element->size, &size) || size > LARGEST_TYPE)
+	if (__builtin_mul_overflow(count, element->size, &size) || size > MAX_TYPE_SIZE)
 		return opaque(source, node_spelling(source, node));
 	struct type *type = new_type(source, TYPE_ARRAY, node_spelling(source, node), size);
 
@@ -155,8 +154,7 @@ static struct type *find_definition(struct btf_source *source, struct node decla
 {
 	struct type *found = NULL;
 
-	each_named(link, &source->aggregates, node_name(declaration))
-	{
+	each_named(link, &source->aggregates, node_name(declaration)) {
 		struct node definition = source->named_nodes.at[link->number].node;
 
 		if (btf_is_union(definition.raw) != btf_kflag(declaration.raw))
@@ -210,4 +208,20 @@ struct type *node_type(struct btf_source *source, struct node type)
 
 	source->depth--;
 	return node_memo(source, node)->type = built;
+}
+
+struct prototype *node_prototype(struct btf_source *source, struct node signature)
+{
+	if (!btf_is_func_proto(signature.raw))
+		return NULL;
+	const struct btf_param *parameters = btf_params(signature.raw);
+	struct assignment taken = { .prototype = ARENA_NEW(&source->arena, struct prototype) };
+	bool known = btf_is_void(node_peeled(node_target(signature), true).raw) ||
+		     convention_assign_result(&taken, node_type(source, node_target(signature)));
+
+	/* An ellipsis has the type void, which ends the list. */
+	for (int i = 0; known && i < btf_vlen(signature.raw); i++)
+		known = convention_assign_argument(
+			&taken, node_type(source, node_at(signature.btf, parameters[i].type)));
+	return taken.prototype;
 }

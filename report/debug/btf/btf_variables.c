@@ -32,8 +32,7 @@ static bool find_variable(struct btf_source *source, const char *name, bool is_g
 {
 	struct type *found = NULL;
 
-	each_definition(link, source, &source->variables, name, is_global)
-	{
+	each_definition(link, source, &source->variables, name, is_global) {
 		*ret = source->named_nodes.at[link->number].node;
 		struct type *type = node_type(source, node_target(*ret));
 

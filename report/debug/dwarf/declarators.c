@@ -1,6 +1,4 @@
 /* Writes the C declarations that can't be made by putting a name after a type's. */
-#include <inttypes.h>
-
 #include "common/base/buffer.h"
 #include "report/debug/dwarf/dwarf_state.h"
 
@@ -19,6 +17,8 @@ static void append_parameters(struct dwarf_source *info, Dwarf_Die *function, un
 
 	buffer_printf(out, "(");
 	each_child(child, function) {
+		if (die_own_flag(&child, DW_AT_artificial))
+			continue;
 		bool is_parameter = dwarf_tag(&child) == DW_TAG_formal_parameter;
 		AUTO_FREE char *parameter = is_parameter && out->count < LONGEST
 						    ? declare(info, &child, "", 2 * depth + 1)
@@ -32,20 +32,11 @@ static void append_parameters(struct dwarf_source *info, Dwarf_Die *function, un
 		      !*separator && die_own_flag(function, DW_AT_prototyped) ? "void" : "");
 }
 
-static void append_bounds(Dwarf_Die *array, byte_buffer *out)
-{
-	each_child(dimension, array) {
-		uint64_t count = subrange_count(&dimension);
-
-		buffer_printf(out, count ? "[%" PRIu64 "]" : "[]", count);
-	}
-}
-
 /* `inner` is what has been declared so far, of the type that `owner` has. */
 static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *inner, unsigned depth)
 {
 	AUTO_VECTOR byte_buffer outer = { 0 };
-	Dwarf_Die type;
+	Dwarf_Die type, class;
 	int tag = depth < DEEPEST && die_follow(owner, DW_AT_type, &type) ? dwarf_tag(&type) : 0;
 	const char *space = *inner ? " " : "";
 
@@ -54,6 +45,19 @@ static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *in
 	case DW_TAG_reference_type:
 		buffer_printf(&outer, "%c%s", tag == DW_TAG_pointer_type ? '*' : '&', inner);
 		break;
+	case DW_TAG_rvalue_reference_type:
+		buffer_printf(&outer, "&&%s", inner);
+		break;
+	case DW_TAG_ptr_to_member_type:
+		buffer_printf(&outer, "%s::*%s",
+			      die_follow(&type, DW_AT_containing_type, &class)
+				      ? type_qualified_name(info, &class)
+				      : "?",
+			      inner);
+		break;
+	case DW_TAG_restrict_type:
+		buffer_printf(&outer, "__restrict%s%s", space, inner);
+		break;
 	case DW_TAG_const_type:
 	case DW_TAG_volatile_type:
 		buffer_printf(&outer, "%s%s%s", tag == DW_TAG_const_type ? "const" : "volatile",
@@ -61,9 +65,12 @@ static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *in
 		break;
 	case DW_TAG_array_type:
 	case DW_TAG_subroutine_type:
-		buffer_printf(&outer, *inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
+		buffer_printf(&outer,
+			      *inner == '*' || *inner == '&' || strstr(inner, "::*") ? "(%s)"
+										     : "%s",
+			      inner);
 		if (tag == DW_TAG_array_type)
-			append_bounds(&type, &outer);
+			array_append_bounds(&type, &outer);
 		else
 			append_parameters(info, &type, depth, &outer);
 		break;

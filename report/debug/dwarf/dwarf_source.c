@@ -86,7 +86,8 @@ void dwarf_source_destroy(struct dwarf_source *info)
 	vector_free(&info->globals);
 	vector_free(&info->thread_locals);
 	key_table_free(&info->contexts);
-	key_table_free(&info->names);
+	for (size_t kind = 0; kind < NAME_KINDS; kind++)
+		name_index_free(&info->names[kind]);
 	vector_free(&info->named_dies);
 	key_table_free(&info->types);
 	key_table_free(&info->spellings);

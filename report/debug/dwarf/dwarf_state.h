@@ -4,9 +4,11 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "common/base/buffer.h"
 #include "common/base/string_table.h"
 #include "report/debug/dwarf/dwarf_source.h"
 #include "report/debug/dwarf/unpacked_dwarf.h"
+#include "report/debug/name_index.h"
 
 /* Deeper nesting than this is broken DWARF. */
 enum {
@@ -46,24 +48,11 @@ struct type_context {
 	const char *typedef_name;
 };
 
-/* The DIEs with one name, as a list through `named_dies`. */
-struct name_entry {
-	struct {
-		uint64_t hash;
-		uint64_t kind; /* enum name_kind */
-	} key;
-	uint32_t last;
-};
-
 enum name_kind {
 	NAME_OF_TYPE,
 	NAME_OF_FUNCTION,
 	NAME_OF_VARIABLE,
-};
-
-struct named_die {
-	Dwarf_Die die;
-	uint32_t previous; /* or NO_ID */
+	NAME_KINDS,
 };
 
 struct die_memo {
@@ -92,9 +81,10 @@ struct dwarf_source {
 	struct located_dies functions;
 	struct located_dies globals;
 	struct located_dies thread_locals;
+	bool thread_locals_are_sifted;
 	KEY_TABLE(struct type_context) contexts;
-	KEY_TABLE(struct name_entry) names;
-	VECTOR(struct named_die) named_dies;
+	struct name_index names[NAME_KINDS]; /* they lead to `named_dies` */
+	VECTOR(Dwarf_Die) named_dies;
 
 	die_memo_table types;
 	die_memo_table spellings;
@@ -126,8 +116,8 @@ const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned
 struct unit *units_find(struct dwarf_source *info, uint64_t address);
 bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
 struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *type);
-/* The last DIE of that name in `named_dies`, or NO_ID. */
-uint32_t index_find_name(struct dwarf_source *info, enum name_kind kind, const char *name);
+/* Reads all units first. */
+const struct name_index *index_of_names(struct dwarf_source *info, enum name_kind kind);
 /* Reads the units not yet read. False if there were none. */
 bool index_all(struct dwarf_source *info);
 /* The index of the last that starts at or before `address`, or NO_ID. */
@@ -141,6 +131,8 @@ const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type);
 const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner);
 /* As in struct member. `spelling` is that of its type. */
 const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling);
+/* As in "[2][]". */
+void array_append_bounds(Dwarf_Die *array, byte_buffer *out);
 /* The number of elements, or 0. */
 uint64_t subrange_count(Dwarf_Die *subrange);
 

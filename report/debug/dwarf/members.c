@@ -89,15 +89,10 @@ static void keep_members(struct dwarf_source *info, member_vector *members, stru
 			members->at[at] = members->at[at - 1];
 		members->at[at] = moved;
 	}
-	/* A class that is only declared here takes the room up to the next member. */
-	for (size_t i = 0; i < members->count; i++)
-		if (members->at[i].type->kind == TYPE_OPAQUE && !members->at[i].size)
-			members->at[i].size =
-				(i + 1 < members->count ? members->at[i + 1].offset : type->size) -
-				members->at[i].offset;
 	type->members =
 		arena_copy(&info->arena, members->at, members->count * sizeof(*members->at));
 	type->member_count = members->count;
+	type_give_room_to_opaque_members(type);
 }
 
 /* A Rust enum becomes a union of its tag and its variants. */

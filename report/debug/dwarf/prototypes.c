@@ -1,13 +1,8 @@
 /* Works out what a function's argument and result registers point to. */
 #include "common/base/text.h"
 #include "report/debug/dwarf/dwarf_state.h"
+#include "report/types/convention.h"
 #include "report/types/layout.h"
-
-static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
-
-enum {
-	LARGEST_IN_REGISTERS = 16
-};
 
 /* A copy of a function lists only the parameters that it kept, and in any order. */
 static Dwarf_Die original_of(Dwarf_Die *function)
@@ -25,34 +20,29 @@ static struct type *pointee_at(struct type *holder, uint32_t offset)
 	return pointer.past_end ? NULL : pointer.pointee;
 }
 
-/* Stops at the first struct passed by value: how it travels depends on more than its layout. */
+/* Stops at the first struct passed by value: in C++, more than its layout decides how it travels.
+ */
 static void assign_registers(struct dwarf_source *info, Dwarf_Die *function,
 			     struct prototype *prototype)
 {
 	Dwarf_Die original = original_of(function);
 	struct type *result = type_of(info, function);
-	size_t next = 0;
+	struct assignment taken = { .prototype = prototype };
+	bool is_void = result->kind == TYPE_OPAQUE && !strcmp(result->name, "void");
 
-	if (type_is_aggregate(result) && result->size > LARGEST_IN_REGISTERS)
-		prototype->arguments[argument_registers[next++]] = result;
-	else if (type_is_aggregate(result) ||
-		 (result->kind == TYPE_OPAQUE && strcmp(result->name, "void")))
+	if ((type_is_aggregate(result) && result->size <= LARGEST_IN_REGISTERS) ||
+	    (!is_void && !convention_assign_result(&taken, result)))
 		return;
 	each_child(parameter, &original) {
 		int tag = dwarf_tag(&parameter);
 
-		if (tag == DW_TAG_GNU_formal_parameter_pack ||
-		    next == ARRAY_SIZE(argument_registers))
+		if (tag == DW_TAG_GNU_formal_parameter_pack)
 			return;
 		if (tag != DW_TAG_formal_parameter)
 			continue;
 		struct type *type = type_of(info, &parameter);
 
-		if (type->kind == TYPE_POINTER)
-			prototype->arguments[argument_registers[next++]] = type_pointee(type);
-		else if (type->kind == TYPE_INTEGER && type->size <= 8)
-			next++;
-		else if (type->kind != TYPE_FLOAT)
+		if (type_is_aggregate(type) || !convention_assign_argument(&taken, type))
 			return;
 	}
 }
@@ -165,16 +155,16 @@ const struct prototype *dwarf_source_prototype_at(struct dwarf_source *info, uin
 
 const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, const char *symbol)
 {
-	uint32_t at = index_find_name(info, NAME_OF_FUNCTION, symbol);
+	Dwarf_Die function = { 0 };
 
-	/* gcc declares the built-ins that it calls by name alone. */
-	while (at != NO_ID && !dwarf_haschildren(&info->named_dies.at[at].die) &&
-	       !dwarf_hasattr(&info->named_dies.at[at].die, DW_AT_type) &&
-	       info->named_dies.at[at].previous != NO_ID)
-		at = info->named_dies.at[at].previous;
-	if (at == NO_ID)
+	each_named(link, index_of_names(info, NAME_OF_FUNCTION), symbol) {
+		function = info->named_dies.at[link->number];
+		/* gcc declares the built-ins that it calls by name alone. */
+		if (dwarf_haschildren(&function) || dwarf_hasattr(&function, DW_AT_type))
+			break;
+	}
+	if (!function.addr)
 		return NULL;
-	Dwarf_Die function = info->named_dies.at[at].die;
 	/* Not under the DIE's own address, which is for the definition's prototype. */
 	void *key = (char *)function.addr + 1;
 	const struct die_memo *memo = key_table_find(&info->prototypes, key);

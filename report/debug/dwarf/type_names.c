@@ -30,7 +30,6 @@ const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
 		append_scope(&name, context.scope);
 		buffer_printf(&name, "%s", own);
 	} else {
-
 		buffer_printf(&name, "(anonymous at %s:%" PRIu64 ")",
 			      text_base_name(units_file_named(info, type, DW_AT_decl_file) ?: "?"),
 			      die_number(type, DW_AT_decl_line, 0));
@@ -66,9 +65,8 @@ uint64_t subrange_count(Dwarf_Die *subrange)
 			  die_number(subrange, DW_AT_upper_bound, UINT64_MAX) + 1);
 }
 
-static void spell_array(struct dwarf_source *info, Dwarf_Die *array, byte_buffer *out)
+void array_append_bounds(Dwarf_Die *array, byte_buffer *out)
 {
-	buffer_printf(out, "%s", type_spelling_of(info, array));
 	each_child(dimension, array) {
 		if (dwarf_tag(&dimension) != DW_TAG_subrange_type)
 			continue;
@@ -76,6 +74,12 @@ static void spell_array(struct dwarf_source *info, Dwarf_Die *array, byte_buffer
 
 		buffer_printf(out, count ? "[%" PRIu64 "]" : "[]", count);
 	}
+}
+
+static void spell_array(struct dwarf_source *info, Dwarf_Die *array, byte_buffer *out)
+{
+	buffer_printf(out, "%s", type_spelling_of(info, array));
+	array_append_bounds(array, out);
 }
 
 static void spell_qualified(struct dwarf_source *info, Dwarf_Die *type, const char *qualifier,
@@ -103,7 +107,6 @@ static void spell(struct dwarf_source *info, Dwarf_Die *type, byte_buffer *out)
 	else if (tag == DW_TAG_typedef && dwarf_diename(type))
 		buffer_printf(out, "%s", type_qualified_name(info, type));
 	else if (dwarf_diename(type))
-
 		buffer_printf(out, "%s", dwarf_diename(type));
 	else if (tag == DW_TAG_array_type)
 		spell_array(info, type, out);
@@ -114,7 +117,10 @@ static void spell(struct dwarf_source *info, Dwarf_Die *type, byte_buffer *out)
 				: tag == DW_TAG_atomic_type ? "_Atomic"
 							    : "volatile",
 				out);
-	else if (tag == DW_TAG_pointer_type || tag == DW_TAG_ptr_to_member_type)
+	else if (tag == DW_TAG_ptr_to_member_type && die_follow(type, DW_AT_containing_type, &full))
+		buffer_printf(out, "%s %s::*", type_spelling_of(info, type),
+			      type_qualified_name(info, &full));
+	else if (tag == DW_TAG_pointer_type)
 		buffer_printf(out, "%s*", type_spelling_of(info, type));
 	else if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type)
 		buffer_printf(out, "%s&", type_spelling_of(info, type));

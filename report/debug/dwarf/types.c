@@ -4,8 +4,6 @@
 #include "common/base/text.h"
 #include "report/debug/dwarf/dwarf_state.h"
 
-#define LARGEST_TYPE BIT(40)
-
 enum {
 	MOST_DEFINITIONS_COMPARED = 8
 };
@@ -21,7 +19,7 @@ static struct type *new_type(struct dwarf_source *info, enum type_kind kind, con
 	struct type *type = ARENA_NEW(&info->arena, struct type);
 
 	*type = (struct type){ .kind = kind, .name = name, .size = size, .origin = info->origin };
-	if (size > LARGEST_TYPE)
+	if (size > MAX_TYPE_SIZE)
 		*type = (struct type){ .name = name, .origin = info->origin };
 	return type;
 }
@@ -215,9 +213,10 @@ static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declar
 	uint64_t found_line = 0;
 	int compared = 0;
 
-	for (uint32_t at = name ? index_find_name(info, NAME_OF_TYPE, name) : NO_ID; at != NO_ID;
-	     at = info->named_dies.at[at].previous) {
-		Dwarf_Die die = info->named_dies.at[at].die;
+	if (!name)
+		return NULL;
+	each_named(link, index_of_names(info, NAME_OF_TYPE), name) {
+		Dwarf_Die die = info->named_dies.at[link->number];
 		uint64_t line = die_number(&die, DW_AT_decl_line, 0);
 
 		/* A header's type comes again in every unit that includes it. */
@@ -235,6 +234,18 @@ static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declar
 		compared++;
 	}
 	return found;
+}
+
+/* An offset; or for a method, its address and what to add to `this`. */
+static struct type *read_pointer_to_member(struct dwarf_source *info, Dwarf_Die *die)
+{
+	Dwarf_Die target;
+	bool is_method = die_follow(die, DW_AT_type, &target) &&
+			 !dwarf_peel_type(&target, &target) &&
+			 dwarf_tag(&target) == DW_TAG_subroutine_type;
+
+	return type_finish(
+		new_type(info, TYPE_INTEGER, type_spelling(info, die), is_method ? 16 : 8), 0);
 }
 
 static struct type *read_type(struct dwarf_source *info, Dwarf_Die *die)
@@ -259,6 +270,8 @@ static struct type *read_type(struct dwarf_source *info, Dwarf_Die *die)
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
 		return read_lazy(info, die, TYPE_POINTER);
+	case DW_TAG_ptr_to_member_type:
+		return read_pointer_to_member(info, die);
 	case DW_TAG_subroutine_type:
 		return read_lazy(info, die, TYPE_FUNCTION);
 	case DW_TAG_base_type:

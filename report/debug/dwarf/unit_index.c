@@ -1,6 +1,4 @@
 /* Walks each unit once, when first needed, and notes where things are by address and by name. */
-#include <xxhash.h>
-
 #include "common/base/text.h"
 #include "report/debug/dwarf/dwarf_state.h"
 
@@ -112,15 +110,10 @@ struct unit *units_find(struct dwarf_source *info, uint64_t address)
 static void add_name(struct dwarf_source *info, enum name_kind kind, const char *name,
 		     Dwarf_Die *die)
 {
-	bool added;
-
 	if (!name)
 		return;
-	struct name_entry *entry =
-		key_table_add(&info->names, &added, { XXH3_64bits(name, strlen(name)), kind });
-
-	vector_push(&info->named_dies, { *die, added ? NO_ID : entry->last });
-	entry->last = info->named_dies.count - 1;
+	name_index_add(&info->names[kind], name, strlen(name), info->named_dies.count);
+	vector_push(&info->named_dies, *die);
 }
 
 static void index_variable(struct dwarf_source *info, Dwarf_Die *variable)
@@ -306,11 +299,8 @@ struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *typ
 	return context ? *context : (struct type_context){ 0 };
 }
 
-uint32_t index_find_name(struct dwarf_source *info, enum name_kind kind, const char *name)
+const struct name_index *index_of_names(struct dwarf_source *info, enum name_kind kind)
 {
 	index_all(info);
-	const struct name_entry *entry =
-		key_table_find(&info->names, { XXH3_64bits(name, strlen(name)), kind });
-
-	return entry ? entry->last : NO_ID;
+	return &info->names[kind];
 }

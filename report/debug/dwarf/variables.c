@@ -1,4 +1,5 @@
 /* Finds variables: those of a function, and those with a fixed address. */
+#include "common/binary/elf_symbols.h"
 #include "report/debug/dwarf/dwarf_state.h"
 #include "report/types/layout.h"
 
@@ -70,18 +71,12 @@ static struct static_variable variable_covering(struct dwarf_source *info,
 					 found.start, dwarf_diename(&found.die) ?: "" };
 }
 
-static struct static_variable find_variable(struct dwarf_source *info,
-					    struct located_dies *variables, uint64_t address)
-{
-	struct static_variable found = variable_covering(info, variables, address);
-
-	return found.type || !index_all(info) ? found : variable_covering(info, variables, address);
-}
-
 struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_t address)
 {
-	struct static_variable found = find_variable(info, &info->globals, address);
+	struct static_variable found = variable_covering(info, &info->globals, address);
 
+	if (!found.type && index_all(info))
+		found = variable_covering(info, &info->globals, address);
 	if (found.type)
 		return found;
 	/* A library's variable that the linker copied here is only declared. */
@@ -98,19 +93,67 @@ struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_
 		       : (struct static_variable){ 0 };
 }
 
+static bool is_first_thread_local(struct dwarf_source *info, Dwarf_Die *variable)
+{
+	const struct elf_file *file = info->binary->debug_file ?: info->binary->file;
+	GElf_Sym symbol;
+
+	return file && die_symbol(variable) &&
+	       elf_symbol_find(file, die_symbol(variable), &symbol) &&
+	       GELF_ST_TYPE(symbol.st_info) == STT_TLS && !symbol.st_value;
+}
+
+static bool have_one_type(struct dwarf_source *info, struct located_die *variables, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		if (!type_same(type_of(info, &variables->die), type_of(info, &variables[i].die)))
+			return false;
+	return true;
+}
+
+/* Linkers leave those that they discarded at offset 0, where a real one is too. */
+static void sift_thread_locals(struct dwarf_source *info)
+{
+	struct located_dies *all = &info->thread_locals;
+
+	info->thread_locals_are_sifted = true;
+	index_all(info);
+	size_t at_zero = (uint32_t)(located_dies_find(all, 0) + 1), kept = 0;
+
+	if (have_one_type(info, all->at, at_zero))
+		return;
+	for (size_t i = 0; i < at_zero; i++)
+		if (is_first_thread_local(info, &all->at[i].die))
+			all->at[kept++] = all->at[i];
+	kept = have_one_type(info, all->at, kept) ? kept : 0;
+	memmove(all->at + kept, all->at + at_zero, (all->count - at_zero) * sizeof(*all->at));
+	all->sorted_count = all->count -= at_zero - kept;
+}
+
 struct static_variable dwarf_source_thread_local_at(struct dwarf_source *info, uint64_t offset)
 {
-	return find_variable(info, &info->thread_locals, offset);
+	if (!info->thread_locals_are_sifted)
+		sift_thread_locals(info);
+	return variable_covering(info, &info->thread_locals, offset);
+}
+
+/* A definition, or else the first in the file: the order of indexing must not matter. */
+static bool is_better_witness(Dwarf_Die *a, Dwarf_Die *b)
+{
+	return (COMPARE(die_own_flag(a, DW_AT_declaration), die_own_flag(b, DW_AT_declaration))
+			?: COMPARE(dwarf_dieoffset(a), dwarf_dieoffset(b))) < 0;
 }
 
 struct type *dwarf_source_global_named(struct dwarf_source *info, const char *symbol)
 {
-	uint32_t at = index_find_name(info, NAME_OF_VARIABLE, symbol);
+	Dwarf_Die best = { 0 };
 
-	if (at == NO_ID)
+	each_named(link, index_of_names(info, NAME_OF_VARIABLE), symbol)
+		if (!best.addr || is_better_witness(&info->named_dies.at[link->number], &best))
+			best = info->named_dies.at[link->number];
+	if (!best.addr)
 		return NULL;
-	Dwarf_Die variable = info->named_dies.at[at].die;
-	struct type *type = type_of(info, &variable);
+	struct type *type = type_of(info, &best);
 
 	return type_element(type)->kind != TYPE_OPAQUE && type_element(type)->size ? type : NULL;
 }

@@ -1,4 +1,4 @@
-#include "report/debug/btf/name_index.h"
+#include "report/debug/name_index.h"
 
 #include <xxhash.h>
 

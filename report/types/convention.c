@@ -1,12 +1,11 @@
-/* Works out from a C prototype what its registers point to, by the System V calling convention. */
-#include "report/debug/btf/btf_state.h"
+#include "report/types/convention.h"
+
 #include "report/types/layout.h"
 
 static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
 
 enum {
 	WORD = 8,
-	LARGEST_IN_REGISTERS = 16,
 	VECTOR_REGISTERS = 8,
 };
 
@@ -32,7 +31,7 @@ static void classify(const struct type *type, uint64_t offset, struct passing *p
 		}
 		break;
 	case TYPE_ARRAY:
-		/* BTF writes a vector, which has rules of its own, as an array. */
+		/* A vector, which has rules of its own, looks like an array. */
 		passing->unknown |= type->size == LARGEST_IN_REGISTERS;
 		for (uint64_t at = 0; at < type->size; at += type->element->size)
 			classify(type->element, offset + at, passing);
@@ -54,9 +53,12 @@ static void classify(const struct type *type, uint64_t offset, struct passing *p
 /* With AVX, it would come back in a register. */
 static bool may_be_wide_vector(const struct type *type)
 {
-	while (type->kind == TYPE_STRUCT && type->member_count == 1)
-		type = type->members->type;
-	return type->kind == TYPE_ARRAY && (type->size == 32 || type->size == 64);
+	if (!type_is_aggregate(type))
+		return type->kind == TYPE_ARRAY && (type->size == 32 || type->size == 64);
+	for (size_t i = 0; i < type->member_count; i++)
+		if (type->members[i].offset || !may_be_wide_vector(type->members[i].type))
+			return false;
+	return type->member_count;
 }
 
 static struct passing passing_of(const struct type *type)
@@ -76,14 +78,7 @@ static struct type *pointee_in_word(struct type *holder, int word)
 	return layout_pointer_at((struct spot){ holder, (int64_t)WORD * word, false }).pointee;
 }
 
-struct assignment {
-	struct prototype *prototype;
-	size_t integers; /* registers taken so far */
-	size_t vectors;
-};
-
-/* False if it is not known which registers the argument takes. */
-static bool assign_argument(struct assignment *taken, struct type *type)
+bool convention_assign_argument(struct assignment *taken, struct type *type)
 {
 	struct passing passing = passing_of(type);
 	size_t integers = passing.is_integer[0] + passing.is_integer[1],
@@ -103,13 +98,11 @@ static bool assign_argument(struct assignment *taken, struct type *type)
 	return true;
 }
 
-/* False if it is not known whether a pointer to the result comes before the arguments. */
-static bool assign_result(struct assignment *taken, struct btf_source *source, struct node result)
+bool convention_assign_result(struct assignment *taken, struct type *type)
 {
-	struct type *type = node_type(source, result);
 	struct passing passing = passing_of(type);
 
-	if (btf_is_void(node_peeled(result, true).raw) || type->kind == TYPE_FLOAT)
+	if (type->kind == TYPE_FLOAT)
 		return true;
 	if (passing.unknown || may_be_wide_vector(type))
 		return false;
@@ -118,19 +111,4 @@ static bool assign_result(struct assignment *taken, struct btf_source *source, s
 	else if (passing.is_integer[0] || passing.is_integer[1])
 		taken->prototype->result = pointee_in_word(type, !passing.is_integer[0]);
 	return true;
-}
-
-struct prototype *node_prototype(struct btf_source *source, struct node signature)
-{
-	if (!btf_is_func_proto(signature.raw))
-		return NULL;
-	const struct btf_param *parameters = btf_params(signature.raw);
-	struct assignment taken = { .prototype = ARENA_NEW(&source->arena, struct prototype) };
-	bool known = assign_result(&taken, source, node_target(signature));
-
-	/* An ellipsis has the type void, which ends the list. */
-	for (int i = 0; known && i < btf_vlen(signature.raw); i++)
-		known = assign_argument(
-			&taken, node_type(source, node_at(signature.btf, parameters[i].type)));
-	return taken.prototype;
 }
