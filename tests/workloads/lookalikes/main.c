@@ -16,13 +16,15 @@ KEEP void use_thread_local(char *page)
 	make_wide(NULL, NULL);
 }
 
-struct wide (*maker)(struct node *, struct other *) = make_wide;
+/* As if from a library with no debug info. */
+struct wide declared_only(struct node *node, struct other *other);
+__asm__(".text\n.type declared_only, @function\ndeclared_only: ret\n.size declared_only, 1");
 
-/* Only the type of `maker` says what `other` is. */
+/* Only the callee's declaration says what `other` is. */
 KEEP void pass_on(void *node, void *other)
 {
 	((volatile long *)other)[1] = 1;
-	maker(node, other);
+	declared_only(node, other);
 }
 
 int main(void)
