@@ -279,7 +279,8 @@ the same filters. The number of samples dropped is recorded.
 
 For a tracepoint, the expression goes to the kernel's own filter, which knows its
 fields: *-e sched:sched_switch --filter 'prev_comm ~ "kworker\*"'*. If that
-refuses it, or could never match its *comm*, it is read as above.
+refuses it, it is read as above. So is a *comm* that is long or ends in *\**, unless
+the tracepoint has a field of that name.
 
 Other filters run in the kernel as a BPF program, before the sample takes buffer
 space. That needs root, or CAP_BPF and CAP_PERFMON, and the kernel's BTF. Without
@@ -313,8 +314,9 @@ gives no more names. A file with no build-id is known by a hash of its contents,
 to 1 GiB; if it is rewritten within 10 ms of being mapped, its new names may be used.
 
 The file stays open for up to 20 seconds after its last process ends, and its file
-system can't be unmounted meanwhile. On a file system that was mounted during the
-recording, a binary with a build-id and of up to 64 MiB is copied instead.
+system can't be unmounted meanwhile. On a mount that *prec* did not see when it
+started, other than a container's root, a binary with a build-id is copied into memory
+instead: up to 64 MiB each, and 256 MiB in all.
 
 Names come from the symbol table, a separate debug file, or MiniDebugInfo. PLT
 stubs are called _name_*@plt*. Functions with no name are told apart by their

@@ -263,14 +263,15 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	Each shows both shares of the total, the change in percentage points, and
 	the change in absolute cost. *~* marks a change that is within sampling
 	error, at 95%. Events pair by name and source; their modifiers may differ,
-	but not as *u* does from *k*.
+	except in *u* and *k*. If only one side was allowed to sample the kernel, a
+	note says so.
 
 A gate that trips gives status 1, and lists its rows on standard error and in the
 JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
 
 A gate that can't be judged fails with status 3: if a recording is damaged or lost over
-a tenth of its samples, if the filters leave none, if it would pass although most samples
-are in code that is gone (or, for types, has no debug info), or if it is about growth and either side
+a tenth of its samples, if the filters leave none, if it needs the binary for lines or
+types and most samples are in one that is gone (or, for types, has no debug info), or if it is about growth and either side
 has under 50 samples.
 
 *--fail-on-growth* _points_

@@ -302,6 +302,8 @@ static struct error *finish_pipeline(struct session *session)
 		if (!has_moved(session, &last) && wakeups_stop_is_pending()) {
 			tell_user("prec",
 				  "the output takes no more, so the recording is unfinished");
+			wakeups_wait(&session->wakeups, 0);
+			pass_signal_on(session);
 			_exit(STATUS_PREC_FAILED);
 		}
 	}

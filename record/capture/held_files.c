@@ -12,6 +12,8 @@
 #include "record/capture/new_mounts.h"
 
 #define HOLD_FOR (5 * NS_PER_SECOND)
+/* For a copy, or the next mapping would make another, while the resolver still has this one. */
+#define KEPT_TO_THE_END (UINT64_MAX - 1)
 
 enum {
 	LARGEST_COPY = 64 << 20,
@@ -21,8 +23,7 @@ enum {
 struct held_file {
 	struct file_key key;
 	int fd;
-	uint64_t seen;
-	uint64_t copied; /* bytes, if `fd` is a copy in memory */
+	uint64_t seen; /* or KEPT_TO_THE_END */
 };
 
 struct held_files {
@@ -48,12 +49,9 @@ struct held_files *held_files_create(const stream_vector *streams)
 static void release_seen_before(struct held_files *held, uint64_t time)
 {
 	pthread_mutex_lock(&held->lock);
-	vector_each(file, &held->files) {
-		if (file->seen < time) {
+	vector_each(file, &held->files)
+		if (file->seen < time)
 			close_fd(&file->fd);
-			held->copied -= file->copied;
-		}
-	}
 	key_table_retain(file, &held->files, file->seen >= time);
 	pthread_mutex_unlock(&held->lock);
 }
@@ -84,7 +82,7 @@ static uint64_t room_for_a_copy(const struct held_files *held)
 
 static void hold(struct held_files *held, const struct mapping_record *record, uint64_t now)
 {
-	struct held_file file = { mapping_file_key(record), .fd = -1, .seen = now };
+	struct held_file file = { mapping_file_key(record), .fd = -1 };
 	AUTO(string_vector_free) string_vector ways = { 0 };
 
 	if (key_table_find(&held->files, file.key))
@@ -95,10 +93,12 @@ static void hold(struct held_files *held, const struct mapping_record *record, u
 	if (file.fd < 0)
 		return;
 	/* Only a build-id can show that a copy is of the mapped file. */
-	if (*record->build_id)
-		file.copied = new_mounts_let_go(&held->mounts, record->tid, &file.fd,
-						room_for_a_copy(held));
-	held->copied += file.copied;
+	uint64_t copied = *record->build_id ? new_mounts_let_go(&held->mounts, record->tid,
+								&file.fd, room_for_a_copy(held))
+					    : 0;
+
+	held->copied += copied;
+	file.seen = copied ? KEPT_TO_THE_END : now;
 	HOLD_LOCK(&held->lock);
 
 	*key_table_get(&held->files, file.key) = file;

@@ -78,8 +78,8 @@ static struct error *check_sharing(const struct sampling_request *request, const
 		events->at[stream->load_event].name, events->at[stream->store_event].name);
 }
 
-/* The kernel would compare with such a name letter for letter, and never match. */
-static bool has_name_to_cut(const char *text)
+/* The kernel's == goes letter for letter, where prec's takes a final * and cuts a long name. */
+static bool has_loose_name(const char *text, bool counts_long_ones)
 {
 	struct filter_program program = { 0 };
 
@@ -88,12 +88,26 @@ static bool has_name_to_cut(const char *text)
 	for (const struct filter_test *test = program.tests; test < program.tests + program.count;
 	     test++) {
 		size_t length = strnlen((const char *)test->comm.bytes, LONGEST_COMM);
+		bool has_star = !((const char *)test->comm.mask)[length];
 
 		if (test->term == TERM_COMM &&
-		    (length == LONGEST_COMM || !((const char *)test->comm.mask)[length]))
+		    (has_star || (counts_long_ones && length == LONGEST_COMM)))
 			return true;
 	}
 	return false;
+}
+
+/* Such a field may name another thread than the one that runs, as in sched_wakeup. */
+static bool has_comm_field(const struct machine *machine, const struct stream *stream)
+{
+	AUTO(string_vector_free) string_vector fields = { 0 };
+	size_t count = 0;
+
+	tracepoints_list_fields(machine->kernel->root, stream->attr.config, &fields);
+	vector_each(field, &fields)
+		count += !strcmp(*field, "comm");
+	/* One is the running thread's, which every tracepoint has. */
+	return count > 1;
 }
 
 static bool kernel_accepts(const struct machine *machine, const struct stream *stream,
@@ -131,8 +145,14 @@ static struct error *add_filter(const struct machine *machine, const struct stre
 				const char *text, struct stream_filter *filter)
 {
 	bool is_tracepoint = stream->attr.type == PERF_TYPE_TRACEPOINT;
+	bool is_for_kernel = is_tracepoint && kernel_accepts(machine, stream, text);
 
-	if (is_tracepoint && !has_name_to_cut(text) && kernel_accepts(machine, stream, text)) {
+	if (is_for_kernel && has_loose_name(text, true))
+		is_for_kernel = has_comm_field(machine, stream);
+	if (is_for_kernel && has_loose_name(text, false))
+		return error_new(
+			"its own field comm takes no * after ==\nuse ~, as in comm ~ \"ssh*\"");
+	if (is_for_kernel) {
 		AUTO_FREE char *earlier = filter->for_tracepoint;
 
 		filter->for_tracepoint =

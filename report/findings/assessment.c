@@ -65,8 +65,25 @@ bool assessment_has_failed(const struct assessment *assessment)
 	return false;
 }
 
+static void note_other_privileges(const struct comparison *comparison, string_vector *notes)
+{
+	if (!comparison->events->count)
+		return;
+	const struct event *own = comparison_event(comparison, comparison->sort_event);
+	uint32_t twin = comparison->events[SIDE_BASE].at[comparison->sort_event];
+
+	if ((own->flags ^ comparison->base->catalog.events.at[twin].flags) & EVENT_NO_KERNEL)
+		vector_push(
+			notes,
+			must_format(
+				"only one side sampled the kernel, so the shares differ for that reason too\n"
+				"record both as the same user, or with %s:u",
+				own->name));
+}
+
 void assessment_explain(const struct assessment *assessment, string_vector *notes)
 {
+	note_other_privileges(&assessment->comparison, notes);
 	vector_each(gate, &assessment->gates) {
 		AUTO_VECTOR byte_buffer text = { 0 };
 

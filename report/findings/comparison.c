@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/findings/missing_files.h"
 #include "report/hist/hist.h"
 #include "report/members/type_report.h"
 
@@ -45,7 +46,7 @@ static struct error *pair_events(struct comparison *comparison, const struct rep
 
 		if (id == report->sort_event && twin == NO_ID)
 			return error_new(
-				"%s has no event %s (%s) to compare with\nrecord both with the same -e on the same kind of machine, or choose another event with --group-sort-idx",
+				"%s has no event %s (%s) to compare with\nrecord both with the same -e and modifiers, on the same kind of machine; or choose another event with --group-sort-idx",
 				comparison->base_name, events->at[id].name,
 				event_source_name(events->at[id].source));
 		if (twin == NO_ID ||
@@ -85,6 +86,11 @@ static void add_table(struct comparison *comparison, enum side side, struct repo
 {
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO_VECTOR u32_vector paired = { 0 };
+	uint32_t event = comparison->events[side].at[comparison->sort_event];
+
+	vector_each(key, &report->options->keys)
+		comparison->lacks_files |= 2 * period_in_missing_files(report, *key, event) >
+					   report->profile.totals[event].period;
 
 	hist_build(&hist, report,
 		   (struct hist_request){ .keys = &report->options->keys,

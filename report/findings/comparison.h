@@ -27,6 +27,7 @@ struct comparison {
 	size_t sort_event;	  /* an index into those */
 	bool lacks_types; /* most of one side's cost is in code that has no debug info, or is gone
 			   */
+	bool lacks_files; /* the same for a table whose rows need the binary */
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };

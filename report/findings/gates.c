@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/base/text.h"
+#include "report/findings/missing_files.h"
 #include "report/findings/share_gate.h"
 #include "report/hist/hist.h"
 
@@ -36,6 +37,8 @@ static int compare_offenders(const void *left, const void *right)
 
 static const char *doubt_about(const struct comparison *comparison)
 {
+	if (comparison->lacks_files)
+		return NO_FILES;
 	for (enum side side = 0; side < SIDES; side++) {
 		bool has_rows = false;
 
@@ -109,34 +112,13 @@ static bool matches(const struct share_gate *gate, const struct label *label)
 		filter_name_matches(inner, label->text) || filter_name_matches(inner, untagged));
 }
 
-/* Of the cost that only a binary's file could have given a line or a name. */
-static uint64_t period_in_missing_files(struct report *report, const struct sort_key *key)
-{
-	const struct catalog *catalog = &report->profile.catalog;
-	uint64_t period = 0;
-
-	if (!key->needs_lines && !key->is_function)
-		return 0;
-	vector_each(cell, &report->profile.cells) {
-		const struct catalog_function *function =
-			&catalog->functions.at[cell->key.function];
-
-		if (cell->key.event == report->sort_event &&
-		    (key->needs_lines || function->key.unread) &&
-		    catalog->binaries.at[function->key.binary].kind == BINARY_FILE &&
-		    !code_is_available(report->code, function->key.binary))
-			period += cell->cost.period;
-	}
-	return period;
-}
-
 static void judge_share(struct report *report, const struct share_gate *gate,
 			struct gate_outcome *outcome)
 {
 	AUTO_VECTOR sort_key_vector keys = { 0 };
 	AUTO(hist_free) struct hist hist = { 0 };
 	uint64_t total = report->profile.totals[report->sort_event].period, period = 0, shown = 0,
-		 unreadable = period_in_missing_files(report, gate->key);
+		 unreadable = period_in_missing_files(report, gate->key, report->sort_event);
 	bool inclusive = report->options->inclusive;
 	const char *event = report->profile.catalog.events.at[report->sort_event].name;
 

@@ -6,7 +6,7 @@ import shutil
 import textwrap
 
 from harness import BUILD, ROOT, ToolTest, needs_sampling
-from made_recording import EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
+from made_recording import BINARY_KERNEL, EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
 
 
 class Made(ToolTest):
@@ -57,6 +57,10 @@ class Diff(Made):
                       {"source": SOURCE_PEBS}):
             (self.folder / "base.data").write_bytes(recording([Sample()], **other))
             self.assertIn("has no event", self.prep("--diff", "base.data", status=2).stderr)
+
+    def test_a_side_that_could_not_sample_the_kernel_is_pointed_out(self):
+        (self.folder / "base.data").write_bytes(recording([Sample()], event_flags=EVENT_NO_KERNEL))
+        self.assertIn("only one side sampled the kernel", self.prep("--diff", "base.data").stderr)
 
     def test_namesakes_in_one_stack_count_it_once(self):
         self.write("prec.data", {"parse": 10}, callers=("parse",), start=0x5000)
@@ -129,7 +133,11 @@ class Gates(Made):
     def test_a_gate_on_lines_does_not_pass_because_the_binary_is_gone(self):
         self.write("prec.data", {"parse": 100}, build_id="aabbcc")
         self.assertIn("gone or changed", self.prep("--fail-if", "srcfile=*.c>10", status=3).stderr)
+        self.prep("--sort", "srcfile", "--diff", "prec.data", "--fail-on-growth", "5", status=3)
         self.prep("--fail-if", "sym=render>10")
+        mostly_gone = [Sample(build_id="aabbcc")] * 9 + [Sample(dso="[kernel]", kind=BINARY_KERNEL)]
+        (self.folder / "prec.data").write_bytes(recording(mostly_gone))
+        self.prep("--fail-if", "srcfile=*.c>10", "--dsos", "[kernel]")
 
     def test_with_children_a_caller_counts(self):
         self.write("prec.data", {"parse": 9}, callers=("main",))

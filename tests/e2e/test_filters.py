@@ -193,6 +193,11 @@ class Tracepoints(RecordingTest):
         self.record('comm == "chi*"')
         self.assertEqual(self.counts("comm"), {"child": 1})
 
+    def test_a_tracepoints_own_comm_is_not_taken_for_the_threads(self):
+        done = self.run_tool(*self.with_tracefs(), PREC, "-e", "sched:sched_wakeup", "--filter",
+                             'comm == "chi*"', "true", status=125)
+        self.assertIn("use ~", done.stderr)
+
     def test_a_refusal_points_at_the_field(self):
         messages = self.record("child_pid > 1 && chld_pid < 9", status=125).stderr
         self.assertIn("column 18: there is no field 'chld_pid'; did you mean child_pid?", messages)

@@ -243,9 +243,16 @@ static struct type *read_pointer_to_member(struct dwarf_source *info, Dwarf_Die 
 	bool is_method = die_follow(die, DW_AT_type, &target) &&
 			 !dwarf_peel_type(&target, &target) &&
 			 dwarf_tag(&target) == DW_TAG_subroutine_type;
+	const char *name = type_spelling(info, die);
+	struct type *word = type_finish(new_type(info, TYPE_INTEGER, name, 8), 0);
 
-	return type_finish(
-		new_type(info, TYPE_INTEGER, type_spelling(info, die), is_method ? 16 : 8), 0);
+	if (!is_method)
+		return word;
+	struct type *pair = new_type(info, TYPE_ARRAY, name, 2 * word->size);
+
+	pair->element = word;
+	pair->count = 2;
+	return type_finish(pair, 0);
 }
 
 static struct type *read_type(struct dwarf_source *info, Dwarf_Die *die)
