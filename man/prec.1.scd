@@ -334,7 +334,7 @@ process's or root.
 Functions of the kernel, of modules and of BPF programs are named from
 */proc/kallsyms* and from the kernel's own reports, also when they are loaded
 during the recording. A module or an unwatched process's program that stays for
-under a tenth of a second may get no name.
+under half a second may get no name.
 
 The timer source, *prep --annotate* and *prep --data-type* need the kernel's
 code as well. *prec --check* says which of these is used:

@@ -54,7 +54,7 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	machine that has none of the binaries. It holds the sampled functions'
 	disassembly *and source lines*, and the types that they access, but no
 	ELF or DWARF. An existing _file_ becomes _file_*.old*. A copy of a
-	recording that is damaged or unfinished also exits 3. It takes no filters.
+	recording that lacks batches or its end also exits 3. It takes no filters.
 
 *--convert* _file_
 	Write a *perf.data* in *prec*'s format, which is smaller and faster to

@@ -93,6 +93,16 @@ void command_poll(struct command *command)
 	reap(command, WNOHANG);
 }
 
+void command_outlast(struct command *command)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	pthread_sigmask(SIG_SETMASK, &none, NULL);
+	command_free(command);
+	reap(command, 0);
+}
+
 void command_free(struct command *command)
 {
 	if (!command->held)

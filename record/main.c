@@ -27,16 +27,29 @@ static int finish_printing(void)
 	return STATUS_PREC_FAILED;
 }
 
+/* The way out when memory fails has no other way to reach it. */
+static struct command *running_command;
+
+static void outlast_command(void)
+{
+	if (running_command)
+		command_outlast(running_command);
+}
+
 static int record(const struct record_options *options)
 {
 	AUTO(session_free) struct session session = { .options = options };
-	struct error *error = session_record(&session);
 
-	if (!error)
-		return session_wait_for_command(&session);
-	complain(error);
-	session_wait_for_command(&session);
-	return session.failure_status;
+	running_command = &session.command;
+	struct error *error = session_record(&session);
+	bool failed = error;
+
+	if (failed)
+		complain(error);
+	int status = session_wait_for_command(&session);
+
+	running_command = NULL;
+	return failed ? session.failure_status : status;
 }
 
 int main(int argc, char **argv)
@@ -44,7 +57,8 @@ int main(int argc, char **argv)
 	AUTO(record_options_free) struct record_options options = { 0 };
 
 	/* A binary that libelf has no room for should cost its names, and not the recording. */
-	alloc_init((struct alloc_policy){ STATUS_PREC_FAILED, .covers_libraries = false });
+	alloc_init((struct alloc_policy){ STATUS_PREC_FAILED, .covers_libraries = false,
+					  .last_act = outlast_command });
 	reserve_standard_streams();
 	text_init();
 	struct error *error = record_options_parse(argc, argv, &options);

@@ -9,9 +9,10 @@
 
 enum {
 	ROUND_MS = 25,
-	CALM_ROUND_MS = 50,
+	CALM_WAIT_MS = 50,
+	CALM_ROUND_MS = 200,
 	CALM_AFTER_MS = 1000, /* since a program was last started */
-	FLUSH_MS = 940,	      /* with the wait for a round, under a second */
+	FLUSH_MS = 940,	      /* with the longest wait, under a second */
 	LIVE_FLUSH_MS = 200,
 	SHORTEST_WAIT_MS = 2,
 	STUCK_AFTER_MS = 2000,
@@ -20,36 +21,45 @@ enum {
 	PROCESSES_BETWEEN_DRAINS = 32,
 };
 
+static bool is_flush_due(const struct session *session)
+{
+	return session->news.time - session->last_count >= FLUSH_MS * NS_PER_MS;
+}
+
 static void end_round(struct session *session)
 {
-	session->last_round = now_ns();
-	if (session->last_round - session->last_count >= FLUSH_MS * NS_PER_MS) {
+	session->last_round = session->news.time;
+	if (is_flush_due(session)) {
 		session->news.dropped = counters_read_dropped(session->counters);
-		session->last_count = session->last_round;
+		session->last_count = session->news.time;
 	}
 	drain_end_round(&session->drain, session->news);
 }
 
-/* Each wake-up finds the caches cold. But waits and filters look at /proc, and can't be late. */
-static uint64_t longest_wait_ms(const struct session *session)
+/* Each wake-up finds the caches cold. But waits, filters and a live view can't be late. */
+static bool can_take_its_time(const struct session *session)
 {
-	const struct sampling_request *request = &session->options->request;
-	bool is_calm = session->news.time - session->last_exec >= CALM_AFTER_MS * NS_PER_MS;
+	const struct record_options *options = session->options;
 
-	return is_calm && !request->off_cpu && !request->filters.count ? CALM_ROUND_MS : ROUND_MS;
+	return session->news.time - session->last_exec >= CALM_AFTER_MS * NS_PER_MS &&
+	       !options->request.off_cpu && !options->request.filters.count && !options->live;
 }
 
 static void drain(struct session *session)
 {
 	session->news.time = now_ns();
-	session->wait_ms = MIN(2 * session->wait_ms, longest_wait_ms(session));
+	bool starting = drain_rings(&session->drain);
+
+	session->last_exec = starting ? session->news.time : session->last_exec;
+	bool is_calm = can_take_its_time(session);
+
 	/* While programs are being started, look often, to catch those that are deleted at once. */
-	if (drain_rings(&session->drain)) {
-		session->wait_ms = SHORTEST_WAIT_MS;
-		session->last_exec = session->news.time;
-	}
+	session->wait_ms = starting ? SHORTEST_WAIT_MS
+				    : MIN(2 * session->wait_ms, is_calm ? CALM_WAIT_MS : ROUND_MS);
 	if (session->drain.bytes > LARGEST_ROUND * pipeline_lane_count(session->pipeline) ||
-	    now_ns() - session->last_round >= ROUND_MS * NS_PER_MS)
+	    is_flush_due(session) ||
+	    session->news.time - session->last_round >=
+		    (is_calm ? CALM_ROUND_MS : ROUND_MS) * NS_PER_MS)
 		end_round(session);
 }
 
@@ -261,6 +271,7 @@ static void pass_signal_on(struct session *session)
 	int number = session->wakeups.stop_signal;
 
 	session->wakeups.stop_signal = 0;
+	session->was_told_to_stop |= number != 0;
 	if (!number || !session->command.running)
 		return;
 	/* A script's background job starts with SIGINT ignored, and the command has inherited that.
@@ -361,12 +372,11 @@ int session_wait_for_command(struct session *session)
 	command_free(command);
 	for (command_poll(command); command->running; command_poll(command)) {
 		wakeups_wait(&session->wakeups, -1);
-		if (session->wakeups.stop_signal) {
-			int status = STATUS_SIGNALLED + session->wakeups.stop_signal;
+		int again = session->was_told_to_stop ? session->wakeups.stop_signal : 0;
 
-			pass_signal_on(session);
-			return status;
-		}
+		pass_signal_on(session);
+		if (again)
+			return STATUS_SIGNALLED + again;
 	}
 	return command->status;
 }

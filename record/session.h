@@ -33,6 +33,7 @@ struct session {
 	struct status status;
 	struct arena strings;
 	property_vector properties;
+	bool was_told_to_stop;
 	bool follows_command; /* and doesn't merely run for as long as it does */
 	int failure_status;   /* for prec to exit with, if session_record() fails */
 };

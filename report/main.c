@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -17,16 +18,36 @@ enum {
 	STATUS_INCOMPLETE = 3,
 };
 
-/* -o is easy to type for -i. */
-static struct error *check_output(const char *path)
+/* The first chunk still tells, if the file's header is damaged. */
+static bool is_recording(int fd)
 {
-	AUTO(close_fd) int fd = path ? file_open_regular(path) : -1;
-	char magic[MAGIC_SIZE];
+	char start[sizeof(struct file_header) + MAGIC_SIZE] = { 0 };
 
-	if (fd < 0 || !file_read_at(fd, magic, sizeof(magic), 0) ||
-	    (memcmp(magic, FILE_MAGIC, MAGIC_SIZE) && memcmp(magic, "PERFILE2", MAGIC_SIZE)))
+	return pread(fd, start, sizeof(start), 0) > 0 &&
+	       (!memcmp(start, FILE_MAGIC, MAGIC_SIZE) || !memcmp(start, "PERFILE2", MAGIC_SIZE) ||
+		!memcmp(start + sizeof(struct file_header), CHUNK_MARKER, MAGIC_SIZE));
+}
+
+static bool is_an_input(int fd, const struct report_options *options)
+{
+	struct stat own, other;
+
+	vector_each(path, &options->inputs)
+		if (!fstat(fd, &own) && !stat(*path, &other) && own.st_dev == other.st_dev &&
+		    own.st_ino == other.st_ino)
+			return true;
+	return false;
+}
+
+/* -o is easy to type for -i. */
+static struct error *check_output(const struct report_options *options)
+{
+	AUTO(close_fd) int fd = options->output ? file_open_regular(options->output) : -1;
+
+	if (fd < 0 || (!is_recording(fd) && !is_an_input(fd, options)))
 		return NULL;
-	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i", path);
+	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i",
+			 options->output);
 }
 
 /* `path` is NULL for standard output, which stays open. */
@@ -134,7 +155,7 @@ static struct error *run(struct report *report, const struct report_options *opt
 	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
-	TRY(check_output(options->output));
+	TRY(check_output(options));
 	TRY(report_init(report, options));
 	if (options->copy)
 		TRY(pack_recording(report, &notes));
@@ -159,6 +180,12 @@ static struct error *run(struct report *report, const struct report_options *opt
 	return NULL;
 }
 
+/* Unlike SIG_IGN, a handler is not passed on to the command of --top. */
+static void let_the_write_fail(int number)
+{
+	(void)number;
+}
+
 int main(int argc, char **argv)
 {
 	/* Never freed: with debug info, that would be a tenth of the run. */
@@ -168,6 +195,7 @@ int main(int argc, char **argv)
 
 	alloc_init((struct alloc_policy){ STATUS_FAILED, .covers_libraries = true });
 	text_init();
+	signal(SIGXFSZ, let_the_write_fail);
 	AUTO(error_destroy_at) struct error *error = report_options_parse(argc, argv, &options);
 
 	if (!error && options.help)

@@ -28,6 +28,8 @@ static void explain_exit(void)
 	else
 		fprintf(stderr, "%s: out of memory: ulimit sets a limit of %lu MiB\n", name,
 			alloc_memory_cap() >> 20);
+	if (policy.last_act)
+		policy.last_act();
 }
 
 void alloc_init(struct alloc_policy chosen)

@@ -14,6 +14,7 @@ struct alloc_policy {
 	int exit_status;
 	/* Else a library that gets no memory carries on, and may leave out part of its answer. */
 	bool covers_libraries;
+	void (*last_act)(void); /* after the message; it must not allocate. May be NULL. */
 };
 
 /* Call once, first thing in main(). The program ends through quick_exit(). */

@@ -46,12 +46,15 @@ char *text_printable(const char *text)
 void text_print_lines(FILE *out, const char *prefix, const char *text)
 {
 	AUTO_FREE char *lines = must_strdup(text);
+	AUTO_VECTOR byte_buffer all = { 0 };
 
 	for (char *rest = lines; rest;) {
 		AUTO_FREE char *line = text_printable(strsep(&rest, "\n"));
 
-		fprintf(out, "%s%s\n", prefix, line);
+		buffer_printf(&all, "%s%s\n", prefix, line);
 	}
+	/* In one write, as the command may share the stream. */
+	fputs(buffer_string(&all), out);
 }
 
 size_t text_width(const char *text)

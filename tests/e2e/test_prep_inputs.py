@@ -97,6 +97,19 @@ class Inputs(ToolTest):
         self.assertEqual([(event["name"], event["samples"]) for event in events],
                          [("cpu-clock", 2), ("cpu-clock#pebs", 1)])
 
+    def test_a_recording_with_a_damaged_header_is_not_overwritten_either(self):
+        self.write(recording([Sample()]))
+        for number, damaged in enumerate((b"Q" + recording([Sample()])[1:],
+                                          bytes(40) + recording([Sample()], [])[40:])):
+            (self.folder / "damaged").write_bytes(damaged)
+            self.prep("damaged" if number else "prec.data", "-o", "damaged", status=2)
+            self.assertEqual((self.folder / "damaged").read_bytes(), damaged)
+
+    def test_a_file_size_limit_is_an_error_like_any_other(self):
+        self.write(recording([Sample()]))
+        done = self.run_tool("prlimit", "--fsize=10", PREP, "-o", "report", status=2)
+        self.assertIn("File too large", done.stderr)
+
     def test_a_copy_is_whole_or_not_made(self):
         (self.folder / "prec.data").write_bytes(recording([Sample()]))
         for words in ("--comms", "x"), ("--time", "0%-10%"), ("--cpu", 1):

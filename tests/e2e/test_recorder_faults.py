@@ -5,14 +5,16 @@ import os
 import resource
 import struct
 import subprocess
+import sys
+import unittest
 
 import spec_reader
-from harness import PREC, TIMEOUT, needs_root, needs_sampling
+from harness import PREC, SANITIZED, TIMEOUT, needs_root, needs_sampling
 from recording_test import CLOCK, RecordingTest
 
 # Spins until it is told to stop. Then it shows that it has its own signals, and can still write.
-COMMAND = ("sh", "-c", """
-    until [ -e stop ]; do :; done
+COMMAND = ("sh", "-c", f"""
+    until [ -e stop ]; do [ -e grow ] && {sys.executable} -c "import json"; done
     grep ^SigIgn /proc/self/status >&2
     echo finished >&2""")
 
@@ -115,6 +117,28 @@ class Faults(RecordingTest):
         self.wait_until(lambda: prec.terminate() or prec.poll() is not None, "prec to give up")
         self.assertEqual(prec.returncode, 125)
         self.assertIn("the recording is unfinished", prec.stderr.read())
+
+    def test_after_a_failure_the_first_signal_is_only_passed_on(self):
+        script = 'trap "touch asked" TERM; touch ready; until [ -e stop ]; do :; done'
+        prec = self.start(PREC, "-q", *CLOCK, "-o", "-", "sh", "-c", script,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.addCleanup((self.folder / "stop").touch)
+        self.wait_until((self.folder / "ready").exists, "the command to start")
+        prec.stdout.close()
+        self.assertIn("Broken pipe", prec.stderr.readline())
+        prec.terminate()
+        self.wait_until((self.folder / "asked").exists, "the signal to be passed on")
+        self.assertRaises(subprocess.TimeoutExpired, prec.wait, 0.3)
+
+    @unittest.skipIf(SANITIZED, "a sanitizer has its own allocator")
+    def test_out_of_memory(self):
+        prec = self.start_prec()
+        self.wait_for_flush(self.file)
+        resource.prlimit(prec.pid, resource.RLIMIT_DATA, (1, 1))
+        # The command now starts a program with many symbols, for which there is no room.
+        (self.folder / "grow").touch()
+        self.assert_prec_fails(prec, "out of memory")
+        self.assert_all_flushed_is_reported(self.file.read_bytes())
 
     def test_with_no_room_at_all_the_command_never_starts_and_the_last_recording_stays(self):
         self.file.write_text("earlier")
