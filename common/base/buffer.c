@@ -21,13 +21,17 @@ void buffer_append_varint(byte_buffer *buffer, uint64_t value)
 
 void buffer_printf(byte_buffer *buffer, const char *format, ...)
 {
-	va_list arguments;
+	char usual[256];
+	va_list arguments, again;
 
 	va_start(arguments, format);
-	AUTO_FREE char *text = must_vformat(format, arguments);
+	va_copy(again, arguments);
+	size_t length = vsnprintf(usual, sizeof(usual), format, arguments);
+	AUTO_FREE char *longer = length < sizeof(usual) ? NULL : must_vformat(format, again);
 
+	va_end(again);
 	va_end(arguments);
-	buffer_append(buffer, text, strlen(text));
+	buffer_append(buffer, longer ?: usual, length);
 }
 
 char *buffer_string(byte_buffer *buffer)

@@ -140,18 +140,39 @@ static void analyse_function(struct access_cache *cache, uint32_t id, uint64_t a
 		analyse(&job);
 }
 
+/* Its outcome is RECOVERY_FAILED if only the analysis of its function can tell more. */
+static struct recovered_access look_at(struct binary *binary, uint64_t address)
+{
+	struct instruction instruction;
+
+	if (binary_may_be_rewritten(binary, address))
+		return (struct recovered_access){ .outcome = RECOVERY_AMBIGUOUS };
+	if (!binary_decode(binary, address, &instruction))
+		return (struct recovered_access){ .outcome = RECOVERY_NO_CODE };
+	if (!instruction.access || instruction.flags & INSTRUCTION_STACK_ACCESS)
+		return (struct recovered_access){ .outcome = instruction.access
+								     ? RECOVERY_STACK
+								     : RECOVERY_NOT_MEMORY };
+	return (struct recovered_access){ .outcome = RECOVERY_FAILED,
+					  .shape.size = instruction.memory.size };
+}
+
 static void analyse_if_needed(void *jobs, size_t index)
 {
 	struct job *job = (struct job *)jobs + index;
-	struct instruction instruction;
+	bool is_needed = false;
 
 	vector_each(address, &job->sampled) {
-		if (binary_decode(job->binary, *address, &instruction) && instruction.access &&
-		    !(instruction.flags & INSTRUCTION_STACK_ACCESS)) {
-			analyse(job);
-			break;
-		}
+		struct recovered_access found = look_at(job->binary, *address);
+		HOLD_LOCK(&job->cache->lock);
+
+		is_needed |= found.outcome == RECOVERY_FAILED;
+		if (found.outcome != RECOVERY_FAILED)
+			key_table_get(&job->cache->known, { *address, job->key.binary, false })
+				->found = found;
 	}
+	if (is_needed)
+		analyse(job);
 	vector_free(&job->sampled);
 }
 
@@ -194,21 +215,11 @@ void access_cache_work_ahead(struct access_cache *cache, const bool *wanted)
 
 static const struct known_access *learn(struct access_cache *cache, uint32_t id, uint64_t address)
 {
-	struct recovered_access found = { .outcome = RECOVERY_FAILED };
-	struct instruction instruction;
+	struct recovered_access found = look_at(binary_set_get(cache->binaries, id), address);
 	bool added;
-	struct binary *binary = binary_set_get(cache->binaries, id);
 
-	if (binary_may_be_rewritten(binary, address)) {
-		found.outcome = RECOVERY_AMBIGUOUS;
-	} else if (!binary_decode(binary, address, &instruction)) {
-		found.outcome = RECOVERY_NO_CODE;
-	} else if (!instruction.access || instruction.flags & INSTRUCTION_STACK_ACCESS) {
-		found.outcome = instruction.access ? RECOVERY_STACK : RECOVERY_NOT_MEMORY;
-	} else {
-		found.shape.size = instruction.memory.size;
+	if (found.outcome == RECOVERY_FAILED)
 		analyse_function(cache, id, address);
-	}
 	struct known_access *known = key_table_add(&cache->known, &added, { address, id, false });
 
 	if (added)

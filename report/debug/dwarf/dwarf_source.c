@@ -91,7 +91,8 @@ void dwarf_source_destroy(struct dwarf_source *info)
 	vector_free(&info->named_dies);
 	key_table_free(&info->types);
 	key_table_free(&info->spellings);
-	key_table_free(&info->prototypes);
+	key_table_free(&info->declarations);
+	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
 	string_table_free(&info->strings);
 	arena_free(&info->arena);

@@ -88,7 +88,11 @@ struct dwarf_source {
 
 	die_memo_table types;
 	die_memo_table spellings;
-	die_memo_table prototypes;
+	die_memo_table declarations; /* their prototypes */
+	KEY_TABLE(struct {
+		uint64_t key; /* an entry point */
+		const struct prototype *prototype;
+	}) definitions;
 	die_memo_table inline_tables;
 	unsigned type_depth;
 };

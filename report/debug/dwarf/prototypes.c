@@ -138,19 +138,18 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 
 const struct prototype *dwarf_source_prototype_at(struct dwarf_source *info, uint64_t entry)
 {
+	__auto_type known = key_table_find(&info->definitions, entry);
 	Dwarf_Die function;
 	uint64_t actual;
 
-	if (!dwarf_source_function_entry(info, entry, &actual) || actual != entry ||
-	    !index_find_function(info, entry, &function))
-		return NULL;
-	const struct die_memo *memo = key_table_find(&info->prototypes, function.addr);
+	if (known)
+		return known->prototype;
+	bool is_entry = dwarf_source_function_entry(info, entry, &actual) && actual == entry &&
+			index_find_function(info, entry, &function);
+	const struct prototype *prototype =
+		is_entry ? read_definition(info, &function, entry) : NULL;
 
-	if (memo)
-		return memo->value;
-	struct prototype *prototype = read_definition(info, &function, entry);
-
-	return key_table_get(&info->prototypes, function.addr)->value = prototype;
+	return key_table_get(&info->definitions, entry)->prototype = prototype;
 }
 
 const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, const char *symbol)
@@ -165,13 +164,11 @@ const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, 
 	}
 	if (!function.addr)
 		return NULL;
-	/* Not under the DIE's own address, which is for the definition's prototype. */
-	void *key = (char *)function.addr + 1;
-	const struct die_memo *memo = key_table_find(&info->prototypes, key);
+	const struct die_memo *memo = key_table_find(&info->declarations, function.addr);
 
 	if (memo)
 		return memo->value;
 	const struct prototype *prototype = prototype_by_convention(info, &function);
 
-	return key_table_get(&info->prototypes, key)->value = (void *)prototype;
+	return key_table_get(&info->declarations, function.addr)->value = (void *)prototype;
 }
