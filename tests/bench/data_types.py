@@ -50,4 +50,4 @@ def run(bench: Bench) -> None:
     print_comparison_heading("Speed of the data-type view")
     print_race("`--data-type`, CPython", bench.race(
         [bench.prep, "-i", "types.data", "--data-type"],
-        [bench.perf, "annotate", "-i", "types.perf", "--stdio", "--data-type"]))
+        [bench.perf, "annotate", "-i", "types.perf", "--stdio", "--data-type"], runs=15))
