@@ -116,6 +116,25 @@ static struct value join(struct analysis *analysis, uint32_t id, uint32_t locati
 		(struct root){ .key = block_key(analysis, id, location), .kind = ROOT_IS_JOIN });
 }
 
+/* Most locations are the same on all paths, and need no look at the roots. */
+static void join_all(struct analysis *analysis, uint32_t id, struct value *state, bool keep_joins)
+{
+	bool differs[REGISTER_COUNT + MOST_SLOTS] = { [RSP] = true };
+	const struct value *first = NULL;
+	size_t count = location_count(analysis);
+
+	vector_each(from, &analysis->blocks.at[id].predecessors) {
+		const struct value *other = exit_state(analysis, *from);
+
+		for (size_t i = 0; first && other[RSP].root && i < count; i++)
+			differs[i] |= !value_equal(first[i], other[i]);
+		first = first ?: other[RSP].root ? other : NULL;
+	}
+	for (size_t i = 0; i < count; i++)
+		state[i] = !first || differs[i] || keep_joins ? join(analysis, id, i, keep_joins)
+							      : first[i];
+}
+
 /* Whether the block's exit state changed. */
 static bool run_block(struct analysis *analysis, uint32_t id, struct value *state,
 		      const bool *escaped, bool keep_joins)
@@ -128,8 +147,7 @@ static bool run_block(struct analysis *analysis, uint32_t id, struct value *stat
 	else if (block->predecessors.count == 1)
 		memcpy(state, exit_state(analysis, block->predecessors.at[0]), size);
 	else
-		for (uint32_t location = 0; location < location_count(analysis); location++)
-			state[location] = join(analysis, id, location, keep_joins);
+		join_all(analysis, id, state, keep_joins);
 	for (uint32_t i = block->first; i < block->end; i++)
 		values_transfer(analysis, i, state, escaped);
 	if (!memcmp(exit_state(analysis, id), state, size))

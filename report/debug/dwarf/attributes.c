@@ -17,6 +17,11 @@ uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
 										      : number;
 }
 
+uint64_t die_own_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
+{
+	return dwarf_hasattr(die, attribute) ? die_number(die, attribute, otherwise) : otherwise;
+}
+
 static bool flag_of(Dwarf_Attribute *attribute)
 {
 	bool flag;
@@ -39,6 +44,11 @@ const char *die_symbol(Dwarf_Die *die)
 {
 	Dwarf_Attribute found;
 
+	/* As for nearly all of C. To look for an attribute that is not there is slow. */
+	if (dwarf_hasattr(die, DW_AT_name) && !dwarf_hasattr(die, DW_AT_linkage_name) &&
+	    !dwarf_hasattr(die, DW_AT_MIPS_linkage_name) &&
+	    !dwarf_hasattr(die, DW_AT_specification) && !dwarf_hasattr(die, DW_AT_abstract_origin))
+		return dwarf_diename(die);
 	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &found))
 		?: dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &found))
 		?: dwarf_diename(die);

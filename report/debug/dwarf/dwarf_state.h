@@ -101,9 +101,10 @@ struct dwarf_source {
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child;         \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
 
-/* attributes.c. All but die_own_flag() look through abstract origins and specifications. */
+/* attributes.c. All but die_own_*() look through abstract origins and specifications. */
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
+uint64_t die_own_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool die_flag(Dwarf_Die *die, unsigned attribute);
 bool die_own_flag(Dwarf_Die *die, unsigned attribute);
 /* The name that the linker knows it by, or NULL. */

@@ -42,7 +42,7 @@ static void add_member(struct dwarf_source *info, Dwarf_Die *die, uint64_t whole
 		       member_vector *members)
 {
 	struct member member = { .is_base = dwarf_tag(die) == DW_TAG_inheritance };
-	uint64_t bit_size = die_number(die, DW_AT_bit_size, 0);
+	uint64_t bit_size = die_own_number(die, DW_AT_bit_size, 0);
 
 	/* Static members are declared here, and live elsewhere. */
 	if (die_own_flag(die, DW_AT_declaration) || die_own_flag(die, DW_AT_external) ||
@@ -51,7 +51,7 @@ static void add_member(struct dwarf_source *info, Dwarf_Die *die, uint64_t whole
 	member.type = type_of(info, die);
 	member.type_name = type_spelling_of(info, die);
 	member.declaration = member_declaration(info, die, member.type_name);
-	member.declared_alignment = die_number(die, DW_AT_alignment, 0);
+	member.declared_alignment = die_own_number(die, DW_AT_alignment, 0);
 	member.size = member.type->size;
 	member.name = dwarf_diename(die) ?: "";
 	/* Where an unnamed type is declared needs no saying inside its parent. */
