@@ -214,9 +214,9 @@ the vDSO and PLT stubs are followed, and kernel frames are joined to user frames
 Code that has no table, as from a JIT compiler, is followed by frame pointer.
 
 A stack that outgrows the window, is deeper than 1,500 frames, or can't be
-followed, as from a handler on a *sigaltstack*, is marked as *cut*. The summary counts those, and *prep* shows *[cut]* at
-their root. A larger window helps the first kind. Unwinding is for x86-64
-processes only.
+followed, as from a handler on a *sigaltstack*, is marked as *cut*. The summary
+counts those, and *prep* shows *[cut]* at their root. A larger window helps the
+first kind. Unwinding is for x86-64 processes only.
 
 # OFF-CPU TIME
 

@@ -135,8 +135,8 @@ Exactly one row, which counts from the start of the recording.
 
 Any may be missing. *prec* gives every batch *host* and *arch*. The first and the last
 also get *kernel*, *processor*, *cpus*, *started* (as in 2026-01-31T23:59:59Z), *command*
-and *recorder*; and *threads*, if several wrote batches, which then overlap in time. They may have
-*kernel-code*, the path that the kernel's code was read from, or else
+and *recorder*; and *threads*, if several wrote batches, which then overlap in time.
+They may have *kernel-code*, the path that the kernel's code was read from, or else
 *no-kernel-code*, which says in words why it was not.
 
 ## events
@@ -153,10 +153,9 @@ and *recorder*; and *threads*, if several wrote batches, which then overlap in t
 ## binaries
 
 . _path_ (string): as the process saw it, or a name in brackets
-. _build_id_ (string): in hexadecimal, or empty. Anonymous memory has the path
-  *[jit:*_pid_*]*, and here the _generation_ and _execs_ of its task, with a dot between.
-  For a file that has none:
-  "xxh128-" and the canonical XXH3 128-bit hash of the whole file.
+. _build_id_ (string): in hexadecimal, or empty. For a file that has none:
+  "xxh128-" and the canonical XXH3 128-bit hash of the whole file. For anonymous
+  memory, whose path is *[jit:*_pid_*]*: its task's _generation_, a dot, and _execs_.
 . _kind_: 0 no mapping, 1 file, 2 vDSO, 3 anonymous memory, 4 kernel,
   5 kernel module
 . _unread_: 1 if the file could not be opened

@@ -236,10 +236,10 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	what share of the samples had an address.
 
 	A line is listed if its samples alternate between threads on different
-	CPUs within 10 ms (or three timer periods), near a write, or report a HITM; and if that happens at
-	least five times, and once in 50 samples. So a line that is only read, or
-	is handed over now and then, is left out. So is memory shared between
-	processes. Shares are of the samples that the filters keep.
+	CPUs within 10 ms (or three timer periods), near a write, or report a HITM;
+	and if that happens at least five times, and once in 50 samples. So a line
+	that is only read, or is handed over now and then, is left out. So is memory
+	shared between processes. Shares are of the samples that the filters keep.
 
 *--advise*[*=*_type_]
 	Propose a new order for a struct's members, as C that compiles as
@@ -271,8 +271,8 @@ JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
 
 A gate that can't be judged fails with status 3: if a recording is damaged or lost over
 a tenth of its samples, if the filters leave none, if it needs the binary for lines or
-types and most samples are in one that is gone (or, for types, has no debug info), or if it is about growth and either side
-has under 50 samples.
+types and most samples are in one that is gone (or, for types, has no debug info),
+or if it is about growth and either side has under 50 samples.
 
 *--fail-on-growth* _points_
 	With *--diff*: trip if a row's share grew by more than that, plus a margin
@@ -282,7 +282,8 @@ has under 50 samples.
 *--fail-if* *'*_key_*=*_pattern_*>*_percent_*'*
 	Trip if the rows that match have more than that share of the total,
 	together: *'sym=parse\_\*>20'*, or *'member=struct node.key>30'*. It may be
-	repeated. With *--children*, the greatest inclusive share counts. A pattern that matches nothing passes, and says so.
+	repeated. With *--children*, the greatest inclusive share counts. A pattern
+	that matches nothing passes, and says so.
 
 # ALL VIEWS
 
@@ -297,8 +298,9 @@ has under 50 samples.
 
 *--weight*
 	Weigh each sample by its latency in cycles, not by its period; one that
-	has none counts as 1, and a wait keeps its length. With or without this, members and instructions
-	show their average latency if the recording has any (PEBS and IBS).
+	has none counts as 1, and a wait keeps its length. With or without this,
+	members and instructions show their average latency if the recording has any
+	(PEBS and IBS).
 
 # FILTERS
 
@@ -458,8 +460,9 @@ only from those that match. A binary must have the recorded build-id; it is soug
 under *--symfs*, at its path, and in perf's *~/.debug*. Pipes, *-z* and killed recordings
 have no build-ids unless made with *--buildid-mmap*. Without one, the file must be the
 same inode on the same host, unchanged since; a pipe or a copy can't always tell that
-of a file overwritten in place, within a second or before a reboot. The kernel must have the recorded build-id: the running one gives names, and a
-vmlinux gives code and types as well. Modules and JIT maps are named only until the next boot, and BPF
+of a file overwritten in place, within a second or before a reboot. The kernel must
+have the recorded build-id: the running one gives names, and a vmlinux gives code
+and types as well. Modules and JIT maps are named only until the next boot, and BPF
 programs from the file itself.
 
 *cpu-clock* samples get struct members as *prec*'s do, but with more of them

@@ -33,6 +33,5 @@ struct error *command_release(struct command *command);
 void command_poll(struct command *command);
 /* Ends a command that is still held. One that was released is left alone. */
 void command_free(struct command *command);
-/* Waits for its end, with no memory needed. Meanwhile a signal ends prec as it would any program.
- */
+/* Waits for its end, and needs no memory. Meanwhile, signals have their default effect. */
 void command_outlast(struct command *command);

@@ -27,7 +27,7 @@ static int finish_printing(void)
 	return STATUS_PREC_FAILED;
 }
 
-/* The way out when memory fails has no other way to reach it. */
+/* For when memory runs out, which can happen anywhere. */
 static struct command *running_command;
 
 static void outlast_command(void)

@@ -103,7 +103,6 @@ static struct error *set_call_graph(void *options, const char *value)
 	/* As in perf, -g leaves a method that was chosen as it is. */
 	if (!value && request->call_graph)
 		return NULL;
-
 	TRY(option_choice(strsep(&size, ","), methods, &unwinds));
 	if (size && !unwinds)
 		return error_new("fp copies no stack, so it takes no size");

@@ -8,59 +8,28 @@
 #include "record/properties.h"
 
 enum {
-	ROUND_MS = 25,
-	CALM_WAIT_MS = 50,
-	CALM_ROUND_MS = 200,
-	CALM_AFTER_MS = 1000, /* since a program was last started */
-	FLUSH_MS = 940,	      /* with the longest wait, under a second */
 	LIVE_FLUSH_MS = 200,
-	SHORTEST_WAIT_MS = 2,
 	STUCK_AFTER_MS = 2000,
 	LARGEST_ROUND = 1 << 20, /* for each lane */
 	MOST_BYTES_WAITING = 512 << 20,
 	PROCESSES_BETWEEN_DRAINS = 32,
 };
 
-static bool is_flush_due(const struct session *session)
+static void end_round(struct session *session, bool is_last)
 {
-	return session->news.time - session->last_count >= FLUSH_MS * NS_PER_MS;
-}
-
-static void end_round(struct session *session)
-{
-	session->last_round = session->news.time;
-	if (is_flush_due(session)) {
+	if (pace_end_round(&session->pace, session->news.time) || is_last)
 		session->news.dropped = counters_read_dropped(session->counters);
-		session->last_count = session->news.time;
-	}
 	drain_end_round(&session->drain, session->news);
-}
-
-/* Each wake-up finds the caches cold. But waits, filters and a live view can't be late. */
-static bool can_take_its_time(const struct session *session)
-{
-	const struct record_options *options = session->options;
-
-	return session->news.time - session->last_exec >= CALM_AFTER_MS * NS_PER_MS &&
-	       !options->request.off_cpu && !options->request.filters.count && !options->live;
 }
 
 static void drain(struct session *session)
 {
 	session->news.time = now_ns();
-	bool starting = drain_rings(&session->drain);
+	bool saw_exec = drain_rings(&session->drain);
 
-	session->last_exec = starting ? session->news.time : session->last_exec;
-	bool is_calm = can_take_its_time(session);
-
-	/* While programs are being started, look often, to catch those that are deleted at once. */
-	session->wait_ms = starting ? SHORTEST_WAIT_MS
-				    : MIN(2 * session->wait_ms, is_calm ? CALM_WAIT_MS : ROUND_MS);
-	if (session->drain.bytes > LARGEST_ROUND * pipeline_lane_count(session->pipeline) ||
-	    is_flush_due(session) ||
-	    session->news.time - session->last_round >=
-		    (is_calm ? CALM_ROUND_MS : ROUND_MS) * NS_PER_MS)
-		end_round(session);
+	if (pace_after_drain(&session->pace, session->news.time, saw_exec) ||
+	    session->drain.bytes > LARGEST_ROUND * pipeline_lane_count(session->pipeline))
+		end_round(session, false);
 }
 
 /* To do without is no failure, unless the user named the file. */
@@ -174,7 +143,10 @@ static struct error *prepare(struct session *session)
 	properties_gather(options->command_line, &session->strings, &session->properties);
 	vector_push(&session->properties, kernel_code);
 	session->held = held_files_create(&session->counters->streams);
-	session->wait_ms = SHORTEST_WAIT_MS;
+	session->pace = (struct pace){ .wait_ms = SHORTEST_WAIT_MS,
+				       .is_always_prompt = options->request.off_cpu ||
+							   options->request.filters.count ||
+							   options->live };
 	return make_pipeline(session);
 }
 
@@ -256,9 +228,9 @@ static struct error *run(struct session *session)
 		}
 		status_update(&session->status, &progress);
 		wakeups_wait(&session->wakeups,
-			     sampling_due
-				     ? MIN(session->wait_ms, howmany(sampling_due - now, NS_PER_MS))
-				     : session->wait_ms);
+			     sampling_due ? MIN(session->pace.wait_ms,
+						howmany(sampling_due - now, NS_PER_MS))
+					  : session->pace.wait_ms);
 		/* Else the records stay in the rings, and the kernel counts what it has to drop. */
 		if (progress.bytes_waiting < MOST_BYTES_WAITING)
 			drain(session);
@@ -337,8 +309,7 @@ static struct error *finish(struct session *session)
 	drain(session);
 	session->news.lost = counters_read_lost(session->counters);
 	session->news.command_time = command_time(session);
-	session->last_count = 0;
-	end_round(session);
+	end_round(session, true);
 	status_erase(&session->status);
 	struct error *error = finish_pipeline(session);
 

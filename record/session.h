@@ -5,6 +5,7 @@
 #include "record/capture/judge.h"
 #include "record/capture/live_binaries.h"
 #include "record/capture/live_threads.h"
+#include "record/capture/pace.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
 #include "record/options.h"
@@ -26,10 +27,7 @@ struct session {
 	struct pipeline *pipeline;
 	struct recorder_news news;
 	struct drain drain;
-	uint64_t last_round;
-	uint64_t last_exec;
-	uint64_t last_count; /* of the dropped samples */
-	uint64_t wait_ms;
+	struct pace pace;
 	struct status status;
 	struct arena strings;
 	property_vector properties;

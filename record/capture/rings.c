@@ -80,7 +80,6 @@ static struct error *share_rings(const struct rings *rings, const struct counter
 
 		if (ring && counter->stream)
 			ring->only_tracks = false;
-
 		if (ring && ring->fd != counter->fd &&
 		    ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 			return error_from_errno(

@@ -1,9 +1,10 @@
 #include "record/counters/refusal.h"
 
-#include "record/events/syntax.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/resource.h>
+
+#include "record/events/syntax.h"
 
 static struct error *security_policy(void)
 {

@@ -137,7 +137,6 @@ static struct setup_group *start_group(struct setup *setup, const u32_vector *cp
 static void describe_events(const struct attribute_inputs *inputs, struct setup *setup,
 			    const struct planned_stream *planned, const struct stream *stream)
 {
-
 	struct rate rate = { 0 };
 
 	if (planned->samples)

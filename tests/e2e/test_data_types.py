@@ -123,7 +123,7 @@ class Lookalikes(DataTypeTest):
     def test_pointers_to_members(self):
         self.prec("-e", "page-faults", "-c", "1", self.compile("lookalikes/members.cpp"))
         members = self.types("--data-type=Accessors")["struct Accessors"]["members"]
-        self.assertEqual([(member["type"], member["size"], member["samples"]) for member in members],
+        self.assertEqual([(each["type"], each["size"], each["samples"]) for each in members],
                          [("long int Shape::*", 8, [1]), ("long int() Shape::*", 16, [0]),
                           ("long int", 8, [0])])
 

@@ -11,7 +11,6 @@ enum {
 static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_type type,
 			uint64_t sort_event)
 {
-
 	struct report report = { .sort_event = sort_event, .profile.catalog.events.count = EVENTS };
 	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
 
