@@ -185,6 +185,12 @@ static inline bool batch_sample_is_wait(const struct batch *batch, size_t index)
 	return batch->events.at[site->event].flags & EVENT_IS_WAITING;
 }
 
+static inline size_t batch_largest_table(const struct batch *batch)
+{
+	return MAX(MAX(batch->sites.count, batch->frames.count),
+		   MAX(batch->locations.count, batch->functions.count));
+}
+
 /* Empties the batch but keeps its memory. A zeroed batch is empty too. */
 void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);

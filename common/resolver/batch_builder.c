@@ -1,45 +1,70 @@
 #include "common/resolver/batch_builder.h"
 
+#include "common/model/batch_extract.h"
+
 enum {
-	LONGEST_NAME = 8191
+	LONGEST_NAME = 8191,
+	SAMPLES_A_STEP = 1024,
+	/* A dictionary that has grown past these costs more to search than to make anew. */
+	MOST_ROWS_KEPT = 1 << 15,
+	MOST_TEXT_KEPT = 1 << 20,
 };
 
-void batch_builder_reset(struct batch_builder *builder)
+void batch_builder_forget(struct batch_builder *builder)
 {
-	batch_clear(&builder->batch);
+	batch_clear(&builder->dictionary);
 	key_table_clear(&builder->sites);
 	key_table_clear(&builder->frames);
 	key_table_clear(&builder->mappings);
+	builder->functions_passed = 0;
 	builder->serial++;
 }
 
 void batch_builder_free(struct batch_builder *builder)
 {
 	batch_free(&builder->batch);
+	batch_free(&builder->dictionary);
 	key_table_free(&builder->sites);
 	key_table_free(&builder->frames);
 	key_table_free(&builder->mappings);
 }
 
-bool batch_builder_is_full(const struct batch_builder *builder)
+bool batch_builder_has_grown(const struct batch_builder *builder)
 {
-	const struct batch *batch = &builder->batch;
+	return batch_largest_table(&builder->dictionary) > MOST_ROWS_KEPT ||
+	       builder->dictionary.strings.total > MOST_TEXT_KEPT;
+}
 
-	return batch->sample_count > BATCH_MAX_SAMPLES - MAX_EVENTS ||
-	       MAX(batch->frames.count, MAX(batch->locations.count, batch->functions.count)) >
-		       BATCH_MAX_ROWS / 2 ||
-	       batch->strings.total > BATCH_MAX_TEXT / 4;
+static void resize_columns(struct batch_builder *builder, size_t count)
+{
+	for (int column = 0; column < COLUMN_COUNT; column++)
+		if (builder->columns & BIT(column))
+			vector_resize(&builder->batch.columns[column], count);
+}
+
+void batch_builder_widen(struct batch_builder *builder)
+{
+	builder->room += SAMPLES_A_STEP;
+	resize_columns(builder, builder->room);
+}
+
+void batch_builder_finish(struct batch_builder *builder)
+{
+	resize_columns(builder, builder->batch.sample_count);
+	builder->room = 0;
+	batch_extract(&builder->batch, &builder->dictionary, builder->functions_passed);
+	builder->functions_passed = builder->dictionary.functions.count;
 }
 
 static const char *copy_text(struct batch_builder *builder, const char *text)
 {
-	return arena_strndup(&builder->batch.strings, text, MIN(strlen(text), LONGEST_NAME));
+	return arena_strndup(&builder->dictionary.strings, text, MIN(strlen(text), LONGEST_NAME));
 }
 
 /* Whether the marked thing has no row yet. If so, it is given row `next`. */
 static bool needs_row(const struct batch_builder *builder, struct batch_mark *mark, size_t next)
 {
-	if (mark->batch == builder->serial)
+	if (mark->serial == builder->serial)
 		return false;
 	*mark = (struct batch_mark){ builder->serial, next };
 	return true;
@@ -50,10 +75,10 @@ uint32_t batch_builder_task(struct batch_builder *builder, struct thread *thread
 	const struct process *process = thread->process;
 
 	if (thread->marked_version != process->version)
-		thread->mark.batch = 0;
+		thread->mark.serial = 0;
 	thread->marked_version = process->version;
-	if (needs_row(builder, &thread->mark, builder->batch.tasks.count))
-		vector_push(&builder->batch.tasks,
+	if (needs_row(builder, &thread->mark, builder->dictionary.tasks.count))
+		vector_push(&builder->dictionary.tasks,
 			    {
 				    .pid = process->pid,
 				    .tid = thread->key,
@@ -67,8 +92,8 @@ uint32_t batch_builder_task(struct batch_builder *builder, struct thread *thread
 
 static uint32_t binary_row(struct batch_builder *builder, struct module *module)
 {
-	if (needs_row(builder, &module->mark, builder->batch.binaries.count))
-		vector_push(&builder->batch.binaries,
+	if (needs_row(builder, &module->mark, builder->dictionary.binaries.count))
+		vector_push(&builder->dictionary.binaries,
 			    {
 				    .path = copy_text(builder, module->binary->path),
 				    .build_id = copy_text(builder, module->binary->build_id),
@@ -81,7 +106,7 @@ static uint32_t binary_row(struct batch_builder *builder, struct module *module)
 uint32_t batch_builder_location(struct batch_builder *builder, struct module *module,
 				struct code_point *point)
 {
-	struct batch *batch = &builder->batch;
+	struct batch *batch = &builder->dictionary;
 
 	if (!needs_row(builder, &point->mark, batch->locations.count))
 		return point->mark.row;
@@ -98,7 +123,7 @@ uint32_t batch_builder_location(struct batch_builder *builder, struct module *mo
 void batch_builder_late_name(struct batch_builder *builder, struct module *module,
 			     const struct symbol *symbol)
 {
-	vector_push(&builder->batch.functions,
+	vector_push(&builder->dictionary.functions,
 		    { binary_row(builder, module), symbol->start, copy_text(builder, symbol->name),
 		      symbol->end - symbol->start });
 }
@@ -107,8 +132,8 @@ uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uin
 {
 	uint32_t row = key_table_intern(&builder->frames, { parent, location });
 
-	if (row == builder->batch.frames.count)
-		vector_push(&builder->batch.frames, { parent, location });
+	if (row == builder->dictionary.frames.count)
+		vector_push(&builder->dictionary.frames, { parent, location });
 	return row;
 }
 
@@ -122,8 +147,8 @@ static uint32_t mapping_row(struct batch_builder *builder, const struct mapping 
 
 	mark->row =
 		key_table_intern(&builder->mappings, { row.binary, row.start, row.size, row.base });
-	if (mark->row == builder->batch.mappings.count)
-		vector_push(&builder->batch.mappings, row);
+	if (mark->row == builder->dictionary.mappings.count)
+		vector_push(&builder->dictionary.mappings, row);
 	return mark->row;
 }
 
@@ -144,7 +169,7 @@ uint32_t batch_builder_site(struct batch_builder *builder, const struct site *si
 {
 	uint32_t row = key_table_intern(&builder->sites, *site);
 
-	if (row == builder->batch.sites.count)
-		vector_push(&builder->batch.sites, *site);
+	if (row == builder->dictionary.sites.count)
+		vector_push(&builder->dictionary.sites, *site);
 	return row;
 }

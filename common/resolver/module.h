@@ -7,9 +7,9 @@
 #include "common/base/key_table.h"
 #include "common/flow/step_back.h"
 
-/* Remembers the row that something has in the batch being built. */
+/* Remembers the row that something has in the builder's dictionary. */
 struct batch_mark {
-	uint32_t batch; /* counts from 1 */
+	uint32_t serial; /* of the dictionary, from 1 */
 	uint32_t row;
 };
 

@@ -9,9 +9,15 @@
 void record_parser_init(struct record_parser *parser, const stream_vector *streams)
 {
 	*parser = (struct record_parser){ .first = streams->at, .only_one = streams->count == 1 };
-	vector_each(stream, streams)
+	size_t samplers = 0;
+
+	vector_each(stream, streams) {
 		vector_each(id, &stream->ids)
 			key_table_get(&parser->by_id, *id)->stream = stream;
+		if (stream->attr.type != PERF_TYPE_SOFTWARE ||
+		    stream->attr.config != PERF_COUNT_SW_DUMMY)
+			parser->sampler = samplers++ ? NULL : stream;
+	}
 }
 
 void record_parser_free(struct record_parser *parser)
@@ -50,9 +56,10 @@ static uint64_t word_from_end(struct cursor body, size_t index)
 }
 
 /* Every stream of a recording puts its id in the same place. */
-static const struct stream *stream_of(const struct record_parser *parser, struct cursor body,
-				      bool is_sample)
+static const struct stream *stream_by_id(const struct record_parser *parser, const void *record)
 {
+	bool is_sample = record_header(record).type == PERF_RECORD_SAMPLE;
+	struct cursor body = record_body(record);
 	uint64_t type = parser->first->attr.sample_type;
 	size_t index = 0;
 
@@ -66,30 +73,41 @@ static const struct stream *stream_of(const struct record_parser *parser, struct
 						      : word_from_end(body, index));
 }
 
+static inline const struct stream *sample_stream(const struct record_parser *parser,
+						 const void *record)
+{
+	return parser->sampler ?: stream_by_id(parser, record);
+}
+
+static inline uint64_t sample_time(const struct stream *stream, const void *record)
+{
+	uint64_t type = stream ? stream->attr.sample_type : 0;
+	size_t index = !!(type & PERF_SAMPLE_IDENTIFIER) + !!(type & PERF_SAMPLE_IP) +
+		       !!(type & PERF_SAMPLE_TID);
+
+	return type & PERF_SAMPLE_TIME ? word_from_start(record_body(record), index) : 0;
+}
+
 uint64_t record_time(const struct record_parser *parser, const void *record)
 {
-	bool is_sample = record_header(record).type == PERF_RECORD_SAMPLE;
-	struct cursor body = record_body(record);
-
-	if (!is_sample && !parser->first->attr.sample_id_all)
-		return 0;
-	const struct stream *stream = stream_of(parser, body, is_sample);
+	if (record_header(record).type == PERF_RECORD_SAMPLE)
+		return sample_time(sample_stream(parser, record), record);
+	const struct stream *stream =
+		parser->first->attr.sample_id_all ? stream_by_id(parser, record) : NULL;
 	uint64_t type = stream ? stream->attr.sample_type : 0;
 
 	if (!(type & PERF_SAMPLE_TIME))
 		return 0;
-	if (is_sample)
-		return word_from_start(body, count_bits(type & (PERF_SAMPLE_IDENTIFIER |
-								PERF_SAMPLE_IP | PERF_SAMPLE_TID)));
-	return word_from_end(body, count_bits(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_CPU |
-						      PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_ID)));
+	return word_from_end(record_body(record),
+			     count_bits(type & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_CPU |
+						PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_ID)));
 }
 
 bool record_parse_origin(const struct record_parser *parser, const void *record,
 			 struct record_origin *ret)
 {
 	struct cursor body = record_body(record);
-	const struct stream *stream = stream_of(parser, body, false);
+	const struct stream *stream = stream_by_id(parser, record);
 
 	if (!stream)
 		return false;
@@ -188,8 +206,11 @@ static void read_variable_parts(struct cursor *in, const struct perf_event_attr 
 bool record_parse_sample(const struct record_parser *parser, const void *record,
 			 struct raw_sample *ret)
 {
+	/* One that is made here would be copied whole while its parts are still being stored. */
+	static const uint8_t nowhere[1];
+	static const struct cursor nothing = { nowhere, nowhere, nowhere, false };
 	struct cursor in = record_body(record);
-	const struct stream *stream = stream_of(parser, in, true);
+	const struct stream *stream = sample_stream(parser, record);
 
 	if (!stream)
 		return false;
@@ -211,7 +232,7 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 	ret->cpu = word_if(&in, type & PERF_SAMPLE_CPU, MAX_CPUS);
 	ret->cpu = MIN(ret->cpu, MAX_CPUS);
 	ret->period = word_if(&in, type & PERF_SAMPLE_PERIOD, attr->freq ? 1 : attr->sample_period);
-	ret->counts = ret->user_stack = cursor_over(NULL, 0);
+	ret->counts = ret->user_stack = nothing;
 	ret->callchain = ret->user_registers = NULL;
 	ret->callchain_length = 0;
 	ret->has_user_context = true;

@@ -16,6 +16,7 @@ struct stream_id {
 struct record_parser {
 	const struct stream *first;
 	bool only_one;
+	const struct stream *sampler; /* if all the others only track; or NULL */
 	KEY_TABLE(struct stream_id) by_id;
 };
 
@@ -82,6 +83,11 @@ static inline struct cursor record_body(const void *record)
 {
 	return cursor_over((const char *)record + sizeof(struct perf_event_header),
 			   record_header(record).size - sizeof(struct perf_event_header));
+}
+
+static inline bool raw_sample_in_kernel(const struct raw_sample *sample)
+{
+	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 }
 
 /* 0 if it has none. */

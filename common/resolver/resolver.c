@@ -26,7 +26,7 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	resolver->kernel.store = &resolver->modules;
 	resolver->memo.by_function = setup->savings.only_functions;
 	resolver->builder.columns = ALL_COLUMNS & ~setup->savings.no_columns;
-	batch_builder_reset(&resolver->builder);
+	batch_builder_forget(&resolver->builder);
 	return resolver;
 }
 
@@ -42,7 +42,7 @@ void resolver_destroy(struct resolver *resolver)
 	batch_builder_free(&resolver->builder);
 	key_table_free(&resolver->readings);
 	waits_free(&resolver->waits);
-	free(resolver->memo.slots);
+	site_memo_free(&resolver->memo);
 	free(resolver);
 }
 
@@ -165,13 +165,17 @@ static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 	bool sweeping = forget_the_past(resolver);
 
 	resolver_add_late_names(resolver, is_last, sweeping);
-	describe_recording(resolver, batch, is_last || resolver->builder.serial == 1);
+	batch_builder_finish(&resolver->builder);
+	describe_recording(resolver, batch, is_last || !resolver->batches++);
 	resolver->samples_before += batch->sample_count;
 	struct error *error =
 		resolver->setup.sink.take(resolver->setup.sink.context, batch, is_last);
 
-	batch_builder_reset(&resolver->builder);
-	site_memo_forget(&resolver->memo);
+	batch_clear(batch);
+	if (batch_builder_has_grown(&resolver->builder)) {
+		batch_builder_forget(&resolver->builder);
+		site_memo_forget(&resolver->memo);
+	}
 	if (sweeping)
 		module_store_sweep(&resolver->modules);
 	return error;

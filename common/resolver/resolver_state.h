@@ -35,6 +35,7 @@ struct resolver {
 	bool wants_addresses;
 	bool is_foreign; /* its registers are not x86-64's */
 	uint64_t cut_stacks;
+	uint64_t batches;
 	uint64_t samples_before;
 	uint64_t lost_in_rings;
 	uint64_t dropped_here;

@@ -83,8 +83,8 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 	return step_back(module_plan(place.module, place.point), skid, &r->registers);
 }
 
-static void add_sample(struct resolver *resolver, const struct raw_sample *raw, uint32_t site,
-		       uint64_t period, uint64_t address)
+static inline void add_sample(struct resolver *resolver, const struct raw_sample *raw,
+			      uint32_t site, uint64_t period, uint64_t address)
 {
 	uint64_t values[COLUMN_COUNT] = {
 		[COLUMN_SITE] = site,
@@ -214,7 +214,7 @@ static bool passes_filter(const struct resolving *r, const struct thread *thread
 		.address = address_of(r, ACCESS_LOAD) ?: address_of(r, ACCESS_STORE),
 		.period = r->raw->period,
 		.cgroup = r->raw->cgroup,
-		.in_kernel = mode_of(r->raw->misc) == MODE_KERNEL,
+		.in_kernel = raw_sample_in_kernel(r->raw),
 	};
 
 	return resolver_keeps(r->resolver, thread, &facts);
@@ -244,7 +244,7 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 }
 
 /* Whether samples that differ only in their time, CPU, period and flags have the same site. */
-static bool site_is_settled(const struct resolving *r)
+static bool site_is_settled(const struct resolving *r, struct place place)
 {
 	const struct resolver *resolver = r->resolver;
 	const struct stream *stream = r->raw->stream;
@@ -253,9 +253,14 @@ static bool site_is_settled(const struct resolving *r)
 	    stream->routing != ROUTE_TO_EVENT || stream->event == NO_ID || stream->is_filtered ||
 	    r->raw->address || r->site.data_mapping != NO_ID)
 		return false;
-	return resolver->memo.by_function ||
-	       (r->site.mode == MODE_USER && !resolver->waits.stream &&
-		!(stream->attr.sample_regs_user & ~REGS_FOR_BLAME));
+	if (resolver->memo.by_function)
+		return true;
+	/* A module may come or go with no record of it. */
+	if (r->site.mode == MODE_KERNEL)
+		return place.module == resolver->kernel.image &&
+		       !(stream->attr.sample_regs_intr & ~REGS_FOR_BLAME);
+	return r->site.mode == MODE_USER && !resolver->waits.stream &&
+	       !(stream->attr.sample_regs_user & ~REGS_FOR_BLAME);
 }
 
 static void remember_site(struct resolving *r, struct place place)
@@ -310,7 +315,7 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 		route_counts(&r);
 	} else if (!r.is_dropped) {
 		route(&r, raw->period);
-		if (place.mapping && !place.module->jit && site_is_settled(&r))
+		if (place.mapping && !place.module->jit && site_is_settled(&r, place))
 			remember_site(&r, place);
 	}
 }

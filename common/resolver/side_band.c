@@ -43,6 +43,7 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 	/* All processes outside the recorder's pid namespace show as pid 0. */
 	if (!record->pid || record->in_kernel)
 		return;
+	site_memo_forget_process(&resolver->memo, record->pid);
 	if (mapping_is_file(record->path))
 		mapping.file = XXH3_64bits(record->path, strlen(record->path));
 	if (record->executable) {
@@ -62,6 +63,7 @@ static bool take_comm(struct resolver *resolver, struct cursor body, uint16_t mi
 	uint32_t pid = cursor_u32(&body), tid = cursor_u32(&body);
 	const char *comm = cursor_string(&body);
 
+	site_memo_forget_process(&resolver->memo, pid);
 	if (!body.failed && pid)
 		tasks_rename(&resolver->tasks, pid, tid, comm, misc & PERF_RECORD_MISC_COMM_EXEC);
 	return !body.failed;
@@ -75,6 +77,7 @@ static bool take_fork_or_exit(struct resolver *resolver, struct cursor body,
 
 	if (body.failed || !pid)
 		return !body.failed;
+	site_memo_forget_process(&resolver->memo, pid);
 	if (header.type == PERF_RECORD_EXIT) {
 		tasks_exit(&resolver->tasks, tid, resolver->time);
 		waits_cancel(&resolver->waits, tid);
@@ -92,7 +95,6 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 	struct cursor body = record_body(record);
 	struct mapping_record mapping;
 
-	site_memo_forget(&resolver->memo);
 	switch (header.type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
@@ -110,6 +112,7 @@ bool resolver_take_side_band(struct resolver *resolver, const void *record)
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		return waits_take_switch(resolver, record);
 	case PERF_RECORD_KSYMBOL:
+		site_memo_forget(&resolver->memo);
 		return kernel_space_take_symbol(&resolver->kernel, body);
 	case PERF_RECORD_LOST:
 		cursor_u64(&body);

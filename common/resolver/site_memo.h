@@ -9,92 +9,94 @@
 #include "common/resolver/records.h"
 
 enum {
-	MEMO_SLOTS = 1 << 14,
-	MEMO_FUNCTION_SHIFT = 8, /* a slot for each 256 bytes of code */
+	MEMO_BUCKETS = 1 << 14,
+	MEMO_FUNCTION_SHIFT = 8, /* a bucket for each 256 bytes of code */
+	MEMO_ERAS = 256,
 };
 
 struct memo_slot {
-	const struct stream *stream;
 	uint64_t start; /* as the process has it */
-	uint32_t size;
-	uint32_t era;
 	uint32_t pid;
 	uint32_t tid;
-	uint32_t flags_that_count; /* of the sampled flags register */
-	uint32_t flags;
-	uint32_t misc;
-	uint32_t site;
+	uint32_t stream; /* the low half of its address */
+	uint32_t era;
+	uint32_t site : 24;
+	uint32_t last : 8; /* the last address that it holds for, less `start` */
+	uint16_t misc;
+	uint8_t flags_that_count; /* both are from memo_pack_flags() */
+	uint8_t flags;
+};
+
+/* One line of the cache. */
+struct memo_bucket {
+	struct memo_slot slots[2]; /* the newer first */
 };
 
 struct site_memo {
 	bool by_function;
-	struct memo_slot *slots; /* NULL until the first is kept */
-	uint32_t era;
+	struct memo_bucket *buckets; /* NULL until the first is kept */
+	uint32_t eras[MEMO_ERAS];    /* by pid */
 };
 
-static inline struct memo_slot *site_memo_slot(const struct site_memo *memo,
-					       const struct raw_sample *raw)
+void site_memo_free(struct site_memo *memo);
+void site_memo_keep(struct site_memo *memo, const struct raw_sample *raw, struct address_range code,
+		    uint32_t flags_that_count, uint32_t site);
+/* For any change to its threads or mappings. */
+void site_memo_forget_process(struct site_memo *memo, uint32_t pid);
+void site_memo_forget(struct site_memo *memo);
+
+static inline struct memo_bucket *site_memo_bucket(const struct site_memo *memo,
+						   const struct raw_sample *raw)
 {
 	uint64_t who = raw->tid + (uintptr_t)raw->stream;
 	uint64_t where = raw->ip >> MEMO_FUNCTION_SHIFT * memo->by_function;
 
-	return &memo->slots[hash_mix(where, who << 32) % MEMO_SLOTS];
+	return &memo->buckets[hash_mix(where, who << 32) % MEMO_BUCKETS];
 }
 
 /* Unless it is inlined first, gcc sees no effect in it and drops the call. */
 static inline __attribute__((always_inline)) void site_memo_prefetch(const struct site_memo *memo,
 								     const struct raw_sample *raw)
 {
-	if (!memo->slots)
-		return;
-	const char *slot = (const char *)site_memo_slot(memo, raw);
-
-	__builtin_prefetch(slot);
-	__builtin_prefetch(slot + sizeof(*memo->slots) - 1);
+	if (memo->buckets)
+		__builtin_prefetch(site_memo_bucket(memo, raw));
 }
 
-static inline uint32_t sampled_flags(const struct raw_sample *raw)
+/* Moves the overflow and resume flags into gaps between the others that step_back() reads. */
+static inline uint8_t memo_pack_flags(uint64_t flags)
 {
-	return raw->user_registers && raw->stream->attr.sample_regs_user == REGS_FOR_BLAME
-		       ? word_at(raw->user_registers, 0)
-		       : 0;
+	return (flags & 0xc5) | (flags >> 10 & 2) | (flags >> 13 & 8);
 }
 
-/* A row of the batch's sites, or NO_ID. */
+/* Unless its sites are by function, the memo is only for samples with no other register. */
+static inline uint8_t memo_sampled_flags(const struct raw_sample *raw)
+{
+	const void *registers =
+		raw_sample_in_kernel(raw) ? raw->interrupt_registers : raw->user_registers;
+
+	return registers ? memo_pack_flags(word_at(registers, 0)) : 0;
+}
+
+static inline bool memo_slot_fits(const struct site_memo *memo, const struct memo_slot *slot,
+				  const struct raw_sample *raw)
+{
+	return raw->ip - slot->start <= slot->last && slot->tid == raw->tid &&
+	       slot->pid == raw->pid && slot->era == memo->eras[raw->pid % MEMO_ERAS] &&
+	       slot->stream == (uint32_t)(uintptr_t)raw->stream && slot->misc == raw->misc &&
+	       (!slot->flags_that_count ||
+		slot->flags == (memo_sampled_flags(raw) & slot->flags_that_count));
+}
+
+/* A row of the builder's sites, or NO_ID. */
 static inline uint32_t site_memo_find(const struct site_memo *memo, const struct raw_sample *raw)
 {
-	const struct memo_slot *slot = memo->slots ? site_memo_slot(memo, raw) : NULL;
+	if (!memo->buckets)
+		return NO_ID;
+	const struct memo_slot *slots = site_memo_bucket(memo, raw)->slots;
+	/* Which of the two has the address can't be predicted, so this must not be a branch. */
+	const struct memo_slot *likely = &slots[raw->ip - slots->start > slots->last];
 
-	return slot && raw->ip - slot->start < slot->size && slot->era == memo->era &&
-			       slot->tid == raw->tid && slot->pid == raw->pid &&
-			       slot->stream == raw->stream && slot->misc == raw->misc &&
-			       slot->flags == (sampled_flags(raw) & slot->flags_that_count)
-		       ? slot->site
-		       : NO_ID;
-}
-
-static inline void site_memo_keep(struct site_memo *memo, const struct raw_sample *raw,
-				  struct address_range code, uint32_t flags_that_count,
-				  uint32_t site)
-{
-	memo->slots = memo->slots ?: must_calloc(MEMO_SLOTS, sizeof(*memo->slots));
-	*site_memo_slot(memo, raw) = (struct memo_slot){
-		.stream = raw->stream,
-		.start = code.start,
-		.size = MIN(code.end - code.start, UINT32_MAX),
-		.era = memo->era,
-		.pid = raw->pid,
-		.tid = raw->tid,
-		.flags_that_count = flags_that_count,
-		.flags = sampled_flags(raw) & flags_that_count,
-		.misc = raw->misc,
-		.site = site,
-	};
-}
-
-/* For a new batch, and for any change to threads or mappings. */
-static inline void site_memo_forget(struct site_memo *memo)
-{
-	if (!++memo->era)
-		free(TAKE(memo->slots));
+	if (memo_slot_fits(memo, likely, raw))
+		return likely->site;
+	return memo_slot_fits(memo, &slots[1], raw) ? slots[1].site : NO_ID;
 }

@@ -70,7 +70,7 @@ void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *c
 	struct process *process = thread->process;
 
 	snprintf(thread->comm, COMM_SIZE, "%s", comm);
-	thread->mark.batch = 0;
+	thread->mark.serial = 0;
 	if (pid == tid) {
 		memcpy(process->name, thread->comm, COMM_SIZE);
 		process->version++;

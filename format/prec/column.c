@@ -13,6 +13,7 @@ struct prediction {
 	enum column_encoding encoding;
 	uint64_t base;
 	uint64_t step;
+	uint64_t planes; /* bytes in the largest difference */
 };
 
 static uint64_t zigzag(uint64_t difference)
@@ -33,6 +34,11 @@ void column_codec_free(struct column_codec *codec)
 	vector_free(&codec->packed);
 	vector_free(&codec->differences);
 	vector_free(&codec->last_by_key);
+}
+
+bool column_is_constant(const u64_vector *values)
+{
+	return !memcmp(values->at, values->at + 1, (values->count - 1) * sizeof(*values->at));
 }
 
 /* Sets every key's last value to `base`. NULL if the keys can't be row numbers. */
@@ -68,32 +74,35 @@ static uint64_t usual_step(const u64_vector *values)
 static struct prediction take_differences(struct column_codec *codec, enum column_encoding encoding,
 					  const u64_vector *values, const u64_vector *keys)
 {
-	struct prediction prediction = { .encoding = encoding };
 	const uint64_t *value = values->at;
+	size_t count = values->count;
 
-	vector_resize(&codec->differences, values->count);
-	uint64_t *out = codec->differences.at;
+	if (encoding != ENCODING_KEYED && column_is_constant(values))
+		return (struct prediction){ encoding, .base = *value };
+	vector_resize(&codec->differences, count);
+	uint64_t *out = codec->differences.at, base = UINT64_MAX, step = 0, all_bits = 0;
 
 	if (encoding == ENCODING_OFFSET) {
-		prediction.base = UINT64_MAX;
-		for (size_t i = 0; i < values->count; i++)
-			prediction.base = MIN(prediction.base, value[i]);
-		for (size_t i = 0; i < values->count; i++)
-			out[i] = value[i] - prediction.base;
+		for (size_t i = 0; i < count && base; i++)
+			base = MIN(base, value[i]);
+		for (size_t i = 0; i < count; i++)
+			all_bits |= out[i] = value[i] - base;
 	} else if (encoding == ENCODING_DELTA) {
-		prediction.step = usual_step(values);
-		prediction.base = value[0] - prediction.step;
-		for (size_t i = 0; i < values->count; i++)
-			out[i] = i ? zigzag(value[i] - value[i - 1] - prediction.step) : 0;
+		step = usual_step(values);
+		base = value[0] - step;
+		out[0] = 0;
+		for (size_t i = 1; i < count; i++)
+			all_bits |= out[i] = zigzag(value[i] - value[i - 1] - step);
 	} else {
-		uint64_t *last = start_keyed(codec, keys, 0);
+		uint64_t *last = start_keyed(codec, keys, base = 0);
 
-		for (size_t i = 0; last && i < values->count; i++) {
-			out[i] = zigzag(value[i] - last[keys->at[i]]);
+		for (size_t i = 0; last && i < count; i++) {
+			all_bits |= out[i] = zigzag(value[i] - last[keys->at[i]]);
 			last[keys->at[i]] = value[i];
 		}
 	}
-	return prediction;
+	return (struct prediction){ encoding, base, step,
+				    all_bits ? 8 - __builtin_clzll(all_bits) / 8 : 0 };
 }
 
 /* Bytes that zstd can't shrink, or fails on, are stored as they are. */
@@ -138,18 +147,13 @@ void column_encode_numbers(struct column_codec *codec, enum column_encoding enco
 {
 	struct prediction prediction = take_differences(codec, encoding, values, keys);
 	const uint64_t *differences = codec->differences.at;
-	uint64_t all_bits = 0;
 
-	for (size_t i = 0; i < values->count; i++)
-		all_bits |= differences[i];
-	int planes = all_bits ? 8 - __builtin_clzll(all_bits) / 8 : 0;
-
-	buffer_append_varint(out, encoding | planes << 2);
+	buffer_append_varint(out, encoding | prediction.planes << 2);
 	buffer_append_varint(out, prediction.base);
 	if (encoding == ENCODING_DELTA)
 		buffer_append_varint(out, zigzag(prediction.step));
 	vector_resize(&codec->plane, values->count);
-	for (int plane = 0; plane < planes; plane++) {
+	for (unsigned plane = 0; plane < prediction.planes; plane++) {
 		char *bytes = codec->plane.at;
 
 		for (size_t i = 0, count = values->count; i < count; i++)
@@ -202,19 +206,19 @@ static bool undo_differences(struct column_codec *codec, struct prediction predi
 void column_decode_numbers(struct column_codec *codec, struct cursor *in, const u64_vector *keys,
 			   u64_vector *values)
 {
-	uint64_t form = cursor_varint(in), planes = form >> 2;
-	struct prediction prediction = { .encoding = form & 3, .base = cursor_varint(in) };
+	uint64_t form = cursor_varint(in);
+	struct prediction prediction = { form & 3, cursor_varint(in), .planes = form >> 2 };
 
 	if (prediction.encoding == ENCODING_DELTA)
 		prediction.step = unzigzag(cursor_varint(in));
-	if (prediction.encoding == ENCODING_TEXT || planes > 8)
+	if (prediction.encoding == ENCODING_TEXT || prediction.planes > 8)
 		cursor_fail(in);
 	/* Most columns of periods are one number throughout. */
-	if (prediction.encoding == ENCODING_DELTA && !planes && !prediction.step)
+	if (prediction.encoding == ENCODING_DELTA && !prediction.planes && !prediction.step)
 		prediction.encoding = ENCODING_OFFSET;
 	fill(values->at, values->count,
 	     prediction.encoding == ENCODING_OFFSET ? prediction.base : 0);
-	for (unsigned plane = 0; plane < planes && !in->failed; plane++) {
+	for (unsigned plane = 0; plane < prediction.planes && !in->failed; plane++) {
 		const uint8_t *bytes = read_block(codec, in, values->count);
 
 		if (bytes)

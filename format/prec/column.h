@@ -28,6 +28,8 @@ struct column_codec {
 };
 
 void column_codec_free(struct column_codec *codec);
+/* `values` has at least one. */
+bool column_is_constant(const u64_vector *values);
 
 /* `keys` is the first column of the same table. */
 void column_encode_numbers(struct column_codec *codec, enum column_encoding encoding,

@@ -9,31 +9,42 @@ void table_codec_free(struct table_codec *codec)
 	vector_free(&codec->encoded);
 }
 
-static uint64_t stored_value(const char *row, const struct field_schema *field)
+/* The usual sizes need no call, and no load that is wider than the store before it, which stalls.
+ */
+static uint64_t field_value(const char *at, size_t size)
 {
-	uint64_t value = 0;
+	uint32_t half;
+	uint64_t whole, other = 0;
 
-	/* Fixed sizes let the compiler do without a call. */
-	if (field->size == 1)
-		memcpy(&value, row + field->offset, 1);
-	else if (field->size == 4)
-		memcpy(&value, row + field->offset, 4);
-	else
-		memcpy(&value, row + field->offset, field->size);
-	if (field->kind == FIELD_OPTIONAL_ROW)
-		return (uint32_t)(value + 1);
-	if (field->kind == FIELD_SIGNED)
-		return (uint32_t)(value << 1 ^ (0 - (value >> 31)));
-	return value;
+	switch (size) {
+	case 1:
+		return (uint8_t)*at;
+	case sizeof(half):
+		return *(uint32_t *)memcpy(&half, at, sizeof(half));
+	case sizeof(whole):
+		return *(uint64_t *)memcpy(&whole, at, sizeof(whole));
+	default:
+		return *(uint64_t *)memcpy(&other, at, size);
+	}
 }
 
 static void gather_numbers(const struct table_schema *table, const struct table_rows *rows,
 			   size_t column, u64_vector *values)
 {
+	const struct field_schema field = table->fields[column];
+	const char *at = rows->at + field.offset;
+
 	vector_resize(values, rows->count);
-	for (size_t i = 0; i < rows->count; i++)
-		values->at[i] =
-			stored_value(rows->at + i * table->row_size, &table->fields[column]);
+	for (uint64_t *out = values->at, *end = out + values->count; out < end;
+	     out++, at += table->row_size) {
+		uint64_t value = field_value(at, field.size);
+
+		if (field.kind == FIELD_OPTIONAL_ROW)
+			value = (uint32_t)(value + 1);
+		else if (field.kind == FIELD_SIGNED)
+			value = (uint32_t)(value << 1 ^ (0 - (value >> 31)));
+		*out = value;
+	}
 }
 
 static void gather_text(const struct table_schema *table, const struct table_rows *rows,
@@ -47,14 +58,6 @@ static void gather_text(const struct table_schema *table, const struct table_row
 		       sizeof(string));
 		buffer_append(text, string, strlen(string) + 1);
 	}
-}
-
-static bool all_zero(const u64_vector *values)
-{
-	vector_each(value, values)
-		if (*value)
-			return false;
-	return true;
 }
 
 /* Leaves the column in codec->encoded: nothing at all for a column of zeros. */
@@ -76,7 +79,7 @@ static void encode_column(struct table_codec *codec, const struct table_schema *
 		keys = ((const struct table_columns *)contents)->columns;
 		values = keys + column;
 	}
-	if (!all_zero(values))
+	if (values->count && (*values->at || !column_is_constant(values)))
 		column_encode_numbers(&codec->columns, field->encoding, values, keys,
 				      &codec->encoded);
 }

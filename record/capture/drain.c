@@ -61,7 +61,12 @@ bool drain_rings(struct drain *drain)
 
 void drain_end_round(struct drain *drain, struct recorder_news news)
 {
+	size_t lanes = pipeline_lane_count(drain->pipeline), share = drain->bytes / lanes;
+
 	pipeline_submit(drain->pipeline, drain->records, news);
+	/* The next round will be much like this one, and a buffer that grows is copied. */
+	for (size_t lane = 0; lane < lanes; lane++)
+		vector_reserve(&drain->records[lane], share + share / 4);
 	drain->bytes = 0;
 }
 

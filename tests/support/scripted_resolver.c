@@ -64,6 +64,8 @@ static struct error *take_batch(void *context, struct batch *batch,
 	assert_in_range(batch->sample_count, 0, BATCH_MAX_SAMPLES);
 	assert_int_equal(batch->totals.at->samples_before, script->samples.count);
 	script->totals = *batch->totals.at;
+	script->rows = batch->binaries.count + batch->functions.count + batch->locations.count +
+		       batch->tasks.count + batch->mappings.count + batch->sites.count;
 	script->batches++;
 	vector_each(function, &batch->functions)
 		script->late_names += function->late_size > 0;

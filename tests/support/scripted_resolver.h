@@ -79,6 +79,7 @@ struct script {
 	VECTOR(struct resolved_sample) samples;
 	VECTOR(byte_buffer) excerpts; /* encoded */
 	struct batch_totals totals;   /* of the last batch */
+	size_t rows; /* likewise: its binaries, functions, locations, tasks, mappings and sites */
 	size_t batches;
 	size_t late_names;
 	size_t files_opened;

@@ -70,6 +70,83 @@ TEST(many_rings_merge_into_batches_that_each_carry_their_names)
 	assert_string_equal(got[COUNT - 1].task.comm, "shell");
 }
 
+static void flush(struct script *script)
+{
+	assert_ok(resolver_end_round(script->resolver));
+	assert_ok(resolver_end_round(script->resolver));
+	assert_ok(resolver_flush(script->resolver));
+}
+
+TEST(a_batch_has_only_the_rows_of_its_own_samples)
+{
+	AUTO(script_free) struct script script = { 0 };
+
+	start_shell(&script);
+	script_fork(&script, 2, CHILD, CHILD, PARENT);
+	script_load(&script, 3, CHILD, BIAS, "/lib/plugin");
+	SAMPLE(4, IP);
+	SAMPLE(5, IP + AT_STORE, .pid = CHILD);
+	flush(&script);
+	assert_int_equal(script.rows, 12);
+	SAMPLE(6, IP + AT_STORE, .pid = CHILD);
+	flush(&script);
+	assert_int_equal(script.rows, 6);
+	flush(&script);
+	assert_int_equal(script.rows, 0);
+	SAMPLE(7, IP);
+	const struct resolved_sample *got = script_finish(&script, 4);
+
+	assert_string_equal(got[2].path, "/lib/plugin");
+	assert_int_equal(got[2].ip, TINY_CODE + AT_STORE);
+	assert_int_equal(got[2].task.pid, CHILD);
+	assert_string_equal(got[3].path, "/bin/shell");
+	assert_int_equal(got[3].task.pid, PARENT);
+}
+
+TEST(a_site_from_an_earlier_batch_does_not_outlast_a_change)
+{
+	AUTO(script_free) struct script script = { 0 };
+
+	start_shell(&script);
+	script_fork(&script, 2, PARENT, THREAD, PARENT);
+	SAMPLE(3, IP, .tid = THREAD);
+	flush(&script);
+	script_load(&script, 4, PARENT, BIAS, "/lib/plugin");
+	SAMPLE(5, IP, .tid = THREAD);
+	flush(&script);
+	script_comm(&script, 6, PARENT, THREAD, "worker", false);
+	SAMPLE(7, IP, .tid = THREAD);
+	flush(&script);
+	script_fork(&script, 8, PARENT, THREAD, PARENT);
+	SAMPLE(9, IP, .tid = THREAD);
+	const struct resolved_sample *got = script_finish(&script, 4);
+
+	assert_string_equal(got[0].function, "shell");
+	assert_string_equal(got[1].function, "plugin");
+	assert_string_equal(got[1].task.comm, "shell");
+	assert_string_equal(got[2].task.comm, "worker");
+	assert_string_equal(got[3].task.comm, "shell");
+}
+
+TEST(sites_stay_right_when_the_dictionary_starts_anew)
+{
+	enum {
+		THREADS = 40000
+	};
+	AUTO(script_free) struct script script = { 0 };
+
+	start_shell(&script);
+	for (uint32_t i = 0; i < THREADS; i++)
+		SAMPLE(2, IP, .tid = THREAD + i);
+	flush(&script);
+	for (uint32_t i = THREADS; i--;)
+		SAMPLE(3, IP, .tid = THREAD + i);
+	const struct resolved_sample *got = script_finish(&script, 2 * (size_t)THREADS);
+
+	for (uint32_t i = 0; i < THREADS; i++)
+		assert_int_equal(got[2 * THREADS - 1 - i].task.tid, THREAD + i);
+}
+
 TEST(a_child_gets_a_copy_of_the_mappings_and_a_thread_shares_them)
 {
 	AUTO(script_free) struct script script = { 0 };
@@ -262,6 +339,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_record_from_a_ring_that_is_read_later_still_comes_first),
 		cmocka_unit_test(many_rings_merge_into_batches_that_each_carry_their_names),
+		cmocka_unit_test(a_batch_has_only_the_rows_of_its_own_samples),
+		cmocka_unit_test(a_site_from_an_earlier_batch_does_not_outlast_a_change),
+		cmocka_unit_test(sites_stay_right_when_the_dictionary_starts_anew),
 		cmocka_unit_test(a_child_gets_a_copy_of_the_mappings_and_a_thread_shares_them),
 		cmocka_unit_test(an_exec_drops_the_mappings_and_a_new_name_does_not),
 		cmocka_unit_test(a_reused_pid_is_another_process),
