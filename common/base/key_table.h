@@ -132,6 +132,13 @@ key_index_probe(const struct key_index *index, const void *entries, size_t entry
 		key_table_free(&all_);                                                             \
 	} while (0)
 
+/* Makes room for that many entries. */
+#define key_table_reserve(table, entries)                                                          \
+	do {                                                                                       \
+		key_index_reserve(&(table)->index, entries);                                       \
+		vector_reserve(table, entries);                                                    \
+	} while (0)
+
 /* Empties the table but keeps its memory. */
 #define key_table_clear(table)                                                                     \
 	do {                                                                                       \

@@ -216,9 +216,14 @@ void flow_graph_destroy(struct flow_graph *graph)
 	free(graph);
 }
 
+size_t flow_graph_first_from(const struct flow_graph *graph, uint64_t address)
+{
+	return vector_partition_point(item, &graph->instructions, item->address < address);
+}
+
 uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address)
 {
-	size_t index = vector_partition_point(item, &graph->instructions, item->address < address);
+	size_t index = flow_graph_first_from(graph, address);
 
 	return index < graph->instructions.count && graph->instructions.at[index].address == address
 		       ? index

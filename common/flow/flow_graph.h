@@ -46,6 +46,8 @@ struct flow_graph *flow_graph_build(struct binary *binary, const struct address_
 void flow_graph_destroy(struct flow_graph *graph);
 DEFINE_CLEANUP(struct flow_graph, flow_graph_destroy)
 
+/* The index of the first instruction at or after `address`, or their count. */
+size_t flow_graph_first_from(const struct flow_graph *graph, uint64_t address);
 /* The index of the instruction that starts at `address`, or NO_ID. */
 uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address);
 /* The instruction with INSTRUCTION_PATCHED that covers `address`, or NULL. */

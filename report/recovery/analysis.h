@@ -134,6 +134,14 @@ struct callee {
 	uint32_t changed_registers;
 };
 
+struct known_prototype {
+	struct {
+		int64_t address; /* of the callee, or of its slot in the GOT */
+		uint64_t is_slot;
+	} key;
+	const struct prototype *prototype; /* or NULL */
+};
+
 struct instruction_values {
 	struct value registers[REGISTER_COUNT]; /* before it runs */
 	struct value address;			/* of its memory operand */
@@ -157,6 +165,7 @@ struct analysis {
 	KEY_TABLE(struct root) roots;
 	struct instruction_values *values;
 	KEY_TABLE(struct callee) callees;
+	KEY_TABLE(struct known_prototype) prototypes;
 	KEY_SET(struct value) slots;
 	struct value *exit_states; /* for each block, each register and then each slot */
 	struct value body_values[REGISTER_COUNT];  /* of the stack and frame pointers */

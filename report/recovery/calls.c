@@ -6,20 +6,32 @@ enum {
 	LARGEST_LEAF = 256
 };
 
-static const struct prototype *direct_prototype(const struct analysis *analysis,
-						const struct instruction *call)
+static const struct prototype *look_up_callee(const struct analysis *analysis,
+					      const struct instruction *call)
 {
 	const struct prototype *prototype = NULL;
 	uint64_t target = call->immediate;
 
-	if (!analysis->debug_info)
-		return NULL;
 	if (call->target == OPERAND_IMMEDIATE ||
 	    binary_read_got(analysis->binary, call->memory.displacement, &target))
 		prototype = debug_info_prototype_at(analysis->debug_info, target);
 	const char *name = prototype ? "" : flow_graph_callee_name(analysis->binary, call);
 
 	return *name ? debug_info_prototype_named(analysis->debug_info, name) : prototype;
+}
+
+/* Each call is asked about several times, and other threads wait for the debug info. */
+static const struct prototype *direct_prototype(struct analysis *analysis,
+						const struct instruction *call)
+{
+	bool added, is_through_got = call->target != OPERAND_IMMEDIATE;
+	struct known_prototype *known = key_table_add(
+		&analysis->prototypes, &added,
+		{ is_through_got ? call->memory.displacement : call->immediate, is_through_got });
+
+	if (added && analysis->debug_info)
+		known->prototype = look_up_callee(analysis, call);
+	return known->prototype;
 }
 
 const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct value loaded,

@@ -48,10 +48,11 @@ void objects_find_on_stack(struct analysis *analysis)
 
 	analysis->stack_objects.count = 0;
 	vector_each(placement, &analysis->function.placements) {
-		size_t index = vector_partition_point(at, &graph->instructions,
-						      at->address < placement->code.start);
+		size_t index = placement->in_memory
+				       ? flow_graph_first_from(graph, placement->code.start)
+				       : NO_ID;
 
-		if (!placement->in_memory || index == graph->instructions.count)
+		if (index >= graph->instructions.count)
 			continue;
 		struct value address = placement_value(analysis, placement, index);
 

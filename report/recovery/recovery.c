@@ -74,6 +74,7 @@ void recovery_destroy(struct analysis *analysis)
 	key_table_free(&analysis->roots);
 	free(analysis->values);
 	key_table_free(&analysis->callees);
+	key_table_free(&analysis->prototypes);
 	key_table_free(&analysis->slots);
 	free(analysis->exit_states);
 	vector_free(&analysis->stack_objects);

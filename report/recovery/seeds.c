@@ -70,14 +70,17 @@ static bool placement_fact(const struct placement *placement, struct fact *fact)
 static void seed_placement(struct analysis *analysis, const struct placement *placement)
 {
 	const struct flow_graph *graph = analysis->graph;
-	size_t first = vector_partition_point(at, &graph->instructions,
-					      at->address < placement->code.start);
+
 	struct value last = { 0 };
 	uint32_t last_block = NO_ID;
 	struct fact fact;
 
-	if (first == graph->instructions.count || placement->anchor == ANCHOR_FRAME ||
-	    placement->time == ANCHOR_IN_BODY || !placement_fact(placement, &fact))
+	if (placement->anchor == ANCHOR_FRAME || placement->time == ANCHOR_IN_BODY ||
+	    !placement_fact(placement, &fact))
+		return;
+	size_t first = flow_graph_first_from(graph, placement->code.start);
+
+	if (first == graph->instructions.count)
 		return;
 	/* An empty range is a moment between two instructions, which a label can't be sure to
 	 * follow. */

@@ -3,6 +3,7 @@
 
 enum {
 	MOST_SLOTS = 256,
+	USUAL_ROOTS = 2, /* for each instruction */
 	/* After this many passes a join, once made, stays, so that the passes are sure to end. */
 	HOPEFUL_PASSES = 10,
 	MOST_PASSES = 100,
@@ -267,6 +268,7 @@ void values_compute(struct analysis *analysis)
 {
 	bool escaped[MOST_SLOTS] = { 0 };
 
+	key_table_reserve(&analysis->roots, USUAL_ROOTS * analysis->graph->instructions.count);
 	for (uint32_t id = 0; id < FIXED_ROOTS; id++)
 		values_new_root(
 			analysis, NO_ID,

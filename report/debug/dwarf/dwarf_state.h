@@ -160,6 +160,9 @@ void locations_read_frame_base(Dwarf_Die *function, struct location_reading *rea
 /* `scope` is where a variable with only one location has it. */
 void locations_read(struct location_reading *reading, Dwarf_Die *variable, struct placement common,
 		    const range_vector *scope);
+/* The same for one address, which spares libdw from parsing and keeping the rest of a list. */
+void locations_read_at(struct location_reading *reading, Dwarf_Die *variable,
+		       struct placement common, uint64_t address);
 /* For a variable that is in one place for good. */
 bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local);
 

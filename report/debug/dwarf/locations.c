@@ -2,7 +2,8 @@
 #include "report/debug/dwarf/dwarf_state.h"
 
 enum {
-	STACK_SIZE = 4
+	STACK_SIZE = 4,
+	MOST_PLACES_AT_ONCE = 4,
 };
 
 struct term {
@@ -237,6 +238,22 @@ static bool is_expression(Dwarf_Attribute *attribute)
 	unsigned form = dwarf_whatform(attribute);
 
 	return form == DW_FORM_exprloc || form == DW_FORM_block1 || form == DW_FORM_block;
+}
+
+void locations_read_at(struct location_reading *reading, Dwarf_Die *variable,
+		       struct placement common, uint64_t address)
+{
+	Dwarf_Attribute attribute;
+	struct evaluation fresh = { .reading = reading, .attribute = &attribute };
+	struct address_range only = { address, address + 1 };
+	Dwarf_Op *ops[MOST_PLACES_AT_ONCE];
+	size_t counts[MOST_PLACES_AT_ONCE];
+	int found = dwarf_getlocation_addr(dwarf_attr(variable, DW_AT_location, &attribute),
+					   address, ops, counts, MOST_PLACES_AT_ONCE);
+
+	for (int i = 0; i < found; i++)
+		read_expression(fresh, ops[i], counts[i], common, &(range_vector){ &only, 1, 1 },
+				is_expression(&attribute));
 }
 
 bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local)

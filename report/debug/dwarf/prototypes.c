@@ -108,14 +108,13 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	const struct symbol *symbol = binary_function_at(info->binary, entry);
 	struct function_info parameters = { 0 };
 	struct location_reading reading = { .function = &parameters };
-	struct address_range first = { entry, entry + 1 };
 
 	locations_read_frame_base(function, &reading);
 	each_child(parameter, function)
 		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
-			locations_read(&reading, &parameter,
-				       (struct placement){ .type = type_of(info, &parameter) },
-				       &(range_vector){ &first, 1, 1 });
+			locations_read_at(&reading, &parameter,
+					  (struct placement){ .type = type_of(info, &parameter) },
+					  entry);
 	if (keeps_convention(info, function, entry, &parameters))
 		assign_registers(info, function, prototype);
 	if (symbol && strstr(symbol->name, ".isra"))
@@ -123,8 +122,7 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	/* Where the parameters are said to be at the entry point is true whatever the convention.
 	 */
 	vector_each(at, &parameters.placements) {
-		if (entry < at->code.start || entry >= at->code.end || !is_register(at->anchor) ||
-		    at->addend || at->scale ||
+		if (!is_register(at->anchor) || at->addend || at->scale ||
 		    !(CALLER_SAVED_REGISTERS & ~BIT(RAX) & BIT(at->anchor)))
 			continue;
 		if (!at->in_memory)
