@@ -68,7 +68,8 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	See *JSON*, *EXPORTS* and *STACKS*.
 
 *-o*, *--output* _file_
-	Write the report there. A recording is never overwritten.
+	Write the report there. A recording is never overwritten, and an earlier
+	report stays if the input can't be read.
 
 *--header*
 	First say where, when and how the recording was made.

@@ -1,15 +1,13 @@
-#include <errno.h>
 #include <signal.h>
 
-#include "common/base/files.h"
 #include "common/base/text.h"
-#include "format/prec/layout.h"
 #include "report/export/script.h"
 #include "report/findings/assessment.h"
 #include "report/live/live.h"
 #include "report/options.h"
 #include "report/pack.h"
 #include "report/print_view.h"
+#include "report/report_file.h"
 #include "report/tui/browser.h"
 
 enum {
@@ -17,48 +15,6 @@ enum {
 	STATUS_FAILED = 2,
 	STATUS_INCOMPLETE = 3,
 };
-
-/* The first chunk still tells, if the file's header is damaged. */
-static bool is_recording(int fd)
-{
-	char start[sizeof(struct file_header) + MAGIC_SIZE] = { 0 };
-
-	return pread(fd, start, sizeof(start), 0) > 0 &&
-	       (!memcmp(start, FILE_MAGIC, MAGIC_SIZE) || !memcmp(start, "PERFILE2", MAGIC_SIZE) ||
-		!memcmp(start + sizeof(struct file_header), CHUNK_MARKER, MAGIC_SIZE));
-}
-
-static bool is_an_input(int fd, const struct report_options *options)
-{
-	struct stat own, other;
-
-	vector_each(path, &options->inputs)
-		if (!fstat(fd, &own) && !stat(*path, &other) && own.st_dev == other.st_dev &&
-		    own.st_ino == other.st_ino)
-			return true;
-	return false;
-}
-
-/* -o is easy to type for -i. */
-static struct error *check_output(const struct report_options *options)
-{
-	AUTO(close_fd) int fd = options->output ? file_open_regular(options->output) : -1;
-
-	if (fd < 0 || (!is_recording(fd) && !is_an_input(fd, options)))
-		return NULL;
-	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i",
-			 options->output);
-}
-
-/* `path` is NULL for standard output, which stays open. */
-static struct error *finish_writing(FILE *out, const char *path)
-{
-	bool failed = ferror(out);
-
-	if ((path ? fclose(out) : fflush(out)) || failed)
-		return error_from_errno(errno, "cannot write to %s", path ?: "standard output");
-	return NULL;
-}
 
 /* A report for each interval, until the stream ends or the output fails. */
 static struct error *print_live(struct report *report, FILE *out)
@@ -82,18 +38,15 @@ static struct error *print_live(struct report *report, FILE *out)
 static struct error *write_report(struct report *report, struct assessment *assessment,
 				  string_vector *notes)
 {
-	const char *path = report->options->output;
-
+	struct report_file file;
 	bool is_script = report->options->format == FORMAT_SCRIPT;
 
 	if (!report->options->top && !is_script) {
 		TRY(report_load(report, (struct load_observer){ 0 }));
 		TRY(assessment_make(assessment, report));
 	}
-	FILE *out = path ? fopen(path, "we") : stdout;
-
-	if (!out)
-		return error_from_errno(errno, "cannot create %s", path);
+	TRY(report_file_open(&file, report->options->output));
+	FILE *out = file.out;
 	struct error *error = NULL;
 
 	if (report->options->top)
@@ -102,7 +55,7 @@ static struct error *write_report(struct report *report, struct assessment *asse
 		error = script_print(report, out) ?: assessment_make(assessment, report);
 	else
 		print_view(report, out, notes);
-	AUTO(error_destroy_at) struct error *unwritten = finish_writing(out, path);
+	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file, !error);
 
 	return error ?: TAKE(unwritten);
 }
@@ -155,7 +108,7 @@ static struct error *run(struct report *report, const struct report_options *opt
 	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
-	TRY(check_output(options));
+	TRY(report_file_check(options));
 	TRY(report_init(report, options));
 	if (options->copy)
 		TRY(pack_recording(report, &notes));
@@ -205,7 +158,7 @@ int main(int argc, char **argv)
 	else if (!error)
 		error = run(&report, &options, &status);
 	debuginfod_destroy(report.servers);
-	error = error ?: finish_writing(stdout, NULL);
+	error = error ?: report_file_close(&(struct report_file){ .out = stdout }, true);
 	if (error)
 		tell_user("prep", error->message);
 	return error ? STATUS_FAILED : status;

@@ -156,6 +156,18 @@ class Inputs(ToolTest):
             with self.subTest(words):
                 self.assert_refused(words, explanation)
 
+    def test_an_earlier_report_stays_until_there_is_a_new_one(self):
+        earlier = self.folder / "report.txt"
+        earlier.write_text("earlier\n" * 1000)
+        for view in [], ["--format", "script"], ["--top", "--stdio"]:
+            with self.subTest(view):
+                self.assert_refused([*view, "-i", "missing", "-o", earlier], "No such file")
+                self.assertEqual(earlier.read_text(), "earlier\n" * 1000)
+        for batches in BATCHES, []:
+            self.write(recording(*batches or [[]]))
+            self.prep("--format", "script", "-o", earlier)
+            self.assertEqual(earlier.read_text(), self.prep("--format", "script").stdout)
+
     def test_an_abbreviation_of_two_options_names_both(self):
         self.assert_refused(["--percent", "5"], "--percent-of, --percent-limit")
 
