@@ -184,6 +184,8 @@ void live_refresh(struct live *live, enum refresh_kind kind)
 		vector_free(&chunk->payload);
 	}
 	live->intake.request = &live->request;
+	/* Until the stream ends, the reader is the other thread's. */
+	intake_note_damage(&live->intake, live->has_ended ? &live->reader : NULL);
 	if (kind == REFRESH_SKIP) {
 		key_table_clear(&live->worker.tally.cells);
 		return;

@@ -139,12 +139,12 @@ void intake_worker_free(struct intake_worker *worker)
 	table_codec_free(&worker->codec);
 }
 
-void intake_end(struct intake *intake, const struct reader *reader)
+void intake_note_damage(struct intake *intake, const struct reader *reader)
 {
 	struct recording *recording = &intake->profile->recordings.at[intake->recording];
 	uint64_t missing =
 		intake->samples_written - MIN(recording->samples, intake->samples_written);
-	AUTO(error_destroy_at) struct error *fault = TAKE(intake->first_fault);
+	const struct error *fault = intake->first_fault;
 	AUTO_VECTOR byte_buffer text = { 0 };
 	const char *name = recording->name;
 
@@ -155,6 +155,9 @@ void intake_end(struct intake *intake, const struct reader *reader)
 			      " bytes skipped, %" PRIu64 " chunks unusable)\n",
 			      name, reader->ended ? "" : "at least ", missing,
 			      reader->damaged_bytes, reader->missing_chunks + intake->bad_batches);
+	else if (missing)
+		buffer_printf(&text, "%s is damaged: at least %" PRIu64 " samples are missing\n",
+			      name, missing);
 	if (fault)
 		buffer_printf(&text, "in one chunk, %s\n", fault->message);
 	if (reader && reader->oversized_payload)
@@ -172,5 +175,12 @@ void intake_end(struct intake *intake, const struct reader *reader)
 		buffer_printf(&text,
 			      "%s has %" PRIu64 " bytes after its end, which were not read\n", name,
 			      reader->trailing_bytes);
+	free(recording->damage);
 	recording->damage = text.count ? must_strndup(text.at, text.count - 1) : NULL;
+}
+
+void intake_end(struct intake *intake, const struct reader *reader)
+{
+	intake_note_damage(intake, reader);
+	error_destroy(TAKE(intake->first_fault));
 }

@@ -42,4 +42,6 @@ void intake_batch(struct intake *intake, struct intake_worker *worker, const str
 void intake_hand_over(struct intake *intake, struct intake_worker *worker);
 void intake_worker_free(struct intake_worker *worker);
 /* Sets the recording's `damage` from what the reader, which may be NULL, and the batches showed. */
+void intake_note_damage(struct intake *intake, const struct reader *reader);
+/* Does that for the last time. */
 void intake_end(struct intake *intake, const struct reader *reader);

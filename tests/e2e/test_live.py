@@ -92,7 +92,18 @@ class Printed(ToolTest):
         self.assertEqual(self.process.wait(), 0)
 
     def test_a_stream_that_breaks_off_is_incomplete(self):
-        self.watch("--stdio").file.close()
+        self.watch("--format", "json").file.close()
+        self.assertFalse(json.loads(self.process.stdout.readlines()[-1])["complete"])
+        self.assertEqual(self.process.wait(), 3)
+
+    def test_a_gap_shows_in_the_next_report(self):
+        stream = self.watch("--format", "json")
+        stream.send(OLD)
+        self.assertTrue(self.first_report_with("old")["complete"])
+        stream.samples += 5
+        stream.send(NEW)
+        self.assertFalse(self.first_report_with("new")["complete"])
+        stream.end()
         self.process.stdout.read()
         self.assertEqual(self.process.wait(), 3)
 
