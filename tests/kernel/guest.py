@@ -15,6 +15,7 @@ from typing import NamedTuple
 import zstandard
 
 PATIENCE = 600
+NUDGE_AFTER = 30
 USER = "nobody"
 
 # Each line that comes in on the second serial port is a command, in base64.
@@ -31,6 +32,7 @@ exec </dev/ttyS1 >/dev/ttyS1
 stty raw -echo
 echo ready
 while read -r line; do
+    [ -n "$line" ] || continue
     sh -c "$(echo "$line" | base64 -d)" </dev/null >/out 2>/err
     echo $? $(stat -c %s /out /err)
     cat /out /err
@@ -107,6 +109,7 @@ class Guest:
         """The kernel's messages go to console.log in `folder`."""
         self.console = folder / "console.log"
         self.unread = b""
+        self.has_booted = False
         root.archive(folder / "initramfs")
         # A clock that counts instructions, at 8 ns each, keeps a busy host from changing the
         # samples. With it, Linux doesn't get through its boot on several CPUs in good time.
@@ -123,9 +126,17 @@ class Guest:
         with self.qemu:
             self.qemu.kill()
 
+    def wait_for_output(self):
+        for _ in range(PATIENCE // NUDGE_AFTER):
+            if select.select([self.qemu.stdout], [], [], NUDGE_AFTER)[0]:
+                return True
+            # On a busy host, the serial port can sit on a command until more input comes.
+            if self.has_booted:
+                self.qemu.stdin.write(b"\n")
+        return False
+
     def receive_more(self):
-        ready, _, _ = select.select([self.qemu.stdout], [], [], PATIENCE)
-        more = os.read(self.qemu.stdout.fileno(), 1 << 16) if ready else b""
+        more = os.read(self.qemu.stdout.fileno(), 1 << 16) if self.wait_for_output() else b""
         if not more:
             self.qemu.kill()
             raise RuntimeError(f"the guest has stopped:\n{self.console.read_text()[-4000:]}")
@@ -145,6 +156,7 @@ class Guest:
     def wait_for_boot(self):
         while self.receive_line() != b"ready\n":
             pass
+        self.has_booted = True
 
     def run(self, command, as_user=False):
         """Runs a shell command as root, or as an ordinary user."""
