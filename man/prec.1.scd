@@ -165,7 +165,8 @@ _system_*:*_tracepoint_
 	member takes its own samples.
 
 Modifiers follow a colon, or a closing slash. Those of a group apply to each
-member.
+member, and join its name only if another event has the same one, as in
+*{cycles}:u,{cycles}:k*.
 
 *u*, *k*
 	Only user space; only the kernel.

@@ -226,7 +226,8 @@ static struct error *parse_event(struct parser *parser, bool joins_group)
 {
 	const char *start = parser->at;
 	struct typed_event *event =
-		vector_push(&parser->typed->events, { .joins_group = joins_group });
+		vector_push(&parser->typed->events,
+			    { .text = "", .group_modifiers = "", .joins_group = joins_group });
 
 	event->word = take_word(parser);
 	if (!*event->word)
@@ -242,8 +243,8 @@ static struct error *parse_event(struct parser *parser, bool joins_group)
 	} else if (take(parser, ':')) {
 		TRY(parse_modifiers(parser, &event->modifiers));
 	}
-	if (!event->label)
-		event->label = text_since(parser, start);
+	event->text = text_since(parser, start);
+	event->label = event->label ?: event->text;
 	return NULL;
 }
 
@@ -276,10 +277,34 @@ static struct error *parse_group(struct parser *parser, char closing)
 						       : "expected ',' or '>'");
 	} while (!take(parser, closing));
 
+	const char *after = parser->at;
+
 	TRY(parse_trailing_modifiers(parser, &modifiers));
-	for (size_t i = first; i < parser->typed->events.count; i++)
+	const char *letters = text_since(parser, after);
+
+	for (size_t i = first; i < parser->typed->events.count; i++) {
 		add_group_modifiers(&parser->typed->events.at[i].modifiers, &modifiers);
+		parser->typed->events.at[i].group_modifiers = letters + (*letters == ':');
+	}
 	return NULL;
+}
+
+static bool has_namesake(const struct typed_events *typed, const struct typed_event *event)
+{
+	vector_each(other, &typed->events)
+		if (other != event && !strcasecmp(other->text, event->text))
+			return true;
+	return false;
+}
+
+/* As in {cycles}:u,{cycles}:k. */
+static void tell_namesakes_apart(struct typed_events *typed)
+{
+	vector_each(event, &typed->events)
+		if (event->label == event->text && *event->group_modifiers &&
+		    has_namesake(typed, event))
+			event->label = arena_format(&typed->arena, "%s:%s", event->text,
+						    event->group_modifiers);
 }
 
 struct error *syntax_parse(const char *list, struct typed_events *typed)
@@ -296,6 +321,7 @@ struct error *syntax_parse(const char *list, struct typed_events *typed)
 		if (!take(&parser, ',') && *parser.at)
 			return error_at(&parser, parser.at, "expected ',' or the end of the list");
 	} while (peek(&parser));
+	tell_namesakes_apart(typed);
 	return NULL;
 }
 

@@ -45,7 +45,10 @@ enum event_form {
 };
 
 struct typed_event {
-	const char *label; /* its name= term, or else its text without white space */
+	const char *text;	     /* without white space */
+	const char *group_modifiers; /* as typed, or "" */
+	const char
+		*label; /* its name= term, or else its text; with those, if another has the same */
 	enum event_form form;
 	const char *word;	/* an event, a PMU, or a tracepoint's system */
 	const char *tracepoint; /* with FORM_TRACEPOINT */

@@ -48,6 +48,17 @@ TEST(group_modifiers_reach_members_but_not_their_names)
 	assert_false(events[2].modifiers.user);
 }
 
+TEST(group_modifiers_tell_namesakes_apart)
+{
+	PARSE(typed, "{a,b}:u,<a,c/name=d/>k");
+
+	assert_ok(syntax_parse("b,{c/name=d/}:u", &typed));
+	const char *labels[] = { "a:u", "b:u", "a:k", "d", "b", "d" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+		assert_string_equal(typed.events.at[i].label, labels[i]);
+}
+
 TEST(a_colon_starts_modifiers_or_a_tracepoint)
 {
 	PARSE(typed, "tsc:ukppp,sched:sched_switch:k,irq:up:u,cpu/a/:P");
@@ -135,6 +146,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(both_group_spellings_and_loose_typing_agree),
 		cmocka_unit_test(group_modifiers_reach_members_but_not_their_names),
+		cmocka_unit_test(group_modifiers_tell_namesakes_apart),
 		cmocka_unit_test(a_colon_starts_modifiers_or_a_tracepoint),
 		cmocka_unit_test(common_terms_are_taken_out),
 		cmocka_unit_test(breakpoints),
