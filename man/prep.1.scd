@@ -138,6 +138,7 @@ The keys are:
 
 *time*
 	The start of the slice, in seconds. These rows come in order of time.
+	A wait is shared among the slices that it spans, and is a sample in each.
 
 # STACKS
 

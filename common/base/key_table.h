@@ -58,9 +58,10 @@ static inline void key_index_reserve(struct key_index *index, size_t count)
 }
 
 /* The slot that holds `key`, or the empty one where it belongs. */
-static inline __attribute__((always_inline)) struct key_slot *
-key_index_probe(const struct key_index *index, const void *entries, size_t entry_size,
-		const void *key, size_t key_size, uint32_t hash)
+static ALWAYS_INLINE struct key_slot *key_index_probe(const struct key_index *index,
+						      const void *entries, size_t entry_size,
+						      const void *key, size_t key_size,
+						      uint32_t hash)
 {
 	for (uint32_t at = hash;; at++) {
 		struct key_slot *slot = &index->slots[at & index->mask];

@@ -4,7 +4,7 @@
 #include "common/resolver/module_excerpt.h"
 
 enum {
-	LONGEST_KEPT = 6 /* sweeps */
+	SWEEPS_KEPT = 6
 };
 
 struct module *module_create(struct binary *binary)
@@ -31,13 +31,12 @@ void module_forget_points(struct module *module)
 	key_table_free(&module->points);
 	key_table_free(&module->functions);
 	arena_free(&module->plans);
-	module->decoded_bytes = module->age = 0;
+	module->age = 0;
 }
 
-/* Code that took longer to decode is kept for longer: one more sweep for each MiB. */
 void module_grow_older(struct module *module)
 {
-	if (++module->age > MIN(module->decoded_bytes >> 20, LONGEST_KEPT))
+	if (++module->age == SWEEPS_KEPT)
 		module_forget_points(module);
 }
 
@@ -106,12 +105,9 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 
 	if (point->planned || !function->end || !module->binary->file)
 		return point->plan;
-	if (!function->graph) {
+	if (!function->graph)
 		function->graph = flow_graph_build(
 			module->binary, &(struct address_range){ function->key, function->end }, 1);
-		module->decoded_bytes +=
-			function->graph->instructions.count * sizeof(struct instruction);
-	}
 	point->plan = step_back_plan(function->graph, point->key, &module->plans);
 	point->planned = true;
 	return point->plan;

@@ -46,7 +46,6 @@ struct module {
 	KEY_TABLE(struct code_point) points;
 	KEY_TABLE(struct module_function) functions;
 	struct arena plans;
-	uint64_t decoded_bytes;
 	uint32_t age; /* in sweeps, since it last forgot its points */
 
 	struct excerpt_builder *excerpt; /* for the running kernel's code only */

@@ -5,6 +5,9 @@
 
 /* From Linux 6.8. */
 #define BRANCH_COUNTERS BIT(19)
+#define USUAL_TIMER_FIELDS                                                                         \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER)
 
 void record_parser_init(struct record_parser *parser, const stream_vector *streams)
 {
@@ -171,10 +174,9 @@ static void skip_branch_stack(struct cursor *in, uint64_t kind)
 	cursor_words(in, count * (kind & BRANCH_COUNTERS ? 4 : 3));
 }
 
-static void read_variable_parts(struct cursor *in, const struct perf_event_attr *attr,
-				struct raw_sample *sample)
+static ALWAYS_INLINE void read_variable_parts(struct cursor *in, const struct perf_event_attr *attr,
+					      uint64_t type, struct raw_sample *sample)
 {
-	uint64_t type = attr->sample_type;
 
 	if (type & PERF_SAMPLE_READ)
 		sample->counts = read_counts(in, attr->read_format);
@@ -203,19 +205,14 @@ static void read_variable_parts(struct cursor *in, const struct perf_event_attr 
 	}
 }
 
-bool record_parse_sample(const struct record_parser *parser, const void *record,
-			 struct raw_sample *ret)
+static ALWAYS_INLINE bool parse_sample(const struct stream *stream, uint64_t type,
+				       const void *record, struct raw_sample *ret)
 {
-	/* One that is made here would be copied whole while its parts are still being stored. */
+	/* A cursor that is copied just after its parts were stored stalls the CPU. */
 	static const uint8_t nowhere[1];
 	static const struct cursor nothing = { nowhere, nowhere, nowhere, false };
 	struct cursor in = record_body(record);
-	const struct stream *stream = sample_stream(parser, record);
-
-	if (!stream)
-		return false;
 	const struct perf_event_attr *attr = &stream->attr;
-	uint64_t type = attr->sample_type;
 
 	ret->stream = stream;
 	ret->misc = record_header(record).misc;
@@ -232,11 +229,12 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 	ret->cpu = word_if(&in, type & PERF_SAMPLE_CPU, MAX_CPUS);
 	ret->cpu = MIN(ret->cpu, MAX_CPUS);
 	ret->period = word_if(&in, type & PERF_SAMPLE_PERIOD, attr->freq ? 1 : attr->sample_period);
-	ret->counts = ret->user_stack = nothing;
+	ret->counts = nothing;
+	ret->user_stack = nothing;
 	ret->callchain = ret->user_registers = NULL;
 	ret->callchain_length = 0;
 	ret->has_user_context = true;
-	read_variable_parts(&in, attr, ret);
+	read_variable_parts(&in, attr, type, ret);
 	ret->weight = word_if(&in, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), 0);
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
 		ret->weight = (uint32_t)ret->weight;
@@ -252,6 +250,19 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 		ret->cgroup = word_if(&in, type & PERF_SAMPLE_CGROUP, 0);
 	}
 	return !in.failed;
+}
+
+bool record_parse_sample(const struct record_parser *parser, const void *record,
+			 struct raw_sample *ret)
+{
+	const struct stream *stream = sample_stream(parser, record);
+
+	if (!stream)
+		return false;
+	/* With a constant, the compiler leaves out the tests of some twenty fields. */
+	if (stream->attr.sample_type == USUAL_TIMER_FIELDS)
+		return parse_sample(stream, USUAL_TIMER_FIELDS, record, ret);
+	return parse_sample(stream, stream->attr.sample_type, record, ret);
 }
 
 static void read_file_identity(struct cursor *in, bool is_build_id, struct mapping_record *mapping)

@@ -4,7 +4,8 @@
 #define SWEEP_EVERY (10 * NS_PER_SECOND)
 
 enum {
-	GROUP_SIZE = 16
+	GROUP_SIZE = 16,
+	READ_AHEAD = 1024, /* bytes */
 };
 
 struct resolver *resolver_create(const struct resolver_setup *setup)
@@ -67,8 +68,11 @@ void resolver_adopt(struct resolver *resolver, void *memory)
 
 void resolver_add_records(struct resolver *resolver, byte_buffer records)
 {
-	for (size_t at = 0; at < records.count; at += record_header(records.at + at).size)
+	for (size_t at = 0; at < records.count; at += record_header(records.at + at).size) {
+		/* Another core wrote them, and each size must be read to find the next. */
+		__builtin_prefetch(records.at + MIN(at + READ_AHEAD, records.count));
 		resolver_add_record(resolver, records.at + at);
+	}
 	resolver_adopt(resolver, records.at);
 }
 

@@ -1,5 +1,7 @@
 #include "common/resolver/site_memo.h"
 
+#include <sys/mman.h>
+
 #include "common/flow/evidence.h"
 
 _Static_assert(sizeof(struct memo_bucket) == 64, "a bucket is one line of the cache");
@@ -11,15 +13,23 @@ void site_memo_free(struct site_memo *memo)
 	free(TAKE(memo->buckets));
 }
 
+/* In a virtual machine, to translate a page costs more than to fetch a line of it. */
+static struct memo_bucket *make_buckets(void)
+{
+	size_t size = MEMO_BUCKETS * sizeof(struct memo_bucket);
+	void *memory = must_have(aligned_alloc(size, size));
+
+	madvise(memory, size, MADV_HUGEPAGE);
+	return memset(memory, 0, size);
+}
+
 void site_memo_keep(struct site_memo *memo, const struct raw_sample *raw, struct address_range code,
 		    uint32_t flags_that_count, uint32_t site)
 {
-	size_t size = MEMO_BUCKETS * sizeof(*memo->buckets);
+
 	uint64_t start = MAX(code.start, raw->ip & -BIT(MEMO_FUNCTION_SHIFT));
 
-	if (!memo->buckets)
-		memo->buckets =
-			memset(must_have(aligned_alloc(sizeof(*memo->buckets), size)), 0, size);
+	memo->buckets = memo->buckets ?: make_buckets();
 	struct memo_slot *slots = site_memo_bucket(memo, raw)->slots;
 
 	slots[1] = slots[0];

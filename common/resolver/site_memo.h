@@ -9,7 +9,7 @@
 #include "common/resolver/records.h"
 
 enum {
-	MEMO_BUCKETS = 1 << 14,
+	MEMO_BUCKETS = 1 << 15,	 /* one huge page */
 	MEMO_FUNCTION_SHIFT = 8, /* a bucket for each 256 bytes of code */
 	MEMO_ERAS = 256,
 };
@@ -55,8 +55,8 @@ static inline struct memo_bucket *site_memo_bucket(const struct site_memo *memo,
 }
 
 /* Unless it is inlined first, gcc sees no effect in it and drops the call. */
-static inline __attribute__((always_inline)) void site_memo_prefetch(const struct site_memo *memo,
-								     const struct raw_sample *raw)
+static ALWAYS_INLINE void site_memo_prefetch(const struct site_memo *memo,
+					     const struct raw_sample *raw)
 {
 	if (memo->buckets)
 		__builtin_prefetch(site_memo_bucket(memo, raw));

@@ -5,7 +5,7 @@ import shlex
 import statistics
 import subprocess
 from dataclasses import dataclass
-from typing import Callable
+from typing import Callable, Sequence
 
 from measure import (HIGH_RATE, Bench, Command, interpreter, print_comparison,
                      print_comparison_heading, print_race, print_row)
@@ -45,6 +45,12 @@ def run_perf(bench: Bench, options: Command, seconds: int) -> Outcome:
                    bench.size("perf.data") / bench.perf_samples("perf.data"))
 
 
+def losses(runs: Sequence[Outcome]) -> str:
+    lost = [one.lost for one in runs]
+    overflows = sum(one.overflowed for one in runs)
+    return f"{statistics.median(lost):,.0f} ({max(lost):,}); {overflows} of {len(runs)}"
+
+
 def compare(bench: Bench, what: str, ours: Command, theirs: Command, seconds: int,
             runs: int) -> None:
     turns = [(run_prec(bench, ours, seconds), run_perf(bench, theirs, seconds))
@@ -54,9 +60,7 @@ def compare(bench: Bench, what: str, ours: Command, theirs: Command, seconds: in
         return [statistics.median(map(figure, tool)) for tool in zip(*turns)]
 
     print_race(f"CPU time, {what}, {seconds} s", medians(lambda one: one.cpu_seconds))
-    print_row("Samples lost, and buffers overflowed", *(
-        f"{sum(one.lost for one in tool):,}; in {sum(one.overflowed for one in tool)} of {runs}"
-        for tool in zip(*turns)), "")
+    print_row("Samples lost: median (most); overflows", *map(losses, zip(*turns)), "")
     own_size, their_size = medians(lambda one: one.bytes_a_sample)
     print_comparison("File size, a sample", own_size, their_size, "bytes")
 
@@ -66,8 +70,8 @@ def run(bench: Bench) -> None:
 
     print_comparison_heading("The recorder")
     fast: Command = ["-F", str(HIGH_RATE)]
-    compare(bench, "40 kHz", fast, fast, seconds=5, runs=5)
-    compare(bench, "40 kHz", fast, fast, seconds=30, runs=1)
+    for seconds, runs in (5, 11), (30, 3), (120, 1):
+        compare(bench, "40 kHz", fast, fast, seconds, runs)
     compare(bench, "whole stacks at 4 kHz", ["-F", "3999", "-g"],
             ["-F", "3999", "--call-graph", "dwarf"], seconds=5, runs=3)
     print_race("`prec true`, then `prep`", bench.race(
