@@ -42,6 +42,8 @@ Each sampled function is decoded from its start. Where several instructions can
 come before the sampled one, the sampled flags and registers rule out the paths
 that were not taken. A compare that feeds a branch is blamed in its place, since
 CPUs fuse the two. If candidates still disagree, the tick is *ambiguous*.
+A function and its cold part, _f.cold_, are decoded apart. So the time of a jump
+from one into the middle of the other goes to what comes before its target.
 
 Two instructions are their own culprit: one that is about to be retried after a
 page fault, and a *rep* string instruction that was stopped part-way.

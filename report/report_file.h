@@ -20,6 +20,5 @@ struct report_file {
 /* Refuses a recording, as -o is easy to type for -i. */
 struct error *report_file_check(const struct report_options *options);
 struct error *report_file_open(struct report_file *file, const char *path);
-/* If the report `is_whole`, it replaces the file even if it is empty. Standard output stays open.
- */
+/* A report that `is_whole` replaces the file even if empty. Standard output stays open. */
 struct error *report_file_close(struct report_file *file, bool is_whole);

@@ -177,7 +177,6 @@ static void skip_branch_stack(struct cursor *in, uint64_t kind)
 static ALWAYS_INLINE void read_variable_parts(struct cursor *in, const struct perf_event_attr *attr,
 					      uint64_t type, struct raw_sample *sample)
 {
-
 	if (type & PERF_SAMPLE_READ)
 		sample->counts = read_counts(in, attr->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN) {

@@ -26,7 +26,6 @@ static struct memo_bucket *make_buckets(void)
 void site_memo_keep(struct site_memo *memo, const struct raw_sample *raw, struct address_range code,
 		    uint32_t flags_that_count, uint32_t site)
 {
-
 	uint64_t start = MAX(code.start, raw->ip & -BIT(MEMO_FUNCTION_SHIFT));
 
 	memo->buckets = memo->buckets ?: make_buckets();

@@ -9,8 +9,7 @@ void table_codec_free(struct table_codec *codec)
 	vector_free(&codec->encoded);
 }
 
-/* The usual sizes need no call, and no load that is wider than the store before it, which stalls.
- */
+/* The usual sizes need no call, and no load wider than the store before it, which stalls. */
 static uint64_t field_value(const char *at, size_t size)
 {
 	uint32_t half;

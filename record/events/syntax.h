@@ -47,8 +47,8 @@ enum event_form {
 struct typed_event {
 	const char *text;	     /* without white space */
 	const char *group_modifiers; /* as typed, or "" */
-	const char
-		*label; /* its name= term, or else its text; with those, if another has the same */
+	/* Its name= term, or else `text`, with `group_modifiers` if another has the same. */
+	const char *label;
 	enum event_form form;
 	const char *word;	/* an event, a PMU, or a tracepoint's system */
 	const char *tracepoint; /* with FORM_TRACEPOINT */

@@ -70,7 +70,6 @@ static bool placement_fact(const struct placement *placement, struct fact *fact)
 static void seed_placement(struct analysis *analysis, const struct placement *placement)
 {
 	const struct flow_graph *graph = analysis->graph;
-
 	struct value last = { 0 };
 	uint32_t last_block = NO_ID;
 	struct fact fact;

@@ -147,6 +147,8 @@ class Keys(TableTest):
             self.see(message)
         self.type_in("sdso,tid\nE")
         self.see_rows(*self.text_rows("--sort", "dso,tid"))
+        self.type_in("scomm\n")
+        self.see_rows(*self.text_rows("--sort", "comm"))
 
     def test_help_lists_the_keys_of_every_screen(self):
         self.browse("--sort", "sym", size=(80, 50))

@@ -79,6 +79,11 @@ class PageTest(ToolTest):
         self.assertEqual(len(self.names()), 5)
         self.assert_quiet()
 
+    def test_slices_of_time_stay_in_order(self):
+        self.write([Sample("small", time=0), Sample("large", time=10**9, period=9)])
+        self.show("--sort", "time,sym")
+        self.assertEqual(self.names()[1::2], ["small", "large"])
+
     def test_long_table_shows_more_on_request(self):
         self.write([Sample(f"f{number}") for number in range(150)])
         self.show("--sort", "sym")
@@ -118,6 +123,13 @@ class PageTest(ToolTest):
         (self.folder / "prec.data").write_bytes(cut)
         self.show(status=3)
         self.assertRegex(" ".join(self.page.each(".warning")), "is incomplete.* 7 samples")
+
+    def test_says_what_the_base_lacks(self):
+        self.write(SAMPLES)
+        cut = recording(SAMPLES, SAMPLES, events=EVENTS, lost=7)[:-9]
+        (self.folder / "base.data").write_bytes(cut)
+        self.show("--diff", "base.data", status=3)
+        self.assertRegex(" ".join(self.page.each(".warning")), "the base, is damaged.* 7 samples")
 
     def test_follows_the_colour_scheme(self):
         self.write(SAMPLES)
