@@ -6,7 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+
+enum {
+	HUGE_PAGE = 2 << 20,
+	HUGE_STRETCH = 15 * HUGE_PAGE,
+	LARGEST_IN_HEAP = 32 << 20, /* the most that glibc allows */
+};
 
 static struct alloc_policy policy = { .exit_status = EXIT_FAILURE };
 
@@ -40,6 +47,23 @@ void alloc_init(struct alloc_policy chosen)
 	/* A heap for each thread would take 64 MiB of the cap, used or not. */
 	if (alloc_memory_cap() != UINT64_MAX)
 		mallopt(M_ARENA_MAX, 1);
+}
+
+/* The advice stays with the pages, which go back to the thread's heap and are handed out next. */
+void alloc_expect_megabytes(void)
+{
+	static __thread bool is_done;
+
+	if (is_done || alloc_memory_cap() != UINT64_MAX)
+		return;
+	is_done = true;
+	mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+	mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_IN_HEAP);
+	char *stretch = must_have(malloc(HUGE_STRETCH));
+	size_t skipped = -(uintptr_t)stretch % HUGE_PAGE;
+
+	madvise(stretch + skipped, HUGE_STRETCH - HUGE_PAGE, MADV_HUGEPAGE);
+	free(stretch);
 }
 
 void *must_have(void *memory)

@@ -21,6 +21,8 @@ struct alloc_policy {
 void alloc_init(struct alloc_policy chosen);
 /* What ulimit -v or -d allows, in bytes; or UINT64_MAX. */
 uint64_t alloc_memory_cap(void);
+/* Asks for huge pages behind what this thread allocates next, which saves most page faults. */
+void alloc_expect_megabytes(void);
 /* For what a library has allocated. */
 RETURNS_NONNULL void *must_have(void *memory);
 /* `count` zeroed items. */

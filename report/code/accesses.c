@@ -162,6 +162,7 @@ static void analyse_if_needed(void *jobs, size_t index)
 	struct job *job = (struct job *)jobs + index;
 	bool is_needed = false;
 
+	alloc_expect_megabytes();
 	vector_each(address, &job->sampled) {
 		struct recovered_access found = look_at(job->binary, *address);
 		HOLD_LOCK(&job->cache->lock);

@@ -178,6 +178,8 @@ struct reading_ahead {
 static void read_one_ahead(void *context, size_t index)
 {
 	const struct reading_ahead *ahead = context;
+
+	alloc_expect_megabytes();
 	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
 
 	if (!ahead->with_types)
