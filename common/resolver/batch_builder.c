@@ -8,6 +8,7 @@ enum {
 	/* A dictionary that has grown past these costs more to search than to make anew. */
 	MOST_ROWS_KEPT = 1 << 15,
 	MOST_TEXT_KEPT = 1 << 20,
+	MOST_TASKS_KEPT = 1 << 11, /* of so many, most have gone */
 };
 
 void batch_builder_forget(struct batch_builder *builder)
@@ -32,6 +33,7 @@ void batch_builder_free(struct batch_builder *builder)
 bool batch_builder_has_grown(const struct batch_builder *builder)
 {
 	return batch_largest_table(&builder->dictionary) > MOST_ROWS_KEPT ||
+	       builder->dictionary.tasks.count > MOST_TASKS_KEPT ||
 	       builder->dictionary.strings.total > MOST_TEXT_KEPT;
 }
 
