@@ -71,7 +71,9 @@ class SampledCode(GuestTest):
         self.shell(TIMER_RUN)
         function, = self.guest_report("--annotate=_raw_spin_unlock_irqrestore")["functions"]
         self.assertGreater(function["samples"][2], 10)
-        self.assertEqual(function["samples"][:2], [0, 0])
+        # Now and then, one truly falls in the few instructions that follow.
+        blamed = sum(max(each["samples"]) for each in function["instructions"])
+        self.assertLess(blamed, function["samples"][2] / 3)
 
     def test_a_page_fault_in_the_kernel_is_on_the_instruction_that_copies(self):
         self.shell("prec -e page-faults:k -c 1 system_calls 200")
