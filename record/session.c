@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "common/base/clock.h"
+#include "record/capture/losses.h"
 #include "record/capture/running_tasks.h"
 #include "record/counters/filters.h"
 #include "record/properties.h"
@@ -307,7 +308,8 @@ static struct error *finish(struct session *session)
 	counters_stop(session->counters);
 	pass_signal_on(session);
 	drain(session);
-	session->news.lost = counters_read_lost(session->counters);
+	pipeline_set_missed(session->pipeline,
+			    losses_settle(session->counters, &session->rings, &session->news));
 	session->news.command_time = command_time(session);
 	end_round(session, true);
 	status_erase(&session->status);

@@ -93,7 +93,8 @@ struct resolver_counts resolver_counts(const struct resolver *resolver)
 {
 	return (struct resolver_counts){
 		.samples = resolver->samples_before + resolver->builder.batch.sample_count,
-		.lost = MAX(resolver->lost_in_rings, resolver->news.lost) +
+		.lost = MAX(resolver->lost_in_rings + resolver->news.lost_at_end,
+			    resolver->news.lost) +
 			resolver->lost_in_hardware,
 		.throttles = resolver->throttles,
 		.dropped = resolver->dropped_here + resolver->news.dropped,

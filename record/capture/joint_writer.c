@@ -41,6 +41,11 @@ static struct batch_totals joint_totals(const struct joint_writer *joint, bool i
 		all.command_time = is_end ? own->command_time : 0;
 		all.sampled_time = MIN(all.sampled_time + own->sampled_time, all.command_time);
 	}
+	if (joint->missed.count && coverage_is_poor(all.sampled_time, all.command_time)) {
+		uint64_t lacking = (all.command_time - all.sampled_time) / joint->missed.period;
+
+		all.lost = MAX(all.lost, MIN(joint->missed.count, lacking));
+	}
 	return all;
 }
 
@@ -76,6 +81,7 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 	uint64_t turn = joint->turns_given;
 
 	*batch->totals.at = joint_totals(joint, is_end);
+	joint->lost = batch->totals.at->lost;
 	joint->samples += batch->sample_count;
 	joint->turns_given += is_wanted;
 	pthread_mutex_unlock(&joint->lock);
@@ -106,6 +112,22 @@ struct batch_sink joint_writer_add(struct joint_writer *joint)
 
 	contributor->joint = joint;
 	return (struct batch_sink){ contributor, take_batch, take_excerpt };
+}
+
+void joint_writer_set_missed(struct joint_writer *joint, struct missed_ticks missed)
+{
+	pthread_mutex_lock(&joint->lock);
+	joint->missed = missed;
+	pthread_mutex_unlock(&joint->lock);
+}
+
+uint64_t joint_writer_lost(struct joint_writer *joint)
+{
+	pthread_mutex_lock(&joint->lock);
+	uint64_t lost = joint->lost;
+
+	pthread_mutex_unlock(&joint->lock);
+	return lost;
 }
 
 uint64_t joint_writer_bytes(struct joint_writer *joint)

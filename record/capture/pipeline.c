@@ -3,7 +3,6 @@
 #include <malloc.h>
 
 #include "common/base/clock.h"
-#include "record/capture/joint_writer.h"
 
 #define TRIM_EVERY (10 * NS_PER_SECOND)
 
@@ -124,9 +123,11 @@ static void publish_progress(struct lane *lane, size_t bytes_done)
 {
 	struct pipeline *pipeline = lane->pipeline;
 	uint64_t written = joint_writer_bytes(&pipeline->writer);
+	uint64_t lost = joint_writer_lost(&pipeline->writer);
 
 	pthread_mutex_lock(&pipeline->lock);
 	lane->counts = resolver_counts(lane->resolver);
+	lane->counts.lost = MAX(lane->counts.lost, lost);
 	pipeline->bytes_waiting -= bytes_done;
 	pipeline->bytes_written = MAX(pipeline->bytes_written, written);
 	pipeline->failed |= lane->error != NULL;
@@ -191,6 +192,11 @@ void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct rec
 	}
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_cond_broadcast(&pipeline->changed);
+}
+
+void pipeline_set_missed(struct pipeline *pipeline, struct missed_ticks missed)
+{
+	joint_writer_set_missed(&pipeline->writer, missed);
 }
 
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline)

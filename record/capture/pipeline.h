@@ -7,6 +7,7 @@
 
 #include "common/resolver/resolver.h"
 #include "format/output.h"
+#include "record/capture/joint_writer.h"
 
 enum {
 	MOST_LANES = 32
@@ -35,6 +36,8 @@ void pipeline_add_mapping(struct pipeline *pipeline, const struct mapping_record
 struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after);
 /* Takes the memory of one round, a buffer for each lane, and leaves those empty. */
 void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct recorder_news news);
+/* As joint_writer_set_missed(). */
+void pipeline_set_missed(struct pipeline *pipeline, struct missed_ticks missed);
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline);
 /* Begins what pipeline_finish() waits for. Submit nothing afterwards. */
 bool pipeline_ends_within(struct pipeline *pipeline, uint64_t nanoseconds);

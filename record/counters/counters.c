@@ -150,13 +150,32 @@ static struct reading read_counter(const struct counters *counters, const struct
 	return (struct reading){ 0 };
 }
 
-uint64_t counters_read_lost(const struct counters *counters)
+/* A timer or IBS fires whatever runs, and the kernel then discards what the attr excludes. */
+static bool discards_samples(const struct counters *counters, uint32_t index)
 {
-	uint64_t lost = 0;
+	const struct stream *stream = &counters->streams.at[index];
+	const struct perf_event_attr *attr = &stream->attr;
 
-	vector_each(counter, &counters->open)
-		if (counters->streams.at[counter->stream].attr.read_format & PERF_FORMAT_LOST)
-			lost += read_counter(counters, counter).lost;
+	return counters->filters.at[index].program ||
+	       ((stream_is_timer(stream) || stream->is_ibs) &&
+		(attr->exclude_idle || attr->exclude_user || attr->exclude_kernel));
+}
+
+struct loss_counts counters_read_lost(const struct counters *counters)
+{
+	struct loss_counts lost = { 0 };
+
+	vector_each(counter, &counters->open) {
+		if (!(counters->streams.at[counter->stream].attr.read_format & PERF_FORMAT_LOST))
+			continue;
+		uint64_t count = read_counter(counters, counter).lost;
+
+		/* A command's timers on whole CPUs are among these, as they exclude idle time. */
+		if (discards_samples(counters, counter->stream))
+			lost.mixed += count;
+		else
+			lost.own += count;
+	}
 	return lost;
 }
 

@@ -67,6 +67,11 @@ struct counter {
 	uint64_t id; /* in its records */
 };
 
+struct loss_counts {
+	uint64_t own;	/* each would have been recorded */
+	uint64_t mixed; /* of streams that keep only some of their samples */
+};
+
 struct counters {
 	const struct kernel *kernel;
 	event_vector events;
@@ -91,6 +96,6 @@ struct error *counters_start_tracking(struct counters *counters);
 struct error *counters_start_sampling(struct counters *counters);
 void counters_stop(struct counters *counters);
 /* The records that the kernel dropped so far, by its own count; 0 if it is too old to say. */
-uint64_t counters_read_lost(const struct counters *counters);
+struct loss_counts counters_read_lost(const struct counters *counters);
 /* The samples that filters in the kernel dropped so far. */
 uint64_t counters_read_dropped(const struct counters *counters);

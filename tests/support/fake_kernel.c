@@ -65,6 +65,14 @@ void fake_add_thread(struct fake_kernel *fake, pid_t pid, struct fake_thread thr
 	fake_write(fake, "worker", "proc/%d/task/%d/comm", pid, thread.tid);
 }
 
+void fake_miss_ticks(struct fake_kernel *fake, uint64_t count)
+{
+	vector_each(event, &fake->events)
+		if (event->pmu == PERF_TYPE_SOFTWARE &&
+		    event->attr.config <= PERF_COUNT_SW_TASK_CLOCK)
+			event->lost += count;
+}
+
 static int check_attr(const struct fake_kernel *fake, const struct perf_event_attr *attr)
 {
 	uint64_t type = attr->sample_type;

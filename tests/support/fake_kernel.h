@@ -82,6 +82,8 @@ void fake_write(const struct fake_kernel *fake, const char *text, const char *pa
 void fake_become_user(struct fake_kernel *fake, int paranoid);
 void fake_set_max_rate(struct fake_kernel *fake, uint64_t rate);
 void fake_add_thread(struct fake_kernel *fake, pid_t pid, struct fake_thread thread);
+/* Every timer counts these as lost, whatever ran, and whatever it excludes or filters. */
+void fake_miss_ticks(struct fake_kernel *fake, uint64_t count);
 /* Returns the descriptor, or minus the errno. */
 int fake_open(struct fake_kernel *fake, struct perf_event_attr attr, pid_t tid, int cpu,
 	      int group_fd);

@@ -193,7 +193,7 @@ TEST(an_old_kernel_gets_only_what_it_knows)
 	assert_int_equal(event_at(&run, 0)->source, SOURCE_PEBS);
 	assert_has_bits(attr_at(&run, 1)->sample_type, PERF_SAMPLE_WEIGHT);
 	assert_false(attr_at(&run, 0)->build_id);
-	assert_int_equal(counters_read_lost(run.counters), 0);
+	assert_int_equal(counters_read_lost(run.counters).own, 0);
 	assert_no_notes(&run);
 }
 

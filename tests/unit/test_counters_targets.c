@@ -152,7 +152,37 @@ TEST(losses_count_once_each_even_in_groups_that_are_read)
 		run.fake->events.at[counter->fd].lost = counter->fd * counter->fd;
 		total += counter->fd * counter->fd;
 	}
-	assert_int_equal(counters_read_lost(run.counters), total);
+	assert_int_equal(counters_read_lost(run.counters).own, total);
+}
+
+TEST(missed_ticks_are_losses_only_if_every_tick_would_have_been_kept)
+{
+	static const struct {
+		const char *events;
+		const char *filter;
+		bool keeps_all;
+	} cases[] = {
+		{ "cpu-clock", NULL, true },
+		{ "cpu-clock:u", NULL, false },
+		{ "cpu-clock:k", NULL, false },
+		{ "cpu-clock", "cpu == 1", false },
+		{ "mem-loads,mem-stores", NULL, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		FAKE_RECORDING(run, FAKE_VM);
+		struct typed_filter filter = { .text = cases[i].filter };
+
+		run.scope.pids.count = 0;
+		run.request.filters.at = &filter;
+		run.request.filters.count = filter.text != NULL;
+		assert_ok(fake_record(&run, cases[i].events));
+		fake_miss_ticks(run.fake, 10);
+		struct loss_counts lost = counters_read_lost(run.counters);
+
+		assert_int_equal(lost.own, cases[i].keeps_all ? 10 * FAKE_CPUS : 0);
+		assert_int_equal(lost.own + lost.mixed, 10 * FAKE_CPUS);
+	}
 }
 
 TEST(the_soft_file_limit_is_raised)
@@ -179,6 +209,7 @@ int main(void)
 		cmocka_unit_test(starting_and_stopping_touch_leaders_only),
 		cmocka_unit_test(a_held_command_starts_at_its_exec_unless_delayed),
 		cmocka_unit_test(losses_count_once_each_even_in_groups_that_are_read),
+		cmocka_unit_test(missed_ticks_are_losses_only_if_every_tick_would_have_been_kept),
 		cmocka_unit_test(the_soft_file_limit_is_raised),
 	};
 
