@@ -162,6 +162,22 @@ void status_note_guesses(struct status *status, uint64_t threads)
 		status_note(status, note);
 }
 
+static void explain_emptiness(struct status *status, const struct counters *counters)
+{
+	vector_each(event, &counters->events) {
+		if (event->source != SOURCE_HARDWARE && event->source != SOURCE_PEBS &&
+		    event->source != SOURCE_IBS)
+			continue;
+		AUTO_FREE char *note = must_format(
+			"%s never fired: it is too rare for so short a run, or the PMU gives no interrupts\n"
+			"-e cpu-clock needs no PMU, and prec --check tests this one",
+			event->name);
+
+		status_note(status, note);
+		return;
+	}
+}
+
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output)
@@ -187,6 +203,8 @@ void status_summarise(struct status *status, const struct counters *counters,
 	if (progress->counts.throttles)
 		status_note(status,
 			    "the kernel paused sampling to keep its cost down: sample less often");
+	if (!progress->counts.samples && !progress->counts.dropped && !progress->counts.lost)
+		explain_emptiness(status, counters);
 	buffer_printf(&line, "wrote %" PRIu64 " sample%s of ", progress->counts.samples,
 		      plural(progress->counts.samples));
 	vector_each(event, &counters->events) {

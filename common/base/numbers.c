@@ -78,6 +78,14 @@ bool number_set_has(const u32_vector *set, uint32_t number)
 	return set->count && bsearch(&number, set->at, set->count, sizeof(number), compare_u32);
 }
 
+uint32_t parse_kernel_release(const char *text)
+{
+	char *rest;
+	unsigned long major = strtoul(text, &rest, 10);
+
+	return *rest == '.' ? KERNEL_RELEASE(major, strtoul(rest + 1, NULL, 10)) : 0;
+}
+
 char *format_byte_size(uint64_t bytes)
 {
 	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };

@@ -12,5 +12,8 @@ bool parse_fraction(const char *text, double *ret);
 struct error *parse_number_set(const char *text, u32_vector *set);
 void number_set_add(u32_vector *set, uint32_t number);
 bool number_set_has(const u32_vector *set, uint32_t number);
+#define KERNEL_RELEASE(major, minor) ((major)*1000U + (minor))
+/* The KERNEL_RELEASE() of a text such as "6.1.0-18-amd64", or 0. */
+uint32_t parse_kernel_release(const char *text);
 /* For example "512 B" or "1.5 MiB". */
 RETURNS_NONNULL char *format_byte_size(uint64_t bytes);

@@ -43,6 +43,20 @@ static inline bool stream_is_timer(const struct stream *stream)
 	       stream->attr.config <= PERF_COUNT_SW_TASK_CLOCK;
 }
 
+static inline bool stream_is_hardware(const struct stream *stream)
+{
+	uint32_t type = stream->attr.type;
+
+	return type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT &&
+	       type != PERF_TYPE_BREAKPOINT;
+}
+
+/* Whether the hardware notes a sample's IP some time before the interrupt that reports it. */
+static inline bool stream_is_precise(const struct stream *stream)
+{
+	return stream->is_ibs || (stream->attr.precise_ip && stream_is_hardware(stream));
+}
+
 /* The one whose periods add up to the CPU time that was sampled; or NULL. */
 static inline const struct stream *streams_first_timer(const stream_vector *streams)
 {

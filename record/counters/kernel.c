@@ -1,8 +1,12 @@
 #include "record/counters/kernel.h"
 
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
+
+#include "common/base/numbers.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -27,6 +31,26 @@ static int real_close(UNUSED void *context, int fd)
 	return close(fd);
 }
 
+static void *real_map(UNUSED void *context, int fd, size_t size)
+{
+	void *ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	return ring == MAP_FAILED ? NULL : ring;
+}
+
+static void real_unmap(UNUSED void *context, void *ring, size_t size)
+{
+	munmap(ring, size);
+}
+
+static uint32_t real_release(UNUSED void *context)
+{
+	struct utsname names = { 0 };
+
+	uname(&names);
+	return parse_kernel_release(names.release);
+}
+
 const struct kernel real_kernel = {
 	.root = "",
 	.has_bpf = true,
@@ -34,4 +58,7 @@ const struct kernel real_kernel = {
 	.ioctl = real_ioctl,
 	.read = real_read,
 	.close = real_close,
+	.map = real_map,
+	.unmap = real_unmap,
+	.release = real_release,
 };

@@ -6,6 +6,7 @@
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct kernel {
@@ -17,6 +18,10 @@ struct kernel {
 	ssize_t (*read)(void *context, int fd, void *bytes, size_t size);
 	int (*close)(void *context, int fd);
 	bool has_bpf; /* prec may try to load programs */
+	/* An event's ring, or NULL. */
+	void *(*map)(void *context, int fd, size_t size);
+	void (*unmap)(void *context, void *ring, size_t size);
+	uint32_t (*release)(void *context); /* as KERNEL_RELEASE() */
 };
 
 extern const struct kernel real_kernel;

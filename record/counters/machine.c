@@ -88,6 +88,7 @@ void machine_probe(const struct kernel *kernel, struct machine *machine)
 
 	*machine = (struct machine){
 		.kernel = kernel,
+		.release = kernel->release(kernel->context),
 		.paranoid = read_sysctl(kernel->root, "perf_event_paranoid", -1),
 		.max_rate = MAX(max_rate, 1),
 	};

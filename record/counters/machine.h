@@ -18,6 +18,7 @@ struct machine {
 	const struct kernel *kernel;
 	struct pmus pmus;
 	u32_vector online_cpus;
+	uint32_t release;  /* as KERNEL_RELEASE(), for what no open can tell */
 	int paranoid;	   /* kernel.perf_event_paranoid; -1 if unknown */
 	uint64_t max_rate; /* kernel.perf_event_max_sample_rate */
 	int refusal;	   /* the errno for the most modest event there is, or 0 if that opens */

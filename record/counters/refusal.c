@@ -67,6 +67,13 @@ struct error *refusal_of_hardware(void)
 		"use -e cpu-clock, which needs none, or have the hypervisor expose the PMU");
 }
 
+struct error *refusal_of_silent_pmu(void)
+{
+	return error_new(
+		"the PMU opens but never interrupts, as in some virtual machines\n"
+		"use -e cpu-clock, which needs none, or have the hypervisor pass its interrupts on");
+}
+
 static bool is_hardware(const struct perf_event_attr *attr)
 {
 	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||

@@ -25,3 +25,4 @@ RETURNS_NONNULL struct error *refusal_of_everything(const struct machine *machin
 RETURNS_NONNULL struct error *refusal_of_kernel(const struct machine *machine);
 RETURNS_NONNULL struct error *refusal_of_all_cpus(const struct machine *machine);
 RETURNS_NONNULL struct error *refusal_of_hardware(void);
+struct error *refusal_of_silent_pmu(void);

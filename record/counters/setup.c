@@ -6,6 +6,7 @@
 #include "common/base/numbers.h"
 #include "record/counters/filters.h"
 #include "record/counters/notes.h"
+#include "record/counters/pmu_probe.h"
 #include "record/counters/refusal.h"
 #include "record/events/memory_sources.h"
 
@@ -224,6 +225,25 @@ static struct error *check_fed(const struct setup *setup, uint32_t event)
 		setup->events.at[event].name);
 }
 
+/* Precise and plain samples come by different ways, so one stream of each is tried. */
+static void find_silent_stream(const struct machine *machine, struct setup *setup)
+{
+	bool tried[2] = { false, false };
+
+	vector_each(stream, &setup->streams) {
+		bool is_precise = stream_is_precise(stream);
+
+		if (stream->routing == ROUTE_NOWHERE || !stream_is_hardware(stream) ||
+		    tried[is_precise])
+			continue;
+		tried[is_precise] = true;
+		if (pmu_probe_is_silent(machine, stream)) {
+			setup->silent = setup->labels.at[stream - setup->streams.at];
+			return;
+		}
+	}
+}
+
 static struct error *settle_with(const struct attribute_inputs *inputs,
 				 const struct typed_events *typed, enum event_source memory_source,
 				 struct setup *setup)
@@ -249,6 +269,7 @@ static struct error *settle_with(const struct attribute_inputs *inputs,
 		    memory_source != SOURCE_PEBS)
 			notes_add(&setup->notes, "ldlat has no effect on the %s source",
 				  event_source_name(memory_source));
+	find_silent_stream(machine, setup);
 	return NULL;
 }
 
@@ -258,6 +279,20 @@ static bool has_plain_memory_event(const struct typed_events *typed)
 		if (memory_role_of(event) != ROLE_PLAIN)
 			return true;
 	return false;
+}
+
+/* Why a hardware source that has opened would give no memory samples; or NULL. */
+static const char *fault_of_source(const struct machine *machine, const struct setup *setup)
+{
+	vector_each(stream, &setup->streams) {
+		if (!(stream->attr.sample_type & PERF_SAMPLE_DATA_SRC))
+			continue;
+		if (setup->silent && pmu_probe_is_silent(machine, stream))
+			return "opens but never interrupts";
+		if (stream->is_ibs && !pmu_probe_has_data_source(machine, stream))
+			return "can't tell loads from stores before Linux 6.1";
+	}
+	return NULL;
 }
 
 static struct error *settle_lists(const struct attribute_inputs *inputs, char *const *lists,
@@ -271,12 +306,20 @@ static struct error *settle_lists(const struct attribute_inputs *inputs, char *c
 	AUTO(error_destroy_at) struct error *error = settle_with(inputs, &typed, source, setup);
 
 	/* Only the kernel's refusals have an errno. Other errors are the user's to put right. */
-	if (!error || !error->number || source == SOURCE_TIMER || !has_plain_memory_event(&typed))
+	if ((error && !error->number) || source == SOURCE_TIMER || !has_plain_memory_event(&typed))
 		return TAKE(error);
+	AUTO_FREE char *refused =
+		error ? must_format("won't open: %.*s", (int)strcspn(error->message, "\n"),
+				    error->message)
+		      : NULL;
+	const char *fault = refused ?: fault_of_source(inputs->machine, setup);
+
+	if (!fault)
+		return NULL;
 	setup_free(setup);
 	TRY(settle_with(inputs, &typed, SOURCE_TIMER, setup));
-	notes_add(&setup->notes, "using the timer for memory samples, as %s won't open: %.*s",
-		  event_source_name(source), (int)strcspn(error->message, "\n"), error->message);
+	notes_add(&setup->notes, "using the timer for memory samples, as %s %s",
+		  event_source_name(source), fault);
 	return NULL;
 }
 
@@ -291,12 +334,18 @@ static bool is_precise_everywhere(const struct setup *setup)
 /* Cycles with unknown skid are worse than the timer, whose skid the resolver can undo. */
 static struct error *settle_default(const struct attribute_inputs *inputs, struct setup *setup)
 {
-	if (inputs->machine->pmus.cores &&
-	    !error_discard(settle_lists(inputs, (char *[]){ "cycles:P" }, 1, setup)) &&
-	    is_precise_everywhere(setup))
+	bool has_cycles =
+		inputs->machine->pmus.cores &&
+		!error_discard(settle_lists(inputs, (char *[]){ "cycles:P" }, 1, setup)) &&
+		is_precise_everywhere(setup);
+
+	if (has_cycles && !setup->silent)
 		return NULL;
 	setup_free(setup);
-	return settle_lists(inputs, (char *[]){ "cpu-clock" }, 1, setup);
+	TRY(settle_lists(inputs, (char *[]){ "cpu-clock" }, 1, setup));
+	if (has_cycles)
+		notes_add(&setup->notes, "using cpu-clock, as the PMU opens but never interrupts");
+	return NULL;
 }
 
 struct error *setup_settle(const struct machine *machine, const struct sampling_request *request,
@@ -307,7 +356,13 @@ struct error *setup_settle(const struct machine *machine, const struct sampling_
 	TRY(check_cpus(machine, &scope->cpus));
 	if (!request->event_lists.count)
 		return settle_default(&inputs, setup);
-	return settle_lists(&inputs, request->event_lists.at, request->event_lists.count, setup);
+	TRY(settle_lists(&inputs, request->event_lists.at, request->event_lists.count, setup));
+	if (setup->silent) {
+		AUTO(error_destroy_at) struct error *why = refusal_of_silent_pmu();
+
+		notes_add(&setup->notes, "%s will get no samples: %s", setup->silent, why->message);
+	}
+	return NULL;
 }
 
 void setup_free(struct setup *setup)
@@ -322,5 +377,6 @@ void setup_free(struct setup *setup)
 	vector_free(&setup->streams);
 	vector_free(&setup->events);
 	string_vector_free(&setup->notes);
+	setup->silent = NULL;
 	arena_free(&setup->names);
 }

@@ -28,6 +28,7 @@ struct setup {
 	struct gate *tree;
 	struct error *why_no_tree;
 	string_vector notes;
+	const char *silent; /* the label of a stream whose PMU never interrupts, or NULL */
 };
 
 /* Fills a zeroed setup, which needs freeing even after a failure. */

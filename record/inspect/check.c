@@ -95,6 +95,12 @@ static struct error *check_hardware(const struct machine *machine, char **answer
 	if (!machine->pmus.cores)
 		return refusal_of_hardware();
 	TRY(trial_settle(machine, "cycles:P", &setup));
+	if (setup.silent) {
+		setup_free(&setup);
+		TRY(trial_settle(machine, "cycles", &setup));
+	}
+	if (setup.silent)
+		return refusal_of_silent_pmu();
 	*answer = must_strdup(vector_last(&setup.streams).attr.precise_ip
 				      ? "yes, with precise samples"
 				      : "yes, without precise samples");

@@ -13,7 +13,7 @@ static bool can_sample(const struct machine *machine, const char *name)
 {
 	AUTO(setup_free) struct setup setup = { 0 };
 
-	if (error_discard(trial_settle(machine, name, &setup)))
+	if (error_discard(trial_settle(machine, name, &setup)) || setup.silent)
 		return false;
 	const struct perf_event_attr *attr = &vector_last(&setup.streams).attr;
 

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "common/base/numbers.h"
 #include "tests/support/fake_pmus.h"
 #include "tests/support/unit.h"
 
@@ -181,6 +182,26 @@ static struct fake_event *event_of(const struct fake_kernel *fake, int fd)
 	return &fake->events.at[fd];
 }
 
+/* A throttle comes first, as other records may. */
+static void write_samples(const struct fake_kernel *fake, const struct fake_event *event)
+{
+	char *data = (char *)event->ring + getpagesize();
+	struct perf_event_header throttle = { PERF_RECORD_THROTTLE, 0, 32 };
+	struct {
+		struct perf_event_header header;
+		uint64_t data_source;
+	} sample = { .header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof(sample) } };
+
+	assert_int_equal(event->attr.sample_type, PERF_SAMPLE_DATA_SRC);
+	memcpy(data, &throttle, sizeof(throttle));
+	event->ring->data_head = throttle.size;
+	for (int i = 0; i < 2 && fake_pmus_interrupt(fake, event); i++) {
+		sample.data_source = fake_pmus_data_source(fake, event, i);
+		memcpy(data + event->ring->data_head, &sample, sizeof(sample));
+		event->ring->data_head += sizeof(sample);
+	}
+}
+
 static int control_event(void *context, int fd, unsigned long request, unsigned long argument)
 {
 	struct fake_kernel *fake = context;
@@ -190,7 +211,9 @@ static int control_event(void *context, int fd, unsigned long request, unsigned 
 		*(uint64_t *)argument = FIRST_ID + fd;
 	} else if (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE) {
 		event->is_enabled = request == PERF_EVENT_IOC_ENABLE;
-		fake->enable_count += event->is_enabled;
+		fake->enable_count += event->is_enabled && !event->ring;
+		if (event->is_enabled && event->ring)
+			write_samples(fake, event);
 	} else {
 		errno = ENOTTY;
 		return -1;
@@ -201,6 +224,8 @@ static int control_event(void *context, int fd, unsigned long request, unsigned 
 static void append_count(const struct fake_kernel *fake, int fd, uint64_t format, u64_vector *words)
 {
 	vector_push(words, COUNT_OF_EVERY_EVENT);
+	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
+		vector_push(words, fake->is_crowded ? 0 : NS_PER_SECOND);
 	if (format & PERF_FORMAT_ID)
 		vector_push(words, FIRST_ID + fd);
 	if (format & PERF_FORMAT_LOST)
@@ -242,6 +267,24 @@ static int close_event(void *context, int fd)
 	return 0;
 }
 
+static void *map_ring(void *context, int fd, size_t size)
+{
+	return event_of(context, fd)->ring = must_calloc(size, 1);
+}
+
+static void unmap_ring(void *context, void *ring, size_t size)
+{
+	(void)context, (void)size;
+	free(ring);
+}
+
+static uint32_t release_of(void *context)
+{
+	const struct fake_kernel *fake = context;
+
+	return KERNEL_RELEASE(fake->version / 100, fake->version % 100);
+}
+
 void fake_close_all(struct fake_kernel *fake)
 {
 	vector_each(event, &fake->events)
@@ -256,7 +299,8 @@ struct fake_kernel *fake_kernel_new(enum fake_model model)
 
 	assert_non_null(mkdtemp(root));
 	*fake = (struct fake_kernel){
-		.kernel = { root, fake, open_event, control_event, read_event, close_event, false },
+		.kernel = { root, fake, open_event, control_event, read_event, close_event, false,
+			    map_ring, unmap_ring, release_of },
 		.root = root,
 		.model = model,
 		.version = model == FAKE_ZEN5 ? 615 : 612,

@@ -39,6 +39,7 @@ struct fake_event {
 	uint32_t counters; /* a bit for each general counter that could hold it; 0 if it needs none
 			    */
 	uint64_t lost;
+	struct perf_event_mmap_page *ring; /* or NULL */
 };
 
 struct fake_thread {
@@ -52,11 +53,15 @@ struct fake_kernel {
 	char *root;
 	enum fake_model model;
 	/* Tests may change these. */
-	int version;	   /* 612 for Linux 6.12 */
-	bool is_root;	   /* starts as true */
-	int blocked_with;  /* the errno of every open, as under seccomp */
-	int pebs_error;	   /* the errno of every precise Intel event */
-	size_t most_files; /* how many can be open at once */
+	int version;		/* 612 for Linux 6.12 */
+	bool is_root;		/* starts as true */
+	int blocked_with;	/* the errno of every open, as under seccomp */
+	int pebs_error;		/* the errno of every precise Intel event */
+	bool is_silent;		/* no PMU ever interrupts */
+	bool is_precise_silent; /* PEBS and IBS don't */
+	bool is_crowded;       /* others hold all counters, so hardware events open and never run */
+	bool has_ibs_backport; /* IBS fills data_src, whatever the version */
+	size_t most_files;     /* how many can be open at once */
 	void (*before_open)(struct fake_kernel *fake, pid_t tid);
 	/* These have setters. */
 	int paranoid;
@@ -64,7 +69,7 @@ struct fake_kernel {
 	VECTOR(struct fake_thread) threads;
 	VECTOR(struct fake_event) events; /* by descriptor, which is never reused */
 	size_t open_count;
-	size_t enable_count;
+	size_t enable_count; /* of events without a ring: prec's probes of itself have one */
 };
 
 RETURNS_NONNULL struct fake_kernel *fake_kernel_new(enum fake_model model);

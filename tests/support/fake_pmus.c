@@ -300,3 +300,25 @@ int fake_pmus_admit(const struct fake_kernel *fake, struct fake_event *event)
 			return EINVAL;
 	return 0;
 }
+
+bool fake_pmus_interrupt(const struct fake_kernel *fake, const struct fake_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	bool is_precise = attr->precise_ip || event->pmu == FAKE_IBS_TYPE;
+
+	/* Large PEBS: with a fixed period, it interrupts only after hundreds of samples. */
+	if (attr->precise_ip && !is_amd(fake) && !attr->freq &&
+	    (attr->watermark || !attr->wakeup_events))
+		return false;
+	return !is_hardware(event) ||
+	       !(fake->is_silent || fake->is_crowded || (is_precise && fake->is_precise_silent));
+}
+
+uint64_t fake_pmus_data_source(const struct fake_kernel *fake, const struct fake_event *event,
+			       bool is_load)
+{
+	bool is_filled =
+		event->pmu == FAKE_IBS_TYPE && (fake->version >= 601 || fake->has_ibs_backport);
+
+	return is_filled && is_load ? PERF_MEM_S(OP, LOAD) : PERF_MEM_S(OP, NA);
+}

@@ -8,3 +8,8 @@
 void fake_pmus_describe(const struct fake_kernel *fake);
 /* Returns the errno, or 0 after filling in the event's `pmu` and `counters`. */
 int fake_pmus_admit(const struct fake_kernel *fake, struct fake_event *event);
+/* Whether an event that has opened gets any samples within a few periods. */
+bool fake_pmus_interrupt(const struct fake_kernel *fake, const struct fake_event *event);
+/* The data_src of a sample, which is of a load or else of arithmetic. */
+uint64_t fake_pmus_data_source(const struct fake_kernel *fake, const struct fake_event *event,
+			       bool is_load);

@@ -31,6 +31,35 @@ TEST(the_default_is_precise_cycles_or_else_the_timer)
 	}
 }
 
+TEST(a_pmu_that_never_interrupts_is_no_default_and_is_explained_if_named)
+{
+	for (enum fake_model model = FAKE_SKYLAKE; model <= FAKE_ZEN5; model++) {
+		FAKE_RECORDING(run, model);
+
+		run.fake->is_precise_silent = true;
+		assert_ok(fake_record(&run, NULL));
+		assert_string_equal(event_at(&run, 0)->name, "cpu-clock");
+		assert_one_note(&run, "never interrupts");
+		assert_ok(fake_record(&run, "cycles"));
+		assert_no_notes(&run);
+		assert_ok(fake_record(&run, "instructions,cycles:p"));
+		assert_one_note(&run, "cycles:p will get no samples");
+		run.fake->is_silent = true;
+		assert_ok(fake_record(&run, "faults,instructions"));
+		assert_one_note(&run, "instructions will get no samples");
+		assert_one_note(&run, "use -e cpu-clock");
+	}
+}
+
+TEST(a_pmu_that_others_hold_is_not_called_silent)
+{
+	FAKE_RECORDING(run, FAKE_SKYLAKE);
+
+	run.fake->is_crowded = true;
+	assert_ok(fake_record(&run, "cycles"));
+	assert_no_notes(&run);
+}
+
 TEST(the_timer_asks_for_kernel_registers_only_if_it_has_the_code)
 {
 	static const struct {
@@ -220,6 +249,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_default_is_precise_cycles_or_else_the_timer),
+		cmocka_unit_test(
+			a_pmu_that_never_interrupts_is_no_default_and_is_explained_if_named),
+		cmocka_unit_test(a_pmu_that_others_hold_is_not_called_silent),
 		cmocka_unit_test(the_timer_asks_for_kernel_registers_only_if_it_has_the_code),
 		cmocka_unit_test(every_stream_is_as_it_was_opened_and_can_share_a_ring),
 		cmocka_unit_test(timers_get_a_fixed_period_and_no_claim_to_precision),

@@ -125,6 +125,27 @@ TEST(each_missing_thing_has_its_remedy)
 	assert_contains(text, "perf_event_max_sample_rate=100000");
 }
 
+TEST(both_agree_with_a_recording_about_hardware_that_gives_nothing)
+{
+	FAKE_KERNEL(silent, FAKE_SKYLAKE);
+	FAKE_KERNEL(old, FAKE_ZEN4);
+
+	silent->is_silent = true;
+	old->version = 515;
+	AUTO_FREE char *silent_check = check_machine(silent, true);
+	AUTO_FREE char *silent_list = list_events(silent);
+	AUTO_FREE char *old_check = check_machine(old, true);
+	AUTO_FREE char *old_list = list_events(old);
+
+	assert_contains(silent_check, "with cpu-clock by default");
+	assert_contains(silent_check, "Hardware counters   no: the PMU opens but never interrupts");
+	assert_contains(silent_check, "Memory source       timer");
+	assert_contains(silent_list, "(source: timer)");
+	assert_lacks(silent_list, "cycles");
+	assert_contains(old_check, "Memory source       timer");
+	assert_contains(old_list, "(source: timer)");
+}
+
 TEST(a_container_that_blocks_the_call_fails_the_check)
 {
 	FAKE_KERNEL(fake, FAKE_VM);
@@ -143,6 +164,7 @@ int main(void)
 		cmocka_unit_test(the_list_depends_on_the_user),
 		cmocka_unit_test(root_on_hardware_has_everything),
 		cmocka_unit_test(each_missing_thing_has_its_remedy),
+		cmocka_unit_test(both_agree_with_a_recording_about_hardware_that_gives_nothing),
 		cmocka_unit_test(a_container_that_blocks_the_call_fails_the_check),
 	};
 

@@ -191,6 +191,41 @@ TEST(a_source_that_will_not_open_gives_way_to_the_timer)
 	assert_one_note(&amd, "IBS can't leave out the kernel");
 }
 
+TEST(ibs_serves_only_where_it_tells_loads_from_stores)
+{
+	FAKE_RECORDING(run, FAKE_ZEN4);
+
+	run.scope.pids.count = 0;
+	run.fake->version = 600;
+	assert_ok(fake_record(&run, BOTH));
+	assert_columns(&run, SOURCE_TIMER);
+	assert_one_note(&run, "ibs can't tell loads from stores before Linux 6.1");
+	assert_ok(fake_record(&run, "ibs_op//"));
+	assert_int_equal(event_at(&run, 0)->source, SOURCE_IBS);
+	assert_no_notes(&run);
+	run.fake->version = 601;
+	assert_ok(fake_record(&run, BOTH));
+	assert_columns(&run, SOURCE_IBS);
+	run.fake->version = 514;
+	run.fake->has_ibs_backport = true;
+	assert_ok(fake_record(&run, BOTH));
+	assert_columns(&run, SOURCE_IBS);
+}
+
+TEST(a_source_that_never_interrupts_gives_way_to_the_timer)
+{
+	for (enum fake_model model = FAKE_SKYLAKE; model <= FAKE_ZEN5; model++) {
+		FAKE_RECORDING(run, model);
+
+		if (model == FAKE_ZEN5)
+			fake_become_user(run.fake, 2);
+		run.fake->is_precise_silent = true;
+		assert_ok(fake_record(&run, model == FAKE_ZEN5 ? BOTH ":u" : BOTH));
+		assert_columns(&run, SOURCE_TIMER);
+		assert_one_note(&run, "opens but never interrupts");
+	}
+}
+
 TEST(one_stream_cannot_serve_two_wishes)
 {
 	FAKE_RECORDING(run, FAKE_VM);
@@ -216,6 +251,8 @@ int main(void)
 		cmocka_unit_test(without_hardware_the_timer_serves_silently),
 		cmocka_unit_test(the_timer_among_other_events),
 		cmocka_unit_test(a_source_that_will_not_open_gives_way_to_the_timer),
+		cmocka_unit_test(ibs_serves_only_where_it_tells_loads_from_stores),
+		cmocka_unit_test(a_source_that_never_interrupts_gives_way_to_the_timer),
 		cmocka_unit_test(one_stream_cannot_serve_two_wishes),
 	};
 
