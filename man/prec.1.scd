@@ -44,7 +44,8 @@ on all that it starts. Use *-a* for those.
 
 *-e*, *--event* _events_
 	What to sample; see *EVENTS*. May be repeated. The default is *cycles:P*
-	where the CPU has precise cycles, and *cpu-clock* elsewhere.
+	where the CPU has precise cycles that work, and *cpu-clock* elsewhere. With
+	stacks it is always *cpu-clock*; see *STACKS*.
 
 *-F*, *--freq* _hz_
 	Samples a second, or *max*. The default is 3999, which keeps out of step
@@ -85,7 +86,8 @@ on all that it starts. Use *-a* for those.
 	Each CPU's buffer, in pages or with a unit (*512K*, *4M*), rounded up to
 	a power of two. By default it holds a quarter of a second of samples,
 	within 512 KiB to 16 MiB and what the user may lock. If writing falls behind,
-	up to 512 MiB more wait in *prec*. Samples that don't fit are counted as lost.
+	up to 512 MiB more wait in *prec*. Samples that don't fit are counted as lost;
+	see *LOST SAMPLES*.
 
 *--threads* _n_
 	Resolve and compress on _n_ threads, up to 32, each for its share of the
@@ -180,10 +182,15 @@ member, and join its name only if another event has the same one, as in
 	sample, and charged what they counted since the last. Before Linux 6.12
 	this does not follow new threads or children.
 
+Under some hypervisors, a PMU opens but never interrupts. So before it uses a core
+PMU or IBS, *prec* takes a sample of itself, and gives up after 10 ms of CPU time.
+The default event and the memory events then use the timer. Any other hardware
+event is opened as asked, with a note that it will get no samples.
+
 # MEMORY EVENTS
 
-*mem-loads* and *mem-stores* use the first of these sources that opens. If a
-hardware source exists but won't open, a note says why. Reports name the source.
+*mem-loads* and *mem-stores* use the first of these sources that works. If a
+hardware source exists but is passed over, a note says why. Reports name the source.
 
 *pebs*
 	Intel with PEBS, hybrid CPUs included. A percentage is a share of the
@@ -191,7 +198,9 @@ hardware source exists but won't open, a note says why. Reports name the source.
 	*mem-loads/ldlat=*_N_*/* changes that.
 
 *ibs*
-	AMD with IBS. A percentage is a share of the sampled accesses.
+	AMD with IBS. A percentage is a share of the sampled accesses. It needs Linux
+	6.1, or an older kernel whose samples prove to tell loads from stores.
+	*ibs_op//* works without that, but has no data addresses then.
 
 *timer*
 	Any x86-64 machine, VMs included. A percentage is a share of the time
@@ -218,6 +227,25 @@ A stack that outgrows the window, is deeper than 1,500 frames, or can't be
 followed, as from a handler on a *sigaltstack*, is marked as *cut*. The summary
 counts those, and *prep* shows *[cut]* at their root. A larger window helps the
 first kind. Unwinding is for x86-64 processes only.
+
+With a precise event, such as *cycles:pp* or memory events from *pebs* or *ibs*, the
+hardware notes the instruction, and the stack is read later, at an interrupt. The
+sample keeps its instruction, and gets the callers of its function's innermost
+call on that stack. If the function has returned by then, the stack is cut, with
+*--call-graph fp* too. If it has been called again, they are the new call's.
+
+With *pebs*, the stack is unwound from the registers of that instruction. Unless the
+interrupt finds the same frame, the first return address must follow a direct call to
+the function. After an indirect call, the callers are kept but the stack is marked as
+cut. *prep* holds a _perf.data_'s precise samples to the same rule.
+
+# LOST SAMPLES
+
+A sample is lost if it would have been recorded, but the buffer was full or the
+kernel dropped it. Recent kernels also count the ticks that a timer missed, whatever
+ran. If only some ticks are kept, as for a command, with a filter, or with *u* or
+*k*, those count only if a command's samples cover under 85% of its CPU time,
+and only up to that shortfall. When *prec* itself filters, all that a full buffer dropped counts.
 
 # OFF-CPU TIME
 

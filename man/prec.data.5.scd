@@ -121,7 +121,7 @@ same batch. One marked *?* is stored plus one, and 0 means none.
 Exactly one row, which counts from the start of the recording.
 
 . _samples_before_: those in all earlier batches
-. _lost_: records that the kernel dropped
+. _lost_: records that the kernel dropped, of those that would have been kept
 . _throttles_: times that it paused sampling
 . _dropped_: samples that a filter left out
 . _command_time_: the CPU time of the command, in nanoseconds; 0 but in the last

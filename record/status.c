@@ -178,6 +178,14 @@ static void explain_emptiness(struct status *status, const struct counters *coun
 	}
 }
 
+static bool has_precise_stream(const struct counters *counters)
+{
+	vector_each(stream, &counters->streams)
+		if (stream_is_precise(stream))
+			return true;
+	return false;
+}
+
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output)
@@ -203,6 +211,12 @@ void status_summarise(struct status *status, const struct counters *counters,
 	if (progress->counts.throttles)
 		status_note(status,
 			    "the kernel paused sampling to keep its cost down: sample less often");
+	if (progress->counts.cut_stacks > progress->counts.samples / 10 &&
+	    has_precise_stream(counters))
+		status_note(
+			status,
+			"a precise sample loses its callers if its function returns before the interrupt\n"
+			"-e cpu-clock has whole stacks");
 	if (!progress->counts.samples && !progress->counts.dropped && !progress->counts.lost)
 		explain_emptiness(status, counters);
 	buffer_printf(&line, "wrote %" PRIu64 " sample%s of ", progress->counts.samples,

@@ -1,3 +1,4 @@
+#include "common/base/numbers.h"
 #include "common/resolver/resolver_state.h"
 
 #define KEEP_EXITED_FOR NS_PER_SECOND
@@ -15,6 +16,9 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	resolver->setup = *setup;
 	resolver->is_foreign =
 		strcmp(property_find(setup->properties, "arch") ?: "x86_64", "x86_64");
+	resolver->has_mixed_ibs_walks =
+		parse_kernel_release(property_find(setup->properties, "kernel") ?: "") <
+		KERNEL_RELEASE(5, 19);
 	vector_each(stream, setup->streams) {
 		resolver->wants_addresses |=
 			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;

@@ -33,7 +33,8 @@ struct resolver {
 	uint64_t last_sweep;
 	uint64_t round; /* from 1 */
 	bool wants_addresses;
-	bool is_foreign; /* its registers are not x86-64's */
+	bool is_foreign;	  /* its registers are not x86-64's */
+	bool has_mixed_ibs_walks; /* before Linux 5.19, they start at the precise IP */
 	uint64_t cut_stacks;
 	uint64_t batches;
 	uint64_t samples_before;

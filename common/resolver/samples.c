@@ -304,6 +304,10 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 	else
 		sampled_registers(mode == MODE_USER ? raw->user_registers : NULL,
 				  raw->stream->attr.sample_regs_user, &r.registers);
+	/* But for the flags, they may be the interrupt's; see stacks.c. */
+	if (stream_is_precise(raw->stream) &&
+	    (raw->stream->is_ibs || !(raw->stream->attr.sample_type & PERF_SAMPLE_REGS_INTR)))
+		r.registers.known = 0;
 	r.verdict = blame_instruction(&r, place);
 	r.is_dropped = raw->stream->is_filtered && !passes_filter(&r, thread);
 	resolver->dropped_here += r.is_dropped;

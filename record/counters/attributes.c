@@ -164,6 +164,20 @@ static void ask_for_stacks(const struct sampling_request *request, struct perf_e
 	}
 }
 
+/* The means to unwind from the registers of one moment; see common/resolver/stacks.c. */
+static void ask_for_matching_registers(const struct machine *machine, struct stream *stream)
+{
+	struct perf_event_attr *attr = &stream->attr;
+
+	/* The kernel's walk starts at the interrupt's IP, which nothing else reports. */
+	attr->exclude_callchain_user = 0;
+	/* Any register will do to have PEBS put its own in place of all the interrupt's. */
+	if (!stream->is_ibs && machine_gives_kernel_registers(machine)) {
+		attr->sample_type |= PERF_SAMPLE_REGS_INTR;
+		attr->sample_regs_intr = BLAME_REGISTERS;
+	}
+}
+
 static void ask_for_samples(const struct attribute_inputs *inputs,
 			    const struct planned_stream *planned, struct stream *stream)
 {
@@ -174,6 +188,8 @@ static void ask_for_samples(const struct attribute_inputs *inputs,
 		 planned->encoding.source == SOURCE_TIMER);
 	ask_for_addresses(inputs, planned, attr);
 	ask_for_stacks(inputs->request, attr);
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER && stream_is_precise(stream))
+		ask_for_matching_registers(inputs->machine, stream);
 	if (attr->sample_regs_user)
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 	if (planned->reads_group) {

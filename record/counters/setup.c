@@ -331,11 +331,14 @@ static bool is_precise_everywhere(const struct setup *setup)
 	return true;
 }
 
-/* Cycles with unknown skid are worse than the timer, whose skid the resolver can undo. */
+/*
+ * Cycles with unknown skid are worse than the timer, whose skid the resolver can undo. So are
+ * precise ones with stacks: a function that has returned by the interrupt has lost its callers.
+ */
 static struct error *settle_default(const struct attribute_inputs *inputs, struct setup *setup)
 {
 	bool has_cycles =
-		inputs->machine->pmus.cores &&
+		inputs->machine->pmus.cores && inputs->request->call_graph == CALL_GRAPH_NONE &&
 		!error_discard(settle_lists(inputs, (char *[]){ "cycles:P" }, 1, setup)) &&
 		is_precise_everywhere(setup);
 

@@ -27,7 +27,8 @@ def attr(event, size):
     if event.full:
         sample_type, group_with_ids, registers = 0x1FDBF, 12, 0xFF03FF
         return struct.pack("<IIQQQQQ32xQI", event.type, size, event.config, 1, sample_type,
-                           group_with_ids, sample_id_all, registers, 64).ljust(size, b"\0")
+                           group_with_ids, sample_id_all | event.precise << 15, registers,
+                           64).ljust(size, b"\0")
     known = struct.pack("<IIQQQQQ", event.type, size, event.config, 1, sample_type, 0,
                         sample_id_all | event.precise << 15)
     return known.ljust(min(size, 144), b"\0").ljust(size, b"\xff")
@@ -77,17 +78,19 @@ def kernel_mapping(start):
 
 
 def sample(ip=BASE, event=0, period=1, time=10**9, cpu=0, weight=0, source=0, callers=None,
-           misc=USER | EXACT_IP):
-    stack = b"" if callers is None else words(len(callers) + 2, CONTEXT_USER, ip, *callers)
+           misc=USER | EXACT_IP, chain=None):
+    chain = chain if callers is None else [CONTEXT_USER, ip, *callers]
+    stack = b"" if chain is None else words(len(chain), *chain)
     return record(9, words(event + 1, ip) + task(PID) + words(time, cpu, period) + stack
                   + words(weight, source), misc)
 
 
-def full_sample(ip, stack_pointer, stack):
+def full_sample(ip, stack_pointer, stack, chain=None):
     """Also has an address, counts, callers, raw data, a branch, registers and a stack."""
+    chain = [CONTEXT_USER, ip] if chain is None else chain
     registers = [*[stack_pointer] * 8, ip, 0x246, *[BASE] * 8]
     return record(9, words(1, ip) + task(PID) + words(ip, BASE, 0, 1) + words(1, ip, 1)
-                  + words(2, CONTEXT_USER, ip) + words(4) + words(1, ip, ip, 0)
+                  + words(len(chain), *chain) + words(4) + words(1, ip, ip, 0)
                   + words(2, *registers) + words(len(stack)) + stack + words(len(stack), 0, 0),
                   USER)
 

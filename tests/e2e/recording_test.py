@@ -39,6 +39,12 @@ class RecordingTest(ToolTest):
             self.skipTest("needs a mount namespace with tracefs")
         return prefix
 
+    def preloading(self, source):
+        """An environment in which a workload is loaded into prec as a library."""
+        library = self.compile(source, "-shared", "-fPIC")
+        order = f"{os.environ.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0"
+        return {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": order}
+
     def family(self, *flags, **options):
         return self.compile("recording/family.c", *flags, **options)
 

@@ -1,6 +1,5 @@
 """Only samples that would have been recorded count as lost."""
 
-import os
 import signal
 import subprocess
 from pathlib import Path
@@ -14,15 +13,13 @@ class MissedTicks(RecordingTest):
     def setUp(self):
         super().setUp()
         self.skip_without_bpf()
-        library = self.compile("recording/missed_ticks.c", "-shared", "-fPIC")
-        order = f"{os.environ.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0"
-        self.env = {**os.environ, "LD_PRELOAD": str(library), "ASAN_OPTIONS": order}
+        self.env = self.preloading("recording/missed_ticks.c")
         if "lost" not in self.prec("-a", *CLOCK, "true", env=self.env).stderr:
             self.skipTest("needs Linux 6.0, whose events count their losses")
 
     def test_those_of_other_programs_are_not_lost(self):
-        for words in (CLOCK, ("-a", "--filter", "comm == true", *CLOCK), ("-a", "-e", MEMORY_EVENTS),
-                      ("-a", "--no-bpf", "--filter", "comm == true", *CLOCK)):
+        filtered = "-a", "--filter", "comm == true", *CLOCK
+        for words in CLOCK, filtered, ("--no-bpf", *filtered), ("-a", "-e", MEMORY_EVENTS):
             with self.subTest(words):
                 messages = self.prec(*words, "true", env=self.env).stderr
                 if "(pebs)" not in messages and "(ibs)" not in messages:

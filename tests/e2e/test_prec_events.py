@@ -116,6 +116,12 @@ class Rates(RecordingTest):
         self.assertGreater(min(self.counts("time", "--time-quantum", "1ms")), before + 0.399)
         self.assertTrue(self.spinners())
 
+    def test_a_hardware_event_that_never_fires_is_blamed_and_not_the_program(self):
+        env = self.preloading("recording/silent_pmu.c")
+        messages = self.prec("-e", "cycles", self.family(), 5, env=env).stderr
+        self.assertRegex(messages, r"cycles never fired.*\n.*-e cpu-clock.*\n.*wrote 0 samples")
+        self.assertNotIn("never fired", self.prec("-e", "major-faults", "true").stderr)
+
     def test_buffers_that_had_room_are_not_blamed_for_losses(self):
         self.assertNotIn("overflowed", self.prec(*CLOCK, "-F", "max", self.family(), 5).stderr)
 

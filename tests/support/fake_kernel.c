@@ -89,6 +89,8 @@ static int check_attr(const struct fake_kernel *fake, const struct perf_event_at
 		return EINVAL;
 	if ((type & PERF_SAMPLE_REGS_USER) && !attr->sample_regs_user)
 		return EINVAL;
+	if ((type & PERF_SAMPLE_REGS_INTR) && !attr->sample_regs_intr)
+		return EINVAL;
 	if ((type & PERF_SAMPLE_STACK_USER) &&
 	    (attr->sample_stack_user % 8 || attr->sample_stack_user >= UINT16_MAX))
 		return EINVAL;
@@ -101,6 +103,8 @@ static int check_privilege(const struct fake_kernel *fake, const struct fake_eve
 	bool sees_kernel = !attr->exclude_kernel || ((attr->sample_type & PERF_SAMPLE_CALLCHAIN) &&
 						     !attr->exclude_callchain_kernel);
 
+	if (fake->is_locked_down && (attr->sample_type & PERF_SAMPLE_REGS_INTR))
+		return EPERM;
 	if (fake->is_root)
 		return 0;
 	if (fake->paranoid > 2 || (fake->paranoid > 1 && sees_kernel) ||

@@ -53,10 +53,11 @@ struct fake_kernel {
 	char *root;
 	enum fake_model model;
 	/* Tests may change these. */
-	int version;		/* 612 for Linux 6.12 */
-	bool is_root;		/* starts as true */
-	int blocked_with;	/* the errno of every open, as under seccomp */
-	int pebs_error;		/* the errno of every precise Intel event */
+	int version;	  /* 612 for Linux 6.12 */
+	bool is_root;	  /* starts as true */
+	int blocked_with; /* the errno of every open, as under seccomp */
+	int pebs_error;	  /* the errno of every precise Intel event */
+	bool is_locked_down;
 	bool is_silent;		/* no PMU ever interrupts */
 	bool is_precise_silent; /* PEBS and IBS don't */
 	bool is_crowded;       /* others hold all counters, so hardware events open and never run */

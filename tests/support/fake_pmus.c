@@ -322,3 +322,14 @@ uint64_t fake_pmus_data_source(const struct fake_kernel *fake, const struct fake
 
 	return is_filled && is_load ? PERF_MEM_S(OP, LOAD) : PERF_MEM_S(OP, NA);
 }
+
+bool fake_pmus_give_matching_ip(const struct fake_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	/* IBS has only the interrupt's registers, whose IP begins the kernel's walk. */
+	if (event->pmu == FAKE_IBS_TYPE)
+		return (attr->sample_type & PERF_SAMPLE_CALLCHAIN) && !attr->exclude_callchain_user;
+	return !attr->precise_ip || !is_hardware(event) ||
+	       (attr->sample_type & PERF_SAMPLE_REGS_INTR);
+}

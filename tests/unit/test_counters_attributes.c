@@ -1,5 +1,6 @@
 #include <time.h>
 
+#include "tests/support/fake_pmus.h"
 #include "tests/support/fake_recording.h"
 
 #define IN_EVERY_RECORD                                                                            \
@@ -183,6 +184,38 @@ TEST(call_graphs)
 	assert_int_equal(attr_at(&run, 1)->sample_regs_user, REGS_FOR_ADDRESSES);
 }
 
+TEST(stacks_are_unwound_from_the_registers_of_one_moment)
+{
+	static const char *const lists[] = { NULL, "cycles:P", "cycles:p", "cycles:upp",
+					     "{mem-loads,mem-stores}" };
+
+	for (enum fake_model model = FAKE_SKYLAKE; model <= FAKE_ZEN5; model++) {
+		FAKE_RECORDING(run, model);
+
+		run.request.call_graph = CALL_GRAPH_UNWIND;
+		for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+			if (model == FAKE_ZEN4 && lists[i] && strchr(lists[i], 'u'))
+				continue;
+			assert_ok(fake_record(&run, lists[i]));
+			assert_int_equal(event_at(&run, 0)->source == SOURCE_TIMER, !lists[i]);
+			vector_each(counter, &run.counters->open)
+				assert_true(fake_pmus_give_matching_ip(
+					&run.fake->events.at[counter->fd]));
+		}
+	}
+}
+
+TEST(lockdown_leaves_pebs_its_precision_and_the_ip_of_the_interrupt)
+{
+	FAKE_RECORDING(run, FAKE_SKYLAKE);
+
+	run.fake->is_locked_down = true;
+	run.request.call_graph = CALL_GRAPH_UNWIND;
+	assert_ok(fake_record(&run, "mem-loads"));
+	assert_int_equal(attr_at(&run, 1)->precise_ip, 2);
+	assert_false(attr_at(&run, 1)->exclude_callchain_user);
+}
+
 TEST(highest_precision_leaves_room_for_the_rest_of_the_group)
 {
 	FAKE_RECORDING(run, FAKE_SAPPHIRE_RAPIDS);
@@ -258,6 +291,8 @@ int main(void)
 		cmocka_unit_test(rates_are_clamped_with_one_note),
 		cmocka_unit_test(data_addresses),
 		cmocka_unit_test(call_graphs),
+		cmocka_unit_test(stacks_are_unwound_from_the_registers_of_one_moment),
+		cmocka_unit_test(lockdown_leaves_pebs_its_precision_and_the_ip_of_the_interrupt),
 		cmocka_unit_test(highest_precision_leaves_room_for_the_rest_of_the_group),
 		cmocka_unit_test(with_S_only_the_leader_samples),
 		cmocka_unit_test(an_old_kernel_gets_only_what_it_knows),

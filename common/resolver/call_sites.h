@@ -1,0 +1,21 @@
+/* call_sites: checks a return address against the function that is said to return to it. */
+#pragma once
+
+#include "common/resolver/module.h"
+
+enum call_match {
+	CALL_MATCHES,
+	CALL_MAY_MATCH, /* it is indirect, or its code can't be read */
+	CALL_DIFFERS,	/* there is no call, or it is to another function */
+};
+
+/* A copy, since a JIT compiler's module may forget its functions at any lookup. */
+struct called_function {
+	const struct module *module;
+	uint64_t start;	  /* as the key of struct module_function */
+	const char *name; /* NULL unless it is a known function of a file */
+};
+
+/* Tail calls are not followed. */
+enum call_match call_site_match(struct module *caller, uint64_t return_address,
+				const struct called_function *callee);
