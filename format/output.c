@@ -2,113 +2,168 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
-#include "common/base/numbers.h"
+#include "common/base/file_privacy.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 
 bool output_is_stdout(const char *path)
 {
-	struct stat named, standard;
+	struct stat named;
 
 	if (!strcmp(path, "-"))
 		return true;
-	return !stat(path, &named) && !fstat(STDOUT_FILENO, &standard) && !S_ISCHR(named.st_mode) &&
-	       named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
+	return !stat(path, &named) && !S_ISCHR(named.st_mode) && file_is_at(STDOUT_FILENO, path);
 }
 
-/* Or the user who typed sudo could not read their own recording. */
-static void give_to_sudo_caller(int fd)
+/* NFS grants an exclusive lock only to a writer. Another user's file may give no access at all. */
+static int open_to_lock(const char *path)
 {
-	const char *uid_text = getenv("SUDO_UID"), *gid_text = getenv("SUDO_GID");
-	uint64_t uid, gid;
+	static const int ways[] = { O_RDWR, O_RDONLY, O_PATH };
+	int fd = -1;
 
-	if (geteuid() || !uid_text || !parse_u64(uid_text, &uid))
-		return;
-	if (!gid_text || !parse_u64(gid_text, &gid))
-		gid = (gid_t)-1;
-	/* Some file systems have no owners, and the recording is still good. */
-	if (fchown(fd, uid, gid))
-		return;
+	for (size_t i = 0; fd < 0 && i < ARRAY_SIZE(ways); i++)
+		fd = open(path, ways[i] | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	return fd;
 }
 
-static struct error *create_temporary(struct output *output, const char *path)
+/* A file system without locks is no reason not to record. */
+static bool try_lock(int fd, int kind)
 {
+	return !flock(fd, kind | LOCK_NB) || errno != EWOULDBLOCK;
+}
+
+void output_claim(struct output *output, const char *path)
+{
+	struct stat status;
+
+	*output = (struct output){ .fd = -1, .name = path, .occupant = -1 };
+	if (output_is_stdout(path) ||
+	    (stat(path, &status) ? errno != ENOENT : !S_ISREG(status.st_mode)))
+		return;
 	output->path = realpath(path, NULL) ?: must_strdup(path);
-	AUTO_FREE char *temporary =
-		must_format("%.*sprec-XXXXXX.data",
-			    (int)(text_base_name(output->path) - output->path), output->path);
+	output->occupant = open_to_lock(output->path);
+	output->may_displace_occupant = try_lock(output->occupant, LOCK_EX);
+}
+
+static struct error *create_temporary(struct output *output)
+{
+	AUTO_FREE char *temporary = file_path_beside(output->path, "prec-XXXXXX.data");
 
 	output->fd = mkostemps(temporary, strlen(".data"), O_CLOEXEC);
 	if (output->fd < 0)
-		return error_hint(error_from_errno(errno, "cannot create %s", path),
+		return error_hint(error_from_errno(errno, "cannot create %s", output->name),
 				  "choose another place with -o FILE");
 	output->temporary = TAKE(temporary);
-	fchmod(output->fd, 0600);
-	give_to_sudo_caller(output->fd);
+	file_make_private(output->fd);
+	try_lock(output->fd, LOCK_SH);
 	return NULL;
 }
 
-/* Whoever can plant a link in the folder could otherwise have root replace any file. */
-static bool is_foreign_link(const char *path)
+struct error *output_open(struct output *output)
 {
 	struct stat status;
-	uint64_t caller = 0;
+	bool is_stdout = output_is_stdout(output->name);
 
-	parse_u64(getenv("SUDO_UID") ?: "0", &caller);
-	return !lstat(path, &status) && S_ISLNK(status.st_mode) && status.st_uid &&
-	       status.st_uid != geteuid() && status.st_uid != caller;
-}
-
-struct error *output_open(struct output *output, const char *path)
-{
-	struct stat status;
-
-	*output = (struct output){ .fd = -1, .name = path };
-	if (output_is_stdout(path)) {
-		output->name = "standard output";
-		output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (is_foreign_link(path)) {
-		return error_new(
-			"%s is a symbolic link that another user made\nremove it, or name another file with -o",
-			path);
-	} else if (stat(path, &status) ? errno == ENOENT : S_ISREG(status.st_mode)) {
-		return create_temporary(output, path);
-	} else {
-		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-	}
-	if (output->fd < 0)
+	TRY(is_stdout ? NULL : file_refuse_foreign_link(output->name));
+	if (output->path)
+		return create_temporary(output);
+	output->name = is_stdout ? "standard output" : output->name;
+	output->fd = is_stdout ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+			       : open(output->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	if (output->fd < 0 || fstat(output->fd, &status))
 		return error_from_errno(errno, "cannot write to %s", output->name);
 	if (isatty(output->fd))
 		return error_new("%s is a terminal, and a recording is not text\n"
 				 "pipe it to 'prep -i -', or name a file with -o",
 				 output->name);
+	if (!is_stdout && S_ISFIFO(status.st_mode) && !try_lock(output->fd, LOCK_EX))
+		return error_new("another recording is being written to %s\ngive each its own -o",
+				 output->name);
 	return NULL;
+}
+
+/* Fails with EEXIST if there is a file at `to`. */
+static bool rename_to_free_name(const char *from, const char *to)
+{
+	if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
+		return true;
+	if (errno != EINVAL && errno != ENOSYS)
+		return false;
+	/* NFS and many FUSE file systems lack that flag, so reserve the name first. */
+	AUTO(close_fd) int reserved = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (reserved >= 0)
+		try_lock(reserved, LOCK_SH);
+	return reserved >= 0 && !rename(from, to);
+}
+
+/* Fails with EEXIST if another writer has the name. */
+static bool take_name(struct output *output)
+{
+	AUTO_FREE char *old = must_format("%s.old", output->path);
+	struct stat status;
+
+	if (output->may_displace_occupant && file_is_at(output->occupant, output->path)) {
+		if (!fstat(output->occupant, &status) && !status.st_size)
+			return !rename(output->temporary, output->path);
+		if (rename(output->path, old))
+			return false;
+		output->made_old = true;
+	}
+	/* A link that leads nowhere is all that can have the name, yet not exist. */
+	if (!lstat(output->path, &status) && S_ISLNK(status.st_mode))
+		return !rename(output->temporary, output->path);
+	return rename_to_free_name(output->temporary, output->path);
+}
+
+/* The lock keeps the name taken until the last writer that overlaps has ended. */
+static char *take_spare_name(struct output *output)
+{
+	close_fd(&output->occupant);
+	output->occupant = open_to_lock(output->path);
+	try_lock(output->occupant, LOCK_SH);
+	for (unsigned number = getpid();; number++) {
+		AUTO_FREE char *spare = must_format("%s.%u", output->path, number);
+
+		if (rename_to_free_name(output->temporary, spare))
+			return TAKE(spare);
+		if (errno != EEXIST)
+			return NULL;
+	}
 }
 
 struct error *output_commit(struct output *output)
 {
-	if (!output->temporary)
+	if (!output->temporary || take_name(output)) {
+		free(TAKE(output->temporary));
 		return NULL;
-	AUTO_FREE char *old = must_format("%s.old", output->path);
+	}
+	bool is_taken = errno == EEXIST;
+	struct error *error = is_taken ? error_new("another recording is going to %s", output->name)
+				       : error_from_errno(errno, "cannot replace %s", output->name);
+	char *spare = is_taken ? take_spare_name(output) : NULL;
 	AUTO_FREE char *temporary = TAKE(output->temporary);
-	struct stat status;
-	bool keep = !stat(output->path, &status) && status.st_size;
-
-	if (!(keep && rename(output->path, old)) && !rename(temporary, output->path))
-		return NULL;
-	struct error *error = error_from_errno(errno, "cannot replace %s", output->name);
 
 	free(output->path);
-	output->name = output->path = TAKE(temporary);
+	output->name = output->path = spare ?: TAKE(temporary);
 	return error_hint(error, "recording to %s instead", output->name);
+}
+
+bool output_repeats_occupant(const struct output *output)
+{
+	return output->temporary && file_is_at(output->occupant, output->path) &&
+	       file_contents_equal(output->fd, output->occupant);
 }
 
 struct error *output_close(struct output *output)
 {
-	return close(take_fd(&output->fd))
-		       ? error_from_errno(errno, "cannot write to %s", output->name)
-		       : NULL;
+	/* Closing a duplicate flushes as well, and leaves the lock. */
+	int fd = output->path ? dup(output->fd) : take_fd(&output->fd);
+
+	return close(fd) ? error_from_errno(errno, "cannot write to %s", output->name) : NULL;
 }
 
 void output_free(struct output *output)
@@ -118,6 +173,7 @@ void output_free(struct output *output)
 	if (output->temporary)
 		unlink(output->temporary);
 	close_fd(&output->fd);
+	close_fd(&output->occupant);
 	free(output->temporary);
 	free(output->path);
 }

@@ -1,23 +1,34 @@
 /*
- * output: where the recording goes. A file is written under a temporary name until the run has
- * really started, so that a failed attempt never costs the recording that is already there.
+ * output: where a recording goes. A file is written under a temporary name until it is committed,
+ * so that a failed attempt never costs the recording that is already there.
+ *
+ * Writers that overlap in time never displace each other. Each holds a flock() on the file that has
+ * the name, and one that finds it locked or replaced takes the name FILE.PID instead.
  */
 #pragma once
 
 #include "common/base/error.h"
 
+/* A zeroed one may be freed. */
 struct output {
 	int fd;
 	const char *name; /* for messages */
-	char *path;	  /* with links followed */
+	char *path;	  /* with links followed; NULL for a stream */
 	char *temporary;  /* NULL for a stream, and after output_commit() */
+	int occupant;	  /* the file that had the name, or -1 */
+	bool may_displace_occupant;
+	bool made_old; /* FILE.old is from this commit */
 };
 
 /* Whether `path` is "-", or another name for standard output. */
 bool output_is_stdout(const char *path);
-struct error *output_open(struct output *output, const char *path);
-/* Moves any earlier recording to FILE.old. On failure the recording goes on, under another name. */
+/* Call first, and early: whoever takes the name from then on counts as a writer that overlaps. */
+void output_claim(struct output *output, const char *path);
+struct error *output_open(struct output *output);
+/* Moves any earlier recording to FILE.old. An error tells of the other name that it got instead. */
 struct error *output_commit(struct output *output);
+/* Whether the file that it would displace has the same bytes. */
+bool output_repeats_occupant(const struct output *output);
 /* Reports a failure that the file system kept until now. */
 struct error *output_close(struct output *output);
 /* Removes a file that was never committed. */

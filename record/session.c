@@ -136,9 +136,10 @@ static struct error *prepare(struct session *session)
 	if (options->command)
 		TRY(command_prepare(&session->command, options->command,
 				    output_is_stdout(options->output)));
+	output_claim(&session->output, options->output);
 	TRY(find_kernel_code(session, 0, &kernel_code));
 	TRY(open_counters(session));
-	TRY(output_open(&session->output, options->output));
+	TRY(output_open(&session->output));
 	TRY(wakeups_open(&session->wakeups));
 	TRY(wakeups_watch(&session->wakeups, session->counters));
 	properties_gather(options->command_line, &session->strings, &session->properties);

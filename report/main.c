@@ -5,6 +5,7 @@
 #include "report/findings/assessment.h"
 #include "report/live/live.h"
 #include "report/options.h"
+#include "report/overwrite_guard.h"
 #include "report/pack.h"
 #include "report/print_view.h"
 #include "report/report_file.h"
@@ -16,12 +17,33 @@ enum {
 	STATUS_INCOMPLETE = 3,
 };
 
+static bool has_kernel_samples(const struct profile *profile)
+{
+	vector_each(binary, &profile->catalog.binaries)
+		if (binary_is_kernel(binary->kind))
+			return true;
+	vector_each(cell, &profile->cells)
+		if (cell->key.mode == MODE_KERNEL || cell_data_address(&cell->key) & BIT(63))
+			return true;
+	return false;
+}
+
+/* Such a report undoes KASLR for whoever reads it. A live one may get its kernel samples later. */
+static bool shows_kernel_addresses(const struct report *report)
+{
+	return report->options->shows_addresses &&
+	       (report->options->top || has_kernel_samples(&report->profile) ||
+		(report->assessment && has_kernel_samples(&report->assessment->base.profile)));
+}
+
 /* A report for each interval, until the stream ends or the output fails. */
-static struct error *print_live(struct report *report, FILE *out)
+static struct error *print_live(struct report *report, struct report_file *file)
 {
 	AUTO(live_destroy_at) struct live *live = NULL;
+	FILE *out = file->out;
 
 	TRY(live_start(report, false, &live));
+	TRY(report_file_publish(file, shows_kernel_addresses(report)));
 	while (!live_has_ended(live) && !fflush(out)) {
 		AUTO(string_vector_free) string_vector unshown_notes = { 0 };
 
@@ -50,12 +72,13 @@ static struct error *write_report(struct report *report, struct assessment *asse
 	struct error *error = NULL;
 
 	if (report->options->top)
-		error = print_live(report, out);
+		error = print_live(report, &file);
 	else if (is_script)
 		error = script_print(report, out) ?: assessment_make(assessment, report);
 	else
 		print_view(report, out, notes);
-	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file, !error);
+	error = error ?: report_file_publish(&file, shows_kernel_addresses(report));
+	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file);
 
 	return error ?: TAKE(unwritten);
 }
@@ -108,7 +131,10 @@ static struct error *run(struct report *report, const struct report_options *opt
 	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
-	TRY(report_file_check(options));
+	TRY(overwrite_guard_check(options));
+	if (options->has_default_input && !strcmp(options->inputs.at[0], "perf.data") &&
+	    !access("prec.data", F_OK))
+		tell_user("prep", "reading perf.data, which is newer than prec.data");
 	TRY(report_init(report, options));
 	if (options->copy)
 		TRY(pack_recording(report, &notes));
@@ -158,7 +184,7 @@ int main(int argc, char **argv)
 	else if (!error)
 		error = run(&report, &options, &status);
 	debuginfod_destroy(report.servers);
-	error = error ?: report_file_close(&(struct report_file){ .out = stdout }, true);
+	error = error ?: report_file_close(&(struct report_file){ .out = stdout });
 	if (error)
 		tell_user("prep", error->message);
 	return error ? STATUS_FAILED : status;

@@ -81,6 +81,10 @@ static struct error *check_combination(const struct report_options *options)
 			      options->tally.times.ranges.count))
 		return error_new(
 			"--pack and --convert copy the whole recording, so they take no filters");
+	if (options->copy && options->output)
+		return error_new(
+			"--pack and --convert name the file to write, so they take no -o\nwrite: prep INPUT %s OUTPUT",
+			options->packs ? "--pack" : "--convert");
 	if (!options->top && (options->zeroing || options->delay))
 		return error_new("-z and --delay are for --top");
 	if (options->top && (options->copy || options->tally.times.relative))

@@ -44,6 +44,9 @@ static unsigned details_needed(const struct report_options *options)
 void report_options_derive_needs(struct report_options *options)
 {
 	options->details = details_needed(options);
+	options->shows_addresses =
+		options->details & DETAIL_ADDRESS || options->view == VIEW_ANNOTATION ||
+		options->format == FORMAT_SCRIPT || options->format == FORMAT_PPROF;
 	options->needs_lines = sort_keys_need_lines(&options->keys) ||
 			       (shows_stacks(options) && !options->no_inline);
 }

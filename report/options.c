@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "common/base/clock.h"
 #include "common/base/numbers.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
@@ -280,15 +281,17 @@ static const struct option_spec specs[] = {
 	  FLAG(zeroing) },
 	{ "delay", 0, "SECONDS", "between refreshes (default: 2)", CALL(set_delay) },
 	{ .help = "Input and output" },
-	{ "input", 'i', "FILE", "default: prec.data, or else perf.data; - is standard input",
-	  CALL(add_input) },
+	{ "input", 'i', "FILE",
+	  "default: the newer of prec.data and perf.data; - is standard input", CALL(add_input) },
 	{ "symfs", 0, "DIR", "look for binaries and debug files under DIR first", CALL(set_symfs) },
 	{ "vmlinux", 0, "FILE", "the recorded kernel, for its code, types and lines",
 	  CALL(set_vmlinux) },
 	{ "debuginfod", 0, NULL, "ask the servers in DEBUGINFOD_URLS for missing files",
 	  FLAG(debuginfod) },
-	{ "pack", 0, "FILE", "write a copy that needs no binaries", CALL(set_pack) },
-	{ "convert", 0, "FILE", "write a perf.data in prec's format", CALL(set_copy) },
+	{ "pack", 0, "FILE", "write to FILE a copy of the input that needs no binaries",
+	  CALL(set_pack) },
+	{ "convert", 0, "FILE", "write to FILE the input, a perf.data, in prec's format",
+	  CALL(set_copy) },
 	{ "tui", 0, NULL, "browse the report (the default on a terminal)", FLAG(tui) },
 	{ "stdio", 0, NULL, "print it", FLAG(stdio) },
 	{ "format", 0, "FORMAT", "text, json, csv, markdown, folded, script, pprof or html",
@@ -330,6 +333,19 @@ static bool browses_by_default(const struct report_options *options)
 	return (options->top || isatty(STDIN_FILENO)) && terminal_is_available();
 }
 
+static const char *default_input(void)
+{
+	struct stat own, perfs;
+
+	if (stat("perf.data", &perfs))
+		return "prec.data";
+	if (stat("prec.data", &own))
+		return "perf.data";
+	/* A perf that fails to start leaves an empty file. */
+	return perfs.st_size && timespec_ns(perfs.st_mtim) > timespec_ns(own.st_mtim) ? "perf.data"
+										      : "prec.data";
+}
+
 /* With --top, all that follows -- is prec's. Returns how many words are prep's own. */
 static int split_off_recorder_options(int argc, char **argv, struct report_options *options)
 {
@@ -358,10 +374,9 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	while (first < argc)
 		vector_push(&options->inputs, argv[first++]);
 	TRY(report_options_check(options));
-	if (!options->inputs.count && !options->top)
-		vector_push(&options->inputs,
-			    access("prec.data", F_OK) && !access("perf.data", F_OK) ? "perf.data"
-										    : "prec.data");
+	options->has_default_input = !options->inputs.count && !options->top;
+	if (options->has_default_input)
+		vector_push(&options->inputs, default_input());
 	options->tally.symfs = options->symfs;
 	options->tally.vmlinux = options->vmlinux;
 	options->delay = options->delay ?: 2 * NS_PER_SECOND;

@@ -62,7 +62,8 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 	AUTO(output_free) struct output output = { 0 };
 	AUTO(copying_free) struct copying copying = { 0 };
 
-	TRY(output_open(&output, options->copy));
+	output_claim(&output, options->copy);
+	TRY(output_open(&output));
 	copying.writer = (struct writer){ .fd = output.fd, .name = output.name };
 	TRY(profile_load(&report->profile, options->inputs.at[0], &request,
 			 (struct load_observer){ .context = &copying, .see_chunk = copy_chunk }));
@@ -76,9 +77,15 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 		TRY(writer_add_chunk(&copying.writer, CHUNK_END, copying.end.payload.at,
 				     copying.end.payload.count));
 	TRY(output_close(&output));
-	TRY(output_commit(&output));
+	/* Or the same command, given twice, would push the file that it displaced out of FILE.old.
+	 */
+	if (!output_repeats_occupant(&output))
+		TRY(output_commit(&output));
 	AUTO_FREE char *size = format_byte_size(copying.writer.bytes);
 
-	vector_push(notes, must_format("wrote %s: %s", output.name, size));
+	vector_push(notes, must_format("wrote %s: %s, from %s", output.name, size,
+				       report->profile.recordings.at->name));
+	if (output.made_old)
+		vector_push(notes, must_format("the earlier file is now %s.old", output.path));
 	return NULL;
 }

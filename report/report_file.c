@@ -2,85 +2,118 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
+#include "common/base/file_privacy.h"
 #include "common/base/files.h"
-#include "format/prec/layout.h"
+#include "common/base/text.h"
 
-/* The first chunk still tells, if the file's header is damaged. */
-static bool is_recording(int fd)
+static struct error *cannot_write(const struct report_file *file)
 {
-	char start[sizeof(struct file_header) + MAGIC_SIZE] = { 0 };
-
-	return pread(fd, start, sizeof(start), 0) > 0 &&
-	       (!memcmp(start, FILE_MAGIC, MAGIC_SIZE) || !memcmp(start, "PERFILE2", MAGIC_SIZE) ||
-		!memcmp(start + sizeof(struct file_header), CHUNK_MARKER, MAGIC_SIZE));
+	return error_from_errno(errno, "cannot write to %s", file->name ?: "standard output");
 }
 
-static bool is_an_input(int fd, const struct report_options *options)
+/* Beside its destination if it can be, so that it needs no copying. */
+static FILE *open_draft(const char *path)
 {
-	struct stat own, other;
+	AUTO_FREE char *folder = file_path_beside(path, ".");
+	bool exists = !access(path, F_OK);
 
-	vector_each(path, &options->inputs)
-		if (!fstat(fd, &own) && !stat(*path, &other) && own.st_dev == other.st_dev &&
-		    own.st_ino == other.st_ino)
-			return true;
-	return false;
-}
-
-struct error *report_file_check(const struct report_options *options)
-{
-	AUTO(close_fd) int fd = options->output ? file_open_regular(options->output) : -1;
-
-	if (fd < 0 || (!is_recording(fd) && !is_an_input(fd, options)))
+	if (faccessat(AT_FDCWD, exists ? path : folder, W_OK, AT_EACCESS))
 		return NULL;
-	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i",
-			 options->output);
+	int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+
+	return fd >= 0 ? fdopen(fd, "w") : tmpfile();
 }
 
-static bool drop_old_text(struct report_file *file)
-{
-	if (file->holds_old_text && ftruncate(file->fd, 0))
-		return false;
-	file->holds_old_text = false;
-	return true;
-}
-
-static ssize_t write_bytes(void *cookie, const char *bytes, size_t size)
-{
-	struct report_file *file = cookie;
-
-	return drop_old_text(file) && file_write_all(file->fd, bytes, size) ? (ssize_t)size : 0;
-}
-
-static int close_descriptor(void *cookie)
-{
-	return close(((struct report_file *)cookie)->fd);
-}
-
-struct error *report_file_open(struct report_file *file, const char *path)
+struct error *report_file_open(struct report_file *file, const char *name)
 {
 	struct stat status;
 
-	*file = (struct report_file){ stdout, .path = path };
-	if (!path)
+	*file = (struct report_file){ stdout, name, NULL };
+	if (!name)
 		return NULL;
-	file->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
-	if (file->fd < 0)
-		return error_from_errno(errno, "cannot create %s", path);
-	file->holds_old_text = !fstat(file->fd, &status) && S_ISREG(status.st_mode);
-	file->out = must_have(fopencookie(
-		file, "w",
-		(cookie_io_functions_t){ .write = write_bytes, .close = close_descriptor }));
-	return NULL;
+	TRY(file_refuse_foreign_link(name));
+	if (!stat(name, &status) && !S_ISREG(status.st_mode)) {
+		file->out = fopen(name, "we");
+	} else {
+		/* /dev/stdout and /dev/fd/N stand for a file that someone holds open. */
+		bool is_descriptor = text_starts_with(name, "/dev/std") ||
+				     text_starts_with(name, "/dev/fd/") ||
+				     text_starts_with(name, "/proc/");
+
+		file->path = (is_descriptor ? NULL : realpath(name, NULL)) ?: must_strdup(name);
+		file->out = open_draft(file->path);
+	}
+	if (file->out)
+		return NULL;
+	struct error *error = error_from_errno(errno, "cannot create %s", name);
+
+	free(TAKE(file->path));
+	return error;
 }
 
-struct error *report_file_close(struct report_file *file, bool is_whole)
+/* False if a new file can't stand in for the old one, as for a bind mount or one of several links.
+ */
+static bool replace_by_draft(int draft, const char *path, bool is_private)
 {
-	bool failed = ferror(file->out) || (is_whole && !drop_old_text(file));
+	AUTO_FREE char *unnamed = must_format("/proc/self/fd/%d", draft);
+	AUTO_FREE char *name = must_format(".prep-%d", getpid());
+	AUTO_FREE char *temporary = file_path_beside(path, name);
+	struct stat old;
 
-	if ((file->path ? fclose(file->out) : fflush(file->out)) || failed)
-		return error_from_errno(errno, "cannot write to %s",
-					file->path ?: "standard output");
-	return NULL;
+	if (!lstat(path, &old) &&
+	    (!S_ISREG(old.st_mode) || old.st_nlink > 1 || fchown(draft, old.st_uid, old.st_gid) ||
+	     fchmod(draft, old.st_mode & ACCESSPERMS)))
+		return false;
+	if (is_private)
+		file_make_private(draft);
+	if (linkat(AT_FDCWD, unnamed, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW))
+		return false;
+	if (!rename(temporary, path))
+		return true;
+	unlink(temporary);
+	return false;
+}
+
+/* Reserves the room first, so that a full disk leaves the old contents. `draft` becomes the file.
+ */
+static bool overwrite_with_draft(int draft, const char *path, bool is_private)
+{
+	AUTO(close_fd)
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, is_private ? 0600 : 0666);
+	off_t size = lseek(draft, 0, SEEK_END);
+
+	if (fd < 0 || (size && fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, size) && errno != EOPNOTSUPP))
+		return false;
+	if (is_private)
+		file_make_private(fd);
+	for (off_t done = 0; done < size;)
+		if (sendfile(fd, draft, &done, size - done) <= 0)
+			return false;
+	return !ftruncate(fd, size) && dup3(fd, draft, O_CLOEXEC) >= 0;
+}
+
+struct error *report_file_publish(struct report_file *file, bool is_private)
+{
+	AUTO_FREE char *path = TAKE(file->path);
+	int draft = fileno(file->out);
+
+	/* NFS tells of a full disk only at a close. */
+	if (fflush(file->out) || ferror(file->out) || (path && close(dup(draft))))
+		return cannot_write(file);
+	if (!path || replace_by_draft(draft, path, is_private) ||
+	    overwrite_with_draft(draft, path, is_private))
+		return NULL;
+	return cannot_write(file);
+}
+
+struct error *report_file_close(struct report_file *file)
+{
+	bool failed = ferror(file->out);
+
+	free(TAKE(file->path));
+	return (file->name ? fclose(file->out) : fflush(file->out)) || failed ? cannot_write(file)
+									      : NULL;
 }

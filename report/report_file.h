@@ -1,24 +1,23 @@
 /*
- * report_file: the file that -o names. What it held stays until there is something to put in its
- * place, since some views read their input only while they print.
+ * report_file: where a report goes. For a regular file, the report is first written to one with no
+ * name, so that the earlier report outlasts a failure, a full disk or a signal.
  */
 #pragma once
 
 #include <stdio.h>
 
 #include "common/base/error.h"
-#include "report/core/report_options.h"
 
-/* Stays in place while it is open. */
 struct report_file {
 	FILE *out;
-	const char *path; /* NULL for standard output */
-	int fd;
-	bool holds_old_text;
+	const char *name; /* NULL for standard output */
+	char *path;	  /* with links followed; NULL for a stream, and once it is published */
 };
 
-/* Refuses a recording, as -o is easy to type for -i. */
-struct error *report_file_check(const struct report_options *options);
-struct error *report_file_open(struct report_file *file, const char *path);
-/* A report that `is_whole` replaces the file even if empty. Standard output stays open. */
-struct error *report_file_close(struct report_file *file, bool is_whole);
+/* `name` is NULL for standard output. */
+struct error *report_file_open(struct report_file *file, const char *name);
+/* Puts what was written in the earlier report's place. What is written later goes straight there.
+ */
+struct error *report_file_publish(struct report_file *file, bool is_private);
+/* Drops what was not published. Standard output stays open. */
+struct error *report_file_close(struct report_file *file);

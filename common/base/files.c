@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "common/base/text.h"
+
 int file_open_regular(const char *path)
 {
 	struct stat status;
@@ -82,6 +84,34 @@ bool file_write_all(int fd, const void *bytes, size_t size)
 		done += MAX(put, 0);
 	}
 	return true;
+}
+
+bool file_is_at(int fd, const char *path)
+{
+	struct stat opened, named;
+
+	return !fstat(fd, &opened) && !stat(path, &named) && opened.st_dev == named.st_dev &&
+	       opened.st_ino == named.st_ino;
+}
+
+bool file_contents_equal(int a, int b)
+{
+	struct stat one, other;
+	char blocks[2][1 << 14];
+	bool equal = !fstat(a, &one) && !fstat(b, &other) && one.st_size == other.st_size;
+
+	for (off_t at = 0; equal && at < one.st_size; at += sizeof(blocks[0])) {
+		size_t size = MIN(sizeof(blocks[0]), (size_t)(one.st_size - at));
+
+		equal = file_read_at(a, blocks[0], size, at) &&
+			file_read_at(b, blocks[1], size, at) && !memcmp(blocks[0], blocks[1], size);
+	}
+	return equal;
+}
+
+char *file_path_beside(const char *path, const char *name)
+{
+	return must_format("%.*s%s", (int)(text_base_name(path) - path), path, name);
 }
 
 int file_from_memory(const void *bytes, size_t size)

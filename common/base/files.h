@@ -11,5 +11,10 @@ bool file_read_rest(int fd, byte_buffer *contents);
 PRINTF_LIKE(1) char *file_read_text(const char *path_format, ...);
 bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 bool file_write_all(int fd, const void *bytes, size_t size);
+/* Whether `path` leads to the file that `fd` has open. */
+bool file_is_at(int fd, const char *path);
+bool file_contents_equal(int a, int b);
+/* The path of `name` in the folder that holds `path`. */
+RETURNS_NONNULL char *file_path_beside(const char *path, const char *name);
 /* A file in memory that holds a copy of `bytes`, or -1. */
 int file_from_memory(const void *bytes, size_t size);

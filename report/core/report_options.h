@@ -38,6 +38,7 @@ typedef VECTOR(const struct sort_key *) sort_key_vector;
 
 struct report_options {
 	VECTOR(const char *) inputs;
+	bool has_default_input;
 	const char *output; /* or NULL */
 	const char *copy;   /* the recording to write instead of a report, or NULL */
 	bool packs;	    /* with what the views need of its binaries */
@@ -85,6 +86,7 @@ struct report_options {
 	/* These follow from all the rest. */
 	unsigned details; /* enum detail */
 	bool needs_lines;
+	bool shows_addresses;
 };
 
 static inline bool report_options_have_findings(const struct report_options *options)

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "common/base/files.h"
 #include "common/base/text.h"
 
 enum {
@@ -18,8 +19,7 @@ enum {
 static char *find_prec(void)
 {
 	AUTO_FREE char *own = realpath("/proc/self/exe", NULL);
-	AUTO_FREE char *beside =
-		own ? must_format("%.*sprec", (int)(text_base_name(own) - own), own) : NULL;
+	AUTO_FREE char *beside = own ? file_path_beside(own, "prec") : NULL;
 
 	return beside && !access(beside, X_OK) ? TAKE(beside) : must_strdup("prec");
 }

@@ -54,6 +54,41 @@ class Output(RecordingTest):
         (spare,) = self.folder.glob("prec-*.data")
         self.assertTrue(self.report(spare)["complete"])
 
+    def start_waiting(self, name):
+        """Starts a prec, whose command ends with its input. Returns once it has taken a name."""
+        known = set(self.folder.glob("prec.data*"))
+        prec = self.start(PREC, *CLOCK, "sh", "-c", "read line; true", name,
+                          stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.wait_until(lambda: set(self.folder.glob("prec.data*")) - known, "a new recording")
+        return prec
+
+    def test_recorders_that_overlap_keep_all_their_files(self):
+        first, second = self.start_waiting("first"), self.start_waiting("second")
+        first.communicate(timeout=TIMEOUT)
+        # The first has ended, but the name is still taken for as long as the second runs.
+        third = self.start_waiting("third")
+        names = {"first": "prec.data"}
+        for word, prec in ("second", second), ("third", third):
+            names[word] = f"prec.data.{prec.pid}"
+            self.assertIn(f"/{names[word]}: ", prec.communicate(timeout=TIMEOUT)[1])
+        self.assertCountEqual(os.listdir(self.folder), names.values())
+        for word, name in names.items():
+            self.assertIn(f" {word}\n", self.prep("--header", name).stdout)
+        self.prec("true")
+        self.assertIn(" first\n", self.prep("--header", "prec.data.old").stdout)
+
+    def test_recorders_that_start_together_keep_all_their_files(self):
+        self.file.write_text("earlier")
+        all_precs = [self.start(PREC, "-q", *CLOCK, "sh", "-c", "echo; read line; true",
+                                stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                stderr=subprocess.DEVNULL) for _ in range(8)]
+        for prec in all_precs:
+            prec.stdout.readline()
+        for prec in all_precs:
+            prec.communicate(timeout=TIMEOUT)
+        self.assertEqual((self.folder / "prec.data.old").read_text(), "earlier")
+        self.assertEqual(len(os.listdir(self.folder)), 9)
+
     def test_a_place_that_cannot_be_written_stops_the_command_from_running(self):
         for place in "missing/prec.data", ".":
             self.assertIn(place, self.prec("-o", place, "touch", "ran", status=125).stderr)

@@ -44,7 +44,8 @@ struct prep_outcome run_prep(const void *bytes, size_t size, const char *options
 	AUTO(close_fd) int fd = file_from_memory(bytes, size);
 	AUTO_FREE char *path = must_format("/proc/self/fd/%d", fd);
 	/* With -o, it makes no difference whether standard output is a terminal. */
-	AUTO_FREE char *line = must_format("prep --stdio -i @ -o unused %s", options);
+	AUTO_FREE char *line = must_format("prep --stdio -i @ %s %s",
+					   strstr(options, "--pack") ? "" : "-o unused", options);
 	AUTO_VECTOR string_vector words = { 0 };
 	struct prep_outcome outcome = { 0 };
 	FILE *out = open_memstream(&outcome.report, &outcome.report_size);
