@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(prec VERSION 0.1.0 LANGUAGES C
+project(prec VERSION 0.2.0 LANGUAGES C
 	DESCRIPTION "profiler that names the struct members a program waits on")
 
 option(BUILD_TESTING "Build the tests, and treat warnings as errors" OFF)
@@ -39,7 +39,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw
-	libprotobuf-c)
+	libprotobuf-c libmd)
 pkg_check_modules(BPF_LIBS REQUIRED IMPORTED_TARGET libbpf)
 find_program(CLANG clang REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)

@@ -8,7 +8,7 @@ prec-ci - keep a program fast with prec and prep in continuous integration
 
 This profiles a pull request and its base on the same runner, puts the comparison
 in the job summary, keeps a page as an artefact, and fails if any function's share
-grew by more than 5 points. It expects *prec* and *prep* in *PATH*, and that *make
+and cost grew by more than 5 points. It expects *prec* and *prep* in *PATH*, and that *make
 benchmark* builds a program that runs for a second or more.
 
 ```
@@ -45,10 +45,11 @@ jobs:
 # NOTES
 
 Gates compare shares, which hold up on a noisy runner where times don't. A change
-that slows everything alike trips none, but shows in the *Cost* column.
+that slows everything alike trips none, but shows in the *Cost* column. A function
+whose share grew only because another got faster trips none either.
 
 To keep a base from an earlier job, write it with *prep --pack*, so that it needs
-no binaries. For struct members, record with *-e '{mem-loads,mem-stores}'* and add
+no binaries. A pack holds source lines and the command line, so mind who can read it. For struct members, record with *-e '{mem-loads,mem-stores}'* and add
 *--data-type*.
 
 # SEE ALSO

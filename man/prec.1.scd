@@ -113,6 +113,13 @@ on all that it starts. Use *-a* for those.
 	and the command has started, so a failed attempt costs no recording. A
 	symbolic link is followed, unless another user made it.
 
+	If another *prec* is recording to _file_, as under *mpirun* or *make -j*,
+	this one records to _file_*.*_pid_, and says so. *prep* merges the files
+	that it is given.
+
+	A recording holds the host's name and *prec*'s *whole command line*, with
+	any secrets in the command's arguments.
+
 *--live*
 	For *prep --top*: write to standard output, flush five times a second, and
 	watch all CPUs if there is no other target.

@@ -27,7 +27,7 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 # INPUT AND OUTPUT
 
 *-i*, *--input* _file_
-	The same as naming _file_. The default is *prec.data*, or else
+	The same as naming _file_. The default is the newer of *prec.data* and
 	*perf.data*; *-* is standard input. Several files are merged: events by
 	name, and binaries by build-id. An event that came from another source than
 	the first of its name gets a column of its own, such as *mem-loads#pebs*.
@@ -53,12 +53,17 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	Write a copy of the recording from which every view prints the same on a
 	machine that has none of the binaries. It holds the sampled functions'
 	disassembly *and source lines*, and the types that they access, but no
-	ELF or DWARF. An existing _file_ becomes _file_*.old*. A copy of a
-	recording that lacks batches or its end also exits 3. It takes no filters.
+	ELF or DWARF. Like the recording, it holds *prec*'s *command line*. A copy
+	of a recording that lacks batches or its end also exits 3. It takes no
+	filters.
 
 *--convert* _file_
 	Write a *perf.data* in *prec*'s format, which is smaller and faster to
 	read, and keeps the names of functions.
+
+	For both, _file_ is the output, and gets mode 0600. An existing one becomes
+	_file_*.old*, unless it has the same bytes. If it is a recording, the input
+	must be named, and one in perf's format is replaced only by its own copy.
 
 *--tui*, *--stdio*
 	Browse the report, or print it. Browsing is the default if standard input
@@ -69,10 +74,18 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 
 *-o*, *--output* _file_
 	Write the report there. A recording is never overwritten, and an earlier
-	report stays if the input can't be read.
+	report stays until the new one is whole. A symbolic link is followed, unless
+	another user made it.
+
+	A report that shows addresses gets mode 0600 if the recording has kernel
+	samples, since those undo KASLR. Under *sudo* it then belongs to the caller.
+	That holds for *--annotate*, *--contention*, *--advise*, the key *cacheline*,
+	and the formats *script*, *pprof* and *html*. With *>*, the shell sets the
+	mode.
 
 *--header*
-	First say where, when and how the recording was made.
+	First say where, when and how the recording was made, with *prec*'s command
+	line.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
@@ -173,8 +186,7 @@ A stack that is not whole has *[cut]* at its root.
 	samples that have none. See *prec-types*(7).
 
 	With _type_, print only that one, with the functions and source lines
-	behind each member. The name may leave out *struct*, namespaces and
-	template arguments, be a typedef, or hold *\** and *?*.
+	behind each member; see *NAMES*.
 
 A large member that has no samples is printed without its own members, unless
 its type was asked for. The reasons for having no type are:
@@ -212,14 +224,18 @@ its type was asked for. The reasons for having no type are:
 
 *--annotate*[*=*_symbol_]
 	Disassemble each sampled function, or those called _symbol_, with source
-	lines and the member that each instruction accesses. The name may leave
-	out classes and namespaces, or hold *\** and *?*.
+	lines and the member that each instruction accesses; see *NAMES*.
 
 	A timer sample is charged to the instruction that stalled, and a
 	callee's return to the call. Samples that could belong to several
 	instructions stand on a line of their own. *=>* marks the hottest
-	instruction. Source text is left out if its file is newer than the
-	binary.
+	instruction.
+
+	Source text is left out, with a note, unless its file has the MD5 that
+	DWARF 5 gives, as clang's does. Without an MD5, the file must be no newer
+	than the binary, and have a token at each line and column that has code.
+	That misses an edit that moves no token if the binary was copied later, and
+	refuses most sources that reach the compiler through *#line*.
 
 *--percent-type* *local-period*|*global-period*|*local-hits*|*global-hits*
 	Whether an instruction's share is of its function or of the whole
@@ -262,6 +278,8 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 *--diff* _base_
 	Compare the table, or the data types, with those of another recording.
 	Rows pair by name, so new builds, pids and member orders still match.
+	A function's clones are one row. So are all functions with no name, unless
+	both sides have the same build.
 	Each shows both shares of the total, the change in percentage points, and
 	the change in absolute cost. *~* marks a change that is within sampling
 	error, at 95%. Events pair by name and source; their modifiers may differ,
@@ -269,23 +287,72 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	note says so.
 
 A gate that trips gives status 1, and lists its rows on standard error and in the
-JSON. Gates look at the sort event. See *prec-ci*(7) for a workflow.
-
-A gate that can't be judged fails with status 3: if a recording is damaged or lost over
-a tenth of its samples, if the filters leave none, if it needs the binary for lines or
-types and most samples are in one that is gone (or, for types, has no debug info),
-or if it is about growth and either side has under 50 samples.
+JSON. See *prec-ci*(7) for a workflow.
 
 *--fail-on-growth* _points_
-	With *--diff*: trip if a row's share grew by more than that, plus a margin
-	that sampling error exceeds in 1% of comparisons, however many rows they
-	have.
+	With *--diff*: trip if a row's share grew by more than that, and its own
+	cost did too, in points of the base's total. So a speed-up elsewhere trips
+	nothing, and both sides should do the same work. Growth must also pass a
+	margin that sampling error exceeds in 1% of comparisons, however many rows
+	they have. With *--data-type*, the rows *(untyped)* and *(other)* are watched
+	too.
 
-*--fail-if* *'*_key_*=*_pattern_*>*_percent_*'*
-	Trip if the rows that match have more than that share of the total,
-	together: *'sym=parse\_\*>20'*, or *'member=struct node.key>30'*. It may be
-	repeated. With *--children*, the greatest inclusive share counts. A pattern
-	that matches nothing passes, and says so.
+*--fail-if* *'*_key_*=*_names_*>*_percent_*'*
+	Trip if what matches has more than that share, together:
+	*'sym=parse\_\*,lex>20'*, or *'member=struct node.key>30'*; see *NAMES*. *==*
+	means *=*, and the option may be repeated. A function counts wherever it was
+	inlined. A member counts each access that may touch it, also where its type
+	is embedded in another. With *--children*, the greatest inclusive share
+	counts. A name that a sampled binary has, and that got no samples, passes and
+	says so.
+
+Gates watch the event that *--group-sort-idx* picks. Without that they watch the
+whole run, and trip on any of these:
+
+[[ *Events*
+:[ *Shares are of*
+|  the timer's memory events
+:  their sum, *other* included; for *--fail-if* on a type or member, also loads or stores alone, if they are 5% of that
+|  PEBS or IBS memory events
+:  their sum, and each alone
+|  *off-cpu*
+:  its sum with a timer's time; *preempted* is not watched
+|  any other
+:  that event
+
+A gate that can't be judged fails with status 3:
+
+- A recording is damaged, has lost over a tenth of its samples, or has under 50 of its
+  first event, or the filters leave none.
+- One of the names is in neither the samples nor the binaries that have samples. A pack
+  knows only the names that were sampled.
+- Most samples have no function name, source line or type, whichever the gate needs, and
+  could take it over its limit. Fewer are enough if they are in the binary where a
+  wildcard or an ifunc such as *memcpy* matched.
+- *--fail-if* has *--children*, and stacks are missing or mostly cut.
+
+# NAMES
+
+A name means the same in filters, gates, *--annotate*, *--data-type* and *--advise*. Each
+takes a list with commas, and names may hold *\** and *?*.
+
+A function
+	May leave out namespaces, classes and template arguments, or be mangled. It
+	stands for the compiler's clones too, such as *parse.isra.0*, *.constprop.0*,
+	*.part.0*, *.cold* and *.lto_priv.0*. If no sampled function has the name, it
+	is sought among aliases, the implementations of an ifunc, and inlined
+	functions; but not by *--top* or *--format script*.
+
+A type
+	May leave out *struct*, namespaces and template arguments, be a typedef of a
+	struct or union, or differ in case. A member is _type_*.*_path_.
+
+A binary or a source file
+	May be a base name, a whole path, or the end of one. *libz.so* stands for
+	*libz.so.1.2.13* too.
+
+A command
+	May be longer than the 15 bytes that the kernel keeps.
 
 # ALL VIEWS
 
@@ -306,8 +373,8 @@ or if it is about growth and either side has under 50 samples.
 
 # FILTERS
 
-Each takes a list with commas, and may be repeated. Names may hold *\** and *?*.
-As in perf, these hide rows and leave the totals as they are:
+Each takes a list with commas, and may be repeated; see *NAMES*. Standard error tells of
+an item that matches no samples. As in perf, these hide rows and leave the totals as they are:
 
 *-c*, *--comms* _names_; *-d*, *--dsos* _names_; *-S*, *--symbols* _names_
 	Only these commands, binaries or functions.
@@ -466,6 +533,9 @@ of a file overwritten in place, within a second or before a reboot. The kernel m
 have the recorded build-id: the running one gives names, and a vmlinux gives code
 and types as well. Modules and JIT maps are named only until the next boot, and BPF
 programs from the file itself.
+
+A precise sample's stack is marked as cut unless its first caller can be checked; see
+*STACKS* in *prec*(1).
 
 *cpu-clock* samples get struct members as *prec*'s do, but with more of them
 *ambiguous*, since perf records no flags register.

@@ -1,6 +1,7 @@
 #include <signal.h>
 
 #include "common/base/text.h"
+#include "report/core/filter_terms.h"
 #include "report/export/script.h"
 #include "report/findings/assessment.h"
 #include "report/live/live.h"
@@ -40,17 +41,24 @@ static bool shows_kernel_addresses(const struct report *report)
 static struct error *print_live(struct report *report, struct report_file *file)
 {
 	AUTO(live_destroy_at) struct live *live = NULL;
+	AUTO(string_table_free) struct string_table told = { 0 };
 	FILE *out = file->out;
 
 	TRY(live_start(report, false, &live));
 	TRY(report_file_publish(file, shows_kernel_addresses(report)));
 	while (!live_has_ended(live) && !fflush(out)) {
-		AUTO(string_vector_free) string_vector unshown_notes = { 0 };
+		AUTO(string_vector_free) string_vector notes = { 0 };
 
 		if (!live_wait(live, -1))
 			continue;
 		live_refresh(live, report->options->zeroing ? REFRESH_ZERO : REFRESH_DECAY);
-		print_view(report, out, &unshown_notes);
+		print_view(report, out, &notes);
+		filter_terms_explain(report, NULL, &notes);
+		vector_each(note, &notes) {
+			if (!string_table_find(&told, *note))
+				tell_user("prep", *note);
+			string_table_intern(&told, *note);
+		}
 		if (report->options->format != FORMAT_JSON)
 			fputc('\n', out);
 	}
@@ -111,13 +119,23 @@ static void note_losses(const struct profile *profile, string_vector *notes)
 	}
 }
 
+static const char *hint_for_no_samples(const struct profile *profile)
+{
+	vector_each(event, &profile->catalog.events)
+		if (event->source == SOURCE_HARDWARE || event->source == SOURCE_PEBS ||
+		    event->source == SOURCE_IBS)
+			return "they are rare, or the PMU gives no interrupts\n"
+			       "record with -e cpu-clock, which needs no PMU; prec --check tests this one";
+	return "a program sleeps or ends at once\n"
+	       "record for longer, or sample more often with prec -F or -c";
+}
+
 static void explain_recordings(const struct profile *profile)
 {
 	vector_each(recording, &profile->recordings) {
-		AUTO_FREE char *empty = must_format(
-			"%s has no samples: the events never fired, as when a program sleeps or ends at once\n"
-			"record for longer, or sample more often with prec -F or -c",
-			recording->name);
+		AUTO_FREE char *empty =
+			must_format("%s has no samples: the events never fired, as when %s",
+				    recording->name, hint_for_no_samples(profile));
 
 		if (recording->damage)
 			tell_user("prep", recording->damage);
@@ -142,6 +160,8 @@ static struct error *run(struct report *report, const struct report_options *opt
 		TRY(browser_run(report));
 	else
 		TRY(write_report(report, &assessment, &notes));
+	if (!options->top && !options->copy)
+		filter_terms_explain(report, options->base ? &assessment.base : NULL, &notes);
 	code_explain_refusals(report->code, &notes);
 	assessment_explain(&assessment, &notes);
 	if (!output_tells_of_losses(options))

@@ -22,7 +22,7 @@ static unsigned details_needed(const struct report_options *options)
 			   DETAIL_HOST | DETAIL_DATA_SOURCE | TYPING_DETAILS;
 
 	vector_each(gate, &options->gates)
-		details |= gate->key->details;
+		details |= gate->key->details | (gate->key->is_function ? DETAIL_INSTRUCTION : 0);
 	if (options->view >= VIEW_CONTENTION)
 		details |= CONTENTION_DETAILS;
 	if (options->format == FORMAT_SCRIPT)
@@ -49,4 +49,7 @@ void report_options_derive_needs(struct report_options *options)
 		options->format == FORMAT_SCRIPT || options->format == FORMAT_PPROF;
 	options->needs_lines = sort_keys_need_lines(&options->keys) ||
 			       (shows_stacks(options) && !options->no_inline);
+	/* A gate looks for its function among the inlined ones too. */
+	vector_each(gate, &options->gates)
+		options->needs_lines |= gate->key->is_function || gate->key->needs_lines;
 }

@@ -9,6 +9,7 @@
 #include "common/binary/vmlinux.h"
 #include "report/findings/share_gate.h"
 #include "report/hist/hist.h"
+#include "report/profile/names.h"
 #include "report/tui/terminal.h"
 
 #define SETTER(name) static struct error *name(void *context, const char *value)
@@ -175,6 +176,7 @@ SETTER(set_delay)
 
 SETTER(set_sort_event)
 {
+	OPTIONS->picks_event = true;
 	return option_number(value, 0, MAX_EVENTS - 1, &OPTIONS->sort_event);
 }
 
@@ -187,7 +189,7 @@ static struct error *add_names(const char *list, string_vector *names)
 {
 	size_t before = names->count;
 
-	text_split_list(list, names);
+	names_parse(list, names);
 	return names->count > before ? NULL : error_new("the list is empty");
 }
 
@@ -238,9 +240,9 @@ static const struct option_spec specs[] = {
 	{ .help = "Comparisons and gates" },
 	{ "diff", 0, "BASE", "compare the table or the data types with those of BASE",
 	  CALL(set_base) },
-	{ "fail-on-growth", 0, "POINTS", "exit 1 if a row's share grew by more than that",
+	{ "fail-on-growth", 0, "POINTS", "exit 1 if a row's share and cost grew by more than that",
 	  CALL(set_growth_limit) },
-	{ "fail-if", 0, "'KEY=GLOB>PERCENT'", "exit 1 if what matches has more than that",
+	{ "fail-if", 0, "'KEY=NAMES>PERCENT'", "exit 1 if what matches has more than that",
 	  CALL(add_gate) },
 	{ .help = "Tables" },
 	{ "sort", 's', "KEYS", "a level for each key (default: comm,dso,sym, flat)",
@@ -395,7 +397,7 @@ void report_options_free(struct report_options *options)
 	vector_free(&options->inputs);
 	vector_free(&options->keys);
 	vector_each(gate, &options->gates)
-		free(gate->pattern);
+		string_vector_free(&gate->names);
 	vector_free(&options->gates);
 	filter_free(&options->filter);
 	vector_free(&options->tally.cpus);

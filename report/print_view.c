@@ -111,10 +111,8 @@ static void print_table(struct report *report, FILE *out, string_vector *notes)
 		fputs("#\n", out);
 		text_print_hist(&hist, out);
 	}
-	if (!hist.rows.at->child_count && profile_overall(&report->profile).samples)
-		vector_push(notes, must_strdup(report->options->percent_limit
-						       ? "no row reaches --percent-limit"
-						       : "the filters leave no samples"));
+	if (!hist.rows.at->child_count && hist.rows.count > 1)
+		vector_push(notes, must_strdup("no row reaches --percent-limit"));
 }
 
 static void print_types(struct report *report, FILE *out, string_vector *notes)

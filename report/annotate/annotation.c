@@ -1,7 +1,10 @@
 #include "report/annotate/annotation.h"
 
 #include "common/base/nearest_name.h"
+#include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "report/code/function_search.h"
+#include "report/profile/names.h"
 
 static struct cost *new_costs(struct arena *arena, const struct report *report)
 {
@@ -19,17 +22,6 @@ static int compare_functions(const void *left, const void *right, void *context)
 		       ?: catalog_compare_functions(&annotator->report->profile.catalog, a, b);
 }
 
-/* A method may be asked for without its class, and a template without its arguments. */
-static bool name_matches(const char *wanted, const char *name)
-{
-	AUTO_FREE char *plain =
-		must_strndup(name, text_ends_with(name, ">") ? strcspn(name, "<") : strlen(name));
-	AUTO_FREE char *tail = must_format("::%s", wanted);
-
-	return filter_name_matches(wanted, name) || !strcmp(plain, wanted) ||
-	       text_ends_with(name, tail) || text_ends_with(plain, tail);
-}
-
 static bool may_have_code(struct annotator *annotator, const struct catalog_function *function)
 {
 	struct report *report = annotator->report;
@@ -43,26 +35,53 @@ static bool may_have_code(struct annotator *annotator, const struct catalog_func
 	return *function->key.name && code_has_file(report->code, binary);
 }
 
-void annotator_choose(struct annotator *annotator, const char *wanted)
+/* An inlined function is shown as part of the functions that it was sampled in. */
+static bool is_called(struct annotator *annotator, const struct function_search *search,
+		      struct paths *paths, const struct sampled_function *sampled)
+{
+	if (search->is_sampled)
+		return function_search_matches(search, sampled->key);
+	vector_each(id, &sampled->cells)
+		if (function_search_covers(search, paths,
+					   &annotator->report->profile.cells.at[*id].key))
+			return true;
+	return false;
+}
+
+static void choose_by_name(struct annotator *annotator, const char *name)
 {
 	struct report *report = annotator->report;
 	struct catalog *catalog = &report->profile.catalog;
-	AUTO_FREE char *copy = must_strdup(wanted ?: "");
-	struct nearest_name nearest = { .typed = text_trim(copy) };
+	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	AUTO(function_search_free) struct function_search search = { 0 };
+	struct nearest_name nearest = { .typed = name };
 
+	function_search_init(&search, catalog, name);
+	if (!search.is_sampled)
+		function_search_ask_binaries(&search, report->code);
 	vector_each(sampled, &annotator->functions) {
-		const struct catalog_function *function = &catalog->functions.at[sampled->key];
-		const char *name = catalog_function_name(catalog, sampled->key);
-
-		if (wanted && !name_matches(nearest.typed, name) &&
-		    strcmp(nearest.typed, function->key.name))
-			nearest_name_offer(&nearest, name);
-		else if (wanted ||
-			 (report_reaches_limit(report, sampled->costs, report->profile.totals) &&
-			  may_have_code(annotator, function)))
-			vector_push(&annotator->chosen, sampled->key);
+		if (is_called(annotator, &search, &paths, sampled))
+			number_set_add(&annotator->chosen, sampled->key);
+		else
+			nearest_name_offer(&nearest, catalog_function_name(catalog, sampled->key));
 	}
+	free(annotator->suggestion);
 	annotator->suggestion = nearest.name;
+}
+
+void annotator_choose(struct annotator *annotator, const char *wanted)
+{
+	struct report *report = annotator->report;
+	AUTO(string_vector_free) string_vector names = { 0 };
+
+	names_parse(wanted ?: "", &names);
+	vector_each(name, &names)
+		choose_by_name(annotator, *name);
+	vector_each(sampled, &annotator->functions)
+		if (!wanted &&
+		    report_reaches_limit(report, sampled->costs, report->profile.totals) &&
+		    may_have_code(annotator, &report->profile.catalog.functions.at[sampled->key]))
+			vector_push(&annotator->chosen, sampled->key);
 	if (annotator->chosen.count)
 		qsort_r(annotator->chosen.at, annotator->chosen.count, sizeof(uint32_t),
 			compare_functions, annotator);

@@ -47,7 +47,7 @@ struct annotator {
 
 /* `annotator` must be zeroed. */
 void annotator_init(struct annotator *annotator, struct report *report);
-/* Fills `chosen`. `wanted` is a name or pattern, or NULL for every function. */
+/* Fills `chosen`. `wanted` is a list of names, or NULL for every function. */
 void annotator_choose(struct annotator *annotator, const char *wanted);
 void annotator_free(struct annotator *annotator);
 

@@ -1,6 +1,7 @@
 #include "report/code/code.h"
 
 #include "report/code/accesses.h"
+#include "report/code/linker_names.h"
 #include "report/code/listing.h"
 #include "report/code/packed_code.h"
 #include "report/code/source_text.h"
@@ -90,6 +91,7 @@ void code_expect_lines(struct code_index *code)
 void code_explain_refusals(const struct code_index *code, string_vector *notes)
 {
 	binary_set_explain_refusals(&code->binaries, notes);
+	source_cache_explain(&code->sources, notes);
 }
 
 bool code_is_available(struct code_index *code, uint32_t binary)
@@ -112,6 +114,22 @@ bool code_has_debug_info(struct code_index *code, uint32_t binary)
 		return packed_code_flags(code->packed, binary) & PACKED_HAS_DEBUG_INFO;
 	return binary_set_debug_info(&code->binaries,
 				     binary_set_locate(&code->binaries, binary, 0).id);
+}
+
+void code_list_names(struct code_index *code, uint32_t binary, const struct name_query *query)
+{
+	struct binary_set *set = &code->binaries;
+	bool is_kernel = binary_is_kernel(code->profile->catalog.binaries.at[binary].kind);
+	/* A kernel's symbols are enough for its functions, and have the batches' addresses. */
+	bool asks_debug_info =
+		query->kind == NAMED_FUNCTION ? !is_kernel : query->kind != NAMED_LIBRARY;
+	struct debug_info *info =
+		asks_debug_info ? binary_set_debug_info(set, binary_set_locate(set, binary, 0).id)
+				: NULL;
+
+	if (info)
+		debug_info_list_names(info, query);
+	linker_names_list(binary_set_get(set, binary), query);
 }
 
 struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
@@ -191,10 +209,13 @@ const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t ad
 {
 	if (is_packed(code, binary))
 		return packed_code_source(code->packed, binary, address);
-	return binary_set_get(&code->binaries, binary)->file
-		       ? source_text(&code->sources, binary_set_get(&code->binaries, binary),
-				     code_line_at(code, binary, address))
-		       : NULL;
+	const struct binary *opened = binary_set_get(&code->binaries, binary);
+	struct debug_info *info =
+		opened->file ? binary_set_debug_info(&code->binaries, binary) : NULL;
+
+	return info ? source_text(&code->sources, opened, info,
+				  address_in_file(code, binary, address))
+		    : NULL;
 }
 
 void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,

@@ -24,13 +24,15 @@ void code_index_destroy(struct code_index *code);
 void code_expect_only_sampled_types(struct code_index *code);
 /* Reads the debug info of all that the profile's cells and stacks touch, on all cores. */
 void code_expect_lines(struct code_index *code);
-/* Appends a note for each file that was passed over for being past a limit. */
+/* Appends a note for each file that was passed over, for being past a limit or out of date. */
 void code_explain_refusals(const struct code_index *code, string_vector *notes);
 
 /* Whether there is anything to answer from, be it only a debug file's symbols. */
 bool code_is_available(struct code_index *code, uint32_t binary);
 bool code_has_file(struct code_index *code, uint32_t binary);
 bool code_has_debug_info(struct code_index *code, uint32_t binary);
+/* A pack has only what was sampled, so this is always for the binary itself to answer. */
+void code_list_names(struct code_index *code, uint32_t binary, const struct name_query *query);
 /* For what the recorder couldn't name. If `unread`, `address` is an offset in the file. */
 struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
 					 bool unread);

@@ -51,6 +51,7 @@ static void name_from_debug_file(struct catalog *catalog, struct code_index *cod
 	AUTO_FREE char *name = found.name && *found.name ? demangle(found.name) : NULL;
 
 	function->shown = name ? catalog_printable(catalog, name) : NULL;
+	function->was_named_late = name;
 }
 
 void late_names_prepare(struct catalog *catalog, struct code_index *code,

@@ -4,6 +4,7 @@
 
 #include "common/binary/vmlinux.h"
 #include "report/code/late_names.h"
+#include "report/core/filter_terms.h"
 
 /* A share of the run means nothing until its first and last samples are known. */
 static struct error *anchor_times(const char *path, struct time_ranges *times)
@@ -49,7 +50,8 @@ struct error *report_init(struct report *report, const struct report_options *op
 {
 	report->options = options;
 	report->details = options->details;
-	report->filter = &options->filter;
+	filter_copy(&report->typed_filter, &options->filter);
+	report->filter = &report->typed_filter;
 	report->sort_event = options->sort_event;
 	report->percent_type = options->percent_type;
 	report->show_samples = options->show_samples;
@@ -100,6 +102,7 @@ struct error *report_load(struct report *report, struct load_observer observer)
 	TRY(report_check_events(report));
 	TRY(report_check_vmlinux(report));
 	late_names_apply(&report->profile, report->code);
+	filter_terms_resolve(report);
 	if (!options->browses && options->view != VIEW_ANNOTATION && report->details & DETAIL_DATA)
 		code_expect_only_sampled_types(report->code);
 	if (options->needs_lines)
@@ -134,7 +137,8 @@ struct paths report_paths(struct report *report, bool with_lines)
 void report_free(struct report *report)
 {
 	key_table_free(&report->lines);
-
+	filter_free(&report->typed_filter);
+	key_table_free(&report->placed_symbols);
 	typing_destroy(report->typing);
 	code_index_destroy(report->code);
 	debuginfod_destroy(report->servers);

@@ -12,9 +12,11 @@ struct report {
 	struct debuginfod *servers;
 	struct code_index *code;
 	struct typing *typing;
-	unsigned details;		     /* enum detail: what its cells have */
-	KEY_SET(struct code_frame) lines;    /* the ids of the sort key srcline */
-	const struct assessment *assessment; /* or NULL */
+	unsigned details;		      /* enum detail: what its cells have */
+	KEY_SET(struct code_frame) lines;     /* the ids of the sort key srcline */
+	const struct assessment *assessment;  /* or NULL */
+	struct filter typed_filter;	      /* the options', with what the binaries add to it */
+	KEY_SET(const char *) placed_symbols; /* those of its symbols that got `symbol_places` */
 	/* These begin as the options say. */
 	const struct filter *filter;
 	size_t sort_event;

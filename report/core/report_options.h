@@ -62,6 +62,7 @@ struct report_options {
 	double percent_limit;
 	enum percent_type percent_type;
 	uint64_t sort_event;
+	bool picks_event; /* so gates watch that one alone */
 
 	struct filter filter;
 	struct tally_request tally; /* but for its details */

@@ -121,11 +121,29 @@ struct type *debug_info_global_named(struct debug_info *info, const char *symbol
 			   : btf_source_global_named(info->btf, symbol);
 }
 
+void debug_info_list_names(struct debug_info *info, const struct name_query *query)
+{
+	HOLD_LOCK(lock_of(info));
+
+	if (info->dwarf)
+		dwarf_source_list_names(info->dwarf, query);
+	else
+		btf_source_list_names(info->btf, query);
+}
+
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
 {
 	HOLD_LOCK(lock_of(info));
 
 	return info->dwarf ? dwarf_source_line_at(info->dwarf, address) : (struct source_line){ 0 };
+}
+
+void debug_info_trace_file(struct debug_info *info, uint64_t address, struct source_trace *trace)
+{
+	HOLD_LOCK(lock_of(info));
+
+	if (info->dwarf)
+		dwarf_source_trace_file(info->dwarf, address, trace);
 }
 
 void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls)

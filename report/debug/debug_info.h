@@ -7,7 +7,7 @@
 
 #include "common/flow/flow_graph.h"
 #include "report/debug/debuginfod.h"
-#include "report/types/type.h"
+#include "report/debug/name_query.h"
 
 enum anchor {
 	/* Below these: the value of that register. */
@@ -51,6 +51,19 @@ struct source_line {
 	const char *file; /* NULL if not known */
 	uint32_t line;
 	const char *folder; /* that a relative `file` is in, or NULL */
+	const void *unit;   /* the same for all lines of one compilation unit */
+};
+
+/* Both count from 1. A column of 0 is not known. */
+struct source_position {
+	uint32_t line;
+	uint32_t column;
+};
+
+/* What one unit tells of the text that a source file had. */
+struct source_trace {
+	const uint8_t *md5;			  /* or NULL */
+	VECTOR(struct source_position) positions; /* where it has code; only if there is no MD5 */
 };
 
 /* A function that was inlined at an address. */
@@ -99,6 +112,10 @@ struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t a
 /* A variable that is declared here, and may be defined elsewhere. */
 struct type *debug_info_global_named(struct debug_info *info, const char *symbol);
 
+void debug_info_list_names(struct debug_info *info, const struct name_query *query);
+
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address);
+/* For the file of that line. Fills an empty `trace`, whose vector the caller frees. */
+void debug_info_trace_file(struct debug_info *info, uint64_t address, struct source_trace *trace);
 /* Appends the calls that were inlined at `address`, outermost first. */
 void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls);

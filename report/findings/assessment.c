@@ -17,6 +17,16 @@ static struct error *compare_with_base(struct assessment *assessment, struct rep
 	return comparison_build(&assessment->comparison, &assessment->base, report);
 }
 
+/* Before 0.2.0, prec counted other programs' ticks as lost. The coverage shows when it did. */
+static bool timers_cover_the_command(const struct profile *profile, const struct recording *all)
+{
+	vector_each(event, &profile->catalog.events)
+		if (event->source != SOURCE_TIMER || event->flags & EVENT_IS_WAITING)
+			return false;
+	return profile->recordings.count == 1 &&
+	       percent_of(all->sampled_time, all->command_time) >= 90;
+}
+
 static const char *doubt_about(const struct profile *profile)
 {
 	struct recording all = profile_overall(profile);
@@ -24,8 +34,32 @@ static const char *doubt_about(const struct profile *profile)
 	if (!profile_is_complete(profile))
 		return "a recording is damaged";
 	/* Losses come in bursts, so they bend the shares. */
-	return all.lost > all.samples / 9 ? "a recording has lost over a tenth of its samples"
-					  : NULL;
+	if (all.lost > all.samples / 9 && !timers_cover_the_command(profile, &all))
+		return "a recording has lost over a tenth of its samples";
+	return NULL;
+}
+
+static int compare_offenders(const void *left, const void *right)
+{
+	const struct offender *a = left, *b = right;
+
+	return COMPARE(b->percent, a->percent) ?: strcmp(a->name, b->name);
+}
+
+static void add_outcome(struct assessment *assessment, const struct report *report,
+			struct gate_outcome outcome)
+{
+	const char *doubt = doubt_about(&report->profile) ?: doubt_about(&assessment->base.profile) ?: outcome.doubt;
+
+	vector_sort(&outcome.rows, compare_offenders);
+	if (doubt) {
+		AUTO_FREE char *found = outcome.message;
+
+		outcome.failed = assessment->is_in_doubt = true;
+		outcome.message = must_format("it can't be judged: %s; as far as can be told, %s",
+					      doubt, found);
+	}
+	vector_push(&assessment->gates, outcome);
 }
 
 struct error *assessment_make(struct assessment *assessment, struct report *report)
@@ -35,23 +69,29 @@ struct error *assessment_make(struct assessment *assessment, struct report *repo
 	report->assessment = assessment;
 	if (options->base)
 		TRY(compare_with_base(assessment, report));
-	gates_judge(report, options->base ? &assessment->comparison : NULL, &assessment->gates);
-	assessment->is_in_doubt = options->gates.count && !report_event_count(report);
-	vector_each(gate, &assessment->gates) {
-		gate->doubt = doubt_about(&report->profile) ?: doubt_about(&assessment->base.profile) ?: gate->doubt;
-		if (!gate->doubt)
-			continue;
-		AUTO_FREE char *found = gate->message;
-
-		gate->failed = assessment->is_in_doubt = true;
-		gate->message = must_format("%s; of what there is, %s", gate->doubt, found);
+	if (options->limits_growth)
+		add_outcome(assessment, report,
+			    gate_on_growth(&assessment->comparison, options->growth_limit));
+	vector_each(gate, &options->gates) {
+		if (report_event_count(report))
+			add_outcome(assessment, report, gate_on_share(report, gate));
+		else
+			assessment->is_in_doubt = true;
 	}
 	return NULL;
 }
 
 void assessment_free(struct assessment *assessment)
 {
-	gate_outcomes_free(&assessment->gates);
+	vector_each(outcome, &assessment->gates) {
+		vector_each(row, &outcome->rows)
+			free(row->name);
+		vector_free(&outcome->rows);
+		free(outcome->gate);
+		free(outcome->doubt);
+		free(outcome->message);
+	}
+	vector_free(&assessment->gates);
 	comparison_free(&assessment->comparison);
 	report_free(&assessment->base);
 	vector_free(&assessment->base_options.inputs);

@@ -7,7 +7,7 @@ struct assessment {
 	struct report_options base_options;
 	struct report base;
 	struct comparison comparison; /* its report is NULL without --diff */
-	gate_outcome_vector gates;
+	VECTOR(struct gate_outcome) gates;
 	bool is_in_doubt; /* some gate can't be judged, and so has failed */
 };
 

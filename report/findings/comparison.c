@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "report/findings/missing_files.h"
+#include "report/findings/blind_spots.h"
+#include "report/findings/measures.h"
 #include "report/hist/hist.h"
 #include "report/members/type_report.h"
 
@@ -36,7 +37,14 @@ static uint32_t find_event(const struct report *base, const struct event *wanted
 	return found;
 }
 
-static struct error *pair_events(struct comparison *comparison, const struct report *base)
+static bool has_column(const struct report *report, uint32_t event)
+{
+	return event == report->sort_event || report->options->view != VIEW_DATA_TYPES ||
+	       report->profile.catalog.events.at[event].role != ROLE_OTHER;
+}
+
+static struct error *pair_events(struct comparison *comparison, const struct report *base,
+				 bool as_columns)
 {
 	const struct report *report = comparison->report;
 	const event_vector *events = &report->profile.catalog.events;
@@ -49,14 +57,13 @@ static struct error *pair_events(struct comparison *comparison, const struct rep
 				"%s has no event %s (%s) to compare with\nrecord both with the same -e and modifiers, on the same kind of machine; or choose another event with --group-sort-idx",
 				comparison->base_name, events->at[id].name,
 				event_source_name(events->at[id].source));
-		if (twin == NO_ID ||
-		    (id != report->sort_event && report->options->view == VIEW_DATA_TYPES &&
-		     events->at[id].role == ROLE_OTHER))
+		if (twin == NO_ID || has_column(report, id) != as_columns)
 			continue;
 		if (id == report->sort_event)
 			comparison->sort_event = comparison->events->count;
 		vector_push(&comparison->events[SIDE_BASE], twin);
 		vector_push(&comparison->events[SIDE_NEW], id);
+		comparison->column_count += as_columns;
 	}
 	return comparison->events->count ? NULL : error_new("there are no events to compare");
 }
@@ -82,30 +89,90 @@ static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t 
 	return id;
 }
 
-static void add_table(struct comparison *comparison, enum side side, struct report *report)
+/* One side, and the one that its rows must pair with. */
+struct pairing {
+	struct report *own;
+	const struct report *other;
+};
+
+/* A function with no name is known by its address, which means nothing in another build. */
+static bool pairs_by_address(const struct pairing *pairing, uint32_t function)
 {
+	const struct catalog *own = &pairing->own->profile.catalog;
+	const struct catalog_function *known = &own->functions.at[function];
+	const char *build_id = own->binaries.at[known->key.binary].key.build_id;
+
+	vector_each(binary, &pairing->other->profile.catalog.binaries)
+		if (known->key.start && !strcmp(binary->key.build_id, build_id))
+			return true;
+	return false;
+}
+
+static const char *pairing_name(void *context, const struct sort_key *key, uint64_t id,
+				struct arena *strings)
+{
+	const struct pairing *pairing = context;
+	struct catalog *catalog = &pairing->own->profile.catalog;
+	struct label label = key->label_of(pairing->own, id, strings);
+
+	if (key->is_function && !catalog_function_is_named(catalog, id) &&
+	    !pairs_by_address(pairing, id))
+		label.text = "[unknown]";
+	return sort_key_plain_name(pairing->own, key, &label);
+}
+
+static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key *key,
+			    const struct measure *measure)
+{
+	struct report *report = pairing->own;
+	struct cost hidden[MAX_EVENTS] = { 0 }, relevant[MAX_EVENTS] = { 0 };
+
+	vector_each(cell, &report->profile.cells) {
+		enum sight sight = blind_spot_test(report, key, &cell->key);
+
+		if (sight != BESIDE_THE_POINT)
+			cost_add(&relevant[cell->key.event], cell->cost);
+		if (sight == OUT_OF_SIGHT && report_shows(report, cell) &&
+		    !(key->is_function && pairs_by_address(pairing, cell->key.function)))
+			cost_add(&hidden[cell->key.event], cell->cost);
+	}
+	return 2 * measure_sum(measure, report, hidden).period >
+	       measure_sum(measure, report, relevant).period;
+}
+
+static void check_sight(struct comparison *comparison, const struct pairing *pairing,
+			const struct sort_key *key)
+{
+	AUTO(measures_free) measure_vector measures = measures_list(pairing->own, false);
+
+	if (pairing->own->options->limits_growth && measures.count &&
+	    is_mostly_blind(pairing, key, measures.at))
+		comparison->blind_key = key;
+}
+
+static void add_table(struct comparison *comparison, enum side side, struct pairing *pairing)
+{
+	struct report *report = pairing->own;
+	const sort_key_vector *keys = &report->options->keys;
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO_VECTOR u32_vector paired = { 0 };
-	uint32_t event = comparison->events[side].at[comparison->sort_event];
 
-	vector_each(key, &report->options->keys)
-		comparison->lacks_files |= 2 * period_in_missing_files(report, *key, event) >
-					   report->profile.totals[event].period;
-
+	vector_each(key, keys)
+		check_sight(comparison, pairing, *key);
 	hist_build(&hist, report,
-		   (struct hist_request){ .keys = &report->options->keys,
+		   (struct hist_request){ .keys = keys,
 					  .inclusive = report->options->inclusive,
-					  .by_name = true });
+					  .name_of = pairing_name,
+					  .name_context = pairing });
 	vector_push(&paired, 0);
 	/* A row always comes after the one above it. */
 	for (uint32_t id = 1; id < hist.rows.count; id++) {
 		const struct row *row = &hist.rows.at[id];
-		struct label label = report->options->keys.at[row->level - 1]->label_of(
-			report, row->key.id, &hist.labels);
-		uint32_t twin = add_row(comparison, side, paired.at[row->key.parent],
-					label.name ?: label.text, hist_costs(&hist, id));
+		const char *name =
+			pairing_name(pairing, keys->at[row->level - 1], row->key.id, &hist.labels);
 
-		vector_push(&paired, twin);
+		vector_push(&paired, add_row(comparison, side, paired.at[row->key.parent], name,
+					     hist_costs(&hist, id)));
 	}
 }
 
@@ -120,14 +187,36 @@ static void add_member(struct comparison *comparison, enum side side, uint32_t p
 		add_member(comparison, side, row, &node->members[i]);
 }
 
-static void add_side(struct comparison *comparison, enum side side, struct report *report)
+/* Cost that has no type is not shown, but a gate watches it too. */
+static void add_untyped(struct comparison *comparison, enum side side,
+			const struct type_report *types)
 {
+	struct report *report = types->report;
+	struct cost other[MAX_EVENTS] = { 0 }, untyped[MAX_EVENTS] = { 0 };
+
+	vector_each(cell, &report->profile.cells)
+		if (report->profile.catalog.events.at[cell->key.event].role == ROLE_OTHER &&
+		    report_shows(report, cell))
+			cost_add(&other[cell->key.event], cell->cost);
+	for (enum untyped_reason reason = 0; reason < UNTYPED_FILTERED; reason++)
+		vector_each(event, &types->events)
+			cost_add(&untyped[*event], types->untyped[reason][*event]);
+	uint32_t rows[] = { add_row(comparison, side, 0, "(other)", other),
+			    add_row(comparison, side, 0, "(untyped)", untyped) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		comparison->rows.at[rows[i]].is_hidden = true;
+}
+
+static void add_side(struct comparison *comparison, enum side side, struct pairing pairing)
+{
+	struct report *report = pairing.own;
 	const struct report_options *options = report->options;
 	struct report_options unlimited = *options;
 
 	add_row(comparison, side, NO_ID, "", report->profile.totals);
 	if (options->view != VIEW_DATA_TYPES) {
-		add_table(comparison, side, report);
+		add_table(comparison, side, &pairing);
 		return;
 	}
 	/* A type that is under the limit on one side is not new, or gone. */
@@ -135,20 +224,18 @@ static void add_side(struct comparison *comparison, enum side side, struct repor
 	report->options = &unlimited;
 	AUTO(type_report_destroy_at)
 	struct type_report *types = type_report_build(report, options->subject, NULL);
-	uint32_t event = comparison->events[side].at[comparison->sort_event];
 
 	report->options = options;
-	comparison->lacks_types |= 2 * (types->untyped[UNTYPED_NO_CODE][event].period +
-					types->untyped[UNTYPED_NO_DEBUG_INFO][event].period) >
-				   report->profile.totals[event].period;
-
+	check_sight(comparison, &pairing, sort_key_named("type"));
 	vector_each(entry, &types->types)
 		add_member(comparison, side, 0, &entry->root);
+	if (!options->subject)
+		add_untyped(comparison, side, types);
 }
 
 static bool is_shown(const struct comparison *comparison, uint32_t row)
 {
-	for (size_t event = 0; event < comparison->events->count; event++) {
+	for (size_t event = 0; event < comparison->column_count; event++) {
 		struct change change = comparison_change(comparison, row, event);
 		double share = MAX(change.share[SIDE_BASE], change.share[SIDE_NEW]);
 
@@ -179,16 +266,20 @@ struct error *comparison_build(struct comparison *comparison, struct report *bas
 	bool is_flat = report->options->flat && report->options->view == VIEW_TABLE;
 
 	comparison->report = report;
+	comparison->flat_depth = is_flat ? report->options->keys.count : 0;
 	comparison->base_name =
 		catalog_printable(&report->profile.catalog, base->profile.recordings.at->name);
 	comparison->base = &base->profile;
-	TRY(pair_events(comparison, base));
-	add_side(comparison, SIDE_BASE, base);
-	add_side(comparison, SIDE_NEW, report);
+	TRY(pair_events(comparison, base, true));
+	TRY(pair_events(comparison, base, false));
+	/* The base's events may be in another order. */
+	base->sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
+	add_side(comparison, SIDE_BASE, (struct pairing){ base, report });
+	add_side(comparison, SIDE_NEW, (struct pairing){ report, base });
 	for (uint32_t id = 1; id < comparison->rows.count; id++) {
 		const struct paired_row *row = &comparison->rows.at[id];
 
-		if ((!is_flat || row->depth == report->options->keys.count) &&
+		if ((!is_flat || row->depth == comparison->flat_depth) && !row->is_hidden &&
 		    is_shown(comparison, id))
 			vector_push(&comparison->rows.at[is_flat ? 0 : row->key.parent].children,
 				    id);
@@ -210,17 +301,24 @@ void comparison_free(struct comparison *comparison)
 	vector_free(&comparison->events[SIDE_NEW]);
 }
 
-struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event)
+uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event)
+{
+	for (uint32_t index = 0; index < comparison->events->count; index++)
+		if (comparison->events[SIDE_NEW].at[index] == event)
+			return index;
+	return NO_ID;
+}
+
+struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
+			     bool is_exact)
 {
 	struct change change = { 0 };
 	double variance = 0;
 
 	for (enum side side = 0; side < SIDES; side++) {
-		const struct cost *whole = comparison_cost(comparison, 0, side, event);
-		double samples = (double)whole->samples;
+		double samples = (double)whole[side].samples;
 
-		change.share[side] = percent_of(
-			comparison_cost(comparison, row, side, event)->period, whole->period);
+		change.share[side] = percent_of(part[side].period, whole[side].period);
 		/* One more sample in the row and one outside it keep rare rows from looking
 		 * certain. */
 		double share = (MIN(change.share[side], 100) / 100 * samples + 1) / (samples + 2);
@@ -228,11 +326,21 @@ struct change comparison_change(const struct comparison *comparison, uint32_t ro
 		variance += share * (1 - share) / (samples + 2);
 	}
 	change.points = change.share[SIDE_NEW] - change.share[SIDE_BASE];
-	/* Waits are measured, and not sampled. */
-	if (!(comparison_event(comparison, event)->flags & EVENT_IS_WAITING))
-		change.standard_error = 100 * sqrt(variance);
+	change.standard_error = is_exact ? 0 : 100 * sqrt(variance);
 	change.is_within_error = fabs(change.points) <= 1.96 * change.standard_error;
 	return change;
+}
+
+struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event)
+{
+	struct cost part[SIDES], whole[SIDES];
+
+	for (enum side side = 0; side < SIDES; side++) {
+		part[side] = *comparison_cost(comparison, row, side, event);
+		whole[side] = *comparison_cost(comparison, 0, side, event);
+	}
+	return change_between(part, whole,
+			      comparison_event(comparison, event)->flags & EVENT_IS_WAITING);
 }
 
 const char *comparison_state(const struct comparison *comparison, uint32_t row)

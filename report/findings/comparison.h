@@ -16,6 +16,7 @@ struct paired_row {
 	} key;
 	uint32_t depth; /* the root has 0 */
 	bool is_in[SIDES];
+	bool is_hidden;	     /* only gates look at it */
 	u32_vector children; /* those to show, the greatest change first */
 };
 
@@ -24,10 +25,11 @@ struct comparison {
 	const struct profile *base;
 	const char *base_name;
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
+	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
 	size_t sort_event;	  /* an index into those */
-	bool lacks_types; /* most of one side's cost is in code that has no debug info, or is gone
-			   */
-	bool lacks_files; /* the same for a table whose rows need the binary */
+	size_t flat_depth;	  /* of the rows of a flat table; else 0 */
+	/* A key that can't tell the row of most of one side's samples, or NULL. */
+	const struct sort_key *blind_key;
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };
@@ -51,6 +53,11 @@ static inline struct cost *comparison_cost(const struct comparison *comparison, 
 	return &comparison->costs.at[(row * SIDES + side) * comparison->events->count + event];
 }
 
+/* The index of the report's event among those that both have, or NO_ID. */
+uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event);
+/* `is_exact` is for waits, which are timed and not sampled. */
+struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
+			     bool is_exact);
 struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
 /* "both", "new" or "gone". */
 const char *comparison_state(const struct comparison *comparison, uint32_t row);

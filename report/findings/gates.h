@@ -1,7 +1,12 @@
-/* gates: the conditions under which prep exits 1. */
+/* gates: the conditions under which prep exits 1. A gate that passes has looked at its subject. */
 #pragma once
 
 #include "report/findings/comparison.h"
+#include "report/findings/measures.h"
+#include "report/findings/share_gate.h"
+
+#define DOUBT_NO_SAMPLES "no samples are left to judge"
+#define DOUBT_FEW_SAMPLES "a recording has too few samples, as when a program quits at once"
 
 struct offender {
 	char *name;
@@ -12,15 +17,13 @@ struct offender {
 struct gate_outcome {
 	char *gate; /* as typed */
 	bool failed;
-	bool is_vacuous;   /* its pattern matched nothing */
-	const char *doubt; /* why it can't be judged, or NULL */
+	bool is_vacuous; /* what it names has no samples */
+	char *doubt;	 /* why it can't be judged, or NULL */
 	char *message;
 	VECTOR(struct offender) rows;
 };
 
-typedef VECTOR(struct gate_outcome) gate_outcome_vector;
-
-/* `comparison` is NULL without --diff. */
-void gates_judge(struct report *report, const struct comparison *comparison,
-		 gate_outcome_vector *outcomes);
-void gate_outcomes_free(gate_outcome_vector *outcomes);
+/* --fail-on-growth. */
+struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit);
+/* --fail-if. The report must have an event. */
+struct gate_outcome gate_on_share(struct report *report, const struct share_gate *gate);

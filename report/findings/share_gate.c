@@ -2,6 +2,7 @@
 
 #include "common/base/numbers.h"
 #include "common/base/text.h"
+#include "report/profile/names.h"
 
 struct error *percentage_parse(const char *text, double *percent)
 {
@@ -23,16 +24,15 @@ struct error *share_gate_parse(const char *typed, struct share_gate *gate)
 
 	if (!limit)
 		return error_new(
-			"'%s' is not KEY=PATTERN>PERCENT\nquote it, as in 'sym=parse_*>20', or the shell takes the >",
+			"'%s' is not KEY=NAMES>PERCENT\nquote it, as in 'sym=parse_*>20', or the shell takes the >",
 			typed);
 	*pattern++ = *limit++ = '\0';
-	pattern = text_trim(pattern);
+	/* prec --filter has ==. */
+	names_parse(pattern + (*pattern == '='), &gate->names);
 	TRY(sort_keys_parse(copy, &keys));
-	if (keys.count != 1 || !*pattern)
-		return error_new("'%s' needs one key and a pattern", typed);
-	TRY(percentage_parse(limit, &gate->limit));
+	if (keys.count != 1 || !gate->names.count)
+		return error_new("'%s' needs one key and a name", typed);
 	gate->typed = typed;
 	gate->key = keys.at[0];
-	gate->pattern = must_strdup(pattern);
-	return NULL;
+	return percentage_parse(limit, &gate->limit);
 }

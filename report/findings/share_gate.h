@@ -6,7 +6,7 @@
 struct share_gate {
 	const char *typed;
 	const struct sort_key *key;
-	char *pattern; /* the caller frees it */
+	string_vector names; /* the caller frees them, also after an error */
 	double limit;
 };
 

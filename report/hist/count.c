@@ -61,10 +61,8 @@ static uint64_t first_namesake(struct hist *hist, size_t level, uint64_t id)
 
 	if (!added)
 		return own->first_id;
-	struct label label =
-		hist->request.keys->at[level]->label_of(hist->report, id, &hist->labels);
-	const char *name = string_table_intern(&hist->report->profile.catalog.strings,
-					       label.name ?: label.text);
+	const char *name = hist->request.name_of(hist->request.name_context,
+						 hist->request.keys->at[level], id, &hist->labels);
 	struct namesake *first = key_table_add(&hist->by_name, &added, { level, (uintptr_t)name });
 
 	return own->first_id = first->first_id = added ? id : first->first_id;
@@ -75,7 +73,7 @@ static uint32_t step_down(struct hist *hist, uint32_t row, size_t level,
 {
 	uint64_t id = hist->request.keys->at[level]->id_of(hist->report, cell, frame);
 
-	return find_row(hist, row, hist->request.by_name ? first_namesake(hist, level, id) : id,
+	return find_row(hist, row, hist->request.name_of ? first_namesake(hist, level, id) : id,
 			level + 1);
 }
 
@@ -168,17 +166,17 @@ static void count_stacks(struct hist *hist)
 {
 	struct counting counting = { .hist = hist, .paths = &hist->paths };
 	KEY_TABLE(struct stack_cell) merged = { 0 };
-	bool by_type = false;
+	bool by_address = hist->report->filter->symbol_places.count && !hist->request.inclusive;
 
 	vector_each(key, hist->request.keys) {
 		counting.by_function |= (*key)->is_function;
-		by_type |= (*key)->details & DETAIL_DATA;
+		by_address |= (*key)->details & DETAIL_DATA;
 	}
 	vector_each(cell, &hist->report->profile.cells) {
 		struct cell_key key = cell->key;
 
 		key.stack = paths_of_cell(counting.paths, &cell->key);
-		if (!by_type)
+		if (!by_address)
 			key.address = key.data_address = key.blame_offset = key.blame = 0;
 		cost_add(&key_table_get(&merged,
 					{ key, paths_own_frame(counting.paths, &cell->key) })

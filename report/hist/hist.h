@@ -11,9 +11,12 @@ struct hist_request {
 	const sort_key_vector *keys;
 	bool flat;
 	bool inclusive; /* a row counts each sample that has it anywhere in its stack */
-	bool by_name;	/* rows that are called the same are one */
 	bool with_trees;
 	bool percent_of_total;
+	/* If set, rows for which it gives the same interned string are one. */
+	const char *(*name_of)(void *context, const struct sort_key *key, uint64_t id,
+			       struct arena *strings);
+	void *name_context;
 };
 
 struct hist_request hist_request_from(const struct report_options *options);
@@ -61,7 +64,7 @@ struct hist {
 				       hashing */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
 	uint32_t last_found[8];	    /* by level: neighbouring cells mostly share their upper rows */
-	KEY_TABLE(struct namesake) by_id, by_name; /* for request.by_name */
+	KEY_TABLE(struct namesake) by_id, by_name; /* for request.name_of */
 	u32_vector order;  /* the ids of the rows to show, those of each parent together */
 	u32_vector ranked; /* the same ids, whatever their parents, in order of the first event */
 	KEY_TABLE(struct row_stacks) stacks;

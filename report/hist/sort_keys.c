@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 #include "report/core/report.h"
 #include "report/profile/data_source.h"
+#include "report/profile/names.h"
 
 #define CATALOG (&report->profile.catalog)
 #define ID_FUNCTION(name)                                                                          \
@@ -270,6 +271,7 @@ static const struct sort_key all_keys[] = {
 	  .title = "Type",
 	  .help = "the type that was accessed",
 	  .details = TYPING_DETAILS,
+	  .needs_types = true,
 	  .id_of = type_id,
 	  .label_of = subject_label },
 	{ .name = "member",
@@ -277,6 +279,7 @@ static const struct sort_key all_keys[] = {
 	  .title = "Member",
 	  .help = "its member",
 	  .details = TYPING_DETAILS,
+	  .needs_types = true,
 	  .id_of = member_id,
 	  .label_of = subject_label },
 	{ .name = "cacheline",
@@ -367,6 +370,16 @@ void sort_keys_print_help(FILE *out)
 {
 	each_key(key)
 		fprintf(out, "  %-10s  %s\n", key->name, key->help);
+}
+
+const char *sort_key_plain_name(struct report *report, const struct sort_key *key,
+				const struct label *label)
+{
+	const char *name = label->name ?: label->text;
+	AUTO_FREE char *stem =
+		key->is_function ? must_strndup(name, function_stem_length(name)) : NULL;
+
+	return string_table_intern(&CATALOG->strings, stem ?: name);
 }
 
 int label_compare(const struct label *a, const struct label *b)

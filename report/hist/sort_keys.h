@@ -34,6 +34,7 @@ struct sort_key {
 	bool in_own_order; /* its rows go by label, and not by cost */
 	bool is_function;  /* its id is a function's */
 	bool needs_lines;
+	bool needs_types;
 	/* `frame` is the cell's own, or one in its stack. */
 	uint64_t (*id_of)(struct report *report, const struct cell_key *cell,
 			  const struct code_frame *frame);
@@ -46,4 +47,7 @@ struct error *sort_keys_parse(const char *list, sort_key_vector *keys);
 const struct sort_key *sort_key_named(const char *name);
 bool sort_keys_need_lines(const sort_key_vector *keys);
 void sort_keys_print_help(FILE *out);
+/* What stays the same in another run or build: no pid, and no clone's suffix. Interned. */
+const char *sort_key_plain_name(struct report *report, const struct sort_key *key,
+				const struct label *label);
 int label_compare(const struct label *a, const struct label *b);

@@ -3,6 +3,7 @@
 #include "common/base/nearest_name.h"
 #include "common/base/text.h"
 #include "report/members/type_search.h"
+#include "report/profile/names.h"
 
 /* A member that has no samples is shown with its own members only if it has no more than this. */
 enum {
@@ -12,7 +13,8 @@ enum {
 struct building {
 	struct type_report *types;
 	struct catalog *catalog;
-	u32_vector entry_of_subject; /* an index into types->types, or NO_ID */
+	u32_vector entry_of_subject;	     /* an index into types->types, or NO_ID */
+	VECTOR(struct type_search) searches; /* one for each name that was asked for */
 	struct nearest_name nearest;
 	const struct cell *cell;
 	uint32_t cell_number;
@@ -94,12 +96,20 @@ static void count(struct building *b, struct member_node *node, struct spot spot
 		note_use(b, node);
 }
 
+static bool is_wanted(struct building *b, const struct type *type, const char *label)
+{
+	bool matches = !b->types->wanted;
+
+	vector_each(search, &b->searches)
+		matches |= type_search_matches(search, type, label);
+	return matches;
+}
+
 /* NULL for a type that was not asked for. */
 static struct type_entry *entry_for(struct building *b, const struct typed_access *access)
 {
 	struct type_report *types = b->types;
-	const char *label = typing_type_label(types->report->typing, access),
-		   *wanted = types->wanted;
+	const char *label = typing_type_label(types->report->typing, access);
 	uint32_t subject = typing_subject_id(types->report->typing, access, label);
 	struct type *type = access->spot.type;
 
@@ -107,7 +117,7 @@ static struct type_entry *entry_for(struct building *b, const struct typed_acces
 		vector_push(&b->entry_of_subject, NO_ID);
 	if (b->entry_of_subject.at[subject] != NO_ID)
 		return &types->types.at[b->entry_of_subject.at[subject]];
-	if (wanted && !type_search_matches(wanted, type, label)) {
+	if (!is_wanted(b, type, label)) {
 		type_search_offer(&b->nearest, type);
 		return NULL;
 	}
@@ -146,6 +156,11 @@ static struct typed_access access_of(struct report *report, const struct cell *c
 /* A typedef may be known to only some of the units that use its type. */
 static void find_wanted_types(struct building *b)
 {
+	AUTO(string_vector_free) string_vector names = { 0 };
+
+	names_parse(b->types->wanted, &names);
+	vector_each(name, &names)
+		vector_push(&b->searches, type_search_for(*name));
 	vector_each(cell, &b->types->report->profile.cells) {
 		if (b->catalog->events.at[cell->key.event].role == ROLE_OTHER)
 			continue;
@@ -154,6 +169,9 @@ static void find_wanted_types(struct building *b)
 		if (access.spot.type)
 			entry_for(b, &access);
 	}
+	vector_each(search, &b->searches)
+		if (!search->types.count)
+			type_search_ask_binaries(search, b->catalog, b->types->report->code);
 }
 
 static void add_cell(struct building *b)
@@ -268,6 +286,9 @@ struct type_report *type_report_build(struct report *report, const char *wanted,
 	}
 	finish(types);
 	types->suggestion = b.nearest.name;
+	vector_each(search, &b.searches)
+		type_search_free(search);
+	vector_free(&b.searches);
 	vector_free(&b.entry_of_subject);
 	return types;
 }

@@ -1,13 +1,26 @@
-/* type_search: matches a type against a name as a user would type it. */
+/*
+ * type_search: the types that one typed name stands for. The name may leave out "struct", the
+ * namespaces or the template arguments, be a typedef, hold wildcards, or differ in case.
+ */
 #pragma once
 
 #include "common/base/nearest_name.h"
-#include "common/base/text.h"
-#include "report/types/type.h"
+#include "report/code/code.h"
 
-/*
- * `wanted` may leave out "struct", the namespaces or the template arguments, be a typedef, hold
- * wildcards, or differ in case. `label` is the type as reports show it.
- */
-bool type_search_matches(const char *wanted, const struct type *type, const char *label);
+struct type_search {
+	char *name;
+	/* Those known to match. Only some of the units that use a type may have its typedef. */
+	KEY_TABLE(struct {
+		uint64_t key; /* the identity */
+		const struct type *type;
+	}) types;
+};
+
+struct type_search type_search_for(const char *name);
+void type_search_free(struct type_search *search);
+/* Remembers a type that matches. `label` is the type as reports show it. */
+bool type_search_matches(struct type_search *search, const struct type *type, const char *label);
+/* Adds the matching types that have no samples, or whose typedef no sampled unit has. */
+void type_search_ask_binaries(struct type_search *search, const struct catalog *catalog,
+			      struct code_index *code);
 void type_search_offer(struct nearest_name *nearest, const struct type *type);

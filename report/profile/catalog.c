@@ -244,6 +244,12 @@ bool catalog_is_inlined(const struct catalog *catalog, uint32_t function)
 	return function != CUT_FUNCTION && catalog->functions.at[function].key.inlined;
 }
 
+bool catalog_function_is_named(const struct catalog *catalog, uint32_t function)
+{
+	return *catalog->functions.at[function].key.name ||
+	       catalog->functions.at[function].was_named_late;
+}
+
 int catalog_compare_functions(struct catalog *catalog, uint32_t a, uint32_t b)
 {
 	int order = strcmp(catalog_function_name(catalog, a), catalog_function_name(catalog, b));

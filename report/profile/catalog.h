@@ -32,7 +32,8 @@ struct catalog_function {
 		uint16_t unread; /* as in struct batch_binary */
 		uint16_t inlined;
 	} key;
-	const char *shown; /* see catalog_function_name() */
+	const char *shown;   /* see catalog_function_name() */
+	bool was_named_late; /* from a debug file, so only `shown` has the name */
 };
 
 /* Stands in a stack for the callers that are missing. It is in no table. */
@@ -127,6 +128,8 @@ uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, co
 const char *catalog_printable(struct catalog *catalog, const char *text);
 uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, const char *name);
 bool catalog_is_inlined(const struct catalog *catalog, uint32_t function);
+/* False if it is shown by its address, or as [unknown]. */
+bool catalog_function_is_named(const struct catalog *catalog, uint32_t function);
 /* By name, in an order that doesn't depend on ids. */
 int catalog_compare_functions(struct catalog *catalog, uint32_t a, uint32_t b);
 /* These are printable. */

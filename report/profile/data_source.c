@@ -3,6 +3,8 @@
 #include <linux/perf_event.h>
 
 #include "common/base/alloc.h"
+#include "common/base/cleanup.h"
+#include "report/profile/names.h"
 
 /* By mem_lvl_num. */
 static const char *const numbered_levels[16] = {
@@ -41,6 +43,20 @@ char *data_source_level(uint64_t data_source)
 			   flags & PERF_MEM_LVL_HIT    ? " hit"
 			   : flags & PERF_MEM_LVL_MISS ? " miss"
 						       : "");
+}
+
+bool data_source_has_level(const char *pattern)
+{
+	/* Each level number, local and remote, as a hit, a miss or neither. */
+	for (uint64_t i = 0; i < BIT(7); i++) {
+		AUTO_FREE char *level = data_source_level(
+			(i & 15) << PERF_MEM_LVLNUM_SHIFT | (i >> 4 & 1) << PERF_MEM_REMOTE_SHIFT |
+			(i >> 5) * PERF_MEM_LVL_HIT << PERF_MEM_LVL_SHIFT);
+
+		if (name_matches(pattern, level))
+			return true;
+	}
+	return false;
 }
 
 bool data_source_is_store(uint64_t data_source)

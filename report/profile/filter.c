@@ -1,9 +1,7 @@
 #include "report/profile/filter.h"
 
-#include <fnmatch.h>
-
-#include "common/base/buffer.h"
 #include "common/base/numbers.h"
+#include "report/profile/names.h"
 
 static void copy_names(string_vector *to, const string_vector *from)
 {
@@ -20,6 +18,8 @@ void filter_copy(struct filter *to, const struct filter *from)
 		vector_push(&to->pids, *pid);
 	vector_each(tid, &from->tids)
 		vector_push(&to->tids, *tid);
+	vector_each(place, &from->symbol_places)
+		key_table_get(&to->symbol_places, place->key);
 }
 
 void filter_free(struct filter *filter)
@@ -29,44 +29,54 @@ void filter_free(struct filter *filter)
 	string_vector_free(&filter->symbols);
 	vector_free(&filter->pids);
 	vector_free(&filter->tids);
+	key_table_free(&filter->symbol_places);
 }
 
 unsigned filter_details(const struct filter *filter)
 {
 	return (filter->comms.count ? DETAIL_COMM : 0) |
 	       (filter->pids.count || filter->tids.count ? DETAIL_TASK : 0) |
-	       (filter->dsos.count || filter->symbols.count ? DETAIL_FUNCTION : 0);
+	       (filter->dsos.count ? DETAIL_FUNCTION : 0) |
+	       (filter->symbols.count ? DETAIL_FUNCTION | DETAIL_INSTRUCTION : 0);
 }
 
-bool filter_name_matches(const char *pattern, const char *name)
+bool filter_function_matches(const char *pattern, struct catalog *catalog, uint32_t function)
 {
-	AUTO_VECTOR byte_buffer escaped = { 0 };
+	const char *name = catalog_function_name(catalog, function),
+		   *symbol = catalog->functions.at[function].key.name,
+		   *colon = strrchr(pattern, ':');
 
-	if (!strpbrk(pattern, "*?"))
-		return !strcmp(pattern, name);
-	/* Brackets are common in names, as in [vdso], so only * and ? are special. */
-	for (; *pattern; pattern++) {
-		if (*pattern == '[' || *pattern == '\\')
-			vector_push(&escaped, '\\');
-		vector_push(&escaped, *pattern);
-	}
-	return !fnmatch(buffer_string(&escaped), name, 0);
+	if (function_name_matches(pattern, name) ||
+	    (*symbol && strcmp(symbol, name) && function_name_matches(pattern, symbol)))
+		return true;
+	/* gcc gives an inlined function of internal linkage no mangled name, and so no namespace.
+	 */
+	return colon && catalog_is_inlined(catalog, function) && !strcmp(colon + 1, symbol);
 }
 
-static bool names_match(const string_vector *wanted, const char *name)
+bool filter_binary_matches(const char *pattern, struct catalog *catalog, uint32_t binary)
 {
-	vector_each(pattern, wanted)
-		if (filter_name_matches(*pattern, name))
+	vector_each(path, &catalog->binaries.at[binary].paths)
+		if (binary_path_matches(pattern, *path))
+			return true;
+	return name_matches(pattern, catalog_binary_name(catalog, binary));
+}
+
+static bool keeps_comm(const struct filter *filter, const char *comm)
+{
+	vector_each(pattern, &filter->comms)
+		if (comm_matches(*pattern, comm))
 			return true;
 	return false;
 }
 
-static bool binary_matches(const string_vector *wanted, struct catalog *catalog, uint32_t binary)
+static bool any_matches(const string_vector *patterns, struct catalog *catalog, uint32_t id,
+			bool (*matches)(const char *pattern, struct catalog *catalog, uint32_t id))
 {
-	vector_each(path, &catalog->binaries.at[binary].paths)
-		if (names_match(wanted, *path))
+	vector_each(pattern, patterns)
+		if (matches(*pattern, catalog, id))
 			return true;
-	return names_match(wanted, catalog_binary_name(catalog, binary));
+	return false;
 }
 
 bool filter_keeps(const struct filter *filter, struct catalog *catalog, const struct cell_key *cell,
@@ -78,13 +88,14 @@ bool filter_keeps(const struct filter *filter, struct catalog *catalog, const st
 	if (filter->tids.count &&
 	    !number_set_has(&filter->tids, catalog_thread_of(catalog, cell->task)->key.tid))
 		return false;
-	if (filter->comms.count &&
-	    !names_match(&filter->comms, catalog->tasks.at[cell->task].key.comm))
+	if (filter->comms.count && !keeps_comm(filter, catalog->tasks.at[cell->task].key.comm))
 		return false;
 	if (filter->dsos.count &&
-	    !binary_matches(&filter->dsos, catalog, catalog->functions.at[function].key.binary))
+	    !any_matches(&filter->dsos, catalog, catalog->functions.at[function].key.binary,
+			 filter_binary_matches))
 		return false;
 	return !filter->symbols.count ||
-	       names_match(&filter->symbols, catalog_function_name(catalog, function)) ||
-	       names_match(&filter->symbols, catalog->functions.at[function].key.name);
+	       any_matches(&filter->symbols, catalog, function, filter_function_matches) ||
+	       key_table_find(&filter->symbol_places, { 0, function }) ||
+	       key_table_find(&filter->symbol_places, { cell_blamed_address(cell), function });
 }

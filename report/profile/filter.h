@@ -9,6 +9,11 @@ struct filter {
 	string_vector symbols;
 	u32_vector pids;
 	u32_vector tids;
+	/*
+	 * Further code that `symbols` stand for, which only the binaries can tell: where they were
+	 * inlined, and at address 0 each function that is shown under another of its names.
+	 */
+	KEY_SET(struct location_key) symbol_places;
 };
 
 /* `to` must be zeroed. */
@@ -19,4 +24,5 @@ unsigned filter_details(const struct filter *filter);
 /* `function` is the cell's own, or one in its stack. */
 bool filter_keeps(const struct filter *filter, struct catalog *catalog, const struct cell_key *cell,
 		  uint32_t function);
-bool filter_name_matches(const char *pattern, const char *name);
+bool filter_function_matches(const char *pattern, struct catalog *catalog, uint32_t function);
+bool filter_binary_matches(const char *pattern, struct catalog *catalog, uint32_t binary);

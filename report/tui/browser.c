@@ -6,6 +6,7 @@
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "report/annotate/annotation.h"
+#include "report/core/filter_terms.h"
 #include "report/tui/screen.h"
 
 #define PROGRESS_EVERY (100 * NS_PER_MS)
@@ -61,6 +62,18 @@ static bool open_wanted_annotation(struct browser *browser)
 	return annotator.chosen.count;
 }
 
+static void explain_filters(struct browser *browser)
+{
+	AUTO(string_vector_free) string_vector notes = { 0 };
+
+	if (browser->explains_filters)
+		free(TAKE(browser->message));
+	filter_terms_explain(browser->report, NULL, &notes);
+	if (notes.count)
+		browser_say(browser, "%s", notes.at[0]);
+	browser->explains_filters = notes.count;
+}
+
 static void refresh(struct browser *browser)
 {
 	if (!browser->frozen)
@@ -68,6 +81,7 @@ static void refresh(struct browser *browser)
 	live_refresh(browser->live, browser->frozen    ? REFRESH_SKIP
 				    : browser->zeroing ? REFRESH_ZERO
 						       : REFRESH_DECAY);
+	explain_filters(browser);
 	/* A prec at the other end of a pipe writes its messages to this terminal too. */
 	browser->repaint |= browser->report->options->inputs.count > 0;
 }
@@ -128,6 +142,7 @@ struct error *browser_run(struct report *report)
 		browser_open_types(&browser, NULL);
 	else
 		browser_open_table(&browser);
+	explain_filters(&browser);
 	vector_each(recording, &report->profile.recordings)
 		if (recording->damage)
 			browser_say(&browser, "%s", recording->damage);

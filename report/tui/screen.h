@@ -73,6 +73,7 @@ struct browser {
 	char *message; /* shown until the next key */
 	bool zeroing;
 	bool frozen;
+	bool explains_filters; /* the message is from the last refresh, and about them */
 	bool repaint;
 };
 

@@ -20,7 +20,7 @@ static void print_paired_rows(const struct comparison *comparison, uint32_t pare
 		AUTO_FREE char *full_name = parent ? NULL : comparison_full_name(comparison, *row);
 		const char *state = comparison_state(comparison, *row);
 
-		for (size_t event = 0; event < comparison->events->count; event++) {
+		for (size_t event = 0; event < comparison->column_count; event++) {
 			struct change change = comparison_change(comparison, *row, event);
 			AUTO_FREE char *cost = format_cost_change(comparison, *row, event);
 
@@ -40,7 +40,7 @@ static void print_comparison_as_text(const struct comparison *comparison, FILE *
 	fprintf(out,
 		"# Against %s. Shares are of the total; ~ marks a change within sampling error.\n",
 		comparison->base_name);
-	for (size_t event = 0; event < comparison->events->count; event++) {
+	for (size_t event = 0; event < comparison->column_count; event++) {
 		AUTO_FREE char *cost = format_cost_change(comparison, 0, event);
 
 		fprintf(out, "# %s: %" PRIu64 " samples, against %" PRIu64 "%s%s\n",
@@ -50,11 +50,11 @@ static void print_comparison_as_text(const struct comparison *comparison, FILE *
 			*cost ? "; cost " : "", cost);
 	}
 	fputs("#\n", out);
-	for (size_t event = 0; event < comparison->events->count; event++)
+	for (size_t event = 0; event < comparison->column_count; event++)
 		fprintf(out, "%-5s%-30s", event ? "" : "#",
 			comparison_event(comparison, event)->name);
 	fputc('\n', out);
-	for (size_t event = 0; event < comparison->events->count; event++)
+	for (size_t event = 0; event < comparison->column_count; event++)
 		fprintf(out, "%-1s%8s%8s%8s%10s", event ? "" : "#", "Base", "New", "Points",
 			"Cost");
 	fputc('\n', out);
@@ -70,7 +70,7 @@ static void put_paired_rows(struct sheet *sheet, const struct comparison *compar
 
 		sheet_text(sheet, name);
 		sheet_text(sheet, strcmp(state, "both") ? state : "");
-		for (size_t event = 0; event < comparison->events->count; event++) {
+		for (size_t event = 0; event < comparison->column_count; event++) {
 			struct change change = comparison_change(comparison, *row, event);
 			AUTO_FREE char *cost = format_cost_change(comparison, *row, event);
 
@@ -92,7 +92,7 @@ static void print_comparison_as_sheet(const struct comparison *comparison, FILE 
 
 	sheet_text(&sheet, "name");
 	sheet_text(&sheet, "state");
-	for (size_t event = 0; event < comparison->events->count; event++) {
+	for (size_t event = 0; event < comparison->column_count; event++) {
 		static const char *const titles[] = { "base percent", "percent", "points",
 						      "cost change", "within error" };
 

@@ -106,7 +106,7 @@ static void put_paired_rows(json_object *object, const struct comparison *compar
 
 		json_put_text(entry, "name", full_name ?: comparison->rows.at[*row].key.name);
 		json_put_text(entry, "state", comparison_state(comparison, *row));
-		for (size_t event = 0; event < comparison->events->count; event++) {
+		for (size_t event = 0; event < comparison->column_count; event++) {
 			struct change change = comparison_change(comparison, *row, event);
 
 			append(entry, "base_percent", json_percent(change.share[SIDE_BASE]));
@@ -134,7 +134,7 @@ void json_put_comparison(json_object *object, const struct comparison *compariso
 	json_put(diff, "base_complete",
 		 json_object_new_boolean(profile_is_complete(comparison->base)));
 	json_put_number(diff, "base_lost", profile_overall(comparison->base).lost);
-	for (size_t event = 0; event < comparison->events->count; event++)
+	for (size_t event = 0; event < comparison->column_count; event++)
 		append(diff, "events",
 		       json_object_new_string(comparison_event(comparison, event)->name));
 	put_paired_rows(diff, comparison, 0);

@@ -7,7 +7,8 @@ from xxhash import xxh3_64_intdigest
 
 BATCH, END, PACK, EXCERPT = 1, 2, 3, 4
 BINARY_FILE = MODE_USER = SOURCE_TIMER = BLAME_EXACT = 1
-ROLES = {"mem-loads": 1, "mem-stores": 2}
+ROLES = {"mem-loads": 1, "mem-stores": 2, "other": 3}
+WAITS = {"off-cpu": 8, "preempted": 8}
 EVENT_NO_KERNEL = SOURCE_PEBS = 2
 EVENT_HAS_STACKS = BINARY_KERNEL = 4
 
@@ -72,7 +73,7 @@ def batch(samples, events, totals, properties, source=SOURCE_TIMER, event_flags=
     tables = [
         [totals],
         list(properties.items()),
-        [(name, source, ROLES.get(name, 0), flags) for name in events],
+        [(name, source, ROLES.get(name, 0), flags | WAITS.get(name, 0)) for name in events],
         [(s.dso, s.build_id, s.kind) for s in samples],
         functions,
         locations,
@@ -98,10 +99,13 @@ def chunk(kind, sequence, payload):
     return checked(b"\xf5prec\r\n\xc4" + fields) + payload
 
 
-def payloads(batches, events=("cpu-clock",), lost=0, throttles=0, properties=None, **event):
+def payloads(batches, events=("cpu-clock",), lost=0, throttles=0, properties=None, times=(0, 0),
+             **event):
+    """`times` are the command's CPU time, and how much of it the samples stand for."""
     before = 0
     for samples in batches:
-        yield batch(samples, events, (before, lost, throttles), properties or {}, **event)
+        yield batch(samples, events, (before, lost, throttles, 0, *times), properties or {},
+                    **event)
         before += len(samples)
 
 

@@ -72,6 +72,33 @@ class ExactSamples(AnnotateTest):
         self.assertIn("is gone", self.prep("--annotate=set_keys").stdout)
 
 
+class ChangedSource(AnnotateTest):
+    """The binary is copied after each edit, so the files' times say nothing."""
+
+    def source_after(self, edit, compiler, *flags, is_newer=False):
+        source = self.folder / "layouts.c"
+        shutil.copy(WORKLOADS / "layouts.c", source)
+        program = self.compile(source, *flags, compiler=compiler)
+        source.write_text(edit(source.read_text()))
+        os.utime(source, (time.time() + (60 if is_newer else -60),) * 2)
+        self.prec("-e", "page-faults", "-c", "1", program)
+        return hottest(self.function("link_and_place")).get("source")
+
+    def test_a_digest_decides_whatever_the_times(self):
+        for flags in [], ["-gsplit-dwarf"], ["-gz", "-gdwarf64"]:
+            with self.subTest(flags):
+                self.assertIsNone(self.source_after(
+                    lambda text: text.replace(".y = 1;", ".y = 2;"), "clang", *flags))
+                self.assertIn("seems to have changed", self.prep("--annotate").stderr)
+                self.assertIn(".y = 1;", self.source_after(str, "clang", *flags, is_newer=True))
+
+    def test_without_a_digest_tokens_that_have_moved_tell(self):
+        self.assertIn(".y = 1;", self.source_after(str, "gcc"))
+        self.assertIsNone(self.source_after(lambda text: "\n" + text, "gcc"))
+        self.assertIsNone(self.source_after(
+            lambda text: text.replace("corners[corner].y = 1", "never_compiled_at_all = 1"), "gcc"))
+
+
 class TimerSamples(AnnotateTest):
     def test_the_instruction_that_stalled_is_charged_and_not_the_next(self):
         for events in (MEMORY_EVENTS, "cpu-clock"):

@@ -1,18 +1,7 @@
-"""--diff and the gates, on recordings whose every figure is known, and the manual's CI recipe."""
+"""--diff, on recordings whose every figure is known."""
 
-import os
-import re
-import shutil
-import textwrap
-
-from harness import BUILD, ROOT, ToolTest, needs_sampling
-from made_recording import BINARY_KERNEL, EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
-
-
-class Made(ToolTest):
-    def write(self, name, counts, events=("cpu-clock",), **fields):
-        samples = [Sample(sym=sym, **fields) for sym, count in counts.items() for _ in range(count)]
-        (self.folder / name).write_bytes(recording(samples, events=events))
+from made_recording import EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
+from made_recording_test import Made
 
 
 class Diff(Made):
@@ -33,6 +22,21 @@ class Diff(Made):
              ("parse", "both", 30, 45, 15, 300, 900, False),
              ("=fresh|", "new", 0, 5, 5, 0, 100, False),
              ("render", "both", 50, 50, 0, 500, 1000, True)])
+
+    def test_clones_pair_with_their_function(self):
+        self.write("base.data", {"parse.isra.0": 6, "parse.part.0.cold": 2, "main.init.0": 2})
+        self.write("prec.data", {"parse.constprop.1.lto_priv.0": 7, "parse.llvm.42": 1,
+                                 "main.init.1": 2})
+        rows = self.report("-s", "sym", "--diff", "base.data")["diff"]["rows"]
+        self.assertCountEqual([(row["name"], *row["base_period"], *row["period"]) for row in rows],
+                              [("parse", 8, 8), ("main.init.0", 2, 0), ("main.init.1", 0, 2)])
+
+    def test_a_function_with_no_name_pairs_by_address_only_in_one_build(self):
+        for build_id, names in ("aa", ["app+0x1000"]), ("bb", ["[unknown]"]):
+            self.write("base.data", {"": 5}, build_id="aa")
+            self.write("prec.data", {"": 5}, build_id=build_id)
+            rows = self.report("-s", "sym", "--diff", "base.data")["diff"]["rows"]
+            self.assertEqual([row["name"] for row in rows], names)
 
     def test_text_and_sheets(self):
         text = self.prep("--diff", "base.data").stdout
@@ -73,106 +77,3 @@ class Diff(Made):
         self.assertEqual((diff["base_complete"], diff["base_lost"]), (False, 10))
         self.assertIn("base.data: 25% of the samples were lost",
                       self.prep("--diff", "base.data", status=3).stderr)
-
-
-class Gates(Made):
-    GROWTH = ("--diff", "base.data", "--fail-on-growth", "5")
-
-    def test_growth_must_be_beyond_sampling_error(self):
-        for scale, status in (1, 0), (20, 1):
-            self.write("base.data", {"parse": 30 * scale, "render": 70 * scale})
-            self.write("prec.data", {"parse": 45 * scale, "render": 55 * scale})
-            [gate] = self.report(*self.GROWTH, status=status)["gates"]
-            self.assertEqual((gate["failed"], len(gate["rows"])), (bool(status), status))
-        self.assertIn("45.00%  app / app / parse", self.prep(*self.GROWTH, status=1).stderr)
-
-    def test_more_rows_need_more_evidence(self):
-        for others, status in (1, 1), (600, 0):
-            self.write("base.data", {"parse": 340, "render": 1060, **self.rare(others)})
-            self.write("prec.data", {"parse": 520, "render": 880, **self.rare(others)})
-            self.prep(*self.GROWTH, status=status)
-
-    def rare(self, count):
-        return {f"rare_{number}": 600 // count for number in range(count)}
-
-    def test_a_share_is_of_all_that_matches(self):
-        self.write("prec.data", {"parse_a": 15, "parse_b": 15, "std::map<a>": 70})
-        for gate, status in [("sym=parse_*>20", 1), (" SYM = parse_* > 30% ", 0),
-                             ("sym=std::map<a>>69", 1), ("pid=app>99", 1), ("pid=1>99", 1)]:
-            self.prep("--fail-if", gate, status=status)
-        done = self.prep("--fail-if", "sym=parse_a>20", "--fail-if", "sym=*_b>10", status=1)
-        self.assertIn("15.00%  parse_b", done.stderr)
-        self.assertNotIn("parse_a", done.stderr)
-        self.assertIn("matches no sym", self.prep("--fail-if", "sym=absent>1").stderr)
-
-    def test_no_gate_passes_on_an_empty_or_damaged_recording(self):
-        for bad in "prec.data", "base.data":
-            for counts, cut in ({}, None), ({"main": 90}, -1):
-                self.write("prec.data", {"main": 90})
-                self.write("base.data", {"main": 90})
-                self.write(bad, counts)
-                (self.folder / bad).write_bytes((self.folder / bad).read_bytes()[:cut])
-                self.assertIn(self.prep(*self.GROWTH, status=None).returncode, (2, 3))
-        self.write("prec.data", {})
-        self.assertTrue(self.report("--fail-if", "sym=*>100", status=3)["gates"][0]["failed"])
-
-    def test_no_gate_passes_when_it_cannot_be_judged(self):
-        self.write("base.data", {"main": 90})
-        self.write("prec.data", {"main": 90}, blame=1)
-        self.prep(*self.GROWTH, "--fail-if", "sym=other>1")
-        for words, reason in [((*self.GROWTH, "-c", "typo"), "no samples are left"),
-                              (("--fail-if", "sym=other>1", "-c", "typo"), "no samples are left"),
-                              ((*self.GROWTH, "--data-type"), "have no type"),
-                              (("--fail-if", "member=node.key>9"), "have no type")]:
-            self.assertIn(reason, self.prep(*words, status=3).stderr)
-        self.write("prec.data", {"main": 2})
-        self.assertIn("too few samples", self.prep(*self.GROWTH, status=3).stderr)
-        (self.folder / "prec.data").write_bytes(recording([Sample()] * 90, lost=30))
-        self.assertIn("has lost", self.prep(*self.GROWTH, status=3).stderr)
-
-    def test_a_gate_on_lines_does_not_pass_because_the_binary_is_gone(self):
-        self.write("prec.data", {"parse": 100}, build_id="aabbcc")
-        self.assertIn("gone or changed", self.prep("--fail-if", "srcfile=*.c>10", status=3).stderr)
-        self.prep("--sort", "srcfile", "--diff", "prec.data", "--fail-on-growth", "5", status=3)
-        self.prep("--fail-if", "sym=render>10")
-        mostly_gone = [Sample(build_id="aabbcc")] * 9 + [Sample(dso="[kernel]", kind=BINARY_KERNEL)]
-        (self.folder / "prec.data").write_bytes(recording(mostly_gone))
-        self.prep("--fail-if", "srcfile=*.c>10", "--dsos", "[kernel]")
-
-    def test_with_children_a_caller_counts(self):
-        self.write("prec.data", {"parse": 9}, callers=("main",))
-        self.prep("--fail-if", "sym=main>20")
-        self.prep("--fail-if", "sym=main>20", "--children", status=1)
-
-    def test_bad_usage(self):
-        for words, message in [(("--fail-if", "sym=main"), "quote it"),
-                               (("--fail-if", "symb=x>1"), "did you mean"),
-                               (("--fail-if", "sym=x>many"), "not a percentage"),
-                               (("--fail-on-growth", "5"), "needs --diff")]:
-            self.assertIn(message, self.prep(*words, status=2).stderr)
-
-
-@needs_sampling
-class Recipe(ToolTest):
-    def run_recipe(self, base, new):
-        """Runs the steps of the manual's workflow, but for the one that changes the machine."""
-        manual = (ROOT / "man" / "prec-ci.7.scd").read_text()
-        steps = [textwrap.dedent(step) for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", manual)]
-        self.assertIn("perf_event_paranoid", steps.pop(0))
-        program = self.compile("shares.c")
-        for folder, percent in ("base", base), ("new", new):
-            shutil.rmtree(self.folder / folder, ignore_errors=True)
-            (self.folder / folder).mkdir()
-            (self.folder / folder / "Makefile").write_text(
-                f"benchmark:\n\tprintf '#!/bin/sh\\nexec {program} {percent}\\n' >$@\n"
-                "\tchmod +x $@\n")
-        environment = {**os.environ, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
-                       "GITHUB_STEP_SUMMARY": "summary.md"}
-        return [self.run_tool("bash", "-ec", step, env=environment, status=None).returncode
-                for step in steps]
-
-    def test_it_passes_and_fails(self):
-        self.assertEqual(self.run_recipe(30, 30), [0, 0, 0])
-        self.assertEqual(self.run_recipe(30, 70), [0, 0, 1])
-        self.assertIn("| parse |", (self.folder / "summary.md").read_text())
-        self.assertIn("parse", (self.folder / "profile.html").read_text())

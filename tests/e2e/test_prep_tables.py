@@ -142,9 +142,6 @@ class Tables(MadeRecordingTest):
             with self.subTest(words):
                 self.assertEqual(self.counts("sym", *words), counts)
 
-    def test_a_filter_that_matches_nothing_says_so(self):
-        self.assertIn("the filters leave no samples", self.prep("--comms", "nobody").stderr)
-
     def test_the_header_says_where_and_how(self):
         text = self.prep("--header").stdout
         for line in "host +example", "command +prec -a", "time +1.000000 to 5.000000", "lost +7":

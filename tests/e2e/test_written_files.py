@@ -41,8 +41,9 @@ class Copies(FileTest):
                     self.assertEqual(self.contents(), before)
 
     def test_a_repeated_command_keeps_what_the_first_displaced(self):
-        for words in (["--pack", "base.data", "prec.data"], ["perf.data", "--convert", "perf.data"]):
-            [name] = {"base.data", "perf.data"} & set(words)
+        for source, option, name in (("prec.data", "--pack", "base.data"),
+                                     ("perf.data", "--convert", "perf.data")):
+            words = source, option, name
             before = self.contents()[name]
             self.assertIn(f"{name}.old", self.prep(*words).stderr)
             self.prep(*words)

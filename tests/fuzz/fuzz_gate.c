@@ -1,5 +1,6 @@
 /* The argument of prep --fail-if, and the other small languages of prep's options. */
 #include "report/findings/share_gate.h"
+#include "report/profile/names.h"
 #include "report/profile/time_ranges.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -7,10 +8,19 @@ static void try_gate(const char *text)
 {
 	struct share_gate gate = { 0 };
 
-	if (error_discard(share_gate_parse(text, &gate)))
-		return;
-	REQUIRE(gate.key && *gate.pattern && gate.limit >= 0 && gate.limit <= 100);
-	free(gate.pattern);
+	if (!error_discard(share_gate_parse(text, &gate)))
+		REQUIRE(gate.key && gate.names.count && gate.limit >= 0 && gate.limit <= 100);
+	string_vector_free(&gate.names);
+}
+
+static void try_name(const char *text)
+{
+	REQUIRE(function_stem_length(text) <= strlen(text));
+	REQUIRE(function_name_matches("*", text) && path_matches("*", text));
+	if (!name_has_wildcards(text))
+		REQUIRE(function_name_matches(text, text) && binary_path_matches(text, text));
+	function_name_matches("a", text);
+	path_matches("a/b", text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -20,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t length;
 
 	try_gate(text);
+	try_name(text);
 	if (!error_discard(time_length_parse(text, &length)))
 		REQUIRE(length);
 	if (!error_discard(time_ranges_parse(text, &times)) && times.relative)

@@ -99,7 +99,8 @@ def filter_expressions(_):
 
 
 def gates(_):
-    return [*strings_in("e2e/test_comparison.py"), b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
+    return [*strings_in("e2e/test_gates.py", "e2e/test_names.py"),
+            b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
 
 
 def jit_maps(_):
@@ -118,8 +119,17 @@ def unwind_rules(folder):
         yield b"\xff\xff" + registers + stack + (folder / "frames").read_bytes()
 
 
+def line_headers(folder):
+    for flags in ["-gdwarf-5"], ["-gdwarf-5", "-gdwarf64"], ["-gdwarf-5", "-gembed-source"]:
+        output_of("clang", *flags, "-O2", "-c", f"-I{TESTS / 'workloads'}", "-D_GNU_SOURCE",
+                  TESTS / "workloads" / "list_walk.c", "-o", folder / "unit.o")
+        output_of("objcopy", f"--dump-section=.debug_line={folder / 'lines'}", folder / "unit.o")
+        yield (folder / "lines").read_bytes()
+
+
 MAKERS = {"prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
-          "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules}
+          "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
+          "line_header": line_headers}
 
 
 def main(folder):

@@ -1,7 +1,7 @@
 #include "common/base/nearest_name.h"
 #include "common/base/text.h"
 #include "report/profile/demangle.h"
-#include "report/profile/filter.h"
+#include "report/profile/names.h"
 #include "tests/support/unit.h"
 
 #define assert_turns(function, input, expected)                                                    \
@@ -67,14 +67,14 @@ TEST(only_a_near_name_is_suggested)
 
 TEST(only_stars_and_question_marks_are_special_in_a_filter)
 {
-	assert_true(filter_name_matches("lib?.so*", "libc.so.6"));
-	assert_false(filter_name_matches("libc", "libc.so.6"));
-	assert_true(filter_name_matches("[vdso]", "[vdso]"));
-	assert_false(filter_name_matches("[vdso]", "v"));
-	assert_true(filter_name_matches("[kernel*]", "[kernel.kallsyms]"));
-	assert_false(filter_name_matches("[vdso]*", "very_hot"));
-	assert_true(filter_name_matches("*<[u8]>*", "drop<[u8]>::run"));
-	assert_true(filter_name_matches("a\\x1b*", "a\\x1bb"));
+	assert_true(name_matches("lib?.so*", "libc.so.6"));
+	assert_false(name_matches("libc", "libc.so.6"));
+	assert_true(name_matches("[vdso]", "[vdso]"));
+	assert_false(name_matches("[vdso]", "v"));
+	assert_true(name_matches("[kernel*]", "[kernel.kallsyms]"));
+	assert_false(name_matches("[vdso]*", "very_hot"));
+	assert_true(name_matches("*<[u8]>*", "drop<[u8]>::run"));
+	assert_true(name_matches("a\\x1b*", "a\\x1bb"));
 }
 
 TEST(symbols_are_demangled_without_parameters_or_hashes)

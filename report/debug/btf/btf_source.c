@@ -215,6 +215,25 @@ void btf_source_index(struct btf_source *source)
 	source->symbols_indexed = symbols;
 }
 
+/* Its functions are all in the symbol table too. */
+void btf_source_list_names(struct btf_source *source, const struct name_query *query)
+{
+	btf_source_index(source);
+	vector_each(unit, &source->units) {
+		for (uint32_t id = 1; query->kind == NAMED_TYPE && id < btf__type_cnt(unit->btf);
+		     id++) {
+			struct node node = node_at(unit->btf, id);
+			const char *name = node_name(node);
+
+			if ((btf_is_composite(node.raw) || btf_is_typedef(node.raw)) && *name &&
+			    query->wants(query->context, name))
+				query->take(query->context,
+					    &(struct found_name){
+						    name, .type = node_type(source, node) });
+		}
+	}
+}
+
 const struct name_link *btf_first_named(const struct btf_source *source,
 					const struct name_index *index, const char *name,
 					bool is_global)

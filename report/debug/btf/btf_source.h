@@ -27,3 +27,5 @@ struct static_variable btf_source_global_at(struct btf_source *source, uint64_t 
 struct static_variable btf_source_thread_local_at(struct btf_source *source, uint64_t offset);
 struct static_variable btf_source_per_cpu_at(struct btf_source *source, uint64_t address);
 struct type *btf_source_global_named(struct btf_source *source, const char *symbol);
+
+void btf_source_list_names(struct btf_source *source, const struct name_query *query);

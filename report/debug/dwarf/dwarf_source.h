@@ -23,6 +23,10 @@ struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_
 struct static_variable dwarf_source_thread_local_at(struct dwarf_source *info, uint64_t offset);
 struct type *dwarf_source_global_named(struct dwarf_source *info, const char *symbol);
 
+void dwarf_source_list_names(struct dwarf_source *info, const struct name_query *query);
+
 struct source_line dwarf_source_line_at(struct dwarf_source *info, uint64_t address);
+void dwarf_source_trace_file(struct dwarf_source *info, uint64_t address,
+			     struct source_trace *trace);
 void dwarf_source_inlined_at(struct dwarf_source *info, uint64_t address,
 			     inlined_call_vector *calls);

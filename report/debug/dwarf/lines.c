@@ -37,7 +37,8 @@ struct source_line dwarf_source_line_at(struct dwarf_source *info, uint64_t addr
 		return (struct source_line){ 0 };
 	return (struct source_line){ dwarf_linesrc(line, NULL, NULL), number,
 				     dwarf_formstring(dwarf_attr(&unit->lines, DW_AT_comp_dir,
-								 &(Dwarf_Attribute){ 0 })) };
+								 &(Dwarf_Attribute){ 0 })),
+				     unit->key };
 }
 
 static void collect_calls(struct inline_walk *walk, Dwarf_Die *scope, uint32_t parent, int depth)
