@@ -7,6 +7,8 @@
 
 #include "common/base/file_privacy.h"
 #include "common/base/files.h"
+#include "common/base/folder.h"
+#include "common/base/numbers.h"
 #include "common/base/text.h"
 
 bool output_is_stdout(const char *path)
@@ -16,6 +18,47 @@ bool output_is_stdout(const char *path)
 	if (!strcmp(path, "-"))
 		return true;
 	return !stat(path, &named) && !S_ISCHR(named.st_mode) && file_is_at(STDOUT_FILENO, path);
+}
+
+static bool read_times(const char *path, struct statx *ret)
+{
+	return !statx(AT_FDCWD, path, 0, STATX_MTIME | STATX_BTIME, ret);
+}
+
+static int64_t nanoseconds(struct statx_timestamp time)
+{
+	return time.tv_sec * (int64_t)NS_PER_SECOND + time.tv_nsec;
+}
+
+/*
+ * A writer makes its file a little after it finds the name taken. Where the file system has no
+ * birth times they are 0, and all files overlap.
+ */
+static bool overlaps(const struct statx *spare, const struct statx *first)
+{
+	return nanoseconds(spare->stx_mtime) >= nanoseconds(first->stx_btime) &&
+	       spare->stx_btime.tv_sec <= first->stx_mtime.tv_sec + 1;
+}
+
+bool output_had_company(const char *path)
+{
+	AUTO(string_vector_free) string_vector names = { 0 };
+	AUTO_FREE char *folder = file_path_beside(path, ".");
+	AUTO_FREE char *prefix = must_format("%s.", text_base_name(path));
+	struct statx own, other;
+
+	if (!read_times(path, &own) || !folder_list(&names, "%s", folder))
+		return false;
+	vector_each(name, &names) {
+		if (!text_starts_with(*name, prefix) ||
+		    !parse_u64(*name + strlen(prefix), &(uint64_t){ 0 }))
+			continue;
+		AUTO_FREE char *sibling = file_path_beside(path, *name);
+
+		if (read_times(sibling, &other) && overlaps(&other, &own))
+			return true;
+	}
+	return false;
 }
 
 /* NFS grants an exclusive lock only to a writer. Another user's file may give no access at all. */
@@ -43,7 +86,7 @@ void output_claim(struct output *output, const char *path)
 	if (output_is_stdout(path) ||
 	    (stat(path, &status) ? errno != ENOENT : !S_ISREG(status.st_mode)))
 		return;
-	output->path = realpath(path, NULL) ?: must_strdup(path);
+	output->path = file_follow_links(path);
 	output->occupant = open_to_lock(output->path);
 	output->may_displace_occupant = try_lock(output->occupant, LOCK_EX);
 }
@@ -100,22 +143,42 @@ static bool rename_to_free_name(const char *from, const char *to)
 	return reserved >= 0 && !rename(from, to);
 }
 
+/* To "`stem`.PID", or the next free number. Returns the name, or NULL. */
+static char *rename_to_spare_name(const char *from, const char *stem)
+{
+	for (unsigned number = getpid();; number++) {
+		AUTO_FREE char *spare = must_format("%s.%u", stem, number);
+
+		if (rename_to_free_name(from, spare))
+			return TAKE(spare);
+		if (errno != EEXIST)
+			return NULL;
+	}
+}
+
+static char *displace_occupant(const struct output *output)
+{
+	AUTO_FREE char *old = must_format("%s.old", output->path);
+
+	if (output_had_company(output->path))
+		return rename_to_spare_name(output->path, output->path);
+	if (output->spares_old && !access(old, F_OK))
+		return rename_to_spare_name(output->path, old);
+	return rename(output->path, old) ? NULL : TAKE(old);
+}
+
 /* Fails with EEXIST if another writer has the name. */
 static bool take_name(struct output *output)
 {
-	AUTO_FREE char *old = must_format("%s.old", output->path);
 	struct stat status;
 
 	if (output->may_displace_occupant && file_is_at(output->occupant, output->path)) {
 		if (!fstat(output->occupant, &status) && !status.st_size)
 			return !rename(output->temporary, output->path);
-		if (rename(output->path, old))
+		output->displaced = displace_occupant(output);
+		if (!output->displaced)
 			return false;
-		output->made_old = true;
 	}
-	/* A link that leads nowhere is all that can have the name, yet not exist. */
-	if (!lstat(output->path, &status) && S_ISLNK(status.st_mode))
-		return !rename(output->temporary, output->path);
 	return rename_to_free_name(output->temporary, output->path);
 }
 
@@ -125,14 +188,7 @@ static char *take_spare_name(struct output *output)
 	close_fd(&output->occupant);
 	output->occupant = open_to_lock(output->path);
 	try_lock(output->occupant, LOCK_SH);
-	for (unsigned number = getpid();; number++) {
-		AUTO_FREE char *spare = must_format("%s.%u", output->path, number);
-
-		if (rename_to_free_name(output->temporary, spare))
-			return TAKE(spare);
-		if (errno != EEXIST)
-			return NULL;
-	}
+	return rename_to_spare_name(output->temporary, output->path);
 }
 
 struct error *output_commit(struct output *output)
@@ -175,5 +231,6 @@ void output_free(struct output *output)
 	close_fd(&output->fd);
 	close_fd(&output->occupant);
 	free(output->temporary);
+	free(output->displaced);
 	free(output->path);
 }

@@ -3,7 +3,8 @@
  * so that a failed attempt never costs the recording that is already there.
  *
  * Writers that overlap in time never displace each other. Each holds a flock() on the file that has
- * the name, and one that finds it locked or replaced takes the name FILE.PID instead.
+ * the name, and one that finds it locked or replaced takes the name FILE.PID instead. Nor does a
+ * later one rotate away a part of such a set.
  */
 #pragma once
 
@@ -17,11 +18,14 @@ struct output {
 	char *temporary;  /* NULL for a stream, and after output_commit() */
 	int occupant;	  /* the file that had the name, or -1 */
 	bool may_displace_occupant;
-	bool made_old; /* FILE.old is from this commit */
+	bool spares_old; /* the caller sets this if an earlier FILE.old must not be lost */
+	char *displaced; /* where output_commit() moved the occupant, or NULL */
 };
 
 /* Whether `path` is "-", or another name for standard output. */
 bool output_is_stdout(const char *path);
+/* Whether some FILE.PID was recorded at the same time as the file at `path`. */
+bool output_had_company(const char *path);
 /* Call first, and early: whoever takes the name from then on counts as a writer that overlaps. */
 void output_claim(struct output *output, const char *path);
 struct error *output_open(struct output *output);

@@ -115,7 +115,7 @@ on all that it starts. Use *-a* for those.
 
 	If another *prec* is recording to _file_, as under *mpirun* or *make -j*,
 	this one records to _file_*.*_pid_, and says so. *prep* merges the files
-	that it is given.
+	that it is given. A later run gives such a _file_ a number too, and not *.old*.
 
 	A recording holds the host's name and *prec*'s *whole command line*, with
 	any secrets in the command's arguments.

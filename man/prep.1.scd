@@ -62,8 +62,9 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	read, and keeps the names of functions.
 
 	For both, _file_ is the output, and gets mode 0600. An existing one becomes
-	_file_*.old*, unless it has the same bytes. If it is a recording, the input
-	must be named, and one in perf's format is replaced only by its own copy.
+	_file_*.old*, unless it has the same bytes; or _file_*.old.*_n_, if that would
+	displace anything but an earlier copy. If _file_ is an original recording, the
+	input must be named, and one in perf's format is replaced only by its own copy.
 
 *--tui*, *--stdio*
 	Browse the report, or print it. Browsing is the default if standard input
@@ -233,8 +234,8 @@ its type was asked for. The reasons for having no type are:
 
 	Source text is left out, with a note, unless its file has the MD5 that
 	DWARF 5 gives, as clang's does. Without an MD5, the file must be no newer
-	than the binary, and have a token at each line and column that has code.
-	That misses an edit that moves no token if the binary was copied later, and
+	than the binary or the recording, and have a token at each line and column that has code.
+	That misses an edit that moves no token if the binary was then copied and recorded, and
 	refuses most sources that reach the compiler through *#line*.
 
 *--percent-type* *local-period*|*global-period*|*local-hits*|*global-hits*
@@ -279,7 +280,8 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	Compare the table, or the data types, with those of another recording.
 	Rows pair by name, so new builds, pids and member orders still match.
 	A function's clones are one row. So are all functions with no name, unless
-	both sides have the same build.
+	both sides have the same build. If each side's busiest program is missing from
+	the other, as with _app-old_ and _app-new_, those two pair, with a note.
 	Each shows both shares of the total, the change in percentage points, and
 	the change in absolute cost. *~* marks a change that is within sampling
 	error, at 95%. Events pair by name and source; their modifiers may differ,
@@ -292,7 +294,7 @@ JSON. See *prec-ci*(7) for a workflow.
 *--fail-on-growth* _points_
 	With *--diff*: trip if a row's share grew by more than that, and its own
 	cost did too, in points of the base's total. So a speed-up elsewhere trips
-	nothing, and both sides should do the same work. Growth must also pass a
+	nothing, and each recording should do the same work. Growth must also pass a
 	margin that sampling error exceeds in 1% of comparisons, however many rows
 	they have. With *--data-type*, the rows *(untyped)* and *(other)* are watched
 	too.
@@ -300,10 +302,10 @@ JSON. See *prec-ci*(7) for a workflow.
 *--fail-if* *'*_key_*=*_names_*>*_percent_*'*
 	Trip if what matches has more than that share, together:
 	*'sym=parse\_\*,lex>20'*, or *'member=struct node.key>30'*; see *NAMES*. *==*
-	means *=*, and the option may be repeated. A function counts wherever it was
-	inlined. A member counts each access that may touch it, also where its type
-	is embedded in another. With *--children*, the greatest inclusive share
-	counts. A name that a sampled binary has, and that got no samples, passes and
+	means *=*, and the option may be repeated. A function also counts wherever
+	its debug info says that it was inlined. A member counts each access that may touch it, also where its type
+	is embedded in another. With *--children*, each sample with a match in its
+	stack counts. A name that a sampled binary has, and that got no samples, passes and
 	says so.
 
 Gates watch the event that *--group-sort-idx* picks. Without that they watch the
@@ -324,17 +326,19 @@ A gate that can't be judged fails with status 3:
 
 - A recording is damaged, has lost over a tenth of its samples, or has under 50 of its
   first event, or the filters leave none.
-- One of the names is in neither the samples nor the binaries that have samples. A pack
+- One of its names, or of those after *--symbols* or *--data-type*, is in neither the samples nor the binaries that have samples. A pack
   knows only the names that were sampled.
 - Most samples have no function name, source line or type, whichever the gate needs, and
-  could take it over its limit. Fewer are enough if they are in the binary where a
-  wildcard or an ifunc such as *memcpy* matched.
-- *--fail-if* has *--children*, and stacks are missing or mostly cut.
+  could take it over its limit. Fewer are enough for a wildcard, unless they are
+  in a system library where it matched nothing; and for an ifunc such as *memcpy*.
+- With *--children*, stacks are missing or mostly cut.
 
 # NAMES
 
-A name means the same in filters, gates, *--annotate*, *--data-type* and *--advise*. Each
-takes a list with commas, and names may hold *\** and *?*.
+A name stands for the same functions or types in filters, gates, *--annotate*,
+*--data-type* and *--advise*. Each takes a list with commas, and names may hold *\** and *?*.
+Only a gate adds the cost that tables show under another row: that of inlined copies
+and of embedded objects.
 
 A function
 	May leave out namespaces, classes and template arguments, or be mangled. It
@@ -374,7 +378,7 @@ A command
 # FILTERS
 
 Each takes a list with commas, and may be repeated; see *NAMES*. Standard error tells of
-an item that matches no samples. As in perf, these hide rows and leave the totals as they are:
+a name or pid that matches no samples. As in perf, these hide rows and leave the totals as they are:
 
 *-c*, *--comms* _names_; *-d*, *--dsos* _names_; *-S*, *--symbols* _names_
 	Only these commands, binaries or functions.

@@ -1,6 +1,7 @@
 #include <signal.h>
 
 #include "common/base/text.h"
+#include "format/output.h"
 #include "report/core/filter_terms.h"
 #include "report/export/script.h"
 #include "report/findings/assessment.h"
@@ -153,6 +154,10 @@ static struct error *run(struct report *report, const struct report_options *opt
 	if (options->has_default_input && !strcmp(options->inputs.at[0], "perf.data") &&
 	    !access("prec.data", F_OK))
 		tell_user("prep", "reading perf.data, which is newer than prec.data");
+	if (options->has_default_input && output_had_company(options->inputs.at[0]))
+		tell_user(
+			"prep",
+			"others were recorded at the same time, as prec.data.PID; name them too to merge them");
 	TRY(report_init(report, options));
 	if (options->copy)
 		TRY(pack_recording(report, &notes));

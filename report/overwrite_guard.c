@@ -2,6 +2,7 @@
 
 #include "common/base/files.h"
 #include "format/prec/layout.h"
+#include "report/pack.h"
 
 enum contents {
 	HOLDS_NO_RECORDING,
@@ -36,16 +37,24 @@ static bool is_an_input(const char *path, const struct report_options *options)
 	return options->base && file_is_at(fd, options->base);
 }
 
-/* A copy may take the place of its own input, or of an earlier copy. None is in perf's format. */
+static bool may_be_replaced_by_copy(const struct report_options *options)
+{
+	AUTO(close_fd) int output = file_open_regular(options->copy);
+	AUTO(close_fd) int input = file_open_regular(options->inputs.at[0]);
+	enum contents contents = contents_of(options->copy);
+
+	/* No earlier copy is in perf's format. */
+	if (contents == HOLDS_PERF_DATA)
+		return !options->has_default_input && is_an_input(options->copy, options);
+	return contents == HOLDS_NO_RECORDING || !options->has_default_input ||
+	       file_contents_equal(input, output) || pack_is_copy(options->copy);
+}
+
 static struct error *check_copy(const struct report_options *options)
 {
-	enum contents contents = contents_of(options->copy);
 	const char *option = options->packs ? "--pack" : "--convert";
-	bool is_in_place = is_an_input(options->copy, options),
-	     is_named = !options->has_default_input;
 
-	if (contents == HOLDS_NO_RECORDING ||
-	    (contents == HOLDS_PREC_DATA ? is_in_place || is_named : is_in_place && is_named))
+	if (may_be_replaced_by_copy(options))
 		return NULL;
 	return error_new("%s is a recording, and %s would replace it with a copy of %s\n"
 			 "the file after %s is the one to write: prep INPUT %s OUTPUT",

@@ -1,6 +1,8 @@
 #include "report/pack.h"
 
+#include "common/base/files.h"
 #include "common/base/numbers.h"
+#include "common/base/text.h"
 #include "format/output.h"
 #include "report/code/kernel_advice.h"
 #include "report/code/pack_builder.h"
@@ -52,6 +54,21 @@ static void note_missing_files(struct report *report, string_vector *notes)
 	}
 }
 
+bool pack_is_copy(const char *path)
+{
+	AUTO(close_fd) int fd = file_open_regular(path);
+	AUTO(profile_free) struct profile survey = { 0 };
+	char magic[MAGIC_SIZE];
+
+	if (!file_read_at(fd, magic, MAGIC_SIZE, 0) || memcmp(magic, FILE_MAGIC, MAGIC_SIZE) ||
+	    error_discard(profile_load(&survey, path, &(struct tally_request){ 0 },
+				       (struct load_observer){ 0 })))
+		return false;
+	return survey.packs.count ||
+	       text_starts_with(property_find(&survey.recordings.at->properties, "recorder") ?: "",
+				"perf ");
+}
+
 struct error *pack_recording(struct report *report, string_vector *notes)
 {
 	const struct report_options *options = report->options;
@@ -77,15 +94,16 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 		TRY(writer_add_chunk(&copying.writer, CHUNK_END, copying.end.payload.at,
 				     copying.end.payload.count));
 	TRY(output_close(&output));
-	/* Or the same command, given twice, would push the file that it displaced out of FILE.old.
-	 */
+	AUTO_FREE char *old = must_format("%s.old", output.path ?: "");
+
+	output.spares_old = !pack_is_copy(old);
 	if (!output_repeats_occupant(&output))
 		TRY(output_commit(&output));
 	AUTO_FREE char *size = format_byte_size(copying.writer.bytes);
 
 	vector_push(notes, must_format("wrote %s: %s, from %s", output.name, size,
 				       report->profile.recordings.at->name));
-	if (output.made_old)
-		vector_push(notes, must_format("the earlier file is now %s.old", output.path));
+	if (output.displaced)
+		vector_push(notes, must_format("the earlier file is now %s", output.displaced));
 	return NULL;
 }

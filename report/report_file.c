@@ -43,7 +43,7 @@ struct error *report_file_open(struct report_file *file, const char *name)
 				     text_starts_with(name, "/dev/fd/") ||
 				     text_starts_with(name, "/proc/");
 
-		file->path = (is_descriptor ? NULL : realpath(name, NULL)) ?: must_strdup(name);
+		file->path = is_descriptor ? must_strdup(name) : file_follow_links(name);
 		file->out = open_draft(file->path);
 	}
 	if (file->out)

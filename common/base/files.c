@@ -114,6 +114,23 @@ char *file_path_beside(const char *path, const char *name)
 	return must_format("%.*s%s", (int)(text_base_name(path) - path), path, name);
 }
 
+char *file_follow_links(const char *path)
+{
+	char *followed = must_strdup(path), target[PATH_MAX];
+
+	for (int links = 0; links < MAXSYMLINKS; links++) {
+		ssize_t length = readlink(followed, target, sizeof(target) - 1);
+
+		if (length < 0)
+			break;
+		AUTO_FREE char *link = followed;
+
+		target[length] = '\0';
+		followed = *target == '/' ? must_strdup(target) : file_path_beside(link, target);
+	}
+	return followed;
+}
+
 int file_from_memory(const void *bytes, size_t size)
 {
 	AUTO(close_fd) int fd = memfd_create("image", MFD_CLOEXEC);

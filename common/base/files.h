@@ -16,5 +16,7 @@ bool file_is_at(int fd, const char *path);
 bool file_contents_equal(int a, int b);
 /* The path of `name` in the folder that holds `path`. */
 RETURNS_NONNULL char *file_path_beside(const char *path, const char *name);
+/* Where writing to `path` would lead, even if nothing is there yet. */
+RETURNS_NONNULL char *file_follow_links(const char *path);
 /* A file in memory that holds a copy of `bytes`, or -1. */
 int file_from_memory(const void *bytes, size_t size);

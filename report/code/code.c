@@ -213,6 +213,10 @@ const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t ad
 	struct debug_info *info =
 		opened->file ? binary_set_debug_info(&code->binaries, binary) : NULL;
 
+	vector_each(recording, &code->profile->recordings)
+		if (!code->sources.files.count)
+			code->sources.recorded =
+				MAX(code->sources.recorded, recording_start(recording));
 	return info ? source_text(&code->sources, opened, info,
 				  address_in_file(code, binary, address))
 		    : NULL;

@@ -63,17 +63,25 @@ static bool is_plausible(const struct source_file *file, struct source_position 
  * gcc gives no digest, and a binary that was copied is newer than any edit. But most edits move
  * some token away from where the line table has it.
  */
-static bool is_as_compiled(const struct source_file *file, const struct binary *binary,
+static bool is_as_compiled(const struct source_file *file, uint64_t built,
 			   const struct source_trace *trace)
 {
 	if (trace->md5)
 		return !memcmp(trace->md5, file->md5, sizeof(file->md5));
-	if (file->modified > timespec_ns(binary->file->status.st_mtim))
+	if (file->modified > built)
 		return false;
 	vector_each(position, &trace->positions)
 		if (!is_plausible(file, *position))
 			return false;
 	return true;
+}
+
+static uint64_t latest_build_time(const struct source_cache *cache, const struct binary *binary)
+{
+	uint64_t written = timespec_ns(binary->file->status.st_mtim);
+
+	/* That time is cut to seconds, and read from a clock that may be a tick behind. */
+	return cache->recorded ? MIN(written, (cache->recorded + 2) * NS_PER_SECOND) : written;
 }
 
 static const char *trimmed(struct source_cache *cache, const char *line)
@@ -110,7 +118,8 @@ const char *source_text(struct source_cache *cache, const struct binary *binary,
 		struct source_trace trace = { 0 };
 
 		debug_info_trace_file(info, address, &trace);
-		verdict->is_as_compiled = is_as_compiled(file, binary, &trace);
+		verdict->is_as_compiled =
+			is_as_compiled(file, latest_build_time(cache, binary), &trace);
 		file->was_refused |= !verdict->is_as_compiled;
 		vector_free(&trace.positions);
 	}

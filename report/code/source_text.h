@@ -14,6 +14,7 @@ struct source_file {
 };
 
 struct source_cache {
+	uint64_t recorded; /* when the last recording began, in seconds since 1970; or 0 */
 	struct string_table strings;
 	KEY_TABLE(struct source_file) files;
 	/* Each unit may have been compiled from another version of a header. */

@@ -21,6 +21,7 @@ static void resolve_symbol(struct report *report, const char *symbol)
 	if (search.is_sampled)
 		return;
 	function_search_ask_binaries(&search, report->code);
+	report->has_unknown_symbol |= !search.is_known;
 	for (uint32_t function = 0; function < catalog->functions.count; function++)
 		if (function_search_matches(&search, function))
 			add_place(report, symbol, 0, function);

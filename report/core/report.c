@@ -102,7 +102,9 @@ struct error *report_load(struct report *report, struct load_observer observer)
 	TRY(report_check_events(report));
 	TRY(report_check_vmlinux(report));
 	late_names_apply(&report->profile, report->code);
-	filter_terms_resolve(report);
+	/* Whoever saw each batch has filtered it by now. */
+	if (!observer.see_batch)
+		filter_terms_resolve(report);
 	if (!options->browses && options->view != VIEW_ANNOTATION && report->details & DETAIL_DATA)
 		code_expect_only_sampled_types(report->code);
 	if (options->needs_lines)

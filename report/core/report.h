@@ -17,6 +17,7 @@ struct report {
 	const struct assessment *assessment;  /* or NULL */
 	struct filter typed_filter;	      /* the options', with what the binaries add to it */
 	KEY_SET(const char *) placed_symbols; /* those of its symbols that got `symbol_places` */
+	bool has_unknown_symbol;	      /* one that no binary has either */
 	/* These begin as the options say. */
 	const struct filter *filter;
 	size_t sort_event;

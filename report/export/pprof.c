@@ -1,7 +1,6 @@
 #include "report/export/pprof.h"
 
 #include <libdeflate.h>
-#include <time.h>
 
 #include "pprof.pb-c.h"
 #include "report/code/paths.h"
@@ -195,7 +194,6 @@ static void describe(struct exporting *e, Pprof__Profile *profile)
 {
 	const struct report *report = e->report;
 	struct recording all = profile_overall(&report->profile);
-	struct tm started = { 0 };
 
 	vector_each(event, &e->catalog->events) {
 		Pprof__ValueType *type = *vector_push(&e->types, MESSAGE(e, ValueType, VALUE_TYPE));
@@ -216,9 +214,7 @@ static void describe(struct exporting *e, Pprof__Profile *profile)
 	}
 	if (report->profile.recordings.count == 1 && all.first_time < all.last_time)
 		profile->duration_nanos = all.last_time - all.first_time;
-	if (strptime(property_find(&report->profile.recordings.at->properties, "started") ?: "",
-		     "%FT%TZ", &started))
-		profile->time_nanos = timegm(&started) * NS_PER_SECOND;
+	profile->time_nanos = recording_start(report->profile.recordings.at) * NS_PER_SECOND;
 }
 
 static void write_gzipped(const Pprof__Profile *profile, FILE *out)

@@ -51,6 +51,8 @@ static void add_outcome(struct assessment *assessment, const struct report *repo
 {
 	const char *doubt = doubt_about(&report->profile) ?: doubt_about(&assessment->base.profile) ?: outcome.doubt;
 
+	if (!doubt && !outcome.failed && report->has_unknown_symbol)
+		doubt = "a name after --symbols is in no binary that could be read";
 	vector_sort(&outcome.rows, compare_offenders);
 	if (doubt) {
 		AUTO_FREE char *found = outcome.message;
@@ -124,6 +126,8 @@ static void note_other_privileges(const struct comparison *comparison, string_ve
 void assessment_explain(const struct assessment *assessment, string_vector *notes)
 {
 	note_other_privileges(&assessment->comparison, notes);
+	vector_each(note, &assessment->comparison.notes)
+		vector_push(notes, must_strdup(*note));
 	vector_each(gate, &assessment->gates) {
 		AUTO_VECTOR byte_buffer text = { 0 };
 

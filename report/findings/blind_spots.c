@@ -45,3 +45,14 @@ enum sight blind_spot_test(struct report *report, const struct sort_key *key,
 		return code_has_debug_info(report->code, binary) ? IN_SIGHT : OUT_OF_SIGHT;
 	return catalog_function_is_named(catalog, cell->function) ? IN_SIGHT : OUT_OF_SIGHT;
 }
+
+const char *blind_spot_in_stacks(const struct report *report, const struct sort_key *key)
+{
+	if (!report->options->inclusive || !(key->details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)))
+		return NULL;
+	if (!report_has_stacks(report))
+		return "--children needs call stacks, which prec -g records";
+	return 2 * report->profile.cut_stacks > profile_overall(&report->profile).samples
+		       ? "most stacks are cut"
+		       : NULL;
+}

@@ -16,3 +16,5 @@ enum sight {
 
 enum sight blind_spot_test(struct report *report, const struct sort_key *key,
 			   const struct cell_key *cell);
+/* With --children, why the callers are out of sight, as a clause; or NULL. */
+const char *blind_spot_in_stacks(const struct report *report, const struct sort_key *key);

@@ -92,7 +92,15 @@ static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t 
 /* One side, and the one that its rows must pair with. */
 struct pairing {
 	struct report *own;
-	const struct report *other;
+	struct report *other;
+	/* What the other side calls this one's main command or binary. */
+	KEY_TABLE(struct {
+		struct {
+			const struct sort_key *key;
+			const char *name;
+		} key;
+		const char *name;
+	}) renamings;
 };
 
 /* A function with no name is known by its address, which means nothing in another build. */
@@ -118,7 +126,57 @@ static const char *pairing_name(void *context, const struct sort_key *key, uint6
 	if (key->is_function && !catalog_function_is_named(catalog, id) &&
 	    !pairs_by_address(pairing, id))
 		label.text = "[unknown]";
-	return sort_key_plain_name(pairing->own, key, &label);
+	const char *name = sort_key_plain_name(pairing->own, key, &label);
+	__auto_type renaming = key_table_find(&pairing->renamings, { key, name });
+
+	return renaming ? renaming->name : name;
+}
+
+/* The names of a table by one key, the busiest first. */
+static void list_names(struct report *report, const struct sort_key *key, string_vector *names)
+{
+	AUTO(hist_free) struct hist hist = { 0 };
+
+	hist_build(&hist, report,
+		   (struct hist_request){ .keys = &(sort_key_vector){ &key, 1, 1 } });
+	hist_each_child(row, &hist, 0)
+		vector_push(names, must_strdup(sort_key_plain_name(report, key,
+								   &hist.rows.at[*row].label)));
+}
+
+/* The busiest program, if the other side lacks it. Libraries and the kernel are none. */
+static const char *program_not_in(const string_vector *names, const string_vector *others)
+{
+	const char *program = NULL;
+
+	vector_each(name, names)
+		if (!program && **name != '[' && !strstr(*name, ".so"))
+			program = *name;
+	vector_each(other, others)
+		if (program && !strcmp(program, *other))
+			return NULL;
+	return program;
+}
+
+/* The two builds of a program are often app-old and app-new, whose rows would all be new or gone.
+ */
+static void pair_renamed_program(struct comparison *comparison, struct pairing *base,
+				 const struct sort_key *key)
+{
+	AUTO(string_vector_free) string_vector before = { 0 }, after = { 0 };
+	struct string_table *strings = &base->own->profile.catalog.strings;
+
+	list_names(base->own, key, &before);
+	list_names(base->other, key, &after);
+	const char *gone = program_not_in(&before, &after),
+		   *fresh = program_not_in(&after, &before);
+
+	if (!gone || !fresh)
+		return;
+	key_table_get(&base->renamings, { key, string_table_intern(strings, gone) })->name =
+		string_table_intern(strings, fresh);
+	vector_push(&comparison->notes,
+		    must_format("%s %s is paired with the base's %s", key->name, fresh, gone));
 }
 
 static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key *key,
@@ -147,7 +205,8 @@ static void check_sight(struct comparison *comparison, const struct pairing *pai
 
 	if (pairing->own->options->limits_growth && measures.count &&
 	    is_mostly_blind(pairing, key, measures.at))
-		comparison->blind_key = key;
+		comparison->blind_spot = blind_spot_reason(key);
+	comparison->blind_spot = comparison->blind_spot ?: blind_spot_in_stacks(pairing->own, key);
 }
 
 static void add_table(struct comparison *comparison, enum side side, struct pairing *pairing)
@@ -157,8 +216,11 @@ static void add_table(struct comparison *comparison, enum side side, struct pair
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO_VECTOR u32_vector paired = { 0 };
 
-	vector_each(key, keys)
+	vector_each(key, keys) {
 		check_sight(comparison, pairing, *key);
+		if (side == SIDE_BASE && (*key)->names_program)
+			pair_renamed_program(comparison, pairing, *key);
+	}
 	hist_build(&hist, report,
 		   (struct hist_request){ .keys = keys,
 					  .inclusive = report->options->inclusive,
@@ -217,6 +279,7 @@ static void add_side(struct comparison *comparison, enum side side, struct pairi
 	add_row(comparison, side, NO_ID, "", report->profile.totals);
 	if (options->view != VIEW_DATA_TYPES) {
 		add_table(comparison, side, &pairing);
+		key_table_free(&pairing.renamings);
 		return;
 	}
 	/* A type that is under the limit on one side is not new, or gone. */
@@ -227,6 +290,9 @@ static void add_side(struct comparison *comparison, enum side side, struct pairi
 
 	report->options = options;
 	check_sight(comparison, &pairing, sort_key_named("type"));
+	if (side == SIDE_NEW && types->has_unknown_name)
+		comparison->blind_spot =
+			"a name after --data-type is in no binary that could be read";
 	vector_each(entry, &types->types)
 		add_member(comparison, side, 0, &entry->root);
 	if (!options->subject)
@@ -274,8 +340,8 @@ struct error *comparison_build(struct comparison *comparison, struct report *bas
 	TRY(pair_events(comparison, base, false));
 	/* The base's events may be in another order. */
 	base->sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
-	add_side(comparison, SIDE_BASE, (struct pairing){ base, report });
-	add_side(comparison, SIDE_NEW, (struct pairing){ report, base });
+	add_side(comparison, SIDE_BASE, (struct pairing){ base, .other = report });
+	add_side(comparison, SIDE_NEW, (struct pairing){ report, .other = base });
 	for (uint32_t id = 1; id < comparison->rows.count; id++) {
 		const struct paired_row *row = &comparison->rows.at[id];
 
@@ -297,6 +363,7 @@ void comparison_free(struct comparison *comparison)
 		vector_free(&row->children);
 	key_table_free(&comparison->rows);
 	vector_free(&comparison->costs);
+	string_vector_free(&comparison->notes);
 	vector_free(&comparison->events[SIDE_BASE]);
 	vector_free(&comparison->events[SIDE_NEW]);
 }

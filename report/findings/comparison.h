@@ -28,8 +28,8 @@ struct comparison {
 	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
 	size_t sort_event;	  /* an index into those */
 	size_t flat_depth;	  /* of the rows of a flat table; else 0 */
-	/* A key that can't tell the row of most of one side's samples, or NULL. */
-	const struct sort_key *blind_key;
+	const char *blind_spot;	  /* why the rows miss much of one side, as a clause; or NULL */
+	string_vector notes;
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };

@@ -1,7 +1,6 @@
 /* Trips for a row that has both a greater share and a greater cost than it had. */
 #include <math.h>
 
-#include "report/findings/blind_spots.h"
 #include "report/findings/gates.h"
 
 /* The chance that sampling alone trips the gate, in any of the rows. */
@@ -45,11 +44,15 @@ static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDE
 static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES],
 			   const struct cost whole[SIDES])
 {
-	double growth = (double)part[SIDE_NEW].period - (double)part[SIDE_BASE].period,
-	       variance = 0;
+	/* Merged recordings are several runs, and the base is one. */
+	double runs[SIDES] = { 1, (double)j->comparison->report->profile.recordings.count };
+	double growth =
+		(double)part[SIDE_NEW].period / runs[SIDE_NEW] - (double)part[SIDE_BASE].period;
+	double variance = 0;
 
 	for (enum side side = 0; side < SIDES && !j->measure->is_exact; side++) {
-		double period = (double)whole[side].period / (double)MAX(whole[side].samples, 1);
+		double period = (double)whole[side].period / (double)MAX(whole[side].samples, 1) /
+				runs[side];
 
 		variance += (double)part[side].samples * period * period;
 	}
@@ -86,8 +89,8 @@ static const char *doubt_about(const struct judging *j)
 	struct cost whole[SIDES], part[SIDES];
 
 	sum_row(j, 0, whole);
-	if (comparison->blind_key)
-		return blind_spot_reason(comparison->blind_key);
+	if (comparison->blind_spot)
+		return comparison->blind_spot;
 	for (enum side side = 0; side < SIDES; side++) {
 		bool has_rows = false;
 
@@ -142,6 +145,7 @@ struct gate_outcome gate_on_growth(const struct comparison *comparison, double l
 	outcome.doubt = doubt ? must_strdup(doubt) : NULL;
 	outcome.message = must_format(
 		"%zu of %zu rows grew by more than %g points of %s, in share and in cost, beyond sampling error",
-		outcome.rows.count, compared, limit, judged.count ? judged.at : "any event");
+		outcome.rows.count, compared, limit,
+		judged.count ? buffer_string(&judged) : "any event");
 	return outcome;
 }

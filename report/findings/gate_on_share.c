@@ -110,12 +110,7 @@ static double share_of(const struct judging *j, const struct measure *measure,
 
 static double matched_share(const struct judging *j, const struct measure *measure)
 {
-	double greatest = 0;
-
-	/* Callers count each other's samples, so theirs can't be added. */
-	vector_each(row, &j->rows)
-		greatest = MAX(greatest, share_of(j, measure, row->costs));
-	return j->is_inclusive ? greatest : share_of(j, measure, j->matched);
+	return share_of(j, measure, j->matched);
 }
 
 static bool has_enough_samples(const struct judging *j, const struct measure *measure)
@@ -135,21 +130,9 @@ static bool is_blind(const struct judging *j, const struct measure *measure)
 	return matched_share(j, measure) + (is_most ? possible : likely) > j->gate->limit;
 }
 
-static const char *doubt_about_stacks(const struct judging *j)
-{
-	const struct profile *profile = &j->report->profile;
-
-	if (!j->is_inclusive || !(j->gate->key->details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)))
-		return NULL;
-	if (!report_has_stacks(j->report))
-		return "--children needs call stacks, which prec -g records";
-	return 2 * profile->cut_stacks > profile_overall(profile).samples ? "most stacks are cut"
-									  : NULL;
-}
-
 static char *doubt_about_passing(struct judging *j, const measure_vector *measures)
 {
-	const char *doubt = doubt_about_stacks(j);
+	const char *doubt = blind_spot_in_stacks(j->report, j->gate->key);
 
 	vector_each(measure, measures)
 		if (!doubt && has_enough_samples(j, measure) && is_blind(j, measure))
@@ -184,7 +167,10 @@ static void judge(struct judging *j, const measure_vector *measures, struct gate
 		outcome->doubt = doubt_about_passing(j, measures);
 	outcome->message =
 		outcome->is_vacuous
-			? must_format("nothing that matches has samples of %s", worst->name)
+			? must_format("nothing that matches%s has samples of %s",
+				      filter_details(j->report->filter) ? " and passes the filters"
+									: "",
+				      worst->name)
 			: must_format("what matches has %.2f%% of %s, and the limit is %g%%",
 				      matched_share(j, worst), worst->name, j->gate->limit);
 }

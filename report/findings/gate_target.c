@@ -273,15 +273,19 @@ char *gate_target_doubt(struct gate_target *target)
 enum hiding gate_target_hiding(const struct gate_target *target, const struct cell_key *cell,
 			       bool is_out_of_sight)
 {
-	uint32_t binary =
-		target->key->is_function ? CATALOG->functions.at[cell->function].key.binary : NO_ID;
+	if (!target->key->is_function && !target->key->needs_lines)
+		return is_out_of_sight ? MAY_HIDE : CANNOT_HIDE;
+	uint32_t binary = CATALOG->functions.at[cell->function].key.binary;
+	bool is_home = key_table_find(&target->functions.homes, binary);
 
 	if (key_table_find(&target->functions.hideouts, binary))
 		return LIKELY_HIDES;
 	if (!is_out_of_sight)
 		return CANNOT_HIDE;
-	if (!key_table_find(&target->functions.homes, binary))
-		return MAY_HIDE;
+	/* A pattern is about the user's own code, unless it has matched in the system's. */
+	if (name_has_wildcards(target->name) &&
+	    (is_home || !path_is_in_system(CATALOG->binaries.at[binary].paths.at[0])))
+		return LIKELY_HIDES;
 	/* A stripped binary keeps the names that it exports. */
-	return name_has_wildcards(target->name) ? LIKELY_HIDES : CANNOT_HIDE;
+	return is_home ? CANNOT_HIDE : MAY_HIDE;
 }

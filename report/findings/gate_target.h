@@ -23,7 +23,7 @@ char *gate_target_doubt(struct gate_target *target);
 enum hiding {
 	CANNOT_HIDE,
 	MAY_HIDE,
-	LIKELY_HIDES, /* the cell's binary has other parts of the target */
+	LIKELY_HIDES, /* the cell's binary is one that the target may well be in */
 };
 
 /* Whether a cell that didn't match could be the target's all the same. */

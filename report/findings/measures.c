@@ -22,11 +22,14 @@ static void add_measure(measure_vector *measures, const event_vector *all, u32_v
 {
 	const struct event *first = &all->at[events.at[0]];
 	byte_buffer name = { 0 };
+	bool is_first_clock = is_busy_time(first);
 
+	vector_each(earlier, measures)
+		is_first_clock &= !is_busy_time(&all->at[earlier->events.at[0]]);
 	vector_each(event, &events)
 		buffer_printf(&name, "%s%s", name.count ? " + " : "", all->at[*event].name);
 	vector_push(measures, { events, buffer_string(&name),
-				.may_be_rare = measures->count && !is_busy_time(first),
+				.may_be_rare = measures->count && !is_first_clock,
 				.is_exact = is_wait(first) });
 }
 
@@ -90,10 +93,8 @@ measure_vector measures_list(const struct report *report, bool by_column)
 		/* Hardware counts far more stores than slow loads, so the sum alone could hide
 		 * those. */
 		if (kin.count > 1 &&
-		    (!is_busy_time(event) || (by_column && is_weighty_column(report, &kin, id)))) {
+		    (!is_busy_time(event) || (by_column && is_weighty_column(report, &kin, id))))
 			add_measure(&measures, all, gather(all, id, false));
-			vector_last(&measures).may_be_rare = true;
-		}
 	}
 	return measures;
 }

@@ -33,6 +33,7 @@ struct sort_key {
 	enum json_form json_form;
 	bool in_own_order; /* its rows go by label, and not by cost */
 	bool is_function;  /* its id is a function's */
+	bool names_program;
 	bool needs_lines;
 	bool needs_types;
 	/* `frame` is the cell's own, or one in its stack. */

@@ -169,9 +169,12 @@ static void find_wanted_types(struct building *b)
 		if (access.spot.type)
 			entry_for(b, &access);
 	}
-	vector_each(search, &b->searches)
-		if (!search->types.count)
-			type_search_ask_binaries(search, b->catalog, b->types->report->code);
+	vector_each(search, &b->searches) {
+		if (search->types.count || search->matches_label)
+			continue;
+		type_search_ask_binaries(search, b->catalog, b->types->report->code);
+		b->types->has_unknown_name |= !search->types.count;
+	}
 }
 
 static void add_cell(struct building *b)

@@ -50,6 +50,7 @@ struct type_report {
 	VECTOR(struct type_entry) types; /* hottest first */
 	struct cost untyped[UNTYPED_REASON_COUNT][MAX_EVENTS];
 	VECTOR(struct missing_file) missing; /* most samples first */
+	bool has_unknown_name;		     /* among those asked for */
 	char *suggestion; /* if the type that was asked for has no samples: one that has, or NULL */
 };
 

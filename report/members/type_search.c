@@ -63,9 +63,12 @@ bool type_search_matches(struct type_search *search, const struct type *type, co
 {
 	if (key_table_find(&search->types, type->identity))
 		return true;
-	if (!is_called(search->name, type))
-		return !strcasecmp(search->name, without_keyword(label));
-	remember(search, type);
+	if (is_called(search->name, type))
+		remember(search, type);
+	else if (!strcasecmp(search->name, without_keyword(label)))
+		search->matches_label = true;
+	else
+		return false;
 	return true;
 }
 

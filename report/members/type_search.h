@@ -14,6 +14,7 @@ struct type_search {
 		uint64_t key; /* the identity */
 		const struct type *type;
 	}) types;
+	bool matches_label; /* such as "char, via struct buffer.data", which is no whole type */
 };
 
 struct type_search type_search_for(const char *name);

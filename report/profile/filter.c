@@ -43,15 +43,10 @@ unsigned filter_details(const struct filter *filter)
 bool filter_function_matches(const char *pattern, struct catalog *catalog, uint32_t function)
 {
 	const char *name = catalog_function_name(catalog, function),
-		   *symbol = catalog->functions.at[function].key.name,
-		   *colon = strrchr(pattern, ':');
+		   *symbol = catalog->functions.at[function].key.name;
 
-	if (function_name_matches(pattern, name) ||
-	    (*symbol && strcmp(symbol, name) && function_name_matches(pattern, symbol)))
-		return true;
-	/* gcc gives an inlined function of internal linkage no mangled name, and so no namespace.
-	 */
-	return colon && catalog_is_inlined(catalog, function) && !strcmp(colon + 1, symbol);
+	return function_name_matches(pattern, name) ||
+	       (*symbol && strcmp(symbol, name) && function_name_matches(pattern, symbol));
 }
 
 bool filter_binary_matches(const char *pattern, struct catalog *catalog, uint32_t binary)

@@ -1,5 +1,7 @@
 #include "report/profile/profile.h"
 
+#include <time.h>
+
 void profile_free(struct profile *profile)
 {
 	vector_each(recording, &profile->recordings) {
@@ -46,4 +48,13 @@ struct recording profile_overall(const struct profile *profile)
 		all.last_time = MAX(all.last_time, recording->last_time);
 	}
 	return all;
+}
+
+uint64_t recording_start(const struct recording *recording)
+{
+	struct tm started = { 0 };
+
+	return strptime(property_find(&recording->properties, "started") ?: "", "%FT%TZ", &started)
+		       ? timegm(&started)
+		       : 0;
 }

@@ -123,3 +123,5 @@ void profile_add_to_totals(struct profile *profile, const struct cell *cell);
 bool profile_is_complete(const struct profile *profile);
 /* The recordings' counts, added up. */
 struct recording profile_overall(const struct profile *profile);
+/* In seconds since 1970; 0 if it is not known. */
+uint64_t recording_start(const struct recording *recording);

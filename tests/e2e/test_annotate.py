@@ -98,6 +98,12 @@ class ChangedSource(AnnotateTest):
         self.assertIsNone(self.source_after(
             lambda text: text.replace("corners[corner].y = 1", "never_compiled_at_all = 1"), "gcc"))
 
+    def test_an_edit_after_the_recording_tells_even_if_no_token_moved(self):
+        self.source_after(lambda text: text.replace(".y = 1;", ".y = 2;"), "gcc")
+        for name, later in ("layouts.c", 60), ("layouts", 120):
+            os.utime(self.folder / name, (time.time() + later,) * 2)
+        self.assertNotIn("source", hottest(self.function("link_and_place")))
+
 
 class TimerSamples(AnnotateTest):
     def test_the_instruction_that_stalled_is_charged_and_not_the_next(self):

@@ -56,6 +56,31 @@ class Gates(Made):
             [gate] = self.report(*self.GROWTH, status=status)["gates"]
             self.assertEqual(len(gate["rows"]), status)
 
+    def test_merged_recordings_count_as_several_runs(self):
+        self.write("base.data", {"parse": 2000, "plan": 1500})
+        self.write("prec.data", {"parse": 300, "plan": 1500})
+        self.prep("prec.data", "prec.data", *self.GROWTH)
+
+    def test_a_program_pairs_under_a_new_name(self):
+        self.write("base.data", {"parse": 500, "plan": 500}, dso="/app-old", comm="app-old")
+        for plan, status in (500, 0), (900, 1):
+            self.write("prec.data", {"parse": 500, "plan": plan}, dso="/app-new", comm="app-new")
+            done = self.prep(*self.GROWTH, status=status)
+            self.assertIn("dso app-new is paired with the base's app-old", done.stderr)
+
+    def test_growth_is_not_judged_through_a_mistyped_filter_or_without_stacks(self):
+        self.write("base.data", {"parse": 90})
+        self.write("prec.data", {"parse": 90}, callers=("main",))
+        self.prep(*self.GROWTH, "-S", "parse")
+        self.prep(*self.GROWTH, "-S", "parse,mian", status=3)
+        self.prep(*self.GROWTH, "--children", status=3)
+
+    def test_a_pattern_does_not_pass_over_a_stripped_library_of_the_users(self):
+        for library, status in ("/srv/libown.so", 3), ("/usr/lib/libc.so", 0):
+            samples = [Sample()] * 59 + [Sample("parse_a")] + [Sample("", library)] * 40
+            (self.folder / "prec.data").write_bytes(recording(samples))
+            self.prep("--fail-if", "sym=parse_*>10", status=status)
+
     def test_the_whole_run_is_watched_unless_an_event_is_picked(self):
         steady = {("walk", 0): 600, ("fill", 1): 100, ("sum", 2): 100}
         self.write("base.data", steady, MEMORY)
@@ -133,6 +158,8 @@ class Gates(Made):
         self.write("prec.data", {"parse": 90}, callers=("main",))
         self.prep("--fail-if", "sym=main>20")
         self.prep("--fail-if", "sym=main>20", "--children", status=1)
+        self.write("prec.data", {"parse": 40, "emit": 40, "lex": 20}, callers=("main",))
+        self.prep("--fail-if", "sym=parse,emit>60", "--children", status=1)
         self.write("prec.data", {"parse": 89, "main": 1})
         done = self.prep("--fail-if", "sym=main>20", "--children", status=3)
         self.assertIn("needs call stacks", done.stderr)

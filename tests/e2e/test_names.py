@@ -46,6 +46,10 @@ class Spellings(ToolTest):
                 self.assertEqual(function["name"], shown)
                 self.assert_guards("sym", name)
 
+    def test_an_inlined_function_with_no_mangled_name_has_its_namespace(self):
+        self.assert_guards("sym", "app::touch", "app::*")
+        self.assert_status(3, "sym=store::touch")
+
     def test_a_function_that_only_chooses_its_implementation_does_not_pass(self):
         self.assertIn(self.prep("--fail-if", "sym=memset>10", status=None).returncode, (1, 3))
 

@@ -70,12 +70,15 @@ class Output(RecordingTest):
         names = {"first": "prec.data"}
         for word, prec in ("second", second), ("third", third):
             names[word] = f"prec.data.{prec.pid}"
-            self.assertIn(f"/{names[word]}: ", prec.communicate(timeout=TIMEOUT)[1])
+            self.assertIn(f" {names[word]}: ", prec.communicate(timeout=TIMEOUT)[1])
         self.assertCountEqual(os.listdir(self.folder), names.values())
         for word, name in names.items():
             self.assertIn(f" {word}\n", self.prep("--header", name).stdout)
-        self.prec("true")
-        self.assertIn(" first\n", self.prep("--header", "prec.data.old").stdout)
+        self.assertIn("at the same time", self.prep().stderr)
+        # As when make -j has a moment with no job running.
+        for _ in range(3):
+            self.prec("true")
+        self.assertIn(" first\n", self.prep("--header", *self.folder.iterdir()).stdout)
 
     def test_recorders_that_start_together_keep_all_their_files(self):
         self.file.write_text("earlier")

@@ -49,6 +49,19 @@ class Copies(FileTest):
             self.prep(*words)
             self.assertEqual(self.contents()[f"{name}.old"], before)
 
+    def test_no_series_of_copies_loses_an_original(self):
+        originals = set(self.contents().values())
+        for source in "prec.data", "perf.data", "base.data.old":
+            self.prep(source, "--pack", "base.data")
+        self.prep("perf.data", "--convert", "perf.data")
+        self.prep("prec.data", "--pack", "perf.data")
+        self.assertLessEqual(originals, set(self.contents().values()))
+
+    def test_a_link_that_leads_nowhere_yet_is_followed(self):
+        (self.folder / "link").symlink_to("target")
+        self.prep("prec.data", "--pack", "link")
+        self.assertEqual(samples_by(self.report("target"), "sym"), {"left_over": 1})
+
     def test_the_newer_of_the_two_default_files_is_read(self):
         os.utime(self.folder / "prec.data", (1000, 1000))
         self.assertIn("perf.data, which is newer", self.prep().stderr)

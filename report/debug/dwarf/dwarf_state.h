@@ -41,7 +41,7 @@ struct scope {
 	const char *name;
 };
 
-/* What only a walk over its unit can tell about a struct, union or enum. */
+/* What only a walk over its unit can tell about a type, or a function with no mangled name. */
 struct type_context {
 	void *key; /* the DIE's address */
 	const struct scope *scope;
@@ -131,6 +131,8 @@ uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
 /* type_names.c */
 /* With its namespaces, but without "struct". */
 const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type);
+/* Its mangled name. g++ gives none for internal linkage, and then this adds the namespaces. */
+const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function);
 /* As a declaration would spell it. */
 const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type);
 const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner);

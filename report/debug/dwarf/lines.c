@@ -119,7 +119,7 @@ static struct inline_table *table_for(struct dwarf_source *info, Dwarf_Die *func
 static struct inlined_call describe_call(struct dwarf_source *info, Dwarf_Die *die)
 {
 	return (struct inlined_call){
-		.name = die_symbol(die) ?: "",
+		.name = function_symbol(info, die) ?: "",
 		.called_from = { .file = units_file_named(info, die, DW_AT_call_file),
 				 .line = die_number(die, DW_AT_call_line, 0) },
 	};

@@ -1,9 +1,10 @@
 /* Answers a name_query. The index has only what type recovery needs, so this reads every unit. */
 #include "report/debug/dwarf/dwarf_state.h"
 
-static void offer_function(const struct name_query *query, Dwarf_Die *die)
+static void offer_function(struct dwarf_source *info, const struct name_query *query,
+			   Dwarf_Die *die)
 {
-	const char *name = die_own_flag(die, DW_AT_declaration) ? NULL : die_symbol(die);
+	const char *name = die_own_flag(die, DW_AT_declaration) ? NULL : function_symbol(info, die);
 	AUTO_VECTOR range_vector ranges = { 0 };
 
 	if (!name || !query->wants(query->context, name))
@@ -32,7 +33,7 @@ static void offer_children(struct dwarf_source *info, const struct name_query *q
 			       tag == DW_TAG_enumeration_type || tag == DW_TAG_base_type;
 
 		if (query->kind == NAMED_FUNCTION && tag == DW_TAG_subprogram)
-			offer_function(query, &child);
+			offer_function(info, query, &child);
 		if (query->kind == NAMED_TYPE && is_type)
 			offer_type(info, query, &child);
 		if (depth < MAX_DIE_DEPTH &&

@@ -37,6 +37,21 @@ const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
 	return string_table_intern(&info->strings, buffer_string(&name));
 }
 
+const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function)
+{
+	const char *symbol = die_symbol(function);
+	Dwarf_Die declaration = *function;
+
+	if (!symbol || symbol != dwarf_diename(function))
+		return symbol;
+	/* An instance leads to its abstract origin, and that to the declaration. */
+	die_follow(&declaration, DW_AT_abstract_origin, &declaration);
+	die_follow(&declaration, DW_AT_specification, &declaration);
+	return index_type_context(info, &declaration).scope
+		       ? type_qualified_name(info, &declaration)
+		       : symbol;
+}
+
 static bool has_variants(Dwarf_Die *type)
 {
 	each_child(child, type)

@@ -175,13 +175,18 @@ static void index_type(struct dwarf_source *info, Dwarf_Die *type, const struct 
 		index_scope(info, type, scope, NULL, depth);
 }
 
-static void index_function(struct dwarf_source *info, Dwarf_Die *function,
-			   const struct scope *scope, int depth, bool is_member)
+static void index_function(struct dwarf_source *info, Dwarf_Die *function, Dwarf_Die *parent,
+			   const struct scope *scope, int depth)
 {
+	bool is_member = tag_is_aggregate(dwarf_tag(parent));
 	bool is_declaration = die_own_flag(function, DW_AT_declaration);
 
 	if (die_own_flag(function, DW_AT_external) && (is_declaration || !is_member))
 		add_name(info, NAME_OF_FUNCTION, die_symbol(function), function);
+	/* A lambda's class has no name, and its operator() is not the namespace's. */
+	if (scope && (!is_member || dwarf_diename(parent)) &&
+	    !dwarf_hasattr(function, DW_AT_linkage_name))
+		key_table_get(&info->contexts, function->addr)->scope = scope;
 	if (is_declaration)
 		return;
 	if (dwarf_hasattr(function, DW_AT_low_pc) || dwarf_hasattr(function, DW_AT_ranges))
@@ -206,7 +211,7 @@ static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const s
 		else if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
 			index_type(info, &child, scope, depth);
 		else if (tag == DW_TAG_subprogram)
-			index_function(info, &child, scope, depth, in_type);
+			index_function(info, &child, parent, scope, depth);
 		else if (tag == DW_TAG_variable)
 			index_variable(info, &child);
 		else if (tag == DW_TAG_typedef && !in_type)

@@ -27,6 +27,8 @@ enum {
 	TIMES = 100
 };
 
+namespace app
+{
 template <typename Write> static inline __attribute__((always_inline)) void touch(Write write)
 {
 	auto *items = static_cast<Item *>(untouched_pages(TIMES));
@@ -36,6 +38,9 @@ template <typename Write> static inline __attribute__((always_inline)) void touc
 		__asm__ volatile("" ::: "memory");
 	}
 }
+} // namespace app
+
+using app::touch;
 
 namespace store
 {
