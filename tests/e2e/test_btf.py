@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 import exact_cases as exact
+import exact_verdicts
 from harness import MEMORY_EVENTS, SANITIZED, WORKLOADS, ToolTest, all_members, needs_sampling
 from test_known_answers import CASES
 
@@ -39,6 +40,9 @@ class ExactCases(unittest.TestCase):
     def test_none_is_wrong(self):
         bad = [each for each in self.results if each.verdict in (exact.WRONG, exact.BROKEN)]
         self.assertEqual(listing(bad), [])
+
+    def test_each_verdict_is_the_checked_in_one(self):
+        self.assertEqual(exact_verdicts.changes(self.results), [], "see exact_verdicts.py")
 
     def test_most_are_right(self):
         for build in exact.BTF_BUILDS:

@@ -5,6 +5,7 @@ import unittest
 from pathlib import Path
 
 import exact_cases as exact
+import exact_verdicts
 from harness import needs_sampling
 
 LEAST_PERCENT_RIGHT = 95
@@ -57,6 +58,9 @@ class ExactMembersTest(unittest.TestCase):
 
     def test_none_is_wrong(self):
         self.assert_none(exact.WRONG)
+
+    def test_each_verdict_is_the_checked_in_one(self):
+        self.assertEqual(exact_verdicts.changes(self.results), [], "see exact_verdicts.py")
 
     def test_each_language_is_mostly_right_in_its_usual_builds(self):
         for language in exact.SUFFIXES:
