@@ -270,7 +270,9 @@ reference to the table *texts*.
 
 *binaries*
 	_name_ (string): the base name, or the path if there is no build-id;
-	_build_id_ (string); _flags_: 1 the file was found, 2 it had debug info.
+	_build_id_ (string); _flags_: 1 the file was found, 2 it had debug info,
+	4 this pack has its *ties*, 8 it starts threads or processes, or updates a
+	struct atomically.
 	The first row is the pack's subject. The others only described types.
 
 *texts*
@@ -282,7 +284,8 @@ reference to the table *texts*.
 	_is_byte_; _origin_: reference to a binary; _element_: reference*?* to an
 	earlier type; _member_count_; _declared_alignment_; _size_; _count_: of
 	elements, 0 if flexible; _identity_: equal for the same type; _bases_
-	(string): the list of base classes, as in C++; _hides_casts_: 1 if it is from BTF.
+	(string): the list of base classes, as in C++; _hides_casts_: 1 if it is from BTF;
+	_source_: 0 its declaration has only members, 1 it has more, 2 it is not C.
 
 *members*
 	Those of each type in turn. _name_, _type_name_ (strings); _type_:
@@ -306,7 +309,7 @@ reference to the table *texts*.
 	_value_class_: 0 any, 1 integer, 2 floating-point; _size_; _bits_: a mask
 	of those that matter, or 0; _type_: reference*?*; _offset_ in it; _stride_:
 	of an index into an array inside it; _alternative_: how much further on
-	the access may be instead; _via_: text*?*.
+	the access may be instead; _via_: text*?*; _stores_: 1 if it writes.
 
 *calls*
 	Inlined calls. _parent_: reference*?* to an earlier call; _name_: text;
@@ -318,6 +321,11 @@ reference to the table *texts*.
 
 *globals*
 	_start_; _type_: reference; _name_ (string).
+
+*ties*
+	Bytes of a struct whose members must keep their order. _identity_: of the
+	struct, which need not be in *types*; _start_; _end_; _bond_: 1 padding may
+	be put between them, 2 it may not. A pack made by version 0.1 ends before this table.
 
 # EXCERPTS
 

@@ -261,18 +261,60 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	shared between processes. Shares are of the samples that the filters keep.
 
 *--advise*[*=*_type_]
-	Propose a new order for a struct's members, as C that compiles as
-	printed, with the reason and the before and after. Hot members come
-	first, holes are closed, and falsely shared members get lines of their
-	own. Base classes, a flexible array, and a first member that is a struct
-	stay where they are. Only data members are printed, not methods or the
-	types defined inside. Check that nothing depends on the order: a cast, a
-	file format, or an initialiser without names.
+	Propose a new order for a struct's members, with the reason, the before
+	and after, and what to check. Hot members come first, holes are closed, and
+	falsely shared members get lines of their own.
+
+	For C, the advice compiles as printed, in place of the old declaration. It
+	includes the standard headers that it needs, and relies on your own types
+	being declared before it. It has no macros or *#ifdef*. A C++ class, and a
+	struct whose source has more than members (such as the definition of another
+	type), get only a comment that lists the order, since a replacement would
+	lose the rest.
 
 	There is no advice unless it ends false sharing, or saves a quarter of
 	the hot lines or an eighth of the size. There is none either for a type
 	with under 100 samples or (unless it is named) 2% of the cost, for packed
 	structs, for Rust, or for the system's headers and binaries.
+
+## What advice leaves alone
+
+If one of these rules leaves nothing to gain, a note says which.
+
+*The two ends*
+	Base classes and the members in the first eight bytes stay first. A last
+	member that is an array, or ends in one, stays last, whatever its bound.
+
+*Members whose order the code depends on*
+	They stay together, with the member behind them, and at the start or end of
+	the struct if they were there. *prep* reads every function of the sampled
+	binaries; of the kernel, or above 16 MiB of code, only the sampled ones. It
+	looks for:
+
+	- *memset*, *memcpy*, *memcmp* and the like on part of a struct, called or
+	  inlined, and any access over several members. Assignments that the compiler
+	  merged look the same.
+	- A cast to another struct, an index that steps over members, and structs
+	  that begin with all the members of another.
+	- The initialiser of a global or local variable, which may have no names, and
+	  one expression that uses neighbours. These may still be aligned apart.
+	- A struct that is passed to *read*, *write* or the like.
+
+	This is evidence, not proof. It misses code in other binaries, pointers whose
+	type is lost, and compound literals. A pack holds the evidence. One made by
+	version 0.1 doesn't, and gives no advice.
+
+*What threads keep apart*
+	If one thread or process writes a member and another uses a second, the two
+	never come to share a cache line: at any alignment, in one object or in
+	neighbours in an array. Addresses play no part, so this holds even if each
+	thread has objects of its own. A thread counts as making every access of each
+	function that it was sampled in, and a member that none was seen to use as
+	written by any.
+
+	A member that is aligned to a line stays apart from those before it. So do
+	the two sides of an array with a name such as _pad_, if the program can start
+	threads or processes.
 
 # COMPARISONS AND GATES
 
@@ -664,7 +706,9 @@ instruction that accesses memory and has no type has *untyped*, with the reason.
                  "readers": [4122], "writers": [4122],
                  "sources": ["count_hits count.c:54"]}]}]},
 "advice": [{"type": "struct order", "dso": "server", "percent": 97.5,
-            "reasons": ["..."], "declaration": "...",
+            "reasons": ["..."], "checks": ["..."],
+            "order": ["price", "tax", "notes"],
+            "by_hand": false, "declaration": "...",
             "before": {"size": 512, "hot_lines": 4},
             "after": {"size": 512, "hot_lines": 1}}],
 "diff": {"base": "base.data", "base_complete": true, "base_lost": 0,

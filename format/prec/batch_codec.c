@@ -110,7 +110,7 @@ static const struct table_schema tables[] = {
 	  COLUMN_COUNT },
 };
 
-static const struct schema schema = { tables, ARRAY_SIZE(tables) };
+static const struct schema schema = { tables, ARRAY_SIZE(tables), 0 };
 
 void batch_encode(struct table_codec *codec, const struct batch *batch, byte_buffer *out)
 {

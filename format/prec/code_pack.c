@@ -36,6 +36,7 @@ static const struct field_schema types_fields[] = {
 	NUMBER(packed_type, identity, OFFSET),
 	TEXT(packed_type, bases),
 	BELOW(packed_type, hides_casts, 2),
+	NUMBER(packed_type, source, OFFSET),
 };
 
 static const struct field_schema members_fields[] = {
@@ -80,6 +81,7 @@ static const struct field_schema accesses_fields[] = {
 	NUMBER(packed_access, stride, OFFSET),
 	NUMBER(packed_access, alternative, OFFSET),
 	OPTIONAL_ROW(packed_access, via, TEXTS, OFFSET),
+	BELOW(packed_access, stores, 2),
 };
 
 static const struct field_schema calls_fields[] = {
@@ -103,15 +105,22 @@ static const struct field_schema globals_fields[] = {
 	TEXT(packed_global, name),
 };
 
+static const struct field_schema ties_fields[] = {
+	NUMBER(packed_tie, identity, DELTA),
+	NUMBER(packed_tie, start, OFFSET),
+	NUMBER(packed_tie, end, OFFSET),
+	BELOW(packed_tie, bond, 3),
+};
+
 #define PACK_TABLE(member) TABLE(code_pack, member, BATCH_MAX_ROWS)
 
 static const struct table_schema tables[] = {
 	PACK_TABLE(binaries),  PACK_TABLE(texts),	 PACK_TABLE(types),    PACK_TABLE(members),
 	PACK_TABLE(functions), PACK_TABLE(instructions), PACK_TABLE(accesses), PACK_TABLE(calls),
-	PACK_TABLE(lines),     PACK_TABLE(globals),
+	PACK_TABLE(lines),     PACK_TABLE(globals),	 PACK_TABLE(ties),
 };
 
-static const struct schema schema = { tables, ARRAY_SIZE(tables) };
+static const struct schema schema = { tables, ARRAY_SIZE(tables), 1 };
 
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out)
 {

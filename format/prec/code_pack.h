@@ -11,6 +11,8 @@
 enum packed_binary_flag {
 	PACKED_HAS_FILE = 1,
 	PACKED_HAS_DEBUG_INFO = 2,
+	PACKED_HAS_TIES = 4, /* they were looked for, even if none was found */
+	PACKED_MAY_SHARE = 8,
 };
 
 /* The first is the binary that the pack is about; the others only described types. */
@@ -53,6 +55,7 @@ struct packed_type {
 	uint64_t identity;
 	const char *bases;
 	bool hides_casts;
+	uint8_t source;
 };
 
 /* The function at an address that the recorder could not name. */
@@ -87,6 +90,7 @@ struct packed_access {
 	uint32_t stride;
 	uint32_t alternative;
 	uint32_t via;
+	bool stores;
 };
 
 struct packed_call {
@@ -110,6 +114,14 @@ struct packed_global {
 	const char *name;
 };
 
+/* Bytes of a struct whose members must stay in order. The struct itself may be in no pack. */
+struct packed_tie {
+	uint64_t identity;
+	uint64_t start;
+	uint64_t end;
+	uint8_t bond;
+};
+
 struct code_pack {
 	struct arena strings;
 	VECTOR(struct packed_binary) binaries;
@@ -122,6 +134,7 @@ struct code_pack {
 	VECTOR(struct packed_call) calls;
 	VECTOR(struct packed_line) lines;
 	VECTOR(struct packed_global) globals;
+	VECTOR(struct packed_tie) ties;
 };
 
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out);

@@ -37,7 +37,7 @@ static const struct table_schema tables[] = {
 	TABLE(excerpt, marks, BATCH_MAX_ROWS),
 };
 
-static const struct schema schema = { tables, ARRAY_SIZE(tables) };
+static const struct schema schema = { tables, ARRAY_SIZE(tables), 0 };
 
 void excerpt_encode(struct table_codec *codec, const struct excerpt *excerpt, byte_buffer *out)
 {

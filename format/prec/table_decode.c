@@ -173,7 +173,8 @@ struct error *tables_decode(struct table_codec *codec, const struct schema *sche
 	struct decoding d = { codec, schema, destination, schema->tables,
 			      .room = FREE_EXPANSION + MOST_EXPANSION * cursor_left(&in) };
 
-	for (; d.table < schema->tables + schema->count; d.table++)
-		TRY(decode_table(&d, &in));
+	for (size_t left = schema->count; left; left--, d.table++)
+		if (left > schema->added || cursor_left(&in))
+			TRY(decode_table(&d, &in));
 	return NULL;
 }

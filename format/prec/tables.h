@@ -37,6 +37,7 @@ struct table_schema {
 struct schema {
 	const struct table_schema *tables;
 	size_t count;
+	size_t added; /* how many of the last tables an earlier writer didn't have */
 };
 
 #define FIELD(type, member, ...)                                                                   \

@@ -87,6 +87,13 @@ void access_cache_expect(struct access_cache *cache, uint32_t binary, uint64_t a
 	key_table_get(&cache->expected, { address, binary, false });
 }
 
+void access_cache_expect_any(struct access_cache *cache)
+{
+	if (cache->expected.count)
+		key_table_free(&cache->analysed_functions);
+	key_table_free(&cache->expected);
+}
+
 static void analyse(struct job *job)
 {
 	struct access_cache *cache = job->cache;

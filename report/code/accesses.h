@@ -11,6 +11,8 @@ struct access_cache *access_cache_create(struct binary_set *binaries, struct str
 void access_cache_destroy(struct access_cache *cache);
 /* Once any instruction is expected, answers are worked out for those alone. */
 void access_cache_expect(struct access_cache *cache, uint32_t binary, uint64_t address);
+/* Takes back all expectations. */
+void access_cache_expect_any(struct access_cache *cache);
 /* Works out on all cores what is expected in the `wanted` binaries, which were read ahead. */
 void access_cache_work_ahead(struct access_cache *cache, const bool *wanted);
 struct recovered_access access_cache_find(struct access_cache *cache, uint32_t binary,

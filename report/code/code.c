@@ -13,6 +13,7 @@ struct code_index {
 	struct disassembler *disassembler;
 	struct source_cache sources;
 	struct packed_code *packed;
+	VECTOR(struct order_evidence *) evidence; /* for each binary, or NULL */
 };
 
 struct code_index *code_index_create(struct profile *profile, struct binary_search search)
@@ -31,6 +32,9 @@ void code_index_destroy(struct code_index *code)
 {
 	if (!code)
 		return;
+	vector_each(evidence, &code->evidence)
+		order_evidence_destroy(*evidence);
+	vector_free(&code->evidence);
 	packed_code_destroy(code->packed);
 	source_cache_free(&code->sources);
 	disassembler_destroy(code->disassembler);
@@ -74,6 +78,11 @@ void code_expect_only_sampled_types(struct code_index *code)
 	}
 	read_ahead(code, wanted, true);
 	access_cache_work_ahead(code->accesses, wanted);
+}
+
+void code_expect_any_types(struct code_index *code)
+{
+	access_cache_expect_any(code->accesses);
 }
 
 void code_expect_lines(struct code_index *code)
@@ -187,6 +196,23 @@ struct static_variable code_global_at(struct code_index *code, uint32_t binary, 
 
 	variable.start -= variable.type ? place.origin : 0;
 	return variable;
+}
+
+const struct order_evidence *code_order_evidence(struct code_index *code, uint32_t binary)
+{
+	struct catalog *catalog = &code->profile->catalog;
+
+	while (code->evidence.count <= binary)
+		vector_push(&code->evidence, NULL);
+	if (code->evidence.at[binary])
+		return code->evidence.at[binary];
+	struct order_evidence *evidence = code->evidence.at[binary] = NEW(struct order_evidence);
+
+	if (is_packed(code, binary))
+		packed_code_order_evidence(code->packed, binary, evidence);
+	else if (!path_is_of_system(catalog->binaries.at[binary].paths.at[0]))
+		order_evidence_gather(evidence, &code->binaries, &catalog->strings, binary);
+	return evidence;
 }
 
 /* Lines come from files, never from a copy of the kernel's code. */

@@ -7,6 +7,7 @@
 
 #include "report/code/binary_set.h"
 #include "report/code/listing.h"
+#include "report/code/order_evidence.h"
 #include "report/profile/profile.h"
 #include "report/recovery/recovery.h"
 
@@ -22,6 +23,8 @@ struct code_index *code_index_create(struct profile *profile, struct binary_sear
 void code_index_destroy(struct code_index *code);
 /* Saves work, if types will be asked for only at the cells that the profile has now. */
 void code_expect_only_sampled_types(struct code_index *code);
+/* Takes that back. */
+void code_expect_any_types(struct code_index *code);
 /* Reads the debug info of all that the profile's cells and stacks touch, on all cores. */
 void code_expect_lines(struct code_index *code);
 /* Appends a note for each file that was passed over, for being past a limit or out of date. */
@@ -44,6 +47,8 @@ void code_list_function(struct code_index *code, uint32_t binary, uint64_t start
 struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
 				       enum access access);
 struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address);
+/* Slow the first time. It is not known for the system's binaries, or from a pack of version 0.1. */
+const struct order_evidence *code_order_evidence(struct code_index *code, uint32_t binary);
 
 struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64_t address);
 /* The text of that line, or NULL. */

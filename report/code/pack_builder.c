@@ -16,6 +16,7 @@ enum need_kind {
 	NEED_FRAME,    /* the line, and the calls that were inlined */
 	NEED_ACCESS,
 	NEED_GLOBAL,
+	NEED_TIES,
 };
 
 struct need {
@@ -104,6 +105,7 @@ static uint32_t type_row(struct packing *p, const struct type *type)
 					    .kind = type->kind,
 					    .is_byte = type->is_byte,
 					    .hides_casts = type->hides_casts,
+					    .source = type->source,
 					    .origin = binary_row(p, type->origin),
 					    .element = element,
 					    .member_count = type->member_count,
@@ -133,6 +135,7 @@ static struct packed_access access_row(struct packing *p, uint64_t address, enum
 		.stride = reading.stride,
 		.alternative = reading.alternative,
 		.via = text_row(p, reading.via),
+		.stores = found.stores,
 	};
 }
 
@@ -151,7 +154,8 @@ static void add_access(struct packing *p, uint64_t address)
 		struct packed_access other = access_row(p, address, operand);
 
 		if (other.outcome != load.outcome || other.type != load.type ||
-		    other.offset != load.offset || other.via != load.via)
+		    other.offset != load.offset || other.via != load.via ||
+		    other.stores != load.stores)
 			vector_push(&p->pack.accesses, other);
 	}
 }
@@ -229,6 +233,18 @@ static void add_global(struct packing *p, uint64_t address)
 			    { variable.start, type_row(p, variable.type), variable.name });
 }
 
+static void add_ties(struct packing *p)
+{
+	const struct order_evidence *evidence = code_order_evidence(p->code, p->binary);
+
+	if (!evidence->is_known || evidence->ties.count > BATCH_MAX_ROWS)
+		return;
+	p->pack.binaries.at->flags |=
+		PACKED_HAS_TIES | (evidence->may_share ? PACKED_MAY_SHARE : 0);
+	vector_each(tie, &evidence->ties)
+		vector_push(&p->pack.ties, { tie->identity, tie->start, tie->end, tie->bond });
+}
+
 static void meet_need(struct packing *p, struct need need)
 {
 	bool unread = need.kind == NEED_NAME_AT_OFFSET;
@@ -246,6 +262,9 @@ static void meet_need(struct packing *p, struct need need)
 		break;
 	case NEED_GLOBAL:
 		add_global(p, need.address);
+		break;
+	case NEED_TIES:
+		add_ties(p);
 		break;
 	default:
 		found = code_find_function(p->code, p->binary, need.address, unread);
@@ -318,10 +337,13 @@ static void list_needs(struct packing *p)
 
 		need(p, binary, NEED_FUNCTION, start);
 		need(p, binary, NEED_FRAME, address);
+		need(p, binary, NEED_TIES, 0);
 		if (blame_names_instruction(cell->key.blame))
 			need(p, binary, NEED_ACCESS, address);
-		if (cell->key.data_binary != NO_ID)
-			need(p, cell->key.data_binary, NEED_GLOBAL, cell->key.data_address);
+		if (cell->key.data_binary == NO_ID)
+			continue;
+		need(p, cell->key.data_binary, NEED_GLOBAL, cell->key.data_address);
+		need(p, cell->key.data_binary, NEED_TIES, 0);
 	}
 }
 

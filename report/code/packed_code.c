@@ -69,6 +69,7 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 			.origin = origin == NO_ID ? subject : origin,
 			.is_byte = row->is_byte,
 			.hides_casts = row->hides_casts,
+			.source = row->source,
 			.element = row->element == NO_ID ? NULL : &pack->types[row->element],
 			.count = row->count,
 			.member_count = row->member_count,
@@ -222,6 +223,7 @@ struct recovered_access packed_code_access(const struct packed_code *packed, uin
 				     .via = text_of(*pack, row->via),
 				     .stride = row->stride,
 				     .alternative = row->alternative },
+			.stores = row->stores,
 		};
 	}
 	return found;
@@ -243,6 +245,19 @@ struct static_variable packed_code_global(const struct packed_code *packed, uint
 							 row->name };
 	}
 	return (struct static_variable){ 0 };
+}
+
+void packed_code_order_evidence(const struct packed_code *packed, uint32_t binary,
+				struct order_evidence *evidence)
+{
+	const struct packed_binary_entry *entry = entry_of(packed, binary);
+
+	evidence->is_known = packed_code_flags(packed, binary) & PACKED_HAS_TIES;
+	evidence->may_share = packed_code_flags(packed, binary) & PACKED_MAY_SHARE;
+	vector_each(pack, &entry->packs)
+		vector_each(row, &(*pack)->tables.ties)
+			vector_push(&evidence->ties,
+				    { row->identity, row->start, row->end, row->bond });
 }
 
 struct source_line packed_code_line(const struct packed_code *packed, uint32_t binary,

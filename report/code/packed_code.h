@@ -20,6 +20,8 @@ struct recovered_access packed_code_access(const struct packed_code *packed, uin
 					   uint64_t address, enum access access);
 struct static_variable packed_code_global(const struct packed_code *packed, uint32_t binary,
 					  uint64_t address);
+void packed_code_order_evidence(const struct packed_code *packed, uint32_t binary,
+				struct order_evidence *evidence);
 struct source_line packed_code_line(const struct packed_code *packed, uint32_t binary,
 				    uint64_t address);
 const char *packed_code_source(const struct packed_code *packed, uint32_t binary, uint64_t address);

@@ -121,6 +121,14 @@ struct type *debug_info_global_named(struct debug_info *info, const char *symbol
 			   : btf_source_global_named(info->btf, symbol);
 }
 
+void debug_info_list_aggregates(struct debug_info *info, type_vector *types)
+{
+	HOLD_LOCK(lock_of(info));
+
+	if (info->dwarf)
+		dwarf_source_list_aggregates(info->dwarf, types);
+}
+
 void debug_info_list_names(struct debug_info *info, const struct name_query *query)
 {
 	HOLD_LOCK(lock_of(info));

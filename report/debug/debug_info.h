@@ -52,6 +52,7 @@ struct source_line {
 	uint32_t line;
 	const char *folder; /* that a relative `file` is in, or NULL */
 	const void *unit;   /* the same for all lines of one compilation unit */
+	uint32_t column;    /* or 0 */
 };
 
 /* Both count from 1. A column of 0 is not known. */
@@ -111,6 +112,8 @@ struct static_variable debug_info_thread_local_at(struct debug_info *info, uint6
 struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t address);
 /* A variable that is declared here, and may be defined elsewhere. */
 struct type *debug_info_global_named(struct debug_info *info, const char *symbol);
+/* Appends the structs and unions that have a tag or a typedef. BTF gives none. */
+void debug_info_list_aggregates(struct debug_info *info, type_vector *types);
 
 void debug_info_list_names(struct debug_info *info, const struct name_query *query);
 

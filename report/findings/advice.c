@@ -3,7 +3,8 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "report/findings/arrangement.h"
+#include "report/findings/declaration.h"
+#include "report/findings/reordering.h"
 
 enum {
 	FEWEST_SAMPLES = 100,
@@ -12,11 +13,12 @@ enum {
 	MOST_MEMBERS = 4096,
 };
 
-enum heat {
-	HOT,
-	WARM,
-	HOT_BUT_LARGE,
-	COLD,
+/* What is gathered only once some type has something to gain, since that is slow. */
+struct adviser {
+	struct advice *advice;
+	bool may_share;
+	tie_vector ties;
+	struct thread_uses *threads;
 };
 
 static uint64_t period_of(const struct type_report *types, const struct cost *costs)
@@ -29,23 +31,13 @@ static uint64_t period_of(const struct type_report *types, const struct cost *co
 	return period;
 }
 
-static bool is_system_path(const char *path)
-{
-	return text_starts_with(path, "/usr/include/") || text_starts_with(path, "/usr/lib") ||
-	       text_starts_with(path, "/lib/") || text_starts_with(path, "/lib64/") ||
-	       text_starts_with(path, "/usr/bin/") || text_starts_with(path, "/usr/sbin/") ||
-	       strstr(path, "/include/c++/");
-}
-
-/* rustc orders members itself. */
 static bool can_be_changed(const struct report *report, const struct type_entry *entry)
 {
 	const struct type *type = entry->root.type;
 
-	return type->kind == TYPE_STRUCT && entry->root.members && type->size <= LARGEST_TYPE &&
-	       type->member_count <= MOST_MEMBERS && type->declared_in && *type->declared_in &&
-	       !text_ends_with(type->declared_in, ".rs") && !is_system_path(type->declared_in) &&
-	       !is_system_path(report->profile.catalog.binaries.at[entry->binary].paths.at[0]);
+	return type_can_be_reordered(type) && entry->root.members && type->size <= LARGEST_TYPE &&
+	       type->member_count <= MOST_MEMBERS &&
+	       !path_is_of_system(report->profile.catalog.binaries.at[entry->binary].paths.at[0]);
 }
 
 /* Its writers, or if there are none its readers. Never 0. */
@@ -67,6 +59,15 @@ static struct placed_member *member_at(struct arrangement *arrangement, struct s
 	return NULL;
 }
 
+static bool can_be_parted(const struct arrangement *arrangement, const struct placed_member *a,
+			  const struct placed_member *b)
+{
+	const struct placed_member *members = arrangement->members.at;
+
+	return reordering_block_end(arrangement, a - members, BOND_DISTANCE) !=
+	       reordering_block_end(arrangement, b - members, BOND_DISTANCE);
+}
+
 /* Marks the members to keep apart; or the type, if the threads are in different objects. */
 static void note_false_sharing(struct arrangement *arrangement, const struct contended_line *line)
 {
@@ -84,7 +85,7 @@ static void note_false_sharing(struct arrangement *arrangement, const struct con
 				continue;
 			if (one->offset - one->spot.offset != other->offset - other->spot.offset)
 				arrangement->fills_lines = true;
-			else if (used != written && !written->users)
+			else if (can_be_parted(arrangement, used, written) && !written->users)
 				written->users = hash_users(one);
 		}
 	}
@@ -103,83 +104,32 @@ static void number_groups(struct arrangement *arrangement)
 		if (placed->users && !placed->group)
 			placed->group = ++groups;
 	}
-}
+	/* Members that can't be parted go with the first of them that has a group. */
+	for (size_t first = 0, end; first < arrangement->members.count; first = end) {
+		size_t group = 0;
 
-static enum heat heat_of(const struct placed_member *placed, uint64_t total)
-{
-	if (!total || !placed->period)
-		return COLD;
-	if (placed->member->size > CACHE_LINE)
-		return HOT_BUT_LARGE;
-	/* A member with few samples may be cheap only because its line has just been fetched. */
-	return 100 * placed->period >= total ? HOT : WARM;
-}
-
-static int compare_members(const void *left, const void *right, void *total)
-{
-	const struct placed_member *a = left, *b = right;
-
-	return COMPARE(a->group, b->group) ?: COMPARE(heat_of(a, *(uint64_t *)total), heat_of(b, *(uint64_t *)total))
-		?: COMPARE(!!a->member->bit_size, !!b->member->bit_size) ?: COMPARE(member_alignment(b->member), member_alignment(a->member)) ?: COMPARE(a->member, b->member);
-}
-
-/* C code casts between a struct and its first member, if that is a struct too. */
-static size_t count_fixed_in_front(const struct arrangement *arrangement)
-{
-	const struct placed_member *members = arrangement->members.at;
-	size_t count = 0;
-
-	while (count < arrangement->members.count && member_is_implicit(members[count].member))
-		count++;
-	return count ?: members->member->type->kind == TYPE_STRUCT && !members->users;
-}
-
-/* Moves up the first later member that fits into the hole before member `at`, if any does. */
-static void fill_hole(struct placed_member *members, size_t at, size_t end, uint64_t bit)
-{
-	uint64_t hole_end = member_first_bit(&members[at], bit);
-
-	for (size_t i = at + 1; hole_end > bit && !members[at].starts_line && i < end; i++) {
-		struct placed_member filler = members[i];
-
-		filler.first_bit = member_first_bit(&filler, bit);
-		if (filler.users != members[at].users || member_end_bit(&filler) > hole_end)
-			continue;
-		memmove(members + at + 1, members + at, (i - at) * sizeof(*members));
-		members[at] = filler;
-		return;
+		end = reordering_block_end(arrangement, first, BOND_DISTANCE);
+		for (size_t i = first; i < end; i++)
+			group = group ?: arrangement->members.at[i].group;
+		for (size_t i = first; i < end; i++)
+			arrangement->members.at[i].group = group;
 	}
-}
-
-/* `total` is the type's period, or 0 to aim at size alone. */
-static void rearrange(const struct arrangement *from, uint64_t total, struct arrangement *to)
-{
-	*to = (struct arrangement){ .type = from->type, .fills_lines = from->fills_lines };
-	vector_each(placed, &from->members)
-		vector_push(&to->members, *placed);
-	struct placed_member *members = to->members.at;
-
-	if (!members)
-		return;
-	size_t first = count_fixed_in_front(to);
-	size_t end =
-		MAX(first, to->members.count - (layout_flexible_start(from->type, false) >= 0));
-
-	qsort_r(members + first, end - first, sizeof(*members), compare_members, &total);
-	for (size_t i = 0, bit = 0; i < to->members.count; i++) {
-		members[i].starts_line =
-			i >= first && i && members[i].users != members[i - 1].users;
-		if (i >= first)
-			fill_hole(members, i, end, bit);
-		members[i].first_bit = member_first_bit(&members[i], bit);
-		bit = member_end_bit(&members[i]);
-	}
-	arrangement_place(to);
 }
 
 static struct footprint footprint_of(const struct arrangement *arrangement)
 {
 	return (struct footprint){ arrangement->size, arrangement_hot_lines(arrangement) };
+}
+
+static void mark_false_sharing(struct arrangement *arrangement, const struct contention *contention)
+{
+	arrangement->fills_lines = false;
+	vector_each(placed, &arrangement->members)
+		placed->users = placed->group = 0;
+	vector_each(line, &contention->lines)
+		if (!line->is_true_sharing)
+			note_false_sharing(arrangement, line);
+	number_groups(arrangement);
 }
 
 static void explain_sharing(const struct arrangement *better, string_vector *reasons)
@@ -231,21 +181,132 @@ static void explain(const struct arrangement *better, struct proposal *proposal)
 					before.size - after.size, before.size));
 }
 
-static bool propose(const struct arrangement *current, uint64_t total, struct proposal *proposal)
+/* `separation` is NULL to leave threads out of account. */
+static bool try_order(const struct arrangement *current, uint64_t total,
+		      const struct separation *separation, struct arrangement *better,
+		      struct proposal *proposal)
 {
-	AUTO(arrangement_free) struct arrangement better = { 0 };
+	arrangement_free(better);
+	string_vector_free(&proposal->reasons);
+	reorder(current, total, separation, better);
+	if (separation && !separation_enforce(separation, current, better))
+		return false;
+	explain(better, proposal);
+	return proposal->reasons.count;
+}
+
+static bool find_order(const struct arrangement *current, uint64_t total,
+		       const struct separation *separation, struct arrangement *better,
+		       struct proposal *proposal)
+{
+	return try_order(current, total, separation, better, proposal) ||
+	       try_order(current, 0, separation, better, proposal);
+}
+
+/* A struct can be declared in one binary, and cleared in another. */
+static void gather_evidence(struct adviser *adviser)
+{
+	struct report *report = adviser->advice->report;
+	const struct catalog *catalog = &report->profile.catalog;
+	AUTO_FREE bool *is_sampled = must_calloc(catalog->binaries.count, sizeof(*is_sampled));
+
+	vector_each(cell, &report->profile.cells) {
+		is_sampled[catalog->functions.at[cell->key.function].key.binary] = true;
+		if (cell->key.data_binary != NO_ID)
+			is_sampled[cell->key.data_binary] = true;
+	}
+	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
+		/* The kernel knows no struct of a program's, and always has threads. */
+		if (!is_sampled[id] || binary_is_kernel(catalog->binaries.at[id].kind))
+			continue;
+		const struct order_evidence *evidence = code_order_evidence(report->code, id);
+
+		adviser->may_share |= evidence->may_share;
+		vector_each(tie, &evidence->ties)
+			vector_push(&adviser->ties, *tie);
+	}
+	adviser->threads = thread_uses_create(report);
+}
+
+/* Returns why the better order would be unsafe, or NULL if `better` is now a safe one. */
+static const char *make_safe(struct adviser *adviser, struct arrangement *current, uint64_t total,
+			     struct arrangement *better, struct proposal *proposal)
+{
+	const struct order_evidence *own =
+		code_order_evidence(adviser->advice->report->code, proposal->binary);
+	AUTO(separation_free) struct separation separation = { 0 };
+
+	if (!own->is_known)
+		return "its code can't be checked for a dependence on the order\n"
+		       "if this is an older pack, pack the recording again";
+	if (!adviser->threads)
+		gather_evidence(adviser);
+	reordering_tie(current, &own->ties);
+	reordering_tie(current, &adviser->ties);
+	mark_false_sharing(current, &adviser->advice->contention);
+	if (!find_order(current, total, NULL, better, proposal))
+		return "the code may depend on the order of its members, as by a memset(), a cast or an initialiser";
+	separation_init(&separation, adviser->threads, current->type,
+			own->may_share || adviser->may_share);
+	if (!find_order(current, total, &separation, better, proposal))
+		return "what different threads use could come to share a cache line";
+	return NULL;
+}
+
+static void add_check(struct proposal *proposal, const char *sentence)
+{
+	vector_push(&proposal->checks, must_strdup(sentence));
+}
+
+static void list_checks(const struct arrangement *better, struct proposal *proposal)
+{
+	AUTO_VECTOR byte_buffer tied = { 0 };
+
+	add_check(
+		proposal,
+		"Check that no memset, memcpy, memcmp, cast or offsetof depends on the order of members.");
+	add_check(
+		proposal,
+		"Check initialisers without names, file and network formats, and code that is built apart.");
+	add_check(
+		proposal,
+		"Check that threads which did not run here don't write what now shares a cache line.");
+	if (better->type->source == SOURCE_IS_CXX)
+		add_check(
+			proposal,
+			"Check constructors and destructors: members are built in the new order (see -Wreorder).");
+	for (size_t first = 0, end; first < better->members.count; first = end) {
+		end = reordering_block_end(better, first, BOND_ORDER);
+		if (end - first > 1)
+			buffer_printf(&tied, "%s%s to %s", tied.count ? ", " : "",
+				      declaration_name_of(better->members.at[first].member),
+				      declaration_name_of(better->members.at[end - 1].member));
+	}
+	AUTO_FREE char *printable = text_printable(buffer_string(&tied));
+
+	if (*printable)
+		vector_push(
+			&proposal->checks,
+			must_format(
+				"Keep these in order, since the code may treat them as one block: %s.",
+				printable));
+}
+
+static void write_up(const struct catalog *catalog, const struct arrangement *better,
+		     struct proposal *proposal)
+{
 	AUTO_VECTOR byte_buffer text = { 0 };
 
-	rearrange(current, total, &better);
-	explain(&better, proposal);
-	if (!proposal->reasons.count || !arrangement_declare(&better, &text)) {
-		string_vector_free(&proposal->reasons);
-		return false;
-	}
+	proposal->is_by_hand = !declaration_write(
+		better, !binary_is_kernel(catalog->binaries.at[proposal->binary].kind), &text);
 	buffer_string(&text);
 	for (char *rest = text.at, *line; (line = strsep(&rest, "\n")) && rest;)
 		vector_push(&proposal->declaration, text_printable(line));
-	return true;
+	vector_each(placed, &better->members)
+		if (!member_is_implicit(placed->member))
+			vector_push(&proposal->order,
+				    text_printable(declaration_name_of(placed->member)));
+	list_checks(better, proposal);
 }
 
 /* In C++, members may begin inside the base class before them. */
@@ -260,11 +321,13 @@ static void lend_padding(struct arrangement *arrangement)
 	}
 }
 
-static void consider(struct advice *advice, const struct type_report *types,
-		     const struct type_entry *entry, const struct contention *contention)
+static void consider(struct adviser *adviser, const struct type_entry *entry)
 {
+	struct advice *advice = adviser->advice;
+	const struct type_report *types = advice->types;
 	const struct member_node *root = &entry->root;
 	AUTO(arrangement_free) struct arrangement current = { .type = root->type };
+	AUTO(arrangement_free) struct arrangement better = { 0 };
 	uint64_t total = period_of(types, root->costs);
 	struct proposal proposal = {
 		.type = root->name,
@@ -285,30 +348,45 @@ static void consider(struct advice *advice, const struct type_report *types,
 	if (!current.members.count || !arrangement_matches_type(&current))
 		return;
 	proposal.before = footprint_of(&current);
-	vector_each(line, &contention->lines)
-		if (!line->is_true_sharing)
-			note_false_sharing(&current, line);
-	number_groups(&current);
-	if (propose(&current, total, &proposal) || propose(&current, 0, &proposal))
+	mark_false_sharing(&current, &advice->contention);
+	bool would_gain = find_order(&current, total, NULL, &better, &proposal);
+	const char *danger =
+		would_gain ? make_safe(adviser, &current, total, &better, &proposal) : NULL;
+
+	if (danger)
+		vector_push(&advice->withheld,
+			    must_format("no advice for %s: %s", root->name, danger));
+	if (would_gain && !danger) {
+		write_up(&advice->report->profile.catalog, &better, &proposal);
 		vector_push(&advice->proposals, proposal);
+	} else {
+		string_vector_free(&proposal.reasons);
+	}
 }
 
 void advice_work_out(struct advice *advice, struct report *report)
 {
+	struct adviser adviser = { .advice = advice };
+
 	advice->report = report;
 	advice->types = type_report_build(report, report->options->subject, NULL);
 	contention_find(&advice->contention, report);
 	vector_each(entry, &advice->types->types)
-		consider(advice, advice->types, entry, &advice->contention);
+		consider(&adviser, entry);
+	vector_free(&adviser.ties);
+	thread_uses_destroy(adviser.threads);
 }
 
 void advice_free(struct advice *advice)
 {
 	vector_each(proposal, &advice->proposals) {
 		string_vector_free(&proposal->reasons);
+		string_vector_free(&proposal->checks);
+		string_vector_free(&proposal->order);
 		string_vector_free(&proposal->declaration);
 	}
 	vector_free(&advice->proposals);
+	string_vector_free(&advice->withheld);
 	contention_free(&advice->contention);
 	type_report_destroy(advice->types);
 }

@@ -17,6 +17,9 @@ struct proposal {
 	string_vector reasons;
 	struct footprint before;
 	struct footprint after;
+	string_vector checks; /* what the user must see to, as sentences */
+	string_vector order;  /* the members' names; an unnamed one has that of its first member */
+	bool is_by_hand;      /* `declaration` is only a comment that lists the members */
 	string_vector declaration; /* its lines */
 };
 
@@ -26,6 +29,7 @@ struct advice {
 	struct type_report *types;
 	struct contention contention;
 	VECTOR(struct proposal) proposals; /* hottest first */
+	string_vector withheld;		   /* why there is none for a type that would gain */
 };
 
 /* `advice` must be zeroed. */

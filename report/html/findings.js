@@ -89,11 +89,12 @@ function contentionSection({ findings: { contention } }) {
 }
 
 function adviceSection({ findings: { advice } }) {
-	return advice?.length > 0 && advice.map(({ type, dso, percent, reasons, before, after, declaration }) =>
+	return advice?.length > 0 && advice.map(({ type, dso, percent, reasons, checks, before, after, declaration }) =>
 		element("article",
 			element("h3", type, element("span.note", `${dso} · ${percentText(percent)}`)),
 			element("ul", reasons.map(reason => element("li", reason))),
 			element("p", `Cache lines that hold 90% of the cost: ${before.hot_lines} → ${after.hot_lines}. `,
 				`Size: ${before.size} → ${after.size} bytes.`),
+			checks?.map(check => element("p.check", check)),
 			element("pre", declaration)));
 }

@@ -256,7 +256,9 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 /* Whether a load from `address` gives ROOT_PER_CPU. */
 bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address);
 
-/* calls.c. NULL if it is not known. Indirect calls are known only once the solver has run. */
+/* calls.c. A tail call counts too. */
+bool calls_is_call(const struct analysis *analysis, const struct instruction *instruction);
+/* NULL if it is not known. Indirect calls are known only once the solver has run. */
 const struct prototype *calls_prototype(struct analysis *analysis, uint32_t index);
 /* If `loaded` was read from a vtable: what it is, and the object that led there. Else NULL. */
 const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct value loaded,

@@ -6,6 +6,15 @@ enum {
 	LARGEST_LEAF = 256
 };
 
+bool calls_is_call(const struct analysis *analysis, const struct instruction *instruction)
+{
+	bool is_tail_call = instruction->flow == FLOW_INDIRECT_JUMP ||
+			    (instruction->flow == FLOW_JUMP &&
+			     flow_graph_find(analysis->graph, instruction->immediate) == NO_ID);
+
+	return instruction->flow == FLOW_CALL || is_tail_call;
+}
+
 static const struct prototype *look_up_callee(const struct analysis *analysis,
 					      const struct instruction *call)
 {

@@ -138,6 +138,9 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 		return (struct recovered_access){ .outcome = RECOVERY_STACK };
 	if (instruction->operation == OP_STRING_COPY && access == ACCESS_STORE)
 		address = analysis->values[index].registers[RDI];
+	found.stores = instruction->operation == OP_STRING_COPY
+			       ? access & ACCESS_STORE
+			       : instruction->access & ACCESS_STORE;
 	if (value_is_on_stack(analysis, address))
 		objects_on_stack(analysis, address, index, true, &facts);
 	else

@@ -31,6 +31,7 @@ struct recovered_access {
 	enum recovery_outcome outcome;
 	struct access_shape shape;
 	struct reading reading; /* if typed */
+	bool stores;
 };
 
 struct analysis;

@@ -110,15 +110,6 @@ static void seed_arguments(struct analysis *analysis, const struct prototype *pr
 			       block);
 }
 
-static bool is_call(const struct analysis *analysis, const struct instruction *instruction)
-{
-	bool is_tail_call = instruction->flow == FLOW_INDIRECT_JUMP ||
-			    (instruction->flow == FLOW_JUMP &&
-			     flow_graph_find(analysis->graph, instruction->immediate) == NO_ID);
-
-	return instruction->flow == FLOW_CALL || is_tail_call;
-}
-
 /* A value that moves to or from a typed pointer in memory has that pointer's type. */
 static void seed_move(struct analysis *analysis, uint32_t index)
 {
@@ -151,7 +142,7 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 		const struct instruction_values *values = &analysis->values[i];
 
-		if (is_call(analysis, instruction))
+		if (calls_is_call(analysis, instruction))
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
 				       true, values->block);
 		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)

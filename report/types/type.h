@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/base/lock.h"
+#include "common/base/vector.h"
 #include "common/x86/instruction.h"
 
 /* A type past these limits is opaque. */
@@ -24,6 +25,13 @@ enum type_kind {
 	TYPE_STRUCT,
 	TYPE_UNION,
 	TYPE_FUNCTION,
+};
+
+/* What a struct's source has besides its list of members. Packs hold these values. */
+enum type_source {
+	SOURCE_IS_PLAIN,
+	SOURCE_HAS_MORE, /* such as the definition of another type */
+	SOURCE_IS_CXX,	 /* it may have methods and initialisers, which debug info leaves out */
 };
 
 struct member {
@@ -67,6 +75,7 @@ struct type {
 	uint32_t weight;	     /* members, at all depths */
 	uint32_t depth;
 	uint32_t origin;  /* the binary whose debug info described it */
+	uint8_t source;	  /* enum type_source */
 	bool is_byte;	  /* char and the like, which can stand for anything */
 	bool is_sequence; /* its pointers lead into arrays, as a vector's do */
 	bool hides_casts; /* its source has no local variables, which would show what holds it */
@@ -87,6 +96,8 @@ struct type {
 	struct vtable_entry *vtable;
 	size_t vtable_size;
 };
+
+typedef VECTOR(struct type *) type_vector;
 
 static inline bool type_is_aggregate(const struct type *type)
 {

@@ -81,6 +81,8 @@ static void print_proposal(struct report *report, const struct proposal *proposa
 		". Size: %" PRIu64 " -> %" PRIu64 " bytes.\n",
 		proposal->before.hot_lines, proposal->after.hot_lines, proposal->before.size,
 		proposal->after.size);
+	vector_each(check, &proposal->checks)
+		fprintf(out, "// %s\n", *check);
 	vector_each(line, &proposal->declaration)
 		fprintf(out, "%s\n", *line);
 	fputc('\n', out);
@@ -100,12 +102,14 @@ void findings_print_advice(struct report *report, FILE *out, string_vector *note
 	vector_each(proposal, &advice.proposals)
 		if (!is_json(report))
 			print_proposal(report, proposal, out);
+	vector_each(why, &advice.withheld)
+		vector_push(notes, must_strdup(*why));
 	if (!advice.types->types.count)
 		vector_push(
 			notes,
 			must_strdup(
 				"no advice: no such type has samples\nprep --data-type says why"));
-	else if (!advice.proposals.count)
+	else if (!advice.proposals.count && !advice.withheld.count)
 		vector_push(
 			notes,
 			must_strdup(

@@ -63,6 +63,14 @@ static void put_footprint(json_object *object, const char *name, struct footprin
 	json_put_number(entry, "hot_lines", footprint.hot_lines);
 }
 
+static void put_texts(json_object *object, const char *name, const string_vector *texts)
+{
+	json_object *list = json_put(object, name, json_object_new_array());
+
+	vector_each(text, texts)
+		json_object_array_add(list, json_object_new_string(*text));
+}
+
 void json_put_advice(json_object *object, const struct advice *advice)
 {
 	json_object *list = json_put(object, "advice", json_object_new_array());
@@ -76,10 +84,10 @@ void json_put_advice(json_object *object, const struct advice *advice)
 			entry, "dso",
 			catalog_binary_name(&advice->report->profile.catalog, proposal->binary));
 		json_put(entry, "percent", json_percent(proposal->percent));
-		json_object *reasons = json_put(entry, "reasons", json_object_new_array());
-
-		vector_each(reason, &proposal->reasons)
-			json_object_array_add(reasons, json_object_new_string(*reason));
+		put_texts(entry, "reasons", &proposal->reasons);
+		put_texts(entry, "checks", &proposal->checks);
+		put_texts(entry, "order", &proposal->order);
+		json_put(entry, "by_hand", json_object_new_boolean(proposal->is_by_hand));
 		put_footprint(entry, "before", proposal->before);
 		put_footprint(entry, "after", proposal->after);
 		vector_each(line, &proposal->declaration)

@@ -36,6 +36,13 @@ class Contention(ToolTest):
         [advice] = self.report("--advise=counters")["advice"]
         self.assertIn("misses __attribute__((aligned(64)));", advice["declaration"])
 
+    def test_members_that_must_keep_their_order_are_still_parted(self):
+        self.prec("-e", MEMORY_EVENTS, self.compile("layout/sharing.c"), "limited")
+        [advice] = self.report("--advise=limited")["advice"]
+        self.assertEqual(advice["order"], ["sent", "received", "limit"])
+        self.assertIn("sent to limit", advice["checks"][-1])
+        self.assertIn("received __attribute__((aligned(64)));", advice["declaration"])
+
     def test_members_of_a_heap_object(self):
         [line] = self.lines("heap")
         self.assert_false_sharing(line, (0, "struct counters.hits"), (8, "struct counters.misses"))
@@ -68,7 +75,7 @@ class Advice(ToolTest):
                 [advice] = self.report("--advise")["advice"]
                 printed = self.prep("--advise").stdout
                 (self.folder / "advised.h").write_text(printed)
-                self.prep("--pack", "packed.data")
+                self.prep("prec.data", "--pack", "packed.data")
                 better = self.compile("layout/awkward.c", f'-DADVISED="{self.folder}/advised.h"',
                                       "-Werror", compiler=compiler)
                 size, first, last = map(int, self.run_tool(better).stdout.split())
@@ -79,12 +86,18 @@ class Advice(ToolTest):
                 self.prec(*FAULTS, better)
                 self.assertEqual(self.report("--advise")["advice"], [])
 
-    def test_a_class_keeps_its_base(self):
+    def test_a_class_gets_an_order_and_no_declaration(self):
         self.prec(*FAULTS, self.compile("layout/derived.cpp"))
         [advice] = self.report("--advise")["advice"]
-        self.assertIn("struct Thing : private Tag, public Base {", advice["declaration"])
-        (self.folder / "advised.h").write_text(advice["declaration"])
-        better = self.compile("layout/derived.cpp", f'-DADVISED="{self.folder}/advised.h"')
+        self.assertTrue(advice["by_hand"])
+        self.assertIn("constructors", " ".join(advice["checks"]))
+        printed = self.prep("--advise").stdout
+        self.assertEqual([it for it in printed.splitlines() if it and it[:2] != "//"], [])
+        self.assertIn("//     first\n//     last\n", printed)
+        self.prep("prec.data", "--pack", "packed.data")
+        self.assertEqual(self.prep("--advise", "packed.data").stdout, printed)
+        members = " ".join(f"MEMBER_{name}" for name in advice["order"])
+        better = self.compile("layout/derived.cpp", f"-DMEMBERS={members}")
         self.assertEqual(self.run_tool(better).stdout, f"{advice['after']['size']} 1\n")
 
     def test_too_few_samples_get_no_advice(self):

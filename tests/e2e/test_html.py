@@ -150,6 +150,7 @@ class PageTest(ToolTest):
         line |= {"hitm": 0, **costs, "members": [{**member, **costs, "sources": ["f a.c:1"]}]}
         layout = {"size": 128, "hot_lines": 2}
         advice = {"type": name, "dso": "app", "percent": 80, "reasons": [name]}
+        advice["checks"] = [name]
         row = {"name": name, "state": "both", "base_percent": [20], "percent": [35], "change": [15]}
         row |= {"base_period": [10], "period": [20], "within_error": [False]}
         findings = {
@@ -163,6 +164,7 @@ class PageTest(ToolTest):
         self.edit_data(lambda data: data.update(findings=findings))
         self.assertEqual(self.page.each("#gates h3"), ["Failed: sym=a>20"])
         self.assertEqual(self.page.each("#advice pre"), [name])
+        self.assertEqual(self.page.each("#advice .check"), [name])
         self.assertEqual(
             self.cells("#comparison"), [["20.00%", "35.00%", "+15.00", "+100.0%", name]]
         )

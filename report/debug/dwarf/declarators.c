@@ -10,6 +10,32 @@ enum {
 static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *inner,
 		     unsigned depth);
 
+/* NULL for any other tag. */
+static const char *qualifier_of(int tag)
+{
+	switch (tag) {
+	case DW_TAG_const_type:
+		return "const";
+	case DW_TAG_volatile_type:
+		return "volatile";
+	case DW_TAG_restrict_type:
+		return "__restrict";
+	case DW_TAG_atomic_type:
+		return "_Atomic";
+	default:
+		return NULL;
+	}
+}
+
+static bool element_is_qualified(Dwarf_Die *array)
+{
+	Dwarf_Die type = *array;
+
+	for (int depth = 0; depth < DEEPEST && dwarf_tag(&type) == DW_TAG_array_type; depth++)
+		die_follow(&type, DW_AT_type, &type);
+	return qualifier_of(dwarf_tag(&type));
+}
+
 static void append_parameters(struct dwarf_source *info, Dwarf_Die *function, unsigned depth,
 			      byte_buffer *out)
 {
@@ -36,7 +62,7 @@ static void append_parameters(struct dwarf_source *info, Dwarf_Die *function, un
 static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *inner, unsigned depth)
 {
 	AUTO_VECTOR byte_buffer outer = { 0 };
-	Dwarf_Die type, class;
+	Dwarf_Die type, next;
 	int tag = depth < DEEPEST && die_follow(owner, DW_AT_type, &type) ? dwarf_tag(&type) : 0;
 	const char *space = *inner ? " " : "";
 
@@ -50,18 +76,21 @@ static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *in
 		break;
 	case DW_TAG_ptr_to_member_type:
 		buffer_printf(&outer, "%s::*%s",
-			      die_follow(&type, DW_AT_containing_type, &class)
-				      ? type_qualified_name(info, &class)
+			      die_follow(&type, DW_AT_containing_type, &next)
+				      ? type_qualified_name(info, &next)
 				      : "?",
 			      inner);
 		break;
 	case DW_TAG_restrict_type:
-		buffer_printf(&outer, "__restrict%s%s", space, inner);
-		break;
 	case DW_TAG_const_type:
 	case DW_TAG_volatile_type:
-		buffer_printf(&outer, "%s%s%s", tag == DW_TAG_const_type ? "const" : "volatile",
-			      space, inner);
+	case DW_TAG_atomic_type:
+		/* gcc repeats an element's qualifier on its array. */
+		if (die_follow(&type, DW_AT_type, &next) && dwarf_tag(&next) == DW_TAG_array_type &&
+		    element_is_qualified(&next))
+			buffer_printf(&outer, "%s", inner);
+		else
+			buffer_printf(&outer, "%s%s%s", qualifier_of(tag), space, inner);
 		break;
 	case DW_TAG_array_type:
 	case DW_TAG_subroutine_type:
@@ -80,10 +109,29 @@ static char *declare(struct dwarf_source *info, Dwarf_Die *owner, const char *in
 	return declare(info, &type, buffer_string(&outer), depth + 1);
 }
 
+/* A type's name can't be trusted to have such a qualifier, or to have it in the right place. */
+static bool has_qualified_pointer(Dwarf_Die *member)
+{
+	Dwarf_Die type = *member;
+	bool is_qualified = false;
+
+	for (int depth = 0; depth < DEEPEST && die_follow(&type, DW_AT_type, &type); depth++) {
+		int tag = dwarf_tag(&type);
+
+		if (tag == DW_TAG_restrict_type || (is_qualified && tag == DW_TAG_pointer_type))
+			return true;
+		is_qualified |= qualifier_of(tag) != NULL;
+		if (!qualifier_of(tag) && tag != DW_TAG_pointer_type && tag != DW_TAG_array_type)
+			break;
+	}
+	return false;
+}
+
 const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling)
 {
-	bool is_plain =
-		!strstr(spelling, "()") && !strstr(spelling, "]*") && !strstr(spelling, "]&");
+	bool is_plain = !strstr(spelling, "()") && !strstr(spelling, "]*") &&
+			!strstr(spelling, "]&") &&
+			!(strchr(spelling, '*') && has_qualified_pointer(member));
 	AUTO_FREE char *text =
 		is_plain ? NULL : declare(info, member, dwarf_diename(member) ?: "", 0);
 

@@ -22,6 +22,7 @@ const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, 
 struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_t address);
 struct static_variable dwarf_source_thread_local_at(struct dwarf_source *info, uint64_t offset);
 struct type *dwarf_source_global_named(struct dwarf_source *info, const char *symbol);
+void dwarf_source_list_aggregates(struct dwarf_source *info, type_vector *types);
 
 void dwarf_source_list_names(struct dwarf_source *info, const struct name_query *query);
 

@@ -46,6 +46,7 @@ struct type_context {
 	void *key; /* the DIE's address */
 	const struct scope *scope;
 	const char *typedef_name;
+	bool typedef_adds; /* a qualifier or an alignment */
 };
 
 enum name_kind {
@@ -150,6 +151,9 @@ struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner);
 void members_read(struct dwarf_source *info, Dwarf_Die *aggregate, struct type *type);
 
 void members_read_virtual(struct dwarf_source *info, Dwarf_Die *class, struct type *type);
+
+/* aggregate_source.c. `members` is the number that members_read() kept. */
+enum type_source aggregate_source(struct dwarf_source *info, Dwarf_Die *aggregate, size_t members);
 
 /* locations.c */
 struct location_reading {

@@ -31,14 +31,14 @@ struct source_line dwarf_source_line_at(struct dwarf_source *info, uint64_t addr
 {
 	struct unit *unit = units_find(info, address);
 	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->lines, address) : NULL;
-	int number = 0;
+	int number = 0, column = 0;
 
-	if (!line || dwarf_lineno(line, &number))
+	if (!line || dwarf_lineno(line, &number) || dwarf_linecol(line, &column))
 		return (struct source_line){ 0 };
 	return (struct source_line){ dwarf_linesrc(line, NULL, NULL), number,
 				     dwarf_formstring(dwarf_attr(&unit->lines, DW_AT_comp_dir,
 								 &(Dwarf_Attribute){ 0 })),
-				     unit->key };
+				     unit->key, column };
 }
 
 static void collect_calls(struct inline_walk *walk, Dwarf_Die *scope, uint32_t parent, int depth)

@@ -87,7 +87,10 @@ void array_append_bounds(Dwarf_Die *array, byte_buffer *out)
 			continue;
 		uint64_t count = subrange_count(&dimension);
 
-		buffer_printf(out, count ? "[%" PRIu64 "]" : "[]", count);
+		bool has_bound = count || dwarf_hasattr(&dimension, DW_AT_count) ||
+				 dwarf_hasattr(&dimension, DW_AT_upper_bound);
+
+		buffer_printf(out, has_bound ? "[%" PRIu64 "]" : "[]", count);
 	}
 }
 

@@ -97,6 +97,7 @@ static struct type *read_array(struct dwarf_source *info, Dwarf_Die *die)
 	if (type->kind == TYPE_ARRAY) {
 		type->element = element;
 		type->count = count;
+		type->declared_alignment = die_own_flag(die, DW_AT_GNU_vector) ? size : 0;
 	}
 	return type_finish(type, 0);
 }
@@ -194,6 +195,7 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 	type->alias = index_type_context(info, die).typedef_name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
+	type->source = aggregate_source(info, die, type->member_count);
 	type->is_sequence = starts_with_any(name, sequences);
 	type->points_past_end = text_starts_with(name, "hashbrown::raw::Bucket<");
 	if (type_is_aggregate(type))
@@ -316,4 +318,33 @@ struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner)
 	struct die_memo *memo = key_table_get(&info->types, NULL);
 
 	return memo->value = memo->value ?: opaque(info, "void");
+}
+
+void dwarf_source_list_aggregates(struct dwarf_source *info, type_vector *types)
+{
+	AUTO_VECTOR VECTOR(Dwarf_Die) dies = { 0 };
+	KEY_SET(uint64_t) seen = { 0 };
+	Dwarf_Die named;
+	bool added;
+
+	index_all(info);
+	vector_each(die, &info->named_dies)
+		vector_push(&dies, *die);
+	vector_each(context, &info->contexts)
+		if (context->typedef_name && dwarf_die_addr_die(info->dwarf, context->key, &named))
+			vector_push(&dies, named);
+	vector_each(die, &dies) {
+		if (!tag_is_aggregate(dwarf_tag(die)) || die_own_flag(die, DW_AT_declaration))
+			continue;
+		const char *name = dwarf_diename(die) ?: "";
+
+		/* A header's type comes again in every unit that includes it. */
+		key_table_add(&seen, &added,
+			      XXH3_64bits_withSeed(name, strlen(name),
+						   die_number(die, DW_AT_decl_line, 0) << 32 ^
+							   die_number(die, DW_AT_byte_size, 0)));
+		if (added)
+			vector_push(types, type_from_die(info, die));
+	}
+	key_table_free(&seen);
 }

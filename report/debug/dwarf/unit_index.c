@@ -137,6 +137,8 @@ static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, const str
 
 	if (!die_follow(alias, DW_AT_type, &target))
 		return;
+	void *named = target.addr;
+
 	for (int i = 0; i < 4 && (dwarf_tag(&target) == DW_TAG_const_type ||
 				  dwarf_tag(&target) == DW_TAG_volatile_type);
 	     i++)
@@ -145,7 +147,12 @@ static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, const str
 		return;
 	struct type_context *context = key_table_get(&info->contexts, target.addr);
 
-	context->typedef_name = context->typedef_name ?: dwarf_diename(alias);
+	if (context->typedef_name)
+		return;
+	context->typedef_name = dwarf_diename(alias);
+	context->typedef_adds =
+		named != target.addr || die_own_number(alias, DW_AT_alignment, 0) >
+						die_own_number(&target, DW_AT_alignment, 0);
 }
 
 static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const struct scope *scope,

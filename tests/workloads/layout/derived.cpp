@@ -18,19 +18,22 @@ enum class Colour : char {
 	green
 };
 
-#ifdef ADVISED
-#include ADVISED
-#else
-struct Thing : private Tag, Base {
-	char first;
-	char cold[300];
-	std::vector<int> items;
-	std::string name;
-	Colour colour;
-	std::atomic<long> count;
-	bool last;
-};
+#define MEMBER_first char first = 1;
+#define MEMBER_cold char cold[300];
+#define MEMBER_items std::vector<int> items;
+#define MEMBER_name std::string name;
+#define MEMBER_colour Colour colour;
+#define MEMBER_count std::atomic<long> count;
+#define MEMBER_last bool last;
+
+#ifndef MEMBERS
+#define MEMBERS                                                                                    \
+	MEMBER_first MEMBER_cold MEMBER_items MEMBER_name MEMBER_colour MEMBER_count MEMBER_last
 #endif
+
+struct Thing : private Tag, Base {
+	MEMBERS
+};
 
 __attribute__((noinline)) static void touch(volatile Thing *it, long i)
 {

@@ -20,6 +20,12 @@ struct padded {
 	long misses LINE;
 } padded;
 
+struct limited {
+	long sent;
+	long received;
+	long limit;
+} LINE limited = { 0, 0, 100 };
+
 struct slot {
 	long count;
 	long spare;
@@ -57,6 +63,8 @@ WORKER(read_hits, 0, struct counters, PEEK(it->hits))
 WORKER(read_misses, 1, struct counters, PEEK(it->misses))
 WORKER(count_padded_hits, 0, struct padded, BUMP(it->hits))
 WORKER(count_padded_misses, 1, struct padded, BUMP(it->misses))
+WORKER(count_sent, 0, struct limited, BUMP(it->sent))
+WORKER(count_received, 1, struct limited, BUMP(it->received))
 WORKER(count_first, 0, struct slot, BUMP(it->count))
 WORKER(count_second, 1, struct slot, BUMP(it->count))
 WORKER(lock_first, 0, pthread_mutex_t, (pthread_mutex_lock(it), pthread_mutex_unlock(it)))
@@ -91,6 +99,8 @@ int main(int argc, char **argv)
 		run_pair(read_hits, &counters, read_misses, &counters);
 	if (!strcmp(way, "padded"))
 		run_pair(count_padded_hits, &padded, count_padded_misses, &padded);
+	if (!strcmp(way, "limited"))
+		run_pair(count_sent, &limited, count_received, &limited);
 	if (!strcmp(way, "slots"))
 		run_pair(count_first, &slots[0], count_second, &slots[1]);
 	if (!strcmp(way, "mutex"))

@@ -1,0 +1,34 @@
+/* Fresh pages, so that a recording of page faults has one sample for each first access. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/mman.h>
+
+enum {
+	PAGES = 300,
+	PAGE = 4096
+};
+
+static char *fresh_pages(void)
+{
+	char *pages = mmap(NULL, (size_t)PAGES * PAGE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(pages, (size_t)PAGES * PAGE, MADV_NOHUGEPAGE);
+	return pages;
+}
+
+/* Defines a function that runs `statement` with `it` at the start of each of some fresh pages. */
+#define FOR_EACH_PAGE(name, type, statement)                                                       \
+	__attribute__((noinline)) void name##_one(volatile __typeof__(type) *it)                   \
+	{                                                                                          \
+		statement;                                                                         \
+	}                                                                                          \
+	static void *name(void *unused)                                                            \
+	{                                                                                          \
+		char *pages = fresh_pages();                                                       \
+                                                                                                   \
+		for (long i = 0; i < PAGES; i++)                                                   \
+			name##_one((void *)(pages + i * PAGE));                                    \
+		return unused;                                                                     \
+	}
