@@ -9,6 +9,7 @@
 #include "report/members/member_search.h"
 #include "report/profile/data_source.h"
 #include "report/profile/names.h"
+#include "report/types/ties.h"
 
 struct gate_target {
 	struct report *report;
@@ -282,9 +283,11 @@ enum hiding gate_target_hiding(const struct gate_target *target, const struct ce
 		return LIKELY_HIDES;
 	if (!is_out_of_sight)
 		return CANNOT_HIDE;
-	/* A pattern is about the user's own code, unless it has matched in the system's. */
+	const char *path = CATALOG->binaries.at[binary].paths.at[0];
+
+	/* A pattern is about the user's own files, unless it has matched in the system's. */
 	if (name_has_wildcards(target->name) &&
-	    (is_home || !path_is_in_system(CATALOG->binaries.at[binary].paths.at[0])))
+	    (is_home || (*path == '/' && !path_is_of_system(path))))
 		return LIKELY_HIDES;
 	/* A stripped binary keeps the names that it exports. */
 	return is_home ? CANNOT_HIDE : MAY_HIDE;

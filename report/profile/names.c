@@ -191,17 +191,6 @@ bool binary_path_matches(const char *pattern, const char *path)
 	return path_matches(pattern, path) || (versioned && path_matches(versioned, path));
 }
 
-bool path_is_in_system(const char *path)
-{
-	static const char *const folders[] = { "/usr/include/", "/usr/lib",   "/lib/", "/lib64/",
-					       "/usr/bin/",	"/usr/sbin/", "[" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
-		if (text_starts_with(path, folders[i]))
-			return true;
-	return strstr(path, "/include/c++/");
-}
-
 bool comm_matches(const char *pattern, const char *comm)
 {
 	return name_matches(pattern, comm) ||

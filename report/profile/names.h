@@ -19,7 +19,5 @@ bool function_name_matches(const char *pattern, const char *name);
 bool path_matches(const char *pattern, const char *path);
 /* The same, and "libz.so" stands for libz.so.1.2.13 too. */
 bool binary_path_matches(const char *pattern, const char *path);
-/* Whether it is the distribution's header, library or program, or no file at all. */
-bool path_is_in_system(const char *path);
 /* `pattern` may be the whole of a name that the kernel cut short. */
 bool comm_matches(const char *pattern, const char *comm);
