@@ -74,9 +74,9 @@ add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig
 set_source_files_properties(format/prec/column.c format/prec/table_decode.c PROPERTIES
 	COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
-# html.c includes the page's files with the assembler's .incbin.
-file(GLOB page_files CONFIGURE_DEPENDS report/html/*.html report/html/*.css report/html/*.js)
-set_source_files_properties(report/html/html.c PROPERTIES
+# page.c includes the page's files with the assembler's .incbin.
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS report/*.html report/*.css report/*.js)
+set_source_files_properties(report/export/page/page.c PROPERTIES
 	OBJECT_DEPENDS "${page_files}" COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}")
 
 # gate.c includes the BPF programs in the same way. They need the target's kernel headers.

@@ -2,16 +2,16 @@
 
 #include "common/base/text.h"
 #include "format/output.h"
-#include "report/core/filter_terms.h"
+#include "report/cli/options.h"
+#include "report/cli/overwrite_guard.h"
+#include "report/cli/print_view.h"
+#include "report/cli/report_file.h"
+#include "report/export/pack.h"
 #include "report/export/script.h"
-#include "report/findings/assessment.h"
-#include "report/live/live.h"
-#include "report/options.h"
-#include "report/overwrite_guard.h"
-#include "report/pack.h"
-#include "report/print_view.h"
-#include "report/report_file.h"
 #include "report/tui/browser.h"
+#include "report/views/comparison/assessment.h"
+#include "report/workspace/filter_terms.h"
+#include "report/workspace/live/live.h"
 
 enum {
 	STATUS_GATE_TRIPPED = 1,

@@ -6,9 +6,9 @@
 #include "common/binary/debug_file.h"
 #include "common/binary/elf_symbols.h"
 #include "common/binary/frame_extents.h"
+#include "common/binary/kernel/vmlinux.h"
 #include "common/binary/mini_debug_info.h"
 #include "common/binary/plt.h"
-#include "common/binary/vmlinux.h"
 
 struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
 			     struct elf_file *file)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/binary/call_frames.h"
-#include "common/binary/code_marks.h"
+#include "common/binary/kernel/code_marks.h"
 #include "common/binary/relocations.h"
 #include "common/binary/symbol_table.h"
 #include "common/model/batch.h"

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "common/arch/x86_64/instruction.h"
 #include "common/binary/frame_table.h"
-#include "common/x86/instruction.h"
 
 enum frame_rule_kind {
 	FRAME_UNKNOWN, /* no table covers the address */

@@ -1,7 +1,7 @@
 #include "common/binary/plt.h"
 
+#include "common/arch/x86_64/instruction.h"
 #include "common/binary/relocations.h"
-#include "common/x86/instruction.h"
 
 enum {
 	SLOT_SIZE = 16

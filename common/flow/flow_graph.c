@@ -2,9 +2,9 @@
 
 #include <fnmatch.h>
 
+#include "common/arch/x86_64/decode_memo.h"
 #include "common/flow/jump_tables.h"
 #include "common/flow/kernel_flow.h"
-#include "common/x86/decode_memo.h"
 
 /* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
 enum {

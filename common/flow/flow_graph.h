@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "common/arch/x86_64/instruction.h"
 #include "common/binary/binary.h"
-#include "common/x86/instruction.h"
 
 typedef VECTOR(struct address_range) range_vector;
 

@@ -1,6 +1,6 @@
 #include "common/resolver/module.h"
 
-#include "common/resolver/jit_map.h"
+#include "common/resolver/jit/jit_map.h"
 #include "common/resolver/module_excerpt.h"
 
 enum {

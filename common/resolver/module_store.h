@@ -1,9 +1,9 @@
 /* module_store: one module for each distinct binary, however many processes map it. Owns them. */
 #pragma once
 
-#include "common/binary/kallsyms.h"
+#include "common/binary/kernel/kallsyms.h"
 #include "common/resolver/address_space.h"
-#include "common/resolver/jit_map.h"
+#include "common/resolver/jit/jit_map.h"
 #include "common/resolver/records.h"
 
 struct kernel_source {

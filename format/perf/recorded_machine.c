@@ -10,7 +10,7 @@
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
 #include "common/binary/elf_symbols.h"
-#include "common/binary/vmlinux.h"
+#include "common/binary/kernel/vmlinux.h"
 
 enum {
 	MOST_KERNEL_MAPPINGS = 1 << 14

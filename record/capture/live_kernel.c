@@ -8,7 +8,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
-#include "common/binary/vmlinux.h"
+#include "common/binary/kernel/vmlinux.h"
 
 /* A machine that keeps loading programs may have this share of a core spent on listing them. */
 enum {

@@ -3,8 +3,8 @@
 #include <libdeflate.h>
 
 #include "pprof.pb-c.h"
-#include "report/code/paths.h"
 #include "report/profile/cell_order.h"
+#include "report/workspace/paths.h"
 
 enum {
 	GZIP_LEVEL = 6,

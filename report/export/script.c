@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/numbers.h"
-#include "report/code/late_names.h"
+#include "report/binaries/late_names.h"
 
 /* How far apart in time the batches of a recorder's threads can be, unless one falls behind. */
 #define MOST_OVERLAP (3 * NS_PER_SECOND)

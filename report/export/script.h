@@ -1,7 +1,7 @@
 /* script: a record for each sample, in the layout of perf script, which many other tools read. */
 #pragma once
 
-#include "report/core/report.h"
+#include "report/workspace/workspace.h"
 
 /* Loads `report`, which must be initialised, and prints each batch as it comes. */
 struct error *script_print(struct report *report, FILE *out);

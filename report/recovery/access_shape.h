@@ -2,6 +2,6 @@
 #pragma once
 
 #include "common/flow/flow_graph.h"
-#include "report/types/layout.h"
+#include "report/debuginfo/types/layout.h"
 
 struct access_shape access_shape_of(const struct flow_graph *graph, uint32_t index);

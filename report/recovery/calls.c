@@ -1,5 +1,5 @@
 /* Finds the prototypes of the functions that a function calls, and its own. */
-#include "common/x86/decode_memo.h"
+#include "common/arch/x86_64/decode_memo.h"
 #include "report/recovery/analysis.h"
 
 enum {

@@ -2,7 +2,7 @@
  * algebra. */
 #pragma once
 
-#include "report/types/layout.h"
+#include "report/debuginfo/types/layout.h"
 
 enum fact_flag {
 	FACT_IN_ARRAY = 1,	 /* its neighbours have the same type */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/string_table.h"
-#include "report/debug/debug_info.h"
+#include "report/debuginfo/debug_info.h"
 #include "report/recovery/readings.h"
 
 struct recovery_context {

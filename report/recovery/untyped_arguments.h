@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "report/types/ties.h"
+#include "report/debuginfo/types/ties.h"
 
 struct untyped_argument {
 	uint64_t function; /* the callee's entry point */

@@ -1,6 +1,6 @@
 /* One function's instructions. */
+#include "report/output/document.h"
 #include "report/tui/screen.h"
-#include "report/view/document.h"
 
 struct annotating {
 	struct screen screen;

@@ -5,9 +5,9 @@
 #include "common/base/clock.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
-#include "report/annotate/annotation.h"
-#include "report/core/filter_terms.h"
 #include "report/tui/screen.h"
+#include "report/views/annotation/annotation.h"
+#include "report/workspace/filter_terms.h"
 
 #define PROGRESS_EVERY (100 * NS_PER_MS)
 

@@ -1,7 +1,7 @@
 /* browser: prep --tui, and prep --top on a terminal. */
 #pragma once
 
-#include "report/core/report.h"
+#include "report/workspace/workspace.h"
 
 /* Loads `report`, which must be initialised, or feeds it live; returns when the user quits. */
 struct error *browser_run(struct report *report);

@@ -1,6 +1,6 @@
 /* Lists every key, beginning with those of the screen that help was asked from. */
+#include "report/output/document.h"
 #include "report/tui/screen.h"
-#include "report/view/document.h"
 
 struct help {
 	struct screen screen;

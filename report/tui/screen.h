@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "report/live/live.h"
 #include "report/tui/terminal.h"
+#include "report/workspace/live/live.h"
 
 struct browser;
 struct screen;

@@ -1,7 +1,7 @@
 #include "report/tui/table_lines.h"
 
-#include "report/view/document.h"
-#include "report/view/table_layout.h"
+#include "report/output/document.h"
+#include "report/views/table/table_layout.h"
 
 void table_lines_free(struct table_lines *lines)
 {

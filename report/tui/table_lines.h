@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "report/hist/hist.h"
+#include "report/views/table/hist.h"
 
 struct table_line {
 	uint64_t identity; /* 0 if it was not needed yet; see table_line_identity() */

@@ -1,7 +1,7 @@
 /* The nested table, with its call trees. */
 #include "report/tui/screen.h"
 #include "report/tui/table_lines.h"
-#include "report/view/table_layout.h"
+#include "report/views/table/table_layout.h"
 
 struct table {
 	struct screen screen;

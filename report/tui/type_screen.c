@@ -1,6 +1,6 @@
 /* The data-type view, with members that fold. */
+#include "report/output/document.h"
 #include "report/tui/screen.h"
-#include "report/view/document.h"
 
 struct browsing_types {
 	struct screen screen;

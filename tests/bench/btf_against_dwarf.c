@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "common/binary/vmlinux.h"
+#include "common/binary/kernel/vmlinux.h"
 #include "report/recovery/recovery.h"
 
 struct score {

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "report/code/binary_set.h"
+#include "report/binaries/binary_set.h"
 #include "report/profile/load.h"
 #include "report/recovery/recovery.h"
 

@@ -7,9 +7,9 @@
  */
 #include <fcntl.h>
 
+#include "common/arch/x86_64/instruction.h"
 #include "common/base/clock.h"
 #include "common/base/files.h"
-#include "common/x86/instruction.h"
 #include "record/capture/drain.h"
 #include "record/capture/live_binaries.h"
 

@@ -1,7 +1,7 @@
 /* The argument of prep --fail-if, and the other small languages of prep's options. */
-#include "report/findings/share_gate.h"
 #include "report/profile/names.h"
 #include "report/profile/time_ranges.h"
+#include "report/views/comparison/share_gate.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_gate(const char *text)

@@ -1,5 +1,5 @@
 /* A perf-PID.map. It must mean the same whether it is read at once or as it grows. */
-#include "common/resolver/jit_map.h"
+#include "common/resolver/jit/jit_map.h"
 #include "tests/fuzz/fuzz.h"
 
 static void require_same_name(const struct jit_map *one, const struct jit_map *other,

@@ -1,5 +1,5 @@
 /* The header of a DWARF 5 line table, as far as its files' digests. */
-#include "report/debug/dwarf/file_digests.h"
+#include "report/debuginfo/dwarf/file_digests.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

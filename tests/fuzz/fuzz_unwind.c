@@ -1,6 +1,6 @@
 /* Registers, a stack, and then an .eh_frame: its extents, its rules, and steps by those rules. */
 #include "common/binary/frame_extents.h"
-#include "common/flow/unwind.h"
+#include "common/unwind/unwind.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/tiny_elf.h"
 

@@ -1,11 +1,11 @@
 #include "tests/support/run_prep.h"
 
 #include "common/base/files.h"
+#include "report/cli/options.h"
+#include "report/cli/print_view.h"
+#include "report/export/pack.h"
 #include "report/export/script.h"
-#include "report/findings/assessment.h"
-#include "report/options.h"
-#include "report/pack.h"
-#include "report/print_view.h"
+#include "report/views/comparison/assessment.h"
 
 static struct error *print_report(struct report *report, FILE *out)
 {

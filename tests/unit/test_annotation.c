@@ -1,5 +1,5 @@
-#include "report/annotate/annotation.h"
-#include "report/code/disassembly.h"
+#include "report/binaries/disassembly.h"
+#include "report/views/annotation/annotation.h"
 #include "tests/support/unit.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include <bpf/btf.h>
 
 #include "common/base/files.h"
-#include "common/binary/excerpt.h"
+#include "common/binary/kernel/excerpt.h"
 #include "report/recovery/recovery.h"
 #include "tests/support/tiny_elf.h"
 #include "tests/support/unit.h"

@@ -1,6 +1,6 @@
+#include "common/arch/x86_64/decode_memo.h"
 #include "common/base/key_table.h"
 #include "common/binary/binary.h"
-#include "common/x86/decode_memo.h"
 #include "tests/support/unit.h"
 
 #define ASSERT_SAME(member) assert_int_equal(remembered.member, direct.member)

@@ -1,0 +1,204 @@
+#include "common/resolver/jit/jit_map.h"
+
+#include <ctype.h>
+#include <fcntl.h>
+#include <search.h>
+#include <sys/stat.h>
+
+#include "common/base/clock.h"
+#include "common/base/files.h"
+#include "common/base/text.h"
+
+enum {
+	LONGEST_LINE = 1 << 16,
+	TAIL_SIZE = 64,
+};
+
+/* What later lines have left of a symbol. */
+struct piece {
+	uint64_t start;
+	uint64_t end;
+	struct symbol symbol;
+};
+
+struct jit_map {
+	struct jit_source source;
+	int fd;
+	uint64_t position;    /* up to which the file has been read */
+	char tail[TAIL_SIZE]; /* what lay just before that */
+	byte_buffer line;     /* unfinished */
+	struct arena names;
+	void *pieces; /* a tree for tsearch(); none overlap */
+	uint64_t changes;
+};
+
+struct jit_map *jit_map_create(struct jit_source source)
+{
+	struct jit_map *map = NEW(struct jit_map);
+
+	map->source = source;
+	map->fd = -1;
+	return map;
+}
+
+void jit_map_destroy(struct jit_map *map)
+{
+	if (!map)
+		return;
+	close_fd(&map->source.folder);
+	close_fd(&map->fd);
+	vector_free(&map->line);
+	arena_free(&map->names);
+	tdestroy(map->pieces, free);
+	free(map);
+}
+
+/* Those that overlap are equal. */
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct piece *a = left, *b = right;
+
+	return (a->start >= b->end) - (a->end <= b->start);
+}
+
+static struct piece *find_overlap(const struct jit_map *map, uint64_t start, uint64_t end)
+{
+	struct piece **found =
+		tfind(&(struct piece){ .start = start, .end = end }, &map->pieces, compare_pieces);
+
+	return found ? *found : NULL;
+}
+
+static void add_piece(struct jit_map *map, struct piece piece)
+{
+	if (piece.start < piece.end)
+		must_have(tsearch(must_copy(&piece, sizeof(piece)), &map->pieces, compare_pieces));
+}
+
+static void add_symbol(struct jit_map *map, struct symbol symbol)
+{
+	struct piece *old = find_overlap(map, symbol.start, symbol.end);
+
+	/* A map that is written afresh mostly repeats itself. */
+	if (old && old->start == symbol.start && old->end == symbol.end &&
+	    old->symbol.start == symbol.start && !strcmp(old->symbol.name, symbol.name))
+		return;
+	for (; old; old = find_overlap(map, symbol.start, symbol.end)) {
+		tdelete(old, &map->pieces, compare_pieces);
+		add_piece(map, (struct piece){ old->start, symbol.start, old->symbol });
+		add_piece(map, (struct piece){ symbol.end, old->end, old->symbol });
+		free(old);
+	}
+	symbol.name = arena_strdup(&map->names, symbol.name);
+	add_piece(map, (struct piece){ symbol.start, symbol.end, symbol });
+	map->changes++;
+}
+
+static bool read_hex(char **text, uint64_t *ret)
+{
+	char *start = *text + strspn(*text, " \t");
+
+	*ret = strtoull(start, text, 16);
+	return isxdigit((unsigned char)*start) && isblank((unsigned char)**text);
+}
+
+static void parse_line(struct jit_map *map, char *line)
+{
+	struct symbol symbol = { 0 };
+	uint64_t size;
+
+	if (text_starts_with(line, "\xef\xbb\xbf")) /* a byte order mark */
+		line += 3;
+	if (!read_hex(&line, &symbol.start) || !read_hex(&line, &size) ||
+	    !*(line = text_trim(line)))
+		return;
+	symbol.end = symbol.start + size;
+	symbol.name = line;
+	if (symbol.start < symbol.end)
+		add_symbol(map, symbol);
+}
+
+void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_last)
+{
+	for (size_t i = 0; i < size + is_last; i++) {
+		if (i < size && text[i] != '\n' && text[i] != '\r') {
+			if (map->line.count < LONGEST_LINE)
+				vector_push(&map->line, text[i]);
+			continue;
+		}
+		parse_line(map, buffer_string(&map->line));
+		map->line.count = 0;
+	}
+}
+
+static bool is_born_after(int fd, uint64_t time)
+{
+	struct statx status;
+
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status))
+		return true;
+	struct statx_timestamp born =
+		status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_mtime;
+
+	return born.tv_sec * NS_PER_SECOND + born.tv_nsec > time;
+}
+
+/* Anyone can write to /tmp. */
+static int open_if_trusted(const struct jit_source *source)
+{
+	AUTO_FREE char *path =
+		must_format("/proc/self/fd/%d/perf-%u.map", source->folder, source->pid);
+	struct stat named, opened;
+
+	if (source->folder < 0 || lstat(path, &named) || !S_ISREG(named.st_mode))
+		return -1;
+	AUTO(close_fd) int fd = file_open_regular(path);
+
+	if (fd < 0 || fstat(fd, &opened) || opened.st_ino != named.st_ino ||
+	    timespec_ns(opened.st_mtim) < source->not_before ||
+	    (source->born_by && is_born_after(fd, source->born_by)))
+		return -1;
+	return opened.st_uid == source->owner || !opened.st_uid ? take_fd(&fd) : -1;
+}
+
+static void read_tail(const struct jit_map *map, char tail[TAIL_SIZE])
+{
+	size_t size = MIN(map->position, TAIL_SIZE);
+
+	memset(tail, 0, TAIL_SIZE);
+	file_read_at(map->fd, tail, size, map->position - size);
+}
+
+static void read_new_text(struct jit_map *map)
+{
+	char text[1 << 16];
+
+	/* Compilers that write their map on request write all of it afresh each time. */
+	read_tail(map, text);
+	if (memcmp(text, map->tail, TAIL_SIZE))
+		map->position = map->line.count = 0;
+	for (ssize_t got; (got = pread(map->fd, text, sizeof(text), map->position)) > 0;
+	     map->position += got)
+		jit_map_parse(map, text, got, false);
+	read_tail(map, map->tail);
+}
+
+bool jit_map_update(struct jit_map *map, bool is_last)
+{
+	uint64_t before = map->changes;
+
+	if (map->fd < 0)
+		map->fd = open_if_trusted(&map->source);
+	if (map->fd >= 0)
+		read_new_text(map);
+	jit_map_parse(map, "", 0, is_last);
+	return map->changes > before;
+}
+
+struct symbol jit_map_find(const struct jit_map *map, uint64_t address)
+{
+	const struct piece *piece =
+		address < UINT64_MAX ? find_overlap(map, address, address + 1) : NULL;
+
+	return piece ? piece->symbol : (struct symbol){ 0 };
+}

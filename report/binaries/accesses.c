@@ -1,0 +1,250 @@
+#include "report/binaries/accesses.h"
+
+#include "common/base/parallel.h"
+
+struct code_key {
+	uint64_t address;
+	uint32_t binary;
+	uint32_t is_second; /* the store of a string copy */
+};
+
+struct known_access {
+	struct code_key key;
+	struct recovered_access found;
+	bool has_second;
+};
+
+struct access_cache {
+	KEY_SET(struct code_key) expected;
+	pthread_mutex_t lock; /* for the rest */
+	struct binary_set *binaries;
+	struct string_table *strings;
+	KEY_SET(struct code_key) analysed_functions;
+	KEY_TABLE(struct known_access) known;
+};
+
+/* One function to analyse. */
+struct job {
+	struct code_key key; /* its entry */
+	struct access_cache *cache;
+	struct binary *binary;
+	struct debug_info *info;
+	uint64_t size;
+	u64_vector sampled;
+};
+
+/* A library without debug info is still declared by its callers. */
+static const struct prototype *declared_prototype(void *owner, const char *symbol)
+{
+	const struct job *job = owner;
+	struct access_cache *cache = job->cache;
+	const struct catalog *catalog = cache->binaries->catalog;
+	const struct prototype *found = NULL;
+	const char *found_in = NULL;
+	HOLD_LOCK(&cache->lock);
+
+	/* C names have no types in them, and can mean something else in each binary. */
+	for (uint32_t id = 0; !strncmp(symbol, "_Z", 2) && id < catalog->binaries.count; id++) {
+		struct debug_info *info =
+			id == job->key.binary || catalog->binaries.at[id].kind != BINARY_FILE
+				? NULL
+				: binary_set_debug_info(cache->binaries, id);
+		const struct prototype *prototype =
+			info ? debug_info_prototype_named(info, symbol) : NULL;
+		const char *build_id = catalog->binaries.at[id].key.build_id;
+
+		/* Any would do, but the choice must not depend on the order of ids. */
+		if (prototype && (!found || strcmp(build_id, found_in) < 0)) {
+			found = prototype;
+			found_in = build_id;
+		}
+	}
+	return found;
+}
+
+struct access_cache *access_cache_create(struct binary_set *binaries, struct string_table *strings)
+{
+	struct access_cache *cache = NEW(struct access_cache);
+
+	cache->binaries = binaries;
+	cache->strings = strings;
+	pthread_mutex_init(&cache->lock, NULL);
+	return cache;
+}
+
+void access_cache_destroy(struct access_cache *cache)
+{
+	if (!cache)
+		return;
+	key_table_free(&cache->expected);
+	key_table_free(&cache->analysed_functions);
+	key_table_free(&cache->known);
+	free(cache);
+}
+
+void access_cache_expect(struct access_cache *cache, uint32_t binary, uint64_t address)
+{
+	key_table_get(&cache->expected, { address, binary, false });
+}
+
+void access_cache_expect_any(struct access_cache *cache)
+{
+	if (cache->expected.count)
+		key_table_free(&cache->analysed_functions);
+	key_table_free(&cache->expected);
+}
+
+static void analyse(struct job *job)
+{
+	struct access_cache *cache = job->cache;
+	struct recovery_context context = { job, cache->strings, declared_prototype, NULL,
+					    &cache->lock };
+	AUTO(recovery_destroy_at)
+	struct analysis *analysis =
+		recovery_analyse(&context, job->binary, job->info, job->key.address);
+	const struct flow_graph *graph = recovery_graph(analysis);
+	AUTO_VECTOR VECTOR(struct known_access) found = { 0 };
+	uint32_t id = job->key.binary;
+
+	for (uint32_t i = 0; i < graph->instructions.count; i++) {
+		const struct instruction *at = &graph->instructions.at[i];
+		bool copies = at->operation == OP_STRING_COPY;
+
+		if (!at->access || binary_may_be_rewritten(job->binary, at->address) ||
+		    (cache->expected.count &&
+		     !key_table_find(&cache->expected, { at->address, id, false })))
+			continue;
+		for (uint32_t is_second = 0; is_second <= copies; is_second++)
+			vector_push(&found,
+				    { { at->address, id, is_second },
+				      recovery_access(analysis, i,
+						      is_second ? ACCESS_STORE : ACCESS_LOAD),
+				      copies });
+	}
+	HOLD_LOCK(&cache->lock);
+
+	key_table_get(&cache->analysed_functions, job->key);
+	vector_each(known, &found)
+		*key_table_get(&cache->known, known->key) = *known;
+}
+
+/* False if no function has that address. */
+static bool find_job(struct access_cache *cache, uint32_t id, uint64_t address, struct job *job)
+{
+	*job = (struct job){ .key.binary = id,
+			     .cache = cache,
+			     .info = binary_set_debug_info(cache->binaries, id),
+			     .binary = binary_set_get(cache->binaries, id) };
+	return recovery_function_entry(job->binary, job->info, address, &job->key.address);
+}
+
+static void analyse_function(struct access_cache *cache, uint32_t id, uint64_t address)
+{
+	struct job job;
+
+	if (find_job(cache, id, address, &job) &&
+	    !key_table_find(&cache->analysed_functions, job.key))
+		analyse(&job);
+}
+
+/* Its outcome is RECOVERY_FAILED if only the analysis of its function can tell more. */
+static struct recovered_access look_at(struct binary *binary, uint64_t address)
+{
+	struct instruction instruction;
+
+	if (binary_may_be_rewritten(binary, address))
+		return (struct recovered_access){ .outcome = RECOVERY_AMBIGUOUS };
+	if (!binary_decode(binary, address, &instruction))
+		return (struct recovered_access){ .outcome = RECOVERY_NO_CODE };
+	if (!instruction.access || instruction.flags & INSTRUCTION_STACK_ACCESS)
+		return (struct recovered_access){ .outcome = instruction.access
+								     ? RECOVERY_STACK
+								     : RECOVERY_NOT_MEMORY };
+	return (struct recovered_access){ .outcome = RECOVERY_FAILED,
+					  .shape.size = instruction.memory.size };
+}
+
+static void analyse_if_needed(void *jobs, size_t index)
+{
+	struct job *job = (struct job *)jobs + index;
+	bool is_needed = false;
+
+	alloc_expect_megabytes();
+	vector_each(address, &job->sampled) {
+		struct recovered_access found = look_at(job->binary, *address);
+		HOLD_LOCK(&job->cache->lock);
+
+		is_needed |= found.outcome == RECOVERY_FAILED;
+		if (found.outcome != RECOVERY_FAILED)
+			key_table_get(&job->cache->known, { *address, job->key.binary, false })
+				->found = found;
+	}
+	if (is_needed)
+		analyse(job);
+	vector_free(&job->sampled);
+}
+
+static int compare_jobs(const void *a, const void *b)
+{
+	return COMPARE(((const struct job *)b)->size, ((const struct job *)a)->size);
+}
+
+void access_cache_work_ahead(struct access_cache *cache, const bool *wanted)
+{
+	KEY_TABLE(struct job) jobs = { 0 };
+	const struct catalog *catalog = cache->binaries->catalog;
+	struct job job;
+	bool added;
+
+	vector_each(expected, &cache->expected) {
+		uint32_t id = expected->key.binary;
+
+		/* The kernel and its modules share too much that is read when first needed. */
+		if (id >= catalog->binaries.count || !wanted[id] ||
+		    catalog->binaries.at[id].kind != BINARY_FILE ||
+		    !find_job(cache, id, expected->key.address, &job))
+			continue;
+		struct job *listed = key_table_add(&jobs, &added, job.key);
+
+		if (added) {
+			const struct symbol *symbol =
+				binary_function_at(job.binary, job.key.address);
+
+			*listed = job;
+			listed->size = symbol ? symbol->end - symbol->start : 0;
+		}
+		vector_push(&listed->sampled, expected->key.address);
+	}
+	/* The largest first, or it might be left to run alone. */
+	vector_sort(&jobs, compare_jobs);
+	parallel_for(jobs.count, analyse_if_needed, jobs.at);
+	key_table_free(&jobs);
+}
+
+static const struct known_access *learn(struct access_cache *cache, uint32_t id, uint64_t address)
+{
+	struct recovered_access found = look_at(binary_set_get(cache->binaries, id), address);
+	bool added;
+
+	if (found.outcome == RECOVERY_FAILED)
+		analyse_function(cache, id, address);
+	struct known_access *known = key_table_add(&cache->known, &added, { address, id, false });
+
+	if (added)
+		known->found = found;
+	return known;
+}
+
+struct recovered_access access_cache_find(struct access_cache *cache, uint32_t binary,
+					  uint64_t address, enum access access)
+{
+	const struct known_access *known = key_table_find(&cache->known, { address, binary, false })
+						   ?: learn(cache, binary, address);
+	struct recovered_access found = known->found;
+
+	if (known->has_second && access == ACCESS_STORE)
+		return key_table_get(&cache->known, { address, binary, true })->found;
+	if (known->has_second && access != ACCESS_LOAD)
+		found.outcome = RECOVERY_AMBIGUOUS;
+	return found;
+}

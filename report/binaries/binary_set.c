@@ -1,0 +1,198 @@
+#include "report/binaries/binary_set.h"
+
+#include "common/base/parallel.h"
+#include "common/base/text.h"
+#include "common/binary/binary_search.h"
+#include "common/binary/compressed_sections.h"
+#include "common/binary/kernel/vmlinux.h"
+
+/* Marks an id as the index of a kernel_copy. */
+#define COPY_ID (UINT32_C(1) << 31)
+
+void binary_set_free(struct binary_set *set)
+{
+	vector_each(opened, &set->opened) {
+		debug_info_destroy(opened->debug_info);
+		binary_destroy(opened->binary);
+	}
+	vector_free(&set->opened);
+	kernel_copies_free(&set->copies);
+}
+
+static struct elf_file *find_file(const struct binary_set *set,
+				  const struct catalog_binary *recorded)
+{
+	struct elf_file *file = NULL;
+
+	vector_each(path, &recorded->paths)
+		file = file
+			       ?: binary_search(set->search.symfs, recorded->kind, *path,
+						recorded->key.build_id);
+	if (!file && recorded->kind == BINARY_FILE)
+		file = debuginfod_fetch(set->search.servers, WANT_BINARY, recorded->key.build_id,
+					recorded->key.name);
+	return file;
+}
+
+static struct elf_file *find_vmlinux(const struct binary_set *set, const char *build_id)
+{
+	struct vmlinux_search search = { .build_id = build_id,
+					 .path = set->search.vmlinux,
+					 .root = set->search.symfs,
+					 .access = ELF_MAPPED };
+	struct elf_file *file = vmlinux_find(search);
+
+	vector_each(recording, &set->profile->recordings) {
+		search.path = property_find(&recording->properties, PROPERTY_KERNEL_CODE);
+		search.release = property_find(&recording->properties, "kernel");
+		if (search.path && !strcmp(search.path, "/proc/kcore"))
+			search.path = NULL;
+		file = file ?: vmlinux_find(search);
+	}
+	return file
+		       ?: vmlinux_if_usable(debuginfod_fetch(set->search.servers, WANT_DEBUG_FILE,
+							     build_id, "vmlinux"));
+}
+
+static struct binary *make_binary(const struct binary_set *set,
+				  const struct catalog_binary *recorded)
+{
+	const char *build_id = recorded->key.build_id;
+	struct elf_file *vmlinux = recorded->kind == BINARY_KERNEL && set->profile
+					   ? find_vmlinux(set, build_id)
+					   : NULL;
+	struct binary *binary = vmlinux ? vmlinux_binary(vmlinux, build_id)
+					: binary_create(recorded->kind, recorded->paths.at[0],
+							build_id, find_file(set, recorded));
+
+	binary->access = ELF_MAPPED;
+	binary->root = set->search.symfs ? must_strdup(set->search.symfs) : NULL;
+	/* A module's debug file has addresses that only its loader could make sense of. */
+	binary->debug_file_sought = binary_is_kernel(recorded->kind);
+	return binary;
+}
+
+static struct opened_binary *open_binary(struct binary_set *set, uint32_t id)
+{
+	while (set->opened.count <= id)
+		vector_push(&set->opened, { 0 });
+	struct opened_binary *opened = &set->opened.at[id];
+	GElf_Shdr header;
+
+	if (!opened->binary) {
+		opened->binary = make_binary(set, &set->catalog->binaries.at[id]);
+		opened->has_dwarf = opened->binary->file &&
+				    elf_file_section(opened->binary->file, ".debug_info", &header);
+	}
+	return opened;
+}
+
+/* A copy has the code that really ran, so only better types are a reason to prefer a vmlinux. */
+static bool prefers_vmlinux(struct binary_set *set, uint32_t id, uint32_t copy)
+{
+	const struct opened_binary *opened = open_binary(set, id);
+
+	return copy == NO_ID || opened->has_dwarf ||
+	       (opened->binary->file && !binary_set_debug_info(set, COPY_ID | copy));
+}
+
+struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_t address)
+{
+	if (!binary_is_kernel(set->catalog->binaries.at[id].kind) || !set->profile)
+		return (struct code_place){ id, address, 0 };
+	kernel_copies_update(&set->copies, set->profile);
+	uint32_t copy = kernel_copies_find(&set->copies, id, address);
+
+	id = prefers_vmlinux(set, id, copy) ? id : COPY_ID | copy;
+	uint64_t origin = binary_set_get(set, id)->origin;
+
+	return (struct code_place){ id, address + origin, origin };
+}
+
+struct binary *binary_set_get(struct binary_set *set, uint32_t id)
+{
+	return id & COPY_ID ? set->copies.all.at[id & ~COPY_ID].binary
+			    : open_binary(set, id)->binary;
+}
+
+struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id)
+{
+	struct opened_binary *opened = open_binary(set, id);
+	struct binary *binary = opened->binary;
+
+	if (!opened->debug_file_sought && binary->kind == BINARY_FILE &&
+	    !binary_debug_file(binary) && !opened->has_dwarf)
+		binary->debug_file =
+			debuginfod_fetch(set->search.servers, WANT_DEBUG_FILE, binary->build_id,
+					 text_base_name(binary->path));
+	opened->debug_file_sought = true;
+	return binary->debug_file;
+}
+
+static struct debug_info *types_of_copy(struct kernel_copy *copy)
+{
+	if (!copy->debug_info_sought)
+		copy->debug_info = running_kernel_types(copy->binary, copy->id);
+	copy->debug_info_sought = true;
+	return copy->debug_info;
+}
+
+struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
+{
+	if (id & COPY_ID)
+		return types_of_copy(&set->copies.all.at[id & ~COPY_ID]);
+	struct opened_binary *opened = open_binary(set, id);
+
+	if (!opened->debug_info_sought) {
+		binary_set_debug_file(set, id);
+		opened->debug_info = debug_info_open(opened->binary, id, set->search.servers);
+		if (!opened->debug_info && opened->binary->is_unpatched)
+			opened->debug_info = running_kernel_types(opened->binary, id);
+	}
+	opened->debug_info_sought = true;
+	return opened->debug_info;
+}
+
+void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes)
+{
+	vector_each(opened, &set->opened) {
+		const struct binary *binary = opened->binary;
+
+		if (opened->debug_info_sought && !opened->debug_info &&
+		    (compressed_sections_are_excessive(binary->file) ||
+		     compressed_sections_are_excessive(binary->debug_file)))
+			vector_push(
+				notes,
+				must_format(
+					"the debug info of %s was not read: it unpacks to more than the limit of %d times its size",
+					binary->path, MOST_SECTION_EXPANSION));
+	}
+}
+
+struct reading_ahead {
+	struct binary_set *set;
+	const u32_vector *ids;
+	bool with_types;
+};
+
+static void read_one_ahead(void *context, size_t index)
+{
+	const struct reading_ahead *ahead = context;
+
+	alloc_expect_megabytes();
+	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
+
+	if (!ahead->with_types)
+		return;
+	if (info)
+		debug_info_index(info);
+	binary_read_tables(binary_set_get(ahead->set, ahead->ids->at[index]));
+}
+
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types)
+{
+	/* After this the set itself stays as it is, and each thread has a binary to itself. */
+	vector_each(id, ids)
+		open_binary(set, *id);
+	parallel_for(ids->count, read_one_ahead, &(struct reading_ahead){ set, ids, with_types });
+}

@@ -1,0 +1,51 @@
+/*
+ * binary_set: the files behind a catalog's binaries, opened when first needed. A file is used only
+ * if its build-id is the recorded one. Owns all that it returns.
+ */
+#pragma once
+
+#include "report/binaries/kernel_copies.h"
+
+/* Where to look, besides the paths that were recorded. Any may be NULL. */
+struct binary_search {
+	const char *symfs;
+	struct debuginfod *servers;
+	const char *vmlinux;
+};
+
+struct opened_binary {
+	struct binary *binary;
+	struct debug_info *debug_info;
+	bool has_dwarf; /* in its own file */
+	bool debug_file_sought;
+	bool debug_info_sought;
+};
+
+/* Zero it but for the first three. */
+struct binary_set {
+	const struct catalog *catalog;
+	const struct profile *profile; /* the catalog's; NULL to leave the kernel alone */
+	struct binary_search search;
+	VECTOR(struct opened_binary) opened;
+	struct kernel_copies copies;
+};
+
+/* Where an address of the catalog's is in a binary of the set's. */
+struct code_place {
+	uint32_t id; /* the catalog's, or one for a copy of the kernel's code */
+	uint64_t address;
+	uint64_t origin; /* what was added to it */
+};
+
+void binary_set_free(struct binary_set *set);
+/* For code and types. */
+struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_t address);
+/* Never NULL, but may have no file. */
+struct binary *binary_set_get(struct binary_set *set, uint32_t id);
+/* These give NULL if it has none. The first takes only the catalog's ids. */
+struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id);
+struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
+/* Appends a note for each binary whose debug info was wanted, but is past the limits. */
+void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes);
+/* Opens the debug info of these distinct binaries, on all cores. */
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types);

@@ -1,0 +1,58 @@
+/*
+ * code: every question that the views ask about a binary. The answers come from the recording, if
+ * it was packed, and else from the binary and its debug info. Binaries are the catalog's ids, and
+ * addresses are as the batches have them. Results last as long as the index. Not thread-safe.
+ */
+#pragma once
+
+#include "report/binaries/binary_set.h"
+#include "report/binaries/listing.h"
+#include "report/binaries/order_evidence.h"
+#include "report/profile/profile.h"
+#include "report/recovery/recovery.h"
+
+struct found_function {
+	const char *name; /* mangled; NULL if nothing was found */
+	uint64_t start;
+	uint64_t address; /* the one that was asked about, as linked */
+};
+
+struct code_index;
+
+struct code_index *code_index_create(struct profile *profile, struct binary_search search);
+void code_index_destroy(struct code_index *code);
+/* Saves work, if types will be asked for only at the cells that the profile has now. */
+void code_expect_only_sampled_types(struct code_index *code);
+/* Takes that back. */
+void code_expect_any_types(struct code_index *code);
+/* Reads the debug info of all that the profile's cells and stacks touch, on all cores. */
+void code_expect_lines(struct code_index *code);
+/* Appends a note for each file that was passed over, for being past a limit or out of date. */
+void code_explain_refusals(const struct code_index *code, string_vector *notes);
+
+/* Whether there is anything to answer from, be it only a debug file's symbols. */
+bool code_is_available(struct code_index *code, uint32_t binary);
+bool code_has_file(struct code_index *code, uint32_t binary);
+bool code_has_debug_info(struct code_index *code, uint32_t binary);
+/* A pack has only what was sampled, so this is always for the binary itself to answer. */
+void code_list_names(struct code_index *code, uint32_t binary, const struct name_query *query);
+/* For what the recorder couldn't name. If `unread`, `address` is an offset in the file. */
+struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
+					 bool unread);
+/* Leaves `listing` empty if the code can't be read. */
+void code_list_function(struct code_index *code, uint32_t binary, uint64_t start,
+			struct listing *listing);
+
+/* `access` picks the operand of a string copy; both at once are ambiguous. */
+struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
+				       enum access access);
+struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address);
+/* Slow the first time. It is not known for the system's binaries, or from a pack of version 0.1. */
+const struct order_evidence *code_order_evidence(struct code_index *code, uint32_t binary);
+
+struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64_t address);
+/* The text of that line, or NULL. */
+const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t address);
+/* Appends them, outermost first. */
+void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,
+		     inlined_call_vector *calls);

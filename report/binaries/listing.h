@@ -1,0 +1,32 @@
+/* listing: a function's instructions as text, read from its binary. */
+#pragma once
+
+#include "common/binary/binary.h"
+#include "report/binaries/disassembly.h"
+
+enum listed_flag {
+	LISTED_FIRST = 1, /* of its function */
+	LISTED_LABEL = 2, /* something jumps to it */
+	LISTED_CALL = 4,
+	LISTED_ACCESS = 8, /* to memory */
+};
+
+struct listed_instruction {
+	uint64_t address;
+	uint64_t target; /* of a direct jump or call, or 0 */
+	uint8_t length;
+	uint8_t flags; /* enum listed_flag */
+	const char *text;
+};
+
+/* A zeroed listing is empty. */
+struct listing {
+	struct arena strings;
+	VECTOR(struct listed_instruction) instructions;
+};
+
+void listing_free(struct listing *listing);
+/* The index of the instruction that starts at `address`, or NO_ID. */
+uint32_t listing_find(const struct listing *listing, uint64_t address);
+void listing_read(struct listing *listing, struct disassembler *disassembler, struct binary *binary,
+		  uint64_t start);

@@ -1,0 +1,303 @@
+#include "report/binaries/packed_code.h"
+
+#include <inttypes.h>
+
+struct opened_pack {
+	struct code_pack tables;
+	struct type *types;
+	struct member *members;
+};
+
+struct packed_binary_entry {
+	uint32_t key; /* its id in the catalog */
+	VECTOR(struct opened_pack *) packs;
+};
+
+struct packed_code {
+	KEY_TABLE(struct packed_binary_entry) binaries;
+};
+
+static uint32_t catalog_id(const struct catalog *catalog, const struct packed_binary *binary)
+{
+	return catalog_find_binary(catalog, string_table_find(&catalog->strings, binary->name),
+				   string_table_find(&catalog->strings, binary->build_id));
+}
+
+static void build_members(struct opened_pack *pack, struct type *type, size_t first)
+{
+	type->members = pack->members + first;
+	for (size_t i = 0; i < type->member_count; i++) {
+		const struct packed_member *row = &pack->tables.members.at[first + i];
+
+		type->members[i] = (struct member){
+			.name = row->name,
+			.type_name = row->type_name,
+			.type = &pack->types[row->type],
+			.offset = MIN(row->offset, MAX_TYPE_SIZE),
+			.size = MIN(row->size, MAX_TYPE_SIZE),
+			.bit_size = row->bit_size,
+			.bit_offset = row->bit_offset,
+			.is_base = row->is_base,
+			.declared_alignment = row->declared_alignment,
+			.declaration = row->declaration,
+		};
+	}
+}
+
+static void build_types(struct opened_pack *pack, const struct catalog *catalog, uint32_t subject)
+{
+	const struct code_pack *tables = &pack->tables;
+	size_t next_member = 0;
+
+	pack->types = must_calloc(tables->types.count, sizeof(*pack->types));
+	pack->members = must_calloc(tables->members.count, sizeof(*pack->members));
+	for (size_t i = 0; i < tables->types.count; i++) {
+		const struct packed_type *row = &tables->types.at[i];
+		uint32_t origin = catalog_id(catalog, &tables->binaries.at[row->origin]);
+		struct type *type = &pack->types[i];
+
+		*type = (struct type){
+			.kind = row->kind > TYPE_FUNCTION ||
+						(row->kind == TYPE_ARRAY && row->element == NO_ID)
+					? TYPE_OPAQUE
+					: row->kind,
+			.name = row->name,
+			.alias = *row->alias ? row->alias : NULL,
+			.declared_in = *row->declared_in ? row->declared_in : NULL,
+			.bases = *row->bases ? row->bases : NULL,
+			.size = MIN(row->size, MAX_TYPE_SIZE),
+			.origin = origin == NO_ID ? subject : origin,
+			.is_byte = row->is_byte,
+			.hides_casts = row->hides_casts,
+			.source = row->source,
+			.element = row->element == NO_ID ? NULL : &pack->types[row->element],
+			.count = row->count,
+			.member_count = row->member_count,
+			.declared_alignment = row->declared_alignment,
+		};
+		build_members(pack, type, next_member);
+		next_member += row->member_count;
+		type_finish(type, 0);
+		type->identity = row->identity;
+	}
+}
+
+static void destroy_pack(struct opened_pack *pack)
+{
+	code_pack_free(&pack->tables);
+	free(pack->types);
+	free(pack->members);
+	free(pack);
+}
+
+struct packed_code *packed_code_create(struct profile *profile)
+{
+	struct packed_code *packed = NEW(struct packed_code);
+	AUTO(table_codec_free) struct table_codec codec = { 0 };
+
+	vector_each(payload, &profile->packs) {
+		struct opened_pack *pack = NEW(struct opened_pack);
+		bool sound = !error_discard(
+			code_pack_decode(&codec, payload->at, payload->count, &pack->tables));
+		uint32_t binary =
+			sound ? catalog_id(&profile->catalog, pack->tables.binaries.at) : NO_ID;
+
+		if (binary == NO_ID) {
+			destroy_pack(pack);
+			continue;
+		}
+		struct packed_binary_entry *entry = key_table_get(&packed->binaries, binary);
+
+		build_types(pack, &profile->catalog, binary);
+		vector_push(&entry->packs, pack);
+	}
+	return packed;
+}
+
+void packed_code_destroy(struct packed_code *packed)
+{
+	if (!packed)
+		return;
+	vector_each(binary, &packed->binaries) {
+		vector_each(pack, &binary->packs)
+			destroy_pack(*pack);
+		vector_free(&binary->packs);
+	}
+	key_table_free(&packed->binaries);
+	free(packed);
+}
+
+static const struct packed_binary_entry *entry_of(const struct packed_code *packed, uint32_t binary)
+{
+	static const struct packed_binary_entry none;
+
+	return key_table_find(&packed->binaries, binary) ?: &none;
+}
+
+bool packed_code_covers(const struct packed_code *packed, uint32_t binary)
+{
+	return entry_of(packed, binary)->packs.count;
+}
+
+unsigned packed_code_flags(const struct packed_code *packed, uint32_t binary)
+{
+	const struct packed_binary_entry *entry = entry_of(packed, binary);
+	unsigned flags = 0;
+
+	vector_each(pack, &entry->packs)
+		flags |= (*pack)->tables.binaries.at->flags;
+	return flags;
+}
+
+/* Runs the statement that follows for each row of `table` whose `field` is `wanted`, in every pack.
+ */
+#define each_row(pack, row, packed, binary, table, field, wanted)                                  \
+	for (const struct packed_binary_entry *entry_ = entry_of(packed, binary); entry_;          \
+	     entry_ = NULL)                                                                        \
+		vector_each(pack, &entry_->packs)                                                  \
+			for (size_t row = vector_partition_point(item_, &(*pack)->tables.table,    \
+								 item_->field < (wanted));         \
+			     row < (*pack)->tables.table.count &&                                  \
+			     (*pack)->tables.table.at[row].field == (wanted);                      \
+			     row++)
+
+static const char *text_of(const struct opened_pack *pack, uint32_t row)
+{
+	return row == NO_ID ? NULL : pack->tables.texts.at[row].text;
+}
+
+struct found_function packed_code_function(const struct packed_code *packed, uint32_t binary,
+					   uint64_t address, bool unread)
+{
+	each_row(pack, i, packed, binary, functions, recorded, address) {
+		const struct packed_function *row = &(*pack)->tables.functions.at[i];
+
+		if (row->unread == unread)
+			return (struct found_function){ row->name, row->start, row->address };
+	}
+	return (struct found_function){ 0 };
+}
+
+void packed_code_list(const struct packed_code *packed, uint32_t binary, uint64_t start,
+		      struct listing *listing)
+{
+	each_row(pack, first, packed, binary, instructions, address, start) {
+		const struct code_pack *tables = &(*pack)->tables;
+
+		for (size_t i = first;
+		     i < tables->instructions.count &&
+		     (i == first || !(tables->instructions.at[i].flags & LISTED_FIRST));
+		     i++) {
+			const struct packed_instruction *row = &tables->instructions.at[i];
+
+			uint64_t target = row->target == INT32_MIN ? 0 : row->address + row->target;
+			const char *text = row->text, *mark = strstr(text, PACKED_TARGET);
+
+			if (mark)
+				text = arena_format(&listing->strings, "%.*s%#" PRIx64 "%s",
+						    (int)(mark - text), text, target, mark + 1);
+			vector_push(&listing->instructions,
+				    { row->address, target, row->length, row->flags, text });
+		}
+		return;
+	}
+}
+
+struct recovered_access packed_code_access(const struct packed_code *packed, uint32_t binary,
+					   uint64_t address, enum access access)
+{
+	struct recovered_access found = { .outcome = RECOVERY_NO_CODE };
+
+	/* The row for loads stands for the others, unless they have rows of their own behind it. */
+	each_row(pack, i, packed, binary, accesses, address, address) {
+		const struct packed_access *row = &(*pack)->tables.accesses.at[i];
+		struct type *type = row->type == NO_ID ? NULL : &(*pack)->types[row->type];
+
+		if (row->operand != ACCESS_LOAD && row->operand != access)
+			continue;
+		found = (struct recovered_access){
+			.outcome = row->outcome == RECOVERY_TYPED && !type ? RECOVERY_FAILED
+									   : row->outcome,
+			.shape = { row->bits, row->size, row->value_class },
+			.reading = { .spot = { type, MIN(row->offset, MAX_TYPE_SIZE), true },
+				     .via = text_of(*pack, row->via),
+				     .stride = row->stride,
+				     .alternative = row->alternative },
+			.stores = row->stores,
+		};
+	}
+	return found;
+}
+
+struct static_variable packed_code_global(const struct packed_code *packed, uint32_t binary,
+					  uint64_t address)
+{
+	const struct packed_binary_entry *entry = entry_of(packed, binary);
+
+	vector_each(pack, &entry->packs) {
+		size_t after = vector_partition_point(global, &(*pack)->tables.globals,
+						      global->start <= address);
+		const struct packed_global *row =
+			after ? &(*pack)->tables.globals.at[after - 1] : NULL;
+
+		if (row && address - row->start < (*pack)->types[row->type].size)
+			return (struct static_variable){ &(*pack)->types[row->type], row->start,
+							 row->name };
+	}
+	return (struct static_variable){ 0 };
+}
+
+void packed_code_order_evidence(const struct packed_code *packed, uint32_t binary,
+				struct order_evidence *evidence)
+{
+	const struct packed_binary_entry *entry = entry_of(packed, binary);
+
+	evidence->is_known = packed_code_flags(packed, binary) & PACKED_HAS_TIES;
+	evidence->may_share = packed_code_flags(packed, binary) & PACKED_MAY_SHARE;
+	vector_each(pack, &entry->packs)
+		vector_each(row, &(*pack)->tables.ties)
+			vector_push(&evidence->ties,
+				    { row->identity, row->start, row->end, row->bond });
+}
+
+struct source_line packed_code_line(const struct packed_code *packed, uint32_t binary,
+				    uint64_t address)
+{
+	each_row(pack, i, packed, binary, lines, address, address)
+		return (struct source_line){ .file = text_of(*pack,
+							     (*pack)->tables.lines.at[i].file),
+					     .line = (*pack)->tables.lines.at[i].line };
+	return (struct source_line){ 0 };
+}
+
+const char *packed_code_source(const struct packed_code *packed, uint32_t binary, uint64_t address)
+{
+	each_row(pack, i, packed, binary, lines, address, address)
+		if ((*pack)->tables.lines.at[i].source != NO_ID)
+			return text_of(*pack, (*pack)->tables.lines.at[i].source);
+	return NULL;
+}
+
+static void append_calls(const struct opened_pack *pack, uint32_t innermost, int room,
+			 inlined_call_vector *calls)
+{
+	if (innermost == NO_ID || !room)
+		return;
+	const struct packed_call *row = &pack->tables.calls.at[innermost];
+
+	append_calls(pack, row->parent, room - 1, calls);
+	vector_push(calls, { text_of(pack, row->name),
+			     { .file = text_of(pack, row->file), .line = row->line } });
+}
+
+void packed_code_inlined(const struct packed_code *packed, uint32_t binary, uint64_t address,
+			 inlined_call_vector *calls)
+{
+	each_row(pack, i, packed, binary, lines, address, address) {
+		if ((*pack)->tables.lines.at[i].call != NO_ID) {
+			append_calls(*pack, (*pack)->tables.lines.at[i].call, MAX_STACK_DEPTH,
+				     calls);
+			return;
+		}
+	}
+}

@@ -1,0 +1,35 @@
+/* source_text: lines of source files, if they are what was compiled. A zeroed cache is empty. */
+#pragma once
+
+#include "common/base/string_table.h"
+#include "report/debuginfo/debug_info.h"
+
+struct source_file {
+	const char *key; /* its path */
+	char *contents;
+	VECTOR(const char *) lines; /* as they are in the file, without their ends */
+	uint8_t md5[16];
+	uint64_t modified;
+	bool was_refused;
+};
+
+struct source_cache {
+	uint64_t recorded; /* when the last recording began, in seconds since 1970; or 0 */
+	struct string_table strings;
+	KEY_TABLE(struct source_file) files;
+	/* Each unit may have been compiled from another version of a header. */
+	KEY_TABLE(struct {
+		struct {
+			const void *unit;
+			const char *path;
+		} key;
+		bool is_as_compiled;
+	}) verdicts;
+};
+
+/* Trimmed. NULL if the file is missing, or is not the one that the code at `address` came from. */
+const char *source_text(struct source_cache *cache, const struct binary *binary,
+			struct debug_info *info, uint64_t address);
+/* Appends a note if any file was left out for having changed. */
+void source_cache_explain(const struct source_cache *cache, string_vector *notes);
+void source_cache_free(struct source_cache *cache);

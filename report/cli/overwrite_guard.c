@@ -1,0 +1,73 @@
+#include "report/cli/overwrite_guard.h"
+
+#include "common/base/files.h"
+#include "format/prec/layout.h"
+#include "report/export/pack.h"
+
+enum contents {
+	HOLDS_NO_RECORDING,
+	HOLDS_PREC_DATA,
+	HOLDS_PERF_DATA,
+};
+
+static enum contents contents_of(const char *path)
+{
+	AUTO(close_fd) int fd = file_open_regular(path);
+	char start[sizeof(struct file_header) + MAGIC_SIZE] = { 0 };
+
+	if (fd < 0 || pread(fd, start, sizeof(start), 0) <= 0)
+		return HOLDS_NO_RECORDING;
+	/* The second is from a big-endian machine. */
+	if (!memcmp(start, "PERFILE2", MAGIC_SIZE) || !memcmp(start, "2ELIFREP", MAGIC_SIZE))
+		return HOLDS_PERF_DATA;
+	/* The first chunk still tells, if the file's header is damaged. */
+	if (!memcmp(start, FILE_MAGIC, MAGIC_SIZE) ||
+	    !memcmp(start + sizeof(struct file_header), CHUNK_MARKER, MAGIC_SIZE))
+		return HOLDS_PREC_DATA;
+	return HOLDS_NO_RECORDING;
+}
+
+static bool is_an_input(const char *path, const struct report_options *options)
+{
+	AUTO(close_fd) int fd = file_open_regular(path);
+
+	vector_each(input, &options->inputs)
+		if (file_is_at(fd, *input))
+			return true;
+	return options->base && file_is_at(fd, options->base);
+}
+
+static bool may_be_replaced_by_copy(const struct report_options *options)
+{
+	AUTO(close_fd) int output = file_open_regular(options->copy);
+	AUTO(close_fd) int input = file_open_regular(options->inputs.at[0]);
+	enum contents contents = contents_of(options->copy);
+
+	/* No earlier copy is in perf's format. */
+	if (contents == HOLDS_PERF_DATA)
+		return !options->has_default_input && is_an_input(options->copy, options);
+	return contents == HOLDS_NO_RECORDING || !options->has_default_input ||
+	       file_contents_equal(input, output) || pack_is_copy(options->copy);
+}
+
+static struct error *check_copy(const struct report_options *options)
+{
+	const char *option = options->packs ? "--pack" : "--convert";
+
+	if (may_be_replaced_by_copy(options))
+		return NULL;
+	return error_new("%s is a recording, and %s would replace it with a copy of %s\n"
+			 "the file after %s is the one to write: prep INPUT %s OUTPUT",
+			 options->copy, option, options->inputs.at[0], option, option);
+}
+
+struct error *overwrite_guard_check(const struct report_options *options)
+{
+	if (options->copy)
+		return check_copy(options);
+	if (!options->output || (contents_of(options->output) == HOLDS_NO_RECORDING &&
+				 !is_an_input(options->output, options)))
+		return NULL;
+	return error_new("%s is a recording, and -o would overwrite it\nto read it, use -i",
+			 options->output);
+}

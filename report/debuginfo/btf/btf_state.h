@@ -1,0 +1,146 @@
+/* btf_state: what the parts of btf_source share. Private to this folder. */
+#pragma once
+
+#include <bpf/btf.h>
+
+#include "common/base/string_table.h"
+#include "report/debuginfo/btf/btf_source.h"
+#include "report/debuginfo/name_index.h"
+
+/* Deeper nesting than this is broken BTF. */
+enum {
+	MAX_BTF_DEPTH = 256
+};
+
+/* pahole writes one unit of BTF. The linker puts those of gcc -gbtf one after another. */
+struct btf_unit {
+	struct btf *btf;
+	struct btf *base; /* or NULL */
+};
+
+/* One entry of BTF. Void, and an id that is out of range, have the kind BTF_KIND_UNKN. */
+struct node {
+	const struct btf *btf;
+	const struct btf_type *raw;
+};
+
+/* What has been worked out about a node. */
+struct node_memo {
+	const struct btf_type *key;
+	struct type *type;
+	const char *spelling;
+	const char *typedef_name; /* of a struct or union: the first for it */
+	bool has_several_typedefs;
+	bool type_begun;
+	bool spelling_begun;
+};
+
+struct named_node {
+	struct node node;
+	uint32_t run; /* pahole writes each compilation unit's functions in one run, after its types
+		       */
+};
+
+struct placed_variable {
+	uint64_t start;
+	uint64_t size;
+	struct node node;
+};
+
+typedef VECTOR(struct placed_variable) placed_variable_vector;
+
+struct btf_source {
+	pthread_mutex_t lock;
+	struct binary *binary;
+	uint32_t origin;
+	VECTOR(struct btf_unit) units;
+	struct arena arena;
+	struct string_table strings;
+
+	KEY_TABLE(struct node_memo) memos;
+	unsigned depth;
+
+	/* Filled by btf_source_index(). */
+	bool indexed;
+	VECTOR(struct named_node) named_nodes;
+	uint32_t runs;
+	size_t base_nodes; /* the first so many are the kernel's, if this is a module's BTF */
+	struct name_index aggregates; /* these three lead to `named_nodes` */
+	struct name_index functions;
+	struct name_index variables;
+	struct name_index function_symbols; /* by their names up to the first dot */
+	struct name_index object_symbols;
+	size_t symbols_indexed;
+	bool has_gcc_code;
+	bool has_clang_code;
+	placed_variable_vector per_cpu; /* sorted; empty unless their addresses count from 0 */
+	placed_variable_vector thread_locals;
+
+	KEY_TABLE(struct {
+		uint64_t key; /* an entry point */
+		const struct prototype *prototype;
+	}) prototypes;
+};
+
+static inline struct node node_at(const struct btf *btf, uint32_t id)
+{
+	return (struct node){ btf, btf__type_by_id(btf, id) ?: btf__type_by_id(btf, 0) };
+}
+
+/* What a pointer, qualifier, typedef, variable or function refers to, or a prototype returns. */
+static inline struct node node_target(struct node node)
+{
+	return node_at(node.btf, node.raw->type);
+}
+
+static inline const char *node_string(struct node node, uint32_t offset)
+{
+	return btf__name_by_offset(node.btf, offset) ?: "";
+}
+
+static inline const char *node_name(struct node node)
+{
+	return node_string(node, node.raw->name_off);
+}
+
+/* Lasts until the next call. */
+static inline struct node_memo *node_memo(struct btf_source *source, struct node node)
+{
+	return key_table_get(&source->memos, node.raw);
+}
+
+/*
+ * btf_source.c. These go through the entries of `index` with that name. A module's own hide the
+ * kernel's, which count only for a symbol that `is_global`.
+ */
+const struct name_link *btf_first_named(const struct btf_source *source,
+					const struct name_index *index, const char *name,
+					bool is_global);
+const struct name_link *btf_next_named(const struct btf_source *source,
+				       const struct name_index *index,
+				       const struct name_link *link);
+
+#define each_definition(link, source, index, name, is_global)                                      \
+	for (const struct name_link *link = btf_first_named(source, index, name, is_global); link; \
+	     link = btf_next_named(source, index, link))
+
+/* btf_names.c */
+/* As a declaration would spell it. */
+const char *node_spelling(struct btf_source *source, struct node type);
+/* As in struct member. */
+const char *node_declaration(struct btf_source *source, struct node type, const char *name);
+
+/* btf_types.c, btf_members.c */
+/* Past qualifiers and tags, and past typedefs too if `with_typedefs`. */
+struct node node_peeled(struct node type, bool with_typedefs);
+/* Never NULL. */
+struct type *node_type(struct btf_source *source, struct node type);
+/* False if they make no sense. */
+bool node_read_members(struct btf_source *source, struct node aggregate, struct type *type);
+/* A new one each time; NULL if the node is no prototype. */
+struct prototype *node_prototype(struct btf_source *source, struct node signature);
+
+/* btf_functions.c, btf_variables.c: their parts of btf_source_index() */
+void btf_index_function_symbols(struct btf_source *source);
+void btf_index_per_cpu(struct btf_source *source, struct node section);
+void btf_index_variable_symbols(struct btf_source *source);

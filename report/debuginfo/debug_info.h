@@ -1,0 +1,124 @@
+/*
+ * debug_info: what a binary's DWARF or BTF says about its variables, functions and source lines,
+ * in terms that owe nothing to either. BTF has no local variables and no lines. Reads lazily, and
+ * owns all that it returns. Broken input gives "not known", never an error. Threads take turns.
+ */
+#pragma once
+
+#include "common/flow/flow_graph.h"
+#include "report/debuginfo/debuginfod.h"
+#include "report/debuginfo/name_query.h"
+
+enum anchor {
+	/* Below these: the value of that register. */
+	ANCHOR_FRAME = REGISTER_COUNT, /* the stack pointer before the call */
+	ANCHOR_CONSTANT,
+};
+
+enum anchor_time {
+	ANCHOR_NOW,
+	ANCHOR_AT_ENTRY,
+	ANCHOR_IN_BODY, /* what the register holds between prologue and epilogue */
+};
+
+/* Where a variable, or a piece of it, is while control is in `code`. */
+struct placement {
+	struct address_range code;
+	struct type *type;
+	uint32_t variable; /* the same for all its placements */
+	uint32_t piece_offset;
+	uint32_t piece_size;
+	int32_t addend;
+	int32_t scale;	/* of `index`, which is added too; 0 if there is none */
+	uint8_t index;	/* a register */
+	uint8_t anchor; /* enum anchor */
+	uint8_t time;	/* enum anchor_time */
+	bool in_memory; /* anchor plus addend is its address, and not its value */
+};
+
+struct function_info {
+	range_vector ranges; /* the first begins at the entry point */
+	VECTOR(struct placement) placements;
+};
+
+struct static_variable {
+	struct type *type; /* NULL if there is none */
+	uint64_t start;
+	const char *name;
+};
+
+struct source_line {
+	const char *file; /* NULL if not known */
+	uint32_t line;
+	const char *folder; /* that a relative `file` is in, or NULL */
+	const void *unit;   /* the same for all lines of one compilation unit */
+	uint32_t column;    /* or 0 */
+};
+
+/* Both count from 1. A column of 0 is not known. */
+struct source_position {
+	uint32_t line;
+	uint32_t column;
+};
+
+/* What one unit tells of the text that a source file had. */
+struct source_trace {
+	const uint8_t *md5;			  /* or NULL */
+	VECTOR(struct source_position) positions; /* where it has code; only if there is no MD5 */
+};
+
+/* A function that was inlined at an address. */
+struct inlined_call {
+	const char *name; /* mangled if the compiler says */
+	struct source_line called_from;
+};
+
+typedef VECTOR(struct inlined_call) inlined_call_vector;
+
+struct debug_info;
+
+/*
+ * From the DWARF of the binary or its debug file, or else from their .BTF section. NULL if there is
+ * neither. `origin` is for struct type.
+ */
+struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
+				   struct debuginfod *servers);
+/*
+ * From a raw BTF file, such as /sys/kernel/btf/vmlinux. `base_path` is NULL, or the BTF that a
+ * module's builds on. NULL if unreadable. The binary needs symbols and code, but no ELF file.
+ * BTF knows things only by name. So a binary that has only some of its symbols must have, with
+ * each, all that share its name up to the first dot: or one gets the type of another.
+ */
+struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, const char *path,
+				       const char *base_path);
+void debug_info_destroy(struct debug_info *info);
+
+/* Does now the reading that most questions about types would lead to. */
+void debug_info_index(struct debug_info *info);
+
+/* The entry point of the function that has code at `address`. False if it isn't described. */
+bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry);
+/* Fills an empty `function`, whose vectors the caller frees. */
+void debug_info_read_function(struct debug_info *info, uint64_t address,
+			      struct function_info *function);
+/* These give NULL if the function isn't described. */
+const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry);
+const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol);
+
+struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address);
+/* `offset` is within the binary's block of thread-local storage. */
+struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset);
+/* The kernel's variable at %gs:`address`. */
+struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t address);
+/* A variable that is declared here, and may be defined elsewhere. */
+struct type *debug_info_global_named(struct debug_info *info, const char *symbol);
+/* Appends the structs and unions that have a tag or a typedef. BTF gives none. */
+void debug_info_list_aggregates(struct debug_info *info, type_vector *types);
+
+void debug_info_list_names(struct debug_info *info, const struct name_query *query);
+
+struct source_line debug_info_line_at(struct debug_info *info, uint64_t address);
+/* For the file of that line. Fills an empty `trace`, whose vector the caller frees. */
+void debug_info_trace_file(struct debug_info *info, uint64_t address, struct source_trace *trace);
+/* Appends the calls that were inlined at `address`, outermost first. */
+void debug_info_inlined_at(struct debug_info *info, uint64_t address, inlined_call_vector *calls);

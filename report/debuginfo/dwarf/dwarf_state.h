@@ -1,0 +1,177 @@
+/* dwarf_state: what the parts of dwarf_source share. Private to this folder. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "common/base/buffer.h"
+#include "common/base/string_table.h"
+#include "report/debuginfo/dwarf/dwarf_source.h"
+#include "report/debuginfo/dwarf/unpacked_dwarf.h"
+#include "report/debuginfo/name_index.h"
+
+/* Deeper nesting than this is broken DWARF. */
+enum {
+	MAX_DIE_DEPTH = 256
+};
+
+struct unit {
+	Dwarf_CU *key;
+	Dwarf_Die root;
+	Dwarf_Die lines; /* the root that has the line table: the skeleton, for split DWARF */
+	bool indexed;
+};
+
+/* Something that covers a range of addresses. */
+struct located_die {
+	uint64_t start;
+	uint64_t end; /* 0 for a variable, whose type tells */
+	Dwarf_Die die;
+};
+
+struct located_dies {
+	struct located_die *at;
+	size_t count;
+	size_t capacity;
+	size_t sorted_count;
+};
+
+struct scope {
+	const struct scope *parent;
+	const char *name;
+};
+
+/* What only a walk over its unit can tell about a type, or a function with no mangled name. */
+struct type_context {
+	void *key; /* the DIE's address */
+	const struct scope *scope;
+	const char *typedef_name;
+	bool typedef_adds; /* a qualifier or an alignment */
+};
+
+enum name_kind {
+	NAME_OF_TYPE,
+	NAME_OF_FUNCTION,
+	NAME_OF_VARIABLE,
+	NAME_KINDS,
+};
+
+struct die_memo {
+	void *key; /* the DIE's address */
+	void *value;
+};
+
+typedef KEY_TABLE(struct die_memo) die_memo_table;
+
+struct dwarf_source {
+	pthread_mutex_t lock;
+	struct binary *binary;
+	uint32_t origin;
+	struct unpacked_dwarf unpacked;
+	Dwarf *dwarf;
+	struct elf_file *shared_file; /* what dwz moved out of several debug files */
+	struct unpacked_dwarf shared_unpacked;
+	Dwarf *shared_dwarf;
+	struct arena arena;
+	struct string_table strings;
+
+	KEY_TABLE(struct unit) units;
+	struct located_dies unit_ranges;
+	bool all_indexed;
+	bool unit_is_gcc_c; /* the one being indexed, whose structs then hold nothing but members */
+	struct located_dies functions;
+	struct located_dies globals;
+	struct located_dies thread_locals;
+	bool thread_locals_are_sifted;
+	KEY_TABLE(struct type_context) contexts;
+	struct name_index names[NAME_KINDS]; /* they lead to `named_dies` */
+	VECTOR(Dwarf_Die) named_dies;
+
+	die_memo_table types;
+	die_memo_table spellings;
+	die_memo_table declarations; /* their prototypes */
+	KEY_TABLE(struct {
+		uint64_t key; /* an entry point */
+		const struct prototype *prototype;
+	}) definitions;
+	die_memo_table inline_tables;
+	unsigned type_depth;
+};
+
+#define each_child(child, parent)                                                                  \
+	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child;         \
+	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
+
+/* attributes.c. All but die_own_*() look through abstract origins and specifications. */
+bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
+uint64_t die_own_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
+bool die_flag(Dwarf_Die *die, unsigned attribute);
+bool die_own_flag(Dwarf_Die *die, unsigned attribute);
+/* The name that the linker knows it by, or NULL. */
+const char *die_symbol(Dwarf_Die *die);
+bool die_is_rust(Dwarf_Die *die);
+bool tag_is_aggregate(int tag);
+void die_ranges(Dwarf_Die *die, range_vector *ranges);
+
+/* unit_index.c */
+void units_list(struct dwarf_source *info, const struct elf_file *file);
+/* The file that an attribute such as DW_AT_decl_file names, or NULL. */
+const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
+/* NULL if no unit has code there. */
+struct unit *units_find(struct dwarf_source *info, uint64_t address);
+bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
+struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *type);
+/* Reads all units first. */
+const struct name_index *index_of_names(struct dwarf_source *info, enum name_kind kind);
+/* Reads the units not yet read. False if there were none. */
+bool index_all(struct dwarf_source *info);
+/* The index of the last that starts at or before `address`, or NO_ID. */
+uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
+
+/* type_names.c */
+/* With its namespaces, but without "struct". */
+const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type);
+/* Its mangled name. g++ gives none for internal linkage, and then this adds the namespaces. */
+const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function);
+/* As a declaration would spell it. */
+const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type);
+const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner);
+/* As in struct member. `spelling` is that of its type. */
+const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling);
+/* As in "[2][]". */
+void array_append_bounds(Dwarf_Die *array, byte_buffer *out);
+/* The number of elements, or 0. */
+uint64_t subrange_count(Dwarf_Die *subrange);
+
+/* types.c, members.c. Neither gives NULL. */
+struct type *type_from_die(struct dwarf_source *info, Dwarf_Die *die);
+/* The type of a variable, a member or a function's result. */
+struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner);
+void members_read(struct dwarf_source *info, Dwarf_Die *aggregate, struct type *type);
+
+void members_read_virtual(struct dwarf_source *info, Dwarf_Die *class, struct type *type);
+
+/* aggregate_source.c. `members` is the number that members_read() kept. */
+enum type_source aggregate_source(struct dwarf_source *info, Dwarf_Die *aggregate, size_t members);
+
+/* locations.c */
+struct location_reading {
+	struct function_info *function;
+	struct placement frame_base; /* `type` is unused */
+	bool has_frame_base;
+};
+
+void locations_read_frame_base(Dwarf_Die *function, struct location_reading *reading);
+/* `scope` is where a variable with only one location has it. */
+void locations_read(struct location_reading *reading, Dwarf_Die *variable, struct placement common,
+		    const range_vector *scope);
+/* The same for one address, which spares libdw from parsing and keeping the rest of a list. */
+void locations_read_at(struct location_reading *reading, Dwarf_Die *variable,
+		       struct placement common, uint64_t address);
+/* For a variable that is in one place for good. */
+bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local);
+
+/* prototypes.c */
+/* By the calling convention alone, for a function or a function type. */
+const struct prototype *prototype_by_convention(struct dwarf_source *info, Dwarf_Die *function);

@@ -1,0 +1,152 @@
+/* Maps addresses to source lines, and to the calls that were inlined there. */
+#include "report/debuginfo/dwarf/dwarf_state.h"
+
+/* One range of one inlined call. */
+struct inlined_range {
+	struct address_range code;
+	uint32_t call;
+};
+
+struct nested_call {
+	Dwarf_Die die;
+	uint32_t parent;	  /* or NO_ID */
+	struct inlined_call call; /* `name` is NULL until it is needed */
+};
+
+/* A function's inlined calls. The ranges are sorted, disjoint, and name the innermost call. */
+struct inline_table {
+	struct nested_call *calls;
+	struct {
+		struct inlined_range *at;
+		size_t count;
+	} ranges;
+};
+
+struct inline_walk {
+	VECTOR(struct nested_call) calls;
+	VECTOR(struct inlined_range) ranges;
+};
+
+struct source_line dwarf_source_line_at(struct dwarf_source *info, uint64_t address)
+{
+	struct unit *unit = units_find(info, address);
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->lines, address) : NULL;
+	int number = 0, column = 0;
+
+	if (!line || dwarf_lineno(line, &number) || dwarf_linecol(line, &column))
+		return (struct source_line){ 0 };
+	return (struct source_line){ dwarf_linesrc(line, NULL, NULL), number,
+				     dwarf_formstring(dwarf_attr(&unit->lines, DW_AT_comp_dir,
+								 &(Dwarf_Attribute){ 0 })),
+				     unit->key, column };
+}
+
+static void collect_calls(struct inline_walk *walk, Dwarf_Die *scope, uint32_t parent, int depth)
+{
+	each_child(child, scope) {
+		int tag = dwarf_tag(&child);
+		uint32_t call = parent;
+
+		if (depth > MAX_DIE_DEPTH ||
+		    (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block))
+			continue;
+		if (tag == DW_TAG_inlined_subroutine) {
+			AUTO_VECTOR range_vector code = { 0 };
+
+			call = walk->calls.count;
+			vector_push(&walk->calls, { .die = child, .parent = parent });
+			die_ranges(&child, &code);
+			vector_each(range, &code)
+				vector_push(&walk->ranges, { *range, call });
+		}
+		collect_calls(walk, &child, call, depth + 1);
+	}
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct inlined_range *a = left, *b = right;
+
+	return COMPARE(a->code.start, b->code.start) ?: COMPARE(a->call, b->call);
+}
+
+/* Sweeps over the ranges with a stack of those that are open; the last opened is the innermost. */
+static void flatten_ranges(struct dwarf_source *info, struct inline_walk *walk,
+			   struct inline_table *table)
+{
+	AUTO_VECTOR VECTOR(struct inlined_range) open = { 0 }, flat = { 0 };
+	uint64_t done = 0;
+
+	vector_sort(&walk->ranges, compare_ranges);
+	for (size_t i = 0; i <= walk->ranges.count; i++) {
+		uint64_t next = i < walk->ranges.count ? walk->ranges.at[i].code.start : UINT64_MAX;
+
+		while (open.count && done < next) {
+			struct inlined_range top = vector_last(&open);
+			uint64_t end = MIN(top.code.end, next);
+
+			if (end > done)
+				vector_push(&flat, { { done, end }, top.call });
+			done = MAX(done, end);
+			open.count -= top.code.end <= next;
+		}
+		done = next;
+		if (i < walk->ranges.count)
+			vector_push(&open, walk->ranges.at[i]);
+	}
+	table->ranges.at = arena_copy(&info->arena, flat.at, flat.count * sizeof(*flat.at));
+	table->ranges.count = flat.count;
+}
+
+static struct inline_table *table_for(struct dwarf_source *info, Dwarf_Die *function)
+{
+	struct die_memo *memo = key_table_get(&info->inline_tables, function->addr);
+	struct inline_walk walk = { 0 };
+
+	if (memo->value)
+		return memo->value;
+	struct inline_table *table = memo->value = ARENA_NEW(&info->arena, struct inline_table);
+
+	collect_calls(&walk, function, NO_ID, 0);
+	flatten_ranges(info, &walk, table);
+	table->calls =
+		arena_copy(&info->arena, walk.calls.at, walk.calls.count * sizeof(*walk.calls.at));
+	vector_free(&walk.calls);
+	vector_free(&walk.ranges);
+	return table;
+}
+
+static struct inlined_call describe_call(struct dwarf_source *info, Dwarf_Die *die)
+{
+	return (struct inlined_call){
+		.name = function_symbol(info, die) ?: "",
+		.called_from = { .file = units_file_named(info, die, DW_AT_call_file),
+				 .line = die_number(die, DW_AT_call_line, 0) },
+	};
+}
+
+static void append_calls(struct dwarf_source *info, struct inline_table *table, uint32_t innermost,
+			 inlined_call_vector *calls)
+{
+	struct nested_call *nested = &table->calls[innermost];
+
+	if (nested->parent != NO_ID)
+		append_calls(info, table, nested->parent, calls);
+	if (!nested->call.name)
+		nested->call = describe_call(info, &nested->die);
+	vector_push(calls, nested->call);
+}
+
+void dwarf_source_inlined_at(struct dwarf_source *info, uint64_t address,
+			     inlined_call_vector *calls)
+{
+	Dwarf_Die function;
+
+	if (!index_find_function(info, address, &function))
+		return;
+	struct inline_table *table = table_for(info, &function);
+	size_t after = vector_partition_point(range, &table->ranges, range->code.start <= address);
+
+	if (after && address < table->ranges.at[after - 1].code.end)
+		append_calls(info, table, table->ranges.at[after - 1].call, calls);
+}

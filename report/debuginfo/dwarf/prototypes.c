@@ -1,0 +1,172 @@
+/* Works out what a function's argument and result registers point to. */
+#include "common/base/text.h"
+#include "report/debuginfo/dwarf/dwarf_state.h"
+#include "report/debuginfo/types/convention.h"
+#include "report/debuginfo/types/layout.h"
+
+/* A copy of a function lists only the parameters that it kept, and in any order. */
+static Dwarf_Die original_of(Dwarf_Die *function)
+{
+	Dwarf_Die original = *function;
+
+	die_follow(function, DW_AT_abstract_origin, &original);
+	return original;
+}
+
+static struct type *pointee_at(struct type *holder, uint32_t offset)
+{
+	struct loaded_pointer pointer = layout_pointer_at((struct spot){ holder, offset, false });
+
+	return pointer.past_end ? NULL : pointer.pointee;
+}
+
+/* Stops at the first struct passed by value: in C++, more than its layout decides how it travels.
+ */
+static void assign_registers(struct dwarf_source *info, Dwarf_Die *function,
+			     struct prototype *prototype)
+{
+	Dwarf_Die original = original_of(function);
+	struct type *result = type_of(info, function);
+	struct assignment taken = { .prototype = prototype };
+	bool is_void = result->kind == TYPE_OPAQUE && !strcmp(result->name, "void");
+
+	if ((type_is_aggregate(result) && result->size <= LARGEST_IN_REGISTERS) ||
+	    (!is_void && !convention_assign_result(&taken, result)))
+		return;
+	each_child(parameter, &original) {
+		int tag = dwarf_tag(&parameter);
+
+		if (tag == DW_TAG_GNU_formal_parameter_pack)
+			return;
+		if (tag != DW_TAG_formal_parameter)
+			continue;
+		struct type *type = type_of(info, &parameter);
+
+		if (type_is_aggregate(type) || !convention_assign_argument(&taken, type))
+			return;
+	}
+}
+
+static struct prototype *new_prototype(struct dwarf_source *info, Dwarf_Die *function)
+{
+	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
+
+	struct type *result = type_of(info, function);
+
+	/* A small C++ class may come back through memory all the same; a Rust struct does not. */
+	if (result->kind == TYPE_POINTER || (result->size == 8 && die_is_rust(function))) {
+		struct loaded_pointer pointer = layout_pointer_at((struct spot){ .type = result });
+
+		prototype->result = pointer.pointee;
+		prototype->result_is_past_end = pointer.past_end;
+	}
+	prototype->never_returns = die_flag(function, DW_AT_noreturn);
+	return prototype;
+}
+
+const struct prototype *prototype_by_convention(struct dwarf_source *info, Dwarf_Die *function)
+{
+	struct prototype *prototype = new_prototype(info, function);
+
+	if (!die_is_rust(function))
+		assign_registers(info, function, prototype);
+	return prototype;
+}
+
+/* Compilers change how a function is called when they can see all its callers. */
+static bool keeps_convention(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry,
+			     const struct function_info *parameters)
+{
+	const struct symbol *symbol = binary_function_at(info->binary, entry);
+	Dwarf_Attribute producer;
+	Dwarf_Die unit;
+	bool unoptimised = parameters->placements.count;
+
+	if (die_is_rust(function) ||
+	    die_number(function, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
+		return false;
+	/* gcc gives such a function a suffix, as in .isra.0. */
+	if (!symbol || !*symbol->name ||
+	    (strchr(symbol->name, '.') && !strstr(symbol->name, ".lto_priv")) ||
+	    strstr(symbol->name, ".isra") || strstr(symbol->name, ".constprop") ||
+	    strstr(symbol->name, ".part"))
+		return false;
+	vector_each(placement, &parameters->placements)
+		unoptimised &= placement->in_memory && placement->time == ANCHOR_IN_BODY;
+	return unoptimised || symbol->binding != STB_LOCAL ||
+	       text_starts_with(
+		       dwarf_formstring(dwarf_attr_integrate(
+			       dwarf_diecu(function, &unit, NULL, NULL), DW_AT_producer, &producer))
+			       ?: "",
+		       "GNU");
+}
+
+static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *function,
+					 uint64_t entry)
+{
+	struct prototype *prototype = new_prototype(info, function);
+	const struct symbol *symbol = binary_function_at(info->binary, entry);
+	struct function_info parameters = { 0 };
+	struct location_reading reading = { .function = &parameters };
+
+	locations_read_frame_base(function, &reading);
+	each_child(parameter, function)
+		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
+			locations_read_at(&reading, &parameter,
+					  (struct placement){ .type = type_of(info, &parameter) },
+					  entry);
+	if (keeps_convention(info, function, entry, &parameters))
+		assign_registers(info, function, prototype);
+	if (symbol && strstr(symbol->name, ".isra"))
+		prototype->result = NULL;
+	/* Where the parameters are said to be at the entry point is true whatever the convention.
+	 */
+	vector_each(at, &parameters.placements) {
+		if (!is_register(at->anchor) || at->addend || at->scale ||
+		    !(CALLER_SAVED_REGISTERS & ~BIT(RAX) & BIT(at->anchor)))
+			continue;
+		if (!at->in_memory)
+			prototype->arguments[at->anchor] = pointee_at(at->type, at->piece_offset);
+		else if (type_is_aggregate(at->type) && at->piece_size == at->type->size)
+			prototype->arguments[at->anchor] = at->type;
+	}
+	vector_free(&parameters.placements);
+	return prototype;
+}
+
+const struct prototype *dwarf_source_prototype_at(struct dwarf_source *info, uint64_t entry)
+{
+	__auto_type known = key_table_find(&info->definitions, entry);
+	Dwarf_Die function;
+	uint64_t actual;
+
+	if (known)
+		return known->prototype;
+	bool is_entry = dwarf_source_function_entry(info, entry, &actual) && actual == entry &&
+			index_find_function(info, entry, &function);
+	const struct prototype *prototype =
+		is_entry ? read_definition(info, &function, entry) : NULL;
+
+	return key_table_get(&info->definitions, entry)->prototype = prototype;
+}
+
+const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, const char *symbol)
+{
+	Dwarf_Die function = { 0 };
+
+	each_named(link, index_of_names(info, NAME_OF_FUNCTION), symbol) {
+		function = info->named_dies.at[link->number];
+		/* gcc declares the built-ins that it calls by name alone. */
+		if (dwarf_haschildren(&function) || dwarf_hasattr(&function, DW_AT_type))
+			break;
+	}
+	if (!function.addr)
+		return NULL;
+	const struct die_memo *memo = key_table_find(&info->declarations, function.addr);
+
+	if (memo)
+		return memo->value;
+	const struct prototype *prototype = prototype_by_convention(info, &function);
+
+	return key_table_get(&info->declarations, function.addr)->value = (void *)prototype;
+}

@@ -1,0 +1,350 @@
+/* Builds types from their DIEs. */
+#include <xxhash.h>
+
+#include "common/base/text.h"
+#include "report/debuginfo/dwarf/dwarf_state.h"
+
+enum {
+	MOST_DEFINITIONS_COMPARED = 8
+};
+
+struct completion {
+	struct dwarf_source *info;
+	Dwarf_Die die;
+};
+
+static struct type *new_type(struct dwarf_source *info, enum type_kind kind, const char *name,
+			     uint64_t size)
+{
+	struct type *type = ARENA_NEW(&info->arena, struct type);
+
+	*type = (struct type){ .kind = kind, .name = name, .size = size, .origin = info->origin };
+	if (size > MAX_TYPE_SIZE)
+		*type = (struct type){ .name = name, .origin = info->origin };
+	return type;
+}
+
+static struct type *opaque(struct dwarf_source *info, const char *name)
+{
+	return type_finish(new_type(info, TYPE_OPAQUE, name, 0), 0);
+}
+
+static void complete_pointer(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	type->pointee = type_of(completion->info, &completion->die);
+}
+
+static void complete_function(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	type->prototype = prototype_by_convention(completion->info, &completion->die);
+}
+
+static void complete_later(struct dwarf_source *info, Dwarf_Die *die, struct type *type,
+			   void (*complete)(struct type *))
+{
+	type->complete = complete;
+	type->completion_lock = &info->lock;
+	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
+					      sizeof(struct completion));
+}
+
+static struct type *read_lazy(struct dwarf_source *info, Dwarf_Die *die, enum type_kind kind)
+{
+	struct type *type =
+		new_type(info, kind, type_spelling(info, die), kind == TYPE_POINTER ? 8 : 0);
+
+	complete_later(info, die, type,
+		       kind == TYPE_POINTER ? complete_pointer : complete_function);
+	/* All functions would otherwise be the same type. */
+	return type_finish(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
+}
+
+static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
+{
+	uint64_t encoding = die_number(die, DW_AT_encoding, 0),
+		 size = die_number(die, DW_AT_byte_size, 0);
+	bool is_float = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
+
+	if (dwarf_tag(die) == DW_TAG_enumeration_type && !size)
+		size = type_of(info, die)->size;
+	struct type *type = new_type(info, is_float ? TYPE_FLOAT : TYPE_INTEGER,
+				     type_spelling(info, die), size);
+
+	type->is_byte =
+		size == 1 && encoding != DW_ATE_boolean &&
+		(dwarf_tag(die) == DW_TAG_base_type || !strcmp(type->name, "enum std::byte"));
+	return type_finish(type, 0);
+}
+
+/* Several dimensions become one: only the innermost element matters here. */
+static struct type *read_array(struct dwarf_source *info, Dwarf_Die *die)
+{
+	struct type *element = type_of(info, die);
+	uint64_t count = 1, size;
+
+	each_child(dimension, die)
+		if (dwarf_tag(&dimension) == DW_TAG_subrange_type &&
+		    __builtin_mul_overflow(count, subrange_count(&dimension), &count))
+			count = UINT64_MAX;
+	struct type *type =
+		new_type(info, TYPE_ARRAY, type_spelling(info, die),
+			 __builtin_mul_overflow(count, element->size, &size) ? UINT64_MAX : size);
+
+	if (type->kind == TYPE_ARRAY) {
+		type->element = element;
+		type->count = count;
+		type->declared_alignment = die_own_flag(die, DW_AT_GNU_vector) ? size : 0;
+	}
+	return type_finish(type, 0);
+}
+
+/* In C, and in an anonymous namespace, two types can have one name and the same members. */
+static uint64_t declaration_salt(Dwarf_Die *die, const struct type *type)
+{
+	const char *name = type->name;
+
+	if ((strstr(name, "::") || strchr(name, '<')) && !strstr(name, "(anonymous"))
+		return 0;
+	const char *file = text_base_name(type->declared_in ?: "");
+
+	return XXH3_64bits_withSeed(file, strlen(file), die_number(die, DW_AT_decl_line, 0));
+}
+
+/* Library types that are only storage for one value, and would hide its members. */
+static const char *const wrappers[] = {
+	"__gnu_cxx::__aligned_membuf<",
+	"__gnu_cxx::__aligned_buffer<",
+	"core::cell::UnsafeCell<",
+	"core::mem::manually_drop::ManuallyDrop<",
+	"core::mem::maybe_dangling::MaybeDangling<",
+	"core::mem::maybe_uninit::MaybeUninit<",
+	NULL,
+};
+
+/* Library types whose pointers lead into arrays. */
+static const char *const sequences[] = {
+	"std::_Vector_base<",
+	"std::_Deque_iterator<",
+	"__gnu_cxx::__normal_iterator<",
+	"std::span<",
+	"std::__1::vector<",
+	"std::__1::__wrap_iter<",
+	"&[",
+	"&mut [",
+	"*const [",
+	"*mut [",
+	"alloc::raw_vec::RawVec<",
+	"core::slice::iter::Iter",
+	NULL,
+};
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+	while (*prefixes && !text_starts_with(name, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
+/* NULL unless the DIE is an instance of a template, for a type of known size. */
+static struct type *sized_type_parameter(struct dwarf_source *info, Dwarf_Die *die)
+{
+	each_child(child, die) {
+		if (dwarf_tag(&child) != DW_TAG_template_type_parameter)
+			continue;
+		struct type *type = type_of(info, &child);
+
+		return type->kind != TYPE_OPAQUE && type->size ? type : NULL;
+	}
+	return NULL;
+}
+
+static void complete_collection(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	type->pointee = sized_type_parameter(completion->info, &completion->die);
+}
+
+static void complete_class(struct type *type)
+{
+	struct completion *completion = type->completion_context;
+
+	members_read_virtual(completion->info, &completion->die, type);
+}
+
+static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
+{
+	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
+	const char *name = type_qualified_name(info, die);
+	uint64_t size = die_number(die, DW_AT_byte_size, 0);
+	struct type *type =
+		starts_with_any(name, wrappers) ? sized_type_parameter(info, die) : NULL;
+
+	if (type && type->size == size)
+		return type;
+	/* Rust's vector registers are how any bytes get loaded, and say nothing of what they are.
+	 */
+	type = new_type(info, text_starts_with(name, "core::core_arch::") ? TYPE_OPAQUE : kind,
+			type_spelling(info, die), size);
+	type->declared_in = units_file_named(info, die, DW_AT_decl_file);
+	type->declared_alignment = die_number(die, DW_AT_alignment, 0);
+	type->alias = index_type_context(info, die).typedef_name;
+	if (type->kind != TYPE_OPAQUE)
+		members_read(info, die, type);
+	type->source = aggregate_source(info, die, type->member_count);
+	type->is_sequence = starts_with_any(name, sequences);
+	type->points_past_end = text_starts_with(name, "hashbrown::raw::Bucket<");
+	if (type_is_aggregate(type))
+		complete_later(info, die, type, complete_class);
+	/* Rust's Vec keeps its elements behind a pointer to bytes. */
+	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
+		complete_later(info, die, type, complete_collection);
+	return type_finish(type, declaration_salt(die, type));
+}
+
+/* The type that another unit defines, unless units disagree on what it is. */
+static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declaration)
+{
+	const char *name = dwarf_diename(declaration),
+		   *qualified = type_qualified_name(info, declaration);
+	struct type *found = NULL;
+	uint64_t found_line = 0;
+	int compared = 0;
+
+	if (!name)
+		return NULL;
+	each_named(link, index_of_names(info, NAME_OF_TYPE), name) {
+		Dwarf_Die die = info->named_dies.at[link->number];
+		uint64_t line = die_number(&die, DW_AT_decl_line, 0);
+
+		/* A header's type comes again in every unit that includes it. */
+		if (compared >= MOST_DEFINITIONS_COMPARED && line == found_line &&
+		    die_number(&die, DW_AT_byte_size, 0) == found->size)
+			continue;
+		if (type_qualified_name(info, &die) != qualified)
+			continue;
+		struct type *type = type_from_die(info, &die);
+
+		if (found && !type_same(found, type))
+			return NULL;
+		found = type;
+		found_line = line;
+		compared++;
+	}
+	return found;
+}
+
+/* An offset; or for a method, its address and what to add to `this`. */
+static struct type *read_pointer_to_member(struct dwarf_source *info, Dwarf_Die *die)
+{
+	Dwarf_Die target;
+	bool is_method = die_follow(die, DW_AT_type, &target) &&
+			 !dwarf_peel_type(&target, &target) &&
+			 dwarf_tag(&target) == DW_TAG_subroutine_type;
+	const char *name = type_spelling(info, die);
+	struct type *word = type_finish(new_type(info, TYPE_INTEGER, name, 8), 0);
+
+	if (!is_method)
+		return word;
+	struct type *pair = new_type(info, TYPE_ARRAY, name, 2 * word->size);
+
+	pair->element = word;
+	pair->count = 2;
+	return type_finish(pair, 0);
+}
+
+static struct type *read_type(struct dwarf_source *info, Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+	Dwarf_Die full;
+
+	if (die_follow(die, DW_AT_signature, &full))
+		return type_from_die(info, &full);
+	if (tag_is_aggregate(tag) && die_own_flag(die, DW_AT_declaration))
+		return find_definition(info, die) ?: opaque(info, type_spelling(info, die));
+	if (tag_is_aggregate(tag))
+		return read_aggregate(info, die);
+	switch (tag) {
+	case DW_TAG_typedef:
+	case DW_TAG_const_type:
+	case DW_TAG_volatile_type:
+	case DW_TAG_restrict_type:
+	case DW_TAG_atomic_type:
+		return type_of(info, die);
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		return read_lazy(info, die, TYPE_POINTER);
+	case DW_TAG_ptr_to_member_type:
+		return read_pointer_to_member(info, die);
+	case DW_TAG_subroutine_type:
+		return read_lazy(info, die, TYPE_FUNCTION);
+	case DW_TAG_base_type:
+	case DW_TAG_enumeration_type:
+		return read_scalar(info, die);
+	case DW_TAG_array_type:
+		return read_array(info, die);
+	default:
+		return opaque(info, type_spelling(info, die));
+	}
+}
+
+struct type *type_from_die(struct dwarf_source *info, Dwarf_Die *die)
+{
+	bool added;
+	const struct die_memo *memo = key_table_add(&info->types, &added, die->addr);
+
+	/* A memo with no value is a type that contains itself. */
+	if (!added || info->type_depth > MAX_DIE_DEPTH)
+		return memo->value ?: opaque(info, "?");
+	info->type_depth++;
+	struct type *type = read_type(info, die);
+
+	info->type_depth--;
+	key_table_get(&info->types, die->addr)->value = type;
+	return type;
+}
+
+struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner)
+{
+	Dwarf_Die die;
+
+	if (die_follow(owner, DW_AT_type, &die))
+		return type_from_die(info, &die);
+	struct die_memo *memo = key_table_get(&info->types, NULL);
+
+	return memo->value = memo->value ?: opaque(info, "void");
+}
+
+void dwarf_source_list_aggregates(struct dwarf_source *info, type_vector *types)
+{
+	AUTO_VECTOR VECTOR(Dwarf_Die) dies = { 0 };
+	KEY_SET(uint64_t) seen = { 0 };
+	Dwarf_Die named;
+	bool added;
+
+	index_all(info);
+	vector_each(die, &info->named_dies)
+		vector_push(&dies, *die);
+	vector_each(context, &info->contexts)
+		if (context->typedef_name && dwarf_die_addr_die(info->dwarf, context->key, &named))
+			vector_push(&dies, named);
+	vector_each(die, &dies) {
+		if (!tag_is_aggregate(dwarf_tag(die)) || die_own_flag(die, DW_AT_declaration))
+			continue;
+		const char *name = dwarf_diename(die) ?: "";
+
+		/* A header's type comes again in every unit that includes it. */
+		key_table_add(&seen, &added,
+			      XXH3_64bits_withSeed(name, strlen(name),
+						   die_number(die, DW_AT_decl_line, 0) << 32 ^
+							   die_number(die, DW_AT_byte_size, 0)));
+		if (added)
+			vector_push(types, type_from_die(info, die));
+	}
+	key_table_free(&seen);
+}

@@ -1,0 +1,139 @@
+#include "report/debuginfo/dwarf/unpacked_dwarf.h"
+
+#include <libdeflate.h>
+#include <sys/mman.h>
+#include <zstd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/parallel.h"
+
+enum {
+	COMPRESSED_WITH_ZSTD = 2
+};
+
+/* The largest first, since they are started in this order. */
+static const char *const wanted_sections[] = {
+	".debug_info",	     ".debug_loclists", ".debug_loc",	      ".debug_line",
+	".debug_str",	     ".debug_types",	".debug_rnglists",    ".debug_ranges",
+	".debug_abbrev",     ".debug_line_str", ".debug_str_offsets", ".debug_addr",
+	".gnu_debugaltlink",
+};
+
+enum {
+	WANTED = ARRAY_SIZE(wanted_sections)
+};
+
+struct unpacking {
+	char *memory;
+	/* The null section, those that are wanted, and their names. */
+	Elf64_Shdr headers[WANTED + 2];
+	struct cursor stored[WANTED];
+	uint32_t compression[WANTED];
+};
+
+/* Sets the section's size. */
+static void find_section(const struct elf_file *file, struct unpacking *unpacking, size_t index)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_rawdata(elf_file_section(file, wanted_sections[index], &header), NULL);
+	struct cursor *stored = &unpacking->stored[index];
+
+	*stored =
+		data && data->d_buf ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
+	uint64_t size = cursor_left(stored);
+
+	if (size && header.sh_flags & SHF_COMPRESSED) {
+		unpacking->compression[index] = cursor_u32(stored);
+		cursor_u32(stored);
+		size = cursor_u64(stored);
+		cursor_u64(stored);
+	}
+	unpacking->headers[index + 1].sh_size = stored->failed ? 0 : size;
+}
+
+static void unpack_section(void *context, size_t index)
+{
+	struct unpacking *unpacking = context;
+	Elf64_Shdr *header = &unpacking->headers[index + 1];
+	const struct cursor *stored = &unpacking->stored[index];
+	char *out = unpacking->memory + header->sh_offset;
+	bool whole = true;
+
+	if (unpacking->compression[index] == ELFCOMPRESS_ZLIB) {
+		struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+
+		whole = inflater &&
+			!libdeflate_zlib_decompress(inflater, stored->at, cursor_left(stored), out,
+						    header->sh_size, NULL);
+		libdeflate_free_decompressor(inflater);
+	} else if (unpacking->compression[index] == COMPRESSED_WITH_ZSTD) {
+		whole = ZSTD_decompress(out, header->sh_size, stored->at, cursor_left(stored)) ==
+			header->sh_size;
+	} else {
+		memcpy(out, stored->at, MIN(header->sh_size, cursor_left(stored)));
+	}
+	header->sh_type = whole && header->sh_size ? SHT_PROGBITS : SHT_NOBITS;
+}
+
+/* Returns the size of the image. */
+static size_t lay_out(struct unpacking *unpacking, byte_buffer *names)
+{
+	size_t end = sizeof(Elf64_Ehdr) + sizeof(unpacking->headers);
+
+	vector_push(names, '\0');
+	for (size_t i = 0; i <= WANTED; i++) {
+		Elf64_Shdr *header = &unpacking->headers[i + 1];
+
+		if (i < WANTED) {
+			header->sh_name = names->count;
+			buffer_append(names, wanted_sections[i], strlen(wanted_sections[i]) + 1);
+		} else {
+			header->sh_type = SHT_STRTAB;
+			header->sh_size = names->count;
+		}
+		header->sh_offset = end;
+		end += roundup(header->sh_size, 8);
+	}
+	return end;
+}
+
+struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file)
+{
+	const Elf64_Ehdr *original = elf64_getehdr(file->elf);
+	struct unpacking unpacking = { 0 };
+	AUTO_VECTOR byte_buffer names = { 0 };
+	bool any_compressed = false;
+
+	for (size_t i = 0; original && original->e_ident[EI_DATA] == ELFDATA2LSB && i < WANTED;
+	     i++) {
+		find_section(file, &unpacking, i);
+		any_compressed |= unpacking.compression[i];
+	}
+	size_t size = lay_out(&unpacking, &names);
+
+	unpacking.memory = any_compressed ? mmap(NULL, size, PROT_READ | PROT_WRITE,
+						 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+					  : MAP_FAILED;
+	if (unpacking.memory == MAP_FAILED)
+		return (struct unpacked_dwarf){ 0 };
+	Elf64_Ehdr header = *original;
+
+	madvise(unpacking.memory, size, MADV_HUGEPAGE);
+	parallel_for(WANTED, unpack_section, &unpacking);
+	header.e_phoff = header.e_phnum = 0;
+	header.e_shoff = sizeof(header);
+	header.e_shnum = WANTED + 2;
+	header.e_shstrndx = WANTED + 1;
+	memcpy(unpacking.memory, &header, sizeof(header));
+	memcpy(unpacking.memory + sizeof(header), unpacking.headers, sizeof(unpacking.headers));
+	memcpy(unpacking.memory + unpacking.headers[WANTED + 1].sh_offset, names.at, names.count);
+	return (struct unpacked_dwarf){ elf_memory(unpacking.memory, size), unpacking.memory,
+					size };
+}
+
+void unpacked_dwarf_free(struct unpacked_dwarf *unpacked)
+{
+	elf_end(unpacked->elf);
+	if (unpacked->memory)
+		munmap(unpacked->memory, unpacked->size);
+}

@@ -1,0 +1,159 @@
+/* Finds variables: those of a function, and those with a fixed address. */
+#include "common/binary/elf_symbols.h"
+#include "report/debuginfo/dwarf/dwarf_state.h"
+#include "report/debuginfo/types/layout.h"
+
+struct scope_walk {
+	struct dwarf_source *info;
+	struct location_reading reading;
+	uint32_t variables;
+};
+
+static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_vector *outer,
+		       int depth)
+{
+	AUTO_VECTOR range_vector own = { 0 };
+
+	die_ranges(scope, &own);
+	const range_vector *code =
+		own.count || dwarf_tag(scope) == DW_TAG_inlined_subroutine ? &own : outer;
+
+	each_child(child, scope) {
+		int tag = dwarf_tag(&child);
+
+		if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
+		    dwarf_hasattr(&child, DW_AT_location))
+			locations_read(&walk->reading, &child,
+				       (struct placement){ .type = type_of(walk->info, &child),
+							   .variable = walk->variables++ },
+				       code);
+		else if (depth < MAX_DIE_DEPTH &&
+			 (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
+			  tag == DW_TAG_GNU_formal_parameter_pack))
+			read_scope(walk, &child, code, depth + 1);
+	}
+}
+
+bool dwarf_source_function_entry(struct dwarf_source *info, uint64_t address, uint64_t *entry)
+{
+	Dwarf_Addr base, end;
+	Dwarf_Die function;
+
+	/* Compilers list the hot part, which has the entry point, first. */
+	return index_find_function(info, address, &function) &&
+	       dwarf_ranges(&function, 0, &base, entry, &end) > 0;
+}
+
+void dwarf_source_read_function(struct dwarf_source *info, uint64_t address,
+				struct function_info *function)
+{
+	struct scope_walk walk = { .info = info, .reading.function = function };
+	Dwarf_Die die;
+
+	if (!index_find_function(info, address, &die))
+		return;
+	die_ranges(&die, &function->ranges);
+	locations_read_frame_base(&die, &walk.reading);
+	read_scope(&walk, &die, &function->ranges, 0);
+}
+
+static struct static_variable variable_covering(struct dwarf_source *info,
+						struct located_dies *variables, uint64_t address)
+{
+	uint32_t at = located_dies_find(variables, address);
+
+	if (at == NO_ID)
+		return (struct static_variable){ 0 };
+	struct located_die found = variables->at[at];
+	struct type *type = type_of(info, &found.die);
+
+	return (struct static_variable){ address - found.start < type->size ? type : NULL,
+					 found.start, dwarf_diename(&found.die) ?: "" };
+}
+
+struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_t address)
+{
+	struct static_variable found = variable_covering(info, &info->globals, address);
+
+	if (!found.type && index_all(info))
+		found = variable_covering(info, &info->globals, address);
+	if (found.type)
+		return found;
+	/* A library's variable that the linker copied here is only declared. */
+	const relocation_vector *all = binary_relocations(info->binary);
+	size_t after = vector_partition_point(relocation, all, relocation->address <= address);
+
+	if (!after || all->at[after - 1].type != R_X86_64_COPY)
+		return found;
+	found = (struct static_variable){ dwarf_source_global_named(info,
+								    all->at[after - 1].symbol),
+					  all->at[after - 1].address, all->at[after - 1].symbol };
+	return found.type && address - found.start < found.type->size
+		       ? found
+		       : (struct static_variable){ 0 };
+}
+
+static bool is_first_thread_local(struct dwarf_source *info, Dwarf_Die *variable)
+{
+	const struct elf_file *file = info->binary->debug_file ?: info->binary->file;
+	GElf_Sym symbol;
+
+	return file && die_symbol(variable) &&
+	       elf_symbol_find(file, die_symbol(variable), &symbol) &&
+	       GELF_ST_TYPE(symbol.st_info) == STT_TLS && !symbol.st_value;
+}
+
+static bool have_one_type(struct dwarf_source *info, struct located_die *variables, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		if (!type_same(type_of(info, &variables->die), type_of(info, &variables[i].die)))
+			return false;
+	return true;
+}
+
+/* Linkers leave those that they discarded at offset 0, where a real one is too. */
+static void sift_thread_locals(struct dwarf_source *info)
+{
+	struct located_dies *all = &info->thread_locals;
+
+	info->thread_locals_are_sifted = true;
+	index_all(info);
+	size_t at_zero = (uint32_t)(located_dies_find(all, 0) + 1), kept = 0;
+
+	if (have_one_type(info, all->at, at_zero))
+		return;
+	for (size_t i = 0; i < at_zero; i++)
+		if (is_first_thread_local(info, &all->at[i].die))
+			all->at[kept++] = all->at[i];
+	kept = have_one_type(info, all->at, kept) ? kept : 0;
+	memmove(all->at + kept, all->at + at_zero, (all->count - at_zero) * sizeof(*all->at));
+	all->sorted_count = all->count -= at_zero - kept;
+}
+
+struct static_variable dwarf_source_thread_local_at(struct dwarf_source *info, uint64_t offset)
+{
+	if (!info->thread_locals_are_sifted)
+		sift_thread_locals(info);
+	return variable_covering(info, &info->thread_locals, offset);
+}
+
+/* A definition, or else the first in the file: the order of indexing must not matter. */
+static bool is_better_witness(Dwarf_Die *a, Dwarf_Die *b)
+{
+	return (COMPARE(die_own_flag(a, DW_AT_declaration), die_own_flag(b, DW_AT_declaration))
+			?: COMPARE(dwarf_dieoffset(a), dwarf_dieoffset(b))) < 0;
+}
+
+struct type *dwarf_source_global_named(struct dwarf_source *info, const char *symbol)
+{
+	Dwarf_Die best = { 0 };
+
+	each_named(link, index_of_names(info, NAME_OF_VARIABLE), symbol)
+		if (!best.addr || is_better_witness(&info->named_dies.at[link->number], &best))
+			best = info->named_dies.at[link->number];
+	if (!best.addr)
+		return NULL;
+	struct type *type = type_of(info, &best);
+
+	return type_element(type)->kind != TYPE_OPAQUE && type_element(type)->size ? type : NULL;
+}

@@ -1,0 +1,23 @@
+/* convention: works out what a function's registers point to, by the System V rules for C. */
+#pragma once
+
+#include "report/debuginfo/types/type.h"
+
+/* Zero it but for `prototype`, which is filled in. */
+struct assignment {
+	struct prototype *prototype;
+	size_t integers; /* registers taken so far */
+	size_t vectors;
+};
+
+enum {
+	LARGEST_IN_REGISTERS = 16
+};
+
+/*
+ * Call this first, unless the result is void. False if it is not known whether a pointer to the
+ * result comes before the arguments.
+ */
+bool convention_assign_result(struct assignment *taken, struct type *type);
+/* False if it is not known which registers the argument takes. */
+bool convention_assign_argument(struct assignment *taken, struct type *type);

@@ -1,0 +1,111 @@
+#include "report/debuginfo/types/type.h"
+
+#include <xxhash.h>
+
+#include "common/base/key_table.h"
+
+static uint64_t mix_text(uint64_t hash, const char *text)
+{
+	return XXH3_64bits_withSeed(text, strlen(text), hash);
+}
+
+static void absorb_part(struct type *type, const struct type *part)
+{
+	type->weight = MIN(type->weight + part->weight + 1, MAX_TYPE_WEIGHT + 1);
+	type->depth = MAX(type->depth, part->depth + 1);
+	type->alignment = MAX(type->alignment, part->alignment);
+	/* One unit may have only a declaration of what another defines. */
+	type->identity = hash_mix(type->identity, type->kind == TYPE_ARRAY ? part->identity : 0);
+}
+
+struct type *type_finish(struct type *type, uint64_t salt)
+{
+	bool packed = false;
+
+	type->identity = hash_mix(hash_mix(salt, type->kind), type->size);
+	/* Pointers and scalars go by many names, which compilers don't even agree on. */
+	if (type_is_aggregate(type) || type->kind == TYPE_OPAQUE)
+		type->identity = mix_text(type->identity, strchr(type->name, ' ') ?: type->name);
+	type->alignment = 1;
+	if (type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT || type->kind == TYPE_POINTER)
+		type->alignment =
+			type->size == 2 || type->size == 4 || type->size == 8 ? type->size : 1;
+	if (type->element)
+		absorb_part(type, type->element);
+	for (const struct member *member = type->members;
+	     member && member < type->members + type->member_count; member++) {
+		absorb_part(type, member->type);
+		type->identity =
+			mix_text(hash_mix(type->identity, 8 * member->offset + member->bit_offset),
+				 member->name);
+		packed |= !member->bit_size && member->offset % member->type->alignment;
+	}
+	if (packed || type->size % type->alignment)
+		type->alignment = 1;
+	if (type->weight > MAX_TYPE_WEIGHT || type->depth > MAX_TYPE_DEPTH)
+		*type = (struct type){ .name = type->name,
+				       .size = type->size,
+				       .identity = type->identity,
+				       .alignment = 1 };
+	return type;
+}
+
+void type_give_room_to_opaque_members(struct type *type)
+{
+	for (size_t i = 0; i < type->member_count; i++) {
+		struct member *member = &type->members[i];
+		bool is_last = i + 1 == type->member_count || type->kind == TYPE_UNION;
+
+		if (member->type->kind == TYPE_OPAQUE && !member->size)
+			member->size = (is_last ? type->size : member[1].offset) - member->offset;
+	}
+}
+
+static void complete(struct type *type)
+{
+	if (!__atomic_load_n(&type->complete, __ATOMIC_ACQUIRE))
+		return;
+	HOLD_LOCK(type->completion_lock);
+
+	if (type->is_completing)
+		return;
+	type->is_completing = true;
+	type->complete(type);
+	__atomic_store_n(&type->complete, NULL, __ATOMIC_RELEASE);
+}
+
+struct type *type_pointee(struct type *pointer)
+{
+	complete(pointer);
+	struct type *pointee = pointer->pointee;
+
+	if (!pointee || pointee->kind == TYPE_FUNCTION)
+		return pointee;
+	return type_element(pointee)->kind != TYPE_OPAQUE && type_element(pointee)->size ? pointee
+											 : NULL;
+}
+
+const struct prototype *type_prototype(struct type *function)
+{
+	complete(function);
+	return function->prototype;
+}
+
+const struct vtable_entry *type_vtable_entry(struct type *class, int64_t offset)
+{
+	complete(class);
+	for (size_t i = 0; i < class->vtable_size; i++)
+		if (class->vtable[i].offset == offset)
+			return &class->vtable[i];
+	/* A class extends the table of its first base. */
+	if (class->member_count && class->members->is_base && !class->members->offset)
+		return type_vtable_entry(class->members->type, offset);
+	return NULL;
+}
+
+struct type *type_element(struct type *type)
+{
+	while (type->kind == TYPE_ARRAY)
+		type = type->element;
+	return type;
+}

@@ -1,0 +1,109 @@
+#include "report/export/pack.h"
+
+#include "common/base/files.h"
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "format/output.h"
+#include "report/binaries/pack_builder.h"
+#include "report/profile/load.h"
+#include "report/workspace/kernel_advice.h"
+
+/* Packs go before the chunk that marks the end, so that is held back. */
+struct copying {
+	struct writer writer;
+	struct chunk end;
+	struct error *error;
+};
+
+static void copy_chunk(void *context, const struct chunk *chunk)
+{
+	struct copying *copying = context;
+
+	if (chunk->type == CHUNK_END) {
+		copying->end.type = CHUNK_END;
+		buffer_append(&copying->end.payload, chunk->payload.at, chunk->payload.count);
+	} else if (!copying->error &&
+		   (chunk->type == CHUNK_BATCH || chunk->type == CHUNK_EXCERPT)) {
+		copying->error = writer_add_chunk(&copying->writer, chunk->type, chunk->payload.at,
+						  chunk->payload.count);
+	}
+}
+
+static void copying_free(struct copying *copying)
+{
+	writer_free(&copying->writer);
+	vector_free(&copying->end.payload);
+	error_destroy(copying->error);
+}
+
+static void note_missing_files(struct report *report, string_vector *notes)
+{
+	struct catalog *catalog = &report->profile.catalog;
+
+	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
+		const struct catalog_binary *binary = &catalog->binaries.at[id];
+
+		if (binary->kind == BINARY_FILE && !code_has_file(report->code, id))
+			vector_push(
+				notes,
+				must_format("%s is gone or changed, so its code is not in the pack",
+					    binary->paths.at[0]));
+		if (binary_is_kernel(binary->kind) && code_has_file(report->code, id) &&
+		    !code_has_debug_info(report->code, id))
+			vector_push(notes, kernel_advice_on_types(&report->profile, id));
+	}
+}
+
+bool pack_is_copy(const char *path)
+{
+	AUTO(close_fd) int fd = file_open_regular(path);
+	AUTO(profile_free) struct profile survey = { 0 };
+	char magic[MAGIC_SIZE];
+
+	if (!file_read_at(fd, magic, MAGIC_SIZE, 0) || memcmp(magic, FILE_MAGIC, MAGIC_SIZE) ||
+	    error_discard(profile_load(&survey, path, &(struct tally_request){ 0 },
+				       (struct load_observer){ 0 })))
+		return false;
+	return survey.packs.count ||
+	       text_starts_with(property_find(&survey.recordings.at->properties, "recorder") ?: "",
+				"perf ");
+}
+
+struct error *pack_recording(struct report *report, string_vector *notes)
+{
+	const struct report_options *options = report->options;
+	struct tally_request request = { .details =
+						 options->packs ? TYPING_DETAILS | DETAIL_STACK : 0,
+					 .symfs = options->symfs,
+					 .vmlinux = options->vmlinux };
+	AUTO(output_free) struct output output = { 0 };
+	AUTO(copying_free) struct copying copying = { 0 };
+
+	output_claim(&output, options->copy);
+	TRY(output_open(&output));
+	copying.writer = (struct writer){ .fd = output.fd, .name = output.name };
+	TRY(profile_load(&report->profile, options->inputs.at[0], &request,
+			 (struct load_observer){ .context = &copying, .see_chunk = copy_chunk }));
+	TRY(TAKE(copying.error));
+	if (options->packs) {
+		TRY(report_check_vmlinux(report));
+		TRY(pack_write_code(&report->profile, report->code, &copying.writer));
+		note_missing_files(report, notes);
+	}
+	if (copying.end.type)
+		TRY(writer_add_chunk(&copying.writer, CHUNK_END, copying.end.payload.at,
+				     copying.end.payload.count));
+	TRY(output_close(&output));
+	AUTO_FREE char *old = must_format("%s.old", output.path ?: "");
+
+	output.spares_old = !pack_is_copy(old);
+	if (!output_repeats_occupant(&output))
+		TRY(output_commit(&output));
+	AUTO_FREE char *size = format_byte_size(copying.writer.bytes);
+
+	vector_push(notes, must_format("wrote %s: %s, from %s", output.name, size,
+				       report->profile.recordings.at->name));
+	if (output.displaced)
+		vector_push(notes, must_format("the earlier file is now %s", output.displaced));
+	return NULL;
+}

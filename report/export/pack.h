@@ -1,0 +1,9 @@
+/* pack: writes a copy of a recording, with or without all that the views need from its binaries. */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+/* Loads the one input into `report`, which must be initialised, and writes options->copy. */
+struct error *pack_recording(struct report *report, string_vector *notes);
+/* Whether the file is what --pack or --convert made, and so not the only record of a run. */
+bool pack_is_copy(const char *path);

@@ -1,0 +1,135 @@
+#include "report/output/document.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+#include "common/base/text.h"
+
+void document_free(struct document *document)
+{
+	arena_free(&document->strings);
+	vector_free(&document->lines);
+	vector_free(&document->pending);
+}
+
+struct document_line *document_line(struct document *document, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	AUTO_FREE char *end = must_vformat(format, arguments);
+
+	va_end(arguments);
+	buffer_append(&document->pending, end, strlen(end));
+	const char *text = arena_strdup(&document->strings, buffer_string(&document->pending));
+
+	document->pending.count = 0;
+	return vector_push(&document->lines, { .text = text });
+}
+
+void document_print(const struct document *document, FILE *out)
+{
+	vector_each(line, &document->lines) {
+		fputs(line->text, out);
+		fputc('\n', out);
+	}
+}
+
+uint64_t identity_of(uint64_t outer, const char *name)
+{
+	return XXH3_64bits_withSeed(name, strlen(name), outer);
+}
+
+static const char *scope_note(const struct event *event)
+{
+	if (event->flags & EVENT_NO_KERNEL)
+		return ", user space only";
+	return event->flags & EVENT_NO_USER ? ", kernel only" : "";
+}
+
+void document_add_header(struct document *document, const struct report *report)
+{
+	struct recording all = profile_overall(&report->profile);
+
+	vector_each(recording, &report->profile.recordings) {
+		AUTO_FREE char *name = text_printable(recording->name);
+
+		document_line(document, "# %-10s %s", "file", name);
+		vector_each(property, &recording->properties)
+			document_line(document, "# %-10s %s", property->name, property->value);
+	}
+	vector_each(event, &report->profile.catalog.events) {
+		buffer_printf(&document->pending, "# %-10s %s (%s", "event", event->name,
+			      event_source_name(event->source));
+		if (event->frequency || event->period)
+			buffer_printf(&document->pending,
+				      event->frequency ? ", %" PRIu64 " Hz" : ", period %" PRIu64,
+				      event->frequency ?: event->period);
+		document_line(document, "%s)", scope_note(event));
+	}
+	if (all.first_time <= all.last_time)
+		document_line(document, "# %-10s %.6f to %.6f", "time",
+			      (double)all.first_time / NS_PER_SECOND,
+			      (double)all.last_time / NS_PER_SECOND);
+	document_line(document, "# %-10s %" PRIu64, "samples", all.samples);
+	document_line(document, "# %-10s %" PRIu64, "lost", all.lost);
+	document_line(document, "# %-10s %" PRIu64, "throttled", all.throttles);
+	document_line(document, "# %-10s %" PRIu64, "dropped", all.dropped);
+	document_line(document, "#");
+}
+
+void document_add_totals(struct document *document, const struct report *report)
+{
+	const struct profile *profile = &report->profile;
+	struct recording all = profile_overall(profile);
+	byte_buffer *line = &document->pending;
+
+	buffer_printf(line, "# Samples:");
+	for (size_t i = 0; i < report_event_count(report); i++) {
+		const struct event *event = &profile->catalog.events.at[i];
+
+		buffer_printf(line, "%s %" PRIu64 " %s ", i ? "," : "", profile->totals[i].samples,
+			      event->name);
+		if (event->flags & EVENT_IS_WAITING)
+			buffer_printf(line, "(%.3f s)",
+				      (double)profile->totals[i].period / NS_PER_SECOND);
+		else
+			buffer_printf(line, "(%s%s)", event_source_name(event->source),
+				      scope_note(event));
+	}
+	if (all.lost)
+		buffer_printf(line, "; %" PRIu64 " lost", all.lost);
+	if (all.dropped)
+		buffer_printf(line, "; %" PRIu64 " dropped by a filter", all.dropped);
+	if (coverage_is_poor(all.sampled_time, all.command_time))
+		buffer_printf(line, "; they cover %.0f%% of the command's CPU time",
+			      percent_of(all.sampled_time, all.command_time));
+	if (profile->cut_stacks)
+		buffer_printf(line, "; %" PRIu64 " stack%s cut", profile->cut_stacks,
+			      plural(profile->cut_stacks));
+	if (all.throttles)
+		buffer_printf(line, "; throttled %" PRIu64 " times", all.throttles);
+	document_line(document, "%s",
+		      profile_is_complete(profile) ? "" : "; the recording is incomplete");
+}
+
+void document_add_event_list(struct document *document, const struct report *report,
+			     const u32_vector *events)
+{
+	for (size_t i = 0; i < (events ? events->count : report_event_count(report)); i++) {
+		const struct event *event =
+			&report->profile.catalog.events.at[events ? events->at[i] : i];
+
+		document_line(document, " event[%zu] = %s (%s)", i, event->name,
+			      event_source_name(event->source));
+	}
+	document_line(document,
+		      "=====================================================================");
+}
+
+const char *shown_binary_path(struct report *report, uint32_t binary)
+{
+	struct catalog *catalog = &report->profile.catalog;
+
+	return catalog_printable(catalog, catalog->binaries.at[binary].paths.at[0]);
+}

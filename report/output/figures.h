@@ -1,0 +1,15 @@
+/* figures: the columns of numbers before a member or an instruction, some for each event. */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+struct figure {
+	double percent;
+	struct cost cost;
+};
+
+/* Of all the columns, for that many events. */
+int figures_width(const struct report *report, size_t events);
+void figures_add_titles(byte_buffer *line, const struct report *report, size_t events);
+void figures_add(byte_buffer *line, const struct report *report, const struct figure *figures,
+		 size_t events);

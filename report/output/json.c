@@ -1,0 +1,129 @@
+/* The envelope, and the parts that the JSON views share. */
+#include <inttypes.h>
+
+#include "report/output/json.h"
+
+enum {
+	SCHEMA = 1
+};
+
+json_object *json_put(json_object *object, const char *name, json_object *value)
+{
+	json_object_object_add_ex(object, name, value, JSON_C_OBJECT_ADD_CONSTANT_KEY);
+	return value;
+}
+
+void json_put_text(json_object *object, const char *name, const char *text)
+{
+	json_put(object, name, text ? json_object_new_string(text) : NULL);
+}
+
+void json_put_number(json_object *object, const char *name, uint64_t number)
+{
+	json_put(object, name, json_object_new_uint64(number));
+}
+
+void json_put_address(json_object *object, const char *name, uint64_t address)
+{
+	AUTO_FREE char *text = must_format("0x%" PRIx64, address);
+
+	json_put_text(object, name, text);
+}
+
+json_object *json_append_object(json_object *array)
+{
+	json_object *object = json_object_new_object();
+
+	json_object_array_add(array, object);
+	return object;
+}
+
+json_object *json_percent(double percent)
+{
+	char text[32];
+	int length = snprintf(text, sizeof(text), "%.4f", percent);
+
+	while (text[length - 1] == '0' && text[length - 2] != '.')
+		text[--length] = '\0';
+	return json_object_new_double_s(percent, text);
+}
+
+void json_put_costs(json_object *object, const struct report *report, const u32_vector *events,
+		    const struct cost *costs, const struct cost *wholes)
+{
+	size_t count = events ? events->count : report_event_count(report);
+	json_object *samples = json_put(object, "samples", json_object_new_array_ext(count));
+	json_object *periods = json_put(object, "period", json_object_new_array_ext(count));
+	json_object *percents =
+		wholes ? json_put(object, "percent", json_object_new_array_ext(count)) : NULL;
+	json_object *weights =
+		report_has_latencies(report)
+			? json_put(object, "weight", json_object_new_array_ext(count))
+			: NULL;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t event = events ? events->at[i] : i;
+
+		if (weights)
+			json_object_array_add(weights, json_object_new_uint64(costs[event].weight));
+		json_object_array_add(samples, json_object_new_uint64(costs[event].samples));
+		json_object_array_add(periods, json_object_new_uint64(costs[event].period));
+		if (wholes)
+			json_object_array_add(percents,
+					      json_percent(percent_of(costs[event].period,
+								      wholes[event].period)));
+	}
+}
+
+static void put_headers(json_object *envelope, const struct profile *profile)
+{
+	json_object *headers = json_put(envelope, "header", json_object_new_array());
+
+	vector_each(recording, &profile->recordings) {
+		json_object *header = json_append_object(headers);
+
+		vector_each(property, &recording->properties)
+			json_put_text(header, property->name, property->value);
+	}
+}
+
+json_object *json_envelope(const struct report *report, const u32_vector *events)
+{
+	const struct profile *profile = &report->profile;
+	struct recording all = profile_overall(profile);
+	json_object *envelope = json_object_new_object();
+
+	json_put_number(envelope, "schema", SCHEMA);
+	json_put(envelope, "complete", json_object_new_boolean(profile_is_complete(profile)));
+	json_put_number(envelope, "lost", all.lost);
+	json_put_number(envelope, "throttled", all.throttles);
+	json_put_number(envelope, "dropped", all.dropped);
+	if (all.command_time)
+		json_put(envelope, "coverage",
+			 json_percent(percent_of(all.sampled_time, all.command_time)));
+	if (report->options->header)
+		put_headers(envelope, profile);
+	json_object *list = json_put(envelope, "events", json_object_new_array());
+
+	for (size_t i = 0; i < (events ? events->count : report_event_count(report)); i++) {
+		size_t id = events ? events->at[i] : i;
+		json_object *event = json_append_object(list);
+
+		json_put_text(event, "name", profile->catalog.events.at[id].name);
+		json_put_text(event, "source",
+			      event_source_name(profile->catalog.events.at[id].source));
+		json_put_number(event, "samples", profile->totals[id].samples);
+		json_put_number(event, "period", profile->totals[id].period);
+	}
+	json_put_gates(envelope, report);
+	return envelope;
+}
+
+void json_print(json_object *object, FILE *out)
+{
+	fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_PLAIN |
+							     JSON_C_TO_STRING_NOSLASHESCAPE),
+	      out);
+	fputc('\n', out);
+	json_object_put(object);
+}

@@ -1,7 +1,0 @@
-/* overwrite_guard: refuses to write over a recording that was likely meant as the input. */
-#pragma once
-
-#include "common/base/error.h"
-#include "report/core/report_options.h"
-
-struct error *overwrite_guard_check(const struct report_options *options);

@@ -1,6 +1,0 @@
-/* comparison_view: --diff, as text, JSON, CSV or Markdown. */
-#pragma once
-
-#include "report/core/report.h"
-
-void comparison_print(struct report *report, FILE *out);

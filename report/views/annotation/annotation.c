@@ -1,0 +1,274 @@
+#include "report/views/annotation/annotation.h"
+
+#include "common/base/nearest_name.h"
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "report/profile/names.h"
+#include "report/workspace/function_search.h"
+
+static struct cost *new_costs(struct arena *arena, const struct report *report)
+{
+	return arena_alloc(arena, report_event_count(report) * sizeof(struct cost));
+}
+
+static int compare_functions(const void *left, const void *right, void *context)
+{
+	struct annotator *annotator = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const struct cost *first = key_table_get(&annotator->functions, a)->costs;
+
+	return report_compare_costs(annotator->report, first,
+				    key_table_get(&annotator->functions, b)->costs)
+		       ?: catalog_compare_functions(&annotator->report->profile.catalog, a, b);
+}
+
+static bool may_have_code(struct annotator *annotator, const struct catalog_function *function)
+{
+	struct report *report = annotator->report;
+	uint32_t binary = function->key.binary;
+	enum binary_kind kind = report->profile.catalog.binaries.at[binary].kind;
+
+	if (!binary_is_kernel(kind))
+		return function->key.start && (kind == BINARY_FILE || kind == BINARY_VDSO);
+	if (kind == BINARY_KERNEL && !code_has_file(report->code, binary))
+		annotator->unread_kernel = binary;
+	return *function->key.name && code_has_file(report->code, binary);
+}
+
+/* An inlined function is shown as part of the functions that it was sampled in. */
+static bool is_called(struct annotator *annotator, const struct function_search *search,
+		      struct paths *paths, const struct sampled_function *sampled)
+{
+	if (search->is_sampled)
+		return function_search_matches(search, sampled->key);
+	vector_each(id, &sampled->cells)
+		if (function_search_covers(search, paths,
+					   &annotator->report->profile.cells.at[*id].key))
+			return true;
+	return false;
+}
+
+static void choose_by_name(struct annotator *annotator, const char *name)
+{
+	struct report *report = annotator->report;
+	struct catalog *catalog = &report->profile.catalog;
+	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	AUTO(function_search_free) struct function_search search = { 0 };
+	struct nearest_name nearest = { .typed = name };
+
+	function_search_init(&search, catalog, name);
+	if (!search.is_sampled)
+		function_search_ask_binaries(&search, report->code);
+	vector_each(sampled, &annotator->functions) {
+		if (is_called(annotator, &search, &paths, sampled))
+			number_set_add(&annotator->chosen, sampled->key);
+		else
+			nearest_name_offer(&nearest, catalog_function_name(catalog, sampled->key));
+	}
+	free(annotator->suggestion);
+	annotator->suggestion = nearest.name;
+}
+
+void annotator_choose(struct annotator *annotator, const char *wanted)
+{
+	struct report *report = annotator->report;
+	AUTO(string_vector_free) string_vector names = { 0 };
+
+	names_parse(wanted ?: "", &names);
+	vector_each(name, &names)
+		choose_by_name(annotator, *name);
+	vector_each(sampled, &annotator->functions)
+		if (!wanted &&
+		    report_reaches_limit(report, sampled->costs, report->profile.totals) &&
+		    may_have_code(annotator, &report->profile.catalog.functions.at[sampled->key]))
+			vector_push(&annotator->chosen, sampled->key);
+	if (annotator->chosen.count)
+		qsort_r(annotator->chosen.at, annotator->chosen.count, sizeof(uint32_t),
+			compare_functions, annotator);
+}
+
+void annotator_init(struct annotator *annotator, struct report *report)
+{
+	annotator->report = report;
+	annotator->unread_kernel = NO_ID;
+
+	vector_each(cell, &report->profile.cells) {
+		if (!report_shows(report, cell))
+			continue;
+		struct sampled_function *function =
+			key_table_get(&annotator->functions, cell->key.function);
+
+		function->costs = function->costs ?: new_costs(&annotator->arena, report);
+		cost_add(&function->costs[cell->key.event], cell->cost);
+		vector_push(&function->cells, cell - report->profile.cells.at);
+	}
+}
+
+void annotator_free(struct annotator *annotator)
+{
+	vector_each(function, &annotator->functions)
+		vector_free(&function->cells);
+	key_table_free(&annotator->functions);
+	vector_free(&annotator->chosen);
+	free(annotator->suggestion);
+
+	arena_free(&annotator->arena);
+}
+
+static const char *keep_printable(struct annotation *annotation, const char *text)
+{
+	AUTO_FREE char *printable = text ? text_printable(text) : NULL;
+
+	return printable ? arena_strdup(&annotation->arena, printable) : NULL;
+}
+
+static void add_instruction(struct report *report, struct annotation *annotation, uint32_t binary,
+			    const struct listed_instruction *listed)
+{
+	struct source_line where = code_line_at(report->code, binary, listed->address);
+	struct typed_access access = { 0 };
+
+	if (listed->flags & LISTED_ACCESS)
+		access =
+			typing_of_instruction(report->typing, binary, listed->address, ACCESS_LOAD);
+	vector_push(
+		&annotation->instructions,
+		{
+			.address = listed->address,
+			.target = listed->target,
+			.accesses_memory = listed->flags & LISTED_ACCESS,
+			.is_call = listed->flags & LISTED_CALL,
+			.text = keep_printable(annotation, listed->text),
+			.file = where.file ? catalog_printable(&report->profile.catalog, where.file)
+					   : NULL,
+			.line = where.line,
+			.source = keep_printable(
+				annotation, code_source_at(report->code, binary, listed->address)),
+			.type = access.spot.type ? typing_type_label(report->typing, &access)
+						 : NULL,
+			.member = access.spot.type ? typing_member_label(report->typing, &access)
+						   : NULL,
+			.access = access,
+			.costs = new_costs(&annotation->arena, report),
+		});
+}
+
+/* The instruction that a cell is charged to, or NO_ID. */
+static uint32_t charged_to(const struct listing *listing, const struct cell_key *cell)
+{
+	uint32_t sampled = listing_find(listing, cell->address);
+
+	if (blame_names_instruction(cell->blame))
+		return listing_find(listing, cell_blamed_address(cell));
+	/* The return is in another function, so its call stands in for it. */
+	if (cell->blame == BLAME_RETURN)
+		return sampled == NO_ID ? NO_ID : sampled - 1;
+	return cell->blame == BLAME_IMPRECISE || cell->blame == BLAME_NO_CODE ? sampled : NO_ID;
+}
+
+static void charge(struct annotator *annotator, struct annotation *annotation,
+		   const struct listing *listing, const struct sampled_function *sampled)
+{
+	vector_each(id, &sampled->cells) {
+		const struct cell *cell = &annotator->report->profile.cells.at[*id];
+		uint32_t index = charged_to(listing, &cell->key);
+
+		cost_add(&(index == NO_ID
+				   ? annotation->unattributed
+				   : annotation->instructions.at[index].costs)[cell->key.event],
+			 cell->cost);
+	}
+	for (uint32_t i = 0; i < annotation->instructions.count; i++) {
+		size_t event = 0;
+
+		while (event < report_event_count(annotator->report) &&
+		       !annotation->instructions.at[i].costs[event].samples)
+			event++;
+		if (event < report_event_count(annotator->report))
+			vector_push(&annotation->by_heat, i);
+	}
+}
+
+struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
+				    enum percent_type percent_type)
+{
+	struct report *report = annotator->report;
+	const struct catalog_function *function = &report->profile.catalog.functions.at[id];
+	const struct sampled_function *sampled = key_table_get(&annotator->functions, id);
+	uint32_t binary = function->key.binary;
+	AUTO(listing_free) struct listing listing = { 0 };
+	struct annotation *annotation = NEW(struct annotation);
+
+	annotation->function = id;
+	annotation->costs = new_costs(&annotation->arena, report);
+	annotation->unattributed = new_costs(&annotation->arena, report);
+	if (sampled->costs)
+		memcpy(annotation->costs, sampled->costs,
+		       report_event_count(report) * sizeof(struct cost));
+	if (function->key.start || *function->key.name)
+		code_list_function(report->code, binary, function->key.start, &listing);
+	vector_each(listed, &listing.instructions)
+		add_instruction(report, annotation, binary, listed);
+	charge(annotator, annotation, &listing, sampled);
+	annotation_rank(annotation, report, percent_type);
+	return annotation;
+}
+
+void annotation_destroy(struct annotation *annotation)
+{
+	if (!annotation)
+		return;
+	vector_free(&annotation->instructions);
+	vector_free(&annotation->by_heat);
+	arena_free(&annotation->arena);
+	free(annotation);
+}
+
+double annotation_percent(const struct annotation *annotation, const struct report *report,
+			  const struct cost *costs, size_t event, enum percent_type type)
+{
+	bool is_local = type == PERCENT_LOCAL_PERIOD || type == PERCENT_LOCAL_HITS;
+	struct cost whole = is_local ? annotation->costs[event] : report->profile.totals[event];
+
+	if (type == PERCENT_LOCAL_HITS || type == PERCENT_GLOBAL_HITS)
+		return percent_of(costs[event].samples, whole.samples);
+	return percent_of(costs[event].period, whole.period);
+}
+
+struct ranking {
+	const struct annotation *annotation;
+	const struct report *report;
+	enum percent_type type;
+};
+
+static int compare_in_event(const struct ranking *ranking, uint32_t a, uint32_t b, size_t event)
+{
+	const struct annotation *annotation = ranking->annotation;
+	double first =
+		annotation_percent(annotation, ranking->report,
+				   annotation->instructions.at[a].costs, event, ranking->type);
+	double second =
+		annotation_percent(annotation, ranking->report,
+				   annotation->instructions.at[b].costs, event, ranking->type);
+
+	return COMPARE(second, first);
+}
+
+static int compare_heat(const void *left, const void *right, void *context)
+{
+	const struct ranking *ranking = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	int order = compare_in_event(ranking, a, b, ranking->report->sort_event);
+
+	for (size_t event = 0; !order && event < report_event_count(ranking->report); event++)
+		order = compare_in_event(ranking, a, b, event);
+	return order ?: COMPARE(a, b);
+}
+
+void annotation_rank(struct annotation *annotation, const struct report *report,
+		     enum percent_type type)
+{
+	if (annotation->by_heat.count)
+		qsort_r(annotation->by_heat.at, annotation->by_heat.count, sizeof(uint32_t),
+			compare_heat, &(struct ranking){ annotation, report, type });
+}

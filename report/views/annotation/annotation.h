@@ -1,0 +1,63 @@
+/* annotation: the model of --annotate: a function's instructions, with their costs. */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+/* All strings are printable, and all `costs` have an item for each event. */
+struct annotated_instruction {
+	uint64_t address;
+	uint64_t target; /* of a direct jump or call, or 0 */
+	bool is_call;
+	bool accesses_memory;
+
+	const char *text;
+	const char *file; /* NULL if not known */
+	uint32_t line;
+	const char *source; /* the text of that line, or NULL */
+	const char *type;   /* that it accesses, or NULL */
+	const char *member;
+	struct typed_access access;
+	struct cost *costs;
+};
+
+struct annotation {
+	uint32_t function;
+	struct cost *costs;
+	struct cost *unattributed; /* no one instruction can be blamed for these */
+	struct arena arena;
+	VECTOR(struct annotated_instruction) instructions; /* none if the code can't be read */
+	u32_vector by_heat;				   /* those with samples, hottest first */
+};
+
+struct sampled_function {
+	uint32_t key;
+	struct cost *costs;
+	u32_vector cells;
+};
+
+/* Annotates functions one at a time, since all of them together can be very large. */
+struct annotator {
+	struct report *report;
+	struct arena arena;
+	KEY_TABLE(struct sampled_function) functions;
+	u32_vector chosen;	/* the functions that were asked for, hottest first */
+	uint32_t unread_kernel; /* the binary, if its functions were not chosen for lack of code */
+	char *suggestion; /* if there are none: a function with samples and a like name, or NULL */
+};
+
+/* `annotator` must be zeroed. */
+void annotator_init(struct annotator *annotator, struct report *report);
+/* Fills `chosen`. `wanted` is a list of names, or NULL for every function. */
+void annotator_choose(struct annotator *annotator, const char *wanted);
+void annotator_free(struct annotator *annotator);
+
+struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
+				    enum percent_type percent_type);
+void annotation_destroy(struct annotation *annotation);
+DEFINE_CLEANUP(struct annotation, annotation_destroy)
+
+double annotation_percent(const struct annotation *annotation, const struct report *report,
+			  const struct cost *costs, size_t event, enum percent_type type);
+/* Sorts `by_heat`: by the sort event's percentage, and then by the other events'. */
+void annotation_rank(struct annotation *annotation, const struct report *report,
+		     enum percent_type type);

@@ -1,0 +1,92 @@
+/* An annotated function as lines. */
+#include <inttypes.h>
+
+#include "common/base/text.h"
+#include "report/output/document.h"
+#include "report/output/figures.h"
+#include "report/workspace/kernel_advice.h"
+
+enum {
+	ADDRESS_WIDTH = 9,
+	TEXT_WIDTH = 40,
+};
+
+static void add_figures(struct document *document, const struct report *report,
+			const struct annotation *annotation, const struct cost *costs)
+{
+	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
+
+	for (size_t event = 0; event < report_event_count(report); event++)
+		vector_push(&figures, { annotation_percent(annotation, report, costs, event,
+							   report->percent_type),
+					costs[event] });
+	figures_add(&document->pending, report, figures.at, figures.count);
+}
+
+static void add_instruction(struct document *document, const struct report *report,
+			    const struct annotation *annotation, size_t index)
+{
+	const struct annotated_instruction *at = &annotation->instructions.at[index];
+	bool is_hottest = annotation->by_heat.count && annotation->by_heat.at[0] == index;
+
+	if (at->file && (!index || at[-1].file != at->file || at[-1].line != at->line))
+		document_line(document, "%*s  %s:%u%s%s",
+			      figures_width(report, report_event_count(report)), "",
+			      text_base_name(at->file), at->line, at->source ? "  " : "",
+			      at->source ?: "");
+	add_figures(document, report, annotation, at->costs);
+	struct document_line *line =
+		document_line(document, " %s%*" PRIx64 ":  %-*s%s%s", is_hottest ? "=>" : "  ",
+			      ADDRESS_WIDTH, at->address, at->member ? TEXT_WIDTH : 0, at->text,
+			      at->member ? "  # " : "", at->member ?: "");
+
+	line->heat = annotation_percent(annotation, report, at->costs, report->sort_event,
+					report->percent_type);
+	line->identity = at->address + 1;
+	line->subject = at;
+}
+
+static uint64_t all_samples(const struct report *report, const struct cost *costs)
+{
+	uint64_t samples = 0;
+
+	for (size_t event = 0; event < report_event_count(report); event++)
+		samples += costs[event].samples;
+	return samples;
+}
+
+void document_add_annotation(struct document *document, struct report *report,
+			     const struct annotation *annotation)
+{
+	struct catalog *catalog = &report->profile.catalog;
+	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
+	const char *path = shown_binary_path(report, binary);
+
+	document_line(document, "Annotate symbol: '%s' in %s (%" PRIu64 " samples, percent: %s):",
+		      catalog_function_name(catalog, annotation->function), path,
+		      all_samples(report, annotation->costs),
+		      percent_type_names[report->percent_type])
+		->is_heading = true;
+	document_add_event_list(document, report, NULL);
+	if (!annotation->instructions.count &&
+	    binary_is_kernel(catalog->binaries.at[binary].kind)) {
+		AUTO_FREE char *advice = kernel_advice_on_code(&report->profile, binary);
+
+		document_line(document, "No listing, as %s", advice);
+	} else if (!annotation->instructions.count) {
+		document_line(
+			document,
+			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",
+			path);
+	} else {
+		figures_add_titles(&document->pending, report, report_event_count(report));
+		document_line(document, "   %*s   instruction", ADDRESS_WIDTH, "address");
+		for (size_t i = 0; i < annotation->instructions.count; i++)
+			add_instruction(document, report, annotation, i);
+	}
+	if (annotation->instructions.count && all_samples(report, annotation->unattributed)) {
+		add_figures(document, report, annotation, annotation->unattributed);
+		document_line(document, "  (could be any of several instructions)");
+	}
+	document_line(document, "%s", "");
+}

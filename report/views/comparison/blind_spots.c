@@ -1,0 +1,58 @@
+#include "report/views/comparison/blind_spots.h"
+
+#include "report/workspace/workspace.h"
+
+const char *blind_spot_reason(const struct sort_key *key)
+{
+	if (key->needs_types)
+		return "too many samples have no type, and prep --data-type says why";
+	if (key->needs_lines)
+		return "too many samples have no source line, as a binary is gone or changed, or has no debug info";
+	return "too many samples have no function name, as a binary is stripped, gone or changed";
+}
+
+static enum sight test_type(struct report *report, const struct cell_key *cell)
+{
+	if (report->profile.catalog.events.at[cell->event].role == ROLE_OTHER)
+		return BESIDE_THE_POINT;
+	struct typed_access access = typing_of_cell(report->typing, cell);
+
+	if (access.spot.type || access.reason == UNTYPED_STACK ||
+	    access.reason == UNTYPED_GENERATED)
+		return IN_SIGHT;
+	return access.reason == UNTYPED_NOT_MEMORY ? BESIDE_THE_POINT : OUT_OF_SIGHT;
+}
+
+enum sight blind_spot_test(struct report *report, const struct sort_key *key,
+			   const struct cell_key *cell)
+{
+	struct catalog *catalog = &report->profile.catalog;
+
+	if (!key->needs_types && !key->needs_lines && !key->is_function)
+		return IN_SIGHT;
+	const struct catalog_function *function = &catalog->functions.at[cell->function];
+	uint32_t binary = function->key.binary;
+	bool is_kernel =
+		binary_is_kernel(catalog->binaries.at[binary].kind) || cell->mode == MODE_KERNEL;
+
+	if (key->needs_types)
+		return test_type(report, cell);
+	/* Most users can't have the kernel's lines, and some not its names. It hides none of
+	 * theirs. */
+	if (is_kernel)
+		return IN_SIGHT;
+	if (key->needs_lines)
+		return code_has_debug_info(report->code, binary) ? IN_SIGHT : OUT_OF_SIGHT;
+	return catalog_function_is_named(catalog, cell->function) ? IN_SIGHT : OUT_OF_SIGHT;
+}
+
+const char *blind_spot_in_stacks(const struct report *report, const struct sort_key *key)
+{
+	if (!report->options->inclusive || !(key->details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)))
+		return NULL;
+	if (!report_has_stacks(report))
+		return "--children needs call stacks, which prec -g records";
+	return 2 * report->profile.cut_stacks > profile_overall(&report->profile).samples
+		       ? "most stacks are cut"
+		       : NULL;
+}

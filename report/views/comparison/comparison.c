@@ -1,0 +1,437 @@
+#include "report/views/comparison/comparison.h"
+
+#include <math.h>
+
+#include "report/views/comparison/blind_spots.h"
+#include "report/views/comparison/measures.h"
+#include "report/views/members/type_report.h"
+#include "report/views/table/hist.h"
+
+/* perf adds modifiers of its own, as in "cpu-clock:pppH". */
+static bool is_same_but_for_modifiers(const char *a, const char *b)
+{
+	const char *modifiers = "ukhIGHpPSDWeb", *names[] = { a, b };
+	size_t lengths[2];
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *colon = strrchr(names[i], ':');
+
+		lengths[i] = colon && !colon[1 + strspn(colon + 1, modifiers)]
+				     ? (size_t)(colon - names[i])
+				     : strlen(names[i]);
+	}
+	return lengths[0] == lengths[1] && !memcmp(a, b, lengths[0]);
+}
+
+static uint32_t find_event(const struct report *base, const struct event *wanted)
+{
+	const event_vector *events = &base->profile.catalog.events;
+	uint32_t found = NO_ID;
+
+	vector_each(event, events)
+		if (event->source == wanted->source &&
+		    (!strcmp(event->name, wanted->name) ||
+		     (found == NO_ID && is_same_but_for_modifiers(event->name, wanted->name) &&
+		      !((event->flags ^ wanted->flags) & (EVENT_NO_USER | EVENT_NO_KERNEL)))))
+			found = event - events->at;
+	return found;
+}
+
+static bool has_column(const struct report *report, uint32_t event)
+{
+	return event == report->sort_event || report->options->view != VIEW_DATA_TYPES ||
+	       report->profile.catalog.events.at[event].role != ROLE_OTHER;
+}
+
+static struct error *pair_events(struct comparison *comparison, const struct report *base,
+				 bool as_columns)
+{
+	const struct report *report = comparison->report;
+	const event_vector *events = &report->profile.catalog.events;
+
+	for (uint32_t id = 0; id < events->count; id++) {
+		uint32_t twin = find_event(base, &events->at[id]);
+
+		if (id == report->sort_event && twin == NO_ID)
+			return error_new(
+				"%s has no event %s (%s) to compare with\nrecord both with the same -e and modifiers, on the same kind of machine; or choose another event with --group-sort-idx",
+				comparison->base_name, events->at[id].name,
+				event_source_name(events->at[id].source));
+		if (twin == NO_ID || has_column(report, id) != as_columns)
+			continue;
+		if (id == report->sort_event)
+			comparison->sort_event = comparison->events->count;
+		vector_push(&comparison->events[SIDE_BASE], twin);
+		vector_push(&comparison->events[SIDE_NEW], id);
+		comparison->column_count += as_columns;
+	}
+	return comparison->events->count ? NULL : error_new("there are no events to compare");
+}
+
+static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t parent,
+			const char *name, const struct cost *costs)
+{
+	bool added;
+	uint32_t depth = parent == NO_ID ? 0 : comparison->rows.at[parent].depth + 1;
+	struct paired_row *row = key_table_add(
+		&comparison->rows, &added,
+		{ string_table_intern(&comparison->report->profile.catalog.strings, name),
+		  parent });
+	uint32_t id = row - comparison->rows.at;
+
+	row->depth = depth;
+	row->is_in[side] = true;
+	for (size_t i = 0; added && i < SIDES * comparison->events->count; i++)
+		vector_push(&comparison->costs, { 0 });
+	for (size_t event = 0; event < comparison->events->count; event++)
+		cost_add(comparison_cost(comparison, id, side, event),
+			 costs[comparison->events[side].at[event]]);
+	return id;
+}
+
+/* One side, and the one that its rows must pair with. */
+struct pairing {
+	struct report *own;
+	struct report *other;
+	/* What the other side calls this one's main command or binary. */
+	KEY_TABLE(struct {
+		struct {
+			const struct sort_key *key;
+			const char *name;
+		} key;
+		const char *name;
+	}) renamings;
+};
+
+/* A function with no name is known by its address, which means nothing in another build. */
+static bool pairs_by_address(const struct pairing *pairing, uint32_t function)
+{
+	const struct catalog *own = &pairing->own->profile.catalog;
+	const struct catalog_function *known = &own->functions.at[function];
+	const char *build_id = own->binaries.at[known->key.binary].key.build_id;
+
+	vector_each(binary, &pairing->other->profile.catalog.binaries)
+		if (known->key.start && !strcmp(binary->key.build_id, build_id))
+			return true;
+	return false;
+}
+
+static const char *pairing_name(void *context, const struct sort_key *key, uint64_t id,
+				struct arena *strings)
+{
+	const struct pairing *pairing = context;
+	struct catalog *catalog = &pairing->own->profile.catalog;
+	struct label label = key->label_of(pairing->own, id, strings);
+
+	if (key->is_function && !catalog_function_is_named(catalog, id) &&
+	    !pairs_by_address(pairing, id))
+		label.text = "[unknown]";
+	const char *name = sort_key_plain_name(pairing->own, key, &label);
+	__auto_type renaming = key_table_find(&pairing->renamings, { key, name });
+
+	return renaming ? renaming->name : name;
+}
+
+/* The names of a table by one key, the busiest first. */
+static void list_names(struct report *report, const struct sort_key *key, string_vector *names)
+{
+	AUTO(hist_free) struct hist hist = { 0 };
+
+	hist_build(&hist, report,
+		   (struct hist_request){ .keys = &(sort_key_vector){ &key, 1, 1 } });
+	hist_each_child(row, &hist, 0)
+		vector_push(names, must_strdup(sort_key_plain_name(report, key,
+								   &hist.rows.at[*row].label)));
+}
+
+/* The busiest program, if the other side lacks it. Libraries and the kernel are none. */
+static const char *program_not_in(const string_vector *names, const string_vector *others)
+{
+	const char *program = NULL;
+
+	vector_each(name, names)
+		if (!program && **name != '[' && !strstr(*name, ".so"))
+			program = *name;
+	vector_each(other, others)
+		if (program && !strcmp(program, *other))
+			return NULL;
+	return program;
+}
+
+/* The two builds of a program are often app-old and app-new, whose rows would all be new or gone.
+ */
+static void pair_renamed_program(struct comparison *comparison, struct pairing *base,
+				 const struct sort_key *key)
+{
+	AUTO(string_vector_free) string_vector before = { 0 }, after = { 0 };
+	struct string_table *strings = &base->own->profile.catalog.strings;
+
+	list_names(base->own, key, &before);
+	list_names(base->other, key, &after);
+	const char *gone = program_not_in(&before, &after),
+		   *fresh = program_not_in(&after, &before);
+
+	if (!gone || !fresh)
+		return;
+	key_table_get(&base->renamings, { key, string_table_intern(strings, gone) })->name =
+		string_table_intern(strings, fresh);
+	vector_push(&comparison->notes,
+		    must_format("%s %s is paired with the base's %s", key->name, fresh, gone));
+}
+
+static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key *key,
+			    const struct measure *measure)
+{
+	struct report *report = pairing->own;
+	struct cost hidden[MAX_EVENTS] = { 0 }, relevant[MAX_EVENTS] = { 0 };
+
+	vector_each(cell, &report->profile.cells) {
+		enum sight sight = blind_spot_test(report, key, &cell->key);
+
+		if (sight != BESIDE_THE_POINT)
+			cost_add(&relevant[cell->key.event], cell->cost);
+		if (sight == OUT_OF_SIGHT && report_shows(report, cell) &&
+		    !(key->is_function && pairs_by_address(pairing, cell->key.function)))
+			cost_add(&hidden[cell->key.event], cell->cost);
+	}
+	return 2 * measure_sum(measure, report, hidden).period >
+	       measure_sum(measure, report, relevant).period;
+}
+
+static void check_sight(struct comparison *comparison, const struct pairing *pairing,
+			const struct sort_key *key)
+{
+	AUTO(measures_free) measure_vector measures = measures_list(pairing->own, false);
+
+	if (pairing->own->options->limits_growth && measures.count &&
+	    is_mostly_blind(pairing, key, measures.at))
+		comparison->blind_spot = blind_spot_reason(key);
+	comparison->blind_spot = comparison->blind_spot ?: blind_spot_in_stacks(pairing->own, key);
+}
+
+static void add_table(struct comparison *comparison, enum side side, struct pairing *pairing)
+{
+	struct report *report = pairing->own;
+	const sort_key_vector *keys = &report->options->keys;
+	AUTO(hist_free) struct hist hist = { 0 };
+	AUTO_VECTOR u32_vector paired = { 0 };
+
+	vector_each(key, keys) {
+		check_sight(comparison, pairing, *key);
+		if (side == SIDE_BASE && (*key)->names_program)
+			pair_renamed_program(comparison, pairing, *key);
+	}
+	hist_build(&hist, report,
+		   (struct hist_request){ .keys = keys,
+					  .inclusive = report->options->inclusive,
+					  .name_of = pairing_name,
+					  .name_context = pairing });
+	vector_push(&paired, 0);
+	/* A row always comes after the one above it. */
+	for (uint32_t id = 1; id < hist.rows.count; id++) {
+		const struct row *row = &hist.rows.at[id];
+		const char *name =
+			pairing_name(pairing, keys->at[row->level - 1], row->key.id, &hist.labels);
+
+		vector_push(&paired, add_row(comparison, side, paired.at[row->key.parent], name,
+					     hist_costs(&hist, id)));
+	}
+}
+
+/* Unnamed members have no row: their own members take their place. */
+static void add_member(struct comparison *comparison, enum side side, uint32_t parent,
+		       const struct member_node *node)
+{
+	uint32_t row =
+		*node->name ? add_row(comparison, side, parent, node->name, node->costs) : parent;
+
+	for (size_t i = 0; i < node->member_count; i++)
+		add_member(comparison, side, row, &node->members[i]);
+}
+
+/* Cost that has no type is not shown, but a gate watches it too. */
+static void add_untyped(struct comparison *comparison, enum side side,
+			const struct type_report *types)
+{
+	struct report *report = types->report;
+	struct cost other[MAX_EVENTS] = { 0 }, untyped[MAX_EVENTS] = { 0 };
+
+	vector_each(cell, &report->profile.cells)
+		if (report->profile.catalog.events.at[cell->key.event].role == ROLE_OTHER &&
+		    report_shows(report, cell))
+			cost_add(&other[cell->key.event], cell->cost);
+	for (enum untyped_reason reason = 0; reason < UNTYPED_FILTERED; reason++)
+		vector_each(event, &types->events)
+			cost_add(&untyped[*event], types->untyped[reason][*event]);
+	uint32_t rows[] = { add_row(comparison, side, 0, "(other)", other),
+			    add_row(comparison, side, 0, "(untyped)", untyped) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		comparison->rows.at[rows[i]].is_hidden = true;
+}
+
+static void add_side(struct comparison *comparison, enum side side, struct pairing pairing)
+{
+	struct report *report = pairing.own;
+	const struct report_options *options = report->options;
+	struct report_options unlimited = *options;
+
+	add_row(comparison, side, NO_ID, "", report->profile.totals);
+	if (options->view != VIEW_DATA_TYPES) {
+		add_table(comparison, side, &pairing);
+		key_table_free(&pairing.renamings);
+		return;
+	}
+	/* A type that is under the limit on one side is not new, or gone. */
+	unlimited.percent_limit = 0;
+	report->options = &unlimited;
+	AUTO(type_report_destroy_at)
+	struct type_report *types = type_report_build(report, options->subject, NULL);
+
+	report->options = options;
+	check_sight(comparison, &pairing, sort_key_named("type"));
+	if (side == SIDE_NEW && types->has_unknown_name)
+		comparison->blind_spot =
+			"a name after --data-type is in no binary that could be read";
+	vector_each(entry, &types->types)
+		add_member(comparison, side, 0, &entry->root);
+	if (!options->subject)
+		add_untyped(comparison, side, types);
+}
+
+static bool is_shown(const struct comparison *comparison, uint32_t row)
+{
+	for (size_t event = 0; event < comparison->column_count; event++) {
+		struct change change = comparison_change(comparison, row, event);
+		double share = MAX(change.share[SIDE_BASE], change.share[SIDE_NEW]);
+
+		if (share > 0 && share >= comparison->report->options->percent_limit)
+			return true;
+	}
+	return false;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct comparison *comparison = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	struct change one = comparison_change(comparison, a, comparison->sort_event),
+		      other = comparison_change(comparison, b, comparison->sort_event);
+	int order = COMPARE(fabs(other.points), fabs(one.points))
+			    ?: COMPARE(other.share[SIDE_NEW], one.share[SIDE_NEW]);
+
+	for (; !order && a != b;
+	     a = comparison->rows.at[a].key.parent, b = comparison->rows.at[b].key.parent)
+		order = strcmp(comparison->rows.at[a].key.name, comparison->rows.at[b].key.name);
+	return order;
+}
+
+struct error *comparison_build(struct comparison *comparison, struct report *base,
+			       struct report *report)
+{
+	bool is_flat = report->options->flat && report->options->view == VIEW_TABLE;
+
+	comparison->report = report;
+	comparison->flat_depth = is_flat ? report->options->keys.count : 0;
+	comparison->base_name =
+		catalog_printable(&report->profile.catalog, base->profile.recordings.at->name);
+	comparison->base = &base->profile;
+	TRY(pair_events(comparison, base, true));
+	TRY(pair_events(comparison, base, false));
+	/* The base's events may be in another order. */
+	base->sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
+	add_side(comparison, SIDE_BASE, (struct pairing){ base, .other = report });
+	add_side(comparison, SIDE_NEW, (struct pairing){ report, .other = base });
+	for (uint32_t id = 1; id < comparison->rows.count; id++) {
+		const struct paired_row *row = &comparison->rows.at[id];
+
+		if ((!is_flat || row->depth == comparison->flat_depth) && !row->is_hidden &&
+		    is_shown(comparison, id))
+			vector_push(&comparison->rows.at[is_flat ? 0 : row->key.parent].children,
+				    id);
+	}
+	vector_each(row, &comparison->rows)
+		if (row->children.count)
+			qsort_r(row->children.at, row->children.count, sizeof(uint32_t),
+				compare_rows, comparison);
+	return NULL;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	vector_each(row, &comparison->rows)
+		vector_free(&row->children);
+	key_table_free(&comparison->rows);
+	vector_free(&comparison->costs);
+	string_vector_free(&comparison->notes);
+	vector_free(&comparison->events[SIDE_BASE]);
+	vector_free(&comparison->events[SIDE_NEW]);
+}
+
+uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event)
+{
+	for (uint32_t index = 0; index < comparison->events->count; index++)
+		if (comparison->events[SIDE_NEW].at[index] == event)
+			return index;
+	return NO_ID;
+}
+
+struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
+			     bool is_exact)
+{
+	struct change change = { 0 };
+	double variance = 0;
+
+	for (enum side side = 0; side < SIDES; side++) {
+		double samples = (double)whole[side].samples;
+
+		change.share[side] = percent_of(part[side].period, whole[side].period);
+		/* One more sample in the row and one outside it keep rare rows from looking
+		 * certain. */
+		double share = (MIN(change.share[side], 100) / 100 * samples + 1) / (samples + 2);
+
+		variance += share * (1 - share) / (samples + 2);
+	}
+	change.points = change.share[SIDE_NEW] - change.share[SIDE_BASE];
+	change.standard_error = is_exact ? 0 : 100 * sqrt(variance);
+	change.is_within_error = fabs(change.points) <= 1.96 * change.standard_error;
+	return change;
+}
+
+struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event)
+{
+	struct cost part[SIDES], whole[SIDES];
+
+	for (enum side side = 0; side < SIDES; side++) {
+		part[side] = *comparison_cost(comparison, row, side, event);
+		whole[side] = *comparison_cost(comparison, 0, side, event);
+	}
+	return change_between(part, whole,
+			      comparison_event(comparison, event)->flags & EVENT_IS_WAITING);
+}
+
+const char *comparison_state(const struct comparison *comparison, uint32_t row)
+{
+	const bool *is_in = comparison->rows.at[row].is_in;
+
+	return !is_in[SIDE_BASE] ? "new" : !is_in[SIDE_NEW] ? "gone" : "both";
+}
+
+const struct event *comparison_event(const struct comparison *comparison, size_t event)
+{
+	return &comparison->report->profile.catalog.events
+			.at[comparison->events[SIDE_NEW].at[event]];
+}
+
+char *comparison_full_name(const struct comparison *comparison, uint32_t row)
+{
+	const struct paired_row *own = &comparison->rows.at[row];
+	AUTO_FREE char *above =
+		own->depth > 1 ? comparison_full_name(comparison, own->key.parent) : NULL;
+
+	return must_format("%s%s%s", above ?: "",
+			   !above						  ? ""
+			   : comparison->report->options->view == VIEW_DATA_TYPES ? "."
+										  : " / ",
+			   own->key.name);
+}

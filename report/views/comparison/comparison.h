@@ -1,0 +1,66 @@
+/* comparison: the rows of two reports, or their types and members, paired by name. */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+enum side {
+	SIDE_BASE,
+	SIDE_NEW,
+	SIDES,
+};
+
+struct paired_row {
+	struct {
+		const char *name; /* printable */
+		uint64_t parent;
+	} key;
+	uint32_t depth; /* the root has 0 */
+	bool is_in[SIDES];
+	bool is_hidden;	     /* only gates look at it */
+	u32_vector children; /* those to show, the greatest change first */
+};
+
+struct comparison {
+	struct report *report;
+	const struct profile *base;
+	const char *base_name;
+	u32_vector events[SIDES]; /* those that both have, in the order of the new */
+	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
+	size_t sort_event;	  /* an index into those */
+	size_t flat_depth;	  /* of the rows of a flat table; else 0 */
+	const char *blind_spot;	  /* why the rows miss much of one side, as a clause; or NULL */
+	string_vector notes;
+	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
+	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
+};
+
+/* All in percent, or percentage points, of the event's total. */
+struct change {
+	double share[SIDES];
+	double points;
+	double standard_error;
+	bool is_within_error; /* at 95% */
+};
+
+/* `comparison` must be zeroed. */
+struct error *comparison_build(struct comparison *comparison, struct report *base,
+			       struct report *report);
+void comparison_free(struct comparison *comparison);
+
+static inline struct cost *comparison_cost(const struct comparison *comparison, uint32_t row,
+					   enum side side, size_t event)
+{
+	return &comparison->costs.at[(row * SIDES + side) * comparison->events->count + event];
+}
+
+/* The index of the report's event among those that both have, or NO_ID. */
+uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event);
+/* `is_exact` is for waits, which are timed and not sampled. */
+struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
+			     bool is_exact);
+struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
+/* "both", "new" or "gone". */
+const char *comparison_state(const struct comparison *comparison, uint32_t row);
+const struct event *comparison_event(const struct comparison *comparison, size_t event);
+/* With the names of the rows above it. The caller frees it. */
+char *comparison_full_name(const struct comparison *comparison, uint32_t row);

@@ -1,0 +1,151 @@
+/* Trips for a row that has both a greater share and a greater cost than it had. */
+#include <math.h>
+
+#include "report/views/comparison/gates.h"
+
+/* The chance that sampling alone trips the gate, in any of the rows. */
+#define FALSE_ALARMS 0.01
+
+struct judging {
+	const struct comparison *comparison;
+	const struct measure *measure;
+	size_t first_depth; /* of the rows that count */
+	double limit;
+	double errors; /* how many standard errors a change must stand out by */
+};
+
+/* How many standard errors a normal variable exceeds with that chance. */
+static double critical_value(double chance)
+{
+	double low = 0, high = 10;
+
+	for (int step = 0; step < 40; step++)
+		*(erfc((low + high) / 2 / M_SQRT2) / 2 > chance ? &low : &high) = (low + high) / 2;
+	return high;
+}
+
+static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDES])
+{
+	struct cost costs[MAX_EVENTS];
+
+	for (enum side side = 0; side < SIDES; side++) {
+		vector_each(event, &j->measure->events)
+			costs[*event] =
+				*comparison_cost(j->comparison, row, side,
+						 comparison_index_of(j->comparison, *event));
+		sums[side] = measure_sum(j->measure, j->comparison->report, costs);
+	}
+}
+
+/*
+ * A share also grows when other rows get cheaper. So the row's own cost must have grown by the
+ * limit too, in points of the base's total, and by more than the Poisson error of its samples.
+ */
+static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES],
+			   const struct cost whole[SIDES])
+{
+	/* Merged recordings are several runs, and the base is one. */
+	double runs[SIDES] = { 1, (double)j->comparison->report->profile.recordings.count };
+	double growth =
+		(double)part[SIDE_NEW].period / runs[SIDE_NEW] - (double)part[SIDE_BASE].period;
+	double variance = 0;
+
+	for (enum side side = 0; side < SIDES && !j->measure->is_exact; side++) {
+		double period = (double)whole[side].period / (double)MAX(whole[side].samples, 1) /
+				runs[side];
+
+		variance += (double)part[side].samples * period * period;
+	}
+	return 100 * growth > j->limit * (double)whole[SIDE_BASE].period &&
+	       growth > j->errors * sqrt(variance);
+}
+
+static void find_offenders(const struct judging *j, const char *measure_name,
+			   struct gate_outcome *outcome)
+{
+	struct cost whole[SIDES], part[SIDES];
+
+	sum_row(j, 0, whole);
+	for (uint32_t row = 1; row < j->comparison->rows.count; row++) {
+		sum_row(j, row, part);
+		struct change change = change_between(part, whole, j->measure->is_exact);
+
+		if (j->comparison->rows.at[row].depth < j->first_depth ||
+		    change.points - j->errors * change.standard_error <= j->limit ||
+		    !has_cost_grown(j, part, whole))
+			continue;
+		AUTO_FREE char *name = comparison_full_name(j->comparison, row);
+
+		vector_push(&outcome->rows,
+			    { must_format("%s (was %.2f%%%s%s)", name, change.share[SIDE_BASE],
+					  *measure_name ? " of " : "", measure_name),
+			      change.share[SIDE_NEW] });
+	}
+}
+
+static const char *doubt_about(const struct judging *j)
+{
+	const struct comparison *comparison = j->comparison;
+	struct cost whole[SIDES], part[SIDES];
+
+	sum_row(j, 0, whole);
+	if (comparison->blind_spot)
+		return comparison->blind_spot;
+	for (enum side side = 0; side < SIDES; side++) {
+		bool has_rows = false;
+
+		for (uint32_t row = 1; !has_rows && row < comparison->rows.count; row++) {
+			sum_row(j, row, part);
+			has_rows = part[side].period;
+		}
+		if (whole[side].samples < FEWEST_SAMPLES_TO_JUDGE && whole[side].samples &&
+		    !j->measure->is_exact)
+			return DOUBT_FEW_SAMPLES;
+		if (!has_rows)
+			return DOUBT_NO_SAMPLES;
+	}
+	return NULL;
+}
+
+static size_t count_paired_events(const struct comparison *comparison,
+				  const struct measure *measure)
+{
+	size_t count = 0;
+
+	vector_each(event, &measure->events)
+		count += comparison_index_of(comparison, *event) != NO_ID;
+	return count;
+}
+
+struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit)
+{
+	AUTO(measures_free) measure_vector measures = measures_list(comparison->report, false);
+	struct judging j = { comparison, .first_depth = comparison->flat_depth ?: 1,
+			     .limit = limit };
+	struct gate_outcome outcome = { .gate = must_format("--fail-on-growth %g", limit) };
+	AUTO_VECTOR byte_buffer judged = { 0 };
+	const char *doubt = NULL;
+	size_t compared = 0;
+
+	vector_each(row, &comparison->rows)
+		compared += row->depth >= j.first_depth;
+	j.errors = critical_value(FALSE_ALARMS / (double)MAX(compared * measures.count, 1));
+	vector_each(measure, &measures) {
+		j.measure = measure;
+		if (count_paired_events(comparison, measure) < measure->events.count) {
+			if (measure == measures.at)
+				doubt = "the base lacks some of the events";
+			continue;
+		}
+		doubt = doubt ?: measure->may_be_rare ? NULL : doubt_about(&j);
+		find_offenders(&j, measures.count > 1 ? measure->name : "", &outcome);
+		buffer_printf(&judged, "%s%s", judged.count ? " or " : "", measure->name);
+	}
+	outcome.failed = outcome.rows.count;
+	outcome.doubt = doubt ? must_strdup(doubt) : NULL;
+	outcome.message = must_format(
+		"%zu of %zu rows grew by more than %g points of %s, in share and in cost, beyond sampling error",
+		outcome.rows.count, compared, limit,
+		judged.count ? buffer_string(&judged) : "any event");
+	return outcome;
+}

@@ -1,0 +1,29 @@
+/* gates: the conditions under which prep exits 1. A gate that passes has looked at its subject. */
+#pragma once
+
+#include "report/views/comparison/comparison.h"
+#include "report/views/comparison/measures.h"
+#include "report/views/comparison/share_gate.h"
+
+#define DOUBT_NO_SAMPLES "no samples are left to judge"
+#define DOUBT_FEW_SAMPLES "a recording has too few samples, as when a program quits at once"
+
+struct offender {
+	char *name;
+	double percent;
+};
+
+/* Strings are printable. */
+struct gate_outcome {
+	char *gate; /* as typed */
+	bool failed;
+	bool is_vacuous; /* what it names has no samples */
+	char *doubt;	 /* why it can't be judged, or NULL */
+	char *message;
+	VECTOR(struct offender) rows;
+};
+
+/* --fail-on-growth. */
+struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit);
+/* --fail-if. The report must have an event. */
+struct gate_outcome gate_on_share(struct report *report, const struct share_gate *gate);

@@ -1,0 +1,122 @@
+#include "report/views/comparison/measures.h"
+
+#include "common/base/buffer.h"
+#include "common/base/text.h"
+
+enum {
+	/* All of a column that is less of the run than this is still no cost to speak of. */
+	LEAST_COLUMN_PERCENT = 5
+};
+
+static bool is_wait(const struct event *event)
+{
+	return event->flags & EVENT_IS_WAITING;
+}
+
+static bool is_busy_time(const struct event *event)
+{
+	return event->source == SOURCE_TIMER && !is_wait(event);
+}
+
+static void add_measure(measure_vector *measures, const event_vector *all, u32_vector events)
+{
+	const struct event *first = &all->at[events.at[0]];
+	byte_buffer name = { 0 };
+	bool is_first_clock = is_busy_time(first);
+
+	vector_each(earlier, measures)
+		is_first_clock &= !is_busy_time(&all->at[earlier->events.at[0]]);
+	vector_each(event, &events)
+		buffer_printf(&name, "%s%s", name.count ? " + " : "", all->at[*event].name);
+	vector_push(measures, { events, buffer_string(&name),
+				.may_be_rare = measures->count && !is_first_clock,
+				.is_exact = is_wait(first) });
+}
+
+/* The event, with the other memory events of its source if `with_kin`. */
+static u32_vector gather(const event_vector *all, uint32_t id, bool with_kin)
+{
+	u32_vector events = { 0 };
+
+	for (uint32_t other = 0; other < all->count; other++)
+		if (other == id || (with_kin && all->at[id].role && all->at[other].role &&
+				    all->at[other].source == all->at[id].source))
+			vector_push(&events, other);
+	return events;
+}
+
+/* On its own, a millisecond of waiting would be all of its column. */
+static u32_vector with_busy_time(const event_vector *all, uint32_t wait)
+{
+	uint32_t timer = 0;
+
+	while (timer < all->count && !is_busy_time(&all->at[timer]))
+		timer++;
+	u32_vector events = timer < all->count ? gather(all, timer, true) : (u32_vector){ 0 };
+
+	vector_push(&events, wait);
+	return events;
+}
+
+static bool is_weighty_column(const struct report *report, const u32_vector *kin, uint32_t id)
+{
+	uint64_t whole = 0;
+
+	vector_each(event, kin)
+		whole += report->profile.totals[*event].period;
+	return report->profile.catalog.events.at[id].role != ROLE_OTHER &&
+	       percent_of(report->profile.totals[id].period, whole) >= LEAST_COLUMN_PERCENT;
+}
+
+measure_vector measures_list(const struct report *report, bool by_column)
+{
+	const event_vector *all = &report->profile.catalog.events;
+	measure_vector measures = { 0 };
+
+	if (report->options->picks_event && all->count) {
+		add_measure(&measures, all, gather(all, report->sort_event, false));
+		return measures;
+	}
+	for (uint32_t id = 0; id < all->count; id++) {
+		const struct event *event = &all->at[id];
+
+		if (is_wait(event)) {
+			/* To be preempted is the machine's doing, and not the program's. */
+			if (!text_starts_with(event->name, "preempted"))
+				add_measure(&measures, all, with_busy_time(all, id));
+			continue;
+		}
+		AUTO_VECTOR u32_vector kin = gather(all, id, true);
+
+		if (kin.at[0] == id)
+			add_measure(&measures, all, gather(all, id, true));
+		/* Hardware counts far more stores than slow loads, so the sum alone could hide
+		 * those. */
+		if (kin.count > 1 &&
+		    (!is_busy_time(event) || (by_column && is_weighty_column(report, &kin, id))))
+			add_measure(&measures, all, gather(all, id, false));
+	}
+	return measures;
+}
+
+void measures_free(measure_vector *measures)
+{
+	vector_each(measure, measures) {
+		vector_free(&measure->events);
+		free(measure->name);
+	}
+	vector_free(measures);
+}
+
+struct cost measure_sum(const struct measure *measure, const struct report *report,
+			const struct cost *costs)
+{
+	struct cost sum = { 0 };
+
+	vector_each(event, &measure->events) {
+		sum.period += costs[*event].period;
+		if (measure->is_exact || !is_wait(&report->profile.catalog.events.at[*event]))
+			sum.samples += costs[*event].samples;
+	}
+	return sum;
+}

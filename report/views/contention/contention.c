@@ -1,0 +1,166 @@
+#include "report/views/contention/contention.h"
+
+#include "common/base/numbers.h"
+#include "common/base/text.h"
+#include "report/views/contention/touches.h"
+
+enum {
+	FEWEST_CLASHES = 5,
+	/* A line that changes owner now and then has a few clashes too, at the changes. */
+	MOST_TOUCHES_A_CLASH = 50,
+	MOST_SOURCES = 4,
+};
+
+struct source_cost {
+	struct {
+		const char *text;
+		uint64_t member;
+	} key;
+	uint64_t period;
+};
+
+typedef KEY_TABLE(struct source_cost) source_table;
+
+static const char *source_of(struct report *report, const struct cell_key *cell)
+{
+	struct catalog *catalog = &report->profile.catalog;
+	struct catalog_function function = catalog->functions.at[cell->function];
+	struct source_line where = function.key.unread
+					   ? (struct source_line){ 0 }
+					   : code_line_at(report->code, function.key.binary,
+							  cell_blamed_address(cell));
+	const char *name = catalog_function_name(catalog, cell->function);
+	AUTO_FREE char *text =
+		where.file ? must_format("%s %s:%u", name, text_base_name(where.file), where.line)
+			   : NULL;
+
+	return text ? catalog_printable(catalog, text) : name;
+}
+
+static struct shared_member *member_for(struct report *report, struct contended_line *line,
+					const struct touch *touch)
+{
+	struct typed_access access = typing_of_cell(report->typing, touch->cell);
+	struct shared_member wanted = {
+		.offset = touch->cell->data_address % CACHE_LINE,
+		.size = __builtin_popcountll(touch->bytes),
+		.name = typing_member_label(report->typing, &access),
+		.spot = access.spot,
+	};
+
+	vector_each(member, &line->members)
+		if (member->offset == wanted.offset && member->size == wanted.size &&
+		    member->name == wanted.name)
+			return member;
+	return vector_push(&line->members, wanted);
+}
+
+static int compare_sources(const void *left, const void *right)
+{
+	const struct source_cost *a = left, *b = right;
+
+	return COMPARE(b->period, a->period) ?: strcmp(a->key.text, b->key.text);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+	const struct shared_member *a = left, *b = right;
+
+	return COMPARE(a->offset, b->offset) ?: COMPARE(a->size, b->size) ?: strcmp(a->name, b->name);
+}
+
+static void describe_line(struct report *report, struct contended_line *line,
+			  const struct touch *first, size_t count)
+{
+	struct catalog *catalog = &report->profile.catalog;
+	AUTO_VECTOR u32_vector tids = { 0 };
+	source_table sources = { 0 };
+
+	for (const struct touch *touch = first; touch < first + count; touch++) {
+		struct shared_member *member = member_for(report, line, touch);
+
+		cost_add(&line->cost, touch->cost);
+		cost_add(&member->cost, touch->cost);
+		line->hitm += touch->is_hitm ? touch->cost.samples : 0;
+		number_set_add(&tids, touch->tid);
+		if (touch->loads)
+			number_set_add(&member->readers, touch->tid);
+		if (touch->stores)
+			number_set_add(&member->writers, touch->tid);
+		key_table_get(&sources,
+			      { source_of(report, touch->cell), member - line->members.at })
+			->period += touch->cost.period;
+		if (!line->object && touch->clashes && touch->cell->data_binary != NO_ID)
+			line->object = code_global_at(report->code, touch->cell->data_binary,
+						      touch->cell->data_address)
+					       .name;
+	}
+	vector_sort(&sources, compare_sources);
+	vector_each(source, &sources)
+		if (line->members.at[source->key.member].sources.count < MOST_SOURCES)
+			vector_push(&line->members.at[source->key.member].sources,
+				    source->key.text);
+	key_table_free(&sources);
+	vector_sort(&line->members, compare_members);
+	line->object =
+		line->object && *line->object ? catalog_printable(catalog, line->object) : NULL;
+	line->threads = tids.count;
+	line->pid = catalog_process_of(catalog, first->cell->task)->key.pid;
+	line->address = cell_data_address(first->cell) / CACHE_LINE * CACHE_LINE;
+}
+
+static void examine_line(struct contention *contention, struct touch *first, size_t count)
+{
+	struct report *report = contention->report;
+	struct cost cost = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		cost_add(&cost, first[i].cost);
+	contention->with_address += cost.samples;
+	if (count < FEWEST_CLASHES ||
+	    percent_of(cost.period, contention->total.period) < report->options->percent_limit)
+		return;
+	struct clash_counts clashes = touches_find_clashes(report, first, count);
+
+	if (clashes.all < FEWEST_CLASHES || clashes.all * MOST_TOUCHES_A_CLASH < count)
+		return;
+	describe_line(report,
+		      vector_push(&contention->lines,
+				  { .is_true_sharing = 2 * clashes.overlapping >= clashes.all }),
+		      first, count);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	const struct contended_line *a = left, *b = right;
+
+	return COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->address, b->address);
+}
+
+void contention_find(struct contention *contention, struct report *report)
+{
+	AUTO_VECTOR touch_vector touches = { 0 };
+
+	contention->report = report;
+	contention->total = touches_collect(report, &touches);
+	for (size_t first = 0, end; first < touches.count; first = end) {
+		for (end = first + 1; end < touches.count &&
+				      touches_share_line(&touches.at[first], &touches.at[end]);)
+			end++;
+		examine_line(contention, &touches.at[first], end - first);
+	}
+	vector_sort(&contention->lines, compare_lines);
+}
+
+void contention_free(struct contention *contention)
+{
+	vector_each(line, &contention->lines) {
+		vector_each(member, &line->members) {
+			vector_free(&member->readers);
+			vector_free(&member->writers);
+			vector_free(&member->sources);
+		}
+		vector_free(&line->members);
+	}
+	vector_free(&contention->lines);
+}

@@ -1,0 +1,47 @@
+/*
+ * contention: the cache lines that threads take from each other, found from sampled data addresses.
+ * Samples on one line must interleave on different CPUs, near a write, or else report a HITM.
+ */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+/* As enum detail. */
+#define CONTENTION_DETAILS                                                                         \
+	(TYPING_DETAILS | DETAIL_ADDRESS | DETAIL_MOMENT | DETAIL_TASK | DETAIL_CPU |              \
+	 DETAIL_DATA_SOURCE)
+
+/* The bytes of a line that one member takes. Strings are printable. */
+struct shared_member {
+	uint32_t offset; /* in the line */
+	uint32_t size;
+	const char *name;
+	struct spot spot; /* its type is NULL if there is none */
+	struct cost cost;
+	u32_vector readers; /* sorted tids */
+	u32_vector writers;
+	VECTOR(const char *) sources; /* "function file:line", the costliest first */
+};
+
+struct contended_line {
+	uint64_t address;   /* as linked, if it is in a binary */
+	const char *object; /* the global, or NULL */
+	uint32_t pid;
+	uint32_t threads;
+	bool is_true_sharing; /* the threads use the same bytes */
+	uint64_t hitm;
+	struct cost cost;
+	VECTOR(struct shared_member) members; /* by offset */
+};
+
+/* Costs are summed over the events. With an address, a load that also stores counts once. */
+struct contention {
+	struct report *report;
+	struct cost total;
+	uint64_t with_address;		     /* of total.samples */
+	VECTOR(struct contended_line) lines; /* costliest first */
+};
+
+/* `contention` must be zeroed. */
+void contention_find(struct contention *contention, struct report *report);
+void contention_free(struct contention *contention);

@@ -1,0 +1,106 @@
+/* The data-type view as JSON. */
+#include "report/output/json.h"
+
+static void put_uses(json_object *object, const struct type_report *types,
+		     const struct member_node *node, const struct cost *wholes)
+{
+	json_object *uses = json_put(object, "uses", json_object_new_array());
+
+	vector_each(use, &node->uses) {
+		json_object *entry = json_append_object(uses);
+
+		json_put_text(entry, "sym", use->function);
+		json_put_text(entry, "file", use->file);
+		json_put_number(entry, "line", use->line);
+		json_put_costs(entry, types->report, &types->events, use->costs, wholes);
+	}
+}
+
+static void put_gaps(json_object *object, const struct member_node *node)
+{
+	json_object *holes = json_put(object, "holes", json_object_new_array());
+
+	for (const struct member_node *member = node->members;
+	     member < node->members + node->member_count; member++) {
+		if (!member->hole_before)
+			continue;
+		json_object *hole = json_append_object(holes);
+
+		json_put_number(hole, "offset", member->offset - member->hole_before);
+		json_put_number(hole, "size", member->hole_before);
+	}
+	json_put_number(object, "padding", node->padding);
+}
+
+static void put_members(json_object *object, const struct type_report *types,
+			const struct member_node *node, const struct cost *wholes)
+{
+	if (node->uses.count)
+		put_uses(object, types, node, wholes);
+	if (node->members)
+		put_gaps(object, node);
+	json_object *members = json_put(object, "members", json_object_new_array());
+
+	for (size_t i = 0; node->members && i < node->member_count; i++) {
+		const struct member_node *member = &node->members[i];
+		json_object *entry = json_append_object(members);
+
+		json_put_text(entry, "name", member->name);
+		json_put_text(entry, "type", member->type_name);
+		json_put_number(entry, "offset", member->offset);
+		json_put_number(entry, "size", member->size);
+		if (member->member->is_base)
+			json_put(entry, "base", json_object_new_boolean(true));
+		if (member->member->bit_size) {
+			json_put_number(entry, "bit_offset", member->member->bit_offset);
+			json_put_number(entry, "bit_size", member->member->bit_size);
+		}
+		json_put_costs(entry, types->report, &types->events, member->costs, wholes);
+		put_members(entry, types, member, wholes);
+	}
+}
+
+static void put_untyped(json_object *object, const struct type_report *types)
+{
+	struct report *report = types->report;
+	json_object *list = json_put(object, "untyped", json_object_new_array());
+
+	for (enum untyped_reason reason = 0; reason < UNTYPED_REASON_COUNT; reason++) {
+		if (!type_report_samples(types, types->untyped[reason]))
+			continue;
+		json_object *entry = json_append_object(list), *binaries = NULL;
+
+		json_put_text(entry, "reason", untyped_reason_name(reason));
+		json_put_costs(entry, report, &types->events, types->untyped[reason],
+			       report->profile.totals);
+		vector_each(missing, &types->missing) {
+			if (missing->reason != reason)
+				continue;
+			binaries = binaries ?: json_put(entry, "dsos", json_object_new_array());
+			json_object_array_add(binaries,
+					      json_object_new_string(catalog_binary_name(
+						      &report->profile.catalog, missing->binary)));
+		}
+	}
+}
+
+json_object *json_from_types(const struct type_report *types)
+{
+	struct report *report = types->report;
+	json_object *object = json_envelope(report, &types->events);
+	json_object *list = json_put(object, "types", json_object_new_array());
+
+	vector_each(type, &types->types) {
+		json_object *entry = json_append_object(list);
+
+		json_put_text(entry, "name", type->root.name);
+		json_put_text(entry, "dso",
+			      catalog_binary_name(&report->profile.catalog, type->binary));
+		json_put_number(entry, "size", type->root.size);
+		json_put_costs(entry, report, &types->events, type->root.costs,
+			       report->profile.totals);
+		put_members(entry, types, &type->root, type->root.costs);
+	}
+	put_untyped(object, types);
+	return object;
+}

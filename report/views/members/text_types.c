@@ -1,0 +1,253 @@
+/* The data-type view as lines. */
+#include <inttypes.h>
+
+#include "common/base/text.h"
+#include "report/output/document.h"
+#include "report/output/figures.h"
+#include "report/workspace/kernel_advice.h"
+
+enum {
+	NUMBER_WIDTH = 11,
+	INDENT = 4,
+	WIDEST_TYPE_NAME = 32,
+	MOST_USES = 8,
+	TYPES_IN_SUMMARY = 10,
+	MOST_MISSING_FILES = 5,
+};
+
+struct writing {
+	struct document *document;
+	const struct type_report *types;
+	const struct type_entry *entry;
+	size_t type_width;
+	uint64_t cache_line;
+};
+
+/* Returns the heat. With no `costs`, leaves the room blank. */
+static double add_figures(struct writing *w, const struct cost *costs, const struct cost *wholes)
+{
+	const struct report *report = w->types->report;
+	byte_buffer *line = &w->document->pending;
+	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
+
+	if (!costs) {
+		buffer_printf(line, "%*s", figures_width(report, w->types->events.count), "");
+		return 0;
+	}
+	vector_each(event, &w->types->events)
+		vector_push(&figures, { percent_of(costs[*event].period, wholes[*event].period),
+					costs[*event] });
+	figures_add(line, report, figures.at, figures.count);
+	return percent_of(costs[report->sort_event].period, wholes[report->sort_event].period);
+}
+
+static void add_figure_titles(struct writing *w)
+{
+	figures_add_titles(&w->document->pending, w->types->report, w->types->events.count);
+}
+
+static size_t widest_type_name(const struct member_node *node)
+{
+	size_t widest = 0;
+
+	for (size_t i = 0; i < node->member_count; i++) {
+		size_t own = text_width(node->members[i].type_name),
+		       inner = widest_type_name(&node->members[i]);
+
+		widest = MAX(widest, MAX(own <= WIDEST_TYPE_NAME ? own : 0, inner));
+	}
+	return widest;
+}
+
+/* Begins a line that declares nothing. */
+static void begin_remark(struct writing *w, const struct cost *costs, unsigned depth)
+{
+	add_figures(w, costs, w->entry->root.costs);
+	buffer_printf(&w->document->pending, "%*s", 2 * NUMBER_WIDTH + 2 + INDENT * depth, "");
+}
+
+static void add_declaration(struct writing *w, const struct member_node *node, unsigned depth,
+			    uint64_t identity)
+{
+	byte_buffer *text = &w->document->pending;
+	double heat = add_figures(w, node->costs, w->entry->root.costs);
+	bool is_base = node->member && node->member->is_base;
+
+	buffer_printf(text, "%*" PRIu64 "%*" PRIu64 "  %*s%s%s", NUMBER_WIDTH, node->offset,
+		      NUMBER_WIDTH, node->size, INDENT * depth, "", is_base ? "base " : "",
+		      node->type_name);
+	if (node->member && !is_base && *node->name)
+		buffer_printf(
+			text, "%*s  %s",
+			(int)(w->type_width - MIN(text_width(node->type_name), w->type_width)), "",
+			node->name);
+	if (node->member && node->member->bit_size)
+		buffer_printf(text, ":%u", node->member->bit_size);
+	struct document_line *line = document_line(w->document, "%s", node->members ? " {" : ";");
+
+	*line = (struct document_line){
+		.text = line->text, .heat = heat, .identity = identity, .subject = node
+	};
+}
+
+static void add_uses(struct writing *w, const struct member_node *node, unsigned depth)
+{
+	for (size_t i = 0; i < MIN(node->uses.count, MOST_USES); i++) {
+		const struct member_use *use = &node->uses.at[i];
+
+		begin_remark(w, use->costs, depth);
+		if (use->file)
+			document_line(w->document, "// %s  %s:%u", use->function,
+				      text_base_name(use->file), use->line);
+		else
+			document_line(w->document, "// %s", use->function);
+	}
+	if (node->uses.count > MOST_USES) {
+		begin_remark(w, NULL, depth);
+		document_line(w->document, "// and %zu more", node->uses.count - MOST_USES);
+	}
+}
+
+static void add_marks(struct writing *w, const struct member_node *node, unsigned depth)
+{
+	if (node->hole_before) {
+		begin_remark(w, NULL, depth);
+		document_line(w->document, "/* hole: %" PRIu64 " bytes */", node->hole_before);
+	}
+	if (node->offset / CACHE_LINE > w->cache_line) {
+		w->cache_line = node->offset / CACHE_LINE;
+		begin_remark(w, NULL, depth);
+		document_line(w->document, "/* cache line %" PRIu64 ", from offset %" PRIu64 " */",
+			      w->cache_line, w->cache_line * CACHE_LINE);
+	}
+}
+
+static void add_node(struct writing *w, const struct member_node *node, unsigned depth,
+		     uint64_t outer)
+{
+	uint64_t identity = identity_of(outer + node->offset, node->name);
+
+	add_marks(w, node, depth);
+	size_t first = w->document->lines.count;
+
+	add_declaration(w, node, depth, identity);
+	add_uses(w, node, depth + 1);
+	for (size_t i = 0; i < node->member_count; i++)
+		add_node(w, &node->members[i], depth + 1, identity);
+	if (node->members && node->padding) {
+		begin_remark(w, NULL, depth + 1);
+		document_line(w->document, "/* padding: %" PRIu64 " bytes */", node->padding);
+	}
+	if (node->members) {
+		begin_remark(w, NULL, depth);
+		document_line(w->document, "};");
+		w->document->lines.at[first].fold_length = w->document->lines.count - first - 1;
+	}
+}
+
+static void add_type(struct writing *w, const struct type_entry *entry)
+{
+	struct document *document = w->document;
+	struct report *report = w->types->report;
+	size_t first = document->lines.count;
+	uint64_t identity =
+		identity_of(entry->root.type->identity + entry->binary, entry->root.name);
+
+	*w = (struct writing){ document, w->types, entry, widest_type_name(&entry->root), 0 };
+	document_line(document,
+		      "Annotate type: '%s' in %s (%" PRIu64 " samples):", entry->root.name,
+		      shown_binary_path(report, entry->binary),
+		      type_report_samples(w->types, entry->root.costs))
+		->is_heading = true;
+	document->lines.at[first].identity = identity;
+	document_add_event_list(document, report, &w->types->events);
+	add_figure_titles(w);
+	document_line(document, "%*s%*s  field", NUMBER_WIDTH, "offset", NUMBER_WIDTH, "size");
+	add_node(w, &entry->root, 0, identity);
+	document_line(document, "%s", "");
+	for (size_t i = first; i < document->lines.count; i++)
+		document->lines.at[i].type = entry;
+}
+
+static void add_shares(struct writing *w)
+{
+	const struct type_report *types = w->types;
+	const struct cost *totals = types->report->profile.totals;
+	struct cost rest[MAX_EVENTS] = { 0 };
+
+	add_figure_titles(w);
+	document_line(w->document, "  of each event");
+	for (size_t i = 0; i < types->types.count; i++) {
+		const struct member_node *root = &types->types.at[i].root;
+
+		if (i < TYPES_IN_SUMMARY) {
+			add_figures(w, root->costs, totals);
+			document_line(w->document, "  %s", root->name);
+			continue;
+		}
+		vector_each(event, &types->events)
+			cost_add(&rest[*event], root->costs[*event]);
+	}
+	if (types->types.count > TYPES_IN_SUMMARY) {
+		add_figures(w, rest, totals);
+		document_line(w->document, "  %zu more types",
+			      types->types.count - TYPES_IN_SUMMARY);
+	}
+	for (int reason = 0; reason < UNTYPED_REASON_COUNT; reason++) {
+		uint64_t samples = type_report_samples(types, types->untyped[reason]);
+
+		if (!samples)
+			continue;
+		add_figures(w, types->untyped[reason], totals);
+		document_line(w->document, "  untyped, %s (%" PRIu64 " samples): %s",
+			      untyped_reason_name(reason), samples, untyped_reason_meaning(reason));
+	}
+}
+
+static void add_missing_file(struct document *document, struct report *report,
+			     const struct missing_file *missing)
+{
+	const char *path = shown_binary_path(report, missing->binary);
+	AUTO_FREE char *advice = NULL;
+
+	if (binary_is_kernel(report->profile.catalog.binaries.at[missing->binary].kind))
+		advice = missing->reason == UNTYPED_NO_CODE
+				 ? kernel_advice_on_code(&report->profile, missing->binary)
+				 : kernel_advice_on_types(&report->profile, missing->binary);
+	buffer_printf(&document->pending, "%" PRIu64 " samples: ", missing->samples);
+	if (advice)
+		document_line(document, "%s", advice);
+	else if (missing->reason == UNTYPED_NO_DEBUG_INFO)
+		document_line(
+			document,
+			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.",
+			path);
+	else if (report->profile.catalog.binaries.at[missing->binary].kind == BINARY_FILE &&
+		 !code_has_file(report->code, missing->binary))
+		document_line(
+			document,
+			"%s is gone, or is not the file that was recorded. Put it back, or use --symfs.",
+			path);
+	else
+		document_line(document, "the code of %s can't be read.", path);
+}
+
+void document_add_types(struct document *document, const struct type_report *types)
+{
+	struct writing w = { .document = document, .types = types };
+
+	vector_each(entry, &types->types)
+		add_type(&w, entry);
+	document_add_totals(document, types->report);
+	vector_last(&document->lines).is_heading = true;
+	document_add_event_list(document, types->report, &types->events);
+	add_shares(&w);
+	if (types->missing.count)
+		document_line(document, "%s", "");
+	for (size_t i = 0; i < MIN(types->missing.count, MOST_MISSING_FILES); i++)
+		add_missing_file(document, types->report, &types->missing.at[i]);
+	if (type_report_samples(types, types->untyped[UNTYPED_IMPRECISE])) {
+		document_line(document, "%s", "");
+		document_line(document, "For types, record with -e '{mem-loads,mem-stores}'.");
+	}
+}

@@ -1,0 +1,72 @@
+/* type_report: the model of --data-type: each type as a tree of members, with their costs. */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+/* A source line that touches a member. */
+struct member_use {
+	const char *function;
+	const char *file; /* NULL if not known */
+	uint32_t line;
+	struct cost *costs;
+};
+
+/* All strings are printable, and all `costs` have an item for each event. */
+struct member_node {
+	const char *name;
+	const char *type_name;
+	struct type *type;	     /* of an array, the element's */
+	const struct member *member; /* NULL for the outermost type */
+	uint64_t offset;	     /* in the outermost type; in an array, of the first element */
+	uint64_t size;
+	uint64_t hole_before; /* unused bytes between the previous member and this one */
+	uint64_t padding;     /* unused bytes after its own last member */
+	struct cost *costs;
+	uint32_t counted_for;	     /* the last cell that it counted, so that none counts twice */
+	struct member_node *members; /* NULL if it has none, or is large and has no samples */
+	size_t member_count;
+	VECTOR(struct member_use) uses; /* hottest first; only when one type was asked for */
+};
+
+struct type_entry {
+	struct member_node root;
+	uint32_t binary;
+	uint32_t subject; /* as from typing_subject_id() */
+	bool is_extra;
+};
+
+/* A binary whose samples could not be typed for want of a file. */
+struct missing_file {
+	uint32_t binary;
+	enum untyped_reason reason; /* no code, or no debug info */
+	uint64_t samples;
+};
+
+struct type_report {
+	struct report *report;
+	const char *wanted;
+	struct arena arena;
+	u32_vector events;		 /* those that have a column: all but the timer's `other` */
+	VECTOR(struct type_entry) types; /* hottest first */
+	struct cost untyped[UNTYPED_REASON_COUNT][MAX_EVENTS];
+	VECTOR(struct missing_file) missing; /* most samples first */
+	bool has_unknown_name;		     /* among those asked for */
+	char *suggestion; /* if the type that was asked for has no samples: one that has, or NULL */
+};
+
+/* `wanted` names the types to show, or is NULL. The type of `extra`, if any, is shown regardless.
+ */
+struct type_report *type_report_build(struct report *report, const char *wanted,
+				      const struct typed_access *extra);
+void type_report_destroy(struct type_report *types);
+DEFINE_CLEANUP(struct type_report, type_report_destroy)
+
+/* Over the events that have a column. */
+uint64_t type_report_samples(const struct type_report *types, const struct cost *costs);
+/* The innermost member that the access is to, or NULL if its type isn't shown. */
+const struct member_node *type_report_find_member(const struct type_report *types,
+						  const struct typed_access *access);
+/* A cell of the instruction that spends most on the member, or NULL. */
+const struct cell_key *type_report_hottest_access(const struct type_report *types,
+						  const struct type_entry *entry,
+						  const struct member_node *member);

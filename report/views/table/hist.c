@@ -1,0 +1,125 @@
+#include "report/views/table/hist.h"
+
+void hist_free(struct hist *hist)
+{
+	vector_each(stacks, &hist->stacks)
+		for (int kind = 0; kind < TREE_KINDS; kind++)
+			vector_free(&stacks->of[kind]);
+	key_table_free(&hist->stacks);
+	key_table_free(&hist->rows);
+	key_table_free(&hist->by_id);
+	key_table_free(&hist->by_name);
+	vector_free(&hist->first_rows);
+	paths_forget(&hist->paths);
+	arena_free(&hist->labels);
+	vector_free(&hist->costs);
+	vector_free(&hist->order);
+	vector_free(&hist->ranked);
+}
+
+const struct cost *hist_wholes(const struct hist *hist, uint32_t row)
+{
+	uint32_t parent = hist->rows.at[row].key.parent;
+
+	return parent && !hist->request.flat && !hist->request.percent_of_total
+		       ? hist_costs(hist, parent)
+		       : hist->report->profile.totals;
+}
+
+const struct label *hist_label(const struct hist *hist, uint32_t row, size_t index)
+{
+	while (hist->rows.at[row].level > index + 1)
+		row = hist->rows.at[row].key.parent;
+	return &hist->rows.at[row].label;
+}
+
+void hist_build(struct hist *hist, struct report *report, struct hist_request request)
+{
+	hist->report = report;
+	hist->request = request;
+	hist->paths = report_paths(report, sort_keys_need_lines(request.keys));
+	hist_count(hist);
+	hist_order(hist);
+}
+
+uint32_t hist_function(const struct hist *hist, uint32_t row)
+{
+	for (; row; row = hist->rows.at[row].key.parent)
+		if (hist->request.keys->at[hist->rows.at[row].level - 1]->is_function)
+			return hist->rows.at[row].key.id;
+	return NO_ID;
+}
+
+struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
+				double least_percent, struct arena *arena)
+{
+	const struct row_stacks *stacks = key_table_find(&hist->stacks, row);
+	struct tree_request request = { hist->report,
+					&hist->paths,
+					kind == TREE_CALLERS ? -1 : 1,
+					hist->report->profile.totals,
+					least_percent,
+					arena };
+
+	return stacks ? call_tree_build(&request, stacks->of[kind].at, stacks->of[kind].count)
+		      : (struct call_node){ 0 };
+}
+
+bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
+		      struct arena *arena, struct call_node *root)
+{
+	const struct report_options *options = hist->report->options;
+
+	if (!(options->trees & BIT(kind)))
+		return false;
+	*root = hist_call_tree(hist, row, kind, options->tree_limit, arena);
+	return true;
+}
+
+struct hist_request hist_request_from(const struct report_options *options)
+{
+	return (struct hist_request){ .keys = &options->keys,
+				      .flat = options->flat,
+				      .inclusive = options->inclusive,
+				      .with_trees = options->trees,
+				      .percent_of_total = options->percent_of_total };
+}
+
+static bool is_in_row(struct hist *hist, uint32_t row, const struct cell_key *cell,
+		      const struct code_frame *frame)
+{
+	for (; row; row = hist->rows.at[row].key.parent)
+		if (hist->request.keys->at[hist->rows.at[row].level - 1]->id_of(
+			    hist->report, cell, frame) != hist->rows.at[row].key.id)
+			return false;
+	return true;
+}
+
+const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
+					 const struct sort_key *key)
+{
+	KEY_TABLE(struct {
+		uint64_t key;
+		uint64_t weight;
+	}) weights = { 0 };
+	const struct cell_key *typical = NULL;
+	uint64_t most = 0;
+
+	vector_each(cell, &hist->report->profile.cells) {
+		struct code_frame frame = paths_own_frame(&hist->paths, &cell->key);
+
+		if (!is_in_row(hist, row, &cell->key, &frame) || !report_shows(hist->report, cell))
+			continue;
+		uint64_t *weight =
+			&key_table_get(&weights, key->id_of(hist->report, &cell->key, &frame))
+				 ->weight;
+
+		*weight += cell->key.event == hist->report->sort_event ? cell->cost.period : 0;
+		if (!typical || *weight > most) {
+			most = *weight;
+			typical = &cell->key;
+		}
+	}
+	key_table_free(&weights);
+	return typical;
+}
