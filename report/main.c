@@ -31,62 +31,63 @@ static bool has_kernel_samples(const struct profile *profile)
 }
 
 /* Such a report undoes KASLR for whoever reads it. A live one may get its kernel samples later. */
-static bool shows_kernel_addresses(const struct report *report)
+static bool shows_kernel_addresses(const struct workspace *workspace)
 {
-	return report->options->shows_addresses &&
-	       (report->options->top || has_kernel_samples(&report->profile) ||
-		(report->assessment && has_kernel_samples(&report->assessment->base.profile)));
+	return workspace->options->shows_addresses &&
+	       (workspace->options->top || has_kernel_samples(&workspace->profile) ||
+		(workspace->assessment &&
+		 has_kernel_samples(&workspace->assessment->base.profile)));
 }
 
 /* A report for each interval, until the stream ends or the output fails. */
-static struct error *print_live(struct report *report, struct report_file *file)
+static struct error *print_live(struct workspace *workspace, struct report_file *file)
 {
 	AUTO(live_destroy_at) struct live *live = NULL;
 	AUTO(string_table_free) struct string_table told = { 0 };
 	FILE *out = file->out;
 
-	TRY(live_start(report, false, &live));
-	TRY(report_file_publish(file, shows_kernel_addresses(report)));
+	TRY(live_start(workspace, false, &live));
+	TRY(report_file_publish(file, shows_kernel_addresses(workspace)));
 	while (!live_has_ended(live) && !fflush(out)) {
 		AUTO(string_vector_free) string_vector notes = { 0 };
 
 		if (!live_wait(live, -1))
 			continue;
-		live_refresh(live, report->options->zeroing ? REFRESH_ZERO : REFRESH_DECAY);
-		print_view(report, out, &notes);
-		filter_terms_explain(report, NULL, &notes);
+		live_refresh(live, workspace->options->zeroing ? REFRESH_ZERO : REFRESH_DECAY);
+		print_view(workspace, out, &notes);
+		filter_terms_explain(workspace, NULL, &notes);
 		vector_each(note, &notes) {
 			if (!string_table_find(&told, *note))
 				tell_user("prep", *note);
 			string_table_intern(&told, *note);
 		}
-		if (report->options->format != FORMAT_JSON)
+		if (workspace->options->format != FORMAT_JSON)
 			fputc('\n', out);
 	}
 	return NULL;
 }
 
-static struct error *write_report(struct report *report, struct assessment *assessment,
+static struct error *write_report(struct workspace *workspace, struct assessment *assessment,
 				  string_vector *notes)
 {
 	struct report_file file;
-	bool is_script = report->options->format == FORMAT_SCRIPT;
+	bool is_script = workspace->options->format == FORMAT_SCRIPT;
 
-	if (!report->options->top && !is_script) {
-		TRY(report_load(report, (struct load_observer){ 0 }));
-		TRY(assessment_make(assessment, report));
+	if (!workspace->options->top && !is_script) {
+		TRY(workspace_load(workspace, (struct load_observer){ 0 }));
+		TRY(assessment_make(assessment, workspace));
 	}
-	TRY(report_file_open(&file, report->options->output));
+	TRY(report_file_open(&file, workspace->options->output));
 	FILE *out = file.out;
 	struct error *error = NULL;
 
-	if (report->options->top)
-		error = print_live(report, &file);
+	if (workspace->options->top)
+		error = print_live(workspace, &file);
 	else if (is_script)
-		error = script_print(report, out) ?: assessment_make(assessment, report);
+		error = script_print(workspace, out) ?: assessment_make(assessment, workspace);
 	else
-		print_view(report, out, notes);
-	error = error ?: report_file_publish(&file, shows_kernel_addresses(report));
+		print_view(workspace, out, notes);
+	error = error ?: report_file_publish(&file, shows_kernel_addresses(workspace));
 	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file);
 
 	return error ?: TAKE(unwritten);
@@ -145,7 +146,8 @@ static void explain_recordings(const struct profile *profile)
 	}
 }
 
-static struct error *run(struct report *report, const struct report_options *options, int *status)
+static struct error *run(struct workspace *workspace, const struct report_options *options,
+			 int *status)
 {
 	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
@@ -158,25 +160,25 @@ static struct error *run(struct report *report, const struct report_options *opt
 		tell_user(
 			"prep",
 			"others were recorded at the same time, as prec.data.PID; name them too to merge them");
-	TRY(report_init(report, options));
+	TRY(workspace_init(workspace, options));
 	if (options->copy)
-		TRY(pack_recording(report, &notes));
+		TRY(pack_recording(workspace, &notes));
 	else if (options->browses)
-		TRY(browser_run(report));
+		TRY(browser_run(workspace));
 	else
-		TRY(write_report(report, &assessment, &notes));
+		TRY(write_report(workspace, &assessment, &notes));
 	if (!options->top && !options->copy)
-		filter_terms_explain(report, options->base ? &assessment.base : NULL, &notes);
-	code_explain_refusals(report->code, &notes);
+		filter_terms_explain(workspace, options->base ? &assessment.base : NULL, &notes);
+	code_explain_refusals(workspace->code, &notes);
 	assessment_explain(&assessment, &notes);
 	if (!output_tells_of_losses(options))
-		note_losses(&report->profile, &notes);
+		note_losses(&workspace->profile, &notes);
 	note_losses(&assessment.base.profile, &notes);
 	vector_each(note, &notes)
 		tell_user("prep", *note);
-	explain_recordings(&report->profile);
+	explain_recordings(&workspace->profile);
 	explain_recordings(&assessment.base.profile);
-	if (!profile_is_complete(&report->profile) ||
+	if (!profile_is_complete(&workspace->profile) ||
 	    !profile_is_complete(&assessment.base.profile) || assessment.is_in_doubt)
 		*status = STATUS_INCOMPLETE;
 	else if (assessment_has_failed(&assessment))
@@ -193,7 +195,7 @@ static void let_the_write_fail(int number)
 int main(int argc, char **argv)
 {
 	/* Never freed: with debug info, that would be a tenth of the run. */
-	static struct report report;
+	static struct workspace workspace;
 	AUTO(report_options_free) struct report_options options = { 0 };
 	int status = 0;
 
@@ -207,8 +209,8 @@ int main(int argc, char **argv)
 	else if (!error && options.version)
 		puts("prep " PREC_VERSION);
 	else if (!error)
-		error = run(&report, &options, &status);
-	debuginfod_destroy(report.servers);
+		error = run(&workspace, &options, &status);
+	debuginfod_destroy(workspace.servers);
 	error = error ?: report_file_close(&(struct report_file){ .out = stdout });
 	if (error)
 		tell_user("prep", error->message);

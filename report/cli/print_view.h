@@ -4,4 +4,4 @@
 #include "report/workspace/workspace.h"
 
 /* Appends to `notes` what the user should be told besides, such as why the report is empty. */
-void print_view(struct report *report, FILE *out, string_vector *notes);
+void print_view(struct workspace *workspace, FILE *out, string_vector *notes);

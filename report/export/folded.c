@@ -21,7 +21,8 @@ static void append_name(byte_buffer *text, const char *name)
 		vector_push(text, *name == ';' ? ':' : *name);
 }
 
-static char *line_text(struct report *report, struct paths *paths, const struct folded_line *line)
+static char *line_text(struct workspace *workspace, struct paths *paths,
+		       const struct folded_line *line)
 {
 	const uint32_t *chain = paths_chain(paths, line->key.path);
 	const struct path_node *nodes = paths->nodes.at;
@@ -29,7 +30,7 @@ static char *line_text(struct report *report, struct paths *paths, const struct 
 
 	append_name(&text, *line->key.comm ? line->key.comm : "[unknown]");
 	for (uint32_t i = 0; i < nodes[line->key.path].depth; i++)
-		append_name(&text, catalog_function_name(&report->profile.catalog,
+		append_name(&text, catalog_function_name(&workspace->profile.catalog,
 							 nodes[chain[i]].key.frame.function));
 	return buffer_string(&text);
 }
@@ -40,20 +41,21 @@ static int compare_lines(const void *left, const void *right)
 		      ((const struct folded_line *)right)->text);
 }
 
-void folded_print(struct report *report, FILE *out)
+void folded_print(struct workspace *workspace, FILE *out)
 {
 	KEY_TABLE(struct folded_line) lines = { 0 };
-	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
 	uint64_t period = 0;
 
-	vector_each(cell, &report->profile.cells)
-		if (cell->key.event == report->sort_event && report_shows(report, cell))
-			key_table_get(&lines,
-				      { report->profile.catalog.tasks.at[cell->key.task].key.comm,
-					paths_of_cell(&paths, &cell->key) })
+	vector_each(cell, &workspace->profile.cells)
+		if (cell->key.event == workspace->sort_event && workspace_shows(workspace, cell))
+			key_table_get(
+				&lines,
+				{ workspace->profile.catalog.tasks.at[cell->key.task].key.comm,
+				  paths_of_cell(&paths, &cell->key) })
 				->period += cell->cost.period;
 	vector_each(line, &lines)
-		line->text = line_text(report, &paths, line);
+		line->text = line_text(workspace, &paths, line);
 	vector_sort(&lines, compare_lines);
 	/* Functions of the same name are one frame here. */
 	vector_each(line, &lines) {

@@ -4,4 +4,4 @@
 #include "report/workspace/workspace.h"
 
 /* The sort event's period, behind the command and the frames from the outermost in. */
-void folded_print(struct report *report, FILE *out);
+void folded_print(struct workspace *workspace, FILE *out);

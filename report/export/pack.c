@@ -36,21 +36,21 @@ static void copying_free(struct copying *copying)
 	error_destroy(copying->error);
 }
 
-static void note_missing_files(struct report *report, string_vector *notes)
+static void note_missing_files(struct workspace *workspace, string_vector *notes)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 
 	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
 		const struct catalog_binary *binary = &catalog->binaries.at[id];
 
-		if (binary->kind == BINARY_FILE && !code_has_file(report->code, id))
+		if (binary->kind == BINARY_FILE && !code_has_file(workspace->code, id))
 			vector_push(
 				notes,
 				must_format("%s is gone or changed, so its code is not in the pack",
 					    binary->paths.at[0]));
-		if (binary_is_kernel(binary->kind) && code_has_file(report->code, id) &&
-		    !code_has_debug_info(report->code, id))
-			vector_push(notes, kernel_advice_on_types(&report->profile, id));
+		if (binary_is_kernel(binary->kind) && code_has_file(workspace->code, id) &&
+		    !code_has_debug_info(workspace->code, id))
+			vector_push(notes, kernel_advice_on_types(&workspace->profile, id));
 	}
 }
 
@@ -69,9 +69,9 @@ bool pack_is_copy(const char *path)
 				"perf ");
 }
 
-struct error *pack_recording(struct report *report, string_vector *notes)
+struct error *pack_recording(struct workspace *workspace, string_vector *notes)
 {
-	const struct report_options *options = report->options;
+	const struct report_options *options = workspace->options;
 	struct tally_request request = { .details =
 						 options->packs ? TYPING_DETAILS | DETAIL_STACK : 0,
 					 .symfs = options->symfs,
@@ -82,13 +82,13 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 	output_claim(&output, options->copy);
 	TRY(output_open(&output));
 	copying.writer = (struct writer){ .fd = output.fd, .name = output.name };
-	TRY(profile_load(&report->profile, options->inputs.at[0], &request,
+	TRY(profile_load(&workspace->profile, options->inputs.at[0], &request,
 			 (struct load_observer){ .context = &copying, .see_chunk = copy_chunk }));
 	TRY(TAKE(copying.error));
 	if (options->packs) {
-		TRY(report_check_vmlinux(report));
-		TRY(pack_write_code(&report->profile, report->code, &copying.writer));
-		note_missing_files(report, notes);
+		TRY(workspace_check_vmlinux(workspace));
+		TRY(pack_write_code(&workspace->profile, workspace->code, &copying.writer));
+		note_missing_files(workspace, notes);
 	}
 	if (copying.end.type)
 		TRY(writer_add_chunk(&copying.writer, CHUNK_END, copying.end.payload.at,
@@ -102,7 +102,7 @@ struct error *pack_recording(struct report *report, string_vector *notes)
 	AUTO_FREE char *size = format_byte_size(copying.writer.bytes);
 
 	vector_push(notes, must_format("wrote %s: %s, from %s", output.name, size,
-				       report->profile.recordings.at->name));
+				       workspace->profile.recordings.at->name));
 	if (output.displaced)
 		vector_push(notes, must_format("the earlier file is now %s", output.displaced));
 	return NULL;

@@ -3,7 +3,7 @@
 
 #include "report/workspace/workspace.h"
 
-/* Loads the one input into `report`, which must be initialised, and writes options->copy. */
-struct error *pack_recording(struct report *report, string_vector *notes);
+/* Loads the one input into `workspace`, which must be initialised, and writes options->copy. */
+struct error *pack_recording(struct workspace *workspace, string_vector *notes);
 /* Whether the file is what --pack or --convert made, and so not the only record of a run. */
 bool pack_is_copy(const char *path);

@@ -26,7 +26,7 @@ struct merged_sample {
 };
 
 struct exporting {
-	struct report *report;
+	struct workspace *workspace;
 	struct catalog *catalog;
 	struct paths paths;
 	struct arena arena;
@@ -68,7 +68,7 @@ static Pprof__Mapping *mapping_for(struct exporting *e, uint32_t id)
 	/* pprof would otherwise name the addresses again, from whatever is at that path. */
 	mapping->has_functions = true;
 	mapping->has_files = mapping->has_lines = mapping->has_inlines =
-		code_has_debug_info(e->report->code, id);
+		code_has_debug_info(e->workspace->code, id);
 	return mapping;
 }
 
@@ -151,7 +151,7 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 			    location_id(e, (struct location_key){ .function = CUT_FUNCTION }));
 	sample->n_location_ids = ids.count;
 	sample->location_ids = arena_copy(&e->arena, ids.at, ids.count * sizeof(*ids.at));
-	sample->n_values = report_event_count(e->report);
+	sample->n_values = workspace_event_count(e->workspace);
 	sample->values = merged->values;
 	sample->labels = arena_alloc(&e->arena, MOST_LABELS * sizeof(*sample->labels));
 	add_label(e, sample, "comm", e->catalog->tasks.at[key->task].key.comm, 0);
@@ -166,17 +166,17 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 
 static void merge_cell(struct exporting *e, const struct cell *cell)
 {
-	struct report *report = e->report;
-	struct typed_access access = report->options->view == VIEW_DATA_TYPES
-					     ? typing_of_cell(report->typing, &cell->key)
+	struct workspace *workspace = e->workspace;
+	struct typed_access access = workspace->options->view == VIEW_DATA_TYPES
+					     ? typing_of_cell(workspace->typing, &cell->key)
 					     : (struct typed_access){ 0 };
 	struct merged_sample *merged = key_table_get(
 		&e->merged,
 		{
 			.own = { cell_blamed_address(&cell->key), cell->key.function },
-			.type = access.spot.type ? typing_type_label(report->typing, &access)
+			.type = access.spot.type ? typing_type_label(workspace->typing, &access)
 						 : NULL,
-			.member = access.spot.type ? typing_member_label(report->typing, &access)
+			.member = access.spot.type ? typing_member_label(workspace->typing, &access)
 						   : NULL,
 			.stack = cell->key.stack,
 			.task = cell->key.task,
@@ -185,36 +185,36 @@ static void merge_cell(struct exporting *e, const struct cell *cell)
 		});
 
 	merged->values = merged->values
-				 ?: arena_alloc(&e->arena, report_event_count(report) *
+				 ?: arena_alloc(&e->arena, workspace_event_count(workspace) *
 								   sizeof(*merged->values));
 	merged->values[cell->key.event] += cell->cost.period;
 }
 
 static void describe(struct exporting *e, Pprof__Profile *profile)
 {
-	const struct report *report = e->report;
-	struct recording all = profile_overall(&report->profile);
+	const struct workspace *workspace = e->workspace;
+	struct recording all = profile_overall(&workspace->profile);
 
 	vector_each(event, &e->catalog->events) {
 		Pprof__ValueType *type = *vector_push(&e->types, MESSAGE(e, ValueType, VALUE_TYPE));
 
 		type->type = string_id(e, event->name);
-		type->unit = string_id(e, report->options->tally.by_weight ? "cycles"
+		type->unit = string_id(e, workspace->options->tally.by_weight ? "cycles"
 					  : event->source == SOURCE_TIMER ||
 							  event->flags & EVENT_IS_WAITING
 						  ? "nanoseconds"
 						  : "count");
 	}
 	if (e->types.count) {
-		const struct cost *total = &report->profile.totals[report->sort_event];
+		const struct cost *total = &workspace->profile.totals[workspace->sort_event];
 
-		profile->period_type = e->types.at[report->sort_event];
+		profile->period_type = e->types.at[workspace->sort_event];
 		profile->default_sample_type = profile->period_type->type;
 		profile->period = total->period / MAX(total->samples, 1);
 	}
-	if (report->profile.recordings.count == 1 && all.first_time < all.last_time)
+	if (workspace->profile.recordings.count == 1 && all.first_time < all.last_time)
 		profile->duration_nanos = all.last_time - all.first_time;
-	profile->time_nanos = recording_start(report->profile.recordings.at) * NS_PER_SECOND;
+	profile->time_nanos = recording_start(workspace->profile.recordings.at) * NS_PER_SECOND;
 }
 
 static void write_gzipped(const Pprof__Profile *profile, FILE *out)
@@ -266,20 +266,20 @@ static void add_main_mapping(struct exporting *e, const ordered_cell_vector *cel
 		mapping_for(e, busiest);
 }
 
-void pprof_print(struct report *report, FILE *out)
+void pprof_print(struct workspace *workspace, FILE *out)
 {
 	AUTO(exporting_free)
-	struct exporting e = { .report = report,
-			       .catalog = &report->profile.catalog,
-			       .paths = report_paths(report, true) };
-	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&report->profile);
+	struct exporting e = { .workspace = workspace,
+			       .catalog = &workspace->profile.catalog,
+			       .paths = workspace_paths(workspace, true) };
+	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&workspace->profile);
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 
 	string_id(&e, "");
 	describe(&e, &profile);
 	add_main_mapping(&e, &cells);
 	vector_each(next, &cells)
-		if (report_shows(report, next->cell))
+		if (workspace_shows(workspace, next->cell))
 			merge_cell(&e, next->cell);
 	vector_each(merged, &e.merged)
 		add_sample(&e, merged);

@@ -4,4 +4,4 @@
 #include "report/workspace/workspace.h"
 
 /* With the data-type view, samples get the labels `type` and `member`. */
-void pprof_print(struct report *report, FILE *out);
+void pprof_print(struct workspace *workspace, FILE *out);

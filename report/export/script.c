@@ -15,7 +15,7 @@ struct moment {
 };
 
 struct scripting {
-	struct report *report;
+	struct workspace *workspace;
 	FILE *out;
 	const struct batch *batch;
 	const struct batch_ids *ids;
@@ -28,9 +28,9 @@ struct scripting {
 static struct location_key location_of(const struct scripting *s, uint32_t row)
 {
 	struct location_key location =
-		s->report->profile.catalog.locations.at[s->ids->locations.at[row]].key;
+		s->workspace->profile.catalog.locations.at[s->ids->locations.at[row]].key;
 
-	location.function = late_names_find(&s->report->profile.catalog, s->report->code,
+	location.function = late_names_find(&s->workspace->profile.catalog, s->workspace->code,
 					    location.function, &location.address);
 	return location;
 }
@@ -38,7 +38,7 @@ static struct location_key location_of(const struct scripting *s, uint32_t row)
 static void print_symbol(const struct scripting *s, struct location_key location,
 			 uint64_t shown_address)
 {
-	struct catalog *catalog = &s->report->profile.catalog;
+	struct catalog *catalog = &s->workspace->profile.catalog;
 	const struct catalog_function *function = &catalog->functions.at[location.function];
 
 	fprintf(s->out, "%16" PRIx64 " %s", shown_address,
@@ -52,12 +52,12 @@ static void print_symbol(const struct scripting *s, struct location_key location
 static void print_frame(const struct scripting *s, struct location_key location,
 			uint64_t shown_address)
 {
-	struct catalog *catalog = &s->report->profile.catalog;
+	struct catalog *catalog = &s->workspace->profile.catalog;
 	struct catalog_function function = catalog->functions.at[location.function];
 	AUTO_VECTOR inlined_call_vector calls = { 0 };
 
-	if (!s->report->options->no_inline && !function.key.unread)
-		code_inlined_at(s->report->code, function.key.binary, location.address, &calls);
+	if (!s->workspace->options->no_inline && !function.key.unread)
+		code_inlined_at(s->workspace->code, function.key.binary, location.address, &calls);
 	while (calls.count)
 		fprintf(s->out, "\t%16" PRIx64 " %s (inlined)\n", shown_address,
 			catalog_function_name(
@@ -104,7 +104,7 @@ static int widest_event_name(const struct catalog *catalog)
 static void print_sample(const struct scripting *s, size_t index)
 {
 	const struct batch *batch = s->batch;
-	struct catalog *catalog = &s->report->profile.catalog;
+	struct catalog *catalog = &s->workspace->profile.catalog;
 	const struct site *site = &batch->sites.at[batch->columns[COLUMN_SITE].at[index]];
 	const struct event *event = &catalog->events.at[s->ids->events.at[site->event]];
 	struct cell_key cell = { .task = s->ids->tasks.at[site->task] };
@@ -113,7 +113,7 @@ static void print_sample(const struct scripting *s, size_t index)
 		 cpu = batch->columns[COLUMN_CPU].at[index];
 	bool has_stack = batch->events.at[site->event].flags & EVENT_HAS_STACKS;
 
-	if (!filter_keeps(s->report->filter, catalog, &cell, own.function))
+	if (!filter_keeps(s->workspace->filter, catalog, &cell, own.function))
 		return;
 	fprintf(s->out, "%*s %7d ", has_stack ? 0 : 16, catalog->tasks.at[cell.task].key.comm,
 		(int)batch->tasks.at[site->task].tid);
@@ -173,8 +173,8 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 
 	s->batch = batch;
 	s->ids = ids;
-	late_names_prepare(&s->report->profile.catalog, s->report->code, &ids->functions);
-	s->event_width = widest_event_name(&s->report->profile.catalog);
+	late_names_prepare(&s->workspace->profile.catalog, s->workspace->code, &ids->functions);
+	s->event_width = widest_event_name(&s->workspace->profile.catalog);
 	for (size_t i = 0; i < batch->sample_count; i++) {
 		uint64_t time = batch->columns[COLUMN_TIME].at[i];
 
@@ -195,11 +195,12 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 		release_until(s, moments.at->time - MOST_OVERLAP);
 }
 
-struct error *script_print(struct report *report, FILE *out)
+struct error *script_print(struct workspace *workspace, FILE *out)
 {
-	struct scripting scripting = { .report = report, .out = out };
-	struct error *error = report_load(
-		report, (struct load_observer){ .context = &scripting, .see_batch = print_batch });
+	struct scripting scripting = { .workspace = workspace, .out = out };
+	struct error *error =
+		workspace_load(workspace, (struct load_observer){ .context = &scripting,
+								  .see_batch = print_batch });
 
 	release_until(&scripting, UINT64_MAX);
 	vector_free(&scripting.held);

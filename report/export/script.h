@@ -3,5 +3,5 @@
 
 #include "report/workspace/workspace.h"
 
-/* Loads `report`, which must be initialised, and prints each batch as it comes. */
-struct error *script_print(struct report *report, FILE *out);
+/* Loads `workspace`, which must be initialised, and prints each batch as it comes. */
+struct error *script_print(struct workspace *workspace, FILE *out);

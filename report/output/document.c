@@ -47,18 +47,18 @@ static const char *scope_note(const struct event *event)
 	return event->flags & EVENT_NO_USER ? ", kernel only" : "";
 }
 
-void document_add_header(struct document *document, const struct report *report)
+void document_add_header(struct document *document, const struct workspace *workspace)
 {
-	struct recording all = profile_overall(&report->profile);
+	struct recording all = profile_overall(&workspace->profile);
 
-	vector_each(recording, &report->profile.recordings) {
+	vector_each(recording, &workspace->profile.recordings) {
 		AUTO_FREE char *name = text_printable(recording->name);
 
 		document_line(document, "# %-10s %s", "file", name);
 		vector_each(property, &recording->properties)
 			document_line(document, "# %-10s %s", property->name, property->value);
 	}
-	vector_each(event, &report->profile.catalog.events) {
+	vector_each(event, &workspace->profile.catalog.events) {
 		buffer_printf(&document->pending, "# %-10s %s (%s", "event", event->name,
 			      event_source_name(event->source));
 		if (event->frequency || event->period)
@@ -78,14 +78,14 @@ void document_add_header(struct document *document, const struct report *report)
 	document_line(document, "#");
 }
 
-void document_add_totals(struct document *document, const struct report *report)
+void document_add_totals(struct document *document, const struct workspace *workspace)
 {
-	const struct profile *profile = &report->profile;
+	const struct profile *profile = &workspace->profile;
 	struct recording all = profile_overall(profile);
 	byte_buffer *line = &document->pending;
 
 	buffer_printf(line, "# Samples:");
-	for (size_t i = 0; i < report_event_count(report); i++) {
+	for (size_t i = 0; i < workspace_event_count(workspace); i++) {
 		const struct event *event = &profile->catalog.events.at[i];
 
 		buffer_printf(line, "%s %" PRIu64 " %s ", i ? "," : "", profile->totals[i].samples,
@@ -113,12 +113,12 @@ void document_add_totals(struct document *document, const struct report *report)
 		      profile_is_complete(profile) ? "" : "; the recording is incomplete");
 }
 
-void document_add_event_list(struct document *document, const struct report *report,
+void document_add_event_list(struct document *document, const struct workspace *workspace,
 			     const u32_vector *events)
 {
-	for (size_t i = 0; i < (events ? events->count : report_event_count(report)); i++) {
+	for (size_t i = 0; i < (events ? events->count : workspace_event_count(workspace)); i++) {
 		const struct event *event =
-			&report->profile.catalog.events.at[events ? events->at[i] : i];
+			&workspace->profile.catalog.events.at[events ? events->at[i] : i];
 
 		document_line(document, " event[%zu] = %s (%s)", i, event->name,
 			      event_source_name(event->source));
@@ -127,9 +127,9 @@ void document_add_event_list(struct document *document, const struct report *rep
 		      "=====================================================================");
 }
 
-const char *shown_binary_path(struct report *report, uint32_t binary)
+const char *shown_binary_path(struct workspace *workspace, uint32_t binary)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 
 	return catalog_printable(catalog, catalog->binaries.at[binary].paths.at[0]);
 }

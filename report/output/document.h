@@ -32,15 +32,15 @@ uint64_t identity_of(uint64_t outer, const char *name);
 
 /* Each of these appends. */
 /* For --header. */
-void document_add_header(struct document *document, const struct report *report);
+void document_add_header(struct document *document, const struct workspace *workspace);
 /* Each event's source and sample count, and what was lost. */
-void document_add_totals(struct document *document, const struct report *report);
+void document_add_totals(struct document *document, const struct workspace *workspace);
 /* The lines " event[0] = mem-loads (timer)". `events` NULL means all. */
-void document_add_event_list(struct document *document, const struct report *report,
+void document_add_event_list(struct document *document, const struct workspace *workspace,
 			     const u32_vector *events);
 void document_add_types(struct document *document, const struct type_report *types);
-void document_add_annotation(struct document *document, struct report *report,
+void document_add_annotation(struct document *document, struct workspace *workspace,
 			     const struct annotation *annotation);
 
 /* The first path at which the binary was seen, printable. */
-const char *shown_binary_path(struct report *report, uint32_t binary);
+const char *shown_binary_path(struct workspace *workspace, uint32_t binary);

@@ -9,7 +9,7 @@ struct figure {
 };
 
 /* Of all the columns, for that many events. */
-int figures_width(const struct report *report, size_t events);
-void figures_add_titles(byte_buffer *line, const struct report *report, size_t events);
-void figures_add(byte_buffer *line, const struct report *report, const struct figure *figures,
+int figures_width(const struct workspace *workspace, size_t events);
+void figures_add_titles(byte_buffer *line, const struct workspace *workspace, size_t events);
+void figures_add(byte_buffer *line, const struct workspace *workspace, const struct figure *figures,
 		 size_t events);

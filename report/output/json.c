@@ -48,16 +48,16 @@ json_object *json_percent(double percent)
 	return json_object_new_double_s(percent, text);
 }
 
-void json_put_costs(json_object *object, const struct report *report, const u32_vector *events,
-		    const struct cost *costs, const struct cost *wholes)
+void json_put_costs(json_object *object, const struct workspace *workspace,
+		    const u32_vector *events, const struct cost *costs, const struct cost *wholes)
 {
-	size_t count = events ? events->count : report_event_count(report);
+	size_t count = events ? events->count : workspace_event_count(workspace);
 	json_object *samples = json_put(object, "samples", json_object_new_array_ext(count));
 	json_object *periods = json_put(object, "period", json_object_new_array_ext(count));
 	json_object *percents =
 		wholes ? json_put(object, "percent", json_object_new_array_ext(count)) : NULL;
 	json_object *weights =
-		report_has_latencies(report)
+		workspace_has_latencies(workspace)
 			? json_put(object, "weight", json_object_new_array_ext(count))
 			: NULL;
 
@@ -87,9 +87,9 @@ static void put_headers(json_object *envelope, const struct profile *profile)
 	}
 }
 
-json_object *json_envelope(const struct report *report, const u32_vector *events)
+json_object *json_envelope(const struct workspace *workspace, const u32_vector *events)
 {
-	const struct profile *profile = &report->profile;
+	const struct profile *profile = &workspace->profile;
 	struct recording all = profile_overall(profile);
 	json_object *envelope = json_object_new_object();
 
@@ -101,11 +101,11 @@ json_object *json_envelope(const struct report *report, const u32_vector *events
 	if (all.command_time)
 		json_put(envelope, "coverage",
 			 json_percent(percent_of(all.sampled_time, all.command_time)));
-	if (report->options->header)
+	if (workspace->options->header)
 		put_headers(envelope, profile);
 	json_object *list = json_put(envelope, "events", json_object_new_array());
 
-	for (size_t i = 0; i < (events ? events->count : report_event_count(report)); i++) {
+	for (size_t i = 0; i < (events ? events->count : workspace_event_count(workspace)); i++) {
 		size_t id = events ? events->at[i] : i;
 		json_object *event = json_append_object(list);
 
@@ -115,7 +115,7 @@ json_object *json_envelope(const struct report *report, const u32_vector *events
 		json_put_number(event, "samples", profile->totals[id].samples);
 		json_put_number(event, "period", profile->totals[id].period);
 	}
-	json_put_gates(envelope, report);
+	json_put_gates(envelope, workspace);
 	return envelope;
 }
 

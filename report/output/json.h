@@ -18,12 +18,12 @@ json_object *json_findings(const struct advice *advice);
 void json_put_contention(json_object *object, const struct contention *contention);
 void json_put_advice(json_object *object, const struct advice *advice);
 void json_put_comparison(json_object *object, const struct comparison *comparison);
-void json_put_gates(json_object *object, const struct report *report);
+void json_put_gates(json_object *object, const struct workspace *workspace);
 /* Prints it on one line, and frees it. */
 void json_print(json_object *object, FILE *out);
 
 /* For the files of this view. Where `events` is NULL, all events are meant. */
-json_object *json_envelope(const struct report *report, const u32_vector *events);
+json_object *json_envelope(const struct workspace *workspace, const u32_vector *events);
 /* `name` must outlive the object. Returns `value`. */
 json_object *json_put(json_object *object, const char *name, json_object *value);
 void json_put_text(json_object *object, const char *name, const char *text);
@@ -32,5 +32,5 @@ void json_put_address(json_object *object, const char *name, uint64_t address);
 json_object *json_append_object(json_object *array);
 json_object *json_percent(double percent);
 /* Adds samples and period; and percent, unless `wholes` is NULL. */
-void json_put_costs(json_object *object, const struct report *report, const u32_vector *events,
-		    const struct cost *costs, const struct cost *wholes);
+void json_put_costs(json_object *object, const struct workspace *workspace,
+		    const u32_vector *events, const struct cost *costs, const struct cost *wholes);

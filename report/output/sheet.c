@@ -106,14 +106,14 @@ static void put_count(struct sheet *sheet, const char *event, const char *qualif
 		sheet_number_title(sheet, "%s%s %s", event, qualifier, what);
 }
 
-void sheet_costs(struct sheet *sheet, const struct report *report, const u32_vector *events,
+void sheet_costs(struct sheet *sheet, const struct workspace *workspace, const u32_vector *events,
 		 const char *qualifier, const struct cost *costs, const struct cost *wholes)
 {
 	bool is_csv = sheet->format == FORMAT_CSV;
 
-	for (size_t i = 0; i < (events ? events->count : report_event_count(report)); i++) {
+	for (size_t i = 0; i < (events ? events->count : workspace_event_count(workspace)); i++) {
 		size_t event = events ? events->at[i] : i;
-		const char *name = report->profile.catalog.events.at[event].name;
+		const char *name = workspace->profile.catalog.events.at[event].name;
 
 		if (costs)
 			sheet_number(sheet, is_csv ? "%.4f" : "%.2f%%",
@@ -121,15 +121,15 @@ void sheet_costs(struct sheet *sheet, const struct report *report, const u32_vec
 		else
 			sheet_number_title(sheet, "%s%s%s", name, qualifier,
 					   is_csv ? " percent" : "");
-		if (is_csv || report->show_samples)
+		if (is_csv || workspace->show_samples)
 			put_count(sheet, name, qualifier, "samples",
 				  costs ? &costs[event].samples : NULL);
 		if (is_csv)
 			put_count(sheet, name, qualifier, "period",
 				  costs ? &costs[event].period : NULL);
-		if (report->profile.totals[event].weight && costs)
+		if (workspace->profile.totals[event].weight && costs)
 			sheet_number(sheet, "%.1f", cost_latency(costs[event]));
-		else if (report->profile.totals[event].weight)
+		else if (workspace->profile.totals[event].weight)
 			sheet_number_title(sheet, "%s%s latency", name, qualifier);
 	}
 }

@@ -21,5 +21,5 @@ PRINTF_LIKE(2) void sheet_number_title(struct sheet *sheet, const char *format, 
 void sheet_end_row(struct sheet *sheet);
 
 /* The columns of one set of costs. `events` NULL means all; `costs` NULL writes the titles. */
-void sheet_costs(struct sheet *sheet, const struct report *report, const u32_vector *events,
+void sheet_costs(struct sheet *sheet, const struct workspace *workspace, const u32_vector *events,
 		 const char *qualifier, const struct cost *costs, const struct cost *wholes);

@@ -4,7 +4,7 @@
 
 struct annotating {
 	struct screen screen;
-	struct report *report;
+	struct workspace *workspace;
 	uint32_t function;
 	bool was_placed; /* the cursor has been put on its first line */
 	struct annotator annotator;
@@ -49,10 +49,10 @@ static void build(struct browser *browser, struct screen *screen)
 {
 	struct annotating *own = ANNOTATING(screen);
 
-	annotator_init(&own->annotator, browser->report);
+	annotator_init(&own->annotator, browser->workspace);
 	own->annotation =
-		annotation_build(&own->annotator, own->function, browser->report->percent_type);
-	document_add_annotation(&own->document, browser->report, own->annotation);
+		annotation_build(&own->annotator, own->function, browser->workspace->percent_type);
+	document_add_annotation(&own->document, browser->workspace, own->annotation);
 	screen->line_count = own->document.lines.count;
 	if (!own->was_placed && !go_to_identity(screen, screen->cursor_identity))
 		go_to_rank(screen, 0);
@@ -77,9 +77,9 @@ static void destroy(struct screen *screen)
 static void title(struct screen *screen, byte_buffer *text)
 {
 	struct annotating *own = ANNOTATING(screen);
-	struct catalog *catalog = &own->report->profile.catalog;
+	struct catalog *catalog = &own->workspace->profile.catalog;
 
-	buffer_printf(text, " [%s]", percent_type_names[own->report->percent_type]);
+	buffer_printf(text, " [%s]", percent_type_names[own->workspace->percent_type]);
 	vector_each(event, &catalog->events)
 		buffer_printf(text, "%s %s", event == catalog->events.at ? "" : ",", event->name);
 	buffer_printf(text, " in %s", catalog_function_name(catalog, own->function));
@@ -116,7 +116,7 @@ ACTION(step_through_heat)
 ACTION(switch_percent_type)
 {
 	/* In enum percent_type, the low bit is global and the next is hits. */
-	browser->report->percent_type ^= key == 'p' ? 1 : 2;
+	browser->workspace->percent_type ^= key == 'p' ? 1 : 2;
 	for (struct screen *each = screen; each; each = each->below)
 		if (each->kind == &annotation_screen)
 			screen_invalidate(each);
@@ -163,7 +163,7 @@ ACTION(follow)
 	}
 	uint32_t callee =
 		at && (at->target || at->is_call)
-			? find_callee(&browser->report->profile.catalog, own->function, at)
+			? find_callee(&browser->workspace->profile.catalog, own->function, at)
 			: NO_ID;
 
 	if (callee == NO_ID)
@@ -225,7 +225,7 @@ void browser_open_annotation(struct browser *browser, uint32_t function, uint64_
 {
 	struct annotating *own = browser_push(browser, &annotation_screen);
 
-	own->report = browser->report;
+	own->workspace = browser->workspace;
 	own->function = function;
 	own->screen.cursor_identity = address ? address + 1 : 0;
 }

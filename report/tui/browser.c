@@ -49,16 +49,16 @@ static bool open_wanted_annotation(struct browser *browser)
 {
 	AUTO(annotator_free) struct annotator annotator = { 0 };
 
-	annotator_init(&annotator, browser->report);
-	annotator_choose(&annotator, browser->report->options->subject);
+	annotator_init(&annotator, browser->workspace);
+	annotator_choose(&annotator, browser->workspace->options->subject);
 	if (browser->live)
 		free(TAKE(browser->message));
 	if (annotator.chosen.count)
 		browser_open_annotation(browser, annotator.chosen.at[0], 0);
 	else
 		browser_say(browser, "No function%s%s has samples.",
-			    browser->report->options->subject ? " called " : "",
-			    browser->report->options->subject ?: "");
+			    browser->workspace->options->subject ? " called " : "",
+			    browser->workspace->options->subject ?: "");
 	return annotator.chosen.count;
 }
 
@@ -68,7 +68,7 @@ static void explain_filters(struct browser *browser)
 
 	if (browser->explains_filters)
 		free(TAKE(browser->message));
-	filter_terms_explain(browser->report, NULL, &notes);
+	filter_terms_explain(browser->workspace, NULL, &notes);
 	if (notes.count)
 		browser_say(browser, "%s", notes.at[0]);
 	browser->explains_filters = notes.count;
@@ -83,13 +83,13 @@ static void refresh(struct browser *browser)
 						       : REFRESH_DECAY);
 	explain_filters(browser);
 	/* A prec at the other end of a pipe writes its messages to this terminal too. */
-	browser->repaint |= browser->report->options->inputs.count > 0;
+	browser->repaint |= browser->workspace->options->inputs.count > 0;
 }
 
 static void run(struct browser *browser)
 {
 	struct pollfd keys = { .fd = terminal_input_fd(browser->terminal), .events = POLLIN };
-	bool wants_annotation = browser->report->options->view == VIEW_ANNOTATION;
+	bool wants_annotation = browser->workspace->options->view == VIEW_ANNOTATION;
 
 	while (browser->top) {
 		if (wants_annotation)
@@ -121,29 +121,30 @@ static void browser_free(struct browser *browser)
 	free(browser->message);
 }
 
-struct error *browser_run(struct report *report)
+struct error *browser_run(struct workspace *workspace)
 {
-	const struct report_options *options = report->options;
+	const struct report_options *options = workspace->options;
 	AUTO(browser_free)
-	struct browser browser = { .report = report, .zeroing = options->zeroing };
+	struct browser browser = { .workspace = workspace, .zeroing = options->zeroing };
 
 	if (options->top)
-		TRY(live_start(report, true, &browser.live));
+		TRY(live_start(workspace, true, &browser.live));
 	TRY(terminal_open(&browser.terminal));
 	struct progress progress = { browser.terminal, now_ns(), NULL };
 
 	if (!options->top)
-		TRY(report_load(report, (struct load_observer){ .context = &progress,
-								.see_progress = draw_progress }));
+		TRY(workspace_load(workspace,
+				   (struct load_observer){ .context = &progress,
+							   .see_progress = draw_progress }));
 	/* With nothing to browse, the explanation is better left on the terminal. */
-	if (!options->top && !profile_overall(&report->profile).samples)
+	if (!options->top && !profile_overall(&workspace->profile).samples)
 		return NULL;
 	if (options->view == VIEW_DATA_TYPES)
 		browser_open_types(&browser, NULL);
 	else
 		browser_open_table(&browser);
 	explain_filters(&browser);
-	vector_each(recording, &report->profile.recordings)
+	vector_each(recording, &workspace->profile.recordings)
 		if (recording->damage)
 			browser_say(&browser, "%s", recording->damage);
 	run(&browser);

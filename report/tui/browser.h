@@ -3,5 +3,5 @@
 
 #include "report/workspace/workspace.h"
 
-/* Loads `report`, which must be initialised, or feeds it live; returns when the user quits. */
-struct error *browser_run(struct report *report);
+/* Loads `workspace`, which must be initialised, or feeds it live; returns when the user quits. */
+struct error *browser_run(struct workspace *workspace);

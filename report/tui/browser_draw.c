@@ -17,26 +17,27 @@ size_t browser_page_size(const struct screen *screen)
 /* What matters most comes first, in case the terminal is narrow. */
 static void draw_header(struct browser *browser)
 {
-	const struct report *report = browser->report;
-	struct recording all = profile_overall(&report->profile);
+	const struct workspace *workspace = browser->workspace;
+	struct recording all = profile_overall(&workspace->profile);
 	AUTO_VECTOR byte_buffer text = { 0 }, flags = { 0 };
 	uint64_t samples = 0;
 
-	for (size_t event = 0; event < report_event_count(report); event++)
-		samples += report->profile.totals[event].samples;
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
+		samples += workspace->profile.totals[event].samples;
 	buffer_printf(&text, " Samples: %" PRIu64, samples);
 	if (all.lost || browser->live)
 		buffer_printf(&text, ", lost: %" PRIu64, all.lost);
-	if (report->sort_event < report_event_count(report)) {
-		const struct event *event = &report->profile.catalog.events.at[report->sort_event];
+	if (workspace->sort_event < workspace_event_count(workspace)) {
+		const struct event *event =
+			&workspace->profile.catalog.events.at[workspace->sort_event];
 
-		buffer_printf(&text, ", sorted by [%zu] %s (%s)", report->sort_event, event->name,
-			      event_source_name(event->source));
+		buffer_printf(&text, ", sorted by [%zu] %s (%s)", workspace->sort_event,
+			      event->name, event_source_name(event->source));
 	}
 	if (browser->top->zoom)
 		buffer_printf(&text, ", only %s", browser->top->zoom);
 	buffer_printf(&flags, "%s%s%s%s",
-		      profile_is_complete(&report->profile) ? "" : " [incomplete]",
+		      profile_is_complete(&workspace->profile) ? "" : " [incomplete]",
 		      browser->live && live_has_ended(browser->live) ? " [ended]" : "",
 		      browser->frozen ? " [frozen]" : "", browser->zeroing ? " [z]" : "");
 	terminal_put_row(browser->terminal, 0, buffer_string(&text), 0, buffer_string(&flags),

@@ -41,14 +41,14 @@ ACTION(move_sideways)
 
 ACTION(choose_event)
 {
-	struct report *report = browser->report;
+	struct workspace *workspace = browser->workspace;
 
-	if ((size_t)key - '0' >= report_event_count(report)) {
+	if ((size_t)key - '0' >= workspace_event_count(workspace)) {
 		browser_say(browser, "There is no event %c: the recording has %zu.", key,
-			    report_event_count(report));
+			    workspace_event_count(workspace));
 		return;
 	}
-	report->sort_event = key - '0';
+	workspace->sort_event = key - '0';
 	for (struct screen *each = screen->below; each; each = each->below)
 		screen_invalidate(each);
 	if (!screen->kind->reorder || browser->live)
@@ -63,7 +63,7 @@ ACTION(choose_event)
 
 ACTION(toggle_samples)
 {
-	browser->report->show_samples ^= true;
+	browser->workspace->show_samples ^= true;
 	for (struct screen *each = screen; each; each = each->below)
 		if (each->kind != &table_screen)
 			screen_invalidate(each);

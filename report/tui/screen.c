@@ -15,9 +15,9 @@ void *browser_push(struct browser *browser, const struct screen_kind *kind)
 	screen->kind = kind;
 	screen->below = browser->top;
 	filter_copy(&screen->filter,
-		    browser->top ? &browser->top->filter : &browser->report->typed_filter);
+		    browser->top ? &browser->top->filter : &browser->workspace->typed_filter);
 	screen->zoom = browser->top && browser->top->zoom ? must_strdup(browser->top->zoom) : NULL;
-	browser->report->filter = &screen->filter;
+	browser->workspace->filter = &screen->filter;
 	return browser->top = screen;
 }
 
@@ -26,8 +26,8 @@ void browser_pop(struct browser *browser)
 	struct screen *screen = browser->top;
 
 	browser->top = screen->below;
-	browser->report->filter =
-		browser->top ? &browser->top->filter : &browser->report->typed_filter;
+	browser->workspace->filter =
+		browser->top ? &browser->top->filter : &browser->workspace->typed_filter;
 	screen_invalidate(screen);
 	if (screen->kind->destroy)
 		screen->kind->destroy(screen);

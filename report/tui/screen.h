@@ -65,7 +65,7 @@ struct prompt {
 };
 
 struct browser {
-	struct report *report;
+	struct workspace *workspace;
 	struct terminal *terminal;
 	struct live *live; /* or NULL */
 	struct screen *top;

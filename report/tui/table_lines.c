@@ -29,7 +29,7 @@ static void add_calls(struct table_lines *lines, const struct hist *hist, struct
 		line.call = node;
 		line.identity = identity_of(
 			above.identity + above.tree,
-			catalog_function_name(&hist->report->profile.catalog, node->function));
+			catalog_function_name(&hist->workspace->profile.catalog, node->function));
 		line.can_unfold = node->child_count;
 		line.is_unfolded = line.can_unfold &&
 				   is_unfolded(lines, line.identity,
@@ -43,10 +43,10 @@ static void add_calls(struct table_lines *lines, const struct hist *hist, struct
 
 static void add_trees(struct table_lines *lines, const struct hist *hist, struct table_line row)
 {
-	const struct report_options *options = hist->report->options;
+	const struct report_options *options = hist->workspace->options;
 	const struct cost *costs = hist_costs(hist, row.row),
-			  *totals = hist->report->profile.totals;
-	size_t event = hist->report->sort_event;
+			  *totals = hist->workspace->profile.totals;
+	size_t event = hist->workspace->sort_event;
 	/* A small row that is unfolded on purpose should show something. */
 	double least =
 		MIN(options->tree_limit,

@@ -27,12 +27,12 @@ static void build(struct browser *browser, struct screen *screen)
 {
 	struct table *table = TABLE_OF(screen);
 
-	table->lines.has_stacks = report_has_stacks(browser->report);
+	table->lines.has_stacks = workspace_has_stacks(browser->workspace);
 	/* Trees need debug info, so they wait until one is asked for. */
 	for (bool again = true; again;) {
 		release(screen);
 		table->request.with_trees = table->lines.wants_trees;
-		hist_build(&table->hist, browser->report, table->request);
+		hist_build(&table->hist, browser->workspace, table->request);
 		table_lines_list(&table->lines, &table->hist);
 		again = table->lines.wants_trees && !table->request.with_trees;
 	}
@@ -104,15 +104,15 @@ static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 	struct table *table = TABLE_OF(screen);
 	const struct table_line *at = &table->lines.lines.at[index];
 	const struct cost *costs = at->call ? at->call->costs : hist_costs(&table->hist, at->row);
-	const struct report *report = table->hist.report;
+	const struct workspace *workspace = table->hist.workspace;
 
 	vector_push(text, !at->can_unfold ? ' ' : at->is_unfolded ? '-' : '+');
 	if (at->call)
 		table_layout_call(&table->layout, at->row, at->tree, at->call, at->indent, text);
 	else
 		table_layout_row(&table->layout, at->row, text);
-	return style_for_heat(percent_of(costs[report->sort_event].period,
-					 report->profile.totals[report->sort_event].period));
+	return style_for_heat(percent_of(costs[workspace->sort_event].period,
+					 workspace->profile.totals[workspace->sort_event].period));
 }
 
 static void set_fold(struct screen *screen, bool unfolded)
@@ -148,7 +148,7 @@ ACTION(annotate)
 
 	if (function == NO_ID)
 		browser_say(browser, "There is no function here.");
-	else if (catalog_is_inlined(&browser->report->profile.catalog, function))
+	else if (catalog_is_inlined(&browser->workspace->profile.catalog, function))
 		browser_say(browser, "This function is inlined: annotate its caller.");
 	else
 		browser_open_annotation(browser, function, 0);
@@ -221,7 +221,7 @@ static void set_keys(struct browser *browser, struct screen *screen, const char 
 	AUTO(error_destroy_at) struct error *error = sort_keys_parse(text, &keys);
 
 	vector_each(key, &keys)
-		if (!error && (*key)->details & ~browser->report->details)
+		if (!error && (*key)->details & ~browser->workspace->details)
 			error = error_new("%s must be given with --sort from the start",
 					  (*key)->name);
 	if (error) {
@@ -232,7 +232,7 @@ static void set_keys(struct browser *browser, struct screen *screen, const char 
 	table->keys.count = 0;
 	vector_each(key, &keys)
 		vector_push(&table->keys, *key);
-	table->request.flat = browser->report->options->flat_as_typed;
+	table->request.flat = browser->workspace->options->flat_as_typed;
 	screen->cursor = screen->cursor_identity = 0;
 }
 
@@ -289,7 +289,7 @@ static void narrow_names(string_vector *names, const char *name)
 
 ACTION(zoom_into_task)
 {
-	const struct catalog *catalog = &browser->report->profile.catalog;
+	const struct catalog *catalog = &browser->workspace->profile.catalog;
 	const struct cell_key *cell = typical_cell(screen, key == 't' ? "tid" : "pid");
 
 	if (!cell) {
@@ -309,7 +309,7 @@ ACTION(zoom_into_task)
 
 ACTION(zoom_into_binary)
 {
-	struct catalog *catalog = &browser->report->profile.catalog;
+	struct catalog *catalog = &browser->workspace->profile.catalog;
 	uint32_t function = current_function(screen);
 
 	if (function != NO_ID) {
@@ -361,7 +361,7 @@ const struct screen_kind table_screen = {
 
 void browser_open_table(struct browser *browser)
 {
-	const struct report_options *options = browser->report->options;
+	const struct report_options *options = browser->workspace->options;
 
 	push_table(browser, &options->keys, hist_request_from(options));
 }

@@ -66,7 +66,7 @@ static void build(struct browser *browser, struct screen *screen)
 {
 	struct browsing_types *own = TYPES_OF(screen);
 
-	own->types = type_report_build(browser->report, own->subject,
+	own->types = type_report_build(browser->workspace, own->subject,
 				       own->opened_at.spot.type ? &own->opened_at : NULL);
 	document_add_types(&own->document, own->types);
 	list_lines(own);
@@ -198,7 +198,7 @@ const struct screen_kind type_screen = {
 
 void browser_open_types(struct browser *browser, const struct typed_access *access)
 {
-	const char *subject = browser->top ? NULL : browser->report->options->subject;
+	const char *subject = browser->top ? NULL : browser->workspace->options->subject;
 	struct browsing_types *own = browser_push(browser, &type_screen);
 
 	own->opened_at = access ? *access : own->opened_at;

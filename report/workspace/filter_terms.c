@@ -4,47 +4,47 @@
 #include "report/profile/names.h"
 #include "report/workspace/function_search.h"
 
-static void add_place(struct report *report, const char *symbol, uint64_t address,
+static void add_place(struct workspace *workspace, const char *symbol, uint64_t address,
 		      uint32_t function)
 {
-	key_table_get(&report->typed_filter.symbol_places, { address, function });
-	key_table_get(&report->placed_symbols, symbol);
+	key_table_get(&workspace->typed_filter.symbol_places, { address, function });
+	key_table_get(&workspace->placed_symbols, symbol);
 }
 
-static void resolve_symbol(struct report *report, const char *symbol)
+static void resolve_symbol(struct workspace *workspace, const char *symbol)
 {
-	struct catalog *catalog = &report->profile.catalog;
-	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	struct catalog *catalog = &workspace->profile.catalog;
+	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
 	AUTO(function_search_free) struct function_search search = { 0 };
 
 	function_search_init(&search, catalog, symbol);
 	if (search.is_sampled)
 		return;
-	function_search_ask_binaries(&search, report->code);
-	report->has_unknown_symbol |= !search.is_known;
+	function_search_ask_binaries(&search, workspace->code);
+	workspace->has_unknown_symbol |= !search.is_known;
 	for (uint32_t function = 0; function < catalog->functions.count; function++)
 		if (function_search_matches(&search, function))
-			add_place(report, symbol, 0, function);
+			add_place(workspace, symbol, 0, function);
 	/* With --children, an inlined function is a frame like any other. */
-	vector_each(cell, &report->profile.cells)
-		if (!report->options->inclusive &&
+	vector_each(cell, &workspace->profile.cells)
+		if (!workspace->options->inclusive &&
 		    function_search_covers(&search, &paths, &cell->key))
-			add_place(report, symbol, cell_blamed_address(&cell->key),
+			add_place(workspace, symbol, cell_blamed_address(&cell->key),
 				  cell->key.function);
 }
 
-void filter_terms_resolve(struct report *report)
+void filter_terms_resolve(struct workspace *workspace)
 {
-	vector_each(symbol, &report->options->filter.symbols)
-		resolve_symbol(report, *symbol);
+	vector_each(symbol, &workspace->options->filter.symbols)
+		resolve_symbol(workspace, *symbol);
 }
 
 /* These tell whether `name` matches, and offer what does not to `nearest`. */
-typedef bool term_test(struct report *report, const char *name, struct nearest_name *nearest);
+typedef bool term_test(struct workspace *workspace, const char *name, struct nearest_name *nearest);
 
-static bool has_comm(struct report *report, const char *name, struct nearest_name *nearest)
+static bool has_comm(struct workspace *workspace, const char *name, struct nearest_name *nearest)
 {
-	vector_each(task, &report->profile.catalog.tasks) {
+	vector_each(task, &workspace->profile.catalog.tasks) {
 		if (comm_matches(name, task->key.comm))
 			return true;
 		nearest_name_offer(nearest, task->key.comm);
@@ -52,9 +52,9 @@ static bool has_comm(struct report *report, const char *name, struct nearest_nam
 	return false;
 }
 
-static bool has_binary(struct report *report, const char *name, struct nearest_name *nearest)
+static bool has_binary(struct workspace *workspace, const char *name, struct nearest_name *nearest)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 
 	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
 		if (filter_binary_matches(name, catalog, id))
@@ -64,11 +64,12 @@ static bool has_binary(struct report *report, const char *name, struct nearest_n
 	return false;
 }
 
-static bool has_function(struct report *report, const char *name, struct nearest_name *nearest)
+static bool has_function(struct workspace *workspace, const char *name,
+			 struct nearest_name *nearest)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 
-	if (key_table_find(&report->placed_symbols, name))
+	if (key_table_find(&workspace->placed_symbols, name))
 		return true;
 	for (uint32_t id = 0; id < catalog->functions.count; id++)
 		if (filter_function_matches(name, catalog, id))
@@ -78,13 +79,14 @@ static bool has_function(struct report *report, const char *name, struct nearest
 	return false;
 }
 
-static void explain_names(struct report *report, struct report *base, const string_vector *names,
-			  term_test *test, const char *option, string_vector *notes)
+static void explain_names(struct workspace *workspace, struct workspace *base,
+			  const string_vector *names, term_test *test, const char *option,
+			  string_vector *notes)
 {
 	vector_each(name, names) {
 		struct nearest_name nearest = { .typed = *name };
 
-		if (!test(report, *name, &nearest) && !(base && test(base, *name, &nearest)))
+		if (!test(workspace, *name, &nearest) && !(base && test(base, *name, &nearest)))
 			vector_push(notes,
 				    must_format("the filter %s '%s' matches no samples%s%s%s",
 						option, *name,
@@ -94,9 +96,9 @@ static void explain_names(struct report *report, struct report *base, const stri
 	}
 }
 
-static bool has_task(const struct report *report, uint32_t number, bool is_pid)
+static bool has_task(const struct workspace *workspace, uint32_t number, bool is_pid)
 {
-	const struct catalog *catalog = report ? &report->profile.catalog : NULL;
+	const struct catalog *catalog = workspace ? &workspace->profile.catalog : NULL;
 
 	for (uint32_t task = 0; catalog && task < catalog->tasks.count; task++)
 		if (number == (is_pid ? catalog_process_of(catalog, task)->key.pid
@@ -105,55 +107,55 @@ static bool has_task(const struct report *report, uint32_t number, bool is_pid)
 	return false;
 }
 
-static void explain_numbers(const struct report *report, const struct report *base, bool is_pid,
-			    string_vector *notes)
+static void explain_numbers(const struct workspace *workspace, const struct workspace *base,
+			    bool is_pid, string_vector *notes)
 {
-	const struct filter *filter = &report->options->filter;
+	const struct filter *filter = &workspace->options->filter;
 
 	vector_each(number, is_pid ? &filter->pids : &filter->tids)
-		if (!has_task(report, *number, is_pid) && !has_task(base, *number, is_pid))
+		if (!has_task(workspace, *number, is_pid) && !has_task(base, *number, is_pid))
 			vector_push(notes, must_format("the filter %s %u matches no samples",
 						       is_pid ? "--pid" : "--tid", *number));
 }
 
-static bool keeps_any(struct report *report)
+static bool keeps_any(struct workspace *workspace)
 {
-	struct catalog *catalog = &report->profile.catalog;
-	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	struct catalog *catalog = &workspace->profile.catalog;
+	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
 
-	vector_each(cell, &report->profile.cells) {
-		if (report_shows(report, cell))
+	vector_each(cell, &workspace->profile.cells) {
+		if (workspace_shows(workspace, cell))
 			return true;
-		if (!report->options->inclusive)
+		if (!workspace->options->inclusive)
 			continue;
 		for (uint32_t path = paths_of_cell(&paths, &cell->key); path != NO_ID;
 		     path = paths.nodes.at[path].key.parent) {
 			uint32_t function = paths.nodes.at[path].key.frame.function;
 
 			if (function != CUT_FUNCTION &&
-			    filter_keeps(report->filter, catalog, &cell->key, function))
+			    filter_keeps(workspace->filter, catalog, &cell->key, function))
 				return true;
 		}
 	}
 	return false;
 }
 
-void filter_terms_explain(struct report *report, struct report *base, string_vector *notes)
+void filter_terms_explain(struct workspace *workspace, struct workspace *base, string_vector *notes)
 {
-	const struct filter *filter = &report->options->filter;
-	const struct tally_request *tally = &report->options->tally;
+	const struct filter *filter = &workspace->options->filter;
+	const struct tally_request *tally = &workspace->options->tally;
 	size_t earlier = notes->count;
 
-	if (!profile_overall(&report->profile).samples)
+	if (!profile_overall(&workspace->profile).samples)
 		return;
-	explain_names(report, base, &filter->comms, has_comm, "--comms", notes);
-	explain_names(report, base, &filter->dsos, has_binary, "--dsos", notes);
-	explain_names(report, base, &filter->symbols, has_function, "--symbols", notes);
-	explain_numbers(report, base, true, notes);
-	explain_numbers(report, base, false, notes);
-	if (notes->count > earlier || keeps_any(report))
+	explain_names(workspace, base, &filter->comms, has_comm, "--comms", notes);
+	explain_names(workspace, base, &filter->dsos, has_binary, "--dsos", notes);
+	explain_names(workspace, base, &filter->symbols, has_function, "--symbols", notes);
+	explain_numbers(workspace, base, true, notes);
+	explain_numbers(workspace, base, false, notes);
+	if (notes->count > earlier || keeps_any(workspace))
 		return;
-	if (report->profile.cells.count)
+	if (workspace->profile.cells.count)
 		vector_push(notes, must_strdup("the filters leave no samples"));
 	else if (tally->cpus.count || tally->times.ranges.count)
 		vector_push(

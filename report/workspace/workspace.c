@@ -23,66 +23,67 @@ static struct error *anchor_times(const char *path, struct time_ranges *times)
 	return NULL;
 }
 
-struct tally_request report_tally_request(const struct report *report)
+struct tally_request workspace_tally_request(const struct workspace *workspace)
 {
-	struct tally_request request = report->options->tally;
+	struct tally_request request = workspace->options->tally;
 
-	request.details = report->details;
-	request.reads_times = report->options->header || report->options->format == FORMAT_SCRIPT ||
-			      report->options->format == FORMAT_PPROF;
+	request.details = workspace->details;
+	request.reads_times = workspace->options->header ||
+			      workspace->options->format == FORMAT_SCRIPT ||
+			      workspace->options->format == FORMAT_PPROF;
 	return request;
 }
 
-static struct error *load_input(struct report *report, const char *path,
+static struct error *load_input(struct workspace *workspace, const char *path,
 				struct load_observer observer)
 {
-	struct tally_request request = report_tally_request(report);
+	struct tally_request request = workspace_tally_request(workspace);
 	AUTO_FREE struct time_range *ranges =
 		must_copy(request.times.ranges.at, request.times.ranges.count * sizeof(*ranges));
 
 	request.times.ranges.at = ranges;
 	if (request.times.relative)
 		TRY(anchor_times(path, &request.times));
-	return profile_load(&report->profile, path, &request, observer);
+	return profile_load(&workspace->profile, path, &request, observer);
 }
 
-struct error *report_init(struct report *report, const struct report_options *options)
+struct error *workspace_init(struct workspace *workspace, const struct report_options *options)
 {
-	report->options = options;
-	report->details = options->details;
-	filter_copy(&report->typed_filter, &options->filter);
-	report->filter = &report->typed_filter;
-	report->sort_event = options->sort_event;
-	report->percent_type = options->percent_type;
-	report->show_samples = options->show_samples;
+	workspace->options = options;
+	workspace->details = options->details;
+	filter_copy(&workspace->typed_filter, &options->filter);
+	workspace->filter = &workspace->typed_filter;
+	workspace->sort_event = options->sort_event;
+	workspace->percent_type = options->percent_type;
+	workspace->show_samples = options->show_samples;
 	if (options->debuginfod)
-		TRY(debuginfod_create(&report->servers));
-	report->code = code_index_create(
-		&report->profile,
-		(struct binary_search){ options->symfs, report->servers, options->vmlinux });
-	report->typing = typing_create(&report->profile, report->code);
+		TRY(debuginfod_create(&workspace->servers));
+	workspace->code = code_index_create(
+		&workspace->profile,
+		(struct binary_search){ options->symfs, workspace->servers, options->vmlinux });
+	workspace->typing = typing_create(&workspace->profile, workspace->code);
 	return NULL;
 }
 
-struct error *report_check_events(const struct report *report)
+struct error *workspace_check_events(const struct workspace *workspace)
 {
-	if (!report->sort_event || report->sort_event < report_event_count(report))
+	if (!workspace->sort_event || workspace->sort_event < workspace_event_count(workspace))
 		return NULL;
 	return error_new(
 		"--group-sort-idx: there is no event %zu; the recording has %zu, counted from 0",
-		report->sort_event, report_event_count(report));
+		workspace->sort_event, workspace_event_count(workspace));
 }
 
-struct error *report_check_vmlinux(const struct report *report)
+struct error *workspace_check_vmlinux(const struct workspace *workspace)
 {
 	AUTO(elf_file_destroy_at) struct elf_file *file = NULL;
 	const char *other = NULL;
 
 	/* The two sides of a comparison may well be different kernels. */
-	if (!report->options->vmlinux || report->options->base)
+	if (!workspace->options->vmlinux || workspace->options->base)
 		return NULL;
-	TRY(vmlinux_open(report->options->vmlinux, &file));
-	vector_each(binary, &report->profile.catalog.binaries) {
+	TRY(vmlinux_open(workspace->options->vmlinux, &file));
+	vector_each(binary, &workspace->profile.catalog.binaries) {
 		if (binary->kind != BINARY_KERNEL)
 			continue;
 		if (elf_file_has_identity(file, binary->key.build_id))
@@ -93,73 +94,75 @@ struct error *report_check_vmlinux(const struct report *report)
 	return other ? vmlinux_mismatch(file, other, "the recorded") : NULL;
 }
 
-struct error *report_load(struct report *report, struct load_observer observer)
+struct error *workspace_load(struct workspace *workspace, struct load_observer observer)
 {
-	const struct report_options *options = report->options;
+	const struct report_options *options = workspace->options;
 
 	vector_each(path, &options->inputs)
-		TRY(load_input(report, *path, observer));
-	TRY(report_check_events(report));
-	TRY(report_check_vmlinux(report));
-	late_names_apply(&report->profile, report->code);
+		TRY(load_input(workspace, *path, observer));
+	TRY(workspace_check_events(workspace));
+	TRY(workspace_check_vmlinux(workspace));
+	late_names_apply(&workspace->profile, workspace->code);
 	/* Whoever saw each batch has filtered it by now. */
 	if (!observer.see_batch)
-		filter_terms_resolve(report);
-	if (!options->browses && options->view != VIEW_ANNOTATION && report->details & DETAIL_DATA)
-		code_expect_only_sampled_types(report->code);
+		filter_terms_resolve(workspace);
+	if (!options->browses && options->view != VIEW_ANNOTATION &&
+	    workspace->details & DETAIL_DATA)
+		code_expect_only_sampled_types(workspace->code);
 	if (options->needs_lines)
-		code_expect_lines(report->code);
+		code_expect_lines(workspace->code);
 	return NULL;
 }
 
-bool report_has_latencies(const struct report *report)
+bool workspace_has_latencies(const struct workspace *workspace)
 {
-	for (size_t event = 0; event < report_event_count(report); event++)
-		if (report->profile.totals[event].weight)
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
+		if (workspace->profile.totals[event].weight)
 			return true;
 	return false;
 }
 
-bool report_has_stacks(const struct report *report)
+bool workspace_has_stacks(const struct workspace *workspace)
 {
-	vector_each(event, &report->profile.catalog.events)
+	vector_each(event, &workspace->profile.catalog.events)
 		if (event->flags & EVENT_HAS_STACKS)
 			return true;
 	return false;
 }
 
-struct paths report_paths(struct report *report, bool with_lines)
+struct paths workspace_paths(struct workspace *workspace, bool with_lines)
 {
-	return (struct paths){ .catalog = &report->profile.catalog,
-			       .code = report->code,
+	return (struct paths){ .catalog = &workspace->profile.catalog,
+			       .code = workspace->code,
 			       .with_lines = with_lines,
-			       .with_inlines = !report->options->no_inline };
+			       .with_inlines = !workspace->options->no_inline };
 }
 
-void report_free(struct report *report)
+void workspace_free(struct workspace *workspace)
 {
-	key_table_free(&report->lines);
-	filter_free(&report->typed_filter);
-	key_table_free(&report->placed_symbols);
-	typing_destroy(report->typing);
-	code_index_destroy(report->code);
-	debuginfod_destroy(report->servers);
-	profile_free(&report->profile);
+	key_table_free(&workspace->lines);
+	filter_free(&workspace->typed_filter);
+	key_table_free(&workspace->placed_symbols);
+	typing_destroy(workspace->typing);
+	code_index_destroy(workspace->code);
+	debuginfod_destroy(workspace->servers);
+	profile_free(&workspace->profile);
 }
 
-int report_compare_costs(const struct report *report, const struct cost *a, const struct cost *b)
+int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
+			    const struct cost *b)
 {
-	int order = COMPARE(b[report->sort_event].period, a[report->sort_event].period);
+	int order = COMPARE(b[workspace->sort_event].period, a[workspace->sort_event].period);
 
-	for (size_t event = 0; !order && event < report_event_count(report); event++)
+	for (size_t event = 0; !order && event < workspace_event_count(workspace); event++)
 		order = COMPARE(b[event].period, a[event].period);
 	return order;
 }
 
-bool report_reaches(const struct report *report, const struct cost *costs,
-		    const struct cost *wholes, double percent)
+bool workspace_reaches(const struct workspace *workspace, const struct cost *costs,
+		       const struct cost *wholes, double percent)
 {
-	for (size_t event = 0; event < report_event_count(report); event++)
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
 		if (costs[event].samples &&
 		    percent_of(costs[event].period, wholes[event].period) >= percent)
 			return true;

@@ -1,4 +1,4 @@
-/* report: the loaded recordings, and all that the models of the views are built from. */
+/* workspace: the loaded recordings, and all that the models of the views are built from. */
 #pragma once
 
 #include "report/cli/report_options.h"
@@ -6,7 +6,7 @@
 #include "report/workspace/paths.h"
 #include "report/workspace/typing.h"
 
-struct report {
+struct workspace {
 	const struct report_options *options;
 	struct profile profile;
 	struct debuginfod *servers;
@@ -25,39 +25,40 @@ struct report {
 	bool show_samples;
 };
 
-/* `report` must be zeroed, and must not move afterwards. */
-struct error *report_init(struct report *report, const struct report_options *options);
-struct error *report_load(struct report *report, struct load_observer observer);
+/* `workspace` must be zeroed, and must not move afterwards. */
+struct error *workspace_init(struct workspace *workspace, const struct report_options *options);
+struct error *workspace_load(struct workspace *workspace, struct load_observer observer);
 /* For feeding it in some other way. The request borrows from the options. */
-struct tally_request report_tally_request(const struct report *report);
-struct error *report_check_events(const struct report *report);
+struct tally_request workspace_tally_request(const struct workspace *workspace);
+struct error *workspace_check_events(const struct workspace *workspace);
 /* Fails if --vmlinux is none of the kernels that have samples. */
-struct error *report_check_vmlinux(const struct report *report);
-bool report_has_latencies(const struct report *report);
-bool report_has_stacks(const struct report *report);
+struct error *workspace_check_vmlinux(const struct workspace *workspace);
+bool workspace_has_latencies(const struct workspace *workspace);
+bool workspace_has_stacks(const struct workspace *workspace);
 /* Empty; the caller frees it with paths_forget(). */
-struct paths report_paths(struct report *report, bool with_lines);
-void report_free(struct report *report);
+struct paths workspace_paths(struct workspace *workspace, bool with_lines);
+void workspace_free(struct workspace *workspace);
 
-static inline size_t report_event_count(const struct report *report)
+static inline size_t workspace_event_count(const struct workspace *workspace)
 {
-	return report->profile.catalog.events.count;
+	return workspace->profile.catalog.events.count;
 }
 
-static inline bool report_shows(struct report *report, const struct cell *cell)
+static inline bool workspace_shows(struct workspace *workspace, const struct cell *cell)
 {
-	return filter_keeps(report->filter, &report->profile.catalog, &cell->key,
+	return filter_keeps(workspace->filter, &workspace->profile.catalog, &cell->key,
 			    cell->key.function);
 }
 
 /* Orders two arrays of costs, the greater first: by the sort event, and then by the others. */
-int report_compare_costs(const struct report *report, const struct cost *a, const struct cost *b);
+int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
+			    const struct cost *b);
 /* Whether `costs` have samples, and reach that share of `wholes`, for any event. */
-bool report_reaches(const struct report *report, const struct cost *costs,
-		    const struct cost *wholes, double percent);
+bool workspace_reaches(const struct workspace *workspace, const struct cost *costs,
+		       const struct cost *wholes, double percent);
 
-static inline bool report_reaches_limit(const struct report *report, const struct cost *costs,
-					const struct cost *wholes)
+static inline bool workspace_reaches_limit(const struct workspace *workspace,
+					   const struct cost *costs, const struct cost *wholes)
 {
-	return report_reaches(report, costs, wholes, report->options->percent_limit);
+	return workspace_reaches(workspace, costs, wholes, workspace->options->percent_limit);
 }

@@ -7,18 +7,18 @@
 #include "report/export/script.h"
 #include "report/views/comparison/assessment.h"
 
-static struct error *print_report(struct report *report, FILE *out)
+static struct error *print_report(struct workspace *workspace, FILE *out)
 {
 	AUTO(assessment_free) struct assessment assessment = { 0 };
 	AUTO(string_vector_free) string_vector notes = { 0 };
 
-	if (report->options->copy)
-		return pack_recording(report, &notes);
-	if (report->options->format == FORMAT_SCRIPT)
-		return script_print(report, out);
-	TRY(report_load(report, (struct load_observer){ 0 }));
-	TRY(assessment_make(&assessment, report));
-	print_view(report, out, &notes);
+	if (workspace->options->copy)
+		return pack_recording(workspace, &notes);
+	if (workspace->options->format == FORMAT_SCRIPT)
+		return script_print(workspace, out);
+	TRY(workspace_load(workspace, (struct load_observer){ 0 }));
+	TRY(assessment_make(&assessment, workspace));
+	print_view(workspace, out, &notes);
 	assessment_explain(&assessment, &notes);
 	return NULL;
 }
@@ -26,12 +26,12 @@ static struct error *print_report(struct report *report, FILE *out)
 static struct error *run(string_vector *words, FILE *out, struct prep_outcome *outcome)
 {
 	AUTO(report_options_free) struct report_options options = { 0 };
-	AUTO(report_free) struct report report = { 0 };
+	AUTO(workspace_free) struct workspace workspace = { 0 };
 
 	TRY(report_options_parse(words->count - 1, words->at, &options));
-	TRY(report_init(&report, &options));
-	TRY(print_report(&report, out));
-	const struct recording *recording = report.profile.recordings.at;
+	TRY(workspace_init(&workspace, &options));
+	TRY(print_report(&workspace, out));
+	const struct recording *recording = workspace.profile.recordings.at;
 
 	outcome->samples = recording->samples;
 	outcome->status = recording->damage ? 3 : 0;

@@ -11,17 +11,18 @@ enum {
 static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_type type,
 			uint64_t sort_event)
 {
-	struct report report = { .sort_event = sort_event, .profile.catalog.events.count = EVENTS };
+	struct workspace workspace = { .sort_event = sort_event,
+				       .profile.catalog.events.count = EVENTS };
 	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
 
-	annotation->costs = report.profile.totals;
+	annotation->costs = workspace.profile.totals;
 	for (uint32_t i = 0; i < INSTRUCTIONS; i++) {
 		vector_push(&annotation->instructions, { .costs = costs[i] });
 		vector_push(&annotation->by_heat, i);
 		for (int event = 0; event < EVENTS; event++)
-			cost_add(&report.profile.totals[event], costs[i][event]);
+			cost_add(&workspace.profile.totals[event], costs[i][event]);
 	}
-	annotation_rank(annotation, &report, type);
+	annotation_rank(annotation, &workspace, type);
 	return annotation->by_heat.at[0];
 }
 

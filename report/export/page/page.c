@@ -23,7 +23,7 @@ struct flame_frame {
 
 /* Functions of the same name are one frame. A frame comes after its parent. */
 struct flame {
-	struct report *report;
+	struct workspace *workspace;
 	KEY_SET(const char *) names;
 	KEY_TABLE(struct flame_frame) frames;
 	VECTOR(uint64_t) periods; /* each frame's own, for each event */
@@ -38,11 +38,12 @@ struct flame {
 
 static uint32_t flame_extend(struct flame *flame, uint32_t parent, const char *name)
 {
-	const char *interned = string_table_intern(&flame->report->profile.catalog.strings, name);
+	const char *interned =
+		string_table_intern(&flame->workspace->profile.catalog.strings, name);
 	uint32_t name_id = key_table_intern(&flame->names, interned);
 	uint32_t frame = key_table_intern(&flame->frames, { parent, name_id });
 
-	while (flame->periods.count < flame->frames.count * report_event_count(flame->report))
+	while (flame->periods.count < flame->frames.count * workspace_event_count(flame->workspace))
 		vector_push(&flame->periods, 0);
 	return frame;
 }
@@ -75,22 +76,22 @@ static uint32_t flame_frame_of(struct flame *flame, struct paths *paths, uint32_
 
 static void flame_build(struct flame *flame)
 {
-	struct report *report = flame->report;
-	AUTO(paths_forget) struct paths paths = report_paths(report, false);
-	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&report->profile);
+	struct workspace *workspace = flame->workspace;
+	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
+	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&workspace->profile);
 
-	paths.with_inlines &= report_has_stacks(report);
+	paths.with_inlines &= workspace_has_stacks(workspace);
 	vector_each(next, &cells) {
 		const struct cell *cell = next->cell;
 
-		if (!report_shows(report, cell))
+		if (!workspace_shows(workspace, cell))
 			continue;
-		const char *comm = report->profile.catalog.tasks.at[cell->key.task].key.comm;
+		const char *comm = workspace->profile.catalog.tasks.at[cell->key.task].key.comm;
 		uint32_t command = flame_extend(flame, NO_ID, *comm ? comm : "[unknown]");
 		uint32_t frame =
 			flame_frame_of(flame, &paths, command, paths_of_cell(&paths, &cell->key));
 
-		flame->periods.at[frame * report_event_count(report) + cell->key.event] +=
+		flame->periods.at[frame * workspace_event_count(workspace) + cell->key.event] +=
 			cell->cost.period;
 	}
 }
@@ -104,9 +105,9 @@ static void flame_free(struct flame *flame)
 }
 
 /* As columns rather than a tree, so that nothing recurses as deep as a stack. */
-static json_object *flame_as_json(struct report *report)
+static json_object *flame_as_json(struct workspace *workspace)
 {
-	AUTO(flame_free) struct flame flame = { .report = report };
+	AUTO(flame_free) struct flame flame = { .workspace = workspace };
 	json_object *object = json_object_new_object();
 	json_object *texts = json_put(object, "texts", json_object_new_array());
 	json_object *names = json_put(object, "names", json_object_new_array());
@@ -114,7 +115,7 @@ static json_object *flame_as_json(struct report *report)
 	json_object *periods = json_put(object, "periods", json_object_new_array());
 
 	flame_build(&flame);
-	json_put(object, "has_stacks", json_object_new_boolean(report_has_stacks(report)));
+	json_put(object, "has_stacks", json_object_new_boolean(workspace_has_stacks(workspace)));
 	vector_each(name, &flame.names)
 		json_object_array_add(texts, json_object_new_string(name->key));
 	vector_each(frame, &flame.frames) {
@@ -128,22 +129,22 @@ static json_object *flame_as_json(struct report *report)
 	return object;
 }
 
-static json_object *page_data(struct report *report)
+static json_object *page_data(struct workspace *workspace)
 {
-	const struct report_options *options = report->options;
+	const struct report_options *options = workspace->options;
 	json_object *data = json_object_new_object();
 	struct hist_request request = hist_request_from(options);
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO(advice_free) struct advice advice = { 0 };
 
-	advice_work_out(&advice, report);
+	advice_work_out(&advice, workspace);
 	request.flat = options->flat_as_typed;
-	hist_build(&hist, report, request);
-	json_put_number(data, "sort_event", report->sort_event);
+	hist_build(&hist, workspace, request);
+	json_put_number(data, "sort_event", workspace->sort_event);
 	json_put(data, "percent_of_total", json_object_new_boolean(options->percent_of_total));
 	json_put(data, "table", json_from_hist(&hist));
 	json_put(data, "types", json_from_types(advice.types));
-	json_put(data, "flame", flame_as_json(report));
+	json_put(data, "flame", flame_as_json(workspace));
 	json_put(data, "findings", json_findings(&advice));
 	return data;
 }
@@ -172,9 +173,9 @@ static const char *print_until(const char *template, const char *marker, FILE *o
 	return found + strlen(marker);
 }
 
-void html_print(struct report *report, FILE *out)
+void html_print(struct workspace *workspace, FILE *out)
 {
-	json_object *data = page_data(report);
+	json_object *data = page_data(workspace);
 	const char *rest = print_until(html_template, "{{style}}", out);
 
 	fputs(html_style, out);

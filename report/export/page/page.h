@@ -6,4 +6,4 @@
 
 #include "report/workspace/workspace.h"
 
-void html_print(struct report *report, FILE *out);
+void html_print(struct workspace *workspace, FILE *out);

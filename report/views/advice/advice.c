@@ -26,18 +26,19 @@ static uint64_t period_of(const struct type_report *types, const struct cost *co
 	uint64_t period = 0;
 
 	vector_each(event, &types->events)
-		if (event_is_about_memory(&types->report->profile.catalog.events.at[*event]))
+		if (event_is_about_memory(&types->workspace->profile.catalog.events.at[*event]))
 			period += costs[*event].period;
 	return period;
 }
 
-static bool can_be_changed(const struct report *report, const struct type_entry *entry)
+static bool can_be_changed(const struct workspace *workspace, const struct type_entry *entry)
 {
 	const struct type *type = entry->root.type;
 
 	return type_can_be_reordered(type) && entry->root.members && type->size <= LARGEST_TYPE &&
 	       type->member_count <= MOST_MEMBERS &&
-	       !path_is_of_system(report->profile.catalog.binaries.at[entry->binary].paths.at[0]);
+	       !path_is_of_system(
+		       workspace->profile.catalog.binaries.at[entry->binary].paths.at[0]);
 }
 
 /* Its writers, or if there are none its readers. Never 0. */
@@ -206,11 +207,11 @@ static bool find_order(const struct arrangement *current, uint64_t total,
 /* A struct can be declared in one binary, and cleared in another. */
 static void gather_evidence(struct adviser *adviser)
 {
-	struct report *report = adviser->advice->report;
-	const struct catalog *catalog = &report->profile.catalog;
+	struct workspace *workspace = adviser->advice->workspace;
+	const struct catalog *catalog = &workspace->profile.catalog;
 	AUTO_FREE bool *is_sampled = must_calloc(catalog->binaries.count, sizeof(*is_sampled));
 
-	vector_each(cell, &report->profile.cells) {
+	vector_each(cell, &workspace->profile.cells) {
 		is_sampled[catalog->functions.at[cell->key.function].key.binary] = true;
 		if (cell->key.data_binary != NO_ID)
 			is_sampled[cell->key.data_binary] = true;
@@ -219,13 +220,13 @@ static void gather_evidence(struct adviser *adviser)
 		/* The kernel knows no struct of a program's, and always has threads. */
 		if (!is_sampled[id] || binary_is_kernel(catalog->binaries.at[id].kind))
 			continue;
-		const struct order_evidence *evidence = code_order_evidence(report->code, id);
+		const struct order_evidence *evidence = code_order_evidence(workspace->code, id);
 
 		adviser->may_share |= evidence->may_share;
 		vector_each(tie, &evidence->ties)
 			vector_push(&adviser->ties, *tie);
 	}
-	adviser->threads = thread_uses_create(report);
+	adviser->threads = thread_uses_create(workspace);
 }
 
 /* Returns why the better order would be unsafe, or NULL if `better` is now a safe one. */
@@ -233,7 +234,7 @@ static const char *make_safe(struct adviser *adviser, struct arrangement *curren
 			     struct arrangement *better, struct proposal *proposal)
 {
 	const struct order_evidence *own =
-		code_order_evidence(adviser->advice->report->code, proposal->binary);
+		code_order_evidence(adviser->advice->workspace->code, proposal->binary);
 	AUTO(separation_free) struct separation separation = { 0 };
 
 	if (!own->is_known)
@@ -332,10 +333,10 @@ static void consider(struct adviser *adviser, const struct type_entry *entry)
 	struct proposal proposal = {
 		.type = root->name,
 		.binary = entry->binary,
-		.percent = percent_of(total, period_of(types, types->report->profile.totals))
+		.percent = percent_of(total, period_of(types, types->workspace->profile.totals))
 	};
 
-	if (!can_be_changed(types->report, entry) ||
+	if (!can_be_changed(types->workspace, entry) ||
 	    type_report_samples(types, root->costs) < FEWEST_SAMPLES ||
 	    (!types->wanted && proposal.percent < LEAST_PERCENT))
 		return;
@@ -357,20 +358,20 @@ static void consider(struct adviser *adviser, const struct type_entry *entry)
 		vector_push(&advice->withheld,
 			    must_format("no advice for %s: %s", root->name, danger));
 	if (would_gain && !danger) {
-		write_up(&advice->report->profile.catalog, &better, &proposal);
+		write_up(&advice->workspace->profile.catalog, &better, &proposal);
 		vector_push(&advice->proposals, proposal);
 	} else {
 		string_vector_free(&proposal.reasons);
 	}
 }
 
-void advice_work_out(struct advice *advice, struct report *report)
+void advice_work_out(struct advice *advice, struct workspace *workspace)
 {
 	struct adviser adviser = { .advice = advice };
 
-	advice->report = report;
-	advice->types = type_report_build(report, report->options->subject, NULL);
-	contention_find(&advice->contention, report);
+	advice->workspace = workspace;
+	advice->types = type_report_build(workspace, workspace->options->subject, NULL);
+	contention_find(&advice->contention, workspace);
 	vector_each(entry, &advice->types->types)
 		consider(&adviser, entry);
 	vector_free(&adviser.ties);

@@ -24,7 +24,7 @@ struct proposal {
 };
 
 struct advice {
-	struct report *report;
+	struct workspace *workspace;
 	/* What it was worked out from. */
 	struct type_report *types;
 	struct contention contention;
@@ -33,5 +33,5 @@ struct advice {
 };
 
 /* `advice` must be zeroed. */
-void advice_work_out(struct advice *advice, struct report *report);
+void advice_work_out(struct advice *advice, struct workspace *workspace);
 void advice_free(struct advice *advice);

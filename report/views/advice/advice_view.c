@@ -82,7 +82,7 @@ void json_put_advice(json_object *object, const struct advice *advice)
 		json_put_text(entry, "type", proposal->type);
 		json_put_text(
 			entry, "dso",
-			catalog_binary_name(&advice->report->profile.catalog, proposal->binary));
+			catalog_binary_name(&advice->workspace->profile.catalog, proposal->binary));
 		json_put(entry, "percent", json_percent(proposal->percent));
 		put_texts(entry, "reasons", &proposal->reasons);
 		put_texts(entry, "checks", &proposal->checks);
@@ -148,11 +148,11 @@ void json_put_comparison(json_object *object, const struct comparison *compariso
 	put_paired_rows(diff, comparison, 0);
 }
 
-void json_put_gates(json_object *object, const struct report *report)
+void json_put_gates(json_object *object, const struct workspace *workspace)
 {
-	if (!report->assessment)
+	if (!workspace->assessment)
 		return;
-	vector_each(gate, &report->assessment->gates) {
+	vector_each(gate, &workspace->assessment->gates) {
 		json_object *entry = json_object_new_object();
 
 		append(object, "gates", entry);
@@ -172,13 +172,13 @@ void json_put_gates(json_object *object, const struct report *report)
 
 json_object *json_findings(const struct advice *advice)
 {
-	const struct report *report = advice->report;
+	const struct workspace *workspace = advice->workspace;
 	json_object *findings = json_object_new_object();
 
 	json_put_contention(findings, &advice->contention);
 	json_put_advice(findings, advice);
-	if (report->options->base)
-		json_put_comparison(findings, &report->assessment->comparison);
-	json_put_gates(findings, report);
+	if (workspace->options->base)
+		json_put_comparison(findings, &workspace->assessment->comparison);
+	json_put_gates(findings, workspace);
 	return findings;
 }

@@ -15,16 +15,16 @@ struct function_entry {
 };
 
 struct thread_uses {
-	struct report *report;
+	struct workspace *workspace;
 	bool is_collected;
 	KEY_TABLE(struct member_entry) members;
 };
 
-struct thread_uses *thread_uses_create(struct report *report)
+struct thread_uses *thread_uses_create(struct workspace *workspace)
 {
 	struct thread_uses *uses = NEW(struct thread_uses);
 
-	uses->report = report;
+	uses->workspace = workspace;
 	return uses;
 }
 
@@ -76,44 +76,45 @@ static void note_access(struct thread_uses *uses, struct typed_access access, ui
 
 static void note_function(struct thread_uses *uses, uint32_t id, uint32_t thread)
 {
-	struct report *report = uses->report;
-	const struct catalog_function *function = &report->profile.catalog.functions.at[id];
+	struct workspace *workspace = uses->workspace;
+	const struct catalog_function *function = &workspace->profile.catalog.functions.at[id];
 	uint32_t binary = function->key.binary;
 	AUTO(listing_free) struct listing listing = { 0 };
 
-	if (function->key.unread || !code_has_debug_info(report->code, binary))
+	if (function->key.unread || !code_has_debug_info(workspace->code, binary))
 		return;
-	code_list_function(report->code, binary, function->key.start, &listing);
+	code_list_function(workspace->code, binary, function->key.start, &listing);
 	vector_each(at, &listing.instructions)
 		if (at->flags & LISTED_ACCESS)
-			note_access(uses,
-				    typing_of_instruction(report->typing, binary, at->address,
-							  ACCESS_STORE),
-				    thread,
-				    code_access_at(report->code, binary, at->address, ACCESS_STORE)
-					    .stores);
+			note_access(
+				uses,
+				typing_of_instruction(workspace->typing, binary, at->address,
+						      ACCESS_STORE),
+				thread,
+				code_access_at(workspace->code, binary, at->address, ACCESS_STORE)
+					.stores);
 }
 
 static void collect(struct thread_uses *uses)
 {
-	struct report *report = uses->report;
-	const struct catalog *catalog = &report->profile.catalog;
+	struct workspace *workspace = uses->workspace;
+	const struct catalog *catalog = &workspace->profile.catalog;
 	KEY_TABLE(struct function_entry) functions = { 0 };
 	bool added;
 
-	code_expect_any_types(report->code);
-	vector_each(cell, &report->profile.cells) {
+	code_expect_any_types(workspace->code);
+	vector_each(cell, &workspace->profile.cells) {
 		uint32_t thread = catalog->tasks.at[cell->key.task].key.thread;
 		struct function_entry *function =
 			key_table_add(&functions, &added, cell->key.function);
-		struct typed_access access = typing_of_cell(report->typing, &cell->key);
+		struct typed_access access = typing_of_cell(workspace->typing, &cell->key);
 
 		function->thread = added ? thread : joined(function->thread, thread);
 		/* The address of a global can give a type that the code doesn't. */
 		if (access.spot.type)
 			note_access(
 				uses, access, thread,
-				code_access_at(report->code,
+				code_access_at(workspace->code,
 					       catalog->functions.at[cell->key.function].key.binary,
 					       cell_blamed_address(&cell->key), ACCESS_STORE)
 					.stores);
@@ -134,25 +135,27 @@ static bool holds(struct type *outer, const struct type *type)
 }
 
 /* Programs that share memory each have their own copy of the type. */
-static bool can_reach(struct report *report, const struct cell_key *cell, const struct type *type)
+static bool can_reach(struct workspace *workspace, const struct cell_key *cell,
+		      const struct type *type)
 {
-	if (report->profile.catalog.functions.at[cell->function].key.binary == type->origin)
+	if (workspace->profile.catalog.functions.at[cell->function].key.binary == type->origin)
 		return true;
-	struct type *accessed = typing_of_cell(report->typing, cell).spot.type;
+	struct type *accessed = typing_of_cell(workspace->typing, cell).spot.type;
 
 	return accessed && holds(accessed, type);
 }
 
-static bool has_several_threads(struct report *report, const struct type *type)
+static bool has_several_threads(struct workspace *workspace, const struct type *type)
 {
-	const struct catalog *catalog = &report->profile.catalog;
+	const struct catalog *catalog = &workspace->profile.catalog;
 	AUTO_FREE bool *reaches = must_calloc(catalog->processes.count, sizeof(*reaches));
-	AUTO_FREE size_t *counts = must_calloc(report->profile.recordings.count, sizeof(*counts));
+	AUTO_FREE size_t *counts =
+		must_calloc(workspace->profile.recordings.count, sizeof(*counts));
 
-	vector_each(cell, &report->profile.cells) {
+	vector_each(cell, &workspace->profile.cells) {
 		uint32_t process = catalog_thread_of(catalog, cell->key.task)->key.process;
 
-		reaches[process] = reaches[process] || can_reach(report, &cell->key, type);
+		reaches[process] = reaches[process] || can_reach(workspace, &cell->key, type);
 	}
 	vector_each(thread, &catalog->threads)
 		if (reaches[thread->key.process] &&
@@ -164,7 +167,7 @@ static bool has_several_threads(struct report *report, const struct type *type)
 bool thread_uses_of(struct thread_uses *uses, const struct type *type,
 		    struct member_threads *members)
 {
-	if (!has_several_threads(uses->report, type))
+	if (!has_several_threads(uses->workspace, type))
 		return false;
 	if (!uses->is_collected)
 		collect(uses);

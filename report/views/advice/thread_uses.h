@@ -18,7 +18,7 @@ struct member_threads {
 
 struct thread_uses;
 
-struct thread_uses *thread_uses_create(struct report *report);
+struct thread_uses *thread_uses_create(struct workspace *workspace);
 void thread_uses_destroy(struct thread_uses *uses);
 /*
  * Whether a recording has several threads that could reach the type: those that ran its binary's

@@ -6,9 +6,9 @@
 #include "report/profile/names.h"
 #include "report/workspace/function_search.h"
 
-static struct cost *new_costs(struct arena *arena, const struct report *report)
+static struct cost *new_costs(struct arena *arena, const struct workspace *workspace)
 {
-	return arena_alloc(arena, report_event_count(report) * sizeof(struct cost));
+	return arena_alloc(arena, workspace_event_count(workspace) * sizeof(struct cost));
 }
 
 static int compare_functions(const void *left, const void *right, void *context)
@@ -17,22 +17,22 @@ static int compare_functions(const void *left, const void *right, void *context)
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct cost *first = key_table_get(&annotator->functions, a)->costs;
 
-	return report_compare_costs(annotator->report, first,
-				    key_table_get(&annotator->functions, b)->costs)
-		       ?: catalog_compare_functions(&annotator->report->profile.catalog, a, b);
+	return workspace_compare_costs(annotator->workspace, first,
+				       key_table_get(&annotator->functions, b)->costs)
+		       ?: catalog_compare_functions(&annotator->workspace->profile.catalog, a, b);
 }
 
 static bool may_have_code(struct annotator *annotator, const struct catalog_function *function)
 {
-	struct report *report = annotator->report;
+	struct workspace *workspace = annotator->workspace;
 	uint32_t binary = function->key.binary;
-	enum binary_kind kind = report->profile.catalog.binaries.at[binary].kind;
+	enum binary_kind kind = workspace->profile.catalog.binaries.at[binary].kind;
 
 	if (!binary_is_kernel(kind))
 		return function->key.start && (kind == BINARY_FILE || kind == BINARY_VDSO);
-	if (kind == BINARY_KERNEL && !code_has_file(report->code, binary))
+	if (kind == BINARY_KERNEL && !code_has_file(workspace->code, binary))
 		annotator->unread_kernel = binary;
-	return *function->key.name && code_has_file(report->code, binary);
+	return *function->key.name && code_has_file(workspace->code, binary);
 }
 
 /* An inlined function is shown as part of the functions that it was sampled in. */
@@ -43,22 +43,22 @@ static bool is_called(struct annotator *annotator, const struct function_search 
 		return function_search_matches(search, sampled->key);
 	vector_each(id, &sampled->cells)
 		if (function_search_covers(search, paths,
-					   &annotator->report->profile.cells.at[*id].key))
+					   &annotator->workspace->profile.cells.at[*id].key))
 			return true;
 	return false;
 }
 
 static void choose_by_name(struct annotator *annotator, const char *name)
 {
-	struct report *report = annotator->report;
-	struct catalog *catalog = &report->profile.catalog;
-	AUTO(paths_forget) struct paths paths = report_paths(report, false);
+	struct workspace *workspace = annotator->workspace;
+	struct catalog *catalog = &workspace->profile.catalog;
+	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
 	AUTO(function_search_free) struct function_search search = { 0 };
 	struct nearest_name nearest = { .typed = name };
 
 	function_search_init(&search, catalog, name);
 	if (!search.is_sampled)
-		function_search_ask_binaries(&search, report->code);
+		function_search_ask_binaries(&search, workspace->code);
 	vector_each(sampled, &annotator->functions) {
 		if (is_called(annotator, &search, &paths, sampled))
 			number_set_add(&annotator->chosen, sampled->key);
@@ -71,7 +71,7 @@ static void choose_by_name(struct annotator *annotator, const char *name)
 
 void annotator_choose(struct annotator *annotator, const char *wanted)
 {
-	struct report *report = annotator->report;
+	struct workspace *workspace = annotator->workspace;
 	AUTO(string_vector_free) string_vector names = { 0 };
 
 	names_parse(wanted ?: "", &names);
@@ -79,28 +79,29 @@ void annotator_choose(struct annotator *annotator, const char *wanted)
 		choose_by_name(annotator, *name);
 	vector_each(sampled, &annotator->functions)
 		if (!wanted &&
-		    report_reaches_limit(report, sampled->costs, report->profile.totals) &&
-		    may_have_code(annotator, &report->profile.catalog.functions.at[sampled->key]))
+		    workspace_reaches_limit(workspace, sampled->costs, workspace->profile.totals) &&
+		    may_have_code(annotator,
+				  &workspace->profile.catalog.functions.at[sampled->key]))
 			vector_push(&annotator->chosen, sampled->key);
 	if (annotator->chosen.count)
 		qsort_r(annotator->chosen.at, annotator->chosen.count, sizeof(uint32_t),
 			compare_functions, annotator);
 }
 
-void annotator_init(struct annotator *annotator, struct report *report)
+void annotator_init(struct annotator *annotator, struct workspace *workspace)
 {
-	annotator->report = report;
+	annotator->workspace = workspace;
 	annotator->unread_kernel = NO_ID;
 
-	vector_each(cell, &report->profile.cells) {
-		if (!report_shows(report, cell))
+	vector_each(cell, &workspace->profile.cells) {
+		if (!workspace_shows(workspace, cell))
 			continue;
 		struct sampled_function *function =
 			key_table_get(&annotator->functions, cell->key.function);
 
-		function->costs = function->costs ?: new_costs(&annotator->arena, report);
+		function->costs = function->costs ?: new_costs(&annotator->arena, workspace);
 		cost_add(&function->costs[cell->key.event], cell->cost);
-		vector_push(&function->cells, cell - report->profile.cells.at);
+		vector_push(&function->cells, cell - workspace->profile.cells.at);
 	}
 }
 
@@ -122,15 +123,15 @@ static const char *keep_printable(struct annotation *annotation, const char *tex
 	return printable ? arena_strdup(&annotation->arena, printable) : NULL;
 }
 
-static void add_instruction(struct report *report, struct annotation *annotation, uint32_t binary,
-			    const struct listed_instruction *listed)
+static void add_instruction(struct workspace *workspace, struct annotation *annotation,
+			    uint32_t binary, const struct listed_instruction *listed)
 {
-	struct source_line where = code_line_at(report->code, binary, listed->address);
+	struct source_line where = code_line_at(workspace->code, binary, listed->address);
 	struct typed_access access = { 0 };
 
 	if (listed->flags & LISTED_ACCESS)
-		access =
-			typing_of_instruction(report->typing, binary, listed->address, ACCESS_LOAD);
+		access = typing_of_instruction(workspace->typing, binary, listed->address,
+					       ACCESS_LOAD);
 	vector_push(
 		&annotation->instructions,
 		{
@@ -139,17 +140,18 @@ static void add_instruction(struct report *report, struct annotation *annotation
 			.accesses_memory = listed->flags & LISTED_ACCESS,
 			.is_call = listed->flags & LISTED_CALL,
 			.text = keep_printable(annotation, listed->text),
-			.file = where.file ? catalog_printable(&report->profile.catalog, where.file)
-					   : NULL,
+			.file = where.file
+					? catalog_printable(&workspace->profile.catalog, where.file)
+					: NULL,
 			.line = where.line,
-			.source = keep_printable(
-				annotation, code_source_at(report->code, binary, listed->address)),
-			.type = access.spot.type ? typing_type_label(report->typing, &access)
+			.source = keep_printable(annotation, code_source_at(workspace->code, binary,
+									    listed->address)),
+			.type = access.spot.type ? typing_type_label(workspace->typing, &access)
 						 : NULL,
-			.member = access.spot.type ? typing_member_label(report->typing, &access)
+			.member = access.spot.type ? typing_member_label(workspace->typing, &access)
 						   : NULL,
 			.access = access,
-			.costs = new_costs(&annotation->arena, report),
+			.costs = new_costs(&annotation->arena, workspace),
 		});
 }
 
@@ -170,7 +172,7 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 		   const struct listing *listing, const struct sampled_function *sampled)
 {
 	vector_each(id, &sampled->cells) {
-		const struct cell *cell = &annotator->report->profile.cells.at[*id];
+		const struct cell *cell = &annotator->workspace->profile.cells.at[*id];
 		uint32_t index = charged_to(listing, &cell->key);
 
 		cost_add(&(index == NO_ID
@@ -181,10 +183,10 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 	for (uint32_t i = 0; i < annotation->instructions.count; i++) {
 		size_t event = 0;
 
-		while (event < report_event_count(annotator->report) &&
+		while (event < workspace_event_count(annotator->workspace) &&
 		       !annotation->instructions.at[i].costs[event].samples)
 			event++;
-		if (event < report_event_count(annotator->report))
+		if (event < workspace_event_count(annotator->workspace))
 			vector_push(&annotation->by_heat, i);
 	}
 }
@@ -192,25 +194,25 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
 				    enum percent_type percent_type)
 {
-	struct report *report = annotator->report;
-	const struct catalog_function *function = &report->profile.catalog.functions.at[id];
+	struct workspace *workspace = annotator->workspace;
+	const struct catalog_function *function = &workspace->profile.catalog.functions.at[id];
 	const struct sampled_function *sampled = key_table_get(&annotator->functions, id);
 	uint32_t binary = function->key.binary;
 	AUTO(listing_free) struct listing listing = { 0 };
 	struct annotation *annotation = NEW(struct annotation);
 
 	annotation->function = id;
-	annotation->costs = new_costs(&annotation->arena, report);
-	annotation->unattributed = new_costs(&annotation->arena, report);
+	annotation->costs = new_costs(&annotation->arena, workspace);
+	annotation->unattributed = new_costs(&annotation->arena, workspace);
 	if (sampled->costs)
 		memcpy(annotation->costs, sampled->costs,
-		       report_event_count(report) * sizeof(struct cost));
+		       workspace_event_count(workspace) * sizeof(struct cost));
 	if (function->key.start || *function->key.name)
-		code_list_function(report->code, binary, function->key.start, &listing);
+		code_list_function(workspace->code, binary, function->key.start, &listing);
 	vector_each(listed, &listing.instructions)
-		add_instruction(report, annotation, binary, listed);
+		add_instruction(workspace, annotation, binary, listed);
 	charge(annotator, annotation, &listing, sampled);
-	annotation_rank(annotation, report, percent_type);
+	annotation_rank(annotation, workspace, percent_type);
 	return annotation;
 }
 
@@ -224,11 +226,11 @@ void annotation_destroy(struct annotation *annotation)
 	free(annotation);
 }
 
-double annotation_percent(const struct annotation *annotation, const struct report *report,
+double annotation_percent(const struct annotation *annotation, const struct workspace *workspace,
 			  const struct cost *costs, size_t event, enum percent_type type)
 {
 	bool is_local = type == PERCENT_LOCAL_PERIOD || type == PERCENT_LOCAL_HITS;
-	struct cost whole = is_local ? annotation->costs[event] : report->profile.totals[event];
+	struct cost whole = is_local ? annotation->costs[event] : workspace->profile.totals[event];
 
 	if (type == PERCENT_LOCAL_HITS || type == PERCENT_GLOBAL_HITS)
 		return percent_of(costs[event].samples, whole.samples);
@@ -237,7 +239,7 @@ double annotation_percent(const struct annotation *annotation, const struct repo
 
 struct ranking {
 	const struct annotation *annotation;
-	const struct report *report;
+	const struct workspace *workspace;
 	enum percent_type type;
 };
 
@@ -245,10 +247,10 @@ static int compare_in_event(const struct ranking *ranking, uint32_t a, uint32_t 
 {
 	const struct annotation *annotation = ranking->annotation;
 	double first =
-		annotation_percent(annotation, ranking->report,
+		annotation_percent(annotation, ranking->workspace,
 				   annotation->instructions.at[a].costs, event, ranking->type);
 	double second =
-		annotation_percent(annotation, ranking->report,
+		annotation_percent(annotation, ranking->workspace,
 				   annotation->instructions.at[b].costs, event, ranking->type);
 
 	return COMPARE(second, first);
@@ -258,17 +260,17 @@ static int compare_heat(const void *left, const void *right, void *context)
 {
 	const struct ranking *ranking = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int order = compare_in_event(ranking, a, b, ranking->report->sort_event);
+	int order = compare_in_event(ranking, a, b, ranking->workspace->sort_event);
 
-	for (size_t event = 0; !order && event < report_event_count(ranking->report); event++)
+	for (size_t event = 0; !order && event < workspace_event_count(ranking->workspace); event++)
 		order = compare_in_event(ranking, a, b, event);
 	return order ?: COMPARE(a, b);
 }
 
-void annotation_rank(struct annotation *annotation, const struct report *report,
+void annotation_rank(struct annotation *annotation, const struct workspace *workspace,
 		     enum percent_type type)
 {
 	if (annotation->by_heat.count)
 		qsort_r(annotation->by_heat.at, annotation->by_heat.count, sizeof(uint32_t),
-			compare_heat, &(struct ranking){ annotation, report, type });
+			compare_heat, &(struct ranking){ annotation, workspace, type });
 }

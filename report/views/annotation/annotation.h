@@ -37,7 +37,7 @@ struct sampled_function {
 
 /* Annotates functions one at a time, since all of them together can be very large. */
 struct annotator {
-	struct report *report;
+	struct workspace *workspace;
 	struct arena arena;
 	KEY_TABLE(struct sampled_function) functions;
 	u32_vector chosen;	/* the functions that were asked for, hottest first */
@@ -46,7 +46,7 @@ struct annotator {
 };
 
 /* `annotator` must be zeroed. */
-void annotator_init(struct annotator *annotator, struct report *report);
+void annotator_init(struct annotator *annotator, struct workspace *workspace);
 /* Fills `chosen`. `wanted` is a list of names, or NULL for every function. */
 void annotator_choose(struct annotator *annotator, const char *wanted);
 void annotator_free(struct annotator *annotator);
@@ -56,8 +56,8 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
 void annotation_destroy(struct annotation *annotation);
 DEFINE_CLEANUP(struct annotation, annotation_destroy)
 
-double annotation_percent(const struct annotation *annotation, const struct report *report,
+double annotation_percent(const struct annotation *annotation, const struct workspace *workspace,
 			  const struct cost *costs, size_t event, enum percent_type type);
 /* Sorts `by_heat`: by the sort event's percentage, and then by the other events'. */
-void annotation_rank(struct annotation *annotation, const struct report *report,
+void annotation_rank(struct annotation *annotation, const struct workspace *workspace,
 		     enum percent_type type);

@@ -11,19 +11,19 @@ enum {
 	TEXT_WIDTH = 40,
 };
 
-static void add_figures(struct document *document, const struct report *report,
+static void add_figures(struct document *document, const struct workspace *workspace,
 			const struct annotation *annotation, const struct cost *costs)
 {
 	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
 
-	for (size_t event = 0; event < report_event_count(report); event++)
-		vector_push(&figures, { annotation_percent(annotation, report, costs, event,
-							   report->percent_type),
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
+		vector_push(&figures, { annotation_percent(annotation, workspace, costs, event,
+							   workspace->percent_type),
 					costs[event] });
-	figures_add(&document->pending, report, figures.at, figures.count);
+	figures_add(&document->pending, workspace, figures.at, figures.count);
 }
 
-static void add_instruction(struct document *document, const struct report *report,
+static void add_instruction(struct document *document, const struct workspace *workspace,
 			    const struct annotation *annotation, size_t index)
 {
 	const struct annotated_instruction *at = &annotation->instructions.at[index];
@@ -31,46 +31,46 @@ static void add_instruction(struct document *document, const struct report *repo
 
 	if (at->file && (!index || at[-1].file != at->file || at[-1].line != at->line))
 		document_line(document, "%*s  %s:%u%s%s",
-			      figures_width(report, report_event_count(report)), "",
+			      figures_width(workspace, workspace_event_count(workspace)), "",
 			      text_base_name(at->file), at->line, at->source ? "  " : "",
 			      at->source ?: "");
-	add_figures(document, report, annotation, at->costs);
+	add_figures(document, workspace, annotation, at->costs);
 	struct document_line *line =
 		document_line(document, " %s%*" PRIx64 ":  %-*s%s%s", is_hottest ? "=>" : "  ",
 			      ADDRESS_WIDTH, at->address, at->member ? TEXT_WIDTH : 0, at->text,
 			      at->member ? "  # " : "", at->member ?: "");
 
-	line->heat = annotation_percent(annotation, report, at->costs, report->sort_event,
-					report->percent_type);
+	line->heat = annotation_percent(annotation, workspace, at->costs, workspace->sort_event,
+					workspace->percent_type);
 	line->identity = at->address + 1;
 	line->subject = at;
 }
 
-static uint64_t all_samples(const struct report *report, const struct cost *costs)
+static uint64_t all_samples(const struct workspace *workspace, const struct cost *costs)
 {
 	uint64_t samples = 0;
 
-	for (size_t event = 0; event < report_event_count(report); event++)
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
 		samples += costs[event].samples;
 	return samples;
 }
 
-void document_add_annotation(struct document *document, struct report *report,
+void document_add_annotation(struct document *document, struct workspace *workspace,
 			     const struct annotation *annotation)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
-	const char *path = shown_binary_path(report, binary);
+	const char *path = shown_binary_path(workspace, binary);
 
 	document_line(document, "Annotate symbol: '%s' in %s (%" PRIu64 " samples, percent: %s):",
 		      catalog_function_name(catalog, annotation->function), path,
-		      all_samples(report, annotation->costs),
-		      percent_type_names[report->percent_type])
+		      all_samples(workspace, annotation->costs),
+		      percent_type_names[workspace->percent_type])
 		->is_heading = true;
-	document_add_event_list(document, report, NULL);
+	document_add_event_list(document, workspace, NULL);
 	if (!annotation->instructions.count &&
 	    binary_is_kernel(catalog->binaries.at[binary].kind)) {
-		AUTO_FREE char *advice = kernel_advice_on_code(&report->profile, binary);
+		AUTO_FREE char *advice = kernel_advice_on_code(&workspace->profile, binary);
 
 		document_line(document, "No listing, as %s", advice);
 	} else if (!annotation->instructions.count) {
@@ -79,13 +79,13 @@ void document_add_annotation(struct document *document, struct report *report,
 			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",
 			path);
 	} else {
-		figures_add_titles(&document->pending, report, report_event_count(report));
+		figures_add_titles(&document->pending, workspace, workspace_event_count(workspace));
 		document_line(document, "   %*s   instruction", ADDRESS_WIDTH, "address");
 		for (size_t i = 0; i < annotation->instructions.count; i++)
-			add_instruction(document, report, annotation, i);
+			add_instruction(document, workspace, annotation, i);
 	}
-	if (annotation->instructions.count && all_samples(report, annotation->unattributed)) {
-		add_figures(document, report, annotation, annotation->unattributed);
+	if (annotation->instructions.count && all_samples(workspace, annotation->unattributed)) {
+		add_figures(document, workspace, annotation, annotation->unattributed);
 		document_line(document, "  (could be any of several instructions)");
 	}
 	document_line(document, "%s", "");

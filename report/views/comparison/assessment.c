@@ -4,17 +4,17 @@ enum {
 	MOST_ROWS_TOLD = 20
 };
 
-static struct error *compare_with_base(struct assessment *assessment, struct report *report)
+static struct error *compare_with_base(struct assessment *assessment, struct workspace *workspace)
 {
 	struct report_options *options = &assessment->base_options;
 
-	*options = *report->options;
+	*options = *workspace->options;
 	memset(&options->inputs, 0, sizeof(options->inputs));
 	vector_push(&options->inputs, options->base);
 	options->sort_event = 0;
-	TRY(report_init(&assessment->base, options));
-	TRY(report_load(&assessment->base, (struct load_observer){ 0 }));
-	return comparison_build(&assessment->comparison, &assessment->base, report);
+	TRY(workspace_init(&assessment->base, options));
+	TRY(workspace_load(&assessment->base, (struct load_observer){ 0 }));
+	return comparison_build(&assessment->comparison, &assessment->base, workspace);
 }
 
 /* Before 0.2.0, prec counted other programs' ticks as lost. The coverage shows when it did. */
@@ -46,12 +46,12 @@ static int compare_offenders(const void *left, const void *right)
 	return COMPARE(b->percent, a->percent) ?: strcmp(a->name, b->name);
 }
 
-static void add_outcome(struct assessment *assessment, const struct report *report,
+static void add_outcome(struct assessment *assessment, const struct workspace *workspace,
 			struct gate_outcome outcome)
 {
-	const char *doubt = doubt_about(&report->profile) ?: doubt_about(&assessment->base.profile) ?: outcome.doubt;
+	const char *doubt = doubt_about(&workspace->profile) ?: doubt_about(&assessment->base.profile) ?: outcome.doubt;
 
-	if (!doubt && !outcome.failed && report->has_unknown_symbol)
+	if (!doubt && !outcome.failed && workspace->has_unknown_symbol)
 		doubt = "a name after --symbols is in no binary that could be read";
 	vector_sort(&outcome.rows, compare_offenders);
 	if (doubt) {
@@ -64,19 +64,19 @@ static void add_outcome(struct assessment *assessment, const struct report *repo
 	vector_push(&assessment->gates, outcome);
 }
 
-struct error *assessment_make(struct assessment *assessment, struct report *report)
+struct error *assessment_make(struct assessment *assessment, struct workspace *workspace)
 {
-	const struct report_options *options = report->options;
+	const struct report_options *options = workspace->options;
 
-	report->assessment = assessment;
+	workspace->assessment = assessment;
 	if (options->base)
-		TRY(compare_with_base(assessment, report));
+		TRY(compare_with_base(assessment, workspace));
 	if (options->limits_growth)
-		add_outcome(assessment, report,
+		add_outcome(assessment, workspace,
 			    gate_on_growth(&assessment->comparison, options->growth_limit));
 	vector_each(gate, &options->gates) {
-		if (report_event_count(report))
-			add_outcome(assessment, report, gate_on_share(report, gate));
+		if (workspace_event_count(workspace))
+			add_outcome(assessment, workspace, gate_on_share(workspace, gate));
 		else
 			assessment->is_in_doubt = true;
 	}
@@ -95,7 +95,7 @@ void assessment_free(struct assessment *assessment)
 	}
 	vector_free(&assessment->gates);
 	comparison_free(&assessment->comparison);
-	report_free(&assessment->base);
+	workspace_free(&assessment->base);
 	vector_free(&assessment->base_options.inputs);
 }
 

@@ -11,11 +11,11 @@ const char *blind_spot_reason(const struct sort_key *key)
 	return "too many samples have no function name, as a binary is stripped, gone or changed";
 }
 
-static enum sight test_type(struct report *report, const struct cell_key *cell)
+static enum sight test_type(struct workspace *workspace, const struct cell_key *cell)
 {
-	if (report->profile.catalog.events.at[cell->event].role == ROLE_OTHER)
+	if (workspace->profile.catalog.events.at[cell->event].role == ROLE_OTHER)
 		return BESIDE_THE_POINT;
-	struct typed_access access = typing_of_cell(report->typing, cell);
+	struct typed_access access = typing_of_cell(workspace->typing, cell);
 
 	if (access.spot.type || access.reason == UNTYPED_STACK ||
 	    access.reason == UNTYPED_GENERATED)
@@ -23,10 +23,10 @@ static enum sight test_type(struct report *report, const struct cell_key *cell)
 	return access.reason == UNTYPED_NOT_MEMORY ? BESIDE_THE_POINT : OUT_OF_SIGHT;
 }
 
-enum sight blind_spot_test(struct report *report, const struct sort_key *key,
+enum sight blind_spot_test(struct workspace *workspace, const struct sort_key *key,
 			   const struct cell_key *cell)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 
 	if (!key->needs_types && !key->needs_lines && !key->is_function)
 		return IN_SIGHT;
@@ -36,23 +36,24 @@ enum sight blind_spot_test(struct report *report, const struct sort_key *key,
 		binary_is_kernel(catalog->binaries.at[binary].kind) || cell->mode == MODE_KERNEL;
 
 	if (key->needs_types)
-		return test_type(report, cell);
+		return test_type(workspace, cell);
 	/* Most users can't have the kernel's lines, and some not its names. It hides none of
 	 * theirs. */
 	if (is_kernel)
 		return IN_SIGHT;
 	if (key->needs_lines)
-		return code_has_debug_info(report->code, binary) ? IN_SIGHT : OUT_OF_SIGHT;
+		return code_has_debug_info(workspace->code, binary) ? IN_SIGHT : OUT_OF_SIGHT;
 	return catalog_function_is_named(catalog, cell->function) ? IN_SIGHT : OUT_OF_SIGHT;
 }
 
-const char *blind_spot_in_stacks(const struct report *report, const struct sort_key *key)
+const char *blind_spot_in_stacks(const struct workspace *workspace, const struct sort_key *key)
 {
-	if (!report->options->inclusive || !(key->details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)))
+	if (!workspace->options->inclusive ||
+	    !(key->details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)))
 		return NULL;
-	if (!report_has_stacks(report))
+	if (!workspace_has_stacks(workspace))
 		return "--children needs call stacks, which prec -g records";
-	return 2 * report->profile.cut_stacks > profile_overall(&report->profile).samples
+	return 2 * workspace->profile.cut_stacks > profile_overall(&workspace->profile).samples
 		       ? "most stacks are cut"
 		       : NULL;
 }

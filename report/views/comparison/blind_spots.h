@@ -14,7 +14,7 @@ enum sight {
 	BESIDE_THE_POINT, /* it could be in no named row, as a tick off memory is in no type */
 };
 
-enum sight blind_spot_test(struct report *report, const struct sort_key *key,
+enum sight blind_spot_test(struct workspace *workspace, const struct sort_key *key,
 			   const struct cell_key *cell);
 /* With --children, why the callers are out of sight, as a clause; or NULL. */
-const char *blind_spot_in_stacks(const struct report *report, const struct sort_key *key);
+const char *blind_spot_in_stacks(const struct workspace *workspace, const struct sort_key *key);

@@ -23,7 +23,7 @@ static bool is_same_but_for_modifiers(const char *a, const char *b)
 	return lengths[0] == lengths[1] && !memcmp(a, b, lengths[0]);
 }
 
-static uint32_t find_event(const struct report *base, const struct event *wanted)
+static uint32_t find_event(const struct workspace *base, const struct event *wanted)
 {
 	const event_vector *events = &base->profile.catalog.events;
 	uint32_t found = NO_ID;
@@ -37,29 +37,29 @@ static uint32_t find_event(const struct report *base, const struct event *wanted
 	return found;
 }
 
-static bool has_column(const struct report *report, uint32_t event)
+static bool has_column(const struct workspace *workspace, uint32_t event)
 {
-	return event == report->sort_event || report->options->view != VIEW_DATA_TYPES ||
-	       report->profile.catalog.events.at[event].role != ROLE_OTHER;
+	return event == workspace->sort_event || workspace->options->view != VIEW_DATA_TYPES ||
+	       workspace->profile.catalog.events.at[event].role != ROLE_OTHER;
 }
 
-static struct error *pair_events(struct comparison *comparison, const struct report *base,
+static struct error *pair_events(struct comparison *comparison, const struct workspace *base,
 				 bool as_columns)
 {
-	const struct report *report = comparison->report;
-	const event_vector *events = &report->profile.catalog.events;
+	const struct workspace *workspace = comparison->workspace;
+	const event_vector *events = &workspace->profile.catalog.events;
 
 	for (uint32_t id = 0; id < events->count; id++) {
 		uint32_t twin = find_event(base, &events->at[id]);
 
-		if (id == report->sort_event && twin == NO_ID)
+		if (id == workspace->sort_event && twin == NO_ID)
 			return error_new(
 				"%s has no event %s (%s) to compare with\nrecord both with the same -e and modifiers, on the same kind of machine; or choose another event with --group-sort-idx",
 				comparison->base_name, events->at[id].name,
 				event_source_name(events->at[id].source));
-		if (twin == NO_ID || has_column(report, id) != as_columns)
+		if (twin == NO_ID || has_column(workspace, id) != as_columns)
 			continue;
-		if (id == report->sort_event)
+		if (id == workspace->sort_event)
 			comparison->sort_event = comparison->events->count;
 		vector_push(&comparison->events[SIDE_BASE], twin);
 		vector_push(&comparison->events[SIDE_NEW], id);
@@ -75,7 +75,7 @@ static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t 
 	uint32_t depth = parent == NO_ID ? 0 : comparison->rows.at[parent].depth + 1;
 	struct paired_row *row = key_table_add(
 		&comparison->rows, &added,
-		{ string_table_intern(&comparison->report->profile.catalog.strings, name),
+		{ string_table_intern(&comparison->workspace->profile.catalog.strings, name),
 		  parent });
 	uint32_t id = row - comparison->rows.at;
 
@@ -91,8 +91,8 @@ static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t 
 
 /* One side, and the one that its rows must pair with. */
 struct pairing {
-	struct report *own;
-	struct report *other;
+	struct workspace *own;
+	struct workspace *other;
 	/* What the other side calls this one's main command or binary. */
 	KEY_TABLE(struct {
 		struct {
@@ -133,14 +133,15 @@ static const char *pairing_name(void *context, const struct sort_key *key, uint6
 }
 
 /* The names of a table by one key, the busiest first. */
-static void list_names(struct report *report, const struct sort_key *key, string_vector *names)
+static void list_names(struct workspace *workspace, const struct sort_key *key,
+		       string_vector *names)
 {
 	AUTO(hist_free) struct hist hist = { 0 };
 
-	hist_build(&hist, report,
+	hist_build(&hist, workspace,
 		   (struct hist_request){ .keys = &(sort_key_vector){ &key, 1, 1 } });
 	hist_each_child(row, &hist, 0)
-		vector_push(names, must_strdup(sort_key_plain_name(report, key,
+		vector_push(names, must_strdup(sort_key_plain_name(workspace, key,
 								   &hist.rows.at[*row].label)));
 }
 
@@ -182,20 +183,20 @@ static void pair_renamed_program(struct comparison *comparison, struct pairing *
 static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key *key,
 			    const struct measure *measure)
 {
-	struct report *report = pairing->own;
+	struct workspace *workspace = pairing->own;
 	struct cost hidden[MAX_EVENTS] = { 0 }, relevant[MAX_EVENTS] = { 0 };
 
-	vector_each(cell, &report->profile.cells) {
-		enum sight sight = blind_spot_test(report, key, &cell->key);
+	vector_each(cell, &workspace->profile.cells) {
+		enum sight sight = blind_spot_test(workspace, key, &cell->key);
 
 		if (sight != BESIDE_THE_POINT)
 			cost_add(&relevant[cell->key.event], cell->cost);
-		if (sight == OUT_OF_SIGHT && report_shows(report, cell) &&
+		if (sight == OUT_OF_SIGHT && workspace_shows(workspace, cell) &&
 		    !(key->is_function && pairs_by_address(pairing, cell->key.function)))
 			cost_add(&hidden[cell->key.event], cell->cost);
 	}
-	return 2 * measure_sum(measure, report, hidden).period >
-	       measure_sum(measure, report, relevant).period;
+	return 2 * measure_sum(measure, workspace, hidden).period >
+	       measure_sum(measure, workspace, relevant).period;
 }
 
 static void check_sight(struct comparison *comparison, const struct pairing *pairing,
@@ -211,8 +212,8 @@ static void check_sight(struct comparison *comparison, const struct pairing *pai
 
 static void add_table(struct comparison *comparison, enum side side, struct pairing *pairing)
 {
-	struct report *report = pairing->own;
-	const sort_key_vector *keys = &report->options->keys;
+	struct workspace *workspace = pairing->own;
+	const sort_key_vector *keys = &workspace->options->keys;
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO_VECTOR u32_vector paired = { 0 };
 
@@ -221,9 +222,9 @@ static void add_table(struct comparison *comparison, enum side side, struct pair
 		if (side == SIDE_BASE && (*key)->names_program)
 			pair_renamed_program(comparison, pairing, *key);
 	}
-	hist_build(&hist, report,
+	hist_build(&hist, workspace,
 		   (struct hist_request){ .keys = keys,
-					  .inclusive = report->options->inclusive,
+					  .inclusive = workspace->options->inclusive,
 					  .name_of = pairing_name,
 					  .name_context = pairing });
 	vector_push(&paired, 0);
@@ -253,12 +254,12 @@ static void add_member(struct comparison *comparison, enum side side, uint32_t p
 static void add_untyped(struct comparison *comparison, enum side side,
 			const struct type_report *types)
 {
-	struct report *report = types->report;
+	struct workspace *workspace = types->workspace;
 	struct cost other[MAX_EVENTS] = { 0 }, untyped[MAX_EVENTS] = { 0 };
 
-	vector_each(cell, &report->profile.cells)
-		if (report->profile.catalog.events.at[cell->key.event].role == ROLE_OTHER &&
-		    report_shows(report, cell))
+	vector_each(cell, &workspace->profile.cells)
+		if (workspace->profile.catalog.events.at[cell->key.event].role == ROLE_OTHER &&
+		    workspace_shows(workspace, cell))
 			cost_add(&other[cell->key.event], cell->cost);
 	for (enum untyped_reason reason = 0; reason < UNTYPED_FILTERED; reason++)
 		vector_each(event, &types->events)
@@ -272,11 +273,11 @@ static void add_untyped(struct comparison *comparison, enum side side,
 
 static void add_side(struct comparison *comparison, enum side side, struct pairing pairing)
 {
-	struct report *report = pairing.own;
-	const struct report_options *options = report->options;
+	struct workspace *workspace = pairing.own;
+	const struct report_options *options = workspace->options;
 	struct report_options unlimited = *options;
 
-	add_row(comparison, side, NO_ID, "", report->profile.totals);
+	add_row(comparison, side, NO_ID, "", workspace->profile.totals);
 	if (options->view != VIEW_DATA_TYPES) {
 		add_table(comparison, side, &pairing);
 		key_table_free(&pairing.renamings);
@@ -284,11 +285,11 @@ static void add_side(struct comparison *comparison, enum side side, struct pairi
 	}
 	/* A type that is under the limit on one side is not new, or gone. */
 	unlimited.percent_limit = 0;
-	report->options = &unlimited;
+	workspace->options = &unlimited;
 	AUTO(type_report_destroy_at)
-	struct type_report *types = type_report_build(report, options->subject, NULL);
+	struct type_report *types = type_report_build(workspace, options->subject, NULL);
 
-	report->options = options;
+	workspace->options = options;
 	check_sight(comparison, &pairing, sort_key_named("type"));
 	if (side == SIDE_NEW && types->has_unknown_name)
 		comparison->blind_spot =
@@ -305,7 +306,7 @@ static bool is_shown(const struct comparison *comparison, uint32_t row)
 		struct change change = comparison_change(comparison, row, event);
 		double share = MAX(change.share[SIDE_BASE], change.share[SIDE_NEW]);
 
-		if (share > 0 && share >= comparison->report->options->percent_limit)
+		if (share > 0 && share >= comparison->workspace->options->percent_limit)
 			return true;
 	}
 	return false;
@@ -326,22 +327,22 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return order;
 }
 
-struct error *comparison_build(struct comparison *comparison, struct report *base,
-			       struct report *report)
+struct error *comparison_build(struct comparison *comparison, struct workspace *base,
+			       struct workspace *workspace)
 {
-	bool is_flat = report->options->flat && report->options->view == VIEW_TABLE;
+	bool is_flat = workspace->options->flat && workspace->options->view == VIEW_TABLE;
 
-	comparison->report = report;
-	comparison->flat_depth = is_flat ? report->options->keys.count : 0;
+	comparison->workspace = workspace;
+	comparison->flat_depth = is_flat ? workspace->options->keys.count : 0;
 	comparison->base_name =
-		catalog_printable(&report->profile.catalog, base->profile.recordings.at->name);
+		catalog_printable(&workspace->profile.catalog, base->profile.recordings.at->name);
 	comparison->base = &base->profile;
 	TRY(pair_events(comparison, base, true));
 	TRY(pair_events(comparison, base, false));
 	/* The base's events may be in another order. */
 	base->sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
-	add_side(comparison, SIDE_BASE, (struct pairing){ base, .other = report });
-	add_side(comparison, SIDE_NEW, (struct pairing){ report, .other = base });
+	add_side(comparison, SIDE_BASE, (struct pairing){ base, .other = workspace });
+	add_side(comparison, SIDE_NEW, (struct pairing){ workspace, .other = base });
 	for (uint32_t id = 1; id < comparison->rows.count; id++) {
 		const struct paired_row *row = &comparison->rows.at[id];
 
@@ -419,7 +420,7 @@ const char *comparison_state(const struct comparison *comparison, uint32_t row)
 
 const struct event *comparison_event(const struct comparison *comparison, size_t event)
 {
-	return &comparison->report->profile.catalog.events
+	return &comparison->workspace->profile.catalog.events
 			.at[comparison->events[SIDE_NEW].at[event]];
 }
 
@@ -430,8 +431,8 @@ char *comparison_full_name(const struct comparison *comparison, uint32_t row)
 		own->depth > 1 ? comparison_full_name(comparison, own->key.parent) : NULL;
 
 	return must_format("%s%s%s", above ?: "",
-			   !above						  ? ""
-			   : comparison->report->options->view == VIEW_DATA_TYPES ? "."
-										  : " / ",
+			   !above						     ? ""
+			   : comparison->workspace->options->view == VIEW_DATA_TYPES ? "."
+										     : " / ",
 			   own->key.name);
 }

@@ -21,7 +21,7 @@ struct paired_row {
 };
 
 struct comparison {
-	struct report *report;
+	struct workspace *workspace;
 	const struct profile *base;
 	const char *base_name;
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
@@ -43,8 +43,8 @@ struct change {
 };
 
 /* `comparison` must be zeroed. */
-struct error *comparison_build(struct comparison *comparison, struct report *base,
-			       struct report *report);
+struct error *comparison_build(struct comparison *comparison, struct workspace *base,
+			       struct workspace *workspace);
 void comparison_free(struct comparison *comparison);
 
 static inline struct cost *comparison_cost(const struct comparison *comparison, uint32_t row,

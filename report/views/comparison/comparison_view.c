@@ -88,7 +88,7 @@ static void put_paired_rows(struct sheet *sheet, const struct comparison *compar
 static void print_comparison_as_sheet(const struct comparison *comparison, FILE *out)
 {
 	AUTO(sheet_free)
-	struct sheet sheet = { .format = comparison->report->options->format, .out = out };
+	struct sheet sheet = { .format = comparison->workspace->options->format, .out = out };
 
 	sheet_text(&sheet, "name");
 	sheet_text(&sheet, "state");
@@ -104,16 +104,16 @@ static void print_comparison_as_sheet(const struct comparison *comparison, FILE 
 	put_paired_rows(&sheet, comparison, 0);
 }
 
-void comparison_print(struct report *report, FILE *out)
+void comparison_print(struct workspace *workspace, FILE *out)
 {
-	const struct comparison *comparison = &report->assessment->comparison;
+	const struct comparison *comparison = &workspace->assessment->comparison;
 
-	if (report->options->format == FORMAT_JSON) {
-		json_object *object = json_envelope(report, NULL);
+	if (workspace->options->format == FORMAT_JSON) {
+		json_object *object = json_envelope(workspace, NULL);
 
 		json_put_comparison(object, comparison);
 		json_print(object, out);
-	} else if (report->options->format == FORMAT_TEXT) {
+	} else if (workspace->options->format == FORMAT_TEXT) {
 		print_comparison_as_text(comparison, out);
 	} else {
 		print_comparison_as_sheet(comparison, out);

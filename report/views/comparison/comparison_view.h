@@ -3,4 +3,4 @@
 
 #include "report/workspace/workspace.h"
 
-void comparison_print(struct report *report, FILE *out);
+void comparison_print(struct workspace *workspace, FILE *out);

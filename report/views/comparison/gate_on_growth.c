@@ -33,7 +33,7 @@ static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDE
 			costs[*event] =
 				*comparison_cost(j->comparison, row, side,
 						 comparison_index_of(j->comparison, *event));
-		sums[side] = measure_sum(j->measure, j->comparison->report, costs);
+		sums[side] = measure_sum(j->measure, j->comparison->workspace, costs);
 	}
 }
 
@@ -45,7 +45,7 @@ static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES
 			   const struct cost whole[SIDES])
 {
 	/* Merged recordings are several runs, and the base is one. */
-	double runs[SIDES] = { 1, (double)j->comparison->report->profile.recordings.count };
+	double runs[SIDES] = { 1, (double)j->comparison->workspace->profile.recordings.count };
 	double growth =
 		(double)part[SIDE_NEW].period / runs[SIDE_NEW] - (double)part[SIDE_BASE].period;
 	double variance = 0;
@@ -119,7 +119,7 @@ static size_t count_paired_events(const struct comparison *comparison,
 
 struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit)
 {
-	AUTO(measures_free) measure_vector measures = measures_list(comparison->report, false);
+	AUTO(measures_free) measure_vector measures = measures_list(comparison->workspace, false);
 	struct judging j = { comparison, .first_depth = comparison->flat_depth ?: 1,
 			     .limit = limit };
 	struct gate_outcome outcome = { .gate = must_format("--fail-on-growth %g", limit) };

@@ -12,7 +12,7 @@ struct matched_row {
 
 /* All costs have an item for each event. */
 struct judging {
-	struct report *report;
+	struct workspace *workspace;
 	const struct share_gate *gate;
 	bool is_inclusive;
 	VECTOR(struct gate_target *) targets;
@@ -29,14 +29,14 @@ static void count_row(struct judging *j, const struct cell *cell, const struct c
 {
 	const struct sort_key *key = j->gate->key;
 	struct label label =
-		key->label_of(j->report, key->id_of(j->report, &cell->key, frame), &j->arena);
+		key->label_of(j->workspace, key->id_of(j->workspace, &cell->key, frame), &j->arena);
 	struct matched_row *row =
-		key_table_get(&j->rows, sort_key_plain_name(j->report, key,
+		key_table_get(&j->rows, sort_key_plain_name(j->workspace, key,
 							    &(struct label){ .text = label.text }));
 
 	row->costs = row->costs
-			     ?: arena_alloc(&j->arena,
-					    report_event_count(j->report) * sizeof(struct cost));
+			     ?: arena_alloc(&j->arena, workspace_event_count(j->workspace) *
+							       sizeof(struct cost));
 	if (row->last_cell != cell)
 		cost_add(&row->costs[cell->key.event], cell->cost);
 	row->last_cell = cell;
@@ -51,7 +51,7 @@ static bool count_frame(struct judging *j, const struct cell *cell, struct code_
 		return false;
 	vector_each(target, &j->targets)
 		matches |= gate_target_matches(*target, &cell->key, &frame);
-	if (!filter_keeps(j->report->filter, &j->report->profile.catalog, &cell->key,
+	if (!filter_keeps(j->workspace->filter, &j->workspace->profile.catalog, &cell->key,
 			  j->is_inclusive ? frame.function : cell->key.function))
 		return false;
 	j->has_samples = true;
@@ -89,11 +89,11 @@ static void count_cell(struct judging *j, const struct cell *cell)
 
 	if (matches)
 		cost_add(&j->matched[cell->key.event], cell->cost);
-	enum sight sight = blind_spot_test(j->report, j->gate->key, &cell->key);
+	enum sight sight = blind_spot_test(j->workspace, j->gate->key, &cell->key);
 
 	if (sight != BESIDE_THE_POINT)
 		cost_add(&j->relevant[cell->key.event], cell->cost);
-	if (matches || !report_shows(j->report, cell))
+	if (matches || !workspace_shows(j->workspace, cell))
 		return;
 	vector_each(target, &j->targets)
 		hiding =
@@ -104,8 +104,8 @@ static void count_cell(struct judging *j, const struct cell *cell)
 static double share_of(const struct judging *j, const struct measure *measure,
 		       const struct cost *costs)
 {
-	return percent_of(measure_sum(measure, j->report, costs).period,
-			  measure_sum(measure, j->report, j->report->profile.totals).period);
+	return percent_of(measure_sum(measure, j->workspace, costs).period,
+			  measure_sum(measure, j->workspace, j->workspace->profile.totals).period);
 }
 
 static double matched_share(const struct judging *j, const struct measure *measure)
@@ -116,7 +116,7 @@ static double matched_share(const struct judging *j, const struct measure *measu
 static bool has_enough_samples(const struct judging *j, const struct measure *measure)
 {
 	return measure->is_exact ||
-	       measure_sum(measure, j->report, j->report->profile.totals).samples >=
+	       measure_sum(measure, j->workspace, j->workspace->profile.totals).samples >=
 		       FEWEST_SAMPLES_TO_JUDGE;
 }
 
@@ -132,7 +132,7 @@ static bool is_blind(const struct judging *j, const struct measure *measure)
 
 static char *doubt_about_passing(struct judging *j, const measure_vector *measures)
 {
-	const char *doubt = blind_spot_in_stacks(j->report, j->gate->key);
+	const char *doubt = blind_spot_in_stacks(j->workspace, j->gate->key);
 
 	vector_each(measure, measures)
 		if (!doubt && has_enough_samples(j, measure) && is_blind(j, measure))
@@ -168,24 +168,26 @@ static void judge(struct judging *j, const measure_vector *measures, struct gate
 	outcome->message =
 		outcome->is_vacuous
 			? must_format("nothing that matches%s has samples of %s",
-				      filter_details(j->report->filter) ? " and passes the filters"
-									: "",
+				      filter_details(j->workspace->filter)
+					      ? " and passes the filters"
+					      : "",
 				      worst->name)
 			: must_format("what matches has %.2f%% of %s, and the limit is %g%%",
 				      matched_share(j, worst), worst->name, j->gate->limit);
 }
 
-struct gate_outcome gate_on_share(struct report *report, const struct share_gate *gate)
+struct gate_outcome gate_on_share(struct workspace *workspace, const struct share_gate *gate)
 {
-	AUTO(measures_free) measure_vector measures = measures_list(report, gate->key->needs_types);
+	AUTO(measures_free)
+	measure_vector measures = measures_list(workspace, gate->key->needs_types);
 	struct gate_outcome outcome = { .gate = text_printable(gate->typed) };
-	struct judging j = { report, gate, report->options->inclusive,
-			     .paths = report_paths(report, gate->key->needs_lines) };
+	struct judging j = { workspace, gate, workspace->options->inclusive,
+			     .paths = workspace_paths(workspace, gate->key->needs_lines) };
 
 	j.paths.with_inlines = true;
 	vector_each(name, &gate->names)
-		vector_push(&j.targets, gate_target_create(report, gate->key, *name));
-	vector_each(cell, &report->profile.cells)
+		vector_push(&j.targets, gate_target_create(workspace, gate->key, *name));
+	vector_each(cell, &workspace->profile.cells)
 		count_cell(&j, cell);
 	judge(&j, &measures, &outcome);
 	vector_each(target, &j.targets)

@@ -12,7 +12,7 @@
 #include "report/workspace/workspace.h"
 
 struct gate_target {
-	struct report *report;
+	struct workspace *workspace;
 	const struct sort_key *key;
 	const char *name;
 	const struct target_kind *kind;
@@ -45,7 +45,7 @@ struct target_kind {
 	void (*seek)(struct gate_target *target);
 };
 
-#define CATALOG (&target->report->profile.catalog)
+#define CATALOG (&target->workspace->profile.catalog)
 #define ROW_TEST(name)                                                                             \
 	static bool name(struct gate_target *target, uint64_t id __attribute__((unused)),          \
 			 const struct code_frame *frame __attribute__((unused)),                   \
@@ -56,14 +56,14 @@ static void ask_binaries(struct gate_target *target, struct name_query query)
 	query.context = target;
 	for (uint32_t binary = 0; binary < CATALOG->binaries.count; binary++) {
 		target->asked_binary = binary;
-		code_list_names(target->report->code, binary, &query);
+		code_list_names(target->workspace->code, binary, &query);
 	}
 }
 
 static void prepare_function(struct gate_target *target)
 {
 	function_search_init(&target->functions, CATALOG, target->name);
-	function_search_ask_binaries(&target->functions, target->report->code);
+	function_search_ask_binaries(&target->functions, target->workspace->code);
 	target->exists = target->functions.is_known || !strcmp(target->name, "[unknown]");
 }
 
@@ -145,7 +145,7 @@ static void seek_source(struct gate_target *target)
 
 static bool touches(struct gate_target *target, const struct cell_key *cell)
 {
-	struct typed_access access = typing_of_cell(target->report->typing, cell);
+	struct typed_access access = typing_of_cell(target->workspace->typing, cell);
 
 	return member_search_matches(&target->members, &access);
 }
@@ -153,16 +153,16 @@ static bool touches(struct gate_target *target, const struct cell_key *cell)
 static void prepare_type(struct gate_target *target)
 {
 	target->members = member_search_for(target->name, target->key == sort_key_named("member"));
-	vector_each(cell, &target->report->profile.cells)
+	vector_each(cell, &target->workspace->profile.cells)
 		target->exists |= touches(target, &cell->key);
 	for (enum untyped_reason reason = 0; reason < UNTYPED_REASON_COUNT; reason++)
 		target->exists |=
 			!strcmp(target->name,
-				typing_type_label(target->report->typing,
+				typing_type_label(target->workspace->typing,
 						  &(struct typed_access){ .reason = reason }));
 	if (!target->exists)
-		target->exists =
-			member_search_ask_binaries(&target->members, CATALOG, target->report->code);
+		target->exists = member_search_ask_binaries(&target->members, CATALOG,
+							    target->workspace->code);
 }
 
 ROW_TEST(matches_task)
@@ -181,7 +181,7 @@ static void seek_level(struct gate_target *target)
 {
 	bool has_levels = false;
 
-	vector_each(cell, &target->report->profile.cells) {
+	vector_each(cell, &target->workspace->profile.cells) {
 		AUTO_FREE char *level = data_source_level(cell->key.data_source);
 
 		has_levels |= strcmp(level, "N/A") != 0;
@@ -203,12 +203,12 @@ static const struct target_kind kinds[] = {
 	{ 0 }, /* for any other key */
 };
 
-struct gate_target *gate_target_create(struct report *report, const struct sort_key *key,
+struct gate_target *gate_target_create(struct workspace *workspace, const struct sort_key *key,
 				       const char *name)
 {
 	struct gate_target *target = NEW(struct gate_target);
 
-	*target = (struct gate_target){ report, key, name, kinds, .nearest.typed = name };
+	*target = (struct gate_target){ workspace, key, name, kinds, .nearest.typed = name };
 	while (target->kind->key && strcmp(target->kind->key, key->name))
 		target->kind++;
 	if (target->kind->prepare)
@@ -230,7 +230,7 @@ void gate_target_destroy(struct gate_target *target)
 
 static bool matches_row(struct gate_target *target, uint64_t id, const struct code_frame *frame)
 {
-	struct label label = target->key->label_of(target->report, id, &target->labels);
+	struct label label = target->key->label_of(target->workspace, id, &target->labels);
 
 	if (name_matches(target->name, label.text) ||
 	    (target->kind->matches_row && target->kind->matches_row(target, id, frame, &label)))
@@ -243,7 +243,7 @@ static bool matches_row(struct gate_target *target, uint64_t id, const struct co
 bool gate_target_matches(struct gate_target *target, const struct cell_key *cell,
 			 const struct code_frame *frame)
 {
-	uint64_t id = target->key->id_of(target->report, cell, frame);
+	uint64_t id = target->key->id_of(target->workspace, cell, frame);
 	bool added;
 	__auto_type row = key_table_add(&target->rows, &added, id);
 

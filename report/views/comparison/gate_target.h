@@ -8,7 +8,7 @@
 struct gate_target;
 
 /* `name` must outlive it. */
-struct gate_target *gate_target_create(struct report *report, const struct sort_key *key,
+struct gate_target *gate_target_create(struct workspace *workspace, const struct sort_key *key,
 				       const char *name);
 void gate_target_destroy(struct gate_target *target);
 /* `frame` is the cell's own, an inlined one, or one in its stack. */

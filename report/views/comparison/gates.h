@@ -26,4 +26,4 @@ struct gate_outcome {
 /* --fail-on-growth. */
 struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit);
 /* --fail-if. The report must have an event. */
-struct gate_outcome gate_on_share(struct report *report, const struct share_gate *gate);
+struct gate_outcome gate_on_share(struct workspace *workspace, const struct share_gate *gate);

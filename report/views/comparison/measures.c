@@ -58,23 +58,23 @@ static u32_vector with_busy_time(const event_vector *all, uint32_t wait)
 	return events;
 }
 
-static bool is_weighty_column(const struct report *report, const u32_vector *kin, uint32_t id)
+static bool is_weighty_column(const struct workspace *workspace, const u32_vector *kin, uint32_t id)
 {
 	uint64_t whole = 0;
 
 	vector_each(event, kin)
-		whole += report->profile.totals[*event].period;
-	return report->profile.catalog.events.at[id].role != ROLE_OTHER &&
-	       percent_of(report->profile.totals[id].period, whole) >= LEAST_COLUMN_PERCENT;
+		whole += workspace->profile.totals[*event].period;
+	return workspace->profile.catalog.events.at[id].role != ROLE_OTHER &&
+	       percent_of(workspace->profile.totals[id].period, whole) >= LEAST_COLUMN_PERCENT;
 }
 
-measure_vector measures_list(const struct report *report, bool by_column)
+measure_vector measures_list(const struct workspace *workspace, bool by_column)
 {
-	const event_vector *all = &report->profile.catalog.events;
+	const event_vector *all = &workspace->profile.catalog.events;
 	measure_vector measures = { 0 };
 
-	if (report->options->picks_event && all->count) {
-		add_measure(&measures, all, gather(all, report->sort_event, false));
+	if (workspace->options->picks_event && all->count) {
+		add_measure(&measures, all, gather(all, workspace->sort_event, false));
 		return measures;
 	}
 	for (uint32_t id = 0; id < all->count; id++) {
@@ -93,7 +93,7 @@ measure_vector measures_list(const struct report *report, bool by_column)
 		/* Hardware counts far more stores than slow loads, so the sum alone could hide
 		 * those. */
 		if (kin.count > 1 &&
-		    (!is_busy_time(event) || (by_column && is_weighty_column(report, &kin, id))))
+		    (!is_busy_time(event) || (by_column && is_weighty_column(workspace, &kin, id))))
 			add_measure(&measures, all, gather(all, id, false));
 	}
 	return measures;
@@ -108,14 +108,14 @@ void measures_free(measure_vector *measures)
 	vector_free(measures);
 }
 
-struct cost measure_sum(const struct measure *measure, const struct report *report,
+struct cost measure_sum(const struct measure *measure, const struct workspace *workspace,
 			const struct cost *costs)
 {
 	struct cost sum = { 0 };
 
 	vector_each(event, &measure->events) {
 		sum.period += costs[*event].period;
-		if (measure->is_exact || !is_wait(&report->profile.catalog.events.at[*event]))
+		if (measure->is_exact || !is_wait(&workspace->profile.catalog.events.at[*event]))
 			sum.samples += costs[*event].samples;
 	}
 	return sum;

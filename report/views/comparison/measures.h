@@ -25,8 +25,8 @@ typedef VECTOR(struct measure) measure_vector;
  * The event that --group-sort-idx picks; or else the whole run, beginning with its first event.
  * `by_column` adds the timer's loads and its stores, which are what a type has a share of.
  */
-measure_vector measures_list(const struct report *report, bool by_column);
+measure_vector measures_list(const struct workspace *workspace, bool by_column);
 void measures_free(measure_vector *measures);
 /* `costs` has one for each event. Waits count towards the period, but not as samples. */
-struct cost measure_sum(const struct measure *measure, const struct report *report,
+struct cost measure_sum(const struct measure *measure, const struct workspace *workspace,
 			const struct cost *costs);

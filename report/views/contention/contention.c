@@ -21,13 +21,13 @@ struct source_cost {
 
 typedef KEY_TABLE(struct source_cost) source_table;
 
-static const char *source_of(struct report *report, const struct cell_key *cell)
+static const char *source_of(struct workspace *workspace, const struct cell_key *cell)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 	struct catalog_function function = catalog->functions.at[cell->function];
 	struct source_line where = function.key.unread
 					   ? (struct source_line){ 0 }
-					   : code_line_at(report->code, function.key.binary,
+					   : code_line_at(workspace->code, function.key.binary,
 							  cell_blamed_address(cell));
 	const char *name = catalog_function_name(catalog, cell->function);
 	AUTO_FREE char *text =
@@ -37,14 +37,14 @@ static const char *source_of(struct report *report, const struct cell_key *cell)
 	return text ? catalog_printable(catalog, text) : name;
 }
 
-static struct shared_member *member_for(struct report *report, struct contended_line *line,
+static struct shared_member *member_for(struct workspace *workspace, struct contended_line *line,
 					const struct touch *touch)
 {
-	struct typed_access access = typing_of_cell(report->typing, touch->cell);
+	struct typed_access access = typing_of_cell(workspace->typing, touch->cell);
 	struct shared_member wanted = {
 		.offset = touch->cell->data_address % CACHE_LINE,
 		.size = __builtin_popcountll(touch->bytes),
-		.name = typing_member_label(report->typing, &access),
+		.name = typing_member_label(workspace->typing, &access),
 		.spot = access.spot,
 	};
 
@@ -69,15 +69,15 @@ static int compare_members(const void *left, const void *right)
 	return COMPARE(a->offset, b->offset) ?: COMPARE(a->size, b->size) ?: strcmp(a->name, b->name);
 }
 
-static void describe_line(struct report *report, struct contended_line *line,
+static void describe_line(struct workspace *workspace, struct contended_line *line,
 			  const struct touch *first, size_t count)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 	AUTO_VECTOR u32_vector tids = { 0 };
 	source_table sources = { 0 };
 
 	for (const struct touch *touch = first; touch < first + count; touch++) {
-		struct shared_member *member = member_for(report, line, touch);
+		struct shared_member *member = member_for(workspace, line, touch);
 
 		cost_add(&line->cost, touch->cost);
 		cost_add(&member->cost, touch->cost);
@@ -88,10 +88,10 @@ static void describe_line(struct report *report, struct contended_line *line,
 		if (touch->stores)
 			number_set_add(&member->writers, touch->tid);
 		key_table_get(&sources,
-			      { source_of(report, touch->cell), member - line->members.at })
+			      { source_of(workspace, touch->cell), member - line->members.at })
 			->period += touch->cost.period;
 		if (!line->object && touch->clashes && touch->cell->data_binary != NO_ID)
-			line->object = code_global_at(report->code, touch->cell->data_binary,
+			line->object = code_global_at(workspace->code, touch->cell->data_binary,
 						      touch->cell->data_address)
 					       .name;
 	}
@@ -111,20 +111,20 @@ static void describe_line(struct report *report, struct contended_line *line,
 
 static void examine_line(struct contention *contention, struct touch *first, size_t count)
 {
-	struct report *report = contention->report;
+	struct workspace *workspace = contention->workspace;
 	struct cost cost = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		cost_add(&cost, first[i].cost);
 	contention->with_address += cost.samples;
 	if (count < FEWEST_CLASHES ||
-	    percent_of(cost.period, contention->total.period) < report->options->percent_limit)
+	    percent_of(cost.period, contention->total.period) < workspace->options->percent_limit)
 		return;
-	struct clash_counts clashes = touches_find_clashes(report, first, count);
+	struct clash_counts clashes = touches_find_clashes(workspace, first, count);
 
 	if (clashes.all < FEWEST_CLASHES || clashes.all * MOST_TOUCHES_A_CLASH < count)
 		return;
-	describe_line(report,
+	describe_line(workspace,
 		      vector_push(&contention->lines,
 				  { .is_true_sharing = 2 * clashes.overlapping >= clashes.all }),
 		      first, count);
@@ -137,12 +137,12 @@ static int compare_lines(const void *left, const void *right)
 	return COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->address, b->address);
 }
 
-void contention_find(struct contention *contention, struct report *report)
+void contention_find(struct contention *contention, struct workspace *workspace)
 {
 	AUTO_VECTOR touch_vector touches = { 0 };
 
-	contention->report = report;
-	contention->total = touches_collect(report, &touches);
+	contention->workspace = workspace;
+	contention->total = touches_collect(workspace, &touches);
 	for (size_t first = 0, end; first < touches.count; first = end) {
 		for (end = first + 1; end < touches.count &&
 				      touches_share_line(&touches.at[first], &touches.at[end]);)

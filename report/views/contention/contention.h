@@ -36,12 +36,12 @@ struct contended_line {
 
 /* Costs are summed over the events. With an address, a load that also stores counts once. */
 struct contention {
-	struct report *report;
+	struct workspace *workspace;
 	struct cost total;
 	uint64_t with_address;		     /* of total.samples */
 	VECTOR(struct contended_line) lines; /* costliest first */
 };
 
 /* `contention` must be zeroed. */
-void contention_find(struct contention *contention, struct report *report);
+void contention_find(struct contention *contention, struct workspace *workspace);
 void contention_free(struct contention *contention);

@@ -9,9 +9,9 @@ enum {
 	MOST_THREADS_LISTED = 6
 };
 
-static bool is_json(const struct report *report)
+static bool is_json(const struct workspace *workspace)
 {
-	return report->options->format == FORMAT_JSON;
+	return workspace->options->format == FORMAT_JSON;
 }
 
 static void print_threads(const char *role, const u32_vector *tids, FILE *out)
@@ -46,13 +46,13 @@ static void print_line(const struct contended_line *line, uint64_t whole, FILE *
 	}
 }
 
-void findings_print_contention(struct report *report, FILE *out)
+void findings_print_contention(struct workspace *workspace, FILE *out)
 {
 	AUTO(contention_free) struct contention contention = { 0 };
 
-	contention_find(&contention, report);
-	if (is_json(report)) {
-		json_object *object = json_envelope(report, NULL);
+	contention_find(&contention, workspace);
+	if (is_json(workspace)) {
+		json_object *object = json_envelope(workspace, NULL);
 
 		json_put_contention(object, &contention);
 		json_print(object, out);
@@ -70,10 +70,10 @@ void findings_print_contention(struct report *report, FILE *out)
 		      out);
 }
 
-static void print_proposal(struct report *report, const struct proposal *proposal, FILE *out)
+static void print_proposal(struct workspace *workspace, const struct proposal *proposal, FILE *out)
 {
 	fprintf(out, "// %s in %s: %.2f%% of the memory cost\n", proposal->type,
-		shown_binary_path(report, proposal->binary), proposal->percent);
+		shown_binary_path(workspace, proposal->binary), proposal->percent);
 	vector_each(reason, &proposal->reasons)
 		fprintf(out, "// %s\n", *reason);
 	fprintf(out,
@@ -88,20 +88,20 @@ static void print_proposal(struct report *report, const struct proposal *proposa
 	fputc('\n', out);
 }
 
-void findings_print_advice(struct report *report, FILE *out, string_vector *notes)
+void findings_print_advice(struct workspace *workspace, FILE *out, string_vector *notes)
 {
 	AUTO(advice_free) struct advice advice = { 0 };
 
-	advice_work_out(&advice, report);
-	if (is_json(report)) {
-		json_object *object = json_envelope(report, NULL);
+	advice_work_out(&advice, workspace);
+	if (is_json(workspace)) {
+		json_object *object = json_envelope(workspace, NULL);
 
 		json_put_advice(object, &advice);
 		json_print(object, out);
 	}
 	vector_each(proposal, &advice.proposals)
-		if (!is_json(report))
-			print_proposal(report, proposal, out);
+		if (!is_json(workspace))
+			print_proposal(workspace, proposal, out);
 	vector_each(why, &advice.withheld)
 		vector_push(notes, must_strdup(*why));
 	if (!advice.types->types.count)

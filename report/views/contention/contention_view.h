@@ -3,5 +3,5 @@
 
 #include "report/workspace/workspace.h"
 
-void findings_print_contention(struct report *report, FILE *out);
-void findings_print_advice(struct report *report, FILE *out, string_vector *notes);
+void findings_print_contention(struct workspace *workspace, FILE *out);
+void findings_print_advice(struct workspace *workspace, FILE *out, string_vector *notes);

@@ -54,15 +54,15 @@ static bool is_load_and_store(const struct touch *a, const struct touch *b)
 	       a->cell->data_address == b->cell->data_address && touches_share_line(a, b);
 }
 
-struct cost touches_collect(struct report *report, touch_vector *touches)
+struct cost touches_collect(struct workspace *workspace, touch_vector *touches)
 {
-	const struct catalog *catalog = &report->profile.catalog;
+	const struct catalog *catalog = &workspace->profile.catalog;
 	struct cost total = { 0 };
 	size_t kept = 0;
 
-	vector_each(cell, &report->profile.cells) {
+	vector_each(cell, &workspace->profile.cells) {
 		if (!event_is_about_memory(&catalog->events.at[cell->key.event]) ||
-		    !report_shows(report, cell))
+		    !workspace_shows(workspace, cell))
 			continue;
 		if (cell->key.data_address)
 			vector_push(touches, touch_of(catalog, cell));
@@ -102,11 +102,11 @@ struct search {
 	VECTOR(struct clash) clashes;
 };
 
-static uint64_t span_for(const struct report *report, const struct touch *touch)
+static uint64_t span_for(const struct workspace *workspace, const struct touch *touch)
 {
 	bool is_timer =
-		report->profile.catalog.events.at[touch->cell->event].source == SOURCE_TIMER &&
-		!report->options->tally.by_weight;
+		workspace->profile.catalog.events.at[touch->cell->event].source == SOURCE_TIMER &&
+		!workspace->options->tally.by_weight;
 
 	return MAX(LEAST_SPAN, is_timer ? 3 * (touch->cost.period / touch->cost.samples) : 0);
 }
@@ -153,15 +153,16 @@ static struct touch *find_owner(const struct search *s, struct touch *touch, siz
 	return NULL;
 }
 
-static uint64_t bytes_touched(struct report *report, const struct touch *touch)
+static uint64_t bytes_touched(struct workspace *workspace, const struct touch *touch)
 {
 	const struct cell_key *cell = touch->cell;
 	const struct catalog_function *function =
-		&report->profile.catalog.functions.at[cell->function];
+		&workspace->profile.catalog.functions.at[cell->function];
 	uint32_t size = 0;
 
 	if (blame_names_instruction(cell->blame) && !function->key.unread)
-		size = code_access_at(report->code, function->key.binary, cell_blamed_address(cell),
+		size = code_access_at(workspace->code, function->key.binary,
+				      cell_blamed_address(cell),
 				      touch->stores ? ACCESS_STORE : ACCESS_LOAD)
 			       .shape.size;
 	return (size >= CACHE_LINE ? UINT64_MAX : BIT(MAX(size, 1)) - 1)
@@ -169,14 +170,14 @@ static uint64_t bytes_touched(struct report *report, const struct touch *touch)
 }
 
 /* What a thread does while it sets up or sums up says nothing about the fight. */
-static uint64_t count_overlapping(struct report *report, struct search *s, size_t count)
+static uint64_t count_overlapping(struct workspace *workspace, struct search *s, size_t count)
 {
 	uint64_t overlapping = 0;
 
 	for (struct touch *touch = s->touches; touch < s->touches + count; touch++) {
 		struct thread_use *thread = key_table_get(&s->threads, touch->tid);
 
-		touch->bytes = bytes_touched(report, touch);
+		touch->bytes = bytes_touched(workspace, touch);
 		thread->used |= touch->clashes ? touch->bytes : 0;
 		thread->written |= touch->clashes && (touch->stores || !s->write_times.count)
 					   ? touch->bytes
@@ -191,9 +192,10 @@ static uint64_t count_overlapping(struct report *report, struct search *s, size_
 	return overlapping;
 }
 
-struct clash_counts touches_find_clashes(struct report *report, struct touch *first, size_t count)
+struct clash_counts touches_find_clashes(struct workspace *workspace, struct touch *first,
+					 size_t count)
 {
-	struct search s = { .touches = first, .span = span_for(report, first) };
+	struct search s = { .touches = first, .span = span_for(workspace, first) };
 
 	for (size_t i = 0; i < count; i++)
 		if (first[i].stores)
@@ -212,7 +214,8 @@ struct clash_counts touches_find_clashes(struct report *report, struct touch *fi
 		vector_push(&s.clashes, { first[i].tid, rival->tid });
 	}
 	struct clash_counts counts = { s.clashes.count,
-				       s.clashes.count ? count_overlapping(report, &s, count) : 0 };
+				       s.clashes.count ? count_overlapping(workspace, &s, count)
+						       : 0 };
 
 	vector_free(&s.write_times);
 	key_table_free(&s.threads);

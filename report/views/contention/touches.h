@@ -19,7 +19,7 @@ struct touch {
 typedef VECTOR(struct touch) touch_vector;
 
 /* Returns the cost of all memory accesses, with or without an address. */
-struct cost touches_collect(struct report *report, touch_vector *touches);
+struct cost touches_collect(struct workspace *workspace, touch_vector *touches);
 bool touches_share_line(const struct touch *a, const struct touch *b);
 
 struct clash_counts {
@@ -28,4 +28,5 @@ struct clash_counts {
 };
 
 /* For the touches of one line. Marks those that took part. */
-struct clash_counts touches_find_clashes(struct report *report, struct touch *first, size_t count);
+struct clash_counts touches_find_clashes(struct workspace *workspace, struct touch *first,
+					 size_t count);

@@ -26,24 +26,25 @@ struct writing {
 /* Returns the heat. With no `costs`, leaves the room blank. */
 static double add_figures(struct writing *w, const struct cost *costs, const struct cost *wholes)
 {
-	const struct report *report = w->types->report;
+	const struct workspace *workspace = w->types->workspace;
 	byte_buffer *line = &w->document->pending;
 	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
 
 	if (!costs) {
-		buffer_printf(line, "%*s", figures_width(report, w->types->events.count), "");
+		buffer_printf(line, "%*s", figures_width(workspace, w->types->events.count), "");
 		return 0;
 	}
 	vector_each(event, &w->types->events)
 		vector_push(&figures, { percent_of(costs[*event].period, wholes[*event].period),
 					costs[*event] });
-	figures_add(line, report, figures.at, figures.count);
-	return percent_of(costs[report->sort_event].period, wholes[report->sort_event].period);
+	figures_add(line, workspace, figures.at, figures.count);
+	return percent_of(costs[workspace->sort_event].period,
+			  wholes[workspace->sort_event].period);
 }
 
 static void add_figure_titles(struct writing *w)
 {
-	figures_add_titles(&w->document->pending, w->types->report, w->types->events.count);
+	figures_add_titles(&w->document->pending, w->types->workspace, w->types->events.count);
 }
 
 static size_t widest_type_name(const struct member_node *node)
@@ -148,7 +149,7 @@ static void add_node(struct writing *w, const struct member_node *node, unsigned
 static void add_type(struct writing *w, const struct type_entry *entry)
 {
 	struct document *document = w->document;
-	struct report *report = w->types->report;
+	struct workspace *workspace = w->types->workspace;
 	size_t first = document->lines.count;
 	uint64_t identity =
 		identity_of(entry->root.type->identity + entry->binary, entry->root.name);
@@ -156,11 +157,11 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 	*w = (struct writing){ document, w->types, entry, widest_type_name(&entry->root), 0 };
 	document_line(document,
 		      "Annotate type: '%s' in %s (%" PRIu64 " samples):", entry->root.name,
-		      shown_binary_path(report, entry->binary),
+		      shown_binary_path(workspace, entry->binary),
 		      type_report_samples(w->types, entry->root.costs))
 		->is_heading = true;
 	document->lines.at[first].identity = identity;
-	document_add_event_list(document, report, &w->types->events);
+	document_add_event_list(document, workspace, &w->types->events);
 	add_figure_titles(w);
 	document_line(document, "%*s%*s  field", NUMBER_WIDTH, "offset", NUMBER_WIDTH, "size");
 	add_node(w, &entry->root, 0, identity);
@@ -172,7 +173,7 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 static void add_shares(struct writing *w)
 {
 	const struct type_report *types = w->types;
-	const struct cost *totals = types->report->profile.totals;
+	const struct cost *totals = types->workspace->profile.totals;
 	struct cost rest[MAX_EVENTS] = { 0 };
 
 	add_figure_titles(w);
@@ -204,16 +205,16 @@ static void add_shares(struct writing *w)
 	}
 }
 
-static void add_missing_file(struct document *document, struct report *report,
+static void add_missing_file(struct document *document, struct workspace *workspace,
 			     const struct missing_file *missing)
 {
-	const char *path = shown_binary_path(report, missing->binary);
+	const char *path = shown_binary_path(workspace, missing->binary);
 	AUTO_FREE char *advice = NULL;
 
-	if (binary_is_kernel(report->profile.catalog.binaries.at[missing->binary].kind))
+	if (binary_is_kernel(workspace->profile.catalog.binaries.at[missing->binary].kind))
 		advice = missing->reason == UNTYPED_NO_CODE
-				 ? kernel_advice_on_code(&report->profile, missing->binary)
-				 : kernel_advice_on_types(&report->profile, missing->binary);
+				 ? kernel_advice_on_code(&workspace->profile, missing->binary)
+				 : kernel_advice_on_types(&workspace->profile, missing->binary);
 	buffer_printf(&document->pending, "%" PRIu64 " samples: ", missing->samples);
 	if (advice)
 		document_line(document, "%s", advice);
@@ -222,8 +223,8 @@ static void add_missing_file(struct document *document, struct report *report,
 			document,
 			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.",
 			path);
-	else if (report->profile.catalog.binaries.at[missing->binary].kind == BINARY_FILE &&
-		 !code_has_file(report->code, missing->binary))
+	else if (workspace->profile.catalog.binaries.at[missing->binary].kind == BINARY_FILE &&
+		 !code_has_file(workspace->code, missing->binary))
 		document_line(
 			document,
 			"%s is gone, or is not the file that was recorded. Put it back, or use --symfs.",
@@ -238,14 +239,14 @@ void document_add_types(struct document *document, const struct type_report *typ
 
 	vector_each(entry, &types->types)
 		add_type(&w, entry);
-	document_add_totals(document, types->report);
+	document_add_totals(document, types->workspace);
 	vector_last(&document->lines).is_heading = true;
-	document_add_event_list(document, types->report, &types->events);
+	document_add_event_list(document, types->workspace, &types->events);
 	add_shares(&w);
 	if (types->missing.count)
 		document_line(document, "%s", "");
 	for (size_t i = 0; i < MIN(types->missing.count, MOST_MISSING_FILES); i++)
-		add_missing_file(document, types->report, &types->missing.at[i]);
+		add_missing_file(document, types->workspace, &types->missing.at[i]);
 	if (type_report_samples(types, types->untyped[UNTYPED_IMPRECISE])) {
 		document_line(document, "%s", "");
 		document_line(document, "For types, record with -e '{mem-loads,mem-stores}'.");

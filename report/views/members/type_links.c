@@ -3,7 +3,7 @@
 
 static uint32_t subject_of(const struct type_report *types, const struct typed_access *access)
 {
-	struct typing *typing = types->report->typing;
+	struct typing *typing = types->workspace->typing;
 
 	return typing_subject_id(typing, access, typing_type_label(typing, access));
 }
@@ -46,7 +46,7 @@ const struct member_node *type_report_find_member(const struct type_report *type
 static bool touches(const struct type_report *types, const struct type_entry *entry,
 		    const struct member_node *member, const struct cell_key *cell)
 {
-	struct typed_access access = typing_of_cell(types->report->typing, cell);
+	struct typed_access access = typing_of_cell(types->workspace->typing, cell);
 	struct spot other = { access.spot.type, access.spot.offset + access.alternative, true };
 
 	return access.spot.type && type_same(access.spot.type, entry->root.type) &&
@@ -59,18 +59,18 @@ const struct cell_key *type_report_hottest_access(const struct type_report *type
 						  const struct type_entry *entry,
 						  const struct member_node *member)
 {
-	struct report *report = types->report;
+	struct workspace *workspace = types->workspace;
 	KEY_TABLE(struct {
 		struct location_key key;
 		uint64_t period;
 	}) sums = { 0 };
-	bool only_sort_event = member->costs[report->sort_event].samples;
+	bool only_sort_event = member->costs[workspace->sort_event].samples;
 	const struct cell_key *hottest = NULL;
 	uint64_t most = 0;
 
-	vector_each(cell, &report->profile.cells) {
-		if ((only_sort_event && cell->key.event != report->sort_event) ||
-		    !report_shows(report, cell) || !touches(types, entry, member, &cell->key))
+	vector_each(cell, &workspace->profile.cells) {
+		if ((only_sort_event && cell->key.event != workspace->sort_event) ||
+		    !workspace_shows(workspace, cell) || !touches(types, entry, member, &cell->key))
 			continue;
 		uint64_t sum = key_table_get(&sums, { cell_blamed_address(&cell->key),
 						      cell->key.function })

@@ -22,12 +22,13 @@ struct building {
 
 static struct cost *new_costs(struct type_report *types)
 {
-	return arena_alloc(&types->arena, report_event_count(types->report) * sizeof(struct cost));
+	return arena_alloc(&types->arena,
+			   workspace_event_count(types->workspace) * sizeof(struct cost));
 }
 
 static void expand(struct type_report *types, struct member_node *node)
 {
-	struct catalog *catalog = &types->report->profile.catalog;
+	struct catalog *catalog = &types->workspace->profile.catalog;
 	uint64_t used = 0;
 
 	if (node->members || !node->type->member_count)
@@ -57,7 +58,7 @@ static void expand(struct type_report *types, struct member_node *node)
 static void note_use(struct building *b, struct member_node *node)
 {
 	const struct cell_key *cell = &b->cell->key;
-	struct source_line line = code_line_at(b->types->report->code,
+	struct source_line line = code_line_at(b->types->workspace->code,
 					       b->catalog->functions.at[cell->function].key.binary,
 					       cell_blamed_address(cell));
 	struct member_use use = {
@@ -109,8 +110,8 @@ static bool is_wanted(struct building *b, const struct type *type, const char *l
 static struct type_entry *entry_for(struct building *b, const struct typed_access *access)
 {
 	struct type_report *types = b->types;
-	const char *label = typing_type_label(types->report->typing, access);
-	uint32_t subject = typing_subject_id(types->report->typing, access, label);
+	const char *label = typing_type_label(types->workspace->typing, access);
+	uint32_t subject = typing_subject_id(types->workspace->typing, access, label);
 	struct type *type = access->spot.type;
 
 	while (b->entry_of_subject.count <= subject)
@@ -147,10 +148,11 @@ static void note_missing_file(struct building *b, enum untyped_reason reason)
 	found->samples += b->cell->cost.samples;
 }
 
-static struct typed_access access_of(struct report *report, const struct cell *cell)
+static struct typed_access access_of(struct workspace *workspace, const struct cell *cell)
 {
-	return report_shows(report, cell) ? typing_of_cell(report->typing, &cell->key)
-					  : (struct typed_access){ .reason = UNTYPED_FILTERED };
+	return workspace_shows(workspace, cell)
+		       ? typing_of_cell(workspace->typing, &cell->key)
+		       : (struct typed_access){ .reason = UNTYPED_FILTERED };
 }
 
 /* A typedef may be known to only some of the units that use its type. */
@@ -161,10 +163,10 @@ static void find_wanted_types(struct building *b)
 	names_parse(b->types->wanted, &names);
 	vector_each(name, &names)
 		vector_push(&b->searches, type_search_for(*name));
-	vector_each(cell, &b->types->report->profile.cells) {
+	vector_each(cell, &b->types->workspace->profile.cells) {
 		if (b->catalog->events.at[cell->key.event].role == ROLE_OTHER)
 			continue;
-		struct typed_access access = access_of(b->types->report, cell);
+		struct typed_access access = access_of(b->types->workspace, cell);
 
 		if (access.spot.type)
 			entry_for(b, &access);
@@ -172,14 +174,14 @@ static void find_wanted_types(struct building *b)
 	vector_each(search, &b->searches) {
 		if (search->types.count || search->matches_label)
 			continue;
-		type_search_ask_binaries(search, b->catalog, b->types->report->code);
+		type_search_ask_binaries(search, b->catalog, b->types->workspace->code);
 		b->types->has_unknown_name |= !search->types.count;
 	}
 }
 
 static void add_cell(struct building *b)
 {
-	struct typed_access access = access_of(b->types->report, b->cell);
+	struct typed_access access = access_of(b->types->workspace, b->cell);
 	struct type_entry *entry = access.spot.type ? entry_for(b, &access) : NULL;
 
 	if (entry) {
@@ -195,11 +197,11 @@ static void add_cell(struct building *b)
 	note_missing_file(b, reason);
 }
 
-static int compare_uses(const void *left, const void *right, void *report)
+static int compare_uses(const void *left, const void *right, void *workspace)
 {
 	const struct member_use *a = left, *b = right;
 
-	return report_compare_costs(report, a->costs, b->costs) ?: strcmp(a->function, b->function) ?: strcmp(a->file ?: "", b->file ?: "") ?: COMPARE(a->line, b->line);
+	return workspace_compare_costs(workspace, a->costs, b->costs) ?: strcmp(a->function, b->function) ?: strcmp(a->file ?: "", b->file ?: "") ?: COMPARE(a->line, b->line);
 }
 
 static void finish_node(struct type_report *types, struct member_node *node)
@@ -212,18 +214,18 @@ static void finish_node(struct type_report *types, struct member_node *node)
 		finish_node(types, &node->members[i]);
 	if (!uses)
 		return;
-	qsort_r(uses, node->uses.count, sizeof(*uses), compare_uses, types->report);
+	qsort_r(uses, node->uses.count, sizeof(*uses), compare_uses, types->workspace);
 	node->uses.at = arena_copy(&types->arena, uses, node->uses.count * sizeof(*uses));
 	free(uses);
 }
 
 static int compare_types(const void *left, const void *right, void *context)
 {
-	const struct report *report = context;
+	const struct workspace *workspace = context;
 	const struct type_entry *a = left, *b = right;
-	const struct catalog_binary *binaries = report->profile.catalog.binaries.at;
+	const struct catalog_binary *binaries = workspace->profile.catalog.binaries.at;
 
-	return report_compare_costs(report, a->root.costs, b->root.costs) ?: strcmp(a->root.name, b->root.name)
+	return workspace_compare_costs(workspace, a->root.costs, b->root.costs) ?: strcmp(a->root.name, b->root.name)
 		?: strcmp(binaries[a->binary].key.build_id, binaries[b->binary].key.build_id) ?: COMPARE(a->root.type->identity, b->root.type->identity);
 }
 
@@ -237,13 +239,13 @@ static int compare_missing(const void *left, const void *right, void *context)
 
 static void finish(struct type_report *types)
 {
-	struct report *report = types->report;
+	struct workspace *workspace = types->workspace;
 	size_t kept = 0;
 
 	vector_each(entry, &types->types) {
 		finish_node(types, &entry->root);
-		if (entry->is_extra ||
-		    report_reaches_limit(report, entry->root.costs, report->profile.totals)) {
+		if (entry->is_extra || workspace_reaches_limit(workspace, entry->root.costs,
+							       workspace->profile.totals)) {
 			types->types.at[kept++] = *entry;
 			continue;
 		}
@@ -253,28 +255,28 @@ static void finish(struct type_report *types)
 	}
 	types->types.count = kept;
 	if (kept)
-		qsort_r(types->types.at, kept, sizeof(*types->types.at), compare_types, report);
+		qsort_r(types->types.at, kept, sizeof(*types->types.at), compare_types, workspace);
 	if (types->missing.count)
 		qsort_r(types->missing.at, types->missing.count, sizeof(*types->missing.at),
-			compare_missing, report->profile.catalog.binaries.at);
+			compare_missing, workspace->profile.catalog.binaries.at);
 }
 
-struct type_report *type_report_build(struct report *report, const char *wanted,
+struct type_report *type_report_build(struct workspace *workspace, const char *wanted,
 				      const struct typed_access *extra)
 {
 	struct type_report *types = NEW(struct type_report);
 	struct building b = { .types = types,
-			      .catalog = &report->profile.catalog,
+			      .catalog = &workspace->profile.catalog,
 			      .nearest.typed = wanted };
 
-	types->report = report;
+	types->workspace = workspace;
 	types->wanted = wanted;
-	for (uint32_t event = 0; event < report_event_count(report); event++)
+	for (uint32_t event = 0; event < workspace_event_count(workspace); event++)
 		if (b.catalog->events.at[event].role != ROLE_OTHER)
 			vector_push(&types->events, event);
 	if (wanted)
 		find_wanted_types(&b);
-	vector_each(cell, &report->profile.cells) {
+	vector_each(cell, &workspace->profile.cells) {
 		b.cell = cell;
 		b.cell_number++;
 		if (b.catalog->events.at[cell->key.event].role != ROLE_OTHER)

@@ -43,7 +43,7 @@ struct missing_file {
 };
 
 struct type_report {
-	struct report *report;
+	struct workspace *workspace;
 	const char *wanted;
 	struct arena arena;
 	u32_vector events;		 /* those that have a column: all but the timer's `other` */
@@ -56,7 +56,7 @@ struct type_report {
 
 /* `wanted` names the types to show, or is NULL. The type of `extra`, if any, is shown regardless.
  */
-struct type_report *type_report_build(struct report *report, const char *wanted,
+struct type_report *type_report_build(struct workspace *workspace, const char *wanted,
 				      const struct typed_access *extra);
 void type_report_destroy(struct type_report *types);
 DEFINE_CLEANUP(struct type_report, type_report_destroy)

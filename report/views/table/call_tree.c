@@ -16,11 +16,11 @@ static uint32_t next_function(const struct tree_request *request, const struct o
 
 static int compare_nodes(const void *left, const void *right, void *context)
 {
-	struct report *report = context;
+	struct workspace *workspace = context;
 	const struct call_node *a = left, *b = right;
 
-	return report_compare_costs(report, a->costs, b->costs)
-		       ?: catalog_compare_functions(&report->profile.catalog, a->function,
+	return workspace_compare_costs(workspace, a->costs, b->costs)
+		       ?: catalog_compare_functions(&workspace->profile.catalog, a->function,
 						    b->function);
 }
 
@@ -77,10 +77,10 @@ static void grow(const struct tree_request *request, struct call_node *node,
 	for (size_t i = 0; i < count; i++) {
 		struct branch *branch = key_table_get(&branches, next_function(request, &copy[i]));
 
-		branch->costs =
-			branch->costs
-				?: arena_alloc(request->arena, report_event_count(request->report) *
-								       sizeof(struct cost));
+		branch->costs = branch->costs
+					?: arena_alloc(request->arena,
+						       workspace_event_count(request->workspace) *
+							       sizeof(struct cost));
 		cost_add(&branch->costs[copy[i].event], copy[i].cost);
 		branch->count++;
 	}
@@ -100,8 +100,8 @@ static void grow(const struct tree_request *request, struct call_node *node,
 	node->children = arena_alloc(request->arena, branches.count * sizeof(*node->children));
 	vector_each(branch, &branches) {
 		if (branch->key == NO_ID ||
-		    !report_reaches(request->report, branch->costs, request->wholes,
-				    request->least_percent))
+		    !workspace_reaches(request->workspace, branch->costs, request->wholes,
+				       request->least_percent))
 			continue;
 		struct call_node *child = &node->children[node->child_count++];
 
@@ -111,7 +111,7 @@ static void grow(const struct tree_request *request, struct call_node *node,
 		grow(request, follow_run(request, child, own, branch->count), own, branch->count);
 	}
 	qsort_r(node->children, node->child_count, sizeof(*node->children), compare_nodes,
-		request->report);
+		request->workspace);
 	key_table_free(&branches);
 }
 

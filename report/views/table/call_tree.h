@@ -20,7 +20,7 @@ struct call_node {
 };
 
 struct tree_request {
-	struct report *report;
+	struct workspace *workspace;
 	const struct paths *paths;
 	int step; /* 1 for callees, -1 for callers */
 	const struct cost *wholes;

@@ -26,8 +26,8 @@ static bool row_is(const struct hist *hist, uint32_t row, uint64_t parent, uint6
 static uint32_t start_row(struct hist *hist, uint32_t level)
 {
 	vector_last(&hist->rows).level = level;
-	for (size_t i = 0; i < report_event_count(hist->report) * (1 + hist->request.inclusive);
-	     i++)
+	for (size_t i = 0;
+	     i < workspace_event_count(hist->workspace) * (1 + hist->request.inclusive); i++)
 		vector_push(&hist->costs, { 0 });
 	return hist->rows.count - 1;
 }
@@ -71,7 +71,7 @@ static uint64_t first_namesake(struct hist *hist, size_t level, uint64_t id)
 static uint32_t step_down(struct hist *hist, uint32_t row, size_t level,
 			  const struct cell_key *cell, const struct code_frame *frame)
 {
-	uint64_t id = hist->request.keys->at[level]->id_of(hist->report, cell, frame);
+	uint64_t id = hist->request.keys->at[level]->id_of(hist->workspace, cell, frame);
 
 	return find_row(hist, row, hist->request.name_of ? first_namesake(hist, level, id) : id,
 			level + 1);
@@ -81,7 +81,7 @@ static bool shows(const struct hist *hist, const struct cell_key *cell,
 		  const struct code_frame *frame)
 {
 	return frame->function != CUT_FUNCTION &&
-	       filter_keeps(hist->report->filter, &hist->report->profile.catalog, cell,
+	       filter_keeps(hist->workspace->filter, &hist->workspace->profile.catalog, cell,
 			    frame->function);
 }
 
@@ -166,13 +166,13 @@ static void count_stacks(struct hist *hist)
 {
 	struct counting counting = { .hist = hist, .paths = &hist->paths };
 	KEY_TABLE(struct stack_cell) merged = { 0 };
-	bool by_address = hist->report->filter->symbol_places.count && !hist->request.inclusive;
+	bool by_address = hist->workspace->filter->symbol_places.count && !hist->request.inclusive;
 
 	vector_each(key, hist->request.keys) {
 		counting.by_function |= (*key)->is_function;
 		by_address |= (*key)->details & DETAIL_DATA;
 	}
-	vector_each(cell, &hist->report->profile.cells) {
+	vector_each(cell, &hist->workspace->profile.cells) {
 		struct cell_key key = cell->key;
 
 		key.stack = paths_of_cell(counting.paths, &cell->key);
@@ -190,13 +190,13 @@ static void count_stacks(struct hist *hist)
 
 void hist_count(struct hist *hist)
 {
-	size_t functions = hist->report->profile.catalog.functions.count;
+	size_t functions = hist->workspace->profile.catalog.functions.count;
 	/* Growing a large table step by step would copy it many times. */
-	size_t likely = MIN(hist->report->profile.cells.count, functions) + 1024;
+	size_t likely = MIN(hist->workspace->profile.cells.count, functions) + 1024;
 
 	vector_reserve(&hist->rows, likely);
-	vector_reserve(&hist->costs,
-		       likely * report_event_count(hist->report) * (1 + hist->request.inclusive));
+	vector_reserve(&hist->costs, likely * workspace_event_count(hist->workspace) *
+					     (1 + hist->request.inclusive));
 	vector_resize(&hist->first_rows, functions);
 	memset(hist->first_rows.at, 0, functions * sizeof(uint32_t));
 	vector_push(&hist->rows, { .key.parent = NO_ID });
@@ -205,7 +205,7 @@ void hist_count(struct hist *hist)
 		count_stacks(hist);
 		return;
 	}
-	vector_each(cell, &hist->report->profile.cells) {
+	vector_each(cell, &hist->workspace->profile.cells) {
 		struct code_frame own = paths_own_frame(&hist->paths, &cell->key);
 
 		if (shows(hist, &cell->key, &own))

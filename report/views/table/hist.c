@@ -23,7 +23,7 @@ const struct cost *hist_wholes(const struct hist *hist, uint32_t row)
 
 	return parent && !hist->request.flat && !hist->request.percent_of_total
 		       ? hist_costs(hist, parent)
-		       : hist->report->profile.totals;
+		       : hist->workspace->profile.totals;
 }
 
 const struct label *hist_label(const struct hist *hist, uint32_t row, size_t index)
@@ -33,11 +33,11 @@ const struct label *hist_label(const struct hist *hist, uint32_t row, size_t ind
 	return &hist->rows.at[row].label;
 }
 
-void hist_build(struct hist *hist, struct report *report, struct hist_request request)
+void hist_build(struct hist *hist, struct workspace *workspace, struct hist_request request)
 {
-	hist->report = report;
+	hist->workspace = workspace;
 	hist->request = request;
-	hist->paths = report_paths(report, sort_keys_need_lines(request.keys));
+	hist->paths = workspace_paths(workspace, sort_keys_need_lines(request.keys));
 	hist_count(hist);
 	hist_order(hist);
 }
@@ -54,10 +54,10 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 				double least_percent, struct arena *arena)
 {
 	const struct row_stacks *stacks = key_table_find(&hist->stacks, row);
-	struct tree_request request = { hist->report,
+	struct tree_request request = { hist->workspace,
 					&hist->paths,
 					kind == TREE_CALLERS ? -1 : 1,
-					hist->report->profile.totals,
+					hist->workspace->profile.totals,
 					least_percent,
 					arena };
 
@@ -68,7 +68,7 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
 		      struct arena *arena, struct call_node *root)
 {
-	const struct report_options *options = hist->report->options;
+	const struct report_options *options = hist->workspace->options;
 
 	if (!(options->trees & BIT(kind)))
 		return false;
@@ -90,7 +90,7 @@ static bool is_in_row(struct hist *hist, uint32_t row, const struct cell_key *ce
 {
 	for (; row; row = hist->rows.at[row].key.parent)
 		if (hist->request.keys->at[hist->rows.at[row].level - 1]->id_of(
-			    hist->report, cell, frame) != hist->rows.at[row].key.id)
+			    hist->workspace, cell, frame) != hist->rows.at[row].key.id)
 			return false;
 	return true;
 }
@@ -105,16 +105,17 @@ const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
 	const struct cell_key *typical = NULL;
 	uint64_t most = 0;
 
-	vector_each(cell, &hist->report->profile.cells) {
+	vector_each(cell, &hist->workspace->profile.cells) {
 		struct code_frame frame = paths_own_frame(&hist->paths, &cell->key);
 
-		if (!is_in_row(hist, row, &cell->key, &frame) || !report_shows(hist->report, cell))
+		if (!is_in_row(hist, row, &cell->key, &frame) ||
+		    !workspace_shows(hist->workspace, cell))
 			continue;
 		uint64_t *weight =
-			&key_table_get(&weights, key->id_of(hist->report, &cell->key, &frame))
+			&key_table_get(&weights, key->id_of(hist->workspace, &cell->key, &frame))
 				 ->weight;
 
-		*weight += cell->key.event == hist->report->sort_event ? cell->cost.period : 0;
+		*weight += cell->key.event == hist->workspace->sort_event ? cell->cost.period : 0;
 		if (!typical || *weight > most) {
 			most = *weight;
 			typical = &cell->key;

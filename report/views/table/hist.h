@@ -55,7 +55,7 @@ struct row_stacks {
 };
 
 struct hist {
-	struct report *report;
+	struct workspace *workspace;
 	struct hist_request request;
 	struct paths paths;
 	struct arena labels;
@@ -71,7 +71,7 @@ struct hist {
 };
 
 /* `hist` must be zeroed. */
-void hist_build(struct hist *hist, struct report *report, struct hist_request request);
+void hist_build(struct hist *hist, struct workspace *workspace, struct hist_request request);
 void hist_free(struct hist *hist);
 /* For a new sort event. */
 void hist_reorder(struct hist *hist);
@@ -86,12 +86,13 @@ void hist_reorder(struct hist *hist);
 static inline struct cost *hist_costs(const struct hist *hist, uint32_t row)
 {
 	return hist->costs.at +
-	       row * report_event_count(hist->report) * (1 + hist->request.inclusive);
+	       row * workspace_event_count(hist->workspace) * (1 + hist->request.inclusive);
 }
 
 static inline struct cost *hist_self_costs(const struct hist *hist, uint32_t row)
 {
-	return hist_costs(hist, row) + report_event_count(hist->report) * hist->request.inclusive;
+	return hist_costs(hist, row) +
+	       workspace_event_count(hist->workspace) * hist->request.inclusive;
 }
 
 /* What the row's percentages are shares of. */

@@ -28,10 +28,10 @@ static void put_keys(json_object *object, const struct hist *hist, uint32_t row)
 	}
 }
 
-static void put_branches(json_object *object, const char *name, struct report *report,
+static void put_branches(json_object *object, const char *name, struct workspace *workspace,
 			 const struct call_node *parent, const struct cost *wholes)
 {
-	struct catalog *catalog = &report->profile.catalog;
+	struct catalog *catalog = &workspace->profile.catalog;
 	json_object *list = json_put(object, name, json_object_new_array_ext(parent->child_count));
 
 	for (size_t i = 0; i < parent->child_count; i++) {
@@ -46,8 +46,8 @@ static void put_branches(json_object *object, const char *name, struct report *r
 					catalog, catalog->functions.at[node->function].key.binary));
 		if (catalog_is_inlined(catalog, node->function))
 			json_put(entry, "inlined", json_object_new_boolean(true));
-		json_put_costs(entry, report, NULL, node->costs, wholes);
-		put_branches(entry, name, report, node, wholes);
+		json_put_costs(entry, workspace, NULL, node->costs, wholes);
+		put_branches(entry, name, workspace, node, wholes);
 	}
 }
 
@@ -59,7 +59,7 @@ static void put_trees(json_object *object, const struct hist *hist, uint32_t row
 	for (enum tree_kind kind = 0; kind < TREE_KINDS; kind++)
 		if (hist_wanted_tree(hist, row, kind, &arena, &root))
 			put_branches(object, kind == TREE_CALLERS ? "callers" : "callees",
-				     hist->report, &root, hist_wholes(hist, row));
+				     hist->workspace, &root, hist_wholes(hist, row));
 }
 
 static void put_rows(json_object *object, const struct hist *hist, uint32_t parent)
@@ -70,11 +70,11 @@ static void put_rows(json_object *object, const struct hist *hist, uint32_t pare
 		json_object *row = json_append_object(rows);
 
 		put_keys(row, hist, *id);
-		json_put_costs(row, hist->report, NULL, hist_self_costs(hist, *id),
+		json_put_costs(row, hist->workspace, NULL, hist_self_costs(hist, *id),
 			       hist_wholes(hist, *id));
 		if (hist->request.inclusive)
 			json_put_costs(json_put(row, "children", json_object_new_object()),
-				       hist->report, NULL, hist_costs(hist, *id),
+				       hist->workspace, NULL, hist_costs(hist, *id),
 				       hist_wholes(hist, *id));
 		if (hist->rows.at[*id].level < hist->request.keys->count)
 			put_rows(row, hist, *id);
@@ -85,13 +85,13 @@ static void put_rows(json_object *object, const struct hist *hist, uint32_t pare
 
 json_object *json_from_hist(const struct hist *hist)
 {
-	json_object *object = json_envelope(hist->report, NULL);
+	json_object *object = json_envelope(hist->workspace, NULL);
 	json_object *sort = json_put(object, "sort", json_object_new_array());
 
 	vector_each(key, hist->request.keys)
 		json_object_array_add(sort, json_object_new_string((*key)->name));
 	if (hist->request.inclusive || hist->request.with_trees)
-		json_put_number(object, "cut_stacks", hist->report->profile.cut_stacks);
+		json_put_number(object, "cut_stacks", hist->workspace->profile.cut_stacks);
 	put_rows(object, hist, 0);
 	return object;
 }

@@ -134,8 +134,8 @@ void hist_reorder(struct hist *hist)
 	vector_reserve(&list, hist->ranked.count);
 	vector_each(row, &hist->ranked)
 		vector_push(&list, { 0, *row });
-	if (hist->report->sort_event)
-		sort_by_cost(hist, &list, spare, hist->report->sort_event);
+	if (hist->workspace->sort_event)
+		sort_by_cost(hist, &list, spare, hist->workspace->sort_event);
 	sort_by_own_order(hist, &list, spare);
 	hand_out_to_parents(hist, &list);
 }
@@ -145,7 +145,7 @@ static void give_label(struct hist *hist, uint32_t id)
 	for (struct row *row = &hist->rows.at[id]; row->level && !row->label.text;
 	     row = &hist->rows.at[row->key.parent])
 		row->label = hist->request.keys->at[row->level - 1]->label_of(
-			hist->report, row->key.id, &hist->labels);
+			hist->workspace, row->key.id, &hist->labels);
 }
 
 /* Labels them, and makes room for them in `order`. Returns a flag for each row. */
@@ -157,8 +157,8 @@ static bool *choose_rows(struct hist *hist)
 	for (uint32_t id = 1; id < hist->rows.count; id++) {
 		shown[id] = (!hist->request.flat ||
 			     hist->rows.at[id].level == hist->request.keys->count) &&
-			    report_reaches_limit(hist->report, hist_costs(hist, id),
-						 hist_wholes(hist, id));
+			    workspace_reaches_limit(hist->workspace, hist_costs(hist, id),
+						    hist_wholes(hist, id));
 		if (shown[id]) {
 			give_label(hist, id);
 			shown_under(hist, id)->child_count++;
@@ -177,7 +177,7 @@ static void rank_rows(struct hist *hist)
 	AUTO_FREE bool *shown = choose_rows(hist);
 	AUTO_FREE struct keyed_index *spare = must_realloc(NULL, hist->rows.count, sizeof(*spare));
 	AUTO_VECTOR keyed_index_vector list = { 0 };
-	size_t column = report_event_count(hist->report) * (1 + hist->request.inclusive);
+	size_t column = workspace_event_count(hist->workspace) * (1 + hist->request.inclusive);
 
 	vector_reserve(&list, hist->rows.count);
 	list_by_name(hist, &list, spare);

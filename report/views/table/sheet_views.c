@@ -10,9 +10,10 @@ static void put_row_costs(struct sheet *sheet, const struct hist *hist, uint32_t
 	const struct cost *wholes = row ? hist_wholes(hist, row) : NULL;
 
 	if (hist->request.inclusive)
-		sheet_costs(sheet, hist->report, NULL, " children",
+		sheet_costs(sheet, hist->workspace, NULL, " children",
 			    row ? hist_costs(hist, row) : NULL, wholes);
-	sheet_costs(sheet, hist->report, NULL, "", row ? hist_self_costs(hist, row) : NULL, wholes);
+	sheet_costs(sheet, hist->workspace, NULL, "", row ? hist_self_costs(hist, row) : NULL,
+		    wholes);
 	sheet_end_row(sheet);
 }
 
@@ -38,7 +39,7 @@ static void put_rows(struct sheet *sheet, const struct hist *hist, uint32_t pare
 void sheet_print_hist(const struct hist *hist, FILE *out)
 {
 	AUTO(sheet_free)
-	struct sheet sheet = { .format = hist->report->options->format, .out = out };
+	struct sheet sheet = { .format = hist->workspace->options->format, .out = out };
 
 	vector_each(key, hist->request.keys)
 		sheet_text(&sheet, sheet.format == FORMAT_CSV ? (*key)->name : (*key)->title);
@@ -59,29 +60,29 @@ static void put_type_titles(struct type_sheet *t)
 		sheet_text(&t->sheet, titles[i]);
 	sheet_number_title(&t->sheet, "offset");
 	sheet_number_title(&t->sheet, "size");
-	sheet_costs(&t->sheet, t->types->report, &t->types->events, "", NULL, NULL);
+	sheet_costs(&t->sheet, t->types->workspace, &t->types->events, "", NULL, NULL);
 	sheet_end_row(&t->sheet);
 }
 
 static void put_member(struct type_sheet *t, const struct type_entry *entry,
 		       const struct member_node *node, const char *outer)
 {
-	struct report *report = t->types->report;
+	struct workspace *workspace = t->types->workspace;
 	const char *name = !node->member ? "" : *node->name ? node->name : "(anonymous)";
 	AUTO_FREE char *path = must_format("%s%s%s", outer, *outer ? "." : "", name);
 	/* For a reader, the type needs naming only once. */
 	bool repeats_type = t->sheet.format == FORMAT_CSV || !node->member;
 
 	sheet_text(&t->sheet, repeats_type ? entry->root.name : "");
-	sheet_text(&t->sheet, repeats_type
-				      ? catalog_binary_name(&report->profile.catalog, entry->binary)
-				      : "");
+	sheet_text(&t->sheet,
+		   repeats_type ? catalog_binary_name(&workspace->profile.catalog, entry->binary)
+				: "");
 	sheet_text(&t->sheet, path);
 	sheet_text(&t->sheet, node->member ? node->type_name : "");
 	sheet_number(&t->sheet, "%" PRIu64, node->offset);
 	sheet_number(&t->sheet, "%" PRIu64, node->size);
-	sheet_costs(&t->sheet, report, &t->types->events, "", node->costs,
-		    node->member ? entry->root.costs : report->profile.totals);
+	sheet_costs(&t->sheet, workspace, &t->types->events, "", node->costs,
+		    node->member ? entry->root.costs : workspace->profile.totals);
 	sheet_end_row(&t->sheet);
 	for (size_t i = 0; i < node->member_count; i++)
 		if (t->sheet.format == FORMAT_CSV ||
@@ -91,8 +92,9 @@ static void put_member(struct type_sheet *t, const struct type_entry *entry,
 
 void sheet_print_types(const struct type_report *types, FILE *out)
 {
-	struct type_sheet t = { .sheet = { .format = types->report->options->format, .out = out },
-				.types = types };
+	struct type_sheet t = {
+		.sheet = { .format = types->workspace->options->format, .out = out }, .types = types
+	};
 
 	put_type_titles(&t);
 	vector_each(entry, &types->types)
@@ -104,8 +106,8 @@ void sheet_print_types(const struct type_report *types, FILE *out)
 			continue;
 		for (int column = 0; column < 6; column++)
 			sheet_text(&t.sheet, column ? "" : name);
-		sheet_costs(&t.sheet, types->report, &types->events, "", types->untyped[reason],
-			    types->report->profile.totals);
+		sheet_costs(&t.sheet, types->workspace, &types->events, "", types->untyped[reason],
+			    types->workspace->profile.totals);
 		sheet_end_row(&t.sheet);
 	}
 	sheet_free(&t.sheet);

@@ -9,13 +9,13 @@
 #include "report/profile/names.h"
 #include "report/workspace/workspace.h"
 
-#define CATALOG (&report->profile.catalog)
+#define CATALOG (&workspace->profile.catalog)
 #define ID_FUNCTION(name)                                                                          \
-	static uint64_t name(struct report *report __attribute__((unused)),                        \
+	static uint64_t name(struct workspace *workspace __attribute__((unused)),                  \
 			     const struct cell_key *cell __attribute__((unused)),                  \
 			     const struct code_frame *frame __attribute__((unused)))
 #define LABEL_FUNCTION(name)                                                                       \
-	static struct label name(struct report *report __attribute__((unused)), uint64_t id,       \
+	static struct label name(struct workspace *workspace __attribute__((unused)), uint64_t id, \
 				 struct arena *strings __attribute__((unused)))
 
 /* For keys whose id is the address of a string in the catalog. */
@@ -106,7 +106,7 @@ ID_FUNCTION(binary_id)
 }
 
 /* Copies of one binary under several names have the same build-id. */
-static const char *binary_scope(struct report *report, uint32_t id)
+static const char *binary_scope(struct workspace *workspace, uint32_t id)
 {
 	struct catalog_binary *binary = &CATALOG->binaries.at[id];
 	AUTO_FREE char *scope =
@@ -118,7 +118,7 @@ static const char *binary_scope(struct report *report, uint32_t id)
 LABEL_FUNCTION(binary_label)
 {
 	return (struct label){ .text = catalog_binary_name(CATALOG, id),
-			       .scope = binary_scope(report, id) };
+			       .scope = binary_scope(workspace, id) };
 }
 
 ID_FUNCTION(function_id)
@@ -132,7 +132,7 @@ LABEL_FUNCTION(function_label)
 
 	return (struct label){
 		.text = catalog_function_name(CATALOG, id),
-		.scope = binary_scope(report, function->key.binary),
+		.scope = binary_scope(workspace, function->key.binary),
 		.place = function->key.start,
 		.inlined = function->key.inlined,
 	};
@@ -154,13 +154,13 @@ LABEL_FUNCTION(file_label)
 
 ID_FUNCTION(line_id)
 {
-	return key_table_intern(&report->lines, { frame->file, frame->line, 0 });
+	return key_table_intern(&workspace->lines, { frame->file, frame->line, 0 });
 }
 
 LABEL_FUNCTION(line_label)
 {
-	struct code_frame where = report->lines.at[id].key;
-	struct label label = file_label(report, (uintptr_t)where.file, strings);
+	struct code_frame where = workspace->lines.at[id].key;
+	struct label label = file_label(workspace, (uintptr_t)where.file, strings);
 
 	if (where.file)
 		label.text = arena_format(strings, "%s:%u", label.text, where.line);
@@ -169,12 +169,12 @@ LABEL_FUNCTION(line_label)
 
 ID_FUNCTION(time_id)
 {
-	return cell->time - cell->time % report->options->tally.time_slice;
+	return cell->time - cell->time % workspace->options->tally.time_slice;
 }
 
 LABEL_FUNCTION(time_label)
 {
-	bool is_fine = report->options->tally.time_slice % 1000;
+	bool is_fine = workspace->options->tally.time_slice % 1000;
 
 	return (struct label){
 		.number = id,
@@ -185,27 +185,27 @@ LABEL_FUNCTION(time_label)
 
 ID_FUNCTION(type_id)
 {
-	struct typed_access access = typing_of_cell(report->typing, cell);
+	struct typed_access access = typing_of_cell(workspace->typing, cell);
 
-	return typing_subject_id(report->typing, &access,
-				 typing_type_label(report->typing, &access));
+	return typing_subject_id(workspace->typing, &access,
+				 typing_type_label(workspace->typing, &access));
 }
 
 ID_FUNCTION(member_id)
 {
-	struct typed_access access = typing_of_cell(report->typing, cell);
+	struct typed_access access = typing_of_cell(workspace->typing, cell);
 
-	return typing_subject_id(report->typing, &access,
-				 typing_member_label(report->typing, &access));
+	return typing_subject_id(workspace->typing, &access,
+				 typing_member_label(workspace->typing, &access));
 }
 
 LABEL_FUNCTION(subject_label)
 {
-	struct typed_subject subject = typing_subject(report->typing, id);
+	struct typed_subject subject = typing_subject(workspace->typing, id);
 
 	return (struct label){
 		.text = subject.label,
-		.scope = subject.binary == NO_ID ? NULL : binary_scope(report, subject.binary),
+		.scope = subject.binary == NO_ID ? NULL : binary_scope(workspace, subject.binary),
 		.place = subject.identity,
 	};
 }
@@ -376,7 +376,7 @@ void sort_keys_print_help(FILE *out)
 		fprintf(out, "  %-10s  %s\n", key->name, key->help);
 }
 
-const char *sort_key_plain_name(struct report *report, const struct sort_key *key,
+const char *sort_key_plain_name(struct workspace *workspace, const struct sort_key *key,
 				const struct label *label)
 {
 	const char *name = label->name ?: label->text;

@@ -5,7 +5,7 @@
 #include "report/cli/report_options.h"
 
 struct code_frame;
-struct report;
+struct workspace;
 
 /* How a row is shown. Ties are broken by its fields, in order. */
 struct label {
@@ -37,10 +37,10 @@ struct sort_key {
 	bool needs_lines;
 	bool needs_types;
 	/* `frame` is the cell's own, or one in its stack. */
-	uint64_t (*id_of)(struct report *report, const struct cell_key *cell,
+	uint64_t (*id_of)(struct workspace *workspace, const struct cell_key *cell,
 			  const struct code_frame *frame);
 	/* Strings are the report's, or are put in `strings`. */
-	struct label (*label_of)(struct report *report, uint64_t id, struct arena *strings);
+	struct label (*label_of)(struct workspace *workspace, uint64_t id, struct arena *strings);
 };
 
 /* Appends the keys of a list such as "cpu, PID,sym". */
@@ -49,6 +49,6 @@ const struct sort_key *sort_key_named(const char *name);
 bool sort_keys_need_lines(const sort_key_vector *keys);
 void sort_keys_print_help(FILE *out);
 /* What stays the same in another run or build: no pid, and no clone's suffix. Interned. */
-const char *sort_key_plain_name(struct report *report, const struct sort_key *key,
+const char *sort_key_plain_name(struct workspace *workspace, const struct sort_key *key,
 				const struct label *label);
 int label_compare(const struct label *a, const struct label *b);

@@ -33,7 +33,7 @@ static size_t label_width(const struct label *label)
 
 static void add_columns(struct table_layout *layout, const char *only_title, const char *suffix)
 {
-	const event_vector *events = &layout->hist->report->profile.catalog.events;
+	const event_vector *events = &layout->hist->workspace->profile.catalog.events;
 
 	vector_each(event, events) {
 		vector_push(&layout->titles, only_title && events->count == 1
@@ -91,7 +91,7 @@ void table_layout_free(struct table_layout *layout)
 
 static size_t count_width(const struct table_layout *layout, size_t event)
 {
-	const event_vector *events = &layout->hist->report->profile.catalog.events;
+	const event_vector *events = &layout->hist->workspace->profile.catalog.events;
 
 	return events->count == 1
 		       ? COUNT_WIDTH
@@ -107,14 +107,14 @@ static void append_title(const char *title, size_t width, bool as_dots, byte_buf
 void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_buffer *line)
 {
 	const struct hist *hist = layout->hist;
-	const event_vector *events = &hist->report->profile.catalog.events;
+	const event_vector *events = &hist->workspace->profile.catalog.events;
 
 	for (size_t i = 0; i < layout->titles.count; i++)
 		append_title(layout->titles.at[i],
 			     layout->widths.at[i] + (i + 1 < layout->titles.count ? GAP : 0),
 			     as_dots, line);
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP), line);
-	for (size_t i = 0; hist->report->show_samples && i < events->count; i++) {
+	for (size_t i = 0; hist->workspace->show_samples && i < events->count; i++) {
 		AUTO_FREE char *title = events->count == 1
 						? must_strdup("Samples")
 						: must_format("%s(n)", events->at[i].name);
@@ -151,7 +151,7 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 {
 	const struct hist *hist = layout->hist;
 	const struct cost *wholes = hist_wholes(hist, row);
-	size_t events = report_event_count(hist->report),
+	size_t events = workspace_event_count(hist->workspace),
 	       indent = hist->request.flat ? 0 : INDENT * (hist->rows.at[row].level - 1);
 
 	repeat(' ', indent, line);
@@ -165,7 +165,7 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 		repeat(' ', layout->widths.at[i] + GAP - PERCENT_WIDTH, line);
 	}
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP) - indent, line);
-	for (size_t i = 0; hist->report->show_samples && i < events; i++)
+	for (size_t i = 0; hist->workspace->show_samples && i < events; i++)
 		buffer_printf(line, "%*" PRIu64 "  ", (int)count_width(layout, i),
 			      (self ?: costs)[i].samples);
 }
@@ -207,7 +207,7 @@ void table_layout_row(const struct table_layout *layout, uint32_t row, byte_buff
 void table_layout_call(const struct table_layout *layout, uint32_t row, enum tree_kind kind,
 		       const struct call_node *node, size_t indent, byte_buffer *line)
 {
-	struct catalog *catalog = &layout->hist->report->profile.catalog;
+	struct catalog *catalog = &layout->hist->workspace->profile.catalog;
 
 	append_figures(layout, row, node->costs, NULL, line);
 	for (size_t i = 0; i + 1 < layout->key_widths.count; i++)

@@ -20,7 +20,7 @@ enum {
 typedef VECTOR(struct chunk) chunk_vector;
 
 struct live {
-	struct report *report;
+	struct workspace *workspace;
 	struct tally_request request;
 	struct recorder recorder;
 	struct input input;
@@ -80,7 +80,7 @@ static void *gather(void *context)
 
 static struct error *open_stream(struct live *live, bool in_browser)
 {
-	const struct report_options *options = live->report->options;
+	const struct report_options *options = live->workspace->options;
 
 	if (options->inputs.count) {
 		TRY(input_open(&live->input, options->inputs.at[0]));
@@ -97,13 +97,13 @@ static struct error *open_stream(struct live *live, bool in_browser)
 		"to watch one of your own processes instead: prep --top -- -p PID, or prep --top -- COMMAND");
 }
 
-struct error *live_start(struct report *report, bool in_browser, struct live **ret)
+struct error *live_start(struct workspace *workspace, bool in_browser, struct live **ret)
 {
 	struct live *live = *ret = NEW(struct live);
-	uint64_t delay = report->options->delay;
+	uint64_t delay = workspace->options->delay;
 
-	live->report = report;
-	live->request = report_tally_request(report);
+	live->workspace = workspace;
+	live->request = workspace_tally_request(workspace);
 	/* Decay is rounded for each thread. */
 	live->request.details |= DETAIL_TASK;
 	live->input.fd = -1;
@@ -111,7 +111,7 @@ struct error *live_start(struct report *report, bool in_browser, struct live **r
 	pthread_mutex_init(&live->lock, NULL);
 	pthread_cond_init(&live->taken, NULL);
 	TRY(open_stream(live, in_browser));
-	intake_begin(&live->intake, &report->profile, live->input.name, &live->request);
+	intake_begin(&live->intake, &workspace->profile, live->input.name, &live->request);
 	struct chunk first = { 0 };
 
 	/* It has the events, which every view needs. */
@@ -119,7 +119,7 @@ struct error *live_start(struct report *report, bool in_browser, struct live **r
 		intake_chunk(&live->intake, &live->worker, &first);
 	vector_free(&first.payload);
 	intake_hand_over(&live->intake, &live->worker);
-	TRY(report_check_events(report));
+	TRY(workspace_check_events(workspace));
 	input_allow_interruption(&live->input);
 	live->next_refresh =
 		now_ns() + (in_browser ? MIN(delay, FIRST_INTERVAL_IN_BROWSER) : delay);
@@ -174,11 +174,11 @@ void live_refresh(struct live *live, enum refresh_kind kind)
 	AUTO_VECTOR chunk_vector chunks = take_waiting(live);
 	struct tally_request nothing = { 0 };
 
-	live->next_refresh = now_ns() + live->report->options->delay;
+	live->next_refresh = now_ns() + live->workspace->options->delay;
 	if (kind == REFRESH_SKIP)
 		live->intake.request = &nothing;
 	else
-		profile_age(&live->report->profile, kind == REFRESH_DECAY ? 7 : 0);
+		profile_age(&live->workspace->profile, kind == REFRESH_DECAY ? 7 : 0);
 	vector_each(chunk, &chunks) {
 		intake_chunk(&live->intake, &live->worker, chunk);
 		vector_free(&chunk->payload);
@@ -191,13 +191,13 @@ void live_refresh(struct live *live, enum refresh_kind kind)
 		return;
 	}
 	intake_hand_over(&live->intake, &live->worker);
-	late_names_apply(&live->report->profile, live->report->code);
+	late_names_apply(&live->workspace->profile, live->workspace->code);
 }
 
 void live_start_afresh(struct live *live)
 {
 	live_refresh(live, REFRESH_SKIP);
-	profile_age(&live->report->profile, 0);
+	profile_age(&live->workspace->profile, 0);
 }
 
 bool live_has_ended(const struct live *live)

@@ -8,8 +8,8 @@
 
 struct live;
 
-/* Starts prec, unless the options name an input. `report` must be initialised. */
-struct error *live_start(struct report *report, bool in_browser, struct live **ret);
+/* Starts prec, unless the options name an input. `workspace` must be initialised. */
+struct error *live_start(struct workspace *workspace, bool in_browser, struct live **ret);
 /* Stops the recorder, and says in the report whether the stream was whole. */
 void live_destroy(struct live *live);
 DEFINE_CLEANUP(struct live, live_destroy)
