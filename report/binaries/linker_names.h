@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/binary/binary.h"
-#include "report/debuginfo/name_query.h"
+#include "report/debuginfo/source/name_query.h"
 
 /* Addresses are as the batches have them. */
 void linker_names_list(struct binary *binary, const struct name_query *query);

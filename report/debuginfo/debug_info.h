@@ -6,8 +6,8 @@
 #pragma once
 
 #include "common/flow/flow_graph.h"
-#include "report/debuginfo/debuginfod.h"
-#include "report/debuginfo/name_query.h"
+#include "report/debuginfo/source/debuginfod.h"
+#include "report/debuginfo/source/name_query.h"
 
 enum anchor {
 	/* Below these: the value of that register. */

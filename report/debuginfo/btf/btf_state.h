@@ -5,7 +5,7 @@
 
 #include "common/base/string_table.h"
 #include "report/debuginfo/btf/btf_source.h"
-#include "report/debuginfo/name_index.h"
+#include "report/debuginfo/source/name_index.h"
 
 /* Deeper nesting than this is broken BTF. */
 enum {

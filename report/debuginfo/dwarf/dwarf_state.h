@@ -8,7 +8,7 @@
 #include "common/base/string_table.h"
 #include "report/debuginfo/dwarf/dwarf_source.h"
 #include "report/debuginfo/dwarf/unpacked_dwarf.h"
-#include "report/debuginfo/name_index.h"
+#include "report/debuginfo/source/name_index.h"
 
 /* Deeper nesting than this is broken DWARF. */
 enum {

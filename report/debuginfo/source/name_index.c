@@ -1,4 +1,4 @@
-#include "report/debuginfo/name_index.h"
+#include "report/debuginfo/source/name_index.h"
 
 #include <xxhash.h>
 

@@ -1,4 +1,4 @@
-#include "report/debuginfo/debuginfod.h"
+#include "report/debuginfo/source/debuginfod.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>
