@@ -5,77 +5,8 @@
  */
 #pragma once
 
-#include "common/flow/flow_graph.h"
+#include "report/debuginfo/source/debug_source.h"
 #include "report/debuginfo/source/debuginfod.h"
-#include "report/debuginfo/source/name_query.h"
-
-enum anchor {
-	/* Below these: the value of that register. */
-	ANCHOR_FRAME = REGISTER_COUNT, /* the stack pointer before the call */
-	ANCHOR_CONSTANT,
-};
-
-enum anchor_time {
-	ANCHOR_NOW,
-	ANCHOR_AT_ENTRY,
-	ANCHOR_IN_BODY, /* what the register holds between prologue and epilogue */
-};
-
-/* Where a variable, or a piece of it, is while control is in `code`. */
-struct placement {
-	struct address_range code;
-	struct type *type;
-	uint32_t variable; /* the same for all its placements */
-	uint32_t piece_offset;
-	uint32_t piece_size;
-	int32_t addend;
-	int32_t scale;	/* of `index`, which is added too; 0 if there is none */
-	uint8_t index;	/* a register */
-	uint8_t anchor; /* enum anchor */
-	uint8_t time;	/* enum anchor_time */
-	bool in_memory; /* anchor plus addend is its address, and not its value */
-};
-
-struct function_info {
-	range_vector ranges; /* the first begins at the entry point */
-	VECTOR(struct placement) placements;
-};
-
-struct static_variable {
-	struct type *type; /* NULL if there is none */
-	uint64_t start;
-	const char *name;
-};
-
-struct source_line {
-	const char *file; /* NULL if not known */
-	uint32_t line;
-	const char *folder; /* that a relative `file` is in, or NULL */
-	const void *unit;   /* the same for all lines of one compilation unit */
-	uint32_t column;    /* or 0 */
-};
-
-/* Both count from 1. A column of 0 is not known. */
-struct source_position {
-	uint32_t line;
-	uint32_t column;
-};
-
-/* What one unit tells of the text that a source file had. */
-struct source_trace {
-	const uint8_t *md5;			  /* or NULL */
-	VECTOR(struct source_position) positions; /* where it has code; only if there is no MD5 */
-};
-
-/* A function that was inlined at an address. */
-struct inlined_call {
-	const char *name; /* mangled if the compiler says */
-	struct source_line called_from;
-};
-
-typedef VECTOR(struct inlined_call) inlined_call_vector;
-
-struct debug_info;
 
 /*
  * From the DWARF of the binary or its debug file, or else from their .BTF section. NULL if there is

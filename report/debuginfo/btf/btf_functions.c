@@ -59,7 +59,6 @@ static const struct symbol *function_around(struct btf_source *source, uint64_t 
 {
 	const struct symbol *symbol = binary_function_at(source->binary, address);
 
-	btf_source_index(source);
 	if (!symbol || !symbol_is_cold_part(symbol))
 		return symbol;
 	AUTO_FREE char *stem = stem_of(symbol);
@@ -70,18 +69,18 @@ static const struct symbol *function_around(struct btf_source *source, uint64_t 
 	return symbol;
 }
 
-bool btf_source_function_entry(struct btf_source *source, uint64_t address, uint64_t *entry)
+bool btf_source_function_entry(void *self, uint64_t address, uint64_t *entry)
 {
-	const struct symbol *function = function_around(source, address);
+	const struct symbol *function = function_around(btf_source_indexed(self), address);
 
 	if (function)
 		*entry = function->start;
 	return function;
 }
 
-void btf_source_read_function(struct btf_source *source, uint64_t address,
-			      struct function_info *function)
+void btf_source_read_function(void *self, uint64_t address, struct function_info *function)
 {
+	struct btf_source *source = btf_source_indexed(self);
 	const struct symbol *hot = function_around(source, address);
 
 	if (!hot)
@@ -261,9 +260,9 @@ static const struct prototype *read_definition(struct btf_source *source, uint64
 	return prototype;
 }
 
-const struct prototype *btf_source_prototype_at(struct btf_source *source, uint64_t entry)
+const struct prototype *btf_source_prototype_at(void *self, uint64_t entry)
 {
-	btf_source_index(source);
+	struct btf_source *source = btf_source_indexed(self);
 	bool added;
 	__auto_type memo = key_table_add(&source->prototypes, &added, entry);
 
@@ -272,9 +271,10 @@ const struct prototype *btf_source_prototype_at(struct btf_source *source, uint6
 	return memo->prototype;
 }
 
-const struct prototype *btf_source_prototype_named(struct btf_source *source, const char *symbol)
+const struct prototype *btf_source_prototype_named(void *self, const char *symbol)
 {
-	btf_source_index(source);
+	struct btf_source *source = btf_source_indexed(self);
+
 	if (!name_index_find(&source->function_symbols, symbol))
 		return prototype_of(source, symbol, true);
 	each_named(link, &source->function_symbols, symbol) {

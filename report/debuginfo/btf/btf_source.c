@@ -5,110 +5,10 @@
 #include "common/base/files.h"
 #include "report/debuginfo/btf/btf_state.h"
 
-static void drop_libbpf_messages(void)
+static void destroy(void *self)
 {
-	libbpf_set_print(NULL);
-}
+	struct btf_source *source = self;
 
-static struct btf_source *create(struct binary *binary, uint32_t origin)
-{
-	static pthread_once_t silenced = PTHREAD_ONCE_INIT;
-	struct btf_source *source = NEW(struct btf_source);
-
-	pthread_once(&silenced, drop_libbpf_messages);
-	source->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-	source->binary = binary;
-	source->origin = origin;
-	return source;
-}
-
-static struct btf_source *unless_empty(struct btf_source *source)
-{
-	if (source->units.count)
-		return source;
-	btf_source_destroy(source);
-	return NULL;
-}
-
-/* libbpf doesn't check that the header leaves the types aligned. */
-static bool is_sound(const struct btf_header *header)
-{
-	return header->magic == BTF_MAGIC && header->hdr_len >= sizeof(*header) &&
-	       !(header->hdr_len % 4);
-}
-
-/* The length of the unit that `in` begins with, or 0. */
-static uint64_t unit_size(struct cursor in)
-{
-	size_t available = cursor_left(&in);
-	const void *bytes = cursor_bytes(&in, sizeof(struct btf_header));
-	struct btf_header header;
-
-	if (!bytes)
-		return 0;
-	memcpy(&header, bytes, sizeof(header));
-	uint64_t size = (uint64_t)header.hdr_len + header.str_off + header.str_len;
-
-	return is_sound(&header) && size <= MIN(available, UINT32_MAX) ? size : 0;
-}
-
-static void read_section(struct btf_source *source, const struct elf_file *file)
-{
-	struct cursor in = elf_file_section_bytes(file, ".BTF", NULL);
-
-	for (uint64_t size; (size = unit_size(in));) {
-		struct btf *btf = btf__new(cursor_bytes(&in, size), size);
-
-		if (btf)
-			vector_push(&source->units, { btf, NULL });
-		while (cursor_left(&in) && !*in.at)
-			cursor_u8(&in);
-	}
-}
-
-struct btf_source *btf_source_open(struct binary *binary, uint32_t origin)
-{
-	struct btf_source *source = create(binary, origin);
-
-	/* A module's section makes sense only on top of the kernel's. */
-	if (binary->kind == BINARY_MODULE)
-		return unless_empty(source);
-	if (binary->file)
-		read_section(source, binary->file);
-	if (!source->units.count && binary_debug_file(binary))
-		read_section(source, binary_debug_file(binary));
-	return unless_empty(source);
-}
-
-/* By path, since libbpf 1.1 declares btf__new_split() and doesn't export it. */
-static struct btf *read_raw(const char *path, struct btf *base)
-{
-	AUTO(close_fd) int fd = file_open_regular(path);
-	struct btf_header header;
-
-	if (fd < 0 || !file_read_at(fd, &header, sizeof(header), 0) || !is_sound(&header))
-		return NULL;
-	return btf__parse_raw_split(path, base);
-}
-
-struct btf_source *btf_source_open_raw(struct binary *binary, uint32_t origin, const char *path,
-				       const char *base_path)
-{
-	struct btf_source *source = create(binary, origin);
-	struct btf *base = base_path ? read_raw(base_path, NULL) : NULL;
-	struct btf *btf = base || !base_path ? read_raw(path, base) : NULL;
-
-	if (btf)
-		vector_push(&source->units, { btf, base });
-	else
-		btf__free(base);
-	return unless_empty(source);
-}
-
-void btf_source_destroy(struct btf_source *source)
-{
-	if (!source)
-		return;
 	vector_each(unit, &source->units) {
 		btf__free(unit->btf);
 		btf__free(unit->base);
@@ -193,8 +93,9 @@ static void index_unit(struct btf_source *source, const struct btf_unit *unit)
 	}
 }
 
-void btf_source_index(struct btf_source *source)
+struct btf_source *btf_source_indexed(void *self)
 {
+	struct btf_source *source = self;
 	struct binary *binary = source->binary;
 
 	if (!source->indexed) {
@@ -213,12 +114,19 @@ void btf_source_index(struct btf_source *source)
 	}
 	source->indexed = true;
 	source->symbols_indexed = symbols;
+	return source;
+}
+
+static void index_names(void *self)
+{
+	btf_source_indexed(self);
 }
 
 /* Its functions are all in the symbol table too. */
-void btf_source_list_names(struct btf_source *source, const struct name_query *query)
+static void list_names(void *self, const struct name_query *query)
 {
-	btf_source_index(source);
+	struct btf_source *source = btf_source_indexed(self);
+
 	vector_each(unit, &source->units) {
 		for (uint32_t id = 1; query->kind == NAMED_TYPE && id < btf__type_cnt(unit->btf);
 		     id++) {
@@ -253,7 +161,116 @@ const struct name_link *btf_next_named(const struct btf_source *source,
 		       : NULL;
 }
 
-pthread_mutex_t *btf_source_lock(struct btf_source *source)
+static const struct debug_source_ops btf_ops = {
+	.destroy = destroy,
+	.index = index_names,
+	.function_entry = btf_source_function_entry,
+	.read_function = btf_source_read_function,
+	.prototype_at = btf_source_prototype_at,
+	.prototype_named = btf_source_prototype_named,
+	.global_at = btf_source_global_at,
+	.thread_local_at = btf_source_thread_local_at,
+	.per_cpu_at = btf_source_per_cpu_at,
+	.global_named = btf_source_global_named,
+	.list_names = list_names,
+};
+
+static void drop_libbpf_messages(void)
 {
-	return &source->lock;
+	libbpf_set_print(NULL);
+}
+
+static struct btf_source *create(struct binary *binary, uint32_t origin)
+{
+	static pthread_once_t silenced = PTHREAD_ONCE_INIT;
+	struct btf_source *source = NEW(struct btf_source);
+
+	pthread_once(&silenced, drop_libbpf_messages);
+	debug_source_init(&source->base, &btf_ops);
+	source->binary = binary;
+	source->origin = origin;
+	return source;
+}
+
+static struct debug_info *unless_empty(struct btf_source *source)
+{
+	if (source->units.count)
+		return &source->base;
+	destroy(source);
+	return NULL;
+}
+
+/* libbpf doesn't check that the header leaves the types aligned. */
+static bool is_sound(const struct btf_header *header)
+{
+	return header->magic == BTF_MAGIC && header->hdr_len >= sizeof(*header) &&
+	       !(header->hdr_len % 4);
+}
+
+/* The length of the unit that `in` begins with, or 0. */
+static uint64_t unit_size(struct cursor in)
+{
+	size_t available = cursor_left(&in);
+	const void *bytes = cursor_bytes(&in, sizeof(struct btf_header));
+	struct btf_header header;
+
+	if (!bytes)
+		return 0;
+	memcpy(&header, bytes, sizeof(header));
+	uint64_t size = (uint64_t)header.hdr_len + header.str_off + header.str_len;
+
+	return is_sound(&header) && size <= MIN(available, UINT32_MAX) ? size : 0;
+}
+
+static void read_section(struct btf_source *source, const struct elf_file *file)
+{
+	struct cursor in = elf_file_section_bytes(file, ".BTF", NULL);
+
+	for (uint64_t size; (size = unit_size(in));) {
+		struct btf *btf = btf__new(cursor_bytes(&in, size), size);
+
+		if (btf)
+			vector_push(&source->units, { btf, NULL });
+		while (cursor_left(&in) && !*in.at)
+			cursor_u8(&in);
+	}
+}
+
+struct debug_info *btf_source_open(struct binary *binary, uint32_t origin)
+{
+	struct btf_source *source = create(binary, origin);
+
+	/* A module's section makes sense only on top of the kernel's. */
+	if (binary->kind == BINARY_MODULE)
+		return unless_empty(source);
+	if (binary->file)
+		read_section(source, binary->file);
+	if (!source->units.count && binary_debug_file(binary))
+		read_section(source, binary_debug_file(binary));
+	return unless_empty(source);
+}
+
+/* By path, since libbpf 1.1 declares btf__new_split() and doesn't export it. */
+static struct btf *read_raw(const char *path, struct btf *base)
+{
+	AUTO(close_fd) int fd = file_open_regular(path);
+	struct btf_header header;
+
+	if (fd < 0 || !file_read_at(fd, &header, sizeof(header), 0) || !is_sound(&header))
+		return NULL;
+	return btf__parse_raw_split(path, base);
+}
+
+struct debug_info *btf_source_open_raw(struct binary *binary, uint32_t origin, const char *path,
+				       const char *base_path)
+{
+	struct btf_source *source = create(binary, origin);
+	struct btf *base = base_path ? read_raw(base_path, NULL) : NULL;
+	struct btf *btf = base || !base_path ? read_raw(path, base) : NULL;
+
+	if (btf)
+		vector_push(&source->units, { btf, base });
+	else
+		btf__free(base);
+	return unless_empty(source);
 }

@@ -50,7 +50,7 @@ struct placed_variable {
 typedef VECTOR(struct placed_variable) placed_variable_vector;
 
 struct btf_source {
-	pthread_mutex_t lock;
+	struct debug_info base;
 	struct binary *binary;
 	uint32_t origin;
 	VECTOR(struct btf_unit) units;
@@ -60,7 +60,7 @@ struct btf_source {
 	KEY_TABLE(struct node_memo) memos;
 	unsigned depth;
 
-	/* Filled by btf_source_index(). */
+	/* Filled by btf_source_indexed(). */
 	bool indexed;
 	VECTOR(struct named_node) named_nodes;
 	uint32_t runs;
@@ -109,8 +109,10 @@ static inline struct node_memo *node_memo(struct btf_source *source, struct node
 	return key_table_get(&source->memos, node.raw);
 }
 
+/* btf_source.c. Brings the indexes up to date, and returns `self`. */
+struct btf_source *btf_source_indexed(void *self);
 /*
- * btf_source.c. These go through the entries of `index` with that name. A module's own hide the
+ * These go through the entries of `index` with that name. A module's own hide the
  * kernel's, which count only for a symbol that `is_global`.
  */
 const struct name_link *btf_first_named(const struct btf_source *source,
@@ -140,7 +142,17 @@ bool node_read_members(struct btf_source *source, struct node aggregate, struct 
 /* A new one each time; NULL if the node is no prototype. */
 struct prototype *node_prototype(struct btf_source *source, struct node signature);
 
-/* btf_functions.c, btf_variables.c: their parts of btf_source_index() */
+/* btf_functions.c, btf_variables.c: their parts of btf_source_indexed() */
 void btf_index_function_symbols(struct btf_source *source);
 void btf_index_per_cpu(struct btf_source *source, struct node section);
 void btf_index_variable_symbols(struct btf_source *source);
+
+/* Rows of struct debug_source_ops. */
+bool btf_source_function_entry(void *self, uint64_t address, uint64_t *entry);
+void btf_source_read_function(void *self, uint64_t address, struct function_info *function);
+const struct prototype *btf_source_prototype_at(void *self, uint64_t entry);
+const struct prototype *btf_source_prototype_named(void *self, const char *symbol);
+struct static_variable btf_source_global_at(void *self, uint64_t address);
+struct static_variable btf_source_thread_local_at(void *self, uint64_t offset);
+struct static_variable btf_source_per_cpu_at(void *self, uint64_t address);
+struct type *btf_source_global_named(void *self, const char *symbol);

@@ -68,7 +68,7 @@ static struct type *read_lazy(struct btf_source *source, struct node node, enum 
 		new_type(source, kind, node_spelling(source, node), kind == TYPE_POINTER ? 8 : 0);
 
 	type->complete = complete;
-	type->completion_lock = &source->lock;
+	type->completion_lock = &source->base.lock;
 	type->completion_context = arena_copy(&source->arena, &(struct completion){ source, node },
 					      sizeof(struct completion));
 	/* All functions would otherwise be the same type. */

@@ -94,9 +94,9 @@ static struct static_variable find_placed(struct btf_source *source,
 		     : (struct static_variable){ 0 };
 }
 
-struct static_variable btf_source_global_at(struct btf_source *source, uint64_t address)
+struct static_variable btf_source_global_at(void *self, uint64_t address)
 {
-	btf_source_index(source);
+	struct btf_source *source = btf_source_indexed(self);
 	const struct symbol *symbol = symbol_table_find(binary_objects(source->binary), address);
 	struct placed_variable placed = { 0 };
 
@@ -108,25 +108,26 @@ struct static_variable btf_source_global_at(struct btf_source *source, uint64_t 
 	return if_covering(source, placed, address);
 }
 
-struct static_variable btf_source_thread_local_at(struct btf_source *source, uint64_t offset)
+struct static_variable btf_source_thread_local_at(void *self, uint64_t offset)
 {
-	btf_source_index(source);
+	struct btf_source *source = btf_source_indexed(self);
+
 	return find_placed(source, &source->thread_locals, offset);
 }
 
-struct static_variable btf_source_per_cpu_at(struct btf_source *source, uint64_t address)
+struct static_variable btf_source_per_cpu_at(void *self, uint64_t address)
 {
-	btf_source_index(source);
+	struct btf_source *source = btf_source_indexed(self);
 	struct static_variable found = find_placed(source, &source->per_cpu, address);
 
 	return found.type ? found : btf_source_global_at(source, address);
 }
 
-struct type *btf_source_global_named(struct btf_source *source, const char *symbol)
+struct type *btf_source_global_named(void *self, const char *symbol)
 {
+	struct btf_source *source = btf_source_indexed(self);
 	struct node variable;
 
-	btf_source_index(source);
 	if (!find_variable(source, symbol, true, &variable) ||
 	    btf_var(variable.raw)->linkage == BTF_VAR_STATIC)
 		return NULL;

@@ -54,32 +54,10 @@ static bool attach_shared_file(struct dwarf_source *info, const struct elf_file 
 	return info->shared_dwarf;
 }
 
-struct dwarf_source *dwarf_source_open(struct binary *binary, uint32_t origin,
-				       struct debuginfod *servers)
+static void destroy(void *self)
 {
-	const struct elf_file *file =
-		has_dwarf(binary->file) ? binary->file : binary_debug_file(binary);
+	struct dwarf_source *info = self;
 
-	if (!has_dwarf(file))
-		return NULL;
-	struct dwarf_source *info = NEW(struct dwarf_source);
-
-	info->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-	info->binary = binary;
-	info->origin = origin;
-	info->dwarf = begin_dwarf(file, &info->unpacked);
-	if (!info->dwarf || !attach_shared_file(info, file, servers)) {
-		dwarf_source_destroy(info);
-		return NULL;
-	}
-	units_list(info, file);
-	return info;
-}
-
-void dwarf_source_destroy(struct dwarf_source *info)
-{
-	if (!info)
-		return;
 	key_table_free(&info->units);
 	vector_free(&info->unit_ranges);
 	vector_free(&info->functions);
@@ -104,12 +82,47 @@ void dwarf_source_destroy(struct dwarf_source *info)
 	free(info);
 }
 
-void dwarf_source_index(struct dwarf_source *info)
+static void index_units(void *self)
 {
-	index_all(info);
+	index_all(self);
 }
 
-pthread_mutex_t *dwarf_source_lock(struct dwarf_source *info)
+static const struct debug_source_ops dwarf_ops = {
+	.destroy = destroy,
+	.index = index_units,
+	.function_entry = dwarf_source_function_entry,
+	.read_function = dwarf_source_read_function,
+	.prototype_at = dwarf_source_prototype_at,
+	.prototype_named = dwarf_source_prototype_named,
+	.global_at = dwarf_source_global_at,
+	.thread_local_at = dwarf_source_thread_local_at,
+	.per_cpu_at = dwarf_source_global_at, /* to DWARF, it is a global like any other */
+	.global_named = dwarf_source_global_named,
+	.list_names = dwarf_source_list_names,
+	.list_aggregates = dwarf_source_list_aggregates,
+	.line_at = dwarf_source_line_at,
+	.trace_file = dwarf_source_trace_file,
+	.inlined_at = dwarf_source_inlined_at,
+};
+
+struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
+				     struct debuginfod *servers)
 {
-	return &info->lock;
+	const struct elf_file *file =
+		has_dwarf(binary->file) ? binary->file : binary_debug_file(binary);
+
+	if (!has_dwarf(file))
+		return NULL;
+	struct dwarf_source *info = NEW(struct dwarf_source);
+
+	debug_source_init(&info->base, &dwarf_ops);
+	info->binary = binary;
+	info->origin = origin;
+	info->dwarf = begin_dwarf(file, &info->unpacked);
+	if (!info->dwarf || !attach_shared_file(info, file, servers)) {
+		destroy(info);
+		return NULL;
+	}
+	units_list(info, file);
+	return &info->base;
 }

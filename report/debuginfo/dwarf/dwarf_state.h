@@ -64,7 +64,7 @@ struct die_memo {
 typedef KEY_TABLE(struct die_memo) die_memo_table;
 
 struct dwarf_source {
-	pthread_mutex_t lock;
+	struct debug_info base;
 	struct binary *binary;
 	uint32_t origin;
 	struct unpacked_dwarf unpacked;
@@ -175,3 +175,17 @@ bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_loc
 /* prototypes.c */
 /* By the calling convention alone, for a function or a function type. */
 const struct prototype *prototype_by_convention(struct dwarf_source *info, Dwarf_Die *function);
+
+/* Rows of struct debug_source_ops. */
+bool dwarf_source_function_entry(void *self, uint64_t address, uint64_t *entry);
+void dwarf_source_read_function(void *self, uint64_t address, struct function_info *function);
+const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry);
+const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol);
+struct static_variable dwarf_source_global_at(void *self, uint64_t address);
+struct static_variable dwarf_source_thread_local_at(void *self, uint64_t offset);
+struct type *dwarf_source_global_named(void *self, const char *symbol);
+void dwarf_source_list_aggregates(void *self, type_vector *types);
+void dwarf_source_list_names(void *self, const struct name_query *query);
+struct source_line dwarf_source_line_at(void *self, uint64_t address);
+void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace);
+void dwarf_source_inlined_at(void *self, uint64_t address, inlined_call_vector *calls);

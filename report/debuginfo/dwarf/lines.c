@@ -27,9 +27,9 @@ struct inline_walk {
 	VECTOR(struct inlined_range) ranges;
 };
 
-struct source_line dwarf_source_line_at(struct dwarf_source *info, uint64_t address)
+struct source_line dwarf_source_line_at(void *self, uint64_t address)
 {
-	struct unit *unit = units_find(info, address);
+	struct unit *unit = units_find(self, address);
 	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->lines, address) : NULL;
 	int number = 0, column = 0;
 
@@ -137,9 +137,9 @@ static void append_calls(struct dwarf_source *info, struct inline_table *table, 
 	vector_push(calls, nested->call);
 }
 
-void dwarf_source_inlined_at(struct dwarf_source *info, uint64_t address,
-			     inlined_call_vector *calls)
+void dwarf_source_inlined_at(void *self, uint64_t address, inlined_call_vector *calls)
 {
+	struct dwarf_source *info = self;
 	Dwarf_Die function;
 
 	if (!index_find_function(info, address, &function))

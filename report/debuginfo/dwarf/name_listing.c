@@ -65,8 +65,10 @@ static void offer_lines(const struct name_query *query, Dwarf_Die *unit)
 	}
 }
 
-void dwarf_source_list_names(struct dwarf_source *info, const struct name_query *query)
+void dwarf_source_list_names(void *self, const struct name_query *query)
 {
+	struct dwarf_source *info = self;
+
 	index_all(info);
 	for (size_t i = 0; i < info->units.count; i++) {
 		struct unit unit = info->units.at[i];

@@ -134,8 +134,9 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	return prototype;
 }
 
-const struct prototype *dwarf_source_prototype_at(struct dwarf_source *info, uint64_t entry)
+const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry)
 {
+	struct dwarf_source *info = self;
 	__auto_type known = key_table_find(&info->definitions, entry);
 	Dwarf_Die function;
 	uint64_t actual;
@@ -150,8 +151,9 @@ const struct prototype *dwarf_source_prototype_at(struct dwarf_source *info, uin
 	return key_table_get(&info->definitions, entry)->prototype = prototype;
 }
 
-const struct prototype *dwarf_source_prototype_named(struct dwarf_source *info, const char *symbol)
+const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol)
 {
+	struct dwarf_source *info = self;
 	Dwarf_Die function = { 0 };
 
 	each_named(link, index_of_names(info, NAME_OF_FUNCTION), symbol) {

@@ -12,9 +12,9 @@ static struct cursor line_table_of(struct dwarf_source *info, Dwarf_Die *unit)
 	return table;
 }
 
-void dwarf_source_trace_file(struct dwarf_source *info, uint64_t address,
-			     struct source_trace *trace)
+void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace)
 {
+	struct dwarf_source *info = self;
 	struct unit *unit = units_find(info, address);
 	Dwarf_Files *files;
 	Dwarf_Lines *rows;

@@ -47,7 +47,7 @@ static void complete_later(struct dwarf_source *info, Dwarf_Die *die, struct typ
 			   void (*complete)(struct type *))
 {
 	type->complete = complete;
-	type->completion_lock = &info->lock;
+	type->completion_lock = &info->base.lock;
 	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
 					      sizeof(struct completion));
 }
@@ -320,8 +320,9 @@ struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner)
 	return memo->value = memo->value ?: opaque(info, "void");
 }
 
-void dwarf_source_list_aggregates(struct dwarf_source *info, type_vector *types)
+void dwarf_source_list_aggregates(void *self, type_vector *types)
 {
+	struct dwarf_source *info = self;
 	AUTO_VECTOR VECTOR(Dwarf_Die) dies = { 0 };
 	KEY_SET(uint64_t) seen = { 0 };
 	Dwarf_Die named;

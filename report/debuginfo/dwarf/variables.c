@@ -34,19 +34,19 @@ static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_ve
 	}
 }
 
-bool dwarf_source_function_entry(struct dwarf_source *info, uint64_t address, uint64_t *entry)
+bool dwarf_source_function_entry(void *self, uint64_t address, uint64_t *entry)
 {
 	Dwarf_Addr base, end;
 	Dwarf_Die function;
 
 	/* Compilers list the hot part, which has the entry point, first. */
-	return index_find_function(info, address, &function) &&
+	return index_find_function(self, address, &function) &&
 	       dwarf_ranges(&function, 0, &base, entry, &end) > 0;
 }
 
-void dwarf_source_read_function(struct dwarf_source *info, uint64_t address,
-				struct function_info *function)
+void dwarf_source_read_function(void *self, uint64_t address, struct function_info *function)
 {
+	struct dwarf_source *info = self;
 	struct scope_walk walk = { .info = info, .reading.function = function };
 	Dwarf_Die die;
 
@@ -71,8 +71,9 @@ static struct static_variable variable_covering(struct dwarf_source *info,
 					 found.start, dwarf_diename(&found.die) ?: "" };
 }
 
-struct static_variable dwarf_source_global_at(struct dwarf_source *info, uint64_t address)
+struct static_variable dwarf_source_global_at(void *self, uint64_t address)
 {
+	struct dwarf_source *info = self;
 	struct static_variable found = variable_covering(info, &info->globals, address);
 
 	if (!found.type && index_all(info))
@@ -130,8 +131,10 @@ static void sift_thread_locals(struct dwarf_source *info)
 	all->sorted_count = all->count -= at_zero - kept;
 }
 
-struct static_variable dwarf_source_thread_local_at(struct dwarf_source *info, uint64_t offset)
+struct static_variable dwarf_source_thread_local_at(void *self, uint64_t offset)
 {
+	struct dwarf_source *info = self;
+
 	if (!info->thread_locals_are_sifted)
 		sift_thread_locals(info);
 	return variable_covering(info, &info->thread_locals, offset);
@@ -144,8 +147,9 @@ static bool is_better_witness(Dwarf_Die *a, Dwarf_Die *b)
 			?: COMPARE(dwarf_dieoffset(a), dwarf_dieoffset(b))) < 0;
 }
 
-struct type *dwarf_source_global_named(struct dwarf_source *info, const char *symbol)
+struct type *dwarf_source_global_named(void *self, const char *symbol)
 {
+	struct dwarf_source *info = self;
 	Dwarf_Die best = { 0 };
 
 	each_named(link, index_of_names(info, NAME_OF_VARIABLE), symbol)
