@@ -25,13 +25,6 @@ struct gathering {
 	struct untyped_arguments arguments;
 };
 
-static const struct prototype *no_prototype(void *owner, const char *symbol)
-{
-	(void)owner;
-	(void)symbol;
-	return NULL;
-}
-
 static void add_job(struct gathering *g, uint32_t id, uint64_t address)
 {
 	struct debug_info *info = binary_set_debug_info(g->binaries, id);
@@ -121,7 +114,7 @@ void order_evidence_gather(struct order_evidence *evidence, struct binary_set *b
 	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	struct gathering g = { .evidence = evidence,
 			       .binaries = binaries,
-			       .context = { NULL, strings, no_prototype, NULL, &lock } };
+			       .context = { .strings = strings, .lock = &lock } };
 	bool is_file = binaries->catalog->binaries.at[binary].kind == BINARY_FILE;
 	struct debug_info *info = is_file ? binary_set_debug_info(binaries, binary) : NULL;
 

@@ -11,12 +11,12 @@ struct run {
 /* What the register held before the instruction that made its present value, if that is `made`. */
 static bool value_before(const struct analysis *analysis, struct value *value, enum operation made)
 {
-	struct root_key key = analysis->roots.at[value->root].key;
+	struct root_key key = analysis->values.roots.at[value->root].key;
 
 	if (key.place >= analysis->graph->instructions.count || !is_register(key.location) ||
 	    analysis->graph->instructions.at[key.place].operation != made)
 		return false;
-	*value = analysis->values[key.place].registers[key.location];
+	*value = analysis->values.at[key.place].registers[key.location];
 	return true;
 }
 
@@ -27,7 +27,7 @@ static bool value_before(const struct analysis *analysis, struct value *value, e
 static void note_string(struct search *s, uint32_t index, uint8_t reg, enum access access)
 {
 	struct analysis *analysis = s->analysis;
-	const struct value *registers = analysis->values[index].registers;
+	const struct value *registers = analysis->values.at[index].registers;
 	struct value address = registers[reg], count = registers[RCX], to = registers[RDI];
 	int64_t unit = analysis->graph->instructions.at[index].memory.size;
 	int64_t length = is_constant(count) ? count.offset * unit : 0;
@@ -38,7 +38,7 @@ static void note_string(struct search *s, uint32_t index, uint8_t reg, enum acce
 		else
 			value_before(analysis, &address, OP_SUBTRACT);
 		if (value_before(analysis, &count, OP_SHIFT_RIGHT))
-			length = count.offset ?: analysis->roots.at[count.root].b.offset;
+			length = count.offset ?: analysis->values.roots.at[count.root].b.offset;
 	}
 	if (length > 0) {
 		vector_push(&s->pieces, { address.root, access, address.offset,
@@ -53,7 +53,7 @@ static void note_string(struct search *s, uint32_t index, uint8_t reg, enum acce
 void runs_add_access(struct search *s, uint32_t index)
 {
 	const struct instruction *instruction = &s->analysis->graph->instructions.at[index];
-	struct value address = s->analysis->values[index].address;
+	struct value address = s->analysis->values.at[index].address;
 	enum access access = instruction->access & ACCESS_STORE ? ACCESS_STORE : ACCESS_LOAD;
 
 	/* All the arguments that a call pushes seem to be one statement. */
@@ -190,7 +190,7 @@ static bool stores_value(const struct analysis *analysis, const struct piece *pi
 	if (piece->access != ACCESS_STORE || piece->is_string)
 		return false;
 	if (is_register(store->source))
-		return !value_equal(analysis->values[piece->index].registers[store->source],
+		return !value_equal(analysis->values.at[piece->index].registers[store->source],
 				    (struct value){ ROOT_ZERO, 0 });
 	return store->source == OPERAND_IMMEDIATE ? store->immediate
 						  : piece->end - piece->start <= 8;

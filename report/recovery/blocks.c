@@ -1,4 +1,3 @@
-/* Cuts a function into basic blocks, and orders them. */
 #include "report/recovery/analysis.h"
 
 static uint32_t add_block(struct analysis *analysis, uint32_t first, uint32_t end)
@@ -11,11 +10,6 @@ static void link_blocks(struct analysis *analysis, uint32_t from, uint32_t to)
 {
 	vector_push(&analysis->blocks.at[from].successors, to);
 	vector_push(&analysis->blocks.at[to].predecessors, from);
-}
-
-static uint32_t block_of(const struct analysis *analysis, uint32_t instruction)
-{
-	return analysis->values[instruction].block;
 }
 
 static bool goes_on(struct analysis *analysis, uint32_t index)
@@ -36,7 +30,7 @@ static void cut(struct analysis *analysis)
 		    graph->instructions.at[i - 1].flow == FLOW_BRANCH || !goes_on(analysis, i - 1))
 			add_block(analysis, i, i);
 		vector_last(&analysis->blocks).end++;
-		analysis->values[i].block = analysis->blocks.count - 1;
+		analysis->blocks.of_instruction[i] = analysis->blocks.count - 1;
 	}
 }
 
@@ -59,7 +53,7 @@ static void link_exits(struct analysis *analysis, uint32_t id)
 		if (target == NO_ID)
 			block->leaves = true;
 		else
-			link_blocks(analysis, id, block_of(analysis, target));
+			link_blocks(analysis, id, analysis->blocks.of_instruction[target]);
 	}
 	block->leaves |= last->flow == FLOW_RETURN || last->flow == FLOW_INDIRECT_JUMP;
 }
@@ -72,11 +66,11 @@ static void link_table(struct analysis *analysis, const struct jump_table *table
 	uint32_t hub = add_block(analysis, table->jumps.at[0], table->jumps.at[0]);
 
 	vector_each(jump, &table->jumps) {
-		link_blocks(analysis, block_of(analysis, *jump), hub);
-		analysis->blocks.at[block_of(analysis, *jump)].leaves = false;
+		link_blocks(analysis, analysis->blocks.of_instruction[*jump], hub);
+		analysis->blocks.at[analysis->blocks.of_instruction[*jump]].leaves = false;
 	}
 	vector_each(target, &table->targets)
-		link_blocks(analysis, hub, block_of(analysis, *target));
+		link_blocks(analysis, hub, analysis->blocks.of_instruction[*target]);
 }
 
 struct visit {
@@ -112,8 +106,8 @@ static uint32_t add_entrance(struct analysis *analysis, uint32_t target)
 		}
 	}
 	for (; finished.count; finished.count--) {
-		analysis->blocks.at[vector_last(&finished)].rank = analysis->order.count;
-		vector_push(&analysis->order, vector_last(&finished));
+		analysis->blocks.at[vector_last(&finished)].rank = analysis->blocks.order.count;
+		vector_push(&analysis->blocks.order, vector_last(&finished));
 	}
 	return entrance;
 }
@@ -165,6 +159,8 @@ void blocks_build(struct analysis *analysis)
 {
 	uint32_t entry = flow_graph_find(analysis->graph, analysis->entry);
 
+	analysis->blocks.of_instruction =
+		must_calloc(analysis->graph->instructions.count, sizeof(uint32_t));
 	cut(analysis);
 	uint32_t count = analysis->blocks.count;
 
@@ -172,8 +168,9 @@ void blocks_build(struct analysis *analysis)
 		link_exits(analysis, id);
 	vector_each(table, &analysis->graph->tables)
 		link_table(analysis, table);
-	analysis->main_entrance =
-		entry == NO_ID ? NO_ID : add_entrance(analysis, block_of(analysis, entry));
+	analysis->blocks.main_entrance =
+		entry == NO_ID ? NO_ID
+			       : add_entrance(analysis, analysis->blocks.of_instruction[entry]);
 	/* In the kernel, whatever enters a function in the middle came from that function. */
 	bool has_one_way_in = analysis->is_kernel && all_jumps_are_followed(analysis);
 
@@ -189,4 +186,15 @@ void blocks_build(struct analysis *analysis)
 		if (analysis->blocks.at[id].rank == NO_ID &&
 		    !is_padding(analysis, &analysis->blocks.at[id]))
 			add_entrance(analysis, id);
+}
+
+void blocks_free(struct blocks *blocks)
+{
+	vector_each(block, blocks) {
+		vector_free(&block->predecessors);
+		vector_free(&block->successors);
+	}
+	free(blocks->of_instruction);
+	vector_free(&blocks->order);
+	vector_free(blocks);
 }

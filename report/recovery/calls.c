@@ -1,4 +1,3 @@
-/* Finds the prototypes of the functions that a function calls, and its own. */
 #include "common/arch/x86_64/decode_memo.h"
 #include "report/recovery/analysis.h"
 
@@ -35,7 +34,7 @@ static const struct prototype *direct_prototype(struct analysis *analysis,
 {
 	bool added, is_through_got = call->target != OPERAND_IMMEDIATE;
 	struct known_prototype *known = key_table_add(
-		&analysis->prototypes, &added,
+		&analysis->calls.prototypes, &added,
 		{ is_through_got ? call->memory.displacement : call->immediate, is_through_got });
 
 	if (added && analysis->debug_info)
@@ -46,8 +45,7 @@ static const struct prototype *direct_prototype(struct analysis *analysis,
 const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct value loaded,
 					      uint32_t index, struct value *object)
 {
-	const struct root *slot = &analysis->roots.at[loaded.root],
-			  *table = &analysis->roots.at[slot->a.root];
+	const struct root *slot = root_of(analysis, loaded), *table = root_of(analysis, slot->a);
 	const struct vtable_entry *entry = NULL;
 	struct fact_set classes = { 0 };
 
@@ -64,7 +62,7 @@ const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct 
 const struct prototype *calls_prototype(struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *call = &analysis->graph->instructions.at[index];
-	const struct instruction_values *values = &analysis->values[index];
+	const struct instruction_values *values = &analysis->values.at[index];
 	struct fact_set targets = { 0 };
 
 	if (call->target == OPERAND_IMMEDIATE || (call->memory.form == ADDRESS_IN_BINARY &&
@@ -98,7 +96,8 @@ const struct prototype *calls_own_prototype(const struct analysis *analysis)
 			: NULL;
 	const struct symbol *symbol = binary_function_at(analysis->binary, analysis->entry);
 
-	if (own || !symbol || !*symbol->name || symbol->binding == STB_LOCAL || symbol->target)
+	if (own || !analysis->context->declared_prototype || !symbol || !*symbol->name ||
+	    symbol->binding == STB_LOCAL || symbol->target)
 		return own;
 	return analysis->context->declared_prototype(analysis->context->owner, symbol->name);
 }
@@ -134,10 +133,16 @@ uint32_t calls_changed_registers(struct analysis *analysis, const struct instruc
 	/* Any function of the kernel may have been patched. */
 	if (call->target != OPERAND_IMMEDIATE || analysis->is_kernel)
 		return CALLER_SAVED_REGISTERS;
-	struct callee *callee = key_table_add(&analysis->callees, &added, call->immediate);
+	struct callee *callee = key_table_add(&analysis->calls.callees, &added, call->immediate);
 
 	if (added)
 		callee->changed_registers =
 			written_by_leaf(analysis->binary, call->immediate) & CALLER_SAVED_REGISTERS;
 	return callee->changed_registers;
+}
+
+void calls_free(struct calls *calls)
+{
+	key_table_free(&calls->callees);
+	key_table_free(&calls->prototypes);
 }

@@ -1,12 +1,10 @@
-/* Finds the variables that lie at addresses in the stack frame, the binary, or thread-local
- * storage. */
 #include "report/recovery/analysis.h"
 
 /* A sum of two registers has a root only where the code computes it too. */
 static struct value indexed_value(const struct analysis *analysis, struct value base,
 				  const struct placement *placement, uint32_t index)
 {
-	const struct instruction_values *values = &analysis->values[index];
+	const struct instruction_values *values = &analysis->values.at[index];
 	struct value offset = values->registers[placement->index];
 
 	struct value found =
@@ -25,11 +23,11 @@ struct value placement_value(const struct analysis *analysis, const struct place
 	if (placement->anchor == ANCHOR_FRAME)
 		anchor.root = ROOT_FRAME;
 	else if (placement->time == ANCHOR_IN_BODY)
-		anchor = analysis->body_values[placement->anchor];
+		anchor = analysis->values.in_body[placement->anchor];
 	else if (placement->time == ANCHOR_NOW)
-		anchor = analysis->values[index].registers[placement->anchor];
-	else if (analysis->main_entrance != NO_ID)
-		anchor = exit_state(analysis, analysis->main_entrance)[placement->anchor];
+		anchor = analysis->values.at[index].registers[placement->anchor];
+	else if (analysis->blocks.main_entrance != NO_ID)
+		anchor = exit_state(analysis, analysis->blocks.main_entrance)[placement->anchor];
 	if (placement->scale)
 		anchor = indexed_value(analysis, anchor, placement, index);
 	return value_plus(anchor, placement->addend);
@@ -59,8 +57,8 @@ void objects_find_on_stack(struct analysis *analysis)
 		if (!value_is_on_stack(analysis, address))
 			continue;
 		vector_push(&analysis->stack_objects, { address, placement });
-		analysis->largest_stack_object =
-			MAX(analysis->largest_stack_object, placement->piece_size);
+		analysis->stack_objects.largest =
+			MAX(analysis->stack_objects.largest, placement->piece_size);
 	}
 	vector_sort(&analysis->stack_objects, compare_objects);
 }
@@ -92,7 +90,7 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 		const struct placement *placement = all[after - 1].placement;
 		int64_t inside = (int64_t)address.offset - all[after - 1].address.offset;
 
-		if (inside > analysis->largest_stack_object)
+		if (inside > analysis->stack_objects.largest)
 			break;
 		if (inside < placement->piece_size &&
 		    (with_pieces || placement->piece_size == placement->type->size) &&
@@ -151,7 +149,7 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 
 bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address)
 {
-	const struct root *root = &analysis->roots.at[address.root];
+	const struct root *root = root_of(analysis, address);
 
 	if (!analysis->is_kernel || !analysis->debug_info)
 		return false;

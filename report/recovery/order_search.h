@@ -28,10 +28,7 @@ static inline struct fact_set facts_at(struct analysis *analysis, struct value a
 {
 	struct fact_set facts = { 0 };
 
-	if (value_is_on_stack(analysis, address))
-		objects_on_stack(analysis, address, index, false, &facts);
-	else
-		solver_facts(analysis, address, index, &facts);
+	solver_facts(analysis, address, index, &facts);
 	return facts;
 }
 

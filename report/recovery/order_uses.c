@@ -131,7 +131,7 @@ static void note_other_function(struct search *s, const struct fact_set *facts, 
 				size_t argument)
 {
 	const struct instruction *call = &s->analysis->graph->instructions.at[index];
-	const struct value *registers = s->analysis->values[index].registers;
+	const struct value *registers = s->analysis->values.at[index].registers;
 	struct spot spot;
 
 	each_fact(fact, facts)
@@ -151,7 +151,7 @@ static void note_other_function(struct search *s, const struct fact_set *facts, 
 static void note_call(struct search *s, uint32_t index)
 {
 	struct analysis *analysis = s->analysis;
-	const struct value *registers = analysis->values[index].registers;
+	const struct value *registers = analysis->values.at[index].registers;
 	const char *name =
 		flow_graph_callee_name(analysis->binary, &analysis->graph->instructions.at[index]);
 	const struct prototype *prototype = calls_prototype(analysis, index);
@@ -177,12 +177,12 @@ static void note_parameter(struct search *s, struct value address, uint32_t size
 			   const struct fact_set *facts)
 {
 	const struct analysis *analysis = s->analysis;
-	const struct root *root = &analysis->roots.at[address.root];
+	const struct root *root = root_of(analysis, address);
 	struct untyped_argument used = {
 		analysis->entry, root->key.location, { 0 }, (uint64_t)address.offset + size
 	};
 
-	if (address.root < FIXED_ROOTS || root->block != analysis->main_entrance ||
+	if (address.root < FIXED_ROOTS || root->block != analysis->blocks.main_entrance ||
 	    address.offset < 0)
 		return;
 	each_fact(fact, facts)
@@ -195,7 +195,7 @@ static void note_parameter(struct search *s, struct value address, uint32_t size
 static void note_access(struct search *s, uint32_t index)
 {
 	const struct instruction *instruction = &s->analysis->graph->instructions.at[index];
-	struct value address = s->analysis->values[index].address;
+	struct value address = s->analysis->values.at[index].address;
 	uint32_t size = MAX(instruction->memory.size, 1);
 
 	runs_add_access(s, index);
@@ -216,7 +216,7 @@ void order_uses_find(struct analysis *analysis, tie_vector *ties,
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
-		uint32_t block = analysis->values[i].block;
+		uint32_t block = analysis->blocks.of_instruction[i];
 
 		if (analysis->blocks.at[block].rank == NO_ID)
 			continue;

@@ -17,17 +17,6 @@ bool recovery_function_entry(struct binary *binary, struct debug_info *debug_inf
 	return symbol;
 }
 
-static void drop_untrusted_placements(struct analysis *analysis)
-{
-	const struct recovery_context *context = analysis->context;
-	size_t kept = 0;
-
-	vector_each(placement, &analysis->function.placements)
-		if (!context->trusts || context->trusts(context->owner, placement))
-			analysis->function.placements.at[kept++] = *placement;
-	analysis->function.placements.count = kept;
-}
-
 struct analysis *recovery_analyse(const struct recovery_context *context, struct binary *binary,
 				  struct debug_info *debug_info, uint64_t entry)
 {
@@ -41,12 +30,11 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	analysis->is_kernel = binary_is_kernel(binary->kind);
 	if (debug_info)
 		debug_info_read_function(debug_info, entry, &analysis->function);
-	drop_untrusted_placements(analysis);
+	if (context->edit_function)
+		context->edit_function(context->owner, &analysis->function);
 	if (!ranges->count && symbol)
 		vector_push(ranges, { symbol->start, symbol->end });
 	analysis->graph = flow_graph_build(binary, ranges->at, ranges->count);
-	analysis->values =
-		must_calloc(analysis->graph->instructions.count, sizeof(*analysis->values));
 	if (!analysis->graph->instructions.count)
 		return analysis;
 	blocks_build(analysis);
@@ -62,28 +50,15 @@ void recovery_destroy(struct analysis *analysis)
 {
 	if (!analysis)
 		return;
-	vector_each(block, &analysis->blocks) {
-		vector_free(&block->predecessors);
-		vector_free(&block->successors);
-	}
 	vector_free(&analysis->function.ranges);
 	vector_free(&analysis->function.placements);
 	flow_graph_destroy(analysis->graph);
-	vector_free(&analysis->blocks);
-	vector_free(&analysis->order);
-	key_table_free(&analysis->roots);
-	free(analysis->values);
-	key_table_free(&analysis->callees);
-	key_table_free(&analysis->prototypes);
-	key_table_free(&analysis->slots);
-	free(analysis->exit_states);
+	calls_free(&analysis->calls);
+	blocks_free(&analysis->blocks);
+	values_free(&analysis->values);
 	vector_free(&analysis->stack_objects);
-	key_table_free(&analysis->seeds);
-	key_table_free(&analysis->attested);
-	arena_free(&analysis->marks);
-	free(analysis->visit_marks);
-	free(analysis->search);
-	vector_free(&analysis->solutions);
+	seeds_free(&analysis->seeds);
+	solver_free(&analysis->solutions);
 	free(analysis);
 }
 
@@ -99,7 +74,7 @@ const struct function_info *recovery_function(const struct analysis *analysis)
 
 static bool is_generated_data(const struct analysis *analysis, struct value address)
 {
-	const struct root *root = &analysis->roots.at[address.root];
+	const struct root *root = root_of(analysis, address);
 	struct value base = root->kind == ROOT_IS_SUM ? root->a : address;
 
 	if (base.root != ROOT_IMAGE && base.root != ROOT_ZERO)
@@ -116,7 +91,7 @@ static enum recovery_outcome explain(const struct analysis *analysis,
 {
 	const struct memory_operand *operand = &instruction->memory;
 	const struct instruction_values *values =
-		&analysis->values[instruction - analysis->graph->instructions.at];
+		&analysis->values.at[instruction - analysis->graph->instructions.at];
 
 	if (operand->base == RSP ||
 	    (operand->base == RBP && value_is_on_stack(analysis, values->registers[RBP])) ||
@@ -131,20 +106,17 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
 	struct recovered_access found = { .shape = access_shape_of(analysis->graph, index) };
-	struct value address = analysis->values[index].address;
+	struct value address = analysis->values.at[index].address;
 	struct fact_set facts = { 0 };
 
 	if (instruction->flags & INSTRUCTION_STACK_ACCESS)
 		return (struct recovered_access){ .outcome = RECOVERY_STACK };
 	if (instruction->operation == OP_STRING_COPY && access == ACCESS_STORE)
-		address = analysis->values[index].registers[RDI];
+		address = analysis->values.at[index].registers[RDI];
 	found.stores = instruction->operation == OP_STRING_COPY
 			       ? access & ACCESS_STORE
 			       : instruction->access & ACCESS_STORE;
-	if (value_is_on_stack(analysis, address))
-		objects_on_stack(analysis, address, index, true, &facts);
-	else
-		solver_facts(analysis, address, index, &facts);
+	solver_accessed(analysis, address, index, &facts);
 
 	enum choice choice = fact_set_choose(&facts, found.shape, &found.reading);
 

@@ -5,13 +5,14 @@
 #include "report/debuginfo/debug_info.h"
 #include "report/recovery/readings.h"
 
+/* What the analysis of one function needs from outside it. The hooks may be NULL. */
 struct recovery_context {
-	void *owner;
+	void *owner;		      /* passed to the hooks */
 	struct string_table *strings; /* for `via` */
 	/* How some other binary declares a function that has no debug info of its own; or NULL. */
 	const struct prototype *(*declared_prototype)(void *owner, const char *symbol);
-	/* Lets a check of accuracy hide variables from the analysis. May be NULL. */
-	bool (*trusts)(void *owner, const struct placement *placement);
+	/* Lets a test hide variables from the analysis, or add some. */
+	void (*edit_function)(void *owner, struct function_info *function);
 	/* If threads analyse at once: guards `strings` and the binary's call frames. Else NULL. */
 	pthread_mutex_t *lock;
 };

@@ -21,15 +21,15 @@ static uint64_t pair(uint32_t seed, uint32_t block)
 
 void seeds_attest_in(struct analysis *analysis, uint32_t id, uint32_t block)
 {
-	struct seed *seed = &analysis->seeds.at[id];
+	struct seed *seed = &analysis->seeds.all.at[id];
 	bool added;
 	struct attestation *attestation =
-		key_table_add(&analysis->attested, &added, pair(id, block));
+		key_table_add(&analysis->seeds.attested, &added, pair(id, block));
 
 	if (!added)
 		return;
 	attestation->previous = seed->last_attestation;
-	seed->last_attestation = analysis->attested.count;
+	seed->last_attestation = analysis->seeds.attested.count;
 	seed->marks_are_current = false;
 }
 
@@ -37,11 +37,11 @@ static uint8_t *marks_of(struct analysis *analysis, struct seed *seed)
 {
 	if (seed->marks_are_current)
 		return seed->marks;
-	seed->marks = seed->marks ?: arena_alloc(&analysis->marks, analysis->blocks.count);
+	seed->marks = seed->marks ?: arena_alloc(&analysis->seeds.marks, analysis->blocks.count);
 	memset(seed->marks, 0, analysis->blocks.count);
 	for (uint32_t next = seed->last_attestation; next;
-	     next = analysis->attested.at[next - 1].previous)
-		seed->marks[(uint32_t)analysis->attested.at[next - 1].key] = ATTESTED;
+	     next = analysis->seeds.attested.at[next - 1].previous)
+		seed->marks[(uint32_t)analysis->seeds.attested.at[next - 1].key] = ATTESTED;
 	seed->marks_are_current = true;
 	return seed->marks;
 }
@@ -50,8 +50,8 @@ static uint8_t *marks_of(struct analysis *analysis, struct seed *seed)
 static bool escape_from(const struct analysis *analysis, uint32_t step, uint8_t *marks,
 			enum direction direction)
 {
-	for (; step != NO_ID; step = analysis->search[step].came_from)
-		marks[analysis->search[step].block] |= ESCAPES << direction;
+	for (; step != NO_ID; step = analysis->seeds.search[step].came_from)
+		marks[analysis->seeds.search[step].block] |= ESCAPES << direction;
 	return false;
 }
 
@@ -59,11 +59,11 @@ static bool escape_from(const struct analysis *analysis, uint32_t step, uint8_t 
 static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t made_in,
 			  uint32_t start, enum direction direction)
 {
-	struct search_step *search = analysis->search;
+	struct search_step *search = analysis->seeds.search;
 	uint32_t count = 0;
 	bool met = false;
 
-	analysis->visit_marks[start] = ++analysis->visit;
+	analysis->seeds.visit_marks[start] = ++analysis->seeds.visit;
 	search[count++] = (struct search_step){ start, NO_ID };
 	/* Breadth first, since a path that fails is usually a short one. */
 	for (uint32_t step = 0; step < count; step++) {
@@ -79,9 +79,9 @@ static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t ma
 			if ((direction == FORWARD && *next == made_in) ||
 			    marks[*next] & ESCAPES << direction)
 				return escape_from(analysis, step, marks, direction);
-			if (analysis->visit_marks[*next] == analysis->visit)
+			if (analysis->seeds.visit_marks[*next] == analysis->seeds.visit)
 				continue;
-			analysis->visit_marks[*next] = analysis->visit;
+			analysis->seeds.visit_marks[*next] = analysis->seeds.visit;
 			if (marks[*next] & (ATTESTED | HOLDS << direction))
 				met = true;
 			else
@@ -94,7 +94,7 @@ static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t ma
 
 static bool holds(struct analysis *analysis, struct seed *seed, uint32_t block)
 {
-	uint32_t made_in = analysis->roots.at[seed->key.root].block;
+	uint32_t made_in = analysis->values.roots.at[seed->key.root].block;
 	uint8_t *marks = marks_of(analysis, seed);
 
 	if (!(marks[block] & JUDGED) && !on_every_path(analysis, marks, made_in, block, BACKWARD))
@@ -105,14 +105,14 @@ static bool holds(struct analysis *analysis, struct seed *seed, uint32_t block)
 
 void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
 {
-	for (uint32_t next = analysis->roots.at[root].last_seed; next;
-	     next = analysis->seeds.at[next - 1].previous) {
-		struct seed *seed = &analysis->seeds.at[next - 1];
+	for (uint32_t next = analysis->seeds.last_of_root[root]; next;
+	     next = analysis->seeds.all.at[next - 1].previous) {
+		struct seed *seed = &analysis->seeds.all.at[next - 1];
 		struct fact fact = seed->fact;
 
 		if (seed->marks_are_current
 			    ? seed->marks[block] & ATTESTED
-			    : !!key_table_find(&analysis->attested, pair(next - 1, block)))
+			    : !!key_table_find(&analysis->seeds.attested, pair(next - 1, block)))
 			fact.flags |= FACT_ATTESTED;
 		else if (!holds(analysis, seed, block))
 			continue;

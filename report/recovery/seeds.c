@@ -1,4 +1,3 @@
-/* Collects what is said about each root. */
 #include "report/recovery/analysis.h"
 
 /* `fact` is about the address `value`. */
@@ -13,14 +12,14 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 	fact = fact_moved(fact, -(int64_t)value.offset, 0);
 	uint64_t identity =
 		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
-	struct seed *seed =
-		key_table_add(&analysis->seeds, &added, { identity, value.root, fact.position });
-	uint32_t id = seed - analysis->seeds.at;
+	struct seed *seed = key_table_add(&analysis->seeds.all, &added,
+					  { identity, value.root, fact.position });
+	uint32_t id = seed - analysis->seeds.all.at;
 
 	if (added) {
 		seed->fact = fact;
-		seed->previous = analysis->roots.at[value.root].last_seed;
-		analysis->roots.at[value.root].last_seed = id + 1;
+		seed->previous = analysis->seeds.last_of_root[value.root];
+		analysis->seeds.last_of_root[value.root] = id + 1;
 	}
 	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER);
 	seeds_attest_in(analysis, id, block);
@@ -93,7 +92,7 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 	     (graph->instructions.at[i].address < placement->code.end || (is_moment && i == first));
 	     i++) {
 		struct value value = placement_value(analysis, placement, i);
-		uint32_t block = analysis->values[i].block;
+		uint32_t block = analysis->blocks.of_instruction[i];
 
 		if (block != last_block || !value_equal(value, last))
 			attest(analysis, value, fact, block);
@@ -114,7 +113,7 @@ static void seed_arguments(struct analysis *analysis, const struct prototype *pr
 static void seed_move(struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *move = &analysis->graph->instructions.at[index];
-	const struct instruction_values *values = &analysis->values[index];
+	const struct instruction_values *values = &analysis->values.at[index];
 	bool is_store = move->operation == OP_MOVE && move->access == ACCESS_STORE &&
 			move->width == 8 && is_register(move->source);
 	struct fact_set pointees = { 0 };
@@ -131,7 +130,7 @@ static void seed_move(struct analysis *analysis, uint32_t index)
 		pointee->flags |= is_store ? handed_on_flags(pointee->type) : 0;
 	}
 	attest_all(analysis, is_store ? values->registers[move->source] : values->loaded, &pointees,
-		   values->block);
+		   analysis->blocks.of_instruction[index]);
 }
 
 static void seed_instructions(struct analysis *analysis, bool solved)
@@ -140,26 +139,29 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 
 	for (uint32_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
-		const struct instruction_values *values = &analysis->values[i];
+		const struct instruction_values *values = &analysis->values.at[i];
+		uint32_t block = analysis->blocks.of_instruction[i];
 
 		if (calls_is_call(analysis, instruction))
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
-				       true, values->block);
+				       true, block);
 		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)
-			attest_pointee(analysis, values->registers[RAX], own->result, true,
-				       values->block);
+			attest_pointee(analysis, values->registers[RAX], own->result, true, block);
 		else if (solved != value_is_on_stack(analysis, values->address))
 			seed_move(analysis, i);
 	}
-	if (analysis->main_entrance != NO_ID)
-		seed_arguments(analysis, own, exit_state(analysis, analysis->main_entrance), false,
-			       analysis->main_entrance);
+	if (analysis->blocks.main_entrance != NO_ID)
+		seed_arguments(analysis, own, exit_state(analysis, analysis->blocks.main_entrance),
+			       false, analysis->blocks.main_entrance);
 }
 
 void seeds_from_debug_info(struct analysis *analysis)
 {
-	analysis->visit_marks = must_calloc(analysis->blocks.count, sizeof(*analysis->visit_marks));
-	analysis->search = must_calloc(analysis->blocks.count, sizeof(*analysis->search));
+	struct seeds *seeds = &analysis->seeds;
+
+	seeds->last_of_root = must_calloc(analysis->values.roots.count, sizeof(uint32_t));
+	seeds->visit_marks = must_calloc(analysis->blocks.count, sizeof(*seeds->visit_marks));
+	seeds->search = must_calloc(analysis->blocks.count, sizeof(*seeds->search));
 	vector_each(placement, &analysis->function.placements)
 		seed_placement(analysis, placement);
 	seed_instructions(analysis, false);
@@ -168,10 +170,10 @@ void seeds_from_debug_info(struct analysis *analysis)
 /* What is said of a join, or of a sum, is said of what went into it. */
 static void seed_operands(struct analysis *analysis, uint32_t id)
 {
-	struct root root = analysis->roots.at[id];
+	struct root root = analysis->values.roots.at[id];
 	struct fact_set facts = { 0 };
 
-	if (!root.last_seed || root.narrow ||
+	if (!analysis->seeds.last_of_root[id] || root.narrow ||
 	    (root.kind != ROOT_IS_JOIN && root.kind != ROOT_IS_SUM))
 		return;
 	seeds_holding(analysis, id, root.block, &facts);
@@ -194,6 +196,16 @@ static void seed_operands(struct analysis *analysis, uint32_t id)
 void seeds_from_uses(struct analysis *analysis)
 {
 	seed_instructions(analysis, true);
-	for (uint32_t id = analysis->roots.count; id-- > FIXED_ROOTS;)
+	for (uint32_t id = analysis->values.roots.count; id-- > FIXED_ROOTS;)
 		seed_operands(analysis, id);
+}
+
+void seeds_free(struct seeds *seeds)
+{
+	key_table_free(&seeds->all);
+	free(seeds->last_of_root);
+	key_table_free(&seeds->attested);
+	arena_free(&seeds->marks);
+	free(seeds->search);
+	free(seeds->visit_marks);
 }

@@ -1,7 +1,3 @@
-/*
- * Finds what each root points to wherever it is. A loop's roots depend on each other, so all begin
- * undecided, joins pass over what is undecided, and passes go on until nothing changes.
- */
 #include "report/recovery/analysis.h"
 
 enum {
@@ -12,7 +8,7 @@ static const struct congruence any_number = { .modulus = 1 };
 
 static struct solution *solution_of(const struct analysis *analysis, uint32_t root)
 {
-	uint32_t index = analysis->roots.at[root].solution;
+	uint32_t index = analysis->solutions.of_root ? analysis->solutions.of_root[root] : 0;
 
 	return index ? &analysis->solutions.at[index - 1] : NULL;
 }
@@ -72,7 +68,17 @@ static bool facts_in_block(struct analysis *analysis, struct value value, uint32
 bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 		  struct fact_set *facts)
 {
-	return facts_in_block(analysis, value, index, analysis->values[index].block, facts);
+	return facts_in_block(analysis, value, index, analysis->blocks.of_instruction[index],
+			      facts);
+}
+
+bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
+		     struct fact_set *facts)
+{
+	if (!value_is_on_stack(analysis, address))
+		return solver_facts(analysis, address, index, facts);
+	objects_on_stack(analysis, address, index, true, facts);
+	return true;
 }
 
 static const char *via_name(const struct analysis *analysis, const struct loaded_pointer *pointer)
@@ -119,9 +125,7 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 	struct fact_set facts = { 0 };
 	struct reading best, other;
 
-	if (value_is_on_stack(analysis, address))
-		objects_on_stack(analysis, address, index, true, &facts);
-	else if (!solver_facts(analysis, address, index, &facts))
+	if (!solver_accessed(analysis, address, index, &facts))
 		return false;
 	enum choice choice = fact_set_choose(&facts, shape, &best);
 	bool settled = choice == CHOICE_MADE && add_pointee(analysis, &best, pointees);
@@ -210,7 +214,7 @@ static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
 static void add_indexed(const struct analysis *analysis, const struct root *sum,
 			const struct fact_set *of_a, struct congruence b, struct fact_set *facts)
 {
-	const struct root *index = &analysis->roots.at[sum->b.root];
+	const struct root *index = root_of(analysis, sum->b);
 	bool is_boolean = index->kind == ROOT_IS_BOOLEAN && !index->narrow && sum->factor > 0;
 
 	each_fact(fact, of_a) {
@@ -316,11 +320,11 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 static bool any_operand(struct analysis *analysis, uint32_t id,
 			bool (*visit)(struct analysis *, uint32_t user, struct value))
 {
-	const struct root *root = &analysis->roots.at[id];
+	const struct root *root = &analysis->values.roots.at[id];
 
 	if (root->kind == ROOT_IS_RESULT) {
 		uint8_t target = analysis->graph->instructions.at[root->key.place].target;
-		const struct instruction_values *values = &analysis->values[root->key.place];
+		const struct instruction_values *values = &analysis->values.at[root->key.place];
 
 		return visit(analysis, id,
 			     is_register(target) ? values->registers[target] : values->address) ||
@@ -336,12 +340,13 @@ static bool any_operand(struct analysis *analysis, uint32_t id,
 
 static bool require(struct analysis *analysis, uint32_t user, struct value value)
 {
-	struct root *root = &analysis->roots.at[value.root];
+	uint32_t *solution = &analysis->solutions.of_root[value.root];
 
 	(void)user;
-	if (value.root >= FIXED_ROOTS && root->kind != ROOT_IS_OPAQUE && !root->solution) {
+	if (value.root >= FIXED_ROOTS && root_of(analysis, value)->kind != ROOT_IS_OPAQUE &&
+	    !*solution) {
 		vector_push(&analysis->solutions, { .root = value.root });
-		root->solution = analysis->solutions.count;
+		*solution = analysis->solutions.count;
 	}
 	return false;
 }
@@ -356,19 +361,21 @@ static void list_needed_roots(struct analysis *analysis)
 {
 	AUTO_VECTOR VECTOR(struct ranked_root) ranked = { 0 };
 
+	analysis->solutions.of_root = must_calloc(analysis->values.roots.count, sizeof(uint32_t));
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 
 		if (instruction->access)
-			require(analysis, NO_ID, analysis->values[i].address);
+			require(analysis, NO_ID, analysis->values.at[i].address);
 		if (instruction->operation == OP_STRING_COPY)
-			require(analysis, NO_ID, analysis->values[i].registers[RDI]);
+			require(analysis, NO_ID, analysis->values.at[i].registers[RDI]);
 		if (instruction->flow != FLOW_NEXT && is_register(instruction->target))
 			require(analysis, NO_ID,
-				analysis->values[i].registers[instruction->target]);
+				analysis->values.at[i].registers[instruction->target]);
 	}
 	for (size_t i = 0; i < analysis->solutions.count; i++) {
-		const struct root *root = &analysis->roots.at[analysis->solutions.at[i].root];
+		const struct root *root =
+			&analysis->values.roots.at[analysis->solutions.at[i].root];
 		uint64_t in_block = root->kind == ROOT_IS_JOIN
 					    ? 0
 					    : 2 * (uint64_t)root->key.place + 1 +
@@ -382,7 +389,7 @@ static void list_needed_roots(struct analysis *analysis)
 	vector_sort(&ranked, compare_u64);
 	for (size_t i = 0; i < ranked.count; i++) {
 		analysis->solutions.at[i].root = ranked.at[i].root;
-		analysis->roots.at[ranked.at[i].root].solution = i + 1;
+		analysis->solutions.of_root[ranked.at[i].root] = i + 1;
 	}
 }
 
@@ -396,7 +403,7 @@ static bool changed_since_solved(struct analysis *analysis, uint32_t user, struc
 /* Whether it changed. */
 static bool update(struct analysis *analysis, struct solution *solution, bool patient)
 {
-	const struct root *root = &analysis->roots.at[solution->root];
+	const struct root *root = &analysis->values.roots.at[solution->root];
 
 	if (solution->abandoned || (solution->evaluated_at &&
 				    !any_operand(analysis, solution->root, changed_since_solved)))
@@ -411,14 +418,14 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 	}
 	each_fact(fact, &next.facts)
 		fact->flags &= ~FACT_ATTESTED;
-	solution->evaluated_at = ++analysis->clock;
+	solution->evaluated_at = ++analysis->solutions.clock;
 	if (!next.decided ||
 	    (solution->decided && fact_set_equal(&next.facts, &solution->facts) &&
 	     !memcmp(&next.congruence, &solution->congruence, sizeof(next.congruence))))
 		return false;
 	solution->decided = true;
 	solution->abandoned = !patient;
-	solution->changed_at = analysis->clock;
+	solution->changed_at = analysis->solutions.clock;
 	solution->congruence = patient ? next.congruence : any_number;
 	solution->facts = patient ? next.facts : (struct fact_set){ 0 };
 	return true;
@@ -428,7 +435,7 @@ void solver_run(struct analysis *analysis)
 {
 	bool changed = true;
 
-	if (!analysis->solutions.count)
+	if (!analysis->solutions.of_root)
 		list_needed_roots(analysis);
 	vector_each(solution, &analysis->solutions)
 		*solution = (struct solution){ .root = solution->root };
@@ -437,4 +444,10 @@ void solver_run(struct analysis *analysis)
 		vector_each(solution, &analysis->solutions)
 			changed |= update(analysis, solution, pass < PATIENT_PASSES);
 	}
+}
+
+void solver_free(struct solutions *solutions)
+{
+	free(solutions->of_root);
+	vector_free(solutions);
 }

@@ -19,7 +19,8 @@ struct step {
 static struct value new_root(const struct step *step, uint32_t location, struct root root)
 {
 	root.key = (struct root_key){ step->index, location };
-	return values_new_root(step->analysis, step->values->block, root);
+	return values_new_root(step->analysis, step->analysis->blocks.of_instruction[step->index],
+			       root);
 }
 
 static struct value unknown(const struct step *step, uint32_t location)
@@ -41,7 +42,7 @@ static struct value offset_from(const struct step *step, uint32_t location, stru
 /* Sees through a value that is only a multiple of another, as in x * 8 - x. */
 static struct value unscaled(const struct analysis *analysis, struct value value, int64_t *factor)
 {
-	const struct root *root = &analysis->roots.at[value.root];
+	const struct root *root = root_of(analysis, value);
 
 	if (value.offset || root->kind != ROOT_IS_SUM ||
 	    !value_equal(root->a, (struct value){ ROOT_ZERO, 0 }))
@@ -72,7 +73,7 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 	struct value known = values_find_sum(step->analysis, step->state,
 					     narrow ? 0 : REGISTER_COUNT, a, b, factor);
 
-	if (known.root && step->analysis->roots.at[known.root].key.place != step->index)
+	if (known.root && step->analysis->values.roots.at[known.root].key.place != step->index)
 		return known;
 	int64_t a_factor = 1, b_factor = factor;
 	struct value a_base = unscaled(step->analysis, a, &a_factor),
@@ -132,10 +133,10 @@ static struct value *slot_at(const struct step *step, struct value address)
 {
 	const struct analysis *analysis = step->analysis;
 	__auto_type slot = value_is_on_stack(analysis, address)
-				   ? key_table_find(&analysis->slots, address)
+				   ? key_table_find(&analysis->values.slots, address)
 				   : NULL;
 
-	return slot ? &step->state[REGISTER_COUNT + (slot - analysis->slots.at)] : NULL;
+	return slot ? &step->state[REGISTER_COUNT + (slot - analysis->values.slots.at)] : NULL;
 }
 
 static struct value load_from_got(const struct step *step, uint64_t address)
@@ -218,7 +219,8 @@ static struct value compute(const struct step *step, uint32_t location, struct v
 					       .narrow = !value_equal(old, zero) });
 	if (instruction->operation == OP_EXTEND && is_register(instruction->source) &&
 	    !step->state[instruction->source].offset &&
-	    step->analysis->roots.at[step->state[instruction->source].root].kind == ROOT_IS_BOOLEAN)
+	    step->analysis->values.roots.at[step->state[instruction->source].root].kind ==
+		    ROOT_IS_BOOLEAN)
 		return new_root(step, location, (struct root){ .kind = ROOT_IS_BOOLEAN });
 	switch (instruction->width < 4 ? OP_OTHER : instruction->operation) {
 	case OP_MOVE:
@@ -274,8 +276,9 @@ static void forget_slots(const struct step *step, struct value address, int64_t 
 {
 	const struct analysis *analysis = step->analysis;
 
-	for (size_t i = 0; value_is_on_stack(analysis, address) && i < analysis->slots.count; i++) {
-		struct value slot = analysis->slots.at[i].key;
+	for (size_t i = 0; value_is_on_stack(analysis, address) && i < analysis->values.slots.count;
+	     i++) {
+		struct value slot = analysis->values.slots.at[i].key;
 
 		if (slot.root == address.root && slot.offset + 8 > address.offset &&
 		    slot.offset < address.offset + size)
@@ -345,7 +348,7 @@ static void call(const struct step *step, const bool *escaped)
 									   : ROOT_IS_OPAQUE });
 	if (result.root)
 		step->state[RAX] = result;
-	for (size_t i = 0; i < step->analysis->slots.count; i++)
+	for (size_t i = 0; i < step->analysis->values.slots.count; i++)
 		if (escaped[i])
 			step->state[REGISTER_COUNT + i] = (struct value){ 0 };
 }
@@ -374,7 +377,7 @@ void values_transfer(struct analysis *analysis, uint32_t index, struct value *st
 		     const bool *escaped)
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
-	struct step step = { analysis, instruction, &analysis->values[index], index, state };
+	struct step step = { analysis, instruction, &analysis->values.at[index], index, state };
 	struct value result = { 0 };
 
 	memcpy(step.values->registers, state, sizeof(step.values->registers));

@@ -1,4 +1,3 @@
-/* Finds the value of each register and stack slot at each instruction. */
 #include "report/recovery/analysis.h"
 
 enum {
@@ -13,10 +12,10 @@ enum {
 
 struct value values_new_root(struct analysis *analysis, uint32_t block, struct root root)
 {
-	uint32_t id = key_table_intern(&analysis->roots, root.key);
+	uint32_t id = key_table_intern(&analysis->values.roots, root.key);
 
 	root.block = block;
-	analysis->roots.at[id] = root;
+	analysis->values.roots.at[id] = root;
 	return (struct value){ id, 0 };
 }
 
@@ -25,7 +24,7 @@ struct value values_find_sum(const struct analysis *analysis, const struct value
 {
 	for (size_t i = 0; i < count && a.root >= FIXED_ROOTS && !value_is_on_stack(analysis, a);
 	     i++) {
-		const struct root *sum = &analysis->roots.at[known[i].root];
+		const struct root *sum = &analysis->values.roots.at[known[i].root];
 
 		if (sum->kind != ROOT_IS_SUM || sum->narrow || sum->factor != factor)
 			continue;
@@ -61,10 +60,10 @@ static void enter(struct analysis *analysis, uint32_t id, struct value *state)
 	for (uint32_t reg = 0; reg < REGISTER_COUNT; reg++)
 		state[reg] = values_new_root(analysis, id,
 					     (struct root){ .key = block_key(analysis, id, reg) });
-	if (id == analysis->main_entrance)
+	if (id == analysis->blocks.main_entrance)
 		state[RSP] = (struct value){ ROOT_FRAME, -8 };
-	else if (analysis->body_values[RSP].root)
-		state[RSP] = analysis->body_values[RSP];
+	else if (analysis->values.in_body[RSP].root)
+		state[RSP] = analysis->values.in_body[RSP];
 	if (rule.kind == FRAME_USUAL && !rule.indirect)
 		state[rule.base] = (struct value){ ROOT_FRAME, -rule.offset };
 }
@@ -94,8 +93,8 @@ static struct value join(struct analysis *analysis, uint32_t id, uint32_t locati
 {
 	const struct block *block = &analysis->blocks.at[id];
 	const struct root *own =
-		key_table_find(&analysis->roots, block_key(analysis, id, location));
-	struct value self = { own ? own - analysis->roots.at : NO_ID, 0 }, joined = { 0 };
+		key_table_find(&analysis->values.roots, block_key(analysis, id, location));
+	struct value self = { own ? own - analysis->values.roots.at : NO_ID, 0 }, joined = { 0 };
 	bool differ = keep_joins && own;
 
 	if (location == RSP && agreed_stack_pointer(analysis, block, &joined))
@@ -163,12 +162,12 @@ static void run_passes(struct analysis *analysis, const bool *escaped, int most)
 	AUTO_FREE bool *settled = must_calloc(analysis->blocks.count, sizeof(*settled));
 	bool changed = true;
 
-	free(analysis->exit_states);
-	analysis->exit_states =
+	free(analysis->values.exit_states);
+	analysis->values.exit_states =
 		must_calloc(analysis->blocks.count * location_count(analysis), sizeof(*state));
 	for (int pass = 0; changed && pass < most; pass++) {
 		changed = false;
-		vector_each(id, &analysis->order) {
+		vector_each(id, &analysis->blocks.order) {
 			if (settled[*id])
 				continue;
 			settled[*id] = true;
@@ -182,7 +181,7 @@ static void run_passes(struct analysis *analysis, const bool *escaped, int most)
 	/* Values that have not settled are not true. */
 	for (size_t i = 0;
 	     changed && most == MOST_PASSES && i < analysis->graph->instructions.count; i++)
-		analysis->values[i].address = (struct value){ 0 };
+		analysis->values.at[i].address = (struct value){ 0 };
 }
 
 struct value_count {
@@ -198,7 +197,7 @@ static struct value usual_value(const struct analysis *analysis, uint8_t reg)
 
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
-		struct value value = analysis->values[i].registers[reg];
+		struct value value = analysis->values.at[i].registers[reg];
 		bool uses_it = (instruction->memory.base == reg || instruction->source == reg) &&
 			       !(instruction->flags & INSTRUCTION_STACK_ACCESS);
 
@@ -217,13 +216,14 @@ static struct value usual_value(const struct analysis *analysis, uint8_t reg)
 static void find_slots(struct analysis *analysis)
 {
 	for (size_t i = 0;
-	     i < analysis->graph->instructions.count && analysis->slots.count < MOST_SLOTS; i++) {
+	     i < analysis->graph->instructions.count && analysis->values.slots.count < MOST_SLOTS;
+	     i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 
 		if (instruction->access == ACCESS_LOAD && instruction->memory.size == 8 &&
 		    instruction->operation != OP_POP && instruction->flow == FLOW_NEXT &&
-		    value_is_on_stack(analysis, analysis->values[i].address))
-			key_table_get(&analysis->slots, analysis->values[i].address);
+		    value_is_on_stack(analysis, analysis->values.at[i].address))
+			key_table_get(&analysis->values.slots, analysis->values.at[i].address);
 	}
 }
 
@@ -240,8 +240,8 @@ static void mark_escaped(const struct analysis *analysis, struct value address, 
 		first = MIN(first, address.offset - object->position);
 		end = MAX(end, address.offset - object->position + (int64_t)object->type->size);
 	}
-	for (size_t i = 0; i < analysis->slots.count; i++) {
-		struct value slot = analysis->slots.at[i].key;
+	for (size_t i = 0; i < analysis->values.slots.count; i++) {
+		struct value slot = analysis->values.slots.at[i].key;
 
 		escaped[i] |=
 			slot.root == address.root && slot.offset >= first && slot.offset < end;
@@ -255,10 +255,10 @@ static void find_escaped(const struct analysis *analysis, bool *escaped)
 		struct value taken = { 0 };
 
 		if (instruction->operation == OP_LEA)
-			taken = analysis->values[i].address;
+			taken = analysis->values.at[i].address;
 		else if (instruction->operation == OP_MOVE && instruction->source == RSP &&
 			 instruction->target != RBP)
-			taken = analysis->values[i].registers[RSP];
+			taken = analysis->values.at[i].registers[RSP];
 		if (instruction->target != RSP && value_is_on_stack(analysis, taken))
 			mark_escaped(analysis, taken, escaped);
 	}
@@ -268,19 +268,30 @@ void values_compute(struct analysis *analysis)
 {
 	bool escaped[MOST_SLOTS] = { 0 };
 
-	key_table_reserve(&analysis->roots, USUAL_ROOTS * analysis->graph->instructions.count);
+	analysis->values.at =
+		must_calloc(analysis->graph->instructions.count, sizeof(*analysis->values.at));
+	key_table_reserve(&analysis->values.roots,
+			  USUAL_ROOTS * analysis->graph->instructions.count);
 	for (uint32_t id = 0; id < FIXED_ROOTS; id++)
 		values_new_root(
 			analysis, NO_ID,
 			(struct root){ .key = { NO_ID, id }, .is_stack = id == ROOT_FRAME });
 	/* One pass over the registers alone shows the frame, and with it which slots to follow. */
 	run_passes(analysis, escaped, 1);
-	analysis->body_values[RSP] = usual_value(analysis, RSP);
-	analysis->body_values[RBP] = usual_value(analysis, RBP);
+	analysis->values.in_body[RSP] = usual_value(analysis, RSP);
+	analysis->values.in_body[RBP] = usual_value(analysis, RBP);
 	objects_find_on_stack(analysis);
 	find_slots(analysis);
 	find_escaped(analysis, escaped);
 	run_passes(analysis, escaped, MOST_PASSES);
 	/* The first pass took what holds in the first turn of a loop for the truth. */
 	objects_find_on_stack(analysis);
+}
+
+void values_free(struct values *values)
+{
+	free(values->at);
+	key_table_free(&values->roots);
+	key_table_free(&values->slots);
+	free(values->exit_states);
 }

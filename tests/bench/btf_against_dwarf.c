@@ -34,13 +34,6 @@ struct trial {
 	bool verbose;
 };
 
-static const struct prototype *no_prototype(void *owner, const char *symbol)
-{
-	(void)owner;
-	(void)symbol;
-	return NULL;
-}
-
 /* The two sources' types have different identities, and call untagged ones differently. */
 static bool look_alike(const struct type *a, const struct type *b)
 {
@@ -120,7 +113,7 @@ static void judge_prototype(struct trial *trial, uint64_t entry)
 
 static void try_function(struct trial *trial, uint64_t entry)
 {
-	struct recovery_context context = { NULL, &trial->strings, no_prototype, NULL, NULL };
+	struct recovery_context context = { .strings = &trial->strings };
 	AUTO(recovery_destroy_at)
 	struct analysis *by_dwarf = recovery_analyse(&context, trial->binary, trial->dwarf, entry);
 	AUTO(recovery_destroy_at)

@@ -40,19 +40,20 @@ struct trial {
 	struct score by_sample;
 };
 
-static bool trusts(void *owner, const struct placement *placement)
+static bool trusts(const struct trial *trial, const struct placement *placement)
 {
-	const struct trial *trial = owner;
-
 	return placement->anchor != trial->hidden_register || placement->time == ANCHOR_IN_BODY ||
 	       (placement->in_memory && (placement->anchor == RSP || placement->anchor == RBP));
 }
 
-static const struct prototype *no_prototype(void *owner, const char *symbol)
+static void hide_variables(void *owner, struct function_info *function)
 {
-	(void)owner;
-	(void)symbol;
-	return NULL;
+	size_t kept = 0;
+
+	vector_each(placement, &function->placements)
+		if (trusts(owner, placement))
+			function->placements.at[kept++] = *placement;
+	function->placements.count = kept;
 }
 
 /* What a variable in the base register says about the access, if it is inside the pointee. */
@@ -129,8 +130,8 @@ static void judge(struct trial *trial, uint32_t binary, const struct function_in
 
 static void try_function(struct trial *trial, struct code_address entry)
 {
-	struct recovery_context context = { trial, &trial->profile.catalog.strings, no_prototype,
-					    .trusts = trusts };
+	struct recovery_context context = { trial, &trial->profile.catalog.strings,
+					    .edit_function = hide_variables };
 	struct binary *binary = binary_set_get(&trial->binaries, entry.binary);
 	struct debug_info *info = binary_set_debug_info(&trial->binaries, entry.binary);
 	struct function_info all = { 0 };

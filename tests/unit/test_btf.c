@@ -194,7 +194,6 @@ static const char *answer_for(struct scene *scene, struct subject subject)
 	return last_access(scene);
 }
 
-/* The functions are local, so that nothing asks for the declarations of other binaries. */
 #define assert_access(expected, function, bytes)                                                   \
 	assert_string_equal(answer_for(*state, (struct subject){ function, CODE(bytes "\xc3"),     \
 								 STB_LOCAL, NULL }),               \

@@ -1,0 +1,28 @@
+/* objects: finds variables by address: in the stack frame, the binary, or thread-local storage. */
+#pragma once
+
+#include "report/recovery/facts.h"
+#include "report/recovery/values.h"
+
+/* A variable, or a piece of one, in the stack frame. */
+struct stack_object {
+	struct value address; /* of the piece */
+	const struct placement *placement;
+};
+
+struct stack_objects {
+	struct stack_object *at; /* a vector, by address */
+	size_t count, capacity;
+	uint32_t largest; /* in bytes */
+};
+
+/* What a placement's anchor and addend come to at instruction `index`. */
+struct value placement_value(const struct analysis *analysis, const struct placement *placement,
+			     uint32_t index);
+void objects_find_on_stack(struct analysis *analysis);
+/* `index` NO_ID means at any time. Pieces of variables count only if `with_pieces`. */
+void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
+		      bool with_pieces, struct fact_set *facts);
+void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts);
+/* Whether a load from `address` gives ROOT_PER_CPU. */
+bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address);

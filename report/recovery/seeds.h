@@ -1,0 +1,52 @@
+/*
+ * seeds: the third step. A seed is a fact about a root that the debug info states, or that a typed
+ * use implies; each block where that happens attests it. seeds.c collects them, and seed_reach.c
+ * decides in which other blocks they hold.
+ */
+#pragma once
+
+#include "report/recovery/facts.h"
+#include "report/recovery/values.h"
+
+struct seed {
+	struct seed_key {
+		uint64_t identity; /* of the type */
+		uint32_t root;
+		int32_t position;
+	} key;
+	struct fact fact;
+	uint32_t previous;	   /* of the same root, plus one */
+	uint32_t last_attestation; /* plus one */
+	uint8_t *marks;		   /* for each block; NULL until they are needed */
+	bool marks_are_current;
+};
+
+struct attestation {
+	uint64_t key;	   /* seed << 32 | block */
+	uint32_t previous; /* the seed's, plus one */
+};
+
+struct search_step {
+	uint32_t block;
+	uint32_t came_from; /* a step, or NO_ID */
+};
+
+struct seeds {
+	KEY_TABLE(struct seed) all;
+	uint32_t *last_of_root; /* a seed plus one, or 0 */
+	KEY_TABLE(struct attestation) attested;
+	struct arena marks;
+	struct search_step *search; /* the queue of a breadth-first search */
+	uint32_t *visit_marks;	    /* for each block, the last search that visited it */
+	uint32_t visit;
+};
+
+void seeds_from_debug_info(struct analysis *analysis);
+/* From what the solver has found. */
+void seeds_from_uses(struct analysis *analysis);
+void seeds_free(struct seeds *seeds);
+
+void seeds_attest_in(struct analysis *analysis, uint32_t id, uint32_t block);
+/* Adds the facts about `root` that hold in `block`. */
+void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block,
+		   struct fact_set *facts);

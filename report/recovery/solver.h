@@ -1,0 +1,46 @@
+/*
+ * solver: the last step. Carries facts through loads, sums and phi nodes, to a fixed point. It is
+ * optimistic: all roots begin undecided, and a phi node ignores its undecided operands.
+ */
+#pragma once
+
+#include "report/recovery/facts.h"
+#include "report/recovery/values.h"
+
+/*
+ * A number that is `residue` plus some multiple of `modulus`. Modulus 0 is just `residue`.
+ * The residue is left large after 64-bit arithmetic, where it can hold a member's offset.
+ */
+struct congruence {
+	uint64_t modulus;
+	int64_t residue;
+};
+
+struct solution {
+	uint32_t root;
+	bool decided;
+	bool abandoned; /* it would not settle */
+	uint32_t evaluated_at;
+	uint32_t changed_at;
+	struct congruence congruence;
+	struct fact_set facts; /* true wherever the root is */
+};
+
+struct solutions {
+	struct solution *at; /* a vector, in the order of evaluation */
+	size_t count, capacity;
+	uint32_t *of_root; /* an index plus one, or 0 if no address depends on the root */
+	uint32_t clock;	   /* counts evaluations */
+};
+
+void solver_run(struct analysis *analysis);
+void solver_free(struct solutions *solutions);
+/* What lies around address `value` at instruction `index`. False while that is undecided. */
+bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
+		  struct fact_set *facts);
+/* The same for an access, which may also be to one piece of a variable that has been split up. */
+bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
+		     struct fact_set *facts);
+/* What the pointer stored at `address` points to. */
+bool solver_pointees(struct analysis *analysis, struct value address, uint32_t index,
+		     struct fact_set *pointees);
