@@ -29,10 +29,13 @@ static struct member read_member(struct btf_source *source, struct node aggregat
 	const struct btf_member *raw = &btf_members(aggregate.raw)[index];
 	struct node type = node_at(aggregate.btf, raw->type), bare = node_peeled(type, false);
 	struct member member = { .name = node_string(aggregate, raw->name_off),
-				 .type_name = node_spelling(source, type),
+				 .type_name = type_reader_spell(&source->types, as_type_node(type)),
+				 .declaration = "",
 				 .type = node_type(source, type) };
 
-	member.declaration = node_declaration(source, type, member.name);
+	if (spelling_needs_declarator(member.type_name))
+		member.declaration =
+			type_reader_declare(&source->types, as_type_node(type), member.name);
 	if (btf_is_composite(bare.raw) && !*node_name(bare))
 		member.type_name = btf_is_union(bare.raw) ? "union" : "struct";
 	if (btf_is_void(bare.raw))
@@ -78,7 +81,7 @@ bool node_read_members(struct btf_source *source, struct node aggregate, struct 
 	uint64_t last_offset = 0;
 
 	type->members =
-		arena_alloc(&source->arena, btf_vlen(aggregate.raw) * sizeof(struct member));
+		arena_alloc(&source->types.arena, btf_vlen(aggregate.raw) * sizeof(struct member));
 	for (int i = 0; i < btf_vlen(aggregate.raw); i++) {
 		struct member member = read_member(source, aggregate, i);
 

@@ -14,9 +14,8 @@ static void destroy(void *self)
 		btf__free(unit->base);
 	}
 	vector_free(&source->units);
-	arena_free(&source->arena);
-	string_table_free(&source->strings);
-	key_table_free(&source->memos);
+	type_reader_free(&source->types);
+	key_table_free(&source->typedefs);
 	vector_free(&source->named_nodes);
 	name_index_free(&source->aggregates);
 	name_index_free(&source->functions);
@@ -45,10 +44,10 @@ static void note_typedef(struct btf_source *source, struct node name)
 
 	if (!btf_is_composite(target.raw))
 		return;
-	struct node_memo *memo = node_memo(source, target);
+	struct aggregate_typedefs *typedefs = key_table_get(&source->typedefs, target.raw);
 
-	memo->has_several_typedefs = memo->typedef_name;
-	memo->typedef_name = memo->typedef_name ?: node_name(name);
+	typedefs->has_several = typedefs->first;
+	typedefs->first = typedefs->first ?: node_name(name);
 }
 
 /* The two spell some types differently, which is all that a bare kernel tells of its compiler. */
@@ -188,7 +187,7 @@ static struct btf_source *create(struct binary *binary, uint32_t origin)
 	pthread_once(&silenced, drop_libbpf_messages);
 	debug_source_init(&source->base, &btf_ops);
 	source->binary = binary;
-	source->origin = origin;
+	source->types = (struct type_reader){ &btf_type_ops, &source->base, .origin = origin };
 	return source;
 }
 

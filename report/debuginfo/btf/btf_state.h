@@ -3,14 +3,9 @@
 
 #include <bpf/btf.h>
 
-#include "common/base/string_table.h"
 #include "report/debuginfo/btf/btf_source.h"
 #include "report/debuginfo/source/name_index.h"
-
-/* Deeper nesting than this is broken BTF. */
-enum {
-	MAX_BTF_DEPTH = 256
-};
+#include "report/debuginfo/source/type_reader.h"
 
 /* pahole writes one unit of BTF. The linker puts those of gcc -gbtf one after another. */
 struct btf_unit {
@@ -24,21 +19,16 @@ struct node {
 	const struct btf_type *raw;
 };
 
-/* What has been worked out about a node. */
-struct node_memo {
-	const struct btf_type *key;
-	struct type *type;
-	const char *spelling;
-	const char *typedef_name; /* of a struct or union: the first for it */
-	bool has_several_typedefs;
-	bool type_begun;
-	bool spelling_begun;
+struct aggregate_typedefs {
+	const struct btf_type *key; /* a struct or a union */
+	const char *first;
+	bool has_several;
 };
 
 struct named_node {
 	struct node node;
-	uint32_t run; /* pahole writes each compilation unit's functions in one run, after its types
-		       */
+	/* pahole writes each compilation unit's functions in one run, after its types. */
+	uint32_t run;
 };
 
 struct placed_variable {
@@ -52,16 +42,13 @@ typedef VECTOR(struct placed_variable) placed_variable_vector;
 struct btf_source {
 	struct debug_info base;
 	struct binary *binary;
-	uint32_t origin;
 	VECTOR(struct btf_unit) units;
-	struct arena arena;
-	struct string_table strings;
-
-	KEY_TABLE(struct node_memo) memos;
-	unsigned depth;
+	struct type_reader types;
+	uint64_t function_types; /* built so far */
 
 	/* Filled by btf_source_indexed(). */
 	bool indexed;
+	KEY_TABLE(struct aggregate_typedefs) typedefs;
 	VECTOR(struct named_node) named_nodes;
 	uint32_t runs;
 	size_t base_nodes; /* the first so many are the kernel's, if this is a module's BTF */
@@ -103,10 +90,9 @@ static inline const char *node_name(struct node node)
 	return node_string(node, node.raw->name_off);
 }
 
-/* Lasts until the next call. */
-static inline struct node_memo *node_memo(struct btf_source *source, struct node node)
+static inline struct type_node as_type_node(struct node node)
 {
-	return key_table_get(&source->memos, node.raw);
+	return (struct type_node){ node.raw, node.btf };
 }
 
 /* btf_source.c. Brings the indexes up to date, and returns `self`. */
@@ -126,13 +112,8 @@ const struct name_link *btf_next_named(const struct btf_source *source,
 	for (const struct name_link *link = btf_first_named(source, index, name, is_global); link; \
 	     link = btf_next_named(source, index, link))
 
-/* btf_names.c */
-/* As a declaration would spell it. */
-const char *node_spelling(struct btf_source *source, struct node type);
-/* As in struct member. */
-const char *node_declaration(struct btf_source *source, struct node type, const char *name);
-
 /* btf_types.c, btf_members.c */
+extern const struct type_reader_ops btf_type_ops;
 /* Past qualifiers and tags, and past typedefs too if `with_typedefs`. */
 struct node node_peeled(struct node type, bool with_typedefs);
 /* Never NULL. */

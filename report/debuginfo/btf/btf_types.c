@@ -1,19 +1,19 @@
-/* Builds types from BTF's entries. */
+/* Describes and builds types from BTF's entries. */
 #include <ctype.h>
 #include <xxhash.h>
 
-#include "common/base/text.h"
+#include "common/base/buffer.h"
 #include "report/debuginfo/btf/btf_state.h"
 #include "report/debuginfo/types/convention.h"
 
-struct completion {
-	struct btf_source *source;
-	struct node node;
-};
+static struct node as_node(struct type_node node)
+{
+	return (struct node){ node.unit, node.entry };
+}
 
 struct node node_peeled(struct node type, bool with_typedefs)
 {
-	for (int depth = 0; depth < MAX_BTF_DEPTH; depth++) {
+	for (int depth = 0; depth < MAX_NESTING; depth++) {
 		if (!btf_is_mod(type.raw) && !(with_typedefs && btf_is_typedef(type.raw)))
 			return type;
 		type = node_target(type);
@@ -21,58 +21,77 @@ struct node node_peeled(struct node type, bool with_typedefs)
 	return node_at(type.btf, 0);
 }
 
-static struct type *new_type(struct btf_source *source, enum type_kind kind, const char *name,
-			     uint64_t size)
+static const char *keyword_of(struct node type)
 {
-	struct type *type = ARENA_NEW(&source->arena, struct type);
-
-	*type = (struct type){ .kind = kind, .name = name, .size = size, .origin = source->origin };
-	type->hides_casts = true;
-	return type;
+	if (btf_is_any_enum(type.raw))
+		return "enum";
+	if (btf_is_union(type.raw) || (btf_is_fwd(type.raw) && btf_kflag(type.raw)))
+		return "union";
+	return "struct";
 }
 
-static struct type *opaque(struct btf_source *source, const char *name)
+/* BTF has an entry for each dimension. */
+static struct type_syntax array_syntax(struct btf_source *source, struct node array)
 {
-	return type_finish(new_type(source, TYPE_OPAQUE, name, 0), 0);
+	AUTO_VECTOR byte_buffer bounds = { 0 };
+
+	for (int depth = 0; btf_is_array(array.raw) && depth < MAX_NESTING; depth++) {
+		const struct btf_array *dimension = btf_array(array.raw);
+
+		buffer_printf(&bounds, dimension->nelems ? "[%u]" : "[]", dimension->nelems);
+		array = node_at(array.btf, dimension->type);
+	}
+	return (struct type_syntax){ SYNTAX_ARRAY, as_type_node(array),
+				     .mark = string_table_intern(&source->types.strings,
+								 buffer_string(&bounds)) };
 }
 
-static struct type *read_aggregate(struct btf_source *source, struct node node, const char *name);
-
-static struct type *pointee_of(struct btf_source *source, struct node pointer)
+static struct type_syntax derived(struct node node, enum syntax_kind kind, const char *mark)
 {
-	struct node target = node_peeled(node_target(pointer), false);
-
-	if (!btf_is_composite(target.raw) || *node_name(target))
-		return node_type(source, target);
-	/* As in `typedef struct {...} item, *item_pointer`, which bypasses the name. */
-	struct node_memo memo = *node_memo(source, target);
-
-	return memo.typedef_name && !memo.has_several_typedefs
-		       ? read_aggregate(source, target, memo.typedef_name)
-		       : node_type(source, target);
+	return (struct type_syntax){ kind, as_type_node(node_target(node)), .mark = mark };
 }
 
-static void complete(struct type *type)
+static struct type_syntax syntax_of(void *self, struct type_node type)
 {
-	const struct completion *completion = type->completion_context;
+	struct btf_source *source = self;
+	struct node node = as_node(type);
+	const char *name = node_name(node);
 
-	if (type->kind == TYPE_POINTER)
-		type->pointee = pointee_of(completion->source, completion->node);
-	else
-		type->prototype = node_prototype(completion->source, completion->node);
+	if (btf_is_ptr(node.raw))
+		return derived(node, SYNTAX_POINTER, "*");
+	if (btf_is_func_proto(node.raw))
+		return derived(node, SYNTAX_FUNCTION, "()");
+	if (btf_is_const(node.raw))
+		return derived(node, SYNTAX_QUALIFIER, "const");
+	if (btf_is_mod(node.raw))
+		return derived(node, SYNTAX_QUALIFIER, btf_is_volatile(node.raw) ? "volatile" : "");
+	if (btf_is_array(node.raw))
+		return array_syntax(source, node);
+	if (btf_is_composite(node.raw) || btf_is_fwd(node.raw) || btf_is_any_enum(node.raw))
+		name = type_reader_format(&source->types, "%s %s", keyword_of(node),
+					  *name ? name : "(anonymous)");
+	else if (!*name)
+		name = btf_is_void(node.raw) ? "void" : "?";
+	return (struct type_syntax){ .name = name };
 }
 
-static struct type *read_lazy(struct btf_source *source, struct node node, enum type_kind kind)
+static void list_parameters(void *self, struct type_node function, struct parameter_list *list)
 {
-	struct type *type =
-		new_type(source, kind, node_spelling(source, node), kind == TYPE_POINTER ? 8 : 0);
+	const struct btf_param *parameters = btf_params(function.entry);
 
-	type->complete = complete;
-	type->completion_lock = &source->base.lock;
-	type->completion_context = arena_copy(&source->arena, &(struct completion){ source, node },
-					      sizeof(struct completion));
-	/* All functions would otherwise be the same type. */
-	return type_finish(type, kind == TYPE_FUNCTION ? source->memos.count : 0);
+	(void)self;
+	list->is_prototyped = !btf_vlen(function.entry);
+	for (int i = 0; i < btf_vlen(function.entry); i++)
+		if (parameters[i].type)
+			vector_push(&list->types,
+				    as_type_node(node_at(function.unit, parameters[i].type)));
+		else
+			list->is_variadic = true;
+}
+
+static struct aggregate_typedefs typedefs_of(struct btf_source *source, struct node aggregate)
+{
+	return *key_table_get(&source->typedefs, aggregate.raw);
 }
 
 /* Unless told otherwise, pahole writes floating-point types as integers. */
@@ -85,13 +104,14 @@ static bool is_floating(struct node node)
 					 strstr(name, "complex") || strstr(name, "_Decimal")));
 }
 
-static struct type *read_scalar(struct btf_source *source, struct node node)
+static struct type *read_scalar(struct btf_source *source, struct node node, const char *name)
 {
-	struct type *type = new_type(source, is_floating(node) ? TYPE_FLOAT : TYPE_INTEGER,
-				     node_spelling(source, node), node.raw->size);
+	struct type *type =
+		type_reader_new(&source->types, is_floating(node) ? TYPE_FLOAT : TYPE_INTEGER, name,
+				node.raw->size);
 
 	type->is_byte = type->size == 1 && btf_is_int(node.raw) &&
-			!(btf_int_encoding(node.raw) & BTF_INT_BOOL) && strcmp(type->name, "_Bool");
+			!(btf_int_encoding(node.raw) & BTF_INT_BOOL) && strcmp(name, "_Bool");
 	return type_finish(type, 0);
 }
 
@@ -99,15 +119,11 @@ static struct type *read_scalar(struct btf_source *source, struct node node)
 static struct type *read_array(struct btf_source *source, struct node node)
 {
 	struct type *element = node_type(source, node_at(node.btf, btf_array(node.raw)->type));
-	uint64_t count = btf_array(node.raw)->nelems, size;
+	uint64_t count = btf_array(node.raw)->nelems;
 
-	if (__builtin_mul_overflow(count, element->size, &size) || size > MAX_TYPE_SIZE)
-		return opaque(source, node_spelling(source, node));
-	struct type *type = new_type(source, TYPE_ARRAY, node_spelling(source, node), size);
-
-	type->element = type_element(element);
-	type->count = element->kind == TYPE_ARRAY ? count * element->count : count;
-	return type_finish(type, 0);
+	if (element->kind == TYPE_ARRAY && __builtin_mul_overflow(count, element->count, &count))
+		count = UINT64_MAX;
+	return type_reader_array(&source->types, as_type_node(node), type_element(element), count);
 }
 
 /* BTF doesn't say where a type is declared, so namesakes differ only in their members. */
@@ -128,24 +144,43 @@ static bool is_reserved(const char *name)
 
 static struct type *read_aggregate(struct btf_source *source, struct node node, const char *name)
 {
-	struct type *type = new_type(source, btf_is_union(node.raw) ? TYPE_UNION : TYPE_STRUCT,
-				     name, node.raw->size);
+	struct type *type =
+		type_reader_new(&source->types, btf_is_union(node.raw) ? TYPE_UNION : TYPE_STRUCT,
+				name, node.raw->size);
 
-	type->alias = *node_name(node) ? node_memo(source, node)->typedef_name : NULL;
+	type->alias = *node_name(node) ? typedefs_of(source, node).first : NULL;
 	/* The C library's types are not the program's to change. */
 	type->declared_in = is_reserved(node_name(node)) ? NULL : source->binary->path;
 	if (!node_read_members(source, node, type))
-		return opaque(source, name);
+		return type_reader_opaque(&source->types, name);
 	return type_finish(type, member_types_salt(type));
 }
 
+static bool is_untagged_aggregate(struct node node)
+{
+	return btf_is_composite(node.raw) && !*node_name(node);
+}
+
 /* Equal untagged structs are merged in BTF, so each typedef makes a type of its own. */
-static struct type *read_typedef(struct btf_source *source, struct node node)
+static struct type *read_typedef(struct btf_source *source, struct node node, const char *name)
 {
 	struct node target = node_peeled(node_target(node), false);
 
-	return btf_is_composite(target.raw) && !*node_name(target)
-		       ? read_aggregate(source, target, node_spelling(source, node))
+	return is_untagged_aggregate(target) ? read_aggregate(source, target, name)
+					     : node_type(source, target);
+}
+
+static struct type *pointee_of(struct btf_source *source, struct node pointer)
+{
+	struct node target = node_peeled(node_target(pointer), false);
+
+	if (!is_untagged_aggregate(target))
+		return node_type(source, target);
+	/* As in `typedef struct {...} item, *item_pointer`, which bypasses the name. */
+	struct aggregate_typedefs typedefs = typedefs_of(source, target);
+
+	return typedefs.first && !typedefs.has_several
+		       ? read_aggregate(source, target, typedefs.first)
 		       : node_type(source, target);
 }
 
@@ -168,46 +203,55 @@ static struct type *find_definition(struct btf_source *source, struct node decla
 	return found;
 }
 
-static struct type *read_type(struct btf_source *source, struct node node)
+static struct type *build(void *self, struct type_node type)
 {
+	struct btf_source *source = self;
+	struct node node = as_node(type);
+	const char *name = type_reader_spell(&source->types, type);
+
 	switch (btf_kind(node.raw)) {
 	case BTF_KIND_INT:
 	case BTF_KIND_FLOAT:
 	case BTF_KIND_ENUM:
 	case BTF_KIND_ENUM64:
-		return read_scalar(source, node);
+		return read_scalar(source, node, name);
 	case BTF_KIND_PTR:
-		return read_lazy(source, node, TYPE_POINTER);
+		return type_reader_pointer(&source->types, type);
 	case BTF_KIND_FUNC_PROTO:
-		return read_lazy(source, node, TYPE_FUNCTION);
+		return type_reader_function(&source->types, type, ++source->function_types);
 	case BTF_KIND_ARRAY:
 		return read_array(source, node);
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
-		return read_aggregate(source, node, node_spelling(source, node));
+		return read_aggregate(source, node, name);
 	case BTF_KIND_TYPEDEF:
-		return read_typedef(source, node);
+		return read_typedef(source, node, name);
 	case BTF_KIND_FWD:
-		return find_definition(source, node) ?: opaque(source, node_spelling(source, node));
+		return find_definition(source, node) ?: type_reader_opaque(&source->types, name);
 	default:
-		return opaque(source, node_spelling(source, node));
+		return type_reader_opaque(&source->types, name);
 	}
 }
 
+static void complete(void *self, struct type_node node, struct type *type)
+{
+	if (type->kind == TYPE_POINTER)
+		type->pointee = pointee_of(self, as_node(node));
+	else
+		type->prototype = node_prototype(self, as_node(node));
+}
+
+const struct type_reader_ops btf_type_ops = {
+	.syntax = syntax_of,
+	.list_parameters = list_parameters,
+	.build = build,
+	.complete = complete,
+	.hides_casts = true,
+};
+
 struct type *node_type(struct btf_source *source, struct node type)
 {
-	struct node node = node_peeled(type, false);
-	struct node_memo *memo = node_memo(source, node);
-
-	/* One that was begun and has no type contains itself. */
-	if (memo->type_begun || source->depth > MAX_BTF_DEPTH)
-		return memo->type ?: opaque(source, "?");
-	memo->type_begun = true;
-	source->depth++;
-	struct type *built = read_type(source, node);
-
-	source->depth--;
-	return node_memo(source, node)->type = built;
+	return type_reader_get(&source->types, as_type_node(node_peeled(type, false)));
 }
 
 struct prototype *node_prototype(struct btf_source *source, struct node signature)
@@ -215,7 +259,8 @@ struct prototype *node_prototype(struct btf_source *source, struct node signatur
 	if (!btf_is_func_proto(signature.raw))
 		return NULL;
 	const struct btf_param *parameters = btf_params(signature.raw);
-	struct assignment taken = { .prototype = ARENA_NEW(&source->arena, struct prototype) };
+	struct assignment taken = { .prototype =
+					    ARENA_NEW(&source->types.arena, struct prototype) };
 	bool known = btf_is_void(node_peeled(node_target(signature), true).raw) ||
 		     convention_assign_result(&taken, node_type(source, node_target(signature)));
 

@@ -8,6 +8,13 @@ bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
 	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), ret);
 }
 
+struct type_node die_type_node(Dwarf_Die *owner)
+{
+	Dwarf_Die type;
+
+	return die_follow(owner, DW_AT_type, &type) ? die_as_node(&type) : (struct type_node){ 0 };
+}
+
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
 {
 	Dwarf_Attribute found;

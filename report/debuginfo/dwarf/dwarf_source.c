@@ -67,12 +67,10 @@ static void destroy(void *self)
 	for (size_t kind = 0; kind < NAME_KINDS; kind++)
 		name_index_free(&info->names[kind]);
 	vector_free(&info->named_dies);
-	key_table_free(&info->types);
-	key_table_free(&info->spellings);
 	key_table_free(&info->declarations);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
-	string_table_free(&info->strings);
+	type_reader_free(&info->types);
 	arena_free(&info->arena);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared_dwarf);
@@ -117,7 +115,7 @@ struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
 
 	debug_source_init(&info->base, &dwarf_ops);
 	info->binary = binary;
-	info->origin = origin;
+	info->types = (struct type_reader){ &dwarf_type_ops, &info->base, .origin = origin };
 	info->dwarf = begin_dwarf(file, &info->unpacked);
 	if (!info->dwarf || !attach_shared_file(info, file, servers)) {
 		destroy(info);

@@ -5,15 +5,10 @@
 #include <elfutils/libdw.h>
 
 #include "common/base/buffer.h"
-#include "common/base/string_table.h"
 #include "report/debuginfo/dwarf/dwarf_source.h"
 #include "report/debuginfo/dwarf/unpacked_dwarf.h"
 #include "report/debuginfo/source/name_index.h"
-
-/* Deeper nesting than this is broken DWARF. */
-enum {
-	MAX_DIE_DEPTH = 256
-};
+#include "report/debuginfo/source/type_reader.h"
 
 struct unit {
 	Dwarf_CU *key;
@@ -66,14 +61,13 @@ typedef KEY_TABLE(struct die_memo) die_memo_table;
 struct dwarf_source {
 	struct debug_info base;
 	struct binary *binary;
-	uint32_t origin;
 	struct unpacked_dwarf unpacked;
 	Dwarf *dwarf;
 	struct elf_file *shared_file; /* what dwz moved out of several debug files */
 	struct unpacked_dwarf shared_unpacked;
 	Dwarf *shared_dwarf;
 	struct arena arena;
-	struct string_table strings;
+	struct type_reader types;
 
 	KEY_TABLE(struct unit) units;
 	struct located_dies unit_ranges;
@@ -87,23 +81,32 @@ struct dwarf_source {
 	struct name_index names[NAME_KINDS]; /* they lead to `named_dies` */
 	VECTOR(Dwarf_Die) named_dies;
 
-	die_memo_table types;
-	die_memo_table spellings;
 	die_memo_table declarations; /* their prototypes */
 	KEY_TABLE(struct {
 		uint64_t key; /* an entry point */
 		const struct prototype *prototype;
 	}) definitions;
 	die_memo_table inline_tables;
-	unsigned type_depth;
 };
 
 #define each_child(child, parent)                                                                  \
 	for (Dwarf_Die child, *child##_more = dwarf_child(parent, &child) ? NULL : &child;         \
 	     child##_more; child##_more = dwarf_siblingof(&child, &child) ? NULL : &child)
 
+static inline struct type_node die_as_node(const Dwarf_Die *die)
+{
+	return (struct type_node){ die->addr, die->cu };
+}
+
+static inline Dwarf_Die node_as_die(struct type_node node)
+{
+	return (Dwarf_Die){ .addr = (void *)node.entry, .cu = (Dwarf_CU *)node.unit };
+}
+
 /* attributes.c. All but die_own_*() look through abstract origins and specifications. */
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+/* What its DW_AT_type refers to. The node for void has no entry. */
+struct type_node die_type_node(Dwarf_Die *owner);
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 uint64_t die_own_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool die_flag(Dwarf_Die *die, unsigned attribute);
@@ -134,17 +137,16 @@ uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
 const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type);
 /* Its mangled name. g++ gives none for internal linkage, and then this adds the namespaces. */
 const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function);
-/* As a declaration would spell it. */
-const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type);
-const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner);
 /* As in struct member. `spelling` is that of its type. */
 const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling);
-/* As in "[2][]". */
-void array_append_bounds(Dwarf_Die *array, byte_buffer *out);
+/* Rows of struct type_reader_ops. */
+struct type_syntax type_syntax_of(void *self, struct type_node node);
+void type_list_parameters(void *self, struct type_node node, struct parameter_list *list);
 /* The number of elements, or 0. */
 uint64_t subrange_count(Dwarf_Die *subrange);
 
 /* types.c, members.c. Neither gives NULL. */
+extern const struct type_reader_ops dwarf_type_ops;
 struct type *type_from_die(struct dwarf_source *info, Dwarf_Die *die);
 /* The type of a variable, a member or a function's result. */
 struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner);

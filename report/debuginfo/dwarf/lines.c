@@ -47,7 +47,7 @@ static void collect_calls(struct inline_walk *walk, Dwarf_Die *scope, uint32_t p
 		int tag = dwarf_tag(&child);
 		uint32_t call = parent;
 
-		if (depth > MAX_DIE_DEPTH ||
+		if (depth > MAX_NESTING ||
 		    (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block))
 			continue;
 		if (tag == DW_TAG_inlined_subroutine) {

@@ -49,7 +49,7 @@ static void add_member(struct dwarf_source *info, Dwarf_Die *die, uint64_t whole
 	    !read_offset(die, &member.offset))
 		return;
 	member.type = type_of(info, die);
-	member.type_name = type_spelling_of(info, die);
+	member.type_name = type_reader_spell(&info->types, die_type_node(die));
 	member.declaration = member_declaration(info, die, member.type_name);
 	member.declared_alignment = die_own_number(die, DW_AT_alignment, 0);
 	member.size = member.type->size;
@@ -120,7 +120,7 @@ static void append_base(struct dwarf_source *info, Dwarf_Die *class, Dwarf_Die *
 	uint64_t access = die_number(base, DW_AT_accessibility,
 				     dwarf_tag(class) == DW_TAG_class_type ? DW_ACCESS_private
 									   : DW_ACCESS_public);
-	const char *name = type_spelling_of(info, base);
+	const char *name = type_reader_spell(&info->types, die_type_node(base));
 
 	if (text_starts_with(name, "struct ") || text_starts_with(name, "class "))
 		name = strchr(name, ' ') + 1;
@@ -152,8 +152,8 @@ void members_read(struct dwarf_source *info, Dwarf_Die *aggregate, struct type *
 		}
 	}
 	keep_members(info, &members, type);
-	type->bases =
-		bases.count ? string_table_intern(&info->strings, buffer_string(&bases)) : NULL;
+	type->bases = bases.count ? string_table_intern(&info->types.strings, buffer_string(&bases))
+				  : NULL;
 }
 
 /* The offset of a virtual base is read from before the vtable: dup, deref, N, minus, deref, plus.

@@ -36,7 +36,7 @@ static void offer_children(struct dwarf_source *info, const struct name_query *q
 			offer_function(info, query, &child);
 		if (query->kind == NAMED_TYPE && is_type)
 			offer_type(info, query, &child);
-		if (depth < MAX_DIE_DEPTH &&
+		if (depth < MAX_NESTING &&
 		    (tag == DW_TAG_namespace || tag_is_aggregate(tag) || tag == DW_TAG_subprogram ||
 		     tag == DW_TAG_lexical_block))
 			offer_children(info, query, &child, depth + 1);

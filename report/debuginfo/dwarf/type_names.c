@@ -1,4 +1,4 @@
-/* Spells the names of types. */
+/* Names types and functions, and tells type_reader how each type is written. */
 #include <inttypes.h>
 
 #include "common/base/buffer.h"
@@ -6,7 +6,7 @@
 #include "report/debuginfo/dwarf/dwarf_state.h"
 
 enum {
-	LONGEST_SPELLING = 4096
+	DEEPEST = 16
 };
 
 static void append_scope(byte_buffer *name, const struct scope *scope)
@@ -34,7 +34,7 @@ const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
 			      text_base_name(units_file_named(info, type, DW_AT_decl_file) ?: "?"),
 			      die_number(type, DW_AT_decl_line, 0));
 	}
-	return string_table_intern(&info->strings, buffer_string(&name));
+	return string_table_intern(&info->types.strings, buffer_string(&name));
 }
 
 const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function)
@@ -60,18 +60,34 @@ static bool has_variants(Dwarf_Die *type)
 	return false;
 }
 
-static void spell_tagged(struct dwarf_source *info, Dwarf_Die *type, byte_buffer *out)
+/* With a space behind it. A type that only a typedef names has none. */
+static const char *keyword_of(struct dwarf_source *info, Dwarf_Die *type)
 {
 	int tag = dwarf_tag(type);
-	const char *keyword = tag == DW_TAG_union_type	 ? "union "
-			      : tag == DW_TAG_class_type ? "class "
-							 : "struct ";
 
-	if (tag == DW_TAG_enumeration_type || (die_is_rust(type) && has_variants(type)))
-		keyword = "enum ";
 	if (!dwarf_diename(type) && index_type_context(info, type).typedef_name)
-		keyword = "";
-	buffer_printf(out, "%s%s", keyword, type_qualified_name(info, type));
+		return "";
+	if (tag == DW_TAG_enumeration_type || (die_is_rust(type) && has_variants(type)))
+		return "enum ";
+	if (tag == DW_TAG_union_type)
+		return "union ";
+	return tag == DW_TAG_class_type ? "class " : "struct ";
+}
+
+/* NULL for a type that has no name of its own, as is usual for a pointer. */
+static const char *name_of(struct dwarf_source *info, Dwarf_Die *type)
+{
+	int tag = dwarf_tag(type);
+	Dwarf_Die full;
+
+	if (die_follow(type, DW_AT_signature, &full))
+		return type_reader_spell(&info->types, die_as_node(&full));
+	if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
+		return type_reader_format(&info->types, "%s%s", keyword_of(info, type),
+					  type_qualified_name(info, type));
+	if (tag == DW_TAG_typedef && dwarf_diename(type))
+		return type_qualified_name(info, type);
+	return dwarf_diename(type);
 }
 
 uint64_t subrange_count(Dwarf_Die *subrange)
@@ -80,95 +96,124 @@ uint64_t subrange_count(Dwarf_Die *subrange)
 			  die_number(subrange, DW_AT_upper_bound, UINT64_MAX) + 1);
 }
 
-void array_append_bounds(Dwarf_Die *array, byte_buffer *out)
+/* As in "[2][]". */
+static const char *bounds_of(struct dwarf_source *info, Dwarf_Die *array)
 {
+	AUTO_VECTOR byte_buffer bounds = { 0 };
+
 	each_child(dimension, array) {
 		if (dwarf_tag(&dimension) != DW_TAG_subrange_type)
 			continue;
 		uint64_t count = subrange_count(&dimension);
-
 		bool has_bound = count || dwarf_hasattr(&dimension, DW_AT_count) ||
 				 dwarf_hasattr(&dimension, DW_AT_upper_bound);
 
-		buffer_printf(out, has_bound ? "[%" PRIu64 "]" : "[]", count);
+		buffer_printf(&bounds, has_bound ? "[%" PRIu64 "]" : "[]", count);
+	}
+	return string_table_intern(&info->types.strings, buffer_string(&bounds));
+}
+
+/* NULL for any other tag. */
+static const char *qualifier_of(int tag)
+{
+	switch (tag) {
+	case DW_TAG_const_type:
+		return "const";
+	case DW_TAG_volatile_type:
+		return "volatile";
+	case DW_TAG_restrict_type:
+		return "__restrict";
+	case DW_TAG_atomic_type:
+		return "_Atomic";
+	default:
+		return NULL;
 	}
 }
 
-static void spell_array(struct dwarf_source *info, Dwarf_Die *array, byte_buffer *out)
-{
-	buffer_printf(out, "%s", type_spelling_of(info, array));
-	array_append_bounds(array, out);
-}
-
-static void spell_qualified(struct dwarf_source *info, Dwarf_Die *type, const char *qualifier,
-			    byte_buffer *out)
-{
-	const char *inner = type_spelling_of(info, type);
-
-	if (text_ends_with(inner, "*"))
-		buffer_printf(out, "%s %s", inner, qualifier);
-	else if (text_starts_with(inner, qualifier))
-		buffer_printf(out, "%s", inner);
-	else
-		buffer_printf(out, "%s %s", qualifier, inner);
-}
-
-static void spell(struct dwarf_source *info, Dwarf_Die *type, byte_buffer *out)
-{
-	int tag = dwarf_tag(type);
-	Dwarf_Die full;
-
-	if (die_follow(type, DW_AT_signature, &full))
-		buffer_printf(out, "%s", type_spelling(info, &full));
-	else if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
-		spell_tagged(info, type, out);
-	else if (tag == DW_TAG_typedef && dwarf_diename(type))
-		buffer_printf(out, "%s", type_qualified_name(info, type));
-	else if (dwarf_diename(type))
-		buffer_printf(out, "%s", dwarf_diename(type));
-	else if (tag == DW_TAG_array_type)
-		spell_array(info, type, out);
-	else if (tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
-		 tag == DW_TAG_atomic_type)
-		spell_qualified(info, type,
-				tag == DW_TAG_const_type    ? "const"
-				: tag == DW_TAG_atomic_type ? "_Atomic"
-							    : "volatile",
-				out);
-	else if (tag == DW_TAG_ptr_to_member_type && die_follow(type, DW_AT_containing_type, &full))
-		buffer_printf(out, "%s %s::*", type_spelling_of(info, type),
-			      type_qualified_name(info, &full));
-	else if (tag == DW_TAG_pointer_type)
-		buffer_printf(out, "%s*", type_spelling_of(info, type));
-	else if (tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type)
-		buffer_printf(out, "%s&", type_spelling_of(info, type));
-	else
-		buffer_printf(out, "%s%s", type_spelling_of(info, type),
-			      tag == DW_TAG_subroutine_type ? "()" : "");
-}
-
-const char *type_spelling(struct dwarf_source *info, Dwarf_Die *type)
-{
-	bool added;
-	const struct die_memo *memo = key_table_add(&info->spellings, &added, type->addr);
-	AUTO_VECTOR byte_buffer text = { 0 };
-
-	/* A memo with no value is a type that contains itself. */
-	if (!added || info->type_depth > MAX_DIE_DEPTH)
-		return memo->value ?: "?";
-	info->type_depth++;
-	spell(info, type, &text);
-	info->type_depth--;
-	text.count = MIN(text.count, LONGEST_SPELLING);
-	const char *spelling = string_table_intern(&info->strings, buffer_string(&text));
-
-	key_table_get(&info->spellings, type->addr)->value = (void *)spelling;
-	return spelling;
-}
-
-const char *type_spelling_of(struct dwarf_source *info, Dwarf_Die *owner)
+/* gcc repeats an element's qualifier on its array. */
+static bool is_repeated(Dwarf_Die *qualifier)
 {
 	Dwarf_Die type;
 
-	return die_follow(owner, DW_AT_type, &type) ? type_spelling(info, &type) : "void";
+	if (!die_follow(qualifier, DW_AT_type, &type) || dwarf_tag(&type) != DW_TAG_array_type)
+		return false;
+	for (int depth = 0; depth < DEEPEST && dwarf_tag(&type) == DW_TAG_array_type; depth++)
+		die_follow(&type, DW_AT_type, &type);
+	return qualifier_of(dwarf_tag(&type));
+}
+
+struct type_syntax type_syntax_of(void *self, struct type_node node)
+{
+	if (!node.entry)
+		return (struct type_syntax){ .name = "void" };
+	struct dwarf_source *info = self;
+	Dwarf_Die type = node_as_die(node), class;
+	struct type_syntax syntax = { .mark = "", .name = name_of(info, &type) };
+	int tag = dwarf_tag(&type);
+
+	if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	    tag == DW_TAG_rvalue_reference_type) {
+		syntax.kind = SYNTAX_POINTER;
+		syntax.mark = tag == DW_TAG_pointer_type ? "*" : "&";
+		syntax.declared_mark = tag == DW_TAG_rvalue_reference_type ? "&&" : NULL;
+	} else if (tag == DW_TAG_ptr_to_member_type &&
+		   die_follow(&type, DW_AT_containing_type, &class)) {
+		syntax.kind = SYNTAX_POINTER;
+		syntax.mark = type_reader_format(&info->types, " %s::*",
+						 type_qualified_name(info, &class));
+		syntax.declared_mark = syntax.mark + 1;
+	} else if (qualifier_of(tag)) {
+		syntax.kind = SYNTAX_QUALIFIER;
+		syntax.mark = tag == DW_TAG_restrict_type ? "" : qualifier_of(tag);
+		syntax.declared_mark = is_repeated(&type) ? "" : qualifier_of(tag);
+	} else if (tag == DW_TAG_array_type) {
+		syntax.kind = SYNTAX_ARRAY;
+		syntax.mark = bounds_of(info, &type);
+	} else if (tag == DW_TAG_subroutine_type) {
+		syntax.kind = SYNTAX_FUNCTION;
+		syntax.mark = "()";
+	}
+	syntax.target = die_type_node(&type);
+	return syntax;
+}
+
+void type_list_parameters(void *self, struct type_node node, struct parameter_list *list)
+{
+	Dwarf_Die function = node_as_die(node);
+
+	(void)self;
+	list->is_prototyped = die_own_flag(&function, DW_AT_prototyped);
+	each_child(child, &function) {
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			list->is_variadic = true;
+		else if (!die_own_flag(&child, DW_AT_artificial))
+			vector_push(&list->types, die_type_node(&child));
+	}
+}
+
+/* As in char *const or char *restrict. A spelling may misplace the qualifier, or omit it. */
+static bool has_qualified_pointer(Dwarf_Die *member)
+{
+	Dwarf_Die type = *member;
+	bool is_qualified = false;
+
+	for (int depth = 0; depth < DEEPEST && die_follow(&type, DW_AT_type, &type); depth++) {
+		int tag = dwarf_tag(&type);
+
+		if (tag == DW_TAG_restrict_type || (is_qualified && tag == DW_TAG_pointer_type))
+			return true;
+		is_qualified |= qualifier_of(tag) != NULL;
+		if (!qualifier_of(tag) && tag != DW_TAG_pointer_type && tag != DW_TAG_array_type)
+			break;
+	}
+	return false;
+}
+
+const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, const char *spelling)
+{
+	if (spelling_needs_declarator(spelling) ||
+	    (strchr(spelling, '*') && has_qualified_pointer(member)))
+		return type_reader_declare(&info->types, die_type_node(member),
+					   dwarf_diename(member) ?: "");
+	return "";
 }

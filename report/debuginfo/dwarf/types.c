@@ -8,59 +8,16 @@ enum {
 	MOST_DEFINITIONS_COMPARED = 8
 };
 
-struct completion {
-	struct dwarf_source *info;
-	Dwarf_Die die;
-};
-
-static struct type *new_type(struct dwarf_source *info, enum type_kind kind, const char *name,
+static struct type *new_type(struct dwarf_source *info, Dwarf_Die *die, enum type_kind kind,
 			     uint64_t size)
 {
-	struct type *type = ARENA_NEW(&info->arena, struct type);
-
-	*type = (struct type){ .kind = kind, .name = name, .size = size, .origin = info->origin };
-	if (size > MAX_TYPE_SIZE)
-		*type = (struct type){ .name = name, .origin = info->origin };
-	return type;
+	return type_reader_new(&info->types, kind,
+			       type_reader_spell(&info->types, die_as_node(die)), size);
 }
 
-static struct type *opaque(struct dwarf_source *info, const char *name)
+static struct type *opaque(struct dwarf_source *info, Dwarf_Die *die)
 {
-	return type_finish(new_type(info, TYPE_OPAQUE, name, 0), 0);
-}
-
-static void complete_pointer(struct type *type)
-{
-	struct completion *completion = type->completion_context;
-
-	type->pointee = type_of(completion->info, &completion->die);
-}
-
-static void complete_function(struct type *type)
-{
-	struct completion *completion = type->completion_context;
-
-	type->prototype = prototype_by_convention(completion->info, &completion->die);
-}
-
-static void complete_later(struct dwarf_source *info, Dwarf_Die *die, struct type *type,
-			   void (*complete)(struct type *))
-{
-	type->complete = complete;
-	type->completion_lock = &info->base.lock;
-	type->completion_context = arena_copy(&info->arena, &(struct completion){ info, *die },
-					      sizeof(struct completion));
-}
-
-static struct type *read_lazy(struct dwarf_source *info, Dwarf_Die *die, enum type_kind kind)
-{
-	struct type *type =
-		new_type(info, kind, type_spelling(info, die), kind == TYPE_POINTER ? 8 : 0);
-
-	complete_later(info, die, type,
-		       kind == TYPE_POINTER ? complete_pointer : complete_function);
-	/* All functions would otherwise be the same type. */
-	return type_finish(type, kind == TYPE_FUNCTION ? dwarf_dieoffset(die) : 0);
+	return type_finish(new_type(info, die, TYPE_OPAQUE, 0), 0);
 }
 
 static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
@@ -71,8 +28,7 @@ static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 
 	if (dwarf_tag(die) == DW_TAG_enumeration_type && !size)
 		size = type_of(info, die)->size;
-	struct type *type = new_type(info, is_float ? TYPE_FLOAT : TYPE_INTEGER,
-				     type_spelling(info, die), size);
+	struct type *type = new_type(info, die, is_float ? TYPE_FLOAT : TYPE_INTEGER, size);
 
 	type->is_byte =
 		size == 1 && encoding != DW_ATE_boolean &&
@@ -84,22 +40,17 @@ static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 static struct type *read_array(struct dwarf_source *info, Dwarf_Die *die)
 {
 	struct type *element = type_of(info, die);
-	uint64_t count = 1, size;
+	uint64_t count = 1;
 
 	each_child(dimension, die)
 		if (dwarf_tag(&dimension) == DW_TAG_subrange_type &&
 		    __builtin_mul_overflow(count, subrange_count(&dimension), &count))
 			count = UINT64_MAX;
-	struct type *type =
-		new_type(info, TYPE_ARRAY, type_spelling(info, die),
-			 __builtin_mul_overflow(count, element->size, &size) ? UINT64_MAX : size);
+	struct type *type = type_reader_array(&info->types, die_as_node(die), element, count);
 
-	if (type->kind == TYPE_ARRAY) {
-		type->element = element;
-		type->count = count;
-		type->declared_alignment = die_own_flag(die, DW_AT_GNU_vector) ? size : 0;
-	}
-	return type_finish(type, 0);
+	if (die_own_flag(die, DW_AT_GNU_vector))
+		type->declared_alignment = type->size;
+	return type;
 }
 
 /* In C, and in an anonymous namespace, two types can have one name and the same members. */
@@ -162,20 +113,6 @@ static struct type *sized_type_parameter(struct dwarf_source *info, Dwarf_Die *d
 	return NULL;
 }
 
-static void complete_collection(struct type *type)
-{
-	struct completion *completion = type->completion_context;
-
-	type->pointee = sized_type_parameter(completion->info, &completion->die);
-}
-
-static void complete_class(struct type *type)
-{
-	struct completion *completion = type->completion_context;
-
-	members_read_virtual(completion->info, &completion->die, type);
-}
-
 static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 {
 	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
@@ -188,8 +125,8 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 		return type;
 	/* Rust's vector registers are how any bytes get loaded, and say nothing of what they are.
 	 */
-	type = new_type(info, text_starts_with(name, "core::core_arch::") ? TYPE_OPAQUE : kind,
-			type_spelling(info, die), size);
+	type = new_type(info, die, text_starts_with(name, "core::core_arch::") ? TYPE_OPAQUE : kind,
+			size);
 	type->declared_in = units_file_named(info, die, DW_AT_decl_file);
 	type->declared_alignment = die_number(die, DW_AT_alignment, 0);
 	type->alias = index_type_context(info, die).typedef_name;
@@ -199,10 +136,7 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 	type->is_sequence = starts_with_any(name, sequences);
 	type->points_past_end = text_starts_with(name, "hashbrown::raw::Bucket<");
 	if (type_is_aggregate(type))
-		complete_later(info, die, type, complete_class);
-	/* Rust's Vec keeps its elements behind a pointer to bytes. */
-	if (text_starts_with(name, "alloc::raw_vec::RawVec<"))
-		complete_later(info, die, type, complete_collection);
+		type_reader_defer(&info->types, die_as_node(die), type);
 	return type_finish(type, declaration_salt(die, type));
 }
 
@@ -245,79 +179,81 @@ static struct type *read_pointer_to_member(struct dwarf_source *info, Dwarf_Die 
 	bool is_method = die_follow(die, DW_AT_type, &target) &&
 			 !dwarf_peel_type(&target, &target) &&
 			 dwarf_tag(&target) == DW_TAG_subroutine_type;
-	const char *name = type_spelling(info, die);
-	struct type *word = type_finish(new_type(info, TYPE_INTEGER, name, 8), 0);
+	struct type *word = type_finish(new_type(info, die, TYPE_INTEGER, 8), 0);
 
-	if (!is_method)
-		return word;
-	struct type *pair = new_type(info, TYPE_ARRAY, name, 2 * word->size);
-
-	pair->element = word;
-	pair->count = 2;
-	return type_finish(pair, 0);
+	return is_method ? type_reader_array(&info->types, die_as_node(die), word, 2) : word;
 }
 
-static struct type *read_type(struct dwarf_source *info, Dwarf_Die *die)
+static struct type *build(void *self, struct type_node node)
 {
-	int tag = dwarf_tag(die);
-	Dwarf_Die full;
+	struct dwarf_source *info = self;
+	Dwarf_Die die = node_as_die(node), full;
 
-	if (die_follow(die, DW_AT_signature, &full))
+	if (!node.entry)
+		return opaque(info, &die);
+	if (die_follow(&die, DW_AT_signature, &full))
 		return type_from_die(info, &full);
-	if (tag_is_aggregate(tag) && die_own_flag(die, DW_AT_declaration))
-		return find_definition(info, die) ?: opaque(info, type_spelling(info, die));
-	if (tag_is_aggregate(tag))
-		return read_aggregate(info, die);
-	switch (tag) {
+	switch (dwarf_tag(&die)) {
+	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
+	case DW_TAG_union_type:
+		if (die_own_flag(&die, DW_AT_declaration))
+			return find_definition(info, &die) ?: opaque(info, &die);
+		return read_aggregate(info, &die);
 	case DW_TAG_typedef:
 	case DW_TAG_const_type:
 	case DW_TAG_volatile_type:
 	case DW_TAG_restrict_type:
 	case DW_TAG_atomic_type:
-		return type_of(info, die);
+		return type_of(info, &die);
 	case DW_TAG_pointer_type:
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
-		return read_lazy(info, die, TYPE_POINTER);
+		return type_reader_pointer(&info->types, node);
 	case DW_TAG_ptr_to_member_type:
-		return read_pointer_to_member(info, die);
+		return read_pointer_to_member(info, &die);
 	case DW_TAG_subroutine_type:
-		return read_lazy(info, die, TYPE_FUNCTION);
+		return type_reader_function(&info->types, node, dwarf_dieoffset(&die));
 	case DW_TAG_base_type:
 	case DW_TAG_enumeration_type:
-		return read_scalar(info, die);
+		return read_scalar(info, &die);
 	case DW_TAG_array_type:
-		return read_array(info, die);
+		return read_array(info, &die);
 	default:
-		return opaque(info, type_spelling(info, die));
+		return opaque(info, &die);
 	}
 }
 
+static void complete(void *self, struct type_node node, struct type *type)
+{
+	Dwarf_Die die = node_as_die(node);
+
+	if (type->kind == TYPE_POINTER)
+		type->pointee = type_of(self, &die);
+	else if (type->kind == TYPE_FUNCTION)
+		type->prototype = prototype_by_convention(self, &die);
+	/* Rust's Vec keeps its elements behind a pointer to bytes. */
+	else if (text_starts_with(type_qualified_name(self, &die), "alloc::raw_vec::RawVec<"))
+		type->pointee = sized_type_parameter(self, &die);
+	else
+		members_read_virtual(self, &die, type);
+}
+
+const struct type_reader_ops dwarf_type_ops = {
+	.syntax = type_syntax_of,
+	.list_parameters = type_list_parameters,
+	.build = build,
+	.complete = complete,
+};
+
 struct type *type_from_die(struct dwarf_source *info, Dwarf_Die *die)
 {
-	bool added;
-	const struct die_memo *memo = key_table_add(&info->types, &added, die->addr);
-
-	/* A memo with no value is a type that contains itself. */
-	if (!added || info->type_depth > MAX_DIE_DEPTH)
-		return memo->value ?: opaque(info, "?");
-	info->type_depth++;
-	struct type *type = read_type(info, die);
-
-	info->type_depth--;
-	key_table_get(&info->types, die->addr)->value = type;
-	return type;
+	return type_reader_get(&info->types, die_as_node(die));
 }
 
 struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner)
 {
-	Dwarf_Die die;
-
-	if (die_follow(owner, DW_AT_type, &die))
-		return type_from_die(info, &die);
-	struct die_memo *memo = key_table_get(&info->types, NULL);
-
-	return memo->value = memo->value ?: opaque(info, "void");
+	return type_reader_get(&info->types, die_type_node(owner));
 }
 
 void dwarf_source_list_aggregates(void *self, type_vector *types)

@@ -208,7 +208,7 @@ static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const s
 {
 	bool in_type = tag_is_aggregate(dwarf_tag(parent));
 
-	if (depth > MAX_DIE_DEPTH)
+	if (depth > MAX_NESTING)
 		return;
 	each_child(child, parent) {
 		int tag = dwarf_tag(&child);

@@ -27,7 +27,7 @@ static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_ve
 				       (struct placement){ .type = type_of(walk->info, &child),
 							   .variable = walk->variables++ },
 				       code);
-		else if (depth < MAX_DIE_DEPTH &&
+		else if (depth < MAX_NESTING &&
 			 (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
 			  tag == DW_TAG_GNU_formal_parameter_pack))
 			read_scope(walk, &child, code, depth + 1);
