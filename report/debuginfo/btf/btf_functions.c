@@ -1,6 +1,6 @@
 /* Matches BTF's functions with the binary's symbols, which only their names can do. */
-#include "common/base/text.h"
 #include "report/debuginfo/btf/btf_state.h"
+#include "report/debuginfo/languages/language.h"
 
 enum {
 	MOST_NEIGHBOURS = 8,
@@ -204,8 +204,8 @@ static struct prototype *prototype_of(struct btf_source *source, const char *nam
 {
 	struct prototype *found = NULL;
 
-	/* BTF can't express C++'s or Rust's ways of passing arguments. */
-	if (text_starts_with(name, "_Z") || text_starts_with(name, "_R"))
+	/* BTF can't express how languages with mangled names pass arguments. */
+	if (language_of_symbol(name)->symbol_prefix)
 		return NULL;
 	each_definition(link, source, &source->functions, name, is_global) {
 		struct prototype *prototype = node_prototype(

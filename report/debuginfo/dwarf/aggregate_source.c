@@ -5,16 +5,6 @@ enum {
 	DEEPEST = 16
 };
 
-static bool is_c(Dwarf_Die *die)
-{
-	Dwarf_Die root;
-	int language = dwarf_srclang(dwarf_diecu(die, &root, NULL, NULL));
-
-	/* The last is C17, which elfutils doesn't name yet. */
-	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11 || language == 0x2c;
-}
-
 /* clang gives no columns, so all on one line is in the same place. */
 static uint64_t place_of(Dwarf_Die *die)
 {
@@ -53,7 +43,7 @@ static bool member_has_more(Dwarf_Die *aggregate, Dwarf_Die *member)
 
 enum type_source aggregate_source(struct dwarf_source *info, Dwarf_Die *aggregate, size_t members)
 {
-	if (!is_c(aggregate))
+	if (!die_language(aggregate)->has_plain_structs)
 		return SOURCE_IS_CXX;
 	if (index_type_context(info, aggregate).typedef_adds)
 		return SOURCE_HAS_MORE;

@@ -61,11 +61,11 @@ const char *die_symbol(Dwarf_Die *die)
 		?: dwarf_diename(die);
 }
 
-bool die_is_rust(Dwarf_Die *die)
+const struct language *die_language(Dwarf_Die *die)
 {
 	Dwarf_Die root;
 
-	return dwarf_srclang(dwarf_diecu(die, &root, NULL, NULL)) == DW_LANG_Rust;
+	return language_of_dwarf_code(dwarf_srclang(dwarf_diecu(die, &root, NULL, NULL)));
 }
 
 bool tag_is_aggregate(int tag)

@@ -7,6 +7,7 @@
 #include "common/base/buffer.h"
 #include "report/debuginfo/dwarf/dwarf_source.h"
 #include "report/debuginfo/dwarf/unpacked_dwarf.h"
+#include "report/debuginfo/languages/language.h"
 #include "report/debuginfo/source/name_index.h"
 #include "report/debuginfo/source/type_reader.h"
 
@@ -113,7 +114,7 @@ bool die_flag(Dwarf_Die *die, unsigned attribute);
 bool die_own_flag(Dwarf_Die *die, unsigned attribute);
 /* The name that the linker knows it by, or NULL. */
 const char *die_symbol(Dwarf_Die *die);
-bool die_is_rust(Dwarf_Die *die);
+const struct language *die_language(Dwarf_Die *die);
 bool tag_is_aggregate(int tag);
 void die_ranges(Dwarf_Die *die, range_vector *ranges);
 

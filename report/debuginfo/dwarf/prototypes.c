@@ -54,7 +54,8 @@ static struct prototype *new_prototype(struct dwarf_source *info, Dwarf_Die *fun
 	struct type *result = type_of(info, function);
 
 	/* A small C++ class may come back through memory all the same; a Rust struct does not. */
-	if (result->kind == TYPE_POINTER || (result->size == 8 && die_is_rust(function))) {
+	if (result->kind == TYPE_POINTER ||
+	    (result->size == 8 && die_language(function)->has_own_convention)) {
 		struct loaded_pointer pointer = layout_pointer_at((struct spot){ .type = result });
 
 		prototype->result = pointer.pointee;
@@ -68,7 +69,7 @@ const struct prototype *prototype_by_convention(struct dwarf_source *info, Dwarf
 {
 	struct prototype *prototype = new_prototype(info, function);
 
-	if (!die_is_rust(function))
+	if (!die_language(function)->has_own_convention)
 		assign_registers(info, function, prototype);
 	return prototype;
 }
@@ -82,7 +83,7 @@ static bool keeps_convention(struct dwarf_source *info, Dwarf_Die *function, uin
 	Dwarf_Die unit;
 	bool unoptimised = parameters->placements.count;
 
-	if (die_is_rust(function) ||
+	if (die_language(function)->has_own_convention ||
 	    die_number(function, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
 		return false;
 	/* gcc gives such a function a suffix, as in .isra.0. */

@@ -67,8 +67,10 @@ static const char *keyword_of(struct dwarf_source *info, Dwarf_Die *type)
 
 	if (!dwarf_diename(type) && index_type_context(info, type).typedef_name)
 		return "";
-	if (tag == DW_TAG_enumeration_type || (die_is_rust(type) && has_variants(type)))
+	if (tag == DW_TAG_enumeration_type)
 		return "enum ";
+	if (die_language(type)->variant_keyword && has_variants(type))
+		return die_language(type)->variant_keyword;
 	if (tag == DW_TAG_union_type)
 		return "union ";
 	return tag == DW_TAG_class_type ? "class " : "struct ";

@@ -20,6 +20,11 @@ static struct type *opaque(struct dwarf_source *info, Dwarf_Die *die)
 	return type_finish(new_type(info, die, TYPE_OPAQUE, 0), 0);
 }
 
+static unsigned traits_of(struct dwarf_source *info, Dwarf_Die *die)
+{
+	return language_type_traits(die_language(die), type_qualified_name(info, die));
+}
+
 static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 {
 	uint64_t encoding = die_number(die, DW_AT_encoding, 0),
@@ -30,9 +35,8 @@ static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 		size = type_of(info, die)->size;
 	struct type *type = new_type(info, die, is_float ? TYPE_FLOAT : TYPE_INTEGER, size);
 
-	type->is_byte =
-		size == 1 && encoding != DW_ATE_boolean &&
-		(dwarf_tag(die) == DW_TAG_base_type || !strcmp(type->name, "enum std::byte"));
+	type->is_byte = size == 1 && encoding != DW_ATE_boolean &&
+			(dwarf_tag(die) == DW_TAG_base_type || traits_of(info, die) & TRAIT_BYTE);
 	return type_finish(type, 0);
 }
 
@@ -65,41 +69,6 @@ static uint64_t declaration_salt(Dwarf_Die *die, const struct type *type)
 	return XXH3_64bits_withSeed(file, strlen(file), die_number(die, DW_AT_decl_line, 0));
 }
 
-/* Library types that are only storage for one value, and would hide its members. */
-static const char *const wrappers[] = {
-	"__gnu_cxx::__aligned_membuf<",
-	"__gnu_cxx::__aligned_buffer<",
-	"core::cell::UnsafeCell<",
-	"core::mem::manually_drop::ManuallyDrop<",
-	"core::mem::maybe_dangling::MaybeDangling<",
-	"core::mem::maybe_uninit::MaybeUninit<",
-	NULL,
-};
-
-/* Library types whose pointers lead into arrays. */
-static const char *const sequences[] = {
-	"std::_Vector_base<",
-	"std::_Deque_iterator<",
-	"__gnu_cxx::__normal_iterator<",
-	"std::span<",
-	"std::__1::vector<",
-	"std::__1::__wrap_iter<",
-	"&[",
-	"&mut [",
-	"*const [",
-	"*mut [",
-	"alloc::raw_vec::RawVec<",
-	"core::slice::iter::Iter",
-	NULL,
-};
-
-static bool starts_with_any(const char *name, const char *const *prefixes)
-{
-	while (*prefixes && !text_starts_with(name, *prefixes))
-		prefixes++;
-	return *prefixes;
-}
-
 /* NULL unless the DIE is an instance of a template, for a type of known size. */
 static struct type *sized_type_parameter(struct dwarf_source *info, Dwarf_Die *die)
 {
@@ -116,25 +85,21 @@ static struct type *sized_type_parameter(struct dwarf_source *info, Dwarf_Die *d
 static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 {
 	enum type_kind kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
-	const char *name = type_qualified_name(info, die);
+	unsigned traits = traits_of(info, die);
 	uint64_t size = die_number(die, DW_AT_byte_size, 0);
-	struct type *type =
-		starts_with_any(name, wrappers) ? sized_type_parameter(info, die) : NULL;
+	struct type *type = traits & TRAIT_WRAPPER ? sized_type_parameter(info, die) : NULL;
 
 	if (type && type->size == size)
 		return type;
-	/* Rust's vector registers are how any bytes get loaded, and say nothing of what they are.
-	 */
-	type = new_type(info, die, text_starts_with(name, "core::core_arch::") ? TYPE_OPAQUE : kind,
-			size);
+	type = new_type(info, die, traits & TRAIT_OPAQUE ? TYPE_OPAQUE : kind, size);
 	type->declared_in = units_file_named(info, die, DW_AT_decl_file);
 	type->declared_alignment = die_number(die, DW_AT_alignment, 0);
 	type->alias = index_type_context(info, die).typedef_name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
 	type->source = aggregate_source(info, die, type->member_count);
-	type->is_sequence = starts_with_any(name, sequences);
-	type->points_past_end = text_starts_with(name, "hashbrown::raw::Bucket<");
+	type->is_sequence = traits & TRAIT_SEQUENCE;
+	type->points_past_end = traits & TRAIT_PAST_END;
 	if (type_is_aggregate(type))
 		type_reader_defer(&info->types, die_as_node(die), type);
 	return type_finish(type, declaration_salt(die, type));
@@ -232,8 +197,7 @@ static void complete(void *self, struct type_node node, struct type *type)
 		type->pointee = type_of(self, &die);
 	else if (type->kind == TYPE_FUNCTION)
 		type->prototype = prototype_by_convention(self, &die);
-	/* Rust's Vec keeps its elements behind a pointer to bytes. */
-	else if (text_starts_with(type_qualified_name(self, &die), "alloc::raw_vec::RawVec<"))
+	else if (traits_of(self, &die) & TRAIT_UNTYPED)
 		type->pointee = sized_type_parameter(self, &die);
 	else
 		members_read_virtual(self, &die, type);

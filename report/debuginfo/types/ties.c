@@ -1,6 +1,7 @@
 #include "report/debuginfo/types/ties.h"
 
 #include "common/base/text.h"
+#include "report/debuginfo/languages/language.h"
 
 enum {
 	MOST_RIVALS = 256
@@ -14,11 +15,10 @@ bool path_is_of_system(const char *path)
 	       strstr(path, "/include/c++/");
 }
 
-/* rustc orders members itself. */
 bool type_can_be_reordered(const struct type *type)
 {
 	return type->kind == TYPE_STRUCT && type->member_count && type->declared_in &&
-	       *type->declared_in && !text_ends_with(type->declared_in, ".rs") &&
+	       *type->declared_in && !language_of_file(type->declared_in)->orders_members_itself &&
 	       !path_is_of_system(type->declared_in);
 }
 

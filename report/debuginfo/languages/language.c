@@ -1,0 +1,50 @@
+#include "report/debuginfo/languages/language.h"
+
+#include "common/base/text.h"
+
+static const struct language *const languages[] = { &language_c, &language_cxx, &language_rust };
+static const struct language unknown;
+
+const struct language *language_of_dwarf_code(int code)
+{
+	for (size_t i = 0; code && i < ARRAY_SIZE(languages); i++)
+		for (size_t k = 0; k < ARRAY_SIZE(unknown.dwarf_codes); k++)
+			if (languages[i]->dwarf_codes[k] == code)
+				return languages[i];
+	return &unknown;
+}
+
+const struct language *language_of_symbol(const char *symbol)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(languages); i++)
+		if (languages[i]->symbol_prefix &&
+		    text_starts_with(symbol, languages[i]->symbol_prefix))
+			return languages[i];
+	return &unknown;
+}
+
+const struct language *language_of_file(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(languages); i++)
+		if (languages[i]->file_suffix && text_ends_with(path, languages[i]->file_suffix))
+			return languages[i];
+	return &unknown;
+}
+
+unsigned language_type_traits(const struct language *language, const char *qualified_name)
+{
+	unsigned traits = 0;
+
+	/* The partial units that dwz makes name no language, and may hold the types of any. */
+	for (size_t i = 0; language == &unknown && i < ARRAY_SIZE(languages); i++)
+		traits |= language_type_traits(languages[i], qualified_name);
+	for (const struct library_type *type = language->library_types; type && type->name;
+	     type++) {
+		size_t length = strlen(type->name);
+
+		if (!strncmp(qualified_name, type->name,
+			     type->name[length - 1] == '*' ? length - 1 : length + 1))
+			traits |= type->traits;
+	}
+	return traits;
+}

@@ -1,0 +1,50 @@
+/*
+ * language: what debug info leaves unsaid about a programming language and its libraries.
+ * Each compilation unit has its own. To add one:
+ *  1. Define a struct language in a file of this folder. Any field may be left out.
+ *  2. Declare it below, and list it in language.c.
+ *  3. If its symbols are mangled, teach report/profile/demangle.c.
+ *  4. Add its compiler to tests/e2e/exact_cases.py, and a case for each library type.
+ */
+#pragma once
+
+#include "common/base/macros.h"
+
+enum type_trait {
+	TRAIT_WRAPPER =
+		1 << 0, /* only storage for its type parameter, whose members it would hide */
+	TRAIT_SEQUENCE = 1 << 1, /* its pointers lead into arrays */
+	TRAIT_UNTYPED = 1 << 2,	 /* a sequence whose pointer to bytes leads to its type parameter */
+	TRAIT_PAST_END = 1 << 3, /* its pointer is to the end of the object */
+	TRAIT_OPAQUE = 1 << 4,	 /* says nothing about the data that is loaded through it */
+	TRAIT_BYTE = 1 << 5,	 /* can stand for anything, as char can */
+};
+
+struct library_type {
+	const char *name; /* with its namespaces; a last * matches any rest */
+	unsigned traits;
+};
+
+struct language {
+	uint16_t dwarf_codes[8];		  /* its values of DW_AT_language */
+	const char *symbol_prefix;		  /* of its mangled names */
+	const char *file_suffix;		  /* needed only if `orders_members_itself` */
+	const struct library_type *library_types; /* ends with a zeroed row */
+	const char *variant_keyword;		  /* for a tagged union, with a space behind it */
+	bool has_plain_structs;	    /* with no methods or initialisers, which debug info omits */
+	bool orders_members_itself; /* so that reordering them in the source changes nothing */
+	/* Arguments don't follow the C ABI, and any one-word result comes back in a register. */
+	bool has_own_convention;
+};
+
+extern const struct language language_c, language_cxx, language_rust;
+
+/* These give a language with no field set, if they don't know it. */
+const struct language *language_of_dwarf_code(int code);
+/* For BTF, which has no units. */
+const struct language *language_of_symbol(const char *symbol);
+/* For types from a pack, which keeps only the file that declares them. */
+const struct language *language_of_file(const char *path);
+
+/* As enum type_trait. */
+unsigned language_type_traits(const struct language *language, const char *qualified_name);
