@@ -1,6 +1,8 @@
 #include "report/binaries/accesses.h"
 
 #include "common/base/parallel.h"
+#include "common/base/text.h"
+#include "report/recovery/explain.h"
 
 struct code_key {
 	uint64_t address;
@@ -14,13 +16,9 @@ struct known_access {
 	bool has_second;
 };
 
-struct access_cache {
-	KEY_SET(struct code_key) expected;
-	pthread_mutex_t lock; /* for the rest */
-	struct binary_set *binaries;
-	struct string_table *strings;
-	KEY_SET(struct code_key) analysed_functions;
-	KEY_TABLE(struct known_access) known;
+struct explained_access {
+	struct code_key key;
+	string_vector lines;
 };
 
 /* One function to analyse. */
@@ -31,6 +29,16 @@ struct job {
 	struct debug_info *info;
 	uint64_t size;
 	u64_vector sampled;
+};
+
+struct access_cache {
+	KEY_SET(struct code_key) expected;
+	KEY_TABLE(struct explained_access) explained; /* those of the last function asked about */
+	pthread_mutex_t lock;			      /* for the rest */
+	struct binary_set *binaries;
+	struct string_table *strings;
+	KEY_SET(struct code_key) analysed_functions;
+	KEY_TABLE(struct known_access) known;
 };
 
 /* A library without debug info is still declared by its callers. */
@@ -72,6 +80,13 @@ struct access_cache *access_cache_create(struct binary_set *binaries, struct str
 	return cache;
 }
 
+static void forget_explanations(struct access_cache *cache)
+{
+	vector_each(explained, &cache->explained)
+		string_vector_free(&explained->lines);
+	key_table_free(&cache->explained);
+}
+
 void access_cache_destroy(struct access_cache *cache)
 {
 	if (!cache)
@@ -79,6 +94,7 @@ void access_cache_destroy(struct access_cache *cache)
 	key_table_free(&cache->expected);
 	key_table_free(&cache->analysed_functions);
 	key_table_free(&cache->known);
+	forget_explanations(cache);
 	free(cache);
 }
 
@@ -94,11 +110,18 @@ void access_cache_expect_any(struct access_cache *cache)
 	key_table_free(&cache->expected);
 }
 
+static struct recovery_context context_of(struct job *job)
+{
+	return (struct recovery_context){ .owner = job,
+					  .strings = job->cache->strings,
+					  .declared_prototype = declared_prototype,
+					  .lock = &job->cache->lock };
+}
+
 static void analyse(struct job *job)
 {
 	struct access_cache *cache = job->cache;
-	struct recovery_context context = { job, cache->strings, declared_prototype, NULL,
-					    &cache->lock };
+	struct recovery_context context = context_of(job);
 	AUTO(recovery_destroy_at)
 	struct analysis *analysis =
 		recovery_analyse(&context, job->binary, job->info, job->key.address);
@@ -247,4 +270,74 @@ struct recovered_access access_cache_find(struct access_cache *cache, uint32_t b
 	if (known->has_second && access != ACCESS_LOAD)
 		found.outcome = RECOVERY_AMBIGUOUS;
 	return found;
+}
+
+/* Only answers are kept of an analysis, so it is run again. */
+static void explain_function(struct job *job)
+{
+	struct recovery_context context = context_of(job);
+	AUTO(recovery_destroy_at)
+	struct analysis *analysis =
+		recovery_analyse(&context, job->binary, job->info, job->key.address);
+	const struct flow_graph *graph = recovery_graph(analysis);
+
+	forget_explanations(job->cache);
+	for (uint32_t i = 0; i < graph->instructions.count; i++) {
+		const struct instruction *at = &graph->instructions.at[i];
+
+		if (!at->access)
+			continue;
+		string_vector *lines = &key_table_get(&job->cache->explained,
+						      { at->address, job->key.binary, false })
+						->lines;
+
+		explain_access(analysis, i, ACCESS_LOAD, lines);
+		if (at->operation == OP_STRING_COPY) {
+			vector_push(lines, must_format("and for the destination:"));
+			explain_access(analysis, i, ACCESS_STORE, lines);
+		}
+	}
+}
+
+/* NULL if it takes the analysis to tell. */
+static const char *plain_explanation(struct access_cache *cache, uint32_t binary, uint64_t address)
+{
+	switch (look_at(binary_set_get(cache->binaries, binary), address).outcome) {
+	case RECOVERY_AMBIGUOUS:
+		return "ambiguous: the kernel may have rewritten this instruction";
+	case RECOVERY_NO_CODE:
+		return "no-code: the instruction can't be read";
+	case RECOVERY_STACK:
+		return "stack: a push, pop, call or return";
+	case RECOVERY_NOT_MEMORY:
+		return "";
+	default:
+		break;
+	}
+	if (!binary_set_debug_info(cache->binaries, binary) &&
+	    access_cache_find(cache, binary, address, ACCESS_LOAD).outcome == RECOVERY_FAILED)
+		return "no-debug-info: no usable DWARF or BTF was found for this binary";
+	return NULL;
+}
+
+void access_cache_explain(struct access_cache *cache, uint32_t binary, uint64_t address,
+			  string_vector *lines)
+{
+	const char *plain = plain_explanation(cache, binary, address);
+	struct code_key key = { address, binary, false };
+	struct job job;
+
+	if (!plain && !key_table_find(&cache->explained, key) &&
+	    find_job(cache, binary, address, &job))
+		explain_function(&job);
+	const struct explained_access *explained =
+		plain ? NULL : key_table_find(&cache->explained, key);
+
+	if (explained)
+		vector_each(line, &explained->lines)
+			vector_push(lines, text_printable(*line));
+	else if (!plain || *plain)
+		vector_push(lines,
+			    text_printable(
+				    plain ?: "unresolved: no known function has this instruction"));
 }

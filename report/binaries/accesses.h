@@ -17,3 +17,6 @@ void access_cache_expect_any(struct access_cache *cache);
 void access_cache_work_ahead(struct access_cache *cache, const bool *wanted);
 struct recovered_access access_cache_find(struct access_cache *cache, uint32_t binary,
 					  uint64_t address, enum access access);
+/* Appends printable lines. Fast only if a function's accesses are asked about together. */
+void access_cache_explain(struct access_cache *cache, uint32_t binary, uint64_t address,
+			  string_vector *lines);

@@ -185,6 +185,19 @@ struct recovered_access code_access_at(struct code_index *code, uint32_t binary,
 	return access_cache_find(code->accesses, place.id, place.address, access);
 }
 
+void code_explain_access(struct code_index *code, uint32_t binary, uint64_t address,
+			 string_vector *lines)
+{
+	if (is_packed(code, binary)) {
+		vector_push(lines,
+			    must_format("a pack keeps the answer, but not how it was found"));
+		return;
+	}
+	struct code_place place = binary_set_locate(&code->binaries, binary, address);
+
+	access_cache_explain(code->accesses, place.id, place.address, lines);
+}
+
 struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
 	if (is_packed(code, binary))

@@ -46,6 +46,10 @@ void code_list_function(struct code_index *code, uint32_t binary, uint64_t start
 /* `access` picks the operand of a string copy; both at once are ambiguous. */
 struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
 				       enum access access);
+/* For an instruction that accesses memory: appends printable lines on how that answer came about.
+ */
+void code_explain_access(struct code_index *code, uint32_t binary, uint64_t address,
+			 string_vector *lines);
 struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address);
 /* Slow the first time. It is not known for the system's binaries, or from a pack of version 0.1. */
 const struct order_evidence *code_order_evidence(struct code_index *code, uint32_t binary);

@@ -34,6 +34,16 @@ struct analysis {
 	struct solutions solutions;
 };
 
+/* An answer, and what it was made from. */
+struct judged_access {
+	struct recovered_access found;
+	struct value address;
+	struct fact_set facts;
+};
+
+/* As recovery_access(). */
+struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, enum access access);
+
 static inline const struct root *root_of(const struct analysis *analysis, struct value value)
 {
 	return &analysis->values.roots.at[value.root];

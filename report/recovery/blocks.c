@@ -12,6 +12,7 @@ static void link_blocks(struct analysis *analysis, uint32_t from, uint32_t to)
 	vector_push(&analysis->blocks.at[to].predecessors, from);
 }
 
+/* RULE_NO_RETURN */
 static bool goes_on(struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
@@ -130,10 +131,7 @@ static void keep_linked(const struct analysis *analysis, u32_vector *ids, bool r
 	ids->count = kept;
 }
 
-/*
- * Kernel code that no jump leads to handles a fault, or is behind a static key or a warning that no
- * table told of. It keeps the function's variables as they are, so it has no say where it rejoins.
- */
+/* RULE_DORMANT_CODE */
 static void detach_dormant_code(struct analysis *analysis)
 {
 	vector_each(block, &analysis->blocks) {

@@ -125,7 +125,7 @@ static uint32_t written_by_leaf(struct binary *binary, uint64_t address)
 	return written;
 }
 
-/* gcc keeps values in registers that it knows a small function to leave alone. */
+/* RULE_LEAF_CALLEE */
 uint32_t calls_changed_registers(struct analysis *analysis, const struct instruction *call)
 {
 	bool added;

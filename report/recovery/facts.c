@@ -18,25 +18,26 @@ struct fact fact_from_pointer(const struct loaded_pointer *pointer)
 }
 
 /* Whether steps of `stride` from the fact's address go from one object to the next. */
-static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride)
+static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride, rule_set *rules)
 {
 	const struct type *type = fact->type;
 
 	if (!type->size || stride % type->size || fact->flags & FACT_ALONE ||
 	    layout_flexible_start(type, true) >= 0)
 		return false;
-	/* A longer step may go from holder to holder, and a far start through a payload. */
 	if (may_be_lone_member(fact->flags) &&
 	    (stride != type->size || fact->position >= (int64_t)type->size ||
-	     fact->position < -(int64_t)type->size))
+	     fact->position < -(int64_t)type->size)) {
+		*rules |= BIT(RULE_LONE_MEMBER);
 		return false;
+	}
 	/* A last array of one element is often the old way to write a flexible one. */
 	int64_t tail = layout_flexible_start(type, false);
 
 	return tail < 0 || fact->position < tail;
 }
 
-struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride)
+struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride, rule_set *rules)
 {
 	fact.position += distance;
 	if (stride)
@@ -44,7 +45,8 @@ struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride)
 	fact.stride = gcd(fact.stride, stride > UINT32_MAX ? 1 : stride);
 	/* Bytes keep their stride, which can show that they are really something larger. */
 	if (fact.stride && !(fact.flags & FACT_TWO_WAY) && !fact.type->is_byte &&
-	    steps_over_whole_objects(&fact, fact.stride)) {
+	    steps_over_whole_objects(&fact, fact.stride, rules)) {
+		*rules |= BIT(RULE_ARRAY_STEP);
 		fact.stride = 0;
 		fact.flags |= FACT_IN_ARRAY;
 	}
@@ -53,23 +55,23 @@ struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride)
 	return fact;
 }
 
-struct fact fact_forked(struct fact fact, uint64_t distance)
+struct fact fact_forked(struct fact fact, uint64_t distance, rule_set *rules)
 {
 	if (fact.stride || !type_is_aggregate(fact.type) || distance >= fact.type->size)
-		return fact_moved(fact, 0, distance);
+		return fact_moved(fact, 0, distance, rules);
+	*rules |= BIT(RULE_EITHER_MEMBER);
 	fact.stride = distance;
 	fact.flags |= FACT_TWO_WAY;
 	return fact;
 }
 
-/* Scalars of one size are the same type to the layout, but long* and char** lead elsewhere. */
+/* type_same() takes all pointers for one type, but `long *` and `char **` must stay apart. */
 static bool same_subject(const struct fact *a, const struct fact *b)
 {
 	return type_same(a->type, b->type) &&
 	       (a->type->kind != TYPE_POINTER || !strcmp(a->type->name, b->type->name));
 }
 
-/* Two scalars a whole number apart show an array. Two structs may as well be members of a third. */
 static bool are_in_one_array(const struct fact *a, const struct fact *b)
 {
 	uint32_t flags = a->flags | b->flags;
@@ -98,12 +100,14 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 		if (known->position != fact.position) {
 			if (!are_in_one_array(known, &fact))
 				continue;
+			if (!((known->flags | fact.flags) & FACT_IN_ARRAY))
+				set->rules |= BIT(RULE_SCALAR_ARRAY);
 			fact.flags |= FACT_IN_ARRAY;
 		}
 		known->flags = ((known->flags | fact.flags) & ~FACT_MAY_BE_MEMBER) |
 			       (known->flags & fact.flags);
 		known->via = known->via ?: fact.via;
-		*known = fact_moved(*known, 0, 0);
+		*known = fact_moved(*known, 0, 0, &set->rules);
 		return;
 	}
 	if (set->count < MOST_FACTS)
@@ -112,11 +116,18 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 		set->at[least_useful(set)] = fact;
 }
 
+void fact_set_add_by(struct fact_set *set, struct fact fact, enum rule rule)
+{
+	set->rules |= BIT(rule);
+	fact_set_add(set, fact);
+}
+
 void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
 			uint64_t stride)
 {
+	set->rules |= more->rules;
 	each_fact(fact, more)
-		fact_set_add(set, fact_moved(*fact, distance, stride));
+		fact_set_add(set, fact_moved(*fact, distance, stride, &set->rules));
 }
 
 bool fact_set_equal(const struct fact_set *a, const struct fact_set *b)
@@ -124,7 +135,7 @@ bool fact_set_equal(const struct fact_set *a, const struct fact_set *b)
 	return a->count == b->count && !memcmp(a->at, b->at, a->count * sizeof(*a->at));
 }
 
-/* Two places in one array inside the type, as a pointer that walks it has. */
+/* For two positions in one array inside the type, as in `c ? &t->slots[i] : &t->slots[0]`. */
 static bool meet_in_inner_array(const struct fact *a, const struct fact *b, struct fact *met)
 {
 	uint64_t stride = gcd(gcd(a->stride, b->stride), magnitude(a->position - b->position));
@@ -133,7 +144,7 @@ static bool meet_in_inner_array(const struct fact *a, const struct fact *b, stru
 
 	if (stride > UINT32_MAX || !layout_find_array(a->type, stride, &offset, &start))
 		return false;
-	/* Only a position that is already known to move can be taken to lie just outside. */
+	/* A position just before the array counts only if it has a stride, as &slots[i - 1] has. */
 	if (!layout_find_array(a->type, stride, &other_offset, &other_start) ||
 	    start != other_start || (!a->stride && a->position < start && start != tail) ||
 	    (!b->stride && !a->stride && MAX(a->position, b->position) < start))
@@ -145,7 +156,7 @@ static bool meet_in_inner_array(const struct fact *a, const struct fact *b, stru
 }
 
 static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_loop,
-			   struct fact *met)
+			   struct fact *met, rule_set *rules)
 {
 	uint64_t distance = magnitude(a->position - b->position), size = a->type->size;
 	uint64_t stride = gcd(gcd(a->stride, b->stride), distance);
@@ -157,19 +168,20 @@ static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_l
 		     ((a->flags | b->flags) & (FACT_IN_ARRAY | FACT_MAY_BE_MEMBER));
 	if (!distance && a->stride == b->stride)
 		return true;
-	if (steps_over_whole_objects(met, stride) && type_is_aggregate(a->type) &&
+	if (steps_over_whole_objects(met, stride, rules) && type_is_aggregate(a->type) &&
 	    !(met->flags & FACT_IN_ARRAY)) {
-		/* A pointer that starts far off is in whatever the object is the header of. */
+		/* Only a loop that starts at the object shows an array. One that starts further
+		 * off walks a payload, of which the object is the header. */
 		if (!in_loop || magnitude(a->position) > stride)
 			return false;
 	} else if (type_is_aggregate(a->type) && !in_loop && exact && distance < size) {
 		met->position = MIN(a->position, b->position);
-		*met = fact_forked(*met, distance);
+		*met = fact_forked(*met, distance, rules);
 		return true;
 	} else if (type_is_aggregate(a->type) && !in_loop && (!size || stride % size)) {
 		return meet_in_inner_array(a, b, met);
 	}
-	*met = fact_moved(*met, 0, stride);
+	*met = fact_moved(*met, 0, stride, rules);
 	return true;
 }
 
@@ -187,13 +199,14 @@ static bool implies(const struct fact *outer, const struct fact *inner)
 }
 
 static bool meet_one(const struct fact *fact, const struct fact_set *other, bool in_loop,
-		     struct fact *met)
+		     struct fact *met, rule_set *rules)
 {
 	each_fact(rival, other)
-		if (same_subject(fact, rival) && meet_same_type(fact, rival, in_loop, met))
+		if (same_subject(fact, rival) && meet_same_type(fact, rival, in_loop, met, rules))
 			return true;
 	each_fact(rival, other) {
 		if (implies(rival, fact)) {
+			*rules |= BIT(RULE_COMMON_BASE);
 			*met = *fact;
 			met->flags &= FACT_IN_ARRAY | FACT_MAY_BE_MEMBER;
 			return true;
@@ -232,7 +245,7 @@ static void meet_each(const struct fact_set *from, const struct fact_set *other,
 		each_fact(rival, other)
 			done |= only_implied && same_subject(fact, rival);
 		/* Two derived types may still have a base in common. */
-		while (!done && !meet_one(&candidate, other, in_loop, &met))
+		while (!done && !meet_one(&candidate, other, in_loop, &met, &out->rules))
 			done = only_implied || !narrowed(&candidate, &candidate);
 		if (!done)
 			fact_set_add(out, met);
@@ -241,9 +254,11 @@ static void meet_each(const struct fact_set *from, const struct fact_set *other,
 
 void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop)
 {
-	struct fact_set met = { 0 };
+	struct fact_set met = { .rules = set->rules | other->rules };
 
 	meet_each(set, other, in_loop, false, &met);
 	meet_each(other, set, in_loop, true, &met);
+	if (met.count < MAX(set->count, other->count))
+		met.rules |= BIT(RULE_PATHS_DIFFER);
 	*set = met;
 }

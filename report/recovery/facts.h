@@ -1,14 +1,17 @@
-/* facts: statements of the form "an object of this type lies around this address", and their
- * algebra. */
+/*
+ * facts: statements of the form "this address is so many bytes into an object of this type", and
+ * how they combine.
+ */
 #pragma once
 
 #include "report/debuginfo/types/layout.h"
+#include "report/recovery/rules.h"
 
 enum fact_flag {
 	FACT_IN_ARRAY = 1,	 /* its neighbours have the same type */
 	FACT_ALONE = 2,		 /* they are known not to */
-	FACT_ATTESTED = 4,	 /* in the block at hand */
-	FACT_TWO_WAY = 8,	 /* the multiple of its stride is 0 or 1 */
+	FACT_ATTESTED = 4,	 /* a seed states it in the block at hand */
+	FACT_TWO_WAY = 8,	 /* `stride` is added once or not at all */
 	FACT_MAY_BE_MEMBER = 16, /* it may lie in a larger struct that nothing names */
 };
 
@@ -34,6 +37,7 @@ enum {
 struct fact_set {
 	size_t count;
 	struct fact at[MOST_FACTS];
+	rule_set rules; /* those that made or dropped facts in the last step; they decide nothing */
 };
 
 #define each_fact(fact, set)                                                                       \
@@ -44,17 +48,16 @@ struct fact fact_make(struct type *type, int64_t position, uint32_t flags);
 /* About the address that the pointer holds. It must have a pointee. */
 struct fact fact_from_pointer(const struct loaded_pointer *pointer);
 /* The same fact, for an address that is `distance` plus some multiple of `stride` further on. */
-struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride);
-
+struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride, rule_set *rules);
 /* The same fact, for an address that is either its own or `distance` further on. */
-struct fact fact_forked(struct fact fact, uint64_t distance);
+struct fact fact_forked(struct fact fact, uint64_t distance, rule_set *rules);
 
 void fact_set_add(struct fact_set *set, struct fact fact);
+void fact_set_add_by(struct fact_set *set, struct fact fact, enum rule rule);
 void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
 			uint64_t stride);
 bool fact_set_equal(const struct fact_set *a, const struct fact_set *b);
-/* Keeps what is true of an address that is either one. `in_loop` if `other` is from a later turn.
- */
+/* Keeps what is true of both addresses. `in_loop` if `other` comes by a back edge. */
 void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop);
 
 static inline uint64_t gcd(uint64_t a, uint64_t b)

@@ -1,6 +1,6 @@
 #include "report/recovery/analysis.h"
 
-/* A sum of two registers has a root only where the code computes it too. */
+/* For a location such as base + 8 * index, which has a root only if the code computes it too. */
 static struct value indexed_value(const struct analysis *analysis, struct value base,
 				  const struct placement *placement, uint32_t index)
 {
@@ -95,9 +95,10 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 		if (inside < placement->piece_size &&
 		    (with_pieces || placement->piece_size == placement->type->size) &&
 		    (index == NO_ID || is_live(analysis, placement, index)))
-			fact_set_add(facts,
-				     fact_make(placement->type, placement->piece_offset + inside,
-					       FACT_ALONE | FACT_ATTESTED));
+			fact_set_add_by(facts,
+					fact_make(placement->type, placement->piece_offset + inside,
+						  FACT_ALONE | FACT_ATTESTED),
+					RULE_STACK_VARIABLE);
 	}
 }
 
@@ -134,7 +135,7 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 		return;
 	if (address.root == ROOT_PER_CPU) {
 		variable = debug_info_per_cpu_at(analysis->debug_info, place);
-		/* An offset this small is a member's, and the variable's address is yet to come. */
+		/* The variable at 0 would claim each small offset, as in %gs:8(per-CPU pointer). */
 		variable.type = variable.start ? variable.type : NULL;
 	} else if (address.root == ROOT_THREAD_POINTER || address.root == ROOT_THREAD_BLOCK) {
 		if (analysis->binary->file)
@@ -143,8 +144,10 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 		variable = debug_info_global_at(analysis->debug_info, place);
 	}
 	if (variable.type)
-		fact_set_add(facts, fact_make(variable.type, place - variable.start,
-					      FACT_ALONE | FACT_ATTESTED));
+		fact_set_add_by(facts,
+				fact_make(variable.type, place - variable.start,
+					  FACT_ALONE | FACT_ATTESTED),
+				RULE_GLOBAL);
 }
 
 bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address)

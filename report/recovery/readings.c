@@ -5,29 +5,47 @@ enum {
 	SMALLEST_VECTOR = 16
 };
 
-static bool read_scalar(const struct fact *fact, struct access_shape shape, struct reading *reading)
+static bool fits_bytes(const struct fact *fact, struct access_shape shape)
+{
+	if (shape.value_class == CLASS_FLOAT)
+		return false;
+	return shape.size == 1 ||
+	       (fact->stride <= shape.size && (fact->via || shape.size >= SMALLEST_VECTOR));
+}
+
+static bool fits_scalar(const struct fact *fact, struct access_shape shape,
+			const struct reading *reading)
+{
+	uint64_t size = fact->type->size;
+	bool is_pointer = fact->type->kind == TYPE_POINTER;
+
+	if (shape.size == size &&
+	    shape.value_class == (fact->type->kind == TYPE_FLOAT ? CLASS_INTEGER : CLASS_FLOAT))
+		return false;
+	/* One whole scalar, or several at once. */
+	if (shape.size >= size)
+		return !reading->spot.offset &&
+		       (shape.size == size || shape.size >= SMALLEST_VECTOR || !is_pointer);
+	/* Part of one. */
+	return !reading->by_neighbour &&
+	       !(fact->flags & FACT_IN_ARRAY && (is_pointer || reading->spot.offset % shape.size));
+}
+
+/* Gives the rule by which the fact doesn't fit the access, or RULE_NONE if it fits. */
+static enum rule read_scalar(const struct fact *fact, struct access_shape shape,
+			     struct reading *reading)
 {
 	int64_t size = fact->type->size;
 
 	reading->by_neighbour = fact->stride || fact->position < 0 || fact->position >= size;
 	reading->spot.offset = floor_modulo(fact->position, size);
-	if (fact->flags & FACT_ALONE || (may_be_lone_member(fact->flags) && !fact->type->is_byte))
-		return !reading->by_neighbour;
-	/* Bytes that are read several at a time are often a struct, cast without a trace. */
+	if (fact->flags & FACT_ALONE)
+		return reading->by_neighbour ? RULE_NO_MEMBER : RULE_NONE;
 	if (fact->type->is_byte)
-		return shape.value_class != CLASS_FLOAT &&
-		       (shape.size == 1 || (fact->stride <= shape.size &&
-					    (fact->via || shape.size >= SMALLEST_VECTOR)));
-	if (shape.size == size &&
-	    shape.value_class == (fact->type->kind == TYPE_FLOAT ? CLASS_INTEGER : CLASS_FLOAT))
-		return false;
-	if (shape.size >= size)
-		return !reading->spot.offset &&
-		       (shape.size == size || shape.size >= SMALLEST_VECTOR ||
-			fact->type->kind != TYPE_POINTER);
-	return !reading->by_neighbour &&
-	       !(fact->flags & FACT_IN_ARRAY && reading->spot.offset % shape.size) &&
-	       (fact->type->kind != TYPE_POINTER || !(fact->flags & FACT_IN_ARRAY));
+		return fits_bytes(fact, shape) ? RULE_NONE : RULE_WIDE_BYTES;
+	if (may_be_lone_member(fact->flags))
+		return reading->by_neighbour ? RULE_LONE_MEMBER : RULE_NONE;
+	return fits_scalar(fact, shape, reading) ? RULE_NONE : RULE_WRONG_SCALAR;
 }
 
 static bool suggests_cast(const struct fact *fact, struct access_shape shape)
@@ -42,13 +60,14 @@ static bool suggests_cast(const struct fact *fact, struct access_shape shape)
 	       layout_fit(spot, shape) == FIT_WIDE;
 }
 
-/* Such a step is through no array inside the type. */
+/* A stride as large as the type can't be that of an array inside it. */
 static bool steps_out(const struct fact *fact)
 {
 	return fact->stride >= fact->type->size && layout_flexible_start(fact->type, false) < 0;
 }
 
-bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret)
+/* As read_scalar(), for any type. */
+static enum rule read_any(const struct fact *fact, struct access_shape shape, struct reading *ret)
 {
 	struct type *type = fact->type;
 	int64_t start;
@@ -56,25 +75,29 @@ bool fact_read(const struct fact *fact, struct access_shape shape, struct readin
 	*ret = (struct reading){ { type, fact->position, true },
 				 fact->via,
 				 .attested = fact->flags & FACT_ATTESTED };
-	if (!type->size && layout_flexible_start(type, false) < 0)
-		return false;
-	if (type->kind == TYPE_OPAQUE || type->kind == TYPE_FUNCTION)
-		return false;
+	if ((!type->size && layout_flexible_start(type, false) < 0) || type->kind == TYPE_OPAQUE ||
+	    type->kind == TYPE_FUNCTION)
+		return RULE_NO_MEMBER;
 	if (!type_is_aggregate(type))
 		return read_scalar(fact, shape, ret);
 	if (type->hides_casts && suggests_cast(fact, shape))
-		return false;
+		return RULE_HIDDEN_CAST;
 	ret->stride = fact->stride;
 	if (fact->flags & FACT_TWO_WAY) {
 		ret->alternative = fact->stride;
 		if (!layout_fit((struct spot){ type, fact->position + fact->stride, true }, shape))
-			return false;
+			return RULE_NO_MEMBER;
 	} else if (fact->stride &&
 		   (steps_out(fact) ||
 		    !layout_find_array(type, fact->stride, &ret->spot.offset, &start))) {
-		return false;
+		return RULE_STRAY_INDEX;
 	}
-	return ret->spot.offset >= 0 && layout_fit(ret->spot, shape);
+	return ret->spot.offset >= 0 && layout_fit(ret->spot, shape) ? RULE_NONE : RULE_NO_MEMBER;
+}
+
+bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret)
+{
+	return read_any(fact, shape, ret) == RULE_NONE;
 }
 
 static bool contains(const struct reading *outer, const struct reading *inner)
@@ -95,23 +118,26 @@ static int scalar_rank(const struct reading *reading)
 	return 4 * !reading->spot.type->is_byte + 2 * (reading->via != NULL) + reading->attested;
 }
 
-/* Whether `a` makes `b` needless. Of two equals, the earlier does. */
-static bool outranks(const struct reading *a, const struct reading *b)
+/* The rule by which `a` wins over `b`, or RULE_NONE. Of two equals, the earlier wins. */
+static enum rule outranks(const struct reading *a, const struct reading *b)
 {
 	const struct type *mine = a->spot.type, *theirs = b->spot.type;
 
-	if (!type_is_aggregate(mine) || !type_is_aggregate(theirs)) {
-		if (type_is_aggregate(mine) != type_is_aggregate(theirs))
-			return type_is_aggregate(mine);
-		return scalar_rank(a) > scalar_rank(b) ||
-		       (scalar_rank(a) == scalar_rank(b) && a < b);
+	if (type_is_aggregate(mine) != type_is_aggregate(theirs))
+		return type_is_aggregate(mine) ? RULE_OUTER_TYPE : RULE_NONE;
+	if (!type_is_aggregate(mine)) {
+		int lead = scalar_rank(a) - scalar_rank(b);
+
+		return lead > 0 || (!lead && a < b) ? RULE_BEST_SCALAR : RULE_NONE;
 	}
 	if (contains(a, b))
-		return !type_same(mine, theirs) || a < b;
-	return !contains(b, a) && layout_is_storage(b->spot) && !layout_is_storage(a->spot);
+		return !type_same(mine, theirs) || a < b ? RULE_OUTER_TYPE : RULE_NONE;
+	if (!contains(b, a) && layout_is_storage(b->spot) && !layout_is_storage(a->spot))
+		return RULE_NOT_STORAGE;
+	return RULE_NONE;
 }
 
-/* For rivals that no single reading sums up: the largest part that they all have. */
+/* The largest of `all` that every rival contains, or NULL. */
 static const struct reading *common_part(const struct reading *all, size_t count,
 					 const struct reading **rivals, size_t rival_count)
 {
@@ -141,29 +167,42 @@ static const struct reading *only_attested(const struct reading **rivals, size_t
 	return found;
 }
 
-enum choice fact_set_choose(const struct fact_set *set, struct access_shape shape,
-			    struct reading *ret)
+enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, struct reading *ret)
 {
 	struct reading all[MOST_FACTS];
 	const struct reading *rivals[MOST_FACTS];
 	size_t count = 0, rival_count = 0;
 
-	each_fact(fact, set)
-		count += fact_read(fact, shape, &all[count]);
-	for (size_t i = 0; i < count; i++) {
-		bool outranked = false;
+	each_fact(fact, set) {
+		enum rule misfit = read_any(fact, shape, &all[count]);
 
-		for (size_t j = 0; j < count; j++)
-			outranked |= j != i && outranks(&all[j], &all[i]);
-		if (!outranked)
+		if (misfit)
+			set->rules |= BIT(misfit);
+		else if (all[count++].stride && !(fact->flags & FACT_TWO_WAY))
+			set->rules |= BIT(RULE_INNER_ARRAY);
+	}
+	for (size_t i = 0; i < count; i++) {
+		enum rule lost_by = RULE_NONE;
+
+		for (size_t j = 0; j < count && !lost_by; j++)
+			lost_by = j == i ? RULE_NONE : outranks(&all[j], &all[i]);
+		if (lost_by)
+			set->rules |= BIT(lost_by);
+		else
 			rivals[rival_count++] = &all[i];
 	}
 	if (!rival_count)
 		return count ? CHOICE_AMBIGUOUS : CHOICE_NONE;
-	const struct reading *chosen = rival_count == 1 ? rivals[0] : common_part(all, count, rivals, rival_count) ?: only_attested(rivals, rival_count);
+	const struct reading *chosen = rivals[0];
 
-	if (!chosen)
-		return CHOICE_AMBIGUOUS;
+	if (rival_count > 1) {
+		const struct reading *shared = common_part(all, count, rivals, rival_count);
+
+		chosen = shared ?: only_attested(rivals, rival_count);
+		if (!chosen)
+			return CHOICE_AMBIGUOUS;
+		set->rules |= BIT(shared ? RULE_SHARED_PART : RULE_STATED_HERE);
+	}
 	*ret = *chosen;
 	return CHOICE_MADE;
 }

@@ -22,8 +22,7 @@ enum choice {
 	CHOICE_AMBIGUOUS,
 };
 
-/* The reading that says most: the outer struct, the derived class, the struct and not its bytes. */
-enum choice fact_set_choose(const struct fact_set *set, struct access_shape shape,
-			    struct reading *ret);
+/* Finds the reading that says most, and notes in `set` the rules that ruled out the others. */
+enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, struct reading *ret);
 /* Whether both can be true at once, because one is part of the other. */
 bool readings_agree(const struct reading *a, const struct reading *b);

@@ -85,9 +85,10 @@ static bool is_generated_data(const struct analysis *analysis, struct value addr
 	return is_in_got(analysis, base.offset);
 }
 
-/* Why an access that has no type needs none. */
-static enum recovery_outcome explain(const struct analysis *analysis,
-				     const struct instruction *instruction, struct value address)
+/* Some accesses that have no type need none. */
+static enum recovery_outcome untyped_outcome(const struct analysis *analysis,
+					     const struct instruction *instruction,
+					     struct value address)
 {
 	const struct memory_operand *operand = &instruction->memory;
 	const struct instruction_values *values =
@@ -101,28 +102,33 @@ static enum recovery_outcome explain(const struct analysis *analysis,
 	return is_generated_data(analysis, address) ? RECOVERY_GENERATED : RECOVERY_FAILED;
 }
 
+struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, enum access access)
+{
+	const struct instruction *instruction = &analysis->graph->instructions.at[index];
+	struct judged_access judged = { .address = analysis->values.at[index].address };
+	struct recovered_access *found = &judged.found;
+
+	if (instruction->flags & INSTRUCTION_STACK_ACCESS)
+		return (struct judged_access){ .found.outcome = RECOVERY_STACK };
+	if (instruction->operation != OP_STRING_COPY)
+		access = instruction->access;
+	else if (access == ACCESS_STORE)
+		judged.address = analysis->values.at[index].registers[RDI];
+	found->shape = access_shape_of(analysis->graph, index);
+	found->stores = access & ACCESS_STORE;
+	solver_accessed(analysis, judged.address, index, &judged.facts);
+
+	enum choice choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
+
+	if (choice == CHOICE_NONE)
+		found->outcome = untyped_outcome(analysis, instruction, judged.address);
+	else
+		found->outcome = choice == CHOICE_MADE ? RECOVERY_TYPED : RECOVERY_AMBIGUOUS;
+	return judged;
+}
+
 struct recovered_access recovery_access(struct analysis *analysis, uint32_t index,
 					enum access access)
 {
-	const struct instruction *instruction = &analysis->graph->instructions.at[index];
-	struct recovered_access found = { .shape = access_shape_of(analysis->graph, index) };
-	struct value address = analysis->values.at[index].address;
-	struct fact_set facts = { 0 };
-
-	if (instruction->flags & INSTRUCTION_STACK_ACCESS)
-		return (struct recovered_access){ .outcome = RECOVERY_STACK };
-	if (instruction->operation == OP_STRING_COPY && access == ACCESS_STORE)
-		address = analysis->values.at[index].registers[RDI];
-	found.stores = instruction->operation == OP_STRING_COPY
-			       ? access & ACCESS_STORE
-			       : instruction->access & ACCESS_STORE;
-	solver_accessed(analysis, address, index, &facts);
-
-	enum choice choice = fact_set_choose(&facts, found.shape, &found.reading);
-
-	if (choice == CHOICE_NONE)
-		found.outcome = explain(analysis, instruction, address);
-	else
-		found.outcome = choice == CHOICE_MADE ? RECOVERY_TYPED : RECOVERY_AMBIGUOUS;
-	return found;
+	return recovery_judge(analysis, index, access).found;
 }

@@ -6,7 +6,7 @@ enum direction {
 	FORWARD
 };
 
-/* What is known of a seed in one block. Those that are two bits have one for each direction. */
+/* What is known of a seed in one block. HOLDS and ESCAPES are shifted left by the direction. */
 enum {
 	ATTESTED = 1,
 	JUDGED = 2,
@@ -19,15 +19,17 @@ static uint64_t pair(uint32_t seed, uint32_t block)
 	return (uint64_t)seed << 32 | block;
 }
 
-void seeds_attest_in(struct analysis *analysis, uint32_t id, uint32_t block)
+void seeds_attest_in(struct analysis *analysis, uint32_t id, struct statement statement)
 {
 	struct seed *seed = &analysis->seeds.all.at[id];
 	bool added;
 	struct attestation *attestation =
-		key_table_add(&analysis->seeds.attested, &added, pair(id, block));
+		key_table_add(&analysis->seeds.attested, &added, pair(id, statement.block));
 
 	if (!added)
 		return;
+	attestation->rule = statement.rule;
+	attestation->index = statement.index;
 	attestation->previous = seed->last_attestation;
 	seed->last_attestation = analysis->seeds.attested.count;
 	seed->marks_are_current = false;
@@ -46,7 +48,7 @@ static uint8_t *marks_of(struct analysis *analysis, struct seed *seed)
 	return seed->marks;
 }
 
-/* Later searches stop at the blocks of this path, which in an interpreter spares nearly all. */
+/* Marks the path that avoids the seed, so that later searches can stop when they reach it. */
 static bool escape_from(const struct analysis *analysis, uint32_t step, uint8_t *marks,
 			enum direction direction)
 {
@@ -55,7 +57,7 @@ static bool escape_from(const struct analysis *analysis, uint32_t step, uint8_t 
 	return false;
 }
 
-/* Whether every path from `start`, to the root's making or to an exit, meets the seed. */
+/* Whether every path from `start`, to the root's definition or to an exit, meets the seed. */
 static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t made_in,
 			  uint32_t start, enum direction direction)
 {
@@ -75,7 +77,7 @@ static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t ma
 			return escape_from(analysis, step, marks, direction);
 		vector_each(next,
 			    direction == BACKWARD ? &block->predecessors : &block->successors) {
-			/* Round a loop, the root stands for another object. */
+			/* Once the definition runs again, the root stands for another object. */
 			if ((direction == FORWARD && *next == made_in) ||
 			    marks[*next] & ESCAPES << direction)
 				return escape_from(analysis, step, marks, direction);
@@ -92,30 +94,34 @@ static bool on_every_path(struct analysis *analysis, uint8_t *marks, uint32_t ma
 	return met;
 }
 
-static bool holds(struct analysis *analysis, struct seed *seed, uint32_t block)
+enum rule seeds_reach(struct analysis *analysis, uint32_t id, uint32_t block)
 {
+	struct seed *seed = &analysis->seeds.all.at[id];
+
+	if (!seed->marks_are_current && key_table_find(&analysis->seeds.attested, pair(id, block)))
+		return RULE_NONE;
 	uint32_t made_in = analysis->values.roots.at[seed->key.root].block;
 	uint8_t *marks = marks_of(analysis, seed);
 
+	if (marks[block] & ATTESTED)
+		return RULE_NONE;
 	if (!(marks[block] & JUDGED) && !on_every_path(analysis, marks, made_in, block, BACKWARD))
 		on_every_path(analysis, marks, made_in, block, FORWARD);
 	marks[block] |= JUDGED;
-	return marks[block] & (HOLDS << BACKWARD | HOLDS << FORWARD);
+	if (marks[block] & HOLDS << BACKWARD)
+		return RULE_EARLIER_USE;
+	return marks[block] & HOLDS << FORWARD ? RULE_LATER_USE : RULE_OTHER_PATH;
 }
 
 void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
 {
 	for (uint32_t next = analysis->seeds.last_of_root[root]; next;
 	     next = analysis->seeds.all.at[next - 1].previous) {
-		struct seed *seed = &analysis->seeds.all.at[next - 1];
-		struct fact fact = seed->fact;
+		struct fact fact = analysis->seeds.all.at[next - 1].fact;
+		enum rule reach = seeds_reach(analysis, next - 1, block);
 
-		if (seed->marks_are_current
-			    ? seed->marks[block] & ATTESTED
-			    : !!key_table_find(&analysis->seeds.attested, pair(next - 1, block)))
-			fact.flags |= FACT_ATTESTED;
-		else if (!holds(analysis, seed, block))
-			continue;
-		fact_set_add(facts, fact);
+		fact.flags |= reach == RULE_NONE ? FACT_ATTESTED : 0;
+		if (reach != RULE_OTHER_PATH)
+			fact_set_add(facts, fact);
 	}
 }

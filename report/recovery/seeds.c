@@ -1,15 +1,22 @@
 #include "report/recovery/analysis.h"
 
-/* `fact` is about the address `value`. */
-static void attest(struct analysis *analysis, struct value value, struct fact fact, uint32_t block)
+static struct statement stated_at(const struct analysis *analysis, enum rule rule, uint32_t index)
 {
+	return (struct statement){ rule, index, analysis->blocks.of_instruction[index] };
+}
+
+/* `fact` is about the address `value`. */
+static void attest(struct analysis *analysis, struct value value, struct fact fact,
+		   struct statement statement)
+{
+	rule_set unused = 0;
 	bool added;
 
 	if (value.root < FIXED_ROOTS || value_is_on_stack(analysis, value))
 		return;
 	fact.flags &= FACT_IN_ARRAY | FACT_ALONE | FACT_MAY_BE_MEMBER;
 	fact.flags |= pointee_flags(analysis, fact.type);
-	fact = fact_moved(fact, -(int64_t)value.offset, 0);
+	fact = fact_moved(fact, -(int64_t)value.offset, 0, &unused);
 	uint64_t identity =
 		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
 	struct seed *seed = key_table_add(&analysis->seeds.all, &added,
@@ -22,7 +29,7 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 		analysis->seeds.last_of_root[value.root] = id + 1;
 	}
 	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER);
-	seeds_attest_in(analysis, id, block);
+	seeds_attest_in(analysis, id, statement);
 }
 
 /* What is passed, returned or stored is often `&outer->count`, and BTF can't name `outer`. */
@@ -32,19 +39,21 @@ static uint32_t handed_on_flags(const struct type *type)
 }
 
 static void attest_pointee(struct analysis *analysis, struct value value, struct type *pointee,
-			   bool handed_on, uint32_t block)
+			   struct statement statement)
 {
-	if (pointee)
-		attest(analysis, value,
-		       fact_make(pointee, 0, handed_on ? handed_on_flags(pointee) : 0), block);
+	if (!pointee)
+		return;
+	uint32_t flags = statement.rule == RULE_PARAMETER ? 0 : handed_on_flags(pointee);
+
+	attest(analysis, value, fact_make(pointee, 0, flags), statement);
 }
 
 static void attest_all(struct analysis *analysis, struct value value, const struct fact_set *facts,
-		       uint32_t block)
+		       struct statement statement)
 {
 	each_fact(fact, facts)
 		if (!fact->stride)
-			attest(analysis, value, *fact, block);
+			attest(analysis, value, *fact, statement);
 }
 
 /* What a placement says about the value that its anchor and addend make. */
@@ -55,7 +64,7 @@ static bool placement_fact(const struct placement *placement, struct fact *fact)
 	if (!placement->in_memory)
 		pointer = layout_pointer_at(
 			(struct spot){ placement->type, placement->piece_offset, false });
-	/* A number "in" the heap is only the compiler's note that a copy is there. */
+	/* A number whose location is 8(%rdi) is a copy of a member, and no object of its own. */
 	else if (placement->piece_size != placement->type->size ||
 		 (!type_is_aggregate(placement->type) && placement->type->kind != TYPE_POINTER))
 		return false;
@@ -80,8 +89,10 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 
 	if (first == graph->instructions.count)
 		return;
-	/* An empty range is a moment between two instructions, which a label can't be sure to
-	 * follow. */
+	/*
+	 * An empty range gives the location between two instructions. It counts for the second only
+	 * if both are in one block.
+	 */
 	bool is_moment = placement->code.start == placement->code.end &&
 			 graph->instructions.at[first].address == placement->code.start &&
 			 graph->entries[first] == ENTERED_FROM_ABOVE &&
@@ -95,18 +106,17 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 		uint32_t block = analysis->blocks.of_instruction[i];
 
 		if (block != last_block || !value_equal(value, last))
-			attest(analysis, value, fact, block);
+			attest(analysis, value, fact, stated_at(analysis, RULE_VARIABLE, i));
 		last = value;
 		last_block = block;
 	}
 }
 
 static void seed_arguments(struct analysis *analysis, const struct prototype *prototype,
-			   const struct value *registers, bool handed_on, uint32_t block)
+			   const struct value *registers, struct statement statement)
 {
 	for (int reg = 0; prototype && reg < REGISTER_COUNT; reg++)
-		attest_pointee(analysis, registers[reg], prototype->arguments[reg], handed_on,
-			       block);
+		attest_pointee(analysis, registers[reg], prototype->arguments[reg], statement);
 }
 
 /* A value that moves to or from a typed pointer in memory has that pointer's type. */
@@ -120,7 +130,7 @@ static void seed_move(struct analysis *analysis, uint32_t index)
 
 	if (!is_store && !(values->loaded.root && value_is_on_stack(analysis, values->address)))
 		return;
-	/* The head of an empty list points to itself, cast to the type of the items. */
+	/* RULE_EMPTY_LIST */
 	if (is_store && analysis->is_kernel &&
 	    values->registers[move->source].root == values->address.root)
 		return;
@@ -130,29 +140,32 @@ static void seed_move(struct analysis *analysis, uint32_t index)
 		pointee->flags |= is_store ? handed_on_flags(pointee->type) : 0;
 	}
 	attest_all(analysis, is_store ? values->registers[move->source] : values->loaded, &pointees,
-		   analysis->blocks.of_instruction[index]);
+		   stated_at(analysis, is_store ? RULE_STORED : RULE_RELOADED, index));
 }
 
+/* Moves to and from the stack need no solutions, so they are seeded in the first round. */
 static void seed_instructions(struct analysis *analysis, bool solved)
 {
 	const struct prototype *own = calls_own_prototype(analysis);
+	uint32_t entrance = analysis->blocks.main_entrance;
 
 	for (uint32_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 		const struct instruction_values *values = &analysis->values.at[i];
-		uint32_t block = analysis->blocks.of_instruction[i];
 
 		if (calls_is_call(analysis, instruction))
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
-				       true, block);
+				       stated_at(analysis, RULE_ARGUMENT, i));
 		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)
-			attest_pointee(analysis, values->registers[RAX], own->result, true, block);
+			attest_pointee(analysis, values->registers[RAX], own->result,
+				       stated_at(analysis, RULE_RETURNED, i));
 		else if (solved != value_is_on_stack(analysis, values->address))
 			seed_move(analysis, i);
 	}
-	if (analysis->blocks.main_entrance != NO_ID)
-		seed_arguments(analysis, own, exit_state(analysis, analysis->blocks.main_entrance),
-			       false, analysis->blocks.main_entrance);
+	if (entrance != NO_ID)
+		seed_arguments(analysis, own, exit_state(analysis, entrance),
+			       (struct statement){ RULE_PARAMETER,
+						   analysis->blocks.at[entrance].first, entrance });
 }
 
 void seeds_from_debug_info(struct analysis *analysis)
@@ -167,7 +180,7 @@ void seeds_from_debug_info(struct analysis *analysis)
 	seed_instructions(analysis, false);
 }
 
-/* What is said of a join, or of a sum, is said of what went into it. */
+/* Carries the seeds of a phi node or a sum back to its operands. */
 static void seed_operands(struct analysis *analysis, uint32_t id)
 {
 	struct root root = analysis->values.roots.at[id];
@@ -183,14 +196,18 @@ static void seed_operands(struct analysis *analysis, uint32_t id)
 		each_fact(fact, &facts)
 			if (!fact->type->is_byte && fact->type->size && root.factor != 1 &&
 			    root.factor != -1 && !(magnitude(root.factor) % fact->type->size))
-				fact_set_add(&arrays, fact_moved(*fact, 0, magnitude(root.factor)));
-		attest_all(analysis, root.a, &arrays, root.block);
+				fact_set_add(&arrays, fact_moved(*fact, 0, magnitude(root.factor),
+								 &arrays.rules));
+		attest_all(analysis, root.a, &arrays,
+			   stated_at(analysis, RULE_ARRAY_BASE, root.key.place));
 		return;
 	}
 	vector_each(from, &analysis->blocks.at[root.block].predecessors)
 		if (analysis->blocks.at[*from].successors.count == 1)
 			attest_all(analysis, exit_state(analysis, *from)[root.key.location], &facts,
-				   *from);
+				   (struct statement){ RULE_PHI_OPERAND,
+						       analysis->blocks.at[root.block].first,
+						       *from });
 }
 
 void seeds_from_uses(struct analysis *analysis)

@@ -21,9 +21,17 @@ struct seed {
 	bool marks_are_current;
 };
 
+/* Why and where a seed is stated. */
+struct statement {
+	enum rule rule;
+	uint32_t index; /* an instruction */
+	uint32_t block;
+};
+
 struct attestation {
-	uint64_t key;	   /* seed << 32 | block */
-	uint32_t previous; /* the seed's, plus one */
+	uint64_t key;		       /* seed << 32 | block */
+	uint32_t previous;	       /* of the same seed, plus one */
+	uint32_t index : 24, rule : 8; /* of the first statement in the block */
 };
 
 struct search_step {
@@ -46,7 +54,10 @@ void seeds_from_debug_info(struct analysis *analysis);
 void seeds_from_uses(struct analysis *analysis);
 void seeds_free(struct seeds *seeds);
 
-void seeds_attest_in(struct analysis *analysis, uint32_t id, uint32_t block);
+void seeds_attest_in(struct analysis *analysis, uint32_t id, struct statement statement);
+/* RULE_NONE if `block` attests the seed, RULE_OTHER_PATH if it does not hold there, or why it does.
+ */
+enum rule seeds_reach(struct analysis *analysis, uint32_t id, uint32_t block);
 /* Adds the facts about `root` that hold in `block`. */
 void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block,
 		   struct fact_set *facts);

@@ -6,7 +6,7 @@ enum {
 
 static const struct congruence any_number = { .modulus = 1 };
 
-static struct solution *solution_of(const struct analysis *analysis, uint32_t root)
+struct solution *solver_solution(const struct analysis *analysis, uint32_t root)
 {
 	uint32_t index = analysis->solutions.of_root ? analysis->solutions.of_root[root] : 0;
 
@@ -23,19 +23,21 @@ static struct congruence bounded(uint64_t modulus, uint64_t residue)
 static struct congruence congruence_of(const struct analysis *analysis, struct value value,
 				       int64_t factor)
 {
-	const struct solution *solution = solution_of(analysis, value.root);
-	struct congruence own = value.root == ROOT_ZERO		? (struct congruence){ 0 }
-				: solution && solution->decided ? solution->congruence
-								: any_number;
+	const struct solution *solution = solver_solution(analysis, value.root);
+	struct congruence own = any_number;
 
+	if (value.root == ROOT_ZERO)
+		own = (struct congruence){ 0 };
+	else if (solution && solution->decided)
+		own = solution->congruence;
 	return bounded(own.modulus * magnitude(factor),
 		       ((uint64_t)own.residue + value.offset) * factor);
 }
 
-static bool facts_in_block(struct analysis *analysis, struct value value, uint32_t index,
-			   uint32_t block, struct fact_set *facts)
+bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t index, uint32_t block,
+		     struct fact_set *facts)
 {
-	const struct solution *solution = solution_of(analysis, value.root);
+	const struct solution *solution = solver_solution(analysis, value.root);
 	struct fact_set of_root = { 0 };
 
 	if (value_is_on_stack(analysis, value)) {
@@ -51,15 +53,15 @@ static bool facts_in_block(struct analysis *analysis, struct value value, uint32
 		return false;
 	if (solution)
 		of_root = solution->facts;
+	of_root.rules = 0;
 	seeds_holding(analysis, value.root, block, &of_root);
 	fact_set_add_moved(facts, &of_root, value.offset, 0);
-	/* Outside position-independent code, an address can be added to an index as a plain number.
-	 */
 	if (!of_root.count && may_be_address(analysis, value.offset)) {
 		struct congruence step =
 			congruence_of(analysis, (struct value){ value.root, 0 }, 1);
 
 		objects_static(analysis, (struct value){ ROOT_ZERO, value.offset }, &of_root);
+		of_root.rules = of_root.count ? BIT(RULE_ABSOLUTE_BASE) : 0;
 		fact_set_add_moved(facts, &of_root, step.residue, step.modulus);
 	}
 	return true;
@@ -68,8 +70,8 @@ static bool facts_in_block(struct analysis *analysis, struct value value, uint32
 bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 		  struct fact_set *facts)
 {
-	return facts_in_block(analysis, value, index, analysis->blocks.of_instruction[index],
-			      facts);
+	return solver_facts_in(analysis, value, index, analysis->blocks.of_instruction[index],
+			       facts);
 }
 
 bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
@@ -91,22 +93,21 @@ static const char *via_name(const struct analysis *analysis, const struct loaded
 	return string_table_intern(analysis->context->strings, name);
 }
 
+/* Whether the pointer leads to something more telling than void or char. */
 static bool add_pointee(const struct analysis *analysis, const struct reading *reading,
-			struct fact_set *pointees)
+			enum rule rule, struct fact_set *pointees)
 {
 	struct loaded_pointer pointer = layout_pointer_at(reading->spot);
 
 	if (pointer.pointee && reading->alternative) {
-		struct type *other =
-			layout_pointer_at(
-				(struct spot){ reading->spot.type,
-					       reading->spot.offset + reading->alternative, true })
-				.pointee;
+		struct spot spot = { reading->spot.type,
+				     reading->spot.offset + reading->alternative, true };
+		struct type *other = layout_pointer_at(spot).pointee;
 
-		pointer = (struct loaded_pointer){
-			.pointee =
-				other && !strcmp(other->name, pointer.pointee->name) ? other : NULL
-		};
+		/* Either of two members may be read, so they must agree, and neither is named. */
+		if (!other || strcmp(other->name, pointer.pointee->name) != 0)
+			return false;
+		pointer = (struct loaded_pointer){ .pointee = other };
 	}
 	if (!pointer.pointee)
 		return false;
@@ -114,7 +115,7 @@ static bool add_pointee(const struct analysis *analysis, const struct reading *r
 
 	pointee.flags |= pointee_flags(analysis, pointee.type);
 	pointee.via = via_name(analysis, &pointer);
-	fact_set_add(pointees, pointee);
+	fact_set_add_by(pointees, pointee, rule);
 	return !pointee.type->is_byte;
 }
 
@@ -128,17 +129,24 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 	if (!solver_accessed(analysis, address, index, &facts))
 		return false;
 	enum choice choice = fact_set_choose(&facts, shape, &best);
-	bool settled = choice == CHOICE_MADE && add_pointee(analysis, &best, pointees);
+	bool settled = choice == CHOICE_MADE &&
+		       add_pointee(analysis, &best, RULE_LOADED_POINTER, pointees);
+	bool is_slot = value_is_on_stack(analysis, address);
 
+	pointees->rules |= facts.rules;
 	/*
-	 * Variables that share a slot all hold its value. Elsewhere a lesser fact may be left over
-	 * from before a cast, so it can only fill in for a void pointer.
+	 * Variables that share a stack slot all hold its value. Elsewhere, a fact that lost may
+	 * date from before a cast, so it counts only if the winner has nothing to say.
 	 */
 	each_fact(fact, &facts)
-		if ((value_is_on_stack(analysis, address) ||
+		if ((is_slot ||
 		     (!settled && choice == CHOICE_MADE && !(fact->flags & FACT_IN_ARRAY))) &&
 		    fact_read(fact, shape, &other) && !other.by_neighbour)
-			add_pointee(analysis, &other, pointees);
+			add_pointee(analysis, &other,
+				    is_slot || other.spot.type == best.spot.type
+					    ? RULE_LOADED_POINTER
+					    : RULE_VOID_POINTER,
+				    pointees);
 	return true;
 }
 
@@ -154,22 +162,26 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 	struct solution *result = &joining->result;
 	struct fact_set facts = { 0 };
 
-	if (!facts_in_block(analysis, value, index, block, &facts))
+	if (!solver_facts_in(analysis, value, index, block, &facts))
 		return;
 	struct congruence own = congruence_of(analysis, value, 1), *all = &result->congruence;
 
-	*all = !result->decided
-		       ? own
-		       : bounded(gcd(gcd(all->modulus, own.modulus),
-				     magnitude(all->residue - own.residue)),
-				 in_loop || magnitude(all->residue) < magnitude(own.residue)
-					 ? all->residue
-					 : own.residue);
+	if (result->decided) {
+		uint64_t modulus =
+			gcd(gcd(all->modulus, own.modulus), magnitude(all->residue - own.residue));
+		bool keeps_residue = in_loop || magnitude(all->residue) < magnitude(own.residue);
+
+		*all = bounded(modulus, keeps_residue ? all->residue : own.residue);
+	} else {
+		*all = own;
+	}
 	result->decided = true;
-	/* A null pointer, or an error in a pointer's place, is never followed: it has no say. */
 	if (!own.modulus && own.residue <= 0 &&
-	    own.residue >= (analysis->is_kernel ? -LARGEST_ERROR_NUMBER : 0))
+	    own.residue >= (analysis->is_kernel ? -LARGEST_ERROR_NUMBER : 0)) {
+		result->facts.rules |= BIT(RULE_NULL_IGNORED);
 		return;
+	}
+	facts.rules |= result->facts.rules;
 	if (joining->has_pointer)
 		fact_set_meet(&result->facts, &facts, in_loop);
 	else
@@ -182,7 +194,7 @@ static struct solution solve_join(struct analysis *analysis, const struct root *
 	const struct block *block = &analysis->blocks.at[root->block];
 	struct joining joining = { 0 };
 
-	/* What comes round a loop is compared with what entered it. */
+	/* Back edges come last, so that their facts are compared with those that enter the loop. */
 	for (int in_loop = 0; in_loop < 2; in_loop++) {
 		vector_each(id, &block->predecessors) {
 			const struct block *from = &analysis->blocks.at[*id];
@@ -196,7 +208,6 @@ static struct solution solve_join(struct analysis *analysis, const struct root *
 	return joining.result;
 }
 
-/* A virtual base lies at an offset that is read from the object's vtable. */
 static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
 			     struct fact_set *facts)
 {
@@ -207,7 +218,8 @@ static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
 
 	if (!entry || !entry->base || object.root != sum->a.root)
 		return false;
-	fact_set_add(facts, fact_make(entry->base, sum->a.offset - object.offset, FACT_ALONE));
+	fact_set_add_by(facts, fact_make(entry->base, sum->a.offset - object.offset, FACT_ALONE),
+			RULE_VIRTUAL_BASE);
 	return true;
 }
 
@@ -216,14 +228,22 @@ static void add_indexed(const struct analysis *analysis, const struct root *sum,
 {
 	const struct root *index = root_of(analysis, sum->b);
 	bool is_boolean = index->kind == ROOT_IS_BOOLEAN && !index->narrow && sum->factor > 0;
+	rule_set *rules = &facts->rules;
+	const struct solution *of_index = solver_solution(analysis, sum->b.root);
 
+	*rules |=
+		of_a->rules | (of_index ? of_index->facts.rules & BIT(RULE_POINTER_DIFFERENCE) : 0);
 	each_fact(fact, of_a) {
-		/* A step back is as likely to lead to what holds it, by an offset that varies. */
 		if (sum->factor < 0 && b.modulus && may_be_lone_member(fact->flags))
-			continue;
-		fact_set_add(facts,
-			     is_boolean ? fact_forked(fact_moved(*fact, b.residue, 0), b.modulus)
-					: fact_moved(*fact, b.residue, b.modulus));
+			*rules |= BIT(RULE_STEP_BACK);
+		else if (is_boolean)
+			fact_set_add_by(facts,
+					fact_forked(fact_moved(*fact, b.residue, 0, rules),
+						    b.modulus, rules),
+					RULE_INDEX);
+		else
+			fact_set_add_by(facts, fact_moved(*fact, b.residue, b.modulus, rules),
+					RULE_INDEX);
 	}
 }
 
@@ -248,20 +268,26 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 		return (struct solution){ 0 };
 	if (add_virtual_base(analysis, root, &result.facts))
 		return result;
-	/* Each CPU's copy has the type that the per-CPU pointer has. Only a multiple is an index.
+	/* An untyped operand that is a multiple of something is an index, and no per-CPU pointer.
 	 */
 	if (base.root == ROOT_PER_CPU && root->factor == 1 && (of_b.count || b.modulus == 1)) {
+		result.facts.rules |= BIT(RULE_PER_CPU);
 		fact_set_add_moved(&result.facts, &of_b, root->a.offset, 0);
 		return result;
 	}
 	if (of_a.count && of_b.count && root->factor == -1) {
-		/* The distance between two elements of an array. */
 		if (type_same(of_a.at->type, of_b.at->type) &&
-		    of_a.at->position == of_b.at->position && !of_a.at->stride && !of_b.at->stride)
+		    of_a.at->position == of_b.at->position && !of_a.at->stride &&
+		    !of_b.at->stride) {
 			result.congruence = bounded(of_a.at->type->size ?: 1, 0);
-	} else if (of_a.count && (!of_b.count || root->factor != 1)) {
+			result.facts.rules |= BIT(RULE_POINTER_DIFFERENCE);
+		}
+	} else if (of_a.count && of_b.count && root->factor == 1) {
+		result.facts.rules |= BIT(RULE_TWO_POINTERS);
+	} else if (of_a.count) {
 		add_indexed(analysis, root, &of_a, b, &result.facts);
-	} else if (!of_a.count && root->factor == 1) {
+	} else if (of_b.count && root->factor == 1) {
+		result.facts.rules |= BIT(RULE_INDEX);
 		fact_set_add_moved(&result.facts, &of_b, a.residue, a.modulus);
 	}
 	return result;
@@ -299,15 +325,17 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 		break;
 	case ROOT_IS_RESULT:
 		if ((callee = calls_prototype(analysis, root->key.place)) && callee->result)
-			fact_set_add(
+			fact_set_add_by(
 				&result.facts,
 				fact_make(callee->result,
 					  callee->result_is_past_end ? callee->result->size : 0,
-					  pointee_flags(analysis, callee->result)));
+					  pointee_flags(analysis, callee->result)),
+				RULE_CALL_RESULT);
 		break;
 	case ROOT_IS_IMPORT:
 		if ((type = imported_type(analysis, root)))
-			fact_set_add(&result.facts, fact_make(type, 0, FACT_ALONE));
+			fact_set_add_by(&result.facts, fact_make(type, 0, FACT_ALONE),
+					RULE_IMPORTED);
 		break;
 	case ROOT_IS_BOOLEAN:
 	case ROOT_IS_OPAQUE:
@@ -395,9 +423,9 @@ static void list_needed_roots(struct analysis *analysis)
 
 static bool changed_since_solved(struct analysis *analysis, uint32_t user, struct value value)
 {
-	const struct solution *operand = solution_of(analysis, value.root);
+	const struct solution *operand = solver_solution(analysis, value.root);
 
-	return operand && operand->changed_at >= solution_of(analysis, user)->evaluated_at;
+	return operand && operand->changed_at >= solver_solution(analysis, user)->evaluated_at;
 }
 
 /* Whether it changed. */
@@ -412,6 +440,7 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 
 	if (root->narrow) {
 		next.facts.count = 0;
+		next.facts.rules = BIT(RULE_NARROW);
 		if (next.congruence.modulus)
 			next.congruence.residue =
 				floor_modulo(next.congruence.residue, next.congruence.modulus);
@@ -419,6 +448,8 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 	each_fact(fact, &next.facts)
 		fact->flags &= ~FACT_ATTESTED;
 	solution->evaluated_at = ++analysis->solutions.clock;
+	if (next.decided)
+		solution->facts.rules = next.facts.rules;
 	if (!next.decided ||
 	    (solution->decided && fact_set_equal(&next.facts, &solution->facts) &&
 	     !memcmp(&next.congruence, &solution->congruence, sizeof(next.congruence))))
@@ -427,7 +458,7 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 	solution->abandoned = !patient;
 	solution->changed_at = analysis->solutions.clock;
 	solution->congruence = patient ? next.congruence : any_number;
-	solution->facts = patient ? next.facts : (struct fact_set){ 0 };
+	solution->facts = patient ? next.facts : (struct fact_set){ .rules = BIT(RULE_UNSETTLED) };
 	return true;
 }
 

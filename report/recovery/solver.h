@@ -19,7 +19,7 @@ struct congruence {
 struct solution {
 	uint32_t root;
 	bool decided;
-	bool abandoned; /* it would not settle */
+	bool abandoned; /* by RULE_UNSETTLED */
 	uint32_t evaluated_at;
 	uint32_t changed_at;
 	struct congruence congruence;
@@ -35,9 +35,14 @@ struct solutions {
 
 void solver_run(struct analysis *analysis);
 void solver_free(struct solutions *solutions);
+/* NULL if no address depends on the root, or it is made of no others. */
+struct solution *solver_solution(const struct analysis *analysis, uint32_t root);
 /* What lies around address `value` at instruction `index`. False while that is undecided. */
 bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 		  struct fact_set *facts);
+/* The same, with the seeds that hold in `block`. `index` may be NO_ID, for any time. */
+bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t index, uint32_t block,
+		     struct fact_set *facts);
 /* The same for an access, which may also be to one piece of a variable that has been split up. */
 bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
 		     struct fact_set *facts);

@@ -89,7 +89,7 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 	}
 	if (factor != (int32_t)factor)
 		return unknown(step, location);
-	/* A multiple of one is how a 32-bit copy is written, and what it copies is no pointer. */
+	/* 0 + 1 * b stands for a 32-bit copy of b, which is no pointer. */
 	narrow |= a.root == ROOT_ZERO && factor == 1;
 	return new_root(
 		step, location,

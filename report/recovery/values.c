@@ -3,7 +3,7 @@
 enum {
 	MOST_SLOTS = 256,
 	USUAL_ROOTS = 2, /* for each instruction */
-	/* After this many passes a join, once made, stays, so that the passes are sure to end. */
+	/* After this many passes no phi node is removed again, so that the passes must end. */
 	HOPEFUL_PASSES = 10,
 	MOST_PASSES = 100,
 	/* How far an unnamed object whose address is taken is assumed to reach. */
@@ -68,7 +68,7 @@ static void enter(struct analysis *analysis, uint32_t id, struct value *state)
 		state[rule.base] = (struct value){ ROOT_FRAME, -rule.offset };
 }
 
-/* Paths that really meet agree on the stack pointer, so one that differs never runs. */
+/* RULE_AGREED_STACK */
 static bool agreed_stack_pointer(const struct analysis *analysis, const struct block *block,
 				 struct value *ret)
 {
@@ -128,7 +128,8 @@ static void join_all(struct analysis *analysis, uint32_t id, struct value *state
 
 		for (size_t i = 0; first && other[RSP].root && i < count; i++)
 			differs[i] |= !value_equal(first[i], other[i]);
-		first = first ?: other[RSP].root ? other : NULL;
+		if (!first && other[RSP].root)
+			first = other;
 	}
 	for (size_t i = 0; i < count; i++)
 		state[i] = !first || differs[i] || keep_joins ? join(analysis, id, i, keep_joins)
@@ -178,7 +179,7 @@ static void run_passes(struct analysis *analysis, const bool *escaped, int most)
 				settled[*next] = false;
 		}
 	}
-	/* Values that have not settled are not true. */
+	/* Without a fixed point, no address can be trusted. */
 	for (size_t i = 0;
 	     changed && most == MOST_PASSES && i < analysis->graph->instructions.count; i++)
 		analysis->values.at[i].address = (struct value){ 0 };
@@ -248,6 +249,7 @@ static void mark_escaped(const struct analysis *analysis, struct value address, 
 	}
 }
 
+/* RULE_ESCAPED_SLOT */
 static void find_escaped(const struct analysis *analysis, bool *escaped)
 {
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
@@ -284,7 +286,7 @@ void values_compute(struct analysis *analysis)
 	find_slots(analysis);
 	find_escaped(analysis, escaped);
 	run_passes(analysis, escaped, MOST_PASSES);
-	/* The first pass took what holds in the first turn of a loop for the truth. */
+	/* Again, since the first pass saw no back edges, and so may have had wrong addresses. */
 	objects_find_on_stack(analysis);
 }
 

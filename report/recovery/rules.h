@@ -1,0 +1,253 @@
+/*
+ * rules: the judgement calls of type recovery. Debug info says nothing of most addresses, and casts
+ * leave no trace in machine code, so each rule is a bet on what programs usually do.
+ *
+ * A step notes the rules that it applies in the fact set that it makes, and --explain prints them.
+ * A new rule needs a name in explain.c, a case in test_recovery_rules.c, and a line in
+ * prec-types(7).
+ */
+#pragma once
+
+#include "common/base/macros.h"
+
+enum rule {
+	RULE_NONE,
+
+	/* Seeds: what states the type that a value points to. */
+
+	/* The location list of a pointer variable types the value, and all copies of it.
+	 *     struct node *p = arg;
+	 *     p->key; */
+	RULE_VARIABLE,
+	/* The function's prototype types its argument registers on entry.
+	 *     long f(struct node *p)
+	 *     { return p->key; } */
+	RULE_PARAMETER,
+	/* A value has the type of the parameter that it is passed to.
+	 *     void visit(struct node *);
+	 *     visit(v); ((struct node *)v)->key; */
+	RULE_ARGUMENT,
+	/* A value that is returned has the function's result type.
+	 *     struct node *make(void)
+	 *     { void *v = malloc(n); ((struct node *)v)->key = 0; return v; } */
+	RULE_RETURNED,
+	/* A value has the type of the pointer that it is stored in.
+	 *     list->head = v;
+	 *     ((struct node *)v)->key; */
+	RULE_STORED,
+	/* A value that is read from a variable's stack slot has its type, wherever it came from.
+	 *     struct node *p = v;  // at -O0
+	 *     p->key; */
+	RULE_RELOADED,
+	/* What is stated of a phi node holds for each operand, if its block can go nowhere else.
+	 *     if (c) { ((struct node *)v)->key; w = v; } else { w = u; }
+	 *     struct node *p = w; */
+	RULE_PHI_OPERAND,
+	/* If base + i * sizeof(T) points to a T, then base points into an array of T.
+	 *     struct node *p = (struct node *)v + i;
+	 *     ((struct node *)v)->key; */
+	RULE_ARRAY_BASE,
+
+	/* Where a seed holds, outside the blocks that state it. */
+
+	/* It holds if every path from the value's definition to here passes it.
+	 *     visit(v);
+	 *     if (c) ((struct node *)v)->key; */
+	RULE_EARLIER_USE,
+	/* It holds if every path from here to an exit passes it.
+	 *     ((struct node *)v)->key;
+	 *     if (c) log(); visit(v); */
+	RULE_LATER_USE,
+	/* Otherwise it is ignored, so that a cast on one branch stays on that branch.
+	 *     if (is_node) visit(v);
+	 *     else ((struct leaf *)v)->value;  // not a node */
+	RULE_OTHER_PATH,
+
+	/* Variables at known addresses. */
+
+	/* An address in the frame is in the variables that are live there at that instruction.
+	 *     struct node local;
+	 *     local.key; */
+	RULE_STACK_VARIABLE,
+	/* A constant address is in the global, thread-local or per-CPU variable that covers it.
+	 *     static struct node first;
+	 *     first.key; */
+	RULE_GLOBAL,
+	/* A GOT slot for another binary's variable points to the type that is declared here.
+	 *     extern struct node first;
+	 *     first.key; */
+	RULE_IMPORTED,
+	/* In position-dependent code, a displacement that is a global's address is the base.
+	 *     static struct node table[8];
+	 *     table[i].key;  // the register holds only i * sizeof(struct node) */
+	RULE_ABSOLUTE_BASE,
+
+	/* How facts pass through operations. */
+
+	/* A value that is loaded from a pointer of known type points to that type's target.
+	 *     struct list { struct node *head; } *list;
+	 *     list->head->key; */
+	RULE_LOADED_POINTER,
+	/* If the best fact makes that pointer a void *, another fact may say what it points to.
+	 *     struct node **slot = (struct node **)&box->data;
+	 *     (*slot)->key; */
+	RULE_VOID_POINTER,
+	/* A call returns what its prototype says, be it direct, virtual or through a pointer.
+	 *     struct node *find(void);
+	 *     find()->key; */
+	RULE_CALL_RESULT,
+	/* An object's address plus an offset from its own vtable is a virtual base.
+	 *     struct derived : virtual base {} *d;
+	 *     d->member_of_base; */
+	RULE_VIRTUAL_BASE,
+	/* A per-CPU pointer plus a CPU's offset keeps its type.
+	 *     struct queue __percpu *q;
+	 *     this_cpu_ptr(q)->length; */
+	RULE_PER_CPU,
+	/* In a sum, the operand with a type is the pointer, and the other an index.
+	 *     struct node *p;
+	 *     p[i].key; */
+	RULE_INDEX,
+	/* If both operands have a type, either could be the pointer, and the sum has none.
+	 *     struct node *p; struct list *q;
+	 *     *((char *)p + (uintptr_t)q); */
+	RULE_TWO_POINTERS,
+	/* The difference of two pointers to T is a multiple of sizeof(T).
+	 *     struct node *p, *q, *copy;
+	 *     copy[p - q].key; */
+	RULE_POINTER_DIFFERENCE,
+	/* The result of 32-bit arithmetic is no pointer.
+	 *     uint32_t low = (uintptr_t)p;
+	 *     *(long *)(uintptr_t)low;  // no type */
+	RULE_NARROW,
+	/* A value whose facts still change after many passes of the solver gets none.
+	 *     for (;;) { z = y; y = x; ...; b = a; a += 1; }  // dozens of copies
+	 *     *z; */
+	RULE_UNSETTLED,
+
+	/* Arrays. */
+
+	/* A pointer that steps by a multiple of sizeof(*p) is in an array.
+	 *     for (struct node *p = first; p < end; p++)
+	 *         p[1].key; */
+	RULE_ARRAY_STEP,
+	/* If *p may be a member of a larger struct, as in the kernel or with BTF, only a step of
+	 * exactly sizeof(*p) proves an array. A longer one may walk the outer structs.
+	 *     struct link *p = &tasks[0].link;
+	 *     p = (void *)p + i * sizeof(struct task);  // no type */
+	RULE_LONE_MEMBER,
+	/* For the same reason, a variable step backward from it may be container_of().
+	 *     struct link *p;
+	 *     *(long *)((void *)p - list->link_offset);  // no type */
+	RULE_STEP_BACK,
+	/* Scalars of one type, a whole number of them apart, are in an array. Structs need not be.
+	 *     long *p = v, *q = p + 2;
+	 *     p[1]; */
+	RULE_SCALAR_ARRAY,
+	/* A variable offset into a struct is in the one array whose elements fit the stride.
+	 *     struct table { long count; int slots[8]; } *t;
+	 *     t->slots[i]; */
+	RULE_INNER_ARRAY,
+
+	/* Where paths meet, at a phi node or a conditional move. */
+
+	/* A null pointer is never followed, so it is ignored. So is ERR_PTR() in the kernel.
+	 *     p = c ? node : NULL;
+	 *     p->key; */
+	RULE_NULL_IGNORED,
+	/* Two offsets in one struct, or an index that is 0 or 1, count for both members.
+	 *     link = c ? &p->left : &p->right;
+	 *     *link; */
+	RULE_EITHER_MEMBER,
+	/* Different types keep the member or base class that they have in common there.
+	 *     p = c ? (struct shape *)circle : (struct shape *)square;
+	 *     p->area; */
+	RULE_COMMON_BASE,
+	/* Any other fact is dropped, unless all paths have it.
+	 *     v = c ? (void *)node : (void *)list;
+	 *     *(long *)v;  // no type */
+	RULE_PATHS_DIFFER,
+
+	/* Facts that don't fit the access, which is then taken to follow a cast. */
+
+	/* The access touches no member: it is before the object, past it, or in padding.
+	 *     struct node *p;
+	 *     ((struct header *)p)[-1].size; */
+	RULE_NO_MEMBER,
+	/* A variable offset fits none of the struct's arrays, or fits several.
+	 *     struct node *p;
+	 *     *((char *)p + offset); */
+	RULE_STRAY_INDEX,
+	/* The size, alignment or register class of the access is wrong for the scalar.
+	 *     long *p;
+	 *     *(double *)p * 2; */
+	RULE_WRONG_SCALAR,
+	/* Bytes that are read a word at a time are often a struct, unless a member led to them.
+	 *     char *buffer;
+	 *     ((struct header *)buffer)->size; */
+	RULE_WIDE_BYTES,
+	/* BTF shows no casts, so a misaligned access, or one past a last array[1], is taken as one.
+	 *     struct node *tagged;
+	 *     ((struct leaf *)((char *)tagged - 1))->value; */
+	RULE_HIDDEN_CAST,
+
+	/* The choice among facts that fit. */
+
+	/* A struct wins over its own members, and over any scalar.
+	 *     struct link *l = &task->link;
+	 *     l->next;  // struct task.link.next */
+	RULE_OUTER_TYPE,
+	/* A struct wins over one that only has an array of bytes there.
+	 *     struct node *p = (struct node *)pool->bytes;
+	 *     p->key; */
+	RULE_NOT_STORAGE,
+	/* Of scalars, prefer one that is not char, then one that a member led to, then one that
+	 * this block states.
+	 *     char *bytes = (char *)numbers;
+	 *     *bytes;  // long */
+	RULE_BEST_SCALAR,
+	/* Of unrelated structs, take the largest stated part that all of them contain.
+	 *     struct shape *s = v; struct circle *c = v; struct square *q = v;
+	 *     s->area;  // struct shape */
+	RULE_SHARED_PART,
+	/* Failing that, take the only one that this block states. Otherwise it is ambiguous.
+	 *     struct list *l = v;
+	 *     if (c) { struct node *p = v; p->key; } */
+	RULE_STATED_HERE,
+
+	/* These shape blocks, values and seeds before there are facts, so --explain omits them. */
+	FIRST_UNNOTED_RULE,
+
+	/* Control does not go on after a call of a function that is declared not to return.
+	 *     if (c) { p = other; abort(); }
+	 *     p->key;  // only one path leads here */
+	RULE_NO_RETURN = FIRST_UNNOTED_RULE,
+	/* Kernel code that no jump leads to is a fault handler or is behind a static key. It keeps
+	 * the function's variables as they are, so it is ignored where it rejoins.
+	 *     if (static_branch_unlikely(&key)) trace();
+	 *     p->key; */
+	RULE_DORMANT_CODE,
+	/* A call of a small leaf function changes only the registers that it writes (-fipa-ra).
+	 *     leaf();
+	 *     p->key;  // p stayed in a caller-saved register */
+	RULE_LEAF_CALLEE,
+	/* A call may change the stack slots of an object whose address is taken, and no others.
+	 *     void *v = node; replace(&v);
+	 *     *(long *)v;  // no type */
+	RULE_ESCAPED_SLOT,
+	/* Paths that really meet agree on the stack pointer. If not, one follows a call that never
+	 * returns, and the other is right.
+	 *     if (c) die(a, b, c, d, e, f, pushed);
+	 *     local.key; */
+	RULE_AGREED_STACK,
+	/* In the kernel, a pointer that is stored in its own object takes no type from that.
+	 *     head->first = (struct node *)head;  // an empty list
+	 *     head->count;  // not a node */
+	RULE_EMPTY_LIST,
+
+	RULE_COUNT
+};
+
+/* The BIT() of each. */
+typedef uint64_t rule_set;
+_Static_assert(FIRST_UNNOTED_RULE <= 64, "a rule_set has too few bits");
