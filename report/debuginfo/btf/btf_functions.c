@@ -186,17 +186,12 @@ static bool is_described_out_of_place(const struct btf_source *source, const str
 	return symbol->binding == STB_LOCAL && belongs_to_next_unit(source, symbol);
 }
 
-static bool same_pointee(const struct type *a, const struct type *b)
-{
-	return a && b ? type_same(a, b) && !strcmp(a->name, b->name) : a == b;
-}
-
 static bool prototypes_agree(const struct prototype *a, const struct prototype *b)
 {
 	for (int reg = 0; reg < REGISTER_COUNT; reg++)
-		if (!same_pointee(a->arguments[reg], b->arguments[reg]))
+		if (!type_same_with_name(a->arguments[reg], b->arguments[reg]))
 			return false;
-	return same_pointee(a->result, b->result);
+	return type_same_with_name(a->result, b->result);
 }
 
 /* NULL unless all of that name agree. */

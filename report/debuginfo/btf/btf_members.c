@@ -18,10 +18,9 @@ static void place(struct node aggregate, int index, struct node type, struct mem
 		bits = btf_int_bits(scalar.raw);
 	}
 	member->offset = first / 8;
-	member->bit_offset = bits ? first % 8 : 0;
-	member->bit_size = MIN(bits, 128);
-	member->size =
-		bits ? howmany(member->bit_offset + member->bit_size, 8U) : member->type->size;
+	member->size = member->type->size;
+	if (bits)
+		member_place_bits(member, first, bits);
 }
 
 static struct member read_member(struct btf_source *source, struct node aggregate, int index)

@@ -46,8 +46,9 @@ static void note_typedef(struct btf_source *source, struct node name)
 		return;
 	struct aggregate_typedefs *typedefs = key_table_get(&source->typedefs, target.raw);
 
-	typedefs->has_several = typedefs->first;
-	typedefs->first = typedefs->first ?: node_name(name);
+	typedefs->has_several = typedefs->first.raw;
+	if (!typedefs->has_several)
+		typedefs->first = name;
 }
 
 /* The two spell some types differently, which is all that a bare kernel tells of its compiler. */

@@ -21,7 +21,7 @@ struct node {
 
 struct aggregate_typedefs {
 	const struct btf_type *key; /* a struct or a union */
-	const char *first;
+	struct node first;
 	bool has_several;
 };
 

@@ -89,11 +89,6 @@ static void list_parameters(void *self, struct type_node function, struct parame
 			list->is_variadic = true;
 }
 
-static struct aggregate_typedefs typedefs_of(struct btf_source *source, struct node aggregate)
-{
-	return *key_table_get(&source->typedefs, aggregate.raw);
-}
-
 /* Unless told otherwise, pahole writes floating-point types as integers. */
 static bool is_floating(struct node node)
 {
@@ -104,14 +99,14 @@ static bool is_floating(struct node node)
 					 strstr(name, "complex") || strstr(name, "_Decimal")));
 }
 
-static struct type *read_scalar(struct btf_source *source, struct node node, const char *name)
+static struct type *read_scalar(struct btf_source *source, struct node node)
 {
 	struct type *type =
-		type_reader_new(&source->types, is_floating(node) ? TYPE_FLOAT : TYPE_INTEGER, name,
-				node.raw->size);
+		type_reader_new(&source->types, as_type_node(node),
+				is_floating(node) ? TYPE_FLOAT : TYPE_INTEGER, node.raw->size);
 
 	type->is_byte = type->size == 1 && btf_is_int(node.raw) &&
-			!(btf_int_encoding(node.raw) & BTF_INT_BOOL) && strcmp(name, "_Bool");
+			!(btf_int_encoding(node.raw) & BTF_INT_BOOL) && strcmp(type->name, "_Bool");
 	return type_finish(type, 0);
 }
 
@@ -142,46 +137,42 @@ static bool is_reserved(const char *name)
 	return name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1]));
 }
 
-static struct type *read_aggregate(struct btf_source *source, struct node node, const char *name)
+/* `named_by` is the node itself, or a typedef for it. */
+static struct type *read_aggregate(struct btf_source *source, struct node node,
+				   struct node named_by)
 {
 	struct type *type =
-		type_reader_new(&source->types, btf_is_union(node.raw) ? TYPE_UNION : TYPE_STRUCT,
-				name, node.raw->size);
+		type_reader_new(&source->types, as_type_node(named_by),
+				btf_is_union(node.raw) ? TYPE_UNION : TYPE_STRUCT, node.raw->size);
+	const struct aggregate_typedefs *typedefs = key_table_find(&source->typedefs, node.raw);
 
-	type->alias = *node_name(node) ? typedefs_of(source, node).first : NULL;
+	type->alias = *node_name(node) && typedefs ? node_name(typedefs->first) : NULL;
 	/* The C library's types are not the program's to change. */
 	type->declared_in = is_reserved(node_name(node)) ? NULL : source->binary->path;
 	if (!node_read_members(source, node, type))
-		return type_reader_opaque(&source->types, name);
+		return type_reader_opaque(&source->types, as_type_node(named_by));
 	return type_finish(type, member_types_salt(type));
 }
 
-static bool is_untagged_aggregate(struct node node)
-{
-	return btf_is_composite(node.raw) && !*node_name(node);
-}
-
 /* Equal untagged structs are merged in BTF, so each typedef makes a type of its own. */
-static struct type *read_typedef(struct btf_source *source, struct node node, const char *name)
+static struct type *read_typedef(struct btf_source *source, struct node node)
 {
 	struct node target = node_peeled(node_target(node), false);
 
-	return is_untagged_aggregate(target) ? read_aggregate(source, target, name)
-					     : node_type(source, target);
+	if (btf_is_composite(target.raw) && !*node_name(target))
+		return read_aggregate(source, target, node);
+	return node_type(source, target);
 }
 
 static struct type *pointee_of(struct btf_source *source, struct node pointer)
 {
 	struct node target = node_peeled(node_target(pointer), false);
+	const struct aggregate_typedefs *typedefs = key_table_find(&source->typedefs, target.raw);
 
-	if (!is_untagged_aggregate(target))
-		return node_type(source, target);
 	/* As in `typedef struct {...} item, *item_pointer`, which bypasses the name. */
-	struct aggregate_typedefs typedefs = typedefs_of(source, target);
-
-	return typedefs.first && !typedefs.has_several
-		       ? read_aggregate(source, target, typedefs.first)
-		       : node_type(source, target);
+	if (!*node_name(target) && typedefs && !typedefs->has_several)
+		return node_type(source, typedefs->first);
+	return node_type(source, target);
 }
 
 /* NULL unless all definitions of that name agree. */
@@ -207,29 +198,29 @@ static struct type *build(void *self, struct type_node type)
 {
 	struct btf_source *source = self;
 	struct node node = as_node(type);
-	const char *name = type_reader_spell(&source->types, type);
 
 	switch (btf_kind(node.raw)) {
 	case BTF_KIND_INT:
 	case BTF_KIND_FLOAT:
 	case BTF_KIND_ENUM:
 	case BTF_KIND_ENUM64:
-		return read_scalar(source, node, name);
+		return read_scalar(source, node);
 	case BTF_KIND_PTR:
-		return type_reader_pointer(&source->types, type);
+		return type_reader_lazy(&source->types, type, TYPE_POINTER, 0);
 	case BTF_KIND_FUNC_PROTO:
-		return type_reader_function(&source->types, type, ++source->function_types);
+		return type_reader_lazy(&source->types, type, TYPE_FUNCTION,
+					++source->function_types);
 	case BTF_KIND_ARRAY:
 		return read_array(source, node);
 	case BTF_KIND_STRUCT:
 	case BTF_KIND_UNION:
-		return read_aggregate(source, node, name);
+		return read_aggregate(source, node, node);
 	case BTF_KIND_TYPEDEF:
-		return read_typedef(source, node, name);
+		return read_typedef(source, node);
 	case BTF_KIND_FWD:
-		return find_definition(source, node) ?: type_reader_opaque(&source->types, name);
+		return find_definition(source, node) ?: type_reader_opaque(&source->types, type);
 	default:
-		return type_reader_opaque(&source->types, name);
+		return type_reader_opaque(&source->types, type);
 	}
 }
 

@@ -36,7 +36,7 @@ static bool find_variable(struct btf_source *source, const char *name, bool is_g
 		*ret = source->named_nodes.at[link->number].node;
 		struct type *type = node_type(source, node_target(*ret));
 
-		if (found && (!type_same(found, type) || strcmp(found->name, type->name)))
+		if (found && !type_same_with_name(found, type))
 			return false;
 		found = type;
 	}
@@ -131,7 +131,5 @@ struct type *btf_source_global_named(void *self, const char *symbol)
 	if (!find_variable(source, symbol, true, &variable) ||
 	    btf_var(variable.raw)->linkage == BTF_VAR_STATIC)
 		return NULL;
-	struct type *type = node_type(source, node_target(variable));
-
-	return type_element(type)->kind != TYPE_OPAQUE && type_element(type)->size ? type : NULL;
+	return type_if_sized(node_type(source, node_target(variable)));
 }

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 
+#include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/binary/compressed_sections.h"
 #include "common/binary/debug_file.h"
@@ -36,9 +37,7 @@ static bool attach_shared_file(struct dwarf_source *info, const struct elf_file 
 	AUTO_FREE char *id = text_hex(id_bytes, length);
 	AUTO_FREE char *real = realpath(file->path, NULL) ?: must_strdup(file->path);
 	AUTO_FREE char *path =
-		*link == '/'
-			? must_format("%s%s", root, link)
-			: must_format("%.*s%s", (int)(text_base_name(real) - real), real, link);
+		*link == '/' ? must_format("%s%s", root, link) : file_path_beside(real, link);
 
 	info->shared_file = elf_file_open(path, ELF_MAPPED) ?: elf_file_open(link, ELF_MAPPED);
 	if (!info->shared_file || !elf_file_has_identity(info->shared_file, id)) {
@@ -67,7 +66,6 @@ static void destroy(void *self)
 	for (size_t kind = 0; kind < NAME_KINDS; kind++)
 		name_index_free(&info->names[kind]);
 	vector_free(&info->named_dies);
-	key_table_free(&info->declarations);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
 	type_reader_free(&info->types);

@@ -52,13 +52,6 @@ enum name_kind {
 	NAME_KINDS,
 };
 
-struct die_memo {
-	void *key; /* the DIE's address */
-	void *value;
-};
-
-typedef KEY_TABLE(struct die_memo) die_memo_table;
-
 struct dwarf_source {
 	struct debug_info base;
 	struct binary *binary;
@@ -82,12 +75,14 @@ struct dwarf_source {
 	struct name_index names[NAME_KINDS]; /* they lead to `named_dies` */
 	VECTOR(Dwarf_Die) named_dies;
 
-	die_memo_table declarations; /* their prototypes */
 	KEY_TABLE(struct {
 		uint64_t key; /* an entry point */
 		const struct prototype *prototype;
 	}) definitions;
-	die_memo_table inline_tables;
+	KEY_TABLE(struct {
+		void *key; /* a function's DIE */
+		struct inline_table *table;
+	}) inline_tables;
 };
 
 #define each_child(child, parent)                                                                  \

@@ -100,12 +100,12 @@ static void flatten_ranges(struct dwarf_source *info, struct inline_walk *walk,
 
 static struct inline_table *table_for(struct dwarf_source *info, Dwarf_Die *function)
 {
-	struct die_memo *memo = key_table_get(&info->inline_tables, function->addr);
+	__auto_type memo = key_table_get(&info->inline_tables, function->addr);
 	struct inline_walk walk = { 0 };
 
-	if (memo->value)
-		return memo->value;
-	struct inline_table *table = memo->value = ARENA_NEW(&info->arena, struct inline_table);
+	if (memo->table)
+		return memo->table;
+	struct inline_table *table = memo->table = ARENA_NEW(&info->arena, struct inline_table);
 
 	collect_calls(&walk, function, NO_ID, 0);
 	flatten_ranges(info, &walk, table);

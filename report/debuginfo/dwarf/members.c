@@ -32,10 +32,7 @@ static void place_bitfield(Dwarf_Die *die, uint64_t bit_size, struct member *mem
 	if (dwarf_attr(die, DW_AT_bit_offset, &old_style))
 		first += 8 * die_number(die, DW_AT_byte_size, member->type->size) -
 			 die_number(die, DW_AT_bit_offset, 0) - bit_size;
-	member->offset = first / 8;
-	member->bit_offset = first % 8;
-	member->bit_size = MIN(bit_size, 128);
-	member->size = howmany(member->bit_offset + member->bit_size, 8);
+	member_place_bits(member, first, bit_size);
 }
 
 static void add_member(struct dwarf_source *info, Dwarf_Die *die, uint64_t whole_size,

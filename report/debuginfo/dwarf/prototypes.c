@@ -163,13 +163,5 @@ const struct prototype *dwarf_source_prototype_named(void *self, const char *sym
 		if (dwarf_haschildren(&function) || dwarf_hasattr(&function, DW_AT_type))
 			break;
 	}
-	if (!function.addr)
-		return NULL;
-	const struct die_memo *memo = key_table_find(&info->declarations, function.addr);
-
-	if (memo)
-		return memo->value;
-	const struct prototype *prototype = prototype_by_convention(info, &function);
-
-	return key_table_get(&info->declarations, function.addr)->value = (void *)prototype;
+	return function.addr ? type_prototype(type_from_die(info, &function)) : NULL;
 }

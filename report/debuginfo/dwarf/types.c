@@ -8,18 +8,6 @@ enum {
 	MOST_DEFINITIONS_COMPARED = 8
 };
 
-static struct type *new_type(struct dwarf_source *info, Dwarf_Die *die, enum type_kind kind,
-			     uint64_t size)
-{
-	return type_reader_new(&info->types, kind,
-			       type_reader_spell(&info->types, die_as_node(die)), size);
-}
-
-static struct type *opaque(struct dwarf_source *info, Dwarf_Die *die)
-{
-	return type_finish(new_type(info, die, TYPE_OPAQUE, 0), 0);
-}
-
 static unsigned traits_of(struct dwarf_source *info, Dwarf_Die *die)
 {
 	return language_type_traits(die_language(die), type_qualified_name(info, die));
@@ -33,7 +21,8 @@ static struct type *read_scalar(struct dwarf_source *info, Dwarf_Die *die)
 
 	if (dwarf_tag(die) == DW_TAG_enumeration_type && !size)
 		size = type_of(info, die)->size;
-	struct type *type = new_type(info, die, is_float ? TYPE_FLOAT : TYPE_INTEGER, size);
+	struct type *type = type_reader_new(&info->types, die_as_node(die),
+					    is_float ? TYPE_FLOAT : TYPE_INTEGER, size);
 
 	type->is_byte = size == 1 && encoding != DW_ATE_boolean &&
 			(dwarf_tag(die) == DW_TAG_base_type || traits_of(info, die) & TRAIT_BYTE);
@@ -91,7 +80,8 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 
 	if (type && type->size == size)
 		return type;
-	type = new_type(info, die, traits & TRAIT_OPAQUE ? TYPE_OPAQUE : kind, size);
+	type = type_reader_new(&info->types, die_as_node(die),
+			       traits & TRAIT_OPAQUE ? TYPE_OPAQUE : kind, size);
 	type->declared_in = units_file_named(info, die, DW_AT_decl_file);
 	type->declared_alignment = die_number(die, DW_AT_alignment, 0);
 	type->alias = index_type_context(info, die).typedef_name;
@@ -144,7 +134,8 @@ static struct type *read_pointer_to_member(struct dwarf_source *info, Dwarf_Die 
 	bool is_method = die_follow(die, DW_AT_type, &target) &&
 			 !dwarf_peel_type(&target, &target) &&
 			 dwarf_tag(&target) == DW_TAG_subroutine_type;
-	struct type *word = type_finish(new_type(info, die, TYPE_INTEGER, 8), 0);
+	struct type *word =
+		type_finish(type_reader_new(&info->types, die_as_node(die), TYPE_INTEGER, 8), 0);
 
 	return is_method ? type_reader_array(&info->types, die_as_node(die), word, 2) : word;
 }
@@ -155,7 +146,7 @@ static struct type *build(void *self, struct type_node node)
 	Dwarf_Die die = node_as_die(node), full;
 
 	if (!node.entry)
-		return opaque(info, &die);
+		return type_reader_opaque(&info->types, node);
 	if (die_follow(&die, DW_AT_signature, &full))
 		return type_from_die(info, &full);
 	switch (dwarf_tag(&die)) {
@@ -163,7 +154,8 @@ static struct type *build(void *self, struct type_node node)
 	case DW_TAG_class_type:
 	case DW_TAG_union_type:
 		if (die_own_flag(&die, DW_AT_declaration))
-			return find_definition(info, &die) ?: opaque(info, &die);
+			return find_definition(info, &die)
+				       ?: type_reader_opaque(&info->types, node);
 		return read_aggregate(info, &die);
 	case DW_TAG_typedef:
 	case DW_TAG_const_type:
@@ -174,18 +166,19 @@ static struct type *build(void *self, struct type_node node)
 	case DW_TAG_pointer_type:
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
-		return type_reader_pointer(&info->types, node);
+		return type_reader_lazy(&info->types, node, TYPE_POINTER, 0);
 	case DW_TAG_ptr_to_member_type:
 		return read_pointer_to_member(info, &die);
 	case DW_TAG_subroutine_type:
-		return type_reader_function(&info->types, node, dwarf_dieoffset(&die));
+	case DW_TAG_subprogram:
+		return type_reader_lazy(&info->types, node, TYPE_FUNCTION, dwarf_dieoffset(&die));
 	case DW_TAG_base_type:
 	case DW_TAG_enumeration_type:
 		return read_scalar(info, &die);
 	case DW_TAG_array_type:
 		return read_array(info, &die);
 	default:
-		return opaque(info, &die);
+		return type_reader_opaque(&info->types, node);
 	}
 }
 

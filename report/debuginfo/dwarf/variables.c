@@ -155,9 +155,5 @@ struct type *dwarf_source_global_named(void *self, const char *symbol)
 	each_named(link, index_of_names(info, NAME_OF_VARIABLE), symbol)
 		if (!best.addr || is_better_witness(&info->named_dies.at[link->number], &best))
 			best = info->named_dies.at[link->number];
-	if (!best.addr)
-		return NULL;
-	struct type *type = type_of(info, &best);
-
-	return type_element(type)->kind != TYPE_OPAQUE && type_element(type)->size ? type : NULL;
+	return best.addr ? type_if_sized(type_of(info, &best)) : NULL;
 }

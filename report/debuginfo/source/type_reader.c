@@ -16,9 +16,15 @@ struct type *type_reader_get(struct type_reader *reader, struct type_node node)
 {
 	struct type_memo *memo = key_table_get(&reader->memos, node.entry);
 
+	if (memo->type)
+		return memo->type;
 	/* One that was begun and has no type contains itself. */
-	if (memo->type_begun || reader->depth > MAX_NESTING)
-		return memo->type ?: type_reader_opaque(reader, "?");
+	if (memo->type_begun || reader->depth > MAX_NESTING) {
+		struct type *unknown = type_reader_new(reader, node, TYPE_OPAQUE, 0);
+
+		unknown->name = "?";
+		return type_finish(unknown, 0);
+	}
 	memo->type_begun = true;
 	reader->depth++;
 	struct type *type = reader->ops->build(reader->source, node);
@@ -27,12 +33,12 @@ struct type *type_reader_get(struct type_reader *reader, struct type_node node)
 	return key_table_get(&reader->memos, node.entry)->type = type;
 }
 
-struct type *type_reader_new(struct type_reader *reader, enum type_kind kind, const char *name,
+struct type *type_reader_new(struct type_reader *reader, struct type_node node, enum type_kind kind,
 			     uint64_t size)
 {
 	struct type *type = ARENA_NEW(&reader->arena, struct type);
 
-	type->name = name;
+	type->name = type_reader_spell(reader, node);
 	type->origin = reader->origin;
 	type->hides_casts = reader->ops->hides_casts;
 	if (size <= MAX_TYPE_SIZE) {
@@ -58,38 +64,28 @@ void type_reader_defer(struct type_reader *reader, struct type_node node, struct
 	type->completion_context = arena_copy(&reader->arena, &completion, sizeof(completion));
 }
 
-struct type *type_reader_opaque(struct type_reader *reader, const char *name)
+struct type *type_reader_opaque(struct type_reader *reader, struct type_node node)
 {
-	return type_finish(type_reader_new(reader, TYPE_OPAQUE, name, 0), 0);
+	return type_finish(type_reader_new(reader, node, TYPE_OPAQUE, 0), 0);
 }
 
-struct type *type_reader_pointer(struct type_reader *reader, struct type_node node)
+struct type *type_reader_lazy(struct type_reader *reader, struct type_node node,
+			      enum type_kind kind, uint64_t salt)
 {
-	struct type *type =
-		type_reader_new(reader, TYPE_POINTER, type_reader_spell(reader, node), 8);
+	struct type *type = type_reader_new(reader, node, kind, kind == TYPE_POINTER ? 8 : 0);
 
 	type_reader_defer(reader, node, type);
-	return type_finish(type, 0);
-}
-
-struct type *type_reader_function(struct type_reader *reader, struct type_node node, uint64_t id)
-{
-	struct type *type =
-		type_reader_new(reader, TYPE_FUNCTION, type_reader_spell(reader, node), 0);
-
-	type_reader_defer(reader, node, type);
-	return type_finish(type, id);
+	return type_finish(type, salt);
 }
 
 struct type *type_reader_array(struct type_reader *reader, struct type_node node,
 			       struct type *element, uint64_t count)
 {
-	const char *name = type_reader_spell(reader, node);
 	uint64_t size;
 
 	if (__builtin_mul_overflow(count, element->size, &size) || size > MAX_TYPE_SIZE)
-		return type_reader_opaque(reader, name);
-	struct type *type = type_reader_new(reader, TYPE_ARRAY, name, size);
+		return type_reader_opaque(reader, node);
+	struct type *type = type_reader_new(reader, node, TYPE_ARRAY, size);
 
 	type->element = element;
 	type->count = count;

@@ -73,16 +73,17 @@ void type_reader_free(struct type_reader *reader);
 /* The node's type, which is opaque if the entry makes no sense. */
 struct type *type_reader_get(struct type_reader *reader, struct type_node node);
 
-/* For `build`. The caller fills in the rest, and calls type_finish(). */
-struct type *type_reader_new(struct type_reader *reader, enum type_kind kind, const char *name,
+/* For `build`: a type with the node's spelling. The caller fills in the rest, and calls
+ * type_finish(). */
+struct type *type_reader_new(struct type_reader *reader, struct type_node node, enum type_kind kind,
 			     uint64_t size);
 /* Has `complete` called when the rest of `type` is first asked for. */
 void type_reader_defer(struct type_reader *reader, struct type_node node, struct type *type);
 /* For `build` too, but these give finished types. */
-struct type *type_reader_opaque(struct type_reader *reader, const char *name);
-struct type *type_reader_pointer(struct type_reader *reader, struct type_node node);
-/* Function types differ only in `id`. */
-struct type *type_reader_function(struct type_reader *reader, struct type_node node, uint64_t id);
+struct type *type_reader_opaque(struct type_reader *reader, struct type_node node);
+/* A pointer or a function, whose rest is deferred. Function types differ only in `salt`. */
+struct type *type_reader_lazy(struct type_reader *reader, struct type_node node,
+			      enum type_kind kind, uint64_t salt);
 struct type *type_reader_array(struct type_reader *reader, struct type_node node,
 			       struct type *element, uint64_t count);
 

@@ -285,9 +285,8 @@ static bool find_pointer(struct spot spot, struct loaded_pointer context, bool *
 
 	if (spot.type->kind == TYPE_POINTER && !spot.offset) {
 		context.pointee = context.pointee ?: type_pointee(spot.type);
-		bool agrees = !*any || (found->pointee && context.pointee &&
-					type_same(found->pointee, context.pointee) &&
-					!strcmp(found->pointee->name, context.pointee->name));
+		bool agrees = !*any || (found->pointee &&
+					type_same_with_name(found->pointee, context.pointee));
 
 		if (!*any)
 			*found = context;

@@ -50,6 +50,24 @@ struct type *type_finish(struct type *type, uint64_t salt)
 	return type;
 }
 
+bool type_same_with_name(const struct type *a, const struct type *b)
+{
+	return a && b ? type_same(a, b) && !strcmp(a->name, b->name) : a == b;
+}
+
+struct type *type_if_sized(struct type *type)
+{
+	return type_element(type)->kind != TYPE_OPAQUE && type_element(type)->size ? type : NULL;
+}
+
+void member_place_bits(struct member *member, uint64_t first, uint64_t bit_size)
+{
+	member->offset = first / 8;
+	member->bit_offset = first % 8;
+	member->bit_size = MIN(bit_size, 128);
+	member->size = howmany(member->bit_offset + member->bit_size, 8);
+}
+
 void type_give_room_to_opaque_members(struct type *type)
 {
 	for (size_t i = 0; i < type->member_count; i++) {
@@ -81,8 +99,7 @@ struct type *type_pointee(struct type *pointer)
 
 	if (!pointee || pointee->kind == TYPE_FUNCTION)
 		return pointee;
-	return type_element(pointee)->kind != TYPE_OPAQUE && type_element(pointee)->size ? pointee
-											 : NULL;
+	return type_if_sized(pointee);
 }
 
 const struct prototype *type_prototype(struct type *function)

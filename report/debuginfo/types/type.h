@@ -109,6 +109,12 @@ static inline bool type_same(const struct type *a, const struct type *b)
 	return a->identity == b->identity;
 }
 
+/* Tells pointers and scalars apart too, as type_same() does not. Either may be NULL. */
+bool type_same_with_name(const struct type *a, const struct type *b);
+/* NULL if it is opaque or empty, or an array of such. */
+struct type *type_if_sized(struct type *type);
+/* Makes it a bitfield that begins at bit `first` of its struct. */
+void member_place_bits(struct member *member, uint64_t first, uint64_t bit_size);
 /* A member of unknown size takes the room up to the next. */
 void type_give_room_to_opaque_members(struct type *type);
 /* Derives the identity, alignment, weight and depth from the rest. `salt` tells namesakes apart. */
