@@ -1,30 +1,32 @@
 #include "report/binaries/code.h"
 
 #include "report/binaries/accesses.h"
+#include "report/binaries/code_source.h"
 #include "report/binaries/linker_names.h"
-#include "report/binaries/listing.h"
-#include "report/binaries/packed_code.h"
-#include "report/binaries/source_text.h"
 
 struct code_index {
-	struct profile *profile;
-	struct binary_set binaries;
-	struct access_cache *accesses;
-	struct disassembler *disassembler;
-	struct source_cache sources;
-	struct packed_code *packed;
-	VECTOR(struct order_evidence *) evidence; /* for each binary, or NULL */
+	struct code_files files;
+	VECTOR(struct code_source) sources; /* for each binary */
+	size_t packs_read;
 };
+
+/* Calls one of the operations of that binary's source. */
+#define ASK(code, binary, operation, ...)                                                          \
+	({                                                                                         \
+		const struct code_source *source_ = source_of(code, binary);                       \
+		source_->ops->operation(source_, ##__VA_ARGS__);                                   \
+	})
 
 struct code_index *code_index_create(struct profile *profile, struct binary_search search)
 {
 	struct code_index *code = NEW(struct code_index);
+	struct code_files *files = &code->files;
 
-	code->profile = profile;
-	code->binaries = (struct binary_set){ .catalog = &profile->catalog,
-					      .profile = profile,
-					      .search = search };
-	code->accesses = access_cache_create(&code->binaries, &profile->catalog.strings);
+	files->profile = profile;
+	files->binaries = (struct binary_set){ .catalog = &profile->catalog,
+					       .profile = profile,
+					       .search = search };
+	files->accesses = access_cache_create(&files->binaries, &profile->catalog.strings);
 	return code;
 }
 
@@ -32,65 +34,86 @@ void code_index_destroy(struct code_index *code)
 {
 	if (!code)
 		return;
-	vector_each(evidence, &code->evidence)
-		order_evidence_destroy(*evidence);
-	vector_free(&code->evidence);
-	packed_code_destroy(code->packed);
-	source_cache_free(&code->sources);
-	disassembler_destroy(code->disassembler);
-	access_cache_destroy(code->accesses);
-	binary_set_free(&code->binaries);
+	vector_each(source, &code->sources) {
+		order_evidence_destroy(source->evidence);
+		vector_each(pack, &source->packs)
+			pack_destroy(*pack);
+		vector_free(&source->packs);
+	}
+	vector_free(&code->sources);
+	source_cache_free(&code->files.sources);
+	disassembler_destroy(code->files.disassembler);
+	access_cache_destroy(code->files.accesses);
+	binary_set_free(&code->files.binaries);
 	free(code);
+}
+
+/* The binary's packs if it has any, and else its files. Lasts until the next call. */
+static struct code_source *source_of(struct code_index *code, uint32_t binary)
+{
+	const struct profile *profile = code->files.profile;
+
+	for (uint32_t id = code->sources.count; id < profile->catalog.binaries.count; id++)
+		vector_push(&code->sources, { &file_code_ops, id, .files = &code->files });
+	while (code->packs_read < profile->packs.count) {
+		uint32_t subject;
+		struct opened_pack *pack = pack_open(&profile->packs.at[code->packs_read++],
+						     &profile->catalog, &subject);
+
+		if (pack) {
+			code->sources.at[subject].ops = &packed_code_ops;
+			vector_push(&code->sources.at[subject].packs, pack);
+		}
+	}
+	return &code->sources.at[binary];
 }
 
 static bool is_packed(struct code_index *code, uint32_t binary)
 {
-	if (!code->packed && code->profile->packs.count)
-		code->packed = packed_code_create(code->profile);
-	return code->packed && packed_code_covers(code->packed, binary);
+	return source_of(code, binary)->packs.count;
 }
 
 static void read_ahead(struct code_index *code, const bool *wanted, bool with_types)
 {
 	AUTO_VECTOR u32_vector ids = { 0 };
 
-	for (uint32_t id = 0; id < code->profile->catalog.binaries.count; id++)
+	for (uint32_t id = 0; id < code->files.profile->catalog.binaries.count; id++)
 		if (wanted[id] && !is_packed(code, id))
 			vector_push(&ids, id);
-	binary_set_read_ahead(&code->binaries, &ids, with_types);
+	binary_set_read_ahead(&code->files.binaries, &ids, with_types);
 }
 
 void code_expect_only_sampled_types(struct code_index *code)
 {
-	const struct catalog *catalog = &code->profile->catalog;
+	const struct catalog *catalog = &code->files.profile->catalog;
 	AUTO_FREE bool *wanted = must_calloc(catalog->binaries.count, sizeof(*wanted));
 
-	vector_each(cell, &code->profile->cells) {
+	vector_each(cell, &code->files.profile->cells) {
 		uint32_t binary = catalog->functions.at[cell->key.function].key.binary;
 
 		if (!blame_names_instruction(cell->key.blame) || is_packed(code, binary))
 			continue;
-		struct code_place place =
-			binary_set_locate(&code->binaries, binary, cell_blamed_address(&cell->key));
+		struct code_place place = binary_set_locate(&code->files.binaries, binary,
+							    cell_blamed_address(&cell->key));
 
-		access_cache_expect(code->accesses, place.id, place.address);
+		access_cache_expect(code->files.accesses, place.id, place.address);
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
 	}
 	read_ahead(code, wanted, true);
-	access_cache_work_ahead(code->accesses, wanted);
+	access_cache_work_ahead(code->files.accesses, wanted);
 }
 
 void code_expect_any_types(struct code_index *code)
 {
-	access_cache_expect_any(code->accesses);
+	access_cache_expect_any(code->files.accesses);
 }
 
 void code_expect_lines(struct code_index *code)
 {
-	const struct catalog *catalog = &code->profile->catalog;
+	const struct catalog *catalog = &code->files.profile->catalog;
 	AUTO_FREE bool *wanted = must_calloc(catalog->binaries.count, sizeof(*wanted));
 
-	vector_each(cell, &code->profile->cells)
+	vector_each(cell, &code->files.profile->cells)
 		wanted[catalog->functions.at[cell->key.function].key.binary] = true;
 	vector_each(location, &catalog->locations)
 		wanted[catalog->functions.at[location->key.function].key.binary] = true;
@@ -99,36 +122,30 @@ void code_expect_lines(struct code_index *code)
 
 void code_explain_refusals(const struct code_index *code, string_vector *notes)
 {
-	binary_set_explain_refusals(&code->binaries, notes);
-	source_cache_explain(&code->sources, notes);
+	binary_set_explain_refusals(&code->files.binaries, notes);
+	source_cache_explain(&code->files.sources, notes);
 }
 
 bool code_is_available(struct code_index *code, uint32_t binary)
 {
 	return is_packed(code, binary) || code_has_file(code, binary) ||
-	       binary_set_debug_file(&code->binaries, binary);
+	       binary_set_debug_file(&code->files.binaries, binary);
 }
 
 bool code_has_file(struct code_index *code, uint32_t binary)
 {
-	if (is_packed(code, binary))
-		return packed_code_flags(code->packed, binary) & PACKED_HAS_FILE;
-	return binary_set_get(&code->binaries, binary_set_locate(&code->binaries, binary, 0).id)
-		->file;
+	return ASK(code, binary, has_file);
 }
 
 bool code_has_debug_info(struct code_index *code, uint32_t binary)
 {
-	if (is_packed(code, binary))
-		return packed_code_flags(code->packed, binary) & PACKED_HAS_DEBUG_INFO;
-	return binary_set_debug_info(&code->binaries,
-				     binary_set_locate(&code->binaries, binary, 0).id);
+	return ASK(code, binary, has_debug_info);
 }
 
 void code_list_names(struct code_index *code, uint32_t binary, const struct name_query *query)
 {
-	struct binary_set *set = &code->binaries;
-	bool is_kernel = binary_is_kernel(code->profile->catalog.binaries.at[binary].kind);
+	struct binary_set *set = &code->files.binaries;
+	bool is_kernel = binary_is_kernel(code->files.profile->catalog.binaries.at[binary].kind);
 	/* A kernel's symbols are enough for its functions, and have the batches' addresses. */
 	bool asks_debug_info =
 		query->kind == NAMED_FUNCTION ? !is_kernel : query->kind != NAMED_LIBRARY;
@@ -144,129 +161,55 @@ void code_list_names(struct code_index *code, uint32_t binary, const struct name
 struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
 					 bool unread)
 {
-	if (is_packed(code, binary))
-		return packed_code_function(code->packed, binary, address, unread);
-	struct binary *opened = binary_set_get(&code->binaries, binary);
-
-	/* Without a debug file, the binary has no more names than it had for the recorder. */
-	if (unread ? !opened->file || !elf_file_code_address(opened->file, address, 1, &address)
-		   : !binary_set_debug_file(&code->binaries, binary))
-		return (struct found_function){ 0 };
-	if (unread)
-		binary_set_debug_file(&code->binaries, binary);
-	const struct symbol *symbol = binary_function_at(opened, address);
-
-	return symbol ? (struct found_function){ symbol->name, symbol->start, address }
-		      : (struct found_function){ 0 };
+	return ASK(code, binary, find_function, address, unread);
 }
 
 void code_list_function(struct code_index *code, uint32_t binary, uint64_t start,
 			struct listing *listing)
 {
-	if (is_packed(code, binary)) {
-		packed_code_list(code->packed, binary, start, listing);
-		return;
-	}
-	code->disassembler = code->disassembler ?: disassembler_create();
-	binary_set_debug_file(&code->binaries, binary);
-	struct code_place place = binary_set_locate(&code->binaries, binary, start);
-
-	listing_read(listing, code->disassembler, binary_set_get(&code->binaries, place.id),
-		     place.address);
+	ASK(code, binary, list_function, start, listing);
 }
 
 struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
 				       enum access access)
 {
-	if (is_packed(code, binary))
-		return packed_code_access(code->packed, binary, address, access);
-	struct code_place place = binary_set_locate(&code->binaries, binary, address);
-
-	return access_cache_find(code->accesses, place.id, place.address, access);
+	return ASK(code, binary, access_at, address, access);
 }
 
 void code_explain_access(struct code_index *code, uint32_t binary, uint64_t address,
 			 string_vector *lines)
 {
-	if (is_packed(code, binary)) {
-		vector_push(lines,
-			    must_format("a pack keeps the answer, but not how it was found"));
-		return;
-	}
-	struct code_place place = binary_set_locate(&code->binaries, binary, address);
-
-	access_cache_explain(code->accesses, place.id, place.address, lines);
+	ASK(code, binary, explain_access, address, lines);
 }
 
 struct static_variable code_global_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
-	if (is_packed(code, binary))
-		return packed_code_global(code->packed, binary, address);
-	struct code_place place = binary_set_locate(&code->binaries, binary, address);
-	struct debug_info *info = binary_set_debug_info(&code->binaries, place.id);
-	struct static_variable variable =
-		info ? debug_info_global_at(info, place.address) : (struct static_variable){ 0 };
-
-	variable.start -= variable.type ? place.origin : 0;
-	return variable;
+	return ASK(code, binary, global_at, address);
 }
 
 const struct order_evidence *code_order_evidence(struct code_index *code, uint32_t binary)
 {
-	struct catalog *catalog = &code->profile->catalog;
+	struct code_source *source = source_of(code, binary);
 
-	while (code->evidence.count <= binary)
-		vector_push(&code->evidence, NULL);
-	if (code->evidence.at[binary])
-		return code->evidence.at[binary];
-	struct order_evidence *evidence = code->evidence.at[binary] = NEW(struct order_evidence);
-
-	if (is_packed(code, binary))
-		packed_code_order_evidence(code->packed, binary, evidence);
-	else if (!path_is_of_system(catalog->binaries.at[binary].paths.at[0]))
-		order_evidence_gather(evidence, &code->binaries, &catalog->strings, binary);
-	return evidence;
-}
-
-/* Lines come from files, never from a copy of the kernel's code. */
-static uint64_t address_in_file(struct code_index *code, uint32_t binary, uint64_t address)
-{
-	return address + binary_set_get(&code->binaries, binary)->origin;
+	if (!source->evidence) {
+		source->evidence = NEW(struct order_evidence);
+		source->ops->order_evidence(source, source->evidence);
+	}
+	return source->evidence;
 }
 
 struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
-	if (is_packed(code, binary))
-		return packed_code_line(code->packed, binary, address);
-	struct debug_info *info = binary_set_debug_info(&code->binaries, binary);
-
-	return info ? debug_info_line_at(info, address_in_file(code, binary, address))
-		    : (struct source_line){ 0 };
+	return ASK(code, binary, line_at, address);
 }
 
 const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
-	if (is_packed(code, binary))
-		return packed_code_source(code->packed, binary, address);
-	const struct binary *opened = binary_set_get(&code->binaries, binary);
-	struct debug_info *info =
-		opened->file ? binary_set_debug_info(&code->binaries, binary) : NULL;
-
-	vector_each(recording, &code->profile->recordings)
-		if (!code->sources.files.count)
-			code->sources.recorded =
-				MAX(code->sources.recorded, recording_start(recording));
-	return info ? source_text(&code->sources, opened, info,
-				  address_in_file(code, binary, address))
-		    : NULL;
+	return ASK(code, binary, source_at, address);
 }
 
 void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,
 		     inlined_call_vector *calls)
 {
-	if (is_packed(code, binary))
-		packed_code_inlined(code->packed, binary, address, calls);
-	else if (binary_set_debug_info(&code->binaries, binary))
-		debug_info_inlined_at(binary_set_debug_info(&code->binaries, binary),
-				      address_in_file(code, binary, address), calls);
+	ASK(code, binary, inlined_at, address, calls);
 }

@@ -1,20 +1,13 @@
-#include "report/binaries/packed_code.h"
-
+/* Answers the questions of code.h from the packs that a recording carries. */
 #include <inttypes.h>
+
+#include "format/prec/code_pack.h"
+#include "report/binaries/code_source.h"
 
 struct opened_pack {
 	struct code_pack tables;
 	struct type *types;
 	struct member *members;
-};
-
-struct packed_binary_entry {
-	uint32_t key; /* its id in the catalog */
-	VECTOR(struct opened_pack *) packs;
-};
-
-struct packed_code {
-	KEY_TABLE(struct packed_binary_entry) binaries;
 };
 
 static uint32_t catalog_id(const struct catalog *catalog, const struct packed_binary *binary)
@@ -54,13 +47,12 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 	for (size_t i = 0; i < tables->types.count; i++) {
 		const struct packed_type *row = &tables->types.at[i];
 		uint32_t origin = catalog_id(catalog, &tables->binaries.at[row->origin]);
+		bool is_sound = row->kind <= TYPE_FUNCTION &&
+				(row->kind != TYPE_ARRAY || row->element != NO_ID);
 		struct type *type = &pack->types[i];
 
 		*type = (struct type){
-			.kind = row->kind > TYPE_FUNCTION ||
-						(row->kind == TYPE_ARRAY && row->element == NO_ID)
-					? TYPE_OPAQUE
-					: row->kind,
+			.kind = is_sound ? row->kind : TYPE_OPAQUE,
 			.name = row->name,
 			.alias = *row->alias ? row->alias : NULL,
 			.declared_in = *row->declared_in ? row->declared_in : NULL,
@@ -82,7 +74,7 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 	}
 }
 
-static void destroy_pack(struct opened_pack *pack)
+void pack_destroy(struct opened_pack *pack)
 {
 	code_pack_free(&pack->tables);
 	free(pack->types);
@@ -90,86 +82,59 @@ static void destroy_pack(struct opened_pack *pack)
 	free(pack);
 }
 
-struct packed_code *packed_code_create(struct profile *profile)
+struct opened_pack *pack_open(const byte_buffer *payload, const struct catalog *catalog,
+			      uint32_t *binary)
 {
-	struct packed_code *packed = NEW(struct packed_code);
 	AUTO(table_codec_free) struct table_codec codec = { 0 };
+	struct opened_pack *pack = NEW(struct opened_pack);
+	bool sound = !error_discard(
+		code_pack_decode(&codec, payload->at, payload->count, &pack->tables));
 
-	vector_each(payload, &profile->packs) {
-		struct opened_pack *pack = NEW(struct opened_pack);
-		bool sound = !error_discard(
-			code_pack_decode(&codec, payload->at, payload->count, &pack->tables));
-		uint32_t binary =
-			sound ? catalog_id(&profile->catalog, pack->tables.binaries.at) : NO_ID;
-
-		if (binary == NO_ID) {
-			destroy_pack(pack);
-			continue;
-		}
-		struct packed_binary_entry *entry = key_table_get(&packed->binaries, binary);
-
-		build_types(pack, &profile->catalog, binary);
-		vector_push(&entry->packs, pack);
+	*binary = sound ? catalog_id(catalog, pack->tables.binaries.at) : NO_ID;
+	if (*binary == NO_ID) {
+		pack_destroy(pack);
+		return NULL;
 	}
-	return packed;
+	build_types(pack, catalog, *binary);
+	return pack;
 }
 
-void packed_code_destroy(struct packed_code *packed)
+static bool has_flag(const struct code_source *self, enum packed_binary_flag flag)
 {
-	if (!packed)
-		return;
-	vector_each(binary, &packed->binaries) {
-		vector_each(pack, &binary->packs)
-			destroy_pack(*pack);
-		vector_free(&binary->packs);
-	}
-	key_table_free(&packed->binaries);
-	free(packed);
+	vector_each(pack, &self->packs)
+		if ((*pack)->tables.binaries.at->flags & flag)
+			return true;
+	return false;
 }
 
-static const struct packed_binary_entry *entry_of(const struct packed_code *packed, uint32_t binary)
+static bool has_file(const struct code_source *self)
 {
-	static const struct packed_binary_entry none;
-
-	return key_table_find(&packed->binaries, binary) ?: &none;
+	return has_flag(self, PACKED_HAS_FILE);
 }
 
-bool packed_code_covers(const struct packed_code *packed, uint32_t binary)
+static bool has_debug_info(const struct code_source *self)
 {
-	return entry_of(packed, binary)->packs.count;
+	return has_flag(self, PACKED_HAS_DEBUG_INFO);
 }
 
-unsigned packed_code_flags(const struct packed_code *packed, uint32_t binary)
-{
-	const struct packed_binary_entry *entry = entry_of(packed, binary);
-	unsigned flags = 0;
-
-	vector_each(pack, &entry->packs)
-		flags |= (*pack)->tables.binaries.at->flags;
-	return flags;
-}
-
-/* Runs the statement that follows for each row of `table` whose `field` is `wanted`, in every pack.
- */
-#define each_row(pack, row, packed, binary, table, field, wanted)                                  \
-	for (const struct packed_binary_entry *entry_ = entry_of(packed, binary); entry_;          \
-	     entry_ = NULL)                                                                        \
-		vector_each(pack, &entry_->packs)                                                  \
-			for (size_t row = vector_partition_point(item_, &(*pack)->tables.table,    \
-								 item_->field < (wanted));         \
-			     row < (*pack)->tables.table.count &&                                  \
-			     (*pack)->tables.table.at[row].field == (wanted);                      \
-			     row++)
+/* Loops over the rows of `table` whose `field` is `wanted`, in all of a source's packs. */
+#define each_row(pack, row, source, table, field, wanted)                                          \
+	vector_each(pack, &(source)->packs)                                                        \
+		for (size_t row = vector_partition_point(item_, &(*pack)->tables.table,            \
+							 item_->field < (wanted));                 \
+		     row < (*pack)->tables.table.count &&                                          \
+		     (*pack)->tables.table.at[row].field == (wanted);                              \
+		     row++)
 
 static const char *text_of(const struct opened_pack *pack, uint32_t row)
 {
 	return row == NO_ID ? NULL : pack->tables.texts.at[row].text;
 }
 
-struct found_function packed_code_function(const struct packed_code *packed, uint32_t binary,
-					   uint64_t address, bool unread)
+static struct found_function find_function(const struct code_source *self, uint64_t address,
+					   bool unread)
 {
-	each_row(pack, i, packed, binary, functions, recorded, address) {
+	each_row(pack, i, self, functions, recorded, address) {
 		const struct packed_function *row = &(*pack)->tables.functions.at[i];
 
 		if (row->unread == unread)
@@ -178,10 +143,9 @@ struct found_function packed_code_function(const struct packed_code *packed, uin
 	return (struct found_function){ 0 };
 }
 
-void packed_code_list(const struct packed_code *packed, uint32_t binary, uint64_t start,
-		      struct listing *listing)
+static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
 {
-	each_row(pack, first, packed, binary, instructions, address, start) {
+	each_row(pack, first, self, instructions, address, start) {
 		const struct code_pack *tables = &(*pack)->tables;
 
 		for (size_t i = first;
@@ -203,13 +167,13 @@ void packed_code_list(const struct packed_code *packed, uint32_t binary, uint64_
 	}
 }
 
-struct recovered_access packed_code_access(const struct packed_code *packed, uint32_t binary,
-					   uint64_t address, enum access access)
+static struct recovered_access access_at(const struct code_source *self, uint64_t address,
+					 enum access access)
 {
 	struct recovered_access found = { .outcome = RECOVERY_NO_CODE };
 
 	/* The row for loads stands for the others, unless they have rows of their own behind it. */
-	each_row(pack, i, packed, binary, accesses, address, address) {
+	each_row(pack, i, self, accesses, address, address) {
 		const struct packed_access *row = &(*pack)->tables.accesses.at[i];
 		struct type *type = row->type == NO_ID ? NULL : &(*pack)->types[row->type];
 
@@ -229,12 +193,16 @@ struct recovered_access packed_code_access(const struct packed_code *packed, uin
 	return found;
 }
 
-struct static_variable packed_code_global(const struct packed_code *packed, uint32_t binary,
-					  uint64_t address)
+static void explain_access(const struct code_source *self, uint64_t address, string_vector *lines)
 {
-	const struct packed_binary_entry *entry = entry_of(packed, binary);
+	(void)self;
+	(void)address;
+	vector_push(lines, must_strdup("a pack keeps the answer, but not how it was found"));
+}
 
-	vector_each(pack, &entry->packs) {
+static struct static_variable global_at(const struct code_source *self, uint64_t address)
+{
+	vector_each(pack, &self->packs) {
 		size_t after = vector_partition_point(global, &(*pack)->tables.globals,
 						      global->start <= address);
 		const struct packed_global *row =
@@ -247,32 +215,28 @@ struct static_variable packed_code_global(const struct packed_code *packed, uint
 	return (struct static_variable){ 0 };
 }
 
-void packed_code_order_evidence(const struct packed_code *packed, uint32_t binary,
-				struct order_evidence *evidence)
+static void order_evidence(const struct code_source *self, struct order_evidence *evidence)
 {
-	const struct packed_binary_entry *entry = entry_of(packed, binary);
-
-	evidence->is_known = packed_code_flags(packed, binary) & PACKED_HAS_TIES;
-	evidence->may_share = packed_code_flags(packed, binary) & PACKED_MAY_SHARE;
-	vector_each(pack, &entry->packs)
+	evidence->is_known = has_flag(self, PACKED_HAS_TIES);
+	evidence->may_share = has_flag(self, PACKED_MAY_SHARE);
+	vector_each(pack, &self->packs)
 		vector_each(row, &(*pack)->tables.ties)
 			vector_push(&evidence->ties,
 				    { row->identity, row->start, row->end, row->bond });
 }
 
-struct source_line packed_code_line(const struct packed_code *packed, uint32_t binary,
-				    uint64_t address)
+static struct source_line line_at(const struct code_source *self, uint64_t address)
 {
-	each_row(pack, i, packed, binary, lines, address, address)
+	each_row(pack, i, self, lines, address, address)
 		return (struct source_line){ .file = text_of(*pack,
 							     (*pack)->tables.lines.at[i].file),
 					     .line = (*pack)->tables.lines.at[i].line };
 	return (struct source_line){ 0 };
 }
 
-const char *packed_code_source(const struct packed_code *packed, uint32_t binary, uint64_t address)
+static const char *source_at(const struct code_source *self, uint64_t address)
 {
-	each_row(pack, i, packed, binary, lines, address, address)
+	each_row(pack, i, self, lines, address, address)
 		if ((*pack)->tables.lines.at[i].source != NO_ID)
 			return text_of(*pack, (*pack)->tables.lines.at[i].source);
 	return NULL;
@@ -290,10 +254,9 @@ static void append_calls(const struct opened_pack *pack, uint32_t innermost, int
 			     { .file = text_of(pack, row->file), .line = row->line } });
 }
 
-void packed_code_inlined(const struct packed_code *packed, uint32_t binary, uint64_t address,
-			 inlined_call_vector *calls)
+static void inlined_at(const struct code_source *self, uint64_t address, inlined_call_vector *calls)
 {
-	each_row(pack, i, packed, binary, lines, address, address) {
+	each_row(pack, i, self, lines, address, address) {
 		if ((*pack)->tables.lines.at[i].call != NO_ID) {
 			append_calls(*pack, (*pack)->tables.lines.at[i].call, MAX_STACK_DEPTH,
 				     calls);
@@ -301,3 +264,17 @@ void packed_code_inlined(const struct packed_code *packed, uint32_t binary, uint
 		}
 	}
 }
+
+const struct code_source_ops packed_code_ops = {
+	.has_file = has_file,
+	.has_debug_info = has_debug_info,
+	.find_function = find_function,
+	.list_function = list_function,
+	.access_at = access_at,
+	.explain_access = explain_access,
+	.global_at = global_at,
+	.order_evidence = order_evidence,
+	.line_at = line_at,
+	.source_at = source_at,
+	.inlined_at = inlined_at,
+};

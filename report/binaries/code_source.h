@@ -1,0 +1,50 @@
+/* code_source: what answers the questions of code.h for one binary. Private to this folder. */
+#pragma once
+
+#include "report/binaries/code.h"
+#include "report/binaries/source_text.h"
+
+/* What the binaries that are read from files share. */
+struct code_files {
+	struct profile *profile;
+	struct binary_set binaries;
+	struct access_cache *accesses;
+	struct disassembler *disassembler; /* NULL until it is needed */
+	struct source_cache sources;
+};
+
+struct code_source {
+	const struct code_source_ops *ops;
+	uint32_t binary;
+	struct code_files *files;
+	VECTOR(struct opened_pack *) packs; /* a large binary takes several */
+	struct order_evidence *evidence;    /* NULL until it is needed */
+};
+
+/* Each answers the function of that name in code.h. */
+struct code_source_ops {
+	bool (*has_file)(const struct code_source *self);
+	bool (*has_debug_info)(const struct code_source *self);
+	struct found_function (*find_function)(const struct code_source *self, uint64_t address,
+					       bool unread);
+	void (*list_function)(const struct code_source *self, uint64_t start,
+			      struct listing *listing);
+	struct recovered_access (*access_at)(const struct code_source *self, uint64_t address,
+					     enum access access);
+	void (*explain_access)(const struct code_source *self, uint64_t address,
+			       string_vector *lines);
+	struct static_variable (*global_at)(const struct code_source *self, uint64_t address);
+	void (*order_evidence)(const struct code_source *self, struct order_evidence *evidence);
+	struct source_line (*line_at)(const struct code_source *self, uint64_t address);
+	const char *(*source_at)(const struct code_source *self, uint64_t address);
+	void (*inlined_at)(const struct code_source *self, uint64_t address,
+			   inlined_call_vector *calls);
+};
+
+/* file_code.c, packed_code.c */
+extern const struct code_source_ops file_code_ops, packed_code_ops;
+
+/* NULL if it is damaged, or is about a binary that the catalog lacks. Else sets `*binary`. */
+struct opened_pack *pack_open(const byte_buffer *payload, const struct catalog *catalog,
+			      uint32_t *binary);
+void pack_destroy(struct opened_pack *pack);

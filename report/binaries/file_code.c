@@ -1,0 +1,140 @@
+/* Answers the questions of code.h from a binary's files and debug info. */
+#include "report/binaries/accesses.h"
+#include "report/binaries/code_source.h"
+
+static struct binary *binary_of(const struct code_source *self)
+{
+	return binary_set_get(&self->files->binaries, self->binary);
+}
+
+static struct debug_info *debug_info_of(const struct code_source *self)
+{
+	return binary_set_debug_info(&self->files->binaries, self->binary);
+}
+
+static struct code_place locate(const struct code_source *self, uint64_t address)
+{
+	return binary_set_locate(&self->files->binaries, self->binary, address);
+}
+
+static bool has_file(const struct code_source *self)
+{
+	return binary_set_get(&self->files->binaries, locate(self, 0).id)->file;
+}
+
+static bool has_debug_info(const struct code_source *self)
+{
+	return binary_set_debug_info(&self->files->binaries, locate(self, 0).id);
+}
+
+static struct found_function find_function(const struct code_source *self, uint64_t address,
+					   bool unread)
+{
+	struct binary *opened = binary_of(self);
+
+	/* Without a debug file, the binary has no more names than it had for the recorder. */
+	if (unread ? !opened->file || !elf_file_code_address(opened->file, address, 1, &address)
+		   : !binary_set_debug_file(&self->files->binaries, self->binary))
+		return (struct found_function){ 0 };
+	if (unread)
+		binary_set_debug_file(&self->files->binaries, self->binary);
+	const struct symbol *symbol = binary_function_at(opened, address);
+
+	return symbol ? (struct found_function){ symbol->name, symbol->start, address }
+		      : (struct found_function){ 0 };
+}
+
+static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
+{
+	self->files->disassembler = self->files->disassembler ?: disassembler_create();
+	binary_set_debug_file(&self->files->binaries, self->binary);
+	struct code_place place = locate(self, start);
+
+	listing_read(listing, self->files->disassembler,
+		     binary_set_get(&self->files->binaries, place.id), place.address);
+}
+
+static struct recovered_access access_at(const struct code_source *self, uint64_t address,
+					 enum access access)
+{
+	struct code_place place = locate(self, address);
+
+	return access_cache_find(self->files->accesses, place.id, place.address, access);
+}
+
+static void explain_access(const struct code_source *self, uint64_t address, string_vector *lines)
+{
+	struct code_place place = locate(self, address);
+
+	access_cache_explain(self->files->accesses, place.id, place.address, lines);
+}
+
+static struct static_variable global_at(const struct code_source *self, uint64_t address)
+{
+	struct code_place place = locate(self, address);
+	struct debug_info *info = binary_set_debug_info(&self->files->binaries, place.id);
+	struct static_variable variable =
+		info ? debug_info_global_at(info, place.address) : (struct static_variable){ 0 };
+
+	variable.start -= variable.type ? place.origin : 0;
+	return variable;
+}
+
+static void order_evidence(const struct code_source *self, struct order_evidence *evidence)
+{
+	struct catalog *catalog = &self->files->profile->catalog;
+
+	if (!path_is_of_system(catalog->binaries.at[self->binary].paths.at[0]))
+		order_evidence_gather(evidence, &self->files->binaries, &catalog->strings,
+				      self->binary);
+}
+
+/* Lines come from files, never from a copy of the kernel's code. */
+static uint64_t address_in_file(const struct code_source *self, uint64_t address)
+{
+	return address + binary_of(self)->origin;
+}
+
+static struct source_line line_at(const struct code_source *self, uint64_t address)
+{
+	struct debug_info *info = debug_info_of(self);
+
+	return info ? debug_info_line_at(info, address_in_file(self, address))
+		    : (struct source_line){ 0 };
+}
+
+static const char *source_at(const struct code_source *self, uint64_t address)
+{
+	const struct binary *opened = binary_of(self);
+	struct debug_info *info = opened->file ? debug_info_of(self) : NULL;
+
+	vector_each(recording, &self->files->profile->recordings)
+		if (!self->files->sources.files.count)
+			self->files->sources.recorded =
+				MAX(self->files->sources.recorded, recording_start(recording));
+	return info ? source_text(&self->files->sources, opened, info,
+				  address_in_file(self, address))
+		    : NULL;
+}
+
+static void inlined_at(const struct code_source *self, uint64_t address, inlined_call_vector *calls)
+{
+	struct debug_info *info = debug_info_of(self);
+
+	if (info)
+		debug_info_inlined_at(info, address_in_file(self, address), calls);
+}
+
+const struct code_source_ops file_code_ops = {
+	.has_file = has_file,
+	.has_debug_info = has_debug_info,
+	.find_function = find_function,
+	.list_function = list_function,
+	.access_at = access_at,
+	.explain_access = explain_access,
+	.global_at = global_at,
+	.order_evidence = order_evidence,
+	.line_at = line_at,
+	.source_at = source_at,
+	.inlined_at = inlined_at,
+};
