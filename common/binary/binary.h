@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "common/binary/call_frames.h"
 #include "common/binary/kernel/code_marks.h"
 #include "common/binary/relocations.h"
 #include "common/binary/symbol_table.h"
 #include "common/model/batch.h"
+#include "common/unwind/call_frames.h"
 
 struct binary {
 	enum binary_kind kind;

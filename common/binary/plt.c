@@ -1,6 +1,6 @@
 #include "common/binary/plt.h"
 
-#include "common/arch/x86_64/instruction.h"
+#include "common/arch/instruction.h"
 #include "common/binary/relocations.h"
 
 enum {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/arch/x86_64/instruction.h"
+#include "common/arch/instruction.h"
 #include "common/binary/binary.h"
 
 typedef VECTOR(struct address_range) range_vector;

@@ -1,7 +1,7 @@
 #include "common/flow/step_back.h"
 
+#include "common/arch/x86_64/evidence.h"
 #include "common/base/numbers.h"
-#include "common/flow/evidence.h"
 
 enum {
 	MOST_CANDIDATES = 16,

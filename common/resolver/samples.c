@@ -1,8 +1,8 @@
 /* Resolves a sample: whose it is, where it was, what to blame, and which event it counts for. */
 #include <linux/hw_breakpoint.h>
 
+#include "common/arch/registers.h"
 #include "common/resolver/resolver_state.h"
-#include "common/resolver/sampled_registers.h"
 
 struct resolving {
 	struct resolver *resolver;

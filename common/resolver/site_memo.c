@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "common/flow/evidence.h"
+#include "common/arch/x86_64/evidence.h"
 
 _Static_assert(sizeof(struct memo_bucket) == 64, "a bucket is one line of the cache");
 _Static_assert(BATCH_MAX_ROWS <= 1 << 24, "a slot holds any site");

@@ -14,9 +14,9 @@
  * only if the interrupt found the same frame, or the return address is behind a call to the
  * function.
  */
+#include "common/arch/registers.h"
 #include "common/resolver/call_sites.h"
 #include "common/resolver/resolver_state.h"
-#include "common/resolver/sampled_registers.h"
 #include "common/unwind/unwind.h"
 
 /* What the kernel walks, unless kernel.perf_event_max_stack has been raised. */

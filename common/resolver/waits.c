@@ -1,5 +1,5 @@
+#include "common/arch/registers.h"
 #include "common/resolver/resolver_state.h"
-#include "common/resolver/sampled_registers.h"
 
 #define LONG_WAIT (100 * NS_PER_MS)
 

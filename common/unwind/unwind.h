@@ -1,8 +1,8 @@
 /* unwind: one step from a frame to its caller's, over a copy of the top of a thread's stack. */
 #pragma once
 
-#include "common/binary/call_frames.h"
 #include "common/flow/step_back.h"
+#include "common/unwind/call_frames.h"
 
 struct unwinding {
 	struct registers registers;

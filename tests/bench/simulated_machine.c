@@ -7,7 +7,7 @@
  */
 #include <fcntl.h>
 
-#include "common/arch/x86_64/instruction.h"
+#include "common/arch/instruction.h"
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "record/capture/drain.h"

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/arch/x86_64/instruction.h"
+#include "common/arch/instruction.h"
 
 /* Gives just what instruction_decode() does. */
 bool decode_memo_decode(const uint8_t *bytes, size_t size, uint64_t address,

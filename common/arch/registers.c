@@ -1,4 +1,4 @@
-#include "common/resolver/sampled_registers.h"
+#include "common/arch/registers.h"
 
 enum {
 	SAMPLED_IP = REGISTER_COUNT,

@@ -2,7 +2,7 @@
  * Zydis does the decoding. Capstone 4 gets the direction of common accesses wrong (movups, setg,
  * lock cmpxchg, test) and can't decode AVX-512 mask instructions, so it is used only for text.
  */
-#include "common/arch/x86_64/instruction.h"
+#include "common/arch/instruction.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "common/binary/call_frames.h"
+#include "common/unwind/call_frames.h"
 
 #include "common/binary/binary.h"
 #include "common/binary/plt.h"

@@ -1,4 +1,4 @@
-#include "common/binary/frame_rule.h"
+#include "common/unwind/frame_rule.h"
 
 #include <dwarf.h>
 

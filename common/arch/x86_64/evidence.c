@@ -1,4 +1,4 @@
-#include "common/flow/evidence.h"
+#include "common/arch/x86_64/evidence.h"
 
 enum {
 	LOOK_BACK = 8,

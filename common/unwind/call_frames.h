@@ -1,7 +1,7 @@
 /* call_frames: how to find the caller's frame from any address, by .eh_frame or .debug_frame. */
 #pragma once
 
-#include "common/binary/frame_rule.h"
+#include "common/unwind/frame_rule.h"
 
 /* A zeroed one is ready for use. */
 struct call_frames {
