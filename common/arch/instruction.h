@@ -1,86 +1,33 @@
 /*
- * instruction: one x86-64 instruction, reduced to what blame and type recovery need: where control
- * goes, which memory it touches, and which general registers it writes. Hides the decoder library.
+ * instruction: one instruction of any architecture, reduced to what blame needs: where control
+ * goes, which memory it touches, and which general registers it writes. For what it computes, see
+ * effect.h.
  */
 #pragma once
 
 #include "common/base/macros.h"
 
-/* Numbered as in DWARF. */
-enum x86_register {
-	RAX,
-	RDX,
-	RCX,
-	RBX,
-	RSI,
-	RDI,
-	RBP,
-	RSP,
-	R8,
-	R9,
-	R10,
-	R11,
-	R12,
-	R13,
-	R14,
-	R15,
-	REGISTER_COUNT,
-	/* What else an operand can be. */
-	OPERAND_NONE = REGISTER_COUNT,
-	OPERAND_MEMORY,
+/* An operand is a general register, numbered as in DWARF, or one of these. */
+enum {
+	MOST_REGISTERS = 32,
+	OPERAND_NONE = MOST_REGISTERS,
 	OPERAND_IMMEDIATE,
-	OPERAND_OTHER, /* a vector, mask or high-byte register, say */
+	OPERAND_OTHER, /* a vector register, say */
+	OPERAND_MEMORY,
 };
 
-#define CALLER_SAVED_REGISTERS                                                                     \
-	(BIT(RAX) | BIT(RDX) | BIT(RCX) | BIT(RSI) | BIT(RDI) | BIT(R8) | BIT(R9) | BIT(R10) |     \
-	 BIT(R11))
-
-static inline bool is_register(uint8_t operand)
-{
-	return operand < REGISTER_COUNT;
-}
-
-enum operation {
-	OP_OTHER,
-	OP_NOP,
-	OP_MOVE,
-	OP_EXTEND, /* a move with zero or sign extension */
-	OP_CONDITIONAL_MOVE,
-	OP_SET_IF, /* setcc */
-	OP_EXCHANGE,
-	OP_LEA,
-	OP_ADD, /* inc and dec too, with an immediate */
-	OP_SUBTRACT,
-	OP_MULTIPLY, /* of `source` and `immediate` */
-	OP_PRODUCT,  /* of operands that both vary */
-	OP_SHIFT_LEFT,
-	OP_SHIFT_RIGHT,
-	OP_NEGATE,
-	OP_AND,
-	OP_OR,
-	OP_XOR,
-	OP_COMPARE,
-	OP_TEST,
-	OP_PUSH,
-	OP_POP,
-	OP_LEAVE,
-	OP_STRING_COPY, /* `memory` is its source */
+enum {
+	MAX_INSTRUCTION_LENGTH = 15
 };
 
 enum flow {
 	FLOW_NEXT,
-	FLOW_BRANCH, /* to `immediate` if `condition` holds */
+	FLOW_BRANCH, /* to `immediate`, on some condition */
 	FLOW_JUMP,   /* to `immediate` */
 	FLOW_INDIRECT_JUMP,
 	FLOW_CALL, /* to `immediate` if `target` is OPERAND_IMMEDIATE */
 	FLOW_RETURN,
 	FLOW_STOP, /* traps; also a call that never returns */
-};
-
-/* A branch's condition is the low four bits of its opcode, or this for jrcxz and loop. */
-enum {
-	CONDITION_UNKNOWN = 16
 };
 
 enum access {
@@ -90,12 +37,13 @@ enum access {
 
 enum address_form {
 	ADDRESS_PLAIN,
-	ADDRESS_IN_BINARY, /* relative to rip: `displacement` is the address as linked */
-	ADDRESS_FS,
-	ADDRESS_GS,
-	ADDRESS_OPAQUE, /* 32-bit or vector addressing */
+	ADDRESS_IN_BINARY, /* PC-relative: `displacement` is the address as linked */
+	ADDRESS_IN_THREAD, /* from the thread pointer */
+	ADDRESS_PER_CPU,   /* in the kernel, from this CPU's area; elsewhere unknown */
+	ADDRESS_OPAQUE,	   /* 32-bit or vector addressing */
 };
 
+/* `size` bytes at base + index * scale + displacement. */
 struct memory_operand {
 	int64_t displacement;
 	uint16_t size;
@@ -106,51 +54,54 @@ struct memory_operand {
 };
 
 enum instruction_flag {
-	INSTRUCTION_WRITES_FLAGS = 1,
-	INSTRUCTION_REPEATS = 2,
-	INSTRUCTION_STACK_ACCESS = 4, /* `memory` is the slot of a push, pop, call or return */
-	INSTRUCTION_FLOATING = 8,     /* it treats memory as floating-point numbers */
-	INSTRUCTION_LOCKED = 16,
-	INSTRUCTION_UNMASKS = 32, /* it may let in the interrupts that were held back */
-	INSTRUCTION_PATCHED = 64, /* what ran in its place may have been something else */
+	INSTRUCTION_NOP = 1 << 0,
+	INSTRUCTION_REPEATS = 1 << 1,
+	INSTRUCTION_STACK_ACCESS = 1 << 2, /* `memory` is the slot of a push, pop, call or return */
+	INSTRUCTION_FLOATING = 1 << 3,	   /* it treats memory as floating-point numbers */
+	INSTRUCTION_LOCKED = 1 << 4,
+	INSTRUCTION_UNMASKS = 1 << 5,	   /* it may let in the interrupts that were held back... */
+	INSTRUCTION_UNMASKS_LATE = 1 << 6, /* ...and they may wait for one more instruction */
+	INSTRUCTION_PATCHED = 1 << 7,	   /* what ran in its place may have been something else */
+	INSTRUCTION_FUSES = 1 << 8, /* a load and a branch that both have this retire as one */
+	INSTRUCTION_BREAKPOINT = 1 << 9,
+	INSTRUCTION_MOVES_IMMEDIATE = 1 << 10, /* which may be an address */
 };
 
 struct instruction {
 	uint64_t address;
 	int64_t immediate;
-	struct memory_operand memory; /* valid if `access` is set, and for lea */
-	uint16_t written;	      /* BIT() of each register that it may change */
+	struct memory_operand memory; /* with no `access`, it only names an address */
+	uint64_t written;	      /* BIT() of each register that it may change */
+	uint16_t flags;		      /* enum instruction_flag */
 	uint8_t length;
-	uint8_t operation; /* enum operation */
-	uint8_t flow;	   /* enum flow */
+	uint8_t flow;	    /* enum flow */
+	uint8_t target;	    /* of a jump or call: the operand that says where it goes */
+	uint8_t access;	    /* enum access */
+	uint8_t store_base; /* memory.base, unless it copies from there to this register's address
+			     */
+	/* For the architecture's own hooks. All zeros must mean an unknown operation. */
+	uint8_t operation;
 	uint8_t condition;
-	uint8_t access; /* enum access */
-	uint8_t flags;	/* enum instruction_flag */
-	uint8_t target; /* the first operand, in Intel's order */
-	uint8_t source; /* the second */
-	uint8_t width;	/* of the first operand, in bytes */
+	uint8_t width;
+	uint8_t source;
+	bool writes_flags;
 };
 
-enum {
-	MAX_INSTRUCTION_LENGTH = 15
-};
+/* One that does nothing, to be filled in. */
+static inline struct instruction instruction_blank(uint64_t address, uint8_t length)
+{
+	return (struct instruction){ .address = address,
+				     .length = length,
+				     .target = OPERAND_NONE,
+				     .source = OPERAND_NONE,
+				     .store_base = OPERAND_NONE,
+				     .memory = { .base = OPERAND_NONE, .index = OPERAND_NONE } };
+}
 
-/* False if the bytes, which lie at `address`, don't begin with a valid instruction. */
-bool instruction_decode(const void *bytes, size_t size, uint64_t address, struct instruction *ret);
-
-/* The sizes in bytes of what an instruction is made of, in order. */
-struct instruction_parts {
-	uint8_t stem; /* settles all but the two numbers; 0 if no part does */
-	uint8_t displacement;
-	uint8_t immediate;
-	bool is_immediate_signed;
-};
-
-bool instruction_decode_parts(const void *bytes, size_t size, uint64_t address,
-			      struct instruction *ret, struct instruction_parts *parts);
-/* The operand through which it makes that kind of access. Only a string copy has two. */
-struct memory_operand instruction_operand(const struct instruction *instruction,
-					  enum access access);
+static inline bool is_register(uint8_t operand)
+{
+	return operand < MOST_REGISTERS;
+}
 
 static inline bool is_kernel_address(uint64_t address)
 {

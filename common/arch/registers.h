@@ -1,7 +1,31 @@
-/* sampled_registers: from the kernel's order of x86-64 registers to ours. */
+/* registers: what is known of a thread's registers at one moment. */
 #pragma once
 
-#include "common/flow/step_back.h"
+#include "common/arch/instruction.h"
+
+struct registers {
+	uint64_t values[MOST_REGISTERS];
+	uint64_t ip; /* or 0 */
+	uint64_t flags;
+	uint64_t known; /* BIT() of each of `values` that was sampled */
+	bool flags_known;
+};
+
+/* What a bit of a perf register mask can stand for, besides a general register. */
+enum {
+	SAMPLED_IP = MOST_REGISTERS,
+	SAMPLED_FLAGS,
+	SAMPLED_UNUSED,
+};
+
+/* The registers that perf_event_open(2) can sample. */
+struct perf_registers {
+	const uint8_t *meanings; /* for each bit of a mask */
+	uint8_t count;
+	uint64_t for_blame;	/* what stepping back from a timer sample needs: the flags */
+	uint64_t for_addresses; /* what data addresses and unwinding need */
+};
 
 /* `words` has one for each bit of `mask`. If it is NULL, nothing is known. */
-void sampled_registers(const void *words, uint64_t mask, struct registers *ret);
+void registers_read(const struct perf_registers *perf, const void *words, uint64_t mask,
+		    struct registers *ret);

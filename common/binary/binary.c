@@ -6,7 +6,6 @@
 #include "common/binary/debug_file.h"
 #include "common/binary/elf_symbols.h"
 #include "common/binary/frame_extents.h"
-#include "common/binary/kernel/vmlinux.h"
 #include "common/binary/mini_debug_info.h"
 #include "common/binary/plt.h"
 
@@ -31,7 +30,8 @@ void binary_destroy(struct binary *binary)
 	symbol_table_free(&binary->objects);
 	vector_free(&binary->marks);
 	vector_free(&binary->relocations);
-	call_frames_free(&binary->call_frames);
+	frame_table_free(&binary->eh_frame);
+	frame_table_free(&binary->debug_frame);
 	elf_file_destroy(binary->debug_file);
 	if (!binary->is_running)
 		elf_file_destroy(binary->file);
@@ -121,7 +121,7 @@ bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes
 {
 	const struct elf_file *file = binary->file;
 
-	return file && file->is_x86_64 && elf_file_read(file, address, bytes, size) &&
+	return file && file->arch->decode && elf_file_read(file, address, bytes, size) &&
 	       (binary->is_running || elf_file_is_unchanged(file));
 }
 
@@ -133,33 +133,21 @@ bool binary_decode(const struct binary *binary, uint64_t address, struct instruc
 		segment ? MIN(sizeof(code), segment->p_vaddr + segment->p_filesz - address) : 0;
 
 	return binary_read_code(binary, address, code, size) &&
-	       instruction_decode(code, size, address, ret);
+	       binary->file->arch->decode(code, size, address, ret);
 }
 
-const code_mark_vector *binary_marks(struct binary *binary)
+bool binary_frame_entry(struct binary *binary, uint64_t address, struct frame_entry *ret)
 {
-	if (binary->marks_read)
-		return &binary->marks;
-	if (binary->file && binary_is_kernel(binary->kind)) {
-		code_marks_read(binary, &binary->marks);
-		if (binary->is_unpatched)
-			vmlinux_read_patches(binary->file, &binary->marks);
-		vector_sort(&binary->marks, compare_u64);
-	}
-	binary->marks_read = true;
-	return &binary->marks;
-}
-
-bool binary_may_be_rewritten(struct binary *binary, uint64_t address)
-{
-	const code_mark_vector *marks = binary_marks(binary);
-
-	for (size_t i = code_marks_from(marks, address - UINT8_MAX);
-	     i < marks->count && marks->at[i].address <= address; i++)
-		if (marks->at[i].kind == MARK_REWRITTEN &&
-		    address - marks->at[i].address < marks->at[i].size)
-			return true;
-	return false;
+	if (!binary->eh_frame_sought)
+		frame_table_open_eh(&binary->eh_frame, binary->file);
+	binary->eh_frame_sought = true;
+	if (frame_table_find(&binary->eh_frame, address, ret))
+		return true;
+	if (!binary->debug_frame_sought &&
+	    !frame_table_open_debug(&binary->debug_frame, binary->file))
+		frame_table_open_debug(&binary->debug_frame, binary_debug_file(binary));
+	binary->debug_frame_sought = true;
+	return frame_table_find(&binary->debug_frame, address, ret);
 }
 
 const relocation_vector *binary_relocations(struct binary *binary)
@@ -176,7 +164,6 @@ void binary_read_tables(struct binary *binary)
 {
 	binary_functions(binary);
 	binary_objects(binary);
-	binary_marks(binary);
 	binary_relocations(binary);
 }
 
@@ -192,11 +179,10 @@ bool binary_read_pointer(struct binary *binary, uint64_t address, uint64_t *ret)
 	if (!relocation)
 		return binary->file && elf_file_read(binary->file, address, ret, sizeof(*ret));
 	*ret = relocation->symbol_value + relocation->addend;
-	if (relocation->type == R_X86_64_RELATIVE)
+	if (relocation->kind == RELOCATION_RELATIVE)
 		return true;
-	return relocation->is_defined &&
-	       (relocation->type == R_X86_64_64 || relocation->type == R_X86_64_GLOB_DAT ||
-		relocation->type == R_X86_64_JUMP_SLOT);
+	return relocation->is_defined && (relocation->kind == RELOCATION_ABSOLUTE ||
+					  relocation->kind == RELOCATION_GOT_ENTRY);
 }
 
 bool binary_read_got(struct binary *binary, uint64_t address, uint64_t *ret)

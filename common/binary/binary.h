@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "common/binary/kernel/code_marks.h"
+#include "common/binary/code_mark.h"
+#include "common/binary/frame_table.h"
 #include "common/binary/relocations.h"
 #include "common/binary/symbol_table.h"
 #include "common/model/batch.h"
-#include "common/unwind/call_frames.h"
 
 struct binary {
 	enum binary_kind kind;
@@ -30,12 +30,15 @@ struct binary {
 	struct symbol_table objects;
 	code_mark_vector marks;
 	relocation_vector relocations;
-	struct call_frames call_frames;
+	struct frame_table eh_frame;
+	struct frame_table debug_frame;
 	bool debug_file_sought;
 	bool functions_read;
 	bool objects_read;
 	bool marks_read;
 	bool relocations_read;
+	bool eh_frame_sought;
+	bool debug_frame_sought;
 };
 
 /* Takes `file`, which may be NULL. With a file, its identity replaces `build_id`. */
@@ -49,25 +52,30 @@ static inline bool binary_is_kernel(enum binary_kind kind)
 	return kind == BINARY_KERNEL || kind == BINARY_MODULE;
 }
 
-/* Reads now all that would be read when first needed, but for call frames. */
+static inline const struct arch *binary_arch(const struct binary *binary)
+{
+	const struct elf_file *file = binary->file ?: binary->debug_file;
+
+	return file ? file->arch : arch_of_machine(EM_NONE);
+}
+
+/* Reads now all that would be read when first needed, but for call frames and marks. */
 void binary_read_tables(struct binary *binary);
 /* The separate debug file, or NULL. */
 struct elf_file *binary_debug_file(struct binary *binary);
 const struct symbol_table *binary_functions(struct binary *binary);
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
 /*
- * The variables. A kernel's per-CPU ones are at the addresses that its code uses with %gs. Those
- * from kallsyms are not `sized`: each reaches to the next symbol.
+ * The variables. A kernel's per-CPU ones are at the addresses that its code adds to a CPU's area.
+ * Those from kallsyms are not `sized`: each reaches to the next symbol.
  */
 const struct symbol_table *binary_objects(struct binary *binary);
 
-/* False unless the bytes are x86-64 code from a file that is still as it was. */
+/* False unless the bytes are code that can be decoded, from a file that is still as it was. */
 bool binary_read_code(const struct binary *binary, uint64_t address, void *bytes, size_t size);
 bool binary_decode(const struct binary *binary, uint64_t address, struct instruction *ret);
-/* Sorted. Only the kernel and its modules have any. */
-const code_mark_vector *binary_marks(struct binary *binary);
-/* Whether other code than the file has may have run at `address`. */
-bool binary_may_be_rewritten(struct binary *binary, uint64_t address);
+/* The entry for `address` in .eh_frame, or else in .debug_frame. Needs a file. */
+bool binary_frame_entry(struct binary *binary, uint64_t address, struct frame_entry *ret);
 const relocation_vector *binary_relocations(struct binary *binary);
 const struct relocation *binary_relocation(struct binary *binary, uint64_t address);
 /* The initial value of a pointer, if it points into this binary. */

@@ -7,8 +7,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
-#include "common/base/cursor.h"
-#include "common/base/vector.h"
+#include "common/arch/arch.h"
 
 /* Stands before the hash of the contents that identifies a file with no build-id. */
 #define CONTENT_ID_PREFIX "xxh128-"
@@ -30,7 +29,7 @@ struct elf_file {
 	char *build_id;	    /* hex, or "" */
 	struct stat status; /* when it was opened */
 	enum elf_access access;
-	bool is_x86_64;
+	const struct arch *arch;
 	bool position_independent;
 	uint64_t entry;
 	VECTOR(GElf_Phdr) segments; /* the loadable ones */

@@ -32,7 +32,7 @@ bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol
 		/* On Arm, $a and the like mark kinds of code, and bit 0 marks Thumb functions. */
 		uint64_t start = symbol.st_value & ~(file_header.e_machine == EM_ARM ? BIT(0) : 0);
 
-		if (!text || !*text || (*text == '$' && !file->is_x86_64))
+		if (!text || !*text || (*text == '$' && GELF_ST_TYPE(symbol.st_info) == STT_NOTYPE))
 			continue;
 		symbol_table_add(table, (struct symbol){
 						.start = start,

@@ -16,11 +16,11 @@ static void read_section(const struct elf_file *file, Elf_Scn *section, const GE
 			.address = entry.r_offset,
 			.addend = entry.r_addend,
 			.symbol = "",
-			.type = GELF_R_TYPE(entry.r_info),
+			.kind = file->arch->relocation_kind(GELF_R_TYPE(entry.r_info)),
 			.plt_index = for_plt ? (uint32_t)i : NO_ID,
 		};
 
-		if (relocation.type == R_X86_64_RELATIVE && !with_relative)
+		if (relocation.kind == RELOCATION_RELATIVE && !with_relative)
 			continue;
 		if (GELF_R_SYM(entry.r_info) && gelf_getshdr(symbols, &symbols_header) &&
 		    gelf_getsym(symbol_data, GELF_R_SYM(entry.r_info), &symbol)) {
@@ -39,7 +39,7 @@ void relocations_read(const struct elf_file *file, bool with_relative,
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL;
-	     file->is_x86_64 && (section = elf_nextscn(file->elf, section));)
+	     file->arch->relocation_kind && (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
 		    header.sh_flags & SHF_ALLOC)
 			read_section(file, section, &header, with_relative, relocations);

@@ -1,4 +1,4 @@
-/* relocations: what the dynamic linker will write into an x86-64 binary's GOT and data. */
+/* relocations: what the dynamic linker will write into a binary's GOT and data. */
 #pragma once
 
 #include "common/binary/elf_file.h"
@@ -9,7 +9,7 @@ struct relocation {
 	const char *symbol; /* "" if it has none; lasts as long as the file */
 	uint64_t symbol_value;
 	bool is_defined;    /* this binary has the symbol */
-	uint32_t type;	    /* R_X86_64_* */
+	uint8_t kind;	    /* enum relocation_kind */
 	uint32_t plt_index; /* its place in .rela.plt, or NO_ID */
 };
 

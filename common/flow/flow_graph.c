@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "common/arch/x86_64/decode_memo.h"
 #include "common/flow/jump_tables.h"
 #include "common/flow/kernel_flow.h"
 
@@ -98,7 +97,7 @@ static void decode_range(struct flow_graph *graph, struct binary *binary,
 	vector_reserve(&graph->instructions, graph->instructions.count + size / USUAL_LENGTH);
 	/* After bytes that don't decode, the boundaries would be a guess. */
 	for (size_t at = 0;
-	     at < size && decode_memo_decode(code + at, size - at, range.start + at, &instruction);
+	     at < size && graph->arch->decode(code + at, size - at, range.start + at, &instruction);
 	     at += instruction.length) {
 		if (instruction.flow == FLOW_CALL && never_returns(binary, &instruction))
 			instruction.flow = FLOW_STOP;
@@ -149,9 +148,9 @@ static void mark_labels(struct flow_graph *graph, const struct binary *binary)
 	if (!may_be_used)
 		return;
 	vector_each(at, &graph->instructions) {
-		if (at->operation == OP_LEA && at->memory.form == ADDRESS_IN_BINARY)
+		if (!at->access && at->memory.form == ADDRESS_IN_BINARY)
 			mark(graph, at->memory.displacement, ENTERED_FROM_OUTSIDE);
-		else if (at->operation == OP_MOVE && at->source == OPERAND_IMMEDIATE &&
+		else if (at->flags & INSTRUCTION_MOVES_IMMEDIATE &&
 			 !binary->file->position_independent)
 			mark(graph, at->immediate, ENTERED_FROM_OUTSIDE);
 	}
@@ -162,7 +161,7 @@ static void link_neighbours(struct flow_graph *graph)
 	for (size_t i = 0; i < graph->instructions.count; i++) {
 		const struct instruction *instruction = &graph->instructions.at[i];
 		bool is_padding =
-			instruction->operation == OP_NOP || instruction->flow == FLOW_STOP;
+			instruction->flags & INSTRUCTION_NOP || instruction->flow == FLOW_STOP;
 
 		if (i && graph->entries[i - 1] && instruction_falls_through(instruction - 1) &&
 		    instruction_end(instruction - 1) == instruction->address)
@@ -179,6 +178,7 @@ struct flow_graph *flow_graph_build(struct binary *binary, const struct address_
 	AUTO_FREE struct address_range *sorted = must_copy(ranges, range_count * sizeof(*ranges));
 	AUTO_VECTOR u64_vector entrances = { 0 };
 
+	graph->arch = binary_arch(binary);
 	qsort(sorted, range_count, sizeof(*sorted), compare_u64);
 	for (size_t i = 0; i < range_count; i++)
 		decode_range(graph, binary, sorted[i]);

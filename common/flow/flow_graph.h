@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "common/arch/instruction.h"
 #include "common/binary/binary.h"
 
 typedef VECTOR(struct address_range) range_vector;
@@ -31,6 +30,7 @@ struct jump_table {
 };
 
 struct flow_graph {
+	const struct arch *arch;
 	VECTOR(struct instruction) instructions; /* by address */
 	uint8_t *entries; /* enum entry_flag for each; 0 for padding, which never runs */
 	VECTOR(struct flow_edge) edges; /* direct jumps and branches, sorted */

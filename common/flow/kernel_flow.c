@@ -1,31 +1,7 @@
 #include "common/flow/kernel_flow.h"
 
 #include "common/base/text.h"
-
-static uint8_t thunk_register(const char *name)
-{
-	static const char *const suffixes[REGISTER_COUNT] = {
-		"_rax", "_rdx", "_rcx", "_rbx", "_rsi", "_rdi", "_rbp", "_rsp",
-		"_r8",	"_r9",	"_r10", "_r11", "_r12", "_r13", "_r14", "_r15",
-	};
-
-	for (uint8_t reg = 0; text_starts_with(name, "__x86_indirect_") && reg < REGISTER_COUNT;
-	     reg++)
-		if (text_ends_with(name, suffixes[reg]))
-			return reg;
-	return OPERAND_NONE;
-}
-
-static struct instruction blank(uint64_t address, uint8_t length, enum operation operation)
-{
-	return (struct instruction){ .address = address,
-				     .length = length,
-				     .operation = operation,
-				     .condition = CONDITION_UNKNOWN,
-				     .target = OPERAND_NONE,
-				     .source = OPERAND_NONE,
-				     .memory = { .base = OPERAND_NONE, .index = OPERAND_NONE } };
-}
+#include "common/binary/kernel/code_marks.h"
 
 static void make_branch(struct instruction *instruction, uint64_t target)
 {
@@ -39,7 +15,7 @@ static bool is_tracing_hook(struct binary *binary, const struct instruction *cal
 			    const char *callee)
 {
 	const struct symbol *function = binary_function_at(binary, call->address);
-	/* An endbr64 may come first. */
+	/* The landing pad for indirect calls may come first. */
 	bool is_first = function &&
 			(call->address == function->start || call->address == function->start + 4);
 
@@ -55,31 +31,32 @@ static void see_through_callee(struct binary *binary, struct instruction *at)
 	if (at->target != OPERAND_IMMEDIATE || at->flow == FLOW_NEXT || at->flow == FLOW_RETURN)
 		return;
 	const char *callee = flow_graph_callee_name(binary, at);
-	uint8_t reg = thunk_register(callee);
-	bool is_static_call = text_starts_with(callee, "__SCT__");
+	const struct arch *arch = binary_arch(binary);
 
 	if (at->flow == FLOW_CALL && is_tracing_hook(binary, at, callee)) {
-		*at = blank(at->address, at->length, OP_NOP);
-	} else if (at->flow == FLOW_JUMP && text_ends_with(callee, "_return_thunk")) {
-		*at = blank(at->address, at->length, OP_OTHER);
-		at->flow = FLOW_RETURN;
-	} else if (is_register(reg) || is_static_call) {
-		/* At boot it may become a plain call with no-ops round it, or no call at all. */
-		at->flags |= binary->is_unpatched ? INSTRUCTION_PATCHED : 0;
-		if (at->flow == FLOW_CALL)
-			at->target = is_static_call ? OPERAND_OTHER : reg;
-		if (at->flow == FLOW_JUMP && !is_static_call) {
-			at->flow = FLOW_INDIRECT_JUMP;
-			at->target = reg;
-		}
+		*at = instruction_blank(at->address, at->length);
+		at->flags = INSTRUCTION_NOP;
+		return;
 	}
+	if (text_starts_with(callee, "__SCT__"))
+		at->target = OPERAND_OTHER; /* a static call, which may be pointed anywhere */
+	else if (arch->see_through_thunk)
+		arch->see_through_thunk(at, callee);
+	if (at->flow == FLOW_JUMP && is_register(at->target))
+		at->flow = FLOW_INDIRECT_JUMP;
+	/* At boot it may become a plain call with no-ops round it, or no call at all. */
+	if (binary->is_unpatched && at->flow != FLOW_RETURN && at->target != OPERAND_IMMEDIATE)
+		at->flags |= INSTRUCTION_PATCHED;
+	/* Only calls and indirect jumps can do without a fixed target. */
+	if (at->flow == FLOW_JUMP || at->flow == FLOW_BRANCH || at->flow == FLOW_STOP)
+		at->target = OPERAND_IMMEDIATE;
 }
 
 /* All that the versions of a rewritten place may do. */
 struct versions {
 	struct address_range place;
 	u64_vector targets;
-	uint16_t written;
+	uint64_t written;
 	bool one_falls_through;
 	bool one_calls;
 	bool one_works_inline; /* and so writes every register that holds a result */
@@ -95,11 +72,11 @@ static void add_version(struct versions *all, const struct binary *binary, uint6
 
 	for (uint64_t address = start; address < start + size; address += at.length) {
 		if (!binary_decode(binary, address, &at)) {
-			all->written = UINT16_MAX;
+			all->written = BIT(binary_arch(binary)->register_count) - 1;
 			all->one_stores = all->one_repeats = all->one_falls_through = true;
 			return;
 		}
-		if (at.operation == OP_NOP)
+		if (at.flags & INSTRUCTION_NOP)
 			continue;
 		if ((at.flow == FLOW_JUMP || at.flow == FLOW_BRANCH) && at.immediate - start > size)
 			vector_push(&all->targets, at.immediate);
@@ -123,13 +100,14 @@ static struct instruction stand_in(const struct flow_graph *graph, const struct 
 				   u64_vector *entrances)
 {
 	struct instruction whole =
-		blank(all->place.start, all->place.end - all->place.start, OP_OTHER);
+		instruction_blank(all->place.start, all->place.end - all->place.start);
+	const struct convention *convention = graph->arch->convention;
 	bool follows_abi = all->one_calls && !all->one_works_inline;
 
-	whole.flags = INSTRUCTION_PATCHED | INSTRUCTION_WRITES_FLAGS |
-		      (all->one_repeats ? INSTRUCTION_REPEATS : 0);
-	whole.written = (all->written & ~BIT(RSP)) | (all->one_calls ? BIT(RAX) : 0) |
-			(follows_abi ? CALLER_SAVED_REGISTERS : 0);
+	whole.flags = INSTRUCTION_PATCHED | (all->one_repeats ? INSTRUCTION_REPEATS : 0);
+	whole.written = (all->written & ~BIT(graph->arch->stack_pointer)) |
+			(all->one_calls ? BIT(convention->result) : 0) |
+			(follows_abi ? convention->caller_saved : 0);
 	whole.flow = all->one_falls_through ? FLOW_NEXT : FLOW_RETURN;
 	vector_each(target, &all->targets) {
 		if (flow_graph_find(graph, *target) == NO_ID)
@@ -141,7 +119,7 @@ static struct instruction stand_in(const struct flow_graph *graph, const struct 
 	}
 	/* Only a call is taken to change the variables on the stack. */
 	if (whole.flow == FLOW_NEXT && (follows_abi || all->one_stores) &&
-	    !(whole.written & ~CALLER_SAVED_REGISTERS)) {
+	    !(whole.written & ~convention->caller_saved)) {
 		whole.flow = FLOW_CALL;
 		whole.target = OPERAND_OTHER;
 	}
@@ -207,8 +185,8 @@ static void apply_marks(struct binary *binary, struct instruction *at, u64_vecto
 			at->flow = FLOW_NEXT;
 		/* A key may be switched at any time, so both ways count whatever the bytes are. */
 		if (mark->kind == MARK_SWITCH &&
-		    (at->operation == OP_NOP || at->flow == FLOW_JUMP)) {
-			*at = blank(at->address, at->length, OP_OTHER);
+		    (at->flags & INSTRUCTION_NOP || at->flow == FLOW_JUMP)) {
+			*at = instruction_blank(at->address, at->length);
 			make_branch(at, mark->target);
 		}
 	}
@@ -226,7 +204,7 @@ void kernel_flow_correct(struct flow_graph *graph, struct binary *binary, u64_ve
 
 static bool is_breakpoint(const struct instruction *instruction)
 {
-	return instruction->flow == FLOW_STOP && instruction->length == 1;
+	return instruction->flow == FLOW_STOP && instruction->flags & INSTRUCTION_BREAKPOINT;
 }
 
 bool kernel_flow_is_spoiled(const struct flow_graph *graph, const struct binary *binary)
@@ -241,7 +219,7 @@ bool kernel_flow_is_spoiled(const struct flow_graph *graph, const struct binary 
 	if (is_breakpoint(all) ||
 	    (binary_read_code(binary, all->address, &first_bytes, 2) && !first_bytes))
 		return true;
-	while (end && (is_breakpoint(&all[end - 1]) || all[end - 1].operation == OP_NOP))
+	while (end && (is_breakpoint(&all[end - 1]) || all[end - 1].flags & INSTRUCTION_NOP))
 		end--;
 	/* A probe replaces one byte, and the rest of its instruction would be misread. */
 	for (size_t i = 1; i < end; i++)

@@ -1,11 +1,11 @@
 #include "common/flow/step_back.h"
 
-#include "common/arch/x86_64/evidence.h"
 #include "common/base/numbers.h"
 
 enum {
 	MOST_CANDIDATES = 16,
 	PROLOGUE_LENGTH = 4,
+	EVIDENCE_REACH = 8,
 	STORE_QUEUE_REACH = 48, /* instructions */
 };
 
@@ -18,6 +18,7 @@ struct candidate {
 };
 
 struct step_back_plan {
+	const struct arch *arch;
 	struct instruction sampled;
 	size_t count;
 	struct candidate candidates[];
@@ -25,23 +26,17 @@ struct step_back_plan {
 
 typedef VECTOR(struct candidate) candidate_vector;
 
-/* CPUs fuse these with a branch that follows, and retire the pair as one. */
-static bool may_fuse(const struct instruction *first)
-{
-	if (first->access != ACCESS_LOAD)
-		return false;
-	return first->operation == OP_COMPARE || first->operation == OP_TEST ||
-	       first->operation == OP_ADD || first->operation == OP_SUBTRACT ||
-	       first->operation == OP_AND;
-}
-
 static bool has_frame_pointer(const struct flow_graph *graph)
 {
-	for (size_t i = 0; i < MIN(graph->instructions.count, PROLOGUE_LENGTH); i++) {
-		const struct instruction *at = &graph->instructions.at[i];
+	struct effects effects;
 
-		if (at->operation == OP_MOVE && at->target == RBP && at->source == RSP)
-			return true;
+	for (size_t i = 0; i < MIN(graph->instructions.count, PROLOGUE_LENGTH); i++) {
+		arch_lift(graph->arch, &graph->instructions.at[i], &effects);
+		each_effect(effect, &effects)
+			if (effect->kind == EFFECT_COPY &&
+			    effect->to == graph->arch->frame_pointer &&
+			    effect->a == graph->arch->stack_pointer)
+				return true;
 	}
 	return false;
 }
@@ -51,7 +46,8 @@ static bool stores_to_frame(const struct flow_graph *graph, const struct instruc
 	const struct memory_operand *to = &store->memory;
 
 	return !is_register(to->index) &&
-	       (to->base == RSP || (to->base == RBP && has_frame_pointer(graph)));
+	       (to->base == graph->arch->stack_pointer ||
+		(to->base == graph->arch->frame_pointer && has_frame_pointer(graph)));
 }
 
 /*
@@ -84,14 +80,34 @@ static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t i
 	return false;
 }
 
-/* After sti, interrupts wait for one more instruction. */
 static bool ends_masking(const struct flow_graph *graph, uint32_t index)
 {
 	const struct instruction *at = &graph->instructions.at[index];
 
-	return at->flags & INSTRUCTION_UNMASKS ||
-	       (graph->entries[index] & ENTERED_FROM_ABOVE && at[-1].flags & INSTRUCTION_UNMASKS &&
-		at[-1].operation != OP_POP);
+	return at->flags & INSTRUCTION_UNMASKS || (graph->entries[index] & ENTERED_FROM_ABOVE &&
+						   at[-1].flags & INSTRUCTION_UNMASKS_LATE);
+}
+
+/* From the straight run of instructions that must have come just before leaving `from`. */
+static struct evidence gather_evidence(const struct flow_graph *graph, uint32_t from, bool jumped)
+{
+	const struct instruction *all = graph->instructions.at;
+	uint32_t first = from + 1;
+
+	if (!graph->arch->gather_evidence)
+		return (struct evidence){ 0 };
+	while (from + 1 - first < EVIDENCE_REACH && all[first - 1].flow != FLOW_CALL &&
+	       !(all[first - 1].flags & INSTRUCTION_PATCHED))
+		if (graph->entries[--first] != ENTERED_FROM_ABOVE)
+			break;
+	return graph->arch->gather_evidence(&all[first], from + 1 - first, jumped);
+}
+
+static bool may_have_run(const struct step_back_plan *plan, const struct candidate *candidate,
+			 const struct registers *registers)
+{
+	return !plan->arch->evidence_holds ||
+	       plan->arch->evidence_holds(&candidate->evidence, registers);
 }
 
 static void add_candidate(const struct flow_graph *graph, uint32_t from, bool jumped,
@@ -103,15 +119,15 @@ static void add_candidate(const struct flow_graph *graph, uint32_t from, bool ju
 		.blame = BLAME_PREVIOUS,
 		.store_is_queued = waits_behind_other_stores(graph, from),
 		.ends_masking = ends_masking(graph, from),
-		.evidence = evidence_gather(graph, from, jumped),
+		.evidence = gather_evidence(graph, from, jumped),
 	};
 
 	if (last->flags & INSTRUCTION_PATCHED) {
 		candidate.blame = BLAME_AMBIGUOUS;
 	} else if (last->flow == FLOW_CALL) {
 		candidate.blame = BLAME_RETURN;
-	} else if (last->flow == FLOW_BRANCH && last->condition != CONDITION_UNKNOWN &&
-		   graph->entries[from] & ENTERED_FROM_ABOVE && may_fuse(last - 1)) {
+	} else if (last->flow == FLOW_BRANCH && graph->entries[from] & ENTERED_FROM_ABOVE &&
+		   last[-1].access && last[-1].flags & last->flags & INSTRUCTION_FUSES) {
 		candidate.instruction = last[-1];
 		candidate.ends_masking |= ends_masking(graph, from - 1);
 		candidate.blame =
@@ -148,7 +164,7 @@ static const struct step_back_plan *plan_inside_patch(const struct flow_graph *g
 	struct step_back_plan *plan = patch ? ARENA_NEW(arena, struct step_back_plan) : NULL;
 
 	if (plan)
-		plan->sampled = *patch;
+		*plan = (struct step_back_plan){ graph->arch, *patch, 0 };
 	return plan;
 }
 
@@ -164,6 +180,7 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 	struct step_back_plan *plan =
 		arena_alloc(arena, sizeof(*plan) + found.count * sizeof(*found.at));
 
+	plan->arch = graph->arch;
 	plan->sampled = graph->instructions.at[index];
 	vector_each(candidate, &found)
 		plan->candidates[plan->count++] = *candidate;
@@ -195,7 +212,7 @@ static struct verdict choose(const struct step_back_plan *plan, enum skid skid,
 			c->instruction.access || c->instruction.flags & INSTRUCTION_PATCHED;
 
 		/* A trap after an access can only follow an instruction that made one. */
-		if (!evidence_holds(&c->evidence, registers) ||
+		if (!may_have_run(plan, c, registers) ||
 		    (skid == SKID_ONE_INSTRUCTION && !has_access))
 			continue;
 		possible++;
@@ -214,8 +231,8 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	if (!plan)
 		return (struct verdict){ .blame = BLAME_NO_CODE };
 	bool repeats = plan->sampled.flags & INSTRUCTION_REPEATS;
-	bool resumes =
-		skid == SKID_INTERRUPT && registers->flags_known && registers->flags & RESUME_FLAG;
+	bool resumes = skid == SKID_INTERRUPT && registers->flags_known &&
+		       registers->flags & plan->arch->resume_flag;
 
 	if (plan->sampled.flags & INSTRUCTION_PATCHED && (repeats || resumes))
 		return (struct verdict){ .blame = BLAME_AMBIGUOUS };
@@ -232,7 +249,7 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	 * set.
 	 */
 	if ((verdict.blame != BLAME_AMBIGUOUS && !verdict_access(verdict)) ||
-	    (plan->count == 1 && !evidence_holds(&plan->candidates->evidence, registers)))
+	    (plan->count == 1 && !may_have_run(plan, plan->candidates, registers)))
 		return (struct verdict){ BLAME_REPEATING, &plan->sampled, false };
 	return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 }
@@ -241,9 +258,9 @@ uint32_t step_back_flags_that_count(const struct step_back_plan *plan)
 {
 	if (!plan)
 		return 0;
-	return RESUME_FLAG |
-	       (plan->count == 1 && !(plan->sampled.flags & INSTRUCTION_REPEATS) ? 0
-										 : BRANCH_FLAGS);
+	if (plan->count == 1 && !(plan->sampled.flags & INSTRUCTION_REPEATS))
+		return plan->arch->resume_flag;
+	return plan->arch->resume_flag | plan->arch->branch_flags;
 }
 
 unsigned verdict_access(struct verdict verdict)
@@ -262,11 +279,13 @@ uint64_t verdict_address(struct verdict verdict, enum access access,
 
 	if (!instruction || !instruction->access || instruction->flags & INSTRUCTION_STACK_ACCESS)
 		return 0;
-	struct memory_operand operand = instruction_operand(instruction, access);
+	struct memory_operand operand = instruction->memory;
 	bool has_run = verdict.blame == BLAME_PREVIOUS || verdict.blame == BLAME_FUSED;
-	uint32_t usable =
+	uint64_t usable =
 		(registers->known & ~(has_run ? instruction->written : 0)) | BIT(OPERAND_NONE);
 
+	if (access == ACCESS_STORE)
+		operand.base = instruction->store_base;
 	if (operand.form == ADDRESS_IN_BINARY)
 		return bias + operand.displacement;
 	if (operand.form != ADDRESS_PLAIN || !(usable & BIT(operand.base)) ||

@@ -11,22 +11,10 @@
 #include "common/flow/flow_graph.h"
 #include "common/model/batch.h"
 
-/* Set while an instruction that faulted waits to run again. */
-#define RESUME_FLAG BIT(16)
-
-struct registers {
-	uint64_t values[REGISTER_COUNT];
-	uint64_t ip; /* or 0 */
-	uint64_t flags;
-	uint16_t known; /* BIT() of each of `values` that was sampled */
-	bool flags_known;
-};
-
 struct verdict {
 	enum blame blame;
 	const struct instruction *instruction; /* NULL unless blame_names_instruction() */
-	bool store_is_queued; /* its store only waited for earlier ones, so it does not count as one
-			       */
+	bool store_is_queued; /* its store only waited for earlier ones, and does not count */
 };
 
 enum skid {

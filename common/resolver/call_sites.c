@@ -1,10 +1,5 @@
 #include "common/resolver/call_sites.h"
 
-enum {
-	DIRECT_CALL_LENGTH = 5,
-	LONGEST_CALL = 8,
-};
-
 static bool is_call_before(const struct binary *binary, uint64_t end, size_t length,
 			   struct instruction *call)
 {
@@ -28,17 +23,18 @@ static enum call_match match_stub(const struct symbol *target, const char *calle
 enum call_match call_site_match(struct module *caller, uint64_t return_address,
 				const struct called_function *callee)
 {
+	const struct arch *arch = binary_arch(caller->binary);
 	struct instruction call;
 
 	if (!caller->binary->file || !callee->name)
 		return CALL_MAY_MATCH;
-	if (is_call_before(caller->binary, return_address, DIRECT_CALL_LENGTH, &call) &&
+	if (is_call_before(caller->binary, return_address, arch->direct_call_length, &call) &&
 	    call.target == OPERAND_IMMEDIATE) {
 		if (caller == callee->module && (uint64_t)call.immediate == callee->start)
 			return CALL_MATCHES;
 		return match_stub(binary_function_at(caller->binary, call.immediate), callee->name);
 	}
-	for (size_t length = 2; length <= LONGEST_CALL; length++)
+	for (size_t length = arch->shortest_call; length <= arch->longest_call; length++)
 		if (is_call_before(caller->binary, return_address, length, &call))
 			return CALL_MAY_MATCH;
 	return CALL_DIFFERS;

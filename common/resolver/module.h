@@ -6,6 +6,7 @@
 
 #include "common/base/key_table.h"
 #include "common/flow/step_back.h"
+#include "common/unwind/call_frames.h"
 
 /* Remembers the row that something has in the builder's dictionary. */
 struct batch_mark {

@@ -1,6 +1,7 @@
 #include "common/resolver/module_excerpt.h"
 
 #include "common/base/text.h"
+#include "common/binary/kernel/code_marks.h"
 
 enum {
 	LARGEST_COPY = 256 << 10
@@ -99,7 +100,7 @@ static void add_references(struct gathering *g, const struct symbol *function,
 	} else if (at->immediate) {
 		add_variable(g, at->immediate);
 	}
-	if (at->memory.displacement || at->memory.form == ADDRESS_GS)
+	if (at->memory.displacement || at->memory.form == ADDRESS_PER_CPU)
 		add_variable(g, at->memory.displacement);
 }
 
@@ -107,6 +108,7 @@ static void add_function(struct gathering *g, const struct symbol *function)
 {
 	struct excerpt *excerpt = &g->builder->pending;
 	size_t size = function->end - function->start, before = excerpt->bytes.count;
+	const struct arch *arch = binary_arch(g->binary);
 	struct instruction instruction;
 	bool added;
 
@@ -122,8 +124,8 @@ static void add_function(struct gathering *g, const struct symbol *function)
 	vector_push(&excerpt->pieces, { function->start, size });
 	add_symbol(g, function, false);
 	add_marks(g, function);
-	for (size_t at = 0; at < size && instruction_decode(code + at, size - at,
-							    function->start + at, &instruction);
+	for (size_t at = 0;
+	     at < size && arch->decode(code + at, size - at, function->start + at, &instruction);
 	     at += instruction.length)
 		add_references(g, function, &instruction);
 }

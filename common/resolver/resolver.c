@@ -14,8 +14,7 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	struct resolver *resolver = NEW(struct resolver);
 
 	resolver->setup = *setup;
-	resolver->is_foreign =
-		strcmp(property_find(setup->properties, "arch") ?: "x86_64", "x86_64");
+	resolver->arch = arch_named(property_find(setup->properties, "arch"));
 	resolver->has_mixed_ibs_walks =
 		parse_kernel_release(property_find(setup->properties, "kernel") ?: "") <
 		KERNEL_RELEASE(5, 19);
@@ -29,7 +28,8 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);
 	resolver->kernel.store = &resolver->modules;
-	resolver->memo.by_function = setup->savings.only_functions;
+	resolver->memo = (struct site_memo){ .arch = resolver->arch,
+					     .by_function = setup->savings.only_functions };
 	resolver->builder.columns = ALL_COLUMNS & ~setup->savings.no_columns;
 	batch_builder_forget(&resolver->builder);
 	return resolver;

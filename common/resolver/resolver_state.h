@@ -18,6 +18,7 @@ struct counter_reading {
 
 struct resolver {
 	struct resolver_setup setup;
+	const struct arch *arch;
 	struct record_parser parser;
 	struct record_queue queue;
 	struct module_store modules;
@@ -33,7 +34,6 @@ struct resolver {
 	uint64_t last_sweep;
 	uint64_t round; /* from 1 */
 	bool wants_addresses;
-	bool is_foreign;	  /* its registers are not x86-64's */
 	bool has_mixed_ibs_walks; /* before Linux 5.19, they start at the precise IP */
 	uint64_t cut_stacks;
 	uint64_t batches;

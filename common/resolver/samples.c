@@ -1,7 +1,6 @@
 /* Resolves a sample: whose it is, where it was, what to blame, and which event it counts for. */
 #include <linux/hw_breakpoint.h>
 
-#include "common/arch/registers.h"
 #include "common/resolver/resolver_state.h"
 
 struct resolving {
@@ -119,7 +118,8 @@ static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t 
 
 static uint64_t address_of(const struct resolving *r, enum access access)
 {
-	if (r->raw->address || !r->resolver->wants_addresses || !(r->registers.known & BIT(RAX)))
+	if (r->raw->address || !r->resolver->wants_addresses ||
+	    !(r->registers.known & BIT(r->resolver->arch->convention->result)))
 		return r->raw->address;
 	return verdict_address(r->verdict, access, &r->registers, r->bias);
 }
@@ -258,9 +258,9 @@ static bool site_is_settled(const struct resolving *r, struct place place)
 	/* A module may come or go with no record of it. */
 	if (r->site.mode == MODE_KERNEL)
 		return place.module == resolver->kernel.image &&
-		       !(stream->attr.sample_regs_intr & ~REGS_FOR_BLAME);
+		       !(stream->attr.sample_regs_intr & ~resolver->arch->perf.for_blame);
 	return r->site.mode == MODE_USER && !resolver->waits.stream &&
-	       !(stream->attr.sample_regs_user & ~REGS_FOR_BLAME);
+	       !(stream->attr.sample_regs_user & ~resolver->arch->perf.for_blame);
 }
 
 static void remember_site(struct resolving *r, struct place place)
@@ -299,11 +299,12 @@ static void resolve_sample(struct resolver *resolver, const struct raw_sample *r
 	r.process = thread->process;
 	r.bias = place.mapping ? place.mapping->bias : 0;
 	if (mode == MODE_KERNEL)
-		sampled_registers(raw->interrupt_registers, raw->stream->attr.sample_regs_intr,
-				  &r.registers);
+		registers_read(&resolver->arch->perf, raw->interrupt_registers,
+			       raw->stream->attr.sample_regs_intr, &r.registers);
 	else
-		sampled_registers(mode == MODE_USER ? raw->user_registers : NULL,
-				  raw->stream->attr.sample_regs_user, &r.registers);
+		registers_read(&resolver->arch->perf,
+			       mode == MODE_USER ? raw->user_registers : NULL,
+			       raw->stream->attr.sample_regs_user, &r.registers);
 	/* But for the flags, they may be the interrupt's; see stacks.c. */
 	if (stream_is_precise(raw->stream) &&
 	    (raw->stream->is_ibs || !(raw->stream->attr.sample_type & PERF_SAMPLE_REGS_INTR)))
@@ -329,8 +330,6 @@ bool resolver_expect_sample(const struct resolver *resolver, const void *record,
 {
 	if (!record_parse_sample(&resolver->parser, record, raw))
 		return false;
-	if (resolver->is_foreign)
-		raw->user_registers = raw->interrupt_registers = NULL;
 	site_memo_prefetch(&resolver->memo, raw);
 	return true;
 }

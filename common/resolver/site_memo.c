@@ -2,11 +2,8 @@
 
 #include <sys/mman.h>
 
-#include "common/arch/x86_64/evidence.h"
-
 _Static_assert(sizeof(struct memo_bucket) == 64, "a bucket is one line of the cache");
 _Static_assert(BATCH_MAX_ROWS <= 1 << 24, "a slot holds any site");
-_Static_assert((BRANCH_FLAGS | RESUME_FLAG) == 0x108c5, "memo_pack_flags() keeps them all");
 
 void site_memo_free(struct site_memo *memo)
 {
@@ -26,6 +23,7 @@ static struct memo_bucket *make_buckets(void)
 void site_memo_keep(struct site_memo *memo, const struct raw_sample *raw, struct address_range code,
 		    uint32_t flags_that_count, uint32_t site)
 {
+	uint8_t packed = arch_pack_flags(memo->arch, flags_that_count);
 	uint64_t start = MAX(code.start, raw->ip & -BIT(MEMO_FUNCTION_SHIFT));
 
 	memo->buckets = memo->buckets ?: make_buckets();
@@ -41,10 +39,8 @@ void site_memo_keep(struct site_memo *memo, const struct raw_sample *raw, struct
 		.site = site,
 		.last = MIN(code.end - 1 - start, UINT8_MAX),
 		.misc = raw->misc,
-		.flags_that_count = memo_pack_flags(flags_that_count),
-		.flags = flags_that_count
-				 ? memo_sampled_flags(raw) & memo_pack_flags(flags_that_count)
-				 : 0,
+		.flags_that_count = packed,
+		.flags = packed ? memo_sampled_flags(memo, raw) & packed : 0,
 	};
 }
 

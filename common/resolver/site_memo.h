@@ -1,7 +1,6 @@
 /*
  * site_memo: remembers the site that a thread's samples at an instruction came to, or in a whole
  * function, so that the next ones cost one look-up. It may forget any at any time.
- * Zero it but for `by_function`.
  */
 #pragma once
 
@@ -23,7 +22,7 @@ struct memo_slot {
 	uint32_t site : 24;
 	uint32_t last : 8; /* the last address that it holds for, less `start` */
 	uint16_t misc;
-	uint8_t flags_that_count; /* both are from memo_pack_flags() */
+	uint8_t flags_that_count; /* both are from arch_pack_flags() */
 	uint8_t flags;
 };
 
@@ -33,7 +32,9 @@ struct memo_bucket {
 };
 
 struct site_memo {
+	const struct arch *arch;
 	bool by_function;
+	/* The rest starts as zeros. */
 	struct memo_bucket *buckets; /* NULL until the first is kept */
 	uint32_t eras[MEMO_ERAS];    /* by pid */
 };
@@ -62,19 +63,13 @@ static ALWAYS_INLINE void site_memo_prefetch(const struct site_memo *memo,
 		__builtin_prefetch(site_memo_bucket(memo, raw));
 }
 
-/* Moves the overflow and resume flags into gaps between the others that step_back() reads. */
-static inline uint8_t memo_pack_flags(uint64_t flags)
-{
-	return (flags & 0xc5) | (flags >> 10 & 2) | (flags >> 13 & 8);
-}
-
 /* Unless its sites are by function, the memo is only for samples with no other register. */
-static inline uint8_t memo_sampled_flags(const struct raw_sample *raw)
+static inline uint8_t memo_sampled_flags(const struct site_memo *memo, const struct raw_sample *raw)
 {
 	const void *registers =
 		raw_sample_in_kernel(raw) ? raw->interrupt_registers : raw->user_registers;
 
-	return registers ? memo_pack_flags(word_at(registers, 0)) : 0;
+	return registers ? arch_pack_flags(memo->arch, word_at(registers, 0)) : 0;
 }
 
 static inline bool memo_slot_fits(const struct site_memo *memo, const struct memo_slot *slot,
@@ -84,7 +79,7 @@ static inline bool memo_slot_fits(const struct site_memo *memo, const struct mem
 	       slot->pid == raw->pid && slot->era == memo->eras[raw->pid % MEMO_ERAS] &&
 	       slot->stream == (uint32_t)(uintptr_t)raw->stream && slot->misc == raw->misc &&
 	       (!slot->flags_that_count ||
-		slot->flags == (memo_sampled_flags(raw) & slot->flags_that_count));
+		slot->flags == (memo_sampled_flags(memo, raw) & slot->flags_that_count));
 }
 
 /* A row of the builder's sites, or NO_ID. */

@@ -14,7 +14,6 @@
  * only if the interrupt found the same frame, or the return address is behind a call to the
  * function.
  */
-#include "common/arch/registers.h"
 #include "common/resolver/call_sites.h"
 #include "common/resolver/resolver_state.h"
 #include "common/unwind/unwind.h"
@@ -105,14 +104,22 @@ static bool follow_callchain(struct walk *walk, const struct raw_sample *raw, si
 	       (size_t)(raw->stream->attr.sample_max_stack ?: KERNEL_WALK_DEPTH);
 }
 
+static bool can_unwind(const struct walk *walk, const struct registers *registers)
+{
+	return registers->known & BIT(walk->resolver->arch->stack_pointer) && registers->ip;
+}
+
 /* Whether it reached the thread's first function. */
 static bool unwind_user_stack(struct walk *walk, const struct registers *registers,
 			      struct cursor stack)
 {
-	struct unwinding state = { .registers = *registers, .interrupted = true, .stack = stack };
+	struct unwinding state = { .arch = walk->resolver->arch,
+				   .registers = *registers,
+				   .interrupted = true,
+				   .stack = stack };
 	enum unwind_step step = UNWIND_CALLER;
 
-	state.stack_start = state.registers.values[RSP];
+	state.stack_start = state.registers.values[state.arch->stack_pointer];
 	while (step == UNWIND_CALLER) {
 		struct place place =
 			locate_frame(walk, MODE_USER, state.registers.ip, state.interrupted);
@@ -141,8 +148,9 @@ static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
 	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
 	    (!attr->exclude_callchain_user && walk->depth))
 		return true;
-	sampled_registers(raw->user_registers, attr->sample_regs_user, &registers);
-	if (!(registers.known & BIT(RSP)) || !registers.ip)
+	registers_read(&walk->resolver->arch->perf, raw->user_registers, attr->sample_regs_user,
+		       &registers);
+	if (!can_unwind(walk, &registers))
 		return !raw->has_user_context;
 	return unwind_user_stack(walk, &registers, raw->user_stack);
 }
@@ -181,7 +189,8 @@ static bool follow_precise_sample(struct walk *walk, const struct raw_sample *ra
 					: 0;
 	struct registers registers;
 
-	sampled_registers(raw->user_registers, stream->attr.sample_regs_user, &registers);
+	registers_read(&walk->resolver->arch->perf, raw->user_registers,
+		       stream->attr.sample_regs_user, &registers);
 	if (!(stream->attr.sample_type & PERF_SAMPLE_STACK_USER)) {
 		walk->doubts_caller = has_mixed_walk && !in_kernel;
 		return follow_callchain(walk, raw, raw->callchain_length);
@@ -189,7 +198,7 @@ static bool follow_precise_sample(struct walk *walk, const struct raw_sample *ra
 	/* The user registers of a kernel sample are those from when it entered the kernel. */
 	if (in_kernel && !follow_callchain(walk, raw, user))
 		return false;
-	if (!(registers.known & BIT(RSP)) || !registers.ip)
+	if (!can_unwind(walk, &registers))
 		return !raw->has_user_context;
 	if (!in_kernel) {
 		if (stream->is_ibs && interrupt_ip)
@@ -258,7 +267,7 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 			 const struct raw_sample *raw, struct site *site)
 {
 	struct walk walk;
-	bool is_precise = stream_is_precise(raw->stream) && !resolver->is_foreign &&
+	bool is_precise = stream_is_precise(raw->stream) && resolver->arch->decode &&
 			  (site->mode == MODE_USER || site->mode == MODE_KERNEL);
 
 	start_walk(&walk, resolver, process, NULL);

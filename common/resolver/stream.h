@@ -78,14 +78,3 @@ static inline uint64_t stream_rate(const struct stream *stream, uint64_t guess)
 		return stream->attr.sample_freq;
 	return stream_is_timer(stream) ? NS_PER_SECOND / stream->attr.sample_period : guess;
 }
-
-/* Bits of x86-64's register masks, which <asm/perf_regs.h> lacks on other architectures. */
-enum {
-	REG_BIT_FLAGS = 9,
-	REG_BIT_R8 = 16,
-};
-
-/* For sample_regs_user: what stepping back from a timer sample needs. */
-#define REGS_FOR_BLAME BIT(REG_BIT_FLAGS)
-/* What computing a data address needs as well: ax to flags, and r8 to r15. */
-#define REGS_FOR_ADDRESSES (UINT64_C(0x3ff) | UINT64_C(0xff) << REG_BIT_R8)

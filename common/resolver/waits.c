@@ -1,4 +1,3 @@
-#include "common/arch/registers.h"
 #include "common/resolver/resolver_state.h"
 
 #define LONG_WAIT (100 * NS_PER_MS)
@@ -76,8 +75,10 @@ void waits_take_sample(struct resolver *resolver, const struct raw_sample *raw)
 	wait->place.is_cut =
 		!resolver_list_frames(resolver, thread->process, raw, &wait->place.frames);
 	wait->place.cgroup = raw->cgroup;
-	sampled_registers(raw->user_registers, raw->stream->attr.sample_regs_user, &registers);
-	wait->place.is_retried = registers.flags_known && registers.flags & RESUME_FLAG;
+	registers_read(&resolver->arch->perf, raw->user_registers,
+		       raw->stream->attr.sample_regs_user, &registers);
+	wait->place.is_retried =
+		registers.flags_known && registers.flags & resolver->arch->resume_flag;
 }
 
 static void add_sample(struct resolver *resolver, struct thread *thread, const struct wait *wait,
@@ -176,7 +177,7 @@ static void look_at(struct resolver *resolver, struct wait *wait)
 	const struct thread_probe *probe = &resolver->setup.threads;
 	struct process *process = tasks_thread(&resolver->tasks, wait->pid, wait->key)->process;
 	struct thread_glimpse seen = { .stack = &resolver->waits.stack };
-	struct registers registers = { .known = BIT(RSP) };
+	struct registers registers = { .known = BIT(resolver->arch->stack_pointer) };
 
 	seen.stack->count = 0;
 	probe->look(probe->context, wait->key, &seen);
@@ -187,7 +188,7 @@ static void look_at(struct resolver *resolver, struct wait *wait)
 		wait->cpu = seen.cpu;
 	}
 	registers.ip = seen.ip;
-	registers.values[RSP] = seen.sp;
+	registers.values[resolver->arch->stack_pointer] = seen.sp;
 	if (seen.ip)
 		wait->place.is_cut = !resolver_unwind_frames(
 			resolver, process, &registers,

@@ -3,23 +3,21 @@
 #include <dwarf.h>
 
 enum {
-	RETURN_ADDRESS_COLUMN = 16,
 	MOST_REMEMBERED = 32,
 	OPERAND_MASK = 0x3f,
 };
-
-const uint8_t preserved_registers[PRESERVED_COUNT] = { RBP, RBX, R12, R13, R14, R15 };
 
 /* Numbers stay as wide as they were read, until it is known that they matter. */
 struct row {
 	uint64_t base;
 	uint64_t offset;
 	struct cursor expression; /* if it has bytes, it replaces those two */
-	struct saved_register saved[RETURN_ADDRESS_COLUMN + 1];
+	struct saved_register saved[MOST_REGISTERS];
 	bool is_outermost;
 };
 
 struct machine {
+	const struct arch *arch;
 	const struct frame_common *common;
 	uint64_t location;
 	struct row row;
@@ -37,7 +35,7 @@ static bool fits_offset(uint64_t number)
 
 static struct saved_register saved_as(enum saved_kind kind, uint64_t base, uint64_t offset)
 {
-	return base < REGISTER_COUNT && fits_offset(offset)
+	return base < MOST_REGISTERS && fits_offset(offset)
 		       ? (struct saved_register){ offset, kind, base }
 		       : lost;
 }
@@ -59,13 +57,6 @@ static struct saved_register saved_by_expression(struct cursor in)
 	return in.failed || cursor_left(&in) ? lost : saved_as(SAVED_AT_REGISTER, base, offset);
 }
 
-static void save(struct row *row, uint64_t column, struct saved_register saved)
-{
-	if (column <= RETURN_ADDRESS_COLUMN)
-		row->saved[column] = saved;
-	row->is_outermost &= column != RETURN_ADDRESS_COLUMN;
-}
-
 /* For the instructions whose first operand is the register that they describe. */
 static void describe_register(struct machine *machine, uint8_t operation, uint64_t column,
 			      struct cursor *in)
@@ -84,7 +75,7 @@ static void describe_register(struct machine *machine, uint8_t operation, uint64
 		saved = saved_as(SAVED_AT_FRAME, 0, 0 - cursor_varint(in) * factor);
 		break;
 	case DW_CFA_restore_extended:
-		saved = column <= RETURN_ADDRESS_COLUMN ? machine->initial.saved[column] : lost;
+		saved = column < MOST_REGISTERS ? machine->initial.saved[column] : lost;
 		break;
 	case DW_CFA_same_value:
 		saved.kind = SAVED_UNCHANGED;
@@ -109,9 +100,10 @@ static void describe_register(struct machine *machine, uint8_t operation, uint64
 	default:
 		cursor_fail(in);
 	}
-	save(&machine->row, column, saved);
-	machine->row.is_outermost |=
-		operation == DW_CFA_undefined && column == RETURN_ADDRESS_COLUMN;
+	if (column < MOST_REGISTERS)
+		machine->row.saved[column] = saved;
+	if (column == machine->arch->return_column)
+		machine->row.is_outermost = operation == DW_CFA_undefined;
 }
 
 static void define_frame(struct machine *machine, uint8_t operation, struct cursor *in)
@@ -154,7 +146,7 @@ static void run_extended(struct machine *machine, uint8_t operation, struct curs
 		break;
 	case DW_CFA_def_cfa_expression:
 		machine->row.expression = cursor_block(in);
-		machine->row.base = REGISTER_COUNT;
+		machine->row.base = OPERAND_NONE;
 		break;
 	case DW_CFA_remember_state:
 		if (machine->remembered_count == MOST_REMEMBERED)
@@ -198,8 +190,10 @@ static bool take_operations(struct cursor *in, const uint8_t *wanted, size_t siz
 #define TAKE_OPERATIONS(in, ...)                                                                   \
 	take_operations(in, (const uint8_t[]){ __VA_ARGS__ }, sizeof((uint8_t[]){ __VA_ARGS__ }))
 
-static bool read_frame_address(const struct row *row, uint64_t address, struct frame_rule *rule)
+static bool read_frame_address(const struct machine *machine, uint64_t address,
+			       struct frame_rule *rule)
 {
+	const struct row *row = &machine->row;
 	uint64_t base = row->base, offset = row->offset, addend = 0;
 	struct cursor in = row->expression;
 
@@ -209,14 +203,15 @@ static bool read_frame_address(const struct row *row, uint64_t address, struct f
 		/* Functions that realign the stack keep the frame address in memory. */
 		rule->indirect = true;
 		addend = TAKE_OPERATIONS(&in, DW_OP_plus_uconst) ? cursor_varint(&in) : 0;
-	} else if (TAKE_OPERATIONS(&in, DW_OP_breg16, 0, DW_OP_lit15, DW_OP_and)) {
-		/* One rule serves all of a PLT: 8 more if (rip & 15) >= N, past the push. */
+	} else if (TAKE_OPERATIONS(&in, DW_OP_breg0 + machine->arch->return_column, 0, DW_OP_lit15,
+				   DW_OP_and)) {
+		/* One rule serves all of a PLT: 8 more if (IP & 15) >= N, past the push. */
 		offset += (address & 15) >= (uint64_t)cursor_u8(&in) - DW_OP_lit0 ? 8 : 0;
 		if (!TAKE_OPERATIONS(&in, DW_OP_ge, DW_OP_lit3, DW_OP_shl, DW_OP_plus))
 			return false;
 	}
-	if (in.failed || cursor_left(&in) || base >= REGISTER_COUNT || !fits_offset(offset) ||
-	    !fits_offset(addend))
+	if (in.failed || cursor_left(&in) || base >= machine->arch->register_count ||
+	    !fits_offset(offset) || !fits_offset(addend))
 		return false;
 	rule->base = base;
 	rule->offset = offset;
@@ -226,12 +221,15 @@ static bool read_frame_address(const struct row *row, uint64_t address, struct f
 
 static bool run_entry(struct machine *machine, const struct frame_entry *entry, uint64_t address)
 {
+	const struct arch *arch = machine->arch;
+
 	machine->common = &entry->common;
 	machine->location = entry->start;
 	machine->remembered_count = 0;
-	machine->row = (struct row){ .base = REGISTER_COUNT, .expression = cursor_over(NULL, 0) };
-	for (int i = 0; i < PRESERVED_COUNT; i++)
-		machine->row.saved[preserved_registers[i]].kind = SAVED_UNCHANGED;
+	machine->row = (struct row){ .base = OPERAND_NONE, .expression = cursor_over(NULL, 0) };
+	for (int i = 0; i < arch->preserved.count; i++)
+		machine->row.saved[arch->preserved.at[i]].kind = SAVED_UNCHANGED;
+	machine->row.saved[arch->return_column].kind = SAVED_UNCHANGED;
 	machine->initial = machine->row;
 	if (!run(machine, entry->common.instructions, address))
 		return false;
@@ -239,25 +237,47 @@ static bool run_entry(struct machine *machine, const struct frame_entry *entry, 
 	return run(machine, entry->instructions, address);
 }
 
-struct frame_rule frame_rule_from_entry(const struct frame_entry *entry, uint64_t address)
+/* Lost if there is no link register. */
+static struct saved_register in_link_register(const struct arch *arch)
+{
+	return arch->pushed_by_call ? lost : saved_as(SAVED_IN_REGISTER, arch->return_column, 0);
+}
+
+struct frame_rule frame_rule_from_entry(const struct arch *arch, const struct frame_entry *entry,
+					uint64_t address)
 {
 	struct frame_rule rule = { .kind = FRAME_UNKNOWN };
 	struct machine machine;
 	const struct row *row = &machine.row;
 
-	if (entry->common.return_column != RETURN_ADDRESS_COLUMN ||
+	machine.arch = arch;
+	if (entry->common.return_column != arch->return_column ||
 	    !run_entry(&machine, entry, address))
 		return rule;
-	rule.return_address = row->saved[RETURN_ADDRESS_COLUMN];
+	rule.return_address = row->saved[arch->return_column];
 	if (rule.return_address.kind == SAVED_UNCHANGED)
-		rule.return_address = lost;
-	for (int i = 0; i < PRESERVED_COUNT; i++)
-		rule.preserved[i] = row->saved[preserved_registers[i]];
+		rule.return_address = in_link_register(arch);
+	for (int i = 0; i < arch->preserved.count; i++)
+		rule.preserved[i] = row->saved[arch->preserved.at[i]];
 	if (entry->common.is_signal_frame)
 		rule.kind = FRAME_SIGNAL;
-	else if (!read_frame_address(row, address, &rule))
+	else if (!read_frame_address(&machine, address, &rule))
 		rule.kind = FRAME_TOO_COMPLEX;
 	else
 		rule.kind = row->is_outermost ? FRAME_OUTERMOST : FRAME_USUAL;
+	return rule;
+}
+
+struct frame_rule frame_rule_of_stub(const struct arch *arch, int pushed)
+{
+	struct frame_rule rule = { .kind = FRAME_USUAL,
+				   .base = arch->stack_pointer,
+				   .offset = arch->pushed_by_call + pushed,
+				   .return_address = in_link_register(arch) };
+
+	if (arch->pushed_by_call)
+		rule.return_address = saved_as(SAVED_AT_FRAME, 0, -arch->pushed_by_call);
+	for (int i = 0; i < arch->preserved.count; i++)
+		rule.preserved[i].kind = SAVED_UNCHANGED;
 	return rule;
 }

@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "common/arch/instruction.h"
 #include "common/binary/frame_table.h"
 
 enum frame_rule_kind {
@@ -30,13 +29,7 @@ struct saved_register {
 	uint8_t base;
 };
 
-/* The registers that a callee preserves, on which its caller's rule may depend. */
-enum {
-	PRESERVED_COUNT = 6
-};
-extern const uint8_t preserved_registers[PRESERVED_COUNT];
-
-/* The frame address is the stack pointer as it was before the call. */
+/* The frame address (CFA) is the stack pointer as it was before the call. */
 struct frame_rule {
 	uint8_t kind;  /* enum frame_rule_kind */
 	uint8_t base;  /* the frame address is this register plus `offset`... */
@@ -44,8 +37,11 @@ struct frame_rule {
 	int32_t offset;
 	int32_t addend;
 	struct saved_register return_address;
-	struct saved_register preserved[PRESERVED_COUNT];
+	struct saved_register preserved[MOST_PRESERVED]; /* in the order of struct arch */
 };
 
 /* Runs the entry's instructions up to `address`. FRAME_UNKNOWN if they are malformed. */
-struct frame_rule frame_rule_from_entry(const struct frame_entry *entry, uint64_t address);
+struct frame_rule frame_rule_from_entry(const struct arch *arch, const struct frame_entry *entry,
+					uint64_t address);
+/* For code that has saved nothing, and pushed so many bytes since it was called. */
+struct frame_rule frame_rule_of_stub(const struct arch *arch, int pushed);

@@ -32,8 +32,7 @@ static bool recover(const struct unwinding *state, struct saved_register saved, 
 		return read_register(registers, saved.base, ret);
 	if (saved.kind != SAVED_UNCHANGED && read_word(state, base + saved.offset, ret))
 		return true;
-	/* Tables don't note the pops of an epilogue, which leave the slot below the stack pointer.
-	 */
+	/* Tables don't note an epilogue's pops, which leave the slot below the stack pointer. */
 	return is_register(reg) &&
 	       (saved.kind == SAVED_UNCHANGED || base + saved.offset < state->stack_start) &&
 	       read_register(registers, reg, ret);
@@ -42,8 +41,9 @@ static bool recover(const struct unwinding *state, struct saved_register saved, 
 static enum unwind_step step_by_rule(struct unwinding *state, const struct frame_rule *rule)
 {
 	struct registers *registers = &state->registers;
-	uint64_t frame, ip, values[PRESERVED_COUNT] = { 0 };
-	uint16_t known = BIT(RSP);
+	const struct register_list *preserved = &state->arch->preserved;
+	uint8_t sp = state->arch->stack_pointer;
+	uint64_t frame, ip, values[MOST_PRESERVED] = { 0 }, known = BIT(sp);
 
 	if (!read_register(registers, rule->base, &frame))
 		return UNWIND_STUCK;
@@ -51,17 +51,16 @@ static enum unwind_step step_by_rule(struct unwinding *state, const struct frame
 	if (rule->indirect && !read_word(state, frame, &frame))
 		return UNWIND_STUCK;
 	frame += rule->addend;
-	/* Only vfork, which holds its return address in a register, has a frame of no size. */
-	if (frame + (rule->return_address.kind == SAVED_IN_REGISTER) <= registers->values[RSP] ||
+	/* Only a function whose return address is in a register can have a frame of no size. */
+	if (frame + (rule->return_address.kind == SAVED_IN_REGISTER) <= registers->values[sp] ||
 	    !recover(state, rule->return_address, OPERAND_NONE, frame, &ip))
 		return UNWIND_STUCK;
-	for (int i = 0; i < PRESERVED_COUNT; i++)
-		known |= recover(state, rule->preserved[i], preserved_registers[i], frame,
-				 &values[i])
-			 << preserved_registers[i];
-	for (int i = 0; i < PRESERVED_COUNT; i++)
-		registers->values[preserved_registers[i]] = values[i];
-	registers->values[RSP] = frame;
+	for (int i = 0; i < preserved->count; i++)
+		if (recover(state, rule->preserved[i], preserved->at[i], frame, &values[i]))
+			known |= BIT(preserved->at[i]);
+	for (int i = 0; i < preserved->count; i++)
+		registers->values[preserved->at[i]] = values[i];
+	registers->values[sp] = frame;
 	registers->known = known;
 	registers->ip = ip;
 	return ip ? UNWIND_CALLER : UNWIND_ROOT;
@@ -69,36 +68,34 @@ static enum unwind_step step_by_rule(struct unwinding *state, const struct frame
 
 static enum unwind_step step_over_signal(struct unwinding *state)
 {
-	/* As in the kernel's struct sigcontext, which lies 40 bytes into the ucontext. */
-	static const uint8_t order[REGISTER_COUNT] = { R8,  R9,	 R10, R11, R12, R13, R14, R15,
-						       RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP };
+	const struct arch *arch = state->arch;
 	struct registers *registers = &state->registers;
-	uint64_t saved = registers->values[RSP] + 40;
+	uint64_t saved = registers->values[arch->stack_pointer] + arch->signal_offset;
 
-	for (size_t i = 0; i < REGISTER_COUNT; i++)
-		if (!read_word(state, saved + 8 * i, &registers->values[order[i]]))
+	for (size_t i = 0; i < arch->signal_order.count; i++, saved += 8)
+		if (!read_word(state, saved, &registers->values[arch->signal_order.at[i]]))
 			return UNWIND_STUCK;
-	registers->known = UINT16_MAX;
-	return read_word(state, saved + 8 * REGISTER_COUNT, &registers->ip) ? UNWIND_CALLER
-									    : UNWIND_STUCK;
+	registers->known = BIT(arch->register_count) - 1;
+	return read_word(state, saved, &registers->ip) ? UNWIND_CALLER : UNWIND_STUCK;
 }
 
 static enum unwind_step step_by_frame_pointer(struct unwinding *state)
 {
 	struct registers *registers = &state->registers;
+	uint8_t sp = state->arch->stack_pointer, fp = state->arch->frame_pointer;
 	uint64_t frame;
 
-	if (!read_register(registers, RBP, &frame))
+	if (!read_register(registers, fp, &frame))
 		return UNWIND_STUCK;
 	/* Zero ends a chain of frame pointers. Outside one, it is just a number. */
 	if (!frame)
 		return state->by_frame_pointer ? UNWIND_ROOT : UNWIND_STUCK;
-	if (frame % 8 || frame < registers->values[RSP] ||
+	if (frame % 8 || frame < registers->values[sp] ||
 	    !read_word(state, frame + 8, &registers->ip) ||
-	    !read_word(state, frame, &registers->values[RBP]))
+	    !read_word(state, frame, &registers->values[fp]))
 		return UNWIND_STUCK;
-	registers->values[RSP] = frame + 16;
-	registers->known = BIT(RSP) | BIT(RBP);
+	registers->values[sp] = frame + 16;
+	registers->known = BIT(sp) | BIT(fp);
 	return UNWIND_CALLER;
 }
 

@@ -1,10 +1,10 @@
 /* unwind: one step from a frame to its caller's, over a copy of the top of a thread's stack. */
 #pragma once
 
-#include "common/flow/step_back.h"
 #include "common/unwind/call_frames.h"
 
 struct unwinding {
+	const struct arch *arch;
 	struct registers registers;
 	bool interrupted;      /* `ip` is where the thread stopped, and not a return address */
 	bool by_frame_pointer; /* that is how this frame was reached */

@@ -38,7 +38,7 @@ static struct error *open_core(struct live_kernel *kernel, uint64_t text)
 	/* Containers cover it with an empty file. */
 	if (!core || !elf_file_read(core, text, &first_bytes, sizeof(first_bytes)) || !first_bytes)
 		return error_new("/proc/kcore does not show the kernel's code");
-	if (!core->is_x86_64)
+	if (!core->arch->decode)
 		return error_new("this is not an x86-64 machine");
 	kernel->core = TAKE(core);
 	kernel->code_path = must_strdup("/proc/kcore");

@@ -66,7 +66,9 @@ static unsigned columns_never_sampled(const stream_vector *streams)
 		type |= stream->attr.sample_type;
 		registers |= stream->attr.sample_regs_user | stream->attr.sample_regs_intr;
 	}
-	return (type & PERF_SAMPLE_ADDR || registers & ~REGS_FOR_BLAME ? 0 : BIT(COLUMN_ADDRESS)) |
+	return (type & PERF_SAMPLE_ADDR || registers & ~arch_of_host()->perf.for_blame
+			? 0
+			: BIT(COLUMN_ADDRESS)) |
 	       (type & PERF_SAMPLE_WEIGHT_TYPE ? 0 : BIT(COLUMN_WEIGHT)) |
 	       (type & PERF_SAMPLE_DATA_SRC ? 0 : BIT(COLUMN_DATA_SOURCE));
 }

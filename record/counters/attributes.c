@@ -2,13 +2,7 @@
 
 #include <time.h>
 
-#ifdef __x86_64__
-#define BLAME_REGISTERS REGS_FOR_BLAME
-#define ALL_REGISTERS REGS_FOR_ADDRESSES
-#else
-#define BLAME_REGISTERS UINT64_C(0)
-#define ALL_REGISTERS UINT64_C(0)
-#endif
+#include "common/arch/arch.h"
 
 enum {
 	/* The kernel stretches a shorter period without saying so. */
@@ -133,7 +127,8 @@ static void ask_for_addresses(const struct attribute_inputs *inputs,
 	bool wanted = attributes_give_addresses(inputs, planned);
 
 	if (planned->encoding.source == SOURCE_TIMER) {
-		attr->sample_regs_user = wanted ? ALL_REGISTERS : BLAME_REGISTERS;
+		attr->sample_regs_user = wanted ? arch_of_host()->perf.for_addresses
+						: arch_of_host()->perf.for_blame;
 		if (inputs->request->has_kernel_code && !attr->exclude_kernel &&
 		    machine_gives_kernel_registers(inputs->machine)) {
 			attr->sample_type |= PERF_SAMPLE_REGS_INTR;
@@ -155,10 +150,10 @@ static void ask_for_stacks(const struct sampling_request *request, struct perf_e
 	if (request->call_graph == CALL_GRAPH_NONE)
 		return;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	if (request->call_graph == CALL_GRAPH_UNWIND && ALL_REGISTERS != 0) {
+	if (request->call_graph == CALL_GRAPH_UNWIND && arch_of_host()->perf.for_addresses) {
 		attr->sample_type |= PERF_SAMPLE_STACK_USER;
 		attr->exclude_callchain_user = 1;
-		attr->sample_regs_user = ALL_REGISTERS;
+		attr->sample_regs_user = arch_of_host()->perf.for_addresses;
 		attr->sample_stack_user =
 			MIN(roundup(request->stack_bytes, UINT64_C(8)), LARGEST_STACK_COPY);
 	}
@@ -174,7 +169,7 @@ static void ask_for_matching_registers(const struct machine *machine, struct str
 	/* Any register will do to have PEBS put its own in place of all the interrupt's. */
 	if (!stream->is_ibs && machine_gives_kernel_registers(machine)) {
 		attr->sample_type |= PERF_SAMPLE_REGS_INTR;
-		attr->sample_regs_intr = BLAME_REGISTERS;
+		attr->sample_regs_intr = arch_of_host()->perf.for_blame;
 	}
 }
 
@@ -268,8 +263,9 @@ struct stream attributes_for_waits(const struct attribute_inputs *inputs, uint32
 	attr.enable_on_exec = starts_at_exec(inputs->scope) && !inputs->scope->delayed;
 	attr.exclude_kernel = attr.exclude_hv = !inputs->machine->samples_kernel;
 	attr.exclude_idle = attr.exclude_callchain_kernel = 1;
-	attr.sample_type |= PERF_SAMPLE_CALLCHAIN | (BLAME_REGISTERS ? PERF_SAMPLE_REGS_USER : 0);
-	attr.sample_regs_user = BLAME_REGISTERS;
+	attr.sample_regs_user = arch_of_host()->perf.for_blame;
+	attr.sample_type |=
+		PERF_SAMPLE_CALLCHAIN | (attr.sample_regs_user ? PERF_SAMPLE_REGS_USER : 0);
 	attr.sample_max_stack = inputs->request->call_graph == CALL_GRAPH_NONE;
 	ask_for_stacks(inputs->request, &attr);
 	return stream_of(attr, ROUTE_WAITS, first_event);

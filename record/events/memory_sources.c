@@ -2,18 +2,13 @@
 
 #include <linux/perf_event.h>
 
+#include "common/arch/arch.h"
 #include "common/model/event_names.h"
 
 #define LOADS_HELPER "mem-loads-aux"
 #define LATENCY_TERM "ldlat"
 /* In cycles. The 3 that sysfs suggests would spend nearly every sample on first-level hits. */
 #define DEFAULT_LATENCY "30"
-
-#ifdef __x86_64__
-#define HAS_TIMER_SOURCE true
-#else
-#define HAS_TIMER_SOURCE false
-#endif
 
 /* On a hybrid CPU every kind of core needs it, or the profile would have holes. */
 static bool has_pebs(const struct pmus *pmus)
@@ -65,7 +60,7 @@ struct error *memory_encode(const struct pmus *pmus, enum event_source source,
 	if (source == SOURCE_IBS) {
 		encoding.pmu = pmus_find(pmus, "ibs_op");
 		encoding.type = encoding.pmu->type;
-	} else if (HAS_TIMER_SOURCE) {
+	} else if (arch_of_host()->decode) {
 		encoding.type = PERF_TYPE_SOFTWARE;
 		encoding.config.words[0] = PERF_COUNT_SW_CPU_CLOCK;
 	} else {

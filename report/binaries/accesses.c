@@ -2,6 +2,7 @@
 
 #include "common/base/parallel.h"
 #include "common/base/text.h"
+#include "common/binary/kernel/code_marks.h"
 #include "report/recovery/explain.h"
 
 struct code_key {

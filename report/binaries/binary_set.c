@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
 #include "common/binary/compressed_sections.h"
+#include "common/binary/kernel/code_marks.h"
 #include "common/binary/kernel/vmlinux.h"
 
 /* Marks an id as the index of a kernel_copy. */
@@ -186,7 +187,10 @@ static void read_one_ahead(void *context, size_t index)
 		return;
 	if (info)
 		debug_info_index(info);
-	binary_read_tables(binary_set_get(ahead->set, ahead->ids->at[index]));
+	struct binary *binary = binary_set_get(ahead->set, ahead->ids->at[index]);
+
+	binary_read_tables(binary);
+	binary_marks(binary);
 }
 
 void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types)

@@ -42,7 +42,7 @@ void code_index_destroy(struct code_index *code)
 	}
 	vector_free(&code->sources);
 	source_cache_free(&code->files.sources);
-	disassembler_destroy(code->files.disassembler);
+	disassembler_free(&code->files.disassembler);
 	access_cache_destroy(code->files.accesses);
 	binary_set_free(&code->files.binaries);
 	free(code);

@@ -9,7 +9,7 @@ struct code_files {
 	struct profile *profile;
 	struct binary_set binaries;
 	struct access_cache *accesses;
-	struct disassembler *disassembler; /* NULL until it is needed */
+	struct disassembler disassembler;
 	struct source_cache sources;
 };
 

@@ -1,27 +1,19 @@
 #include "report/binaries/disassembly.h"
 
-#include <Zydis/Zydis.h>
 #include <capstone/capstone.h>
-#include <string.h>
 
-struct disassembler {
-	csh capstone;
-};
-
-struct disassembler *disassembler_create(void)
+void disassembler_free(struct disassembler *disassembler)
 {
-	struct disassembler *disassembler = NEW(struct disassembler);
-
-	if (cs_open(CS_ARCH_X86, CS_MODE_64, &disassembler->capstone) == CS_ERR_OK)
-		cs_option(disassembler->capstone, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-	return disassembler;
+	if (disassembler->capstone)
+		cs_close(&disassembler->capstone);
 }
 
-void disassembler_destroy(struct disassembler *disassembler)
+static void open_for(struct disassembler *disassembler, const struct arch *arch)
 {
-	if (disassembler)
-		cs_close(&disassembler->capstone);
-	free(disassembler);
+	disassembler_free(disassembler);
+	disassembler->arch = arch;
+	if (!cs_open(arch->disassembly.arch, arch->disassembly.mode, &disassembler->capstone))
+		cs_option(disassembler->capstone, CS_OPT_SYNTAX, arch->disassembly.syntax);
 }
 
 static char *joined(const char *mnemonic, int length, const char *operands)
@@ -30,27 +22,28 @@ static char *joined(const char *mnemonic, int length, const char *operands)
 			 : must_strndup(mnemonic, length);
 }
 
-/* Capstone 4 doesn't know the AVX-512 mask instructions, among others. */
-static char *text_from_zydis(const void *code, size_t size, uint64_t address)
+static char *fallback_text(const struct arch *arch, const void *code, size_t size, uint64_t address)
 {
-	ZydisDisassembledInstruction decoded;
+	AUTO_FREE char *text =
+		arch->disassembly.fallback ? arch->disassembly.fallback(code, size, address) : NULL;
 
-	if (!ZYAN_SUCCESS(
-		    ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, address, code, size, &decoded)))
+	if (!text)
 		return must_strdup("(bad)");
-	size_t length = strcspn(decoded.text, " ");
+	size_t length = strcspn(text, " ");
 
-	return joined(decoded.text, length, decoded.text + length + (decoded.text[length] == ' '));
+	return joined(text, length, text + length + (text[length] == ' '));
 }
 
-char *disassembler_text(struct disassembler *disassembler, const void *code, size_t size,
-			uint64_t address)
+char *disassembler_text(struct disassembler *disassembler, const struct arch *arch,
+			const void *code, size_t size, uint64_t address)
 {
+	if (disassembler->arch != arch)
+		open_for(disassembler, arch);
 	cs_insn *decoded = NULL;
 	size_t count = cs_disasm(disassembler->capstone, code, size, address, 1, &decoded);
 	char *text = count && decoded->size == size
 			     ? joined(decoded->mnemonic, strlen(decoded->mnemonic), decoded->op_str)
-			     : text_from_zydis(code, size, address);
+			     : fallback_text(arch, code, size, address);
 
 	if (count)
 		cs_free(decoded, count);

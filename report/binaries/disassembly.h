@@ -1,14 +1,15 @@
-/* disassembly: instructions as text, in AT&T syntax. */
+/* disassembly: instructions as text. */
 #pragma once
 
-#include "common/base/error.h"
+#include "common/arch/arch.h"
 
-struct disassembler;
+/* A zeroed one is ready for use. */
+struct disassembler {
+	const struct arch *arch; /* that capstone was last opened for */
+	size_t capstone;
+};
 
-struct disassembler *disassembler_create(void);
-void disassembler_destroy(struct disassembler *disassembler);
-DEFINE_CLEANUP(struct disassembler, disassembler_destroy)
-
+void disassembler_free(struct disassembler *disassembler);
 /* `code` is one whole instruction. The caller frees the text. */
-char *disassembler_text(struct disassembler *disassembler, const void *code, size_t size,
-			uint64_t address);
+char *disassembler_text(struct disassembler *disassembler, const struct arch *arch,
+			const void *code, size_t size, uint64_t address);

@@ -46,11 +46,10 @@ static struct found_function find_function(const struct code_source *self, uint6
 
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
 {
-	self->files->disassembler = self->files->disassembler ?: disassembler_create();
 	binary_set_debug_file(&self->files->binaries, self->binary);
 	struct code_place place = locate(self, start);
 
-	listing_read(listing, self->files->disassembler,
+	listing_read(listing, &self->files->disassembler,
 		     binary_set_get(&self->files->binaries, place.id), place.address);
 }
 

@@ -1,5 +1,6 @@
 #include "report/binaries/listing.h"
 
+#include "common/binary/kernel/code_marks.h"
 #include "common/flow/flow_graph.h"
 #include "report/profile/demangle.h"
 
@@ -45,9 +46,9 @@ struct listed_function {
 static const char *text_of(const struct listed_function *f, const struct instruction *written)
 {
 	bool is_rewritten = binary_may_be_rewritten(f->binary, written->address);
-	AUTO_FREE char *text =
-		disassembler_text(f->disassembler, f->code + (written->address - f->start),
-				  written->length, written->address - f->binary->origin);
+	AUTO_FREE char *text = disassembler_text(
+		f->disassembler, f->graph->arch, f->code + (written->address - f->start),
+		written->length, written->address - f->binary->origin);
 	AUTO_FREE char *callee = demangle(goes_to_function(f->graph, written)
 						  ? flow_graph_callee_name(f->binary, written)
 						  : "");

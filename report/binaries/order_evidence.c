@@ -1,6 +1,7 @@
 #include "report/binaries/order_evidence.h"
 
 #include "common/base/parallel.h"
+#include "common/binary/kernel/code_marks.h"
 #include "report/recovery/order_uses.h"
 
 enum {
@@ -73,6 +74,7 @@ static void add_whole_binary(struct gathering *g, uint32_t id, struct debug_info
 
 	debug_info_index(info);
 	binary_read_tables(binary);
+	binary_marks(binary);
 	vector_each(symbol, &binary_functions(binary)->symbols)
 		size += symbol->end - symbol->start;
 	if (size > MOST_CODE_READ)

@@ -1,4 +1,3 @@
-#include "common/arch/x86_64/decode_memo.h"
 #include "report/recovery/analysis.h"
 
 enum {
@@ -113,8 +112,7 @@ static uint32_t written_by_leaf(struct binary *binary, uint64_t address)
 	    !binary_read_code(binary, address, code, symbol->end - address))
 		return UINT32_MAX;
 	for (uint64_t at = address; at < symbol->end; at += instruction.length) {
-		if (!decode_memo_decode(code + (at - address), symbol->end - at, at,
-					&instruction) ||
+		if (!x86_decode(code + (at - address), symbol->end - at, at, &instruction) ||
 		    instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_JUMP)
 			return UINT32_MAX;
 		if ((instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH) &&

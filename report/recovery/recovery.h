@@ -1,6 +1,7 @@
 /* recovery: finds the type that each memory access in a function goes to. */
 #pragma once
 
+#include "common/arch/x86_64/x86_64.h"
 #include "common/base/string_table.h"
 #include "report/debuginfo/debug_info.h"
 #include "report/recovery/readings.h"

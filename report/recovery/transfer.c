@@ -104,11 +104,11 @@ static struct value address_of(const struct step *step)
 	int64_t displacement = operand->displacement;
 
 	if (operand->form == ADDRESS_OPAQUE ||
-	    (operand->form == ADDRESS_GS && !step->analysis->is_kernel))
+	    (operand->form == ADDRESS_PER_CPU && !step->analysis->is_kernel))
 		return unknown(step, INDEXED_ADDRESS);
 	if (is_register(operand->base))
 		address = step->state[operand->base];
-	if (operand->form == ADDRESS_GS) {
+	if (operand->form == ADDRESS_PER_CPU) {
 		struct value in_area = offset_from(step, SEGMENT_ADDRESS,
 						   (struct value){ ROOT_PER_CPU, 0 }, displacement);
 
@@ -120,7 +120,7 @@ static struct value address_of(const struct step *step)
 		address = offset_from(step, SEGMENT_ADDRESS, address, displacement);
 		displacement = 0;
 	}
-	if (operand->form == ADDRESS_FS)
+	if (operand->form == ADDRESS_IN_THREAD)
 		address = sum(step, SEGMENT_ADDRESS, (struct value){ ROOT_THREAD_POINTER, 0 },
 			      address, 1, false);
 	if (is_register(operand->index))
@@ -145,13 +145,13 @@ static struct value load_from_got(const struct step *step, uint64_t address)
 	const struct relocation *relocation = binary_relocation(binary, address);
 	uint64_t target;
 
-	if (relocation && relocation->type == R_X86_64_TPOFF64 &&
+	if (relocation && relocation->kind == RELOCATION_THREAD_OFFSET &&
 	    (!*relocation->symbol || relocation->is_defined))
 		return (struct value){ ROOT_THREAD_BLOCK,
 				       relocation->symbol_value + relocation->addend };
 	if (binary_read_got(binary, address, &target) && target <= INT32_MAX)
 		return (struct value){ ROOT_IMAGE, target };
-	if (relocation && relocation->type == R_X86_64_GLOB_DAT)
+	if (relocation && relocation->kind == RELOCATION_GOT_ENTRY)
 		return new_root(
 			step, LOADED_OPERAND,
 			(struct root){ .kind = ROOT_IS_IMPORT, .a = { ROOT_IMAGE, address } });
@@ -323,7 +323,7 @@ static struct value thread_local_result(const struct step *step)
 		pair.root == ROOT_IMAGE ? binary_relocation(binary, pair.offset) : NULL;
 	uint64_t offset = 0;
 
-	if (!module || module->type != R_X86_64_DTPMOD64 ||
+	if (!module || module->kind != RELOCATION_THREAD_MODULE ||
 	    (*module->symbol && !module->is_defined))
 		return (struct value){ 0 };
 	if (*module->symbol)

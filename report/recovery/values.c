@@ -1,3 +1,4 @@
+#include "common/unwind/call_frames.h"
 #include "report/recovery/analysis.h"
 
 enum {

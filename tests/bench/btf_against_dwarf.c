@@ -98,7 +98,7 @@ static void judge_prototype(struct trial *trial, uint64_t entry)
 
 	trial->score.functions++;
 	trial->score.prototypes += found != NULL;
-	for (int reg = 0; known && found && reg < REGISTER_COUNT; reg++) {
+	for (int reg = 0; known && found && reg < MOST_REGISTERS; reg++) {
 		const struct type *a = found->arguments[reg], *b = known->arguments[reg];
 
 		if (!a || !b || !(type_is_aggregate(a) || type_is_aggregate(b)) || look_alike(a, b))

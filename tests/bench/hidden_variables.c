@@ -10,6 +10,7 @@
  */
 #include <inttypes.h>
 
+#include "common/arch/x86_64/x86_64.h"
 #include "common/base/text.h"
 #include "report/binaries/binary_set.h"
 #include "report/profile/load.h"

@@ -188,7 +188,7 @@ static struct stream timer_stream(bool with_stacks)
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER |
 			       (with_stacks ? PERF_SAMPLE_CALLCHAIN : 0),
-		.sample_regs_user = REGS_FOR_BLAME,
+		.sample_regs_user = arch_named("x86_64")->perf.for_blame,
 		.sample_id_all = 1,
 	};
 

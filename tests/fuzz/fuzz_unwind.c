@@ -1,4 +1,5 @@
 /* Registers, a stack, and then an .eh_frame: its extents, its rules, and steps by those rules. */
+#include "common/arch/x86_64/x86_64.h"
 #include "common/binary/frame_extents.h"
 #include "common/unwind/unwind.h"
 #include "tests/fuzz/fuzz.h"
@@ -28,7 +29,8 @@ static void unwind_from(struct binary *binary, struct unwinding state, uint64_t 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct cursor in = cursor_over(data, size);
-	struct unwinding state = { .registers.known = cursor_u16(&in) | BIT(RSP) };
+	struct unwinding state = { .arch = arch_named("x86_64"),
+				   .registers.known = cursor_u16(&in) | BIT(RSP) };
 	AUTO(symbol_table_free) struct symbol_table extents = { 0 };
 
 	for (int reg = 0; reg < REGISTER_COUNT; reg++)

@@ -6,15 +6,8 @@
 
 #include "common/base/buffer.h"
 #include "common/resolver/resolver.h"
+#include "tests/support/perf_registers.h"
 #include "tests/support/tiny_elf.h"
-
-/* More of the bits that stream.h lists. */
-enum {
-	REG_BIT_DX = 3,
-	REG_BIT_SI = 4,
-	REG_BIT_DI = 5,
-	REG_BIT_COUNT = 24,
-};
 
 #define SCRIPT_CODE                                                                                \
 	"\x48\x8b\x47\x08" /* mov rax, [rdi+8] */                                                  \

@@ -55,8 +55,9 @@ TEST(later_events_break_ties)
 TEST(what_capstone_cannot_decode_still_has_text)
 {
 	static const uint8_t kmovd[] = { 0xc5, 0xfb, 0x93, 0xc0 };
-	AUTO(disassembler_destroy_at) struct disassembler *disassembler = disassembler_create();
-	AUTO_FREE char *text = disassembler_text(disassembler, kmovd, sizeof(kmovd), 0x1000);
+	AUTO(disassembler_free) struct disassembler disassembler = { 0 };
+	AUTO_FREE char *text = disassembler_text(&disassembler, arch_named("x86_64"), kmovd,
+						 sizeof(kmovd), 0x1000);
 
 	assert_contains(text, "kmovd");
 	assert_contains(text, "%k0, %eax");

@@ -2,6 +2,7 @@
 
 #include "tests/support/fake_pmus.h"
 #include "tests/support/fake_recording.h"
+#include "tests/support/perf_registers.h"
 
 #define IN_EVERY_RECORD                                                                            \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)

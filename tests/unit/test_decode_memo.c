@@ -1,4 +1,4 @@
-#include "common/arch/x86_64/decode_memo.h"
+#include "common/arch/x86_64/x86_64.h"
 #include "common/base/key_table.h"
 #include "common/binary/binary.h"
 #include "tests/support/unit.h"
@@ -12,9 +12,10 @@ static size_t compare_all(const uint8_t *code, size_t size, uint64_t base)
 
 	for (size_t at = 0; at < size; at++) {
 		struct instruction direct, remembered;
-		bool is_valid = instruction_decode(code + at, size - at, base + at, &direct);
+		bool is_valid = x86_decode_parts(code + at, size - at, base + at, &direct,
+						 &(struct instruction_parts){ 0 });
 
-		assert_int_equal(decode_memo_decode(code + at, size - at, base + at, &remembered),
+		assert_int_equal(x86_decode(code + at, size - at, base + at, &remembered),
 				 is_valid);
 		if (!is_valid)
 			continue;
@@ -37,6 +38,8 @@ static size_t compare_all(const uint8_t *code, size_t size, uint64_t base)
 		ASSERT_SAME(target);
 		ASSERT_SAME(source);
 		ASSERT_SAME(width);
+		ASSERT_SAME(store_base);
+		ASSERT_SAME(writes_flags);
 	}
 	return decoded;
 }

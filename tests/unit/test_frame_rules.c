@@ -1,7 +1,9 @@
 /* Unwind tables, sound and not. */
 #include <dwarf.h>
 
+#include "common/arch/x86_64/x86_64.h"
 #include "common/base/buffer.h"
+#include "common/unwind/call_frames.h"
 #include "tests/support/tiny_elf.h"
 #include "tests/support/unit.h"
 

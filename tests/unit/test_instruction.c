@@ -2,6 +2,7 @@
 #include <gnu/libc-version.h>
 #include <inttypes.h>
 
+#include "common/arch/x86_64/x86_64.h"
 #include "tests/support/tiny_elf.h"
 #include "tests/support/unit.h"
 
@@ -81,7 +82,7 @@ static struct instruction decode(const void *code, size_t length)
 {
 	struct instruction instruction;
 
-	assert_true(instruction_decode(code, length, ADDRESS, &instruction));
+	assert_true(x86_decode(code, length, ADDRESS, &instruction));
 	assert_int_equal(instruction.length, length);
 	return instruction;
 }
@@ -91,7 +92,8 @@ TEST(accesses_have_their_direction_size_and_base)
 	for (size_t i = 0; i < ARRAY_SIZE(access_cases); i++) {
 		const struct access_case *wanted = &access_cases[i];
 		struct instruction got = decode(wanted->code, wanted->length);
-		unsigned flags = got.flags & ~(INSTRUCTION_WRITES_FLAGS | INSTRUCTION_FLOATING);
+		unsigned flags = got.flags & (INSTRUCTION_REPEATS | INSTRUCTION_STACK_ACCESS |
+					      INSTRUCTION_LOCKED);
 
 		if (got.access != wanted->access || flags != wanted->flags ||
 		    (got.access &&
@@ -115,11 +117,11 @@ TEST(addresses_are_taken_apart)
 	assert_int_equal(indexed.displacement, -16);
 	assert_int_equal(global.form, ADDRESS_IN_BINARY);
 	assert_int_equal(global.displacement, ADDRESS + 7 + 0x10);
-	assert_int_equal(canary.form, ADDRESS_FS);
+	assert_int_equal(canary.form, ADDRESS_IN_THREAD);
 	assert_int_equal(canary.displacement, 0x28);
 	assert_int_equal(compressed.displacement, 64); /* AVX-512 counts in whole vectors */
-	assert_int_equal(instruction_operand(&copy, ACCESS_LOAD).base, RSI);
-	assert_int_equal(instruction_operand(&copy, ACCESS_STORE).base, RDI);
+	assert_int_equal(copy.memory.base, RSI);
+	assert_int_equal(copy.store_base, RDI);
 }
 
 TEST(hidden_and_partial_writes_count)
@@ -136,9 +138,9 @@ TEST(invalid_and_unfinished_code_is_refused)
 {
 	struct instruction instruction;
 
-	assert_false(instruction_decode(CODE("\x06"), ADDRESS, &instruction));
-	assert_false(instruction_decode(CODE("\x48\x8b"), ADDRESS, &instruction));
-	assert_false(instruction_decode(CODE(""), ADDRESS, &instruction));
+	assert_false(x86_decode(CODE("\x06"), ADDRESS, &instruction));
+	assert_false(x86_decode(CODE("\x48\x8b"), ADDRESS, &instruction));
+	assert_false(x86_decode(CODE(""), ADDRESS, &instruction));
 }
 
 static void read_objdump_boundaries(const char *path, u64_vector *boundaries)
@@ -183,12 +185,12 @@ TEST(every_boundary_in_libc_is_where_objdump_has_it)
 		struct instruction instruction;
 
 		if (address < *boundary && is_wait(text.at[-1]) &&
-		    instruction_decode(text.at, cursor_left(&text), address, &instruction)) {
+		    x86_decode(text.at, cursor_left(&text), address, &instruction)) {
 			cursor_bytes(&text, instruction.length);
 			address += instruction.length;
 		}
 		assert_int_equal(address, *boundary);
-		if (!instruction_decode(text.at, cursor_left(&text), address, &instruction))
+		if (!x86_decode(text.at, cursor_left(&text), address, &instruction))
 			fail_msg("cannot decode at %#" PRIx64, address);
 		cursor_bytes(&text, instruction.length);
 	}

@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "tests/support/fake_recording.h"
+#include "tests/support/perf_registers.h"
 
 #define BOTH "<mem-loads,mem-stores>"
 #define MEMORY_BITS (PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT)

@@ -1,9 +1,11 @@
+#include "common/arch/x86_64/x86_64.h"
 #include "common/flow/step_back.h"
 #include "tests/support/tiny_elf.h"
 #include "tests/support/unit.h"
 
 enum {
 	ZERO_FLAG = 1 << 6,
+	RESUME_FLAG = 1 << 16,
 	NOWHERE = -1,
 	BIAS = 0x70000000,
 };

@@ -2,10 +2,9 @@
  * Zydis does the decoding. Capstone 4 gets the direction of common accesses wrong (movups, setg,
  * lock cmpxchg, test) and can't decode AVX-512 mask instructions, so it is used only for text.
  */
-#include "common/arch/instruction.h"
-
 #include <Zydis/Zydis.h>
-#include <string.h>
+
+#include "common/arch/x86_64/x86_64.h"
 
 static uint8_t general_register(ZydisRegister reg)
 {
@@ -77,6 +76,8 @@ static enum operation operation_of(const ZydisDecodedInstruction *decoded)
 		return OP_SET_IF;
 	if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP && (decoded->opcode & 0xfe) == 0xa4)
 		return OP_STRING_COPY;
+	if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP && (decoded->opcode & 0xfe) == 0xa6)
+		return OP_STRING_COMPARE;
 	return OP_OTHER;
 }
 
@@ -105,7 +106,7 @@ static uint8_t condition_of(const ZydisDecodedInstruction *decoded)
 {
 	uint8_t jcc_row = decoded->opcode_map == ZYDIS_OPCODE_MAP_0F ? 0x80 : 0x70;
 
-	return (decoded->opcode & 0xf0) == jcc_row ? decoded->opcode & 0xf : CONDITION_UNKNOWN;
+	return (decoded->opcode & 0xf0) == jcc_row ? CONDITION_KNOWN + (decoded->opcode & 0xf) : 0;
 }
 
 /* These name an address but never wait for it. */
@@ -123,9 +124,9 @@ static enum address_form address_form_of(const ZydisDecodedInstruction *decoded,
 	if (decoded->address_width != 64 || mem->type == ZYDIS_MEMOP_TYPE_VSIB)
 		return ADDRESS_OPAQUE;
 	if (mem->segment == ZYDIS_REGISTER_FS)
-		return ADDRESS_FS;
+		return ADDRESS_IN_THREAD;
 	if (mem->segment == ZYDIS_REGISTER_GS)
-		return ADDRESS_GS;
+		return ADDRESS_PER_CPU;
 	return mem->base == ZYDIS_REGISTER_RIP ? ADDRESS_IN_BINARY : ADDRESS_PLAIN;
 }
 
@@ -210,7 +211,8 @@ static void add_special_cases(const ZydisDecodedInstruction *decoded, struct ins
 	    decoded->mnemonic == ZYDIS_MNEMONIC_INT)
 		out->written |= BIT(RAX) | BIT(RCX) | BIT(R11);
 	if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP) {
-		bool has_two = (decoded->opcode & 0xfc) == 0xa4; /* movs and cmps */
+		bool has_two =
+			out->operation == OP_STRING_COPY || out->operation == OP_STRING_COMPARE;
 
 		out->written |= has_two ? BIT(RSI) | BIT(RDI) : BIT(out->memory.base);
 		if (decoded->attributes &
@@ -219,17 +221,48 @@ static void add_special_cases(const ZydisDecodedInstruction *decoded, struct ins
 	}
 	if (is_kernel_address(out->address) && decoded->mnemonic == ZYDIS_MNEMONIC_HLT)
 		out->flow = FLOW_NEXT;
-	if (is_kernel_address(out->address) &&
-	    (decoded->mnemonic == ZYDIS_MNEMONIC_STI || decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ))
-		out->flags |= INSTRUCTION_UNMASKS;
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_PUSHFQ || decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ)
+		out->target = OPERAND_OTHER;
 	if (out->operation == OP_STRING_COPY) {
 		out->memory.base = RSI;
 		out->access = ACCESS_LOAD | ACCESS_STORE;
 	}
+	out->store_base = out->operation == OP_STRING_COPY ? RDI : out->memory.base;
 	if (out->operation == OP_EXCHANGE && out->target == out->source) {
 		out->operation = out->width == 4 ? OP_OTHER : OP_NOP;
 		out->written = out->width == 4 ? out->written : 0;
 	}
+}
+
+/* CPUs fuse a comparison or simple arithmetic with a jcc that follows. */
+static bool may_fuse(const struct instruction *at)
+{
+	if (at->flow == FLOW_BRANCH)
+		return at->condition;
+	return at->access == ACCESS_LOAD &&
+	       (at->operation == OP_COMPARE || at->operation == OP_TEST ||
+		at->operation == OP_ADD || at->operation == OP_SUBTRACT || at->operation == OP_AND);
+}
+
+static void add_flags(const ZydisDecodedInstruction *decoded, struct instruction *out)
+{
+	const ZydisAccessedFlags *cpu = decoded->cpu_flags;
+
+	out->writes_flags = cpu && (cpu->modified | cpu->set_0 | cpu->set_1 | cpu->undefined);
+	if (out->operation == OP_NOP)
+		out->flags |= INSTRUCTION_NOP;
+	if (out->operation == OP_MOVE && out->source == OPERAND_IMMEDIATE)
+		out->flags |= INSTRUCTION_MOVES_IMMEDIATE;
+	if (may_fuse(out))
+		out->flags |= INSTRUCTION_FUSES;
+	if (decoded->attributes & ZYDIS_ATTRIB_HAS_LOCK)
+		out->flags |= INSTRUCTION_LOCKED;
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_INT3)
+		out->flags |= INSTRUCTION_BREAKPOINT;
+	if (is_kernel_address(out->address) && decoded->mnemonic == ZYDIS_MNEMONIC_POPFQ)
+		out->flags |= INSTRUCTION_UNMASKS;
+	if (is_kernel_address(out->address) && decoded->mnemonic == ZYDIS_MNEMONIC_STI)
+		out->flags |= INSTRUCTION_UNMASKS | INSTRUCTION_UNMASKS_LATE;
 }
 
 /* The newer encodings scale the displacement, or name a register or an opcode in the last byte. */
@@ -244,47 +277,32 @@ static struct instruction_parts parts_of(const ZydisDecodedInstruction *decoded)
 	return parts;
 }
 
-bool instruction_decode(const void *bytes, size_t size, uint64_t address, struct instruction *ret)
-{
-	return instruction_decode_parts(bytes, size, address, ret,
-					&(struct instruction_parts){ 0 });
-}
-
-bool instruction_decode_parts(const void *bytes, size_t size, uint64_t address,
-			      struct instruction *ret, struct instruction_parts *parts)
+bool x86_decode_parts(const uint8_t *code, size_t size, uint64_t address, struct instruction *ret,
+		      struct instruction_parts *parts)
 {
 	ZydisDecoder decoder;
 	ZydisDecodedInstruction decoded;
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)))
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, size, &decoded, operands)))
 		return false;
-	const ZydisAccessedFlags *flags = decoded.cpu_flags;
-
-	*ret = (struct instruction){
-		.address = address,
-		.length = decoded.length,
-		.operation = operation_of(&decoded),
-		.condition = condition_of(&decoded),
-		.memory = { .base = OPERAND_NONE, .index = OPERAND_NONE },
-	};
+	*ret = instruction_blank(address, decoded.length);
+	ret->operation = operation_of(&decoded);
+	ret->condition = condition_of(&decoded);
 	take_operands(&decoded, operands, ret);
 	ret->flow = flow_of(&decoded, ret->target);
-	if (flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined))
-		ret->flags |= INSTRUCTION_WRITES_FLAGS;
-	if (decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK)
-		ret->flags |= INSTRUCTION_LOCKED;
 	add_special_cases(&decoded, ret);
+	add_flags(&decoded, ret);
 	*parts = parts_of(&decoded);
 	return true;
 }
 
-struct memory_operand instruction_operand(const struct instruction *instruction, enum access access)
+char *x86_disassemble(const uint8_t *code, size_t size, uint64_t address)
 {
-	struct memory_operand operand = instruction->memory;
+	ZydisDisassembledInstruction decoded;
+	ZyanStatus status =
+		ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, address, code, size, &decoded);
 
-	if (instruction->operation == OP_STRING_COPY && access == ACCESS_STORE)
-		operand.base = RDI;
-	return operand;
+	return ZYAN_SUCCESS(status) ? must_strdup(decoded.text) : NULL;
 }

@@ -1,6 +1,8 @@
-#include "common/arch/x86_64/decode_memo.h"
-
-#include "common/base/cursor.h"
+/*
+ * Decodes several times as fast as Zydis, by remembering what each stem (prefixes, opcode and
+ * operand bytes) meant. Only the displacement and the immediate are read anew.
+ */
+#include "common/arch/x86_64/x86_64.h"
 #include "common/base/key_table.h"
 
 enum {
@@ -71,13 +73,12 @@ static void remember(const uint8_t *bytes, const struct instruction *decoded,
 	*slot_of(slot.key) = slot;
 }
 
-bool decode_memo_decode(const uint8_t *bytes, size_t size, uint64_t address,
-			struct instruction *ret)
+bool x86_decode(const void *bytes, size_t size, uint64_t address, struct instruction *ret)
 {
 	struct instruction_parts parts;
 
 	if (size < MAX_INSTRUCTION_LENGTH)
-		return instruction_decode(bytes, size, address, ret);
+		return x86_decode_parts(bytes, size, address, ret, &parts);
 	for (size_t stem = 1; stem <= LONGEST_STEM; stem++) {
 		uint64_t key = key_of(word_at(bytes, 0), stem, address);
 		const struct slot *slot = slot_of(key);
@@ -87,7 +88,7 @@ bool decode_memo_decode(const uint8_t *bytes, size_t size, uint64_t address,
 			return true;
 		}
 	}
-	if (!instruction_decode_parts(bytes, size, address, ret, &parts))
+	if (!x86_decode_parts(bytes, size, address, ret, &parts))
 		return false;
 	if (parts.stem && parts.stem <= LONGEST_STEM)
 		remember(bytes, ret, parts);

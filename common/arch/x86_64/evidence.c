@@ -1,11 +1,36 @@
-#include "common/arch/x86_64/evidence.h"
+/*
+ * The traces that a path through the code must leave in the flags and registers. A sample that
+ * lacks them did not come that way: after "cmp %rsi, %rdi; je out", the zero flag is set at `out`,
+ * and the two registers are equal.
+ */
+#include "common/arch/x86_64/x86_64.h"
 
 enum {
-	LOOK_BACK = 8,
+	MOST_EQUALITIES = 3,
 	LOWEST_KERNEL_ADDRESS = 1 << 24, /* physical */
 };
 
-/* For each flag, the settings in which it is set. */
+/* Register `left` equals `right`, in the low `width` bytes. */
+struct equality {
+	int32_t immediate;
+	uint8_t left;
+	uint8_t right; /* a register or OPERAND_IMMEDIATE */
+	uint8_t width;
+	bool as_zero_flag_says; /* it holds if, and only if, the zero flag is set */
+};
+
+union traces {
+	struct {
+		uint32_t possible_flags; /* a bit for each of the 32 settings of five flags */
+		uint32_t equality_count;
+		struct equality equalities[MOST_EQUALITIES];
+	};
+	struct evidence opaque;
+};
+
+_Static_assert(sizeof(union traces) == sizeof(struct evidence), "the traces fit");
+
+/* For each flag that branches test, the settings in which it is set. */
 #define CARRY UINT32_C(0xaaaaaaaa)
 #define PARITY UINT32_C(0xcccccccc)
 #define ZERO UINT32_C(0xf0f0f0f0)
@@ -31,15 +56,16 @@ static uint32_t settings_for_branch(uint8_t condition, bool taken)
 		ZERO | (SIGN ^ OVERFLOW),
 	};
 
-	if (condition == CONDITION_UNKNOWN)
+	if (!condition)
 		return UINT32_MAX;
-	return taken != (condition & 1) ? even_conditions[condition / 2]
-					: ~even_conditions[condition / 2];
+	uint32_t settings = even_conditions[(condition - CONDITION_KNOWN) / 2];
+
+	return taken != (condition & 1) ? settings : ~settings;
 }
 
 /* `changed` is the registers that are written later on the path. */
-static void add_equality(struct evidence *evidence, const struct instruction *instruction,
-			 uint32_t changed, uint8_t right, int64_t immediate, bool as_zero_flag_says)
+static void add_equality(union traces *evidence, const struct instruction *instruction,
+			 uint64_t changed, uint8_t right, int64_t immediate, bool as_zero_flag_says)
 {
 	uint8_t left = instruction->target;
 
@@ -64,8 +90,8 @@ static bool clears_register(const struct instruction *instruction)
 }
 
 /* For the instruction that set the flags as they were sampled. */
-static void add_flag_evidence(struct evidence *evidence, const struct instruction *setter,
-			      uint32_t changed)
+static void add_flag_evidence(union traces *evidence, const struct instruction *setter,
+			      uint64_t changed)
 {
 	enum operation operation = setter->operation;
 	bool logical = operation == OP_AND || operation == OP_OR || operation == OP_XOR;
@@ -81,21 +107,19 @@ static void add_flag_evidence(struct evidence *evidence, const struct instructio
 		add_equality(evidence, setter, changed, OPERAND_IMMEDIATE, 0, true);
 }
 
-struct evidence evidence_gather(const struct flow_graph *graph, uint32_t from, bool jumped)
+struct evidence x86_gather_evidence(const struct instruction *path, size_t length, bool jumped)
 {
-	struct evidence evidence = { .possible_flags = UINT32_MAX };
-	uint32_t changed = 0;
+	union traces evidence = { .possible_flags = UINT32_MAX };
+	uint64_t changed = 0;
 	bool flags_intact = true;
 
-	for (uint32_t at = from; from - at < LOOK_BACK; at--) {
-		const struct instruction *instruction = &graph->instructions.at[at];
+	for (size_t at = length; at--;) {
+		const struct instruction *instruction = &path[at];
 
-		if (instruction->flow == FLOW_CALL || instruction->flags & INSTRUCTION_PATCHED)
-			break;
 		if (flags_intact && instruction->flow == FLOW_BRANCH)
-			evidence.possible_flags &=
-				settings_for_branch(instruction->condition, jumped && at == from);
-		if (flags_intact && instruction->flags & INSTRUCTION_WRITES_FLAGS) {
+			evidence.possible_flags &= settings_for_branch(instruction->condition,
+								       jumped && at == length - 1);
+		if (flags_intact && instruction->writes_flags) {
 			add_flag_evidence(&evidence, instruction, changed);
 			flags_intact = false;
 		}
@@ -105,15 +129,13 @@ struct evidence evidence_gather(const struct flow_graph *graph, uint32_t from, b
 			add_equality(&evidence, instruction, changed, instruction->source,
 				     instruction->immediate, false);
 		changed |= instruction->written;
-		if (graph->entries[at] != ENTERED_FROM_ABOVE)
-			break;
 	}
-	return evidence;
+	return evidence.opaque;
 }
 
 static bool equality_holds(const struct equality *equality, const struct registers *registers)
 {
-	uint32_t known = registers->known | BIT(OPERAND_IMMEDIATE);
+	uint64_t known = registers->known | BIT(OPERAND_IMMEDIATE);
 
 	if (!(known & BIT(equality->left)) || !(known & BIT(equality->right)) ||
 	    !registers->flags_known)
@@ -125,12 +147,14 @@ static bool equality_holds(const struct equality *equality, const struct registe
 	return equal == (!equality->as_zero_flag_says || setting_of(registers->flags) & ZERO);
 }
 
-bool evidence_holds(const struct evidence *evidence, const struct registers *registers)
+bool x86_evidence_holds(const struct evidence *evidence, const struct registers *registers)
 {
-	if (registers->flags_known && !(evidence->possible_flags & setting_of(registers->flags)))
+	union traces traces = { .opaque = *evidence };
+
+	if (registers->flags_known && !(traces.possible_flags & setting_of(registers->flags)))
 		return false;
-	for (uint32_t i = 0; i < evidence->equality_count; i++)
-		if (!equality_holds(&evidence->equalities[i], registers))
+	for (uint32_t i = 0; i < traces.equality_count; i++)
+		if (!equality_holds(&traces.equalities[i], registers))
 			return false;
 	return true;
 }

@@ -1,7 +1,7 @@
 #include "common/binary/kernel/code_marks.h"
 
 #include "common/base/files.h"
-#include "common/binary/kernel/kallsyms.h"
+#include "common/binary/kernel/vmlinux.h"
 
 enum {
 	LARGEST_TABLE = 16 << 20,
@@ -123,13 +123,38 @@ static struct kernel_tables module_tables(const struct binary *module)
 				       .faults = module_section(folder, &starts, "__ex_table") };
 }
 
-void code_marks_read(struct binary *binary, code_mark_vector *marks)
+static void read_marks(struct binary *binary, code_mark_vector *marks)
 {
 	if (binary->kind == BINARY_MODULE)
 		binary->tables = module_tables(binary);
 	read_pairs(binary, binary->tables.switches, SWITCH_SIZE, MARK_SWITCH, marks);
 	read_pairs(binary, binary->tables.faults, FAULT_SIZE, MARK_FAULT, marks);
 	read_warnings(binary, marks);
+	if (binary->is_unpatched)
+		vmlinux_read_patches(binary->file, marks);
+	vector_sort(marks, compare_u64);
+}
+
+const code_mark_vector *binary_marks(struct binary *binary)
+{
+	if (binary->marks_read)
+		return &binary->marks;
+	if (binary->file && binary_is_kernel(binary->kind))
+		read_marks(binary, &binary->marks);
+	binary->marks_read = true;
+	return &binary->marks;
+}
+
+bool binary_may_be_rewritten(struct binary *binary, uint64_t address)
+{
+	const code_mark_vector *marks = binary_marks(binary);
+
+	for (size_t i = code_marks_from(marks, address - UINT8_MAX);
+	     i < marks->count && marks->at[i].address <= address; i++)
+		if (marks->at[i].kind == MARK_REWRITTEN &&
+		    address - marks->at[i].address < marks->at[i].size)
+			return true;
+	return false;
 }
 
 size_t code_marks_from(const code_mark_vector *marks, uint64_t address)

@@ -14,10 +14,10 @@ void excerpt_free(struct excerpt *excerpt)
 
 struct binary *excerpt_binary(enum binary_kind kind, const struct excerpt_subject *subject)
 {
-	static const Elf64_Ehdr header = {
+	const Elf64_Ehdr header = {
 		.e_ident = { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
 		.e_type = ET_EXEC,
-		.e_machine = EM_X86_64,
+		.e_machine = arch_named(NULL)->elf_machine, /* an excerpt doesn't say */
 		.e_version = EV_CURRENT,
 		.e_ehsize = sizeof(header),
 	};

@@ -188,7 +188,7 @@ static bool is_described_out_of_place(const struct btf_source *source, const str
 
 static bool prototypes_agree(const struct prototype *a, const struct prototype *b)
 {
-	for (int reg = 0; reg < REGISTER_COUNT; reg++)
+	for (int reg = 0; reg < MOST_REGISTERS; reg++)
 		if (!type_same_with_name(a->arguments[reg], b->arguments[reg]))
 			return false;
 	return type_same_with_name(a->result, b->result);
@@ -225,7 +225,7 @@ static bool never_returns(struct binary *binary, const struct symbol *function)
 		    ((at.flow == FLOW_JUMP || at.flow == FLOW_BRANCH) &&
 		     at.immediate - function->start >= function->end - function->start))
 			return false;
-		if (at.operation != OP_NOP)
+		if (!(at.flags & INSTRUCTION_NOP))
 			runs_on = at.flow == FLOW_NEXT || at.flow == FLOW_BRANCH;
 	}
 	return !runs_on;

@@ -250,7 +250,8 @@ struct prototype *node_prototype(struct btf_source *source, struct node signatur
 	if (!btf_is_func_proto(signature.raw))
 		return NULL;
 	const struct btf_param *parameters = btf_params(signature.raw);
-	struct assignment taken = { .prototype =
+	struct assignment taken = { .convention = binary_arch(source->binary)->convention,
+				    .prototype =
 					    ARENA_NEW(&source->types.arena, struct prototype) };
 	bool known = btf_is_void(node_peeled(node_target(signature), true).raw) ||
 		     convention_assign_result(&taken, node_type(source, node_target(signature)));

@@ -155,6 +155,7 @@ enum type_source aggregate_source(struct dwarf_source *info, Dwarf_Die *aggregat
 
 /* locations.c */
 struct location_reading {
+	const struct arch *arch;
 	struct function_info *function;
 	struct placement frame_base; /* `type` is unused */
 	bool has_frame_base;

@@ -33,7 +33,7 @@ static void push(struct evaluation *e, uint64_t anchor, uint8_t time, int64_t ad
 
 static void push_register(struct evaluation *e, uint64_t reg, uint8_t time, int64_t addend)
 {
-	e->failed |= reg >= REGISTER_COUNT;
+	e->failed |= reg >= e->reading->arch->register_count;
 	push(e, reg, time, addend);
 }
 
@@ -182,7 +182,8 @@ static void add_piece(const struct evaluation *e, struct placement placement,
 	if (!take_result(e, &placement))
 		return;
 	if (whole_scope && placement.in_memory &&
-	    (placement.anchor == RSP || placement.anchor == RBP))
+	    (placement.anchor == e->reading->arch->stack_pointer ||
+	     placement.anchor == e->reading->arch->frame_pointer))
 		placement.time = ANCHOR_IN_BODY;
 	vector_each(range, code) {
 		placement.code = *range;

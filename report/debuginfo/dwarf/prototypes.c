@@ -27,7 +27,8 @@ static void assign_registers(struct dwarf_source *info, Dwarf_Die *function,
 {
 	Dwarf_Die original = original_of(function);
 	struct type *result = type_of(info, function);
-	struct assignment taken = { .prototype = prototype };
+	struct assignment taken = { .convention = binary_arch(info->binary)->convention,
+				    .prototype = prototype };
 	bool is_void = result->kind == TYPE_OPAQUE && !strcmp(result->name, "void");
 
 	if ((type_is_aggregate(result) && result->size <= LARGEST_IN_REGISTERS) ||
@@ -108,7 +109,8 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	struct prototype *prototype = new_prototype(info, function);
 	const struct symbol *symbol = binary_function_at(info->binary, entry);
 	struct function_info parameters = { 0 };
-	struct location_reading reading = { .function = &parameters };
+	const struct arch *arch = binary_arch(info->binary);
+	struct location_reading reading = { .arch = arch, .function = &parameters };
 
 	locations_read_frame_base(function, &reading);
 	each_child(parameter, function)
@@ -124,7 +126,7 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	 */
 	vector_each(at, &parameters.placements) {
 		if (!is_register(at->anchor) || at->addend || at->scale ||
-		    !(CALLER_SAVED_REGISTERS & ~BIT(RAX) & BIT(at->anchor)))
+		    !(arch->convention->on_entry & BIT(at->anchor)))
 			continue;
 		if (!at->in_memory)
 			prototype->arguments[at->anchor] = pointee_at(at->type, at->piece_offset);

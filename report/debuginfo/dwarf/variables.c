@@ -47,7 +47,8 @@ bool dwarf_source_function_entry(void *self, uint64_t address, uint64_t *entry)
 void dwarf_source_read_function(void *self, uint64_t address, struct function_info *function)
 {
 	struct dwarf_source *info = self;
-	struct scope_walk walk = { .info = info, .reading.function = function };
+	struct scope_walk walk = { .info = info,
+				   .reading = { binary_arch(info->binary), function } };
 	Dwarf_Die die;
 
 	if (!index_find_function(info, address, &die))
@@ -84,7 +85,7 @@ struct static_variable dwarf_source_global_at(void *self, uint64_t address)
 	const relocation_vector *all = binary_relocations(info->binary);
 	size_t after = vector_partition_point(relocation, all, relocation->address <= address);
 
-	if (!after || all->at[after - 1].type != R_X86_64_COPY)
+	if (!after || all->at[after - 1].kind != RELOCATION_COPY)
 		return found;
 	found = (struct static_variable){ dwarf_source_global_named(info,
 								    all->at[after - 1].symbol),

@@ -10,7 +10,7 @@
 
 enum anchor {
 	/* Below these: the value of that register. */
-	ANCHOR_FRAME = REGISTER_COUNT, /* the stack pointer before the call */
+	ANCHOR_FRAME = MOST_REGISTERS, /* the stack pointer before the call */
 	ANCHOR_CONSTANT,
 };
 

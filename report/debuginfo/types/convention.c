@@ -2,11 +2,8 @@
 
 #include "report/debuginfo/types/layout.h"
 
-static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
-
 enum {
-	WORD = 8,
-	VECTOR_REGISTERS = 8,
+	WORD = 8
 };
 
 /* How a value travels. */
@@ -78,6 +75,11 @@ static struct type *pointee_in_word(struct type *holder, int word)
 	return layout_pointer_at((struct spot){ holder, (int64_t)WORD * word, false }).pointee;
 }
 
+static struct type **next_argument(struct assignment *taken)
+{
+	return &taken->prototype->arguments[taken->convention->arguments.at[taken->integers++]];
+}
+
 bool convention_assign_argument(struct assignment *taken, struct type *type)
 {
 	struct passing passing = passing_of(type);
@@ -87,14 +89,13 @@ bool convention_assign_argument(struct assignment *taken, struct type *type)
 	if (passing.unknown)
 		return false;
 	/* It goes on the stack whole, and leaves the registers to later arguments. */
-	if (passing.in_memory || taken->integers + integers > ARRAY_SIZE(argument_registers) ||
-	    taken->vectors + vectors > VECTOR_REGISTERS)
+	if (passing.in_memory || taken->integers + integers > taken->convention->arguments.count ||
+	    taken->vectors + vectors > taken->convention->vector_arguments)
 		return true;
 	taken->vectors += vectors;
 	for (int word = 0; word < 2; word++)
 		if (passing.is_integer[word])
-			taken->prototype->arguments[argument_registers[taken->integers++]] =
-				pointee_in_word(type, word);
+			*next_argument(taken) = pointee_in_word(type, word);
 	return true;
 }
 
@@ -107,7 +108,7 @@ bool convention_assign_result(struct assignment *taken, struct type *type)
 	if (passing.unknown || may_be_wide_vector(type))
 		return false;
 	if (passing.in_memory)
-		taken->prototype->arguments[argument_registers[taken->integers++]] = type;
+		*next_argument(taken) = type;
 	else if (passing.is_integer[0] || passing.is_integer[1])
 		taken->prototype->result = pointee_in_word(type, !passing.is_integer[0]);
 	return true;

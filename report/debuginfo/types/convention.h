@@ -1,10 +1,12 @@
 /* convention: works out what a function's registers point to, by the System V rules for C. */
 #pragma once
 
+#include "common/arch/arch.h"
 #include "report/debuginfo/types/type.h"
 
-/* Zero it but for `prototype`, which is filled in. */
+/* `prototype` is filled in. The counts start at zero. */
 struct assignment {
+	const struct convention *convention;
 	struct prototype *prototype;
 	size_t integers; /* registers taken so far */
 	size_t vectors;

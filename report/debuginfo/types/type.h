@@ -49,7 +49,7 @@ struct member {
 
 /* What a function's registers point to. NULL where that is not known. */
 struct prototype {
-	struct type *arguments[REGISTER_COUNT];
+	struct type *arguments[MOST_REGISTERS];
 	struct type *result;
 	bool result_is_past_end; /* see points_past_end */
 	bool never_returns;

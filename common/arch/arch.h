@@ -1,0 +1,146 @@
+/*
+ * arch: all that differs between architectures. A binary has one, and so has a recording.
+ *
+ * A port is a folder here that defines one struct arch, and a row in arch.c. It sees only bytes,
+ * instructions and registers, and no other code includes its headers. Each step works without the
+ * later ones, since a NULL hook means "unknown":
+ *
+ * 1. Registers: `perf`, the unwinding fields and `convention`. This gives stacks by .eh_frame.
+ * 2. Code: `decode`, `lift` and `disassembly`. This gives annotation, and types.
+ * 3. Linking: `relocation_kind` and the two hooks for PLT stubs. `find_dispatches` for switches.
+ * 4. Blame: the evidence hooks and the flags, which tell apart the paths into an instruction.
+ * 5. The kernel: `see_through_thunk`.
+ *
+ * Three things outside this folder may need more for a port: binary/kernel/ knows one layout of the
+ * kernel's tables of patches, an excerpt of the kernel doesn't name its architecture, and debuginfo
+ * has one set of rules for passing structs by value.
+ */
+#pragma once
+
+#include "common/arch/effect.h"
+#include "common/arch/registers.h"
+#include "common/base/cursor.h"
+#include "common/base/vector.h"
+
+enum {
+	MOST_PRESERVED = 11
+};
+
+struct register_list {
+	uint8_t count;
+	uint8_t at[MOST_REGISTERS];
+};
+
+struct convention {
+	struct register_list arguments; /* for integers and pointers, in order */
+	uint8_t vector_arguments;	/* how many vector registers take arguments */
+	uint8_t result;
+	uint64_t caller_saved; /* BIT() of each register that a call may change */
+	uint64_t on_entry;     /* those in which an optimised function may get a parameter */
+};
+
+enum relocation_kind {
+	RELOCATION_OTHER,
+	RELOCATION_RELATIVE,	  /* the addend, which is an address in this binary */
+	RELOCATION_ABSOLUTE,	  /* the symbol's address plus the addend, in data or for the PLT */
+	RELOCATION_GOT_ENTRY,	  /* the symbol's address, in the GOT */
+	RELOCATION_INDIRECT,	  /* what the IFUNC resolver at the addend returns */
+	RELOCATION_COPY,	  /* the contents of a library's variable */
+	RELOCATION_THREAD_OFFSET, /* a thread-local's distance from the thread pointer */
+	RELOCATION_THREAD_MODULE, /* the first word of the pair that __tls_get_addr() takes */
+};
+
+/* A PLT stub, or the half of one that does lazy binding. */
+struct plt_stub {
+	uint64_t start;
+	uint64_t end;
+	uint64_t slot;	 /* in the GOT, through which it jumps; or 0 */
+	uint64_t number; /* of its relocation in .rela.plt, if it tells; else UINT64_MAX */
+};
+
+/* An indirect jump, and a table that it may go through. */
+struct dispatch {
+	uint64_t table;
+	uint64_t origin;    /* which offsets count from */
+	uint32_t jump;	    /* the index of the instruction */
+	uint8_t entry_size; /* 8 for addresses, 4 for offsets */
+};
+
+typedef VECTOR(struct dispatch) dispatch_vector;
+
+/* The traces that a path must leave in the flags and registers, in the port's own terms. */
+struct evidence {
+	uint64_t words[4];
+};
+
+struct arch {
+	const char *name; /* as uname gives it */
+	uint16_t elf_machine;
+	uint8_t register_count;
+	struct perf_registers perf;
+	const struct convention *convention;
+
+	/* Unwinding. A frame pointer points to the caller's, and the return address follows that.
+	 */
+	uint8_t stack_pointer;
+	uint8_t frame_pointer;
+	uint8_t return_column;		/* in unwind tables; the link register, if there is one */
+	uint8_t pushed_by_call;		/* bytes; 0 with a link register */
+	struct register_list preserved; /* by callees, at most MOST_PRESERVED */
+	/* Where a signal trampoline finds the interrupted registers, and after them the IP. */
+	uint16_t signal_offset; /* from the stack pointer */
+	struct register_list signal_order;
+
+	/* False if `code`, which lies at `address`, doesn't begin with a valid instruction. */
+	bool (*decode)(const void *code, size_t size, uint64_t address, struct instruction *ret);
+	/* Adds the accesses and the effects. See arch_lift(). */
+	void (*lift)(const struct instruction *instruction, struct effects *effects);
+	uint8_t shortest_call, longest_call, direct_call_length;
+	/* Only prep links capstone, so these are its settings, and not a call to it. */
+	struct {
+		int arch, mode, syntax;
+		/* "mnemonic operands" for what capstone can't decode, or NULL. The caller frees it.
+		 */
+		char *(*fallback)(const uint8_t *code, size_t size, uint64_t address);
+	} disassembly;
+
+	enum relocation_kind (*relocation_kind)(uint32_t type);
+	/* Takes the next stub from `plt`, whose first byte lies at `start`. False at the end. */
+	bool (*read_stub)(struct cursor *plt, uint64_t start, struct plt_stub *ret);
+	/* How many bytes a stub has pushed when it is at `address`. */
+	int (*pushed_by_stub)(struct cursor plt, uint64_t start, uint64_t address);
+	/* Appends the tables that instruction `jump`, of a function's `count`, may go through. */
+	void (*find_dispatches)(const struct instruction *all, size_t count, uint32_t jump,
+				dispatch_vector *found);
+	/* An executable's thread-locals end at the thread pointer, which points to itself. */
+	bool has_thread_locals_below;
+	int16_t canary_offset; /* from the thread pointer or the per-CPU area; 0 if it is elsewhere
+				*/
+
+	/* For a straight run of instructions, the last of which is left by its jump if `jumped`. */
+	struct evidence (*gather_evidence)(const struct instruction *path, size_t length,
+					   bool jumped);
+	/* False only if the registers contradict it. */
+	bool (*evidence_holds)(const struct evidence *evidence, const struct registers *registers);
+	uint32_t branch_flags; /* the bits of the flags register that the evidence is about */
+	uint32_t resume_flag;  /* set while an instruction that faulted waits to run again */
+	uint64_t flag_packer;  /* see arch_pack_flags() */
+
+	/* Makes a direct call or jump to one of the kernel's thunks what it stands for. */
+	void (*see_through_thunk)(struct instruction *instruction, const char *callee);
+};
+
+/* These never give NULL. For an architecture that has no port, nothing is known. */
+const struct arch *arch_of_machine(uint16_t elf_machine);
+/* `name` is a recording's property "arch", or NULL for the first port. */
+const struct arch *arch_named(const char *name);
+const struct arch *arch_of_host(void);
+
+/* With no lifter, or no effect that names it, a register that is written is clobbered. */
+void arch_lift(const struct arch *arch, const struct instruction *instruction, struct effects *ret);
+
+/* Gathers the branch flags and the resume flag in one byte, by one multiplication. */
+static inline uint8_t arch_pack_flags(const struct arch *arch, uint64_t flags)
+{
+	return (flags & (arch->branch_flags | arch->resume_flag)) * arch->flag_packer >> 32;
+}

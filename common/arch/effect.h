@@ -1,0 +1,82 @@
+/*
+ * effect: what an instruction does to registers and memory, in terms of no one architecture.
+ *
+ * Every operand, and every address, is read as it was before the instruction. With M0 and M1 for
+ * the operands OPERAND_MEMORY and OPERAND_MEMORY + 1, which stand for `accesses`:
+ *
+ *     add %rax, 8(%rdi)        M0 = [rdi + 8]             M0 = M0 + rax
+ *     push %rbx                M0 = [rsp - 8]             M0 = rbx; rsp = rsp + -8
+ *     ldp x0, x1, [x0]         M0 = [x0], M1 = [x0 + 8]   x0 = M0; x1 = M1
+ *     ldr x2, [x1], #16        M0 = [x1]                  x2 = M0; x1 = x1 + 16
+ *     add x0, x1, x2, lsl #3                              x0 = x1 + 8 * x2
+ *     cbz x0, label                                       test x0 & x0
+ */
+#pragma once
+
+#include "common/arch/instruction.h"
+
+enum {
+	MOST_ACCESSES = 2,
+	MOST_EFFECTS = 3,
+};
+
+enum effect_kind {
+	EFFECT_OTHER,	    /* to = something unknown, from a and b */
+	EFFECT_COPY,	    /* to = a: a move, a load or a store */
+	EFFECT_SET_BITS,    /* to = a | b, or a ^ b */
+	EFFECT_MASK,	    /* to = a & b */
+	EFFECT_CHOICE,	    /* to = a or b, as some condition says */
+	EFFECT_BOOLEAN,	    /* to = a, with 0 or 1 in its low byte */
+	EFFECT_EXTEND,	    /* to = a, widened with zeros or its sign */
+	EFFECT_ADDRESS,	    /* to = the address of a */
+	EFFECT_SUM,	    /* to = a + factor * b */
+	EFFECT_PRODUCT,	    /* to = a * b */
+	EFFECT_SHIFT_RIGHT, /* to = a >> b */
+	EFFECT_TEST,	    /* only looks at a & b */
+	EFFECT_ARITHMETIC,  /* as EFFECT_OTHER, but a and b are integers: a comparison, say */
+};
+
+struct effect {
+	int64_t immediate; /* the value of OPERAND_IMMEDIATE */
+	int32_t factor;
+	uint8_t kind : 4;  /* enum effect_kind */
+	uint8_t width : 4; /* of the result in bytes, if 8 or fewer; else 0 */
+	uint8_t to;	   /* OPERAND_NONE if it changes no general register and no memory */
+	uint8_t a;	   /* OPERAND_NONE is zero */
+	uint8_t b;
+};
+
+struct memory_access {
+	struct memory_operand place;
+	uint8_t kinds;	 /* enum access; 0 if it only names the address */
+	bool is_implied; /* the stack slot of a push, pop, call or return */
+	bool is_atomic;
+	bool is_floating;
+};
+
+struct effects {
+	struct memory_access accesses[MOST_ACCESSES]; /* an access's number is its index */
+	struct effect at[MOST_EFFECTS];
+	uint64_t clobbered; /* BIT() of each further register that it may change */
+	uint8_t access_count;
+	uint8_t count;
+	uint8_t repeats; /* the register that counts how often the accesses step on; or OPERAND_NONE
+			  */
+};
+
+#define each_effect(effect, effects)                                                               \
+	for (const struct effect *effect = (effects)->at;                                          \
+	     effect < (effects)->at + (effects)->count; effect++)
+
+static inline bool is_memory(uint8_t operand)
+{
+	return operand >= OPERAND_MEMORY;
+}
+
+/* For lifters. */
+static inline void effects_add(struct effects *effects, struct effect effect)
+{
+	effects->at[effects->count++] = effect;
+	if (is_register(effect.to))
+		effects->clobbered &= ~BIT(effect.to);
+}

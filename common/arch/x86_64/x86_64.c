@@ -1,0 +1,93 @@
+#include "common/arch/x86_64/x86_64.h"
+
+#include <capstone/capstone.h>
+#include <elf.h>
+
+/* enum perf_event_x86_regs, which other architectures' headers lack. The gap is the segments. */
+static const uint8_t perf_meanings[] = { RAX,
+					 RBX,
+					 RCX,
+					 RDX,
+					 RSI,
+					 RDI,
+					 RBP,
+					 RSP,
+					 SAMPLED_IP,
+					 SAMPLED_FLAGS,
+					 [10 ... 15] = SAMPLED_UNUSED,
+					 R8,
+					 R9,
+					 R10,
+					 R11,
+					 R12,
+					 R13,
+					 R14,
+					 R15 };
+
+static const struct convention system_v = {
+	.arguments = { 6, { RDI, RSI, RDX, RCX, R8, R9 } },
+	.vector_arguments = 8,
+	.result = RAX,
+	.caller_saved = CALLER_SAVED_REGISTERS,
+	.on_entry = CALLER_SAVED_REGISTERS & ~BIT(RAX),
+};
+
+static enum relocation_kind relocation_kind(uint32_t type)
+{
+	static const uint8_t kinds[] = {
+		[R_X86_64_RELATIVE] = RELOCATION_RELATIVE,
+		[R_X86_64_64] = RELOCATION_ABSOLUTE,
+		[R_X86_64_JUMP_SLOT] = RELOCATION_ABSOLUTE,
+		[R_X86_64_GLOB_DAT] = RELOCATION_GOT_ENTRY,
+		[R_X86_64_IRELATIVE] = RELOCATION_INDIRECT,
+		[R_X86_64_COPY] = RELOCATION_COPY,
+		[R_X86_64_TPOFF64] = RELOCATION_THREAD_OFFSET,
+		[R_X86_64_DTPMOD64] = RELOCATION_THREAD_MODULE,
+	};
+
+	return type < ARRAY_SIZE(kinds) ? kinds[type] : RELOCATION_OTHER;
+}
+
+const struct arch x86_64_arch = {
+	.name = "x86_64",
+	.elf_machine = EM_X86_64,
+	.register_count = REGISTER_COUNT,
+	.perf = { perf_meanings, ARRAY_SIZE(perf_meanings), .for_blame = BIT(9),
+		  .for_addresses = 0xff03ff },
+	.convention = &system_v,
+
+	.stack_pointer = RSP,
+	.frame_pointer = RBP,
+	.return_column = 16,
+	.pushed_by_call = 8,
+	.preserved = { 6, { RBP, RBX, R12, R13, R14, R15 } },
+	/* As in the kernel's struct sigcontext, which lies 40 bytes into the ucontext. */
+	.signal_offset = 40,
+	.signal_order = { 16,
+			  { R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX,
+			    RSP } },
+
+	.decode = x86_decode,
+	.lift = x86_lift,
+	.shortest_call = 2,
+	.longest_call = 8,
+	.direct_call_length = 5,
+	.disassembly = { CS_ARCH_X86, CS_MODE_64, CS_OPT_SYNTAX_ATT, x86_disassemble },
+
+	.relocation_kind = relocation_kind,
+	.read_stub = x86_read_stub,
+	.pushed_by_stub = x86_pushed_by_stub,
+	.find_dispatches = x86_find_dispatches,
+	.has_thread_locals_below = true,
+	.canary_offset = 0x28,
+
+	.gather_evidence = x86_gather_evidence,
+	.evidence_holds = x86_evidence_holds,
+	/* Carry, parity, zero, sign and overflow. */
+	.branch_flags = BIT(0) | BIT(2) | BIT(6) | BIT(7) | BIT(11),
+	.resume_flag = BIT(16),
+	/* Keeps the low byte, and moves bit 11 to 3 and bit 16 to 1. */
+	.flag_packer = BIT(32) | BIT(32 - 8) | BIT(32 - 15),
+
+	.see_through_thunk = x86_see_through_thunk,
+};
