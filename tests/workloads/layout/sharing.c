@@ -1,8 +1,7 @@
-/* Usage: sharing WAY. Two threads share memory in that way, until each has seen the other run. */
-#include <stdbool.h>
+/* Usage: sharing WAY. Two threads share memory in that way, in step with each other. */
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "layout/pair.h"
 
@@ -32,18 +31,37 @@ struct slot {
 } slots[2] LINE;
 
 static pthread_mutex_t lock LINE = PTHREAD_MUTEX_INITIALIZER;
-static long beats[2][64] LINE, overlaps LINE, arrivals LINE;
+static long rounds_begun[2][64] LINE, arrivals LINE;
+static sem_t turns[2] LINE;
 
-/* On a busy machine the two may seldom run at once, so only the rounds in which they do count. */
-static bool goes_on(int self, long *seen)
+/* Keeps the CPU, which a busy machine would be slow to give back, and touches no memory. */
+static void wait_a_moment(void)
 {
-	long now = PEEK(beats[!self][0]);
+	for (int i = 0; i < 5000; i++)
+		__asm__ volatile("");
+}
 
-	BUMP(beats[self][0]);
-	if (now != *seen)
-		BUMP(overlaps);
-	*seen = now;
-	return PEEK(overlaps) < 4000;
+/* On a busy machine the two may seldom run at once, so neither gets a round ahead of the other. */
+static void begin_round(int self)
+{
+	long round = BUMP(rounds_begun[self][0]);
+
+	while (PEEK(rounds_begun[!self][0]) <= round)
+		wait_a_moment();
+}
+
+/* A read is much quicker than the other steps, and one a step would get hardly any samples. */
+static void read_often(const long *place)
+{
+	for (int i = 0; i < 30; i++)
+		PEEK(*place);
+}
+
+static void lock_and_unlock(pthread_mutex_t *mutex)
+{
+	while (pthread_mutex_trylock(mutex))
+		wait_a_moment();
+	pthread_mutex_unlock(mutex);
 }
 
 #define WORKER(name, self, type, step)                                                             \
@@ -51,36 +69,37 @@ static bool goes_on(int self, long *seen)
 	{                                                                                          \
 		__typeof__(type) *it __attribute__((unused)) = argument;                           \
                                                                                                    \
-		for (long seen = 0; goes_on(self, &seen);)                                         \
+		for (int round = 0; round < 800; round++) {                                        \
+			begin_round(self);                                                         \
 			for (int i = 0; i < 10000; i++)                                            \
 				step;                                                              \
+		}                                                                                  \
 		return NULL;                                                                       \
 	}
 
 WORKER(count_hits, 0, struct counters, BUMP(it->hits))
 WORKER(count_misses, 1, struct counters, BUMP(it->misses))
-WORKER(read_hits, 0, struct counters, PEEK(it->hits))
-WORKER(read_misses, 1, struct counters, PEEK(it->misses))
+WORKER(read_hits, 0, struct counters, read_often(&it->hits))
+WORKER(read_misses, 1, struct counters, read_often(&it->misses))
 WORKER(count_padded_hits, 0, struct padded, BUMP(it->hits))
 WORKER(count_padded_misses, 1, struct padded, BUMP(it->misses))
 WORKER(count_sent, 0, struct limited, BUMP(it->sent))
 WORKER(count_received, 1, struct limited, BUMP(it->received))
 WORKER(count_first, 0, struct slot, BUMP(it->count))
 WORKER(count_second, 1, struct slot, BUMP(it->count))
-WORKER(lock_first, 0, pthread_mutex_t, (pthread_mutex_lock(it), pthread_mutex_unlock(it)))
-WORKER(lock_second, 1, pthread_mutex_t, (pthread_mutex_lock(it), pthread_mutex_unlock(it)))
+WORKER(lock_first, 0, pthread_mutex_t, lock_and_unlock(it))
+WORKER(lock_second, 1, pthread_mutex_t, lock_and_unlock(it))
 
 static void *take_turns(void *unused)
 {
-	static pthread_mutex_t turn LINE = PTHREAD_MUTEX_INITIALIZER;
-	long *own = BUMP(arrivals) ? &counters.hits : &counters.misses;
+	long self = BUMP(arrivals);
+	long *own = self ? &counters.hits : &counters.misses;
 
 	for (int round = 0; round < 20; round++) {
-		pthread_mutex_lock(&turn);
+		sem_wait(&turns[self]);
 		for (int i = 0; i < 3000000; i++)
 			BUMP(*own);
-		pthread_mutex_unlock(&turn);
-		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		sem_post(&turns[!self]);
 	}
 	return unused;
 }
@@ -91,6 +110,8 @@ int main(int argc, char **argv)
 	struct counters *heap = aligned_alloc(64, sizeof(*heap));
 
 	*heap = counters = (struct counters){ 1, 2 };
+	sem_init(&turns[0], 0, 1);
+	sem_init(&turns[1], 0, 0);
 	if (!strcmp(way, "global"))
 		run_pair(count_hits, &counters, count_misses, &counters);
 	if (!strcmp(way, "heap"))
