@@ -29,6 +29,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import workload_cache
 from harness import PREC, PREP, TIMEOUT, WORKLOADS
 
 SOURCES = WORKLOADS / "exact"
@@ -259,8 +260,9 @@ def run_cases(build, folder, cases):
 
 def run_build(build, root, stage):
     folder = root / str(build).replace(" ", "_")
-    folder.mkdir()
-    (compile_rust if build.language == "rust" else compile_native)(build, folder, stage)
+    compile_in = compile_rust if build.language == "rust" else compile_native
+    cached = workload_cache.built(build.compiler, build, lambda new: compile_in(build, new, stage))
+    shutil.copytree(cached, folder)
     return run_cases(build, folder, read_cases(build.language))
 
 

@@ -9,6 +9,8 @@ import time
 import unittest
 from pathlib import Path
 
+import workload_cache
+
 ROOT = Path(__file__).resolve().parents[2]
 WORKLOADS = ROOT / "tests" / "workloads"
 BUILD = Path(os.environ.get("PREC_BUILD", ROOT / "build" / "release"))
@@ -16,6 +18,7 @@ PREC = str(BUILD / "bin" / "prec")
 PREP = str(BUILD / "bin" / "prep")
 SANITIZED = bool(os.environ.get("PREC_SANITIZE"))
 MEMORY_EVENTS = "{mem-loads,mem-stores}"
+BRIEF = "-DBRIEF"  # see workloads/scene.h
 TIMEOUT = 120
 
 
@@ -52,6 +55,11 @@ def samples_by(report, key):
     return counts
 
 
+def state_of(pid):
+    """As in ps: R for running, S for sleeping, T for stopped, Z for ended."""
+    return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0]
+
+
 class ToolTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(prefix="prec-test-"))
@@ -76,13 +84,17 @@ class ToolTest(unittest.TestCase):
         return process
 
     def wait_until(self, condition, what):
-        deadline = time.monotonic() + TIMEOUT
+        deadline, pause = time.monotonic() + TIMEOUT, 0.001
         while not condition():
             self.assertLess(time.monotonic(), deadline, f"timed out waiting for {what}")
-            time.sleep(0.02)
+            time.sleep(pause)
+            pause = min(2 * pause, 0.05)
 
     def compile(self, source, *flags, compiler=None, name=None):
-        """Builds a file of tests/workloads with -O2 -g, unless `flags` say otherwise."""
+        """Builds a file of tests/workloads with -O2 -g, unless `flags` say otherwise.
+
+        Files in `flags` need whole paths. What uses none of the test's own is built once a run.
+        """
         source = WORKLOADS / source
         program = self.folder / (name or source.stem)
         if source.suffix == ".rs":
@@ -91,7 +103,18 @@ class ToolTest(unittest.TestCase):
             default = "g++" if source.suffix == ".cpp" else "gcc"
             usual = [compiler or default, "-O2", "-g", "-pthread", "-D_GNU_SOURCE"]
             usual.append(f"-I{WORKLOADS}")
-        self.run_tool(*usual, source, *flags, "-o", program)
+        words = [str(word) for word in (*usual, source, *flags)]
+        # Split DWARF is a second output, which the program names by its path.
+        if "-gsplit-dwarf" in words or any(str(self.folder) in word for word in words):
+            self.run_tool(*words, "-o", program)
+            return program
+        words += ["-o", program.name]
+        cached = workload_cache.built(words[0], words,
+                                      lambda folder: self.run_tool(*words, cwd=folder))
+        # Like a linker, make a new file, and leave the old one to whoever runs it.
+        program.unlink(missing_ok=True)
+        shutil.copyfile(cached / program.name, program)
+        program.chmod(0o755)
         return program
 
     def compile_fake_cores(self):

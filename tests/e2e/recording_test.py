@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 import subprocess
 import unittest
 from collections import namedtuple
@@ -20,6 +21,30 @@ CPUS = sorted(os.sched_getaffinity(0))
 
 def read_family(line):
     return Family(*map(int, line.split()))
+
+
+def whole_batches(data):
+    """Those of a recording that may be cut short, by the independent reader."""
+    batches = []
+    try:
+        for _, kind, payload in spec_reader.chunks(data):
+            if kind in (1, 2):
+                batches.append(spec_reader.batch(payload))
+    except (ValueError, struct.error):
+        pass
+    return batches
+
+
+def until_each_has_run(*families, milliseconds=50):
+    """A command that ends once every thread of these has used that much more CPU time."""
+    stats = [f"/proc/{tid}/task/{tid}/stat" for family in families for tid in family]
+    script = f"""
+        ticks() {{ set -- $(cat $1); echo ${{14}}; }}
+        for stat; do ends="$ends $stat:$(($(ticks $stat) + {milliseconds // 10}))"; done
+        for end in $ends; do
+            until [ $(ticks ${{end%:*}}) -ge ${{end#*:}} ]; do sleep 0.05; done
+        done"""
+    return "sh", "-ec", script, "sh", *stats
 
 
 class RecordingTest(ToolTest):
@@ -48,10 +73,10 @@ class RecordingTest(ToolTest):
     def family(self, *flags, **options):
         return self.compile("recording/family.c", *flags, **options)
 
-    def start_family(self, *prefix, milliseconds=UNTIL_KILLED, **options):
+    def start_family(self, *prefix, milliseconds=UNTIL_KILLED, flags=(), **options):
         """Returns the process, which is `prefix` if there is one, and the family's ids."""
         process = self.start(
-            *prefix, self.family(), milliseconds, stdout=subprocess.PIPE, **options
+            *prefix, self.family(*flags), milliseconds, stdout=subprocess.PIPE, **options
         )
         return process, read_family(process.stdout.readline())
 

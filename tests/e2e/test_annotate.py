@@ -4,7 +4,7 @@ import os
 import shutil
 import time
 
-from harness import MEMORY_EVENTS, WORKLOADS, ToolTest, needs_sampling
+from harness import BRIEF, MEMORY_EVENTS, WORKLOADS, ToolTest, needs_sampling
 
 
 def hottest(function):
@@ -108,5 +108,5 @@ class ChangedSource(AnnotateTest):
 class TimerSamples(AnnotateTest):
     def test_the_instruction_that_stalled_is_charged_and_not_the_next(self):
         for events in (MEMORY_EVENTS, "cpu-clock"):
-            self.prec("-e", events, self.compile("list_walk.c"))
+            self.prec("-e", events, self.compile("list_walk.c", BRIEF))
             self.assertEqual(hottest(self.function("walk"))["member"], "struct node.key", events)

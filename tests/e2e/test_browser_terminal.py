@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 from pathlib import Path
 
 from harness import PREP
@@ -90,20 +89,22 @@ class Terminal(TerminalTest):
         self.press("q")
         self.check_restored(3)
 
+    def feed_until_progress_shows(self, stream, name, pieces):
+        def feed(lines):
+            stream.write(next(pieces))
+            return f"Loading {name}: " in lines[0].text
+
+        stream.write(file_header())
+        self.expect(feed, "the progress")
+
     def test_progress_shows_while_a_recording_loads(self):
         os.mkfifo(self.folder / "slow")
         self.open("-i", "slow")
         stream = open(self.folder / "slow", "wb", buffering=0)
         self.addCleanup(stream.close)
-        stream.write(file_header())
         *pieces, end = chunks([[Sample()]] * 5000)
         pieces = iter(pieces)
-
-        def feed_until_shown(lines):
-            stream.write(next(pieces))
-            return "Loading slow: " in lines[0].text
-
-        self.expect(feed_until_shown, "the progress")
+        self.feed_until_progress_shows(stream, "slow", pieces)
         stream.write(b"".join(pieces) + end)
         stream.close()
         self.see("Samples: 5000,")
@@ -114,8 +115,7 @@ class Terminal(TerminalTest):
             os.mkfifo(self.folder / pipe)
         self.open("before", "prec.data", "after")
         with open(self.folder / "before", "wb", buffering=0) as stream:
-            stream.write(file_header())
-            time.sleep(0.2)
+            self.feed_until_progress_shows(stream, "before", iter(chunks([[]] * 5000)[:-1]))
         self.see(r"Loading prec.data: .*\n\n \[#+ *\] \d+%")
         (self.folder / "after").write_bytes(recording([Sample()]))
         self.see("Samples: 2,")

@@ -11,18 +11,14 @@ from pathlib import Path
 
 import exact_cases as exact
 import exact_verdicts
-from harness import MEMORY_EVENTS, SANITIZED, WORKLOADS, ToolTest, all_members, needs_sampling
+from harness import BRIEF, MEMORY_EVENTS, SANITIZED, WORKLOADS, ToolTest, all_members
+from harness import needs_sampling
 from test_known_answers import CASES
 
 FAULTS = ("-e", "page-faults:u", "-c", "1")
 # pahole describes no globals and no locals, and those are all that have these workloads' types.
 BEYOND_BTF = ("false_sharing.c", "void_callback.c")
 needs_x86 = unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
-
-
-def shortened(source):
-    """Makes a workload take a fifth of its steps or rounds."""
-    return re.sub(r"\b(\d+000000|(?<=round < )\d+)\b", r"(\1 / 5)", source)
 
 
 def listing(results):
@@ -86,9 +82,7 @@ class Btf(ToolTest):
 
     def check_known_answer(self, case):
         compiler, *flags = shlex.split(case["compile"])
-        source = self.folder / case["source"]
-        source.write_text(shortened((WORKLOADS / case["source"]).read_text()))
-        program = self.strip_to_btf(self.compile(source, *flags, compiler=compiler))
+        program = self.strip_to_btf(self.compile(case["source"], *flags, BRIEF, compiler=compiler))
         self.prec("-e", MEMORY_EVENTS, program)
         report = self.report("--data-type", "--dsos", program.name)
         if report["events"][0]["source"] != "timer":

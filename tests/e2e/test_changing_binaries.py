@@ -8,6 +8,9 @@ from probe_test import PROBE, ProbeTest
 
 BUILD_IDS = "-Wl,--build-id=sha1", "-Wl,--build-id=none"
 LIBRARY = "-shared", "-fPIC"
+# Files are stamped from a clock that runs up to 10 ms behind.
+UNTIL_STAMPS_ARE_LATER = """now=$(date +%s%N)
+    until touch stamp && [ $(date +%s%N -r stamp) -gt $now ]; do :; done"""
 
 
 @needs_sampling
@@ -32,10 +35,12 @@ class ChangingBinaries(ProbeTest):
     def test_a_workload_can_unmount_what_it_mounted(self):
         program = self.named("first", BUILD_IDS[0])
         (self.folder / "disk").mkdir()
-        # However busy the machine is, prec's descriptors show when it has seen the program.
+        # However busy the machine is, prec's descriptors show when it has swapped the program
+        # for a copy.
         script = f"""mount -t tmpfs none disk; cp {program} disk/copy; disk/copy
-            until ls -l /proc/$PPID/fd | grep -qE 'memfd:binary|disk/copy'; do sleep 0.01; done
-            umount disk || {{ sleep 2; umount disk; }}"""
+            holds() {{ ls -l /proc/$PPID/fd | grep -q $1; }}
+            until holds memfd:binary && ! holds disk/copy; do sleep 0.01; done
+            umount disk"""
         self.run_tool(*self.unshare("--mount"), PREC, *PROBE, "sh", "-ec", script)
         self.assertEqual(self.counts("sym"), {"first": 1})
 
@@ -81,8 +86,7 @@ class ChangingBinaries(ProbeTest):
                 with self.subTest(flag=flag, replace=replace):
                     self.named("first", flag)
                     self.named("other", flag, name="next")
-                    # Files are stamped from a clock that runs up to 10 ms behind.
-                    script = f"./app; sleep 0.012; {replace} next app; ./app; ./app"
+                    script = f"./app; {UNTIL_STAMPS_ARE_LATER}; {replace} next app; ./app; ./app"
                     self.prec(*PROBE, "sh", "-c", script)
                     # The first may be gone before prec can open it, but must get no wrong name.
                     counts = self.counts("sym")

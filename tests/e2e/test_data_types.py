@@ -4,7 +4,7 @@ import random
 import re
 from pathlib import Path
 
-from harness import WORKLOADS, ToolTest, all_members, needs_sampling
+from harness import BRIEF, WORKLOADS, ToolTest, all_members, needs_sampling
 
 OWN_CODE = "--symbols=set_keys,link_and_place,read_word,clear_name"
 
@@ -143,7 +143,8 @@ class WithoutAnAnswer(DataTypeTest):
         self.assertIn("not the file that was recorded", self.prep("--data-type", OWN_CODE).stdout)
 
     def test_an_event_with_unknown_skid_gets_no_types(self):
-        self.prec("-e", "{cpu-clock,page-faults}:S", "-F", "20000", self.compile("first_touch.c"))
+        self.prec("-e", "{cpu-clock,page-faults}:S", "-F", "20000",
+                  self.compile("first_touch.c", BRIEF))
         report = self.report("--data-type")
         self.assertFalse(any(found["samples"][1] for found in report["types"]))
         imprecise = next(rest for rest in report["untyped"] if rest["reason"] == "imprecise")

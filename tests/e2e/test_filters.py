@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness import MEMORY_EVENTS, PREC, needs_root, needs_sampling
 from recording_test import CLOCK, CPUS, NOBODY, SPINNERS, OrdinaryUserTest, RecordingTest
+from recording_test import until_each_has_run
 
 EVERY_FAULT = ("-e", "page-faults", "-c", 1)
 
@@ -43,7 +44,7 @@ class Terms:
     def running(self, expression):
         _, family = self.start_family(*self.as_user)
         self.filtered(expression.format(**family._asdict()), *CLOCK,
-                      "-p", f"{family.pid},{family.child}", "sleep", 0.5)
+                      "-p", f"{family.pid},{family.child}", *until_each_has_run(family))
         return self.spinners()
 
     def test_pid(self):

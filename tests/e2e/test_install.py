@@ -6,7 +6,7 @@ import shutil
 import stat
 import unittest
 
-from harness import BUILD, IS_ROOT, ROOT, SANITIZED, needs_sampling, paranoid_level
+from harness import BRIEF, BUILD, IS_ROOT, ROOT, needs_sampling, paranoid_level
 from install_test import InstallTest
 
 PAGES = [f"share/man/man{page.stem[-1]}/{page.stem}" for page in (ROOT / "man").glob("*.scd")]
@@ -27,7 +27,7 @@ class Installing(InstallTest):
 
         target = ["-a"] if IS_ROOT or paranoid_level() <= 0 else []
         prec, prep = prefix / "bin" / "prec", prefix / "bin" / "prep"
-        run(prec, *target, "-e", "<mem-loads,mem-stores>", self.compile("list_walk.c"))
+        run(prec, *target, "-e", "<mem-loads,mem-stores>", self.compile("list_walk.c", BRIEF))
         self.assertRegex(run(prep, "--stdio", "--sort", "cpu,pid,sym"), r"% +walk\n")
         self.assertRegex(run(prep, "--data-type"), r"long int +key;")
 
@@ -37,7 +37,6 @@ class Installing(InstallTest):
                               [*OTHER_FILES, *PAGES, "share/zsh/site-functions/_prec"])
         self.check_main_commands(prefix)
 
-    @unittest.skipIf(SANITIZED, "a sanitized build is not for packaging")
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "needs Debian's tools")
     def test_package(self):
         self.run_tool("cpack", "--config", BUILD / "CPackConfig.cmake", umask=0o077)

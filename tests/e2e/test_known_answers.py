@@ -3,12 +3,10 @@
 import csv
 import json
 import platform
-import re
 import shlex
 import unittest
 
-from harness import BUILD, MEMORY_EVENTS, SANITIZED, WORKLOADS, ToolTest, all_members
-from harness import needs_sampling
+from harness import BUILD, MEMORY_EVENTS, WORKLOADS, ToolTest, all_members, needs_sampling
 
 with open(WORKLOADS / "cases.tsv", newline="") as table:
     CASES = list(csv.DictReader(table, delimiter="\t"))
@@ -17,37 +15,27 @@ with open(WORKLOADS / "cases.tsv", newline="") as table:
 @needs_sampling
 @unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
 class KnownAnswers(ToolTest):
-    def fault_of(self, case):
-        self.prec("-e", MEMORY_EVENTS, "./workload")
+    def check(self, case, *flags):
+        compiler, *usual = shlex.split(case["compile"])
+        program = self.compile(case["source"], *usual, *flags, compiler=compiler)
+        self.prec("-e", MEMORY_EVENTS, program)
         report = self.report("--data-type")
         if report["events"][0]["source"] != "timer":
             self.skipTest("the answers are shares of time, and this machine counts accesses")
         column = [event["name"] for event in report["events"]].index(case["column"])
         hottest = max(report["types"], key=lambda found: found["period"][column])
-        if not re.search(rf"\b{case['type']}\b", hottest["name"]):
-            return f"the hottest type is {hottest['name']}"
+        self.assertRegex(hottest["name"], rf"\b{case['type']}\b")
         members = [member for _, member in all_members(hottest)]
         wanted = [member for member in members if member["name"] in case["members"].split(",")]
         share = sum(member["percent"][column] for member in wanted)
-        if share < float(case["least_percent"]):
-            return f"{case['members']} has only {share}%"
+        self.assertGreaterEqual(share, float(case["least_percent"]), case["members"])
         innocent = sum(sum(member["period"]) for found in report["types"]
                        for _, member in all_members(found) if member["name"] == case["innocent"])
-        if 5 * innocent > sum(sum(member["period"]) for member in wanted):
-            return f"{case['innocent']} is blamed"
-        return None
-
-    def check(self, case, *flags):
-        compiler, *usual = shlex.split(case["compile"])
-        self.compile(case["source"], *usual, *flags, compiler=compiler, name="workload")
-        # Two threads that a busy machine puts on one CPU don't contend.
-        faults = []
-        while len(faults) < 3 and (fault := self.fault_of(case)):
-            faults.append(fault)
-        self.assertLess(len(faults), 3, faults)
+        self.assertLessEqual(5 * innocent, sum(sum(member["period"]) for member in wanted),
+                             f"{case['innocent']} is blamed")
 
     def test_each_case(self):
-        for case in CASES[:2] if SANITIZED else CASES:
+        for case in CASES:
             with self.subTest(case["source"]):
                 self.check(case)
 

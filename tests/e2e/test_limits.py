@@ -217,7 +217,7 @@ class Memory(CappedTest):
 
     def test_running_out_is_said_and_never_gives_part_of_a_report(self):
         if SANITIZED:
-            self.skipTest("needs a memory cap")
+            self.skipTest("a sanitizer reserves more memory than any cap")
         words = "--sort", "pid,sym", "--format", "json"
         whole, failures = self.prep(*words).stdout, 0
         # Down to where the program can't even be loaded.

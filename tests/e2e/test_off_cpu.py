@@ -1,11 +1,13 @@
 """prec --off-cpu: the time that threads spend blocked, or waiting for a CPU."""
 
+import os
 import shutil
 import signal
 import subprocess
 import time
 
 from harness import MEMORY_EVENTS, PREC, TIMEOUT, needs_kernel, needs_root, needs_sampling
+from harness import state_of
 from probe_test import AS_WRITTEN
 from recording_test import CLOCK, OrdinaryUserTest, RecordingTest
 
@@ -35,12 +37,8 @@ class OffCpuTest(RecordingTest):
     def start_parked(self):
         parked = self.start(self.sleeper, "park", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         parked.stdout.readline()
-        self.wait_until(lambda: self.state_of(parked) == "S", "the workload to block")
+        self.wait_until(lambda: state_of(parked.pid) == "S", "the workload to block")
         return parked
-
-    def state_of(self, process):
-        with open(f"/proc/{process.pid}/stat") as stat:
-            return stat.read().rsplit(")", 1)[1].split()[0]
 
 
 @needs_kernel
@@ -80,7 +78,12 @@ class WithKernelSamples(OffCpuTest):
         self.assertLess(sum(self.times("comm")["sleep"]), 2 * TIMEOUT * 1e9)
 
     def test_a_wait_that_outlasts_the_recording_is_counted(self):
-        self.record("-g", "sh", "-c", f"sleep 2 | {self.sleeper} park >/dev/null & sleep 0.6")
+        for name in "go", "ready":
+            os.mkfifo(self.folder / name)
+        self.addCleanup(os.close, os.open(self.folder / "go", os.O_RDWR))
+        self.record("-g", "sh", "-c", f"""{self.sleeper} park <go >ready 2>&1 & read line <ready
+            until grep -q ') S ' /proc/$!/stat; do :; done
+            sleep 0.3""")
         self.assertTrue(0.2e9 < self.times("sym", "--children")["park"][BLOCKED])
 
     def test_a_wait_that_the_process_ends_is_counted(self):
@@ -99,7 +102,7 @@ class WithKernelSamples(OffCpuTest):
     def test_a_thread_counts_without_its_siblings(self):
         process, family = self.start_family()
         process.send_signal(signal.SIGSTOP)
-        self.wait_until(lambda: self.state_of(process) == "T", "the workload to stop")
+        self.wait_until(lambda: state_of(process.pid) == "T", "the workload to stop")
         self.record("-t", family.thread, "sleep", 0.5)
         self.assertEqual(list(self.times("tid")), [family.thread])
 

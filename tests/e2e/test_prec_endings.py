@@ -9,7 +9,7 @@ import termios
 import time
 
 from harness import PREC, TIMEOUT, needs_sampling
-from recording_test import CLOCK, SPINNERS, UNTIL_KILLED, RecordingTest
+from recording_test import CLOCK, SPINNERS, UNTIL_KILLED, RecordingTest, whole_batches
 
 STATUS_LINE = rb"prec: \d+ s, [1-9]\d* samples, [\d.]+ \w*B"
 
@@ -72,9 +72,14 @@ class Endings(RecordingTest):
         self.assertEqual(prec.wait(TIMEOUT), 128 + signal.SIGTERM)
         self.assertGreater(self.total(), 0)
 
+    def times_by_batch(self):
+        file = self.folder / "prec.data"
+        batches = whole_batches(file.read_bytes()) if file.exists() else []
+        return [[row["time"] for row in it["samples"]] for it in batches if it["samples"]]
+
     def test_after_kill_9_all_but_the_last_two_seconds_are_there_with_their_symbols(self):
         prec, _ = self.start_family(PREC, "-q", *CLOCK)
-        time.sleep(3.5)
+        self.wait_until(lambda: len(self.times_by_batch()) >= 3, "three batches to reach the file")
         killed_at = time.monotonic()
         prec.kill()
         prec.wait(TIMEOUT)
@@ -82,3 +87,6 @@ class Endings(RecordingTest):
         self.assertIn("is unfinished", self.prep(status=3).stderr)
         self.assertEqual(self.spinners(status=3), SPINNERS)
         self.assertGreater(max(self.counts("time", status=3)), killed_at - 2)
+        # A kill just before any of these batches was written would have lost no more.
+        for times in self.times_by_batch():
+            self.assertLess(max(times) - min(times), 2e9)

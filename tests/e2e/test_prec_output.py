@@ -82,6 +82,8 @@ class Output(RecordingTest):
 
     def test_recorders_that_start_together_keep_all_their_files(self):
         self.file.write_text("earlier")
+        # One from the last second would count as one of these, and get a number instead of .old.
+        os.utime(self.file, (0, 0))
         all_precs = [self.start(PREC, "-q", *CLOCK, "sh", "-c", "echo; read line; true",
                                 stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                 stderr=subprocess.DEVNULL) for _ in range(8)]

@@ -1,19 +1,20 @@
 """What prec watches: a command, running processes and threads, and whole CPUs."""
 
+import os
 import re
 import subprocess
 import unittest
 
 from harness import TIMEOUT, needs_all_cpus, needs_sampling
-from recording_test import CLOCK, CPUS, SPINNERS, RecordingTest, read_family
+from recording_test import CLOCK, CPUS, SPINNERS, RecordingTest, read_family, until_each_has_run
 
 
 @needs_sampling
 class Targets(RecordingTest):
-    def record_until_sampled(self, *words):
+    def record_until_sampled(self, families, *words):
         """Records for as long as it takes a busy machine to run all that is watched."""
         prec = self.start_recording("-q", *CLOCK, *words)
-        self.wait_for_samples()
+        self.run_tool(*until_each_has_run(*families))
         prec.terminate()
         self.assertEqual(prec.wait(TIMEOUT), 0)
 
@@ -39,14 +40,14 @@ class Targets(RecordingTest):
     def test_a_running_process_gets_its_names_and_mappings_from_proc(self):
         _, family = self.start_family()
         (self.folder / "family").unlink()
-        self.record_until_sampled("-p", family.pid)
+        self.record_until_sampled([family], "-p", family.pid)
         self.assertEqual(set(self.counts("tid")), {family.pid, family.thread})
         self.assertEqual(set(self.counts("comm")), {"family", "worker"})
         self.assertEqual(self.spinners("--dsos", "family"), {"spin_in_main", "spin_in_thread"})
 
     def test_running_threads(self):
         _, family = self.start_family()
-        self.record_until_sampled("-t", f"{family.thread},{family.child}")
+        self.record_until_sampled([family], "-t", f"{family.thread},{family.child}")
         self.assertEqual(set(self.counts("tid")), {family.thread, family.child})
         self.assertEqual(self.spinners(), {"spin_in_thread", "spin_in_child"})
 
@@ -68,15 +69,17 @@ class Targets(RecordingTest):
     def test_chosen_cpus(self):
         _, watched = self.start_family("taskset", "-c", CPUS[1])
         _, elsewhere = self.start_family("taskset", "-c", CPUS[0])
-        self.record_until_sampled("-C", CPUS[1])
+        self.record_until_sampled([watched, elsewhere], "-C", CPUS[1])
         self.assertEqual(set(self.counts("cpu")), {CPUS[1]})
         self.assertIn(watched.pid, self.counts("pid"))
         self.assertNotIn(elsewhere.pid, self.counts("pid"))
 
     @needs_all_cpus
     def test_the_three_commands_of_a_first_session(self):
-        _, family = self.start_family()
-        self.prec("-a", "-e", "<mem-loads,mem-stores>", "sleep", "5")
+        # With the usual build-id, it could be shown under the path of another test's copy.
+        _, family = self.start_family(flags=[f"-Wl,--build-id=0x{os.urandom(20).hex()}"])
+        self.prec("-a", "-e", "<mem-loads,mem-stores>",
+                  *until_each_has_run(family, milliseconds=300))
 
         table = self.prep("--stdio", "--sort", "cpu,pid,sym").stdout
         shares = r"(?: +\d+\.\d\d%){2,3} +"

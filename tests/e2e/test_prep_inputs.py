@@ -1,11 +1,12 @@
 """prep with bad usage, and with recordings that are empty, damaged or no recordings at all."""
 
+import fcntl
 import json
 import os
 import subprocess
-import time
+import termios
 
-from harness import PREP, TIMEOUT, ToolTest, samples_by
+from harness import PREP, TIMEOUT, ToolTest, samples_by, state_of
 from made_recording import (BATCH, END, SOURCE_PEBS, Sample, chunk, chunks, file_header, payloads,
                             recording)
 
@@ -75,10 +76,15 @@ class Inputs(ToolTest):
         reading, writing = os.pipe2(os.O_NONBLOCK)
         prep = self.start(PREP, "-i", "-", stdin=reading, stdout=subprocess.DEVNULL)
         os.close(reading)
+
+        def waits_for_more():
+            unread = fcntl.ioctl(writing, termios.FIONREAD, bytes(4))
+            return prep.poll() is not None or (not any(unread) and state_of(prep.pid) == "S")
+
         with open(writing, "wb", buffering=0) as pipe:
             for byte in recording([Sample()]):
                 pipe.write(bytes([byte]))
-                time.sleep(0.001)
+                self.wait_until(waits_for_more, "prep to find the pipe empty")
         self.assertEqual(prep.wait(TIMEOUT), 0)
 
     def test_formats_with_no_place_for_losses_tell_of_them(self):

@@ -3,14 +3,12 @@
 import json
 import os
 import resource
-import struct
 import subprocess
 import sys
 import unittest
 
-import spec_reader
 from harness import PREC, SANITIZED, TIMEOUT, needs_root, needs_sampling
-from recording_test import CLOCK, RecordingTest
+from recording_test import CLOCK, RecordingTest, whole_batches
 
 # Spins until it is told to stop. Then it shows that it has its own signals, and can still write.
 COMMAND = ("sh", "-c", f"""
@@ -20,14 +18,7 @@ COMMAND = ("sh", "-c", f"""
 
 
 def samples_in_whole_chunks(data):
-    """By the independent reader."""
-    count = 0
-    try:
-        for _, kind, payload in spec_reader.chunks(data):
-            count += len(spec_reader.batch(payload)["samples"]) if kind in (1, 2) else 0
-    except (ValueError, struct.error):
-        pass
-    return count
+    return sum(len(batch["samples"]) for batch in whole_batches(data))
 
 
 @needs_sampling
@@ -119,16 +110,20 @@ class Faults(RecordingTest):
         self.assertIn("the recording is unfinished", prec.stderr.read())
 
     def test_after_a_failure_the_first_signal_is_only_passed_on(self):
-        script = 'trap "touch asked" TERM; touch ready; until [ -e stop ]; do :; done'
+        script = 'trap ": >asked" TERM; touch ready; until [ -e stop ]; do :; done'
         prec = self.start(PREC, "-q", *CLOCK, "-o", "-", "sh", "-c", script,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.addCleanup((self.folder / "stop").touch)
         self.wait_until((self.folder / "ready").exists, "the command to start")
         prec.stdout.close()
         self.assertIn("Broken pipe", prec.stderr.readline())
-        prec.terminate()
-        self.wait_until((self.folder / "asked").exists, "the signal to be passed on")
-        self.assertRaises(subprocess.TimeoutExpired, prec.wait, 0.3)
+        asked = self.folder / "asked"
+        # Only a prec that has outlived the first signal can pass on the second.
+        for which in "first", "second":
+            self.assertIsNone(prec.poll())
+            prec.terminate()
+            self.wait_until(asked.exists, f"the {which} signal to be passed on")
+            asked.unlink()
 
     @unittest.skipIf(SANITIZED, "a sanitizer has its own allocator")
     def test_out_of_memory(self):

@@ -42,7 +42,9 @@ class WithBpf(RecordingTest):
         self.assertNotIn("setgid", self.prec(*CLOCK, "sh", "-c", "/bin/true; /bin/true").stderr)
 
     def test_an_orphan_stays_in_the_tree(self):
-        self.prec(*CLOCK, "sh", "-c", f"(setsid sh -c 'sleep 0.1; {self.family()}' &) | cat")
+        os.mkfifo(self.folder / "orphaned")
+        orphan = f"setsid sh -c 'read line <orphaned; {self.family()}'"
+        self.prec(*CLOCK, "sh", "-c", f"{{ ({orphan} &); echo >orphaned; }} | cat")
         self.assertEqual(len(self.spinners()), 3)
 
 

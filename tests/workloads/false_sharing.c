@@ -10,7 +10,7 @@ struct counters {
 } __attribute__((aligned(64))) counters;
 
 enum {
-	ROUNDS = 30000000
+	ROUNDS = STEPS(30000000)
 };
 
 KEEP void *count_hits(void *unused)

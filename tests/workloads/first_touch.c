@@ -30,7 +30,7 @@ int main(void)
 	struct config *config = calloc(1, sizeof(*config));
 	size_t size = PAGES * sizeof(struct page);
 
-	for (int round = 0; round < 300; round++) {
+	for (int round = 0; round < STEPS(300); round++) {
 		struct page *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
 					  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 

@@ -35,7 +35,7 @@ int main()
 
 	for (unsigned i = 0; i < COUNT; i++)
 		all[i].next = &all[order[i]];
-	for (long i = 0; i < 6000000; i++)
+	for (long i = 0; i < STEPS(6000000); i++)
 		at = at->visit(sum);
 	return finish(sum);
 }
