@@ -15,12 +15,26 @@ foreach(source ${unit_tests})
 	add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+# These test packaging, shells, the page's scripts, the timer's statistics and the tests themselves.
+# Other tests take the tools down the same paths, so sanitizers would find nothing more.
+set(not_for_sanitizers test_completion test_html test_install test_known_answers test_skips)
+# These start first, so that none is left to run alone at the end.
+set(long_tests test_changing_binaries test_contention test_data_types test_exact_members
+	test_filters test_known_answers test_off_cpu test_safe_advice)
+
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(source ${end_to_end_tests})
 	get_filename_component(name ${source} NAME_WE)
+	if(SANITIZE AND name IN_LIST not_for_sanitizers)
+		continue()
+	endif()
+	set(cost 1)
+	if(name IN_LIST long_tests)
+		set(cost 2)
+	endif()
 	add_test(NAME e2e/${name} COMMAND ${PYTHON} -B -m unittest -v ${name}
 		WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-	set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900
+	set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900 COST ${cost}
 		ENVIRONMENT "PREC_BUILD=${PROJECT_BINARY_DIR};PREC_SANITIZE=${SANITIZE}")
 endforeach()
 
