@@ -81,6 +81,79 @@ it contradicts.
 Types are told apart by their members and by where they are declared, as well as
 by name. Each binary's types are separate.
 
+# EXPLANATIONS
+
+*prep --annotate=*_F_ *--explain* prints under each access how it got its type,
+or what was missing:
+
+```
+address = v1+8: struct node+8
+v1 = load(v2, in struct list) at 1000: struct node [loaded-pointer]
+v2: struct list [parameter at 1000, earlier-use]
+```
+
+The first line has the facts about the address, and the rest lead back to where
+they came from. _v1_ and _v2_ are values, numbered afresh for each access. A line
+with *=* gives a value's definition; *phi* is a value that depends on the path
+taken. A line without gives what the debug info or a use states of it. The fact
+_T_*+8* means 8 bytes into a _T_; _T_*[]* is one of an array, *+4\*i* adds some
+multiple of 4, and *+(0|8)* adds one or the other. A long explanation is cut
+short. A pack has no explanations. They are about the code alone: in other
+views, a sampled data address can overrule it.
+
+The rules that were applied are in brackets:
+
+*variable*, *parameter*, *argument*, *returned*, *stored*, *reloaded*
+	The value is in a variable, is a parameter, is passed or returned, is stored
+	in a typed pointer, or is read from a variable's stack slot.
+
+*phi-operand*, *array-base*
+	It becomes a typed value where paths meet, or when an index is added.
+
+*earlier-use*, *later-use*, *other-path*
+	Every path to the access, or from it, passes that statement; or neither
+	holds, and it is ignored.
+
+*stack-variable*, *global*, *imported*, *absolute-base*
+	The address is that of a variable: in the frame, static, in another binary,
+	or given as a displacement.
+
+*loaded-pointer*, *void-pointer*, *call-result*, *virtual-base*, *per-cpu*
+	The value is loaded from a typed pointer, or from a _void \*_ that another
+	fact types. Or it is a call's result, a virtual base, or a CPU's copy.
+
+*index*, *pointer-difference*, *two-pointers*, *narrow*, *unsettled*
+	A pointer plus a number keeps its type, and the difference of two is a
+	multiple of their size. A sum of two pointers, a 32-bit result, and a value
+	whose facts keep changing have none.
+
+*array-step*, *scalar-array*, *inner-array*
+	A step of whole objects shows an array, and so do two scalars. A step within
+	a struct is through the one array that fits.
+
+*lone-member*, *step-back*
+	In the kernel or with BTF, the step may lead to an outer struct.
+
+*null-ignored*, *either-member*, *common-base*, *paths-differ*
+	Where paths meet, a null pointer is ignored, two members both count, and two
+	types keep their common part. Other facts are dropped.
+
+*no-member*, *stray-index*, *wrong-scalar*, *wide-bytes*, *hidden-cast*
+	A fact doesn't fit: the access is outside its members, has an index into no
+	array, has the wrong size or class, reads bytes as words, or is misaligned.
+
+*outer-type*, *not-storage*, *best-scalar*, *shared-part*, *stated-here*
+	Of facts that fit, the outer struct wins, or the one that isn't just bytes.
+	Of unrelated structs, a part that all share wins, or else the one that the
+	access's own basic block states.
+
+Some rules act earlier, and are not shown. A call that doesn't return ends its
+path (*no-return*, *agreed-stack*). A call keeps the registers that a small leaf
+function leaves alone (*leaf-callee*), and may change a stack slot only if its
+address is taken (*escaped-slot*). In the kernel, code that no jump leads to is
+ignored where it rejoins (*dormant-code*), and a list head that points to itself
+is not one of the items (*empty-list*).
+
 # BTF
 
 Where a binary has no DWARF, *prep* uses BTF: its *.BTF* section, from

@@ -56,7 +56,8 @@ void runs_add_access(struct search *s, uint32_t index)
 	struct value address = s->analysis->values.at[index].address;
 	enum access access = instruction->access & ACCESS_STORE ? ACCESS_STORE : ACCESS_LOAD;
 
-	/* All the arguments that a call pushes seem to be one statement. */
+	/* The pushes of a call's arguments share a source position, and would look like one copy.
+	 */
 	if (instruction->operation == OP_PUSH)
 		return;
 	if (!(instruction->flags & INSTRUCTION_REPEATS)) {
@@ -112,7 +113,7 @@ static bool statement_covers(const struct search *s, const struct piece *first,
 	return ties_cover_object((struct spot){ spot.type, 0, true }, reached);
 }
 
-/* The struct, be it inside the spot's type, of which the bytes touch several members. */
+/* Narrows `spot` to the innermost struct in which `size` bytes touch several members. */
 static bool find_spanned(struct spot *spot, int64_t size)
 {
 	AUTO_VECTOR member_hit_vector hits = { 0 };
@@ -182,7 +183,7 @@ static void note_run(struct search *s, struct run run)
 	}
 }
 
-/* Vector registers are not followed, and mostly hold zero here. */
+/* Whether it stores something other than zero. A vector register is taken to hold zero. */
 static bool stores_value(const struct analysis *analysis, const struct piece *piece)
 {
 	const struct instruction *store = &analysis->graph->instructions.at[piece->index];

@@ -69,14 +69,19 @@ static const char *const rule_names[RULE_COUNT] = {
 
 /* Seeds differ from block to block, so a root is explained for the block that uses it. */
 struct use {
-	uint32_t root;
-	uint32_t block;
+	struct {
+		uint32_t root;
+		uint32_t block;
+	} key;
+	const struct type *wanted; /* the type that the answer took from it, or NULL */
 };
 
 struct explanation {
 	struct analysis *analysis;
-	KEY_SET(uint32_t) named;  /* roots; the first is "v1" */
-	KEY_SET(struct use) uses; /* in the order that they are explained */
+	KEY_SET(uint32_t) named;    /* roots; the first is "v1" */
+	KEY_TABLE(struct use) uses; /* in the order that they are explained */
+	const struct type *wanted;  /* of the operands that are now being listed */
+	bool follows;		    /* whether those get lines of their own */
 	byte_buffer line;
 	string_vector *lines;
 	size_t first_line;
@@ -189,17 +194,17 @@ static void explain_seeds(struct explanation *e, struct use use, bool with_ignor
 {
 	const struct seeds *seeds = &e->analysis->seeds;
 
-	for (uint32_t next = seeds->last_of_root[use.root]; next;
+	for (uint32_t next = seeds->last_of_root[use.key.root]; next;
 	     next = seeds->all.at[next - 1].previous) {
-		enum rule reach = seeds_reach(e->analysis, next - 1, use.block);
+		enum rule reach = seeds_reach(e->analysis, next - 1, use.key.block);
 
 		if (reach == RULE_OTHER_PATH && !with_ignored)
 			continue;
-		put_value(e, (struct value){ use.root, 0 });
+		put_value(e, (struct value){ use.key.root, 0 });
 		buffer_printf(&e->line, ": %s", reach == RULE_OTHER_PATH ? "ignored " : "");
 		put_fact(e, &seeds->all.at[next - 1].fact);
 		buffer_printf(&e->line, " [");
-		put_attestation(e, &seeds->all.at[next - 1], use.block);
+		put_attestation(e, &seeds->all.at[next - 1], use.key.block);
 		buffer_printf(&e->line, "%s%s]", reach ? ", " : "", reach ? rule_names[reach] : "");
 		end_line(e);
 	}
@@ -215,8 +220,8 @@ static bool has_type(struct explanation *e, struct value value, uint32_t block)
 
 static void follow(struct explanation *e, struct value value, uint32_t block)
 {
-	if (value.root >= FIXED_ROOTS && !value_is_on_stack(e->analysis, value))
-		key_table_get(&e->uses, { value.root, block });
+	if (e->follows && value.root >= FIXED_ROOTS && !value_is_on_stack(e->analysis, value))
+		key_table_get(&e->uses, { value.root, block })->wanted = e->wanted;
 }
 
 /* Operands without a type come first, since they are what a phi node without one lacks. */
@@ -268,6 +273,7 @@ static void put_operands(struct explanation *e, const struct root *root, bool is
 static void put_load(struct explanation *e, const struct root *root)
 {
 	struct fact_set source = { 0 };
+	struct reading chosen = { 0 };
 
 	buffer_printf(&e->line, "load(");
 	put_value(e, root->a);
@@ -277,6 +283,8 @@ static void put_load(struct explanation *e, const struct root *root)
 		put_fact(e, fact);
 	}
 	buffer_printf(&e->line, ")");
+	fact_set_choose(&source, (struct access_shape){ .size = sizeof(uint64_t) }, &chosen);
+	e->wanted = chosen.spot.type;
 	follow(e, root->a, root->block);
 }
 
@@ -297,7 +305,7 @@ static const char *origin_of(struct analysis *analysis, const struct root *root)
 		return "a masked value";
 	if (analysis->graph->instructions.at[root->key.place].flow == FLOW_CALL)
 		return "a register clobbered by the call";
-	return "a value computed";
+	return "an untracked result";
 }
 
 static void explain_definition(struct explanation *e, uint32_t id, const struct fact_set *solved)
@@ -320,26 +328,45 @@ static void explain_definition(struct explanation *e, uint32_t id, const struct 
 	end_line(e);
 }
 
-static void explain_use(struct explanation *e, struct use use)
+static const struct fact *fact_about(const struct fact_set *facts, const struct type *type)
 {
-	const struct solution *solution = solver_solution(e->analysis, use.root);
+	each_fact(fact, facts)
+		if (type && type_same(fact->type, type))
+			return fact;
+	return NULL;
+}
+
+/* Whether the root's definition tells more than its seeds: about `wanted`, unless that is NULL. */
+static bool adds_to(const struct fact_set *solved, const struct fact_set *stated,
+		    const struct type *wanted)
+{
+	each_fact(fact, solved) {
+		const struct fact *known = fact_about(stated, fact->type);
+
+		if (wanted && !type_same(fact->type, wanted))
+			continue;
+		if (!known || known->stride != fact->stride ||
+		    fact->flags & ~known->flags & FACT_IN_ARRAY)
+			return true;
+	}
+	return !stated->count;
+}
+
+/* The walk ends at a seed of the type that is wanted. */
+static void explain_use(struct explanation *e, struct use use, bool is_address)
+{
+	const struct solution *solution = solver_solution(e->analysis, use.key.root);
 	struct fact_set solved = solution ? solution->facts : (struct fact_set){ 0 };
 	struct fact_set stated = { 0 };
 
-	seeds_holding(e->analysis, use.root, use.block, &stated);
-	struct fact_set both = stated;
+	seeds_holding(e->analysis, use.key.root, use.key.block, &stated);
+	explain_seeds(e, use, !stated.count && !solved.count);
+	bool is_stated = fact_about(&stated, use.wanted);
 
-	each_fact(fact, &solved)
-		fact_set_add(&both, *fact);
-	/* The definition matters only if it adds to what the seeds say. */
-	bool adds = both.count > stated.count;
-
-	for (size_t i = 0; i < stated.count; i++)
-		adds |= both.at[i].type != stated.at[i].type ||
-			(both.at[i].flags ^ stated.at[i].flags) & FACT_IN_ARRAY;
-	explain_seeds(e, use, !both.count);
-	if (adds || !stated.count)
-		explain_definition(e, use.root, &solved);
+	e->wanted = use.wanted;
+	e->follows = !is_stated;
+	if (adds_to(&solved, &stated, is_stated && !is_address ? use.wanted : NULL))
+		explain_definition(e, use.key.root, &solved);
 }
 
 static void explain_outcome(struct explanation *e, const struct judged_access *judged)
@@ -354,6 +381,8 @@ static void explain_outcome(struct explanation *e, const struct judged_access *j
 	} else if (found->outcome == RECOVERY_FAILED && judged->facts.count) {
 		buffer_printf(&e->line, "unresolved: no fact fits this %u-byte access",
 			      found->shape.size);
+	} else if (found->outcome == RECOVERY_FAILED && !e->uses.count) {
+		buffer_printf(&e->line, "unresolved: no variable is known to be there");
 	} else if (found->outcome == RECOVERY_STACK) {
 		buffer_printf(&e->line, "stack: no variable is known to be there");
 	} else if (found->outcome == RECOVERY_GENERATED) {
@@ -371,8 +400,9 @@ void explain_access(struct analysis *analysis, uint32_t index, enum access acces
 	enum recovery_outcome outcome = judged.found.outcome;
 	size_t done = 0;
 
-	if (outcome != RECOVERY_STACK && outcome != RECOVERY_GENERATED)
-		follow(&e, judged.address, analysis->blocks.of_instruction[index]);
+	e.wanted = judged.found.reading.spot.type;
+	e.follows = outcome != RECOVERY_STACK && outcome != RECOVERY_GENERATED;
+	follow(&e, judged.address, analysis->blocks.of_instruction[index]);
 	if (e.uses.count || judged.facts.count || outcome == RECOVERY_FAILED) {
 		buffer_printf(&e.line, "address = ");
 		put_value(&e, judged.address);
@@ -381,7 +411,7 @@ void explain_access(struct analysis *analysis, uint32_t index, enum access acces
 	}
 	explain_outcome(&e, &judged);
 	for (; done < e.uses.count && lines->count - e.first_line < MOST_LINES; done++)
-		explain_use(&e, e.uses.at[done].key);
+		explain_use(&e, e.uses.at[done], !done);
 	if (done < e.uses.count)
 		vector_push(lines, must_format("..."));
 	key_table_free(&e.named);

@@ -215,7 +215,7 @@ static bool meet_one(const struct fact *fact, const struct fact_set *other, bool
 	return false;
 }
 
-/* The one member that the address is in, as a fact of its own. */
+/* Turns "8 bytes into a task" into "0 bytes into a link", if just that member is there. */
 static bool narrowed(const struct fact *fact, struct fact *inner)
 {
 	AUTO_VECTOR member_hit_vector hits = { 0 };
@@ -235,6 +235,7 @@ static bool narrowed(const struct fact *fact, struct fact *inner)
 	return true;
 }
 
+/* `only_implied` is for the second direction, which skips the types that the first has met. */
 static void meet_each(const struct fact_set *from, const struct fact_set *other, bool in_loop,
 		      bool only_implied, struct fact_set *out)
 {

@@ -85,7 +85,7 @@ static bool is_in_array(struct spot spot)
 	return false;
 }
 
-/* From the start of an object or an array, an unknown length is taken to be a number of those. */
+/* memset(p, 0, n) is taken to clear whole objects, but memset(&p->b, 0, n) a run of members. */
 void order_note_unknown_length(struct search *s, const struct fact_set *facts)
 {
 	struct spot spot;

@@ -28,11 +28,15 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 		seed->previous = analysis->seeds.last_of_root[value.root];
 		analysis->seeds.last_of_root[value.root] = id + 1;
 	}
+	/* These two flags stay only if every statement has them. */
 	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER);
 	seeds_attest_in(analysis, id, statement);
 }
 
-/* What is passed, returned or stored is often `&outer->count`, and BTF can't name `outer`. */
+/*
+ * A pointer that is passed, returned or stored is often to a member, as in f(&outer->count). DWARF
+ * would have a variable for `outer`, but BTF has none.
+ */
 static uint32_t handed_on_flags(const struct type *type)
 {
 	return type->hides_casts ? FACT_MAY_BE_MEMBER : 0;

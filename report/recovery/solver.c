@@ -150,7 +150,7 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 	return true;
 }
 
-/* Folds one more possible value into a join or a choice. */
+/* The state of a phi node or a conditional move, while its operands are folded in. */
 struct joining {
 	struct solution result;
 	bool has_pointer;
@@ -257,7 +257,7 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 	struct fact_set of_a = { 0 }, of_b = { 0 };
 	struct value base = root->a;
 
-	/* Which variable is meant depends on the constant part of the index too. */
+	/* In image + 8 * (i + 100), the constant part of the index helps to find the variable. */
 	if ((base.root < FIXED_ROOTS && (base.root != ROOT_ZERO || base.offset)) ||
 	    value_is_on_stack(analysis, base)) {
 		base = value_plus(base, b.residue);
@@ -384,7 +384,7 @@ struct ranked_root {
 	uint32_t root;
 };
 
-/* Only the roots that some address depends on are solved, in the order that they are made. */
+/* Lists the roots that some address depends on, in the order of their definitions. */
 static void list_needed_roots(struct analysis *analysis)
 {
 	AUTO_VECTOR VECTOR(struct ranked_root) ranked = { 0 };
@@ -428,7 +428,7 @@ static bool changed_since_solved(struct analysis *analysis, uint32_t user, struc
 	return operand && operand->changed_at >= solver_solution(analysis, user)->evaluated_at;
 }
 
-/* Whether it changed. */
+/* Whether it changed. Unless `patient`, one that changes is abandoned. */
 static bool update(struct analysis *analysis, struct solution *solution, bool patient)
 {
 	const struct root *root = &analysis->values.roots.at[solution->root];
@@ -448,6 +448,9 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 	each_fact(fact, &next.facts)
 		fact->flags &= ~FACT_ATTESTED;
 	solution->evaluated_at = ++analysis->solutions.clock;
+	/* A loop feeds its array back as a given, so only an earlier pass saw the step. */
+	if (next.facts.count)
+		next.facts.rules |= solution->facts.rules & BIT(RULE_ARRAY_STEP);
 	if (next.decided)
 		solution->facts.rules = next.facts.rules;
 	if (!next.decided ||

@@ -9,7 +9,7 @@
 
 /*
  * A number that is `residue` plus some multiple of `modulus`. Modulus 0 is just `residue`.
- * The residue is left large after 64-bit arithmetic, where it can hold a member's offset.
+ * After 64-bit arithmetic the residue is not reduced: in 8 * i + 24, 24 may be a member's offset.
  */
 struct congruence {
 	uint64_t modulus;

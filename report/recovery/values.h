@@ -13,7 +13,7 @@ struct value {
 	int32_t offset;
 };
 
-/* Roots that every function has. */
+/* Roots that every function has. A constant is ROOT_ZERO plus an offset. */
 enum {
 	ROOT_UNKNOWN, /* of a stack slot whose contents were not seen */
 	ROOT_ZERO,

@@ -1,0 +1,61 @@
+/*
+ * fake_program: one function in a tiny binary, with debug info that a test states directly.
+ *
+ * The function is at TINY_CODE. It may call these, and use these variables:
+ *     0x1800  leaf(), which only returns        0x2000  the GOT slot of an extern struct node
+ *     0x1900  void visit(struct node *)         0x3000  struct node first
+ *     0x1910  struct node *find(void)           0x3100  struct node nodes[8]
+ *     0x1920  abort()                           %gs:0x4000  this_cpu_off
+ *     0x1930  a function with no prototype
+ */
+#pragma once
+
+#include "report/recovery/recovery.h"
+
+enum fake_type {
+	NO_TYPE,
+	CHAR,
+	LONG,
+	NODE,	      /* { long key; struct node *left, *right; long value; } */
+	NODE_POINTER, /* struct node * */
+	NODES,	      /* struct node[8] */
+	LIST,	      /* { struct node *head; long count; } */
+	LINK,	      /* { long next, previous; } */
+	TASK,	      /* { long id; struct link link; } */
+	TABLE,	      /* { long count; long slots[4]; } */
+	BOX,	      /* { void *data; long size; } */
+	POOL,	      /* { long used; char bytes[64]; } */
+	SHAPE,	      /* { long area; } */
+	CIRCLE,	      /* { struct shape shape; long radius; } */
+	SQUARE,	      /* { struct shape shape; long side; } */
+	DERIVED,      /* has struct shape as a virtual base, whose offset is at -24 in the vtable */
+	FROM_BTF,     /* { long a, b; }, with hides_casts */
+	FAKE_TYPES
+};
+
+/* It is live from instruction number `from` of the function to its end. */
+struct fake_variable {
+	enum fake_type type; /* what a register points to, or what the frame holds */
+	uint8_t anchor;	     /* a register, or ANCHOR_FRAME */
+	uint32_t from;
+	uint32_t to;	/* if not 0, the first instruction at which it is dead */
+	int32_t offset; /* from the CFA */
+};
+
+struct fake_function {
+	const char *code;
+	size_t size;
+	enum fake_type rdi, rsi, rdx, result; /* what they point to, by the prototype */
+	struct fake_variable variables[3];
+	bool in_kernel;
+	bool position_dependent;
+};
+
+struct fake_program;
+
+struct fake_program *fake_program_create(const struct fake_function *function);
+void fake_program_destroy(struct fake_program *program);
+DEFINE_CLEANUP(struct fake_program, fake_program_destroy)
+
+/* It belongs to the program. */
+struct analysis *fake_program_analysis(const struct fake_program *program);
