@@ -61,7 +61,6 @@ const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct 
 const struct prototype *calls_prototype(struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *call = &analysis->graph->instructions.at[index];
-	const struct instruction_values *values = &analysis->values.at[index];
 	struct fact_set targets = { 0 };
 
 	if (call->target == OPERAND_IMMEDIATE || (call->memory.form == ADDRESS_IN_BINARY &&
@@ -69,6 +68,7 @@ const struct prototype *calls_prototype(struct analysis *analysis, uint32_t inde
 		return direct_prototype(analysis, call);
 	if (!analysis->solutions.count)
 		return NULL;
+	const struct instruction_values *values = &analysis->values.at[index];
 	struct value object;
 	const struct vtable_entry *entry = calls_vtable_entry(
 		analysis,
