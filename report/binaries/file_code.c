@@ -32,12 +32,12 @@ static struct found_function find_function(const struct code_source *self, uint6
 {
 	struct binary *opened = binary_of(self);
 
-	/* Without a debug file, the binary has no more names than it had for the recorder. */
-	if (unread ? !opened->file || !elf_file_code_address(opened->file, address, 1, &address)
-		   : !binary_set_debug_file(&self->files->binaries, self->binary))
+	if (unread && (!opened->file || !elf_file_code_address(opened->file, address, 1, &address)))
 		return (struct found_function){ 0 };
-	if (unread)
-		binary_set_debug_file(&self->files->binaries, self->binary);
+	/* The recorder read the binary's own symbols already, so only a debug file can add names.
+	 */
+	if (!binary_set_debug_file(&self->files->binaries, self->binary) && !unread)
+		return (struct found_function){ 0 };
 	const struct symbol *symbol = binary_function_at(opened, address);
 
 	return symbol ? (struct found_function){ symbol->name, symbol->start, address }

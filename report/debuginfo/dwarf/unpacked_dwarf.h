@@ -1,6 +1,7 @@
 /*
  * unpacked_dwarf: a debug file's DWARF, decompressed into a small ELF image for libdw to read.
- * Left to itself, libdw inflates every section in turn with zlib, which takes four times as long.
+ * Left to itself, libdw inflates every section in turn with zlib, which takes four times as long,
+ * and version 0.188 can't read sections that are compressed with zstd.
  */
 #pragma once
 

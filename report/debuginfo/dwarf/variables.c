@@ -47,8 +47,9 @@ bool dwarf_source_function_entry(void *self, uint64_t address, uint64_t *entry)
 void dwarf_source_read_function(void *self, uint64_t address, struct function_info *function)
 {
 	struct dwarf_source *info = self;
-	struct scope_walk walk = { .info = info,
-				   .reading = { binary_arch(info->binary), function } };
+	struct scope_walk walk = {
+		.info = info, .reading = { .arch = binary_arch(info->binary), .function = function }
+	};
 	Dwarf_Die die;
 
 	if (!index_find_function(info, address, &die))
