@@ -21,19 +21,21 @@ enum {
 };
 
 enum effect_kind {
-	EFFECT_OTHER,	    /* to = something unknown, from a and b */
-	EFFECT_COPY,	    /* to = a: a move, a load or a store */
-	EFFECT_SET_BITS,    /* to = a | b, or a ^ b */
-	EFFECT_MASK,	    /* to = a & b */
-	EFFECT_CHOICE,	    /* to = a or b, as some condition says */
-	EFFECT_BOOLEAN,	    /* to = a, with 0 or 1 in its low byte */
+	EFFECT_OTHER,	 /* to = something unknown, from a and b */
+	EFFECT_COPY,	 /* to = a: a move, a load or a store */
+	EFFECT_SET_BITS, /* to = a | b, or a ^ b */
+	EFFECT_MASK,	 /* to = a & b */
+	EFFECT_CHOICE,	 /* to = a or b, as some condition says */
+	EFFECT_BOOLEAN,	 /* to = a, with 0 or 1 in its low byte */
+	/* The rest treat their operands as integers. */
 	EFFECT_EXTEND,	    /* to = a, widened with zeros or its sign */
 	EFFECT_ADDRESS,	    /* to = the address of a */
 	EFFECT_SUM,	    /* to = a + factor * b */
 	EFFECT_PRODUCT,	    /* to = a * b */
 	EFFECT_SHIFT_RIGHT, /* to = a >> b */
 	EFFECT_TEST,	    /* only looks at a & b */
-	EFFECT_ARITHMETIC,  /* as EFFECT_OTHER, but a and b are integers: a comparison, say */
+	EFFECT_ARITHMETIC,  /* as EFFECT_OTHER: a comparison, say */
+	FIRST_INTEGER_EFFECT = EFFECT_EXTEND,
 };
 
 struct effect {
@@ -71,6 +73,26 @@ struct effects {
 static inline bool is_memory(uint8_t operand)
 {
 	return operand >= OPERAND_MEMORY;
+}
+
+static inline bool effect_reads(const struct effect *effect, uint8_t operand)
+{
+	return effect->a == operand || effect->b == operand;
+}
+
+/* The last effect that sets `operand`, or NULL. */
+static inline const struct effect *effects_setting(const struct effects *effects, uint8_t operand)
+{
+	for (size_t i = effects->count; i--;)
+		if (effects->at[i].to == operand)
+			return &effects->at[i];
+	return NULL;
+}
+
+/* Whether the code spells out this access, and makes it. */
+static inline bool access_is_explicit(const struct memory_access *access)
+{
+	return access->kinds && !access->is_implied;
 }
 
 /* For lifters. */

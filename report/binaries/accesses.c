@@ -8,13 +8,13 @@
 struct code_key {
 	uint64_t address;
 	uint32_t binary;
-	uint32_t is_second; /* the store of a string copy */
+	uint32_t number; /* of the access, in its instruction */
 };
 
 struct known_access {
 	struct code_key key;
 	struct recovered_access found;
-	bool has_second;
+	uint8_t store_number; /* not 0 if this one only loads, and that one stores */
 };
 
 struct explained_access {
@@ -101,7 +101,7 @@ void access_cache_destroy(struct access_cache *cache)
 
 void access_cache_expect(struct access_cache *cache, uint32_t binary, uint64_t address)
 {
-	key_table_get(&cache->expected, { address, binary, false });
+	key_table_get(&cache->expected, { address, binary, 0 });
 }
 
 void access_cache_expect_any(struct access_cache *cache)
@@ -119,6 +119,17 @@ static struct recovery_context context_of(struct job *job)
 					  .lock = &job->cache->lock };
 }
 
+/* For a copy from memory to memory; else 0. */
+static uint8_t store_number(const struct effects *effects)
+{
+	for (uint8_t number = 1; number < effects->access_count; number++)
+		if (effects->accesses->kinds == ACCESS_LOAD &&
+		    !effects->accesses[number].is_implied &&
+		    effects->accesses[number].kinds == ACCESS_STORE)
+			return number;
+	return 0;
+}
+
 static void analyse(struct job *job)
 {
 	struct access_cache *cache = job->cache;
@@ -132,18 +143,16 @@ static void analyse(struct job *job)
 
 	for (uint32_t i = 0; i < graph->instructions.count; i++) {
 		const struct instruction *at = &graph->instructions.at[i];
-		bool copies = at->operation == OP_STRING_COPY;
+		const struct effects *effects = recovery_effects(analysis, i);
 
 		if (!at->access || binary_may_be_rewritten(job->binary, at->address) ||
 		    (cache->expected.count &&
-		     !key_table_find(&cache->expected, { at->address, id, false })))
+		     !key_table_find(&cache->expected, { at->address, id, 0 })))
 			continue;
-		for (uint32_t is_second = 0; is_second <= copies; is_second++)
-			vector_push(&found,
-				    { { at->address, id, is_second },
-				      recovery_access(analysis, i,
-						      is_second ? ACCESS_STORE : ACCESS_LOAD),
-				      copies });
+		for (uint32_t number = 0; number < effects->access_count; number++)
+			vector_push(&found, { { at->address, id, number },
+					      recovery_access(analysis, i, number),
+					      store_number(effects) });
 	}
 	HOLD_LOCK(&cache->lock);
 
@@ -200,8 +209,8 @@ static void analyse_if_needed(void *jobs, size_t index)
 
 		is_needed |= found.outcome == RECOVERY_FAILED;
 		if (found.outcome != RECOVERY_FAILED)
-			key_table_get(&job->cache->known, { *address, job->key.binary, false })
-				->found = found;
+			key_table_get(&job->cache->known, { *address, job->key.binary, 0 })->found =
+				found;
 	}
 	if (is_needed)
 		analyse(job);
@@ -252,7 +261,7 @@ static const struct known_access *learn(struct access_cache *cache, uint32_t id,
 
 	if (found.outcome == RECOVERY_FAILED)
 		analyse_function(cache, id, address);
-	struct known_access *known = key_table_add(&cache->known, &added, { address, id, false });
+	struct known_access *known = key_table_add(&cache->known, &added, { address, id, 0 });
 
 	if (added)
 		known->found = found;
@@ -262,13 +271,14 @@ static const struct known_access *learn(struct access_cache *cache, uint32_t id,
 struct recovered_access access_cache_find(struct access_cache *cache, uint32_t binary,
 					  uint64_t address, enum access access)
 {
-	const struct known_access *known = key_table_find(&cache->known, { address, binary, false })
+	const struct known_access *known = key_table_find(&cache->known, { address, binary, 0 })
 						   ?: learn(cache, binary, address);
 	struct recovered_access found = known->found;
 
-	if (known->has_second && access == ACCESS_STORE)
-		return key_table_get(&cache->known, { address, binary, true })->found;
-	if (known->has_second && access != ACCESS_LOAD)
+	if (known->store_number && access == ACCESS_STORE)
+		return key_table_get(&cache->known, { address, binary, known->store_number })
+			->found;
+	if (known->store_number && access != ACCESS_LOAD)
 		found.outcome = RECOVERY_AMBIGUOUS;
 	return found;
 }
@@ -285,17 +295,18 @@ static void explain_function(struct job *job)
 	forget_explanations(job->cache);
 	for (uint32_t i = 0; i < graph->instructions.count; i++) {
 		const struct instruction *at = &graph->instructions.at[i];
+		uint8_t store = store_number(recovery_effects(analysis, i));
 
 		if (!at->access)
 			continue;
-		string_vector *lines = &key_table_get(&job->cache->explained,
-						      { at->address, job->key.binary, false })
-						->lines;
+		string_vector *lines =
+			&key_table_get(&job->cache->explained, { at->address, job->key.binary, 0 })
+				 ->lines;
 
-		explain_access(analysis, i, ACCESS_LOAD, lines);
-		if (at->operation == OP_STRING_COPY) {
+		explain_access(analysis, i, 0, lines);
+		if (store) {
 			vector_push(lines, must_format("and for the destination:"));
-			explain_access(analysis, i, ACCESS_STORE, lines);
+			explain_access(analysis, i, store, lines);
 		}
 	}
 }
@@ -325,7 +336,7 @@ void access_cache_explain(struct access_cache *cache, uint32_t binary, uint64_t 
 			  string_vector *lines)
 {
 	const char *plain = plain_explanation(cache, binary, address);
-	struct code_key key = { address, binary, false };
+	struct code_key key = { address, binary, 0 };
 	struct job job;
 
 	if (!plain && !key_table_find(&cache->explained, key) &&

@@ -8,41 +8,49 @@ struct run {
 	int64_t reach; /* the offset past its last byte */
 };
 
-/* What the register held before the instruction that made its present value, if that is `made`. */
-static bool value_before(const struct analysis *analysis, struct value *value, enum operation made)
+/* If an effect of that kind made `value`, replaces it with the effect's first operand. */
+static bool value_before(const struct analysis *analysis, struct value *value,
+			 enum effect_kind kind, int factor)
 {
-	struct root_key key = analysis->values.roots.at[value->root].key;
+	struct root_key key = root_of(analysis, *value)->key;
 
-	if (key.place >= analysis->graph->instructions.count || !is_register(key.location) ||
-	    analysis->graph->instructions.at[key.place].operation != made)
+	if (key.place >= analysis->graph->instructions.count ||
+	    key.location >= analysis->arch->register_count)
 		return false;
-	*value = analysis->values.at[key.place].registers[key.location];
+	const struct effect *made = effects_setting(&analysis->effects[key.place], key.location);
+
+	if (!made || made->kind != kind || made->factor != factor || !is_register(made->a))
+		return false;
+	*value = analysis->values.at[key.place].registers[made->a];
 	return true;
 }
 
 /*
  * gcc rounds the destination up to a word, and corrects the source and the count:
- *     rdi = (to + 8) & -8; rsi = from - (to - rdi); rcx = (to - rdi + length) >> 3
+ *     aligned = (to + 8) & -8; from -= to - aligned; count = (to - aligned + length) >> 3
  */
-static void note_string(struct search *s, uint32_t index, uint8_t reg, enum access access)
+static void note_string(struct search *s, uint32_t index, uint8_t number, enum access access)
 {
 	struct analysis *analysis = s->analysis;
-	const struct value *registers = analysis->values.at[index].registers;
-	struct value address = registers[reg], count = registers[RCX], to = registers[RDI];
-	int64_t unit = analysis->graph->instructions.at[index].memory.size;
+	const struct effects *effects = &analysis->effects[index];
+	const struct instruction_values *values = &analysis->values.at[index];
+	uint8_t last = effects->access_count - 1;
+	struct value address = values->addresses[number], to = values->addresses[last];
+	struct value count = values->registers[effects->repeats];
+	int64_t unit = effects->accesses[number].place.size;
 	int64_t length = is_constant(count) ? count.offset * unit : 0;
 
-	if (value_before(analysis, &to, OP_AND)) {
-		if (reg == RDI)
+	if (value_before(analysis, &to, EFFECT_MASK, 1)) {
+		if (number == last)
 			address = value_plus(to, -unit);
 		else
-			value_before(analysis, &address, OP_SUBTRACT);
-		if (value_before(analysis, &count, OP_SHIFT_RIGHT))
+			value_before(analysis, &address, EFFECT_SUM, -1);
+		if (value_before(analysis, &count, EFFECT_SHIFT_RIGHT, 1))
 			length = count.offset ?: analysis->values.roots.at[count.root].b.offset;
 	}
 	if (length > 0) {
 		vector_push(&s->pieces, { address.root, access, address.offset,
-					  address.offset + length, index, true });
+					  address.offset + length, index, true, number });
 		return;
 	}
 	struct fact_set facts = facts_at(analysis, address, index);
@@ -50,26 +58,22 @@ static void note_string(struct search *s, uint32_t index, uint8_t reg, enum acce
 	order_note_unknown_length(s, &facts);
 }
 
-void runs_add_access(struct search *s, uint32_t index)
+void runs_add_access(struct search *s, uint32_t index, uint8_t number)
 {
-	const struct instruction *instruction = &s->analysis->graph->instructions.at[index];
-	struct value address = s->analysis->values.at[index].address;
-	enum access access = instruction->access & ACCESS_STORE ? ACCESS_STORE : ACCESS_LOAD;
+	const struct effects *effects = &s->analysis->effects[index];
+	const struct memory_access *made = &effects->accesses[number];
+	struct value address = s->analysis->values.at[index].addresses[number];
+	enum access access = made->kinds & ACCESS_STORE ? ACCESS_STORE : ACCESS_LOAD;
 
-	/* The pushes of a call's arguments share a source position, and would look like one copy.
-	 */
-	if (instruction->operation == OP_PUSH)
+	/* The pushes of a call's arguments share a source position, and would look like a copy. */
+	if (effects->accesses[effects->access_count - 1].is_implied)
 		return;
-	if (!(instruction->flags & INSTRUCTION_REPEATS)) {
-		vector_push(&s->pieces,
-			    { address.root, access, address.offset,
-			      (int64_t)address.offset + MAX(instruction->memory.size, 1), index,
-			      false });
-		return;
-	}
-	note_string(s, index, RDI, access);
-	if (instruction->operation == OP_STRING_COPY || access == ACCESS_LOAD)
-		note_string(s, index, RSI, ACCESS_LOAD);
+	if (is_register(effects->repeats))
+		note_string(s, index, number, access);
+	else
+		vector_push(&s->pieces, { address.root, access, address.offset,
+					  (int64_t)address.offset + MAX(made->place.size, 1), index,
+					  false, number });
 }
 
 static struct source_line statement_at(const struct search *s, uint32_t index)
@@ -186,15 +190,19 @@ static void note_run(struct search *s, struct run run)
 /* Whether it stores something other than zero. A vector register is taken to hold zero. */
 static bool stores_value(const struct analysis *analysis, const struct piece *piece)
 {
-	const struct instruction *store = &analysis->graph->instructions.at[piece->index];
+	const struct effect *store =
+		effects_setting(&analysis->effects[piece->index], OPERAND_MEMORY + piece->number);
 
-	if (piece->access != ACCESS_STORE || piece->is_string)
+	if (!store || piece->is_string)
 		return false;
-	if (is_register(store->source))
-		return !value_equal(analysis->values.at[piece->index].registers[store->source],
+	uint8_t source = store->kind == EFFECT_COPY ? store->a : store->b;
+
+	if (is_register(source))
+		return !value_equal(analysis->values.at[piece->index].registers[source],
 				    (struct value){ ROOT_ZERO, 0 });
-	return store->source == OPERAND_IMMEDIATE ? store->immediate
-						  : piece->end - piece->start <= 8;
+	if (source == OPERAND_IMMEDIATE)
+		return store->immediate;
+	return source != OPERAND_NONE && piece->end - piece->start <= 8;
 }
 
 /*

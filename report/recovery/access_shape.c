@@ -1,131 +1,140 @@
 #include "report/recovery/access_shape.h"
 
+#include "report/recovery/analysis.h"
+
 enum {
 	LOOK_AHEAD = 4
 };
 
-static bool is_integer_arithmetic(const struct instruction *instruction)
+static bool is_integer_arithmetic(const struct effect *effect)
 {
-	switch (instruction->operation) {
-	case OP_ADD:
-	case OP_SUBTRACT:
-	case OP_MULTIPLY:
-	case OP_PRODUCT:
-	case OP_SHIFT_LEFT:
-	case OP_SHIFT_RIGHT:
-	case OP_NEGATE:
-	case OP_EXTEND:
-	case OP_COMPARE:
-	case OP_TEST:
-	case OP_LEA:
-		return true;
-	default:
-		return false;
-	}
+	return effect->kind >= FIRST_INTEGER_EFFECT;
 }
 
-static bool used_as_integer(const struct flow_graph *graph, uint32_t load)
+static bool addresses_with(const struct effects *effects, uint8_t reg)
 {
-	uint8_t reg = graph->instructions.at[load].target;
-
-	for (uint32_t i = load + 1; i < graph->instructions.count && i <= load + LOOK_AHEAD &&
-				    graph->entries[i] == ENTERED_FROM_ABOVE;
-	     i++) {
-		const struct instruction *next = &graph->instructions.at[i];
-
-		if (next->memory.base == reg || next->memory.index == reg)
+	for (size_t i = 0; i < effects->access_count; i++)
+		if (effects->accesses[i].place.base == reg ||
+		    effects->accesses[i].place.index == reg)
 			return true;
-		if (next->source == reg || next->written & BIT(reg) || next->target == reg ||
-		    next->flow != FLOW_NEXT)
-			return is_integer_arithmetic(next) &&
-			       (next->source == reg ||
-				(next->target == reg && next->operation != OP_LEA &&
-				 next->operation != OP_EXTEND && next->operation != OP_MULTIPLY));
+	return false;
+}
+
+/* The first effect that reads or sets `operand`, or NULL. */
+static const struct effect *effect_on(const struct effects *effects, uint8_t operand)
+{
+	each_effect(effect, effects)
+		if (effect->to == operand || effect_reads(effect, operand))
+			return effect;
+	return NULL;
+}
+
+/* Whether instruction `next` is shortly after `first`, and only ever runs after the one before. */
+static bool follows_closely(const struct flow_graph *graph, uint32_t first, uint32_t next)
+{
+	return next < graph->instructions.count && next - first <= LOOK_AHEAD &&
+	       graph->entries[next] == ENTERED_FROM_ABOVE;
+}
+
+static bool used_as_integer(const struct analysis *analysis, uint32_t load, uint8_t reg)
+{
+	for (uint32_t i = load + 1; follows_closely(analysis->graph, load, i); i++) {
+		const struct effects *next = &analysis->effects[i];
+		const struct effect *use = effect_on(next, reg);
+
+		if (addresses_with(next, reg))
+			return true;
+		if (use)
+			return is_integer_arithmetic(use) && effect_reads(use, reg);
+		if (next->clobbered & BIT(reg) ||
+		    analysis->graph->instructions.at[i].flow != FLOW_NEXT)
+			break;
 	}
 	return false;
 }
 
-static bool made_as_integer(const struct flow_graph *graph, uint32_t store)
+static bool made_as_integer(const struct analysis *analysis, uint32_t store, uint8_t reg)
 {
-	uint8_t reg = graph->instructions.at[store].source;
+	const struct flow_graph *graph = analysis->graph;
 
 	for (uint32_t i = store; store - i < LOOK_AHEAD && graph->entries[i] == ENTERED_FROM_ABOVE;
 	     i--) {
-		const struct instruction *previous = &graph->instructions.at[i - 1];
+		const struct effect *maker = effects_setting(&analysis->effects[i - 1], reg);
 
-		if (previous->written & BIT(reg) || previous->flow == FLOW_CALL)
-			return is_integer_arithmetic(previous);
+		if (maker)
+			return is_integer_arithmetic(maker);
+		if (analysis->effects[i - 1].clobbered & BIT(reg) ||
+		    graph->instructions.at[i - 1].flow == FLOW_CALL)
+			break;
 	}
 	return false;
 }
 
-static enum value_class class_of(const struct flow_graph *graph, uint32_t index)
+static bool is_integer(const struct analysis *analysis, uint32_t index, const struct effect *effect,
+		       enum access kinds)
 {
-	const struct instruction *instruction = &graph->instructions.at[index];
-	bool is_move = instruction->operation == OP_MOVE;
-
-	if (is_integer_arithmetic(instruction) ||
-	    (is_move && is_register(instruction->target) && used_as_integer(graph, index)) ||
-	    (is_move && is_register(instruction->source) && made_as_integer(graph, index)))
-		return CLASS_INTEGER;
-	return instruction->flags & INSTRUCTION_FLOATING && instruction->memory.size <= 10
-		       ? CLASS_FLOAT
-		       : CLASS_ANY;
+	if (effect->kind != EFFECT_COPY)
+		return is_integer_arithmetic(effect);
+	if (is_register(effect->to))
+		return used_as_integer(analysis, index, effect->to);
+	return kinds == ACCESS_STORE && is_register(effect->a) &&
+	       made_as_integer(analysis, index, effect->a);
 }
 
 /* For a load that is shifted and masked in place, and so can't be on its way back to memory. */
-static uint64_t bits_kept_after_load(const struct flow_graph *graph, uint32_t index)
+static uint64_t bits_kept_after_load(const struct analysis *analysis, uint32_t load, uint8_t reg)
 {
-	uint8_t reg = graph->instructions.at[index].target;
 	unsigned shift = 0;
 
-	for (uint32_t i = index + 1; i < graph->instructions.count && i <= index + LOOK_AHEAD &&
-				     graph->entries[i] == ENTERED_FROM_ABOVE;
-	     i++) {
-		const struct instruction *next = &graph->instructions.at[i];
-		bool by_constant = next->target == reg && next->source == OPERAND_IMMEDIATE;
+	for (uint32_t i = load + 1; follows_closely(analysis->graph, load, i); i++) {
+		const struct effect *use = effect_on(&analysis->effects[i], reg);
 
-		if (next->flow != FLOW_NEXT || next->source == reg || next->memory.base == reg ||
-		    next->memory.index == reg)
+		if (analysis->graph->instructions.at[i].flow != FLOW_NEXT ||
+		    addresses_with(&analysis->effects[i], reg))
 			break;
-		if (next->target != reg)
+		if (!use)
 			continue;
-		if (by_constant && next->operation == OP_SHIFT_RIGHT &&
-		    shift + next->immediate < 64) {
-			shift += next->immediate;
+		if (use->to != reg || use->a != reg || use->b != OPERAND_IMMEDIATE)
+			break;
+		if (use->kind == EFFECT_SHIFT_RIGHT && shift + use->immediate < 64) {
+			shift += use->immediate;
 			continue;
 		}
 		/* A mask of low bits extracts a field; any other may be clearing one. */
-		if (by_constant && next->operation == OP_AND && next->immediate > 0 &&
-		    !(next->immediate & (next->immediate + 1)) && shift)
-			return (uint64_t)next->immediate << shift;
+		if (use->kind == EFFECT_MASK && use->immediate > 0 &&
+		    !(use->immediate & (use->immediate + 1)) && shift)
+			return (uint64_t)use->immediate << shift;
 		break;
 	}
 	return shift ? UINT64_MAX << shift : 0;
 }
 
-static uint64_t bits_of(const struct flow_graph *graph, uint32_t index)
+static uint64_t bits_of(const struct analysis *analysis, uint32_t index,
+			const struct effect *effect)
 {
-	const struct instruction *instruction = &graph->instructions.at[index];
-	enum operation operation = instruction->operation;
-
-	if (instruction->target == OPERAND_MEMORY && instruction->source == OPERAND_IMMEDIATE) {
-		if (operation == OP_OR || operation == OP_XOR || operation == OP_TEST)
-			return instruction->immediate;
-		return operation == OP_AND ? ~instruction->immediate : 0;
+	if (is_memory(effect->a) && effect->b == OPERAND_IMMEDIATE) {
+		if (effect->kind == EFFECT_SET_BITS || effect->kind == EFFECT_TEST)
+			return effect->immediate;
+		return effect->kind == EFFECT_MASK ? ~effect->immediate : 0;
 	}
-	if ((operation == OP_MOVE || operation == OP_EXTEND) && is_register(instruction->target))
-		return bits_kept_after_load(graph, index);
+	if ((effect->kind == EFFECT_COPY || effect->kind == EFFECT_EXTEND) &&
+	    is_register(effect->to))
+		return bits_kept_after_load(analysis, index, effect->to);
 	return 0;
 }
 
-struct access_shape access_shape_of(const struct flow_graph *graph, uint32_t index)
+struct access_shape access_shape_of(const struct analysis *analysis, uint32_t index,
+				    uint32_t number)
 {
-	const struct instruction *instruction = &graph->instructions.at[index];
+	const struct memory_access *access = &analysis->effects[index].accesses[number];
+	const struct effect *effect = effect_on(&analysis->effects[index], OPERAND_MEMORY + number);
+	struct access_shape shape = { .bits = effect ? bits_of(analysis, index, effect) : 0,
+				      .size = MAX(access->place.size, 1),
+				      .value_class = CLASS_ANY };
 
-	return (struct access_shape){
-		.bits = bits_of(graph, index),
-		.size = MAX(instruction->memory.size, 1),
-		.value_class = class_of(graph, index),
-	};
+	if (effect && is_integer(analysis, index, effect, access->kinds))
+		shape.value_class = CLASS_INTEGER;
+	else if (access->is_floating && access->place.size <= 10)
+		shape.value_class = CLASS_FLOAT;
+	return shape;
 }

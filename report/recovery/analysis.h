@@ -24,7 +24,9 @@ struct analysis {
 	bool is_kernel;		       /* or a module */
 	uint64_t entry;
 	struct function_info function;
-	struct flow_graph *graph;
+	const struct arch *arch;
+	struct flow_graph *graph; /* says where control goes */
+	struct effects *effects;  /* say all else that each instruction does */
 
 	struct calls calls;
 	struct blocks blocks;
@@ -42,7 +44,7 @@ struct judged_access {
 };
 
 /* As recovery_access(). */
-struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, enum access access);
+struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, uint32_t number);
 
 static inline const struct root *root_of(const struct analysis *analysis, struct value value)
 {
@@ -51,7 +53,7 @@ static inline const struct root *root_of(const struct analysis *analysis, struct
 
 static inline size_t location_count(const struct analysis *analysis)
 {
-	return REGISTER_COUNT + analysis->values.slots.count;
+	return analysis->arch->register_count + analysis->values.slots.count;
 }
 
 static inline struct value *exit_state(const struct analysis *analysis, uint32_t block)

@@ -116,7 +116,7 @@ static uint32_t add_entrance(struct analysis *analysis, uint32_t target)
 static bool is_padding(const struct analysis *analysis, const struct block *block)
 {
 	for (uint32_t i = block->first; i < block->end; i++)
-		if (analysis->graph->instructions.at[i].operation != OP_NOP)
+		if (!(analysis->graph->instructions.at[i].flags & INSTRUCTION_NOP))
 			return false;
 	return true;
 }

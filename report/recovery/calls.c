@@ -72,15 +72,15 @@ const struct prototype *calls_prototype(struct analysis *analysis, uint32_t inde
 	struct value object;
 	const struct vtable_entry *entry = calls_vtable_entry(
 		analysis,
-		is_register(call->target) ? values->registers[call->target] : values->loaded, index,
-		&object);
+		is_register(call->target) ? values->registers[call->target] : values->loaded[0],
+		index, &object);
 
 	if (entry)
 		return entry->method;
 	if (is_register(call->target))
 		solver_facts(analysis, values->registers[call->target], index, &targets);
 	else
-		solver_pointees(analysis, values->address, index, &targets);
+		solver_pointees(analysis, values->addresses[0], index, &targets);
 	each_fact(target, &targets)
 		if (target->type->kind == TYPE_FUNCTION && !target->position && !target->stride)
 			return type_prototype(target->type);
@@ -101,41 +101,43 @@ const struct prototype *calls_own_prototype(const struct analysis *analysis)
 	return analysis->context->declared_prototype(analysis->context->owner, symbol->name);
 }
 
-static uint32_t written_by_leaf(struct binary *binary, uint64_t address)
+static uint64_t written_by_leaf(struct binary *binary, uint64_t address)
 {
 	const struct symbol *symbol = binary_function_at(binary, address);
 	uint8_t code[LARGEST_LEAF];
 	struct instruction instruction;
-	uint32_t written = 0;
+	uint64_t written = 0;
 
 	if (!symbol || symbol->start != address || symbol->end - address > sizeof(code) ||
 	    !binary_read_code(binary, address, code, symbol->end - address))
-		return UINT32_MAX;
+		return UINT64_MAX;
 	for (uint64_t at = address; at < symbol->end; at += instruction.length) {
-		if (!x86_decode(code + (at - address), symbol->end - at, at, &instruction) ||
+		if (!binary_arch(binary)->decode(code + (at - address), symbol->end - at, at,
+						 &instruction) ||
 		    instruction.flow == FLOW_CALL || instruction.flow == FLOW_INDIRECT_JUMP)
-			return UINT32_MAX;
+			return UINT64_MAX;
 		if ((instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH) &&
 		    instruction.immediate - address >= symbol->end - address)
-			return UINT32_MAX;
+			return UINT64_MAX;
 		written |= instruction.written;
 	}
 	return written;
 }
 
 /* RULE_LEAF_CALLEE */
-uint32_t calls_changed_registers(struct analysis *analysis, const struct instruction *call)
+uint64_t calls_changed_registers(struct analysis *analysis, const struct instruction *call)
 {
+	uint64_t caller_saved = analysis->arch->convention->caller_saved;
 	bool added;
 
 	/* Any function of the kernel may have been patched. */
 	if (call->target != OPERAND_IMMEDIATE || analysis->is_kernel)
-		return CALLER_SAVED_REGISTERS;
+		return caller_saved;
 	struct callee *callee = key_table_add(&analysis->calls.callees, &added, call->immediate);
 
 	if (added)
 		callee->changed_registers =
-			written_by_leaf(analysis->binary, call->immediate) & CALLER_SAVED_REGISTERS;
+			written_by_leaf(analysis->binary, call->immediate) & caller_saved;
 	return callee->changed_registers;
 }
 

@@ -5,7 +5,7 @@
 
 struct callee {
 	uint64_t key; /* its address */
-	uint32_t changed_registers;
+	uint64_t changed_registers;
 };
 
 struct known_prototype {
@@ -31,5 +31,5 @@ const struct prototype *calls_prototype(struct analysis *analysis, uint32_t inde
 const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct value loaded,
 					      uint32_t index, struct value *object);
 /* The BIT() of each register that the call may change. */
-uint32_t calls_changed_registers(struct analysis *analysis, const struct instruction *call);
+uint64_t calls_changed_registers(struct analysis *analysis, const struct instruction *call);
 const struct prototype *calls_own_prototype(const struct analysis *analysis);

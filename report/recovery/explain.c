@@ -392,11 +392,11 @@ static void explain_outcome(struct explanation *e, const struct judged_access *j
 		end_line(e);
 }
 
-void explain_access(struct analysis *analysis, uint32_t index, enum access access,
+void explain_access(struct analysis *analysis, uint32_t index, uint32_t number,
 		    string_vector *lines)
 {
 	struct explanation e = { .analysis = analysis, .lines = lines, .first_line = lines->count };
-	struct judged_access judged = recovery_judge(analysis, index, access);
+	struct judged_access judged = recovery_judge(analysis, index, number);
 	enum recovery_outcome outcome = judged.found.outcome;
 	size_t done = 0;
 

@@ -7,12 +7,13 @@ static struct value indexed_value(const struct analysis *analysis, struct value 
 	const struct instruction_values *values = &analysis->values.at[index];
 	struct value offset = values->registers[placement->index];
 
-	struct value found =
-		values_find_sum(analysis, &values->address, 1, base, offset, placement->scale);
+	struct value found = values_find_sum(analysis, values->addresses, MOST_ACCESSES, base,
+					     offset, placement->scale);
 
 	return found.root ? found
-			  : values_find_sum(analysis, values->registers, REGISTER_COUNT, base,
-					    offset, placement->scale);
+			  : values_find_sum(analysis, values->registers,
+					    analysis->arch->register_count, base, offset,
+					    placement->scale);
 }
 
 struct value placement_value(const struct analysis *analysis, const struct placement *placement,
@@ -68,7 +69,8 @@ static bool is_live(const struct analysis *analysis, const struct placement *pla
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
 	/* A variable is said to be in a slot only once the store that puts it there has run. */
-	bool is_store = instruction->access == ACCESS_STORE;
+	bool is_store = analysis->effects[index].access_count &&
+			analysis->effects[index].accesses->kinds == ACCESS_STORE;
 
 	return (placement->code.start <= instruction->address &&
 		instruction->address < placement->code.end &&
@@ -107,7 +109,8 @@ static struct static_variable thread_local_at(const struct analysis *analysis, u
 {
 	const GElf_Phdr *block = &analysis->binary->file->thread_locals;
 
-	/* An executable's block lies just below the thread pointer. */
+	if (root == ROOT_THREAD_POINTER && !analysis->arch->has_thread_locals_below)
+		return (struct static_variable){ 0 };
 	if (root == ROOT_THREAD_POINTER)
 		*place += roundup(block->p_memsz, block->p_align ?: 1);
 	return *place < block->p_memsz ? debug_info_thread_local_at(analysis->debug_info, *place)

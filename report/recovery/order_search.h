@@ -11,7 +11,8 @@ struct piece {
 	int64_t start;
 	int64_t end;
 	uint32_t index;
-	bool is_string; /* it has a rep prefix */
+	bool is_string; /* the instruction repeats it */
+	uint8_t number; /* of the access */
 };
 
 typedef VECTOR(struct piece) piece_vector;
@@ -52,6 +53,6 @@ static inline bool is_constant(struct value value)
 void order_note_unknown_length(struct search *s, const struct fact_set *facts);
 
 /* access_runs.c */
-void runs_add_access(struct search *s, uint32_t index);
+void runs_add_access(struct search *s, uint32_t index, uint8_t number);
 /* Makes ties of the accesses that were added, unless their statement goes on at `next`. */
 void runs_end_block(struct search *s, uint32_t next);

@@ -4,30 +4,28 @@
 
 #include "report/recovery/order_search.h"
 
-static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
-
 /* Patterns for library functions that take bytes and their number. */
 static const struct byte_function {
 	const char *pattern;
-	uint32_t pointers; /* the BIT() of each register */
-	uint8_t length;
-	bool is_io; /* so that even a whole object has a fixed layout */
+	uint32_t pointers; /* the BIT() of each such argument, counted from 0 */
+	uint8_t length;	   /* which argument that is */
+	bool is_io;	   /* so that even a whole object has a fixed layout */
 } byte_functions[] = {
-	{ "*memset*", BIT(RDI), RDX, false },
-	{ "*memcpy*", BIT(RDI) | BIT(RSI), RDX, false },
-	{ "*mempcpy*", BIT(RDI) | BIT(RSI), RDX, false },
-	{ "*memmove*", BIT(RDI) | BIT(RSI), RDX, false },
-	{ "*memcmp*", BIT(RDI) | BIT(RSI), RDX, false },
-	{ "bcmp", BIT(RDI) | BIT(RSI), RDX, false },
-	{ "*bzero", BIT(RDI), RSI, false },
-	{ "fread", BIT(RDI), RSI, true },
-	{ "fwrite", BIT(RDI), RSI, true },
-	{ "read", BIT(RSI), RDX, true },
-	{ "write", BIT(RSI), RDX, true },
-	{ "pread*", BIT(RSI), RDX, true },
-	{ "pwrite*", BIT(RSI), RDX, true },
-	{ "recv", BIT(RSI), RDX, true },
-	{ "send", BIT(RSI), RDX, true },
+	{ "*memset*", BIT(0), 2, false },
+	{ "*memcpy*", BIT(0) | BIT(1), 2, false },
+	{ "*mempcpy*", BIT(0) | BIT(1), 2, false },
+	{ "*memmove*", BIT(0) | BIT(1), 2, false },
+	{ "*memcmp*", BIT(0) | BIT(1), 2, false },
+	{ "bcmp", BIT(0) | BIT(1), 2, false },
+	{ "*bzero", BIT(0), 1, false },
+	{ "fread", BIT(0), 1, true },
+	{ "fwrite", BIT(0), 1, true },
+	{ "read", BIT(1), 2, true },
+	{ "write", BIT(1), 2, true },
+	{ "pread*", BIT(1), 2, true },
+	{ "pwrite*", BIT(1), 2, true },
+	{ "recv", BIT(1), 2, true },
+	{ "send", BIT(1), 2, true },
 };
 
 static const char *const sharing_functions[] = {
@@ -132,14 +130,15 @@ static void note_other_function(struct search *s, const struct fact_set *facts, 
 {
 	const struct instruction *call = &s->analysis->graph->instructions.at[index];
 	const struct value *registers = s->analysis->values.at[index].registers;
+	const struct register_list *arguments = &s->analysis->arch->convention->arguments;
 	struct spot spot;
 
 	each_fact(fact, facts)
 		if (call->target == OPERAND_IMMEDIATE && read_aggregate(fact, 1, &spot))
 			vector_push(&s->arguments->passed,
-				    { call->immediate, argument_registers[argument], spot, 0 });
-	for (size_t i = argument + 1; i < MIN(argument + 3, ARRAY_SIZE(argument_registers)); i++) {
-		struct value length = registers[argument_registers[i]];
+				    { call->immediate, arguments->at[argument], spot, 0 });
+	for (size_t i = argument + 1; i < MIN(argument + 3, arguments->count); i++) {
+		struct value length = registers[arguments->at[i]];
 
 		each_fact(fact, facts)
 			if (is_constant(length) && read_aggregate(fact, 1, &spot) &&
@@ -155,17 +154,19 @@ static void note_call(struct search *s, uint32_t index)
 	const char *name =
 		flow_graph_callee_name(analysis->binary, &analysis->graph->instructions.at[index]);
 	const struct prototype *prototype = calls_prototype(analysis, index);
+	const struct register_list *arguments = &analysis->arch->convention->arguments;
 	const struct byte_function *known = NULL;
 
 	for (size_t i = 0; !known && i < ARRAY_SIZE(byte_functions); i++)
 		known = fnmatch(byte_functions[i].pattern, name, 0) ? NULL : &byte_functions[i];
-	for (size_t i = 0; i < ARRAY_SIZE(argument_registers); i++) {
-		uint8_t reg = argument_registers[i];
+	for (size_t i = 0; i < arguments->count; i++) {
+		uint8_t reg = arguments->at[i];
 		const struct type *pointee = prototype ? prototype->arguments[reg] : NULL;
 		struct fact_set facts = facts_at(analysis, registers[reg], index);
 
-		if (known && known->pointers & BIT(reg))
-			note_byte_function(s, known, &facts, registers[known->length]);
+		if (known && known->pointers & BIT(i))
+			note_byte_function(s, known, &facts,
+					   registers[arguments->at[known->length]]);
 		else if (pointee && type_is_aggregate(pointee))
 			note_casts(s, &facts);
 		else if (!known)
@@ -192,14 +193,16 @@ static void note_parameter(struct search *s, struct value address, uint32_t size
 	vector_push(&s->arguments->used, used);
 }
 
-static void note_access(struct search *s, uint32_t index)
+static void note_access(struct search *s, uint32_t index, uint8_t number)
 {
-	const struct instruction *instruction = &s->analysis->graph->instructions.at[index];
-	struct value address = s->analysis->values.at[index].address;
-	uint32_t size = MAX(instruction->memory.size, 1);
+	const struct effects *effects = &s->analysis->effects[index];
+	struct value address = s->analysis->values.at[index].addresses[number];
+	uint32_t size = MAX(effects->accesses[number].place.size, 1);
 
-	runs_add_access(s, index);
-	if (instruction->flags & INSTRUCTION_REPEATS)
+	if (!access_is_explicit(&effects->accesses[number]))
+		return;
+	runs_add_access(s, index, number);
+	if (is_register(effects->repeats))
 		return;
 	struct fact_set facts = facts_at(s->analysis, address, index);
 
@@ -222,8 +225,10 @@ void order_uses_find(struct analysis *analysis, tie_vector *ties,
 			continue;
 		if (calls_is_call(analysis, instruction))
 			note_call(&s, i);
-		else if (instruction->access && !(instruction->flags & INSTRUCTION_STACK_ACCESS))
-			note_access(&s, i);
+		else
+			for (uint8_t number = 0; number < analysis->effects[i].access_count;
+			     number++)
+				note_access(&s, i, number);
 		if (i + 1 == analysis->blocks.at[block].end)
 			runs_end_block(&s, i + 1);
 	}
@@ -234,10 +239,10 @@ void order_uses_find(struct analysis *analysis, tie_vector *ties,
 static bool shows_sharing(struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
+	const struct effects *effects = &analysis->effects[index];
 
-	if (instruction->flags & INSTRUCTION_LOCKED ||
-	    (instruction->operation == OP_EXCHANGE && instruction->access)) {
-		struct recovered_access found = recovery_access(analysis, index, ACCESS_STORE);
+	if (effects->access_count && effects->accesses->is_atomic) {
+		struct recovered_access found = recovery_access(analysis, index, 0);
 
 		return found.outcome == RECOVERY_TYPED &&
 		       type_can_be_reordered(found.reading.spot.type);

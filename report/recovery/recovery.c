@@ -1,10 +1,6 @@
 #include "report/recovery/access_shape.h"
 #include "report/recovery/analysis.h"
 
-enum {
-	CANARY_OFFSET = 0x28
-};
-
 bool recovery_function_entry(struct binary *binary, struct debug_info *debug_info, uint64_t address,
 			     uint64_t *entry)
 {
@@ -17,6 +13,15 @@ bool recovery_function_entry(struct binary *binary, struct debug_info *debug_inf
 	return symbol;
 }
 
+static void lift(struct analysis *analysis)
+{
+	const struct flow_graph *graph = analysis->graph;
+
+	analysis->effects = must_realloc(NULL, graph->instructions.count, sizeof(struct effects));
+	for (size_t i = 0; i < graph->instructions.count; i++)
+		arch_lift(analysis->arch, &graph->instructions.at[i], &analysis->effects[i]);
+}
+
 struct analysis *recovery_analyse(const struct recovery_context *context, struct binary *binary,
 				  struct debug_info *debug_info, uint64_t entry)
 {
@@ -27,6 +32,7 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	*analysis = (struct analysis){
 		.context = context, .binary = binary, .debug_info = debug_info, .entry = entry
 	};
+	analysis->arch = binary_arch(binary);
 	analysis->is_kernel = binary_is_kernel(binary->kind);
 	if (debug_info)
 		debug_info_read_function(debug_info, entry, &analysis->function);
@@ -37,6 +43,7 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	analysis->graph = flow_graph_build(binary, ranges->at, ranges->count);
 	if (!analysis->graph->instructions.count)
 		return analysis;
+	lift(analysis);
 	blocks_build(analysis);
 	values_compute(analysis);
 	seeds_from_debug_info(analysis);
@@ -53,6 +60,7 @@ void recovery_destroy(struct analysis *analysis)
 	vector_free(&analysis->function.ranges);
 	vector_free(&analysis->function.placements);
 	flow_graph_destroy(analysis->graph);
+	free(analysis->effects);
 	calls_free(&analysis->calls);
 	blocks_free(&analysis->blocks);
 	values_free(&analysis->values);
@@ -72,6 +80,11 @@ const struct function_info *recovery_function(const struct analysis *analysis)
 	return &analysis->function;
 }
 
+const struct effects *recovery_effects(const struct analysis *analysis, uint32_t index)
+{
+	return &analysis->effects[index];
+}
+
 static bool is_generated_data(const struct analysis *analysis, struct value address)
 {
 	const struct root *root = root_of(analysis, address);
@@ -85,50 +98,48 @@ static bool is_generated_data(const struct analysis *analysis, struct value addr
 	return is_in_got(analysis, base.offset);
 }
 
-/* Some accesses that have no type need none. */
-static enum recovery_outcome untyped_outcome(const struct analysis *analysis,
-					     const struct instruction *instruction,
-					     struct value address)
+static bool is_canary(const struct analysis *analysis, struct value address)
 {
-	const struct memory_operand *operand = &instruction->memory;
-	const struct instruction_values *values =
-		&analysis->values.at[instruction - analysis->graph->instructions.at];
+	return (address.root == ROOT_THREAD_POINTER || address.root == ROOT_PER_CPU) &&
+	       address.offset && address.offset == analysis->arch->canary_offset;
+}
 
-	if (operand->base == RSP ||
-	    (operand->base == RBP && value_is_on_stack(analysis, values->registers[RBP])) ||
-	    value_equal(address, (struct value){ ROOT_THREAD_POINTER, CANARY_OFFSET }) ||
-	    value_equal(address, (struct value){ ROOT_PER_CPU, CANARY_OFFSET }))
+/* Some accesses that have no type need none. */
+static enum recovery_outcome untyped_outcome(const struct analysis *analysis, uint32_t index,
+					     uint8_t base, struct value address)
+{
+	if (base == analysis->arch->stack_pointer || is_canary(analysis, address) ||
+	    (base == analysis->arch->frame_pointer &&
+	     value_is_on_stack(analysis, analysis->values.at[index].registers[base])))
 		return RECOVERY_STACK;
 	return is_generated_data(analysis, address) ? RECOVERY_GENERATED : RECOVERY_FAILED;
 }
 
-struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, enum access access)
+struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, uint32_t number)
 {
-	const struct instruction *instruction = &analysis->graph->instructions.at[index];
-	struct judged_access judged = { .address = analysis->values.at[index].address };
+	const struct memory_access *access = &analysis->effects[index].accesses[number];
+	struct judged_access judged = { .address = analysis->values.at[index].addresses[number] };
 	struct recovered_access *found = &judged.found;
 
-	if (instruction->flags & INSTRUCTION_STACK_ACCESS)
+	if (number >= analysis->effects[index].access_count || !access->kinds)
+		return (struct judged_access){ .found.outcome = RECOVERY_NOT_MEMORY };
+	if (access->is_implied)
 		return (struct judged_access){ .found.outcome = RECOVERY_STACK };
-	if (instruction->operation != OP_STRING_COPY)
-		access = instruction->access;
-	else if (access == ACCESS_STORE)
-		judged.address = analysis->values.at[index].registers[RDI];
-	found->shape = access_shape_of(analysis->graph, index);
-	found->stores = access & ACCESS_STORE;
+	found->shape = access_shape_of(analysis, index, number);
+	found->stores = access->kinds & ACCESS_STORE;
 	solver_accessed(analysis, judged.address, index, &judged.facts);
 
 	enum choice choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
 
 	if (choice == CHOICE_NONE)
-		found->outcome = untyped_outcome(analysis, instruction, judged.address);
+		found->outcome =
+			untyped_outcome(analysis, index, access->place.base, judged.address);
 	else
 		found->outcome = choice == CHOICE_MADE ? RECOVERY_TYPED : RECOVERY_AMBIGUOUS;
 	return judged;
 }
 
-struct recovered_access recovery_access(struct analysis *analysis, uint32_t index,
-					enum access access)
+struct recovered_access recovery_access(struct analysis *analysis, uint32_t index, uint32_t number)
 {
-	return recovery_judge(analysis, index, access).found;
+	return recovery_judge(analysis, index, number).found;
 }

@@ -1,7 +1,6 @@
 /* recovery: finds the type that each memory access in a function goes to. */
 #pragma once
 
-#include "common/arch/x86_64/x86_64.h"
 #include "common/base/string_table.h"
 #include "report/debuginfo/debug_info.h"
 #include "report/recovery/readings.h"
@@ -48,6 +47,6 @@ DEFINE_CLEANUP(struct analysis, recovery_destroy)
 
 const struct flow_graph *recovery_graph(const struct analysis *analysis);
 const struct function_info *recovery_function(const struct analysis *analysis);
-/* For instruction `index` of the graph. `access` picks the operand of a string copy. */
-struct recovered_access recovery_access(struct analysis *analysis, uint32_t index,
-					enum access access);
+/* These are for instruction `index` of the graph. `number` is that of one of its accesses. */
+const struct effects *recovery_effects(const struct analysis *analysis, uint32_t index);
+struct recovered_access recovery_access(struct analysis *analysis, uint32_t index, uint32_t number);

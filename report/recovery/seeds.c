@@ -119,31 +119,38 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 static void seed_arguments(struct analysis *analysis, const struct prototype *prototype,
 			   const struct value *registers, struct statement statement)
 {
-	for (int reg = 0; prototype && reg < REGISTER_COUNT; reg++)
+	for (int reg = 0; prototype && reg < analysis->arch->register_count; reg++)
 		attest_pointee(analysis, registers[reg], prototype->arguments[reg], statement);
 }
 
 /* A value that moves to or from a typed pointer in memory has that pointer's type. */
-static void seed_move(struct analysis *analysis, uint32_t index)
+static void seed_move(struct analysis *analysis, uint32_t index, uint32_t number, bool solved)
 {
-	const struct instruction *move = &analysis->graph->instructions.at[index];
+	const struct memory_access *access = &analysis->effects[index].accesses[number];
+	const struct effect *move =
+		effects_setting(&analysis->effects[index], OPERAND_MEMORY + number);
 	const struct instruction_values *values = &analysis->values.at[index];
-	bool is_store = move->operation == OP_MOVE && move->access == ACCESS_STORE &&
-			move->width == 8 && is_register(move->source);
-	struct fact_set pointees = { 0 };
+	struct value address = values->addresses[number];
+	bool on_stack = value_is_on_stack(analysis, address);
+	bool is_store = move && move->kind == EFFECT_COPY && move->width == 8 &&
+			is_register(move->a) && access->kinds == ACCESS_STORE &&
+			!access->is_implied;
+	struct value moved = is_store ? values->registers[move->a] : values->loaded[number];
 
-	if (!is_store && !(values->loaded.root && value_is_on_stack(analysis, values->address)))
+	/* The stack's variables are known from the start, and other memory once it is solved. */
+	if (solved == on_stack || !(is_store || (moved.root && on_stack)))
 		return;
 	/* RULE_EMPTY_LIST */
-	if (is_store && analysis->is_kernel &&
-	    values->registers[move->source].root == values->address.root)
+	if (is_store && analysis->is_kernel && moved.root == address.root)
 		return;
-	solver_pointees(analysis, values->address, index, &pointees);
+	struct fact_set pointees = { 0 };
+
+	solver_pointees(analysis, address, index, &pointees);
 	each_fact(pointee, &pointees) {
 		pointee->via = is_store ? NULL : pointee->via;
 		pointee->flags |= is_store ? handed_on_flags(pointee->type) : 0;
 	}
-	attest_all(analysis, is_store ? values->registers[move->source] : values->loaded, &pointees,
+	attest_all(analysis, moved, &pointees,
 		   stated_at(analysis, is_store ? RULE_STORED : RULE_RELOADED, index));
 }
 
@@ -161,10 +168,13 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
 				       stated_at(analysis, RULE_ARGUMENT, i));
 		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)
-			attest_pointee(analysis, values->registers[RAX], own->result,
-				       stated_at(analysis, RULE_RETURNED, i));
-		else if (solved != value_is_on_stack(analysis, values->address))
-			seed_move(analysis, i);
+			attest_pointee(analysis,
+				       values->registers[analysis->arch->convention->result],
+				       own->result, stated_at(analysis, RULE_RETURNED, i));
+		else
+			for (uint32_t number = 0; number < analysis->effects[i].access_count;
+			     number++)
+				seed_move(analysis, i, number, solved);
 	}
 	if (entrance != NO_ID)
 		seed_arguments(analysis, own, exit_state(analysis, entrance),

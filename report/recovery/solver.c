@@ -355,8 +355,10 @@ static bool any_operand(struct analysis *analysis, uint32_t id,
 		const struct instruction_values *values = &analysis->values.at[root->key.place];
 
 		return visit(analysis, id,
-			     is_register(target) ? values->registers[target] : values->address) ||
-		       visit(analysis, id, values->registers[RDI]);
+			     is_register(target) ? values->registers[target]
+						 : values->addresses[0]) ||
+		       visit(analysis, id,
+			     values->registers[analysis->arch->convention->arguments.at[0]]);
 	}
 	if (root->kind != ROOT_IS_JOIN)
 		return visit(analysis, id, root->a) || visit(analysis, id, root->b);
@@ -393,10 +395,9 @@ static void list_needed_roots(struct analysis *analysis)
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 
-		if (instruction->access)
-			require(analysis, NO_ID, analysis->values.at[i].address);
-		if (instruction->operation == OP_STRING_COPY)
-			require(analysis, NO_ID, analysis->values.at[i].registers[RDI]);
+		for (size_t number = 0; number < analysis->effects[i].access_count; number++)
+			if (analysis->effects[i].accesses[number].kinds)
+				require(analysis, NO_ID, analysis->values.at[i].addresses[number]);
 		if (instruction->flow != FLOW_NEXT && is_register(instruction->target))
 			require(analysis, NO_ID,
 				analysis->values.at[i].registers[instruction->target]);
@@ -404,10 +405,11 @@ static void list_needed_roots(struct analysis *analysis)
 	for (size_t i = 0; i < analysis->solutions.count; i++) {
 		const struct root *root =
 			&analysis->values.roots.at[analysis->solutions.at[i].root];
-		uint64_t in_block = root->kind == ROOT_IS_JOIN
-					    ? 0
-					    : 2 * (uint64_t)root->key.place + 1 +
-						      (root->key.location < REGISTER_COUNT);
+		uint64_t in_block =
+			root->kind == ROOT_IS_JOIN
+				? 0
+				: 2 * (uint64_t)root->key.place + 1 +
+					  (root->key.location < analysis->arch->register_count);
 
 		vector_push(&ranked,
 			    { (uint64_t)analysis->blocks.at[root->block].rank << 32 | in_block,

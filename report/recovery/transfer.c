@@ -1,4 +1,4 @@
-/* What one instruction does to the values in registers and stack slots. */
+/* What the effects of one instruction do to the values in registers and stack slots. */
 #include "report/recovery/analysis.h"
 
 /* Keys for the roots that an instruction makes on its way, past every slot's. */
@@ -6,15 +6,19 @@ enum {
 	INDEXED_ADDRESS = 1 << 16,
 	SEGMENT_ADDRESS,
 	LOADED_OPERAND,
+	KEYS_PER_ACCESS = 3,
 };
 
 struct step {
 	struct analysis *analysis;
-	const struct instruction *instruction;
+	const struct effects *effects;
 	struct instruction_values *values;
 	uint32_t index;
 	struct value *state;
+	struct value *slots; /* its second part */
 };
+
+static const struct value zero = { ROOT_ZERO, 0 };
 
 static struct value new_root(const struct step *step, uint32_t location, struct root root)
 {
@@ -44,8 +48,7 @@ static struct value unscaled(const struct analysis *analysis, struct value value
 {
 	const struct root *root = root_of(analysis, value);
 
-	if (value.offset || root->kind != ROOT_IS_SUM ||
-	    !value_equal(root->a, (struct value){ ROOT_ZERO, 0 }))
+	if (value.offset || root->kind != ROOT_IS_SUM || !value_equal(root->a, zero))
 		return value;
 	*factor *= root->factor;
 	return root->b;
@@ -70,8 +73,9 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 	if (factor == -1 && a.root == b.root)
 		return offset_from(step, location, (struct value){ ROOT_ZERO, a.offset },
 				   -(int64_t)b.offset);
-	struct value known = values_find_sum(step->analysis, step->state,
-					     narrow ? 0 : REGISTER_COUNT, a, b, factor);
+	struct value known =
+		values_find_sum(step->analysis, step->values->registers,
+				narrow ? 0 : step->analysis->arch->register_count, a, b, factor);
 
 	if (known.root && step->analysis->values.roots.at[known.root].key.place != step->index)
 		return known;
@@ -80,10 +84,10 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 		     b_base = unscaled(step->analysis, b, &b_factor);
 
 	if (value_equal(a_base, b_base)) {
-		a = (struct value){ ROOT_ZERO, 0 };
+		a = zero;
 		b = b_base;
 		factor = a_factor + b_factor;
-	} else if (value_equal(a, (struct value){ ROOT_ZERO, 0 })) {
+	} else if (value_equal(a, zero)) {
 		b = b_base;
 		factor = b_factor;
 	}
@@ -97,36 +101,38 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 			.kind = ROOT_IS_SUM, .a = a, .b = b, .factor = factor, .narrow = narrow });
 }
 
-static struct value address_of(const struct step *step)
+static struct value address_of(const struct step *step, uint32_t number)
 {
-	const struct memory_operand *operand = &step->instruction->memory;
+	const struct memory_operand *operand = &step->effects->accesses[number].place;
+	uint32_t indexed = INDEXED_ADDRESS + KEYS_PER_ACCESS * number;
+	uint32_t segment = SEGMENT_ADDRESS + KEYS_PER_ACCESS * number;
 	struct value address = { operand->form == ADDRESS_IN_BINARY ? ROOT_IMAGE : ROOT_ZERO, 0 };
 	int64_t displacement = operand->displacement;
 
 	if (operand->form == ADDRESS_OPAQUE ||
 	    (operand->form == ADDRESS_PER_CPU && !step->analysis->is_kernel))
-		return unknown(step, INDEXED_ADDRESS);
+		return unknown(step, indexed);
 	if (is_register(operand->base))
-		address = step->state[operand->base];
+		address = step->values->registers[operand->base];
 	if (operand->form == ADDRESS_PER_CPU) {
-		struct value in_area = offset_from(step, SEGMENT_ADDRESS,
-						   (struct value){ ROOT_PER_CPU, 0 }, displacement);
+		struct value in_area =
+			offset_from(step, segment, (struct value){ ROOT_PER_CPU, 0 }, displacement);
 
-		address = sum(step, SEGMENT_ADDRESS, in_area, address, 1, false);
+		address = sum(step, segment, in_area, address, 1, false);
 		displacement = 0;
 	}
 	/* Which variable is meant depends on the displacement too. */
 	if (address.root < FIXED_ROOTS || value_is_on_stack(step->analysis, address)) {
-		address = offset_from(step, SEGMENT_ADDRESS, address, displacement);
+		address = offset_from(step, segment, address, displacement);
 		displacement = 0;
 	}
 	if (operand->form == ADDRESS_IN_THREAD)
-		address = sum(step, SEGMENT_ADDRESS, (struct value){ ROOT_THREAD_POINTER, 0 },
-			      address, 1, false);
+		address = sum(step, segment, (struct value){ ROOT_THREAD_POINTER, 0 }, address, 1,
+			      false);
 	if (is_register(operand->index))
-		address = sum(step, INDEXED_ADDRESS, address, step->state[operand->index],
+		address = sum(step, indexed, address, step->values->registers[operand->index],
 			      operand->scale, false);
-	return offset_from(step, INDEXED_ADDRESS, address, displacement);
+	return offset_from(step, indexed, address, displacement);
 }
 
 static struct value *slot_at(const struct step *step, struct value address)
@@ -136,10 +142,10 @@ static struct value *slot_at(const struct step *step, struct value address)
 				   ? key_table_find(&analysis->values.slots, address)
 				   : NULL;
 
-	return slot ? &step->state[REGISTER_COUNT + (slot - analysis->values.slots.at)] : NULL;
+	return slot ? &step->slots[slot - analysis->values.slots.at] : NULL;
 }
 
-static struct value load_from_got(const struct step *step, uint64_t address)
+static struct value load_from_got(const struct step *step, uint32_t location, uint64_t address)
 {
 	struct binary *binary = step->analysis->binary;
 	const struct relocation *relocation = binary_relocation(binary, address);
@@ -153,120 +159,111 @@ static struct value load_from_got(const struct step *step, uint64_t address)
 		return (struct value){ ROOT_IMAGE, target };
 	if (relocation && relocation->kind == RELOCATION_GOT_ENTRY)
 		return new_root(
-			step, LOADED_OPERAND,
+			step, location,
 			(struct root){ .kind = ROOT_IS_IMPORT, .a = { ROOT_IMAGE, address } });
 	return (struct value){ 0 };
 }
 
-static struct value load(const struct step *step)
+static struct value load(const struct step *step, uint32_t number)
 {
-	struct value address = step->values->address, *slot = slot_at(step, address), value = { 0 };
+	struct value address = step->values->addresses[number], *slot = slot_at(step, address),
+		     value = { 0 };
+	uint32_t location = LOADED_OPERAND + KEYS_PER_ACCESS * number;
 
-	if (step->instruction->memory.size != 8)
-		return unknown(step, LOADED_OPERAND);
-	/* The first word at the thread pointer is that pointer. */
-	if (value_equal(address, (struct value){ ROOT_THREAD_POINTER, 0 }))
+	if (step->effects->accesses[number].place.size != 8)
+		return unknown(step, location);
+	if (value_equal(address, (struct value){ ROOT_THREAD_POINTER, 0 }) &&
+	    step->analysis->arch->has_thread_locals_below)
 		value = address;
 	else if (objects_hold_per_cpu_base(step->analysis, address))
 		value = (struct value){ ROOT_PER_CPU, 0 };
 	else if (address.root == ROOT_IMAGE)
-		value = load_from_got(step, (int64_t)address.offset);
+		value = load_from_got(step, location, (int64_t)address.offset);
 	else if (slot)
 		value = *slot;
 	if (!value.root)
-		value = new_root(step, LOADED_OPERAND,
+		value = new_root(step, location,
 				 (struct root){ .kind = ROOT_IS_LOAD, .a = address });
 	if (slot)
 		*slot = value;
-	return step->values->loaded = value;
+	return step->values->loaded[number] = value;
 }
 
-static struct value operand_value(const struct step *step, uint8_t operand)
+static struct value operand_value(const struct step *step, const struct effect *effect,
+				  uint8_t operand)
 {
 	if (is_register(operand))
-		return step->state[operand];
-	if (operand == OPERAND_MEMORY)
-		return load(step);
+		return step->values->registers[operand];
+	if (is_memory(operand))
+		return load(step, operand - OPERAND_MEMORY);
 	if (operand == OPERAND_IMMEDIATE)
-		return offset_from(step, LOADED_OPERAND, (struct value){ ROOT_ZERO, 0 },
-				   step->instruction->immediate);
-	return unknown(step, LOADED_OPERAND);
+		return offset_from(step, LOADED_OPERAND, zero, effect->immediate);
+	return operand == OPERAND_NONE ? zero : unknown(step, LOADED_OPERAND);
 }
 
-static struct value masked(const struct step *step, uint32_t location)
+static struct value masked(const struct step *step, uint32_t location, const struct effect *effect)
 {
-	int64_t mask = step->instruction->immediate;
+	int64_t mask = effect->immediate;
 
 	return new_root(step, location,
 			(struct root){
 				.kind = ROOT_IS_MULTIPLE,
 				.factor = mask ? BIT(MIN(__builtin_ctzll(mask), 30)) : 1,
-				.is_stack = step->instruction->target == RSP,
+				.is_stack = effect->to == step->analysis->arch->stack_pointer,
 			});
 }
 
-/* The new value of the first operand, which holds `old`. */
-static struct value compute(const struct step *step, uint32_t location, struct value old)
+/* For the effects that use the values of both operands. */
+static struct value combine(const struct step *step, uint32_t location, const struct effect *effect)
 {
-	const struct instruction *instruction = step->instruction;
-	const struct value zero = { ROOT_ZERO, 0 };
-	bool narrow = instruction->width != 8,
-	     by_constant = instruction->source == OPERAND_IMMEDIATE;
+	struct value a = operand_value(step, effect, effect->a);
+	struct value b = operand_value(step, effect, effect->b);
+	bool narrow = effect->width != 8;
 
-	if (instruction->operation == OP_SET_IF)
-		return new_root(step, location,
-				(struct root){ .kind = ROOT_IS_BOOLEAN,
-					       .narrow = !value_equal(old, zero) });
-	if (instruction->operation == OP_EXTEND && is_register(instruction->source) &&
-	    !step->state[instruction->source].offset &&
-	    step->analysis->values.roots.at[step->state[instruction->source].root].kind ==
-		    ROOT_IS_BOOLEAN)
+	if (effect->kind == EFFECT_SUM)
+		return sum(step, location, a, b, effect->factor, narrow);
+	if (effect->kind == EFFECT_CHOICE)
+		return new_root(
+			step, location,
+			(struct root){ .kind = ROOT_IS_CHOICE, .a = a, .b = b, .narrow = narrow });
+	return b.root == ROOT_ZERO ? sum(step, location, zero, a, b.offset, narrow)
+				   : unknown(step, location);
+}
+
+/* The value that the effect gives to `location`. */
+static struct value compute(const struct step *step, uint32_t location, const struct effect *effect)
+{
+	struct value a = is_register(effect->a) ? step->values->registers[effect->a] : zero;
+	bool narrow = effect->width != 8;
+
+	if (effect->kind == EFFECT_BOOLEAN)
+		return new_root(
+			step, location,
+			(struct root){ .kind = ROOT_IS_BOOLEAN, .narrow = !value_equal(a, zero) });
+	if (effect->kind == EFFECT_EXTEND && !a.offset &&
+	    root_of(step->analysis, a)->kind == ROOT_IS_BOOLEAN)
 		return new_root(step, location, (struct root){ .kind = ROOT_IS_BOOLEAN });
-	switch (instruction->width < 4 ? OP_OTHER : instruction->operation) {
-	case OP_MOVE:
-		if (!narrow || by_constant)
-			return operand_value(step, instruction->source);
+	switch (effect->width < 4 ? EFFECT_OTHER : effect->kind) {
+	case EFFECT_COPY:
+		if (!narrow || effect->a == OPERAND_IMMEDIATE || effect->a == OPERAND_NONE)
+			return operand_value(step, effect, effect->a);
 		/* fallthrough */
-	case OP_EXTEND:
-		return is_register(instruction->source)
-			       ? sum(step, location, zero, step->state[instruction->source], 1,
-				     true)
-			       : unknown(step, location);
-	case OP_LEA:
-		return narrow ? sum(step, location, zero, step->values->address, 1, true)
-			      : step->values->address;
-	case OP_ADD:
-	case OP_SUBTRACT:
-		return sum(step, location, old, operand_value(step, instruction->source),
-			   instruction->operation == OP_ADD ? 1 : -1, narrow);
-	case OP_MULTIPLY:
-		return sum(step, location, zero, operand_value(step, instruction->source),
-			   instruction->immediate, narrow);
-	case OP_SHIFT_LEFT:
-		return by_constant && (uint64_t)instruction->immediate < 31
-			       ? sum(step, location, zero, old, BIT(instruction->immediate), narrow)
-			       : unknown(step, location);
-	case OP_PRODUCT:
-		if (is_register(instruction->source) &&
-		    step->state[instruction->source].root == ROOT_ZERO &&
-		    instruction->written == BIT(instruction->target))
-			return sum(step, location, zero, old,
-				   step->state[instruction->source].offset, narrow);
-		return unknown(step, location);
-	case OP_NEGATE:
-		return sum(step, location, zero, old, -1, narrow);
-	case OP_AND:
-		return by_constant ? masked(step, location) : unknown(step, location);
-	case OP_XOR:
-		return instruction->source == instruction->target ? zero : unknown(step, location);
-	case OP_CONDITIONAL_MOVE:
-		return new_root(step, location,
-				(struct root){ .kind = ROOT_IS_CHOICE,
-					       .a = old,
-					       .b = operand_value(step, instruction->source),
-					       .narrow = narrow });
-	case OP_EXCHANGE:
-		return narrow ? unknown(step, location) : operand_value(step, instruction->source);
+	case EFFECT_EXTEND:
+		return is_register(effect->a) ? sum(step, location, zero, a, 1, true)
+					      : unknown(step, location);
+	case EFFECT_ADDRESS:
+		a = address_of(step, effect->a - OPERAND_MEMORY);
+		step->values->addresses[effect->a - OPERAND_MEMORY] = a;
+		return narrow ? sum(step, location, zero, a, 1, true) : a;
+	case EFFECT_SUM:
+	case EFFECT_CHOICE:
+		return combine(step, location, effect);
+	case EFFECT_PRODUCT:
+		return is_register(effect->b) ? combine(step, location, effect)
+					      : unknown(step, location);
+	case EFFECT_MASK:
+		return effect->b == OPERAND_IMMEDIATE ? masked(step, location, effect)
+						      : unknown(step, location);
 	default:
 		return unknown(step, location);
 	}
@@ -282,34 +279,32 @@ static void forget_slots(const struct step *step, struct value address, int64_t 
 
 		if (slot.root == address.root && slot.offset + 8 > address.offset &&
 		    slot.offset < address.offset + size)
-			step->state[REGISTER_COUNT + i] = (struct value){ 0 };
+			step->slots[i] = (struct value){ 0 };
 	}
 }
 
-static void store(const struct step *step)
+static int64_t repeat_count(const struct step *step)
 {
-	const struct instruction *instruction = step->instruction;
-	bool pushes = instruction->operation == OP_PUSH,
-	     repeats = instruction->flags & INSTRUCTION_REPEATS;
-	struct value address = step->values->address, value = { 0 };
+	if (!is_register(step->effects->repeats))
+		return 1;
+	struct value count = step->values->registers[step->effects->repeats];
 
-	if (pushes)
-		address = value_plus(step->state[RSP], -8);
-	else if (instruction->operation == OP_STRING_COPY)
-		address = step->state[RDI];
+	return count.root == ROOT_ZERO ? count.offset : INT32_MAX;
+}
+
+static void store(const struct step *step, uint32_t number)
+{
+	const struct memory_access *access = &step->effects->accesses[number];
+	const struct effect *effect = effects_setting(step->effects, OPERAND_MEMORY + number);
+	struct value address = step->values->addresses[number], value = { 0 };
 	struct value *slot = slot_at(step, address);
 
-	if (slot && pushes)
-		value = operand_value(step, instruction->target);
-	else if (slot && instruction->width == 8 && instruction->target == OPERAND_MEMORY &&
-		 !repeats)
-		value = compute(step, slot - step->state,
-				instruction->access & ACCESS_LOAD ? load(step) : value);
-	int64_t count = !repeats			     ? 1
-			: step->state[RCX].root == ROOT_ZERO ? step->state[RCX].offset
-							     : INT32_MAX;
-
-	forget_slots(step, address, count * (pushes ? 8 : instruction->memory.size));
+	if (slot && effect && effect->width == 8 && !is_register(step->effects->repeats)) {
+		if (access->kinds & ACCESS_LOAD)
+			load(step, number);
+		value = compute(step, slot - step->state, effect);
+	}
+	forget_slots(step, address, repeat_count(step) * access->place.size);
 	if (slot)
 		*slot = value;
 }
@@ -318,7 +313,7 @@ static void store(const struct step *step)
 static struct value thread_local_result(const struct step *step)
 {
 	struct binary *binary = step->analysis->binary;
-	struct value pair = step->state[RDI];
+	struct value pair = step->state[step->analysis->arch->convention->arguments.at[0]];
 	const struct relocation *module =
 		pair.root == ROOT_IMAGE ? binary_relocation(binary, pair.offset) : NULL;
 	uint64_t offset = 0;
@@ -333,66 +328,54 @@ static struct value thread_local_result(const struct step *step)
 	return (struct value){ ROOT_THREAD_BLOCK, offset };
 }
 
-static void call(const struct step *step, const bool *escaped)
+static void call(const struct step *step, const struct instruction *instruction,
+		 const bool *escaped)
 {
-	struct value result = thread_local_result(step);
-	uint32_t changed = calls_changed_registers(step->analysis, step->instruction);
+	uint8_t result = step->analysis->arch->convention->result;
+	struct value thread_local = thread_local_result(step);
 
-	if (step->instruction->target == OPERAND_MEMORY)
-		load(step);
-	for (uint32_t reg = 0; reg < REGISTER_COUNT; reg++)
-		if (changed & BIT(reg))
-			step->state[reg] =
-				new_root(step, reg,
-					 (struct root){ .kind = reg == RAX ? ROOT_IS_RESULT
-									   : ROOT_IS_OPAQUE });
-	if (result.root)
-		step->state[RAX] = result;
+	if (instruction->target == OPERAND_MEMORY)
+		load(step, 0);
+	for (uint64_t changed = calls_changed_registers(step->analysis, instruction); changed;
+	     changed &= changed - 1) {
+		uint32_t reg = __builtin_ctzll(changed);
+
+		step->state[reg] = new_root(
+			step, reg,
+			(struct root){ .kind = reg == result ? ROOT_IS_RESULT : ROOT_IS_OPAQUE });
+	}
+	if (thread_local.root)
+		step->state[result] = thread_local;
 	for (size_t i = 0; i < step->analysis->values.slots.count; i++)
 		if (escaped[i])
-			step->state[REGISTER_COUNT + i] = (struct value){ 0 };
-}
-
-static void write_registers(const struct step *step, struct value result)
-{
-	const struct instruction *instruction = step->instruction;
-	const struct value *before = step->values->registers;
-	struct value *state = step->state;
-
-	for (uint32_t written = instruction->written; written; written &= written - 1) {
-		uint32_t reg = __builtin_ctz(written);
-
-		state[reg] = reg == instruction->target ? result : unknown(step, reg);
-	}
-	if (instruction->operation == OP_PUSH || instruction->operation == OP_POP)
-		state[RSP] = value_plus(before[RSP], instruction->operation == OP_PUSH ? -8 : 8);
-	else if (instruction->operation == OP_LEAVE)
-		state[RSP] = value_plus(before[RBP], 8);
-	else if (instruction->operation == OP_EXCHANGE && instruction->width == 8 &&
-		 is_register(instruction->source) && is_register(instruction->target))
-		state[instruction->source] = before[instruction->target];
+			step->slots[i] = (struct value){ 0 };
 }
 
 void values_transfer(struct analysis *analysis, uint32_t index, struct value *state,
 		     const bool *escaped)
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
-	struct step step = { analysis, instruction, &analysis->values.at[index], index, state };
-	struct value result = { 0 };
+	const struct effects *effects = &analysis->effects[index];
+	size_t registers = analysis->arch->register_count;
+	struct step step = { analysis, effects, &analysis->values.at[index],
+			     index,    state,	state + registers };
 
-	memcpy(step.values->registers, state, sizeof(step.values->registers));
-	step.values->loaded = (struct value){ 0 };
-	if (instruction->access || instruction->operation == OP_LEA)
-		step.values->address = address_of(&step);
+	memcpy(step.values->registers, state, registers * sizeof(*state));
+	memset(step.values->loaded, 0, sizeof(step.values->loaded));
+	for (uint32_t number = 0; number < effects->access_count; number++)
+		if (effects->accesses[number].kinds)
+			step.values->addresses[number] = address_of(&step, number);
 	if (instruction->flow == FLOW_CALL) {
-		call(&step, escaped);
+		call(&step, instruction, escaped);
 		return;
 	}
-	if (is_register(instruction->target) && instruction->written & BIT(instruction->target))
-		result = instruction->operation == OP_POP
-				 ? load(&step)
-				 : compute(&step, instruction->target, state[instruction->target]);
-	if (instruction->access & ACCESS_STORE || instruction->operation == OP_PUSH)
-		store(&step);
-	write_registers(&step, result);
+	/* Registers first, so that their loads see the slots as they were before any store. */
+	each_effect(effect, effects)
+		if (is_register(effect->to))
+			state[effect->to] = compute(&step, effect->to, effect);
+	for (uint32_t number = 0; number < effects->access_count; number++)
+		if (effects->accesses[number].kinds & ACCESS_STORE)
+			store(&step, number);
+	for (uint64_t left = effects->clobbered; left; left &= left - 1)
+		state[__builtin_ctzll(left)] = unknown(&step, __builtin_ctzll(left));
 }

@@ -56,15 +56,16 @@ static void enter(struct analysis *analysis, uint32_t id, struct value *state)
 {
 	uint64_t address = analysis->graph->instructions.at[analysis->blocks.at[id].first].address;
 	struct frame_rule rule = frame_rule_at(analysis, address);
+	uint8_t sp = analysis->arch->stack_pointer;
 
 	memset(state, 0, location_count(analysis) * sizeof(*state));
-	for (uint32_t reg = 0; reg < REGISTER_COUNT; reg++)
+	for (uint32_t reg = 0; reg < analysis->arch->register_count; reg++)
 		state[reg] = values_new_root(analysis, id,
 					     (struct root){ .key = block_key(analysis, id, reg) });
 	if (id == analysis->blocks.main_entrance)
-		state[RSP] = (struct value){ ROOT_FRAME, -8 };
-	else if (analysis->values.in_body[RSP].root)
-		state[RSP] = analysis->values.in_body[RSP];
+		state[sp] = (struct value){ ROOT_FRAME, -analysis->arch->pushed_by_call };
+	else if (analysis->values.in_body[sp].root)
+		state[sp] = analysis->values.in_body[sp];
 	if (rule.kind == FRAME_USUAL && !rule.indirect)
 		state[rule.base] = (struct value){ ROOT_FRAME, -rule.offset };
 }
@@ -77,7 +78,7 @@ static bool agreed_stack_pointer(const struct analysis *analysis, const struct b
 
 	vector_each(id, &block->predecessors) {
 		const struct block *from = &analysis->blocks.at[*id];
-		struct value value = exit_state(analysis, *id)[RSP];
+		struct value value = exit_state(analysis, *id)[analysis->arch->stack_pointer];
 		bool after_call = from->first < from->end &&
 				  analysis->graph->instructions.at[from->end - 1].flow == FLOW_CALL;
 
@@ -97,13 +98,14 @@ static struct value join(struct analysis *analysis, uint32_t id, uint32_t locati
 		key_table_find(&analysis->values.roots, block_key(analysis, id, location));
 	struct value self = { own ? own - analysis->values.roots.at : NO_ID, 0 }, joined = { 0 };
 	bool differ = keep_joins && own;
+	uint8_t sp = analysis->arch->stack_pointer;
 
-	if (location == RSP && agreed_stack_pointer(analysis, block, &joined))
+	if (location == sp && agreed_stack_pointer(analysis, block, &joined))
 		return joined;
 	vector_each(from, &block->predecessors) {
 		const struct value *state = exit_state(analysis, *from);
 
-		if (!state[RSP].root || value_equal(state[location], self))
+		if (!state[sp].root || value_equal(state[location], self))
 			continue;
 		if (!state[location].root)
 			return state[location];
@@ -120,21 +122,23 @@ static struct value join(struct analysis *analysis, uint32_t id, uint32_t locati
 /* Most locations are the same on all paths, and need no look at the roots. */
 static void join_all(struct analysis *analysis, uint32_t id, struct value *state, bool keep_joins)
 {
-	bool differs[REGISTER_COUNT + MOST_SLOTS] = { [RSP] = true };
+	bool differs[MOST_REGISTERS + MOST_SLOTS] = { 0 };
+	uint8_t sp = analysis->arch->stack_pointer;
 	const struct value *first = NULL;
 	size_t count = location_count(analysis);
 
 	vector_each(from, &analysis->blocks.at[id].predecessors) {
 		const struct value *other = exit_state(analysis, *from);
 
-		for (size_t i = 0; first && other[RSP].root && i < count; i++)
+		for (size_t i = 0; first && other[sp].root && i < count; i++)
 			differs[i] |= !value_equal(first[i], other[i]);
-		if (!first && other[RSP].root)
+		if (!first && other[sp].root)
 			first = other;
 	}
 	for (size_t i = 0; i < count; i++)
-		state[i] = !first || differs[i] || keep_joins ? join(analysis, id, i, keep_joins)
-							      : first[i];
+		state[i] = !first || i == sp || differs[i] || keep_joins
+				   ? join(analysis, id, i, keep_joins)
+				   : first[i];
 }
 
 /* Whether the block's exit state changed. */
@@ -183,13 +187,26 @@ static void run_passes(struct analysis *analysis, const bool *escaped, int most)
 	/* Without a fixed point, no address can be trusted. */
 	for (size_t i = 0;
 	     changed && most == MOST_PASSES && i < analysis->graph->instructions.count; i++)
-		analysis->values.at[i].address = (struct value){ 0 };
+		memset(analysis->values.at[i].addresses, 0,
+		       sizeof(analysis->values.at[i].addresses));
 }
 
 struct value_count {
 	struct value key;
 	uint32_t count;
 };
+
+/* As the base of an address that the code spells out, or to compute some other value. */
+static bool uses_register(const struct effects *effects, uint8_t reg)
+{
+	for (size_t i = 0; i < effects->access_count; i++)
+		if (effects->accesses[i].place.base == reg && !effects->accesses[i].is_implied)
+			return true;
+	each_effect(effect, effects)
+		if (effect_reads(effect, reg) && effect->to != reg)
+			return !effects->access_count || !effects->accesses[0].is_implied;
+	return false;
+}
 
 /* What the register holds at most of the accesses that go through it. */
 static struct value usual_value(const struct analysis *analysis, uint8_t reg)
@@ -198,13 +215,11 @@ static struct value usual_value(const struct analysis *analysis, uint8_t reg)
 	struct value_count best = { 0 };
 
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
-		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 		struct value value = analysis->values.at[i].registers[reg];
-		bool uses_it = (instruction->memory.base == reg || instruction->source == reg) &&
-			       !(instruction->flags & INSTRUCTION_STACK_ACCESS);
 
 		if (!value_is_on_stack(analysis, value) ||
-		    !(uses_it || instruction->flow == FLOW_CALL))
+		    !(uses_register(&analysis->effects[i], reg) ||
+		      analysis->graph->instructions.at[i].flow == FLOW_CALL))
 			continue;
 		struct value_count *entry = key_table_get(&counts, value);
 
@@ -215,17 +230,21 @@ static struct value usual_value(const struct analysis *analysis, uint8_t reg)
 	return best.key;
 }
 
+/* The slots to follow are the words of the stack that are read back. */
 static void find_slots(struct analysis *analysis)
 {
-	for (size_t i = 0;
-	     i < analysis->graph->instructions.count && analysis->values.slots.count < MOST_SLOTS;
-	     i++) {
-		const struct instruction *instruction = &analysis->graph->instructions.at[i];
+	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
+		for (size_t number = 0; number < analysis->effects[i].access_count; number++) {
+			const struct memory_access *access = &analysis->effects[i].accesses[number];
+			struct value address = analysis->values.at[i].addresses[number];
 
-		if (instruction->access == ACCESS_LOAD && instruction->memory.size == 8 &&
-		    instruction->operation != OP_POP && instruction->flow == FLOW_NEXT &&
-		    value_is_on_stack(analysis, analysis->values.at[i].address))
-			key_table_get(&analysis->values.slots, analysis->values.at[i].address);
+			if (access->kinds == ACCESS_LOAD && access->place.size == 8 &&
+			    !access->is_implied &&
+			    analysis->graph->instructions.at[i].flow == FLOW_NEXT &&
+			    value_is_on_stack(analysis, address) &&
+			    analysis->values.slots.count < MOST_SLOTS)
+				key_table_get(&analysis->values.slots, address);
+		}
 	}
 }
 
@@ -250,29 +269,55 @@ static void mark_escaped(const struct analysis *analysis, struct value address, 
 	}
 }
 
+/* The address that the effect hands out, as in "x = &local"; or ROOT_UNKNOWN. */
+static struct value address_taken(const struct analysis *analysis, uint32_t index,
+				  const struct effect *effect)
+{
+	const struct instruction_values *values = &analysis->values.at[index];
+	const struct arch *arch = analysis->arch;
+
+	if (effect->to == arch->stack_pointer)
+		return (struct value){ 0 };
+	if (effect->kind == EFFECT_ADDRESS)
+		return values->addresses[effect->a - OPERAND_MEMORY];
+	if (effect->kind == EFFECT_COPY && effect->a == arch->stack_pointer &&
+	    effect->to != arch->frame_pointer)
+		return values->registers[effect->a];
+	if (effect->kind == EFFECT_SUM && is_register(effect->a) && effect->a != effect->to &&
+	    effect->b == OPERAND_IMMEDIATE)
+		return value_plus(values->registers[effect->a],
+				  effect->factor * (uint64_t)effect->immediate);
+	return (struct value){ 0 };
+}
+
 /* RULE_ESCAPED_SLOT */
 static void find_escaped(const struct analysis *analysis, bool *escaped)
 {
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
-		const struct instruction *instruction = &analysis->graph->instructions.at[i];
-		struct value taken = { 0 };
+		each_effect(effect, &analysis->effects[i]) {
+			struct value taken = address_taken(analysis, i, effect);
 
-		if (instruction->operation == OP_LEA)
-			taken = analysis->values.at[i].address;
-		else if (instruction->operation == OP_MOVE && instruction->source == RSP &&
-			 instruction->target != RBP)
-			taken = analysis->values.at[i].registers[RSP];
-		if (instruction->target != RSP && value_is_on_stack(analysis, taken))
-			mark_escaped(analysis, taken, escaped);
+			if (value_is_on_stack(analysis, taken))
+				mark_escaped(analysis, taken, escaped);
+		}
 	}
+}
+
+static void allocate(struct values *values, size_t instructions, size_t registers)
+{
+	values->at = must_calloc(instructions, sizeof(*values->at));
+	values->registers = must_calloc(instructions, registers * sizeof(struct value));
+	for (size_t i = 0; i < instructions; i++)
+		values->at[i].registers = values->registers + i * registers;
 }
 
 void values_compute(struct analysis *analysis)
 {
+	uint8_t sp = analysis->arch->stack_pointer, fp = analysis->arch->frame_pointer;
 	bool escaped[MOST_SLOTS] = { 0 };
 
-	analysis->values.at =
-		must_calloc(analysis->graph->instructions.count, sizeof(*analysis->values.at));
+	allocate(&analysis->values, analysis->graph->instructions.count,
+		 analysis->arch->register_count);
 	key_table_reserve(&analysis->values.roots,
 			  USUAL_ROOTS * analysis->graph->instructions.count);
 	for (uint32_t id = 0; id < FIXED_ROOTS; id++)
@@ -281,8 +326,8 @@ void values_compute(struct analysis *analysis)
 			(struct root){ .key = { NO_ID, id }, .is_stack = id == ROOT_FRAME });
 	/* One pass over the registers alone shows the frame, and with it which slots to follow. */
 	run_passes(analysis, escaped, 1);
-	analysis->values.in_body[RSP] = usual_value(analysis, RSP);
-	analysis->values.in_body[RBP] = usual_value(analysis, RBP);
+	analysis->values.in_body[sp] = usual_value(analysis, sp);
+	analysis->values.in_body[fp] = usual_value(analysis, fp);
 	objects_find_on_stack(analysis);
 	find_slots(analysis);
 	find_escaped(analysis, escaped);
@@ -294,6 +339,7 @@ void values_compute(struct analysis *analysis)
 void values_free(struct values *values)
 {
 	free(values->at);
+	free(values->registers);
 	key_table_free(&values->roots);
 	key_table_free(&values->slots);
 	free(values->exit_states);

@@ -40,7 +40,7 @@ enum root_kind {
 struct root {
 	struct root_key {
 		uint32_t place;	   /* an instruction, or their count plus a block */
-		uint32_t location; /* a register, REGISTER_COUNT plus a slot, or a temporary */
+		uint32_t location; /* a register, their count plus a slot, or a temporary */
 	} key;
 	enum root_kind kind;
 	bool narrow;   /* made by 32-bit arithmetic, so it is no pointer */
@@ -52,17 +52,18 @@ struct root {
 };
 
 struct instruction_values {
-	struct value registers[REGISTER_COUNT]; /* before it runs */
-	struct value address;			/* of its memory operand */
-	struct value loaded;			/* by a 64-bit move */
+	struct value *registers; /* before it runs */
+	struct value addresses[MOST_ACCESSES];
+	struct value loaded[MOST_ACCESSES]; /* where a whole word is used */
 };
 
 struct values {
 	struct instruction_values *at; /* for each instruction */
+	struct value *registers;       /* what those point into */
 	KEY_TABLE(struct root) roots;
 	KEY_SET(struct value) slots; /* the addresses of the stack slots that are followed */
 	struct value *exit_states;   /* for each block, each register and then each slot */
-	struct value in_body[REGISTER_COUNT]; /* the stack and frame pointers, after the prologue */
+	struct value in_body[MOST_REGISTERS]; /* the stack and frame pointers, after the prologue */
 };
 
 static inline bool value_equal(struct value a, struct value b)

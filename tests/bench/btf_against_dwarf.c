@@ -127,11 +127,10 @@ static void try_function(struct trial *trial, uint64_t entry)
 
 		if (!at->access || twin == NO_ID)
 			continue;
-		struct recovered_access found = recovery_access(by_btf, i, ACCESS_LOAD);
+		struct recovered_access found = recovery_access(by_btf, i, 0);
 
 		if (found.outcome != RECOVERY_STACK && found.outcome != RECOVERY_GENERATED)
-			judge(trial, at->address, recovery_access(by_dwarf, twin, ACCESS_LOAD),
-			      found);
+			judge(trial, at->address, recovery_access(by_dwarf, twin, 0), found);
 	}
 }
 

@@ -104,7 +104,7 @@ static void judge(struct trial *trial, uint32_t binary, const struct function_in
 		  struct analysis *analysis, uint32_t index)
 {
 	const struct instruction *access = &recovery_graph(analysis)->instructions.at[index];
-	struct recovered_access found = recovery_access(analysis, index, ACCESS_LOAD);
+	struct recovered_access found = recovery_access(analysis, index, 0);
 	bool answered = found.outcome == RECOVERY_TYPED, agrees = false;
 	struct reading known = { 0 }, candidate;
 

@@ -1,5 +1,6 @@
 #include "tests/support/fake_program.h"
 
+#include "common/arch/x86_64/x86_64.h"
 #include "tests/support/tiny_elf.h"
 
 enum {

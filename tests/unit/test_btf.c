@@ -178,7 +178,7 @@ static const char *last_access(struct scene *scene)
 		if (!at->access || at->flags & INSTRUCTION_STACK_ACCESS)
 			continue;
 		struct recovered_access found =
-			recovery_access(analysis, at - graph->instructions.at, ACCESS_LOAD);
+			recovery_access(analysis, at - graph->instructions.at, 0);
 
 		*scene->answer = '\0';
 		if (found.outcome == RECOVERY_TYPED)

@@ -1,4 +1,5 @@
 /* Shows each rule of type recovery at work, on a function whose answer would differ without it. */
+#include "common/arch/x86_64/x86_64.h"
 #include "common/base/buffer.h"
 #include "report/recovery/explain.h"
 #include "tests/support/fake_program.h"
@@ -264,7 +265,7 @@ static char *describe(const struct fake_function *function)
 		if (at->access && !(at->flags & INSTRUCTION_STACK_ACCESS))
 			last = at - graph->instructions.at;
 	assert_int_not_equal(last, NO_ID);
-	struct recovered_access found = recovery_access(analysis, last, ACCESS_LOAD);
+	struct recovered_access found = recovery_access(analysis, last, 0);
 	struct spot spot = found.reading.spot;
 
 	if (found.outcome == RECOVERY_TYPED)
@@ -274,7 +275,7 @@ static char *describe(const struct fake_function *function)
 	if (found.reading.alternative)
 		buffer_printf(&text, " or +%d", (int)(spot.offset + found.reading.alternative));
 	buffer_printf(&text, "\n");
-	explain_access(analysis, last, ACCESS_LOAD, &lines);
+	explain_access(analysis, last, 0, &lines);
 	vector_each(line, &lines)
 		buffer_printf(&text, "%s\n", *line);
 	return buffer_string(&text);

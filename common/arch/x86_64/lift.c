@@ -94,8 +94,9 @@ static struct effect main_effect(const struct instruction *at, const struct effe
 	struct effect e = usual_effect(at);
 
 	switch (at->operation) {
-	case OP_MOVE:
 	case OP_EXCHANGE:
+		return at->width == WORD ? unary(e, EFFECT_COPY, e.to, at->source) : e;
+	case OP_MOVE:
 		return unary(e, EFFECT_COPY, e.to, at->source);
 	case OP_EXTEND:
 		return unary(e, EFFECT_EXTEND, e.to, at->source);
@@ -148,6 +149,6 @@ void x86_lift(const struct instruction *at, struct effects *effects)
 		effects_add(effects, stack_pointer_becomes(RSP, WORD));
 	else if (at->operation == OP_LEAVE)
 		effects_add(effects, stack_pointer_becomes(RBP, WORD));
-	else if (at->operation == OP_EXCHANGE && is_register(at->target) && is_register(at->source))
+	else if (at->operation == OP_EXCHANGE && e.kind == EFFECT_COPY && !at->access)
 		effects_add(effects, unary(e, EFFECT_COPY, at->source, at->target));
 }
