@@ -1,6 +1,5 @@
 #include "tests/support/fake_program.h"
 
-#include "common/arch/x86_64/x86_64.h"
 #include "tests/support/tiny_elf.h"
 
 enum {
@@ -192,6 +191,7 @@ static struct binary *make_binary(const struct fake_function *function)
 	struct binary *binary = tiny_elf("/fake", "f", code, sizeof(code));
 
 	binary->kind = function->in_kernel ? BINARY_KERNEL : BINARY_FILE;
+	binary->file->arch = function->arch ?: binary->file->arch;
 	binary->file->position_independent = !function->position_dependent;
 	symbol_table_add(&binary->functions, (struct symbol){ TINY_CODE, TINY_CODE + function->size,
 							      "f", .sized = true });
@@ -215,12 +215,14 @@ struct fake_program *fake_program_create(const struct fake_function *function)
 	debug_source_init(&program->info, &fake_ops);
 	program->function = *function;
 	program->binary = make_binary(function);
+	const uint8_t *arguments = binary_arch(program->binary)->convention->arguments.at;
+
 	make_types(program);
-	program->own.arguments[RDI] = types[function->rdi];
-	program->own.arguments[RSI] = types[function->rsi];
-	program->own.arguments[RDX] = types[function->rdx];
+	program->own.arguments[arguments[0]] = types[function->rdi];
+	program->own.arguments[arguments[1]] = types[function->rsi];
+	program->own.arguments[arguments[2]] = types[function->rdx];
 	program->own.result = types[function->result];
-	program->visit.arguments[RDI] = program->find.result = types[NODE];
+	program->visit.arguments[arguments[0]] = program->find.result = types[NODE];
 	program->abort.never_returns = true;
 	program->context.strings = &program->strings;
 	program->analysis =

@@ -49,6 +49,7 @@ struct fake_function {
 	struct fake_variable variables[3];
 	bool in_kernel;
 	bool position_dependent;
+	const struct arch *arch; /* if not x86-64; `rdi` is then its first argument, and so on */
 };
 
 struct fake_program;

@@ -104,6 +104,9 @@ static struct effect main_effect(const struct instruction *at, const struct effe
 		return unary(e, EFFECT_ADDRESS, e.to, OPERAND_MEMORY);
 	case OP_STRING_COPY:
 		return unary(e, EFFECT_COPY, SECOND_MEMORY, OPERAND_MEMORY);
+	case OP_STRING_COMPARE:
+		e.b = SECOND_MEMORY;
+		return e;
 	case OP_PUSH:
 		e.width = WORD;
 		return unary(e, EFFECT_COPY, OPERAND_MEMORY + effects->access_count - 1,

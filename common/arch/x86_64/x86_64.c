@@ -4,25 +4,12 @@
 #include <elf.h>
 
 /* enum perf_event_x86_regs, which other architectures' headers lack. The gap is the segments. */
-static const uint8_t perf_meanings[] = { RAX,
-					 RBX,
-					 RCX,
-					 RDX,
-					 RSI,
-					 RDI,
-					 RBP,
-					 RSP,
-					 SAMPLED_IP,
-					 SAMPLED_FLAGS,
-					 [10 ... 15] = SAMPLED_UNUSED,
-					 R8,
-					 R9,
-					 R10,
-					 R11,
-					 R12,
-					 R13,
-					 R14,
-					 R15 };
+static const uint8_t perf_meanings[] = {
+	/* clang-format off */
+	RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, SAMPLED_IP, SAMPLED_FLAGS,
+	[10 ... 15] = SAMPLED_UNUSED, R8, R9, R10, R11, R12, R13, R14, R15,
+	/* clang-format on */
+};
 
 static const struct convention system_v = {
 	.arguments = { 6, { RDI, RSI, RDX, RCX, R8, R9 } },
