@@ -11,9 +11,10 @@
  * 4. Blame: the evidence hooks and the flags, which tell apart the paths into an instruction.
  * 5. The kernel: `see_through_thunk`.
  *
- * Three things outside this folder may need more for a port: binary/kernel/ knows one layout of the
- * kernel's tables of patches, an excerpt of the kernel doesn't name its architecture, and debuginfo
- * has one set of rules for passing structs by value.
+ * Outside this folder, a port may find these lacking:
+ * - binary/kernel/ knows one layout of the kernel's patch tables, and its excerpts name no arch.
+ * - debuginfo/types/convention.c has only the System V rules for passing structs by value.
+ * - Recovery answers for both loads of a pair, but binaries/accesses.c gives a sample to the first.
  */
 #pragma once
 
@@ -80,8 +81,7 @@ struct arch {
 	struct perf_registers perf;
 	const struct convention *convention;
 
-	/* Unwinding. A frame pointer points to the caller's, and the return address follows that.
-	 */
+	/* Unwinding. A frame pointer points to the saved one, and then the return address. */
 	uint8_t stack_pointer;
 	uint8_t frame_pointer;
 	uint8_t return_column;		/* in unwind tables; the link register, if there is one */
@@ -99,8 +99,7 @@ struct arch {
 	/* Only prep links capstone, so these are its settings, and not a call to it. */
 	struct {
 		int arch, mode, syntax;
-		/* "mnemonic operands" for what capstone can't decode, or NULL. The caller frees it.
-		 */
+		/* The text of what capstone can't decode, or NULL. The caller frees it. */
 		char *(*fallback)(const uint8_t *code, size_t size, uint64_t address);
 	} disassembly;
 

@@ -79,7 +79,10 @@ struct instruction {
 	uint8_t access;	    /* enum access */
 	uint8_t store_base; /* memory.base, unless it copies from there to this register's address
 			     */
-	/* For the architecture's own hooks. All zeros must mean an unknown operation. */
+	/*
+	 * Only for the port's own hooks, as is `target` with FLOW_NEXT. A port may add more.
+	 * Operation 0 must mean an unknown one.
+	 */
 	uint8_t operation;
 	uint8_t condition;
 	uint8_t width;
@@ -117,4 +120,10 @@ static inline bool instruction_falls_through(const struct instruction *instructi
 {
 	return instruction->flow == FLOW_NEXT || instruction->flow == FLOW_BRANCH ||
 	       instruction->flow == FLOW_CALL;
+}
+
+static inline bool instruction_has_fixed_target(const struct instruction *instruction)
+{
+	return instruction->flow != FLOW_NEXT && instruction->flow != FLOW_RETURN &&
+	       instruction->target == OPERAND_IMMEDIATE;
 }

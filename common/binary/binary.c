@@ -5,8 +5,6 @@
 #include "common/base/files.h"
 #include "common/binary/debug_file.h"
 #include "common/binary/elf_symbols.h"
-#include "common/binary/frame_extents.h"
-#include "common/binary/mini_debug_info.h"
 #include "common/binary/plt.h"
 
 struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
@@ -63,7 +61,7 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 	if (!file || !elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, table)) {
 		AUTO(elf_file_destroy_at)
 		struct elf_file *mini =
-			file && !binary_debug_file(binary) ? mini_debug_info_open(file) : NULL;
+			file && !binary_debug_file(binary) ? debug_file_unpack_mini(file) : NULL;
 
 		if (mini || binary_debug_file(binary))
 			elf_symbols_read(mini ?: binary->debug_file, ".symtab", SYMBOLS_OF_CODE,
@@ -71,7 +69,7 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 	}
 	if (file) {
 		elf_symbols_read(file, ".dynsym", SYMBOLS_OF_CODE, table);
-		frame_extents_read(file, table);
+		elf_symbols_read_extents(file, table);
 	}
 	symbol_table_finish(table);
 	if (file)

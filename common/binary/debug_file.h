@@ -12,3 +12,5 @@ struct elf_file *debug_file_find(const char *root, const char *path, const char 
 				 const struct elf_file *file, enum elf_access access);
 /* Where distributions put the one with that build-id. The caller frees it. */
 char *debug_file_path(const char *root, const char *build_id);
+/* MiniDebugInfo, the compressed symbols that some distributions leave in a binary; or NULL. */
+struct elf_file *debug_file_unpack_mini(const struct elf_file *file);

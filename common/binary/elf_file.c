@@ -135,8 +135,7 @@ const GElf_Phdr *elf_file_segment_at(const struct elf_file *file, uint64_t addre
 bool elf_file_code_address(const struct elf_file *file, uint64_t offset, uint64_t size,
 			   uint64_t *ret)
 {
-	/* lld lets segments share a page of the file, so the offset alone doesn't tell which it is.
-	 */
+	/* lld lets segments share a page of the file, so the offset may be in several. */
 	vector_each(segment, &file->segments) {
 		if (segment->p_flags & PF_X && offset < segment->p_offset + segment->p_filesz &&
 		    segment->p_offset < offset + size) {

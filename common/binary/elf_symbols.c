@@ -1,5 +1,7 @@
 #include "common/binary/elf_symbols.h"
 
+#include "common/binary/frame_table.h"
+
 static bool is_wanted(const GElf_Sym *symbol, const GElf_Shdr *home, enum symbol_kind kind)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
@@ -44,6 +46,21 @@ bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol
 					});
 	}
 	return true;
+}
+
+void elf_symbols_read_extents(const struct elf_file *file, struct symbol_table *table)
+{
+	AUTO(frame_table_free) struct frame_table frames = { 0 };
+	struct frame_entry entry = { 0 };
+
+	frame_table_open_eh(&frames, file);
+	/* A signal frame's entry begins a byte early, in the middle of an instruction. */
+	for (size_t offset = 0; frame_table_next(&frames, &offset, &entry);)
+		if (!entry.common.is_signal_frame)
+			symbol_table_add(table, (struct symbol){ .start = entry.start,
+								 .end = entry.end,
+								 .name = "",
+								 .sized = true });
 }
 
 bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret)

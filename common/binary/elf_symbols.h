@@ -12,6 +12,8 @@ enum symbol_kind {
 /* Adds the symbols of section `name`. False if the file has no such section. */
 bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol_kind kind,
 		      struct symbol_table *table);
+/* Adds a nameless symbol for each function in .eh_frame, which stripping leaves alone. */
+void elf_symbols_read_extents(const struct elf_file *file, struct symbol_table *table);
 /* The first symbol in .symtab that is called `name`. */
 bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret);
 /* Its value, or 0. */

@@ -28,7 +28,7 @@ static bool is_tracing_hook(struct binary *binary, const struct instruction *cal
 
 static void see_through_callee(struct binary *binary, struct instruction *at)
 {
-	if (at->target != OPERAND_IMMEDIATE || at->flow == FLOW_NEXT || at->flow == FLOW_RETURN)
+	if (!instruction_has_fixed_target(at))
 		return;
 	const char *callee = flow_graph_callee_name(binary, at);
 	const struct arch *arch = binary_arch(binary);

@@ -6,9 +6,7 @@
 
 #include "common/flow/flow_graph.h"
 
-/* Before the graph is linked. Appends the addresses that control may reach unseen to `entrances`.
- */
+/* Call before linking the graph. Appends the addresses that control may reach unseen. */
 void kernel_flow_correct(struct flow_graph *graph, struct binary *binary, u64_vector *entrances);
-/* After it. Whether the bytes are not the function's own: a probe is in them, or they were freed.
- */
+/* Call after linking. Whether the bytes hold a kprobe's breakpoint, or have been freed. */
 bool kernel_flow_is_spoiled(const struct flow_graph *graph, const struct binary *binary);

@@ -90,7 +90,7 @@ static void add_function(struct gathering *g, const struct symbol *function);
 static void add_references(struct gathering *g, const struct symbol *function,
 			   const struct instruction *at)
 {
-	if (at->flow != FLOW_NEXT && at->target == OPERAND_IMMEDIATE) {
+	if (instruction_has_fixed_target(at)) {
 		const struct symbol *target = function_at(g, at->immediate);
 
 		add_symbol(g, target, false);

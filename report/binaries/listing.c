@@ -21,16 +21,10 @@ uint32_t listing_find(const struct listing *listing, uint64_t address)
 		       : NO_ID;
 }
 
-static bool has_direct_target(const struct instruction *instruction)
-{
-	return instruction->flow != FLOW_NEXT && instruction->flow != FLOW_RETURN &&
-	       instruction->target == OPERAND_IMMEDIATE;
-}
-
 static bool goes_to_function(const struct flow_graph *graph, const struct instruction *instruction)
 {
 	return instruction->flow != FLOW_NEXT &&
-	       (instruction->flow == FLOW_CALL || !has_direct_target(instruction) ||
+	       (instruction->flow == FLOW_CALL || !instruction_has_fixed_target(instruction) ||
 		flow_graph_find(graph, instruction->immediate) == NO_ID);
 }
 
@@ -70,7 +64,9 @@ static void list_instruction(const struct listed_function *f, size_t index)
 		&f->listing->instructions,
 		{
 			.address = meant->address - origin,
-			.target = has_direct_target(&written) ? written.immediate - origin : 0,
+			.target = instruction_has_fixed_target(&written)
+					  ? written.immediate - origin
+					  : 0,
 			.length = meant->length,
 			.flags = (index ? 0 : LISTED_FIRST) |
 				 (f->graph->entries[index] & (ENTERED_BY_JUMP | ENTERED_BY_TABLE)

@@ -1,6 +1,6 @@
 /* Registers, a stack, and then an .eh_frame: its extents, its rules, and steps by those rules. */
 #include "common/arch/x86_64/x86_64.h"
-#include "common/binary/frame_extents.h"
+#include "common/binary/elf_symbols.h"
 #include "common/unwind/unwind.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/tiny_elf.h"
@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	state.stack = cursor_over(exact_stack, STACK_SIZE);
 	state.stack_start = state.registers.values[RSP];
-	frame_extents_read(binary->file, &extents);
+	elf_symbols_read_extents(binary->file, &extents);
 	symbol_table_finish(&extents);
 	for (size_t i = 0; i < MIN(extents.symbols.count, MOST_FUNCTIONS); i++) {
 		const struct symbol *function = &extents.symbols.at[i];

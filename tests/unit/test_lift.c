@@ -73,7 +73,7 @@ static char *lifted(const void *code, size_t size)
 		put_access(&text, &effects.accesses[i]);
 	each_effect(effect, &effects)
 		put_effect(&text, effect);
-	for (uint8_t reg = 0; reg < MOST_REGISTERS; reg++) {
+	for (int reg = 0; reg < MOST_REGISTERS; reg++) {
 		if (!(effects.clobbered & BIT(reg)))
 			continue;
 		put_operand(&text, reg, 0);

@@ -80,10 +80,10 @@ bool x86_decode_parts(const uint8_t *code, size_t size, uint64_t address, struct
 /* The hooks of struct arch. */
 bool x86_decode(const void *code, size_t size, uint64_t address, struct instruction *ret);
 char *x86_disassemble(const uint8_t *code, size_t size, uint64_t address);
-void x86_lift(const struct instruction *instruction, struct effects *effects);
+void x86_lift(const struct instruction *at, struct effects *effects);
 bool x86_read_stub(struct cursor *plt, uint64_t start, struct plt_stub *ret);
 int x86_pushed_by_stub(struct cursor plt, uint64_t start, uint64_t address);
-void x86_see_through_thunk(struct instruction *instruction, const char *callee);
+void x86_see_through_thunk(struct instruction *at, const char *callee);
 void x86_find_dispatches(const struct instruction *all, size_t count, uint32_t jump,
 			 dispatch_vector *found);
 struct evidence x86_gather_evidence(const struct instruction *path, size_t length, bool jumped);

@@ -38,8 +38,7 @@ uint64_t kallsyms_first_function(const char *root);
 /* The binary of the kernel itself, or NULL. */
 struct binary *kernel_map_kernel(const struct kernel_map *map);
 
-/* Of what is running under `name`, KERNEL_NAME or "[module]": in hex, or "". The caller frees it.
- */
+/* In hex, or "". `name` is KERNEL_NAME or "[module]". The caller frees it. */
 char *kernel_build_id(const char *root, const char *name);
 /* The path of `file` in the sysfs folder of "[module]". The caller frees it. */
 char *kernel_module_path(const char *root, const char *name, const char *file);

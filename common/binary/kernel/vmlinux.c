@@ -12,8 +12,7 @@ enum {
 	PARAVIRT_SIZE = 16
 };
 
-/* Each has the two addresses first. A field of padding went in Linux 5.13, and flags came in 6.3.
- */
+/* Each starts with two addresses. Linux 5.13 dropped a field of padding, and 6.3 added flags. */
 static const struct alternative_layout {
 	size_t size;
 	size_t lengths_at;
