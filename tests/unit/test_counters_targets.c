@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include "common/arch/arch.h"
 #include "tests/support/fake_recording.h"
 
 static size_t count_open_on(const struct fake_recording *run, pid_t tid)
@@ -169,7 +170,8 @@ TEST(missed_ticks_are_losses_only_if_every_tick_would_have_been_kept)
 		{ "mem-loads,mem-stores", NULL, false },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+	/* The last needs a machine whose code can be decoded. */
+	for (size_t i = 0; i < ARRAY_SIZE(cases) - !arch_of_host()->decode; i++) {
 		FAKE_RECORDING(run, FAKE_VM);
 		struct typed_filter filter = { .text = cases[i].filter };
 
