@@ -74,9 +74,10 @@ add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig
 set_source_files_properties(format/prec/column.c format/prec/table_decode.c PROPERTIES
 	COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
-# page.c includes the page's files with the assembler's .incbin.
+# The page and the views include their scripts with the assembler's .incbin.
 file(GLOB_RECURSE page_files CONFIGURE_DEPENDS report/*.html report/*.css report/*.js)
-set_source_files_properties(report/export/page/page.c PROPERTIES
+file(GLOB_RECURSE page_parts CONFIGURE_DEPENDS report/export/page/*.c report/views/*_view.c)
+set_source_files_properties(${page_parts} PROPERTIES
 	OBJECT_DEPENDS "${page_files}" COMPILE_OPTIONS "-Wa,-I${PROJECT_SOURCE_DIR}")
 
 # gate.c includes the BPF programs in the same way. They need the target's kernel headers.

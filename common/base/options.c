@@ -99,8 +99,10 @@ struct error *options_parse(const struct option_table *table, int argc, char **a
 		if (!spec)
 			return error_hint(unknown_option(table, argv[optind - 1]),
 					  "--help lists the options");
-		if (!spec->apply)
-			*((bool *)options + spec->flag_offset) = true;
+		if (spec->keeps_text)
+			*(const char **)((char *)options + spec->offset) = optarg ?: "";
+		else if (!spec->apply)
+			*((bool *)options + spec->offset) = true;
 		else if (code < FIRST_LONG_CODE)
 			TRY(error_context(spec->apply(options, optarg), "-%c", code));
 		else

@@ -10,7 +10,8 @@ struct option_spec {
 	const char *help;
 	/* `value` is NULL if there is no argument. */
 	struct error *(*apply)(void *options, const char *value);
-	size_t flag_offset; /* without `apply`: the bool in the options that it sets */
+	size_t offset;	 /* without `apply`: of the bool in the options that it sets */
+	bool keeps_text; /* or else of a string that gets the argument, or "" if there is none */
 };
 
 struct option_table {

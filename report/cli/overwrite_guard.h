@@ -1,7 +1,6 @@
 /* overwrite_guard: refuses to write over a recording that was likely meant as the input. */
 #pragma once
 
-#include "common/base/error.h"
-#include "report/cli/report_options.h"
+#include "report/cli/options.h"
 
 struct error *overwrite_guard_check(const struct report_options *options);

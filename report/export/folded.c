@@ -2,37 +2,21 @@
 
 #include <inttypes.h>
 
-#include "common/base/buffer.h"
+#include "report/views/flame/stack_tree.h"
 
 struct folded_line {
-	struct {
-		const char *comm;
-		uint64_t path;
-	} key;
-	uint64_t period;
 	char *text;
+	uint64_t period;
 };
 
-static void append_name(byte_buffer *text, const char *name)
+static void append_frames(byte_buffer *text, const struct stack_tree *tree, uint32_t frame)
 {
-	if (text->count)
+	if (tree->frames.at[frame].key.parent != NO_ID) {
+		append_frames(text, tree, tree->frames.at[frame].key.parent);
 		vector_push(text, ';');
-	for (; *name; name++)
+	}
+	for (const char *name = tree->names.at[tree->frames.at[frame].key.name].key; *name; name++)
 		vector_push(text, *name == ';' ? ':' : *name);
-}
-
-static char *line_text(struct workspace *workspace, struct paths *paths,
-		       const struct folded_line *line)
-{
-	const uint32_t *chain = paths_chain(paths, line->key.path);
-	const struct path_node *nodes = paths->nodes.at;
-	byte_buffer text = { 0 };
-
-	append_name(&text, *line->key.comm ? line->key.comm : "[unknown]");
-	for (uint32_t i = 0; i < nodes[line->key.path].depth; i++)
-		append_name(&text, catalog_function_name(&workspace->profile.catalog,
-							 nodes[chain[i]].key.frame.function));
-	return buffer_string(&text);
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -43,28 +27,31 @@ static int compare_lines(const void *left, const void *right)
 
 void folded_print(struct workspace *workspace, FILE *out)
 {
-	KEY_TABLE(struct folded_line) lines = { 0 };
-	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
-	uint64_t period = 0;
+	AUTO_VECTOR VECTOR(struct folded_line) lines = { 0 };
+	AUTO(stack_tree_free) struct stack_tree tree;
+	size_t event = workspace->display.sort_event;
 
+	stack_tree_init(&tree, workspace);
 	vector_each(cell, &workspace->profile.cells)
-		if (cell->key.event == workspace->sort_event && workspace_shows(workspace, cell))
-			key_table_get(
-				&lines,
-				{ workspace->profile.catalog.tasks.at[cell->key.task].key.comm,
-				  paths_of_cell(&paths, &cell->key) })
-				->period += cell->cost.period;
-	vector_each(line, &lines)
-		line->text = line_text(workspace, &paths, line);
+		if (cell->key.event == event)
+			stack_tree_add(&tree, cell);
+	for (uint32_t frame = 0; frame < tree.frames.count; frame++) {
+		struct cost cost = stack_tree_costs(&tree, frame)[event];
+		byte_buffer text = { 0 };
+
+		if (!cost.samples)
+			continue;
+		append_frames(&text, &tree, frame);
+		vector_push(&lines, { buffer_string(&text), cost.period });
+	}
 	vector_sort(&lines, compare_lines);
-	/* Functions of the same name are one frame here. */
 	vector_each(line, &lines) {
-		period += line->period;
-		if (line == &vector_last(&lines) || strcmp(line->text, line[1].text)) {
-			fprintf(out, "%s %" PRIu64 "\n", line->text, period);
-			period = 0;
-		}
+		fprintf(out, "%s %" PRIu64 "\n", line->text, line->period);
 		free(line->text);
 	}
-	key_table_free(&lines);
+	workspace_note_missing_stacks(workspace);
+	if (workspace_event_count(workspace) > 1)
+		note_add(workspace, NOTE_HINT,
+			 "these are the stacks of %s; --group-sort-idx chooses another event",
+			 workspace->profile.catalog.events.at[event].name);
 }

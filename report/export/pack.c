@@ -36,7 +36,7 @@ static void copying_free(struct copying *copying)
 	error_destroy(copying->error);
 }
 
-static void note_missing_files(struct workspace *workspace, string_vector *notes)
+static void note_missing_files(struct workspace *workspace)
 {
 	struct catalog *catalog = &workspace->profile.catalog;
 
@@ -44,13 +44,13 @@ static void note_missing_files(struct workspace *workspace, string_vector *notes
 		const struct catalog_binary *binary = &catalog->binaries.at[id];
 
 		if (binary->kind == BINARY_FILE && !code_has_file(workspace->code, id))
-			vector_push(
-				notes,
-				must_format("%s is gone or changed, so its code is not in the pack",
-					    binary->paths.at[0]));
+			note_add(workspace, NOTE_ALARM, "%s is gone or changed, so its code is not in the pack", binary->paths.at[0]);
 		if (binary_is_kernel(binary->kind) && code_has_file(workspace->code, id) &&
-		    !code_has_debug_info(workspace->code, id))
-			vector_push(notes, kernel_advice_on_types(&workspace->profile, id));
+		    !code_has_debug_info(workspace->code, id)) {
+			AUTO_FREE char *advice = kernel_advice_on_types(&workspace->profile, id);
+
+			note_add(workspace, NOTE_ALARM, "%s", advice);
+		}
 	}
 }
 
@@ -69,26 +69,25 @@ bool pack_is_copy(const char *path)
 				"perf ");
 }
 
-struct error *pack_recording(struct workspace *workspace, string_vector *notes)
+struct error *pack_recording(struct workspace *workspace, struct pack_request request)
 {
-	const struct report_options *options = workspace->options;
-	struct tally_request request = { .details =
-						 options->packs ? TYPING_DETAILS | DETAIL_STACK : 0,
-					 .symfs = options->symfs,
-					 .vmlinux = options->vmlinux };
+	const struct load_settings *load = workspace->load;
+	struct tally_request tally = { .details = request.with_code ? TYPING_DETAILS | DETAIL_STACK : 0,
+				       .symfs = load->tally.symfs,
+				       .vmlinux = load->tally.vmlinux };
 	AUTO(output_free) struct output output = { 0 };
 	AUTO(copying_free) struct copying copying = { 0 };
 
-	output_claim(&output, options->copy);
+	output_claim(&output, request.path);
 	TRY(output_open(&output));
 	copying.writer = (struct writer){ .fd = output.fd, .name = output.name };
-	TRY(profile_load(&workspace->profile, options->inputs.at[0], &request,
+	TRY(profile_load(&workspace->profile, load->inputs.at[0], &tally,
 			 (struct load_observer){ .context = &copying, .see_chunk = copy_chunk }));
 	TRY(TAKE(copying.error));
-	if (options->packs) {
+	if (request.with_code) {
 		TRY(workspace_check_vmlinux(workspace));
 		TRY(pack_write_code(&workspace->profile, workspace->code, &copying.writer));
-		note_missing_files(workspace, notes);
+		note_missing_files(workspace);
 	}
 	if (copying.end.type)
 		TRY(writer_add_chunk(&copying.writer, CHUNK_END, copying.end.payload.at,
@@ -101,9 +100,9 @@ struct error *pack_recording(struct workspace *workspace, string_vector *notes)
 		TRY(output_commit(&output));
 	AUTO_FREE char *size = format_byte_size(copying.writer.bytes);
 
-	vector_push(notes, must_format("wrote %s: %s, from %s", output.name, size,
-				       workspace->profile.recordings.at->name));
+	note_add(workspace, NOTE_ALARM, "wrote %s: %s, from %s", output.name, size,
+				       workspace->profile.recordings.at->name);
 	if (output.displaced)
-		vector_push(notes, must_format("the earlier file is now %s", output.displaced));
+		note_add(workspace, NOTE_ALARM, "the earlier file is now %s", output.displaced);
 	return NULL;
 }

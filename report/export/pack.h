@@ -3,7 +3,12 @@
 
 #include "report/workspace/workspace.h"
 
-/* Loads the one input into `workspace`, which must be initialised, and writes options->copy. */
-struct error *pack_recording(struct workspace *workspace, string_vector *notes);
+struct pack_request {
+	const char *path;
+	bool with_code;
+};
+
+/* Loads the one input into `workspace`, which must be initialised, and writes the copy. */
+struct error *pack_recording(struct workspace *workspace, struct pack_request request);
 /* Whether the file is what --pack or --convert made, and so not the only record of a run. */
 bool pack_is_copy(const char *path);

@@ -28,6 +28,7 @@ struct merged_sample {
 struct exporting {
 	struct workspace *workspace;
 	struct catalog *catalog;
+	bool with_types;
 	struct paths paths;
 	struct arena arena;
 	/* The keys are in the order of the messages, whose ids count from 1. */
@@ -167,7 +168,7 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 static void merge_cell(struct exporting *e, const struct cell *cell)
 {
 	struct workspace *workspace = e->workspace;
-	struct typed_access access = workspace->options->view == VIEW_DATA_TYPES
+	struct typed_access access = e->with_types
 					     ? typing_of_cell(workspace->typing, &cell->key)
 					     : (struct typed_access){ 0 };
 	struct merged_sample *merged = key_table_get(
@@ -199,16 +200,16 @@ static void describe(struct exporting *e, Pprof__Profile *profile)
 		Pprof__ValueType *type = *vector_push(&e->types, MESSAGE(e, ValueType, VALUE_TYPE));
 
 		type->type = string_id(e, event->name);
-		type->unit = string_id(e, workspace->options->tally.by_weight ? "cycles"
+		type->unit = string_id(e, workspace->load->tally.by_weight ? "cycles"
 					  : event->source == SOURCE_TIMER ||
 							  event->flags & EVENT_IS_WAITING
 						  ? "nanoseconds"
 						  : "count");
 	}
 	if (e->types.count) {
-		const struct cost *total = &workspace->profile.totals[workspace->sort_event];
+		const struct cost *total = &workspace->profile.totals[workspace->display.sort_event];
 
-		profile->period_type = e->types.at[workspace->sort_event];
+		profile->period_type = e->types.at[workspace->display.sort_event];
 		profile->default_sample_type = profile->period_type->type;
 		profile->period = total->period / MAX(total->samples, 1);
 	}
@@ -266,12 +267,13 @@ static void add_main_mapping(struct exporting *e, const ordered_cell_vector *cel
 		mapping_for(e, busiest);
 }
 
-void pprof_print(struct workspace *workspace, FILE *out)
+void pprof_print(struct workspace *workspace, bool with_types, FILE *out)
 {
 	AUTO(exporting_free)
 	struct exporting e = { .workspace = workspace,
 			       .catalog = &workspace->profile.catalog,
-			       .paths = workspace_paths(workspace, true) };
+			       .with_types = with_types,
+.paths = workspace_paths(workspace, true) };
 	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&workspace->profile);
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 

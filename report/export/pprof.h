@@ -3,5 +3,5 @@
 
 #include "report/workspace/workspace.h"
 
-/* With the data-type view, samples get the labels `type` and `member`. */
-void pprof_print(struct workspace *workspace, FILE *out);
+/* `with_types` gives the samples the labels `type` and `member`. */
+void pprof_print(struct workspace *workspace, bool with_types, FILE *out);

@@ -56,7 +56,7 @@ static void print_frame(const struct scripting *s, struct location_key location,
 	struct catalog_function function = catalog->functions.at[location.function];
 	AUTO_VECTOR inlined_call_vector calls = { 0 };
 
-	if (!s->workspace->options->no_inline && !function.key.unread)
+	if (!s->workspace->display.no_inline && !function.key.unread)
 		code_inlined_at(s->workspace->code, function.key.binary, location.address, &calls);
 	while (calls.count)
 		fprintf(s->out, "\t%16" PRIx64 " %s (inlined)\n", shown_address,

@@ -4,6 +4,11 @@
 #include <xxhash.h>
 
 #include "common/base/text.h"
+#include "report/workspace/shortfalls.h"
+
+enum {
+	FIGURE_WIDTH = 8
+};
 
 void document_free(struct document *document)
 {
@@ -27,12 +32,23 @@ struct document_line *document_line(struct document *document, const char *forma
 	return vector_push(&document->lines, { .text = text });
 }
 
-void document_print(const struct document *document, FILE *out)
+void document_flush(struct document *document)
 {
 	vector_each(line, &document->lines) {
-		fputs(line->text, out);
-		fputc('\n', out);
+		fputs(line->text, document->out);
+		fputc('\n', document->out);
 	}
+	document->lines.count = 0;
+	arena_free(&document->strings);
+}
+
+void document_flush_line(struct document *document)
+{
+	if (document->lines.count)
+		document_flush(document);
+	vector_push(&document->pending, '\n');
+	fwrite(document->pending.at, 1, document->pending.count, document->out);
+	document->pending.count = 0;
 }
 
 uint64_t identity_of(uint64_t outer, const char *name)
@@ -81,7 +97,6 @@ void document_add_header(struct document *document, const struct workspace *work
 void document_add_totals(struct document *document, const struct workspace *workspace)
 {
 	const struct profile *profile = &workspace->profile;
-	struct recording all = profile_overall(profile);
 	byte_buffer *line = &document->pending;
 
 	buffer_printf(line, "# Samples:");
@@ -97,39 +112,57 @@ void document_add_totals(struct document *document, const struct workspace *work
 			buffer_printf(line, "(%s%s)", event_source_name(event->source),
 				      scope_note(event));
 	}
-	if (all.lost)
-		buffer_printf(line, "; %" PRIu64 " lost", all.lost);
-	if (all.dropped)
-		buffer_printf(line, "; %" PRIu64 " dropped by a filter", all.dropped);
-	if (coverage_is_poor(all.sampled_time, all.command_time))
-		buffer_printf(line, "; they cover %.0f%% of the command's CPU time",
-			      percent_of(all.sampled_time, all.command_time));
-	if (profile->cut_stacks)
-		buffer_printf(line, "; %" PRIu64 " stack%s cut", profile->cut_stacks,
-			      plural(profile->cut_stacks));
-	if (all.throttles)
-		buffer_printf(line, "; throttled %" PRIu64 " times", all.throttles);
-	document_line(document, "%s",
-		      profile_is_complete(profile) ? "" : "; the recording is incomplete");
+	shortfalls_append(profile, line);
+	document_line(document, "%s", "");
 }
 
 void document_add_event_list(struct document *document, const struct workspace *workspace,
 			     const u32_vector *events)
 {
-	for (size_t i = 0; i < (events ? events->count : workspace_event_count(workspace)); i++) {
-		const struct event *event =
-			&workspace->profile.catalog.events.at[events ? events->at[i] : i];
+	size_t column = 0;
 
-		document_line(document, " event[%zu] = %s (%s)", i, event->name,
+	each_event(id, workspace, events) {
+		const struct event *event = &workspace->profile.catalog.events.at[id];
+
+		document_line(document, " event[%zu] = %s (%s)", column++, event->name,
 			      event_source_name(event->source));
 	}
 	document_line(document,
 		      "=====================================================================");
 }
 
-const char *shown_binary_path(struct workspace *workspace, uint32_t binary)
+void document_add_remark(struct document *document, char *text)
 {
-	struct catalog *catalog = &workspace->profile.catalog;
+	for (char *rest = text; rest;)
+		document_line(document, "# %s", strsep(&rest, "\n"));
+	free(text);
+}
 
-	return catalog_printable(catalog, catalog->binaries.at[binary].paths.at[0]);
+void document_put_figures(struct document *document, const struct workspace *workspace,
+			  const u32_vector *events, struct shares shares)
+{
+	each_figure(figure, workspace)
+		each_event(event, workspace, events)
+			buffer_printf(&document->pending, " %*.*f", FIGURE_WIDTH - 1,
+				      figure_decimals(figure), (double)figure->value(&shares, event));
+}
+
+static void put_texts(struct document *document, const struct workspace *workspace,
+		      const u32_vector *events, bool are_titles)
+{
+	each_figure(figure, workspace)
+		buffer_printf(&document->pending, "%*s", (int)(FIGURE_WIDTH * event_count(workspace, events)),
+			      are_titles ? figure->title : "");
+}
+
+void document_put_titles(struct document *document, const struct workspace *workspace,
+			 const u32_vector *events)
+{
+	put_texts(document, workspace, events, true);
+}
+
+void document_put_blank(struct document *document, const struct workspace *workspace,
+			const u32_vector *events)
+{
+	put_texts(document, workspace, events, false);
 }

@@ -4,20 +4,20 @@
  */
 #pragma once
 
-#include "report/views/annotation/annotation.h"
-#include "report/views/members/type_report.h"
+#include "report/output/figures.h"
 
 struct document_line {
 	const char *text;
 	double heat;	     /* the sort event's percentage, or 0 */
 	uint64_t identity;   /* the same for the same line after a refresh; or 0 */
-	const void *subject; /* a member_node or an annotated_instruction; or NULL */
-	const struct type_entry *type;
+	const void *subject; /* the part of the view's model that it shows; or NULL */
+	const void *section; /* the part that its heading is about; or NULL */
 	uint32_t fold_length; /* how many of the lines after it are inside it */
 	bool is_heading;
 };
 
 struct document {
+	FILE *out; /* where document_flush() prints; NULL in the browser */
 	struct arena strings;
 	VECTOR(struct document_line) lines;
 	byte_buffer pending; /* the line being put together */
@@ -27,20 +27,26 @@ void document_free(struct document *document);
 /* Finishes the pending line with this text. The result lasts until the next line. */
 PRINTF_LIKE(2)
 struct document_line *document_line(struct document *document, const char *format, ...);
-void document_print(const struct document *document, FILE *out);
+/* Prints the lines so far and drops them, so that a long view needs little memory. */
+void document_flush(struct document *document);
+/* The same with the pending line as the last, which is much the quickest way to print one. */
+void document_flush_line(struct document *document);
 uint64_t identity_of(uint64_t outer, const char *name);
 
-/* Each of these appends. */
-/* For --header. */
+/* These append lines. Where `events` is NULL, all events are meant. */
 void document_add_header(struct document *document, const struct workspace *workspace);
 /* Each event's source and sample count, and what was lost. */
 void document_add_totals(struct document *document, const struct workspace *workspace);
-/* The lines " event[0] = mem-loads (timer)". `events` NULL means all. */
+/* The lines " event[0] = mem-loads (timer)". */
 void document_add_event_list(struct document *document, const struct workspace *workspace,
 			     const u32_vector *events);
-void document_add_types(struct document *document, const struct type_report *types);
-void document_add_annotation(struct document *document, struct workspace *workspace,
-			     const struct annotation *annotation);
+/* Each line of `text` behind a "#". Takes `text`, which may be NULL. */
+void document_add_remark(struct document *document, char *text);
 
-/* The first path at which the binary was seen, printable. */
-const char *shown_binary_path(struct workspace *workspace, uint32_t binary);
+/* These append to the pending line: the columns of figures, their titles, or as much blank. */
+void document_put_figures(struct document *document, const struct workspace *workspace,
+			  const u32_vector *events, struct shares shares);
+void document_put_titles(struct document *document, const struct workspace *workspace,
+			 const u32_vector *events);
+void document_put_blank(struct document *document, const struct workspace *workspace,
+			const u32_vector *events);

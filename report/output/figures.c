@@ -1,35 +1,74 @@
 #include "report/output/figures.h"
 
-#include <inttypes.h>
+#define ALL_FORMATS (BIT(FORMAT_COUNT) - 1)
 
-enum {
-	FIGURE_WIDTH = 8
+static long double percent(const struct shares *shares, size_t event)
+{
+	struct cost part = shares->costs[event], whole = shares->wholes[event];
+
+	return shares->by_hits ? percent_of(part.samples, whole.samples)
+			       : percent_of(part.period, whole.period);
+}
+
+static bool shows_samples(const struct workspace *workspace, size_t event)
+{
+	(void)event;
+	return workspace->display.show_samples || workspace->display.format == FORMAT_CSV;
+}
+
+static long double samples(const struct shares *shares, size_t event)
+{
+	return shares->costs[event].samples;
+}
+
+static long double period(const struct shares *shares, size_t event)
+{
+	return shares->costs[event].period;
+}
+
+static bool has_latencies(const struct workspace *workspace, size_t event)
+{
+	return workspace->profile.totals[event].weight;
+}
+
+static long double weight(const struct shares *shares, size_t event)
+{
+	return shares->costs[event].weight;
+}
+
+static long double latency(const struct shares *shares, size_t event)
+{
+	struct cost cost = shares->costs[event];
+
+	return cost.samples ? (double)cost.weight / (double)cost.samples : 0;
+}
+
+/* JSON always begins with the samples and the period, and has sums where the others have means. */
+const struct figure figures[] = {
+	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, NULL, percent },
+	{ "samples", "Samples", "n", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_samples, samples },
+	{ "period", "Period", NULL, UNIT_COUNT, BIT(FORMAT_CSV), NULL, period },
+	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, weight },
+	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies, latency },
+	{ 0 },
 };
 
-int figures_width(const struct workspace *workspace, size_t events)
+bool figure_is_present(const struct figure *figure, const struct workspace *workspace, size_t event)
 {
-	return FIGURE_WIDTH * events *
-	       (1 + workspace->show_samples + workspace_has_latencies(workspace));
+	return figure->formats & BIT(workspace->display.format) &&
+	       (!figure->is_present || figure->is_present(workspace, event));
 }
 
-void figures_add_titles(byte_buffer *line, const struct workspace *workspace, size_t events)
+bool figure_has_columns(const struct figure *figure, const struct workspace *workspace)
 {
-	int width = FIGURE_WIDTH * events;
-
-	buffer_printf(line, "%*s", width, "Percent");
-	if (workspace->show_samples)
-		buffer_printf(line, "%*s", width, "Samples");
-	if (workspace_has_latencies(workspace))
-		buffer_printf(line, "%*s", width, "Latency");
+	/* With no events at all, JSON still has its empty arrays. */
+	for (size_t event = 0; event < MAX(workspace_event_count(workspace), 1); event++)
+		if (figure_is_present(figure, workspace, event))
+			return true;
+	return false;
 }
 
-void figures_add(byte_buffer *line, const struct workspace *workspace, const struct figure *figures,
-		 size_t events)
+int figure_decimals(const struct figure *figure)
 {
-	for (size_t i = 0; i < events; i++)
-		buffer_printf(line, "%*.2f", FIGURE_WIDTH, figures[i].percent);
-	for (size_t i = 0; workspace->show_samples && i < events; i++)
-		buffer_printf(line, " %*" PRIu64, FIGURE_WIDTH - 1, figures[i].cost.samples);
-	for (size_t i = 0; workspace_has_latencies(workspace) && i < events; i++)
-		buffer_printf(line, " %*.0f", FIGURE_WIDTH - 1, cost_latency(figures[i].cost));
+	return figure->unit == UNIT_PERCENT ? 2 : 0;
 }

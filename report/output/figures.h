@@ -1,15 +1,64 @@
-/* figures: the columns of numbers before a member or an instruction, some for each event. */
+/*
+ * figures: the columns of numbers beside a row, a member or an instruction, one of each for each
+ * event. Every printer, and the page, loops over the table in figures.c.
+ */
 #pragma once
 
 #include "report/workspace/workspace.h"
 
-struct figure {
-	double percent;
-	struct cost cost;
+/* What the figures of one line are computed from. Both have an item for each event. */
+struct shares {
+	const struct cost *costs;
+	const struct cost *wholes;
+	bool by_hits; /* a percentage is of the samples, and not of the period */
 };
 
-/* Of all the columns, for that many events. */
-int figures_width(const struct workspace *workspace, size_t events);
-void figures_add_titles(byte_buffer *line, const struct workspace *workspace, size_t events);
-void figures_add(byte_buffer *line, const struct workspace *workspace, const struct figure *figures,
-		 size_t events);
+#define SHARES(part, whole) ((struct shares){ .costs = (part), .wholes = (whole) })
+
+enum unit {
+	UNIT_PERCENT,
+	UNIT_COUNT,
+	UNIT_CYCLES,
+};
+
+struct figure {
+	const char *name;  /* in JSON and in sheets */
+	const char *title; /* in text */
+	const char *brief; /* behind an event's name in a text table; NULL leaves it out of those */
+	enum unit unit;
+	unsigned formats; /* the BIT() of each that has it */
+	/* NULL for always. */
+	bool (*is_present)(const struct workspace *workspace, size_t event);
+	long double (*value)(const struct shares *shares, size_t event);
+};
+
+/* The first is the percentage that orders the lines. A row with no name ends them. */
+extern const struct figure figures[];
+
+/* In the workspace's format. */
+bool figure_is_present(const struct figure *figure, const struct workspace *workspace, size_t event);
+bool figure_has_columns(const struct figure *figure, const struct workspace *workspace);
+/* How many decimals text and the page show. */
+int figure_decimals(const struct figure *figure);
+
+#define each_figure(figure, workspace)                                                             \
+	for (const struct figure *figure = figures; figure->name; figure++)                        \
+		if (figure_has_columns(figure, workspace))
+
+/* Goes through the ids in `events`; through all of the workspace's if that is NULL. */
+#define each_event(event, workspace, events)                                                       \
+	for (size_t place_ = 0, event; event_at(workspace, events, place_, &event); place_++)
+
+static inline size_t event_count(const struct workspace *workspace, const u32_vector *events)
+{
+	return events ? events->count : workspace_event_count(workspace);
+}
+
+static inline bool event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
+			    size_t *ret)
+{
+	if (place >= event_count(workspace, events))
+		return false;
+	*ret = events ? events->at[place] : place;
+	return true;
+}

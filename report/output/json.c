@@ -1,7 +1,6 @@
-/* The envelope, and the parts that the JSON views share. */
-#include <inttypes.h>
-
 #include "report/output/json.h"
+
+#include <inttypes.h>
 
 enum {
 	SCHEMA = 1
@@ -11,6 +10,20 @@ json_object *json_put(json_object *object, const char *name, json_object *value)
 {
 	json_object_object_add_ex(object, name, value, JSON_C_OBJECT_ADD_CONSTANT_KEY);
 	return value;
+}
+
+json_object *json_append(json_object *object, const char *name, json_object *value)
+{
+	json_object_array_add(json_object_object_get(object, name) ?: json_put(object, name, json_object_new_array()), value);
+	return value;
+}
+
+void json_put_texts(json_object *object, const char *name, const char *const *texts, size_t count)
+{
+	json_object *list = json_put(object, name, json_object_new_array());
+
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(list, json_object_new_string(texts[i]));
 }
 
 void json_put_text(json_object *object, const char *name, const char *text)
@@ -48,30 +61,26 @@ json_object *json_percent(double percent)
 	return json_object_new_double_s(percent, text);
 }
 
-void json_put_costs(json_object *object, const struct workspace *workspace,
-		    const u32_vector *events, const struct cost *costs, const struct cost *wholes)
+void json_put_shares(json_object *object, const struct workspace *workspace, const u32_vector *events,
+		     struct shares shares)
 {
-	size_t count = events ? events->count : workspace_event_count(workspace);
+	size_t count = event_count(workspace, events);
 	json_object *samples = json_put(object, "samples", json_object_new_array_ext(count));
 	json_object *periods = json_put(object, "period", json_object_new_array_ext(count));
-	json_object *percents =
-		wholes ? json_put(object, "percent", json_object_new_array_ext(count)) : NULL;
-	json_object *weights =
-		workspace_has_latencies(workspace)
-			? json_put(object, "weight", json_object_new_array_ext(count))
-			: NULL;
 
-	for (size_t i = 0; i < count; i++) {
-		size_t event = events ? events->at[i] : i;
+	each_event(event, workspace, events) {
+		json_object_array_add(samples, json_object_new_uint64(shares.costs[event].samples));
+		json_object_array_add(periods, json_object_new_uint64(shares.costs[event].period));
+	}
+	each_figure(figure, workspace) {
+		json_object *values = json_put(object, figure->name, json_object_new_array_ext(count));
 
-		if (weights)
-			json_object_array_add(weights, json_object_new_uint64(costs[event].weight));
-		json_object_array_add(samples, json_object_new_uint64(costs[event].samples));
-		json_object_array_add(periods, json_object_new_uint64(costs[event].period));
-		if (wholes)
-			json_object_array_add(percents,
-					      json_percent(percent_of(costs[event].period,
-								      wholes[event].period)));
+		each_event(event, workspace, events) {
+			long double value = figure->value(&shares, event);
+
+			json_object_array_add(values, figure->unit == UNIT_COUNT ? json_object_new_uint64(value)
+										 : json_percent(value));
+		}
 	}
 }
 
@@ -101,12 +110,11 @@ json_object *json_envelope(const struct workspace *workspace, const u32_vector *
 	if (all.command_time)
 		json_put(envelope, "coverage",
 			 json_percent(percent_of(all.sampled_time, all.command_time)));
-	if (workspace->options->header)
+	if (workspace->display.header)
 		put_headers(envelope, profile);
 	json_object *list = json_put(envelope, "events", json_object_new_array());
 
-	for (size_t i = 0; i < (events ? events->count : workspace_event_count(workspace)); i++) {
-		size_t id = events ? events->at[i] : i;
+	each_event(id, workspace, events) {
 		json_object *event = json_append_object(list);
 
 		json_put_text(event, "name", profile->catalog.events.at[id].name);
@@ -115,7 +123,6 @@ json_object *json_envelope(const struct workspace *workspace, const u32_vector *
 		json_put_number(event, "samples", profile->totals[id].samples);
 		json_put_number(event, "period", profile->totals[id].period);
 	}
-	json_put_gates(envelope, workspace);
 	return envelope;
 }
 

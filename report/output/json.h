@@ -1,36 +1,28 @@
-/* json: the views as JSON, to the schema in prep(1). Each returns an object that the caller owns.
- */
+/* json: the parts that the views' JSON shares. The schema is in prep(1). */
 #pragma once
 
 #include <json-c/json.h>
 
-#include "report/views/advice/advice.h"
-#include "report/views/annotation/annotation.h"
-#include "report/views/comparison/assessment.h"
-#include "report/views/members/type_report.h"
-#include "report/views/table/hist.h"
+#include "report/output/figures.h"
 
-json_object *json_from_hist(const struct hist *hist);
-json_object *json_from_types(const struct type_report *types);
-json_object *json_from_annotations(struct annotator *annotator);
-/* Has all that the next four add. The cells need CONTENTION_DETAILS. */
-json_object *json_findings(const struct advice *advice);
-void json_put_contention(json_object *object, const struct contention *contention);
-void json_put_advice(json_object *object, const struct advice *advice);
-void json_put_comparison(json_object *object, const struct comparison *comparison);
-void json_put_gates(json_object *object, const struct workspace *workspace);
+/* What every report begins with. Where `events` is NULL, all events are meant. */
+json_object *json_envelope(const struct workspace *workspace, const u32_vector *events);
 /* Prints it on one line, and frees it. */
 void json_print(json_object *object, FILE *out);
 
-/* For the files of this view. Where `events` is NULL, all events are meant. */
-json_object *json_envelope(const struct workspace *workspace, const u32_vector *events);
-/* `name` must outlive the object. Returns `value`. */
+/* `name` must outlive the object. These two return `value`. */
 json_object *json_put(json_object *object, const char *name, json_object *value);
+/* To the array called `name`, which is added if need be. */
+json_object *json_append(json_object *object, const char *name, json_object *value);
 void json_put_text(json_object *object, const char *name, const char *text);
+void json_put_texts(json_object *object, const char *name, const char *const *texts, size_t count);
 void json_put_number(json_object *object, const char *name, uint64_t number);
 void json_put_address(json_object *object, const char *name, uint64_t address);
 json_object *json_append_object(json_object *array);
 json_object *json_percent(double percent);
-/* Adds samples and period; and percent, unless `wholes` is NULL. */
-void json_put_costs(json_object *object, const struct workspace *workspace,
-		    const u32_vector *events, const struct cost *costs, const struct cost *wholes);
+/* An array for the samples, the period and each figure. */
+void json_put_shares(json_object *object, const struct workspace *workspace, const u32_vector *events,
+		     struct shares shares);
+
+#define json_put_strings(object, name, vector)                                                     \
+	json_put_texts(object, name, (const char *const *)(vector)->at, (vector)->count)

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "report/workspace/shortfalls.h"
+
 void sheet_free(struct sheet *sheet)
 {
 	vector_free(&sheet->rule);
@@ -10,7 +12,7 @@ void sheet_free(struct sheet *sheet)
 
 static void begin_cell(struct sheet *sheet, bool is_number)
 {
-	if (sheet->format == FORMAT_CSV)
+	if (sheet_is_csv(sheet))
 		fputs(sheet->in_row ? "," : "", sheet->out);
 	else
 		fputs(sheet->in_row ? " | " : "| ", sheet->out);
@@ -60,7 +62,7 @@ static void markdown_print(const char *text, FILE *out)
 static void put_text(struct sheet *sheet, const char *text, bool is_number)
 {
 	begin_cell(sheet, is_number);
-	(sheet->format == FORMAT_CSV ? csv_print : markdown_print)(text, sheet->out);
+	(sheet_is_csv(sheet) ? csv_print : markdown_print)(text, sheet->out);
 }
 
 void sheet_text(struct sheet *sheet, const char *text)
@@ -91,45 +93,54 @@ void sheet_number_title(struct sheet *sheet, const char *format, ...)
 
 void sheet_end_row(struct sheet *sheet)
 {
-	fputs(sheet->format == FORMAT_CSV ? "\r\n" : " |\n", sheet->out);
-	if (!sheet->rows++ && sheet->format == FORMAT_MARKDOWN)
+	fputs(sheet_is_csv(sheet) ? "\r\n" : " |\n", sheet->out);
+	if (!sheet->rows++ && !sheet_is_csv(sheet))
 		fprintf(sheet->out, "%s|\n", buffer_string(&sheet->rule));
 	sheet->in_row = false;
 }
 
-static void put_count(struct sheet *sheet, const char *event, const char *qualifier,
-		      const char *what, const uint64_t *count)
+static void put_figure(struct sheet *sheet, enum unit unit, long double value)
 {
-	if (count)
-		sheet_number(sheet, "%" PRIu64, *count);
+	if (unit == UNIT_COUNT)
+		sheet_number(sheet, "%" PRIu64, (uint64_t)value);
+	else if (unit == UNIT_CYCLES)
+		sheet_number(sheet, "%.1f", (double)value);
 	else
-		sheet_number_title(sheet, "%s%s %s", event, qualifier, what);
+		sheet_number(sheet, sheet_is_csv(sheet) ? "%.4f" : "%.2f%%", (double)value);
 }
 
-void sheet_costs(struct sheet *sheet, const struct workspace *workspace, const u32_vector *events,
-		 const char *qualifier, const struct cost *costs, const struct cost *wholes)
+void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qualifier,
+		   struct shares shares)
 {
-	bool is_csv = sheet->format == FORMAT_CSV;
+	const struct workspace *workspace = sheet->workspace;
 
-	for (size_t i = 0; i < (events ? events->count : workspace_event_count(workspace)); i++) {
-		size_t event = events ? events->at[i] : i;
+	each_event(event, workspace, events) {
 		const char *name = workspace->profile.catalog.events.at[event].name;
 
-		if (costs)
-			sheet_number(sheet, is_csv ? "%.4f" : "%.2f%%",
-				     percent_of(costs[event].period, wholes[event].period));
-		else
-			sheet_number_title(sheet, "%s%s%s", name, qualifier,
-					   is_csv ? " percent" : "");
-		if (is_csv || workspace->show_samples)
-			put_count(sheet, name, qualifier, "samples",
-				  costs ? &costs[event].samples : NULL);
-		if (is_csv)
-			put_count(sheet, name, qualifier, "period",
-				  costs ? &costs[event].period : NULL);
-		if (workspace->profile.totals[event].weight && costs)
-			sheet_number(sheet, "%.1f", cost_latency(costs[event]));
-		else if (workspace->profile.totals[event].weight)
-			sheet_number_title(sheet, "%s%s latency", name, qualifier);
+		for (const struct figure *figure = figures; figure->name; figure++) {
+			if (!figure_is_present(figure, workspace, event))
+				continue;
+			if (shares.costs)
+				put_figure(sheet, figure->unit, figure->value(&shares, event));
+			else if (figure == figures && !sheet_is_csv(sheet))
+				sheet_number_title(sheet, "%s%s", name, qualifier);
+			else
+				sheet_number_title(sheet, "%s%s %s", name, qualifier, figure->name);
+		}
+	}
+}
+
+void sheet_add_notes(struct sheet *sheet)
+{
+	AUTO(string_vector_free) string_vector notes = { 0 };
+
+	if (sheet_is_csv(sheet))
+		return;
+	shortfalls_as_sentence(&sheet->workspace->profile, &notes);
+	notes_list(sheet->workspace, &notes, &notes);
+	vector_each(note, &notes) {
+		fputs("\n> ", sheet->out);
+		markdown_print(*note, sheet->out);
+		fputc('\n', sheet->out);
 	}
 }

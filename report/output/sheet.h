@@ -1,11 +1,11 @@
 /* sheet: rows of cells, as CSV or as a Markdown table. In both, a name stays plain text. */
 #pragma once
 
-#include "report/workspace/workspace.h"
+#include "report/output/figures.h"
 
 /* Zero it but for the first two. The first row is the titles. */
 struct sheet {
-	enum output_format format;
+	struct workspace *workspace; /* whose format it has */
 	FILE *out;
 	size_t rows;
 	byte_buffer rule; /* the line under Markdown's titles */
@@ -20,6 +20,13 @@ PRINTF_LIKE(2) void sheet_number(struct sheet *sheet, const char *format, ...);
 PRINTF_LIKE(2) void sheet_number_title(struct sheet *sheet, const char *format, ...);
 void sheet_end_row(struct sheet *sheet);
 
-/* The columns of one set of costs. `events` NULL means all; `costs` NULL writes the titles. */
-void sheet_costs(struct sheet *sheet, const struct workspace *workspace, const u32_vector *events,
-		 const char *qualifier, const struct cost *costs, const struct cost *wholes);
+/* The columns of figures. `events` NULL means all; with no costs, it writes the titles. */
+void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qualifier,
+		   struct shares shares);
+/* Under a Markdown table, since a CI job's summary has no standard error. */
+void sheet_add_notes(struct sheet *sheet);
+
+static inline bool sheet_is_csv(const struct sheet *sheet)
+{
+	return sheet->workspace->display.format == FORMAT_CSV;
+}

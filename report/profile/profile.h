@@ -75,11 +75,6 @@ static inline void cost_add(struct cost *sum, struct cost more)
 	sum->weight += more.weight;
 }
 
-static inline double cost_latency(struct cost cost)
-{
-	return cost.samples ? (double)cost.weight / (double)cost.samples : 0;
-}
-
 static inline double percent_of(uint64_t part, uint64_t whole)
 {
 	return whole ? 100.0 * (double)part / (double)whole : 0;

@@ -1,6 +1,6 @@
 /* One function's instructions. */
-#include "report/output/document.h"
 #include "report/tui/screen.h"
+#include "report/views/annotation/annotation_printers.h"
 
 struct annotating {
 	struct screen screen;
@@ -51,8 +51,8 @@ static void build(struct browser *browser, struct screen *screen)
 
 	annotator_init(&own->annotator, browser->workspace);
 	own->annotation =
-		annotation_build(&own->annotator, own->function, browser->workspace->percent_type);
-	document_add_annotation(&own->document, browser->workspace, own->annotation);
+		annotation_build(&own->annotator, own->function);
+	annotation_to_text(own->annotation, browser->workspace, &own->document);
 	screen->line_count = own->document.lines.count;
 	if (!own->was_placed && !go_to_identity(screen, screen->cursor_identity))
 		go_to_rank(screen, 0);
@@ -79,7 +79,7 @@ static void title(struct screen *screen, byte_buffer *text)
 	struct annotating *own = ANNOTATING(screen);
 	struct catalog *catalog = &own->workspace->profile.catalog;
 
-	buffer_printf(text, " [%s]", percent_type_names[own->workspace->percent_type]);
+	buffer_printf(text, " [%s]", percent_type_names[own->workspace->display.percent_type]);
 	vector_each(event, &catalog->events)
 		buffer_printf(text, "%s %s", event == catalog->events.at ? "" : ",", event->name);
 	buffer_printf(text, " in %s", catalog_function_name(catalog, own->function));
@@ -115,8 +115,7 @@ ACTION(step_through_heat)
 
 ACTION(switch_percent_type)
 {
-	/* In enum percent_type, the low bit is global and the next is hits. */
-	browser->workspace->percent_type ^= key == 'p' ? 1 : 2;
+	browser->workspace->display.percent_type ^= key == 'p' ? PERCENT_IS_GLOBAL : PERCENT_IS_BY_HITS;
 	for (struct screen *each = screen; each; each = each->below)
 		if (each->kind == &annotation_screen)
 			screen_invalidate(each);

@@ -47,31 +47,32 @@ static void draw_progress(void *context, const struct input *input)
 /* A live view may have to wait for the function to get samples. */
 static bool open_wanted_annotation(struct browser *browser)
 {
+	const char *subject = browser->request->views->subject;
 	AUTO(annotator_free) struct annotator annotator = { 0 };
 
 	annotator_init(&annotator, browser->workspace);
-	annotator_choose(&annotator, browser->workspace->options->subject);
+	annotator_choose(&annotator, subject);
 	if (browser->live)
 		free(TAKE(browser->message));
 	if (annotator.chosen.count)
 		browser_open_annotation(browser, annotator.chosen.at[0], 0);
 	else
-		browser_say(browser, "No function%s%s has samples.",
-			    browser->workspace->options->subject ? " called " : "",
-			    browser->workspace->options->subject ?: "");
+		browser_say(browser, "No function%s%s has samples.", subject ? " called " : "", subject ?: "");
+	notes_forget(browser->workspace);
 	return annotator.chosen.count;
 }
 
 static void explain_filters(struct browser *browser)
 {
-	AUTO(string_vector_free) string_vector notes = { 0 };
+	struct workspace *workspace = browser->workspace;
 
 	if (browser->explains_filters)
 		free(TAKE(browser->message));
-	filter_terms_explain(browser->workspace, NULL, &notes);
-	if (notes.count)
-		browser_say(browser, "%s", notes.at[0]);
-	browser->explains_filters = notes.count;
+	filter_terms_explain(workspace, NULL);
+	browser->explains_filters = workspace->notes.count;
+	if (workspace->notes.count)
+		browser_say(browser, "%s", workspace->notes.at->text);
+	notes_forget(workspace);
 }
 
 static void refresh(struct browser *browser)
@@ -83,13 +84,13 @@ static void refresh(struct browser *browser)
 						       : REFRESH_DECAY);
 	explain_filters(browser);
 	/* A prec at the other end of a pipe writes its messages to this terminal too. */
-	browser->repaint |= browser->workspace->options->inputs.count > 0;
+	browser->repaint |= browser->workspace->load->inputs.count > 0;
 }
 
 static void run(struct browser *browser)
 {
 	struct pollfd keys = { .fd = terminal_input_fd(browser->terminal), .events = POLLIN };
-	bool wants_annotation = browser->workspace->options->view == VIEW_ANNOTATION;
+	bool wants_annotation = browser->request->first_view == &annotation_view;
 
 	while (browser->top) {
 		if (wants_annotation)
@@ -121,25 +122,24 @@ static void browser_free(struct browser *browser)
 	free(browser->message);
 }
 
-struct error *browser_run(struct workspace *workspace)
+struct error *browser_run(struct workspace *workspace, const struct browser_request *request)
 {
-	const struct report_options *options = workspace->options;
 	AUTO(browser_free)
-	struct browser browser = { .workspace = workspace, .zeroing = options->zeroing };
+	struct browser browser = { workspace, request, .zeroing = request->live && request->live->zeroing };
 
-	if (options->top)
-		TRY(live_start(workspace, true, &browser.live));
+	if (request->live)
+		TRY(live_start(workspace, request->live, true, &browser.live));
 	TRY(terminal_open(&browser.terminal));
 	struct progress progress = { browser.terminal, now_ns(), NULL };
 
-	if (!options->top)
+	if (!request->live)
 		TRY(workspace_load(workspace,
 				   (struct load_observer){ .context = &progress,
 							   .see_progress = draw_progress }));
 	/* With nothing to browse, the explanation is better left on the terminal. */
-	if (!options->top && !profile_overall(&workspace->profile).samples)
+	if (!request->live && !profile_overall(&workspace->profile).samples)
 		return NULL;
-	if (options->view == VIEW_DATA_TYPES)
+	if (request->first_view == &members_view)
 		browser_open_types(&browser, NULL);
 	else
 		browser_open_table(&browser);

@@ -27,11 +27,11 @@ static void draw_header(struct browser *browser)
 	buffer_printf(&text, " Samples: %" PRIu64, samples);
 	if (all.lost || browser->live)
 		buffer_printf(&text, ", lost: %" PRIu64, all.lost);
-	if (workspace->sort_event < workspace_event_count(workspace)) {
+	if (workspace->display.sort_event < workspace_event_count(workspace)) {
 		const struct event *event =
-			&workspace->profile.catalog.events.at[workspace->sort_event];
+			&workspace->profile.catalog.events.at[workspace->display.sort_event];
 
-		buffer_printf(&text, ", sorted by [%zu] %s (%s)", workspace->sort_event,
+		buffer_printf(&text, ", sorted by [%zu] %s (%s)", workspace->display.sort_event,
 			      event->name, event_source_name(event->source));
 	}
 	if (browser->top->zoom)

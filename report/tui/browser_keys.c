@@ -48,7 +48,7 @@ ACTION(choose_event)
 			    workspace_event_count(workspace));
 		return;
 	}
-	workspace->sort_event = key - '0';
+	workspace->display.sort_event = key - '0';
 	for (struct screen *each = screen->below; each; each = each->below)
 		screen_invalidate(each);
 	if (!screen->kind->reorder || browser->live)
@@ -63,7 +63,7 @@ ACTION(choose_event)
 
 ACTION(toggle_samples)
 {
-	browser->workspace->show_samples ^= true;
+	browser->workspace->display.show_samples ^= true;
 	for (struct screen *each = screen; each; each = each->below)
 		if (each->kind != &table_screen)
 			screen_invalidate(each);

@@ -15,7 +15,7 @@ void *browser_push(struct browser *browser, const struct screen_kind *kind)
 	screen->kind = kind;
 	screen->below = browser->top;
 	filter_copy(&screen->filter,
-		    browser->top ? &browser->top->filter : &browser->workspace->typed_filter);
+		    browser->top ? &browser->top->filter : &browser->workspace->display.filter);
 	screen->zoom = browser->top && browser->top->zoom ? must_strdup(browser->top->zoom) : NULL;
 	browser->workspace->filter = &screen->filter;
 	return browser->top = screen;
@@ -27,7 +27,7 @@ void browser_pop(struct browser *browser)
 
 	browser->top = screen->below;
 	browser->workspace->filter =
-		browser->top ? &browser->top->filter : &browser->workspace->typed_filter;
+		browser->top ? &browser->top->filter : &browser->workspace->display.filter;
 	screen_invalidate(screen);
 	if (screen->kind->destroy)
 		screen->kind->destroy(screen);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "report/tui/browser.h"
 #include "report/tui/terminal.h"
-#include "report/workspace/live/live.h"
 
 struct browser;
 struct screen;
@@ -66,6 +66,7 @@ struct prompt {
 
 struct browser {
 	struct workspace *workspace;
+	const struct browser_request *request;
 	struct terminal *terminal;
 	struct live *live; /* or NULL */
 	struct screen *top;

@@ -43,19 +43,18 @@ static void add_calls(struct table_lines *lines, const struct hist *hist, struct
 
 static void add_trees(struct table_lines *lines, const struct hist *hist, struct table_line row)
 {
-	const struct report_options *options = hist->workspace->options;
 	const struct cost *costs = hist_costs(hist, row.row),
 			  *totals = hist->workspace->profile.totals;
-	size_t event = hist->workspace->sort_event;
+	size_t event = hist->workspace->display.sort_event;
 	/* A small row that is unfolded on purpose should show something. */
 	double least =
-		MIN(options->tree_limit,
+		MIN(hist->request.tree_limit,
 		    lines->unfold_all ? 100
 				      : percent_of(costs[event].period, totals[event].period) / 20);
 
 	lines->wants_trees |= !hist->request.with_trees;
 	for (row.tree = 0; row.tree < TREE_KINDS; row.tree++) {
-		if (options->trees && !(options->trees & BIT(row.tree)))
+		if (hist->request.trees && !(hist->request.trees & BIT(row.tree)))
 			continue;
 		struct call_node root =
 			hist_call_tree(hist, row.row, row.tree, least, &lines->trees);

@@ -111,8 +111,8 @@ static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 		table_layout_call(&table->layout, at->row, at->tree, at->call, at->indent, text);
 	else
 		table_layout_row(&table->layout, at->row, text);
-	return style_for_heat(percent_of(costs[workspace->sort_event].period,
-					 workspace->profile.totals[workspace->sort_event].period));
+	return style_for_heat(percent_of(costs[workspace->display.sort_event].period,
+					 workspace->profile.totals[workspace->display.sort_event].period));
 }
 
 static void set_fold(struct screen *screen, bool unfolded)
@@ -221,7 +221,7 @@ static void set_keys(struct browser *browser, struct screen *screen, const char 
 	AUTO(error_destroy_at) struct error *error = sort_keys_parse(text, &keys);
 
 	vector_each(key, &keys)
-		if (!error && (*key)->details & ~browser->workspace->details)
+		if (!error && (*key)->details & ~browser->workspace->load->tally.details)
 			error = error_new("%s must be given with --sort from the start",
 					  (*key)->name);
 	if (error) {
@@ -232,7 +232,7 @@ static void set_keys(struct browser *browser, struct screen *screen, const char 
 	table->keys.count = 0;
 	vector_each(key, &keys)
 		vector_push(&table->keys, *key);
-	table->request.flat = browser->workspace->options->flat_as_typed;
+	table->request.flat = browser->request->keeps_flat;
 	screen->cursor = screen->cursor_identity = 0;
 }
 
@@ -361,7 +361,5 @@ const struct screen_kind table_screen = {
 
 void browser_open_table(struct browser *browser)
 {
-	const struct report_options *options = browser->workspace->options;
-
-	push_table(browser, &options->keys, hist_request_from(options));
+	push_table(browser, browser->request->views->table.keys, browser->request->views->table);
 }

@@ -1,13 +1,13 @@
 /* The data-type view, with members that fold. */
-#include "report/output/document.h"
 #include "report/tui/screen.h"
+#include "report/views/members/type_printers.h"
 
 struct browsing_types {
 	struct screen screen;
 	struct typed_access opened_at; /* its type is NULL if there is none */
 	bool was_placed;
-	char *subject; /* as in the options */
-	struct type_report *types;
+	char *subject; /* as in the request */
+	struct type_report types;
 	struct document document;
 	u32_vector showing; /* lines of the document */
 	KEY_TABLE(struct {
@@ -32,9 +32,9 @@ static uint64_t identity(struct screen *screen, size_t index)
 static bool is_folded(const struct browsing_types *own, const struct document_line *line)
 {
 	__auto_type fold = line->fold_length ? key_table_find(&own->folds, line->identity) : NULL;
+	const struct type_entry *entry = line->section;
 
-	return fold ? fold->folded
-		    : line->fold_length && own->fold_all && line->subject != &line->type->root;
+	return fold ? fold->folded : line->fold_length && own->fold_all && line->subject != &entry->root;
 }
 
 static void list_lines(struct browsing_types *own)
@@ -50,7 +50,7 @@ static void list_lines(struct browsing_types *own)
 
 static void go_to_access(struct browsing_types *own)
 {
-	const struct member_node *node = type_report_find_member(own->types, &own->opened_at);
+	const struct member_node *node = type_report_find_member(&own->types, &own->opened_at);
 	size_t heading = 0;
 
 	for (size_t i = 0; node && i < own->showing.count; i++) {
@@ -66,9 +66,9 @@ static void build(struct browser *browser, struct screen *screen)
 {
 	struct browsing_types *own = TYPES_OF(screen);
 
-	own->types = type_report_build(browser->workspace, own->subject,
+	type_report_build(&own->types, browser->workspace, own->subject,
 				       own->opened_at.spot.type ? &own->opened_at : NULL);
-	document_add_types(&own->document, own->types);
+	types_to_text(&own->types, &own->document);
 	list_lines(own);
 	if (!own->was_placed && own->opened_at.spot.type)
 		go_to_access(own);
@@ -78,7 +78,7 @@ static void build(struct browser *browser, struct screen *screen)
 static void release(struct screen *screen)
 {
 	document_free(&TYPES_OF(screen)->document);
-	type_report_destroy(TYPES_OF(screen)->types);
+	type_report_free(&TYPES_OF(screen)->types);
 }
 
 static void destroy(struct screen *screen)
@@ -102,10 +102,9 @@ static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 ACTION(show_code)
 {
 	const struct document_line *at = line_at(screen, screen->cursor);
+	const struct type_entry *entry = at->section;
 	const struct cell_key *cell =
-		at->type ? type_report_hottest_access(TYPES_OF(screen)->types, at->type,
-						      at->subject ?: &at->type->root)
-			 : NULL;
+		entry ? type_report_hottest_access(&TYPES_OF(screen)->types, entry, at->subject ?: &entry->root) : NULL;
 
 	if (cell)
 		browser_open_annotation(browser, cell->function, cell_blamed_address(cell));
@@ -198,7 +197,7 @@ const struct screen_kind type_screen = {
 
 void browser_open_types(struct browser *browser, const struct typed_access *access)
 {
-	const char *subject = browser->top ? NULL : browser->workspace->options->subject;
+	const char *subject = browser->top ? NULL : browser->request->views->subject;
 	struct browsing_types *own = browser_push(browser, &type_screen);
 
 	own->opened_at = access ? *access : own->opened_at;

@@ -7,7 +7,7 @@
 static void add_place(struct workspace *workspace, const char *symbol, uint64_t address,
 		      uint32_t function)
 {
-	key_table_get(&workspace->typed_filter.symbol_places, { address, function });
+	key_table_get(&workspace->display.filter.symbol_places, { address, function });
 	key_table_get(&workspace->placed_symbols, symbol);
 }
 
@@ -27,7 +27,7 @@ static void resolve_symbol(struct workspace *workspace, const char *symbol)
 			add_place(workspace, symbol, 0, function);
 	/* With --children, an inlined function is a frame like any other. */
 	vector_each(cell, &workspace->profile.cells)
-		if (!workspace->options->inclusive &&
+		if (!workspace->display.counts_callers &&
 		    function_search_covers(&search, &paths, &cell->key))
 			add_place(workspace, symbol, cell_blamed_address(&cell->key),
 				  cell->key.function);
@@ -35,7 +35,7 @@ static void resolve_symbol(struct workspace *workspace, const char *symbol)
 
 void filter_terms_resolve(struct workspace *workspace)
 {
-	vector_each(symbol, &workspace->options->filter.symbols)
+	vector_each(symbol, &workspace->display.filter.symbols)
 		resolve_symbol(workspace, *symbol);
 }
 
@@ -80,18 +80,16 @@ static bool has_function(struct workspace *workspace, const char *name,
 }
 
 static void explain_names(struct workspace *workspace, struct workspace *base,
-			  const string_vector *names, term_test *test, const char *option,
-			  string_vector *notes)
+			  const string_vector *names, term_test *test, const char *option)
 {
 	vector_each(name, names) {
 		struct nearest_name nearest = { .typed = *name };
 
 		if (!test(workspace, *name, &nearest) && !(base && test(base, *name, &nearest)))
-			vector_push(notes,
-				    must_format("the filter %s '%s' matches no samples%s%s%s",
+			note_add(workspace, NOTE_ALARM, "the filter %s '%s' matches no samples%s%s%s",
 						option, *name,
 						nearest.name ? "; did you mean " : "",
-						nearest.name ?: "", nearest.name ? "?" : ""));
+						nearest.name ?: "", nearest.name ? "?" : "");
 		free(nearest.name);
 	}
 }
@@ -107,15 +105,15 @@ static bool has_task(const struct workspace *workspace, uint32_t number, bool is
 	return false;
 }
 
-static void explain_numbers(const struct workspace *workspace, const struct workspace *base,
-			    bool is_pid, string_vector *notes)
+static void explain_numbers(struct workspace *workspace, const struct workspace *base,
+			    bool is_pid)
 {
-	const struct filter *filter = &workspace->options->filter;
+	const struct filter *filter = &workspace->display.filter;
 
 	vector_each(number, is_pid ? &filter->pids : &filter->tids)
 		if (!has_task(workspace, *number, is_pid) && !has_task(base, *number, is_pid))
-			vector_push(notes, must_format("the filter %s %u matches no samples",
-						       is_pid ? "--pid" : "--tid", *number));
+			note_add(workspace, NOTE_ALARM, "the filter %s %u matches no samples",
+						       is_pid ? "--pid" : "--tid", *number);
 }
 
 static bool keeps_any(struct workspace *workspace)
@@ -126,7 +124,7 @@ static bool keeps_any(struct workspace *workspace)
 	vector_each(cell, &workspace->profile.cells) {
 		if (workspace_shows(workspace, cell))
 			return true;
-		if (!workspace->options->inclusive)
+		if (!workspace->display.counts_callers)
 			continue;
 		for (uint32_t path = paths_of_cell(&paths, &cell->key); path != NO_ID;
 		     path = paths.nodes.at[path].key.parent) {
@@ -140,28 +138,26 @@ static bool keeps_any(struct workspace *workspace)
 	return false;
 }
 
-void filter_terms_explain(struct workspace *workspace, struct workspace *base, string_vector *notes)
+void filter_terms_explain(struct workspace *workspace, struct workspace *base)
 {
-	const struct filter *filter = &workspace->options->filter;
-	const struct tally_request *tally = &workspace->options->tally;
-	size_t earlier = notes->count;
+	const struct filter *filter = &workspace->display.filter;
+	const struct tally_request *tally = &workspace->load->tally;
+	size_t earlier = workspace->notes.count;
 
 	if (!profile_overall(&workspace->profile).samples)
 		return;
-	explain_names(workspace, base, &filter->comms, has_comm, "--comms", notes);
-	explain_names(workspace, base, &filter->dsos, has_binary, "--dsos", notes);
-	explain_names(workspace, base, &filter->symbols, has_function, "--symbols", notes);
-	explain_numbers(workspace, base, true, notes);
-	explain_numbers(workspace, base, false, notes);
-	if (notes->count > earlier || keeps_any(workspace))
+	explain_names(workspace, base, &filter->comms, has_comm, "--comms");
+	explain_names(workspace, base, &filter->dsos, has_binary, "--dsos");
+	explain_names(workspace, base, &filter->symbols, has_function, "--symbols");
+	explain_numbers(workspace, base, true);
+	explain_numbers(workspace, base, false);
+	if (workspace->notes.count > earlier || keeps_any(workspace))
 		return;
 	if (workspace->profile.cells.count)
-		vector_push(notes, must_strdup("the filters leave no samples"));
+		note_add(workspace, NOTE_ALARM, "the filters leave no samples");
 	else if (tally->cpus.count || tally->times.ranges.count)
-		vector_push(
-			notes,
-			must_format("the filters leave no samples: none matches %s",
+		note_add(workspace, NOTE_ALARM, "the filters leave no samples: none matches %s",
 				    tally->times.ranges.count
 					    ? "--time\n--header shows the times of the recording"
-					    : "--cpu"));
+					    : "--cpu");
 }

@@ -6,8 +6,7 @@
 /* Seeks each symbol that no sampled function has among aliases and inlined functions. */
 void filter_terms_resolve(struct workspace *workspace);
 /*
- * Appends a note for each term that matches nothing, or else one if together they leave no samples.
+ * Adds a note for each term that matches nothing, or else one if together they leave no samples.
  * `base` is the other side of a comparison, or NULL.
  */
-void filter_terms_explain(struct workspace *workspace, struct workspace *base,
-			  string_vector *notes);
+void filter_terms_explain(struct workspace *workspace, struct workspace *base);

@@ -84,13 +84,21 @@ static bool has_kernel_samples_in_other(const struct profile *profile, unsigned 
 	return false;
 }
 
-char *kernel_advice_on_other(const struct profile *profile, unsigned details)
+char *kernel_advice_on_other(const struct workspace *workspace)
 {
-	const char *reason = reason_for_none(profile);
+	const char *reason = reason_for_none(&workspace->profile);
 
-	if (!reason || !has_kernel_samples_in_other(profile, details))
+	if (!reason || !has_kernel_samples_in_other(&workspace->profile, workspace->load->tally.details))
 		return NULL;
 	return must_format(
 		"Kernel samples are all in other, for lack of the kernel's code: %s.\n" HOW_TO_GET_CODE,
 		reason);
+}
+
+void kernel_advice_note_other(struct workspace *workspace)
+{
+	AUTO_FREE char *advice = kernel_advice_on_other(workspace);
+
+	if (advice)
+		note_add(workspace, NOTE_REMARK, "%s", advice);
 }

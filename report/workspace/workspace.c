@@ -23,21 +23,10 @@ static struct error *anchor_times(const char *path, struct time_ranges *times)
 	return NULL;
 }
 
-struct tally_request workspace_tally_request(const struct workspace *workspace)
-{
-	struct tally_request request = workspace->options->tally;
-
-	request.details = workspace->details;
-	request.reads_times = workspace->options->header ||
-			      workspace->options->format == FORMAT_SCRIPT ||
-			      workspace->options->format == FORMAT_PPROF;
-	return request;
-}
-
 static struct error *load_input(struct workspace *workspace, const char *path,
 				struct load_observer observer)
 {
-	struct tally_request request = workspace_tally_request(workspace);
+	struct tally_request request = workspace->load->tally;
 	AUTO_FREE struct time_range *ranges =
 		must_copy(request.times.ranges.at, request.times.ranges.count * sizeof(*ranges));
 
@@ -47,31 +36,30 @@ static struct error *load_input(struct workspace *workspace, const char *path,
 	return profile_load(&workspace->profile, path, &request, observer);
 }
 
-struct error *workspace_init(struct workspace *workspace, const struct report_options *options)
+struct error *workspace_init(struct workspace *workspace, const struct load_settings *load,
+			     const struct display_settings *display)
 {
-	workspace->options = options;
-	workspace->details = options->details;
-	filter_copy(&workspace->typed_filter, &options->filter);
-	workspace->filter = &workspace->typed_filter;
-	workspace->sort_event = options->sort_event;
-	workspace->percent_type = options->percent_type;
-	workspace->show_samples = options->show_samples;
-	if (options->debuginfod)
+	workspace->load = load;
+	workspace->display = *display;
+	workspace->display.filter = (struct filter){ 0 };
+	filter_copy(&workspace->display.filter, &display->filter);
+	workspace->filter = &workspace->display.filter;
+	if (load->debuginfod)
 		TRY(debuginfod_create(&workspace->servers));
 	workspace->code = code_index_create(
 		&workspace->profile,
-		(struct binary_search){ options->symfs, workspace->servers, options->vmlinux });
+		(struct binary_search){ load->tally.symfs, workspace->servers, load->tally.vmlinux });
 	workspace->typing = typing_create(&workspace->profile, workspace->code);
 	return NULL;
 }
 
 struct error *workspace_check_events(const struct workspace *workspace)
 {
-	if (!workspace->sort_event || workspace->sort_event < workspace_event_count(workspace))
+	if (!workspace->display.sort_event || workspace->display.sort_event < workspace_event_count(workspace))
 		return NULL;
 	return error_new(
 		"--group-sort-idx: there is no event %zu; the recording has %zu, counted from 0",
-		workspace->sort_event, workspace_event_count(workspace));
+		workspace->display.sort_event, workspace_event_count(workspace));
 }
 
 struct error *workspace_check_vmlinux(const struct workspace *workspace)
@@ -79,10 +67,9 @@ struct error *workspace_check_vmlinux(const struct workspace *workspace)
 	AUTO(elf_file_destroy_at) struct elf_file *file = NULL;
 	const char *other = NULL;
 
-	/* The two sides of a comparison may well be different kernels. */
-	if (!workspace->options->vmlinux || workspace->options->base)
+	if (!workspace->load->tally.vmlinux || workspace->load->is_compared)
 		return NULL;
-	TRY(vmlinux_open(workspace->options->vmlinux, &file));
+	TRY(vmlinux_open(workspace->load->tally.vmlinux, &file));
 	vector_each(binary, &workspace->profile.catalog.binaries) {
 		if (binary->kind != BINARY_KERNEL)
 			continue;
@@ -96,9 +83,9 @@ struct error *workspace_check_vmlinux(const struct workspace *workspace)
 
 struct error *workspace_load(struct workspace *workspace, struct load_observer observer)
 {
-	const struct report_options *options = workspace->options;
+	const struct load_settings *load = workspace->load;
 
-	vector_each(path, &options->inputs)
+	vector_each(path, &load->inputs)
 		TRY(load_input(workspace, *path, observer));
 	TRY(workspace_check_events(workspace));
 	TRY(workspace_check_vmlinux(workspace));
@@ -106,20 +93,11 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 	/* Whoever saw each batch has filtered it by now. */
 	if (!observer.see_batch)
 		filter_terms_resolve(workspace);
-	if (!options->browses && options->view != VIEW_ANNOTATION &&
-	    workspace->details & DETAIL_DATA)
+	if (!load->needs_all_types && load->tally.details & DETAIL_DATA)
 		code_expect_only_sampled_types(workspace->code);
-	if (options->needs_lines)
+	if (load->needs_lines)
 		code_expect_lines(workspace->code);
 	return NULL;
-}
-
-bool workspace_has_latencies(const struct workspace *workspace)
-{
-	for (size_t event = 0; event < workspace_event_count(workspace); event++)
-		if (workspace->profile.totals[event].weight)
-			return true;
-	return false;
 }
 
 bool workspace_has_stacks(const struct workspace *workspace)
@@ -130,18 +108,43 @@ bool workspace_has_stacks(const struct workspace *workspace)
 	return false;
 }
 
+void workspace_note_missing_stacks(struct workspace *workspace)
+{
+	if (!workspace_has_stacks(workspace))
+		note_add(workspace, NOTE_HINT, "the recording has no call stacks\nrecord with prec -g");
+}
+
+u32_vector workspace_typed_events(const struct workspace *workspace)
+{
+	u32_vector events = { 0 };
+
+	for (uint32_t event = 0; event < workspace_event_count(workspace); event++)
+		if (workspace->profile.catalog.events.at[event].role != ROLE_OTHER)
+			vector_push(&events, event);
+	return events;
+}
+
+const char *workspace_binary_path(struct workspace *workspace, uint32_t binary)
+{
+	struct catalog *catalog = &workspace->profile.catalog;
+
+	return catalog_printable(catalog, catalog->binaries.at[binary].paths.at[0]);
+}
+
 struct paths workspace_paths(struct workspace *workspace, bool with_lines)
 {
 	return (struct paths){ .catalog = &workspace->profile.catalog,
 			       .code = workspace->code,
 			       .with_lines = with_lines,
-			       .with_inlines = !workspace->options->no_inline };
+			       .with_inlines = !workspace->display.no_inline };
 }
 
 void workspace_free(struct workspace *workspace)
 {
+	notes_forget(workspace);
+	key_table_free(&workspace->told);
 	key_table_free(&workspace->lines);
-	filter_free(&workspace->typed_filter);
+	filter_free(&workspace->display.filter);
 	key_table_free(&workspace->placed_symbols);
 	typing_destroy(workspace->typing);
 	code_index_destroy(workspace->code);
@@ -152,7 +155,7 @@ void workspace_free(struct workspace *workspace)
 int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
 			    const struct cost *b)
 {
-	int order = COMPARE(b[workspace->sort_event].period, a[workspace->sort_event].period);
+	int order = COMPARE(b[workspace->display.sort_event].period, a[workspace->display.sort_event].period);
 
 	for (size_t event = 0; !order && event < workspace_event_count(workspace); event++)
 		order = COMPARE(b[event].period, a[event].period);

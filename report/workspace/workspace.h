@@ -1,40 +1,40 @@
 /* workspace: the loaded recordings, and all that the models of the views are built from. */
 #pragma once
 
-#include "report/cli/report_options.h"
 #include "report/profile/load.h"
+#include "report/workspace/notes.h"
 #include "report/workspace/paths.h"
+#include "report/workspace/settings.h"
 #include "report/workspace/typing.h"
 
 struct workspace {
-	const struct report_options *options;
+	const struct load_settings *load;
+	struct display_settings display;
+	const struct filter *filter; /* the display's, or the one of the browser's zoom */
 	struct profile profile;
 	struct debuginfod *servers;
 	struct code_index *code;
 	struct typing *typing;
-	unsigned details;		      /* enum detail: what its cells have */
+	VECTOR(struct note) notes;
+	KEY_SET(const char *) told;	      /* the notes that standard error has had */
 	KEY_SET(struct code_frame) lines;     /* the ids of the sort key srcline */
-	const struct assessment *assessment;  /* or NULL */
-	struct filter typed_filter;	      /* the options', with what the binaries add to it */
-	KEY_SET(const char *) placed_symbols; /* those of its symbols that got `symbol_places` */
+	KEY_SET(const char *) placed_symbols; /* those of the filter's that got `symbol_places` */
 	bool has_unknown_symbol;	      /* one that no binary has either */
-	/* These begin as the options say. */
-	const struct filter *filter;
-	size_t sort_event;
-	enum percent_type percent_type;
-	bool show_samples;
 };
 
-/* `workspace` must be zeroed, and must not move afterwards. */
-struct error *workspace_init(struct workspace *workspace, const struct report_options *options);
+/* `workspace` must be zeroed, and must not move afterwards. `load` must outlive it. */
+struct error *workspace_init(struct workspace *workspace, const struct load_settings *load,
+			     const struct display_settings *display);
 struct error *workspace_load(struct workspace *workspace, struct load_observer observer);
-/* For feeding it in some other way. The request borrows from the options. */
-struct tally_request workspace_tally_request(const struct workspace *workspace);
 struct error *workspace_check_events(const struct workspace *workspace);
 /* Fails if --vmlinux is none of the kernels that have samples. */
 struct error *workspace_check_vmlinux(const struct workspace *workspace);
-bool workspace_has_latencies(const struct workspace *workspace);
 bool workspace_has_stacks(const struct workspace *workspace);
+void workspace_note_missing_stacks(struct workspace *workspace);
+/* The events whose samples can have a type: all but the timer's `other`. The caller frees it. */
+u32_vector workspace_typed_events(const struct workspace *workspace);
+/* The first path at which the binary was seen, printable. */
+const char *workspace_binary_path(struct workspace *workspace, uint32_t binary);
 /* Empty; the caller frees it with paths_forget(). */
 struct paths workspace_paths(struct workspace *workspace, bool with_lines);
 void workspace_free(struct workspace *workspace);
@@ -60,5 +60,5 @@ bool workspace_reaches(const struct workspace *workspace, const struct cost *cos
 static inline bool workspace_reaches_limit(const struct workspace *workspace,
 					   const struct cost *costs, const struct cost *wholes)
 {
-	return workspace_reaches(workspace, costs, wholes, workspace->options->percent_limit);
+	return workspace_reaches(workspace, costs, wholes, workspace->display.percent_limit);
 }

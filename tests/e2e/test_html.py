@@ -6,7 +6,9 @@ import unittest
 
 from chromium import Chromium
 from harness import MEMORY_EVENTS, ToolTest, needs_sampling
+from made_perf_file import file_form, sample
 from made_recording import Sample, recording
+from perf_file_test import LOADS
 
 EVENTS = ("cycles", "faults")
 SAMPLES = [
@@ -117,19 +119,25 @@ class PageTest(ToolTest):
     def test_says_what_the_recording_lacks(self):
         self.write(SAMPLES)
         self.show("--symbols", "absent")
-        self.assertEqual(self.page.each(".warning"), [])
+        self.assertRegex(" ".join(self.page.each(".warning")), "absent")
         self.assertEqual(self.page.each("#table p"), ["No samples to show."])
         cut = recording(SAMPLES, SAMPLES, events=EVENTS, lost=7)[:-9]
         (self.folder / "prec.data").write_bytes(cut)
         self.show(status=3)
-        self.assertRegex(" ".join(self.page.each(".warning")), "is incomplete.* 7 samples")
+        self.assertRegex(" ".join(self.page.each(".warning")), "7 lost; the recording is incomplete")
 
     def test_says_what_the_base_lacks(self):
         self.write(SAMPLES)
         cut = recording(SAMPLES, SAMPLES, events=EVENTS, lost=7)[:-9]
         (self.folder / "base.data").write_bytes(cut)
         self.show("--diff", "base.data", status=3)
-        self.assertRegex(" ".join(self.page.each(".warning")), "the base, is damaged.* 7 samples")
+        self.assertRegex(" ".join(self.page.each(".warning")), "base.data is unfinished.* 58%")
+
+    def test_has_the_figures_of_the_text(self):
+        loads = [sample(weight=weight) for weight in (10, 20, 45)]
+        (self.folder / "prec.data").write_bytes(file_form(loads, [LOADS]))
+        self.show("--sort", "comm", "-n")
+        self.assertEqual(self.cells("#table")[0][:3], ["100.00%", "3", "25"])
 
     def test_follows_the_colour_scheme(self):
         self.write(SAMPLES)
@@ -154,14 +162,15 @@ class PageTest(ToolTest):
         row = {"name": name, "state": "both", "base_percent": [20], "percent": [35], "change": [15]}
         row |= {"base_period": [10], "period": [20], "within_error": [False]}
         findings = {
-            "contention": {"samples": 10, "with_address": 5, "lines": [line]},
-            "advice": [{**advice, "before": layout, "after": layout, "declaration": name}],
-            "diff": {"base": "old.data", "events": ["cycles"], "rows": [row]},
-            "gates": [{"gate": "sym=a>20", "failed": True, "message": name, "rows": []}],
+            "contention": {"contention": {"samples": 10, "with_address": 5, "lines": [line]}},
+            "advice": {"advice": [
+                {**advice, "before": layout, "after": layout, "declaration": name}]},
+            "comparison": {"diff": {"base": "old.data", "events": ["cycles"], "rows": [row]}},
+            "gates": {"gates": [{"gate": "sym=a>20", "failed": True, "message": name, "rows": []}]},
         }
         self.write(SAMPLES)
         self.show()
-        self.edit_data(lambda data: data.update(findings=findings))
+        self.edit_data(lambda data: [data[view].update(findings[view]) for view in findings])
         self.assertEqual(self.page.each("#gates h3"), ["Failed: sym=a>20"])
         self.assertEqual(self.page.each("#advice pre"), [name])
         self.assertEqual(self.page.each("#advice .check"), [name])

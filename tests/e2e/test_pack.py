@@ -1,6 +1,7 @@
 """Every view of a pack prints what it printed while the binaries and sources were there."""
 
 import os
+import re
 import shutil
 
 import spec_reader
@@ -41,7 +42,9 @@ class Packs(ProbeTest):
 
     def output(self, view, file="prec.data", **options):
         with open(self.folder / file) as recording:
-            return self.prep("-i", "-", *view, stdin=recording, **options).stdout
+            text = self.prep("-i", "-", *view, stdin=recording, **options).stdout
+        # A pack knows that its recording was damaged, but not where.
+        return re.sub(r'"standard input is (damaged|unfinished)[^"]*"', '"damaged"', text)
 
     def assert_pack_prints_the_same(self, views, *search, status=0):
         """Returns all that was printed."""

@@ -1,36 +1,18 @@
 #include "tests/support/run_prep.h"
 
 #include "common/base/files.h"
-#include "report/cli/options.h"
-#include "report/cli/print_view.h"
-#include "report/export/pack.h"
-#include "report/export/script.h"
-#include "report/views/comparison/assessment.h"
-
-static struct error *print_report(struct workspace *workspace, FILE *out)
-{
-	AUTO(assessment_free) struct assessment assessment = { 0 };
-	AUTO(string_vector_free) string_vector notes = { 0 };
-
-	if (workspace->options->copy)
-		return pack_recording(workspace, &notes);
-	if (workspace->options->format == FORMAT_SCRIPT)
-		return script_print(workspace, out);
-	TRY(workspace_load(workspace, (struct load_observer){ 0 }));
-	TRY(assessment_make(&assessment, workspace));
-	print_view(workspace, out, &notes);
-	assessment_explain(&assessment, &notes);
-	return NULL;
-}
+#include "report/cli/report.h"
 
 static struct error *run(string_vector *words, FILE *out, struct prep_outcome *outcome)
 {
 	AUTO(report_options_free) struct report_options options = { 0 };
 	AUTO(workspace_free) struct workspace workspace = { 0 };
+	enum report_status status;
 
 	TRY(report_options_parse(words->count - 1, words->at, &options));
-	TRY(workspace_init(&workspace, &options));
-	TRY(print_report(&workspace, out));
+	TRY(workspace_init(&workspace, &options.load, &options.display));
+	TRY(options.copy.path ? pack_recording(&workspace, options.copy)
+			      : report_print(&workspace, &options, out, &status));
 	const struct recording *recording = workspace.profile.recordings.at;
 
 	outcome->samples = recording->samples;

@@ -11,7 +11,7 @@ enum {
 static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_type type,
 			uint64_t sort_event)
 {
-	struct workspace workspace = { .sort_event = sort_event,
+	struct workspace workspace = { .display = { .sort_event = sort_event, .percent_type = type },
 				       .profile.catalog.events.count = EVENTS };
 	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
 
@@ -22,7 +22,7 @@ static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_ty
 		for (int event = 0; event < EVENTS; event++)
 			cost_add(&workspace.profile.totals[event], costs[i][event]);
 	}
-	annotation_rank(annotation, &workspace, type);
+	annotation_rank(annotation, &workspace);
 	return annotation->by_heat.at[0];
 }
 

@@ -1,5 +1,13 @@
 // What the sections are built from. Strings become text nodes, never markup.
 
+const DATA = JSON.parse(document.getElementById("data").textContent);
+const sections = [];
+
+// Each view's script calls this. `build` takes DATA, and gives nothing if it has nothing to say.
+function addSection(id, title, build) {
+	sections.push({ id, title, build });
+}
+
 // `tag` is as in "td.number.share". Children may be arrays, and empty ones are left out.
 function element(tag, ...children) {
 	const [name, ...classes] = tag.split(".");
@@ -44,6 +52,16 @@ function shareCell(percent, samples) {
 	if (samples !== undefined)
 		cell.title = counted(samples, "sample");
 	return cell;
+}
+
+// A column for each figure and event, as NestedTable takes them. The first figure needs no name.
+function figureColumns(events, suffix = "", costsOf = row => row) {
+	return DATA.figures.flatMap(({ name, decimals, is_percent }, place) => events.map((event, index) => ({
+		title: event.name + suffix + (place ? ` ${name}` : ""),
+		cell: row => is_percent ? shareCell(costsOf(row)[name][index], costsOf(row).samples[index])
+			: element("td.number", costsOf(row)[name][index].toFixed(decimals)),
+		rank: row => costsOf(row)[place ? name : "period"][index],
+	})));
 }
 
 // Each row is an array of cells.

@@ -1,9 +1,9 @@
 /*
- * html: the whole report as one page that needs no other file and no network. The page holds the
- * views' JSON, and its scripts draw that; no name is ever written as markup.
+ * page: the whole report as one HTML file that needs no other, and no network. It holds the JSON of
+ * each view that has a script to draw that; no name is ever written as markup.
  */
 #pragma once
 
-#include "report/workspace/workspace.h"
+#include "report/views/view.h"
 
-void html_print(struct workspace *workspace, FILE *out);
+void page_print(struct view_set *set, FILE *out);

@@ -244,7 +244,7 @@ static const char *make_safe(struct adviser *adviser, struct arrangement *curren
 		gather_evidence(adviser);
 	reordering_tie(current, &own->ties);
 	reordering_tie(current, &adviser->ties);
-	mark_false_sharing(current, &adviser->advice->contention);
+	mark_false_sharing(current, adviser->advice->contention);
 	if (!find_order(current, total, NULL, better, proposal))
 		return "the code may depend on the order of its members, as by a memset(), a cast or an initialiser";
 	separation_init(&separation, adviser->threads, current->type,
@@ -349,7 +349,7 @@ static void consider(struct adviser *adviser, const struct type_entry *entry)
 	if (!current.members.count || !arrangement_matches_type(&current))
 		return;
 	proposal.before = footprint_of(&current);
-	mark_false_sharing(&current, &advice->contention);
+	mark_false_sharing(&current, advice->contention);
 	bool would_gain = find_order(&current, total, NULL, &better, &proposal);
 	const char *danger =
 		would_gain ? make_safe(adviser, &current, total, &better, &proposal) : NULL;
@@ -365,13 +365,13 @@ static void consider(struct adviser *adviser, const struct type_entry *entry)
 	}
 }
 
-void advice_work_out(struct advice *advice, struct workspace *workspace)
+void advice_work_out(struct advice *advice, const struct type_report *types, const struct contention *contention)
 {
 	struct adviser adviser = { .advice = advice };
 
-	advice->workspace = workspace;
-	advice->types = type_report_build(workspace, workspace->options->subject, NULL);
-	contention_find(&advice->contention, workspace);
+	advice->workspace = types->workspace;
+	advice->types = types;
+	advice->contention = contention;
 	vector_each(entry, &advice->types->types)
 		consider(&adviser, entry);
 	vector_free(&adviser.ties);
@@ -388,6 +388,4 @@ void advice_free(struct advice *advice)
 	}
 	vector_free(&advice->proposals);
 	string_vector_free(&advice->withheld);
-	contention_free(&advice->contention);
-	type_report_destroy(advice->types);
 }

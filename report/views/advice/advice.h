@@ -26,12 +26,12 @@ struct proposal {
 struct advice {
 	struct workspace *workspace;
 	/* What it was worked out from. */
-	struct type_report *types;
-	struct contention contention;
+	const struct type_report *types;
+	const struct contention *contention;
 	VECTOR(struct proposal) proposals; /* hottest first */
 	string_vector withheld;		   /* why there is none for a type that would gain */
 };
 
 /* `advice` must be zeroed. */
-void advice_work_out(struct advice *advice, struct workspace *workspace);
+void advice_work_out(struct advice *advice, const struct type_report *types, const struct contention *contention);
 void advice_free(struct advice *advice);

@@ -1,57 +1,55 @@
-/* Contention, advice, the comparison and the gates as JSON. */
-#include "report/output/json.h"
+/* --advise. */
+#include <inttypes.h>
 
-static void put_numbers(json_object *object, const char *name, const u32_vector *numbers)
+#include "report/views/advice/advice.h"
+#include "report/views/view.h"
+
+EMBED(advice_script, EMBEDDED_FILE("report/views/advice/advice.js"));
+
+static struct error *build(void *model, struct view_set *set)
 {
-	json_object *list = json_put(object, name, json_object_new_array());
-
-	vector_each(number, numbers)
-		json_object_array_add(list, json_object_new_uint64(*number));
+	advice_work_out(model, view_model(set, &members_view), view_model(set, &contention_view));
+	return NULL;
 }
 
-static void put_share(json_object *object, struct cost cost, struct cost whole)
+static void destroy(void *model)
 {
-	json_put(object, "percent", json_percent(percent_of(cost.period, whole.period)));
-	json_put_number(object, "samples", cost.samples);
+	advice_free(model);
 }
 
-static void put_shared_member(json_object *object, const struct shared_member *member,
-			      struct cost whole)
+static void add_notes(void *model, struct workspace *workspace)
 {
-	json_put_number(object, "offset", member->offset);
-	json_put_number(object, "size", member->size);
-	json_put_text(object, "member", member->name);
-	put_share(object, member->cost, whole);
-	put_numbers(object, "readers", &member->readers);
-	put_numbers(object, "writers", &member->writers);
-	json_object *sources = json_put(object, "sources", json_object_new_array());
+	const struct advice *advice = model;
 
-	vector_each(source, &member->sources)
-		json_object_array_add(sources, json_object_new_string(*source));
+	vector_each(why, &advice->withheld)
+		note_add(workspace, NOTE_HINT, "%s", *why);
+	if (!advice->types->types.count)
+		note_add(workspace, NOTE_HINT, "no advice: no such type has samples\nprep --data-type says why");
+	else if (!advice->proposals.count && !advice->withheld.count)
+		note_add(workspace, NOTE_HINT,
+			 "no advice: there is little to gain, too few samples, or no type that you can change");
 }
 
-void json_put_contention(json_object *object, const struct contention *contention)
+static void to_text(void *model, struct document *document)
 {
-	json_object *all = json_put(object, "contention", json_object_new_object());
+	const struct advice *advice = model;
 
-	json_put_number(all, "samples", contention->total.samples);
-	json_put_number(all, "with_address", contention->with_address);
-	json_object *lines = json_put(all, "lines", json_object_new_array());
-
-	vector_each(line, &contention->lines) {
-		json_object *entry = json_append_object(lines);
-
-		json_put_address(entry, "address", line->address);
-		json_put_text(entry, "object", line->object);
-		json_put_number(entry, "pid", line->pid);
-		json_put_text(entry, "sharing", line->is_true_sharing ? "true" : "false");
-		json_put_number(entry, "threads", line->threads);
-		put_share(entry, line->cost, contention->total);
-		json_put_number(entry, "hitm", line->hitm);
-		json_object *members = json_put(entry, "members", json_object_new_array());
-
-		vector_each(member, &line->members)
-			put_shared_member(json_append_object(members), member, contention->total);
+	vector_each(proposal, &advice->proposals) {
+		document_line(document, "// %s in %s: %.2f%% of the memory cost", proposal->type,
+			      workspace_binary_path(advice->workspace, proposal->binary), proposal->percent)
+			->is_heading = true;
+		vector_each(reason, &proposal->reasons)
+			document_line(document, "// %s", *reason);
+		document_line(document,
+			      "// Cache lines that hold 90%% of its cost: %" PRIu64 " -> %" PRIu64
+			      ". Size: %" PRIu64 " -> %" PRIu64 " bytes.",
+			      proposal->before.hot_lines, proposal->after.hot_lines,
+			      proposal->before.size, proposal->after.size);
+		vector_each(check, &proposal->checks)
+			document_line(document, "// %s", *check);
+		vector_each(line, &proposal->declaration)
+			document_line(document, "%s", *line);
+		document_line(document, "%s", "");
 	}
 }
 
@@ -63,16 +61,9 @@ static void put_footprint(json_object *object, const char *name, struct footprin
 	json_put_number(entry, "hot_lines", footprint.hot_lines);
 }
 
-static void put_texts(json_object *object, const char *name, const string_vector *texts)
+static void to_json(void *model, json_object *object)
 {
-	json_object *list = json_put(object, name, json_object_new_array());
-
-	vector_each(text, texts)
-		json_object_array_add(list, json_object_new_string(*text));
-}
-
-void json_put_advice(json_object *object, const struct advice *advice)
-{
+	const struct advice *advice = model;
 	json_object *list = json_put(object, "advice", json_object_new_array());
 
 	vector_each(proposal, &advice->proposals) {
@@ -84,9 +75,9 @@ void json_put_advice(json_object *object, const struct advice *advice)
 			entry, "dso",
 			catalog_binary_name(&advice->workspace->profile.catalog, proposal->binary));
 		json_put(entry, "percent", json_percent(proposal->percent));
-		put_texts(entry, "reasons", &proposal->reasons);
-		put_texts(entry, "checks", &proposal->checks);
-		put_texts(entry, "order", &proposal->order);
+		json_put_strings(entry, "reasons", &proposal->reasons);
+		json_put_strings(entry, "checks", &proposal->checks);
+		json_put_strings(entry, "order", &proposal->order);
 		json_put(entry, "by_hand", json_object_new_boolean(proposal->is_by_hand));
 		put_footprint(entry, "before", proposal->before);
 		put_footprint(entry, "after", proposal->after);
@@ -96,89 +87,17 @@ void json_put_advice(json_object *object, const struct advice *advice)
 	}
 }
 
-static void append(json_object *object, const char *name, json_object *value)
-{
-	json_object_array_add(json_object_object_get(object, name)
-				      ?: json_put(object, name, json_object_new_array()),
-			      value);
-}
-
-static void put_paired_rows(json_object *object, const struct comparison *comparison,
-			    uint32_t parent)
-{
-	json_object *rows = json_put(object, "rows", json_object_new_array());
-
-	vector_each(row, &comparison->rows.at[parent].children) {
-		json_object *entry = json_append_object(rows);
-		AUTO_FREE char *full_name = parent ? NULL : comparison_full_name(comparison, *row);
-
-		json_put_text(entry, "name", full_name ?: comparison->rows.at[*row].key.name);
-		json_put_text(entry, "state", comparison_state(comparison, *row));
-		for (size_t event = 0; event < comparison->column_count; event++) {
-			struct change change = comparison_change(comparison, *row, event);
-
-			append(entry, "base_percent", json_percent(change.share[SIDE_BASE]));
-			append(entry, "percent", json_percent(change.share[SIDE_NEW]));
-			append(entry, "change", json_percent(change.points));
-			append(entry, "base_period",
-			       json_object_new_uint64(
-				       comparison_cost(comparison, *row, SIDE_BASE, event)
-					       ->period));
-			append(entry, "period",
-			       json_object_new_uint64(
-				       comparison_cost(comparison, *row, SIDE_NEW, event)->period));
-			append(entry, "within_error",
-			       json_object_new_boolean(change.is_within_error));
-		}
-		put_paired_rows(entry, comparison, *row);
-	}
-}
-
-void json_put_comparison(json_object *object, const struct comparison *comparison)
-{
-	json_object *diff = json_put(object, "diff", json_object_new_object());
-
-	json_put_text(diff, "base", comparison->base_name);
-	json_put(diff, "base_complete",
-		 json_object_new_boolean(profile_is_complete(comparison->base)));
-	json_put_number(diff, "base_lost", profile_overall(comparison->base).lost);
-	for (size_t event = 0; event < comparison->column_count; event++)
-		append(diff, "events",
-		       json_object_new_string(comparison_event(comparison, event)->name));
-	put_paired_rows(diff, comparison, 0);
-}
-
-void json_put_gates(json_object *object, const struct workspace *workspace)
-{
-	if (!workspace->assessment)
-		return;
-	vector_each(gate, &workspace->assessment->gates) {
-		json_object *entry = json_object_new_object();
-
-		append(object, "gates", entry);
-		json_put_text(entry, "gate", gate->gate);
-		json_put(entry, "failed", json_object_new_boolean(gate->failed));
-		json_put_text(entry, "message", gate->message);
-		json_object *rows = json_put(entry, "rows", json_object_new_array());
-
-		vector_each(offender, &gate->rows) {
-			json_object *row = json_append_object(rows);
-
-			json_put_text(row, "name", offender->name);
-			json_put(row, "percent", json_percent(offender->percent));
-		}
-	}
-}
-
-json_object *json_findings(const struct advice *advice)
-{
-	const struct workspace *workspace = advice->workspace;
-	json_object *findings = json_object_new_object();
-
-	json_put_contention(findings, &advice->contention);
-	json_put_advice(findings, advice);
-	if (workspace->options->base)
-		json_put_comparison(findings, &workspace->assessment->comparison);
-	json_put_gates(findings, workspace);
-	return findings;
-}
+const struct view advice_view = {
+	.name = "advice",
+	.option = "advise",
+	.subject = "[=TYPE]",
+	.help = "a better order for a struct's members",
+	.details = CONTENTION_DETAILS,
+	.model_size = sizeof(struct advice),
+	.build = build,
+	.destroy = destroy,
+	.add_notes = add_notes,
+	.to_text = to_text,
+	.to_json = to_json,
+	.page_script = advice_script,
+};

@@ -6,6 +6,9 @@
 #include "report/profile/names.h"
 #include "report/workspace/function_search.h"
 
+const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
+"global-hits", NULL };
+
 static struct cost *new_costs(struct arena *arena, const struct workspace *workspace)
 {
 	return arena_alloc(arena, workspace_event_count(workspace) * sizeof(struct cost));
@@ -55,18 +58,22 @@ static void choose_by_name(struct annotator *annotator, const char *name)
 	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
 	AUTO(function_search_free) struct function_search search = { 0 };
 	struct nearest_name nearest = { .typed = name };
+	bool is_found = false;
 
 	function_search_init(&search, catalog, name);
 	if (!search.is_sampled)
 		function_search_ask_binaries(&search, workspace->code);
 	vector_each(sampled, &annotator->functions) {
-		if (is_called(annotator, &search, &paths, sampled))
+		if (is_called(annotator, &search, &paths, sampled)) {
 			number_set_add(&annotator->chosen, sampled->key);
-		else
+			is_found = true;
+		} else {
 			nearest_name_offer(&nearest, catalog_function_name(catalog, sampled->key));
+		}
 	}
-	free(annotator->suggestion);
-	annotator->suggestion = nearest.name;
+	if (!is_found)
+		note_no_match(workspace, "function", name, nearest.name);
+	free(nearest.name);
 }
 
 void annotator_choose(struct annotator *annotator, const char *wanted)
@@ -111,8 +118,6 @@ void annotator_free(struct annotator *annotator)
 		vector_free(&function->cells);
 	key_table_free(&annotator->functions);
 	vector_free(&annotator->chosen);
-	free(annotator->suggestion);
-
 	arena_free(&annotator->arena);
 }
 
@@ -191,8 +196,19 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 	}
 }
 
-struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
-				    enum percent_type percent_type)
+static void explain_accesses(struct workspace *workspace, struct annotation *annotation, uint32_t binary)
+{
+	vector_each(at, &annotation->instructions) {
+		AUTO(string_vector_free) string_vector lines = { 0 };
+
+		if (at->accesses_memory)
+			code_explain_access(workspace->code, binary, at->address, &lines);
+		vector_each(line, &lines)
+			vector_push(&at->explanation, text_printable(*line));
+	}
+}
+
+struct annotation *annotation_build(struct annotator *annotator, uint32_t id)
 {
 	struct workspace *workspace = annotator->workspace;
 	const struct catalog_function *function = &workspace->profile.catalog.functions.at[id];
@@ -212,7 +228,9 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
 	vector_each(listed, &listing.instructions)
 		add_instruction(workspace, annotation, binary, listed);
 	charge(annotator, annotation, &listing, sampled);
-	annotation_rank(annotation, workspace, percent_type);
+	annotation_rank(annotation, workspace);
+	if (annotator->explains)
+		explain_accesses(workspace, annotation, binary);
 	return annotation;
 }
 
@@ -220,57 +238,51 @@ void annotation_destroy(struct annotation *annotation)
 {
 	if (!annotation)
 		return;
+	vector_each(at, &annotation->instructions)
+		string_vector_free(&at->explanation);
 	vector_free(&annotation->instructions);
 	vector_free(&annotation->by_heat);
 	arena_free(&annotation->arena);
 	free(annotation);
 }
 
-double annotation_percent(const struct annotation *annotation, const struct workspace *workspace,
-			  const struct cost *costs, size_t event, enum percent_type type)
+struct shares annotation_shares(const struct annotation *annotation, const struct workspace *workspace,
+				const struct cost *costs)
 {
-	bool is_local = type == PERCENT_LOCAL_PERIOD || type == PERCENT_LOCAL_HITS;
-	struct cost whole = is_local ? annotation->costs[event] : workspace->profile.totals[event];
+	enum percent_type type = workspace->display.percent_type;
 
-	if (type == PERCENT_LOCAL_HITS || type == PERCENT_GLOBAL_HITS)
-		return percent_of(costs[event].samples, whole.samples);
-	return percent_of(costs[event].period, whole.period);
+	return (struct shares){ costs, type & PERCENT_IS_GLOBAL ? workspace->profile.totals : annotation->costs,
+				type & PERCENT_IS_BY_HITS };
 }
 
 struct ranking {
 	const struct annotation *annotation;
 	const struct workspace *workspace;
-	enum percent_type type;
 };
 
-static int compare_in_event(const struct ranking *ranking, uint32_t a, uint32_t b, size_t event)
+static long double heat_of(const struct ranking *ranking, uint32_t index, size_t event)
 {
-	const struct annotation *annotation = ranking->annotation;
-	double first =
-		annotation_percent(annotation, ranking->workspace,
-				   annotation->instructions.at[a].costs, event, ranking->type);
-	double second =
-		annotation_percent(annotation, ranking->workspace,
-				   annotation->instructions.at[b].costs, event, ranking->type);
+	struct shares shares = annotation_shares(ranking->annotation, ranking->workspace,
+						 ranking->annotation->instructions.at[index].costs);
 
-	return COMPARE(second, first);
+	return figures->value(&shares, event);
 }
 
 static int compare_heat(const void *left, const void *right, void *context)
 {
 	const struct ranking *ranking = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int order = compare_in_event(ranking, a, b, ranking->workspace->sort_event);
+	size_t first = ranking->workspace->display.sort_event;
+	int order = COMPARE(heat_of(ranking, b, first), heat_of(ranking, a, first));
 
 	for (size_t event = 0; !order && event < workspace_event_count(ranking->workspace); event++)
-		order = compare_in_event(ranking, a, b, event);
+		order = COMPARE(heat_of(ranking, b, event), heat_of(ranking, a, event));
 	return order ?: COMPARE(a, b);
 }
 
-void annotation_rank(struct annotation *annotation, const struct workspace *workspace,
-		     enum percent_type type)
+void annotation_rank(struct annotation *annotation, const struct workspace *workspace)
 {
 	if (annotation->by_heat.count)
 		qsort_r(annotation->by_heat.at, annotation->by_heat.count, sizeof(uint32_t),
-			compare_heat, &(struct ranking){ annotation, workspace, type });
+			compare_heat, &(struct ranking){ annotation, workspace });
 }

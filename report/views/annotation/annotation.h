@@ -1,7 +1,10 @@
 /* annotation: the model of --annotate: a function's instructions, with their costs. */
 #pragma once
 
-#include "report/workspace/workspace.h"
+#include "report/output/figures.h"
+
+/* By enum percent_type, and ending with NULL. */
+extern const char *const percent_type_names[];
 
 /* All strings are printable, and all `costs` have an item for each event. */
 struct annotated_instruction {
@@ -17,6 +20,7 @@ struct annotated_instruction {
 	const char *type;   /* that it accesses, or NULL */
 	const char *member;
 	struct typed_access access;
+	string_vector explanation; /* of how it got its type, if that was asked for */
 	struct cost *costs;
 };
 
@@ -42,22 +46,21 @@ struct annotator {
 	KEY_TABLE(struct sampled_function) functions;
 	u32_vector chosen;	/* the functions that were asked for, hottest first */
 	uint32_t unread_kernel; /* the binary, if its functions were not chosen for lack of code */
-	char *suggestion; /* if there are none: a function with samples and a like name, or NULL */
+	bool explains;
 };
 
 /* `annotator` must be zeroed. */
 void annotator_init(struct annotator *annotator, struct workspace *workspace);
-/* Fills `chosen`. `wanted` is a list of names, or NULL for every function. */
+/* Fills `chosen`. `wanted` is a list of names, or NULL for every function. Notes those in vain. */
 void annotator_choose(struct annotator *annotator, const char *wanted);
 void annotator_free(struct annotator *annotator);
 
-struct annotation *annotation_build(struct annotator *annotator, uint32_t id,
-				    enum percent_type percent_type);
+struct annotation *annotation_build(struct annotator *annotator, uint32_t id);
 void annotation_destroy(struct annotation *annotation);
 DEFINE_CLEANUP(struct annotation, annotation_destroy)
 
-double annotation_percent(const struct annotation *annotation, const struct workspace *workspace,
-			  const struct cost *costs, size_t event, enum percent_type type);
+/* By the workspace's percent type. */
+struct shares annotation_shares(const struct annotation *annotation, const struct workspace *workspace,
+				const struct cost *costs);
 /* Sorts `by_heat`: by the sort event's percentage, and then by the other events'. */
-void annotation_rank(struct annotation *annotation, const struct workspace *workspace,
-		     enum percent_type type);
+void annotation_rank(struct annotation *annotation, const struct workspace *workspace);

@@ -1,18 +1,5 @@
 /* Annotated functions as JSON. */
-#include "report/output/json.h"
-
-static void put_figures(json_object *object, const struct workspace *workspace,
-			const struct annotation *annotation, const struct cost *costs)
-{
-	json_put_costs(object, workspace, NULL, costs, NULL);
-	json_object *percents = json_put(
-		object, "percent", json_object_new_array_ext(workspace_event_count(workspace)));
-
-	for (size_t event = 0; event < workspace_event_count(workspace); event++)
-		json_object_array_add(
-			percents, json_percent(annotation_percent(annotation, workspace, costs,
-								  event, workspace->percent_type)));
-}
+#include "report/views/annotation/annotation_printers.h"
 
 static void put_instructions(json_object *object, const struct workspace *workspace,
 			     const struct annotation *annotation)
@@ -38,37 +25,24 @@ static void put_instructions(json_object *object, const struct workspace *worksp
 			json_put_text(entry, "untyped",
 				      untyped_reason_name(instruction->access.reason));
 		}
-		put_figures(entry, workspace, annotation, instruction->costs);
+		if (instruction->explanation.count)
+			json_put_strings(entry, "explanation", &instruction->explanation);
+		json_put_shares(entry, workspace, NULL, annotation_shares(annotation, workspace, instruction->costs));
 		json_put(entry, "hottest",
 			 json_object_new_boolean(annotation->by_heat.count &&
 						 annotation->by_heat.at[0] == i));
 	}
 }
 
-json_object *json_from_annotations(struct annotator *annotator)
+void annotation_to_json(const struct annotation *annotation, struct workspace *workspace,
+			json_object *object)
 {
-	struct workspace *workspace = annotator->workspace;
 	struct catalog *catalog = &workspace->profile.catalog;
-	json_object *object = json_envelope(workspace, NULL);
 
-	json_put_text(object, "percent_type", percent_type_names[workspace->percent_type]);
-	json_object *list = json_put(object, "functions", json_object_new_array());
-
-	vector_each(function, &annotator->chosen) {
-		AUTO(annotation_destroy_at)
-		struct annotation *annotation =
-			annotation_build(annotator, *function, workspace->percent_type);
-		json_object *entry = json_append_object(list);
-
-		json_put_text(entry, "name", catalog_function_name(catalog, *function));
-		json_put_text(
-			entry, "dso",
-			catalog_binary_name(catalog, catalog->functions.at[*function].key.binary));
-		json_put_costs(entry, workspace, NULL, annotation->costs,
-			       workspace->profile.totals);
-		put_instructions(entry, workspace, annotation);
-		put_figures(json_put(entry, "unattributed", json_object_new_object()), workspace,
-			    annotation, annotation->unattributed);
-	}
-	return object;
+	json_put_text(object, "name", catalog_function_name(catalog, annotation->function));
+	json_put_text(object, "dso", catalog_binary_name(catalog, catalog->functions.at[annotation->function].key.binary));
+	json_put_shares(object, workspace, NULL, SHARES(annotation->costs, workspace->profile.totals));
+	put_instructions(object, workspace, annotation);
+	json_put_shares(json_put(object, "unattributed", json_object_new_object()), workspace, NULL,
+			annotation_shares(annotation, workspace, annotation->unattributed));
 }

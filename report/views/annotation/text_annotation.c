@@ -2,8 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "report/output/document.h"
-#include "report/output/figures.h"
+#include "report/views/annotation/annotation_printers.h"
 #include "report/workspace/kernel_advice.h"
 
 enum {
@@ -11,39 +10,31 @@ enum {
 	TEXT_WIDTH = 40,
 };
 
-static void add_figures(struct document *document, const struct workspace *workspace,
-			const struct annotation *annotation, const struct cost *costs)
-{
-	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
-
-	for (size_t event = 0; event < workspace_event_count(workspace); event++)
-		vector_push(&figures, { annotation_percent(annotation, workspace, costs, event,
-							   workspace->percent_type),
-					costs[event] });
-	figures_add(&document->pending, workspace, figures.at, figures.count);
-}
-
 static void add_instruction(struct document *document, const struct workspace *workspace,
 			    const struct annotation *annotation, size_t index)
 {
 	const struct annotated_instruction *at = &annotation->instructions.at[index];
 	bool is_hottest = annotation->by_heat.count && annotation->by_heat.at[0] == index;
+	struct shares shares = annotation_shares(annotation, workspace, at->costs);
 
-	if (at->file && (!index || at[-1].file != at->file || at[-1].line != at->line))
-		document_line(document, "%*s  %s:%u%s%s",
-			      figures_width(workspace, workspace_event_count(workspace)), "",
-			      text_base_name(at->file), at->line, at->source ? "  " : "",
-			      at->source ?: "");
-	add_figures(document, workspace, annotation, at->costs);
+	if (at->file && (!index || at[-1].file != at->file || at[-1].line != at->line)) {
+		document_put_blank(document, workspace, NULL);
+		document_line(document, "  %s:%u%s%s", text_base_name(at->file), at->line,
+			      at->source ? "  " : "", at->source ?: "");
+	}
+	document_put_figures(document, workspace, NULL, shares);
 	struct document_line *line =
 		document_line(document, " %s%*" PRIx64 ":  %-*s%s%s", is_hottest ? "=>" : "  ",
 			      ADDRESS_WIDTH, at->address, at->member ? TEXT_WIDTH : 0, at->text,
 			      at->member ? "  # " : "", at->member ?: "");
 
-	line->heat = annotation_percent(annotation, workspace, at->costs, workspace->sort_event,
-					workspace->percent_type);
+	line->heat = figures->value(&shares, workspace->display.sort_event);
 	line->identity = at->address + 1;
 	line->subject = at;
+	vector_each(reason, &at->explanation) {
+		document_put_blank(document, workspace, NULL);
+		document_line(document, "   %*s     | %s", ADDRESS_WIDTH, "", *reason);
+	}
 }
 
 static uint64_t all_samples(const struct workspace *workspace, const struct cost *costs)
@@ -55,17 +46,17 @@ static uint64_t all_samples(const struct workspace *workspace, const struct cost
 	return samples;
 }
 
-void document_add_annotation(struct document *document, struct workspace *workspace,
-			     const struct annotation *annotation)
+void annotation_to_text(const struct annotation *annotation, struct workspace *workspace,
+struct document *document)
 {
 	struct catalog *catalog = &workspace->profile.catalog;
 	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
-	const char *path = shown_binary_path(workspace, binary);
+	const char *path = workspace_binary_path(workspace, binary);
 
 	document_line(document, "Annotate symbol: '%s' in %s (%" PRIu64 " samples, percent: %s):",
 		      catalog_function_name(catalog, annotation->function), path,
 		      all_samples(workspace, annotation->costs),
-		      percent_type_names[workspace->percent_type])
+		      percent_type_names[workspace->display.percent_type])
 		->is_heading = true;
 	document_add_event_list(document, workspace, NULL);
 	if (!annotation->instructions.count &&
@@ -79,13 +70,13 @@ void document_add_annotation(struct document *document, struct workspace *worksp
 			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",
 			path);
 	} else {
-		figures_add_titles(&document->pending, workspace, workspace_event_count(workspace));
+		document_put_titles(document, workspace, NULL);
 		document_line(document, "   %*s   instruction", ADDRESS_WIDTH, "address");
 		for (size_t i = 0; i < annotation->instructions.count; i++)
 			add_instruction(document, workspace, annotation, i);
 	}
 	if (annotation->instructions.count && all_samples(workspace, annotation->unattributed)) {
-		add_figures(document, workspace, annotation, annotation->unattributed);
+		document_put_figures(document, workspace, NULL, annotation_shares(annotation, workspace, annotation->unattributed));
 		document_line(document, "  (could be any of several instructions)");
 	}
 	document_line(document, "%s", "");

@@ -48,7 +48,7 @@ enum sight blind_spot_test(struct workspace *workspace, const struct sort_key *k
 
 const char *blind_spot_in_stacks(const struct workspace *workspace, const struct sort_key *key)
 {
-	if (!workspace->options->inclusive ||
+	if (!workspace->display.counts_callers ||
 	    !(key->details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION)))
 		return NULL;
 	if (!workspace_has_stacks(workspace))

@@ -4,8 +4,8 @@
 
 #include "report/views/comparison/blind_spots.h"
 #include "report/views/comparison/measures.h"
+#include "report/views/comparison/pairing.h"
 #include "report/views/members/type_report.h"
-#include "report/views/table/hist.h"
 
 /* perf adds modifiers of its own, as in "cpu-clock:pppH". */
 static bool is_same_but_for_modifiers(const char *a, const char *b)
@@ -37,29 +37,30 @@ static uint32_t find_event(const struct workspace *base, const struct event *wan
 	return found;
 }
 
-static bool has_column(const struct workspace *workspace, uint32_t event)
+static bool has_column(const struct comparison *comparison, uint32_t event)
 {
-	return event == workspace->sort_event || workspace->options->view != VIEW_DATA_TYPES ||
+	const struct workspace *workspace = comparison->workspace;
+
+	return event == workspace->display.sort_event || !comparison->request->comparison.by_types ||
 	       workspace->profile.catalog.events.at[event].role != ROLE_OTHER;
 }
 
-static struct error *pair_events(struct comparison *comparison, const struct workspace *base,
-				 bool as_columns)
+static struct error *pair_events(struct comparison *comparison, bool as_columns)
 {
 	const struct workspace *workspace = comparison->workspace;
 	const event_vector *events = &workspace->profile.catalog.events;
 
 	for (uint32_t id = 0; id < events->count; id++) {
-		uint32_t twin = find_event(base, &events->at[id]);
+		uint32_t twin = find_event(&comparison->base, &events->at[id]);
 
-		if (id == workspace->sort_event && twin == NO_ID)
+		if (id == workspace->display.sort_event && twin == NO_ID)
 			return error_new(
 				"%s has no event %s (%s) to compare with\nrecord both with the same -e and modifiers, on the same kind of machine; or choose another event with --group-sort-idx",
 				comparison->base_name, events->at[id].name,
 				event_source_name(events->at[id].source));
-		if (twin == NO_ID || has_column(workspace, id) != as_columns)
+		if (twin == NO_ID || has_column(comparison, id) != as_columns)
 			continue;
-		if (id == workspace->sort_event)
+		if (id == workspace->display.sort_event)
 			comparison->sort_event = comparison->events->count;
 		vector_push(&comparison->events[SIDE_BASE], twin);
 		vector_push(&comparison->events[SIDE_NEW], id);
@@ -89,97 +90,6 @@ static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t 
 	return id;
 }
 
-/* One side, and the one that its rows must pair with. */
-struct pairing {
-	struct workspace *own;
-	struct workspace *other;
-	/* What the other side calls this one's main command or binary. */
-	KEY_TABLE(struct {
-		struct {
-			const struct sort_key *key;
-			const char *name;
-		} key;
-		const char *name;
-	}) renamings;
-};
-
-/* A function with no name is known by its address, which means nothing in another build. */
-static bool pairs_by_address(const struct pairing *pairing, uint32_t function)
-{
-	const struct catalog *own = &pairing->own->profile.catalog;
-	const struct catalog_function *known = &own->functions.at[function];
-	const char *build_id = own->binaries.at[known->key.binary].key.build_id;
-
-	vector_each(binary, &pairing->other->profile.catalog.binaries)
-		if (known->key.start && !strcmp(binary->key.build_id, build_id))
-			return true;
-	return false;
-}
-
-static const char *pairing_name(void *context, const struct sort_key *key, uint64_t id,
-				struct arena *strings)
-{
-	const struct pairing *pairing = context;
-	struct catalog *catalog = &pairing->own->profile.catalog;
-	struct label label = key->label_of(pairing->own, id, strings);
-
-	if (key->is_function && !catalog_function_is_named(catalog, id) &&
-	    !pairs_by_address(pairing, id))
-		label.text = "[unknown]";
-	const char *name = sort_key_plain_name(pairing->own, key, &label);
-	__auto_type renaming = key_table_find(&pairing->renamings, { key, name });
-
-	return renaming ? renaming->name : name;
-}
-
-/* The names of a table by one key, the busiest first. */
-static void list_names(struct workspace *workspace, const struct sort_key *key,
-		       string_vector *names)
-{
-	AUTO(hist_free) struct hist hist = { 0 };
-
-	hist_build(&hist, workspace,
-		   (struct hist_request){ .keys = &(sort_key_vector){ &key, 1, 1 } });
-	hist_each_child(row, &hist, 0)
-		vector_push(names, must_strdup(sort_key_plain_name(workspace, key,
-								   &hist.rows.at[*row].label)));
-}
-
-/* The busiest program, if the other side lacks it. Libraries and the kernel are none. */
-static const char *program_not_in(const string_vector *names, const string_vector *others)
-{
-	const char *program = NULL;
-
-	vector_each(name, names)
-		if (!program && **name != '[' && !strstr(*name, ".so"))
-			program = *name;
-	vector_each(other, others)
-		if (program && !strcmp(program, *other))
-			return NULL;
-	return program;
-}
-
-/* The two builds of a program are often app-old and app-new, whose rows would all be new or gone.
- */
-static void pair_renamed_program(struct comparison *comparison, struct pairing *base,
-				 const struct sort_key *key)
-{
-	AUTO(string_vector_free) string_vector before = { 0 }, after = { 0 };
-	struct string_table *strings = &base->own->profile.catalog.strings;
-
-	list_names(base->own, key, &before);
-	list_names(base->other, key, &after);
-	const char *gone = program_not_in(&before, &after),
-		   *fresh = program_not_in(&after, &before);
-
-	if (!gone || !fresh)
-		return;
-	key_table_get(&base->renamings, { key, string_table_intern(strings, gone) })->name =
-		string_table_intern(strings, fresh);
-	vector_push(&comparison->notes,
-		    must_format("%s %s is paired with the base's %s", key->name, fresh, gone));
-}
-
 static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key *key,
 			    const struct measure *measure)
 {
@@ -192,7 +102,7 @@ static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key
 		if (sight != BESIDE_THE_POINT)
 			cost_add(&relevant[cell->key.event], cell->cost);
 		if (sight == OUT_OF_SIGHT && workspace_shows(workspace, cell) &&
-		    !(key->is_function && pairs_by_address(pairing, cell->key.function)))
+		    !(key->is_function && pairing_is_by_address(pairing, cell->key.function)))
 			cost_add(&hidden[cell->key.event], cell->cost);
 	}
 	return 2 * measure_sum(measure, workspace, hidden).period >
@@ -204,7 +114,7 @@ static void check_sight(struct comparison *comparison, const struct pairing *pai
 {
 	AUTO(measures_free) measure_vector measures = measures_list(pairing->own, false);
 
-	if (pairing->own->options->limits_growth && measures.count &&
+	if (comparison->request->comparison.limits_growth && measures.count &&
 	    is_mostly_blind(pairing, key, measures.at))
 		comparison->blind_spot = blind_spot_reason(key);
 	comparison->blind_spot = comparison->blind_spot ?: blind_spot_in_stacks(pairing->own, key);
@@ -213,18 +123,18 @@ static void check_sight(struct comparison *comparison, const struct pairing *pai
 static void add_table(struct comparison *comparison, enum side side, struct pairing *pairing)
 {
 	struct workspace *workspace = pairing->own;
-	const sort_key_vector *keys = &workspace->options->keys;
+	const sort_key_vector *keys = comparison->request->table.keys;
 	AUTO(hist_free) struct hist hist = { 0 };
 	AUTO_VECTOR u32_vector paired = { 0 };
 
 	vector_each(key, keys) {
 		check_sight(comparison, pairing, *key);
 		if (side == SIDE_BASE && (*key)->names_program)
-			pair_renamed_program(comparison, pairing, *key);
+			pairing_find_renaming(pairing, *key);
 	}
 	hist_build(&hist, workspace,
 		   (struct hist_request){ .keys = keys,
-					  .inclusive = workspace->options->inclusive,
+					  .inclusive = workspace->display.counts_callers,
 					  .name_of = pairing_name,
 					  .name_context = pairing });
 	vector_push(&paired, 0);
@@ -271,33 +181,33 @@ static void add_untyped(struct comparison *comparison, enum side side,
 		comparison->rows.at[rows[i]].is_hidden = true;
 }
 
+static void add_types(struct comparison *comparison, enum side side, const struct pairing *pairing)
+{
+	struct display_settings *display = &pairing->own->display;
+	AUTO(type_report_free) struct type_report types = { 0 };
+	double limit = display->percent_limit;
+
+	/* A type that is under the limit on one side is not new, or gone. */
+	display->percent_limit = 0;
+	type_report_build(&types, pairing->own, comparison->request->subject, NULL);
+	display->percent_limit = limit;
+	check_sight(comparison, pairing, sort_key_named("type"));
+	if (side == SIDE_NEW && types.has_unknown_name)
+		comparison->blind_spot = "a name after --data-type is in no binary that could be read";
+	vector_each(entry, &types.types)
+		add_member(comparison, side, 0, &entry->root);
+	if (!comparison->request->subject)
+		add_untyped(comparison, side, &types);
+}
+
 static void add_side(struct comparison *comparison, enum side side, struct pairing pairing)
 {
-	struct workspace *workspace = pairing.own;
-	const struct report_options *options = workspace->options;
-	struct report_options unlimited = *options;
-
-	add_row(comparison, side, NO_ID, "", workspace->profile.totals);
-	if (options->view != VIEW_DATA_TYPES) {
+	add_row(comparison, side, NO_ID, "", pairing.own->profile.totals);
+	if (comparison->request->comparison.by_types)
+		add_types(comparison, side, &pairing);
+	else
 		add_table(comparison, side, &pairing);
-		key_table_free(&pairing.renamings);
-		return;
-	}
-	/* A type that is under the limit on one side is not new, or gone. */
-	unlimited.percent_limit = 0;
-	workspace->options = &unlimited;
-	AUTO(type_report_destroy_at)
-	struct type_report *types = type_report_build(workspace, options->subject, NULL);
-
-	workspace->options = options;
-	check_sight(comparison, &pairing, sort_key_named("type"));
-	if (side == SIDE_NEW && types->has_unknown_name)
-		comparison->blind_spot =
-			"a name after --data-type is in no binary that could be read";
-	vector_each(entry, &types->types)
-		add_member(comparison, side, 0, &entry->root);
-	if (!options->subject)
-		add_untyped(comparison, side, types);
+	key_table_free(&pairing.renamings);
 }
 
 static bool is_shown(const struct comparison *comparison, uint32_t row)
@@ -306,7 +216,7 @@ static bool is_shown(const struct comparison *comparison, uint32_t row)
 		struct change change = comparison_change(comparison, row, event);
 		double share = MAX(change.share[SIDE_BASE], change.share[SIDE_NEW]);
 
-		if (share > 0 && share >= comparison->workspace->options->percent_limit)
+		if (share > 0 && share >= comparison->workspace->display.percent_limit)
 			return true;
 	}
 	return false;
@@ -327,20 +237,36 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return order;
 }
 
-struct error *comparison_build(struct comparison *comparison, struct workspace *base,
-			       struct workspace *workspace)
+static struct error *load_base(struct comparison *comparison, const char *path)
 {
-	bool is_flat = workspace->options->flat && workspace->options->view == VIEW_TABLE;
+	struct display_settings display = comparison->workspace->display;
+
+	comparison->base_settings = *comparison->workspace->load;
+	memset(&comparison->base_settings.inputs, 0, sizeof(comparison->base_settings.inputs));
+	vector_push(&comparison->base_settings.inputs, path);
+	display.sort_event = 0;
+	/* These are ids in the other side's catalog. */
+	memset(&display.filter.symbol_places, 0, sizeof(display.filter.symbol_places));
+	TRY(workspace_init(&comparison->base, &comparison->base_settings, &display));
+	return workspace_load(&comparison->base, (struct load_observer){ 0 });
+}
+
+struct error *comparison_build(struct comparison *comparison, struct workspace *workspace,
+			       const struct view_request *request)
+{
+	bool is_flat = request->comparison.is_flat && !request->comparison.by_types;
+	struct workspace *base = &comparison->base;
 
 	comparison->workspace = workspace;
-	comparison->flat_depth = is_flat ? workspace->options->keys.count : 0;
+	comparison->request = request;
+	comparison->flat_depth = is_flat ? request->table.keys->count : 0;
+	TRY(load_base(comparison, request->comparison.base));
 	comparison->base_name =
 		catalog_printable(&workspace->profile.catalog, base->profile.recordings.at->name);
-	comparison->base = &base->profile;
-	TRY(pair_events(comparison, base, true));
-	TRY(pair_events(comparison, base, false));
+	TRY(pair_events(comparison, true));
+	TRY(pair_events(comparison, false));
 	/* The base's events may be in another order. */
-	base->sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
+	base->display.sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
 	add_side(comparison, SIDE_BASE, (struct pairing){ base, .other = workspace });
 	add_side(comparison, SIDE_NEW, (struct pairing){ workspace, .other = base });
 	for (uint32_t id = 1; id < comparison->rows.count; id++) {
@@ -364,7 +290,8 @@ void comparison_free(struct comparison *comparison)
 		vector_free(&row->children);
 	key_table_free(&comparison->rows);
 	vector_free(&comparison->costs);
-	string_vector_free(&comparison->notes);
+	workspace_free(&comparison->base);
+	vector_free(&comparison->base_settings.inputs);
 	vector_free(&comparison->events[SIDE_BASE]);
 	vector_free(&comparison->events[SIDE_NEW]);
 }
@@ -386,6 +313,7 @@ struct change change_between(const struct cost part[SIDES], const struct cost wh
 	for (enum side side = 0; side < SIDES; side++) {
 		double samples = (double)whole[side].samples;
 
+		change.period[side] = part[side].period;
 		change.share[side] = percent_of(part[side].period, whole[side].period);
 		/* One more sample in the row and one outside it keep rare rows from looking
 		 * certain. */
@@ -427,12 +355,10 @@ const struct event *comparison_event(const struct comparison *comparison, size_t
 char *comparison_full_name(const struct comparison *comparison, uint32_t row)
 {
 	const struct paired_row *own = &comparison->rows.at[row];
-	AUTO_FREE char *above =
-		own->depth > 1 ? comparison_full_name(comparison, own->key.parent) : NULL;
 
-	return must_format("%s%s%s", above ?: "",
-			   !above						     ? ""
-			   : comparison->workspace->options->view == VIEW_DATA_TYPES ? "."
-										     : " / ",
-			   own->key.name);
+	if (own->depth <= 1)
+		return must_strdup(own->key.name);
+	AUTO_FREE char *above = comparison_full_name(comparison, own->key.parent);
+
+	return must_format("%s%s%s", above, comparison->request->comparison.by_types ? "." : " / ", own->key.name);
 }

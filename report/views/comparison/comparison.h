@@ -1,6 +1,7 @@
 /* comparison: the rows of two reports, or their types and members, paired by name. */
 #pragma once
 
+#include "report/views/requests.h"
 #include "report/workspace/workspace.h"
 
 enum side {
@@ -22,14 +23,15 @@ struct paired_row {
 
 struct comparison {
 	struct workspace *workspace;
-	const struct profile *base;
+	const struct view_request *request;
+	struct load_settings base_settings;
+	struct workspace base;
 	const char *base_name;
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
 	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
 	size_t sort_event;	  /* an index into those */
 	size_t flat_depth;	  /* of the rows of a flat table; else 0 */
 	const char *blind_spot;	  /* why the rows miss much of one side, as a clause; or NULL */
-	string_vector notes;
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };
@@ -40,11 +42,12 @@ struct change {
 	double points;
 	double standard_error;
 	bool is_within_error; /* at 95% */
+	uint64_t period[SIDES];
 };
 
-/* `comparison` must be zeroed. */
-struct error *comparison_build(struct comparison *comparison, struct workspace *base,
-			       struct workspace *workspace);
+/* Loads the base. `comparison` must be zeroed, and must not move afterwards. */
+struct error *comparison_build(struct comparison *comparison, struct workspace *workspace,
+			       const struct view_request *request);
 void comparison_free(struct comparison *comparison);
 
 static inline struct cost *comparison_cost(const struct comparison *comparison, uint32_t row,

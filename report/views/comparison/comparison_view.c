@@ -1,121 +1,193 @@
-#include "report/views/comparison/comparison_view.h"
-
+/* --diff. */
 #include <inttypes.h>
 
-#include "report/output/json.h"
-#include "report/output/sheet.h"
+#include "report/views/comparison/comparison.h"
+#include "report/views/view.h"
+#include "report/workspace/shortfalls.h"
 
-static char *format_cost_change(const struct comparison *comparison, uint32_t row, size_t event)
+EMBED(comparison_script, EMBEDDED_FILE("report/views/comparison/comparison.js"));
+
+/* Without --diff the model stays zeroed, which only the page has to allow for. */
+static struct error *build(void *model, struct view_set *set)
 {
-	double before = (double)comparison_cost(comparison, row, SIDE_BASE, event)->period,
-	       after = (double)comparison_cost(comparison, row, SIDE_NEW, event)->period;
+	return set->request->comparison.base ? comparison_build(model, set->workspace, set->request) : NULL;
+}
+
+static void destroy(void *model)
+{
+	comparison_free(model);
+}
+
+static void add_notes(void *model, struct workspace *workspace)
+{
+	const struct comparison *comparison = model;
+	const struct profile *base = &comparison->base.profile;
+
+	if (!comparison->column_count)
+		return;
+	const struct event *own = comparison_event(comparison, comparison->sort_event);
+
+	if ((own->flags ^ base->catalog.events.at[comparison->base.display.sort_event].flags) & EVENT_NO_KERNEL)
+		note_add(workspace, NOTE_ALARM,
+			 "only one side sampled the kernel, so the shares differ for that reason too\n"
+			 "record both as the same user, or with %s:u",
+			 own->name);
+	shortfalls_note_damage(workspace, base);
+	shortfalls_note_losses(workspace, base);
+}
+
+/* One row as every format shows it. */
+struct shown_row {
+	const struct comparison *comparison;
+	size_t depth;
+	const char *name;      /* as short as the rows above it allow */
+	const char *full_name;
+	const char *state;
+	const struct change *changes; /* one for each column */
+};
+
+/* Returns what to pass to the rows below this one. */
+typedef void *row_printer(void *output, const struct shown_row *row);
+
+static void print_rows(const struct comparison *comparison, uint32_t parent, row_printer *print, void *output)
+{
+	AUTO_FREE struct change *changes = must_calloc(comparison->column_count, sizeof(*changes));
+
+	vector_each(row, &comparison->rows.at[parent].children) {
+		AUTO_FREE char *full_name = comparison_full_name(comparison, *row);
+
+		for (size_t event = 0; event < comparison->column_count; event++)
+			changes[event] = comparison_change(comparison, *row, event);
+		void *below = print(output, &(struct shown_row){ comparison, comparison->rows.at[parent].depth,
+				parent ? comparison->rows.at[*row].key.name : full_name, full_name,
+				comparison_state(comparison, *row), changes });
+
+		print_rows(comparison, *row, print, below);
+	}
+}
+
+/* "+12.5%"; or "" for a row that had no cost. */
+static char *format_cost_change(struct change change)
+{
+	double before = (double)change.period[SIDE_BASE], after = (double)change.period[SIDE_NEW];
 
 	return before ? must_format("%+.1f%%", 100 * (after - before) / before) : must_strdup("");
 }
 
-static void print_paired_rows(const struct comparison *comparison, uint32_t parent, int depth,
-			      FILE *out)
+static void *print_text_row(void *output, const struct shown_row *row)
 {
-	vector_each(row, &comparison->rows.at[parent].children) {
-		AUTO_FREE char *full_name = parent ? NULL : comparison_full_name(comparison, *row);
-		const char *state = comparison_state(comparison, *row);
+	struct document *document = output;
 
-		for (size_t event = 0; event < comparison->column_count; event++) {
-			struct change change = comparison_change(comparison, *row, event);
-			AUTO_FREE char *cost = format_cost_change(comparison, *row, event);
+	for (const struct change *change = row->changes; change < row->changes + row->comparison->column_count; change++) {
+		AUTO_FREE char *cost = format_cost_change(*change);
 
-			fprintf(out, "%8.2f%%%7.2f%%%+8.2f%c%9s", change.share[SIDE_BASE],
-				change.share[SIDE_NEW], change.points,
-				change.is_within_error ? '~' : ' ', cost);
-		}
-		fprintf(out, "  %*s%s", 4 * depth, "",
-			full_name ?: comparison->rows.at[*row].key.name);
-		fprintf(out, strcmp(state, "both") ? "  (%s)\n" : "\n", state);
-		print_paired_rows(comparison, *row, depth + 1, out);
+		buffer_printf(&document->pending, "%8.2f%%%7.2f%%%+8.2f%c%9s", change->share[SIDE_BASE],
+			      change->share[SIDE_NEW], change->points, change->is_within_error ? '~' : ' ', cost);
 	}
+	buffer_printf(&document->pending, "  %*s%s", (int)(4 * row->depth), "", row->name);
+	if (strcmp(row->state, "both"))
+		buffer_printf(&document->pending, "  (%s)", row->state);
+	document_flush_line(document);
+	return output;
 }
 
-static void print_comparison_as_text(const struct comparison *comparison, FILE *out)
+static void to_text(void *model, struct document *document)
 {
-	fprintf(out,
-		"# Against %s. Shares are of the total; ~ marks a change within sampling error.\n",
-		comparison->base_name);
+	const struct comparison *comparison = model;
+
+	document_line(document, "# Against %s. Shares are of the total; ~ marks a change within sampling error.",
+		      comparison->base_name);
 	for (size_t event = 0; event < comparison->column_count; event++) {
-		AUTO_FREE char *cost = format_cost_change(comparison, 0, event);
+		AUTO_FREE char *cost = format_cost_change(comparison_change(comparison, 0, event));
 
-		fprintf(out, "# %s: %" PRIu64 " samples, against %" PRIu64 "%s%s\n",
-			comparison_event(comparison, event)->name,
-			comparison_cost(comparison, 0, SIDE_NEW, event)->samples,
-			comparison_cost(comparison, 0, SIDE_BASE, event)->samples,
-			*cost ? "; cost " : "", cost);
+		document_line(document, "# %s: %" PRIu64 " samples, against %" PRIu64 "%s%s",
+			      comparison_event(comparison, event)->name,
+			      comparison_cost(comparison, 0, SIDE_NEW, event)->samples,
+			      comparison_cost(comparison, 0, SIDE_BASE, event)->samples,
+			      *cost ? "; cost " : "", cost);
 	}
-	fputs("#\n", out);
+	document_line(document, "#");
 	for (size_t event = 0; event < comparison->column_count; event++)
-		fprintf(out, "%-5s%-30s", event ? "" : "#",
-			comparison_event(comparison, event)->name);
-	fputc('\n', out);
+		buffer_printf(&document->pending, "%-5s%-30s", event ? "" : "#", comparison_event(comparison, event)->name);
+	document_flush_line(document);
 	for (size_t event = 0; event < comparison->column_count; event++)
-		fprintf(out, "%-1s%8s%8s%8s%10s", event ? "" : "#", "Base", "New", "Points",
-			"Cost");
-	fputc('\n', out);
-	print_paired_rows(comparison, 0, 0, out);
+		buffer_printf(&document->pending, "%-1s%8s%8s%8s%10s", event ? "" : "#", "Base", "New", "Points", "Cost");
+	document_flush_line(document);
+	print_rows(comparison, 0, print_text_row, document);
 }
 
-static void put_paired_rows(struct sheet *sheet, const struct comparison *comparison,
-			    uint32_t parent)
+static void *print_sheet_row(void *sheet, const struct shown_row *row)
 {
-	vector_each(row, &comparison->rows.at[parent].children) {
-		AUTO_FREE char *name = comparison_full_name(comparison, *row);
-		const char *state = comparison_state(comparison, *row);
+	sheet_text(sheet, row->full_name);
+	sheet_text(sheet, strcmp(row->state, "both") ? row->state : "");
+	for (const struct change *change = row->changes; change < row->changes + row->comparison->column_count; change++) {
+		AUTO_FREE char *cost = format_cost_change(*change);
 
-		sheet_text(sheet, name);
-		sheet_text(sheet, strcmp(state, "both") ? state : "");
-		for (size_t event = 0; event < comparison->column_count; event++) {
-			struct change change = comparison_change(comparison, *row, event);
-			AUTO_FREE char *cost = format_cost_change(comparison, *row, event);
-
-			sheet_number(sheet, "%.2f", change.share[SIDE_BASE]);
-			sheet_number(sheet, "%.2f", change.share[SIDE_NEW]);
-			sheet_number(sheet, "%.2f", change.points);
-			sheet_number(sheet, "%s", cost + (*cost == '+'));
-			sheet_text(sheet, change.is_within_error ? "yes" : "no");
-		}
-		sheet_end_row(sheet);
-		put_paired_rows(sheet, comparison, *row);
+		sheet_number(sheet, "%.2f", change->share[SIDE_BASE]);
+		sheet_number(sheet, "%.2f", change->share[SIDE_NEW]);
+		sheet_number(sheet, "%.2f", change->points);
+		sheet_number(sheet, "%s", cost + (*cost == '+'));
+		sheet_text(sheet, change->is_within_error ? "yes" : "no");
 	}
+	sheet_end_row(sheet);
+	return sheet;
 }
 
-static void print_comparison_as_sheet(const struct comparison *comparison, FILE *out)
+static void to_sheet(void *model, struct sheet *sheet)
 {
-	AUTO(sheet_free)
-	struct sheet sheet = { .format = comparison->workspace->options->format, .out = out };
+	static const char *const titles[] = { "base percent", "percent", "points", "cost change", "within error" };
+	const struct comparison *comparison = model;
 
-	sheet_text(&sheet, "name");
-	sheet_text(&sheet, "state");
-	for (size_t event = 0; event < comparison->column_count; event++) {
-		static const char *const titles[] = { "base percent", "percent", "points",
-						      "cost change", "within error" };
-
+	sheet_text(sheet, "name");
+	sheet_text(sheet, "state");
+	for (size_t event = 0; event < comparison->column_count; event++)
 		for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-			sheet_number_title(&sheet, "%s %s",
-					   comparison_event(comparison, event)->name, titles[i]);
-	}
-	sheet_end_row(&sheet);
-	put_paired_rows(&sheet, comparison, 0);
+			sheet_number_title(sheet, "%s %s", comparison_event(comparison, event)->name, titles[i]);
+	sheet_end_row(sheet);
+	print_rows(comparison, 0, print_sheet_row, sheet);
 }
 
-void comparison_print(struct workspace *workspace, FILE *out)
+static void *print_json_row(void *list, const struct shown_row *row)
 {
-	const struct comparison *comparison = &workspace->assessment->comparison;
+	json_object *entry = json_append_object(list);
 
-	if (workspace->options->format == FORMAT_JSON) {
-		json_object *object = json_envelope(workspace, NULL);
-
-		json_put_comparison(object, comparison);
-		json_print(object, out);
-	} else if (workspace->options->format == FORMAT_TEXT) {
-		print_comparison_as_text(comparison, out);
-	} else {
-		print_comparison_as_sheet(comparison, out);
+	json_put_text(entry, "name", row->name);
+	json_put_text(entry, "state", row->state);
+	for (const struct change *change = row->changes; change < row->changes + row->comparison->column_count; change++) {
+		json_append(entry, "base_percent", json_percent(change->share[SIDE_BASE]));
+		json_append(entry, "percent", json_percent(change->share[SIDE_NEW]));
+		json_append(entry, "change", json_percent(change->points));
+		json_append(entry, "base_period", json_object_new_uint64(change->period[SIDE_BASE]));
+		json_append(entry, "period", json_object_new_uint64(change->period[SIDE_NEW]));
+		json_append(entry, "within_error", json_object_new_boolean(change->is_within_error));
 	}
+	return json_put(entry, "rows", json_object_new_array());
 }
+
+static void to_json(void *model, json_object *object)
+{
+	const struct comparison *comparison = model;
+
+	if (!comparison->column_count)
+		return;
+	json_object *diff = json_put(object, "diff", json_object_new_object());
+
+	json_put_text(diff, "base", comparison->base_name);
+	json_put(diff, "base_complete", json_object_new_boolean(profile_is_complete(&comparison->base.profile)));
+	json_put_number(diff, "base_lost", profile_overall(&comparison->base.profile).lost);
+	for (size_t event = 0; event < comparison->column_count; event++)
+		json_append(diff, "events", json_object_new_string(comparison_event(comparison, event)->name));
+	print_rows(comparison, 0, print_json_row, json_put(diff, "rows", json_object_new_array()));
+}
+
+const struct view comparison_view = {
+	.name = "comparison",
+	.model_size = sizeof(struct comparison),
+	.build = build,
+	.destroy = destroy,
+	.add_notes = add_notes,
+	.to_text = to_text,
+	.to_json = to_json,
+	.to_sheet = to_sheet,
+	.page_script = comparison_script,
+};

@@ -181,7 +181,7 @@ struct gate_outcome gate_on_share(struct workspace *workspace, const struct shar
 	AUTO(measures_free)
 	measure_vector measures = measures_list(workspace, gate->key->needs_types);
 	struct gate_outcome outcome = { .gate = text_printable(gate->typed) };
-	struct judging j = { workspace, gate, workspace->options->inclusive,
+	struct judging j = { workspace, gate, workspace->display.counts_callers,
 			     .paths = workspace_paths(workspace, gate->key->needs_lines) };
 
 	j.paths.with_inlines = true;

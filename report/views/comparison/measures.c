@@ -73,8 +73,8 @@ measure_vector measures_list(const struct workspace *workspace, bool by_column)
 	const event_vector *all = &workspace->profile.catalog.events;
 	measure_vector measures = { 0 };
 
-	if (workspace->options->picks_event && all->count) {
-		add_measure(&measures, all, gather(all, workspace->sort_event, false));
+	if (workspace->display.picks_event && all->count) {
+		add_measure(&measures, all, gather(all, workspace->display.sort_event, false));
 		return measures;
 	}
 	for (uint32_t id = 0; id < all->count; id++) {

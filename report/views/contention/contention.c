@@ -118,7 +118,7 @@ static void examine_line(struct contention *contention, struct touch *first, siz
 		cost_add(&cost, first[i].cost);
 	contention->with_address += cost.samples;
 	if (count < FEWEST_CLASHES ||
-	    percent_of(cost.period, contention->total.period) < workspace->options->percent_limit)
+	    percent_of(cost.period, contention->total.period) < workspace->display.percent_limit)
 		return;
 	struct clash_counts clashes = touches_find_clashes(workspace, first, count);
 

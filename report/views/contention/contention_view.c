@@ -1,117 +1,145 @@
-#include "report/views/contention/contention_view.h"
-
+/* --contention. */
 #include <inttypes.h>
 
-#include "report/output/document.h"
-#include "report/output/json.h"
+#include "report/views/contention/contention.h"
+#include "report/views/view.h"
+
+EMBED(contention_script, EMBEDDED_FILE("report/views/contention/contention.js"));
+
+#define HOW_TO_GET_ADDRESSES "For addresses, record with -e '{mem-loads,mem-stores}'."
 
 enum {
-	MOST_THREADS_LISTED = 6
+	MOST_THREADS_LISTED = 6,
+	INDENT = 26,
 };
 
-static bool is_json(const struct workspace *workspace)
+static struct error *build(void *model, struct view_set *set)
 {
-	return workspace->options->format == FORMAT_JSON;
+	contention_find(model, set->workspace);
+	return NULL;
 }
 
-static void print_threads(const char *role, const u32_vector *tids, FILE *out)
+static void destroy(void *model)
+{
+	contention_free(model);
+}
+
+static void add_notes(void *model, struct workspace *workspace)
+{
+	if (!((const struct contention *)model)->with_address)
+		note_add(workspace, NOTE_REMARK, HOW_TO_GET_ADDRESSES);
+}
+
+static void add_threads(struct document *document, const char *role, const u32_vector *tids)
 {
 	if (!tids->count)
 		return;
-	fprintf(out, "%26s%s", "", role);
+	buffer_printf(&document->pending, "%*s%s", INDENT, "", role);
 	for (size_t i = 0; i < MIN(tids->count, MOST_THREADS_LISTED); i++)
-		fprintf(out, "%s %u", i ? "," : "", tids->at[i]);
+		buffer_printf(&document->pending, "%s %u", i ? "," : "", tids->at[i]);
 	if (tids->count > MOST_THREADS_LISTED)
-		fprintf(out, " and %zu more", tids->count - MOST_THREADS_LISTED);
-	fputc('\n', out);
+		buffer_printf(&document->pending, " and %zu more", tids->count - MOST_THREADS_LISTED);
+	document_line(document, "%s", "");
 }
 
-static void print_line(const struct contended_line *line, uint64_t whole, FILE *out)
+static void add_line(struct document *document, const struct contended_line *line, uint64_t whole)
 {
-	fprintf(out,
-		"\n%.2f%%  %s sharing: line %#" PRIx64 "%s%s, between %u threads of process %u",
-		percent_of(line->cost.period, whole), line->is_true_sharing ? "true" : "false",
-		line->address, line->object ? " of " : "", line->object ?: "", line->threads,
-		line->pid);
+	document_line(document, "%s", "");
+	buffer_printf(&document->pending,
+		      "%.2f%%  %s sharing: line %#" PRIx64 "%s%s, between %u threads of process %u",
+		      percent_of(line->cost.period, whole), line->is_true_sharing ? "true" : "false",
+		      line->address, line->object ? " of " : "", line->object ?: "", line->threads,
+		      line->pid);
 	if (line->hitm)
-		fprintf(out, ", %" PRIu64 " HITM", line->hitm);
-	fprintf(out, "\n%8s%8s%6s  member\n", "Percent", "offset", "size");
+		buffer_printf(&document->pending, ", %" PRIu64 " HITM", line->hitm);
+	document_line(document, "%s", "")->is_heading = true;
+	document_line(document, "%8s%8s%6s  member", "Percent", "offset", "size");
 	vector_each(member, &line->members) {
-		fprintf(out, "%8.2f%8u%6u  %s\n", percent_of(member->cost.period, whole),
-			member->offset, member->size, member->name);
-		print_threads("read by", &member->readers, out);
-		print_threads("written by", &member->writers, out);
+		document_line(document, "%8.2f%8u%6u  %s", percent_of(member->cost.period, whole),
+			      member->offset, member->size, member->name);
+		add_threads(document, "read by", &member->readers);
+		add_threads(document, "written by", &member->writers);
 		vector_each(source, &member->sources)
-			fprintf(out, "%26sat %s\n", "", *source);
+			document_line(document, "%*sat %s", INDENT, "", *source);
 	}
 }
 
-void findings_print_contention(struct workspace *workspace, FILE *out)
+static void to_text(void *model, struct document *document)
 {
-	AUTO(contention_free) struct contention contention = { 0 };
+	const struct contention *contention = model;
 
-	contention_find(&contention, workspace);
-	if (is_json(workspace)) {
-		json_object *object = json_envelope(workspace, NULL);
+	document_line(document, "# %.1f%% of %" PRIu64 " samples have a data address",
+		      percent_of(contention->with_address, contention->total.samples),
+		      contention->total.samples);
+	vector_each(line, &contention->lines)
+		add_line(document, line, contention->total.period);
+	if (!contention->lines.count)
+		document_line(document, "%s",
+			      contention->with_address ? "No contended cache line was found." : HOW_TO_GET_ADDRESSES);
+}
 
-		json_put_contention(object, &contention);
-		json_print(object, out);
-		return;
+static void put_numbers(json_object *object, const char *name, const u32_vector *numbers)
+{
+	json_object *list = json_put(object, name, json_object_new_array());
+
+	vector_each(number, numbers)
+		json_object_array_add(list, json_object_new_uint64(*number));
+}
+
+static void put_share(json_object *object, struct cost cost, struct cost whole)
+{
+	json_put(object, "percent", json_percent(percent_of(cost.period, whole.period)));
+	json_put_number(object, "samples", cost.samples);
+}
+
+static void put_shared_member(json_object *object, const struct shared_member *member,
+			      struct cost whole)
+{
+	json_put_number(object, "offset", member->offset);
+	json_put_number(object, "size", member->size);
+	json_put_text(object, "member", member->name);
+	put_share(object, member->cost, whole);
+	put_numbers(object, "readers", &member->readers);
+	put_numbers(object, "writers", &member->writers);
+	json_put_strings(object, "sources", &member->sources);
+}
+
+static void to_json(void *model, json_object *object)
+{
+	const struct contention *contention = model;
+	json_object *all = json_put(object, "contention", json_object_new_object());
+
+	json_put_number(all, "samples", contention->total.samples);
+	json_put_number(all, "with_address", contention->with_address);
+	json_object *lines = json_put(all, "lines", json_object_new_array());
+
+	vector_each(line, &contention->lines) {
+		json_object *entry = json_append_object(lines);
+
+		json_put_address(entry, "address", line->address);
+		json_put_text(entry, "object", line->object);
+		json_put_number(entry, "pid", line->pid);
+		json_put_text(entry, "sharing", line->is_true_sharing ? "true" : "false");
+		json_put_number(entry, "threads", line->threads);
+		put_share(entry, line->cost, contention->total);
+		json_put_number(entry, "hitm", line->hitm);
+		json_object *members = json_put(entry, "members", json_object_new_array());
+
+		vector_each(member, &line->members)
+			put_shared_member(json_append_object(members), member, contention->total);
 	}
-	fprintf(out, "# %.1f%% of %" PRIu64 " samples have a data address\n",
-		percent_of(contention.with_address, contention.total.samples),
-		contention.total.samples);
-	vector_each(line, &contention.lines)
-		print_line(line, contention.total.period, out);
-	if (!contention.lines.count)
-		fputs(contention.with_address
-			      ? "No contended cache line was found.\n"
-			      : "For addresses, record with -e '{mem-loads,mem-stores}'.\n",
-		      out);
 }
 
-static void print_proposal(struct workspace *workspace, const struct proposal *proposal, FILE *out)
-{
-	fprintf(out, "// %s in %s: %.2f%% of the memory cost\n", proposal->type,
-		shown_binary_path(workspace, proposal->binary), proposal->percent);
-	vector_each(reason, &proposal->reasons)
-		fprintf(out, "// %s\n", *reason);
-	fprintf(out,
-		"// Cache lines that hold 90%% of its cost: %" PRIu64 " -> %" PRIu64
-		". Size: %" PRIu64 " -> %" PRIu64 " bytes.\n",
-		proposal->before.hot_lines, proposal->after.hot_lines, proposal->before.size,
-		proposal->after.size);
-	vector_each(check, &proposal->checks)
-		fprintf(out, "// %s\n", *check);
-	vector_each(line, &proposal->declaration)
-		fprintf(out, "%s\n", *line);
-	fputc('\n', out);
-}
-
-void findings_print_advice(struct workspace *workspace, FILE *out, string_vector *notes)
-{
-	AUTO(advice_free) struct advice advice = { 0 };
-
-	advice_work_out(&advice, workspace);
-	if (is_json(workspace)) {
-		json_object *object = json_envelope(workspace, NULL);
-
-		json_put_advice(object, &advice);
-		json_print(object, out);
-	}
-	vector_each(proposal, &advice.proposals)
-		if (!is_json(workspace))
-			print_proposal(workspace, proposal, out);
-	vector_each(why, &advice.withheld)
-		vector_push(notes, must_strdup(*why));
-	if (!advice.types->types.count)
-		vector_push(
-			notes,
-			must_strdup(
-				"no advice: no such type has samples\nprep --data-type says why"));
-	else if (!advice.proposals.count && !advice.withheld.count)
-		vector_push(
-			notes,
-			must_strdup(
-				"no advice: there is little to gain, too few samples, or no type that you can change"));
-}
+const struct view contention_view = {
+	.name = "contention",
+	.option = "contention",
+	.help = "cache lines that threads fight for",
+	.details = CONTENTION_DETAILS,
+	.model_size = sizeof(struct contention),
+	.build = build,
+	.destroy = destroy,
+	.add_notes = add_notes,
+	.to_text = to_text,
+	.to_json = to_json,
+	.page_script = contention_script,
+};

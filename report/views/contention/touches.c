@@ -106,7 +106,7 @@ static uint64_t span_for(const struct workspace *workspace, const struct touch *
 {
 	bool is_timer =
 		workspace->profile.catalog.events.at[touch->cell->event].source == SOURCE_TIMER &&
-		!workspace->options->tally.by_weight;
+		!workspace->load->tally.by_weight;
 
 	return MAX(LEAST_SPAN, is_timer ? 3 * (touch->cost.period / touch->cost.samples) : 0);
 }

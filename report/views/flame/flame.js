@@ -116,3 +116,5 @@ function flameSection({ flame, table, sort_event }) {
 		graph.view,
 	];
 }
+
+addSection("flame", "Flame graph", flameSection);

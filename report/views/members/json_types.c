@@ -1,5 +1,5 @@
 /* The data-type view as JSON. */
-#include "report/output/json.h"
+#include "report/views/members/type_printers.h"
 
 static void put_uses(json_object *object, const struct type_report *types,
 		     const struct member_node *node, const struct cost *wholes)
@@ -12,7 +12,7 @@ static void put_uses(json_object *object, const struct type_report *types,
 		json_put_text(entry, "sym", use->function);
 		json_put_text(entry, "file", use->file);
 		json_put_number(entry, "line", use->line);
-		json_put_costs(entry, types->workspace, &types->events, use->costs, wholes);
+		json_put_shares(entry, types->workspace, &types->events, SHARES(use->costs, wholes));
 	}
 }
 
@@ -55,7 +55,7 @@ static void put_members(json_object *object, const struct type_report *types,
 			json_put_number(entry, "bit_offset", member->member->bit_offset);
 			json_put_number(entry, "bit_size", member->member->bit_size);
 		}
-		json_put_costs(entry, types->workspace, &types->events, member->costs, wholes);
+		json_put_shares(entry, types->workspace, &types->events, SHARES(member->costs, wholes));
 		put_members(entry, types, member, wholes);
 	}
 }
@@ -68,26 +68,20 @@ static void put_untyped(json_object *object, const struct type_report *types)
 	for (enum untyped_reason reason = 0; reason < UNTYPED_REASON_COUNT; reason++) {
 		if (!type_report_samples(types, types->untyped[reason]))
 			continue;
-		json_object *entry = json_append_object(list), *binaries = NULL;
+		json_object *entry = json_append_object(list);
 
 		json_put_text(entry, "reason", untyped_reason_name(reason));
-		json_put_costs(entry, workspace, &types->events, types->untyped[reason],
-			       workspace->profile.totals);
-		vector_each(missing, &types->missing) {
-			if (missing->reason != reason)
-				continue;
-			binaries = binaries ?: json_put(entry, "dsos", json_object_new_array());
-			json_object_array_add(
-				binaries, json_object_new_string(catalog_binary_name(
-						  &workspace->profile.catalog, missing->binary)));
-		}
+		json_put_shares(entry, workspace, &types->events, SHARES(types->untyped[reason], workspace->profile.totals));
+		vector_each(missing, &types->missing)
+			if (missing->reason == reason)
+				json_append(entry, "dsos", json_object_new_string(catalog_binary_name(&workspace->profile.catalog, missing->binary)));
 	}
 }
 
-json_object *json_from_types(const struct type_report *types)
+void types_to_json(void *model, json_object *object)
 {
+	const struct type_report *types = model;
 	struct workspace *workspace = types->workspace;
-	json_object *object = json_envelope(workspace, &types->events);
 	json_object *list = json_put(object, "types", json_object_new_array());
 
 	vector_each(type, &types->types) {
@@ -97,10 +91,8 @@ json_object *json_from_types(const struct type_report *types)
 		json_put_text(entry, "dso",
 			      catalog_binary_name(&workspace->profile.catalog, type->binary));
 		json_put_number(entry, "size", type->root.size);
-		json_put_costs(entry, workspace, &types->events, type->root.costs,
-			       workspace->profile.totals);
+		json_put_shares(entry, workspace, &types->events, SHARES(type->root.costs, workspace->profile.totals));
 		put_members(entry, types, &type->root, type->root.costs);
 	}
 	put_untyped(object, types);
-	return object;
 }

@@ -101,25 +101,26 @@ function structMap(type, shareOf) {
 	return [map, narrowMembersNote(blocks)];
 }
 
-function sampledMemberRows(parent, prefix) {
+function sampledMemberRows(parent, prefix, columns) {
 	return parent.members.filter(member => sum(member.samples)).flatMap(member => [
-		[member.percent.map((percent, event) => shareCell(percent, member.samples[event])),
+		[columns.map(column => column.cell(member)),
 			element("td.number", member.offset), element("td.number", member.size),
 			element("td", pathOf(prefix, member)), element("td", member.type)],
-		...sampledMemberRows(member, pathOf(prefix, member)),
+		...sampledMemberRows(member, pathOf(prefix, member), columns),
 	]);
 }
 
 function structCard(type, events, periodOf) {
 	const shares = events.map(({ name }, event) => `${percentText(type.percent[event])} of ${name}`);
-	const headings = [[...events.map(event => event.name), "Offset", "Size"].map(title => element("th.number", title)),
+	const columns = figureColumns(events);
+	const headings = [[...columns.map(column => column.title), "Offset", "Size"].map(title => element("th.number", title)),
 		element("th", "Member"), element("th", "Type")];
 
 	return element("article",
 		element("h3", type.name, element("span.note", [type.dso, counted(type.size, "byte"), ...shares].join(" · "))),
 		structMap(type, member => percentOf(periodOf(member), periodOf(type))),
 		element("details", element("summary", "Members with samples"),
-			plainTable(headings, sampledMemberRows(type, ""))));
+			plainTable(headings, sampledMemberRows(type, "", columns))));
 }
 
 function untypedNote({ events, untyped }) {
@@ -161,3 +162,5 @@ function structsSection({ types }) {
 		view, untypedNote(types),
 	];
 }
+
+addSection("structs", "Structs", structsSection);

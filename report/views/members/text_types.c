@@ -2,9 +2,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "report/output/document.h"
-#include "report/output/figures.h"
-#include "report/workspace/kernel_advice.h"
+#include "report/views/members/type_printers.h"
 
 enum {
 	NUMBER_WIDTH = 11,
@@ -12,7 +10,6 @@ enum {
 	WIDEST_TYPE_NAME = 32,
 	MOST_USES = 8,
 	TYPES_IN_SUMMARY = 10,
-	MOST_MISSING_FILES = 5,
 };
 
 struct writing {
@@ -23,28 +20,13 @@ struct writing {
 	uint64_t cache_line;
 };
 
-/* Returns the heat. With no `costs`, leaves the room blank. */
-static double add_figures(struct writing *w, const struct cost *costs, const struct cost *wholes)
+/* With no `costs`, leaves the room blank. */
+static void add_figures(struct writing *w, const struct cost *costs, const struct cost *wholes)
 {
-	const struct workspace *workspace = w->types->workspace;
-	byte_buffer *line = &w->document->pending;
-	AUTO_VECTOR VECTOR(struct figure) figures = { 0 };
-
-	if (!costs) {
-		buffer_printf(line, "%*s", figures_width(workspace, w->types->events.count), "");
-		return 0;
-	}
-	vector_each(event, &w->types->events)
-		vector_push(&figures, { percent_of(costs[*event].period, wholes[*event].period),
-					costs[*event] });
-	figures_add(line, workspace, figures.at, figures.count);
-	return percent_of(costs[workspace->sort_event].period,
-			  wholes[workspace->sort_event].period);
-}
-
-static void add_figure_titles(struct writing *w)
-{
-	figures_add_titles(&w->document->pending, w->types->workspace, w->types->events.count);
+	if (costs)
+		document_put_figures(w->document, w->types->workspace, &w->types->events, SHARES(costs, wholes));
+	else
+		document_put_blank(w->document, w->types->workspace, &w->types->events);
 }
 
 static size_t widest_type_name(const struct member_node *node)
@@ -71,9 +53,11 @@ static void add_declaration(struct writing *w, const struct member_node *node, u
 			    uint64_t identity)
 {
 	byte_buffer *text = &w->document->pending;
-	double heat = add_figures(w, node->costs, w->entry->root.costs);
+	size_t event = w->types->workspace->display.sort_event;
+	double heat = percent_of(node->costs[event].period, w->entry->root.costs[event].period);
 	bool is_base = node->member && node->member->is_base;
 
+	add_figures(w, node->costs, w->entry->root.costs);
 	buffer_printf(text, "%*" PRIu64 "%*" PRIu64 "  %*s%s%s", NUMBER_WIDTH, node->offset,
 		      NUMBER_WIDTH, node->size, INDENT * depth, "", is_base ? "base " : "",
 		      node->type_name);
@@ -157,17 +141,17 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 	*w = (struct writing){ document, w->types, entry, widest_type_name(&entry->root), 0 };
 	document_line(document,
 		      "Annotate type: '%s' in %s (%" PRIu64 " samples):", entry->root.name,
-		      shown_binary_path(workspace, entry->binary),
+		      workspace_binary_path(workspace, entry->binary),
 		      type_report_samples(w->types, entry->root.costs))
 		->is_heading = true;
 	document->lines.at[first].identity = identity;
 	document_add_event_list(document, workspace, &w->types->events);
-	add_figure_titles(w);
+	document_put_titles(w->document, w->types->workspace, &w->types->events);
 	document_line(document, "%*s%*s  field", NUMBER_WIDTH, "offset", NUMBER_WIDTH, "size");
 	add_node(w, &entry->root, 0, identity);
 	document_line(document, "%s", "");
 	for (size_t i = first; i < document->lines.count; i++)
-		document->lines.at[i].type = entry;
+		document->lines.at[i].section = entry;
 }
 
 static void add_shares(struct writing *w)
@@ -176,7 +160,7 @@ static void add_shares(struct writing *w)
 	const struct cost *totals = types->workspace->profile.totals;
 	struct cost rest[MAX_EVENTS] = { 0 };
 
-	add_figure_titles(w);
+	document_put_titles(w->document, w->types->workspace, &w->types->events);
 	document_line(w->document, "  of each event");
 	for (size_t i = 0; i < types->types.count; i++) {
 		const struct member_node *root = &types->types.at[i].root;
@@ -205,36 +189,9 @@ static void add_shares(struct writing *w)
 	}
 }
 
-static void add_missing_file(struct document *document, struct workspace *workspace,
-			     const struct missing_file *missing)
+void types_to_text(void *model, struct document *document)
 {
-	const char *path = shown_binary_path(workspace, missing->binary);
-	AUTO_FREE char *advice = NULL;
-
-	if (binary_is_kernel(workspace->profile.catalog.binaries.at[missing->binary].kind))
-		advice = missing->reason == UNTYPED_NO_CODE
-				 ? kernel_advice_on_code(&workspace->profile, missing->binary)
-				 : kernel_advice_on_types(&workspace->profile, missing->binary);
-	buffer_printf(&document->pending, "%" PRIu64 " samples: ", missing->samples);
-	if (advice)
-		document_line(document, "%s", advice);
-	else if (missing->reason == UNTYPED_NO_DEBUG_INFO)
-		document_line(
-			document,
-			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.",
-			path);
-	else if (workspace->profile.catalog.binaries.at[missing->binary].kind == BINARY_FILE &&
-		 !code_has_file(workspace->code, missing->binary))
-		document_line(
-			document,
-			"%s is gone, or is not the file that was recorded. Put it back, or use --symfs.",
-			path);
-	else
-		document_line(document, "the code of %s can't be read.", path);
-}
-
-void document_add_types(struct document *document, const struct type_report *types)
-{
+	const struct type_report *types = model;
 	struct writing w = { .document = document, .types = types };
 
 	vector_each(entry, &types->types)
@@ -243,12 +200,12 @@ void document_add_types(struct document *document, const struct type_report *typ
 	vector_last(&document->lines).is_heading = true;
 	document_add_event_list(document, types->workspace, &types->events);
 	add_shares(&w);
-	if (types->missing.count)
+	if (types->remarks.count)
 		document_line(document, "%s", "");
-	for (size_t i = 0; i < MIN(types->missing.count, MOST_MISSING_FILES); i++)
-		add_missing_file(document, types->workspace, &types->missing.at[i]);
-	if (type_report_samples(types, types->untyped[UNTYPED_IMPRECISE])) {
+	vector_each(remark, &types->remarks)
+		document_line(document, "%s", *remark);
+	if (types->is_imprecise) {
 		document_line(document, "%s", "");
-		document_line(document, "For types, record with -e '{mem-loads,mem-stores}'.");
+		document_line(document, HOW_TO_GET_TYPES);
 	}
 }

@@ -64,12 +64,12 @@ const struct cell_key *type_report_hottest_access(const struct type_report *type
 		struct location_key key;
 		uint64_t period;
 	}) sums = { 0 };
-	bool only_sort_event = member->costs[workspace->sort_event].samples;
+	bool only_sort_event = member->costs[workspace->display.sort_event].samples;
 	const struct cell_key *hottest = NULL;
 	uint64_t most = 0;
 
 	vector_each(cell, &workspace->profile.cells) {
-		if ((only_sort_event && cell->key.event != workspace->sort_event) ||
+		if ((only_sort_event && cell->key.event != workspace->display.sort_event) ||
 		    !workspace_shows(workspace, cell) || !touches(types, entry, member, &cell->key))
 			continue;
 		uint64_t sum = key_table_get(&sums, { cell_blamed_address(&cell->key),

@@ -10,6 +10,10 @@ enum {
 	LARGEST_COLD_MEMBER = 64
 };
 
+enum {
+	MOST_MISSING_FILES = 5
+};
+
 struct building {
 	struct type_report *types;
 	struct catalog *catalog;
@@ -259,21 +263,29 @@ static void finish(struct type_report *types)
 	if (types->missing.count)
 		qsort_r(types->missing.at, types->missing.count, sizeof(*types->missing.at),
 			compare_missing, workspace->profile.catalog.binaries.at);
+	for (size_t i = 0; i < MIN(types->missing.count, MOST_MISSING_FILES); i++)
+		vector_push(&types->remarks, type_report_explain_missing(workspace, &types->missing.at[i]));
+	types->is_imprecise = type_report_samples(types, types->untyped[UNTYPED_IMPRECISE]);
 }
 
-struct type_report *type_report_build(struct workspace *workspace, const char *wanted,
-				      const struct typed_access *extra)
+static bool is_shown(const struct type_report *types, struct type_search *search)
 {
-	struct type_report *types = NEW(struct type_report);
+	vector_each(entry, &types->types)
+		if (type_search_matches(search, entry->root.type, entry->root.name))
+			return true;
+	return false;
+}
+
+void type_report_build(struct type_report *types, struct workspace *workspace, const char *wanted,
+		       const struct typed_access *extra)
+{
 	struct building b = { .types = types,
 			      .catalog = &workspace->profile.catalog,
 			      .nearest.typed = wanted };
 
 	types->workspace = workspace;
 	types->wanted = wanted;
-	for (uint32_t event = 0; event < workspace_event_count(workspace); event++)
-		if (b.catalog->events.at[event].role != ROLE_OTHER)
-			vector_push(&types->events, event);
+	types->events = workspace_typed_events(workspace);
 	if (wanted)
 		find_wanted_types(&b);
 	vector_each(cell, &workspace->profile.cells) {
@@ -291,23 +303,25 @@ struct type_report *type_report_build(struct workspace *workspace, const char *w
 	}
 	finish(types);
 	types->suggestion = b.nearest.name;
-	vector_each(search, &b.searches)
+	vector_each(search, &b.searches) {
+		if (!is_shown(types, search))
+			vector_push(&types->unsampled, must_strdup(search->typed));
 		type_search_free(search);
+	}
 	vector_free(&b.searches);
 	vector_free(&b.entry_of_subject);
-	return types;
 }
 
-void type_report_destroy(struct type_report *types)
+void type_report_free(struct type_report *types)
 {
-	if (!types)
-		return;
+	string_vector_free(&types->remarks);
+	string_vector_free(&types->unsampled);
 	vector_free(&types->events);
 	vector_free(&types->types);
 	vector_free(&types->missing);
 	arena_free(&types->arena);
 	free(types->suggestion);
-	free(types);
+	*types = (struct type_report){ 0 };
 }
 
 uint64_t type_report_samples(const struct type_report *types, const struct cost *costs)

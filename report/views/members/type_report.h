@@ -50,16 +50,25 @@ struct type_report {
 	VECTOR(struct type_entry) types; /* hottest first */
 	struct cost untyped[UNTYPED_REASON_COUNT][MAX_EVENTS];
 	VECTOR(struct missing_file) missing; /* most samples first */
-	bool has_unknown_name;		     /* among those asked for */
+	string_vector remarks;		     /* on the first few of those */
+	bool is_imprecise;		     /* some event doesn't tell which instruction */
+	string_vector unsampled;	     /* the names that were asked for in vain */
+	bool has_unknown_name;		     /* one of those is in no binary either */
 	char *suggestion; /* if the type that was asked for has no samples: one that has, or NULL */
 };
 
-/* `wanted` names the types to show, or is NULL. The type of `extra`, if any, is shown regardless.
+#define HOW_TO_GET_TYPES "For types, record with -e '{mem-loads,mem-stores}'."
+
+/*
+ * `types` must be zeroed. `wanted` names the types to show, or is NULL. The type of `extra`, if any,
+ * is shown regardless.
  */
-struct type_report *type_report_build(struct workspace *workspace, const char *wanted,
-				      const struct typed_access *extra);
-void type_report_destroy(struct type_report *types);
-DEFINE_CLEANUP(struct type_report, type_report_destroy)
+void type_report_build(struct type_report *types, struct workspace *workspace, const char *wanted,
+		       const struct typed_access *extra);
+/* Leaves it zeroed. */
+void type_report_free(struct type_report *types);
+/* A sentence, which the caller frees. */
+char *type_report_explain_missing(struct workspace *workspace, const struct missing_file *missing);
 
 /* Over the events that have a column. */
 uint64_t type_report_samples(const struct type_report *types, const struct cost *costs);

@@ -31,14 +31,14 @@ static bool tail_matches(const char *wanted, const char *name)
 
 struct type_search type_search_for(const char *name)
 {
-	AUTO_FREE char *copy = must_strdup(name);
+	char *typed = must_strdup(name);
 
-	return (struct type_search){ .name = must_strdup(without_keyword(text_trim(copy))) };
+	return (struct type_search){ typed, .name = without_keyword(text_trim(typed)) };
 }
 
 void type_search_free(struct type_search *search)
 {
-	free(search->name);
+	free(search->typed);
 	key_table_free(&search->types);
 }
 

@@ -8,7 +8,8 @@
 #include "report/binaries/code.h"
 
 struct type_search {
-	char *name;
+	char *typed;
+	const char *name; /* the end of that, without "struct" */
 	/* Those known to match. Only some of the units that use a type may have its typedef. */
 	KEY_TABLE(struct {
 		uint64_t key; /* the identity */

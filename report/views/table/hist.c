@@ -68,21 +68,10 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
 		      struct arena *arena, struct call_node *root)
 {
-	const struct report_options *options = hist->workspace->options;
-
-	if (!(options->trees & BIT(kind)))
+	if (!(hist->request.trees & BIT(kind)))
 		return false;
-	*root = hist_call_tree(hist, row, kind, options->tree_limit, arena);
+	*root = hist_call_tree(hist, row, kind, hist->request.tree_limit, arena);
 	return true;
-}
-
-struct hist_request hist_request_from(const struct report_options *options)
-{
-	return (struct hist_request){ .keys = &options->keys,
-				      .flat = options->flat,
-				      .inclusive = options->inclusive,
-				      .with_trees = options->trees,
-				      .percent_of_total = options->percent_of_total };
 }
 
 static bool is_in_row(struct hist *hist, uint32_t row, const struct cell_key *cell,
@@ -115,7 +104,7 @@ const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
 			&key_table_get(&weights, key->id_of(hist->workspace, &cell->key, &frame))
 				 ->weight;
 
-		*weight += cell->key.event == hist->workspace->sort_event ? cell->cost.period : 0;
+		*weight += cell->key.event == hist->workspace->display.sort_event ? cell->cost.period : 0;
 		if (!typical || *weight > most) {
 			most = *weight;
 			typical = &cell->key;

@@ -7,26 +7,6 @@
 #include "report/views/table/call_tree.h"
 #include "report/views/table/sort_keys.h"
 
-struct hist_request {
-	const sort_key_vector *keys;
-	bool flat;
-	bool inclusive; /* a row counts each sample that has it anywhere in its stack */
-	bool with_trees;
-	bool percent_of_total;
-	/* If set, rows for which it gives the same interned string are one. */
-	const char *(*name_of)(void *context, const struct sort_key *key, uint64_t id,
-			       struct arena *strings);
-	void *name_context;
-};
-
-struct hist_request hist_request_from(const struct report_options *options);
-
-enum tree_kind {
-	TREE_CALLERS,
-	TREE_CALLEES,
-	TREE_KINDS,
-};
-
 struct row {
 	struct {
 		uint64_t id;	 /* as the level's sort key gives it */
@@ -109,7 +89,7 @@ const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
 struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
 				double least_percent, struct arena *arena);
 
-/* The same as the options ask for it. False if they don't ask for that kind. */
+/* The same as the request asks for it. False if it doesn't ask for that kind. */
 bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
 		      struct arena *arena, struct call_node *root);
 

@@ -1,5 +1,5 @@
 /* A hist as JSON. */
-#include "report/output/json.h"
+#include "report/views/table/table_printers.h"
 
 static json_object *key_value(const struct sort_key *key, const struct label *label)
 {
@@ -46,7 +46,7 @@ static void put_branches(json_object *object, const char *name, struct workspace
 					catalog, catalog->functions.at[node->function].key.binary));
 		if (catalog_is_inlined(catalog, node->function))
 			json_put(entry, "inlined", json_object_new_boolean(true));
-		json_put_costs(entry, workspace, NULL, node->costs, wholes);
+		json_put_shares(entry, workspace, NULL, SHARES(node->costs, wholes));
 		put_branches(entry, name, workspace, node, wholes);
 	}
 }
@@ -70,12 +70,9 @@ static void put_rows(json_object *object, const struct hist *hist, uint32_t pare
 		json_object *row = json_append_object(rows);
 
 		put_keys(row, hist, *id);
-		json_put_costs(row, hist->workspace, NULL, hist_self_costs(hist, *id),
-			       hist_wholes(hist, *id));
+		json_put_shares(row, hist->workspace, NULL, SHARES(hist_self_costs(hist, *id), hist_wholes(hist, *id)));
 		if (hist->request.inclusive)
-			json_put_costs(json_put(row, "children", json_object_new_object()),
-				       hist->workspace, NULL, hist_costs(hist, *id),
-				       hist_wholes(hist, *id));
+			json_put_shares(json_put(row, "children", json_object_new_object()), hist->workspace, NULL, SHARES(hist_costs(hist, *id), hist_wholes(hist, *id)));
 		if (hist->rows.at[*id].level < hist->request.keys->count)
 			put_rows(row, hist, *id);
 		else
@@ -83,9 +80,9 @@ static void put_rows(json_object *object, const struct hist *hist, uint32_t pare
 	}
 }
 
-json_object *json_from_hist(const struct hist *hist)
+void table_to_json(void *model, json_object *object)
 {
-	json_object *object = json_envelope(hist->workspace, NULL);
+	const struct hist *hist = model;
 	json_object *sort = json_put(object, "sort", json_object_new_array());
 
 	vector_each(key, hist->request.keys)
@@ -93,5 +90,4 @@ json_object *json_from_hist(const struct hist *hist)
 	if (hist->request.inclusive || hist->request.with_trees)
 		json_put_number(object, "cut_stacks", hist->workspace->profile.cut_stacks);
 	put_rows(object, hist, 0);
-	return object;
 }

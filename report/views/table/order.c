@@ -134,8 +134,8 @@ void hist_reorder(struct hist *hist)
 	vector_reserve(&list, hist->ranked.count);
 	vector_each(row, &hist->ranked)
 		vector_push(&list, { 0, *row });
-	if (hist->workspace->sort_event)
-		sort_by_cost(hist, &list, spare, hist->workspace->sort_event);
+	if (hist->workspace->display.sort_event)
+		sort_by_cost(hist, &list, spare, hist->workspace->display.sort_event);
 	sort_by_own_order(hist, &list, spare);
 	hand_out_to_parents(hist, &list);
 }

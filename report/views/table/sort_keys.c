@@ -169,12 +169,12 @@ LABEL_FUNCTION(line_label)
 
 ID_FUNCTION(time_id)
 {
-	return cell->time - cell->time % workspace->options->tally.time_slice;
+	return cell->time - cell->time % workspace->load->tally.time_slice;
 }
 
 LABEL_FUNCTION(time_label)
 {
-	bool is_fine = workspace->options->tally.time_slice % 1000;
+	bool is_fine = workspace->load->tally.time_slice % 1000;
 
 	return (struct label){
 		.number = id,

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "report/cli/report_options.h"
+#include "common/base/error.h"
+#include "report/profile/profile.h"
+#include "report/views/requests.h"
 
 struct code_frame;
 struct workspace;

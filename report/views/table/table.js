@@ -127,15 +127,10 @@ function histRowName(row) {
 function tableSection({ table, sort_event, percent_of_total }) {
 	if (!table.rows.length)
 		return element("p.note", "No samples to show.");
-	const columnsOf = (suffix, costsOf) => table.events.map(({ name }, event) => ({
-		title: name + suffix,
-		cell: row => shareCell(costsOf(row).percent[event], costsOf(row).samples[event]),
-		rank: row => costsOf(row).period[event],
-	}));
-	const inclusive = table.rows[0].children ? columnsOf(" with callees", row => row.children) : [];
+	const inclusive = table.rows[0].children ? figureColumns(table.events, " with callees", row => row.children) : [];
 	const nested = new NestedTable({
 		rows: table.rows,
-		columns: [...inclusive, ...columnsOf("", row => row)],
+		columns: [...inclusive, ...figureColumns(table.events)],
 		sortColumn: sort_event,
 		title: table.sort.join(" / "),
 		nameOf: histRowName,
@@ -147,3 +142,5 @@ function tableSection({ table, sort_event, percent_of_total }) {
 		nested.controls(), nested.view,
 	];
 }
+
+addSection("table", "Table", tableSection);

@@ -1,19 +1,12 @@
-#include "report/views/table/text_table.h"
-
+/* A hist as text. */
 #include "report/views/table/table_layout.h"
+#include "report/views/table/table_printers.h"
+#include "report/workspace/kernel_advice.h"
 
 struct table {
 	struct table_layout layout;
-	byte_buffer line;
-	FILE *out;
+	struct document *document;
 };
-
-static void end_line(struct table *table)
-{
-	vector_push(&table->line, '\n');
-	fwrite(table->line.at, 1, table->line.count, table->out);
-	table->line.count = 0;
-}
 
 static void print_calls(struct table *table, uint32_t row, enum tree_kind kind,
 			const struct call_node *parent, size_t indent)
@@ -21,8 +14,8 @@ static void print_calls(struct table *table, uint32_t row, enum tree_kind kind,
 	for (size_t i = 0; i < parent->child_count; i++) {
 		const struct call_node *node = &parent->children[i];
 
-		table_layout_call(&table->layout, row, kind, node, indent, &table->line);
-		end_line(table);
+		table_layout_call(&table->layout, row, kind, node, indent, &table->document->pending);
+		document_flush_line(table->document);
 		print_calls(table, row, kind, node,
 			    indent + table_layout_call_step(node, parent->child_count));
 	}
@@ -42,25 +35,27 @@ static void print_trees(struct table *table, uint32_t row)
 static void print_rows(struct table *table, uint32_t parent)
 {
 	hist_each_child(row, table->layout.hist, parent) {
-		table_layout_row(&table->layout, *row, &table->line);
-		end_line(table);
+		table_layout_row(&table->layout, *row, &table->document->pending);
+		document_flush_line(table->document);
 		print_trees(table, *row);
 		print_rows(table, *row);
 	}
 }
 
-void text_print_hist(const struct hist *hist, FILE *out)
+void table_to_text(void *model, struct document *document)
 {
-	struct table table = { .out = out };
+	const struct hist *hist = model;
+	struct table table = { .document = document };
 
+	document_add_totals(document, hist->workspace);
+	document_add_remark(document, kernel_advice_on_other(hist->workspace));
+	document_line(document, "#");
 	table_layout_measure(&table.layout, hist);
-
 	for (int as_dots = 0; as_dots < 2; as_dots++) {
-		buffer_printf(&table.line, "# ");
-		table_layout_titles(&table.layout, as_dots, &table.line);
-		end_line(&table);
+		buffer_printf(&document->pending, "# ");
+		table_layout_titles(&table.layout, as_dots, &document->pending);
+		document_flush_line(document);
 	}
 	print_rows(&table, 0);
 	table_layout_free(&table.layout);
-	vector_free(&table.line);
 }

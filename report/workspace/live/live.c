@@ -21,6 +21,7 @@ typedef VECTOR(struct chunk) chunk_vector;
 
 struct live {
 	struct workspace *workspace;
+	const struct live_request *asked;
 	struct tally_request request;
 	struct recorder recorder;
 	struct input input;
@@ -80,14 +81,14 @@ static void *gather(void *context)
 
 static struct error *open_stream(struct live *live, bool in_browser)
 {
-	const struct report_options *options = live->workspace->options;
+	const struct load_settings *load = live->workspace->load;
 
-	if (options->inputs.count) {
-		TRY(input_open(&live->input, options->inputs.at[0]));
+	if (load->inputs.count) {
+		TRY(input_open(&live->input, load->inputs.at[0]));
 		return reader_start(&live->reader, &live->input);
 	}
 	live->input.name = "prec's output";
-	TRY(recorder_start(&live->recorder, options->recorder_options, in_browser,
+	TRY(recorder_start(&live->recorder, live->asked->recorder_options, in_browser,
 			   &live->input.fd));
 	if (!error_discard(reader_start(&live->reader, &live->input)))
 		return NULL;
@@ -97,13 +98,14 @@ static struct error *open_stream(struct live *live, bool in_browser)
 		"to watch one of your own processes instead: prep --top -- -p PID, or prep --top -- COMMAND");
 }
 
-struct error *live_start(struct workspace *workspace, bool in_browser, struct live **ret)
+struct error *live_start(struct workspace *workspace, const struct live_request *request, bool in_browser, struct live **ret)
 {
 	struct live *live = *ret = NEW(struct live);
-	uint64_t delay = workspace->options->delay;
+	uint64_t delay = request->delay;
 
 	live->workspace = workspace;
-	live->request = workspace_tally_request(workspace);
+	live->asked = request;
+	live->request = workspace->load->tally;
 	/* Decay is rounded for each thread. */
 	live->request.details |= DETAIL_TASK;
 	live->input.fd = -1;
@@ -174,7 +176,7 @@ void live_refresh(struct live *live, enum refresh_kind kind)
 	AUTO_VECTOR chunk_vector chunks = take_waiting(live);
 	struct tally_request nothing = { 0 };
 
-	live->next_refresh = now_ns() + live->workspace->options->delay;
+	live->next_refresh = now_ns() + live->asked->delay;
 	if (kind == REFRESH_SKIP)
 		live->intake.request = &nothing;
 	else

@@ -8,8 +8,15 @@
 
 struct live;
 
-/* Starts prec, unless the options name an input. `workspace` must be initialised. */
-struct error *live_start(struct workspace *workspace, bool in_browser, struct live **ret);
+struct live_request {
+	uint64_t delay; /* between refreshes, in nanoseconds */
+	bool zeroing;
+	char **recorder_options; /* or NULL */
+};
+
+/* Starts prec, unless `workspace`, which must be initialised, has an input. */
+struct error *live_start(struct workspace *workspace, const struct live_request *request,
+			 bool in_browser, struct live **ret);
 /* Stops the recorder, and says in the report whether the stream was whole. */
 void live_destroy(struct live *live);
 DEFINE_CLEANUP(struct live, live_destroy)

@@ -1,21 +1,12 @@
 #include "report/views/comparison/assessment.h"
 
+#include "report/views/view.h"
+
+EMBED(gates_script, EMBEDDED_FILE("report/views/comparison/gates.js"));
+
 enum {
 	MOST_ROWS_TOLD = 20
 };
-
-static struct error *compare_with_base(struct assessment *assessment, struct workspace *workspace)
-{
-	struct report_options *options = &assessment->base_options;
-
-	*options = *workspace->options;
-	memset(&options->inputs, 0, sizeof(options->inputs));
-	vector_push(&options->inputs, options->base);
-	options->sort_event = 0;
-	TRY(workspace_init(&assessment->base, options));
-	TRY(workspace_load(&assessment->base, (struct load_observer){ 0 }));
-	return comparison_build(&assessment->comparison, &assessment->base, workspace);
-}
 
 /* Before 0.2.0, prec counted other programs' ticks as lost. The coverage shows when it did. */
 static bool timers_cover_the_command(const struct profile *profile, const struct recording *all)
@@ -49,8 +40,11 @@ static int compare_offenders(const void *left, const void *right)
 static void add_outcome(struct assessment *assessment, const struct workspace *workspace,
 			struct gate_outcome outcome)
 {
-	const char *doubt = doubt_about(&workspace->profile) ?: doubt_about(&assessment->base.profile) ?: outcome.doubt;
+	const char *doubt = doubt_about(&workspace->profile);
 
+	if (!doubt && assessment->base)
+		doubt = doubt_about(&assessment->base->profile);
+	doubt = doubt ?: outcome.doubt;
 	if (!doubt && !outcome.failed && workspace->has_unknown_symbol)
 		doubt = "a name after --symbols is in no binary that could be read";
 	vector_sort(&outcome.rows, compare_offenders);
@@ -61,20 +55,23 @@ static void add_outcome(struct assessment *assessment, const struct workspace *w
 		outcome.message = must_format("it can't be judged: %s; as far as can be told, %s",
 					      doubt, found);
 	}
+	assessment->has_failed |= outcome.failed;
 	vector_push(&assessment->gates, outcome);
 }
 
-struct error *assessment_make(struct assessment *assessment, struct workspace *workspace)
+static struct error *build(void *model, struct view_set *set)
 {
-	const struct report_options *options = workspace->options;
+	const struct comparison_request *request = &set->request->comparison;
+	struct comparison *comparison = view_model(set, &comparison_view);
+	struct workspace *workspace = set->workspace;
+	struct assessment *assessment = model;
 
-	workspace->assessment = assessment;
-	if (options->base)
-		TRY(compare_with_base(assessment, workspace));
-	if (options->limits_growth)
-		add_outcome(assessment, workspace,
-			    gate_on_growth(&assessment->comparison, options->growth_limit));
-	vector_each(gate, &options->gates) {
+	if (set->error)
+		return NULL;
+	assessment->base = request->base ? &comparison->base : NULL;
+	if (request->limits_growth)
+		add_outcome(assessment, workspace, gate_on_growth(comparison, request->growth_limit));
+	vector_each(gate, &request->gates) {
 		if (workspace_event_count(workspace))
 			add_outcome(assessment, workspace, gate_on_share(workspace, gate));
 		else
@@ -83,8 +80,10 @@ struct error *assessment_make(struct assessment *assessment, struct workspace *w
 	return NULL;
 }
 
-void assessment_free(struct assessment *assessment)
+static void destroy(void *model)
 {
+	struct assessment *assessment = model;
+
 	vector_each(outcome, &assessment->gates) {
 		vector_each(row, &outcome->rows)
 			free(row->name);
@@ -94,40 +93,31 @@ void assessment_free(struct assessment *assessment)
 		free(outcome->message);
 	}
 	vector_free(&assessment->gates);
-	comparison_free(&assessment->comparison);
-	workspace_free(&assessment->base);
-	vector_free(&assessment->base_options.inputs);
 }
 
-bool assessment_has_failed(const struct assessment *assessment)
+static void to_json(void *model, json_object *object)
 {
-	vector_each(gate, &assessment->gates)
-		if (gate->failed)
-			return true;
-	return false;
+	const struct assessment *assessment = model;
+
+	vector_each(gate, &assessment->gates) {
+		json_object *entry = json_append(object, "gates", json_object_new_object());
+
+		json_put_text(entry, "gate", gate->gate);
+		json_put(entry, "failed", json_object_new_boolean(gate->failed));
+		json_put_text(entry, "message", gate->message);
+		json_object *rows = json_put(entry, "rows", json_object_new_array());
+
+		vector_each(offender, &gate->rows) {
+			json_object *row = json_append_object(rows);
+
+			json_put_text(row, "name", offender->name);
+			json_put(row, "percent", json_percent(offender->percent));
+		}
+	}
 }
 
-static void note_other_privileges(const struct comparison *comparison, string_vector *notes)
+void assessment_note_gates(const struct assessment *assessment, struct workspace *workspace)
 {
-	if (!comparison->events->count)
-		return;
-	const struct event *own = comparison_event(comparison, comparison->sort_event);
-	uint32_t twin = comparison->events[SIDE_BASE].at[comparison->sort_event];
-
-	if ((own->flags ^ comparison->base->catalog.events.at[twin].flags) & EVENT_NO_KERNEL)
-		vector_push(
-			notes,
-			must_format(
-				"only one side sampled the kernel, so the shares differ for that reason too\n"
-				"record both as the same user, or with %s:u",
-				own->name));
-}
-
-void assessment_explain(const struct assessment *assessment, string_vector *notes)
-{
-	note_other_privileges(&assessment->comparison, notes);
-	vector_each(note, &assessment->comparison.notes)
-		vector_push(notes, must_strdup(*note));
 	vector_each(gate, &assessment->gates) {
 		AUTO_VECTOR byte_buffer text = { 0 };
 
@@ -137,6 +127,15 @@ void assessment_explain(const struct assessment *assessment, string_vector *note
 			buffer_printf(&text, "\n%7.2f%%  %s", gate->rows.at[i].percent,
 				      gate->rows.at[i].name);
 		if (gate->failed || gate->is_vacuous)
-			vector_push(notes, must_strdup(buffer_string(&text)));
+			note_add(workspace, NOTE_ALARM, "%s", buffer_string(&text));
 	}
 }
+
+const struct view gates_view = {
+	.name = "gates",
+	.model_size = sizeof(struct assessment),
+	.build = build,
+	.destroy = destroy,
+	.to_json = to_json,
+	.page_script = gates_script,
+};

@@ -1,0 +1,57 @@
+#include "report/cli/report.h"
+
+#include "report/views/comparison/assessment.h"
+#include "report/workspace/filter_terms.h"
+#include "report/workspace/shortfalls.h"
+
+static const struct view *shown_view(const struct report_options *options)
+{
+	return options->request.comparison.base ? &comparison_view : options->view;
+}
+
+bool report_has_totals(const struct report_options *options)
+{
+	if (options->display.format == FORMAT_TEXT)
+		return shown_view(options)->traits & VIEW_HAS_TOTALS;
+	return formats[options->display.format].has_totals;
+}
+
+static struct error *print_view(struct view_set *set, const struct report_options *options, FILE *out)
+{
+	const struct format *format = &formats[options->display.format];
+
+	if (!format->is_export)
+		view_add_notes(set, shown_view(options));
+	return format->print(set, shown_view(options), out);
+}
+
+struct error *report_print(struct workspace *workspace, const struct report_options *options,
+			   FILE *out, enum report_status *status)
+{
+	AUTO(view_set_free) struct view_set set = { workspace, .request = &options->request };
+	bool loads_first = !formats[options->display.format].reads_as_it_prints;
+
+	TRY(loads_first ? workspace_load(workspace, (struct load_observer){ 0 }) : print_view(&set, options, out));
+	const struct assessment *assessment = view_model(&set, &gates_view);
+
+	TRY(TAKE(set.error));
+	filter_terms_explain(workspace, assessment->base);
+	shortfalls_note_damage(workspace, &workspace->profile);
+	TRY(loads_first ? print_view(&set, options, out) : NULL);
+	/* After the report, since every format that carries notes has a better place for these. */
+	assessment_note_gates(assessment, workspace);
+	if (assessment->is_in_doubt || (assessment->base && !profile_is_complete(&assessment->base->profile)))
+		*status = STATUS_INCOMPLETE;
+	else if (assessment->has_failed)
+		*status = STATUS_GATE_TRIPPED;
+	return NULL;
+}
+
+struct error *report_print_so_far(struct workspace *workspace, const struct report_options *options,
+				  FILE *out)
+{
+	AUTO(view_set_free) struct view_set set = { workspace, .request = &options->request };
+
+	filter_terms_explain(workspace, NULL);
+	return print_view(&set, options, out);
+}

@@ -1,0 +1,11 @@
+/* annotation_printers: one annotated function in each format. */
+#pragma once
+
+#include "report/views/annotation/annotation.h"
+#include "report/views/view.h"
+
+/* A line's subject is an annotated_instruction. */
+void annotation_to_text(const struct annotation *annotation, struct workspace *workspace,
+			struct document *document);
+void annotation_to_json(const struct annotation *annotation, struct workspace *workspace,
+			json_object *object);

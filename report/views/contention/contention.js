@@ -1,0 +1,34 @@
+// The cache lines that threads take from each other.
+
+function contendedLine(line) {
+	const facts = [`line ${line.address}`, `pid ${line.pid}`, counted(line.threads, "thread"),
+		percentText(line.percent), counted(line.samples, "sample"), line.hitm && `${line.hitm} HITM`];
+	const headings = [["Share", "Offset", "Size"].map(title => element("th.number", title)),
+		["Member", "Writers", "Readers", "Source"].map(title => element("th", title))];
+	const rows = line.members.map(member => [
+		shareCell(member.percent, member.samples), element("td.number", member.offset),
+		element("td.number", member.size), element("td", member.member),
+		element("td", member.writers.join(" ")), element("td", member.readers.join(" ")),
+		element("td", member.sources.map(source => element("div", source))),
+	]);
+
+	return element("article",
+		element("h3", line.sharing === "false" ? "False sharing" : "True sharing", line.object && ` in ${line.object}`,
+			element("span.note", facts.filter(Boolean).join(" · "))),
+		plainTable(headings, rows));
+}
+
+function contentionSection({ contention: { contention } }) {
+	if (!contention?.lines)
+		return null;
+	const share = percentText(percentOf(contention.with_address, contention.samples));
+
+	return [
+		element("p.note", contention.with_address > 0 && !contention.lines.length &&
+			"No contended cache line was found. ",
+			`${share} of ${counted(contention.samples, "sample")} had a data address.`),
+		contention.lines.map(contendedLine),
+	];
+}
+
+addSection("contention", "Contention", contentionSection);

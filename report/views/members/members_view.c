@@ -1,0 +1,54 @@
+/* --data-type. */
+#include "report/views/members/type_printers.h"
+#include "report/workspace/kernel_advice.h"
+
+EMBED(members_script, EMBEDDED_FILE("report/views/members/members.js"));
+
+static struct error *build(void *model, struct view_set *set)
+{
+	type_report_build(model, set->workspace, set->request->subject, NULL);
+	return NULL;
+}
+
+static void destroy(void *model)
+{
+	type_report_free(model);
+}
+
+static void add_notes(void *model, struct workspace *workspace)
+{
+	const struct type_report *types = model;
+
+	vector_each(remark, &types->remarks)
+		note_add(workspace, NOTE_REMARK, "%s", *remark);
+	if (types->is_imprecise)
+		note_add(workspace, NOTE_REMARK, HOW_TO_GET_TYPES);
+	kernel_advice_note_other(workspace);
+	vector_each(name, &types->unsampled)
+		note_no_match(workspace, "type", *name, types->types.count ? NULL : types->suggestion);
+}
+
+static void to_text(void *model, struct document *document)
+{
+	const struct type_report *types = model;
+
+	types_to_text(model, document);
+	document_add_remark(document, kernel_advice_on_other(types->workspace));
+}
+
+const struct view members_view = {
+	.name = "types",
+	.option = "data-type",
+	.subject = "[=TYPE]",
+	.help = "cost by struct member",
+	.traits = VIEW_COMPARES | VIEW_RUNS_LIVE | VIEW_HAS_TOTALS | VIEW_IS_ABOUT_TYPES,
+	.details = TYPING_DETAILS,
+	.model_size = sizeof(struct type_report),
+	.build = build,
+	.destroy = destroy,
+	.add_notes = add_notes,
+	.to_text = to_text,
+	.to_json = types_to_json,
+	.to_sheet = types_to_sheet,
+	.page_script = members_script,
+};

@@ -1,0 +1,50 @@
+/* settings: what a workspace loads, and how every view of it is displayed. */
+#pragma once
+
+#include "report/profile/filter.h"
+#include "report/profile/tally.h"
+
+struct load_settings {
+	VECTOR(const char *) inputs;
+	struct tally_request tally;
+	bool debuginfod;
+	bool needs_lines;
+	bool needs_all_types; /* and not only those of the sampled instructions */
+	bool is_compared;     /* so the vmlinux may be the other side's */
+};
+
+enum output_format {
+	FORMAT_TEXT, /* the browser's too */
+	FORMAT_JSON,
+	FORMAT_FOLDED,
+	FORMAT_CSV,
+	FORMAT_MARKDOWN,
+	FORMAT_SCRIPT,
+	FORMAT_PPROF,
+	FORMAT_HTML,
+	FORMAT_COUNT,
+};
+
+/* In the order of percent_type_names. */
+enum percent_type {
+	PERCENT_IS_GLOBAL = 1,
+	PERCENT_IS_BY_HITS = 2,
+	PERCENT_LOCAL_PERIOD = 0,
+	PERCENT_GLOBAL_PERIOD = PERCENT_IS_GLOBAL,
+	PERCENT_LOCAL_HITS = PERCENT_IS_BY_HITS,
+	PERCENT_GLOBAL_HITS = PERCENT_IS_GLOBAL | PERCENT_IS_BY_HITS,
+};
+
+/* The browser changes some of these. */
+struct display_settings {
+	enum output_format format;
+	struct filter filter;
+	bool counts_callers; /* --children: a row, a filter or a gate takes in whole stacks */
+	size_t sort_event;
+	bool picks_event; /* the user chose the sort event, so gates watch that one alone */
+	double percent_limit;
+	enum percent_type percent_type;
+	bool show_samples;
+	bool no_inline;
+	bool header;
+};
