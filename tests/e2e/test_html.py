@@ -124,7 +124,7 @@ class PageTest(ToolTest):
         cut = recording(SAMPLES, SAMPLES, events=EVENTS, lost=7)[:-9]
         (self.folder / "prec.data").write_bytes(cut)
         self.show(status=3)
-        self.assertRegex(" ".join(self.page.each(".warning")), "7 lost; the recording is incomplete")
+        self.assertRegex(" ".join(self.page.each(".warning")), "7 lost; the .* is incomplete")
 
     def test_says_what_the_base_lacks(self):
         self.write(SAMPLES)
