@@ -238,6 +238,11 @@ its type was asked for. The reasons for having no type are:
 	That misses an edit that moves no token if the binary was then copied and recorded, and
 	refuses most sources that reach the compiler through *#line*.
 
+*--explain*
+	With *--annotate*: under each memory access, say why it has its type, or why
+	it has none. See *EXPLANATIONS* in *prec-types*(7). A pack holds only the
+	answers.
+
 *--percent-type* *local-period*|*global-period*|*local-hits*|*global-hits*
 	Whether an instruction's share is of its function or of the whole
 	recording, and by period or by number of samples. The hottest
@@ -591,12 +596,13 @@ A precise sample's stack is marked as cut unless its first caller can be checked
 *--format csv*, *--format markdown*
 	A table, or the data types with a row for each member. CSV follows RFC
 	4180 and is always flat; a name that a spreadsheet would take for a formula
-	gets *'* before it. In Markdown, punctuation in names is escaped.
+	gets *'* before it. In Markdown, punctuation in names is escaped, and
+	warnings follow the table as quotations; CSV has them on standard error.
 
 *--format html*
 	One page that needs no other file and no network: the table, a flame
-	graph, the hot structs, contention and advice, and any comparison and
-	gates. Click a row to fold it, an event to sort by it, or a frame to zoom
+	graph, the hot structs, contention and advice, and any comparison,
+	gates and warnings. Click a row to fold it, an event to sort by it, or a frame to zoom
 	in. A struct is drawn as up to 24 cache lines, as if it began one; the
 	redder a member, the more it costs, and hatched bytes are unused.
 
@@ -624,6 +630,10 @@ order of *events*. Addresses are hexadecimal strings.
              "samples": 3120, "period": 780000000}],
  ...}
 ```
+
+*warnings*, if there are any, is a list of sentences for people: what the text or
+standard error would say of damage, of filters that match nothing, and of why types
+are unknown. Their wording may change.
 
 *dropped* counts the samples that *prec --filter* left out. *coverage* is there only
 for a whole command that a timer sampled: the percentage of its CPU time that the
@@ -692,6 +702,7 @@ the three arrays.
 
 *file*, *line*, *source*, *type* and *member* are there only when known. An
 instruction that accesses memory and has no type has *untyped*, with the reason.
+*--explain* adds *explanation*, a list of lines.
 
 ## Findings
 
@@ -800,4 +811,4 @@ and functions that have lost their names are rows, where perf has one for each a
 
 # SEE ALSO
 
-*prec*(1), *prec.data*(5), *prec-types*(7), *prec-ci*(7)
+*prec*(1), *prec.data*(5), *prec-types*(7), *prec-ci*(7), *prec-internals*(7)

@@ -7,7 +7,8 @@
 #include "report/views/flame/stack_tree.h"
 
 #define PRINTER(name)                                                                              \
-	static struct error *name(struct view_set *set, const struct view *view __attribute__((unused)), FILE *out)
+	static struct error *name(struct view_set *set,                                            \
+				  const struct view *view __attribute__((unused)), FILE *out)
 
 PRINTER(print_text)
 {
@@ -88,16 +89,19 @@ static bool is_table_or_types(const struct view *view)
 
 const struct format formats[FORMAT_COUNT] = {
 	[FORMAT_TEXT] = { "text", NULL, print_text, .has_trees = true, .runs_live = true },
-	[FORMAT_JSON] = { "json", NULL, print_json, .has_trees = true, .has_totals = true, .runs_live = true },
+	[FORMAT_JSON] = { "json", NULL, print_json, .has_trees = true, .has_totals = true,
+			  .runs_live = true },
 	[FORMAT_CSV] = { "csv", has_sheet, print_sheet, .runs_live = true },
 	[FORMAT_MARKDOWN] = { "markdown", has_sheet, print_sheet, .runs_live = true },
 	[FORMAT_HTML] = { "html", is_on_page, print_page, .has_stacks = true, .has_totals = true },
 	[FORMAT_FOLDED] = { "folded", is_table, print_folded, STACK_TREE_DETAILS, .is_export = true,
 			    .has_stacks = true, .has_trees = true, .runs_live = true },
 	[FORMAT_SCRIPT] = { "script", is_table, print_script,
-			    DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK, .is_export = true,
-			    .reads_as_it_prints = true, .has_trees = true, .has_times = true, .has_addresses = true },
+			    DETAIL_CPU | DETAIL_TASK | DETAIL_FUNCTION | DETAIL_STACK,
+			    .is_export = true, .reads_as_it_prints = true, .has_trees = true,
+			    .has_times = true, .has_addresses = true },
 	[FORMAT_PPROF] = { "pprof", is_table_or_types, print_pprof,
-			   DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST, .is_export = true,
-			   .has_trees = true, .has_times = true, .has_addresses = true },
+			   DETAIL_TASK | DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_HOST,
+			   .is_export = true, .has_trees = true, .has_times = true,
+			   .has_addresses = true },
 };

@@ -8,8 +8,9 @@ struct error *report_options_check_operands(const struct report_options *options
 	for (; *operands && options->view->subject && !options->request.subject; operands++)
 		if (strcmp(*operands, "-") && access(*operands, F_OK) && !strchr(*operands, '/') &&
 		    !text_ends_with(*operands, ".data"))
-			return error_new("there is no file called %s\nif that is what to show, write --%s=%s",
-					 *operands, options->view->option, *operands);
+			return error_new(
+				"there is no file called %s\nif that is what to show, write --%s=%s",
+				*operands, options->view->option, *operands);
 	return NULL;
 }
 
@@ -25,7 +26,8 @@ static struct error *refuse_format(const struct view *view)
 			buffer_printf(&names, "%s%s", names.count ? ", " : "", last);
 		last = format->name;
 	}
-	return error_new("--%s is shown only as %s or %s", view->option, buffer_string(&names), last);
+	return error_new("--%s is shown only as %s or %s", view->option, buffer_string(&names),
+			 last);
 }
 
 static struct error *check_format(const struct report_options *options)
@@ -38,7 +40,8 @@ static struct error *check_format(const struct report_options *options)
 		return error_new("call trees are shown only as text or json");
 	if (options->top && !format->runs_live)
 		return error_new("--top can't export; record with prec first");
-	if (options->display.format == FORMAT_PPROF && !options->output && !options->help && isatty(STDOUT_FILENO))
+	if (options->display.format == FORMAT_PPROF && !options->output && !options->help &&
+	    isatty(STDOUT_FILENO))
 		return error_new("pprof's format is not text\nwrite it to a file with -o");
 	return NULL;
 }
@@ -51,19 +54,23 @@ static struct error *check_view(const struct report_options *options)
 	if (options->flat && options->hierarchy)
 		return error_new("--flat and --hierarchy are opposites\nuse one of them");
 	if (options->keys.count && !(traits & VIEW_HAS_KEYS))
-		return error_new("--sort is for tables\nleave it out, or use the keys type and member instead");
+		return error_new(
+			"--sort is for tables\nleave it out, or use the keys type and member instead");
 	if ((request->table.inclusive || request->table.trees) && !(traits & VIEW_HAS_KEYS))
 		return error_new("--children and -g are for tables\nleave out the other view");
 	if (request->explains && (!(traits & VIEW_LISTS_CODE) || options->tui))
 		return error_new("--explain is for --annotate, as text or json");
 	if (request->comparison.limits_growth && !request->comparison.base)
 		return error_new("--fail-on-growth needs --diff BASE");
-	if (report_options_need_whole_run(options) && (options->top || options->tui || options->copy.path))
+	if (report_options_need_whole_run(options) &&
+	    (options->top || options->tui || options->copy.path))
 		return error_new("--%s can't go with --top, --tui, --pack or --convert",
-				 traits & VIEW_RUNS_LIVE ? "diff or a gate" : options->view->option);
+				 traits & VIEW_RUNS_LIVE ? "diff or a gate"
+							 : options->view->option);
 	if (request->comparison.base && (!(traits & VIEW_COMPARES) || request->table.trees ||
 					 formats[options->display.format].is_export))
-		return error_new("--diff compares tables and data types, without call trees or exports");
+		return error_new(
+			"--diff compares tables and data types, without call trees or exports");
 	return NULL;
 }
 
@@ -73,9 +80,12 @@ static struct error *check_files(const struct report_options *options)
 	bool copies = options->copy.path;
 
 	if ((copies || options->top) && options->load.inputs.count > 1)
-		return error_new("only one recording can be %s at a time", options->top ? "watched" : "copied");
-	if (copies && (filter_details(&options->display.filter) || tally->cpus.count || tally->times.ranges.count))
-		return error_new("--pack and --convert copy the whole recording, so they take no filters");
+		return error_new("only one recording can be %s at a time",
+				 options->top ? "watched" : "copied");
+	if (copies && (filter_details(&options->display.filter) || tally->cpus.count ||
+		       tally->times.ranges.count))
+		return error_new(
+			"--pack and --convert copy the whole recording, so they take no filters");
 	if (copies && options->output)
 		return error_new(
 			"--pack and --convert name the file to write, so they take no -o\nwrite: prep INPUT %s OUTPUT",
@@ -84,9 +94,11 @@ static struct error *check_files(const struct report_options *options)
 		return error_new("-z and --delay are for --top");
 	if (options->top && (copies || tally->times.relative))
 		return error_new("--top has no whole recording to copy, or to take a share of");
-	if (options->load.inputs.count && options->live.recorder_options && *options->live.recorder_options)
+	if (options->load.inputs.count && options->live.recorder_options &&
+	    *options->live.recorder_options)
 		return error_new("--top reads its input or starts prec, but not both");
-	if (options->tui && (options->stdio || options->output || copies || options->display.format != FORMAT_TEXT))
+	if (options->tui &&
+	    (options->stdio || options->output || copies || options->display.format != FORMAT_TEXT))
 		return error_new("--tui can't go with --stdio, --format or a file to write");
 	return NULL;
 }

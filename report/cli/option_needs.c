@@ -28,18 +28,20 @@ void report_options_derive_needs(struct report_options *options)
 	/* To check it against the recorded kernel. */
 	if (load->tally.vmlinux)
 		load->tally.details |= DETAIL_FUNCTION;
-	if (options->request.table.inclusive || options->request.table.trees || format->has_stacks) {
+	if (options->request.table.inclusive || options->request.table.trees ||
+	    format->has_stacks) {
 		load->tally.details |= DETAIL_STACK | DETAIL_INSTRUCTION;
 		load->needs_lines = !options->display.no_inline;
 	}
 	/* A gate looks for its function among the inlined ones too. */
 	vector_each(gate, &options->request.comparison.gates) {
-		load->tally.details |= gate->key->details | (gate->key->is_function ? DETAIL_INSTRUCTION : 0);
+		load->tally.details |=
+			gate->key->details | (gate->key->is_function ? DETAIL_INSTRUCTION : 0);
 		load->needs_lines |= gate->key->is_function || gate->key->needs_lines;
 	}
-	each_view(view)
-		if (*view == options->view || (options->display.format == FORMAT_HTML && (*view)->page_script))
-			add_view(options, *view);
+	each_view(view) if (*view == options->view ||
+			    (options->display.format == FORMAT_HTML && (*view)->page_script))
+		add_view(options, *view);
 	load->tally.reads_times = options->display.header || format->has_times;
 	load->needs_all_types |= options->browses;
 	load->is_compared = options->request.comparison.base;

@@ -199,7 +199,8 @@ SETTER(set_times)
 
 /* The views' own options come before these. */
 static const struct option_spec specs[] = {
-	{ "explain", 0, NULL, "with --annotate: why each access has its type, or none", FLAG(request.explains) },
+	{ "explain", 0, NULL, "with --annotate: why each access has its type, or none",
+	  FLAG(request.explains) },
 	{ .help = "Comparisons and gates" },
 	{ "diff", 0, "BASE", "compare the table or the data types with those of BASE",
 	  STRING(request.comparison.base) },
@@ -217,7 +218,8 @@ static const struct option_spec specs[] = {
 	{ "time-quantum", 0, "LENGTH", "the slice for the key time (default: 100ms)",
 	  CALL(set_time_slice) },
 	{ .help = "Stacks (recorded with prec -g)" },
-	{ "children", 0, NULL, "count what a row calls too, beside its own cost", FLAG(request.table.inclusive) },
+	{ "children", 0, NULL, "count what a row calls too, beside its own cost",
+	  FLAG(request.table.inclusive) },
 	{ "call-graph", 'g', "[=callers|callees,PERCENT]",
 	  "show call trees under each row (default: both, to 0.5%)", CALL(set_trees) },
 	{ "no-inline", 0, NULL, "leave inlined functions out of stacks", FLAG(display.no_inline) },
@@ -227,7 +229,8 @@ static const struct option_spec specs[] = {
 	  CALL(set_percent_limit) },
 	{ "percent-type", 0, "TYPE", "for --annotate: {local,global}-{period,hits}",
 	  CALL(set_percent_type) },
-	{ "show-nr-samples", 'n', NULL, "show the number of samples too", FLAG(display.show_samples) },
+	{ "show-nr-samples", 'n', NULL, "show the number of samples too",
+	  FLAG(display.show_samples) },
 	{ "weight", 0, NULL, "rank by latency (PEBS and IBS)", FLAG(load.tally.by_weight) },
 	{ "header", 0, NULL, "first say where and how it was recorded", FLAG(display.header) },
 	{ .help = "Filters (lists; names may hold * and ?)" },
@@ -273,8 +276,8 @@ static struct option_table make_table(spec_vector *all)
 	vector_push(all, { .help = "Views (default: a table)" });
 	for (size_t i = 0; i < MOST_VIEWS && all_views[i]; i++)
 		if (all_views[i]->option)
-			vector_push(all, { all_views[i]->option, 0, all_views[i]->subject, all_views[i]->help,
-					   STRING(view_subjects[i]) });
+			vector_push(all, { all_views[i]->option, 0, all_views[i]->subject,
+					   all_views[i]->help, STRING(view_subjects[i]) });
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
 		vector_push(all, specs[i]);
 	return (struct option_table){ all->at, all->count, .stop_at_operand = false };
@@ -306,8 +309,9 @@ void report_options_print_help(FILE *out)
 
 static bool browses_by_default(const struct report_options *options)
 {
-	if (options->stdio || options->output || options->request.explains || options->copy.path || options->display.header ||
-	    report_options_need_whole_run(options) || options->display.format != FORMAT_TEXT || getenv("CI"))
+	if (options->stdio || options->output || options->request.explains || options->copy.path ||
+	    options->display.header || report_options_need_whole_run(options) ||
+	    options->display.format != FORMAT_TEXT || getenv("CI"))
 		return false;
 	/* A live stream is expected to come on standard input. */
 	return (options->top || isatty(STDIN_FILENO)) && terminal_is_available();
@@ -350,7 +354,8 @@ static struct error *choose_view(struct report_options *options)
 		if (options->view != &table_view)
 			return error_new("only one view can be shown at a time");
 		options->view = all_views[i];
-		options->request.subject = *options->view_subjects[i] ? options->view_subjects[i] : NULL;
+		options->request.subject =
+			*options->view_subjects[i] ? options->view_subjects[i] : NULL;
 	}
 	return NULL;
 }
@@ -367,7 +372,8 @@ static struct error *fill_in_defaults(struct report_options *options)
 	options->browses = options->tui || browses_by_default(options);
 	options->display.counts_callers = table->inclusive;
 	options->request.comparison.by_types = options->view->traits & VIEW_IS_ABOUT_TYPES;
-	options->request.comparison.is_flat = options->keys.count ? options->flat : !options->hierarchy;
+	options->request.comparison.is_flat =
+		options->keys.count ? options->flat : !options->hierarchy;
 	options->request.comparison.is_flat |= format == FORMAT_CSV;
 	table->flat = format == FORMAT_HTML ? options->flat : options->request.comparison.is_flat;
 	table->with_trees = table->trees;

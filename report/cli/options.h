@@ -1,4 +1,5 @@
-/* options: prep's command line. Nothing outside this folder sees it: each part gets its own request. */
+/* options: prep's command line. Nothing outside this folder sees it: each part gets its own
+ * request. */
 #pragma once
 
 #include "report/cli/formats.h"
@@ -19,7 +20,8 @@ struct report_options {
 	const char *output;	  /* or NULL */
 
 	/* As typed. */
-	const char *view_subjects[MOST_VIEWS]; /* by place in all_views; "" for an option without one */
+	const char *
+		view_subjects[MOST_VIEWS]; /* by place in all_views; "" for an option without one */
 	sort_key_vector keys;
 	bool flat;
 	bool hierarchy;

@@ -16,7 +16,8 @@ bool report_has_totals(const struct report_options *options)
 	return formats[options->display.format].has_totals;
 }
 
-static struct error *print_view(struct view_set *set, const struct report_options *options, FILE *out)
+static struct error *print_view(struct view_set *set, const struct report_options *options,
+				FILE *out)
 {
 	const struct format *format = &formats[options->display.format];
 
@@ -31,7 +32,8 @@ struct error *report_print(struct workspace *workspace, const struct report_opti
 	AUTO(view_set_free) struct view_set set = { workspace, .request = &options->request };
 	bool loads_first = !formats[options->display.format].reads_as_it_prints;
 
-	TRY(loads_first ? workspace_load(workspace, (struct load_observer){ 0 }) : print_view(&set, options, out));
+	TRY(loads_first ? workspace_load(workspace, (struct load_observer){ 0 })
+			: print_view(&set, options, out));
 	const struct assessment *assessment = view_model(&set, &gates_view);
 
 	TRY(TAKE(set.error));
@@ -40,7 +42,8 @@ struct error *report_print(struct workspace *workspace, const struct report_opti
 	TRY(loads_first ? print_view(&set, options, out) : NULL);
 	/* After the report, since every format that carries notes has a better place for these. */
 	assessment_note_gates(assessment, workspace);
-	if (assessment->is_in_doubt || (assessment->base && !profile_is_complete(&assessment->base->profile)))
+	if (assessment->is_in_doubt ||
+	    (assessment->base && !profile_is_complete(&assessment->base->profile)))
 		*status = STATUS_INCOMPLETE;
 	else if (assessment->has_failed)
 		*status = STATUS_GATE_TRIPPED;

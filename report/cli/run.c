@@ -61,8 +61,8 @@ static struct error *write_report(struct workspace *workspace, const struct repo
 					   : report_print(workspace, options, file.out, status);
 
 	/* Kernel addresses undo KASLR for whoever reads them. */
-	bool is_private = options->shows_addresses &&
-			  (has_kernel_samples(&workspace->profile) || shows_addresses_of_base(options));
+	bool is_private = options->shows_addresses && (has_kernel_samples(&workspace->profile) ||
+						       shows_addresses_of_base(options));
 
 	error = error ?: report_file_publish(&file, is_private);
 	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file);
@@ -75,7 +75,9 @@ static void tell_of_other_inputs(const char *chosen)
 	if (!strcmp(chosen, "perf.data") && !access("prec.data", F_OK))
 		tell_user("prep", "reading perf.data, which is newer than prec.data");
 	if (output_had_company(chosen))
-		tell_user("prep", "others were recorded at the same time, as prec.data.PID; name them too to merge them");
+		tell_user(
+			"prep",
+			"others were recorded at the same time, as prec.data.PID; name them too to merge them");
 }
 
 static struct error *run(struct workspace *workspace, const struct report_options *options,
@@ -88,8 +90,9 @@ static struct error *run(struct workspace *workspace, const struct report_option
 	if (options->copy.path)
 		TRY(pack_recording(workspace, options->copy));
 	else if (options->browses)
-		TRY(browser_run(workspace, &(struct browser_request){ options->view, &options->request, options->flat,
-								      options->top ? &options->live : NULL }));
+		TRY(browser_run(workspace, &(struct browser_request){
+						   options->view, &options->request, options->flat,
+						   options->top ? &options->live : NULL }));
 	else
 		TRY(write_report(workspace, options, status));
 	if (!report_has_totals(options))

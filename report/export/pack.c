@@ -44,7 +44,9 @@ static void note_missing_files(struct workspace *workspace)
 		const struct catalog_binary *binary = &catalog->binaries.at[id];
 
 		if (binary->kind == BINARY_FILE && !code_has_file(workspace->code, id))
-			note_add(workspace, NOTE_ALARM, "%s is gone or changed, so its code is not in the pack", binary->paths.at[0]);
+			note_add(workspace, NOTE_ALARM,
+				 "%s is gone or changed, so its code is not in the pack",
+				 binary->paths.at[0]);
 		if (binary_is_kernel(binary->kind) && code_has_file(workspace->code, id) &&
 		    !code_has_debug_info(workspace->code, id)) {
 			AUTO_FREE char *advice = kernel_advice_on_types(&workspace->profile, id);
@@ -72,7 +74,8 @@ bool pack_is_copy(const char *path)
 struct error *pack_recording(struct workspace *workspace, struct pack_request request)
 {
 	const struct load_settings *load = workspace->load;
-	struct tally_request tally = { .details = request.with_code ? TYPING_DETAILS | DETAIL_STACK : 0,
+	struct tally_request tally = { .details = request.with_code ? TYPING_DETAILS | DETAIL_STACK
+								    : 0,
 				       .symfs = load->tally.symfs,
 				       .vmlinux = load->tally.vmlinux };
 	AUTO(output_free) struct output output = { 0 };
@@ -101,7 +104,7 @@ struct error *pack_recording(struct workspace *workspace, struct pack_request re
 	AUTO_FREE char *size = format_byte_size(copying.writer.bytes);
 
 	note_add(workspace, NOTE_ALARM, "wrote %s: %s, from %s", output.name, size,
-				       workspace->profile.recordings.at->name);
+		 workspace->profile.recordings.at->name);
 	if (output.displaced)
 		note_add(workspace, NOTE_ALARM, "the earlier file is now %s", output.displaced);
 	return NULL;

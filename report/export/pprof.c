@@ -168,9 +168,8 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 static void merge_cell(struct exporting *e, const struct cell *cell)
 {
 	struct workspace *workspace = e->workspace;
-	struct typed_access access = e->with_types
-					     ? typing_of_cell(workspace->typing, &cell->key)
-					     : (struct typed_access){ 0 };
+	struct typed_access access = e->with_types ? typing_of_cell(workspace->typing, &cell->key)
+						   : (struct typed_access){ 0 };
 	struct merged_sample *merged = key_table_get(
 		&e->merged,
 		{
@@ -207,7 +206,8 @@ static void describe(struct exporting *e, Pprof__Profile *profile)
 						  : "count");
 	}
 	if (e->types.count) {
-		const struct cost *total = &workspace->profile.totals[workspace->display.sort_event];
+		const struct cost *total =
+			&workspace->profile.totals[workspace->display.sort_event];
 
 		profile->period_type = e->types.at[workspace->display.sort_event];
 		profile->default_sample_type = profile->period_type->type;
@@ -273,7 +273,7 @@ void pprof_print(struct workspace *workspace, bool with_types, FILE *out)
 	struct exporting e = { .workspace = workspace,
 			       .catalog = &workspace->profile.catalog,
 			       .with_types = with_types,
-.paths = workspace_paths(workspace, true) };
+			       .paths = workspace_paths(workspace, true) };
 	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&workspace->profile);
 	Pprof__Profile profile = PPROF__PROFILE__INIT;
 

@@ -8,10 +8,10 @@
 
 struct document_line {
 	const char *text;
-	double heat;	     /* the sort event's percentage, or 0 */
-	uint64_t identity;   /* the same for the same line after a refresh; or 0 */
-	const void *subject; /* the part of the view's model that it shows; or NULL */
-	const void *section; /* the part that its heading is about; or NULL */
+	double heat;	      /* the sort event's percentage, or 0 */
+	uint64_t identity;    /* the same for the same line after a refresh; or 0 */
+	const void *subject;  /* the part of the view's model that it shows; or NULL */
+	const void *section;  /* the part that its heading is about; or NULL */
 	uint32_t fold_length; /* how many of the lines after it are inside it */
 	bool is_heading;
 };

@@ -46,10 +46,12 @@ static long double latency(const struct shares *shares, size_t event)
 /* JSON always begins with the samples and the period, and has sums where the others have means. */
 const struct figure figures[] = {
 	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, NULL, percent },
-	{ "samples", "Samples", "n", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_samples, samples },
+	{ "samples", "Samples", "n", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_samples,
+	  samples },
 	{ "period", "Period", NULL, UNIT_COUNT, BIT(FORMAT_CSV), NULL, period },
 	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, weight },
-	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies, latency },
+	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies,
+	  latency },
 	{ 0 },
 };
 

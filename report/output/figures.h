@@ -36,7 +36,8 @@ struct figure {
 extern const struct figure figures[];
 
 /* In the workspace's format. */
-bool figure_is_present(const struct figure *figure, const struct workspace *workspace, size_t event);
+bool figure_is_present(const struct figure *figure, const struct workspace *workspace,
+		       size_t event);
 bool figure_has_columns(const struct figure *figure, const struct workspace *workspace);
 /* How many decimals text and the page show. */
 int figure_decimals(const struct figure *figure);
@@ -54,8 +55,8 @@ static inline size_t event_count(const struct workspace *workspace, const u32_ve
 	return events ? events->count : workspace_event_count(workspace);
 }
 
-static inline bool event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
-			    size_t *ret)
+static inline bool event_at(const struct workspace *workspace, const u32_vector *events,
+			    size_t place, size_t *ret)
 {
 	if (place >= event_count(workspace, events))
 		return false;

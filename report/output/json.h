@@ -21,8 +21,8 @@ void json_put_address(json_object *object, const char *name, uint64_t address);
 json_object *json_append_object(json_object *array);
 json_object *json_percent(double percent);
 /* An array for the samples, the period and each figure. */
-void json_put_shares(json_object *object, const struct workspace *workspace, const u32_vector *events,
-		     struct shares shares);
+void json_put_shares(json_object *object, const struct workspace *workspace,
+		     const u32_vector *events, struct shares shares);
 
 #define json_put_strings(object, name, vector)                                                     \
 	json_put_texts(object, name, (const char *const *)(vector)->at, (vector)->count)

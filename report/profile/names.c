@@ -175,11 +175,13 @@ bool path_matches(const char *pattern, const char *path)
 	AUTO_FREE char *wanted = plain_path(pattern);
 	AUTO_FREE char *known = plain_path(path);
 
-	for (const char *tail = known; tail; tail = strchr(tail, '/'))
-		if (name_matches(wanted, tail += *tail == '/'))
+	if (name_matches(wanted, known))
+		return true;
+	for (const char *slash = strchr(known, '/'); slash; slash = strchr(slash + 1, '/'))
+		if (name_matches(wanted, slash + 1))
 			return true;
-	for (const char *tail = wanted; *path != '/' && (tail = strchr(tail, '/'));)
-		if (!name_has_wildcards(++tail) && !strcmp(tail, known))
+	for (const char *slash = strchr(wanted, '/'); slash; slash = strchr(slash + 1, '/'))
+		if (*path != '/' && !name_has_wildcards(slash + 1) && !strcmp(slash + 1, known))
 			return true;
 	return name_matches(pattern, path);
 }

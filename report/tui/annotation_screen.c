@@ -50,8 +50,7 @@ static void build(struct browser *browser, struct screen *screen)
 	struct annotating *own = ANNOTATING(screen);
 
 	annotator_init(&own->annotator, browser->workspace);
-	own->annotation =
-		annotation_build(&own->annotator, own->function);
+	own->annotation = annotation_build(&own->annotator, own->function);
 	annotation_to_text(own->annotation, browser->workspace, &own->document);
 	screen->line_count = own->document.lines.count;
 	if (!own->was_placed && !go_to_identity(screen, screen->cursor_identity))
@@ -115,7 +114,8 @@ ACTION(step_through_heat)
 
 ACTION(switch_percent_type)
 {
-	browser->workspace->display.percent_type ^= key == 'p' ? PERCENT_IS_GLOBAL : PERCENT_IS_BY_HITS;
+	browser->workspace->display.percent_type ^=
+		key == 'p' ? PERCENT_IS_GLOBAL : PERCENT_IS_BY_HITS;
 	for (struct screen *each = screen; each; each = each->below)
 		if (each->kind == &annotation_screen)
 			screen_invalidate(each);

@@ -57,7 +57,8 @@ static bool open_wanted_annotation(struct browser *browser)
 	if (annotator.chosen.count)
 		browser_open_annotation(browser, annotator.chosen.at[0], 0);
 	else
-		browser_say(browser, "No function%s%s has samples.", subject ? " called " : "", subject ?: "");
+		browser_say(browser, "No function%s%s has samples.", subject ? " called " : "",
+			    subject ?: "");
 	notes_forget(browser->workspace);
 	return annotator.chosen.count;
 }
@@ -125,7 +126,8 @@ static void browser_free(struct browser *browser)
 struct error *browser_run(struct workspace *workspace, const struct browser_request *request)
 {
 	AUTO(browser_free)
-	struct browser browser = { workspace, request, .zeroing = request->live && request->live->zeroing };
+	struct browser browser = { workspace, request,
+				   .zeroing = request->live && request->live->zeroing };
 
 	if (request->live)
 		TRY(live_start(workspace, request->live, true, &browser.live));

@@ -111,8 +111,9 @@ static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 		table_layout_call(&table->layout, at->row, at->tree, at->call, at->indent, text);
 	else
 		table_layout_row(&table->layout, at->row, text);
-	return style_for_heat(percent_of(costs[workspace->display.sort_event].period,
-					 workspace->profile.totals[workspace->display.sort_event].period));
+	return style_for_heat(
+		percent_of(costs[workspace->display.sort_event].period,
+			   workspace->profile.totals[workspace->display.sort_event].period));
 }
 
 static void set_fold(struct screen *screen, bool unfolded)

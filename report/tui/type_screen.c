@@ -34,7 +34,8 @@ static bool is_folded(const struct browsing_types *own, const struct document_li
 	__auto_type fold = line->fold_length ? key_table_find(&own->folds, line->identity) : NULL;
 	const struct type_entry *entry = line->section;
 
-	return fold ? fold->folded : line->fold_length && own->fold_all && line->subject != &entry->root;
+	return fold ? fold->folded
+		    : line->fold_length && own->fold_all && line->subject != &entry->root;
 }
 
 static void list_lines(struct browsing_types *own)
@@ -67,7 +68,7 @@ static void build(struct browser *browser, struct screen *screen)
 	struct browsing_types *own = TYPES_OF(screen);
 
 	type_report_build(&own->types, browser->workspace, own->subject,
-				       own->opened_at.spot.type ? &own->opened_at : NULL);
+			  own->opened_at.spot.type ? &own->opened_at : NULL);
 	types_to_text(&own->types, &own->document);
 	list_lines(own);
 	if (!own->was_placed && own->opened_at.spot.type)
@@ -104,7 +105,9 @@ ACTION(show_code)
 	const struct document_line *at = line_at(screen, screen->cursor);
 	const struct type_entry *entry = at->section;
 	const struct cell_key *cell =
-		entry ? type_report_hottest_access(&TYPES_OF(screen)->types, entry, at->subject ?: &entry->root) : NULL;
+		entry ? type_report_hottest_access(&TYPES_OF(screen)->types, entry,
+						   at->subject ?: &entry->root)
+		      : NULL;
 
 	if (cell)
 		browser_open_annotation(browser, cell->function, cell_blamed_address(cell));

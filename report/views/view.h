@@ -3,7 +3,8 @@
  * only print, so that all formats have the same figures and the same notes.
  *
  * To add one, make a folder whose NAME_view.c defines a struct view, and list that in view.c. Its
- * option, its line in --help, the refusal of formats that it lacks, and its place on the page follow.
+ * option, its line in --help, the refusal of formats that it lacks, and its place on the page
+ * follow.
  */
 #pragma once
 
@@ -14,12 +15,12 @@
 #include "report/views/requests.h"
 
 enum view_trait {
-	VIEW_HAS_KEYS = 1,	    /* it takes --sort and the options for stacks */
-	VIEW_COMPARES = 2,	    /* with --diff */
-	VIEW_RUNS_LIVE = 4,	    /* and in the browser */
-	VIEW_HAS_TOTALS = 8,	    /* its text tells of lost samples */
-	VIEW_IS_ABOUT_TYPES = 16,   /* so it has no column for the timer's `other` */
-	VIEW_LISTS_CODE = 32,	    /* with addresses, and with instructions that have no samples */
+	VIEW_HAS_KEYS = 1,	  /* it takes --sort and the options for stacks */
+	VIEW_COMPARES = 2,	  /* with --diff */
+	VIEW_RUNS_LIVE = 4,	  /* and in the browser */
+	VIEW_HAS_TOTALS = 8,	  /* its text tells of lost samples */
+	VIEW_IS_ABOUT_TYPES = 16, /* so it has no column for the timer's `other` */
+	VIEW_LISTS_CODE = 32,	  /* with addresses, and with instructions that have no samples */
 };
 
 struct view_set;

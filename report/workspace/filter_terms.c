@@ -86,10 +86,10 @@ static void explain_names(struct workspace *workspace, struct workspace *base,
 		struct nearest_name nearest = { .typed = *name };
 
 		if (!test(workspace, *name, &nearest) && !(base && test(base, *name, &nearest)))
-			note_add(workspace, NOTE_ALARM, "the filter %s '%s' matches no samples%s%s%s",
-						option, *name,
-						nearest.name ? "; did you mean " : "",
-						nearest.name ?: "", nearest.name ? "?" : "");
+			note_add(workspace, NOTE_ALARM,
+				 "the filter %s '%s' matches no samples%s%s%s", option, *name,
+				 nearest.name ? "; did you mean " : "", nearest.name ?: "",
+				 nearest.name ? "?" : "");
 		free(nearest.name);
 	}
 }
@@ -105,15 +105,14 @@ static bool has_task(const struct workspace *workspace, uint32_t number, bool is
 	return false;
 }
 
-static void explain_numbers(struct workspace *workspace, const struct workspace *base,
-			    bool is_pid)
+static void explain_numbers(struct workspace *workspace, const struct workspace *base, bool is_pid)
 {
 	const struct filter *filter = &workspace->display.filter;
 
 	vector_each(number, is_pid ? &filter->pids : &filter->tids)
 		if (!has_task(workspace, *number, is_pid) && !has_task(base, *number, is_pid))
 			note_add(workspace, NOTE_ALARM, "the filter %s %u matches no samples",
-						       is_pid ? "--pid" : "--tid", *number);
+				 is_pid ? "--pid" : "--tid", *number);
 }
 
 static bool keeps_any(struct workspace *workspace)
@@ -157,7 +156,7 @@ void filter_terms_explain(struct workspace *workspace, struct workspace *base)
 		note_add(workspace, NOTE_ALARM, "the filters leave no samples");
 	else if (tally->cpus.count || tally->times.ranges.count)
 		note_add(workspace, NOTE_ALARM, "the filters leave no samples: none matches %s",
-				    tally->times.ranges.count
-					    ? "--time\n--header shows the times of the recording"
-					    : "--cpu");
+			 tally->times.ranges.count
+				 ? "--time\n--header shows the times of the recording"
+				 : "--cpu");
 }

@@ -88,7 +88,8 @@ char *kernel_advice_on_other(const struct workspace *workspace)
 {
 	const char *reason = reason_for_none(&workspace->profile);
 
-	if (!reason || !has_kernel_samples_in_other(&workspace->profile, workspace->load->tally.details))
+	if (!reason ||
+	    !has_kernel_samples_in_other(&workspace->profile, workspace->load->tally.details))
 		return NULL;
 	return must_format(
 		"Kernel samples are all in other, for lack of the kernel's code: %s.\n" HOW_TO_GET_CODE,

@@ -7,7 +7,8 @@
 static const unsigned shown_by[] = {
 	[NOTE_ALARM] = 0,
 	[NOTE_HINT] = BIT(FORMAT_HTML),
-	[NOTE_REMARK] = BIT(FORMAT_HTML) | BIT(FORMAT_TEXT) | BIT(FORMAT_JSON) | BIT(FORMAT_MARKDOWN),
+	[NOTE_REMARK] =
+		BIT(FORMAT_HTML) | BIT(FORMAT_TEXT) | BIT(FORMAT_JSON) | BIT(FORMAT_MARKDOWN),
 };
 
 void note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...)

@@ -20,7 +20,8 @@ struct note {
 };
 
 /* A note that is there already is not added again. */
-PRINTF_LIKE(3) void note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...);
+PRINTF_LIKE(3)
+void note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...);
 /* That no `what` called `wanted` has samples. `suggestion` may be NULL. */
 void note_no_match(struct workspace *workspace, const char *what, const char *wanted,
 		   const char *suggestion);

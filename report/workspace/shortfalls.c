@@ -14,10 +14,10 @@ void shortfalls_append(const struct profile *profile, byte_buffer *line)
 		buffer_printf(line, "; %" PRIu64 " dropped by a filter", all.dropped);
 	if (coverage_is_poor(all.sampled_time, all.command_time))
 		buffer_printf(line, "; they cover %.0f%% of the command's CPU time",
-						 percent_of(all.sampled_time, all.command_time));
+			      percent_of(all.sampled_time, all.command_time));
 	if (profile->cut_stacks)
 		buffer_printf(line, "; %" PRIu64 " stack%s cut", profile->cut_stacks,
-						 plural(profile->cut_stacks));
+			      plural(profile->cut_stacks));
 	if (all.throttles)
 		buffer_printf(line, "; throttled %" PRIu64 " times", all.throttles);
 	if (!profile_is_complete(profile))
@@ -30,8 +30,9 @@ void shortfalls_as_sentence(const struct profile *profile, string_vector *texts)
 
 	shortfalls_append(profile, &clauses);
 	if (clauses.count)
-		vector_push(texts, must_format("%" PRIu64 " samples%s", profile_overall(profile).samples,
-					       buffer_string(&clauses)));
+		vector_push(texts,
+			    must_format("%" PRIu64 " samples%s", profile_overall(profile).samples,
+					buffer_string(&clauses)));
 }
 
 static const char *why_no_samples(const struct profile *profile)
@@ -51,7 +52,8 @@ void shortfalls_note_damage(struct workspace *workspace, const struct profile *p
 		if (recording->damage)
 			note_add(workspace, NOTE_ALARM, "%s", recording->damage);
 		else if (!recording->samples)
-			note_add(workspace, NOTE_ALARM, "%s has no samples: the events never fired, as when %s",
+			note_add(workspace, NOTE_ALARM,
+				 "%s has no samples: the events never fired, as when %s",
 				 recording->name, why_no_samples(profile));
 	}
 }
@@ -62,10 +64,13 @@ void shortfalls_note_losses(struct workspace *workspace, const struct profile *p
 		double lost = percent_of(recording->lost, recording->lost + recording->samples);
 
 		if (lost >= 1)
-			note_add(workspace, NOTE_ALARM, "%s: %.0f%% of the samples were lost while recording",
+			note_add(workspace, NOTE_ALARM,
+				 "%s: %.0f%% of the samples were lost while recording",
 				 recording->name, lost);
 		else if (coverage_is_poor(recording->sampled_time, recording->command_time))
-			note_add(workspace, NOTE_ALARM, "%s: the samples cover %.0f%% of the command's CPU time",
-				 recording->name, percent_of(recording->sampled_time, recording->command_time));
+			note_add(workspace, NOTE_ALARM,
+				 "%s: the samples cover %.0f%% of the command's CPU time",
+				 recording->name,
+				 percent_of(recording->sampled_time, recording->command_time));
 	}
 }

@@ -47,15 +47,16 @@ struct error *workspace_init(struct workspace *workspace, const struct load_sett
 	if (load->debuginfod)
 		TRY(debuginfod_create(&workspace->servers));
 	workspace->code = code_index_create(
-		&workspace->profile,
-		(struct binary_search){ load->tally.symfs, workspace->servers, load->tally.vmlinux });
+		&workspace->profile, (struct binary_search){ load->tally.symfs, workspace->servers,
+							     load->tally.vmlinux });
 	workspace->typing = typing_create(&workspace->profile, workspace->code);
 	return NULL;
 }
 
 struct error *workspace_check_events(const struct workspace *workspace)
 {
-	if (!workspace->display.sort_event || workspace->display.sort_event < workspace_event_count(workspace))
+	if (!workspace->display.sort_event ||
+	    workspace->display.sort_event < workspace_event_count(workspace))
 		return NULL;
 	return error_new(
 		"--group-sort-idx: there is no event %zu; the recording has %zu, counted from 0",
@@ -111,7 +112,8 @@ bool workspace_has_stacks(const struct workspace *workspace)
 void workspace_note_missing_stacks(struct workspace *workspace)
 {
 	if (!workspace_has_stacks(workspace))
-		note_add(workspace, NOTE_HINT, "the recording has no call stacks\nrecord with prec -g");
+		note_add(workspace, NOTE_HINT,
+			 "the recording has no call stacks\nrecord with prec -g");
 }
 
 u32_vector workspace_typed_events(const struct workspace *workspace)
@@ -155,7 +157,8 @@ void workspace_free(struct workspace *workspace)
 int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
 			    const struct cost *b)
 {
-	int order = COMPARE(b[workspace->display.sort_event].period, a[workspace->display.sort_event].period);
+	int order = COMPARE(b[workspace->display.sort_event].period,
+			    a[workspace->display.sort_event].period);
 
 	for (size_t event = 0; !order && event < workspace_event_count(workspace); event++)
 		order = COMPARE(b[event].period, a[event].period);

@@ -35,6 +35,29 @@ class ExactSamples(AnnotateTest):
             ("struct record.corners.y", [30], [75.0], "records[i].corners[corner].y = 1;")])
         self.assertEqual(hottest(function)["member"], "struct record.corners.y")
 
+    def explanations(self, *words):
+        instructions = self.function("link_and_place", "--explain", *words)["instructions"]
+        return [" ".join(found["explanation"]) for found in instructions if found["samples"][0]]
+
+    def test_explain_says_how_each_access_got_its_type(self):
+        for explanation in self.explanations():
+            self.assertRegex(explanation, r"address = .*struct record")
+        self.assertRegex(self.prep("--annotate", "--explain").stdout, r"\n +\| address = ")
+        self.assertNotIn("| address", self.prep("--annotate").stdout)
+        self.assertIn("--annotate", self.prep("--explain", status=2).stderr)
+
+    def test_explain_says_why_it_cannot(self):
+        self.prep("--pack", "packed.data")
+        self.assertIn("pack", self.explanations("packed.data")[0])
+        self.run_tool("strip", "--strip-debug", self.program)
+        self.assertIn("no-debug-info", self.explanations()[0])
+
+    def test_debug_sections_may_be_compressed_with_zstd(self):
+        self.run_tool("objcopy", "--compress-debug-sections=zstd", self.program)
+        self.assertIn("ZSTD", self.run_tool("readelf", "-t", self.program).stdout)
+        found = hottest(self.function("link_and_place"))
+        self.assertEqual(found["member"], "struct record.corners.y")
+
     def test_the_instructions_are_objdumps(self):
         listing = self.run_tool("objdump", "--disassemble=link_and_place", "--no-show-raw-insn",
                                 self.program).stdout

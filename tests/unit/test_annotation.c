@@ -11,7 +11,8 @@ enum {
 static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_type type,
 			uint64_t sort_event)
 {
-	struct workspace workspace = { .display = { .sort_event = sort_event, .percent_type = type },
+	struct workspace workspace = { .display = { .sort_event = sort_event,
+						    .percent_type = type },
 				       .profile.catalog.events.count = EVENTS };
 	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
 

@@ -62,7 +62,7 @@ void x86_see_through_thunk(struct instruction *at, const char *callee)
 		*at = instruction_blank(at->address, at->length);
 		at->flow = FLOW_RETURN;
 	} else if (text_starts_with(callee, "__x86_indirect_")) {
-		for (int reg = 0; reg < REGISTER_COUNT; reg++)
+		for (unsigned reg = 0; reg < REGISTER_COUNT; reg++)
 			if (text_ends_with(callee, suffixes[reg]))
 				at->target = reg;
 	}

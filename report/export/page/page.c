@@ -22,19 +22,24 @@ static json_object *page_data(struct view_set *set)
 	json_object *data = json_object_new_object();
 
 	json_put_number(data, "sort_event", set->workspace->display.sort_event);
-	json_put(data, "percent_of_total", json_object_new_boolean(set->request->table.percent_of_total));
-	each_figure(figure, set->workspace) {
+	json_put(data, "percent_of_total",
+		 json_object_new_boolean(set->request->table.percent_of_total));
+	each_figure(figure, set->workspace)
+	{
 		json_object *entry = json_append(data, "figures", json_object_new_object());
 
 		json_put_text(entry, "name", figure->name);
 		json_put_number(entry, "decimals", figure_decimals(figure));
-		json_put(entry, "is_percent", json_object_new_boolean(figure->unit == UNIT_PERCENT));
+		json_put(entry, "is_percent",
+			 json_object_new_boolean(figure->unit == UNIT_PERCENT));
 	}
-	each_view(view) {
+	each_view(view)
+	{
 		if (!(*view)->page_script)
 			continue;
 		view_add_notes(set, *view);
-		(*view)->to_json(view_model(set, *view), json_put(data, (*view)->name, view_envelope(set, *view)));
+		(*view)->to_json(view_model(set, *view),
+				 json_put(data, (*view)->name, view_envelope(set, *view)));
 	}
 	put_notes(data, set->workspace);
 	return data;
@@ -74,8 +79,7 @@ void page_print(struct view_set *set, FILE *out)
 	print_escaped(data, out);
 	rest = print_until(rest, "{{script}}", out);
 	fputs(script_start, out);
-	each_view(view)
-		fputs((*view)->page_script ?: "", out);
+	each_view(view) fputs((*view)->page_script ?: "", out);
 	fputs(script_end, out);
 	fputs(rest, out);
 	json_object_put(data);

@@ -365,7 +365,8 @@ static void consider(struct adviser *adviser, const struct type_entry *entry)
 	}
 }
 
-void advice_work_out(struct advice *advice, const struct type_report *types, const struct contention *contention)
+void advice_work_out(struct advice *advice, const struct type_report *types,
+		     const struct contention *contention)
 {
 	struct adviser adviser = { .advice = advice };
 

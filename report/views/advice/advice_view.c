@@ -24,10 +24,12 @@ static void add_notes(void *model, struct workspace *workspace)
 	vector_each(why, &advice->withheld)
 		note_add(workspace, NOTE_HINT, "%s", *why);
 	if (!advice->types->types.count)
-		note_add(workspace, NOTE_HINT, "no advice: no such type has samples\nprep --data-type says why");
-	else if (!advice->proposals.count && !advice->withheld.count)
 		note_add(workspace, NOTE_HINT,
-			 "no advice: there is little to gain, too few samples, or no type that you can change");
+			 "no advice: no such type has samples\nprep --data-type says why");
+	else if (!advice->proposals.count && !advice->withheld.count)
+		note_add(
+			workspace, NOTE_HINT,
+			"no advice: there is little to gain, too few samples, or no type that you can change");
 }
 
 static void to_text(void *model, struct document *document)
@@ -36,7 +38,8 @@ static void to_text(void *model, struct document *document)
 
 	vector_each(proposal, &advice->proposals) {
 		document_line(document, "// %s in %s: %.2f%% of the memory cost", proposal->type,
-			      workspace_binary_path(advice->workspace, proposal->binary), proposal->percent)
+			      workspace_binary_path(advice->workspace, proposal->binary),
+			      proposal->percent)
 			->is_heading = true;
 		vector_each(reason, &proposal->reasons)
 			document_line(document, "// %s", *reason);

@@ -7,7 +7,7 @@
 #include "report/workspace/function_search.h"
 
 const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
-"global-hits", NULL };
+					   "global-hits", NULL };
 
 static struct cost *new_costs(struct arena *arena, const struct workspace *workspace)
 {
@@ -196,7 +196,8 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 	}
 }
 
-static void explain_accesses(struct workspace *workspace, struct annotation *annotation, uint32_t binary)
+static void explain_accesses(struct workspace *workspace, struct annotation *annotation,
+			     uint32_t binary)
 {
 	vector_each(at, &annotation->instructions) {
 		AUTO(string_vector_free) string_vector lines = { 0 };
@@ -246,12 +247,14 @@ void annotation_destroy(struct annotation *annotation)
 	free(annotation);
 }
 
-struct shares annotation_shares(const struct annotation *annotation, const struct workspace *workspace,
-				const struct cost *costs)
+struct shares annotation_shares(const struct annotation *annotation,
+				const struct workspace *workspace, const struct cost *costs)
 {
 	enum percent_type type = workspace->display.percent_type;
 
-	return (struct shares){ costs, type & PERCENT_IS_GLOBAL ? workspace->profile.totals : annotation->costs,
+	return (struct shares){ costs,
+				type & PERCENT_IS_GLOBAL ? workspace->profile.totals
+							 : annotation->costs,
 				type & PERCENT_IS_BY_HITS };
 }
 

@@ -60,7 +60,7 @@ void annotation_destroy(struct annotation *annotation);
 DEFINE_CLEANUP(struct annotation, annotation_destroy)
 
 /* By the workspace's percent type. */
-struct shares annotation_shares(const struct annotation *annotation, const struct workspace *workspace,
-				const struct cost *costs);
+struct shares annotation_shares(const struct annotation *annotation,
+				const struct workspace *workspace, const struct cost *costs);
 /* Sorts `by_heat`: by the sort event's percentage, and then by the other events'. */
 void annotation_rank(struct annotation *annotation, const struct workspace *workspace);

@@ -22,7 +22,8 @@ static char *why_kernel_is_left_out(const struct annotator *annotator)
 {
 	if (annotator->unread_kernel == NO_ID)
 		return NULL;
-	AUTO_FREE char *why = kernel_advice_on_code(&annotator->workspace->profile, annotator->unread_kernel);
+	AUTO_FREE char *why =
+		kernel_advice_on_code(&annotator->workspace->profile, annotator->unread_kernel);
 
 	return must_format("Kernel functions are left out, as %s", why);
 }
@@ -40,7 +41,8 @@ static void to_text(void *model, struct document *document)
 	struct annotator *annotator = model;
 
 	vector_each(function, &annotator->chosen) {
-		AUTO(annotation_destroy_at) struct annotation *annotation = annotation_build(annotator, *function);
+		AUTO(annotation_destroy_at)
+		struct annotation *annotation = annotation_build(annotator, *function);
 
 		annotation_to_text(annotation, annotator->workspace, document);
 		document_flush(document);
@@ -53,11 +55,13 @@ static void to_json(void *model, json_object *object)
 {
 	struct annotator *annotator = model;
 
-	json_put_text(object, "percent_type", percent_type_names[annotator->workspace->display.percent_type]);
+	json_put_text(object, "percent_type",
+		      percent_type_names[annotator->workspace->display.percent_type]);
 	json_object *list = json_put(object, "functions", json_object_new_array());
 
 	vector_each(function, &annotator->chosen) {
-		AUTO(annotation_destroy_at) struct annotation *annotation = annotation_build(annotator, *function);
+		AUTO(annotation_destroy_at)
+		struct annotation *annotation = annotation_build(annotator, *function);
 
 		annotation_to_json(annotation, annotator->workspace, json_append_object(list));
 	}

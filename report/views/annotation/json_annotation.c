@@ -27,7 +27,8 @@ static void put_instructions(json_object *object, const struct workspace *worksp
 		}
 		if (instruction->explanation.count)
 			json_put_strings(entry, "explanation", &instruction->explanation);
-		json_put_shares(entry, workspace, NULL, annotation_shares(annotation, workspace, instruction->costs));
+		json_put_shares(entry, workspace, NULL,
+				annotation_shares(annotation, workspace, instruction->costs));
 		json_put(entry, "hottest",
 			 json_object_new_boolean(annotation->by_heat.count &&
 						 annotation->by_heat.at[0] == i));
@@ -40,8 +41,11 @@ void annotation_to_json(const struct annotation *annotation, struct workspace *w
 	struct catalog *catalog = &workspace->profile.catalog;
 
 	json_put_text(object, "name", catalog_function_name(catalog, annotation->function));
-	json_put_text(object, "dso", catalog_binary_name(catalog, catalog->functions.at[annotation->function].key.binary));
-	json_put_shares(object, workspace, NULL, SHARES(annotation->costs, workspace->profile.totals));
+	json_put_text(object, "dso",
+		      catalog_binary_name(catalog,
+					  catalog->functions.at[annotation->function].key.binary));
+	json_put_shares(object, workspace, NULL,
+			SHARES(annotation->costs, workspace->profile.totals));
 	put_instructions(object, workspace, annotation);
 	json_put_shares(json_put(object, "unattributed", json_object_new_object()), workspace, NULL,
 			annotation_shares(annotation, workspace, annotation->unattributed));

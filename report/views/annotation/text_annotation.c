@@ -47,7 +47,7 @@ static uint64_t all_samples(const struct workspace *workspace, const struct cost
 }
 
 void annotation_to_text(const struct annotation *annotation, struct workspace *workspace,
-struct document *document)
+			struct document *document)
 {
 	struct catalog *catalog = &workspace->profile.catalog;
 	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
@@ -76,7 +76,9 @@ struct document *document)
 			add_instruction(document, workspace, annotation, i);
 	}
 	if (annotation->instructions.count && all_samples(workspace, annotation->unattributed)) {
-		document_put_figures(document, workspace, NULL, annotation_shares(annotation, workspace, annotation->unattributed));
+		document_put_figures(
+			document, workspace, NULL,
+			annotation_shares(annotation, workspace, annotation->unattributed));
 		document_line(document, "  (could be any of several instructions)");
 	}
 	document_line(document, "%s", "");

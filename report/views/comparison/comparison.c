@@ -41,7 +41,8 @@ static bool has_column(const struct comparison *comparison, uint32_t event)
 {
 	const struct workspace *workspace = comparison->workspace;
 
-	return event == workspace->display.sort_event || !comparison->request->comparison.by_types ||
+	return event == workspace->display.sort_event ||
+	       !comparison->request->comparison.by_types ||
 	       workspace->profile.catalog.events.at[event].role != ROLE_OTHER;
 }
 
@@ -193,7 +194,8 @@ static void add_types(struct comparison *comparison, enum side side, const struc
 	display->percent_limit = limit;
 	check_sight(comparison, pairing, sort_key_named("type"));
 	if (side == SIDE_NEW && types.has_unknown_name)
-		comparison->blind_spot = "a name after --data-type is in no binary that could be read";
+		comparison->blind_spot =
+			"a name after --data-type is in no binary that could be read";
 	vector_each(entry, &types.types)
 		add_member(comparison, side, 0, &entry->root);
 	if (!comparison->request->subject)
@@ -360,5 +362,6 @@ char *comparison_full_name(const struct comparison *comparison, uint32_t row)
 		return must_strdup(own->key.name);
 	AUTO_FREE char *above = comparison_full_name(comparison, own->key.parent);
 
-	return must_format("%s%s%s", above, comparison->request->comparison.by_types ? "." : " / ", own->key.name);
+	return must_format("%s%s%s", above, comparison->request->comparison.by_types ? "." : " / ",
+			   own->key.name);
 }

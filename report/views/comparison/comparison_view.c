@@ -10,7 +10,8 @@ EMBED(comparison_script, EMBEDDED_FILE("report/views/comparison/comparison.js"))
 /* Without --diff the model stays zeroed, which only the page has to allow for. */
 static struct error *build(void *model, struct view_set *set)
 {
-	return set->request->comparison.base ? comparison_build(model, set->workspace, set->request) : NULL;
+	return set->request->comparison.base ? comparison_build(model, set->workspace, set->request)
+					     : NULL;
 }
 
 static void destroy(void *model)
@@ -27,11 +28,13 @@ static void add_notes(void *model, struct workspace *workspace)
 		return;
 	const struct event *own = comparison_event(comparison, comparison->sort_event);
 
-	if ((own->flags ^ base->catalog.events.at[comparison->base.display.sort_event].flags) & EVENT_NO_KERNEL)
-		note_add(workspace, NOTE_ALARM,
-			 "only one side sampled the kernel, so the shares differ for that reason too\n"
-			 "record both as the same user, or with %s:u",
-			 own->name);
+	if ((own->flags ^ base->catalog.events.at[comparison->base.display.sort_event].flags) &
+	    EVENT_NO_KERNEL)
+		note_add(
+			workspace, NOTE_ALARM,
+			"only one side sampled the kernel, so the shares differ for that reason too\n"
+			"record both as the same user, or with %s:u",
+			own->name);
 	shortfalls_note_damage(workspace, base);
 	shortfalls_note_losses(workspace, base);
 }
@@ -40,7 +43,7 @@ static void add_notes(void *model, struct workspace *workspace)
 struct shown_row {
 	const struct comparison *comparison;
 	size_t depth;
-	const char *name;      /* as short as the rows above it allow */
+	const char *name; /* as short as the rows above it allow */
 	const char *full_name;
 	const char *state;
 	const struct change *changes; /* one for each column */
@@ -49,7 +52,8 @@ struct shown_row {
 /* Returns what to pass to the rows below this one. */
 typedef void *row_printer(void *output, const struct shown_row *row);
 
-static void print_rows(const struct comparison *comparison, uint32_t parent, row_printer *print, void *output)
+static void print_rows(const struct comparison *comparison, uint32_t parent, row_printer *print,
+		       void *output)
 {
 	AUTO_FREE struct change *changes = must_calloc(comparison->column_count, sizeof(*changes));
 
@@ -58,9 +62,11 @@ static void print_rows(const struct comparison *comparison, uint32_t parent, row
 
 		for (size_t event = 0; event < comparison->column_count; event++)
 			changes[event] = comparison_change(comparison, *row, event);
-		void *below = print(output, &(struct shown_row){ comparison, comparison->rows.at[parent].depth,
-				parent ? comparison->rows.at[*row].key.name : full_name, full_name,
-				comparison_state(comparison, *row), changes });
+		void *below = print(
+			output, &(struct shown_row){
+					comparison, comparison->rows.at[parent].depth,
+					parent ? comparison->rows.at[*row].key.name : full_name,
+					full_name, comparison_state(comparison, *row), changes });
 
 		print_rows(comparison, *row, print, below);
 	}
@@ -78,11 +84,13 @@ static void *print_text_row(void *output, const struct shown_row *row)
 {
 	struct document *document = output;
 
-	for (const struct change *change = row->changes; change < row->changes + row->comparison->column_count; change++) {
+	for (const struct change *change = row->changes;
+	     change < row->changes + row->comparison->column_count; change++) {
 		AUTO_FREE char *cost = format_cost_change(*change);
 
-		buffer_printf(&document->pending, "%8.2f%%%7.2f%%%+8.2f%c%9s", change->share[SIDE_BASE],
-			      change->share[SIDE_NEW], change->points, change->is_within_error ? '~' : ' ', cost);
+		buffer_printf(&document->pending, "%8.2f%%%7.2f%%%+8.2f%c%9s",
+			      change->share[SIDE_BASE], change->share[SIDE_NEW], change->points,
+			      change->is_within_error ? '~' : ' ', cost);
 	}
 	buffer_printf(&document->pending, "  %*s%s", (int)(4 * row->depth), "", row->name);
 	if (strcmp(row->state, "both"))
@@ -95,8 +103,10 @@ static void to_text(void *model, struct document *document)
 {
 	const struct comparison *comparison = model;
 
-	document_line(document, "# Against %s. Shares are of the total; ~ marks a change within sampling error.",
-		      comparison->base_name);
+	document_line(
+		document,
+		"# Against %s. Shares are of the total; ~ marks a change within sampling error.",
+		comparison->base_name);
 	for (size_t event = 0; event < comparison->column_count; event++) {
 		AUTO_FREE char *cost = format_cost_change(comparison_change(comparison, 0, event));
 
@@ -108,10 +118,12 @@ static void to_text(void *model, struct document *document)
 	}
 	document_line(document, "#");
 	for (size_t event = 0; event < comparison->column_count; event++)
-		buffer_printf(&document->pending, "%-5s%-30s", event ? "" : "#", comparison_event(comparison, event)->name);
+		buffer_printf(&document->pending, "%-5s%-30s", event ? "" : "#",
+			      comparison_event(comparison, event)->name);
 	document_flush_line(document);
 	for (size_t event = 0; event < comparison->column_count; event++)
-		buffer_printf(&document->pending, "%-1s%8s%8s%8s%10s", event ? "" : "#", "Base", "New", "Points", "Cost");
+		buffer_printf(&document->pending, "%-1s%8s%8s%8s%10s", event ? "" : "#", "Base",
+			      "New", "Points", "Cost");
 	document_flush_line(document);
 	print_rows(comparison, 0, print_text_row, document);
 }
@@ -120,7 +132,8 @@ static void *print_sheet_row(void *sheet, const struct shown_row *row)
 {
 	sheet_text(sheet, row->full_name);
 	sheet_text(sheet, strcmp(row->state, "both") ? row->state : "");
-	for (const struct change *change = row->changes; change < row->changes + row->comparison->column_count; change++) {
+	for (const struct change *change = row->changes;
+	     change < row->changes + row->comparison->column_count; change++) {
 		AUTO_FREE char *cost = format_cost_change(*change);
 
 		sheet_number(sheet, "%.2f", change->share[SIDE_BASE]);
@@ -135,14 +148,16 @@ static void *print_sheet_row(void *sheet, const struct shown_row *row)
 
 static void to_sheet(void *model, struct sheet *sheet)
 {
-	static const char *const titles[] = { "base percent", "percent", "points", "cost change", "within error" };
+	static const char *const titles[] = { "base percent", "percent", "points", "cost change",
+					      "within error" };
 	const struct comparison *comparison = model;
 
 	sheet_text(sheet, "name");
 	sheet_text(sheet, "state");
 	for (size_t event = 0; event < comparison->column_count; event++)
 		for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-			sheet_number_title(sheet, "%s %s", comparison_event(comparison, event)->name, titles[i]);
+			sheet_number_title(sheet, "%s %s",
+					   comparison_event(comparison, event)->name, titles[i]);
 	sheet_end_row(sheet);
 	print_rows(comparison, 0, print_sheet_row, sheet);
 }
@@ -153,13 +168,16 @@ static void *print_json_row(void *list, const struct shown_row *row)
 
 	json_put_text(entry, "name", row->name);
 	json_put_text(entry, "state", row->state);
-	for (const struct change *change = row->changes; change < row->changes + row->comparison->column_count; change++) {
+	for (const struct change *change = row->changes;
+	     change < row->changes + row->comparison->column_count; change++) {
 		json_append(entry, "base_percent", json_percent(change->share[SIDE_BASE]));
 		json_append(entry, "percent", json_percent(change->share[SIDE_NEW]));
 		json_append(entry, "change", json_percent(change->points));
-		json_append(entry, "base_period", json_object_new_uint64(change->period[SIDE_BASE]));
+		json_append(entry, "base_period",
+			    json_object_new_uint64(change->period[SIDE_BASE]));
 		json_append(entry, "period", json_object_new_uint64(change->period[SIDE_NEW]));
-		json_append(entry, "within_error", json_object_new_boolean(change->is_within_error));
+		json_append(entry, "within_error",
+			    json_object_new_boolean(change->is_within_error));
 	}
 	return json_put(entry, "rows", json_object_new_array());
 }
@@ -173,10 +191,12 @@ static void to_json(void *model, json_object *object)
 	json_object *diff = json_put(object, "diff", json_object_new_object());
 
 	json_put_text(diff, "base", comparison->base_name);
-	json_put(diff, "base_complete", json_object_new_boolean(profile_is_complete(&comparison->base.profile)));
+	json_put(diff, "base_complete",
+		 json_object_new_boolean(profile_is_complete(&comparison->base.profile)));
 	json_put_number(diff, "base_lost", profile_overall(&comparison->base.profile).lost);
 	for (size_t event = 0; event < comparison->column_count; event++)
-		json_append(diff, "events", json_object_new_string(comparison_event(comparison, event)->name));
+		json_append(diff, "events",
+			    json_object_new_string(comparison_event(comparison, event)->name));
 	print_rows(comparison, 0, print_json_row, json_put(diff, "rows", json_object_new_array()));
 }
 

@@ -70,7 +70,8 @@ static struct error *build(void *model, struct view_set *set)
 		return NULL;
 	assessment->base = request->base ? &comparison->base : NULL;
 	if (request->limits_growth)
-		add_outcome(assessment, workspace, gate_on_growth(comparison, request->growth_limit));
+		add_outcome(assessment, workspace,
+			    gate_on_growth(comparison, request->growth_limit));
 	vector_each(gate, &request->gates) {
 		if (workspace_event_count(workspace))
 			add_outcome(assessment, workspace, gate_on_share(workspace, gate));

@@ -13,7 +13,7 @@ bool pairing_is_by_address(const struct pairing *pairing, uint32_t function)
 }
 
 const char *pairing_name(void *context, const struct sort_key *key, uint64_t id,
-				struct arena *strings)
+			 struct arena *strings)
 {
 	const struct pairing *pairing = context;
 	struct catalog *catalog = &pairing->own->profile.catalog;
@@ -69,5 +69,6 @@ void pairing_find_renaming(struct pairing *base, const struct sort_key *key)
 		return;
 	key_table_get(&base->renamings, { key, string_table_intern(strings, gone) })->name =
 		string_table_intern(strings, fresh);
-	note_add(base->other, NOTE_ALARM, "%s %s is paired with the base's %s", key->name, fresh, gone);
+	note_add(base->other, NOTE_ALARM, "%s %s is paired with the base's %s", key->name, fresh,
+		 gone);
 }

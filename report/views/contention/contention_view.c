@@ -38,7 +38,8 @@ static void add_threads(struct document *document, const char *role, const u32_v
 	for (size_t i = 0; i < MIN(tids->count, MOST_THREADS_LISTED); i++)
 		buffer_printf(&document->pending, "%s %u", i ? "," : "", tids->at[i]);
 	if (tids->count > MOST_THREADS_LISTED)
-		buffer_printf(&document->pending, " and %zu more", tids->count - MOST_THREADS_LISTED);
+		buffer_printf(&document->pending, " and %zu more",
+			      tids->count - MOST_THREADS_LISTED);
 	document_line(document, "%s", "");
 }
 
@@ -47,9 +48,9 @@ static void add_line(struct document *document, const struct contended_line *lin
 	document_line(document, "%s", "");
 	buffer_printf(&document->pending,
 		      "%.2f%%  %s sharing: line %#" PRIx64 "%s%s, between %u threads of process %u",
-		      percent_of(line->cost.period, whole), line->is_true_sharing ? "true" : "false",
-		      line->address, line->object ? " of " : "", line->object ?: "", line->threads,
-		      line->pid);
+		      percent_of(line->cost.period, whole),
+		      line->is_true_sharing ? "true" : "false", line->address,
+		      line->object ? " of " : "", line->object ?: "", line->threads, line->pid);
 	if (line->hitm)
 		buffer_printf(&document->pending, ", %" PRIu64 " HITM", line->hitm);
 	document_line(document, "%s", "")->is_heading = true;
@@ -75,7 +76,8 @@ static void to_text(void *model, struct document *document)
 		add_line(document, line, contention->total.period);
 	if (!contention->lines.count)
 		document_line(document, "%s",
-			      contention->with_address ? "No contended cache line was found." : HOW_TO_GET_ADDRESSES);
+			      contention->with_address ? "No contended cache line was found."
+						       : HOW_TO_GET_ADDRESSES);
 }
 
 static void put_numbers(json_object *object, const char *name, const u32_vector *numbers)

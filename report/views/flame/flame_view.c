@@ -31,7 +31,8 @@ static void to_json(void *model, json_object *object)
 	json_object *periods = json_put(object, "periods", json_object_new_array());
 
 	json_put_strings(object, "texts", &tree->names);
-	json_put(object, "has_stacks", json_object_new_boolean(workspace_has_stacks(tree->workspace)));
+	json_put(object, "has_stacks",
+		 json_object_new_boolean(workspace_has_stacks(tree->workspace)));
 	vector_each(frame, &tree->frames) {
 		json_object_array_add(names, json_object_new_uint64(frame->key.name));
 		json_object_array_add(parents, json_object_new_int((int32_t)frame->key.parent));

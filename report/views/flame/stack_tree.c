@@ -34,7 +34,8 @@ static uint32_t frame_of(struct stack_tree *tree, uint32_t command, uint32_t pat
 	while (unseen.count) {
 		path = unseen.at[--unseen.count];
 		frame = extend(tree, frame,
-			       catalog_function_name(paths->catalog, paths->nodes.at[path].key.frame.function));
+			       catalog_function_name(paths->catalog,
+						     paths->nodes.at[path].key.frame.function));
 		key_table_get(&tree->of_path, { command, path })->frame = frame;
 	}
 	return frame;

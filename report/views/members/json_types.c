@@ -12,7 +12,8 @@ static void put_uses(json_object *object, const struct type_report *types,
 		json_put_text(entry, "sym", use->function);
 		json_put_text(entry, "file", use->file);
 		json_put_number(entry, "line", use->line);
-		json_put_shares(entry, types->workspace, &types->events, SHARES(use->costs, wholes));
+		json_put_shares(entry, types->workspace, &types->events,
+				SHARES(use->costs, wholes));
 	}
 }
 
@@ -55,7 +56,8 @@ static void put_members(json_object *object, const struct type_report *types,
 			json_put_number(entry, "bit_offset", member->member->bit_offset);
 			json_put_number(entry, "bit_size", member->member->bit_size);
 		}
-		json_put_shares(entry, types->workspace, &types->events, SHARES(member->costs, wholes));
+		json_put_shares(entry, types->workspace, &types->events,
+				SHARES(member->costs, wholes));
 		put_members(entry, types, member, wholes);
 	}
 }
@@ -71,10 +73,13 @@ static void put_untyped(json_object *object, const struct type_report *types)
 		json_object *entry = json_append_object(list);
 
 		json_put_text(entry, "reason", untyped_reason_name(reason));
-		json_put_shares(entry, workspace, &types->events, SHARES(types->untyped[reason], workspace->profile.totals));
+		json_put_shares(entry, workspace, &types->events,
+				SHARES(types->untyped[reason], workspace->profile.totals));
 		vector_each(missing, &types->missing)
 			if (missing->reason == reason)
-				json_append(entry, "dsos", json_object_new_string(catalog_binary_name(&workspace->profile.catalog, missing->binary)));
+				json_append(entry, "dsos",
+					    json_object_new_string(catalog_binary_name(
+						    &workspace->profile.catalog, missing->binary)));
 	}
 }
 
@@ -91,7 +96,8 @@ void types_to_json(void *model, json_object *object)
 		json_put_text(entry, "dso",
 			      catalog_binary_name(&workspace->profile.catalog, type->binary));
 		json_put_number(entry, "size", type->root.size);
-		json_put_shares(entry, workspace, &types->events, SHARES(type->root.costs, workspace->profile.totals));
+		json_put_shares(entry, workspace, &types->events,
+				SHARES(type->root.costs, workspace->profile.totals));
 		put_members(entry, types, &type->root, type->root.costs);
 	}
 	put_untyped(object, types);

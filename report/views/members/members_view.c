@@ -25,7 +25,8 @@ static void add_notes(void *model, struct workspace *workspace)
 		note_add(workspace, NOTE_REMARK, HOW_TO_GET_TYPES);
 	kernel_advice_note_other(workspace);
 	vector_each(name, &types->unsampled)
-		note_no_match(workspace, "type", *name, types->types.count ? NULL : types->suggestion);
+		note_no_match(workspace, "type", *name,
+			      types->types.count ? NULL : types->suggestion);
 }
 
 static void to_text(void *model, struct document *document)

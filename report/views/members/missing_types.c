@@ -15,9 +15,13 @@ char *type_report_explain_missing(struct workspace *workspace, const struct miss
 	else if (binary_is_kernel(kind))
 		why = kernel_advice_on_types(&workspace->profile, missing->binary);
 	else if (missing->reason == UNTYPED_NO_DEBUG_INFO)
-		why = must_format("%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.", path);
+		why = must_format(
+			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.",
+			path);
 	else if (kind == BINARY_FILE && !code_has_file(workspace->code, missing->binary))
-		why = must_format("%s is gone, or is not the file that was recorded. Put it back, or use --symfs.", path);
+		why = must_format(
+			"%s is gone, or is not the file that was recorded. Put it back, or use --symfs.",
+			path);
 	else
 		why = must_format("the code of %s can't be read.", path);
 	return must_format("%" PRIu64 " samples: %s", missing->samples, why);

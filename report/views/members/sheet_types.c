@@ -7,21 +7,25 @@ static const char *const text_titles[] = { "type", "dso", "member", "member type
 static const char *const number_titles[] = { "offset", "size" };
 
 static void put_member(struct sheet *sheet, const struct type_report *types,
-		       const struct type_entry *entry, const struct member_node *node, const char *outer)
+		       const struct type_entry *entry, const struct member_node *node,
+		       const char *outer)
 {
 	struct profile *profile = &types->workspace->profile;
 	const char *name = node->member && !*node->name ? "(anonymous)" : node->name;
-	AUTO_FREE char *path = must_format("%s%s%s", outer, *outer ? "." : "", node->member ? name : "");
+	AUTO_FREE char *path =
+		must_format("%s%s%s", outer, *outer ? "." : "", node->member ? name : "");
 	/* For a reader, the type needs naming only once. */
 	bool repeats_type = sheet_is_csv(sheet) || !node->member;
 
 	sheet_text(sheet, repeats_type ? entry->root.name : "");
-	sheet_text(sheet, repeats_type ? catalog_binary_name(&profile->catalog, entry->binary) : "");
+	sheet_text(sheet,
+		   repeats_type ? catalog_binary_name(&profile->catalog, entry->binary) : "");
 	sheet_text(sheet, path);
 	sheet_text(sheet, node->member ? node->type_name : "");
 	sheet_number(sheet, "%" PRIu64, node->offset);
 	sheet_number(sheet, "%" PRIu64, node->size);
-	sheet_figures(sheet, &types->events, "", SHARES(node->costs, node->member ? entry->root.costs : profile->totals));
+	sheet_figures(sheet, &types->events, "",
+		      SHARES(node->costs, node->member ? entry->root.costs : profile->totals));
 	sheet_end_row(sheet);
 	for (size_t i = 0; i < node->member_count; i++)
 		if (sheet_is_csv(sheet) || type_report_samples(types, node->members[i].costs))
@@ -47,7 +51,8 @@ void types_to_sheet(void *model, struct sheet *sheet)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(text_titles) + ARRAY_SIZE(number_titles); i++)
 			sheet_text(sheet, i ? "" : name);
-		sheet_figures(sheet, &types->events, "", SHARES(types->untyped[reason], types->workspace->profile.totals));
+		sheet_figures(sheet, &types->events, "",
+			      SHARES(types->untyped[reason], types->workspace->profile.totals));
 		sheet_end_row(sheet);
 	}
 }

@@ -24,7 +24,8 @@ struct writing {
 static void add_figures(struct writing *w, const struct cost *costs, const struct cost *wholes)
 {
 	if (costs)
-		document_put_figures(w->document, w->types->workspace, &w->types->events, SHARES(costs, wholes));
+		document_put_figures(w->document, w->types->workspace, &w->types->events,
+				     SHARES(costs, wholes));
 	else
 		document_put_blank(w->document, w->types->workspace, &w->types->events);
 }

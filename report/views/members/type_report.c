@@ -264,7 +264,8 @@ static void finish(struct type_report *types)
 		qsort_r(types->missing.at, types->missing.count, sizeof(*types->missing.at),
 			compare_missing, workspace->profile.catalog.binaries.at);
 	for (size_t i = 0; i < MIN(types->missing.count, MOST_MISSING_FILES); i++)
-		vector_push(&types->remarks, type_report_explain_missing(workspace, &types->missing.at[i]));
+		vector_push(&types->remarks,
+			    type_report_explain_missing(workspace, &types->missing.at[i]));
 	types->is_imprecise = type_report_samples(types, types->untyped[UNTYPED_IMPRECISE]);
 }
 

@@ -60,8 +60,8 @@ struct type_report {
 #define HOW_TO_GET_TYPES "For types, record with -e '{mem-loads,mem-stores}'."
 
 /*
- * `types` must be zeroed. `wanted` names the types to show, or is NULL. The type of `extra`, if any,
- * is shown regardless.
+ * `types` must be zeroed. `wanted` names the types to show, or is NULL. The type of `extra`, if
+ * any, is shown regardless.
  */
 void type_report_build(struct type_report *types, struct workspace *workspace, const char *wanted,
 		       const struct typed_access *extra);

@@ -104,7 +104,9 @@ const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
 			&key_table_get(&weights, key->id_of(hist->workspace, &cell->key, &frame))
 				 ->weight;
 
-		*weight += cell->key.event == hist->workspace->display.sort_event ? cell->cost.period : 0;
+		*weight += cell->key.event == hist->workspace->display.sort_event
+				   ? cell->cost.period
+				   : 0;
 		if (!typical || *weight > most) {
 			most = *weight;
 			typical = &cell->key;

@@ -70,9 +70,12 @@ static void put_rows(json_object *object, const struct hist *hist, uint32_t pare
 		json_object *row = json_append_object(rows);
 
 		put_keys(row, hist, *id);
-		json_put_shares(row, hist->workspace, NULL, SHARES(hist_self_costs(hist, *id), hist_wholes(hist, *id)));
+		json_put_shares(row, hist->workspace, NULL,
+				SHARES(hist_self_costs(hist, *id), hist_wholes(hist, *id)));
 		if (hist->request.inclusive)
-			json_put_shares(json_put(row, "children", json_object_new_object()), hist->workspace, NULL, SHARES(hist_costs(hist, *id), hist_wholes(hist, *id)));
+			json_put_shares(json_put(row, "children", json_object_new_object()),
+					hist->workspace, NULL,
+					SHARES(hist_costs(hist, *id), hist_wholes(hist, *id)));
 		if (hist->rows.at[*id].level < hist->request.keys->count)
 			put_rows(row, hist, *id);
 		else

@@ -7,7 +7,8 @@ static void put_row_costs(struct sheet *sheet, const struct hist *hist, uint32_t
 	const struct cost *wholes = row ? hist_wholes(hist, row) : NULL;
 
 	if (hist->request.inclusive)
-		sheet_figures(sheet, NULL, " children", SHARES(row ? hist_costs(hist, row) : NULL, wholes));
+		sheet_figures(sheet, NULL, " children",
+			      SHARES(row ? hist_costs(hist, row) : NULL, wholes));
 	sheet_figures(sheet, NULL, "", SHARES(row ? hist_self_costs(hist, row) : NULL, wholes));
 	sheet_end_row(sheet);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/base/error.h"
 #include "report/profile/profile.h"
 #include "report/views/requests.h"
 

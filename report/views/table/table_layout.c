@@ -90,13 +90,15 @@ void table_layout_free(struct table_layout *layout)
 	vector_free(&layout->key_widths);
 }
 
-static size_t figure_width(const struct table_layout *layout, const struct figure *figure, size_t event)
+static size_t figure_width(const struct table_layout *layout, const struct figure *figure,
+			   size_t event)
 {
 	const event_vector *events = &layout->hist->workspace->profile.catalog.events;
 
 	if (events->count == 1)
 		return MAX(COUNT_WIDTH, strlen(figure->title));
-	return MAX(text_width(events->at[event].name), PERCENT_WIDTH - 1) + strlen("()") + strlen(figure->brief);
+	return MAX(text_width(events->at[event].name), PERCENT_WIDTH - 1) + strlen("()") +
+	       strlen(figure->brief);
 }
 
 /* The first figure has the columns in front, and the others that tables have follow those. */
@@ -120,12 +122,16 @@ void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_b
 			     layout->widths.at[i] + (i + 1 < layout->titles.count ? GAP : 0),
 			     as_dots, line);
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP), line);
-	each_later_figure(figure, hist->workspace) {
+	each_later_figure(figure, hist->workspace)
+	{
 		for (size_t i = 0; i < events->count; i++) {
-			AUTO_FREE char *title = events->count == 1 ? must_strdup(figure->title)
-								   : must_format("%s(%s)", events->at[i].name, figure->brief);
+			AUTO_FREE char *title =
+				events->count == 1
+					? must_strdup(figure->title)
+					: must_format("%s(%s)", events->at[i].name, figure->brief);
 
-			repeat(as_dots ? '.' : ' ', figure_width(layout, figure, i) - text_width(title), line);
+			repeat(as_dots ? '.' : ' ',
+			       figure_width(layout, figure, i) - text_width(title), line);
 			append_title(title, text_width(title), as_dots, line);
 			repeat(' ', GAP, line);
 		}
@@ -172,10 +178,10 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 		repeat(' ', layout->widths.at[i] + GAP - PERCENT_WIDTH, line);
 	}
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP) - indent, line);
-	each_later_figure(figure, hist->workspace)
-		for (size_t i = 0; i < events; i++)
-			buffer_printf(line, "%*.*f  ", (int)figure_width(layout, figure, i), figure_decimals(figure),
-				      (double)figure->value(&SHARES(self ?: costs, wholes), i));
+	each_later_figure(figure, hist->workspace) for (size_t i = 0; i < events; i++)
+		buffer_printf(line, "%*.*f  ", (int)figure_width(layout, figure, i),
+			      figure_decimals(figure),
+			      (double)figure->value(&SHARES(self ?: costs, wholes), i));
 }
 
 static void cut_to_width(byte_buffer *line, size_t start, size_t width)

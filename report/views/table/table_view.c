@@ -24,7 +24,8 @@ static void note_unread_binaries(struct workspace *workspace)
 
 	vector_each(cell, &workspace->profile.cells) {
 		const struct catalog_function *function =
-			catalog->functions.count ? &catalog->functions.at[cell->key.function] : NULL;
+			catalog->functions.count ? &catalog->functions.at[cell->key.function]
+						 : NULL;
 
 		if (function && function->key.unread &&
 		    catalog->binaries.at[function->key.binary].kind == BINARY_FILE)
@@ -36,9 +37,11 @@ static void note_unread_binaries(struct workspace *workspace)
 		busiest = !count++ || samples[id] > samples[busiest] ? id : busiest;
 	}
 	if (count)
-		note_add(workspace, NOTE_HINT,
-			 "some functions have no name, as %s%s gone or changed\nput the recorded files back, or use --symfs",
-			 workspace_binary_path(workspace, busiest), count > 1 ? " and others are" : " is");
+		note_add(
+			workspace, NOTE_HINT,
+			"some functions have no name, as %s%s gone or changed\nput the recorded files back, or use --symfs",
+			workspace_binary_path(workspace, busiest),
+			count > 1 ? " and others are" : " is");
 }
 
 static void add_notes(void *model, struct workspace *workspace)

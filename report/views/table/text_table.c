@@ -14,7 +14,8 @@ static void print_calls(struct table *table, uint32_t row, enum tree_kind kind,
 	for (size_t i = 0; i < parent->child_count; i++) {
 		const struct call_node *node = &parent->children[i];
 
-		table_layout_call(&table->layout, row, kind, node, indent, &table->document->pending);
+		table_layout_call(&table->layout, row, kind, node, indent,
+				  &table->document->pending);
 		document_flush_line(table->document);
 		print_calls(table, row, kind, node,
 			    indent + table_layout_call_step(node, parent->child_count));

@@ -98,7 +98,8 @@ static struct error *open_stream(struct live *live, bool in_browser)
 		"to watch one of your own processes instead: prep --top -- -p PID, or prep --top -- COMMAND");
 }
 
-struct error *live_start(struct workspace *workspace, const struct live_request *request, bool in_browser, struct live **ret)
+struct error *live_start(struct workspace *workspace, const struct live_request *request,
+			 bool in_browser, struct live **ret)
 {
 	struct live *live = *ret = NEW(struct live);
 	uint64_t delay = request->delay;

@@ -1,0 +1,180 @@
+prec-internals(7)
+
+# NAME
+
+prec-internals - how the code of prec and prep is laid out, and how to extend it
+
+# FOLDERS
+
+*record/* is *prec* and *report/* is *prep*. Both use *format/*, and all use *common/*.
+In each list below, a folder may include only those after it; *tests/includes*
+checks that. Each header begins with what its module is for.
+
+## report/
+
+[[ *Folder*
+:[ *Holds*
+|  cli
+:  the options, which no other folder sees; the table of formats
+|  tui
+:  the browser
+|  export
+:  packs, pprof, folded stacks, *perf script*'s layout, the page's frame
+|  views
+:  a folder for each view: its model, its printers, its script for the page
+|  output
+:  the table of figures; text, JSON and sheet writers
+|  workspace
+:  the loaded recordings, their filters and their notes; live input
+|  binaries
+:  answers about a binary, from its files or from a pack
+|  recovery
+:  which type an instruction accesses
+|  debuginfo
+:  types, variables and lines, from DWARF or BTF; languages
+|  profile
+:  batches tallied into cells
+
+## record/
+
+[[ *Folder*
+:[ *Holds*
+|  inspect
+:  *--check* and *--list*
+|  capture
+:  draining the rings, and the life of a recording
+|  counters
+:  *perf_event_open*(2) and its targets
+|  bpf
+:  programs that run in the kernel
+|  events
+:  event syntax, and PMUs
+|  filter
+:  *--filter*
+
+## common/
+
+[[ *Folder*
+:[ *Holds*
+|  resolver
+:  from raw samples to named ones; it alone knows of time order, forks and mappings
+|  flow
+:  flow graphs, and the step back
+|  unwind
+:  stacks, from frame rules
+|  binary
+:  ELF files, symbols and the kernel
+|  arch
+:  all that differs between architectures; *tests/arch_names* keeps it there
+|  model
+:  events, samples and batches
+|  base
+:  containers, errors, text and threads
+
+# GLOSSARY
+
+*batch*
+	Samples with all the names that they need. So *prep* decodes batches on all
+	cores, and damage to one costs no other.
+
+*blame*, *step back*
+	Finding the instruction that stalled, from the one that a tick landed on.
+
+*cell*
+	The cost of all samples that agree in each *detail* that the report needs,
+	such as the task, the function or the stack.
+
+*effect*
+	What an instruction does, in terms of no architecture: a copy, a sum, a
+	mask or a choice, over registers and numbered memory accesses.
+
+*figure*
+	A column of numbers, repeated for each event.
+
+*hist*
+	Cells grouped by sort keys: the model of a table.
+
+*note*
+	What a reader must know besides the figures. Views add notes to the
+	workspace and never print them, so that every format has them.
+
+*rule*
+	A named judgement call of type recovery; see *prec-types*(7).
+
+*seed*
+	What the debug info or a typed use states of a value, and where that holds.
+
+*view*
+	A model built from the workspace, with a printer for each kind of output.
+
+# FROM TICK TO MEMBER
+
+Take *sum += n->key*, compiled as *movq (%rdi),%rcx* and *addq %rcx,%rax*.
+
+. The load misses the cache. The timer fires meanwhile, and the kernel puts the
+  address of the *addq* in a ring, with the registers.
+. *record/capture* drains the ring. The resolver puts the records in order of
+  time, and finds the mapping, the binary and the function.
+. *common/flow* steps back. Only the *movq* leads to the *addq*, so it is blamed,
+  and the sample goes to *mem-loads*. Where several paths meet, the registers and
+  flags rule some out.
+. The sample joins a batch, which *format/prec* writes as one chunk.
+. In *prep*, *report/profile* tallies it into the cell of that instruction.
+. The members view asks *report/binaries* what the instruction accesses. A pack has
+  the answer ready. Otherwise recovery analyses the whole function, from its effects:
+  *blocks* cuts it into basic blocks. *values* puts registers and stack slots in SSA
+  form, each as a root plus a constant. *seeds* notes that the debug info has *n*
+  in that register. The *solver* carries such facts through loads, sums and phi
+  nodes to a fixed point. *readings* fits them to the access: offset 0 of
+  *struct node*.
+. The view adds the cell's cost to the member at that offset, and a printer
+  writes each figure beside it.
+
+*prep --annotate --explain* shows the sixth step for any access.
+
+# HOW TO ADD
+
+## A view
+
+Make a folder in *report/views* whose _name_*\_view.c* defines a *struct view*, and list
+that in *view.c*. Its option, its line in *--help*, the refusal of formats that it
+lacks, and its place on the page follow. *contention_view.c* is an example.
+Further options go in *requests.h* and *report/cli/options.c*. The browser has screens
+only for tables, members and annotation.
+
+## A figure
+
+Add a function and a row to *report/output/figures.c*. Tables, members and annotation
+then have the column, as text, in JSON, in sheets and on the page. A figure that needs
+a new sum also needs a field in *struct cost*.
+
+## A language
+
+Define a *struct language*, by the list in *report/debuginfo/languages/language.h*. It names
+the library's wrappers and sequences, and says whether the compiler orders members
+itself. A unit of unknown language gets the library types of all.
+
+A new kind of debug info implements *struct debug_source_ops*. It describes one entry
+at a time; *type_reader* spells and builds each type, and guards against cycles.
+
+## An architecture
+
+Add a folder to *common/arch* and a row to *arch.c*, by the list in *arch.h*. A hook that is
+NULL means "unknown", so each step works without the later ones.
+*tests/support/toy_arm64.c* is a small example.
+
+## A rule
+
+Name it in *report/recovery/rules.h* and *explain.c*, give it a case in
+*tests/unit/test_recovery_rules.c*, and a line in *prec-types*(7).
+
+# TESTS
+
+*.ci/run* runs *./dev test* and *./dev test-threads*, with the linters beside them at low
+priority. It fails on any skip that *tests/skips.py* doesn't list, and on any change to
+the exact cases' verdicts in *tests/golden*. *tests/CMakeLists.txt* names the tests that
+the sanitizers leave out. A test waits on a condition, and never retries.
+
+# SEE ALSO
+
+*prec*(1), *prep*(1), *prec.data*(5), *prec-types*(7)
