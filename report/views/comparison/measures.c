@@ -38,10 +38,11 @@ static u32_vector gather(const event_vector *all, uint32_t id, bool with_kin)
 {
 	u32_vector events = { 0 };
 
-	for (uint32_t other = 0; other < all->count; other++)
-		if (other == id || (with_kin && all->at[id].role && all->at[other].role &&
-				    all->at[other].source == all->at[id].source))
+	for (uint32_t other = 0; with_kin && all->at[id].role && other < all->count; other++)
+		if (all->at[other].role && all->at[other].source == all->at[id].source)
 			vector_push(&events, other);
+	if (!events.count)
+		vector_push(&events, id);
 	return events;
 }
 
