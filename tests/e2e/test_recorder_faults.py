@@ -10,9 +10,11 @@ import unittest
 from harness import PREC, SANITIZED, TIMEOUT, needs_root, needs_sampling
 from recording_test import CLOCK, RecordingTest, whole_batches
 
+# A command that outlives prec may look only when the test's folder is gone.
+STOPPED = '[ -e stop ] || [ ! -d "$PWD" ]'
 # Spins until it is told to stop. Then it shows that it has its own signals, and can still write.
 COMMAND = ("sh", "-c", f"""
-    until [ -e stop ]; do [ -e grow ] && {sys.executable} -c "import json"; done
+    until {STOPPED}; do [ -e grow ] && {sys.executable} -c "import json"; done
     grep ^SigIgn /proc/self/status >&2
     echo finished >&2""")
 
@@ -28,10 +30,8 @@ class Faults(RecordingTest):
         self.file = self.folder / "prec.data"
 
     def start_prec(self, *words, prefix=(), **options):
-        prec = self.start(*prefix, PREC, "-q", *CLOCK, *words, *COMMAND, stderr=subprocess.PIPE,
+        return self.start(*prefix, PREC, "-q", *CLOCK, *words, *COMMAND, stderr=subprocess.PIPE,
                           **options)
-        self.addCleanup((self.folder / "stop").touch)
-        return prec
 
     def wait_for_flush(self, file):
         self.wait_until(lambda: file.exists() and samples_in_whole_chunks(file.read_bytes()),
@@ -110,10 +110,9 @@ class Faults(RecordingTest):
         self.assertIn("the recording is unfinished", prec.stderr.read())
 
     def test_after_a_failure_the_first_signal_is_only_passed_on(self):
-        script = 'trap ": >asked" TERM; touch ready; until [ -e stop ]; do :; done'
+        script = f'trap ": >asked" TERM; touch ready; until {STOPPED}; do :; done'
         prec = self.start(PREC, "-q", *CLOCK, "-o", "-", "sh", "-c", script,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-        self.addCleanup((self.folder / "stop").touch)
         self.wait_until((self.folder / "ready").exists, "the command to start")
         prec.stdout.close()
         self.assertIn("Broken pipe", prec.stderr.readline())
