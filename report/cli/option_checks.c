@@ -58,7 +58,8 @@ static struct error *check_view(const struct report_options *options)
 			"--sort is for tables\nleave it out, or use the keys type and member instead");
 	if ((request->table.inclusive || request->table.trees) && !(traits & VIEW_HAS_KEYS))
 		return error_new("--children and -g are for tables\nleave out the other view");
-	if (request->explains && (!(traits & VIEW_LISTS_CODE) || options->tui))
+	if (request->explains &&
+	    (!(traits & VIEW_LISTS_CODE) || options->tui || options->copy.path))
 		return error_new("--explain is for --annotate, as text or json");
 	if (request->comparison.limits_growth && !request->comparison.base)
 		return error_new("--fail-on-growth needs --diff BASE");

@@ -4,6 +4,17 @@
 #include "report/workspace/filter_terms.h"
 #include "report/workspace/shortfalls.h"
 
+static bool has_kernel_samples(const struct profile *profile)
+{
+	vector_each(binary, &profile->catalog.binaries)
+		if (binary_is_kernel(binary->kind))
+			return true;
+	vector_each(cell, &profile->cells)
+		if (cell->key.mode == MODE_KERNEL || cell_data_address(&cell->key) & BIT(63))
+			return true;
+	return false;
+}
+
 static const struct view *shown_view(const struct report_options *options)
 {
 	return options->request.comparison.base ? &comparison_view : options->view;
@@ -27,7 +38,7 @@ static struct error *print_view(struct view_set *set, const struct report_option
 }
 
 struct error *report_print(struct workspace *workspace, const struct report_options *options,
-			   FILE *out, enum report_status *status)
+			   FILE *out, struct report_result *result)
 {
 	AUTO(view_set_free) struct view_set set = { workspace, .request = &options->request };
 	bool loads_first = !formats[options->display.format].reads_as_it_prints;
@@ -40,13 +51,16 @@ struct error *report_print(struct workspace *workspace, const struct report_opti
 	filter_terms_explain(workspace, assessment->base);
 	shortfalls_note_damage(workspace, &workspace->profile);
 	TRY(loads_first ? print_view(&set, options, out) : NULL);
-	/* After the report, since every format that carries notes has a better place for these. */
+	/* After the report, since JSON and the page have a better place for these. */
 	assessment_note_gates(assessment, workspace);
+	result->has_kernel_samples =
+		has_kernel_samples(&workspace->profile) ||
+		(assessment->base && has_kernel_samples(&assessment->base->profile));
 	if (assessment->is_in_doubt ||
 	    (assessment->base && !profile_is_complete(&assessment->base->profile)))
-		*status = STATUS_INCOMPLETE;
+		result->status = STATUS_INCOMPLETE;
 	else if (assessment->has_failed)
-		*status = STATUS_GATE_TRIPPED;
+		result->status = STATUS_GATE_TRIPPED;
 	return NULL;
 }
 

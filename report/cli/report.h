@@ -10,9 +10,14 @@ enum report_status {
 	STATUS_INCOMPLETE,
 };
 
+struct report_result {
+	enum report_status status;
+	bool has_kernel_samples; /* in the base too */
+};
+
 /* `workspace` must be initialised. Its notes are left for the caller to tell. */
 struct error *report_print(struct workspace *workspace, const struct report_options *options,
-			   FILE *out, enum report_status *status);
+			   FILE *out, struct report_result *result);
 /* For a workspace that is fed some other way, as the live view's is. */
 struct error *report_print_so_far(struct workspace *workspace, const struct report_options *options,
 				  FILE *out);

@@ -8,27 +8,8 @@
 #include "report/cli/report.h"
 #include "report/cli/report_file.h"
 #include "report/tui/browser.h"
-#include "report/views/table/sort_keys.h"
+#include "report/workspace/filter_terms.h"
 #include "report/workspace/shortfalls.h"
-
-static bool has_kernel_samples(const struct profile *profile)
-{
-	vector_each(binary, &profile->catalog.binaries)
-		if (binary_is_kernel(binary->kind))
-			return true;
-	vector_each(cell, &profile->cells)
-		if (cell->key.mode == MODE_KERNEL || cell_data_address(&cell->key) & BIT(63))
-			return true;
-	return false;
-}
-
-static bool shows_addresses_of_base(const struct report_options *options)
-{
-	vector_each(key, &options->keys)
-		if ((*key)->details & DETAIL_ADDRESS)
-			return options->request.comparison.base;
-	return false;
-}
 
 /* A report for each interval, until the stream ends or the output fails. */
 static struct error *print_live(struct workspace *workspace, const struct report_options *options,
@@ -44,7 +25,7 @@ static struct error *print_live(struct workspace *workspace, const struct report
 			continue;
 		live_refresh(live, options->live.zeroing ? REFRESH_ZERO : REFRESH_DECAY);
 		TRY(report_print_so_far(workspace, options, file->out));
-		notes_tell(workspace);
+		notes_tell(workspace, NOTE_HINT);
 		if (options->display.format != FORMAT_JSON)
 			fputc('\n', file->out);
 	}
@@ -57,14 +38,15 @@ static struct error *write_report(struct workspace *workspace, const struct repo
 	struct report_file file;
 
 	TRY(report_file_open(&file, options->output));
+	struct report_result result = { 0 };
 	struct error *error = options->top ? print_live(workspace, options, &file)
-					   : report_print(workspace, options, file.out, status);
+					   : report_print(workspace, options, file.out, &result);
 
+	*status = result.status;
 	/* Kernel addresses undo KASLR for whoever reads them. */
-	bool is_private = options->shows_addresses && (has_kernel_samples(&workspace->profile) ||
-						       shows_addresses_of_base(options));
-
-	error = error ?: report_file_publish(&file, is_private);
+	error = error
+			?: report_file_publish(&file, options->shows_addresses &&
+							      result.has_kernel_samples);
 	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file);
 
 	return error ?: TAKE(unwritten);
@@ -95,10 +77,13 @@ static struct error *run(struct workspace *workspace, const struct report_option
 						   options->top ? &options->live : NULL }));
 	else
 		TRY(write_report(workspace, options, status));
+	/* The browser has room for only one of these. */
+	if (options->browses && !options->top)
+		filter_terms_explain(workspace, NULL);
 	if (!report_has_totals(options))
 		shortfalls_note_losses(workspace, &workspace->profile);
 	shortfalls_note_damage(workspace, &workspace->profile);
-	notes_tell(workspace);
+	notes_tell(workspace, NOTE_REMARK);
 	if (!profile_is_complete(&workspace->profile))
 		*status = STATUS_INCOMPLETE;
 	return NULL;

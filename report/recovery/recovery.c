@@ -75,11 +75,6 @@ const struct flow_graph *recovery_graph(const struct analysis *analysis)
 	return analysis->graph;
 }
 
-const struct function_info *recovery_function(const struct analysis *analysis)
-{
-	return &analysis->function;
-}
-
 const struct effects *recovery_effects(const struct analysis *analysis, uint32_t index)
 {
 	return &analysis->effects[index];

@@ -46,7 +46,6 @@ void recovery_destroy(struct analysis *analysis);
 DEFINE_CLEANUP(struct analysis, recovery_destroy)
 
 const struct flow_graph *recovery_graph(const struct analysis *analysis);
-const struct function_info *recovery_function(const struct analysis *analysis);
 /* These are for instruction `index` of the graph. `number` is that of one of its accesses. */
 const struct effects *recovery_effects(const struct analysis *analysis, uint32_t index);
 struct recovered_access recovery_access(struct analysis *analysis, uint32_t index, uint32_t number);

@@ -58,16 +58,18 @@ void notes_list(struct workspace *workspace, string_vector *alarms, string_vecto
 	}
 }
 
-void notes_tell(struct workspace *workspace)
+void notes_tell(struct workspace *workspace, enum note_kind least)
 {
 	add_late_notes(workspace);
 	vector_each(note, &workspace->notes) {
 		bool added;
 
+		if (note->kind > least || shown_by[note->kind] & BIT(workspace->display.format))
+			continue;
 		/* A live view makes the same notes at each refresh. */
 		key_table_add(&workspace->told, &added,
 			      string_table_intern(&workspace->profile.catalog.strings, note->text));
-		if (added && !(shown_by[note->kind] & BIT(workspace->display.format)))
+		if (added)
 			tell_user("prep", note->text);
 	}
 	notes_forget(workspace);

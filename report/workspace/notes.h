@@ -27,6 +27,6 @@ void note_no_match(struct workspace *workspace, const char *what, const char *wa
 		   const char *suggestion);
 /* Appends the text of each note so far, printable and on one line. The two may be one vector. */
 void notes_list(struct workspace *workspace, string_vector *alarms, string_vector *others);
-/* Prints on standard error those that the format has not shown, and forgets them all. */
-void notes_tell(struct workspace *workspace);
+/* Prints on standard error those, down to `least`, that the format lacks; and forgets them all. */
+void notes_tell(struct workspace *workspace, enum note_kind least);
 void notes_forget(struct workspace *workspace);

@@ -37,6 +37,13 @@ class Terminal(TerminalTest):
                 self.press(key)
                 self.check_restored(status)
 
+    def test_each_filter_that_matches_nothing_is_told_on_quitting(self):
+        self.open("--symbols", "nope", "--comms", "nix")
+        self.see("matches no samples")
+        self.press("q")
+        self.assertEqual(self.exit_status(), 0)
+        self.assertRegex(self.messages(), r"(?s)nix.*nope")
+
     def test_it_is_restored_on_signals(self):
         for name in "TERM", "HUP", "QUIT", "ABRT", "SEGV", "XCPU":
             with self.subTest(name):

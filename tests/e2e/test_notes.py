@@ -56,3 +56,13 @@ class Notes(ToolTest):
         for form in "json", "markdown", "html":
             with self.subTest(form):
                 self.assertIn(reason, self.in_report(form, "--data-type"))
+
+    def test_markdown_tells_of_a_failed_gate(self):
+        self.write(recording([Sample("parse")] * 100))
+        self.assertIn("failed", self.in_report("markdown", "--fail-if", "sym=parse>5", status=1))
+
+    def test_a_type_that_only_the_base_may_have_is_no_alarm(self):
+        self.write(recording([Sample()], events=LOADS))
+        self.assertIn("no type called", self.in_report("html", "--data-type=node"))
+        self.assertNotIn("no type called",
+                         self.in_report("html", "--data-type=node", "--diff", "prec.data"))

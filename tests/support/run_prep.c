@@ -7,12 +7,12 @@ static struct error *run(string_vector *words, FILE *out, struct prep_outcome *o
 {
 	AUTO(report_options_free) struct report_options options = { 0 };
 	AUTO(workspace_free) struct workspace workspace = { 0 };
-	enum report_status status;
+	struct report_result result = { 0 };
 
 	TRY(report_options_parse(words->count - 1, words->at, &options));
 	TRY(workspace_init(&workspace, &options.load, &options.display));
 	TRY(options.copy.path ? pack_recording(&workspace, options.copy)
-			      : report_print(&workspace, &options, out, &status));
+			      : report_print(&workspace, &options, out, &result));
 	const struct recording *recording = workspace.profile.recordings.at;
 
 	outcome->samples = recording->samples;

@@ -6,7 +6,12 @@ EMBED(members_script, EMBEDDED_FILE("report/views/members/members.js"));
 
 static struct error *build(void *model, struct view_set *set)
 {
-	type_report_build(model, set->workspace, set->request->subject, NULL);
+	struct type_report *types = model;
+
+	type_report_build(types, set->workspace, set->request->subject, NULL);
+	/* The base may have them. */
+	if (set->request->comparison.base)
+		string_vector_free(&types->unsampled);
 	return NULL;
 }
 
