@@ -305,7 +305,7 @@ static void explain_function(struct job *job)
 
 		explain_access(analysis, i, 0, lines);
 		if (store) {
-			vector_push(lines, must_format("and for the destination:"));
+			vector_push(lines, must_strdup("and for the destination:"));
 			explain_access(analysis, i, store, lines);
 		}
 	}

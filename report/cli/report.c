@@ -1,5 +1,6 @@
 #include "report/cli/report.h"
 
+#include "common/arch/instruction.h"
 #include "report/views/comparison/assessment.h"
 #include "report/workspace/filter_terms.h"
 #include "report/workspace/shortfalls.h"
@@ -10,7 +11,8 @@ static bool has_kernel_samples(const struct profile *profile)
 		if (binary_is_kernel(binary->kind))
 			return true;
 	vector_each(cell, &profile->cells)
-		if (cell->key.mode == MODE_KERNEL || cell_data_address(&cell->key) & BIT(63))
+		if (cell->key.mode == MODE_KERNEL ||
+		    is_kernel_address(cell_data_address(&cell->key)))
 			return true;
 	return false;
 }
@@ -53,9 +55,10 @@ struct error *report_print(struct workspace *workspace, const struct report_opti
 	TRY(loads_first ? print_view(&set, options, out) : NULL);
 	/* After the report, since JSON and the page have a better place for these. */
 	assessment_note_gates(assessment, workspace);
-	result->has_kernel_samples =
-		has_kernel_samples(&workspace->profile) ||
-		(assessment->base && has_kernel_samples(&assessment->base->profile));
+	result->shows_kernel_addresses =
+		options->shows_addresses &&
+		(has_kernel_samples(&workspace->profile) ||
+		 (assessment->base && has_kernel_samples(&assessment->base->profile)));
 	if (assessment->is_in_doubt ||
 	    (assessment->base && !profile_is_complete(&assessment->base->profile)))
 		result->status = STATUS_INCOMPLETE;

@@ -12,7 +12,7 @@ enum report_status {
 
 struct report_result {
 	enum report_status status;
-	bool has_kernel_samples; /* in the base too */
+	bool shows_kernel_addresses; /* which undo KASLR for whoever reads them */
 };
 
 /* `workspace` must be initialised. Its notes are left for the caller to tell. */

@@ -43,10 +43,7 @@ static struct error *write_report(struct workspace *workspace, const struct repo
 					   : report_print(workspace, options, file.out, &result);
 
 	*status = result.status;
-	/* Kernel addresses undo KASLR for whoever reads them. */
-	error = error
-			?: report_file_publish(&file, options->shows_addresses &&
-							      result.has_kernel_samples);
+	error = error ?: report_file_publish(&file, result.shows_kernel_addresses);
 	AUTO(error_destroy_at) struct error *unwritten = report_file_close(&file);
 
 	return error ?: TAKE(unwritten);

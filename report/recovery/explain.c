@@ -100,7 +100,7 @@ static void end_line(struct explanation *e)
 	for (size_t i = e->first_line; i < e->lines->count; i++)
 		is_new &= strcmp(e->lines->at[i], buffer_string(&e->line)) != 0;
 	if (is_new)
-		vector_push(e->lines, must_format("%s", buffer_string(&e->line)));
+		vector_push(e->lines, must_strdup(buffer_string(&e->line)));
 	e->line.count = 0;
 }
 
@@ -413,7 +413,7 @@ void explain_access(struct analysis *analysis, uint32_t index, uint32_t number,
 	for (; done < e.uses.count && lines->count - e.first_line < MOST_LINES; done++)
 		explain_use(&e, e.uses.at[done], !done);
 	if (done < e.uses.count)
-		vector_push(lines, must_format("..."));
+		vector_push(lines, must_strdup("..."));
 	key_table_free(&e.named);
 	key_table_free(&e.uses);
 	vector_free(&e.line);

@@ -75,7 +75,7 @@ static void require_types_in(struct writing *w, const char *spelling)
 			end++;
 		if (end == at)
 			continue;
-		AUTO_FREE char *word = must_format("%.*s", (int)(end - at), at);
+		AUTO_FREE char *word = must_strndup(at, end - at);
 
 		if (keyword && memchr(spelling, '(', at - spelling))
 			require(w, must_format("%s %s;", keyword, word));

@@ -199,14 +199,9 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 static void explain_accesses(struct workspace *workspace, struct annotation *annotation,
 			     uint32_t binary)
 {
-	vector_each(at, &annotation->instructions) {
-		AUTO(string_vector_free) string_vector lines = { 0 };
-
+	vector_each(at, &annotation->instructions)
 		if (at->accesses_memory)
-			code_explain_access(workspace->code, binary, at->address, &lines);
-		vector_each(line, &lines)
-			vector_push(&at->explanation, text_printable(*line));
-	}
+			code_explain_access(workspace->code, binary, at->address, &at->explanation);
 }
 
 struct annotation *annotation_build(struct annotator *annotator, uint32_t id)

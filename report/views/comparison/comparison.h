@@ -56,7 +56,7 @@ static inline struct cost *comparison_cost(const struct comparison *comparison, 
 	return &comparison->costs.at[(row * SIDES + side) * comparison->events->count + event];
 }
 
-/* The index of the report's event among those that both have, or NO_ID. */
+/* The index of the workspace's event among those that both have, or NO_ID. */
 uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event);
 /* `is_exact` is for waits, which are timed and not sampled. */
 struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],

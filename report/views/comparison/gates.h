@@ -25,5 +25,5 @@ struct gate_outcome {
 
 /* --fail-on-growth. */
 struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit);
-/* --fail-if. The report must have an event. */
+/* --fail-if. The workspace must have an event. */
 struct gate_outcome gate_on_share(struct workspace *workspace, const struct share_gate *gate);
