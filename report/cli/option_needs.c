@@ -39,9 +39,10 @@ void report_options_derive_needs(struct report_options *options)
 			gate->key->details | (gate->key->is_function ? DETAIL_INSTRUCTION : 0);
 		load->needs_lines |= gate->key->is_function || gate->key->needs_lines;
 	}
-	each_view(view) if (*view == options->view ||
-			    (options->display.format == FORMAT_HTML && (*view)->page_script))
-		add_view(options, *view);
+	each_view(view)
+		if (*view == options->view ||
+		    (options->display.format == FORMAT_HTML && (*view)->page_script))
+			add_view(options, *view);
 	load->tally.reads_times = options->display.header || format->has_times;
 	load->needs_all_types |= options->browses;
 	load->is_compared = options->request.comparison.base;

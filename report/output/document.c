@@ -121,8 +121,7 @@ void document_add_event_list(struct document *document, const struct workspace *
 {
 	size_t column = 0;
 
-	each_event(id, workspace, events)
-	{
+	each_event(id, workspace, events) {
 		const struct event *event = &workspace->profile.catalog.events.at[id];
 
 		document_line(document, " event[%zu] = %s (%s)", column++, event->name,
@@ -142,17 +141,20 @@ void document_add_remark(struct document *document, char *text)
 void document_put_figures(struct document *document, const struct workspace *workspace,
 			  const u32_vector *events, struct shares shares)
 {
-	each_figure(figure, workspace) each_event(event, workspace, events)
-		buffer_printf(&document->pending, " %*.*f", FIGURE_WIDTH - 1,
-			      figure_decimals(figure), (double)figure->value(&shares, event));
+	each_figure(figure, workspace)
+		each_event(event, workspace, events)
+			buffer_printf(&document->pending, " %*.*f", FIGURE_WIDTH - 1,
+				      figure_decimals(figure),
+				      (double)figure->value(&shares, event));
 }
 
 static void put_texts(struct document *document, const struct workspace *workspace,
 		      const u32_vector *events, bool are_titles)
 {
-	each_figure(figure, workspace) buffer_printf(
-		&document->pending, "%*s", (int)(FIGURE_WIDTH * event_count(workspace, events)),
-		are_titles ? figure->title : "");
+	each_figure(figure, workspace)
+		buffer_printf(&document->pending, "%*s",
+			      (int)(FIGURE_WIDTH * event_count(workspace, events)),
+			      are_titles ? figure->title : "");
 }
 
 void document_put_titles(struct document *document, const struct workspace *workspace,

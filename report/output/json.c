@@ -70,18 +70,15 @@ void json_put_shares(json_object *object, const struct workspace *workspace,
 	json_object *samples = json_put(object, "samples", json_object_new_array_ext(count));
 	json_object *periods = json_put(object, "period", json_object_new_array_ext(count));
 
-	each_event(event, workspace, events)
-	{
+	each_event(event, workspace, events) {
 		json_object_array_add(samples, json_object_new_uint64(shares.costs[event].samples));
 		json_object_array_add(periods, json_object_new_uint64(shares.costs[event].period));
 	}
-	each_figure(figure, workspace)
-	{
+	each_figure(figure, workspace) {
 		json_object *values =
 			json_put(object, figure->name, json_object_new_array_ext(count));
 
-		each_event(event, workspace, events)
-		{
+		each_event(event, workspace, events) {
 			long double value = figure->value(&shares, event);
 
 			json_object_array_add(values, figure->unit == UNIT_COUNT
@@ -121,8 +118,7 @@ json_object *json_envelope(const struct workspace *workspace, const u32_vector *
 		put_headers(envelope, profile);
 	json_object *list = json_put(envelope, "events", json_object_new_array());
 
-	each_event(id, workspace, events)
-	{
+	each_event(id, workspace, events) {
 		json_object *event = json_append_object(list);
 
 		json_put_text(event, "name", profile->catalog.events.at[id].name);

@@ -114,8 +114,7 @@ void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qu
 {
 	const struct workspace *workspace = sheet->workspace;
 
-	each_event(event, workspace, events)
-	{
+	each_event(event, workspace, events) {
 		const char *name = workspace->profile.catalog.events.at[event].name;
 
 		for (const struct figure *figure = figures; figure->name; figure++) {

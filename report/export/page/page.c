@@ -24,8 +24,7 @@ static json_object *page_data(struct view_set *set)
 	json_put_number(data, "sort_event", set->workspace->display.sort_event);
 	json_put(data, "percent_of_total",
 		 json_object_new_boolean(set->request->table.percent_of_total));
-	each_figure(figure, set->workspace)
-	{
+	each_figure(figure, set->workspace) {
 		json_object *entry = json_append(data, "figures", json_object_new_object());
 
 		json_put_text(entry, "name", figure->name);
@@ -33,8 +32,7 @@ static json_object *page_data(struct view_set *set)
 		json_put(entry, "is_percent",
 			 json_object_new_boolean(figure->unit == UNIT_PERCENT));
 	}
-	each_view(view)
-	{
+	each_view(view) {
 		if (!(*view)->page_script)
 			continue;
 		view_add_notes(set, *view);
@@ -79,7 +77,8 @@ void page_print(struct view_set *set, FILE *out)
 	print_escaped(data, out);
 	rest = print_until(rest, "{{script}}", out);
 	fputs(script_start, out);
-	each_view(view) fputs((*view)->page_script ?: "", out);
+	each_view(view)
+		fputs((*view)->page_script ?: "", out);
 	fputs(script_end, out);
 	fputs(rest, out);
 	json_object_put(data);

@@ -122,8 +122,7 @@ void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_b
 			     layout->widths.at[i] + (i + 1 < layout->titles.count ? GAP : 0),
 			     as_dots, line);
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP), line);
-	each_later_figure(figure, hist->workspace)
-	{
+	each_later_figure(figure, hist->workspace) {
 		for (size_t i = 0; i < events->count; i++) {
 			AUTO_FREE char *title =
 				events->count == 1
@@ -178,10 +177,11 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 		repeat(' ', layout->widths.at[i] + GAP - PERCENT_WIDTH, line);
 	}
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP) - indent, line);
-	each_later_figure(figure, hist->workspace) for (size_t i = 0; i < events; i++)
-		buffer_printf(line, "%*.*f  ", (int)figure_width(layout, figure, i),
-			      figure_decimals(figure),
-			      (double)figure->value(&SHARES(self ?: costs, wholes), i));
+	each_later_figure(figure, hist->workspace)
+		for (size_t i = 0; i < events; i++)
+			buffer_printf(line, "%*.*f  ", (int)figure_width(layout, figure, i),
+				      figure_decimals(figure),
+				      (double)figure->value(&SHARES(self ?: costs, wholes), i));
 }
 
 static void cut_to_width(byte_buffer *line, size_t start, size_t width)
