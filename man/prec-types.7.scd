@@ -48,8 +48,11 @@ from one into the middle of the other goes to what comes before its target.
 Two instructions are their own culprit: one that is about to be retried after a
 page fault, and a *rep* string instruction that was stopped part-way.
 
-The data address is computed from the registers, if the instruction left them as
-they were. Unoptimised code often doesn't.
+The data address is computed from the registers. If a load overwrote its own base or
+index, the straight run of code before it may prove what that was: a copy survives, or
+the operands of the sum that made it. Otherwise the sample has no address, but it may
+have a _stand-in_, which serves only to estimate misses: the next link, in a loop such as
+*p = p->next*; or else the index alone. See *prec.data*(5).
 
 The same step serves any *cpu-clock* or *task-clock* recording, data breakpoints,
 and events with precision 1. Page faults and events with precision 2 or more are

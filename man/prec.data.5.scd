@@ -222,7 +222,13 @@ What many samples have in common.
 . _event_: reference
 . _mode_: 0 unknown, 1 user, 2 kernel, 3 guest or hypervisor
 . _blame_: see below
-. _flags_: 1 the stack is cut short of the thread's first function
+. _flags_: 1 the stack is cut short of the thread's first function; 2 and 4, see below
+
+A mispredicted branch's penalty lands on what runs next. So where a tick is blamed on
+an access to memory, flag 2 says that it may be the first instruction to run after a
+conditional branch, an indirect jump or a call, not counting jumps and no-ops. Otherwise
+flag 4 says that it may be among the first six, with no load before it.
+Older recorders set neither.
 
 _blame_ 1 to 5 names an instruction; the others name none.
 
@@ -260,6 +266,14 @@ Grouped by CPU, and within that in order of time.
 . _address_: of the data, in memory; 0 if unknown
 . _weight_: the access's latency in cycles, or 0
 . _data_source_: as *perf_event_open*(2) defines it, or 0
+. _stand_in_: or 0
+
+A load that overwrites its own base or index may leave no _address_. Its _stand_in_ is
+then a number that varies as the address does. It tells how much memory the load ranges
+over, and never what was accessed. If its top two bits are 01, the low 36 are the load's
+index times its scale plus its displacement, and the others are fixed for the instruction;
+it varies too little if the lost base varied too. Any other is the address of the next
+link in a chain, which the same load is about to follow.
 
 # PACKS
 

@@ -89,6 +89,11 @@ static inline const struct effect *effects_setting(const struct effects *effects
 	return NULL;
 }
 
+static inline bool effects_change(const struct effects *effects, uint8_t reg)
+{
+	return effects->clobbered & BIT(reg) || effects_setting(effects, reg);
+}
+
 /* Whether the code spells out this access, and makes it. */
 static inline bool access_is_explicit(const struct memory_access *access)
 {

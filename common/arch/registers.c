@@ -23,3 +23,12 @@ void registers_read(const struct perf_registers *perf, const void *words, uint64
 		}
 	}
 }
+
+uint64_t registers_address(const struct registers *registers, struct memory_operand operand)
+{
+	if ((BIT(operand.base) | BIT(operand.index)) & ~(registers->known | BIT(OPERAND_NONE)))
+		return 0;
+	return operand.displacement +
+	       (is_register(operand.base) ? registers->values[operand.base] : 0) +
+	       (is_register(operand.index) ? registers->values[operand.index] * operand.scale : 0);
+}

@@ -29,3 +29,5 @@ struct perf_registers {
 /* `words` has one for each bit of `mask`. If it is NULL, nothing is known. */
 void registers_read(const struct perf_registers *perf, const void *words, uint64_t mask,
 		    struct registers *ret);
+/* What an operand of ADDRESS_PLAIN comes to, or 0 if one of its registers is not known. */
+uint64_t registers_address(const struct registers *registers, struct memory_operand operand);

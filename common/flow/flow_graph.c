@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "common/base/numbers.h"
 #include "common/flow/jump_tables.h"
 #include "common/flow/kernel_flow.h"
 
@@ -241,4 +242,35 @@ const struct instruction *flow_graph_patch_at(const struct flow_graph *graph, ui
 size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to)
 {
 	return vector_partition_point(edge, &graph->edges, edge->to < to);
+}
+
+size_t flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, struct way ret[MOST_WAYS])
+{
+	size_t count = 0;
+
+	if (graph->entries[to] & ENTERED_FROM_ABOVE)
+		ret[count++] = (struct way){ to - 1, false };
+	for (size_t i = flow_graph_first_edge(graph, to);
+	     i < graph->edges.count && graph->edges.at[i].to == to && count < MOST_WAYS; i++)
+		ret[count++] = (struct way){ graph->edges.at[i].from, true };
+	vector_each(table, &graph->tables) {
+		if (!(graph->entries[to] & ENTERED_BY_TABLE) ||
+		    !number_set_has(&table->targets, to))
+			continue;
+		for (size_t i = 0; i < table->jumps.count && count < MOST_WAYS; i++)
+			ret[count++] = (struct way){ table->jumps.at[i], true };
+	}
+	return count;
+}
+
+size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit)
+{
+	const struct instruction *all = graph->instructions.at;
+	uint32_t first = last + 1;
+
+	while (last + 1 - first < limit && all[first - 1].flow != FLOW_CALL &&
+	       !(all[first - 1].flags & INSTRUCTION_PATCHED))
+		if (graph->entries[--first] != ENTERED_FROM_ABOVE)
+			break;
+	return last + 1 - first;
 }

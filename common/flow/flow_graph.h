@@ -22,6 +22,16 @@ struct flow_edge {
 	uint32_t from;
 };
 
+enum {
+	MOST_WAYS = 17
+};
+
+/* A way into an instruction. */
+struct way {
+	uint32_t from;
+	bool jumped; /* and didn't fall through */
+};
+
 /* Any of `jumps` may go to any of `targets`, which are sorted. */
 struct jump_table {
 	uint64_t address;
@@ -54,5 +64,15 @@ uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address);
 const struct instruction *flow_graph_patch_at(const struct flow_graph *graph, uint64_t address);
 /* The index of the first edge that leads to instruction `to`, if any does. */
 size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to);
+/*
+ * Lists the instructions of the graph that may run just before instruction `to`, and returns how
+ * many it listed: at most MOST_WAYS.
+ */
+size_t flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, struct way ret[MOST_WAYS]);
+/*
+ * How many instructions must have run in a row, ending with `last`: at most `limit`, and none of
+ * them a call or a patch.
+ */
+size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit);
 /* The symbol that a call or jump goes to, directly or through the PLT or the GOT; "" if unknown. */
 const char *flow_graph_callee_name(struct binary *binary, const struct instruction *call);

@@ -1,9 +1,8 @@
 #include "common/flow/step_back.h"
 
-#include "common/base/numbers.h"
+#include "common/flow/penalty.h"
 
 enum {
-	MOST_CANDIDATES = 16,
 	PROLOGUE_LENGTH = 4,
 	EVIDENCE_REACH = 8,
 	STORE_QUEUE_REACH = 48, /* instructions */
@@ -13,6 +12,8 @@ struct candidate {
 	struct instruction instruction;
 	enum blame blame;
 	bool store_is_queued;
+	uint8_t site_flags;
+	const struct lost_address *lost;
 	bool ends_masking;	  /* a tick that comes after it may have been due long before */
 	struct evidence evidence; /* what must hold if control came this way */
 };
@@ -91,16 +92,12 @@ static bool ends_masking(const struct flow_graph *graph, uint32_t index)
 /* From the straight run of instructions that must have come just before leaving `from`. */
 static struct evidence gather_evidence(const struct flow_graph *graph, uint32_t from, bool jumped)
 {
-	const struct instruction *all = graph->instructions.at;
-	uint32_t first = from + 1;
+	size_t length = flow_graph_straight_run(graph, from, EVIDENCE_REACH);
 
 	if (!graph->arch->gather_evidence)
 		return (struct evidence){ 0 };
-	while (from + 1 - first < EVIDENCE_REACH && all[first - 1].flow != FLOW_CALL &&
-	       !(all[first - 1].flags & INSTRUCTION_PATCHED))
-		if (graph->entries[--first] != ENTERED_FROM_ABOVE)
-			break;
-	return graph->arch->gather_evidence(&all[first], from + 1 - first, jumped);
+	return graph->arch->gather_evidence(&graph->instructions.at[from + 1 - length], length,
+					    jumped);
 }
 
 static bool may_have_run(const struct step_back_plan *plan, const struct candidate *candidate,
@@ -111,7 +108,7 @@ static bool may_have_run(const struct step_back_plan *plan, const struct candida
 }
 
 static void add_candidate(const struct flow_graph *graph, uint32_t from, bool jumped,
-			  candidate_vector *candidates)
+			  struct arena *arena, candidate_vector *candidates)
 {
 	const struct instruction *last = &graph->instructions.at[from];
 	struct candidate candidate = {
@@ -132,29 +129,25 @@ static void add_candidate(const struct flow_graph *graph, uint32_t from, bool ju
 		candidate.ends_masking |= ends_masking(graph, from - 1);
 		candidate.blame =
 			graph->entries[from] == ENTERED_FROM_ABOVE ? BLAME_FUSED : BLAME_AMBIGUOUS;
+		from--;
+	}
+	if (candidate.instruction.access && blame_names_instruction(candidate.blame)) {
+		candidate.site_flags = penalty_site_flags(graph, from);
+		candidate.lost = lost_address_plan(graph, from, arena);
 	}
 	vector_push(candidates, candidate);
 }
 
-static void find_candidates(const struct flow_graph *graph, uint32_t index, candidate_vector *found)
+static void find_candidates(const struct flow_graph *graph, uint32_t index, struct arena *arena,
+			    candidate_vector *found)
 {
-	uint8_t entries = graph->entries[index];
+	struct way ways[MOST_WAYS];
+	size_t count = flow_graph_ways_in(graph, index, ways);
 
-	if (entries & ENTERED_FROM_ABOVE)
-		add_candidate(graph, index - 1, false, found);
-	for (size_t i = flow_graph_first_edge(graph, index);
-	     i < graph->edges.count && graph->edges.at[i].to == index &&
-	     found->count <= MOST_CANDIDATES;
-	     i++)
-		add_candidate(graph, graph->edges.at[i].from, true, found);
-	vector_each(table, &graph->tables) {
-		if (!(entries & ENTERED_BY_TABLE) || !number_set_has(&table->targets, index))
-			continue;
-		for (size_t i = 0; i < table->jumps.count && found->count <= MOST_CANDIDATES; i++)
-			add_candidate(graph, table->jumps.at[i], true, found);
-	}
-	if (entries & ENTERED_FROM_OUTSIDE || found->count > MOST_CANDIDATES)
-		found->count = 0;
+	if (graph->entries[index] & ENTERED_FROM_OUTSIDE || count == MOST_WAYS)
+		return;
+	for (size_t i = 0; i < count; i++)
+		add_candidate(graph, ways[i].from, ways[i].jumped, arena, found);
 }
 
 static const struct step_back_plan *plan_inside_patch(const struct flow_graph *graph,
@@ -176,7 +169,7 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 
 	if (index == NO_ID)
 		return plan_inside_patch(graph, address, arena);
-	find_candidates(graph, index, &found);
+	find_candidates(graph, index, arena, &found);
 	struct step_back_plan *plan =
 		arena_alloc(arena, sizeof(*plan) + found.count * sizeof(*found.at));
 
@@ -194,7 +187,8 @@ static struct verdict verdict_of(const struct candidate *candidate, enum skid sk
 	if (skid == SKID_INTERRUPT && candidate->ends_masking)
 		return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 	return (struct verdict){ candidate->blame, named ? &candidate->instruction : NULL,
-				 candidate->store_is_queued };
+				 candidate->store_is_queued, candidate->site_flags,
+				 candidate->lost };
 }
 
 static struct verdict choose(const struct step_back_plan *plan, enum skid skid,
@@ -237,8 +231,8 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	if (plan->sampled.flags & INSTRUCTION_PATCHED && (repeats || resumes))
 		return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 	if (resumes)
-		return (struct verdict){ repeats ? BLAME_REPEATING : BLAME_RETRIED, &plan->sampled,
-					 false };
+		return (struct verdict){ .blame = repeats ? BLAME_REPEATING : BLAME_RETRIED,
+					 .instruction = &plan->sampled };
 	struct verdict verdict = choose(plan, skid, registers);
 
 	if (!repeats)
@@ -250,7 +244,7 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	 */
 	if ((verdict.blame != BLAME_AMBIGUOUS && !verdict_access(verdict)) ||
 	    (plan->count == 1 && !may_have_run(plan, plan->candidates, registers)))
-		return (struct verdict){ BLAME_REPEATING, &plan->sampled, false };
+		return (struct verdict){ .blame = BLAME_REPEATING, .instruction = &plan->sampled };
 	return (struct verdict){ .blame = BLAME_AMBIGUOUS };
 }
 
@@ -272,6 +266,17 @@ unsigned verdict_access(struct verdict verdict)
 		       : 0;
 }
 
+static struct memory_operand operand_of(const struct instruction *instruction, uint64_t bias)
+{
+	struct memory_operand operand = instruction->memory;
+
+	/* The kernel's code has the addresses of its arrays as constants, which KASLR moves. */
+	if (operand.form == ADDRESS_IN_BINARY ||
+	    (is_kernel_address(instruction->address) && operand.displacement < INT32_MIN / 2))
+		operand.displacement += bias;
+	return operand;
+}
+
 uint64_t verdict_address(struct verdict verdict, enum access access,
 			 const struct registers *registers, uint64_t bias)
 {
@@ -279,22 +284,22 @@ uint64_t verdict_address(struct verdict verdict, enum access access,
 
 	if (!instruction || !instruction->access || instruction->flags & INSTRUCTION_STACK_ACCESS)
 		return 0;
-	struct memory_operand operand = instruction->memory;
+	struct memory_operand operand = operand_of(instruction, bias);
 	bool has_run = verdict.blame == BLAME_PREVIOUS || verdict.blame == BLAME_FUSED;
-	uint64_t usable =
-		(registers->known & ~(has_run ? instruction->written : 0)) | BIT(OPERAND_NONE);
 
 	if (access == ACCESS_STORE)
 		operand.base = instruction->store_base;
-	if (operand.form == ADDRESS_IN_BINARY)
-		return bias + operand.displacement;
-	if (operand.form != ADDRESS_PLAIN || !(usable & BIT(operand.base)) ||
-	    !(usable & BIT(operand.index)))
+	if (operand.form != ADDRESS_PLAIN)
+		return operand.form == ADDRESS_IN_BINARY ? operand.displacement : 0;
+	if (has_run && instruction->written & (BIT(operand.base) | BIT(operand.index)))
+		return lost_address_recover(verdict.lost, operand, registers);
+	return registers_address(registers, operand);
+}
+
+uint64_t verdict_stand_in(struct verdict verdict, const struct registers *registers, uint64_t bias)
+{
+	if (!verdict.lost)
 		return 0;
-	/* The kernel's code has the addresses of its arrays as constants, which KASLR moves. */
-	if (is_kernel_address(instruction->address) && operand.displacement < INT32_MIN / 2)
-		operand.displacement += bias;
-	return operand.displacement +
-	       (is_register(operand.base) ? registers->values[operand.base] : 0) +
-	       (is_register(operand.index) ? registers->values[operand.index] * operand.scale : 0);
+	return lost_address_stand_in(verdict.lost, operand_of(verdict.instruction, bias), registers,
+				     verdict.instruction->address + bias);
 }

@@ -7,14 +7,15 @@
  */
 #pragma once
 
-#include "common/base/arena.h"
-#include "common/flow/flow_graph.h"
+#include "common/flow/lost_address.h"
 #include "common/model/batch.h"
 
 struct verdict {
 	enum blame blame;
 	const struct instruction *instruction; /* NULL unless blame_names_instruction() */
 	bool store_is_queued; /* its store only waited for earlier ones, and does not count */
+	uint8_t site_flags;   /* enum site_flag */
+	const struct lost_address *lost;
 };
 
 enum skid {
@@ -41,3 +42,5 @@ unsigned verdict_access(struct verdict verdict);
 /* The address of that access, or 0 if it can't be known. `bias` is where the binary was loaded. */
 uint64_t verdict_address(struct verdict verdict, enum access access,
 			 const struct registers *registers, uint64_t bias);
+/* For COLUMN_STAND_IN, where that gives 0. */
+uint64_t verdict_stand_in(struct verdict verdict, const struct registers *registers, uint64_t bias);

@@ -132,6 +132,9 @@ struct batch_mapping {
 
 enum site_flag {
 	SITE_STACK_CUT = 1, /* the stack does not reach the thread's first function */
+	/* Of a timer's blamed access: where the penalty of a mispredicted branch would land. */
+	SITE_AFTER_BRANCH = 2, /* it may be the first instruction to run after one */
+	SITE_NEAR_BRANCH = 4,  /* or else a few instructions on, with no load between */
 };
 
 /* All that many samples have in common. Has no padding, so that it can be a key. */
@@ -156,8 +159,13 @@ enum sample_column {
 	COLUMN_ADDRESS, /* 0 if unknown */
 	COLUMN_WEIGHT,
 	COLUMN_DATA_SOURCE,
+	/* Or 0. It is no address of this sample, but varies as the one that was lost does. */
+	COLUMN_STAND_IN,
 	COLUMN_COUNT,
 };
+
+/* The top two bits of a stand-in that has only the access's index, and so may vary too little. */
+#define STAND_IN_OF_INDEX BIT(62)
 
 #define ALL_COLUMNS (BIT(COLUMN_COUNT) - 1)
 

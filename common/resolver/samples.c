@@ -83,7 +83,7 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 }
 
 static inline void add_sample(struct resolver *resolver, const struct raw_sample *raw,
-			      uint32_t site, uint64_t period, uint64_t address)
+			      uint32_t site, uint64_t period, uint64_t address, uint64_t stand_in)
 {
 	uint64_t values[COLUMN_COUNT] = {
 		[COLUMN_SITE] = site,
@@ -93,9 +93,21 @@ static inline void add_sample(struct resolver *resolver, const struct raw_sample
 		[COLUMN_ADDRESS] = address,
 		[COLUMN_WEIGHT] = raw->weight,
 		[COLUMN_DATA_SOURCE] = raw->data_source,
+		[COLUMN_STAND_IN] = stand_in,
 	};
 
 	batch_builder_add_sample(&resolver->builder, values);
+}
+
+static bool computes_addresses(const struct resolving *r)
+{
+	return r->resolver->wants_addresses &&
+	       r->registers.known & BIT(r->resolver->arch->convention->result);
+}
+
+static uint64_t stand_in_of(const struct resolving *r)
+{
+	return computes_addresses(r) ? verdict_stand_in(r->verdict, &r->registers, r->bias) : 0;
 }
 
 static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t address)
@@ -113,13 +125,13 @@ static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t 
 	r->site.event = event;
 	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
 	r->resolver->cut_stacks += r->site.flags & SITE_STACK_CUT;
-	add_sample(r->resolver, r->raw, batch_builder_site(builder, &r->site), period, address);
+	add_sample(r->resolver, r->raw, batch_builder_site(builder, &r->site), period, address,
+		   address ? 0 : stand_in_of(r));
 }
 
 static uint64_t address_of(const struct resolving *r, enum access access)
 {
-	if (r->raw->address || !r->resolver->wants_addresses ||
-	    !(r->registers.known & BIT(r->resolver->arch->convention->result)))
+	if (r->raw->address || !computes_addresses(r))
 		return r->raw->address;
 	return verdict_address(r->verdict, access, &r->registers, r->bias);
 }
@@ -185,7 +197,9 @@ static void route_counts(struct resolving *r)
 		} else if (period && stream && stream->routing == ROUTE_TO_EVENT) {
 			struct resolving member = *r;
 
+			member.verdict = (struct verdict){ .blame = BLAME_IMPRECISE };
 			member.site.blame = BLAME_IMPRECISE;
+			member.site.flags &= SITE_STACK_CUT;
 			member.site.blame_offset = 0;
 			emit(&member, stream->event, period, 0);
 		}
@@ -236,6 +250,7 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 					: 0,
 		.mode = mode_of(r->raw->misc),
 		.blame = r->verdict.blame,
+		.flags = skid_of(r->raw) == SKID_INTERRUPT ? r->verdict.site_flags : 0,
 	};
 	if (r->site.mode == MODE_KERNEL && tells_of_code(r->raw))
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
@@ -340,7 +355,7 @@ void resolver_take_sample(struct resolver *resolver, const struct raw_sample *ra
 
 	resolver->sampled_time += raw->stream == resolver->first_timer ? raw->period : 0;
 	if (site != NO_ID)
-		add_sample(resolver, raw, site, raw->period, 0);
+		add_sample(resolver, raw, site, raw->period, 0, 0);
 	else if (raw->stream->routing == ROUTE_WAITS)
 		waits_take_sample(resolver, raw);
 	else

@@ -91,6 +91,7 @@ static const struct field_schema samples_fields[COLUMN_COUNT] = {
 	[COLUMN_ADDRESS] = { .size = 8, .encoding = ENCODING_KEYED },
 	[COLUMN_WEIGHT] = { .size = 8 },
 	[COLUMN_DATA_SOURCE] = { .size = 8 },
+	[COLUMN_STAND_IN] = { .size = 8, .encoding = ENCODING_KEYED },
 };
 
 #define BATCH_TABLE(member) TABLE(batch, member, BATCH_MAX_ROWS)

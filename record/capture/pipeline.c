@@ -68,7 +68,7 @@ static unsigned columns_never_sampled(const stream_vector *streams)
 	}
 	return (type & PERF_SAMPLE_ADDR || registers & ~arch_of_host()->perf.for_blame
 			? 0
-			: BIT(COLUMN_ADDRESS)) |
+			: BIT(COLUMN_ADDRESS) | BIT(COLUMN_STAND_IN)) |
 	       (type & PERF_SAMPLE_WEIGHT_TYPE ? 0 : BIT(COLUMN_WEIGHT)) |
 	       (type & PERF_SAMPLE_DATA_SRC ? 0 : BIT(COLUMN_DATA_SOURCE));
 }

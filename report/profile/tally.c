@@ -84,7 +84,7 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 	}
 	if (details & DETAIL_STACK) {
 		key->stack = site->stack == NO_ID ? NO_ID : ids->frames.at[site->stack];
-		key->flags = site->flags;
+		key->flags = site->flags & SITE_STACK_CUT;
 	}
 	if (details & DETAIL_DATA && site->data_mapping != NO_ID) {
 		const struct batch_mapping *image = &batch->mappings.at[site->data_mapping];

@@ -19,7 +19,7 @@ TABLES = {
     "tasks": "pid tid generation execs process_name comm",
     "mappings": "binary start size base",
     "sites": "stack location task mapping data_mapping blame_offset event mode blame flags",
-    "samples": "site cpu time period address weight data_source",
+    "samples": "site cpu time period address weight data_source stand_in",
 }
 
 

@@ -16,6 +16,8 @@ struct outcome {
 	unsigned access;
 	uint64_t load_address;
 	uint64_t store_address;
+	uint64_t stand_in;
+	unsigned site_flags;
 };
 
 static struct outcome sample_at(const void *code, size_t size, uint64_t offset, enum skid skid,
@@ -35,6 +37,8 @@ static struct outcome sample_at(const void *code, size_t size, uint64_t offset, 
 		verdict_access(verdict),
 		verdict_address(verdict, ACCESS_LOAD, &registers, BIAS),
 		verdict_address(verdict, ACCESS_STORE, &registers, BIAS),
+		verdict_stand_in(verdict, &registers, BIAS),
+		verdict.site_flags,
 	};
 }
 
@@ -176,6 +180,112 @@ TEST(a_repeating_instruction_is_its_own_culprit)
 	assert_blames(TICK(after_load, 2, only_flags(0)), BLAME_AMBIGUOUS, NOWHERE);
 }
 
+static struct registers loaded(uint64_t rax)
+{
+	struct registers registers = all_registers(0);
+
+	registers.values[RAX] = rax;
+	return registers;
+}
+
+/* These end with a load into rax, and a ret on which the tick lands. */
+#define AT_END(code, registers) TICK(code "\xc3", sizeof(code) - 1, registers)
+#define LOAD_NEXT "\x48\x8b\x40\x08" /* mov rax, [rax+8] */
+#define LOAD_ITEM "\x8b\x04\x86"     /* mov eax, [rsi+rax*4] */
+
+TEST(a_lost_address_is_recovered_from_the_code_before)
+{
+	struct registers wide = loaded(7);
+
+	/* mov rax, rdi; and mov rdi, rax */
+	assert_int_equal(AT_END("\x48\x89\xf8" LOAD_NEXT, loaded(7)).load_address, 0x9008);
+	assert_int_equal(AT_END("\x48\x89\xc7" LOAD_NEXT, loaded(7)).load_address, 0x9008);
+	/* lea rdi, [rax+16]; add rdi, 1 */
+	assert_int_equal(
+		AT_END("\x48\x8d\x78\x10\x48\x83\xc7\x01" LOAD_NEXT, loaded(7)).load_address,
+		0x9008 - 17);
+	/* lea rax, [rdi+rcx*8+16] */
+	assert_int_equal(AT_END("\x48\x8d\x44\xcf\x10" LOAD_NEXT, loaded(7)).load_address,
+			 0x9008 + 3 * 8 + 16);
+	/* mov eax, edi; or eax, ecx; which is not replayed. Then with "and". */
+	wide.values[RDI] = 0xf00000006;
+	assert_int_equal(AT_END("\x89\xf8\x09\xc8" LOAD_ITEM, wide).load_address, 0);
+	assert_int_equal(AT_END("\x89\xf8\x21\xc8" LOAD_ITEM, wide).load_address, 0x5000 + 2 * 4);
+	assert_int_equal(AT_END("\x89\xf8" LOAD_ITEM, wide).load_address, 0x5000 + 6 * 4);
+	assert_int_equal(AT_END("\x48\x89\xf8" LOAD_NEXT, loaded(7)).stand_in, 0);
+}
+
+TEST(a_copy_that_may_differ_recovers_nothing)
+{
+	/* mov rax, rdi; then xor edi, esi; or a call; or a way round it */
+	assert_int_equal(AT_END("\x48\x89\xf8\x31\xf7" LOAD_NEXT, loaded(7)).load_address, 0);
+	assert_int_equal(AT_END("\x48\x89\xf8\xff\xd3" LOAD_NEXT, loaded(7)).load_address, 0);
+	assert_int_equal(AT_END("\x74\x03\x48\x89\xf8" LOAD_NEXT, loaded(7)).load_address, 0);
+	/* mov edi, eax; and mov ax, di */
+	assert_int_equal(AT_END("\x89\xc7" LOAD_NEXT, loaded(7)).load_address, 0);
+	assert_int_equal(AT_END("\x66\x89\xf8" LOAD_NEXT, loaded(7)).load_address, 0);
+	assert_int_equal(AT_END("\x48\x89\xf8" LOAD_NEXT, only_flags(0)).load_address, 0);
+}
+
+TEST(the_next_link_stands_in_for_a_chase)
+{
+	static const char list[] = LOAD_NEXT "\x48\x85\xc0" /* 4: test rax, rax */
+					     "\x75\xf7"	    /* 7: jne 0 */
+					     "\xc3";
+	static const char unoptimised[] = "\x48\x8b\x45\xf8" /*  0: mov rax, [rbp-8] */
+		LOAD_NEXT "\x48\x89\x45\xf8"		     /*  8: mov [rbp-8], rax */
+					  "\xeb\xf2";	     /* 12: jmp 0 */
+	static const char indexes[] = LOAD_ITEM "\x90\xeb\xfa";
+
+	assert_int_equal(TICK(list, 4, loaded(0x770000)).stand_in, 0x770008);
+	assert_int_equal(TICK(list, 4, loaded(0x770000)).load_address, 0);
+	assert_int_equal(TICK(unoptimised, 8, loaded(0x770000)).stand_in, 0x770008);
+	assert_int_equal(TICK(indexes, 3, loaded(0x10000)).stand_in, 0x45000);
+	assert_int_equal(TICK(LOAD_NEXT LOAD_NEXT LOAD_NEXT, 4, loaded(0x770000)).stand_in,
+			 0x770008);
+	assert_int_equal(TICK(list, 4, loaded(0)).stand_in, 0);
+	assert_int_equal(TICK(list, 4, loaded(0x770001)).stand_in, 0);
+	assert_int_equal(TICK(list, 4, loaded(0x7465726365730000)).stand_in, 0);
+}
+
+TEST(loaded_data_that_is_no_link_is_never_a_stand_in)
+{
+	assert_int_equal(AT_END(LOAD_NEXT, loaded(0x770000)).stand_in, 0);
+	assert_int_equal(TICK(LOAD_NEXT LOAD_NEXT "\xc3", 4, loaded(0x770000)).stand_in, 0);
+	/* In a loop, but with mov rax, [rdi] or with xor rax, rdi on the way round. */
+	assert_int_equal(TICK(LOAD_NEXT "\x48\x8b\x07\xeb\xf7", 4, loaded(0x770000)).stand_in, 0);
+	assert_int_equal(TICK(LOAD_NEXT "\x48\x31\xf8\xeb\xf7", 4, loaded(0x770000)).stand_in, 0);
+}
+
+TEST(an_index_stands_in_for_a_lost_base)
+{
+#define LOAD_INDEXED "\x48\x8b\x44\xc8\x10" /* mov rax, [rax+rcx*8+16] */
+	uint64_t here = AT_END(LOAD_INDEXED, loaded(0x770000)).stand_in;
+
+	assert_int_equal(here >> 62, 1);
+	assert_int_equal(here % BIT(36), 3 * 8 + 16);
+	assert_int_equal(here, AT_END(LOAD_INDEXED, loaded(5)).stand_in);
+	assert_int_not_equal(here, AT_END("\x90" LOAD_INDEXED, loaded(5)).stand_in);
+	/* mov rax, [rax+rcx] */
+	assert_int_equal(AT_END("\x48\x8b\x04\x08", loaded(5)).stand_in, 0);
+}
+
+TEST(loads_are_flagged_where_a_misprediction_would_land)
+{
+#define ADD "\x01\xca" /* add edx, ecx */
+#define FLAGS_AFTER(code) AT_END(ADD ADD ADD ADD ADD ADD code LOAD_NEXT, only_flags(0)).site_flags
+	assert_int_equal(FLAGS_AFTER(""), 0);
+	assert_int_equal(FLAGS_AFTER("\x74\x7f"), SITE_AFTER_BRANCH);
+	assert_int_equal(FLAGS_AFTER("\x74\x01\xc3"), SITE_AFTER_BRANCH);
+	assert_int_equal(FLAGS_AFTER("\x74\x7f\x90\xeb\x00"), SITE_AFTER_BRANCH);
+	assert_int_equal(FLAGS_AFTER("\x90\xeb\x00"), 0);
+	assert_int_equal(FLAGS_AFTER("\x74\x7f" ADD ADD), SITE_NEAR_BRANCH);
+	assert_int_equal(FLAGS_AFTER("\x74\x7f" LOAD_NEXT), 0);
+	/* endbr64 */
+	assert_int_equal(AT_END("\xf3\x0f\x1e\xfa" LOAD_NEXT, only_flags(0)).site_flags,
+			 SITE_AFTER_BRANCH);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -190,6 +300,12 @@ int main(void)
 		cmocka_unit_test(a_fused_compare_is_blamed_on_both_sides_of_its_branch),
 		cmocka_unit_test(padding_before_a_branch_target_is_no_way_in),
 		cmocka_unit_test(a_repeating_instruction_is_its_own_culprit),
+		cmocka_unit_test(a_lost_address_is_recovered_from_the_code_before),
+		cmocka_unit_test(a_copy_that_may_differ_recovers_nothing),
+		cmocka_unit_test(the_next_link_stands_in_for_a_chase),
+		cmocka_unit_test(loaded_data_that_is_no_link_is_never_a_stand_in),
+		cmocka_unit_test(an_index_stands_in_for_a_lost_base),
+		cmocka_unit_test(loads_are_flagged_where_a_misprediction_would_land),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,42 @@
+#include "common/flow/penalty.h"
+
+enum {
+	NEAR = 6,	  /* instructions */
+	MOST_VISITS = 32, /* on all paths together */
+};
+
+/* The fewest instructions between a branch and `to` on a path with no load, or NEAR. */
+static size_t distance_from_branch(const struct flow_graph *graph, uint32_t to, size_t distance,
+				   size_t *visits)
+{
+	struct way ways[MOST_WAYS];
+	size_t least = NEAR;
+
+	if (distance == NEAR || ++*visits > MOST_VISITS)
+		return NEAR;
+	if (graph->entries[to] & (ENTERED_FROM_OUTSIDE | ENTERED_BY_TABLE))
+		return distance;
+	for (size_t i = flow_graph_ways_in(graph, to, ways); i--;) {
+		const struct instruction *at = &graph->instructions.at[ways[i].from];
+		bool does_work = at->flow != FLOW_JUMP && !(at->flags & INSTRUCTION_NOP);
+
+		if (at->flow == FLOW_BRANCH)
+			return distance;
+		if (at->flow == FLOW_CALL || (at->access & ACCESS_LOAD))
+			continue;
+		size_t found =
+			distance_from_branch(graph, ways[i].from, distance + does_work, visits);
+
+		least = MIN(least, found);
+	}
+	return least;
+}
+
+uint8_t penalty_site_flags(const struct flow_graph *graph, uint32_t index)
+{
+	size_t visits = 0, distance = distance_from_branch(graph, index, 0, &visits);
+
+	if (distance == NEAR)
+		return 0;
+	return distance ? SITE_NEAR_BRANCH : SITE_AFTER_BRANCH;
+}
