@@ -159,6 +159,9 @@ They may have *kernel-code*, the path that the kernel's code was read from, or e
 . _kind_: 0 no mapping, 1 file, 2 vDSO, 3 anonymous memory, 4 kernel,
   5 kernel module
 . _unread_: 1 if the file could not be opened
+. _is_shared_memory_: 1 if the row is no code, but memory that was mapped with MAP_SHARED.
+  Its _kind_ is 0, an address in it is an offset, and its _build_id_ is the same in all
+  processes that map it. A _path_ in brackets is for memory that has no name.
 
 An address _in a binary_ is as the file was linked. If _unread_, it is an offset
 in the file. In the kernel and its modules it counts from the first function.
@@ -217,7 +220,7 @@ What many samples have in common.
 . _task_: reference
 . _mapping_: reference*?* to the code's
 . _data_mapping_: reference*?* to the whole image, with its .bss, of the binary
-  that the data address is in
+  that the data address is in; or to the mapping of the shared memory that it is in
 . _blame_offset_ (zigzag): from the sampled address to the blamed instruction
 . _event_: reference
 . _mode_: 0 unknown, 1 user, 2 kernel, 3 guest or hypervisor

@@ -142,7 +142,8 @@ The keys are:
 	union's gives *.{a|b}*. With no type, the reason stands in parentheses.
 
 *cacheline* (or *dcacheline*)
-	The 64 bytes that were accessed: an address, or _binary_*+*_address_.
+	The 64 bytes that were accessed: an address, _binary_*+*_address_, or in
+	shared memory, _object_*+*_offset_.
 
 *mem*
 	Where a PEBS or IBS sample found its data, such as *L2 hit*; else *N/A*.
@@ -262,8 +263,16 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	A line is listed if its samples alternate between threads on different
 	CPUs within 10 ms (or three timer periods), near a write, or report a HITM;
 	and if that happens at least five times, and once in 50 samples. So a line
-	that is only read, or is handed over now and then, is left out. So is memory
-	shared between processes. Shares are of the samples that the filters keep.
+	that is only read, or is handed over now and then, is left out. Shares are of
+	the samples that the filters keep.
+
+	The threads may be of several processes, if the line is the kernel's or was
+	mapped with MAP_SHARED: a file, a memfd, POSIX or System V shared memory, or
+	anonymous memory that a child inherited. Such a line is known by its object and
+	its offset, wherever each process has it. Among several processes, a thread is
+	_pid_*/*_tid_, or just the pid if it is the first. Not followed are mappings of
+	devices, mappings that *mremap*(2) has moved or grown, and recordings of version 0.2
+	or older. Each recording is searched by itself.
 
 *--advise*[*=*_type_]
 	Propose a new order for a struct's members, with the reason, the before
@@ -708,7 +717,9 @@ instruction that accesses memory and has no type has *untyped*, with the reason.
 
 ```
 "contention": {"samples": 7122, "with_address": 7120,
-  "lines": [{"address": "0x4180", "object": "counters", "pid": 4121,
+  "lines": [{"address": "0x4180", "memory": "private", "object": "counters",
+             "pid": 4121, "processes": [{"pid": 4121, "name": "count",
+                                         "tids": [4122, 4123]}],
              "sharing": "false", "threads": 2, "hitm": 0,
              "percent": 99.9, "samples": 7119,
              "members": [{"offset": 0, "size": 8,
@@ -731,7 +742,8 @@ instruction that accesses memory and has no type has *untyped*, with the reason.
            "rows": [{"name": "parse", "percent": 45.0}]}]
 ```
 
-Each is there with its option. *state* is *both*, *new* or *gone*, and the arrays of
+Each is there with its option. *memory* is *private*, *shared* or *kernel*; if shared,
+*object* names it and *address* is an offset. *pid* is the lowest of *processes*. *state* is *both*, *new* or *gone*, and the arrays of
 *diff* follow its own *events*: those that both recordings have.
 
 # PORTABILITY

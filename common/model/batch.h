@@ -91,6 +91,7 @@ struct batch_binary {
 	const char *build_id; /* or another identity: see prec.data(5) */
 	uint8_t kind;	      /* enum binary_kind */
 	bool unread; /* its addresses are file offsets, as its ELF headers were out of reach */
+	bool is_shared_memory; /* no code, but data that several processes may map */
 };
 
 /* With no name, a function is known only by its extent; with no start either, not at all. */
@@ -143,7 +144,7 @@ struct site {
 	uint32_t location; /* as sampled */
 	uint32_t task;
 	uint32_t mapping;      /* of the code, or NO_ID */
-	uint32_t data_mapping; /* the binary whose static data holds the data address, or NO_ID */
+	uint32_t data_mapping; /* of static data or shared memory; or NO_ID */
 	int32_t blame_offset;  /* from the sampled address to the blamed instruction */
 	uint8_t event;
 	uint8_t mode;  /* enum cpu_mode */
@@ -191,6 +192,17 @@ static inline bool batch_sample_is_wait(const struct batch *batch, size_t index)
 	const struct site *site = &batch->sites.at[batch->columns[COLUMN_SITE].at[index]];
 
 	return batch->events.at[site->event].flags & EVENT_IS_WAITING;
+}
+
+/* The mapping of the shared memory that a site's data addresses are in, or NULL. */
+static inline const struct batch_mapping *batch_shared_mapping(const struct batch *batch,
+							       const struct site *site)
+{
+	if (site->data_mapping == NO_ID)
+		return NULL;
+	const struct batch_mapping *mapping = &batch->mappings.at[site->data_mapping];
+
+	return batch->binaries.at[mapping->binary].is_shared_memory ? mapping : NULL;
 }
 
 static inline size_t batch_largest_table(const struct batch *batch)

@@ -48,9 +48,10 @@ static bool image_holds(const struct mapping *code, uint64_t address)
 	       address - code->bias < code->module->image.end;
 }
 
-struct mapping *address_space_find_image(const struct address_space *space, uint64_t address)
+struct mapping *address_space_find_image(const struct address_space *space, struct mapping *home,
+					 uint64_t address)
 {
-	struct mapping *home = address_space_find(space, address), *all = space->mappings.at;
+	struct mapping *all = space->mappings.at;
 
 	/* .bss is anonymous memory right behind the file's data, which mprotect() may cut up. */
 	for (int i = 0;

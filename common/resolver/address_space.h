@@ -9,6 +9,8 @@ struct mapping {
 	uint64_t bias;	       /* an address here, less this, is an address in the module */
 	uint64_t file;	       /* a hash of the path, or 0 for anonymous memory */
 	struct module *module; /* NULL for data */
+	struct module *shared; /* the memory, if other processes may map it too */
+	uint64_t shared_bias;  /* as `bias`, for an offset in that */
 	uint64_t time;	       /* of its record */
 	struct batch_mark mark;
 	struct batch_mark image_mark;
@@ -22,6 +24,8 @@ struct address_space {
 void address_space_map(struct address_space *space, struct mapping mapping);
 /* Results last until the next change. */
 struct mapping *address_space_find(const struct address_space *space, uint64_t address);
-/* The code mapping of the binary whose static data holds `address`, or NULL. */
-struct mapping *address_space_find_image(const struct address_space *space, uint64_t address);
+/* The code mapping of the binary whose static data holds `address`, which is in `home`. Either may
+ * be NULL. */
+struct mapping *address_space_find_image(const struct address_space *space, struct mapping *home,
+					 uint64_t address);
 void address_space_copy(struct address_space *to, const struct address_space *from);

@@ -101,6 +101,7 @@ static uint32_t binary_row(struct batch_builder *builder, struct module *module)
 				    .build_id = copy_text(builder, module->binary->build_id),
 				    .kind = module->binary->kind,
 				    .unread = module->unread,
+				    .is_shared_memory = module->is_shared_memory,
 			    });
 	return module->mark.row;
 }
@@ -139,6 +140,16 @@ uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uin
 	return row;
 }
 
+static uint32_t intern_mapping(struct batch_builder *builder, struct batch_mapping mapping)
+{
+	uint32_t row = key_table_intern(
+		&builder->mappings, { mapping.binary, mapping.start, mapping.size, mapping.base });
+
+	if (row == builder->dictionary.mappings.count)
+		vector_push(&builder->dictionary.mappings, mapping);
+	return row;
+}
+
 static uint32_t mapping_row(struct batch_builder *builder, const struct mapping *code,
 			    struct batch_mark *mark, uint64_t start, uint64_t end)
 {
@@ -147,11 +158,7 @@ static uint32_t mapping_row(struct batch_builder *builder, const struct mapping 
 	struct batch_mapping row = { binary_row(builder, code->module), start, end - start,
 				     start - code->bias - code->module->binary->origin };
 
-	mark->row =
-		key_table_intern(&builder->mappings, { row.binary, row.start, row.size, row.base });
-	if (mark->row == builder->dictionary.mappings.count)
-		vector_push(&builder->dictionary.mappings, row);
-	return mark->row;
+	return mark->row = intern_mapping(builder, row);
 }
 
 uint32_t batch_builder_mapping(struct batch_builder *builder, struct mapping *code)
@@ -165,6 +172,14 @@ uint32_t batch_builder_image(struct batch_builder *builder, struct mapping *code
 
 	return mapping_row(builder, code, &code->image_mark, image.start + code->bias,
 			   image.end + code->bias);
+}
+
+uint32_t batch_builder_shared(struct batch_builder *builder, const struct mapping *data)
+{
+	struct batch_mapping row = { binary_row(builder, data->shared), data->start,
+				     data->end - data->start, data->start - data->shared_bias };
+
+	return intern_mapping(builder, row);
 }
 
 uint32_t batch_builder_site(struct batch_builder *builder, const struct site *site)

@@ -43,6 +43,7 @@ uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uin
 uint32_t batch_builder_mapping(struct batch_builder *builder, struct mapping *code);
 /* A mapping for the whole of the binary that `code` is part of. */
 uint32_t batch_builder_image(struct batch_builder *builder, struct mapping *code);
+uint32_t batch_builder_shared(struct batch_builder *builder, const struct mapping *data);
 uint32_t batch_builder_site(struct batch_builder *builder, const struct site *site);
 
 /* Whether one more sample might pass a limit of the format. */

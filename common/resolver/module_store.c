@@ -42,7 +42,7 @@ bool mapping_is_file(const char *path)
 	       !text_starts_with(path, "/anon_hugepage") && !text_starts_with(path, "/SYSV");
 }
 
-static size_t path_length(const struct mapping_record *record)
+size_t mapping_path_length(const struct mapping_record *record)
 {
 	return strlen(record->path) - (text_ends_with(record->path, DELETED) ? strlen(DELETED) : 0);
 }
@@ -54,7 +54,7 @@ struct file_key mapping_file_key(const struct mapping_record *record)
 		strcmp(record->path, "[vdso]") ? record->inode : record->start > UINT32_MAX;
 
 	return (struct file_key){
-		XXH3_64bits_withSeed(record->path, path_length(record), record->device),
+		XXH3_64bits_withSeed(record->path, mapping_path_length(record), record->device),
 		XXH3_64bits_withSeed(record->build_id, strlen(record->build_id), number)
 	};
 }
@@ -69,7 +69,7 @@ static struct module *find_or_open(struct module_store *store, const struct mapp
 	/* Without a build-id, a file that is rewritten in place keeps its key. */
 	if (is_current && (!record->inode || record->time >= stored->valid_from))
 		return stored->module;
-	AUTO_FREE char *path = must_strndup(record->path, path_length(record));
+	AUTO_FREE char *path = must_strndup(record->path, mapping_path_length(record));
 	AUTO(binary_destroy_at)
 	struct binary *binary = store->source.open(store->source.context, record, kind, path);
 

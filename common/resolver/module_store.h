@@ -54,6 +54,8 @@ void module_store_free(struct module_store *store);
 
 /* Whether the path of a mapping names a file, and not a kind of anonymous memory. */
 bool mapping_is_file(const char *path);
+/* Without " (deleted)". */
+size_t mapping_path_length(const struct mapping_record *record);
 struct file_key mapping_file_key(const struct mapping_record *record);
 /* For an executable mapping. Opens the file at once, while it is most likely still there. */
 struct module *module_store_get(struct module_store *store, const struct mapping_record *record);

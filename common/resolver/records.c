@@ -1,5 +1,7 @@
 #include "common/resolver/records.h"
 
+#include <sys/mman.h>
+
 #include "common/base/text.h"
 #include "common/model/batch.h"
 
@@ -298,7 +300,8 @@ bool record_parse_mapping(const struct record_parser *parser, const void *record
 	ret->offset = cursor_u64(&in);
 	if (header.type == PERF_RECORD_MMAP2) {
 		read_file_identity(&in, header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID, ret);
-		cursor_u64(&in);
+		cursor_u32(&in);
+		ret->is_shared = cursor_u32(&in) & MAP_SHARED;
 	}
 	ret->path = cursor_string(&in);
 	ret->size = MIN(ret->size, UINT64_MAX - ret->start);

@@ -62,6 +62,7 @@ struct mapping_record {
 	char build_id[41];   /* hex, or "" */
 	const char *path;    /* as the kernel gave it */
 	bool executable;
+	bool is_shared;
 	bool in_kernel;
 };
 

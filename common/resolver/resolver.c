@@ -146,9 +146,12 @@ static bool forget_the_past(struct resolver *resolver)
 		last = thread->process;
 		if (last->jit)
 			last->jit->in_use = true;
-		vector_each(mapping, &last->space.mappings)
+		vector_each(mapping, &last->space.mappings) {
 			if (mapping->module)
 				mapping->module->in_use = true;
+			if (mapping->shared)
+				mapping->shared->in_use = true;
+		}
 	}
 	kernel_space_mark_in_use(&resolver->kernel);
 	return true;

@@ -110,20 +110,31 @@ static uint64_t stand_in_of(const struct resolving *r)
 	return computes_addresses(r) ? verdict_stand_in(r->verdict, &r->registers, r->bias) : 0;
 }
 
+static uint32_t data_mapping_row(const struct resolving *r, uint64_t address)
+{
+	struct batch_builder *builder = &r->resolver->builder;
+	struct mapping *image;
+
+	if (is_kernel_address(address)) {
+		image = kernel_space_find_image(&r->resolver->kernel, address);
+	} else {
+		struct mapping *home = address_space_find(&r->process->space, address);
+
+		if (home && home->shared)
+			return batch_builder_shared(builder, home);
+		image = address_space_find_image(&r->process->space, home, address);
+	}
+	return image ? batch_builder_image(builder, image) : NO_ID;
+}
+
 static void emit(struct resolving *r, uint32_t event, uint64_t period, uint64_t address)
 {
 	struct batch_builder *builder = &r->resolver->builder;
 
 	if (event == NO_ID)
 		return;
-	struct mapping *image = NULL;
-
-	if (is_kernel_address(address))
-		image = kernel_space_find_image(&r->resolver->kernel, address);
-	else if (address)
-		image = address_space_find_image(&r->process->space, address);
 	r->site.event = event;
-	r->site.data_mapping = image ? batch_builder_image(builder, image) : NO_ID;
+	r->site.data_mapping = address ? data_mapping_row(r, address) : NO_ID;
 	r->resolver->cut_stacks += r->site.flags & SITE_STACK_CUT;
 	add_sample(r->resolver, r->raw, batch_builder_site(builder, &r->site), period, address,
 		   address ? 0 : stand_in_of(r));

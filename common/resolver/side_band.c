@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "common/resolver/resolver_state.h"
+#include "common/resolver/shared_memory.h"
 
 void resolver_add_thread(struct resolver *resolver, uint32_t pid, uint32_t tid, const char *comm)
 {
@@ -21,7 +22,7 @@ static uint64_t bias_of(const struct module *module, const struct mapping_record
 
 static bool is_plain_memory(const struct mapping *mapping)
 {
-	return mapping && !mapping->module && !mapping->file;
+	return mapping && !mapping->module && !mapping->file && !mapping->shared;
 }
 
 /* Tens of thousands of these are usual, and every entry makes the next one slower to add. */
@@ -46,6 +47,8 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 	site_memo_forget_process(&resolver->memo, record->pid);
 	if (mapping_is_file(record->path))
 		mapping.file = XXH3_64bits(record->path, strlen(record->path));
+	mapping.shared = shared_memory_of(&resolver->modules, record);
+	mapping.shared_bias = record->start - record->offset;
 	if (record->executable) {
 		mapping.module = module_store_get(&resolver->modules, record);
 		mapping.bias = bias_of(mapping.module, record);

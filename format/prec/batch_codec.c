@@ -38,6 +38,7 @@ static const struct field_schema binaries_fields[] = {
 	TEXT(batch_binary, build_id),
 	BELOW(batch_binary, kind, BINARY_KIND_COUNT),
 	BELOW(batch_binary, unread, 2),
+	BELOW(batch_binary, is_shared_memory, 2),
 };
 
 static const struct field_schema functions_fields[] = {

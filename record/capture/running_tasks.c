@@ -1,10 +1,12 @@
 #include "record/capture/running_tasks.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "common/base/files.h"
 #include "common/base/folder.h"
 #include "common/base/proc_text.h"
+#include "common/resolver/shared_memory.h"
 
 void running_tasks_list(u32_vector *pids)
 {
@@ -16,6 +18,17 @@ static uint32_t process_of(uint32_t tid)
 	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
 
 	return strtoul(proc_status_field(status, "Tgid") ?: "", NULL, 10);
+}
+
+/* Tells apart segments that have the same id in two containers. 0 for prec's own namespace. */
+static uint64_t foreign_ipc_namespace(uint32_t tid)
+{
+	AUTO_FREE char *path = must_format("/proc/%u/ns/ipc", tid);
+	struct stat own, theirs;
+
+	if (stat("/proc/self/ns/ipc", &own) || stat(path, &theirs))
+		return 0;
+	return theirs.st_ino == own.st_ino ? 0 : theirs.st_ino;
 }
 
 /* False if it has none, as a kernel thread or one that has exited. */
@@ -39,6 +52,9 @@ static bool describe_mappings(struct pipeline *pipeline, uint32_t pid, uint32_t 
 		record.size = end - record.start;
 		record.path = line + path_at;
 		record.executable = strchr(permissions, 'x');
+		record.is_shared = strchr(permissions, 's');
+		if (mapping_is_segment(&record))
+			record.generation = foreign_ipc_namespace(tid);
 		if (record.executable || with_data)
 			pipeline_add_mapping(pipeline, &record);
 	}

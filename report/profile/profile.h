@@ -27,8 +27,10 @@ enum {
 	CACHE_LINE = 64
 };
 
-/* Marks a data address outside any binary. Without DETAIL_ADDRESS, only its place in its line is
- * kept. */
+/*
+ * Marks a data address outside any binary. Without DETAIL_ADDRESS, only its place in its line is
+ * kept. With it, an address in shared memory is an offset in `data_binary`.
+ */
 #define DATA_ELSEWHERE BIT(63)
 
 struct cell_key {
@@ -59,6 +61,11 @@ static inline uint64_t cell_data_address(const struct cell_key *cell)
 	/* The top bits of an address are all the same. */
 	return cell->data_address & BIT(62) ? cell->data_address
 					    : cell->data_address & ~DATA_ELSEWHERE;
+}
+
+static inline bool cell_data_is_shared(const struct cell_key *cell)
+{
+	return cell->data_binary != NO_ID && cell_data_address(cell) != cell->data_address;
 }
 
 struct cost {

@@ -86,11 +86,13 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 		key->stack = site->stack == NO_ID ? NO_ID : ids->frames.at[site->stack];
 		key->flags = site->flags & SITE_STACK_CUT;
 	}
-	if (details & DETAIL_DATA && site->data_mapping != NO_ID) {
+	bool is_shared = batch_shared_mapping(batch, site);
+
+	if (details & (is_shared ? DETAIL_ADDRESS : DETAIL_DATA) && site->data_mapping != NO_ID) {
 		const struct batch_mapping *image = &batch->mappings.at[site->data_mapping];
 
 		key->data_binary = ids->binaries.at[image->binary];
-		group->data_bias = image->start - image->base;
+		group->data_bias = image->start - image->base - (is_shared ? DATA_ELSEWHERE : 0);
 	}
 }
 

@@ -37,6 +37,7 @@ needs_kernel = unittest.skipUnless(
 needs_all_cpus = unittest.skipUnless(
     IS_ROOT or paranoid_level() <= 0, "needs root, or kernel.perf_event_paranoid at most 0"
 )
+needs_two_cpus = unittest.skipUnless(len(os.sched_getaffinity(0)) > 1, "needs two CPUs")
 
 
 def all_members(node):

@@ -12,7 +12,7 @@ TABLES = {
     "totals": "samples_before lost throttles dropped command_time sampled_time",
     "properties": "name value",
     "events": "name source role flags frequency period",
-    "binaries": "path build_id kind unread",
+    "binaries": "path build_id kind unread is_shared_memory",
     "functions": "binary start name",
     "locations": "function offset",
     "frames": "parent location",

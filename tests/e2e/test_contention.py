@@ -1,11 +1,7 @@
 """--contention and --advise, on programs whose sharing and layout are known."""
 
-import os
-import unittest
+from harness import MEMORY_EVENTS, ToolTest, needs_sampling, needs_two_cpus, samples_by
 
-from harness import MEMORY_EVENTS, ToolTest, needs_sampling, samples_by
-
-needs_two_cpus = unittest.skipUnless(len(os.sched_getaffinity(0)) > 1, "needs two CPUs")
 FAULTS = ("-e", "page-faults:u", "-c", "1", "-d")
 
 

@@ -156,6 +156,8 @@ class PageTest(ToolTest):
         member = {"offset": 8, "size": 4, "member": name, "readers": [1], "writers": [2, 3]}
         line = {"address": "0x40", "object": None, "pid": 1, "sharing": "false", "threads": 3}
         line |= {"hitm": 0, **costs, "members": [{**member, **costs, "sources": ["f a.c:1"]}]}
+        line["processes"] = [{"pid": 1, "name": "a", "tids": [1, 2]},
+                             {"pid": 3, "name": "b", "tids": [3]}]
         layout = {"size": 128, "hot_lines": 2}
         advice = {"type": name, "dso": "app", "percent": 80, "reasons": [name]}
         advice["checks"] = [name]
@@ -178,7 +180,7 @@ class PageTest(ToolTest):
             self.cells("#comparison"), [["20.00%", "35.00%", "+15.00", "+100.0%", name]]
         )
         self.assertEqual(
-            self.cells("#contention"), [["50.00%", "8", "4", name, "2 3", "1", "f a.c:1"]]
+            self.cells("#contention"), [["50.00%", "8", "4", name, "1/2 3", "1", "f a.c:1"]]
         )
 
     def test_huge_struct_keeps_its_hot_line(self):

@@ -52,8 +52,8 @@ static void fill_dictionary(uint64_t *seed, struct batch *batch)
 		vector_push(&batch->events, { TEXT, below(seed, SOURCE_COUNT),
 					      below(seed, ROLE_COUNT), NUMBER, NUMBER, NUMBER });
 	for (uint32_t left = SOME(5); left; left--)
-		vector_push(&batch->binaries,
-			    { TEXT, TEXT, below(seed, BINARY_KIND_COUNT), below(seed, 2) });
+		vector_push(&batch->binaries, { TEXT, TEXT, below(seed, BINARY_KIND_COUNT),
+						below(seed, 2), below(seed, 2) });
 	for (uint32_t left = SOME(50); left; left--)
 		vector_push(&batch->functions, { ROW(binaries), NUMBER, TEXT, 0 });
 	for (uint32_t left = SOME(400); left; left--)
@@ -110,7 +110,7 @@ static uint64_t hash_binary(const struct batch *batch, uint32_t row)
 	const struct batch_binary *binary = &batch->binaries.at[row];
 
 	return HASH(hash_text(binary->path), hash_text(binary->build_id), binary->kind,
-		    binary->unread);
+		    binary->unread, binary->is_shared_memory);
 }
 
 static uint64_t hash_location(const struct batch *batch, uint32_t row)

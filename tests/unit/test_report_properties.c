@@ -26,7 +26,7 @@ static void make_alike(struct batch *batch, uint64_t seed)
 	vector_push(&batch->properties, { "host", names[random_next(&seed) % 2] });
 	vector_each(binary, &batch->binaries)
 		*binary = (struct batch_binary){ paths[random_next(&seed) % ARRAY_SIZE(paths)], "",
-						 BINARY_FILE, false };
+						 BINARY_FILE, false, false };
 	vector_each(function, &batch->functions) {
 		function->name = names[random_next(&seed) % ARRAY_SIZE(names)];
 		function->start %= 4;

@@ -2,7 +2,6 @@
 
 #include "common/base/numbers.h"
 #include "common/base/text.h"
-#include "report/views/contention/touches.h"
 
 enum {
 	FEWEST_CLASHES = 5,
@@ -69,11 +68,37 @@ static int compare_members(const void *left, const void *right)
 	return COMPARE(a->offset, b->offset) ?: COMPARE(a->size, b->size) ?: strcmp(a->name, b->name);
 }
 
+static void add_contender(const struct catalog *catalog, struct contended_line *line,
+			  const struct touch *touch)
+{
+	const struct catalog_process *process = catalog_process_of(catalog, touch->cell->task);
+	uint32_t pid = process->key.pid;
+	size_t at = vector_partition_point(known, &line->processes, known->pid < pid);
+
+	if (at == line->processes.count || line->processes.at[at].pid != pid)
+		vector_insert(&line->processes, at,
+			      (struct contender){ .pid = pid, .name = process->name.text });
+	number_set_add(&line->processes.at[at].tids, touch->tid);
+}
+
+static const char *object_of(struct workspace *workspace, const struct touch *first, size_t count)
+{
+	struct catalog *catalog = &workspace->profile.catalog;
+	uint32_t binary = first->cell->data_binary;
+	const char *name = NULL;
+
+	if (first->memory == MEMORY_SHARED)
+		name = catalog->binaries.at[binary].paths.at[0];
+	for (size_t i = 0; !name && binary != NO_ID && i < count; i++)
+		if (first[i].clashes)
+			name = code_global_at(workspace->code, binary, first[i].cell->data_address)
+				       .name;
+	return name && *name ? catalog_printable(catalog, name) : NULL;
+}
+
 static void describe_line(struct workspace *workspace, struct contended_line *line,
 			  const struct touch *first, size_t count)
 {
-	struct catalog *catalog = &workspace->profile.catalog;
-	AUTO_VECTOR u32_vector tids = { 0 };
 	source_table sources = { 0 };
 
 	for (const struct touch *touch = first; touch < first + count; touch++) {
@@ -82,7 +107,7 @@ static void describe_line(struct workspace *workspace, struct contended_line *li
 		cost_add(&line->cost, touch->cost);
 		cost_add(&member->cost, touch->cost);
 		line->hitm += touch->is_hitm ? touch->cost.samples : 0;
-		number_set_add(&tids, touch->tid);
+		add_contender(&workspace->profile.catalog, line, touch);
 		if (touch->loads)
 			number_set_add(&member->readers, touch->tid);
 		if (touch->stores)
@@ -90,10 +115,6 @@ static void describe_line(struct workspace *workspace, struct contended_line *li
 		key_table_get(&sources,
 			      { source_of(workspace, touch->cell), member - line->members.at })
 			->period += touch->cost.period;
-		if (!line->object && touch->clashes && touch->cell->data_binary != NO_ID)
-			line->object = code_global_at(workspace->code, touch->cell->data_binary,
-						      touch->cell->data_address)
-					       .name;
 	}
 	vector_sort(&sources, compare_sources);
 	vector_each(source, &sources)
@@ -102,10 +123,10 @@ static void describe_line(struct workspace *workspace, struct contended_line *li
 				    source->key.text);
 	key_table_free(&sources);
 	vector_sort(&line->members, compare_members);
-	line->object =
-		line->object && *line->object ? catalog_printable(catalog, line->object) : NULL;
-	line->threads = tids.count;
-	line->pid = catalog_process_of(catalog, first->cell->task)->key.pid;
+	vector_each(process, &line->processes)
+		line->threads += process->tids.count;
+	line->memory = first->memory;
+	line->object = object_of(workspace, first, count);
 	line->address = cell_data_address(first->cell) / CACHE_LINE * CACHE_LINE;
 }
 
@@ -134,7 +155,7 @@ static int compare_lines(const void *left, const void *right)
 {
 	const struct contended_line *a = left, *b = right;
 
-	return COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->address, b->address);
+	return COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->processes.at->pid, b->processes.at->pid) ?: COMPARE(a->address, b->address) ?: strcmp(a->object ?: "", b->object ?: "");
 }
 
 void contention_find(struct contention *contention, struct workspace *workspace)
@@ -161,6 +182,9 @@ void contention_free(struct contention *contention)
 			vector_free(&member->sources);
 		}
 		vector_free(&line->members);
+		vector_each(process, &line->processes)
+			vector_free(&process->tids);
+		vector_free(&line->processes);
 	}
 	vector_free(&contention->lines);
 }

@@ -1,10 +1,11 @@
 /*
  * contention: the cache lines that threads take from each other, found from sampled data addresses.
+ * The threads may be of several processes, if the line is in shared memory or in the kernel.
  * Samples on one line must interleave on different CPUs, near a write, or else report a HITM.
  */
 #pragma once
 
-#include "report/workspace/workspace.h"
+#include "report/views/contention/touches.h"
 
 /* As enum detail. */
 #define CONTENTION_DETAILS                                                                         \
@@ -23,10 +24,17 @@ struct shared_member {
 	VECTOR(const char *) sources; /* "function file:line", the costliest first */
 };
 
-struct contended_line {
-	uint64_t address;   /* as linked, if it is in a binary */
-	const char *object; /* the global, or NULL */
+struct contender {
 	uint32_t pid;
+	const char *name;
+	u32_vector tids; /* sorted */
+};
+
+struct contended_line {
+	enum memory_kind memory;
+	uint64_t address;   /* as linked, if it is in a binary; an offset, in shared memory */
+	const char *object; /* the global or the shared memory; or NULL */
+	VECTOR(struct contender) processes; /* by pid */
 	uint32_t threads;
 	bool is_true_sharing; /* the threads use the same bytes */
 	uint64_t hitm;

@@ -1,14 +1,18 @@
 // The cache lines that threads take from each other.
 
 function contendedLine(line) {
-	const facts = [`line ${line.address}`, `pid ${line.pid}`, counted(line.threads, "thread"),
+	const several = line.processes.length > 1;
+	const pidOf = tid => line.processes.find(process => process.tids.includes(tid)).pid;
+	const threads = tids => tids.map(tid => several && pidOf(tid) !== tid ? `${pidOf(tid)}/${tid}` : tid).join(" ");
+	const owners = several ? line.processes.map(({ pid, name }) => `${pid} ${name}`).join(", ") : `pid ${line.pid}`;
+	const facts = [`line ${line.address}`, owners, counted(line.threads, "thread"),
 		percentText(line.percent), counted(line.samples, "sample"), line.hitm && `${line.hitm} HITM`];
 	const headings = [["Share", "Offset", "Size"].map(title => element("th.number", title)),
 		["Member", "Writers", "Readers", "Source"].map(title => element("th", title))];
 	const rows = line.members.map(member => [
 		shareCell(member.percent, member.samples), element("td.number", member.offset),
 		element("td.number", member.size), element("td", member.member),
-		element("td", member.writers.join(" ")), element("td", member.readers.join(" ")),
+		element("td", threads(member.writers)), element("td", threads(member.readers)),
 		element("td", member.sources.map(source => element("div", source))),
 	]);
 

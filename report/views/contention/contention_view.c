@@ -1,6 +1,7 @@
 /* --contention. */
 #include <inttypes.h>
 
+#include "common/base/numbers.h"
 #include "report/views/contention/contention.h"
 #include "report/views/view.h"
 
@@ -9,7 +10,7 @@ EMBED(contention_script, EMBEDDED_FILE("report/views/contention/contention.js"))
 #define HOW_TO_GET_ADDRESSES "For addresses, record with -e '{mem-loads,mem-stores}'."
 
 enum {
-	MOST_THREADS_LISTED = 6,
+	MOST_LISTED = 6,
 	INDENT = 26,
 };
 
@@ -30,36 +31,77 @@ static void add_notes(void *model, struct workspace *workspace)
 		note_add(workspace, NOTE_REMARK, HOW_TO_GET_ADDRESSES);
 }
 
-static void add_threads(struct document *document, const char *role, const u32_vector *tids)
+static uint32_t pid_of(const struct contended_line *line, uint32_t tid)
+{
+	vector_each(process, &line->processes)
+		if (number_set_has(&process->tids, tid))
+			return process->pid;
+	return tid;
+}
+
+static void end_list(struct document *document, size_t count)
+{
+	if (count > MOST_LISTED)
+		buffer_printf(&document->pending, " and %zu more", count - MOST_LISTED);
+	document_line(document, "%s", "");
+}
+
+/* Among several processes, a thread other than a process's first is PID/TID. */
+static void add_threads(struct document *document, const struct contended_line *line,
+			const char *role, const u32_vector *tids)
 {
 	if (!tids->count)
 		return;
 	buffer_printf(&document->pending, "%*s%s", INDENT, "", role);
-	for (size_t i = 0; i < MIN(tids->count, MOST_THREADS_LISTED); i++)
-		buffer_printf(&document->pending, "%s %u", i ? "," : "", tids->at[i]);
-	if (tids->count > MOST_THREADS_LISTED)
-		buffer_printf(&document->pending, " and %zu more",
-			      tids->count - MOST_THREADS_LISTED);
-	document_line(document, "%s", "");
+	for (size_t i = 0; i < MIN(tids->count, MOST_LISTED); i++) {
+		uint32_t pid = pid_of(line, tids->at[i]);
+
+		buffer_printf(&document->pending, "%s ", i ? "," : "");
+		if (line->processes.count > 1 && pid != tids->at[i])
+			buffer_printf(&document->pending, "%u/", pid);
+		buffer_printf(&document->pending, "%u", tids->at[i]);
+	}
+	end_list(document, tids->count);
+}
+
+static void add_processes(struct document *document, const struct contended_line *line)
+{
+	for (size_t i = 0; i < MIN(line->processes.count, MOST_LISTED); i++)
+		buffer_printf(&document->pending, "%s %u %s",
+			      i ? "," : "Processes:", line->processes.at[i].pid,
+			      line->processes.at[i].name);
+	end_list(document, line->processes.count);
+}
+
+static void add_heading(struct document *document, const struct contended_line *line,
+			uint64_t whole)
+{
+	buffer_printf(&document->pending,
+		      "%.2f%%  %s sharing: line 0x%" PRIx64 "%s%s, between %u threads of ",
+		      percent_of(line->cost.period, whole),
+		      line->is_true_sharing ? "true" : "false", line->address,
+		      line->object ? " of " : "", line->object ?: "", line->threads);
+	if (line->processes.count > 1)
+		buffer_printf(&document->pending, "%zu processes", line->processes.count);
+	else
+		buffer_printf(&document->pending, "process %u", line->processes.at->pid);
+	if (line->hitm)
+		buffer_printf(&document->pending, ", %" PRIu64 " HITM", line->hitm);
+	document_line(document, "%s", "")->is_heading = true;
 }
 
 static void add_line(struct document *document, const struct contended_line *line, uint64_t whole)
 {
 	document_line(document, "%s", "");
-	buffer_printf(&document->pending,
-		      "%.2f%%  %s sharing: line %#" PRIx64 "%s%s, between %u threads of process %u",
-		      percent_of(line->cost.period, whole),
-		      line->is_true_sharing ? "true" : "false", line->address,
-		      line->object ? " of " : "", line->object ?: "", line->threads, line->pid);
-	if (line->hitm)
-		buffer_printf(&document->pending, ", %" PRIu64 " HITM", line->hitm);
-	document_line(document, "%s", "")->is_heading = true;
+	add_heading(document, line, whole);
+	if (line->processes.count > 1)
+		add_processes(document, line);
 	document_line(document, "%8s%8s%6s  member", "Percent", "offset", "size");
 	vector_each(member, &line->members) {
 		document_line(document, "%8.2f%8u%6u  %s", percent_of(member->cost.period, whole),
 			      member->offset, member->size, member->name);
-		add_threads(document, "read by", &member->readers);
-		add_threads(document, "written by", &member->writers);
+		add_threads(document, line, "read by", &member->readers);
+		add_threads(document, line, "written by", &member->writers);
 		vector_each(source, &member->sources)
 			document_line(document, "%*sat %s", INDENT, "", *source);
 	}
@@ -106,6 +148,34 @@ static void put_shared_member(json_object *object, const struct shared_member *m
 	json_put_strings(object, "sources", &member->sources);
 }
 
+static void put_contender(json_object *object, const struct contender *process)
+{
+	json_put_number(object, "pid", process->pid);
+	json_put_text(object, "name", process->name);
+	put_numbers(object, "tids", &process->tids);
+}
+
+static void put_line(json_object *entry, const struct contended_line *line, struct cost whole)
+{
+	static const char *const memories[] = {
+		[MEMORY_PRIVATE] = "private", [MEMORY_SHARED] = "shared", [MEMORY_KERNEL] = "kernel"
+	};
+
+	json_put_address(entry, "address", line->address);
+	json_put_text(entry, "memory", memories[line->memory]);
+	json_put_text(entry, "object", line->object);
+	json_put_number(entry, "pid", line->processes.at->pid);
+	vector_each(process, &line->processes)
+		put_contender(json_append(entry, "processes", json_object_new_object()), process);
+	json_put_text(entry, "sharing", line->is_true_sharing ? "true" : "false");
+	json_put_number(entry, "threads", line->threads);
+	put_share(entry, line->cost, whole);
+	json_put_number(entry, "hitm", line->hitm);
+	vector_each(member, &line->members)
+		put_shared_member(json_append(entry, "members", json_object_new_object()), member,
+				  whole);
+}
+
 static void to_json(void *model, json_object *object)
 {
 	const struct contention *contention = model;
@@ -115,21 +185,8 @@ static void to_json(void *model, json_object *object)
 	json_put_number(all, "with_address", contention->with_address);
 	json_object *lines = json_put(all, "lines", json_object_new_array());
 
-	vector_each(line, &contention->lines) {
-		json_object *entry = json_append_object(lines);
-
-		json_put_address(entry, "address", line->address);
-		json_put_text(entry, "object", line->object);
-		json_put_number(entry, "pid", line->pid);
-		json_put_text(entry, "sharing", line->is_true_sharing ? "true" : "false");
-		json_put_number(entry, "threads", line->threads);
-		put_share(entry, line->cost, contention->total);
-		json_put_number(entry, "hitm", line->hitm);
-		json_object *members = json_put(entry, "members", json_object_new_array());
-
-		vector_each(member, &line->members)
-			put_shared_member(json_append_object(members), member, contention->total);
-	}
+	vector_each(line, &contention->lines)
+		put_line(json_append_object(lines), line, contention->total);
 }
 
 const struct view contention_view = {

@@ -1,5 +1,6 @@
 #include "report/views/contention/touches.h"
 
+#include "common/arch/instruction.h"
 #include "report/profile/data_source.h"
 
 #define LEAST_SPAN (10 * NS_PER_MS)
@@ -14,7 +15,7 @@ enum {
 
 static int compare_lines(const struct touch *a, const struct touch *b)
 {
-	return COMPARE(a->space, b->space) ?: COMPARE(a->cell->data_binary, b->cell->data_binary) ?: COMPARE(a->cell->data_address / CACHE_LINE, b->cell->data_address / CACHE_LINE);
+	return COMPARE(a->memory, b->memory) ?: COMPARE(a->space, b->space) ?: COMPARE(a->cell->data_binary, b->cell->data_binary) ?: COMPARE(a->cell->data_address / CACHE_LINE, b->cell->data_address / CACHE_LINE);
 }
 
 bool touches_share_line(const struct touch *a, const struct touch *b)
@@ -29,17 +30,36 @@ static int compare_touches(const void *left, const void *right)
 	return compare_lines(a, b) ?: COMPARE(a->cell->time, b->cell->time) ?: COMPARE(a->tid, b->tid) ?: COMPARE(a->cell->data_address, b->cell->data_address) ?: COMPARE(a->stores, b->stores);
 }
 
+static enum memory_kind memory_of(const struct catalog *catalog, const struct cell_key *cell)
+{
+	if (cell_data_is_shared(cell))
+		return MEMORY_SHARED;
+	bool is_kernels = cell->data_binary == NO_ID
+				  ? is_kernel_address(cell_data_address(cell))
+				  : binary_is_kernel(catalog->binaries.at[cell->data_binary].kind);
+
+	return is_kernels ? MEMORY_KERNEL : MEMORY_PRIVATE;
+}
+
+static uint64_t space_of(const struct catalog *catalog, uint32_t task, enum memory_kind memory)
+{
+	if (memory != MEMORY_PRIVATE)
+		return catalog_process_of(catalog, task)->key.recording;
+	return (uint64_t)catalog_thread_of(catalog, task)->key.process << 32 |
+	       catalog->tasks.at[task].key.execs;
+}
+
 static struct touch touch_of(const struct catalog *catalog, const struct cell *cell)
 {
-	const struct catalog_thread *thread = catalog_thread_of(catalog, cell->key.task);
+	enum memory_kind memory = memory_of(catalog, &cell->key);
 	bool stores = catalog->events.at[cell->key.event].role == ROLE_STORES ||
 		      data_source_is_store(cell->key.data_source);
 
 	return (struct touch){
 		.cell = &cell->key,
-		.space = (uint64_t)thread->key.process << 32 |
-			 catalog->tasks.at[cell->key.task].key.execs,
-		.tid = thread->key.tid,
+		.memory = memory,
+		.space = space_of(catalog, cell->key.task, memory),
+		.tid = catalog_thread_of(catalog, cell->key.task)->key.tid,
 		.loads = !stores,
 		.stores = stores,
 		.is_hitm = data_source_is_hitm(cell->key.data_source),

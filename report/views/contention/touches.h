@@ -3,9 +3,17 @@
 
 #include "report/workspace/workspace.h"
 
+enum memory_kind {
+	MEMORY_PRIVATE,
+	MEMORY_SHARED,
+	MEMORY_KERNEL,
+};
+
 struct touch {
 	const struct cell_key *cell;
-	uint64_t space; /* the process, and which of its programs */
+	enum memory_kind memory;
+	uint64_t space; /* the recording; for private memory, the process and which of its programs
+			 */
 	uint32_t tid;
 	bool loads;
 	bool stores;
