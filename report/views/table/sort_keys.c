@@ -43,7 +43,9 @@ static struct label task_label(struct arena *strings, uint32_t number, const cha
 		.number = (int32_t)number,
 		.text = arena_format(strings, "%d:%s", (int32_t)number, name),
 		.name = name,
-		.place = (uint64_t)process->key.recording << 32 | process->key.generation,
+		/* A tid may be reused in another process. Pids have 22 bits. */
+		.place = (uint64_t)process->key.recording << 48 ^
+			 (uint64_t)process->key.generation << 22 ^ process->key.pid,
 	};
 }
 
