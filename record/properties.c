@@ -48,6 +48,10 @@ void properties_gather(char **command_line, struct arena *strings, property_vect
 	vector_push(properties, { "processor", processor_name(strings) });
 	vector_push(properties,
 		    { "cpus", arena_format(strings, "%ld", sysconf(_SC_NPROCESSORS_ONLN)) });
+	if (sysconf(_SC_LEVEL2_CACHE_SIZE) > 0)
+		vector_push(properties,
+			    { PROPERTY_L2_SIZE,
+			      arena_format(strings, "%ld", sysconf(_SC_LEVEL2_CACHE_SIZE)) });
 	vector_push(properties, { "started", arena_strdup(strings, started) });
 	vector_push(properties, { "command", command_text(command_line, strings) });
 	vector_push(properties, { "recorder", "prec " PREC_VERSION });

@@ -83,6 +83,8 @@ struct property {
 /* Where the kernel's code was read from; or why it was not. */
 #define PROPERTY_KERNEL_CODE "kernel-code"
 #define PROPERTY_NO_KERNEL_CODE "no-kernel-code"
+/* In bytes, of one core. */
+#define PROPERTY_L2_SIZE "l2-size"
 
 typedef VECTOR(struct property) property_vector;
 

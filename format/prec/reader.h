@@ -13,6 +13,11 @@ struct chunk {
 	byte_buffer payload;
 };
 
+static inline bool chunk_has_batch(const struct chunk *chunk)
+{
+	return chunk->type == CHUNK_BATCH || chunk->type == CHUNK_END;
+}
+
 struct reader {
 	struct input *input;
 	uint64_t next_sequence;

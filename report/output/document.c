@@ -142,10 +142,10 @@ void document_put_figures(struct document *document, const struct workspace *wor
 			  const u32_vector *events, struct shares shares)
 {
 	each_figure(figure, workspace)
-		each_event(event, workspace, events)
+		each_column(event, figure, workspace, events)
 			buffer_printf(&document->pending, " %*.*f", FIGURE_WIDTH - 1,
 				      figure_decimals(figure),
-				      (double)figure->value(&shares, event));
+				      (double)figure_value(figure, workspace, &shares, event));
 }
 
 static void put_texts(struct document *document, const struct workspace *workspace,
@@ -153,7 +153,8 @@ static void put_texts(struct document *document, const struct workspace *workspa
 {
 	each_figure(figure, workspace)
 		buffer_printf(&document->pending, "%*s",
-			      (int)(FIGURE_WIDTH * event_count(workspace, events)),
+			      (int)(FIGURE_WIDTH *
+				    (figure->overall ? 1 : event_count(workspace, events))),
 			      are_titles ? figure->title : "");
 }
 

@@ -43,15 +43,25 @@ static long double latency(const struct shares *shares, size_t event)
 	return cost.samples ? (double)cost.weight / (double)cost.samples : 0;
 }
 
+static bool has_time(const struct workspace *workspace, size_t event)
+{
+	(void)event;
+	return workspace_has_time(workspace);
+}
+
 /* JSON always begins with the samples and the period, and has sums where the others have means. */
 const struct figure figures[] = {
-	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, NULL, percent },
+	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, .value = percent },
 	{ "samples", "Samples", "n", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_samples,
-	  samples },
-	{ "period", "Period", NULL, UNIT_COUNT, BIT(FORMAT_CSV), NULL, period },
-	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, weight },
+	  .value = samples },
+	{ "period", "Period", NULL, UNIT_COUNT, BIT(FORMAT_CSV), .value = period },
+	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, .value = weight },
 	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies,
-	  latency },
+	  .value = latency },
+	{ "time_percent", "Time", "time", UNIT_PERCENT, ALL_FORMATS, has_time,
+	  .overall = workspace_time_percent },
+	{ "miss_percent", "Miss", "miss", UNIT_PERCENT, ALL_FORMATS, has_time,
+	  .overall = workspace_miss_percent },
 	{ 0 },
 };
 
@@ -68,6 +78,13 @@ bool figure_has_columns(const struct figure *figure, const struct workspace *wor
 		if (figure_is_present(figure, workspace, event))
 			return true;
 	return false;
+}
+
+long double figure_value(const struct figure *figure, const struct workspace *workspace,
+			 const struct shares *shares, size_t event)
+{
+	return figure->overall ? figure->overall(workspace, shares->costs)
+			       : figure->value(shares, event);
 }
 
 int figure_decimals(const struct figure *figure)

@@ -1,6 +1,6 @@
 /*
- * figures: the columns of numbers beside a row, a member or an instruction, one of each for each
- * event. Every printer, and the page, loops over the table in figures.c.
+ * figures: the columns of numbers beside a row, a member or an instruction. Most have a column for
+ * each event. Every printer, and the page, loops over the table in figures.c.
  */
 #pragma once
 
@@ -30,6 +30,8 @@ struct figure {
 	/* NULL for always. */
 	bool (*is_present)(const struct workspace *workspace, size_t event);
 	long double (*value)(const struct shares *shares, size_t event);
+	/* In place of `value`, for a figure that has one column for all events together. */
+	double (*overall)(const struct workspace *workspace, const struct cost *costs);
 };
 
 /* The first is the percentage that orders the lines. A row with no name ends them. */
@@ -39,6 +41,8 @@ extern const struct figure figures[];
 bool figure_is_present(const struct figure *figure, const struct workspace *workspace,
 		       size_t event);
 bool figure_has_columns(const struct figure *figure, const struct workspace *workspace);
+long double figure_value(const struct figure *figure, const struct workspace *workspace,
+			 const struct shares *shares, size_t event);
 /* How many decimals text and the page show. */
 int figure_decimals(const struct figure *figure);
 
@@ -49,6 +53,11 @@ int figure_decimals(const struct figure *figure);
 /* Goes through the ids in `events`; through all of the workspace's if that is NULL. */
 #define each_event(event, workspace, events)                                                       \
 	for (size_t place_ = 0, event; event_at(workspace, events, place_, &event); place_++)
+
+/* The same for the columns of one figure. */
+#define each_column(event, figure, workspace, events)                                              \
+	each_event(event, workspace, events)                                                       \
+		if (!(figure)->overall || !place_)
 
 static inline size_t event_count(const struct workspace *workspace, const u32_vector *events)
 {

@@ -75,6 +75,11 @@ void json_put_shares(json_object *object, const struct workspace *workspace,
 		json_object_array_add(periods, json_object_new_uint64(shares.costs[event].period));
 	}
 	each_figure(figure, workspace) {
+		if (figure->overall) {
+			json_put(object, figure->name,
+				 json_percent(figure->overall(workspace, shares.costs)));
+			continue;
+		}
 		json_object *values =
 			json_put(object, figure->name, json_object_new_array_ext(count));
 

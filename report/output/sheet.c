@@ -118,7 +118,7 @@ void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qu
 		const char *name = workspace->profile.catalog.events.at[event].name;
 
 		for (const struct figure *figure = figures; figure->name; figure++) {
-			if (!figure_is_present(figure, workspace, event))
+			if (figure->overall || !figure_is_present(figure, workspace, event))
 				continue;
 			if (shares.costs)
 				put_figure(sheet, figure->unit, figure->value(&shares, event));
@@ -127,6 +127,18 @@ void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qu
 			else
 				sheet_number_title(sheet, "%s%s %s", name, qualifier, figure->name);
 		}
+	}
+}
+
+void sheet_overall_figures(struct sheet *sheet, const char *qualifier, const struct cost *costs)
+{
+	each_figure(figure, sheet->workspace) {
+		if (figure->overall && costs)
+			put_figure(sheet, figure->unit, figure->overall(sheet->workspace, costs));
+		else if (figure->overall)
+			sheet_number_title(sheet, "%s%s",
+					   sheet_is_csv(sheet) ? figure->name : figure->title,
+					   qualifier);
 	}
 }
 

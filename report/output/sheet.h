@@ -23,6 +23,8 @@ void sheet_end_row(struct sheet *sheet);
 /* The columns of figures. `events` NULL means all; with no costs, it writes the titles. */
 void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qualifier,
 		   struct shares shares);
+/* The same for those of all events together, which come last. */
+void sheet_overall_figures(struct sheet *sheet, const char *qualifier, const struct cost *costs);
 /* Under a Markdown table, since a CI job's summary has no standard error. */
 void sheet_add_notes(struct sheet *sheet);
 

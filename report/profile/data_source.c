@@ -29,8 +29,38 @@ static const char *const flagged_levels[] = {
 	"remote RAM", "remote cache", "remote cache", "I/O", "uncached",
 };
 
+static const char *const estimated_levels[ESTIMATE_COUNT + 1] = {
+	[ESTIMATE_HIT] = "L1 or L2 hit (estimated)",
+	[ESTIMATE_BRANCH] = "branch penalty or hit (estimated)",
+	[ESTIMATE_UNKNOWN] = "unknown",
+	[ESTIMATE_MISS] = "L2 miss (estimated)",
+	[ESTIMATE_CONTENDED] = "L2 miss, from another core (estimated)",
+	[ESTIMATE_FAULT] = "page fault",
+};
+
+enum {
+	L1_LATENCY = 4
+};
+
+bool data_source_is_miss(uint64_t data_source)
+{
+	uint64_t level = data_source >> PERF_MEM_LVLNUM_SHIFT & 15;
+
+	if (data_source_estimate(data_source))
+		return data_source_estimate(data_source) >= ESTIMATE_MISS;
+	return level > 2 && level < 15;
+}
+
+uint64_t data_source_wait(uint64_t data_source, uint64_t weight)
+{
+	(void)data_source;
+	return MAX(weight, L1_LATENCY);
+}
+
 char *data_source_level(uint64_t data_source)
 {
+	if (estimated_levels[data_source_estimate(data_source)])
+		return must_strdup(estimated_levels[data_source_estimate(data_source)]);
 	uint64_t flags = data_source >> PERF_MEM_LVL_SHIFT & (BIT(14) - 1);
 	const char *level = numbered_levels[data_source >> PERF_MEM_LVLNUM_SHIFT & 15];
 	bool is_remote = level && data_source >> PERF_MEM_REMOTE_SHIFT & 1;
@@ -47,6 +77,9 @@ char *data_source_level(uint64_t data_source)
 
 bool data_source_has_level(const char *pattern)
 {
+	for (enum estimate estimate = ESTIMATE_HIT; estimate < ESTIMATE_COUNT; estimate++)
+		if (name_matches(pattern, estimated_levels[estimate]))
+			return true;
 	/* Each level number, local and remote, as a hit, a miss or neither. */
 	for (uint64_t i = 0; i < BIT(7); i++) {
 		AUTO_FREE char *level = data_source_level(

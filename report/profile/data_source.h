@@ -1,8 +1,38 @@
-/* data_source: where a PEBS or IBS sample's data came from. */
+/* data_source: where a sample's data came from, as PEBS or IBS said or as the miss model did. */
 #pragma once
 
 #include "common/base/macros.h"
 
+/* A timer sample's level. It is kept in bits that the kernel's perf_mem_data_src leaves unused. */
+enum estimate {
+	ESTIMATE_NONE,
+	ESTIMATE_HIT,
+	ESTIMATE_BRANCH,  /* a hit, where a mispredicted branch's penalty lands */
+	ESTIMATE_UNKNOWN, /* nothing tells */
+	ESTIMATE_MISS,	  /* this and all after it are misses */
+	ESTIMATE_CONTENDED,
+	ESTIMATE_FAULT,
+	ESTIMATE_COUNT,
+};
+
+#define ESTIMATE_SHIFT 61
+/* Marks the store of a tick that was counted as a load too. */
+#define DATA_SOURCE_REPEATS_TICK BIT(60)
+
+static inline uint64_t data_source_of_estimate(enum estimate estimate)
+{
+	return (uint64_t)estimate << ESTIMATE_SHIFT;
+}
+
+static inline enum estimate data_source_estimate(uint64_t data_source)
+{
+	return data_source >> ESTIMATE_SHIFT;
+}
+
+/* Whether the access waited for something beyond the core's own L1 and L2. */
+bool data_source_is_miss(uint64_t data_source);
+/* The cycles that a PEBS or IBS sample's access took. `weight` is its latency, or 0. */
+uint64_t data_source_wait(uint64_t data_source, uint64_t weight);
 /* Such as "L2 hit" or "remote RAM hit"; "N/A" if it doesn't say. The caller frees it. */
 char *data_source_level(uint64_t data_source);
 /* Whether `pattern` matches any name that the above can give. */

@@ -2,8 +2,15 @@
 
 #include <inttypes.h>
 
+#include "common/base/numbers.h"
 #include "format/prec/code_pack.h"
 #include "format/prec/excerpt_codec.h"
+
+/* Bound a window's memory, however well its chunks were compressed. */
+enum {
+	MOST_WINDOW_ROWS = 1 << 19,
+	MOST_WINDOW_BATCHES = 256,
+};
 
 void intake_begin(struct intake *intake, struct profile *profile, const char *name,
 		  const struct tally_request *request)
@@ -110,19 +117,70 @@ static void take_code(struct intake *intake, struct intake_worker *worker, struc
 	chunk->payload = (byte_buffer){ 0 };
 }
 
+static struct error *decode_next(struct intake_worker *worker, const struct chunk *chunk,
+				 unsigned columns, struct batch **ret)
+{
+	if (worker->batches.count == worker->sequences.count)
+		vector_push(&worker->batches, { 0 });
+	*ret = &worker->batches.at[worker->sequences.count];
+	return batch_decode(&worker->codec, chunk->payload.at, chunk->payload.count, columns, *ret);
+}
+
+static uint64_t l2_size_of(const struct batch *batch)
+{
+	uint64_t size =
+		strtoull(property_find(&batch->properties, PROPERTY_L2_SIZE) ?: "", NULL, 10);
+
+	return size >= 64 << 10 && size <= 1 << 30 ? size : USUAL_L2_SIZE;
+}
+
+bool intake_survey(struct intake *intake, struct intake_worker *worker, const struct chunk *chunk)
+{
+	struct batch *batch;
+
+	if (!chunk_has_batch(chunk) || error_discard(decode_next(worker, chunk, 0, &batch)))
+		return false;
+	/* Whoever sees each batch wants the samples, and not their sums. */
+	intake->columns = intake->see_batch ? 0 : tally_columns_for_events(&batch->events);
+	intake->l2_size = intake->columns & BIT(COLUMN_STAND_IN) ? l2_size_of(batch) : 0;
+	return true;
+}
+
 void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)
 {
+	struct batch *batch;
+
 	if (chunk->type == CHUNK_PACK || chunk->type == CHUNK_EXCERPT)
 		take_code(intake, worker, chunk);
-	if (chunk->type != CHUNK_BATCH && chunk->type != CHUNK_END)
+	if (!chunk_has_batch(chunk))
 		return;
-	struct error *fault = batch_decode(&worker->codec, chunk->payload.at, chunk->payload.count,
-					   tally_columns(intake->request), &worker->batch);
+	struct error *fault = decode_next(worker, chunk,
+					  tally_columns(intake->request) | intake->columns, &batch);
 
-	if (fault)
+	if (fault) {
 		note_fault(intake, fault, chunk->sequence);
-	else
-		intake_batch(intake, worker, &worker->batch, chunk->sequence);
+		return;
+	}
+	vector_push(&worker->sequences, chunk->sequence);
+	worker->rows += MAX(batch->sample_count, batch_largest_table(batch));
+	if (!intake->l2_size || worker->rows >= MOST_WINDOW_ROWS ||
+	    worker->sequences.count == MOST_WINDOW_BATCHES)
+		intake_end_window(intake, worker);
+}
+
+void intake_end_window(struct intake *intake, struct intake_worker *worker)
+{
+	if (worker->sequences.count && intake->l2_size) {
+		struct miss_support support = misses_estimate(
+			worker->batches.at, worker->sequences.count, intake->l2_size);
+
+		pthread_mutex_lock(&intake->lock);
+		miss_support_add(&intake->profile->miss_support, support);
+		pthread_mutex_unlock(&intake->lock);
+	}
+	for (size_t i = 0; i < worker->sequences.count; i++)
+		intake_batch(intake, worker, &worker->batches.at[i], worker->sequences.at[i]);
+	worker->sequences.count = worker->rows = 0;
 }
 
 void intake_hand_over(struct intake *intake, struct intake_worker *worker)
@@ -135,7 +193,10 @@ void intake_hand_over(struct intake *intake, struct intake_worker *worker)
 void intake_worker_free(struct intake_worker *worker)
 {
 	tally_free(&worker->tally);
-	batch_free(&worker->batch);
+	vector_each(batch, &worker->batches)
+		batch_free(batch);
+	vector_free(&worker->batches);
+	vector_free(&worker->sequences);
 	table_codec_free(&worker->codec);
 }
 

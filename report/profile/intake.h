@@ -16,6 +16,9 @@ struct intake {
 	uint32_t recording;
 	batch_seer *see_batch; /* or NULL; only for a lone worker */
 	void *context;
+	/* Set by intake_survey(). */
+	unsigned columns;
+	uint64_t l2_size; /* 0 unless misses are to be estimated */
 
 	pthread_mutex_t lock;	  /* for the profile, and all below */
 	uint64_t samples_written; /* as far as the batches that were read can tell */
@@ -27,15 +30,22 @@ struct intake {
 /* One thread's working memory. A zeroed one is ready for use. */
 struct intake_worker {
 	struct table_codec codec;
-	struct batch batch;
+	/* The window: batches that wait to be counted, since misses are estimated from all of them.
+	 */
+	VECTOR(struct batch) batches; /* more, if an earlier window had more */
+	u32_vector sequences;
+	size_t rows;
 	struct tally tally;
 };
 
 /* Adds an entry to profile->recordings. `name` and `request` must outlive it. */
 void intake_begin(struct intake *intake, struct profile *profile, const char *name,
 		  const struct tally_request *request);
-/* Takes the payload of a pack or an excerpt. */
+/* Learns what the recording is of. Call it on each chunk until it says true, before all threads. */
+bool intake_survey(struct intake *intake, struct intake_worker *worker, const struct chunk *chunk);
+/* Takes the payload of a pack or an excerpt. A batch may wait for intake_end_window(). */
 void intake_chunk(struct intake *intake, struct intake_worker *worker, struct chunk *chunk);
+void intake_end_window(struct intake *intake, struct intake_worker *worker);
 void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
 		  uint32_t sequence);
 /* Moves what the worker has counted into the profile. */

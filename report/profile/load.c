@@ -3,22 +3,43 @@
 #include "common/base/parallel.h"
 #include "report/profile/load_perf.h"
 
+/* Of batches as they are stored: some 200,000 samples. */
+enum {
+	WINDOW_BYTES = 1 << 20
+};
+
 struct loading {
 	struct intake intake;
 	pthread_mutex_t lock; /* for the rest */
 	struct reader reader;
 	struct load_observer observer;
+	bool is_surveyed;
 };
 
-static bool take_chunk(struct loading *loading, struct chunk *chunk)
+typedef VECTOR(struct chunk) chunk_vector;
+
+/* Takes one chunk, or a window's if misses are estimated. Which, depends on the file alone. */
+static size_t take_chunks(struct loading *loading, struct intake_worker *worker,
+			  chunk_vector *chunks)
 {
 	const struct load_observer *observer = &loading->observer;
+	size_t taken = 0, bytes = 0;
 
 	pthread_mutex_lock(&loading->lock);
-	bool taken = reader_next(&loading->reader, chunk);
+	while (!taken || !loading->is_surveyed ||
+	       (loading->intake.l2_size && bytes < WINDOW_BYTES)) {
+		struct chunk *chunk =
+			taken < chunks->count ? &chunks->at[taken] : vector_push(chunks, { 0 });
 
-	if (taken && observer->see_chunk)
-		observer->see_chunk(observer->context, chunk);
+		if (!reader_next(&loading->reader, chunk))
+			break;
+		taken++;
+		bytes += chunk_has_batch(chunk) ? chunk->payload.count : 0;
+		if (!loading->is_surveyed)
+			loading->is_surveyed = intake_survey(&loading->intake, worker, chunk);
+		if (observer->see_chunk)
+			observer->see_chunk(observer->context, chunk);
+	}
 	if (observer->see_progress)
 		observer->see_progress(observer->context, loading->reader.input);
 	pthread_mutex_unlock(&loading->lock);
@@ -29,13 +50,17 @@ static void work(void *context, size_t index)
 {
 	struct loading *loading = context;
 	AUTO(intake_worker_free) struct intake_worker worker = { 0 };
-	struct chunk chunk = { 0 };
+	AUTO_VECTOR chunk_vector chunks = { 0 };
 
 	(void)index;
-	while (take_chunk(loading, &chunk))
-		intake_chunk(&loading->intake, &worker, &chunk);
+	for (size_t taken; (taken = take_chunks(loading, &worker, &chunks));) {
+		for (size_t i = 0; i < taken; i++)
+			intake_chunk(&loading->intake, &worker, &chunks.at[i]);
+		intake_end_window(&loading->intake, &worker);
+	}
 	intake_hand_over(&loading->intake, &worker);
-	vector_free(&chunk.payload);
+	vector_each(chunk, &chunks)
+		vector_free(&chunk->payload);
 }
 
 struct error *profile_load(struct profile *profile, const char *path,

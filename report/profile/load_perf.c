@@ -54,8 +54,9 @@ static struct resolver_savings savings_for(const struct perf_loading *loading)
 	const struct tally_request *request = loading->intake.request;
 	bool only_counts = !loading->observer.see_chunk && !loading->observer.see_batch;
 	/* With several readers, times tell which of a thread's names is the latest. */
-	unsigned columns =
-		tally_columns(request) | (request->details & DETAIL_TASK ? BIT(COLUMN_TIME) : 0);
+	unsigned columns = tally_columns(request) |
+			   tally_columns_for_events(&loading->file.events) |
+			   (request->details & DETAIL_TASK ? BIT(COLUMN_TIME) : 0);
 
 	return (struct resolver_savings){
 		.only_functions = only_counts && !(request->details & DETAIL_INSTRUCTION),

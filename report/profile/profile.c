@@ -25,6 +25,26 @@ void profile_add_to_totals(struct profile *profile, const struct cell *cell)
 	profile->cut_stacks += cell->key.flags & SITE_STACK_CUT ? cell->cost.samples : 0;
 }
 
+bool profile_estimates_misses(const struct profile *profile)
+{
+	vector_each(event, &profile->catalog.events)
+		if (event->role == ROLE_OTHER)
+			return true;
+	return false;
+}
+
+struct cost profile_busy(const struct profile *profile, const struct cost *costs)
+{
+	/* Merged recordings may have both kinds, whose units differ. */
+	bool by_timer = profile_estimates_misses(profile);
+	struct cost sum = { 0 };
+
+	vector_each(event, &profile->catalog.events)
+		if (event->role != ROLE_PLAIN && (event->source == SOURCE_TIMER) == by_timer)
+			cost_add(&sum, costs[event - profile->catalog.events.at]);
+	return sum;
+}
+
 bool profile_is_complete(const struct profile *profile)
 {
 	vector_each(recording, &profile->recordings)

@@ -6,6 +6,7 @@
 
 #include "common/base/buffer.h"
 #include "report/profile/catalog.h"
+#include "report/profile/misses/misses.h"
 
 /* What tells cells apart, besides the event. Fields for other details are zero. */
 enum detail {
@@ -71,8 +72,14 @@ static inline bool cell_data_is_shared(const struct cell_key *cell)
 struct cost {
 	uint64_t samples;
 	uint64_t period;
-	uint64_t weight; /* the sum of the latencies, in cycles; kept with DETAIL_DATA or its source
-			  */
+	/* The sum of the latencies, in cycles; kept with DETAIL_DATA or its source. */
+	uint64_t weight;
+	/*
+	 * Of memory events only. For the timer's three, nanoseconds, with a tick that is in two of
+	 * them counted once. For PEBS and IBS, each sample's period times its latency.
+	 */
+	uint64_t time;
+	uint64_t miss; /* the part of `time` that was a wait beyond L2 */
 };
 
 static inline void cost_add(struct cost *sum, struct cost more)
@@ -80,6 +87,8 @@ static inline void cost_add(struct cost *sum, struct cost more)
 	sum->samples += more.samples;
 	sum->period += more.period;
 	sum->weight += more.weight;
+	sum->time += more.time;
+	sum->miss += more.miss;
 }
 
 static inline double percent_of(uint64_t part, uint64_t whole)
@@ -115,6 +124,7 @@ struct profile {
 	cell_table cells;
 	struct cost totals[MAX_EVENTS];
 	uint64_t cut_stacks; /* counted only with DETAIL_STACK */
+	struct miss_support miss_support;
 	VECTOR(struct recording) recordings;
 	VECTOR(byte_buffer) packs; /* the payloads of such chunks */
 	VECTOR(byte_buffer) excerpts;
@@ -122,6 +132,10 @@ struct profile {
 
 void profile_free(struct profile *profile);
 void profile_add_to_totals(struct profile *profile, const struct cell *cell);
+/* Whether its memory events are the timer's, so that `miss` is an estimate. */
+bool profile_estimates_misses(const struct profile *profile);
+/* `costs`, which has an item for each event, added up over the events that make the run's time. */
+struct cost profile_busy(const struct profile *profile, const struct cost *costs);
 bool profile_is_complete(const struct profile *profile);
 /* The recordings' counts, added up. */
 struct recording profile_overall(const struct profile *profile);

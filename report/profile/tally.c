@@ -1,6 +1,7 @@
 #include "report/profile/tally.h"
 
 #include "common/base/numbers.h"
+#include "report/profile/data_source.h"
 
 enum {
 	MOST_SLICES_A_WAIT = 1 << 16
@@ -31,6 +32,20 @@ unsigned tally_columns(const struct tally_request *request)
 		columns |= BIT(COLUMN_DATA_SOURCE);
 	if (details & (DETAIL_DATA | DETAIL_DATA_SOURCE) || request->by_weight)
 		columns |= BIT(COLUMN_WEIGHT);
+	return columns;
+}
+
+unsigned tally_columns_for_events(const event_vector *events)
+{
+	unsigned columns = 0;
+
+	vector_each(event, events) {
+		if (event->role == ROLE_OTHER)
+			columns |= BIT(COLUMN_CPU) | BIT(COLUMN_TIME) | BIT(COLUMN_ADDRESS) |
+				   BIT(COLUMN_STAND_IN);
+		else if (event->role != ROLE_PLAIN && event->source != SOURCE_TIMER)
+			columns |= BIT(COLUMN_WEIGHT) | BIT(COLUMN_DATA_SOURCE);
+	}
 	return columns;
 }
 
@@ -70,6 +85,9 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 	struct cell_key *key = &group->key;
 
 	key->event = ids->events.at[site->event];
+	group->event = batch->events.at[site->event].role == ROLE_PLAIN
+			       ? NULL
+			       : &batch->events.at[site->event];
 	if (details & (DETAIL_TASK | DETAIL_COMM))
 		key->task = ids->tasks.at[site->task];
 	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION))
@@ -121,6 +139,20 @@ static void add_to_cell(cell_table *cells, const struct cell_key *key, struct co
 	cost_add(&key_table_get(cells, *key)->cost, cost);
 }
 
+static void add_time(struct cost *cost, const struct event *event, const struct batch *batch,
+		     size_t sample)
+{
+	uint64_t source = batch->columns[COLUMN_DATA_SOURCE].at[sample],
+		 time = batch->columns[COLUMN_PERIOD].at[sample];
+
+	if (event->source != SOURCE_TIMER)
+		time *= data_source_wait(source, batch->columns[COLUMN_WEIGHT].at[sample]);
+	else if (source & DATA_SOURCE_REPEATS_TICK)
+		return;
+	cost->time += time;
+	cost->miss += data_source_is_miss(source) ? time : 0;
+}
+
 /* For samples that differ in nothing but their site. */
 static void count_by_group(struct tally *tally, const struct batch *batch, size_t first, size_t end,
 			   uint32_t cpu)
@@ -138,6 +170,12 @@ static void count_by_group(struct tally *tally, const struct batch *batch, size_
 		touched[touched_count] = group;
 		touched_count += !costs[group].samples++;
 		costs[group].period += periods[i];
+	}
+	for (size_t i = first; i < end && tally->has_time; i++) {
+		uint32_t group = group_of_site[sites[i]];
+
+		if (tally->groups.at[group].event)
+			add_time(&costs[group], tally->groups.at[group].event, batch, i);
 	}
 	for (size_t i = 0; i < touched_count; i++) {
 		struct cell_key *key = &tally->groups.at[touched[i]].key;
@@ -209,10 +247,14 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 		if (request->details & DETAIL_MOMENT && key.data_address)
 			key.time = columns[COLUMN_TIME].at[i];
 		if (request->details & DETAIL_DATA_SOURCE)
-			key.data_source = columns[COLUMN_DATA_SOURCE].at[i];
-		struct cost cost = { 1, columns[COLUMN_PERIOD].at[i],
-				     has_weights ? columns[COLUMN_WEIGHT].at[i] : 0 };
+			key.data_source =
+				columns[COLUMN_DATA_SOURCE].at[i] & ~DATA_SOURCE_REPEATS_TICK;
+		struct cost cost = { .samples = 1,
+				     .period = columns[COLUMN_PERIOD].at[i],
+				     .weight = has_weights ? columns[COLUMN_WEIGHT].at[i] : 0 };
 
+		if (group->event && tally->has_time)
+			add_time(&cost, group->event, batch, i);
 		if (request->by_weight && !batch_sample_is_wait(batch, i))
 			cost.period = cost.weight ?: 1;
 		add_to_cell(&tally->cells, &key, cost);
@@ -226,6 +268,8 @@ void tally_count(struct tally *tally, const struct batch *batch)
 	bool by_group = !(columns & ~(BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD) | BIT(COLUMN_CPU)));
 	const uint64_t *cpus = columns & BIT(COLUMN_CPU) ? batch->columns[COLUMN_CPU].at : NULL;
 
+	tally->has_time = tally_columns_for_events(&batch->events) &&
+			  batch->columns[COLUMN_DATA_SOURCE].count;
 	group_sites(tally, batch);
 	/* One run for each CPU, since the writer sorts samples that way. */
 	for (size_t first = 0, end; first < batch->sample_count; first = end) {

@@ -23,6 +23,7 @@ struct tally_request {
 struct site_group {
 	struct cell_key key;
 	uint64_t data_bias;
+	const struct event *event; /* if it is a memory event; else NULL */
 };
 
 /* Zero it but for `request`. */
@@ -31,6 +32,7 @@ struct tally {
 	cell_table cells;
 	struct batch_ids ids;
 	uint32_t host;
+	bool has_time; /* the batch has memory events, and their levels */
 	VECTOR(struct site_group) groups;
 	VECTOR(struct cost) group_costs;
 	u32_vector group_of_site;
@@ -40,6 +42,8 @@ struct tally {
 void tally_free(struct tally *tally);
 /* The BIT() of each sample column that the request needs. */
 unsigned tally_columns(const struct tally_request *request);
+/* Those that memory events need besides, for their time and their misses. */
+unsigned tally_columns_for_events(const event_vector *events);
 /* The part that needs the catalog to itself. False if there are too many events. */
 bool tally_import(struct tally *tally, struct catalog *catalog, const struct batch *batch,
 		  uint32_t recording, uint32_t sequence);

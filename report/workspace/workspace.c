@@ -154,6 +154,28 @@ void workspace_free(struct workspace *workspace)
 	profile_free(&workspace->profile);
 }
 
+bool workspace_has_time(const struct workspace *workspace)
+{
+	return profile_estimates_misses(&workspace->profile) ||
+	       profile_busy(&workspace->profile, workspace->profile.totals).time;
+}
+
+double workspace_time_percent(const struct workspace *workspace, const struct cost *costs)
+{
+	const struct profile *profile = &workspace->profile;
+
+	return percent_of(profile_busy(profile, costs).time,
+			  profile_busy(profile, profile->totals).time);
+}
+
+double workspace_miss_percent(const struct workspace *workspace, const struct cost *costs)
+{
+	const struct profile *profile = &workspace->profile;
+
+	return percent_of(profile_busy(profile, costs).miss,
+			  profile_busy(profile, profile->totals).time);
+}
+
 int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
 			    const struct cost *b)
 {

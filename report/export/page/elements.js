@@ -56,12 +56,20 @@ function shareCell(percent, samples) {
 
 // A column for each figure and event, as NestedTable takes them. The first figure needs no name.
 function figureColumns(events, suffix = "", costsOf = row => row) {
-	return DATA.figures.flatMap(({ name, decimals, is_percent }, place) => events.map((event, index) => ({
+	const eventColumns = ({ name, decimals, is_percent }, place) => events.map((event, index) => ({
 		title: event.name + suffix + (place ? ` ${name}` : ""),
 		cell: row => is_percent ? shareCell(costsOf(row)[name][index], costsOf(row).samples[index])
 			: element("td.number", costsOf(row)[name][index].toFixed(decimals)),
 		rank: row => costsOf(row)[place ? name : "period"][index],
-	})));
+	}));
+	const overallColumn = ({ name, overall }) => ({
+		name,
+		title: overall + suffix,
+		cell: row => shareCell(costsOf(row)[name]),
+		rank: row => costsOf(row)[name],
+	});
+
+	return DATA.figures.flatMap((figure, place) => figure.overall ? overallColumn(figure) : eventColumns(figure, place));
 }
 
 // Each row is an array of cells.

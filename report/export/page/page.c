@@ -29,6 +29,7 @@ static json_object *page_data(struct view_set *set)
 
 		json_put_text(entry, "name", figure->name);
 		json_put_number(entry, "decimals", figure_decimals(figure));
+		json_put_text(entry, "overall", figure->overall ? figure->title : NULL);
 		json_put(entry, "is_percent",
 			 json_object_new_boolean(figure->unit == UNIT_PERCENT));
 	}

@@ -6,6 +6,15 @@
 static const char *const text_titles[] = { "type", "dso", "member", "member type" };
 static const char *const number_titles[] = { "offset", "size" };
 
+/* With no `costs`, writes the titles. */
+static void end_with_figures(struct sheet *sheet, const struct type_report *types,
+			     const struct cost *costs, const struct cost *wholes)
+{
+	sheet_figures(sheet, &types->events, "", SHARES(costs, wholes));
+	sheet_overall_figures(sheet, "", costs);
+	sheet_end_row(sheet);
+}
+
 static void put_member(struct sheet *sheet, const struct type_report *types,
 		       const struct type_entry *entry, const struct member_node *node,
 		       const char *outer)
@@ -24,9 +33,8 @@ static void put_member(struct sheet *sheet, const struct type_report *types,
 	sheet_text(sheet, node->member ? node->type_name : "");
 	sheet_number(sheet, "%" PRIu64, node->offset);
 	sheet_number(sheet, "%" PRIu64, node->size);
-	sheet_figures(sheet, &types->events, "",
-		      SHARES(node->costs, node->member ? entry->root.costs : profile->totals));
-	sheet_end_row(sheet);
+	end_with_figures(sheet, types, node->costs,
+			 node->member ? entry->root.costs : profile->totals);
 	for (size_t i = 0; i < node->member_count; i++)
 		if (sheet_is_csv(sheet) || type_report_samples(types, node->members[i].costs))
 			put_member(sheet, types, entry, &node->members[i], path);
@@ -40,8 +48,7 @@ void types_to_sheet(void *model, struct sheet *sheet)
 		sheet_text(sheet, text_titles[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(number_titles); i++)
 		sheet_number_title(sheet, "%s", number_titles[i]);
-	sheet_figures(sheet, &types->events, "", SHARES(NULL, NULL));
-	sheet_end_row(sheet);
+	end_with_figures(sheet, types, NULL, NULL);
 	vector_each(entry, &types->types)
 		put_member(sheet, types, entry, &entry->root, "");
 	for (int reason = 0; reason < UNTYPED_REASON_COUNT; reason++) {
@@ -51,8 +58,7 @@ void types_to_sheet(void *model, struct sheet *sheet)
 			continue;
 		for (size_t i = 0; i < ARRAY_SIZE(text_titles) + ARRAY_SIZE(number_titles); i++)
 			sheet_text(sheet, i ? "" : name);
-		sheet_figures(sheet, &types->events, "",
-			      SHARES(types->untyped[reason], types->workspace->profile.totals));
-		sheet_end_row(sheet);
+		end_with_figures(sheet, types, types->untyped[reason],
+				 types->workspace->profile.totals);
 	}
 }

@@ -10,6 +10,9 @@ static void put_row_costs(struct sheet *sheet, const struct hist *hist, uint32_t
 		sheet_figures(sheet, NULL, " children",
 			      SHARES(row ? hist_costs(hist, row) : NULL, wholes));
 	sheet_figures(sheet, NULL, "", SHARES(row ? hist_self_costs(hist, row) : NULL, wholes));
+	if (hist->request.inclusive)
+		sheet_overall_figures(sheet, " children", row ? hist_costs(hist, row) : NULL);
+	sheet_overall_figures(sheet, "", row ? hist_self_costs(hist, row) : NULL);
 	sheet_end_row(sheet);
 }
 

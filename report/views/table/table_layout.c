@@ -45,6 +45,32 @@ static void add_columns(struct table_layout *layout, const char *only_title, con
 	}
 }
 
+/* The first figure has the columns in front, and the others that tables have follow those. */
+static void add_later_columns(struct table_layout *layout, const struct figure *figure,
+			      bool is_inclusive)
+{
+	const struct workspace *workspace = layout->hist->workspace;
+	const event_vector *events = &workspace->profile.catalog.events;
+
+	each_column(event, figure, workspace, NULL) {
+		struct later_column column = { figure, event, .is_inclusive = is_inclusive };
+
+		if (figure->overall) {
+			column.title = must_format("%s%s", figure->title,
+						   is_inclusive ? "(children)" : "");
+			column.width = MAX(PERCENT_WIDTH - 1, strlen(column.title));
+		} else if (events->count == 1) {
+			column.title = must_strdup(figure->title);
+			column.width = MAX(COUNT_WIDTH, strlen(figure->title));
+		} else {
+			column.title = must_format("%s(%s)", events->at[event].name, figure->brief);
+			column.width = MAX(text_width(events->at[event].name), PERCENT_WIDTH - 1) +
+				       strlen("()") + strlen(figure->brief);
+		}
+		vector_push(&layout->later, column);
+	}
+}
+
 void table_layout_measure(struct table_layout *layout, const struct hist *hist)
 {
 	const sort_key_vector *keys = hist->request.keys;
@@ -56,6 +82,12 @@ void table_layout_measure(struct table_layout *layout, const struct hist *hist)
 		add_columns(layout, "Children", "(children)");
 	add_columns(layout, hist->request.inclusive ? "Self" : NULL,
 		    hist->request.inclusive ? "(self)" : "");
+	each_figure(figure, hist->workspace) {
+		if (figure->overall && hist->request.inclusive)
+			add_later_columns(layout, figure, true);
+		if (figure->brief)
+			add_later_columns(layout, figure, false);
+	}
 	vector_each(key, keys)
 		vector_push(&layout->key_widths, strlen((*key)->title));
 	vector_each(row, &hist->rows) {
@@ -76,6 +108,8 @@ void table_layout_compact(struct table_layout *layout, size_t columns)
 	layout->is_compact = true;
 	vector_each(width, &layout->widths)
 		columns -= MIN(columns, *width + GAP);
+	vector_each(column, &layout->later)
+		columns -= MIN(columns, column->width + GAP);
 	for (size_t i = 0; i + 1 < keys; i++)
 		layout->key_widths.at[i] = layout->hist->request.flat
 						   ? MIN(layout->key_widths.at[i],
@@ -86,25 +120,12 @@ void table_layout_compact(struct table_layout *layout, size_t columns)
 void table_layout_free(struct table_layout *layout)
 {
 	string_vector_free(&layout->titles);
+	vector_each(column, &layout->later)
+		free(column->title);
+	vector_free(&layout->later);
 	vector_free(&layout->widths);
 	vector_free(&layout->key_widths);
 }
-
-static size_t figure_width(const struct table_layout *layout, const struct figure *figure,
-			   size_t event)
-{
-	const event_vector *events = &layout->hist->workspace->profile.catalog.events;
-
-	if (events->count == 1)
-		return MAX(COUNT_WIDTH, strlen(figure->title));
-	return MAX(text_width(events->at[event].name), PERCENT_WIDTH - 1) + strlen("()") +
-	       strlen(figure->brief);
-}
-
-/* The first figure has the columns in front, and the others that tables have follow those. */
-#define each_later_figure(figure, workspace)                                                       \
-	for (const struct figure *figure = figures + 1; figure->name; figure++)                    \
-		if (figure->brief && figure_has_columns(figure, workspace))
 
 static void append_title(const char *title, size_t width, bool as_dots, byte_buffer *line)
 {
@@ -115,25 +136,16 @@ static void append_title(const char *title, size_t width, bool as_dots, byte_buf
 void table_layout_titles(const struct table_layout *layout, bool as_dots, byte_buffer *line)
 {
 	const struct hist *hist = layout->hist;
-	const event_vector *events = &hist->workspace->profile.catalog.events;
 
 	for (size_t i = 0; i < layout->titles.count; i++)
 		append_title(layout->titles.at[i],
 			     layout->widths.at[i] + (i + 1 < layout->titles.count ? GAP : 0),
 			     as_dots, line);
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP), line);
-	each_later_figure(figure, hist->workspace) {
-		for (size_t i = 0; i < events->count; i++) {
-			AUTO_FREE char *title =
-				events->count == 1
-					? must_strdup(figure->title)
-					: must_format("%s(%s)", events->at[i].name, figure->brief);
-
-			repeat(as_dots ? '.' : ' ',
-			       figure_width(layout, figure, i) - text_width(title), line);
-			append_title(title, text_width(title), as_dots, line);
-			repeat(' ', GAP, line);
-		}
+	vector_each(column, &layout->later) {
+		repeat(as_dots ? '.' : ' ', column->width - text_width(column->title), line);
+		append_title(column->title, text_width(column->title), as_dots, line);
+		repeat(' ', GAP, line);
 	}
 	for (size_t i = 0; i < hist->request.keys->count; i++) {
 		append_text(!i						? ""
@@ -177,11 +189,20 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 		repeat(' ', layout->widths.at[i] + GAP - PERCENT_WIDTH, line);
 	}
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP) - indent, line);
-	each_later_figure(figure, hist->workspace)
-		for (size_t i = 0; i < events; i++)
-			buffer_printf(line, "%*.*f  ", (int)figure_width(layout, figure, i),
+	vector_each(column, &layout->later) {
+		const struct figure *figure = column->figure;
+		bool is_percent = figure->unit == UNIT_PERCENT;
+		struct shares shares = SHARES(self && !column->is_inclusive ? self : costs, wholes);
+
+		if (!self && hist->request.inclusive && figure->overall && !column->is_inclusive)
+			repeat(' ', column->width + GAP, line);
+		else
+			buffer_printf(line, "%*.*f%s  ", (int)column->width - is_percent,
 				      figure_decimals(figure),
-				      (double)figure->value(&SHARES(self ?: costs, wholes), i));
+				      (double)figure_value(figure, hist->workspace, &shares,
+							   column->event),
+				      is_percent ? "%" : "");
+	}
 }
 
 static void cut_to_width(byte_buffer *line, size_t start, size_t width)

@@ -1,13 +1,24 @@
 /* table_layout: the lines of a hist as text, for any view that has lines. */
 #pragma once
 
+#include "report/output/figures.h"
 #include "report/views/table/hist.h"
+
+/* A column of any figure but the first. */
+struct later_column {
+	const struct figure *figure;
+	size_t event;
+	bool is_inclusive;
+	char *title;
+	size_t width;
+};
 
 struct table_layout {
 	const struct hist *hist;
 
 	string_vector titles; /* of the columns of percentages */
 	u32_vector widths;
+	VECTOR(struct later_column) later;
 	u32_vector key_widths;
 	size_t deepest_indent;
 	bool is_compact;

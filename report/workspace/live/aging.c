@@ -23,8 +23,10 @@ static void decay(cell_table *cells, unsigned eighths)
 		    (cell[-1].key.task != cell->key.task || cell[-1].key.event != cell->key.event))
 			carried = 0;
 		carried += cost->samples * eighths;
-		cost->period = (unsigned __int128)cost->period * (carried / 8) / cost->samples;
-		cost->weight = (unsigned __int128)cost->weight * (carried / 8) / cost->samples;
+		uint64_t *sums[] = { &cost->period, &cost->weight, &cost->time, &cost->miss };
+
+		for (size_t i = 0; i < ARRAY_SIZE(sums); i++)
+			*sums[i] = (unsigned __int128)*sums[i] * (carried / 8) / cost->samples;
 		cost->samples = carried / 8;
 		carried %= 8;
 	}
@@ -89,6 +91,7 @@ void profile_age(struct profile *profile, unsigned eighths)
 	MOVE_TABLE(&old.catalog, catalog, frames);
 	profile->cells = (cell_table){ 0 };
 	profile->cut_stacks = 0;
+	profile->miss_support = (struct miss_support){ 0 };
 	memset(profile->totals, 0, sizeof(profile->totals));
 	decay(&cells, eighths);
 	vector_each(cell, &cells) {

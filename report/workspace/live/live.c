@@ -118,8 +118,11 @@ struct error *live_start(struct workspace *workspace, const struct live_request 
 	struct chunk first = { 0 };
 
 	/* It has the events, which every view needs. */
-	if (reader_next(&live->reader, &first))
+	if (reader_next(&live->reader, &first)) {
+		intake_survey(&live->intake, &live->worker, &first);
 		intake_chunk(&live->intake, &live->worker, &first);
+		intake_end_window(&live->intake, &live->worker);
+	}
 	vector_free(&first.payload);
 	intake_hand_over(&live->intake, &live->worker);
 	TRY(workspace_check_events(workspace));
@@ -186,6 +189,7 @@ void live_refresh(struct live *live, enum refresh_kind kind)
 		intake_chunk(&live->intake, &live->worker, chunk);
 		vector_free(&chunk->payload);
 	}
+	intake_end_window(&live->intake, &live->worker);
 	live->intake.request = &live->request;
 	/* Until the stream ends, the reader is the other thread's. */
 	intake_note_damage(&live->intake, live->has_ended ? &live->reader : NULL);

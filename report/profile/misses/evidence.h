@@ -1,0 +1,93 @@
+/*
+ * evidence: what the miss model works on: the timer's samples of accesses to memory, from some
+ * batches that follow each other. The model is explained in prec-types(7). Each of its steps has a
+ * file in this folder, and sets or scales every access's `miss`.
+ */
+#pragma once
+
+#include "common/base/key_table.h"
+#include "common/model/batch.h"
+#include "report/profile/data_source.h"
+
+enum {
+	LINES_IN_PAGE = 64,
+	/* Each power of two from 1/32 to 4 would tell no more than these; see reuse.c. */
+	CLASS_COUNT = 10,
+};
+
+/* Instructions of one kind are alike until their own samples say otherwise. */
+enum instruction_kind {
+	KIND_STORES = 1,
+	KIND_AFTER_BRANCH = 2,
+	KIND_NEAR_BRANCH = 4,
+	KIND_COUNT = 8,
+};
+
+struct sampled_instruction {
+	struct {
+		uint64_t function; /* a hash */
+		uint64_t address;
+	} key;
+	uint32_t kind;	     /* enum instruction_kind */
+	uint32_t ticks;	     /* of any event */
+	uint32_t placed;     /* those that have a line */
+	uint32_t unplaced;   /* accesses that have none */
+	float misses;	     /* the sum of `miss` over the placed */
+	float unplaced_miss; /* the `miss` of each of the others */
+};
+
+struct sampled_thread {
+	struct {
+		uint64_t space; /* a hash of the process, and of which program it runs */
+		uint64_t tid;
+	} key;
+	uint32_t placed;
+	float misses;
+};
+
+/* A tick on a load or a store. One that is both is here once. */
+struct sampled_access {
+	uint64_t *level; /* its place in the batch's COLUMN_DATA_SOURCE */
+	uint64_t time;
+	uint64_t line; /* see line_of_sample(); 0 if unknown */
+	uint32_t instruction;
+	uint32_t thread;
+	uint32_t cpu;
+	uint32_t period;
+	bool stores;
+	bool is_contended;
+	float miss; /* the probability that this tick was a wait beyond L2 */
+	/* Set by reuse.c. */
+	uint32_t previous; /* the thread's last access to the line, or NO_ID */
+	float crowding;	   /* how many times its share of lines compete for its cache sets */
+};
+
+struct evidence_window {
+	double capacity; /* of L2, in lines */
+	KEY_TABLE(struct sampled_instruction) instructions;
+	KEY_TABLE(struct sampled_thread) threads;
+	VECTOR(struct sampled_access) accesses; /* in order of time */
+};
+
+/* Gives the batches a COLUMN_DATA_SOURCE, with all that needs no estimate. */
+void evidence_gather(struct evidence_window *window, struct batch *batches, size_t count);
+void evidence_free(struct evidence_window *window);
+/* Renews `misses` of the instructions and of the threads. */
+void evidence_add_up(struct evidence_window *window);
+
+/*
+ * The share of an access's time that is a miss, if its line is sampled `heat` times as often as a
+ * line that misses can be. It falls smoothly, as no cache is a perfect LRU and latencies vary.
+ */
+static inline double miss_share_at(double heat)
+{
+	double scaled = heat / 1.2;
+
+	return 1 / (1 + scaled * scaled * scaled);
+}
+
+/* The steps, in order. */
+void misses_from_reuse(struct evidence_window *window);
+void misses_limit_by_locality(struct evidence_window *window);
+void misses_from_sharing(struct evidence_window *window);
+void misses_from_stalls(struct evidence_window *window);
