@@ -56,6 +56,11 @@ on all that it starts. Use *-a* for those.
 	One sample every _period_ events. Tracepoints and breakpoints default
 	to 1.
 
+*--memory-source* *timer*|*pebs*|*ibs*|*auto*
+	Where *mem-loads* and *mem-stores* come from; see *MEMORY EVENTS*. Without
+	*-e*, it selects those two events. The default, *auto*, takes the best that
+	works. Any other is an error if the machine lacks it or it won't open.
+
 *-d*, *--data*
 	Record data addresses. Memory events, page faults and breakpoints always
 	do.

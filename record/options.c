@@ -6,6 +6,7 @@
 #include "common/base/numbers.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
+#include "common/model/event_names.h"
 #include "record/capture/pipeline.h"
 
 enum {
@@ -113,6 +114,20 @@ static struct error *set_call_graph(void *options, const char *value)
 	return NULL;
 }
 
+static struct error *set_memory_source(void *options, const char *value)
+{
+	static const char *const names[] = { "auto", "timer", "pebs", "ibs", NULL };
+	static const enum event_source sources[] = { SOURCE_UNKNOWN, SOURCE_TIMER, SOURCE_PEBS,
+						     SOURCE_IBS };
+	struct record_options *all = options;
+	int choice = 0;
+
+	TRY(option_choice(value, names, &choice));
+	all->request.memory_source = sources[choice];
+	all->names_memory_source = true;
+	return NULL;
+}
+
 static struct error *set_output(void *options, const char *value)
 {
 	((struct record_options *)options)->output = value;
@@ -138,6 +153,8 @@ static const struct option_spec specs[] = {
 	{ "event", 'e', "EVENTS", "default: precise cycles, or else cpu-clock", CALL(add_events) },
 	{ "freq", 'F', "HZ", "samples a second, or max (default: 3999)", CALL(set_frequency) },
 	{ "count", 'c', "PERIOD", "one sample every PERIOD events", CALL(set_period) },
+	{ "memory-source", 0, "SOURCE", "for mem-loads and mem-stores: timer, pebs, ibs or auto",
+	  CALL(set_memory_source) },
 	{ "data", 'd', NULL, "record data addresses", FLAG(request.data_addresses) },
 	{ "stacks", 'g', NULL, "record whole call stacks; needs no frame pointers",
 	  CALL(set_call_graph) },
@@ -233,6 +250,8 @@ struct error *record_options_parse(int argc, char **argv, struct record_options 
 	if (options->help || options->version || options->list || options->check)
 		return NULL;
 	options->output = options->output ?: options->live ? "-" : "prec.data";
+	if (options->names_memory_source && !options->request.event_lists.count)
+		vector_push(&options->request.event_lists, must_strdup(MEM_EVENTS));
 	options->all_cpus |= options->live && !has_target(options);
 	return check_combination(options);
 }

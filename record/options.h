@@ -14,6 +14,7 @@ struct record_options {
 	uint64_t ring_pages; /* 0 to choose */
 	uint64_t threads;    /* that resolve; 0 to choose */
 	uint64_t delay_ms;
+	bool names_memory_source;
 	bool no_kernel_code;
 	bool live;
 	bool quiet;

@@ -5,6 +5,7 @@
 
 #define MEM_LOADS "mem-loads"
 #define MEM_STORES "mem-stores"
+#define MEM_EVENTS "{" MEM_LOADS "," MEM_STORES "}"
 
 struct generic_event {
 	uint32_t type; /* PERF_TYPE_SOFTWARE, PERF_TYPE_HARDWARE or PERF_TYPE_HW_CACHE */

@@ -28,11 +28,12 @@ struct typed_filter {
 
 struct sampling_request {
 	VECTOR(struct typed_filter) filters;
-	string_vector event_lists; /* the argument of each -e; none means the default event */
-	uint64_t frequency;	   /* -F, or 0 */
-	uint64_t period;	   /* -c, or 0 */
-	bool data_addresses;	   /* -d */
-	bool has_kernel_code;	   /* so that kernel samples can be stepped back */
+	string_vector event_lists;	 /* the argument of each -e; none means the default event */
+	uint64_t frequency;		 /* -F, or 0 */
+	uint64_t period;		 /* -c, or 0 */
+	enum event_source memory_source; /* or SOURCE_UNKNOWN, for the best that works */
+	bool data_addresses;		 /* -d */
+	bool has_kernel_code;		 /* so that kernel samples can be stepped back */
 	bool off_cpu;
 	bool without_bpf;
 	enum call_graph call_graph;

@@ -4,6 +4,7 @@
 
 #include "common/base/files.h"
 #include "common/base/numbers.h"
+#include "common/model/event_names.h"
 #include "record/counters/filters.h"
 #include "record/counters/notes.h"
 #include "record/counters/pmu_probe.h"
@@ -295,18 +296,14 @@ static const char *fault_of_source(const struct machine *machine, const struct s
 	return NULL;
 }
 
-static struct error *settle_lists(const struct attribute_inputs *inputs, char *const *lists,
-				  size_t count, struct setup *setup)
+static struct error *settle_best(const struct attribute_inputs *inputs,
+				 const struct typed_events *typed, struct setup *setup)
 {
-	AUTO(typed_events_free) struct typed_events typed = { 0 };
 	enum event_source source = memory_best_source(&inputs->machine->pmus);
-
-	for (size_t i = 0; i < count; i++)
-		TRY(syntax_parse(lists[i], &typed));
-	AUTO(error_destroy_at) struct error *error = settle_with(inputs, &typed, source, setup);
+	AUTO(error_destroy_at) struct error *error = settle_with(inputs, typed, source, setup);
 
 	/* Only the kernel's refusals have an errno. Other errors are the user's to put right. */
-	if ((error && !error->number) || source == SOURCE_TIMER || !has_plain_memory_event(&typed))
+	if ((error && !error->number) || source == SOURCE_TIMER || !has_plain_memory_event(typed))
 		return TAKE(error);
 	AUTO_FREE char *refused =
 		error ? must_format("won't open: %.*s", (int)strcspn(error->message, "\n"),
@@ -317,10 +314,39 @@ static struct error *settle_lists(const struct attribute_inputs *inputs, char *c
 	if (!fault)
 		return NULL;
 	setup_free(setup);
-	TRY(settle_with(inputs, &typed, SOURCE_TIMER, setup));
+	TRY(settle_with(inputs, typed, SOURCE_TIMER, setup));
 	notes_add(&setup->notes, "using the timer for memory samples, as %s %s",
 		  event_source_name(source), fault);
 	return NULL;
+}
+
+/* The user's choice never gives way. */
+static struct error *settle_chosen(const struct attribute_inputs *inputs,
+				   const struct typed_events *typed, struct setup *setup)
+{
+	enum event_source source = inputs->request->memory_source;
+
+	if (!has_plain_memory_event(typed))
+		return error_new("--memory-source is for the events mem-loads and mem-stores\n"
+				 "add -e '" MEM_EVENTS "', or leave it out");
+	TRY(memory_check_source(&inputs->machine->pmus, source));
+	TRY(settle_with(inputs, typed, source, setup));
+	const char *fault = source == SOURCE_TIMER ? NULL : fault_of_source(inputs->machine, setup);
+
+	return fault ? error_new("%s %s\nuse --memory-source timer", event_source_name(source),
+				 fault)
+		     : NULL;
+}
+
+static struct error *settle_lists(const struct attribute_inputs *inputs, char *const *lists,
+				  size_t count, struct setup *setup)
+{
+	AUTO(typed_events_free) struct typed_events typed = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		TRY(syntax_parse(lists[i], &typed));
+	return (inputs->request->memory_source ? settle_chosen : settle_best)(inputs, &typed,
+									      setup);
 }
 
 static bool is_precise_everywhere(const struct setup *setup)

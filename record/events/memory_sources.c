@@ -27,6 +27,19 @@ enum event_source memory_best_source(const struct pmus *pmus)
 	return pmus_find(pmus, "ibs_op") ? SOURCE_IBS : SOURCE_TIMER;
 }
 
+struct error *memory_check_source(const struct pmus *pmus, enum event_source source)
+{
+	enum event_source best = memory_best_source(pmus);
+
+	if (source == SOURCE_TIMER || source == best)
+		return NULL;
+	return error_new(
+		"this machine has no %s: that needs an %s PMU, which most virtual machines hide\n"
+		"use --memory-source %s",
+		event_source_name(source), source == SOURCE_PEBS ? "Intel" : "AMD",
+		event_source_name(best));
+}
+
 enum event_role memory_role_of(const struct typed_event *event)
 {
 	return event->form == FORM_NAME ? names_memory_role(event->word) : ROLE_PLAIN;

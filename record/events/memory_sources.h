@@ -8,6 +8,8 @@
 
 /* SOURCE_PEBS, SOURCE_IBS or SOURCE_TIMER, going by sysfs: the kernel may yet refuse it. */
 enum event_source memory_best_source(const struct pmus *pmus);
+/* An error if sysfs shows that the machine lacks it. */
+struct error *memory_check_source(const struct pmus *pmus, enum event_source source);
 /* ROLE_LOADS or ROLE_STORES for the plain names, ROLE_PLAIN for all else. */
 enum event_role memory_role_of(const struct typed_event *event);
 /* Appends the encodings of a plain name. `source` is the best one, or the timer. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/model/event_names.h"
 #include "record/capture/live_kernel.h"
 #include "record/counters/refusal.h"
 #include "record/events/memory_sources.h"
@@ -111,7 +112,7 @@ static struct error *check_memory(const struct machine *machine, char **answer)
 {
 	AUTO(setup_free) struct setup setup = { 0 };
 
-	TRY(trial_settle(machine, "{mem-loads,mem-stores}", &setup));
+	TRY(trial_settle(machine, MEM_EVENTS, &setup));
 	enum event_source source = setup.events.at[0].source;
 
 	if (source != memory_best_source(&machine->pmus))
@@ -120,7 +121,8 @@ static struct error *check_memory(const struct machine *machine, char **answer)
 		*answer = must_strdup(
 			"timer\npebs and ibs need an Intel or AMD PMU, which most virtual machines hide");
 	else
-		*answer = must_strdup(event_source_name(source));
+		*answer = must_format("%s\nfor shares of all busy time, use --memory-source timer",
+				      event_source_name(source));
 	return NULL;
 }
 

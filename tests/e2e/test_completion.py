@@ -92,7 +92,8 @@ class Completion:
     def test_choices(self):
         self.check("prep --format mark|down", "prep --format=pp|rof", "prep --percent-of t|otal",
                    "prep --percent-type global-h|its", "prec --call-graph dw|arf",
-                   "prep --call-graph=caller|s", "prep --percent-limit fi|")
+                   "prep --call-graph=caller|s", "prep --percent-limit fi|",
+                   "prec --memory-source ti|mer")
 
     @needs_sampling
     def test_events(self):

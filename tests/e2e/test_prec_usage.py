@@ -21,6 +21,8 @@ class Usage(RecordingTest):
             (["-F", "0"], "not a whole number"),
             (["-F", "10", "-c", "10"], "use one of them"),
             (["-a", "-p", str(os.getpid())], "use one of them"),
+            (["--memory-source", "lbr"], "not one of auto, timer, pebs, ibs"),
+            (["--memory-source", "timer", "-e", "cs"], "is for the events mem-loads"),
             (["-C", "x"], "not a number"),
             (["-m", "64G"], "more than the limit"),
             (["-D", "soon"], "not a whole number"),
@@ -39,6 +41,11 @@ class Running(RecordingTest):
     def test_list_and_check(self):
         self.assertRegex(self.prec("--list").stdout, r"(?s)mem-loads .*cpu-clock.*page-faults")
         self.assertRegex(self.prec("--check").stdout, r"Your own commands +yes")
+
+    def test_a_memory_source_brings_the_memory_events(self):
+        self.prec("--memory-source", "Timer", "true")
+        self.assertEqual([(event["name"], event["source"]) for event in self.report()["events"]],
+                         [("mem-loads", "timer"), ("mem-stores", "timer"), ("other", "timer")])
 
     def test_a_mistyped_event_gets_the_nearest_name(self):
         self.assertIn("cpu-clock?", self.prec("-e", "cpu-clok", "true", status=125).stderr)

@@ -92,19 +92,20 @@ TEST(root_on_hardware_has_everything)
 	fake_write_kcore(fake, "some code", 8);
 	AUTO_FREE char *text = check_machine(fake, true);
 
-	assert_string_equal(text,
-			    "Your own commands   yes, with cycles:P by default\n"
-			    "Kernel samples      yes\n"
-			    "All CPUs (-a)       yes, 4 online\n"
-			    "Kernel symbols      yes\n"
-			    "Kernel code         yes, from /proc/kcore\n"
-			    "Kernel BTF          yes\n"
-			    "Hardware counters   yes, with precise samples\n"
-			    "Memory source       pebs\n"
-			    "Tracepoints         yes, 1\n"
-			    "BPF                 no: this kernel has none\n"
-			    "                    until then, short processes get too few samples\n"
-			    "Highest rate        100000 Hz\n");
+	assert_string_equal(
+		text, "Your own commands   yes, with cycles:P by default\n"
+		      "Kernel samples      yes\n"
+		      "All CPUs (-a)       yes, 4 online\n"
+		      "Kernel symbols      yes\n"
+		      "Kernel code         yes, from /proc/kcore\n"
+		      "Kernel BTF          yes\n"
+		      "Hardware counters   yes, with precise samples\n"
+		      "Memory source       pebs\n"
+		      "                    for shares of all busy time, use --memory-source timer\n"
+		      "Tracepoints         yes, 1\n"
+		      "BPF                 no: this kernel has none\n"
+		      "                    until then, short processes get too few samples\n"
+		      "Highest rate        100000 Hz\n");
 }
 
 TEST(each_missing_thing_has_its_remedy)

@@ -227,6 +227,40 @@ TEST(a_source_that_never_interrupts_gives_way_to_the_timer)
 	}
 }
 
+TEST(the_timer_can_be_chosen_on_any_machine)
+{
+	for (enum fake_model model = FAKE_VM; model <= FAKE_ZEN5; model++) {
+		FAKE_RECORDING(run, model);
+
+		run.request.memory_source = SOURCE_TIMER;
+		assert_ok(fake_record(&run, BOTH));
+		assert_columns(&run, SOURCE_TIMER);
+		assert_no_notes(&run);
+		assert_fails(fake_record(&run, "cpu-clock"), "--memory-source is for");
+	}
+}
+
+TEST(a_chosen_source_never_gives_way)
+{
+	FAKE_RECORDING(intel, FAKE_ALDER_LAKE);
+	FAKE_RECORDING(amd, FAKE_ZEN4);
+	FAKE_RECORDING(guest, FAKE_VM_WITH_PMU);
+
+	intel.request.memory_source = amd.request.memory_source = SOURCE_IBS;
+	assert_fails(fake_record(&intel, BOTH), "use --memory-source pebs");
+	assert_ok(fake_record(&amd, BOTH));
+	assert_columns(&amd, SOURCE_IBS);
+	amd.fake->is_precise_silent = true;
+	assert_fails(fake_record(&amd, BOTH), "ibs opens but never interrupts");
+
+	intel.request.memory_source = guest.request.memory_source = SOURCE_PEBS;
+	assert_fails(fake_record(&guest, BOTH), "this machine has no pebs");
+	assert_ok(fake_record(&intel, BOTH));
+	assert_columns(&intel, SOURCE_PEBS);
+	intel.fake->pebs_error = EBUSY;
+	assert_fails(fake_record(&intel, BOTH), "another program");
+}
+
 TEST(one_stream_cannot_serve_two_wishes)
 {
 	FAKE_RECORDING(run, FAKE_VM);
@@ -254,6 +288,8 @@ int main(void)
 		cmocka_unit_test(a_source_that_will_not_open_gives_way_to_the_timer),
 		cmocka_unit_test(ibs_serves_only_where_it_tells_loads_from_stores),
 		cmocka_unit_test(a_source_that_never_interrupts_gives_way_to_the_timer),
+		cmocka_unit_test(the_timer_can_be_chosen_on_any_machine),
+		cmocka_unit_test(a_chosen_source_never_gives_way),
 		cmocka_unit_test(one_stream_cannot_serve_two_wishes),
 	};
 
