@@ -30,10 +30,10 @@ checks that. Each header begins with what its module is for.
 :  answers about a binary, from its files or from a pack
 |  recovery
 :  which type an instruction accesses
+|  profile
+:  batches tallied into cells; callgrind's counts as batches
 |  debuginfo
 :  types, variables and lines, from DWARF or BTF; languages
-|  profile
-:  batches tallied into cells
 
 ## record/
 

@@ -144,9 +144,10 @@ They may have *kernel-code*, the path that the kernel's code was read from, or e
 . _name_ (string): as typed
 . _source_: 0 unknown, 1 timer, 2 pebs, 3 ibs, 4 other hardware, 5 software,
   6 tracepoint, 7 breakpoint
-. _role_: 0 plain, 1 loads, 2 stores, 3 the timer's *other*
+. _role_: 0 plain, 1 loads, 2 stores, 3 not about data, as the timer's *other*
 . _flags_: 1 user space is left out, 2 the kernel is left out, 4 it has stacks,
-  8 a sample is a wait, of _period_ nanoseconds up to its _time_
+  8 a sample is a wait, of _period_ nanoseconds up to its _time_,
+  16 callgrind counted it: _source_ is 0, and a sample's _period_ is an exact count
 . _frequency_: in hertz, or 0
 . _period_: or 0
 
@@ -225,13 +226,17 @@ What many samples have in common.
 . _event_: reference
 . _mode_: 0 unknown, 1 user, 2 kernel, 3 guest or hypervisor
 . _blame_: see below
-. _flags_: 1 the stack is cut short of the thread's first function; 2 and 4, see below
+. _flags_: 1 the stack is cut short of the thread's first function; for the rest, see below
 
 A mispredicted branch's penalty lands on what runs next. So where a tick is blamed on
 an access to memory, flag 2 says that it may be the first instruction to run after a
 conditional branch, an indirect jump or a call, not counting jumps and no-ops. Otherwise
 flag 4 says that it may be among the first six, with no load before it.
 Older recorders set neither.
+
+Two flags are for callgrind's counts that are not about the instruction's operand in memory.
+Flag 8 is for its use of the stack, as when *push 8(%rax)* writes. Flag 16 is for code
+that callgrind skipped, such as a PLT stub, and charged to the call of it.
 
 _blame_ 1 to 5 names an instruction; the others name none.
 

@@ -11,6 +11,7 @@ const char *event_source_name(enum event_source source)
 		[SOURCE_SOFTWARE] = "software",
 		[SOURCE_TRACEPOINT] = "tracepoint",
 		[SOURCE_BREAKPOINT] = "breakpoint",
+		[SOURCE_CALLGRIND] = "callgrind",
 	};
 
 	return names[source];

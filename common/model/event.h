@@ -12,6 +12,7 @@ enum event_source {
 	SOURCE_SOFTWARE,
 	SOURCE_TRACEPOINT,
 	SOURCE_BREAKPOINT,
+	SOURCE_CALLGRIND, /* stored as a flag, which version 1 of the format allows to be new */
 	SOURCE_COUNT,
 };
 
@@ -19,7 +20,7 @@ enum event_role {
 	ROLE_PLAIN,
 	ROLE_LOADS,
 	ROLE_STORES,
-	ROLE_OTHER, /* the timer's ticks that went to neither loads nor stores */
+	ROLE_OTHER, /* not about data: the timer's other ticks, or a count of instructions */
 	ROLE_COUNT,
 };
 
@@ -45,6 +46,12 @@ typedef VECTOR(struct event) event_vector;
 static inline bool event_is_about_memory(const struct event *event)
 {
 	return event->role != ROLE_OTHER && !(event->flags & EVENT_IS_WAITING);
+}
+
+/* Whether it was counted in full, and not sampled. A period is then a count. */
+static inline bool event_is_counted(const struct event *event)
+{
+	return event->source == SOURCE_CALLGRIND;
 }
 
 const char *event_source_name(enum event_source source);

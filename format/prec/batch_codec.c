@@ -13,6 +13,9 @@ enum {
 	TABLE_SITES
 };
 
+/* Among an event's flags, in the file only. It stands for SOURCE_CALLGRIND. */
+#define STORED_AS_COUNTED 16
+
 static const struct field_schema totals_fields[] = {
 	NUMBER(batch_totals, samples_before, OFFSET), NUMBER(batch_totals, lost, OFFSET),
 	NUMBER(batch_totals, throttles, OFFSET),      NUMBER(batch_totals, dropped, OFFSET),
@@ -26,7 +29,7 @@ static const struct field_schema properties_fields[] = {
 
 static const struct field_schema events_fields[] = {
 	TEXT(event, name),
-	BELOW(event, source, SOURCE_COUNT),
+	BELOW(event, source, SOURCE_CALLGRIND),
 	BELOW(event, role, ROLE_COUNT),
 	NUMBER(event, flags, OFFSET),
 	NUMBER(event, frequency, OFFSET),
@@ -116,7 +119,18 @@ static const struct schema schema = { tables, ARRAY_SIZE(tables), 0 };
 
 void batch_encode(struct table_codec *codec, const struct batch *batch, byte_buffer *out)
 {
-	tables_encode(codec, &schema, batch, out);
+	struct batch stored = *batch;
+	AUTO_FREE struct event *events =
+		must_copy(batch->events.at, batch->events.count * sizeof(*events));
+
+	stored.events.at = events;
+	vector_each(event, &stored.events) {
+		if (event_is_counted(event)) {
+			event->source = SOURCE_UNKNOWN;
+			event->flags |= STORED_AS_COUNTED;
+		}
+	}
+	tables_encode(codec, &schema, &stored, out);
 }
 
 static struct error *check_stacks(const struct batch *batch, u64_vector *depths)
@@ -144,5 +158,11 @@ struct error *batch_decode(struct table_codec *codec, const void *payload, size_
 		(struct table_destination){ batch, &batch->strings, columns | BIT(COLUMN_SITE) }));
 	if (!batch->totals.count)
 		return error_new("the batch has no totals");
+	vector_each(event, &batch->events) {
+		if (event->flags & STORED_AS_COUNTED) {
+			event->source = SOURCE_CALLGRIND;
+			event->flags &= ~STORED_AS_COUNTED;
+		}
+	}
 	return check_stacks(batch, &codec->values);
 }

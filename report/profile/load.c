@@ -1,6 +1,8 @@
 #include "report/profile/load.h"
 
 #include "common/base/parallel.h"
+#include "format/callgrind/callgrind_file.h"
+#include "report/profile/callgrind/load_callgrind.h"
 #include "report/profile/load_perf.h"
 
 /* Of batches as they are stored: some 200,000 samples. */
@@ -72,6 +74,8 @@ struct error *profile_load(struct profile *profile, const char *path,
 	TRY(input_open(&input, path));
 	if (perf_file_is_next(&input))
 		return profile_load_perf(profile, &input, request, observer);
+	if (callgrind_file_is_next(&input))
+		return profile_load_callgrind(profile, &input, request, observer);
 	TRY(reader_start(&loading.reader, &input));
 	intake_begin(&loading.intake, profile, input.name, request);
 	loading.intake.see_batch = observer.see_batch;

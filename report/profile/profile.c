@@ -28,7 +28,7 @@ void profile_add_to_totals(struct profile *profile, const struct cell *cell)
 bool profile_estimates_misses(const struct profile *profile)
 {
 	vector_each(event, &profile->catalog.events)
-		if (event->role == ROLE_OTHER)
+		if (event->role == ROLE_OTHER && !event_is_counted(event))
 			return true;
 	return false;
 }

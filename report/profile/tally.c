@@ -40,6 +40,8 @@ unsigned tally_columns_for_events(const event_vector *events)
 	unsigned columns = 0;
 
 	vector_each(event, events) {
+		if (event_is_counted(event))
+			continue;
 		if (event->role == ROLE_OTHER)
 			columns |= BIT(COLUMN_CPU) | BIT(COLUMN_TIME) | BIT(COLUMN_ADDRESS) |
 				   BIT(COLUMN_STAND_IN);
@@ -99,10 +101,11 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 		key->blame_offset = site->blame_offset;
 		key->blame = site->blame;
 		key->mode = site->mode;
+		key->flags = site->flags & (SITE_ON_STACK | SITE_IN_SKIPPED_CODE);
 	}
 	if (details & DETAIL_STACK) {
 		key->stack = site->stack == NO_ID ? NO_ID : ids->frames.at[site->stack];
-		key->flags = site->flags & SITE_STACK_CUT;
+		key->flags |= site->flags & SITE_STACK_CUT;
 	}
 	bool is_shared = batch_shared_mapping(batch, site);
 
@@ -286,8 +289,12 @@ void tally_count(struct tally *tally, const struct batch *batch)
 
 void tally_hand_over(struct tally *tally, struct profile *profile)
 {
-	vector_each(cell, &tally->cells)
+	vector_each(cell, &tally->cells) {
+		/* Each event was seen, as if sampled with a period of 1. */
+		if (event_is_counted(&profile->catalog.events.at[cell->key.event]))
+			cell->cost.samples = cell->cost.period;
 		profile_add_to_totals(profile, cell);
+	}
 	if (!profile->cells.count) {
 		cell_table empty = profile->cells;
 

@@ -17,6 +17,7 @@ struct tally_request {
 	bool by_weight;		  /* a sample's latency stands in for its period */
 	const char *symfs;	  /* where the binaries of a perf.data are sought first, or NULL */
 	const char *vmlinux;	  /* the same for its kernel */
+	bool tries_symfs_last;	  /* for callgrind's files: it has the base's binaries */
 };
 
 /* Sites that are the same in the details that were asked for. */

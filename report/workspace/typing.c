@@ -148,6 +148,8 @@ struct typed_access typing_of_cell(struct typing *typing, const struct cell_key 
 
 	if (!blame_names_instruction(cell->blame))
 		return untyped(without_instruction[cell->blame]);
+	if (cell->flags & (SITE_ON_STACK | SITE_IN_SKIPPED_CODE))
+		return untyped(cell->flags & SITE_ON_STACK ? UNTYPED_STACK : UNTYPED_GENERATED);
 	if (function->key.unread)
 		return untyped(UNTYPED_NO_CODE);
 	uint32_t binary = function->key.binary;

@@ -49,8 +49,9 @@ static void fill_dictionary(uint64_t *seed, struct batch *batch)
 	for (uint32_t left = SOME(4); left; left--)
 		vector_push(&batch->properties, { TEXT, TEXT });
 	for (uint32_t left = SOME(MAX_EVENTS); left; left--)
-		vector_push(&batch->events, { TEXT, below(seed, SOURCE_COUNT),
-					      below(seed, ROLE_COUNT), NUMBER, NUMBER, NUMBER });
+		vector_push(&batch->events,
+			    { TEXT, below(seed, SOURCE_COUNT), below(seed, ROLE_COUNT),
+			      below(seed, 2 * EVENT_IS_WAITING), NUMBER, NUMBER });
 	for (uint32_t left = SOME(5); left; left--)
 		vector_push(&batch->binaries, { TEXT, TEXT, below(seed, BINARY_KIND_COUNT),
 						below(seed, 2), below(seed, 2) });
