@@ -1,6 +1,7 @@
 """How much of real programs' memory cost gets a type, how often that is wrong, and how fast."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from measure import (MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter,
@@ -29,12 +30,21 @@ def coverage(bench: Bench, recording: str) -> list[str]:
     return [share(cost(types), whole), share(cost(with_members), whole)]
 
 
+def build_programs(bench: Bench, folder: Path) -> dict[str, Command]:
+    """The larger workloads. Those that are in `folder` already are left as they are."""
+    programs = {"interpreter.py": interpreter(4)}
+    folder.mkdir(parents=True, exist_ok=True)
+    for source, compiler in (("containers.cpp", ["g++", "-std=c++17", "-O2"]),
+                             ("containers.rs", ["rustc", "-O"])):
+        program = folder / source.split(".")[1]
+        if not program.exists():
+            bench.compile(*compiler, "-g", PROGRAMS / source, "-o", program)
+        programs[source] = [program]
+    return programs
+
+
 def run(bench: Bench) -> None:
-    bench.compile("g++", "-std=c++17", "-O2", "-g", PROGRAMS / "containers.cpp", "-o", "cpp")
-    bench.compile("rustc", "-O", "-g", PROGRAMS / "containers.rs", "-o", "rust")
-    programs: dict[str, Command] = {
-        "interpreter.py": interpreter(4), "containers.cpp": ["./cpp"], "containers.rs": ["./rust"],
-    }
+    programs = build_programs(bench, bench.folder)
 
     print_heading("Types", "Program", "Typed", "With a member", "Wrong, by sample",
                   "Wrong, by instruction")

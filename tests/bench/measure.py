@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Union
+from typing import Any, Sequence, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 WORKLOADS = ROOT / "tests" / "workloads"
@@ -53,9 +53,10 @@ def find_perf() -> str:
 
 
 class Bench:
-    def __init__(self, build: Path, folder: Path) -> None:
+    def __init__(self, build: Path, folder: Path, arguments: Sequence[str] = ()) -> None:
         self.build = build
         self.folder = folder
+        self.arguments = list(arguments)
         self.prec = build / "bin" / "prec"
         self.prep = build / "bin" / "prep"
         # perf would otherwise fill a cache in the home folder, and ask debuginfod servers.

@@ -1,4 +1,7 @@
-"""Usage: run.py BUILD [NAME...]      Runs the named benchmarks, or all; see ../BENCHMARKS.md."""
+"""Usage: run.py BUILD [NAME...] [-- ARGUMENT...]
+
+Runs the named benchmarks, or all; see ../BENCHMARKS.md.
+"""
 
 import sys
 import tempfile
@@ -7,6 +10,7 @@ from pathlib import Path
 import browser
 import data_types
 import layout
+import misses
 import recorder
 import scale
 import stacks
@@ -15,16 +19,18 @@ from measure import Bench
 
 BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
-              "browser": browser.run, "advice": layout.run_advice, "gates": layout.run_gates}
+              "browser": browser.run, "advice": layout.run_advice, "gates": layout.run_gates,
+              "misses": misses.run}
 
 
 def main() -> None:
-    names = sys.argv[2:] or list(BENCHMARKS)
+    end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    names = sys.argv[2:end] or list(BENCHMARKS)
     if unknown := set(names) - set(BENCHMARKS):
         sys.exit(f"no benchmark is called {unknown.pop()}; there are: {' '.join(BENCHMARKS)}")
     for name in names:
         with tempfile.TemporaryDirectory(prefix="prec-bench-") as folder:
-            BENCHMARKS[name](Bench(Path(sys.argv[1]).resolve(), Path(folder)))
+            BENCHMARKS[name](Bench(Path(sys.argv[1]).resolve(), Path(folder), sys.argv[end + 1:]))
 
 
 if __name__ == "__main__":
