@@ -5,7 +5,7 @@
 /* The user can go on to any view. Only time would multiply the cells too much. */
 #define BROWSER_DETAILS                                                                            \
 	(DETAIL_CPU | DETAIL_TASK | DETAIL_COMM | DETAIL_FUNCTION | DETAIL_STACK | DETAIL_HOST |   \
-	 DETAIL_DATA_SOURCE | TYPING_DETAILS)
+	 DETAIL_DATA_SOURCE | DETAIL_LINES | TYPING_DETAILS)
 
 static void add_view(struct report_options *options, const struct view *view)
 {

@@ -104,6 +104,16 @@ SETTER(set_percent_of)
 	return NULL;
 }
 
+SETTER(set_order)
+{
+	static const char *const names[] = { "time", "miss", NULL };
+	int choice = 0;
+
+	TRY(option_choice(value, names, &choice));
+	OPTIONS->display.order = choice ? ORDER_BY_MISS : ORDER_BY_TIME;
+	return NULL;
+}
+
 SETTER(set_percent_type)
 {
 	int choice = 0;
@@ -225,6 +235,8 @@ static const struct option_spec specs[] = {
 	{ "no-inline", 0, NULL, "leave inlined functions out of stacks", FLAG(display.no_inline) },
 	{ .help = "All views" },
 	{ "group-sort-idx", 0, "N", "order by event N, from 0", CALL(set_sort_event) },
+	{ "order", 0, "time|miss", "order by all time or by cache misses (default for types)",
+	  CALL(set_order) },
 	{ "percent-limit", 0, "N", "hide rows that are below N% in every column",
 	  CALL(set_percent_limit) },
 	{ "percent-type", 0, "TYPE", "for --annotate: {local,global}-{period,hits}",

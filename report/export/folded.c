@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "report/views/flame/stack_tree.h"
+#include "report/workspace/metrics.h"
 
 struct folded_line {
 	char *text;
@@ -29,20 +30,21 @@ void folded_print(struct workspace *workspace, FILE *out)
 {
 	AUTO_VECTOR VECTOR(struct folded_line) lines = { 0 };
 	AUTO(stack_tree_free) struct stack_tree tree;
-	size_t event = workspace->display.sort_event;
+	size_t metric = metric_for_order(workspace, false);
 
 	stack_tree_init(&tree, workspace);
 	vector_each(cell, &workspace->profile.cells)
-		if (cell->key.event == event)
+		if (cell->key.event == metric || metric_of_cell(workspace, metric, cell))
 			stack_tree_add(&tree, cell);
 	for (uint32_t frame = 0; frame < tree.frames.count; frame++) {
-		struct cost cost = stack_tree_costs(&tree, frame)[event];
+		const struct cost *costs = stack_tree_costs(&tree, frame);
 		byte_buffer text = { 0 };
 
-		if (!cost.samples)
+		if (!profile_samples(&workspace->profile, costs))
 			continue;
 		append_frames(&text, &tree, frame);
-		vector_push(&lines, { buffer_string(&text), cost.period });
+		vector_push(&lines,
+			    { buffer_string(&text), metric_value(workspace, metric, costs) });
 	}
 	vector_sort(&lines, compare_lines);
 	vector_each(line, &lines) {
@@ -50,8 +52,9 @@ void folded_print(struct workspace *workspace, FILE *out)
 		free(line->text);
 	}
 	workspace_note_missing_stacks(workspace);
-	if (workspace_event_count(workspace) > 1)
+	if (workspace_event_count(workspace) > 1 && !workspace->display.order)
 		note_add(workspace, NOTE_HINT,
-			 "these are the stacks of %s; --group-sort-idx chooses another event",
-			 workspace->profile.catalog.events.at[event].name);
+			 "these are the stacks of %s; --group-sort-idx chooses another event%s",
+			 metric_name(workspace, metric),
+			 metrics_have_time(workspace) ? ", and --order time all of them" : "");
 }

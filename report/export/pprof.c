@@ -4,6 +4,7 @@
 
 #include "pprof.pb-c.h"
 #include "report/profile/cell_order.h"
+#include "report/workspace/metrics.h"
 #include "report/workspace/paths.h"
 
 enum {
@@ -152,7 +153,7 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 			    location_id(e, (struct location_key){ .function = CUT_FUNCTION }));
 	sample->n_location_ids = ids.count;
 	sample->location_ids = arena_copy(&e->arena, ids.at, ids.count * sizeof(*ids.at));
-	sample->n_values = workspace_event_count(e->workspace);
+	sample->n_values = metric_count(e->workspace);
 	sample->values = merged->values;
 	sample->labels = arena_alloc(&e->arena, MOST_LABELS * sizeof(*sample->labels));
 	add_label(e, sample, "comm", e->catalog->tasks.at[key->task].key.comm, 0);
@@ -184,10 +185,24 @@ static void merge_cell(struct exporting *e, const struct cell *cell)
 			.is_cut = cell->key.flags & SITE_STACK_CUT,
 		});
 
-	merged->values = merged->values
-				 ?: arena_alloc(&e->arena, workspace_event_count(workspace) *
-								   sizeof(*merged->values));
-	merged->values[cell->key.event] += cell->cost.period;
+	size_t metrics = metric_count(workspace);
+
+	merged->values =
+		merged->values ?: arena_alloc(&e->arena, metrics * sizeof(*merged->values));
+	for (size_t metric = 0; metric < metrics; metric++)
+		merged->values[metric] += metric_of_cell(workspace, metric, cell);
+}
+
+static const char *unit_of(const struct workspace *workspace, size_t metric)
+{
+	if (metric >= metric_time(workspace))
+		return profile_estimates_misses(&workspace->profile) ? "nanoseconds" : "cycles";
+	const struct event *event = &workspace->profile.catalog.events.at[metric];
+
+	if (workspace->load->tally.by_weight)
+		return "cycles";
+	return event->source == SOURCE_TIMER || event->flags & EVENT_IS_WAITING ? "nanoseconds"
+										: "count";
 }
 
 static void describe(struct exporting *e, Pprof__Profile *profile)
@@ -195,22 +210,19 @@ static void describe(struct exporting *e, Pprof__Profile *profile)
 	const struct workspace *workspace = e->workspace;
 	struct recording all = profile_overall(&workspace->profile);
 
-	vector_each(event, &e->catalog->events) {
+	for (size_t metric = 0; metric < metric_count(workspace); metric++) {
 		Pprof__ValueType *type = *vector_push(&e->types, MESSAGE(e, ValueType, VALUE_TYPE));
 
-		type->type = string_id(e, event->name);
-		type->unit = string_id(e, workspace->load->tally.by_weight ? "cycles"
-					  : event->source == SOURCE_TIMER ||
-							  event->flags & EVENT_IS_WAITING
-						  ? "nanoseconds"
-						  : "count");
+		type->type = string_id(e, metric_name(workspace, metric));
+		type->unit = string_id(e, unit_of(workspace, metric));
 	}
 	if (e->types.count) {
 		const struct cost *total =
 			&workspace->profile.totals[workspace->display.sort_event];
 
 		profile->period_type = e->types.at[workspace->display.sort_event];
-		profile->default_sample_type = profile->period_type->type;
+		profile->default_sample_type =
+			e->types.at[metric_for_order(workspace, e->with_types)]->type;
 		profile->period = total->period / MAX(total->samples, 1);
 	}
 	if (workspace->profile.recordings.count == 1 && all.first_time < all.last_time)

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "common/base/text.h"
+#include "report/workspace/miss_notes.h"
 #include "report/workspace/shortfalls.h"
 
 enum {
@@ -136,6 +137,16 @@ void document_add_remark(struct document *document, char *text)
 	for (char *rest = text; rest;)
 		document_line(document, "# %s", strsep(&rest, "\n"));
 	free(text);
+}
+
+void document_add_miss_notes(struct document *document, const struct workspace *workspace,
+			     bool of_types)
+{
+	AUTO_VECTOR string_vector sentences = { 0 };
+
+	miss_notes_list(workspace, of_types, true, &sentences);
+	vector_each(sentence, &sentences)
+		document_add_remark(document, *sentence);
 }
 
 void document_put_figures(struct document *document, const struct workspace *workspace,

@@ -42,6 +42,9 @@ void document_add_event_list(struct document *document, const struct workspace *
 			     const u32_vector *events);
 /* Each line of `text` behind a "#". Takes `text`, which may be NULL. */
 void document_add_remark(struct document *document, char *text);
+/* See miss_notes_list(). */
+void document_add_miss_notes(struct document *document, const struct workspace *workspace,
+			     bool of_types);
 
 /* These append to the pending line: the columns of figures, their titles, or as much blank. */
 void document_put_figures(struct document *document, const struct workspace *workspace,

@@ -1,5 +1,7 @@
 #include "report/output/figures.h"
 
+#include "common/base/numbers.h"
+
 #define ALL_FORMATS (BIT(FORMAT_COUNT) - 1)
 
 static long double percent(const struct shares *shares, size_t event)
@@ -46,7 +48,7 @@ static long double latency(const struct shares *shares, size_t event)
 static bool has_time(const struct workspace *workspace, size_t event)
 {
 	(void)event;
-	return workspace_has_time(workspace);
+	return metrics_have_time(workspace);
 }
 
 /* JSON always begins with the samples and the period, and has sums where the others have means. */
@@ -59,9 +61,9 @@ const struct figure figures[] = {
 	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies,
 	  .value = latency },
 	{ "time_percent", "Time", "time", UNIT_PERCENT, ALL_FORMATS, has_time,
-	  .overall = workspace_time_percent },
+	  .overall = metric_time_percent },
 	{ "miss_percent", "Miss", "miss", UNIT_PERCENT, ALL_FORMATS, has_time,
-	  .overall = workspace_miss_percent },
+	  .overall = metric_miss_percent },
 	{ 0 },
 };
 
@@ -90,4 +92,9 @@ long double figure_value(const struct figure *figure, const struct workspace *wo
 int figure_decimals(const struct figure *figure)
 {
 	return figure->unit == UNIT_PERCENT ? 2 : 0;
+}
+
+char *reach_text(uint64_t reach)
+{
+	return reach ? format_byte_size(reach) : must_strdup("");
 }

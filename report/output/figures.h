@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "report/workspace/workspace.h"
+#include "report/workspace/metrics.h"
 
 /* What the figures of one line are computed from. Both have an item for each event. */
 struct shares {
@@ -45,6 +45,9 @@ long double figure_value(const struct figure *figure, const struct workspace *wo
 			 const struct shares *shares, size_t event);
 /* How many decimals text and the page show. */
 int figure_decimals(const struct figure *figure);
+
+/* Such as "7.3 MiB", or "" for 0. The caller frees it. */
+char *reach_text(uint64_t reach);
 
 #define each_figure(figure, workspace)                                                             \
 	for (const struct figure *figure = figures; figure->name; figure++)                        \

@@ -93,6 +93,12 @@ void json_put_shares(json_object *object, const struct workspace *workspace,
 	}
 }
 
+void json_put_reach(json_object *object, uint64_t reach)
+{
+	if (reach)
+		json_put_number(object, "reach", reach);
+}
+
 static void put_headers(json_object *envelope, const struct profile *profile)
 {
 	json_object *headers = json_put(envelope, "header", json_object_new_array());
@@ -119,6 +125,12 @@ json_object *json_envelope(const struct workspace *workspace, const u32_vector *
 	if (all.command_time)
 		json_put(envelope, "coverage",
 			 json_percent(percent_of(all.sampled_time, all.command_time)));
+	if (metrics_have_time(workspace)) {
+		json_put(envelope, "miss_percent",
+			 json_percent(metric_miss_percent(workspace, profile->totals)));
+		json_put(envelope, "miss_estimated",
+			 json_object_new_boolean(profile_estimates_misses(profile)));
+	}
 	if (workspace->display.header)
 		put_headers(envelope, profile);
 	json_object *list = json_put(envelope, "events", json_object_new_array());

@@ -23,6 +23,8 @@ json_object *json_percent(double percent);
 /* An array for the samples, the period and each figure. */
 void json_put_shares(json_object *object, const struct workspace *workspace,
 		     const u32_vector *events, struct shares shares);
+/* Nothing if it is 0, which means unknown. */
+void json_put_reach(json_object *object, uint64_t reach);
 
 #define json_put_strings(object, name, vector)                                                     \
 	json_put_texts(object, name, (const char *const *)(vector)->at, (vector)->count)

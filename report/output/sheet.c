@@ -142,6 +142,20 @@ void sheet_overall_figures(struct sheet *sheet, const char *qualifier, const str
 	}
 }
 
+void sheet_reach(struct sheet *sheet, const uint64_t *reach)
+{
+	AUTO_FREE char *text = reach ? reach_text(*reach) : NULL;
+
+	if (!metrics_have_time(sheet->workspace))
+		return;
+	if (!reach)
+		sheet_number_title(sheet, sheet_is_csv(sheet) ? "reach" : "Reach");
+	else if (*reach && sheet_is_csv(sheet))
+		sheet_number(sheet, "%" PRIu64, *reach);
+	else
+		sheet_number(sheet, "%s", text);
+}
+
 void sheet_add_notes(struct sheet *sheet)
 {
 	AUTO(string_vector_free) string_vector notes = { 0 };

@@ -25,6 +25,8 @@ void sheet_figures(struct sheet *sheet, const u32_vector *events, const char *qu
 		   struct shares shares);
 /* The same for those of all events together, which come last. */
 void sheet_overall_figures(struct sheet *sheet, const char *qualifier, const struct cost *costs);
+/* Likewise, with NULL for the title. */
+void sheet_reach(struct sheet *sheet, const uint64_t *reach);
 /* Under a Markdown table, since a CI job's summary has no standard error. */
 void sheet_add_notes(struct sheet *sheet);
 

@@ -2,6 +2,24 @@
 
 #include <time.h>
 
+void cells_merge(cell_table *cells, struct cell *cell)
+{
+	struct cell *sum = key_table_get(cells, cell->key);
+
+	cost_add(&sum->cost, cell->cost);
+	if (!sum->lines)
+		sum->lines = TAKE(cell->lines);
+	line_set_merge(&sum->lines, cell->lines);
+	free(TAKE(cell->lines));
+}
+
+void cells_free(cell_table *cells)
+{
+	vector_each(cell, cells)
+		free(cell->lines);
+	key_table_free(cells);
+}
+
 void profile_free(struct profile *profile)
 {
 	vector_each(recording, &profile->recordings) {
@@ -15,7 +33,7 @@ void profile_free(struct profile *profile)
 	vector_each(excerpt, &profile->excerpts)
 		vector_free(excerpt);
 	vector_free(&profile->excerpts);
-	key_table_free(&profile->cells);
+	cells_free(&profile->cells);
 	catalog_free(&profile->catalog);
 }
 
@@ -33,16 +51,32 @@ bool profile_estimates_misses(const struct profile *profile)
 	return false;
 }
 
+bool profile_counts_as_time(const struct profile *profile, size_t event)
+{
+	const struct event *own = &profile->catalog.events.at[event];
+
+	/* Merged recordings may have both kinds, whose units differ. */
+	return own->role != ROLE_PLAIN &&
+	       (own->source == SOURCE_TIMER || !profile_estimates_misses(profile));
+}
+
 struct cost profile_busy(const struct profile *profile, const struct cost *costs)
 {
-	/* Merged recordings may have both kinds, whose units differ. */
-	bool by_timer = profile_estimates_misses(profile);
 	struct cost sum = { 0 };
 
-	vector_each(event, &profile->catalog.events)
-		if (event->role != ROLE_PLAIN && (event->source == SOURCE_TIMER) == by_timer)
-			cost_add(&sum, costs[event - profile->catalog.events.at]);
+	for (size_t event = 0; event < profile->catalog.events.count; event++)
+		if (profile_counts_as_time(profile, event))
+			cost_add(&sum, costs[event]);
 	return sum;
+}
+
+uint64_t profile_samples(const struct profile *profile, const struct cost *costs)
+{
+	uint64_t samples = 0;
+
+	for (size_t event = 0; event < profile->catalog.events.count; event++)
+		samples += costs[event].samples;
+	return samples;
 }
 
 bool profile_is_complete(const struct profile *profile)

@@ -6,6 +6,7 @@
 
 #include "common/base/buffer.h"
 #include "report/profile/catalog.h"
+#include "report/profile/line_set.h"
 #include "report/profile/misses/misses.h"
 
 /* What tells cells apart, besides the event. Fields for other details are zero. */
@@ -22,6 +23,8 @@ enum detail {
 	DETAIL_HOST = 1 << 9,
 	DETAIL_ADDRESS = 1 << 10, /* with DETAIL_DATA: all of the data address, wherever it is */
 	DETAIL_MOMENT = 1 << 11,  /* the exact time, of samples that have a data address */
+	DETAIL_LINES =
+		1 << 12, /* tells none apart, but with DETAIL_DATA fills each one's `lines` */
 };
 
 enum {
@@ -99,9 +102,14 @@ static inline double percent_of(uint64_t part, uint64_t whole)
 struct cell {
 	struct cell_key key;
 	struct cost cost;
+	struct line_set *lines; /* of a memory event's samples */
 };
 
 typedef KEY_TABLE(struct cell) cell_table;
+
+/* Takes the cell's lines. */
+void cells_merge(cell_table *cells, struct cell *cell);
+void cells_free(cell_table *cells);
 
 /* One input file. */
 struct recording {
@@ -134,8 +142,12 @@ void profile_free(struct profile *profile);
 void profile_add_to_totals(struct profile *profile, const struct cell *cell);
 /* Whether its memory events are the timer's, so that `miss` is an estimate. */
 bool profile_estimates_misses(const struct profile *profile);
-/* `costs`, which has an item for each event, added up over the events that make the run's time. */
+/* Whether the event is one of those that make the run's time. */
+bool profile_counts_as_time(const struct profile *profile, size_t event);
+/* `costs`, which has an item for each event, added up over those. */
 struct cost profile_busy(const struct profile *profile, const struct cost *costs);
+/* Over all events. */
+uint64_t profile_samples(const struct profile *profile, const struct cost *costs);
 bool profile_is_complete(const struct profile *profile);
 /* The recordings' counts, added up. */
 struct recording profile_overall(const struct profile *profile);

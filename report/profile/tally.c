@@ -9,7 +9,7 @@ enum {
 
 void tally_free(struct tally *tally)
 {
-	key_table_free(&tally->cells);
+	cells_free(&tally->cells);
 	batch_ids_free(&tally->ids);
 	vector_free(&tally->groups);
 	vector_free(&tally->group_costs);
@@ -137,9 +137,12 @@ static void group_sites(struct tally *tally, const struct batch *batch)
 	vector_reserve(&tally->touched_groups, tally->groups.count + 1);
 }
 
-static void add_to_cell(cell_table *cells, const struct cell_key *key, struct cost cost)
+static struct cell *add_to_cell(cell_table *cells, const struct cell_key *key, struct cost cost)
 {
-	cost_add(&key_table_get(cells, *key)->cost, cost);
+	struct cell *cell = key_table_get(cells, *key);
+
+	cost_add(&cell->cost, cost);
+	return cell;
 }
 
 static void add_time(struct cost *cost, const struct event *event, const struct batch *batch,
@@ -219,6 +222,25 @@ static void count_wait(struct tally *tally, struct cell_key key, uint64_t end, u
 	}
 }
 
+/*
+ * Two ticks in a row on one line may be one moment, if the thread was held up between them. They
+ * would pass for a sign that the lines are few, so only a third makes them count.
+ */
+static void note_line(struct tally *tally, struct cell *cell, const struct batch *batch,
+		      size_t sample)
+{
+	uint64_t line = line_of_sample(batch, sample);
+
+	if (!line || batch->columns[COLUMN_DATA_SOURCE].at[sample] & DATA_SOURCE_REPEATS_TICK)
+		return;
+	tally->run_on_line = line == tally->last_line ? tally->run_on_line + 1 : 1;
+	tally->last_line = line;
+	if (tally->run_on_line != 2)
+		line_set_add(&cell->lines, line);
+	if (tally->run_on_line == 3)
+		line_set_add(&cell->lines, line);
+}
+
 static void count_one_by_one(struct tally *tally, const struct batch *batch, size_t first,
 			     size_t end, uint32_t cpu)
 {
@@ -260,7 +282,10 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 			add_time(&cost, group->event, batch, i);
 		if (request->by_weight && !batch_sample_is_wait(batch, i))
 			cost.period = cost.weight ?: 1;
-		add_to_cell(&tally->cells, &key, cost);
+		struct cell *cell = add_to_cell(&tally->cells, &key, cost);
+
+		if (request->details & DETAIL_LINES && group->event && tally->has_time)
+			note_line(tally, cell, batch, i);
 	}
 }
 
@@ -273,6 +298,7 @@ void tally_count(struct tally *tally, const struct batch *batch)
 
 	tally->has_time = tally_columns_for_events(&batch->events) &&
 			  batch->columns[COLUMN_DATA_SOURCE].count;
+	tally->last_line = 0;
 	group_sites(tally, batch);
 	/* One run for each CPU, since the writer sorts samples that way. */
 	for (size_t first = 0, end; first < batch->sample_count; first = end) {
@@ -302,6 +328,6 @@ void tally_hand_over(struct tally *tally, struct profile *profile)
 		tally->cells = empty;
 	}
 	vector_each(cell, &tally->cells)
-		add_to_cell(&profile->cells, &cell->key, cell->cost);
+		cells_merge(&profile->cells, cell);
 	key_table_clear(&tally->cells);
 }

@@ -34,6 +34,8 @@ struct tally {
 	struct batch_ids ids;
 	uint32_t host;
 	bool has_time; /* the batch has memory events, and their levels */
+	uint64_t last_line;
+	size_t run_on_line; /* how many samples in a row were on that */
 	VECTOR(struct site_group) groups;
 	VECTOR(struct cost) group_costs;
 	u32_vector group_of_site;

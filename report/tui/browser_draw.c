@@ -20,20 +20,21 @@ static void draw_header(struct browser *browser)
 	const struct workspace *workspace = browser->workspace;
 	struct recording all = profile_overall(&workspace->profile);
 	AUTO_VECTOR byte_buffer text = { 0 }, flags = { 0 };
-	uint64_t samples = 0;
+	size_t metric = metric_for_order(workspace, browser->top->is_of_types);
 
-	for (size_t event = 0; event < workspace_event_count(workspace); event++)
-		samples += workspace->profile.totals[event].samples;
-	buffer_printf(&text, " Samples: %" PRIu64, samples);
+	buffer_printf(&text, " Samples: %" PRIu64,
+		      profile_samples(&workspace->profile, workspace->profile.totals));
 	if (all.lost || browser->live)
 		buffer_printf(&text, ", lost: %" PRIu64, all.lost);
-	if (workspace->display.sort_event < workspace_event_count(workspace)) {
-		const struct event *event =
-			&workspace->profile.catalog.events.at[workspace->display.sort_event];
-
-		buffer_printf(&text, ", sorted by [%zu] %s (%s)", workspace->display.sort_event,
-			      event->name, event_source_name(event->source));
-	}
+	if (metric < workspace_event_count(workspace))
+		buffer_printf(
+			&text, ", sorted by [%zu] %s (%s)", metric, metric_name(workspace, metric),
+			event_source_name(workspace->profile.catalog.events.at[metric].source));
+	else if (metric < metric_count(workspace))
+		buffer_printf(&text, ", sorted by %s", metric_name(workspace, metric));
+	if (profile_estimates_misses(&workspace->profile))
+		buffer_printf(&text, ", misses: about %.0f%%",
+			      metric_miss_percent(workspace, workspace->profile.totals));
 	if (browser->top->zoom)
 		buffer_printf(&text, ", only %s", browser->top->zoom);
 	buffer_printf(&flags, "%s%s%s%s",

@@ -39,6 +39,16 @@ ACTION(move_sideways)
 				  : screen->left - MIN(screen->left, SIDEWAYS_STEP);
 }
 
+static void show_new_order(struct browser *browser, struct screen *screen)
+{
+	for (struct screen *each = screen->below; each; each = each->below)
+		screen_invalidate(each);
+	if (!screen->kind->reorder)
+		screen_invalidate(screen);
+	if (screen->is_built)
+		screen->kind->reorder(browser, screen);
+}
+
 ACTION(choose_event)
 {
 	struct workspace *workspace = browser->workspace;
@@ -49,16 +59,25 @@ ACTION(choose_event)
 		return;
 	}
 	workspace->display.sort_event = key - '0';
-	for (struct screen *each = screen->below; each; each = each->below)
-		screen_invalidate(each);
-	if (!screen->kind->reorder || browser->live)
+	workspace->display.picks_event = true;
+	workspace->display.order = ORDER_BY_DEFAULT;
+	if (browser->live)
 		screen_invalidate(screen);
+	show_new_order(browser, screen);
 	if (browser->live && !live_has_ended(browser->live)) {
 		browser->frozen = false;
 		live_start_afresh(browser->live);
 	}
-	if (screen->is_built)
-		screen->kind->reorder(browser, screen);
+}
+
+ACTION(choose_order)
+{
+	if (!metrics_have_time(browser->workspace)) {
+		browser_say(browser, "The recording has no memory events.");
+		return;
+	}
+	browser->workspace->display.order = key == 'm' ? ORDER_BY_MISS : ORDER_BY_TIME;
+	show_new_order(browser, screen);
 }
 
 ACTION(toggle_samples)
@@ -114,6 +133,7 @@ const struct key_binding common_keys[] = {
 	{ { INPUT_HOME, INPUT_END }, "Home End", "first or last line", move_to_end },
 	{ { '<', '>' }, "< >", "scroll sideways", move_sideways },
 	{ { '0' }, "0 to 9", "order by that event; a live view starts afresh", choose_event },
+	{ { 'm', 'M' }, "m M", "order by cache misses; by all time", choose_order },
 	{ { 'n' }, "n", "show or hide the numbers of samples", toggle_samples },
 	{ { INPUT_ESCAPE, INPUT_LEFT, INPUT_BACKSPACE },
 	  "Esc Left",

@@ -6,6 +6,7 @@
 
 #include "report/tui/browser.h"
 #include "report/tui/terminal.h"
+#include "report/workspace/metrics.h"
 
 struct browser;
 struct screen;
@@ -46,6 +47,7 @@ struct screen {
 	const struct screen_kind *kind;
 	struct screen *below;
 	bool is_built;
+	bool is_of_types; /* as for metric_for_order() */
 	size_t line_count;
 	size_t cursor;
 	size_t top;

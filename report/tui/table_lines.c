@@ -43,14 +43,10 @@ static void add_calls(struct table_lines *lines, const struct hist *hist, struct
 
 static void add_trees(struct table_lines *lines, const struct hist *hist, struct table_line row)
 {
-	const struct cost *costs = hist_costs(hist, row.row),
-			  *totals = hist->workspace->profile.totals;
-	size_t event = hist->workspace->display.sort_event;
+	double share =
+		metric_percent(hist->workspace, hist_metric(hist), hist_costs(hist, row.row));
 	/* A small row that is unfolded on purpose should show something. */
-	double least =
-		MIN(hist->request.tree_limit,
-		    lines->unfold_all ? 100
-				      : percent_of(costs[event].period, totals[event].period) / 20);
+	double least = MIN(hist->request.tree_limit, lines->unfold_all ? 100 : share / 20);
 
 	lines->wants_trees |= !hist->request.with_trees;
 	for (row.tree = 0; row.tree < TREE_KINDS; row.tree++) {

@@ -36,6 +36,7 @@ static void build(struct browser *browser, struct screen *screen)
 		table_lines_list(&table->lines, &table->hist);
 		again = table->lines.wants_trees && !table->request.with_trees;
 	}
+	screen->is_of_types = table->hist.type_level;
 	table_layout_measure(&table->layout, &table->hist);
 	table_layout_compact(&table->layout, terminal_columns());
 	screen->line_count = table->lines.lines.count;
@@ -111,9 +112,7 @@ static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 		table_layout_call(&table->layout, at->row, at->tree, at->call, at->indent, text);
 	else
 		table_layout_row(&table->layout, at->row, text);
-	return style_for_heat(
-		percent_of(costs[workspace->display.sort_event].period,
-			   workspace->profile.totals[workspace->display.sort_event].period));
+	return style_for_heat(metric_percent(workspace, hist_metric(&table->hist), costs));
 }
 
 static void set_fold(struct screen *screen, bool unfolded)

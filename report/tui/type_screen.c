@@ -69,6 +69,7 @@ static void build(struct browser *browser, struct screen *screen)
 
 	type_report_build(&own->types, browser->workspace, own->subject,
 			  own->opened_at.spot.type ? &own->opened_at : NULL);
+	screen->is_of_types = true;
 	types_to_text(&own->types, &own->document);
 	list_lines(own);
 	if (!own->was_placed && own->opened_at.spot.type)

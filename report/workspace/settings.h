@@ -35,11 +35,18 @@ enum percent_type {
 	PERCENT_GLOBAL_HITS = PERCENT_IS_GLOBAL | PERCENT_IS_BY_HITS,
 };
 
+enum row_order {
+	ORDER_BY_DEFAULT, /* see metric_for_order() */
+	ORDER_BY_TIME,
+	ORDER_BY_MISS,
+};
+
 /* The browser changes some of these. */
 struct display_settings {
 	enum output_format format;
 	struct filter filter;
 	bool counts_callers; /* --children: a row, a filter or a gate takes in whole stacks */
+	enum row_order order;
 	size_t sort_event;
 	bool picks_event; /* the user chose the sort event, so gates watch that one alone */
 	double percent_limit;

@@ -5,6 +5,7 @@
 #include "common/binary/kernel/vmlinux.h"
 #include "report/binaries/late_names.h"
 #include "report/workspace/filter_terms.h"
+#include "report/workspace/metrics.h"
 
 /* A share of the run means nothing until its first and last samples are known. */
 static struct error *anchor_times(const char *path, struct time_ranges *times)
@@ -55,6 +56,9 @@ struct error *workspace_init(struct workspace *workspace, const struct load_sett
 
 struct error *workspace_check_events(const struct workspace *workspace)
 {
+	if (workspace->display.order && !metrics_have_time(workspace))
+		return error_new("--order: the recording has no memory events\n"
+				 "record with -e '{mem-loads,mem-stores}'");
 	if (!workspace->display.sort_event ||
 	    workspace->display.sort_event < workspace_event_count(workspace))
 		return NULL;
@@ -152,39 +156,6 @@ void workspace_free(struct workspace *workspace)
 	code_index_destroy(workspace->code);
 	debuginfod_destroy(workspace->servers);
 	profile_free(&workspace->profile);
-}
-
-bool workspace_has_time(const struct workspace *workspace)
-{
-	return profile_estimates_misses(&workspace->profile) ||
-	       profile_busy(&workspace->profile, workspace->profile.totals).time;
-}
-
-double workspace_time_percent(const struct workspace *workspace, const struct cost *costs)
-{
-	const struct profile *profile = &workspace->profile;
-
-	return percent_of(profile_busy(profile, costs).time,
-			  profile_busy(profile, profile->totals).time);
-}
-
-double workspace_miss_percent(const struct workspace *workspace, const struct cost *costs)
-{
-	const struct profile *profile = &workspace->profile;
-
-	return percent_of(profile_busy(profile, costs).miss,
-			  profile_busy(profile, profile->totals).time);
-}
-
-int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
-			    const struct cost *b)
-{
-	int order = COMPARE(b[workspace->display.sort_event].period,
-			    a[workspace->display.sort_event].period);
-
-	for (size_t event = 0; !order && event < workspace_event_count(workspace); event++)
-		order = COMPARE(b[event].period, a[event].period);
-	return order;
 }
 
 bool workspace_reaches(const struct workspace *workspace, const struct cost *costs,

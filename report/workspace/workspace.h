@@ -50,15 +50,6 @@ static inline bool workspace_shows(struct workspace *workspace, const struct cel
 			    cell->key.function);
 }
 
-/* Whether the costs have a `time` and a `miss`, as those of memory events do. */
-bool workspace_has_time(const struct workspace *workspace);
-/* Shares of the whole run. `costs` has an item for each event. */
-double workspace_time_percent(const struct workspace *workspace, const struct cost *costs);
-double workspace_miss_percent(const struct workspace *workspace, const struct cost *costs);
-
-/* Orders two arrays of costs, the greater first: by the sort event, and then by the others. */
-int workspace_compare_costs(const struct workspace *workspace, const struct cost *a,
-			    const struct cost *b);
 /* Whether `costs` have samples, and reach that share of `wholes`, for any event. */
 bool workspace_reaches(const struct workspace *workspace, const struct cost *costs,
 		       const struct cost *wholes, double percent);

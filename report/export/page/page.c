@@ -21,7 +21,7 @@ static json_object *page_data(struct view_set *set)
 {
 	json_object *data = json_object_new_object();
 
-	json_put_number(data, "sort_event", set->workspace->display.sort_event);
+	json_put_number(data, "metric", metric_for_order(set->workspace, false));
 	json_put(data, "percent_of_total",
 		 json_object_new_boolean(set->request->table.percent_of_total));
 	each_figure(figure, set->workspace) {

@@ -119,6 +119,8 @@ static void add_batch(struct evidence_window *window, struct batch *batch)
 			continue;
 		}
 		window->instructions.at[own->instruction].ticks++;
+		window->ticks++;
+		window->time += batch->columns[COLUMN_PERIOD].at[i];
 		if (own->role == ROLE_OTHER)
 			continue;
 		if (batch->sites.at[site].blame == BLAME_RETRIED)

@@ -11,8 +11,6 @@
 
 enum {
 	LINES_IN_PAGE = 64,
-	/* Each power of two from 1/32 to 4 would tell no more than these; see reuse.c. */
-	CLASS_COUNT = 10,
 };
 
 /* Instructions of one kind are alike until their own samples say otherwise. */
@@ -64,6 +62,8 @@ struct sampled_access {
 
 struct evidence_window {
 	double capacity; /* of L2, in lines */
+	uint64_t ticks;
+	uint64_t time; /* that they stand for */
 	KEY_TABLE(struct sampled_instruction) instructions;
 	KEY_TABLE(struct sampled_thread) threads;
 	VECTOR(struct sampled_access) accesses; /* in order of time */
@@ -86,8 +86,15 @@ static inline double miss_share_at(double heat)
 	return 1 / (1 + scaled * scaled * scaled);
 }
 
+/* 0 up to `low`, 1 from `high` on, and a straight line between. */
+static inline float ramp(float value, float low, float high)
+{
+	return MIN(MAX((value - low) / (high - low), 0), 1);
+}
+
 /* The steps, in order. */
 void misses_from_reuse(struct evidence_window *window);
 void misses_limit_by_locality(struct evidence_window *window);
+void misses_limit_by_penalties(struct evidence_window *window);
 void misses_from_sharing(struct evidence_window *window);
 void misses_from_stalls(struct evidence_window *window);

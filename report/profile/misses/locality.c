@@ -1,5 +1,5 @@
 /*
- * The second step: lines that look cold over the whole window may be hot for a while, as in one
+ * Lines that look cold over the whole window may be hot for a while, as in one
  * phase of a program, or one tile of a blocked loop.
  *
  * Of the pairs of an instruction's cold samples that fall in one slice of time, about one in L
@@ -42,11 +42,15 @@ static uint64_t tick_of(const struct sampled_access *access, unsigned period_bit
 	return access->time >> period_bits;
 }
 
+/* A thread that an interrupt or its host held up is where it was, so `before` is no repeat. */
 static void count_repeats(const struct evidence_window *window, const struct sampled_access *access,
-			  unsigned period_bits, struct locality *locality)
+			  const struct sampled_access *before, unsigned period_bits,
+			  struct locality *locality)
 {
 	uint32_t at = access->previous;
 
+	if (at != NO_ID && &window->accesses.at[at] == before)
+		return;
 	for (int steps = 0; at != NO_ID && steps < LONGEST_SEARCH; steps++) {
 		const struct sampled_access *earlier = &window->accesses.at[at];
 		uint64_t differing = tick_of(earlier, period_bits) ^ tick_of(access, period_bits);
@@ -87,7 +91,7 @@ static void measure(const struct evidence_window *window, struct locality *local
 		count_pairs(key_table_get(&slices,
 					  (uint64_t)access->thread << 32 | access->instruction),
 			    access, tick_of(access, period_bits), locality);
-		count_repeats(window, access, period_bits, locality);
+		count_repeats(window, access, before, period_bits, locality);
 		locality->crowding += access->miss * access->crowding;
 		if (before) {
 			locality->neighbours += access->miss * before->miss;
@@ -106,10 +110,10 @@ static double heat_of(const struct evidence_window *window, const struct localit
 		       (locality->crowding / misses);
 	double heat = 0;
 
-	/* Less a standard error, so that one or two repeats prove nothing. */
+	/* Less two standard errors, so that a few repeats prove nothing. */
 	for (size_t i = 0; i < SCALE_COUNT; i++)
-		if (locality->repeats[i] > 1 && locality->pairs[i] > 0)
-			heat = fmax(heat, (locality->repeats[i] - sqrt(locality->repeats[i])) /
+		if (locality->pairs[i] > 0)
+			heat = fmax(heat, (locality->repeats[i] - 2 * sqrt(locality->repeats[i])) /
 						  locality->pairs[i] * cache / scales[i].doubt);
 	return heat;
 }

@@ -48,7 +48,7 @@ static enum estimate estimate_of(const struct evidence_window *window,
 static struct miss_support give_levels(struct evidence_window *window)
 {
 	AUTO_FREE float *carried = must_calloc(window->instructions.count, sizeof(*carried));
-	struct miss_support support = { 0 };
+	struct miss_support support = { .ticks = window->ticks, .time = window->time };
 
 	vector_each(access, &window->accesses) {
 		float *due = &carried[access->instruction];
@@ -82,6 +82,7 @@ struct miss_support misses_estimate(struct batch *batches, size_t count, uint64_
 	evidence_gather(&window, batches, count);
 	misses_from_reuse(&window);
 	misses_limit_by_locality(&window);
+	misses_limit_by_penalties(&window);
 	vector_each(thread, &window.threads)
 		repeats += (double)thread->misses * thread->misses / 2 / window.capacity;
 	misses_from_sharing(&window);

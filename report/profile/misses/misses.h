@@ -12,6 +12,8 @@
 
 /* How far the estimates can be trusted. Sums of several can be added. */
 struct miss_support {
+	uint64_t ticks;
+	uint64_t time;
 	uint64_t unplaced_time; /* of the accesses that have neither an address nor a stand-in */
 	uint64_t cold_time;	/* of those that have, and that were taken for misses */
 	/* How many pairs of the latter would have shared a line, if they had just fitted in L2. */
@@ -20,6 +22,8 @@ struct miss_support {
 
 static inline void miss_support_add(struct miss_support *sum, struct miss_support more)
 {
+	sum->ticks += more.ticks;
+	sum->time += more.time;
 	sum->unplaced_time += more.unplaced_time;
 	sum->cold_time += more.cold_time;
 	sum->expected_repeats += more.expected_repeats;

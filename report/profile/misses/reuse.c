@@ -1,5 +1,5 @@
 /*
- * The first step: a line that is sampled again and again can't be missing.
+ * A line that is sampled again and again can't be missing.
  *
  * Between two misses of one line, about as many others must miss as L2 holds. So if a thread has M
  * samples that are misses, and L2 has C lines, a line that misses expects at most M / C of them. A
@@ -10,6 +10,10 @@
 #include <math.h>
 
 #include "report/profile/misses/evidence.h"
+
+enum {
+	CLASS_COUNT = 10
+};
 
 static const float class_heats[CLASS_COUNT] = { 1. / 32, 1. / 8, 0.5, 1, 2, 4, 16, 64, 256, 2048 };
 /* Before any evidence, a miss is as likely as a hit. */

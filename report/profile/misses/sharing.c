@@ -1,5 +1,5 @@
 /*
- * The third step: a line that is written, and that threads on different CPUs use in turn, misses
+ * A line that is written, and that threads on different CPUs use in turn, misses
  * however hot it is. A line that is handed over now and then has long runs of one thread's samples.
  */
 #include <math.h>
@@ -39,7 +39,7 @@ static bool is_written(const struct shared_line *line)
 /* Threads that run by turns, a time slice each, change hands once in twelve samples or less. */
 static float contention_at(float share_of_changes)
 {
-	return fminf(fmaxf((share_of_changes - 0.08F) / 0.12F, 0), 1);
+	return ramp(share_of_changes, 0.08F, 0.2F);
 }
 
 void misses_from_sharing(struct evidence_window *window)

@@ -1,11 +1,9 @@
 /*
- * The last step, for accesses whose line is not known. They miss as their instruction's other
+ * Accesses whose line is not known miss as their instruction's other
  * samples do. Failing those, the code around it tells: that runs about as often as it does, so an
  * access with many times the ticks of all of that has stalled for longer than a hit, or a
  * mispredicted branch, can take.
  */
-#include <math.h>
-
 #include "report/profile/misses/evidence.h"
 
 enum {
@@ -47,8 +45,7 @@ static float miss_by_stall(struct sampled_instruction **sorted, size_t count, si
 		nearby += quick_ticks(sorted[i], own);
 	for (size_t i = place + 1; i < count && is_near(own, sorted[i]); i++)
 		nearby += quick_ticks(sorted[i], own);
-	return fminf(fmaxf((own->unplaced / nearby - LEAST_RATIO) / (SURE_RATIO - LEAST_RATIO), 0),
-		     1);
+	return ramp(own->unplaced / nearby, LEAST_RATIO, SURE_RATIO);
 }
 
 void misses_from_stalls(struct evidence_window *window)

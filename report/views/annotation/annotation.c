@@ -20,8 +20,8 @@ static int compare_functions(const void *left, const void *right, void *context)
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct cost *first = key_table_get(&annotator->functions, a)->costs;
 
-	return workspace_compare_costs(annotator->workspace, first,
-				       key_table_get(&annotator->functions, b)->costs)
+	return metric_compare(annotator->workspace, metric_for_order(annotator->workspace, false),
+			      first, key_table_get(&annotator->functions, b)->costs)
 		       ?: catalog_compare_functions(&annotator->workspace->profile.catalog, a, b);
 }
 

@@ -102,16 +102,16 @@ class FlameGraph {
 	}
 }
 
-function flameSection({ flame, table, sort_event }) {
+function flameSection({ flame, metric }) {
 	if (!flame.names.length)
 		return null;
-	const graph = new FlameGraph(flame, table.events.length, sort_event);
+	const graph = new FlameGraph(flame, flame.metrics.length, metric);
 
 	return [
 		element("p.note", "Click a frame to zoom in, or one above it to zoom out.",
 			!flame.has_stacks && " The recording has no call stacks; record with prec -g to see callers."),
 		element("div.controls", searchBox("Search frames", wanted => graph.search(wanted)),
-			eventChooser(table.events.map(event => event.name), sort_event, event => graph.weigh(event)),
+			eventChooser(flame.metrics, metric, event => graph.weigh(event)),
 			button("button.reset", "Reset zoom", () => graph.zoom(graph.root)), graph.status),
 		graph.view,
 	];

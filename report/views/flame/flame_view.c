@@ -33,12 +33,18 @@ static void to_json(void *model, json_object *object)
 	json_put_strings(object, "texts", &tree->names);
 	json_put(object, "has_stacks",
 		 json_object_new_boolean(workspace_has_stacks(tree->workspace)));
+	for (size_t metric = 0; metric < metric_count(tree->workspace); metric++)
+		json_append(object, "metrics",
+			    json_object_new_string(metric_name(tree->workspace, metric)));
 	vector_each(frame, &tree->frames) {
+		const struct cost *costs = stack_tree_costs(tree, frame - tree->frames.at);
+
 		json_object_array_add(names, json_object_new_uint64(frame->key.name));
 		json_object_array_add(parents, json_object_new_int((int32_t)frame->key.parent));
+		for (size_t metric = 0; metric < metric_count(tree->workspace); metric++)
+			json_object_array_add(periods, json_object_new_uint64(metric_value(
+							       tree->workspace, metric, costs)));
 	}
-	vector_each(cost, &tree->costs)
-		json_object_array_add(periods, json_object_new_uint64(cost->period));
 }
 
 const struct view flame_view = {

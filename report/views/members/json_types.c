@@ -36,6 +36,7 @@ static void put_gaps(json_object *object, const struct member_node *node)
 static void put_members(json_object *object, const struct type_report *types,
 			const struct member_node *node, const struct cost *wholes)
 {
+	json_put_reach(object, node->reach);
 	if (node->uses.count)
 		put_uses(object, types, node, wholes);
 	if (node->members)

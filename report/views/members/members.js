@@ -101,6 +101,14 @@ function structMap(type, shareOf) {
 	return [map, narrowMembersNote(blocks)];
 }
 
+function byteSize(bytes) {
+	const power = Math.min(Math.floor(Math.log2(bytes) / 10), 3);
+
+	return `${Number((bytes / 1024 ** power).toPrecision(3))} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+const reachColumn = { title: "Reach", cell: member => element("td.number", member.reach && byteSize(member.reach)) };
+
 function sampledMemberRows(parent, prefix, columns) {
 	return parent.members.filter(member => sum(member.samples)).flatMap(member => [
 		[columns.map(column => column.cell(member)),
@@ -111,8 +119,13 @@ function sampledMemberRows(parent, prefix, columns) {
 }
 
 function structCard(type, events, periodOf) {
-	const shares = events.map(({ name }, event) => `${percentText(type.percent[event])} of ${name}`);
-	const columns = figureColumns(events);
+	const hasTime = "time_percent" in type;
+	const shares = [
+		hasTime && `misses are ${percentText(type.miss_percent)} of the run, and all accesses ${percentText(type.time_percent)}`,
+		type.reach && `reach ${byteSize(type.reach)}`,
+		...events.map(({ name }, event) => `${percentText(type.percent[event])} of ${name}`),
+	].filter(Boolean);
+	const columns = [...figureColumns(events), ...hasTime ? [reachColumn] : []];
 	const headings = [[...columns.map(column => column.title), "Offset", "Size"].map(title => element("th.number", title)),
 		element("th", "Member"), element("th", "Type")];
 
@@ -125,7 +138,7 @@ function structCard(type, events, periodOf) {
 
 function untypedNote({ events, untyped }) {
 	const all = sum(events.map(event => event.samples));
-	const reasons = untyped.map(({ reason, samples }) => `${percentText(percentOf(sum(samples), all))} ${reason}`);
+	const reasons = untyped.filter(({ samples }) => sum(samples)).map(({ reason, samples }) => `${percentText(percentOf(sum(samples), all))} ${reason}`);
 
 	return reasons.length > 0 && element("p.note.untyped", `Samples without a type: ${reasons.join(", ")}.`);
 }
@@ -133,7 +146,14 @@ function untypedNote({ events, untyped }) {
 function structsSection({ types }) {
 	const structs = types.types.filter(type => type.members.length);
 	const view = element("div");
-	let limit = STRUCTS_AT_A_TIME, periodOf = costs => sum(costs.period);
+	const weights = [
+		["all", costs => sum(costs.period)],
+		...types.events.map(({ name }, event) => [name, costs => costs.period[event]]),
+		..."miss_percent" in types ? ["time", "miss"].map(name => [name, costs => costs[`${name}_percent`]]) : [],
+	];
+	// By misses, unless no struct has 1% of the run in them.
+	const first = structs.some(type => type.miss_percent >= 1) ? weights.length - 1 : 0;
+	let limit = STRUCTS_AT_A_TIME, periodOf = weights[first][1];
 
 	function draw() {
 		const hot = structs.filter(periodOf).sort((a, b) => periodOf(b) - periodOf(a));
@@ -147,7 +167,7 @@ function structsSection({ types }) {
 	}
 
 	function choose(choice) {
-		periodOf = costs => choice ? costs.period[choice - 1] : sum(costs.period);
+		periodOf = weights[choice][1];
 		draw();
 	}
 
@@ -157,8 +177,7 @@ function structsSection({ types }) {
 	return [
 		element("p.note", "Each row is a 64-byte cache line, if the struct starts on one. ",
 			"The redder a member, the greater its share of the struct's cost. Hatched bytes are unused."),
-		types.events.length > 1 &&
-			element("div.controls", eventChooser(["all", ...types.events.map(event => event.name)], 0, choose)),
+		weights.length > 2 && element("div.controls", eventChooser(weights.map(([name]) => name), first, choose)),
 		view, untypedNote(types),
 	];
 }

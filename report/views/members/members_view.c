@@ -1,6 +1,7 @@
 /* --data-type. */
 #include "report/views/members/type_printers.h"
 #include "report/workspace/kernel_advice.h"
+#include "report/workspace/miss_notes.h"
 
 EMBED(members_script, EMBEDDED_FILE("report/views/members/members.js"));
 
@@ -24,6 +25,7 @@ static void add_notes(void *model, struct workspace *workspace)
 {
 	const struct type_report *types = model;
 
+	miss_notes_add(workspace, true);
 	vector_each(remark, &types->remarks)
 		note_add(workspace, NOTE_REMARK, "%s", *remark);
 	if (types->is_imprecise)
@@ -48,7 +50,7 @@ const struct view members_view = {
 	.subject = "[=TYPE]",
 	.help = "cost by struct member",
 	.traits = VIEW_COMPARES | VIEW_RUNS_LIVE | VIEW_HAS_TOTALS | VIEW_IS_ABOUT_TYPES,
-	.details = TYPING_DETAILS,
+	.details = TYPING_DETAILS | DETAIL_LINES,
 	.model_size = sizeof(struct type_report),
 	.build = build,
 	.destroy = destroy,

@@ -8,10 +8,11 @@ static const char *const number_titles[] = { "offset", "size" };
 
 /* With no `costs`, writes the titles. */
 static void end_with_figures(struct sheet *sheet, const struct type_report *types,
-			     const struct cost *costs, const struct cost *wholes)
+			     const struct cost *costs, const struct cost *wholes, uint64_t reach)
 {
 	sheet_figures(sheet, &types->events, "", SHARES(costs, wholes));
 	sheet_overall_figures(sheet, "", costs);
+	sheet_reach(sheet, costs ? &reach : NULL);
 	sheet_end_row(sheet);
 }
 
@@ -34,7 +35,7 @@ static void put_member(struct sheet *sheet, const struct type_report *types,
 	sheet_number(sheet, "%" PRIu64, node->offset);
 	sheet_number(sheet, "%" PRIu64, node->size);
 	end_with_figures(sheet, types, node->costs,
-			 node->member ? entry->root.costs : profile->totals);
+			 node->member ? entry->root.costs : profile->totals, node->reach);
 	for (size_t i = 0; i < node->member_count; i++)
 		if (sheet_is_csv(sheet) || type_report_samples(types, node->members[i].costs))
 			put_member(sheet, types, entry, &node->members[i], path);
@@ -48,7 +49,7 @@ void types_to_sheet(void *model, struct sheet *sheet)
 		sheet_text(sheet, text_titles[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(number_titles); i++)
 		sheet_number_title(sheet, "%s", number_titles[i]);
-	end_with_figures(sheet, types, NULL, NULL);
+	end_with_figures(sheet, types, NULL, NULL, 0);
 	vector_each(entry, &types->types)
 		put_member(sheet, types, entry, &entry->root, "");
 	for (int reason = 0; reason < UNTYPED_REASON_COUNT; reason++) {
@@ -59,6 +60,6 @@ void types_to_sheet(void *model, struct sheet *sheet)
 		for (size_t i = 0; i < ARRAY_SIZE(text_titles) + ARRAY_SIZE(number_titles); i++)
 			sheet_text(sheet, i ? "" : name);
 		end_with_figures(sheet, types, types->untyped[reason],
-				 types->workspace->profile.totals);
+				 types->workspace->profile.totals, 0);
 	}
 }

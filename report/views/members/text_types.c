@@ -30,6 +30,12 @@ static void add_figures(struct writing *w, const struct cost *costs, const struc
 		document_put_blank(w->document, w->types->workspace, &w->types->events);
 }
 
+static void add_reach(struct writing *w, const char *text)
+{
+	if (metrics_have_time(w->types->workspace))
+		buffer_printf(&w->document->pending, "%*s", NUMBER_WIDTH, text);
+}
+
 static size_t widest_type_name(const struct member_node *node)
 {
 	size_t widest = 0;
@@ -47,6 +53,7 @@ static size_t widest_type_name(const struct member_node *node)
 static void begin_remark(struct writing *w, const struct cost *costs, unsigned depth)
 {
 	add_figures(w, costs, w->entry->root.costs);
+	add_reach(w, "");
 	buffer_printf(&w->document->pending, "%*s", 2 * NUMBER_WIDTH + 2 + INDENT * depth, "");
 }
 
@@ -54,11 +61,14 @@ static void add_declaration(struct writing *w, const struct member_node *node, u
 			    uint64_t identity)
 {
 	byte_buffer *text = &w->document->pending;
-	size_t event = w->types->workspace->display.sort_event;
-	double heat = percent_of(node->costs[event].period, w->entry->root.costs[event].period);
+	const struct workspace *workspace = w->types->workspace;
+	double heat = percent_of(metric_value(workspace, w->types->metric, node->costs),
+				 metric_value(workspace, w->types->metric, w->entry->root.costs));
+	AUTO_FREE char *reach = reach_text(node->reach);
 	bool is_base = node->member && node->member->is_base;
 
 	add_figures(w, node->costs, w->entry->root.costs);
+	add_reach(w, reach);
 	buffer_printf(text, "%*" PRIu64 "%*" PRIu64 "  %*s%s%s", NUMBER_WIDTH, node->offset,
 		      NUMBER_WIDTH, node->size, INDENT * depth, "", is_base ? "base " : "",
 		      node->type_name);
@@ -148,6 +158,7 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 	document->lines.at[first].identity = identity;
 	document_add_event_list(document, workspace, &w->types->events);
 	document_put_titles(w->document, w->types->workspace, &w->types->events);
+	add_reach(w, "Reach");
 	document_line(document, "%*s%*s  field", NUMBER_WIDTH, "offset", NUMBER_WIDTH, "size");
 	add_node(w, &entry->root, 0, identity);
 	document_line(document, "%s", "");
@@ -195,6 +206,9 @@ void types_to_text(void *model, struct document *document)
 	const struct type_report *types = model;
 	struct writing w = { .document = document, .types = types };
 
+	document_add_miss_notes(document, types->workspace, true);
+	if (document->lines.count)
+		document_line(document, "%s", "");
 	vector_each(entry, &types->types)
 		add_type(&w, entry);
 	document_add_totals(document, types->workspace);

@@ -64,17 +64,20 @@ const struct cell_key *type_report_hottest_access(const struct type_report *type
 		struct location_key key;
 		uint64_t period;
 	}) sums = { 0 };
-	bool only_sort_event = member->costs[workspace->display.sort_event].samples;
+	bool by_metric = metric_value(workspace, types->metric, member->costs);
 	const struct cell_key *hottest = NULL;
 	uint64_t most = 0;
 
 	vector_each(cell, &workspace->profile.cells) {
-		if ((only_sort_event && cell->key.event != workspace->display.sort_event) ||
-		    !workspace_shows(workspace, cell) || !touches(types, entry, member, &cell->key))
+		uint64_t cost = by_metric ? metric_of_cell(workspace, types->metric, cell)
+					  : cell->cost.period;
+
+		if (!cost || !workspace_shows(workspace, cell) ||
+		    !touches(types, entry, member, &cell->key))
 			continue;
 		uint64_t sum = key_table_get(&sums, { cell_blamed_address(&cell->key),
 						      cell->key.function })
-				       ->period += cell->cost.period;
+				       ->period += cost;
 
 		if (sum >= most) {
 			most = sum;

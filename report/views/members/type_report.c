@@ -88,8 +88,10 @@ static void count(struct building *b, struct member_node *node, struct spot spot
 	AUTO_VECTOR member_hit_vector hits = { 0 };
 	bool first_visit = node->counted_for != b->cell_number;
 
-	if (first_visit)
+	if (first_visit) {
 		cost_add(&node->costs[b->cell->key.event], b->cell->cost);
+		line_set_merge(&node->lines, b->cell->lines);
+	}
 	node->counted_for = b->cell_number;
 	/* The access may have been resolved with another unit's copy of the type. */
 	spot.type = node->type;
@@ -201,35 +203,48 @@ static void add_cell(struct building *b)
 	note_missing_file(b, reason);
 }
 
-static int compare_uses(const void *left, const void *right, void *workspace)
+/* The recorder couldn't tell whether these ticks followed an access. */
+static void add_doubtful_cell(struct building *b)
 {
+	if (b->cell->key.blame == BLAME_AMBIGUOUS || b->cell->key.blame == BLAME_NO_CODE)
+		cost_add(&b->types->untyped[access_of(b->types->workspace, b->cell).reason]
+					   [b->cell->key.event],
+			 b->cell->cost);
+}
+
+static int compare_uses(const void *left, const void *right, void *context)
+{
+	const struct type_report *types = context;
 	const struct member_use *a = left, *b = right;
 
-	return workspace_compare_costs(workspace, a->costs, b->costs) ?: strcmp(a->function, b->function) ?: strcmp(a->file ?: "", b->file ?: "") ?: COMPARE(a->line, b->line);
+	return metric_compare(types->workspace, types->metric, a->costs, b->costs) ?: strcmp(a->function, b->function) ?: strcmp(a->file ?: "", b->file ?: "") ?: COMPARE(a->line, b->line);
 }
 
 static void finish_node(struct type_report *types, struct member_node *node)
 {
 	struct member_use *uses = node->uses.at;
 
+	node->reach = line_set_reach(node->lines);
+	free(TAKE(node->lines));
 	if (types->wanted || node->type->weight <= LARGEST_COLD_MEMBER)
 		expand(types, node);
 	for (size_t i = 0; i < node->member_count; i++)
 		finish_node(types, &node->members[i]);
 	if (!uses)
 		return;
-	qsort_r(uses, node->uses.count, sizeof(*uses), compare_uses, types->workspace);
+	qsort_r(uses, node->uses.count, sizeof(*uses), compare_uses, types);
 	node->uses.at = arena_copy(&types->arena, uses, node->uses.count * sizeof(*uses));
 	free(uses);
 }
 
 static int compare_types(const void *left, const void *right, void *context)
 {
-	const struct workspace *workspace = context;
+	const struct type_report *types = context;
+	const struct workspace *workspace = types->workspace;
 	const struct type_entry *a = left, *b = right;
 	const struct catalog_binary *binaries = workspace->profile.catalog.binaries.at;
 
-	return workspace_compare_costs(workspace, a->root.costs, b->root.costs) ?: strcmp(a->root.name, b->root.name)
+	return metric_compare(workspace, types->metric, a->root.costs, b->root.costs) ?: strcmp(a->root.name, b->root.name)
 		?: strcmp(binaries[a->binary].key.build_id, binaries[b->binary].key.build_id) ?: COMPARE(a->root.type->identity, b->root.type->identity);
 }
 
@@ -259,7 +274,7 @@ static void finish(struct type_report *types)
 	}
 	types->types.count = kept;
 	if (kept)
-		qsort_r(types->types.at, kept, sizeof(*types->types.at), compare_types, workspace);
+		qsort_r(types->types.at, kept, sizeof(*types->types.at), compare_types, types);
 	if (types->missing.count)
 		qsort_r(types->missing.at, types->missing.count, sizeof(*types->missing.at),
 			compare_missing, workspace->profile.catalog.binaries.at);
@@ -286,6 +301,7 @@ void type_report_build(struct type_report *types, struct workspace *workspace, c
 
 	types->workspace = workspace;
 	types->wanted = wanted;
+	types->metric = metric_for_order(workspace, true);
 	types->events = workspace_typed_events(workspace);
 	if (wanted)
 		find_wanted_types(&b);
@@ -294,6 +310,8 @@ void type_report_build(struct type_report *types, struct workspace *workspace, c
 		b.cell_number++;
 		if (b.catalog->events.at[cell->key.event].role != ROLE_OTHER)
 			add_cell(&b);
+		else
+			add_doubtful_cell(&b);
 	}
 	struct type_entry *entry = extra ? entry_for(&b, extra) : NULL;
 
@@ -327,9 +345,5 @@ void type_report_free(struct type_report *types)
 
 uint64_t type_report_samples(const struct type_report *types, const struct cost *costs)
 {
-	uint64_t samples = 0;
-
-	vector_each(event, &types->events)
-		samples += costs[*event].samples;
-	return samples;
+	return profile_samples(&types->workspace->profile, costs);
 }

@@ -1,7 +1,7 @@
 /* type_report: the model of --data-type: each type as a tree of members, with their costs. */
 #pragma once
 
-#include "report/workspace/workspace.h"
+#include "report/workspace/metrics.h"
 
 /* A source line that touches a member. */
 struct member_use {
@@ -22,6 +22,8 @@ struct member_node {
 	uint64_t hole_before; /* unused bytes between the previous member and this one */
 	uint64_t padding;     /* unused bytes after its own last member */
 	struct cost *costs;
+	uint64_t reach;		     /* in bytes; 0 if unknown */
+	struct line_set *lines;	     /* only until that is known */
 	uint32_t counted_for;	     /* the last cell that it counted, so that none counts twice */
 	struct member_node *members; /* NULL if it has none, or is large and has no samples */
 	size_t member_count;
@@ -45,6 +47,7 @@ struct missing_file {
 struct type_report {
 	struct workspace *workspace;
 	const char *wanted;
+	size_t metric; /* that orders the types */
 	struct arena arena;
 	u32_vector events;		 /* those that have a column: all but the timer's `other` */
 	VECTOR(struct type_entry) types; /* hottest first */
@@ -70,7 +73,7 @@ void type_report_free(struct type_report *types);
 /* A sentence, which the caller frees. */
 char *type_report_explain_missing(struct workspace *workspace, const struct missing_file *missing);
 
-/* Over the events that have a column. */
+/* Over all events. Of the timer's `other`, only ticks that may be a wait for memory are counted. */
 uint64_t type_report_samples(const struct type_report *types, const struct cost *costs);
 /* The innermost member that the access is to, or NULL if its type isn't shown. */
 const struct member_node *type_report_find_member(const struct type_report *types,

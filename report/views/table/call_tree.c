@@ -1,5 +1,7 @@
 #include "report/views/table/call_tree.h"
 
+#include "report/workspace/metrics.h"
+
 struct branch {
 	uint32_t key; /* its function */
 	struct cost *costs;
@@ -19,7 +21,7 @@ static int compare_nodes(const void *left, const void *right, void *context)
 	struct workspace *workspace = context;
 	const struct call_node *a = left, *b = right;
 
-	return workspace_compare_costs(workspace, a->costs, b->costs)
+	return metric_compare(workspace, metric_for_order(workspace, false), a->costs, b->costs)
 		       ?: catalog_compare_functions(&workspace->profile.catalog, a->function,
 						    b->function);
 }

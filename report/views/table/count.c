@@ -188,6 +188,38 @@ static void count_stacks(struct hist *hist)
 	key_table_free(&merged);
 }
 
+typedef VECTOR(struct line_set *) line_set_vector;
+
+/* To `row`, and to those above it as far as they are of a type. */
+static void add_lines(const struct hist *hist, line_set_vector *lines, uint32_t row,
+		      const struct line_set *more)
+{
+	while (lines->count < hist->rows.count)
+		vector_push(lines, NULL);
+	for (; hist->rows.at[row].level >= hist->type_level; row = hist->rows.at[row].key.parent)
+		line_set_merge(&lines->at[row], more);
+}
+
+static void count_cells(struct hist *hist)
+{
+	AUTO_VECTOR line_set_vector lines = { 0 };
+
+	vector_each(cell, &hist->workspace->profile.cells) {
+		struct code_frame own = paths_own_frame(&hist->paths, &cell->key);
+
+		if (!shows(hist, &cell->key, &own))
+			continue;
+		uint32_t row = count_self(hist, &cell->key, &own, cell->cost);
+
+		if (hist->type_level && cell->lines)
+			add_lines(hist, &lines, row, cell->lines);
+	}
+	vector_each(set, &lines) {
+		vector_push(&hist->reaches, line_set_reach(*set));
+		free(*set);
+	}
+}
+
 void hist_count(struct hist *hist)
 {
 	size_t functions = hist->workspace->profile.catalog.functions.count;
@@ -201,14 +233,8 @@ void hist_count(struct hist *hist)
 	memset(hist->first_rows.at, 0, functions * sizeof(uint32_t));
 	vector_push(&hist->rows, { .key.parent = NO_ID });
 	start_row(hist, 0);
-	if (hist->request.inclusive || hist->request.with_trees) {
+	if (hist->request.inclusive || hist->request.with_trees)
 		count_stacks(hist);
-		return;
-	}
-	vector_each(cell, &hist->workspace->profile.cells) {
-		struct code_frame own = paths_own_frame(&hist->paths, &cell->key);
-
-		if (shows(hist, &cell->key, &own))
-			count_self(hist, &cell->key, &own, cell->cost);
-	}
+	else
+		count_cells(hist);
 }

@@ -13,6 +13,7 @@ void hist_free(struct hist *hist)
 	paths_forget(&hist->paths);
 	arena_free(&hist->labels);
 	vector_free(&hist->costs);
+	vector_free(&hist->reaches);
 	vector_free(&hist->order);
 	vector_free(&hist->ranked);
 }
@@ -38,6 +39,9 @@ void hist_build(struct hist *hist, struct workspace *workspace, struct hist_requ
 	hist->workspace = workspace;
 	hist->request = request;
 	hist->paths = workspace_paths(workspace, sort_keys_need_lines(request.keys));
+	for (size_t level = request.keys->count; level; level--)
+		if (request.keys->at[level - 1]->needs_types)
+			hist->type_level = level;
 	hist_count(hist);
 	hist_order(hist);
 }
@@ -104,9 +108,7 @@ const struct cell_key *hist_typical_cell(struct hist *hist, uint32_t row,
 			&key_table_get(&weights, key->id_of(hist->workspace, &cell->key, &frame))
 				 ->weight;
 
-		*weight += cell->key.event == hist->workspace->display.sort_event
-				   ? cell->cost.period
-				   : 0;
+		*weight += metric_of_cell(hist->workspace, hist_metric(hist), cell);
 		if (!typical || *weight > most) {
 			most = *weight;
 			typical = &cell->key;

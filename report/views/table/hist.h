@@ -6,6 +6,7 @@
 
 #include "report/views/table/call_tree.h"
 #include "report/views/table/sort_keys.h"
+#include "report/workspace/metrics.h"
 
 struct row {
 	struct {
@@ -43,7 +44,10 @@ struct hist {
 	u32_vector first_rows;	    /* by function, or 0: most functions have no other, so need no
 				       hashing */
 	VECTOR(struct cost) costs;  /* for each row: for each event, and again if inclusive */
-	uint32_t last_found[8];	    /* by level: neighbouring cells mostly share their upper rows */
+	/* For a table with types: the first level that has one, from 1, and else 0. */
+	uint32_t type_level;
+	u64_vector reaches;	/* by row */
+	uint32_t last_found[8]; /* by level: neighbouring cells mostly share their upper rows */
 	KEY_TABLE(struct namesake) by_id, by_name; /* for request.name_of */
 	u32_vector order;  /* the ids of the rows to show, those of each parent together */
 	u32_vector ranked; /* the same ids, whatever their parents, in order of the first event */
@@ -73,6 +77,17 @@ static inline struct cost *hist_self_costs(const struct hist *hist, uint32_t row
 {
 	return hist_costs(hist, row) +
 	       workspace_event_count(hist->workspace) * hist->request.inclusive;
+}
+
+/* In bytes; 0 if unknown, or if the row is not of a type or within one. */
+static inline uint64_t hist_reach(const struct hist *hist, uint32_t row)
+{
+	return row < hist->reaches.count ? hist->reaches.at[row] : 0;
+}
+
+static inline size_t hist_metric(const struct hist *hist)
+{
+	return metric_for_order(hist->workspace, hist->type_level);
 }
 
 /* What the row's percentages are shares of. */

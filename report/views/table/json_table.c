@@ -72,6 +72,7 @@ static void put_rows(json_object *object, const struct hist *hist, uint32_t pare
 		put_keys(row, hist, *id);
 		json_put_shares(row, hist->workspace, NULL,
 				SHARES(hist_self_costs(hist, *id), hist_wholes(hist, *id)));
+		json_put_reach(row, hist_reach(hist, *id));
 		if (hist->request.inclusive)
 			json_put_shares(json_put(row, "children", json_object_new_object()),
 					hist->workspace, NULL,
@@ -90,6 +91,8 @@ void table_to_json(void *model, json_object *object)
 
 	vector_each(key, hist->request.keys)
 		json_object_array_add(sort, json_object_new_string((*key)->name));
+	if (metrics_have_time(hist->workspace) && hist_metric(hist) >= metric_time(hist->workspace))
+		json_put_text(object, "order", metric_name(hist->workspace, hist_metric(hist)));
 	if (hist->request.inclusive || hist->request.with_trees)
 		json_put_number(object, "cut_stacks", hist->workspace->profile.cut_stacks);
 	put_rows(object, hist, 0);

@@ -94,6 +94,14 @@ static void sort_by_cost(const struct hist *hist, keyed_index_vector *list,
 	radix_sort(list->at, spare, list->count);
 }
 
+static void sort_by_metric(const struct hist *hist, keyed_index_vector *list,
+			   struct keyed_index *spare, size_t metric)
+{
+	vector_each(place, list)
+		place->key = ~metric_value(hist->workspace, metric, hist_costs(hist, place->index));
+	radix_sort(list->at, spare, list->count);
+}
+
 /* A key such as time sets rows apart, whatever they cost. */
 static void sort_by_own_order(const struct hist *hist, keyed_index_vector *list,
 			      struct keyed_index *spare)
@@ -134,8 +142,10 @@ void hist_reorder(struct hist *hist)
 	vector_reserve(&list, hist->ranked.count);
 	vector_each(row, &hist->ranked)
 		vector_push(&list, { 0, *row });
-	if (hist->workspace->display.sort_event)
-		sort_by_cost(hist, &list, spare, hist->workspace->display.sort_event);
+	if (hist_metric(hist) == metric_miss(hist->workspace))
+		sort_by_metric(hist, &list, spare, metric_time(hist->workspace));
+	if (hist_metric(hist))
+		sort_by_metric(hist, &list, spare, hist_metric(hist));
 	sort_by_own_order(hist, &list, spare);
 	hand_out_to_parents(hist, &list);
 }

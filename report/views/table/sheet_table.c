@@ -13,6 +13,8 @@ static void put_row_costs(struct sheet *sheet, const struct hist *hist, uint32_t
 	if (hist->request.inclusive)
 		sheet_overall_figures(sheet, " children", row ? hist_costs(hist, row) : NULL);
 	sheet_overall_figures(sheet, "", row ? hist_self_costs(hist, row) : NULL);
+	if (hist->type_level)
+		sheet_reach(sheet, row ? &(uint64_t){ hist_reach(hist, row) } : NULL);
 	sheet_end_row(sheet);
 }
 

@@ -124,14 +124,16 @@ function histRowName(row) {
 	return labels.join("  ·  ") + (row.inlined ? " (inlined)" : "");
 }
 
-function tableSection({ table, sort_event, percent_of_total }) {
+function tableSection({ table, metric, percent_of_total }) {
 	if (!table.rows.length)
 		return element("p.note", "No samples to show.");
 	const inclusive = table.rows[0].children ? figureColumns(table.events, " with callees", row => row.children) : [];
+	const columns = [...inclusive, ...figureColumns(table.events)];
+	const order = table.order && columns.findIndex(column => column.name === `${table.order}_percent`);
 	const nested = new NestedTable({
 		rows: table.rows,
-		columns: [...inclusive, ...figureColumns(table.events)],
-		sortColumn: sort_event,
+		columns,
+		sortColumn: order ?? metric,
 		title: table.sort.join(" / "),
 		nameOf: histRowName,
 	});

@@ -58,7 +58,7 @@ static void add_later_columns(struct table_layout *layout, const struct figure *
 		if (figure->overall) {
 			column.title = must_format("%s%s", figure->title,
 						   is_inclusive ? "(children)" : "");
-			column.width = MAX(PERCENT_WIDTH - 1, strlen(column.title));
+			column.width = MAX(PERCENT_WIDTH, strlen(column.title));
 		} else if (events->count == 1) {
 			column.title = must_strdup(figure->title);
 			column.width = MAX(COUNT_WIDTH, strlen(figure->title));
@@ -88,6 +88,9 @@ void table_layout_measure(struct table_layout *layout, const struct hist *hist)
 		if (figure->brief)
 			add_later_columns(layout, figure, false);
 	}
+	if (hist->reaches.count)
+		vector_push(&layout->later,
+			    { .title = must_strdup("Reach"), .width = COUNT_WIDTH + 1 });
 	vector_each(key, keys)
 		vector_push(&layout->key_widths, strlen((*key)->title));
 	vector_each(row, &hist->rows) {
@@ -170,6 +173,30 @@ static void append_percent(double percent, byte_buffer *line)
 }
 
 /* `self` is NULL on the line of a call, which has only the first set of columns. */
+static void append_later_column(const struct hist *hist, const struct later_column *column,
+				uint32_t row, const struct cost *costs, const struct cost *self,
+				byte_buffer *line)
+{
+	const struct figure *figure = column->figure;
+	struct shares shares =
+		SHARES(self && !column->is_inclusive ? self : costs, hist_wholes(hist, row));
+
+	if (!figure) {
+		AUTO_FREE char *reach = reach_text(self ? hist_reach(hist, row) : 0);
+
+		buffer_printf(line, "%*s", (int)column->width, reach);
+	} else if (!figure->overall) {
+		buffer_printf(line, "%*.*f", (int)column->width, figure_decimals(figure),
+			      (double)figure->value(&shares, column->event));
+	} else if (self || column->is_inclusive == hist->request.inclusive) {
+		repeat(' ', column->width - PERCENT_WIDTH, line);
+		append_percent(figure->overall(hist->workspace, shares.costs), line);
+	} else {
+		repeat(' ', column->width, line);
+	}
+	repeat(' ', GAP, line);
+}
+
 static void append_figures(const struct table_layout *layout, uint32_t row,
 			   const struct cost *costs, const struct cost *self, byte_buffer *line)
 {
@@ -189,20 +216,8 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 		repeat(' ', layout->widths.at[i] + GAP - PERCENT_WIDTH, line);
 	}
 	repeat(' ', MAX(layout->deepest_indent + 1, GAP) - indent, line);
-	vector_each(column, &layout->later) {
-		const struct figure *figure = column->figure;
-		bool is_percent = figure->unit == UNIT_PERCENT;
-		struct shares shares = SHARES(self && !column->is_inclusive ? self : costs, wholes);
-
-		if (!self && hist->request.inclusive && figure->overall && !column->is_inclusive)
-			repeat(' ', column->width + GAP, line);
-		else
-			buffer_printf(line, "%*.*f%s  ", (int)column->width - is_percent,
-				      figure_decimals(figure),
-				      (double)figure_value(figure, hist->workspace, &shares,
-							   column->event),
-				      is_percent ? "%" : "");
-	}
+	vector_each(column, &layout->later)
+		append_later_column(hist, column, row, costs, self, line);
 }
 
 static void cut_to_width(byte_buffer *line, size_t start, size_t width)

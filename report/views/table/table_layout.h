@@ -6,7 +6,7 @@
 
 /* A column of any figure but the first. */
 struct later_column {
-	const struct figure *figure;
+	const struct figure *figure; /* NULL for the reach */
 	size_t event;
 	bool is_inclusive;
 	char *title;

@@ -1,6 +1,7 @@
 /* The table of CPUs, processes, functions and the like, which is the default view. */
 #include "report/views/table/table_printers.h"
 #include "report/workspace/kernel_advice.h"
+#include "report/workspace/miss_notes.h"
 
 EMBED(table_script, EMBEDDED_FILE("report/views/table/table.js"));
 
@@ -48,6 +49,7 @@ static void add_notes(void *model, struct workspace *workspace)
 {
 	const struct hist *hist = model;
 
+	miss_notes_add(workspace, hist->type_level);
 	note_unread_binaries(workspace);
 	kernel_advice_note_other(workspace);
 	if (hist->request.inclusive || hist->request.trees)

@@ -32,6 +32,14 @@ static void decay(cell_table *cells, unsigned eighths)
 	}
 }
 
+static void decay_support(struct miss_support *support, unsigned eighths)
+{
+	*support = (struct miss_support){ support->ticks * eighths / 8, support->time * eighths / 8,
+					  support->unplaced_time * eighths / 8,
+					  support->cold_time * eighths / 8,
+					  support->expected_repeats * eighths / 8 };
+}
+
 /* The tables that cells refer to, as they were. */
 struct old_tables {
 	struct catalog catalog;
@@ -91,7 +99,7 @@ void profile_age(struct profile *profile, unsigned eighths)
 	MOVE_TABLE(&old.catalog, catalog, frames);
 	profile->cells = (cell_table){ 0 };
 	profile->cut_stacks = 0;
-	profile->miss_support = (struct miss_support){ 0 };
+	decay_support(&profile->miss_support, eighths);
 	memset(profile->totals, 0, sizeof(profile->totals));
 	decay(&cells, eighths);
 	vector_each(cell, &cells) {
@@ -100,10 +108,10 @@ void profile_age(struct profile *profile, unsigned eighths)
 		if (old.catalog.tasks.count)
 			cell->key.task = keep_task(catalog, &old.catalog, cell->key.task);
 		cell->key.stack = keep_stack(catalog, &old, cell->key.stack);
-		cost_add(&key_table_get(&profile->cells, cell->key)->cost, cell->cost);
+		cells_merge(&profile->cells, cell);
 		profile_add_to_totals(profile, cell);
 	}
-	key_table_free(&cells);
+	cells_free(&cells);
 	catalog_free(&old.catalog);
 	free(old.frames);
 }

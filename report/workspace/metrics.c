@@ -1,0 +1,80 @@
+#include "report/workspace/metrics.h"
+
+bool metrics_have_time(const struct workspace *workspace)
+{
+	return profile_estimates_misses(&workspace->profile) ||
+	       profile_busy(&workspace->profile, workspace->profile.totals).time;
+}
+
+size_t metric_count(const struct workspace *workspace)
+{
+	return metrics_have_time(workspace) ? metric_miss(workspace) + 1 : metric_time(workspace);
+}
+
+const char *metric_name(const struct workspace *workspace, size_t metric)
+{
+	if (metric < metric_time(workspace))
+		return workspace->profile.catalog.events.at[metric].name;
+	return metric == metric_time(workspace) ? "time" : "miss";
+}
+
+uint64_t metric_value(const struct workspace *workspace, size_t metric, const struct cost *costs)
+{
+	if (metric < metric_time(workspace))
+		return costs[metric].period;
+	struct cost busy = profile_busy(&workspace->profile, costs);
+
+	return metric == metric_time(workspace) ? busy.time : busy.miss;
+}
+
+uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const struct cell *cell)
+{
+	if (metric < metric_time(workspace))
+		return cell->key.event == metric ? cell->cost.period : 0;
+	if (!profile_counts_as_time(&workspace->profile, cell->key.event))
+		return 0;
+	return metric == metric_time(workspace) ? cell->cost.time : cell->cost.miss;
+}
+
+double metric_percent(const struct workspace *workspace, size_t metric, const struct cost *costs)
+{
+	return percent_of(metric_value(workspace, metric, costs),
+			  metric_value(workspace, MIN(metric, metric_time(workspace)),
+				       workspace->profile.totals));
+}
+
+double metric_time_percent(const struct workspace *workspace, const struct cost *costs)
+{
+	return metric_percent(workspace, metric_time(workspace), costs);
+}
+
+double metric_miss_percent(const struct workspace *workspace, const struct cost *costs)
+{
+	return metric_percent(workspace, metric_miss(workspace), costs);
+}
+
+size_t metric_for_order(const struct workspace *workspace, bool of_types)
+{
+	const struct display_settings *display = &workspace->display;
+	bool picks_event = display->picks_event || workspace->load->tally.by_weight;
+
+	if (!metrics_have_time(workspace))
+		return display->sort_event;
+	if (display->order == ORDER_BY_TIME)
+		return metric_time(workspace);
+	if (display->order == ORDER_BY_MISS || (of_types && !picks_event))
+		return metric_miss(workspace);
+	return display->sort_event;
+}
+
+int metric_compare(const struct workspace *workspace, size_t metric, const struct cost *a,
+		   const struct cost *b)
+{
+	int order = COMPARE(metric_value(workspace, metric, b), metric_value(workspace, metric, a));
+
+	if (!order && metric == metric_miss(workspace))
+		return metric_compare(workspace, metric_time(workspace), a, b);
+	for (size_t event = 0; !order && event < workspace_event_count(workspace); event++)
+		order = COMPARE(b[event].period, a[event].period);
+	return order;
+}

@@ -1,0 +1,36 @@
+/*
+ * metrics: the sums by which rows can be ordered and stacks weighed. They are numbered: first each
+ * event's period, and then, if there are memory events, the time and the miss time.
+ * All `costs` have an item for each event.
+ */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+/* Whether there are those two. */
+bool metrics_have_time(const struct workspace *workspace);
+size_t metric_count(const struct workspace *workspace);
+const char *metric_name(const struct workspace *workspace, size_t metric);
+uint64_t metric_value(const struct workspace *workspace, size_t metric, const struct cost *costs);
+/* The same for one cell. */
+uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const struct cell *cell);
+/* Of the event's total; or of the whole run's time. */
+double metric_percent(const struct workspace *workspace, size_t metric, const struct cost *costs);
+double metric_time_percent(const struct workspace *workspace, const struct cost *costs);
+double metric_miss_percent(const struct workspace *workspace, const struct cost *costs);
+
+/* The one that the user chose; or else the miss time for types, and the sort event for the rest. */
+size_t metric_for_order(const struct workspace *workspace, bool of_types);
+/* Orders two lines, the greater first. Misses are tied by the time, and that by the events. */
+int metric_compare(const struct workspace *workspace, size_t metric, const struct cost *a,
+		   const struct cost *b);
+
+static inline size_t metric_time(const struct workspace *workspace)
+{
+	return workspace_event_count(workspace);
+}
+
+static inline size_t metric_miss(const struct workspace *workspace)
+{
+	return workspace_event_count(workspace) + 1;
+}

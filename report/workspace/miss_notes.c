@@ -1,0 +1,82 @@
+#include "report/workspace/miss_notes.h"
+
+#include <math.h>
+
+#include "report/workspace/metrics.h"
+
+/* Percentages of the run. */
+#define NEXT_TO_NOTHING 2.0
+#define WORTH_A_DOUBT 5.0
+#define MANY_WITHOUT_ADDRESS 10.0
+
+enum {
+	/* Seeing none of that many rules out that the lines fit in L2. */
+	ENOUGH_REPEATS = 8,
+	ENOUGH_SAMPLES = 200,
+};
+
+/* How many times longer the recording should be; 1 or less if it will do. */
+static double shortfall(const struct miss_support *support)
+{
+	double times = (double)ENOUGH_SAMPLES / MAX(support->ticks, 1);
+
+	/* Repeats grow as the square of the samples. */
+	if (percent_of(support->cold_time, support->time) >= WORTH_A_DOUBT)
+		times = fmax(times, sqrt(ENOUGH_REPEATS / fmax(support->expected_repeats, 1e-6)));
+	return times;
+}
+
+static char *too_few_samples(const struct miss_support *support)
+{
+	/* Twice, so that a run of that length is clear of the limit. */
+	double times = ceil(2 * shortfall(support));
+
+	return must_format(
+		"There are too few samples to be sure what misses.\n"
+		"Record %.0f times as long (%.0f s of CPU time), or raise the rate as much with prec -F.",
+		times, ceil(times * (double)support->time / NS_PER_SECOND));
+}
+
+void miss_notes_list(const struct workspace *workspace, bool of_types, bool legend,
+		     string_vector *sentences)
+{
+	const struct profile *profile = &workspace->profile;
+	const struct miss_support *support = &profile->miss_support;
+	bool is_estimate = profile_estimates_misses(profile);
+
+	if (!profile_busy(profile, profile->totals).time)
+		return;
+	double misses = metric_miss_percent(workspace, profile->totals);
+	double unplaced = percent_of(support->unplaced_time, support->time);
+	bool is_short = is_estimate && shortfall(support) > 1;
+
+	if (of_types && misses < NEXT_TO_NOTHING && !is_short && unplaced < MANY_WITHOUT_ADDRESS)
+		vector_push(
+			sentences,
+			must_format(
+				"Nothing misses the cache to speak of: %s%.1f%% of the time. No change of layout can gain more.",
+				is_estimate ? "an estimated " : "", misses));
+	else if (legend && is_estimate)
+		vector_push(
+			sentences,
+			must_format(
+				"Time and Miss are shares of the whole run. Miss is the estimated wait beyond L2: %.1f%% in all.",
+				misses));
+	if (is_short)
+		vector_push(sentences, too_few_samples(support));
+	if (unplaced >= MANY_WITHOUT_ADDRESS)
+		vector_push(
+			sentences,
+			must_format(
+				"The accesses of %.0f%% of the run left no address, so of those only long stalls count as misses.",
+				unplaced));
+}
+
+void miss_notes_add(struct workspace *workspace, bool of_types)
+{
+	AUTO(string_vector_free) string_vector sentences = { 0 };
+
+	miss_notes_list(workspace, of_types, false, &sentences);
+	vector_each(sentence, &sentences)
+		note_add(workspace, NOTE_REMARK, "%s", *sentence);
+}
