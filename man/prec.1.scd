@@ -201,16 +201,19 @@ event is opened as asked, with a note that it will get no samples.
 
 # MEMORY EVENTS
 
-*mem-loads* and *mem-stores* use the first of these sources that works. If a
-hardware source exists but is passed over, a note says why. Reports name the source.
+*mem-loads* and *mem-stores* use the first of these sources that works, unless
+*--memory-source* names one. If a hardware source exists but is passed over, a note
+says why. Reports name the source.
 
 *pebs*
-	Intel with PEBS, hybrid CPUs included. A percentage is a share of the
+	Intel with PEBS, hybrid CPUs included. An event's percentage is a share of its
 	sampled accesses. Loads count from 30 cycles of latency;
 	*mem-loads/ldlat=*_N_*/* changes that.
 
 *ibs*
-	AMD with IBS. A percentage is a share of the sampled accesses. It needs Linux
+	AMD with IBS. Every operation is as likely to be sampled, hit or miss, and *-c*
+	counts operations. Those that access no memory are dropped. An event's percentage
+	is a share of its sampled accesses. It needs Linux
 	6.1, or an older kernel whose samples prove to tell loads from stores.
 	*ibs_op//* works without that, but has no data addresses then.
 
@@ -226,6 +229,37 @@ rules.
 With *ibs* and *timer*, both events share one counter, so they must have the
 same rate and the same *u* or *k*. An event that names its PMU, such as
 *cpu_core/mem-loads,ldlat=30/P*, never falls back.
+
+## Time and misses from pebs and ibs
+
+These sources measure what the timer estimates: where each access found its data, and
+how long that took. But they don't see the rest of the run, nor how far accesses
+overlap. So in *prep*, *Time* and *Miss* are shares of *the sampled accesses' total
+latency*, each sample counting for its period times its cycles. They rank members well, and
+overstate what a fix would gain. For shares of the run, use *--memory-source timer*.
+
+With *pebs* the total leaves out loads that are quicker than *ldlat*. It leaves out
+stores too, unless they are the only event: the CPU counts all stores but an unknown
+fraction of the loads, so the two can't be added. With *ibs* it has all loads and stores.
+A _perf.data_ is read the same way, but *perf mem record* has IBS count cycles, which
+favours the operations that follow a stall; *ibs_op/cnt_ctl=1/* does not.
+
+[[ *A sample that reports*
+:[ *Is*
+|  a hit in L0, L1 or L2
+:  no miss, whatever its latency
+|  a miss in L2, the L2 miss buffer, or any level beyond
+:  a miss
+|  a line from another core (HITM, forwarded, peer, remote), or a miss in the last TLB
+:  a miss, at any level
+|  the fill buffer (LFB, MAB), or only a miss in L1
+:  a miss, unless it has a latency of at most 32 cycles
+|  no level
+:  with *ibs*, a miss; with *pebs*, one if it took over 32 cycles
+
+Where the CPU gives no latency, as for IBS's hits in L1 and for most stores, the level
+stands for 4 cycles (L1), 14 (L2), 50 (L3) or 200 (RAM), and a page walk for 30 more.
+Arm's SPE writes AUX data, which *prep* does not read.
 
 # STACKS
 

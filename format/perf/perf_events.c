@@ -1,4 +1,5 @@
 /* Gives each attr of a perf.data its column. */
+#include "common/base/text.h"
 #include "common/model/event_names.h"
 #include "format/perf/perf_file.h"
 
@@ -30,13 +31,44 @@ static enum event_source source_of(const struct stream *stream)
 		       : SOURCE_HARDWARE;
 }
 
-static enum event_role role_of(enum event_source source, const char *name)
+/* Intel's event and umask for mem-loads and mem-stores, whatever the user called them. */
+static enum event_role role_of_code(uint16_t code)
 {
-	if (source != SOURCE_PEBS || strstr(name, "-aux"))
+	switch (code) {
+	case 0x01cd:
+	case 0x05d0: /* Atom */
+	case 0x100b: /* Nehalem */
+		return ROLE_LOADS;
+	case 0x02cd:
+	case 0x06d0: /* Atom */
+	case 0x82d0: /* Haswell to Ice Lake */
+		return ROLE_STORES;
+	default:
 		return ROLE_PLAIN;
-	return strcasestr(name, "store")  ? ROLE_STORES
-	       : strcasestr(name, "load") ? ROLE_LOADS
-					  : ROLE_PLAIN;
+	}
+}
+
+/* An event of IBS has all operations, and keeps its one column, as in perf. */
+static enum event_role role_of(const struct stream *stream, const char *name)
+{
+	if (source_of(stream) != SOURCE_PEBS || strstr(name, "-aux"))
+		return ROLE_PLAIN;
+	if (role_of_code(stream->attr.config))
+		return role_of_code(stream->attr.config);
+	if (strcasestr(name, "store"))
+		return ROLE_STORES;
+	return strcasestr(name, "load") ? ROLE_LOADS : ROLE_PLAIN;
+}
+
+/* On AMD, the kernel hands a precise event to IBS. Only with perf record -d does that show. */
+static bool is_ibs(const struct perf_file *file, const struct perf_event_attr *attr,
+		   const char *name)
+{
+	if (!file->ibs_type)
+		return text_starts_with(name, "ibs_op");
+	return attr->type == file->ibs_type ||
+	       (attr->precise_ip && attr->sample_type & PERF_SAMPLE_DATA_SRC &&
+		(attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_RAW));
 }
 
 /* Columns are matched by name, so two events can't share one. */
@@ -61,8 +93,7 @@ void perf_file_make_events(struct perf_file *file)
 					       ? must_strdup(file->stream_names.at[i])
 					       : name_from_attr(attr);
 
-		stream->is_ibs = file->ibs_type ? attr->type == file->ibs_type
-						: !strncmp(name, "ibs_op", strlen("ibs_op"));
+		stream->is_ibs = is_ibs(file, attr, name);
 		stream->event = stream->load_event = stream->store_event = NO_ID;
 		if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY)
 			continue;
@@ -77,7 +108,7 @@ void perf_file_make_events(struct perf_file *file)
 			    {
 				    .name = distinct_name(file, name),
 				    .source = source_of(stream),
-				    .role = role_of(source_of(stream), name),
+				    .role = role_of(stream, name),
 				    .flags = (attr->exclude_user ? EVENT_NO_USER : 0) |
 					     (attr->exclude_kernel ? EVENT_NO_KERNEL : 0) |
 					     (stream_has_stacks(stream) ? EVENT_HAS_STACKS : 0),

@@ -6,6 +6,7 @@
 #include "common/model/event_names.h"
 
 #define LOADS_HELPER "mem-loads-aux"
+#define COUNT_OPERATIONS "cnt_ctl"
 #define LATENCY_TERM "ldlat"
 /* In cycles. The 3 that sysfs suggests would spend nearly every sample on first-level hits. */
 #define DEFAULT_LATENCY "30"
@@ -73,6 +74,9 @@ struct error *memory_encode(const struct pmus *pmus, enum event_source source,
 	if (source == SOURCE_IBS) {
 		encoding.pmu = pmus_find(pmus, "ibs_op");
 		encoding.type = encoding.pmu->type;
+		/* Counting cycles, the default, would favour the operations that follow a stall. */
+		if (pmu_has_field(encoding.pmu, COUNT_OPERATIONS))
+			TRY(pmu_set_field(encoding.pmu, COUNT_OPERATIONS, 1, &encoding.config));
 	} else if (arch_of_host()->decode) {
 		encoding.type = PERF_TYPE_SOFTWARE;
 		encoding.config.words[0] = PERF_COUNT_SW_CPU_CLOCK;

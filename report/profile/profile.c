@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "report/profile/data_source.h"
+
 void cells_merge(cell_table *cells, struct cell *cell)
 {
 	struct cell *sum = key_table_get(cells, cell->key);
@@ -56,8 +58,9 @@ bool profile_counts_as_time(const struct profile *profile, size_t event)
 	const struct event *own = &profile->catalog.events.at[event];
 
 	/* Merged recordings may have both kinds, whose units differ. */
-	return own->role != ROLE_PLAIN &&
-	       (own->source == SOURCE_TIMER || !profile_estimates_misses(profile));
+	if (event_has_levels(own))
+		return !profile_estimates_misses(profile);
+	return own->source == SOURCE_TIMER && own->role != ROLE_PLAIN;
 }
 
 struct cost profile_busy(const struct profile *profile, const struct cost *costs)

@@ -45,7 +45,7 @@ unsigned tally_columns_for_events(const event_vector *events)
 		if (event->role == ROLE_OTHER)
 			columns |= BIT(COLUMN_CPU) | BIT(COLUMN_TIME) | BIT(COLUMN_ADDRESS) |
 				   BIT(COLUMN_STAND_IN);
-		else if (event->role != ROLE_PLAIN && event->source != SOURCE_TIMER)
+		else if (event_has_levels(event))
 			columns |= BIT(COLUMN_WEIGHT) | BIT(COLUMN_DATA_SOURCE);
 	}
 	return columns;
@@ -82,14 +82,13 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 			  const struct site *site, struct site_group *group)
 {
 	const struct batch_location *location = &batch->locations.at[site->location];
+	const struct event *event = &batch->events.at[site->event];
 	const struct batch_ids *ids = &tally->ids;
 	unsigned details = tally->request->details;
 	struct cell_key *key = &group->key;
 
 	key->event = ids->events.at[site->event];
-	group->event = batch->events.at[site->event].role == ROLE_PLAIN
-			       ? NULL
-			       : &batch->events.at[site->event];
+	group->event = event_has_time(&batch->events, event) ? event : NULL;
 	if (details & (DETAIL_TASK | DETAIL_COMM))
 		key->task = ids->tasks.at[site->task];
 	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION))
@@ -150,13 +149,19 @@ static void add_time(struct cost *cost, const struct event *event, const struct 
 {
 	uint64_t source = batch->columns[COLUMN_DATA_SOURCE].at[sample],
 		 time = batch->columns[COLUMN_PERIOD].at[sample];
+	bool is_miss = data_source_is_miss(source);
 
-	if (event->source != SOURCE_TIMER)
-		time *= data_source_wait(source, batch->columns[COLUMN_WEIGHT].at[sample]);
-	else if (source & DATA_SOURCE_REPEATS_TICK)
+	if (event->source != SOURCE_TIMER) {
+		struct access_wait wait = data_source_wait(
+			event->source, source, batch->columns[COLUMN_WEIGHT].at[sample]);
+
+		time *= wait.cycles;
+		is_miss = wait.is_miss;
+	} else if (source & DATA_SOURCE_REPEATS_TICK) {
 		return;
+	}
 	cost->time += time;
-	cost->miss += data_source_is_miss(source) ? time : 0;
+	cost->miss += is_miss ? time : 0;
 }
 
 /* For samples that differ in nothing but their site. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/profile/data_source.h"
 #include "report/workspace/metrics.h"
 
 /* Percentages of the run. */
@@ -37,6 +38,21 @@ static char *too_few_samples(const struct miss_support *support)
 		times, ceil(times * (double)support->time / NS_PER_SECOND));
 }
 
+char *miss_note_on_hardware(const struct profile *profile)
+{
+	const event_vector *events = &profile->catalog.events;
+	bool lacks_stores = false;
+
+	if (profile_estimates_misses(profile) || !profile_busy(profile, profile->totals).time)
+		return NULL;
+	vector_each(event, events)
+		lacks_stores |= event_has_levels(event) && !event_has_time(events, event);
+	return must_format(
+		"Time and Miss are shares of the total latency of the sampled %s, and not of the run.\n"
+		"For what a fix could gain, record with prec --memory-source timer.",
+		lacks_stores ? "loads" : "accesses");
+}
+
 void miss_notes_list(const struct workspace *workspace, bool of_types, bool legend,
 		     string_vector *sentences)
 {
@@ -62,6 +78,8 @@ void miss_notes_list(const struct workspace *workspace, bool of_types, bool lege
 			must_format(
 				"Time and Miss are shares of the whole run. Miss is the estimated wait beyond L2: %.1f%% in all.",
 				misses));
+	if (!is_estimate)
+		vector_push(sentences, miss_note_on_hardware(profile));
 	if (is_short)
 		vector_push(sentences, too_few_samples(support));
 	if (unplaced >= MANY_WITHOUT_ADDRESS)

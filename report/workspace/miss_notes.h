@@ -9,4 +9,6 @@
  */
 void miss_notes_list(const struct workspace *workspace, bool of_types, bool legend,
 		     string_vector *sentences);
+/* The one of them that says what PEBS's and IBS's shares are of; or NULL. */
+char *miss_note_on_hardware(const struct profile *profile);
 void miss_notes_add(struct workspace *workspace, bool of_types);

@@ -6,6 +6,7 @@ from typing import NamedTuple
 SOFTWARE, RAW = 1, 4
 CPU_CLOCK, PAGE_FAULTS, DUMMY = 0, 2, 9
 KERNEL, USER, EXACT_IP, MMAP_BUILD_ID, BUILD_ID_SIZE = 1, 2, 1 << 14, 1 << 14, 1 << 15
+MMAP_DATA = 1 << 13
 CONTEXT_USER = 2**64 - 512
 PID = 4242
 BASE = 0x55550000_0000
@@ -18,11 +19,14 @@ class Event(NamedTuple):
     precise: int = 0
     stacks: bool = False
     full: bool = False  # its samples are from full_sample()
+    addresses: bool = False  # its samples have one, and three latencies in their weight
 
 
 def attr(event, size):
     """Every sample has an identifier, ip, tid, time, CPU, period, weight and data source."""
     sample_type = 0x1C187 | event.stacks << 5
+    if event.addresses:
+        sample_type ^= 1 << 3 | 1 << 14 | 1 << 24
     sample_id_all = 1 << 18
     if event.full:
         sample_type, group_with_ids, registers = 0x1FDBF, 12, 0xFF03FF
@@ -50,8 +54,8 @@ def record(kind, body=b"", misc=0):
     return struct.pack("<IHH", kind, misc, 8 + len(body)) + body
 
 
-def task(pid):
-    return struct.pack("<II", pid, pid)
+def task(pid, tid=None):
+    return struct.pack("<II", pid, tid or pid)
 
 
 def side_band(kind, body, misc, pid, time):
@@ -72,17 +76,29 @@ def mapping(path, build_id="", status=None, start=BASE, time=0):
     return side_band(10, body, USER | (MMAP_BUILD_ID if build_id else 0), PID, time)
 
 
+def fork(pid, time=1):
+    return record(7, struct.pack("<IIIIQ", pid, PID, pid, PID, time) + task(pid)
+                  + words(time, 0, 1))
+
+
+def shared_mapping(pid, start, path, inode, generation=0, offset=0, device=1, time=2):
+    body = words(start, 1 << 20, offset, device << 32, inode, generation)
+    return side_band(10, body + struct.pack("<II", 3, 1) + padded(path), USER | MMAP_DATA, pid,
+                     time)
+
+
 def kernel_mapping(start):
     return side_band(1, words(start, 1 << 30, start) + padded("[kernel.kallsyms]_text"), KERNEL,
                      2**32 - 1, 0)
 
 
 def sample(ip=BASE, event=0, period=1, time=10**9, cpu=0, weight=0, source=0, callers=None,
-           misc=USER | EXACT_IP, chain=None):
+           misc=USER | EXACT_IP, chain=None, address=None, pid=PID, tid=None):
     chain = chain if callers is None else [CONTEXT_USER, ip, *callers]
     stack = b"" if chain is None else words(len(chain), *chain)
-    return record(9, words(event + 1, ip) + task(PID) + words(time, cpu, period) + stack
-                  + words(weight, source), misc)
+    data = b"" if address is None else words(address)
+    return record(9, words(event + 1, ip) + task(pid, tid) + words(time) + data
+                  + words(cpu, period) + stack + words(weight, source), misc)
 
 
 def full_sample(ip, stack_pointer, stack, chain=None):

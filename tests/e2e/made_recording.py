@@ -10,6 +10,7 @@ BINARY_FILE = MODE_USER = SOURCE_TIMER = BLAME_EXACT = 1
 ROLES = {"mem-loads": 1, "mem-stores": 2, "other": 3}
 WAITS = {"off-cpu": 8, "preempted": 8}
 EVENT_NO_KERNEL = SOURCE_PEBS = 2
+SOURCE_IBS = 3
 EVENT_HAS_STACKS = BINARY_KERNEL = 4
 
 
@@ -31,6 +32,9 @@ class Sample(NamedTuple):
     blame: int = 0
     callers: tuple = ()  # names, from the outermost
     kind: int = BINARY_FILE
+    address: int = 0
+    weight: int = 0
+    data_source: int = 0
 
 
 def varint(number):
@@ -81,7 +85,7 @@ def batch(samples, events, totals, properties, source=SOURCE_TIMER, event_flags=
         [(s.pid, s.tid, s.generation, 0, s.process, s.comm) for s in samples],
         [],
         sites,
-        [(row, s.cpu, s.time, s.period) for row, s in numbered],
+        [(row, s.cpu, s.time, s.period, s.address, s.weight, s.data_source) for row, s in numbered],
     ]
     return b"".join(map(table, tables))
 

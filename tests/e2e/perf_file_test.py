@@ -8,6 +8,8 @@ from harness import ToolTest, samples_by
 BUILD_ID = "0123456789abcdef0123456789abcdef01234567"
 OTHER_BUILD_ID = "fe" * 20
 LOADS = made.Event("mem-loads", made.RAW, 0x1CD, precise=2)
+STORES = made.Event("mem-stores", made.RAW, 0x82D0, precise=2)
+IBS = made.Event("ibs_op//", 11)
 
 
 class PerfFileTest(ToolTest):

@@ -26,6 +26,7 @@ class Processes(ToolTest):
         writers = {member["member"]: member["writers"] for member in line["members"]}
         self.assertEqual(sorted(writers), [HITS, MISSES])
         self.assertEqual(sorted(writers[HITS] + writers[MISSES]), pids)
+        self.assertGreater(line["miss_percent"], line["time_percent"] / 2)
 
     def test_each_kind_of_shared_memory(self):
         names = {"anonymous": r"^\[shared:\d+]$", "sysv": r"^\[sysv:\d+]$",

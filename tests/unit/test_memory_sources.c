@@ -119,6 +119,7 @@ TEST(ibs_serves_both_from_one_stream)
 	assert_true(stream->is_ibs && stream->routing == ROUTE_BY_DATA_SOURCE);
 	assert_true(stream->load_event == 0 && stream->store_event == 1 && stream->event == NO_ID);
 	assert_has_bits(stream->attr.sample_type, MEMORY_BITS);
+	assert_int_equal(stream->attr.config, BIT(19)); /* operations, not cycles */
 	assert_int_equal(stream->attr.sample_period, 10000);
 	assert_one_note(&run, "multiples of 16");
 	run.request.period = 1;

@@ -1,5 +1,7 @@
 #include "report/profile/misses/misses.h"
 
+#include <xxhash.h>
+
 #include "common/arch/instruction.h"
 #include "report/profile/misses/evidence.h"
 #include "report/profile/profile.h"
@@ -13,6 +15,28 @@ static bool is_small_index(uint64_t stand_in)
 	       ((stand_in + small) & (BIT(36) - 1)) < 2 * small;
 }
 
+/* The same for one byte, whichever process accesses it, and at whatever address. */
+struct memory_place {
+	uint64_t space; /* a hash of the address space or of the shared memory; 0 for the kernel */
+	uint64_t address;
+};
+
+static struct memory_place memory_place_of(const struct batch *batch, const struct site *site,
+					   uint64_t address)
+{
+	const struct batch_mapping *shared = batch_shared_mapping(batch, site);
+
+	if (shared) {
+		const char *identity = batch->binaries.at[shared->binary].build_id;
+
+		return (struct memory_place){ XXH3_64bits(identity, strlen(identity)),
+					      address - shared->start + shared->base };
+	}
+	if (is_kernel_address(address))
+		return (struct memory_place){ 0, address };
+	return (struct memory_place){ space_of_task(&batch->tasks.at[site->task]), address };
+}
+
 uint64_t line_of_sample(const struct batch *batch, size_t sample)
 {
 	const struct site *site = &batch->sites.at[batch->columns[COLUMN_SITE].at[sample]];
@@ -22,11 +46,10 @@ uint64_t line_of_sample(const struct batch *batch, size_t sample)
 		address = batch->columns[COLUMN_STAND_IN].at[sample];
 	if (!address || is_small_index(address))
 		return 0;
-	uint64_t space =
-		is_kernel_address(address) ? 0 : space_of_task(&batch->tasks.at[site->task]);
-	uint64_t line = address / CACHE_LINE;
+	struct memory_place place = memory_place_of(batch, site, address);
+	uint64_t line = place.address / CACHE_LINE;
 
-	return (hash_mix(space, line / LINES_IN_PAGE) | BIT(57)) * LINES_IN_PAGE +
+	return (hash_mix(place.space, line / LINES_IN_PAGE) | BIT(57)) * LINES_IN_PAGE +
 	       line % LINES_IN_PAGE;
 }
 

@@ -138,8 +138,10 @@ static void examine_line(struct contention *contention, struct touch *first, siz
 	for (size_t i = 0; i < count; i++)
 		cost_add(&cost, first[i].cost);
 	contention->with_address += cost.samples;
-	if (count < FEWEST_CLASHES ||
-	    percent_of(cost.period, contention->total.period) < workspace->display.percent_limit)
+	double share = MAX(percent_of(cost.period, contention->total.period),
+			   percent_of(cost.time, contention->whole_time));
+
+	if (count < FEWEST_CLASHES || share < workspace->display.percent_limit)
 		return;
 	struct clash_counts clashes = touches_find_clashes(workspace, first, count);
 
@@ -155,7 +157,7 @@ static int compare_lines(const void *left, const void *right)
 {
 	const struct contended_line *a = left, *b = right;
 
-	return COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->processes.at->pid, b->processes.at->pid) ?: COMPARE(a->address, b->address) ?: strcmp(a->object ?: "", b->object ?: "");
+	return COMPARE(b->cost.time, a->cost.time) ?: COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->processes.at->pid, b->processes.at->pid) ?: COMPARE(a->address, b->address) ?: strcmp(a->object ?: "", b->object ?: "");
 }
 
 void contention_find(struct contention *contention, struct workspace *workspace)
@@ -163,6 +165,7 @@ void contention_find(struct contention *contention, struct workspace *workspace)
 	AUTO_VECTOR touch_vector touches = { 0 };
 
 	contention->workspace = workspace;
+	contention->whole_time = profile_busy(&workspace->profile, workspace->profile.totals).time;
 	contention->total = touches_collect(workspace, &touches);
 	for (size_t first = 0, end; first < touches.count; first = end) {
 		for (end = first + 1; end < touches.count &&

@@ -46,7 +46,8 @@ struct contended_line {
 struct contention {
 	struct workspace *workspace;
 	struct cost total;
-	uint64_t with_address;		     /* of total.samples */
+	uint64_t whole_time;   /* of the run, whatever the filters keep; 0 if it has none */
+	uint64_t with_address; /* of total.samples */
 	VECTOR(struct contended_line) lines; /* costliest first */
 };
 

@@ -6,7 +6,8 @@ function contendedLine(line) {
 	const threads = tids => tids.map(tid => several && pidOf(tid) !== tid ? `${pidOf(tid)}/${tid}` : tid).join(" ");
 	const owners = several ? line.processes.map(({ pid, name }) => `${pid} ${name}`).join(", ") : `pid ${line.pid}`;
 	const facts = [`line ${line.address}`, owners, counted(line.threads, "thread"),
-		percentText(line.percent), counted(line.samples, "sample"), line.hitm && `${line.hitm} HITM`];
+		percentText(line.percent), counted(line.samples, "sample"), line.hitm && `${line.hitm} HITM`,
+		"time_percent" in line && `time ${percentText(line.time_percent)}, miss ${percentText(line.miss_percent)}`];
 	const headings = [["Share", "Offset", "Size"].map(title => element("th.number", title)),
 		["Member", "Writers", "Readers", "Source"].map(title => element("th", title))];
 	const rows = line.members.map(member => [

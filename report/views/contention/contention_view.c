@@ -4,6 +4,7 @@
 #include "common/base/numbers.h"
 #include "report/views/contention/contention.h"
 #include "report/views/view.h"
+#include "report/workspace/miss_notes.h"
 
 EMBED(contention_script, EMBEDDED_FILE("report/views/contention/contention.js"));
 
@@ -27,6 +28,10 @@ static void destroy(void *model)
 
 static void add_notes(void *model, struct workspace *workspace)
 {
+	AUTO_FREE char *whole = miss_note_on_hardware(&workspace->profile);
+
+	if (whole)
+		note_add(workspace, NOTE_REMARK, "%s", whole);
 	if (!((const struct contention *)model)->with_address)
 		note_add(workspace, NOTE_REMARK, HOW_TO_GET_ADDRESSES);
 }
@@ -90,12 +95,19 @@ static void add_heading(struct document *document, const struct contended_line *
 	document_line(document, "%s", "")->is_heading = true;
 }
 
-static void add_line(struct document *document, const struct contended_line *line, uint64_t whole)
+static void add_line(struct document *document, const struct contended_line *line,
+		     const struct contention *contention)
 {
+	uint64_t whole = contention->total.period, whole_time = contention->whole_time;
+
 	document_line(document, "%s", "");
 	add_heading(document, line, whole);
 	if (line->processes.count > 1)
 		add_processes(document, line);
+	if (whole_time)
+		document_line(document, "Time %.2f%%, miss %.2f%%",
+			      percent_of(line->cost.time, whole_time),
+			      percent_of(line->cost.miss, whole_time));
 	document_line(document, "%8s%8s%6s  member", "Percent", "offset", "size");
 	vector_each(member, &line->members) {
 		document_line(document, "%8.2f%8u%6u  %s", percent_of(member->cost.period, whole),
@@ -114,8 +126,9 @@ static void to_text(void *model, struct document *document)
 	document_line(document, "# %.1f%% of %" PRIu64 " samples have a data address",
 		      percent_of(contention->with_address, contention->total.samples),
 		      contention->total.samples);
+	document_add_remark(document, miss_note_on_hardware(&contention->workspace->profile));
 	vector_each(line, &contention->lines)
-		add_line(document, line, contention->total.period);
+		add_line(document, line, contention);
 	if (!contention->lines.count)
 		document_line(document, "%s",
 			      contention->with_address ? "No contended cache line was found."
@@ -130,19 +143,26 @@ static void put_numbers(json_object *object, const char *name, const u32_vector 
 		json_object_array_add(list, json_object_new_uint64(*number));
 }
 
-static void put_share(json_object *object, struct cost cost, struct cost whole)
+static void put_share(json_object *object, struct cost cost, const struct contention *contention)
 {
-	json_put(object, "percent", json_percent(percent_of(cost.period, whole.period)));
+	json_put(object, "percent",
+		 json_percent(percent_of(cost.period, contention->total.period)));
 	json_put_number(object, "samples", cost.samples);
+	if (!contention->whole_time)
+		return;
+	json_put(object, "time_percent",
+		 json_percent(percent_of(cost.time, contention->whole_time)));
+	json_put(object, "miss_percent",
+		 json_percent(percent_of(cost.miss, contention->whole_time)));
 }
 
 static void put_shared_member(json_object *object, const struct shared_member *member,
-			      struct cost whole)
+			      const struct contention *contention)
 {
 	json_put_number(object, "offset", member->offset);
 	json_put_number(object, "size", member->size);
 	json_put_text(object, "member", member->name);
-	put_share(object, member->cost, whole);
+	put_share(object, member->cost, contention);
 	put_numbers(object, "readers", &member->readers);
 	put_numbers(object, "writers", &member->writers);
 	json_put_strings(object, "sources", &member->sources);
@@ -155,7 +175,8 @@ static void put_contender(json_object *object, const struct contender *process)
 	put_numbers(object, "tids", &process->tids);
 }
 
-static void put_line(json_object *entry, const struct contended_line *line, struct cost whole)
+static void put_line(json_object *entry, const struct contended_line *line,
+		     const struct contention *contention)
 {
 	static const char *const memories[] = {
 		[MEMORY_PRIVATE] = "private", [MEMORY_SHARED] = "shared", [MEMORY_KERNEL] = "kernel"
@@ -169,11 +190,11 @@ static void put_line(json_object *entry, const struct contended_line *line, stru
 		put_contender(json_append(entry, "processes", json_object_new_object()), process);
 	json_put_text(entry, "sharing", line->is_true_sharing ? "true" : "false");
 	json_put_number(entry, "threads", line->threads);
-	put_share(entry, line->cost, whole);
+	put_share(entry, line->cost, contention);
 	json_put_number(entry, "hitm", line->hitm);
 	vector_each(member, &line->members)
 		put_shared_member(json_append(entry, "members", json_object_new_object()), member,
-				  whole);
+				  contention);
 }
 
 static void to_json(void *model, json_object *object)
@@ -186,7 +207,7 @@ static void to_json(void *model, json_object *object)
 	json_object *lines = json_put(all, "lines", json_object_new_array());
 
 	vector_each(line, &contention->lines)
-		put_line(json_append_object(lines), line, contention->total);
+		put_line(json_append_object(lines), line, contention);
 }
 
 const struct view contention_view = {

@@ -52,16 +52,16 @@ static uint64_t space_of(const struct catalog *catalog, uint32_t task, enum memo
 static struct touch touch_of(const struct catalog *catalog, const struct cell *cell)
 {
 	enum memory_kind memory = memory_of(catalog, &cell->key);
-	bool stores = catalog->events.at[cell->key.event].role == ROLE_STORES ||
-		      data_source_is_store(cell->key.data_source);
+	bool is_store = catalog->events.at[cell->key.event].role == ROLE_STORES ||
+			data_source_is_store(cell->key.data_source);
 
 	return (struct touch){
 		.cell = &cell->key,
 		.memory = memory,
 		.space = space_of(catalog, cell->key.task, memory),
 		.tid = catalog_thread_of(catalog, cell->key.task)->key.tid,
-		.loads = !stores,
-		.stores = stores,
+		.loads = !is_store,
+		.stores = is_store || data_source_is_locked(cell->key.data_source),
 		.is_hitm = data_source_is_hitm(cell->key.data_source),
 		.cost = cell->cost,
 	};
@@ -84,10 +84,14 @@ struct cost touches_collect(struct workspace *workspace, touch_vector *touches)
 		if (!event_is_about_memory(&catalog->events.at[cell->key.event]) ||
 		    !workspace_shows(workspace, cell))
 			continue;
-		if (cell->key.data_address)
-			vector_push(touches, touch_of(catalog, cell));
-		else
+		if (!cell->key.data_address) {
 			cost_add(&total, cell->cost);
+			continue;
+		}
+		struct cost *cost = &vector_push(touches, touch_of(catalog, cell))->cost;
+
+		if (!profile_counts_as_time(&workspace->profile, cell->key.event))
+			cost->time = cost->miss = 0;
 	}
 	vector_sort(touches, compare_touches);
 	vector_each(touch, touches) {
@@ -173,20 +177,38 @@ static struct touch *find_owner(const struct search *s, struct touch *touch, siz
 	return NULL;
 }
 
-static uint64_t bytes_touched(struct workspace *workspace, const struct touch *touch)
+/* Zeroed if the instruction or its code is not known. */
+static struct recovered_access access_of(struct workspace *workspace, const struct touch *touch)
 {
 	const struct cell_key *cell = touch->cell;
 	const struct catalog_function *function =
 		&workspace->profile.catalog.functions.at[cell->function];
-	uint32_t size = 0;
 
-	if (blame_names_instruction(cell->blame) && !function->key.unread)
-		size = code_access_at(workspace->code, function->key.binary,
-				      cell_blamed_address(cell),
-				      touch->stores ? ACCESS_STORE : ACCESS_LOAD)
-			       .shape.size;
+	if (!blame_names_instruction(cell->blame) || function->key.unread)
+		return (struct recovered_access){ 0 };
+	return code_access_at(workspace->code, function->key.binary, cell_blamed_address(cell),
+			      touch->loads ? ACCESS_LOAD : ACCESS_STORE);
+}
+
+/* PEBS and IBS report `incq (%rdi)` as a load. One thread's line isn't worth the analysis. */
+static void find_updates(struct workspace *workspace, struct touch *first, size_t count)
+{
+	const struct event *events = workspace->profile.catalog.events.at;
+	size_t alone = 1;
+
+	while (alone < count && first[alone].tid == first->tid)
+		alone++;
+	for (struct touch *touch = first; alone < count && touch < first + count; touch++)
+		if (!touch->stores && event_has_levels(&events[touch->cell->event]))
+			touch->stores = access_of(workspace, touch).stores;
+}
+
+static uint64_t bytes_touched(struct workspace *workspace, const struct touch *touch)
+{
+	uint32_t size = access_of(workspace, touch).shape.size;
+
 	return (size >= CACHE_LINE ? UINT64_MAX : BIT(MAX(size, 1)) - 1)
-	       << cell->data_address % CACHE_LINE;
+	       << touch->cell->data_address % CACHE_LINE;
 }
 
 /* What a thread does while it sets up or sums up says nothing about the fight. */
@@ -217,6 +239,7 @@ struct clash_counts touches_find_clashes(struct workspace *workspace, struct tou
 {
 	struct search s = { .touches = first, .span = span_for(workspace, first) };
 
+	find_updates(workspace, first, count);
 	for (size_t i = 0; i < count; i++)
 		if (first[i].stores)
 			vector_push(&s.write_times, first[i].cell->time);

@@ -1,4 +1,4 @@
-/* Each reader begins with its load, so a test can make up a sample there. */
+/* Each function begins with its access, so a test can make up a sample there. */
 struct pair {
 	long left;
 	long right;
@@ -12,6 +12,16 @@ __attribute__((noinline)) long read_left(const struct pair *pair)
 __attribute__((noinline)) long read_right(const struct pair *pair)
 {
 	return pair->right;
+}
+
+void set_first(struct pair *pair, long value)
+{
+	pair->left = value;
+}
+
+void bump_second(struct pair *pair)
+{
+	pair->right++;
 }
 
 static inline long twice_right(const struct pair *pair)
