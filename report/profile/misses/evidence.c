@@ -86,6 +86,7 @@ static void add_access(struct evidence_window *window, struct batch *batch, size
 	vector_push(&window->accesses,
 		    { .level = &columns[COLUMN_DATA_SOURCE].at[sample],
 		      .time = columns[COLUMN_TIME].at[sample],
+		      .address = columns[COLUMN_ADDRESS].at[sample],
 		      .line = line,
 		      .instruction = facts->instruction,
 		      .thread = facts->thread,

@@ -47,7 +47,8 @@ struct sampled_thread {
 struct sampled_access {
 	uint64_t *level; /* its place in the batch's COLUMN_DATA_SOURCE */
 	uint64_t time;
-	uint64_t line; /* see line_of_sample(); 0 if unknown */
+	uint64_t address; /* or 0 */
+	uint64_t line;	  /* see line_of_sample(); 0 if unknown */
 	uint32_t instruction;
 	uint32_t thread;
 	uint32_t cpu;
@@ -59,6 +60,15 @@ struct sampled_access {
 	uint32_t previous; /* the thread's last access to the line, or NO_ID */
 	float crowding;	   /* how many times its share of lines compete for its cache sets */
 };
+
+/* Below this, `miss` is not worth lowering. */
+#define SURE_HIT 0.02F
+
+/* A key for one thread's accesses by one instruction. */
+static inline uint64_t run_of(const struct sampled_access *access)
+{
+	return (uint64_t)access->thread << 32 | access->instruction;
+}
 
 struct evidence_window {
 	double capacity; /* of L2, in lines */
@@ -95,6 +105,7 @@ static inline float ramp(float value, float low, float high)
 /* The steps, in order. */
 void misses_from_reuse(struct evidence_window *window);
 void misses_limit_by_locality(struct evidence_window *window);
+void misses_limit_by_pace(struct evidence_window *window);
 void misses_limit_by_penalties(struct evidence_window *window);
 void misses_from_sharing(struct evidence_window *window);
 void misses_from_stalls(struct evidence_window *window);

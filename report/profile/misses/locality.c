@@ -21,7 +21,7 @@ static const struct {
 	float doubt;
 } scales[SCALE_COUNT] = { { 3, 8 }, { 6, 6 }, { 9, 4 }, { 63, 1 } };
 
-/* Pairs of samples, each weighed by the probability that both are misses. */
+/* Pairs of samples, each weighed by how likely both are to be misses. */
 struct locality {
 	double pairs[SCALE_COUNT];
 	double repeats[SCALE_COUNT]; /* the pairs that share a line */
@@ -36,6 +36,13 @@ struct open_slices {
 	uint64_t tick;
 	float misses[SCALE_COUNT];
 };
+
+/* A repeat has lowered `miss` already. Weighed by that, it would count for less than any other
+ * pair. */
+static float coldness(const struct sampled_access *access)
+{
+	return MIN(3 * access->miss, 1);
+}
 
 static uint64_t tick_of(const struct sampled_access *access, unsigned period_bits)
 {
@@ -58,7 +65,7 @@ static void count_repeats(const struct evidence_window *window, const struct sam
 		for (size_t i = 0; earlier->instruction == access->instruction && i < SCALE_COUNT;
 		     i++)
 			if (!(differing >> scales[i].bits))
-				locality->repeats[i] += access->miss * earlier->miss;
+				locality->repeats[i] += coldness(access) * coldness(earlier);
 		at = earlier->previous;
 	}
 }
@@ -69,8 +76,8 @@ static void count_pairs(struct open_slices *open, const struct sampled_access *a
 	for (size_t i = 0; i < SCALE_COUNT; i++) {
 		if ((open->tick ^ tick) >> scales[i].bits)
 			open->misses[i] = 0;
-		locality->pairs[i] += access->miss * open->misses[i];
-		open->misses[i] += access->miss;
+		locality->pairs[i] += coldness(access) * open->misses[i];
+		open->misses[i] += coldness(access);
 	}
 	open->tick = tick;
 }
@@ -86,11 +93,10 @@ static void measure(const struct evidence_window *window, struct locality *local
 		struct locality *locality = &localities[access->instruction];
 		const struct sampled_access *before = last[access->thread];
 
-		if (access->miss < 0.02F)
+		if (access->miss < SURE_HIT)
 			continue;
-		count_pairs(key_table_get(&slices,
-					  (uint64_t)access->thread << 32 | access->instruction),
-			    access, tick_of(access, period_bits), locality);
+		count_pairs(key_table_get(&slices, run_of(access)), access,
+			    tick_of(access, period_bits), locality);
 		count_repeats(window, access, before, period_bits, locality);
 		locality->crowding += access->miss * access->crowding;
 		if (before) {

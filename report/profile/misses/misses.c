@@ -105,6 +105,7 @@ struct miss_support misses_estimate(struct batch *batches, size_t count, uint64_
 	evidence_gather(&window, batches, count);
 	misses_from_reuse(&window);
 	misses_limit_by_locality(&window);
+	misses_limit_by_pace(&window);
 	misses_limit_by_penalties(&window);
 	vector_each(thread, &window.threads)
 		repeats += (double)thread->misses * thread->misses / 2 / window.capacity;
