@@ -63,7 +63,7 @@ on all that it starts. Use *-a* for those.
 
 *-d*, *--data*
 	Record data addresses. Memory events, page faults and breakpoints always
-	do.
+	do. With *ibs_op//*, it adds levels and latencies too.
 
 *-g*, *--stacks*
 	Record whole call stacks; see *STACKS*.

@@ -258,7 +258,8 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	List the cache lines that threads take from each other, by cost, with
 	each member's readers, writers and source lines. Sharing is *true* if the
 	threads use the same written bytes, and else *false*. The first line says
-	what share of the samples had an address.
+	what share of the samples had an address. Each line also has its time and its
+	miss time, as in tables.
 
 	A line is listed if its samples alternate between threads on different
 	CPUs within 10 ms (or three timer periods), near a write, or report a HITM;
@@ -270,9 +271,10 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	mapped with MAP_SHARED: a file, a memfd, POSIX or System V shared memory, or
 	anonymous memory that a child inherited. Such a line is known by its object and
 	its offset, wherever each process has it. Among several processes, a thread is
-	_pid_*/*_tid_, or just the pid if it is the first. Not followed are mappings of
-	devices, mappings that *mremap*(2) has moved or grown, and recordings of version 0.2
-	or older. Each recording is searched by itself.
+	_pid_*/*_tid_, or just the pid if it is the first. Each recording is searched by
+	itself, and one made by *prec* 0.2 doesn't say what was shared. Mappings of devices
+	count as private. The kernel doesn't report *mremap*(2), so memory that it has moved
+	or grown is taken for whatever was last mapped there, or else for private.
 
 *--advise*[*=*_type_]
 	Propose a new order for a struct's members, with the reason, the before
@@ -722,9 +724,11 @@ instruction that accesses memory and has no type has *untyped*, with the reason.
                                          "tids": [4122, 4123]}],
              "sharing": "false", "threads": 2, "hitm": 0,
              "percent": 99.9, "samples": 7119,
+             "time_percent": 88.1, "miss_percent": 88.1,
              "members": [{"offset": 0, "size": 8,
                  "member": "struct counters.hits",
                  "percent": 45.6, "samples": 3250,
+                 "time_percent": 40.2, "miss_percent": 40.2,
                  "readers": [4122], "writers": [4122],
                  "sources": ["count_hits count.c:54"]}]}]},
 "advice": [{"type": "struct order", "dso": "server", "percent": 97.5,

@@ -6,12 +6,12 @@
 struct mapping {
 	uint64_t start;
 	uint64_t end;
-	uint64_t bias;	       /* an address here, less this, is an address in the module */
-	uint64_t file;	       /* a hash of the path, or 0 for anonymous memory */
-	struct module *module; /* NULL for data */
-	struct module *shared; /* the memory, if other processes may map it too */
-	uint64_t shared_bias;  /* as `bias`, for an offset in that */
-	uint64_t time;	       /* of its record */
+	uint64_t bias;		      /* an address here, less this, is an address in the module */
+	uint64_t file;		      /* a hash of the path, or 0 for anonymous memory */
+	struct module *module;	      /* NULL for data */
+	struct shared_object *shared; /* the memory, if other processes may map it too */
+	uint64_t shared_bias;	      /* as `bias`, for an offset in that */
+	uint64_t time;		      /* of its record */
 	struct batch_mark mark;
 	struct batch_mark image_mark;
 };

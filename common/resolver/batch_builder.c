@@ -101,7 +101,6 @@ static uint32_t binary_row(struct batch_builder *builder, struct module *module)
 				    .build_id = copy_text(builder, module->binary->build_id),
 				    .kind = module->binary->kind,
 				    .unread = module->unread,
-				    .is_shared_memory = module->is_shared_memory,
 			    });
 	return module->mark.row;
 }
@@ -176,8 +175,15 @@ uint32_t batch_builder_image(struct batch_builder *builder, struct mapping *code
 
 uint32_t batch_builder_shared(struct batch_builder *builder, const struct mapping *data)
 {
-	struct batch_mapping row = { binary_row(builder, data->shared), data->start,
-				     data->end - data->start, data->start - data->shared_bias };
+	struct shared_object *object = data->shared;
+
+	if (needs_row(builder, &object->mark, builder->dictionary.binaries.count))
+		vector_push(&builder->dictionary.binaries,
+			    { .path = copy_text(builder, object->name),
+			      .build_id = copy_text(builder, object->identity),
+			      .is_shared_memory = true });
+	struct batch_mapping row = { object->mark.row, data->start, data->end - data->start,
+				     data->start - data->shared_bias };
 
 	return intern_mapping(builder, row);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/resolver/tasks.h"
+#include "common/resolver/shared_memory.h"
 
 /* struct batch_mapping, without its padding. */
 struct mapping_key {

@@ -42,7 +42,6 @@ struct nameless_address {
 struct module {
 	struct binary *binary;
 	bool unread;		    /* as in struct batch_binary */
-	bool is_shared_memory;	    /* likewise */
 	bool in_use;		    /* for module_store_sweep() */
 	struct address_range image; /* all that it takes up in memory, .bss included */
 	KEY_TABLE(struct code_point) points;

@@ -42,6 +42,7 @@ void resolver_destroy(struct resolver *resolver)
 	record_parser_free(&resolver->parser);
 	record_queue_free(&resolver->queue);
 	tasks_free(&resolver->tasks);
+	shared_memory_free(&resolver->shared);
 	kernel_space_free(&resolver->kernel);
 	module_store_free(&resolver->modules);
 	batch_builder_free(&resolver->builder);
@@ -146,12 +147,9 @@ static bool forget_the_past(struct resolver *resolver)
 		last = thread->process;
 		if (last->jit)
 			last->jit->in_use = true;
-		vector_each(mapping, &last->space.mappings) {
+		vector_each(mapping, &last->space.mappings)
 			if (mapping->module)
 				mapping->module->in_use = true;
-			if (mapping->shared)
-				mapping->shared->in_use = true;
-		}
 	}
 	kernel_space_mark_in_use(&resolver->kernel);
 	return true;

@@ -23,6 +23,7 @@ struct resolver {
 	struct record_queue queue;
 	struct module_store modules;
 	struct tasks tasks;
+	struct shared_memory shared;
 	struct kernel_space kernel;
 	struct batch_builder builder;
 	KEY_TABLE(struct counter_reading) readings;

@@ -4,6 +4,12 @@
 #include <xxhash.h>
 
 #include "common/base/text.h"
+#include "common/resolver/module_store.h"
+
+enum {
+	FEWEST_TO_SWEEP = 1024,
+	MAPPINGS_AN_OBJECT = 16, /* that a sweep may look at, for each object that was added */
+};
 
 bool mapping_is_segment(const struct mapping_record *record)
 {
@@ -43,29 +49,64 @@ static char *name_of(const struct mapping_record *record)
 			   record->inode);
 }
 
-static struct file_key key_of(const struct mapping_record *record, uint64_t generation)
+static uint64_t key_of(const struct mapping_record *record, uint64_t generation)
 {
 	AUTO_FREE char *identity = identity_of(record, generation);
 
-	return (struct file_key){ .identity_hash = XXH3_64bits(identity, strlen(identity)) };
+	return XXH3_64bits(identity, strlen(identity));
 }
 
-struct module *shared_memory_of(struct module_store *store, const struct mapping_record *record)
+static void destroy_object(struct shared_object *object)
+{
+	free(object->name);
+	free(object->identity);
+	free(object);
+}
+
+void shared_memory_free(struct shared_memory *memory)
+{
+	vector_each(entry, &memory->objects)
+		destroy_object(entry->object);
+	key_table_free(&memory->objects);
+}
+
+/* A program may make tens of thousands a second. */
+static void sweep(struct shared_memory *memory, const struct tasks *tasks)
+{
+	size_t work = 0;
+
+	vector_each(entry, &memory->objects)
+		entry->object->is_mapped = false;
+	vector_each(thread, &tasks->threads) {
+		work += thread->process->space.mappings.count;
+		vector_each(mapping, &thread->process->space.mappings)
+			if (mapping->shared)
+				mapping->shared->is_mapped = true;
+	}
+	vector_each(entry, &memory->objects)
+		if (!entry->object->is_mapped && !entry->object->was_there_before)
+			destroy_object(TAKE(entry->object));
+	key_table_retain(entry, &memory->objects, entry->object);
+	memory->sweep_at = 2 * memory->objects.count + FEWEST_TO_SWEEP + work / MAPPINGS_AN_OBJECT;
+}
+
+struct shared_object *shared_memory_find(struct shared_memory *memory, const struct tasks *tasks,
+					 const struct mapping_record *record)
 {
 	if (!record->is_shared || !record->device || !inode_tells_memory(record->path))
 		return NULL;
-	/* What was mapped before the recording is known from /proc, which gives no generation. */
-	struct stored_module *stored = key_table_find(&store->current, key_of(record, 0));
+	if (memory->objects.count >= memory->sweep_at)
+		sweep(memory, tasks);
+	/* It may have been mapped before the recording too, and /proc gives no generation. */
+	struct shared_entry *entry =
+		record->time ? key_table_find(&memory->objects, key_of(record, 0)) : NULL;
 
-	stored = stored ?: key_table_get(&store->current, key_of(record, record->generation));
-	if (!stored->module) {
-		AUTO_FREE char *name = name_of(record);
-		AUTO_FREE char *identity = identity_of(record, record->generation);
-
-		stored->module = module_store_add(
-			store, binary_create(BINARY_UNKNOWN, name, identity, NULL));
-		stored->module->is_shared_memory = true;
+	entry = entry ?: key_table_get(&memory->objects, key_of(record, record->generation));
+	if (!entry->object) {
+		entry->object = NEW(struct shared_object);
+		entry->object->name = name_of(record);
+		entry->object->identity = identity_of(record, record->generation);
+		entry->object->was_there_before = !record->time;
 	}
-	stored->module->in_use = true;
-	return stored->module;
+	return entry->object;
 }

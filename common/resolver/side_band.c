@@ -2,7 +2,6 @@
 #include <xxhash.h>
 
 #include "common/resolver/resolver_state.h"
-#include "common/resolver/shared_memory.h"
 
 void resolver_add_thread(struct resolver *resolver, uint32_t pid, uint32_t tid, const char *comm)
 {
@@ -47,7 +46,7 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 	site_memo_forget_process(&resolver->memo, record->pid);
 	if (mapping_is_file(record->path))
 		mapping.file = XXH3_64bits(record->path, strlen(record->path));
-	mapping.shared = shared_memory_of(&resolver->modules, record);
+	mapping.shared = shared_memory_find(&resolver->shared, &resolver->tasks, record);
 	mapping.shared_bias = record->start - record->offset;
 	if (record->executable) {
 		mapping.module = module_store_get(&resolver->modules, record);

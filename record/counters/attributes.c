@@ -139,7 +139,8 @@ static void ask_for_addresses(const struct attribute_inputs *inputs,
 	}
 	if (wanted)
 		attr->sample_type |= PERF_SAMPLE_ADDR;
-	if (planned->encoding.role != ROLE_PLAIN)
+	if (planned->encoding.role != ROLE_PLAIN ||
+	    (wanted && planned->encoding.source == SOURCE_IBS))
 		attr->sample_type |= PERF_SAMPLE_DATA_SRC |
 				     (inputs->machine->has_weight_struct ? PERF_SAMPLE_WEIGHT_STRUCT
 									 : PERF_SAMPLE_WEIGHT);

@@ -125,6 +125,11 @@ TEST(ibs_serves_both_from_one_stream)
 	run.request.period = 1;
 	assert_ok(fake_record(&run, "mem-stores"));
 	assert_int_equal(attr_at(&run, 1)->sample_period, 144);
+	assert_ok(fake_record(&run, "ibs_op/l3missonly=1/"));
+	assert_lacks_bits(attr_at(&run, 1)->sample_type, MEMORY_BITS);
+	run.request.data_addresses = true;
+	assert_ok(fake_record(&run, "ibs_op/l3missonly=1/"));
+	assert_has_bits(attr_at(&run, 1)->sample_type, MEMORY_BITS);
 }
 
 TEST(ibs_filters_in_software_only_when_needed)

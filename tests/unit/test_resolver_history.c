@@ -231,6 +231,34 @@ TEST(a_long_run_forgets_only_what_has_exited)
 	assert_string_equal(script_finish(&script, 5)[4].function, "shell");
 }
 
+TEST(shared_memory_outlasts_sweeps_and_keeps_its_offsets_when_cut)
+{
+	AUTO(script_free) struct script script = { 0 };
+	struct mapping_record ring = { PARENT,		 PARENT,	  .time = 1,
+				       .start = 0x10000, .size = 0x10000, .offset = 0x5000,
+				       .device = 1,	 .inode = 7,	  .path = "/dev/shm/ring",
+				       .is_shared = true };
+	struct mapping_record brief = ring;
+
+	brief.start = 0x30000;
+	brief.path = "/dev/zero (deleted)";
+	script_add_stream(&script, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, PERF_SAMPLE_ADDR);
+	script_load(&script, 1, PARENT, BIAS, "/bin/shell");
+	resolver_add_mapping(script.resolver, &ring);
+	script_map(&script, 2, PARENT, 0x14000, 0x15000, 0, "//anon", false);
+	for (brief.inode = 8; brief.inode < 5000; brief.inode++)
+		resolver_add_mapping(script.resolver, &brief);
+	SAMPLE(3, IP, .address = 0x14008);
+	SAMPLE(4, IP, .address = 0x15008);
+	SAMPLE(5, IP, .address = 0x30000);
+	const struct resolved_sample *samples = script_finish(&script, 3);
+
+	assert_string_equal(samples[0].data_path, "");
+	assert_string_equal(samples[1].data_path, "/dev/shm/ring");
+	assert_string_equal(samples[2].data_path, "[shared:4999]");
+	assert_int_equal(samples[1].data_in_binary, 0xa008);
+}
+
 TEST(a_mapping_replaces_only_what_it_covers)
 {
 	AUTO(script_free) struct script script = { 0 };
@@ -346,6 +374,7 @@ int main(void)
 		cmocka_unit_test(an_exec_drops_the_mappings_and_a_new_name_does_not),
 		cmocka_unit_test(a_reused_pid_is_another_process),
 		cmocka_unit_test(a_long_run_forgets_only_what_has_exited),
+		cmocka_unit_test(shared_memory_outlasts_sweeps_and_keeps_its_offsets_when_cut),
 		cmocka_unit_test(a_mapping_replaces_only_what_it_covers),
 		cmocka_unit_test(static_data_is_traced_to_its_binary_and_the_heap_is_not),
 		cmocka_unit_test(kernel_and_guest_addresses_are_not_looked_up_in_the_process),
