@@ -105,8 +105,9 @@ int main(int argc, char **argv)
 	if (is_child && flags == MAP_SHARED && (segment >= 0 || fd >= 0))
 		counters = attach(flags);
 	if (is_child && !strcmp(memory, "replaced"))
-		mmap((char *)counters - PAGE, SIZE, READ_WRITE, flags | MAP_ANONYMOUS | MAP_FIXED,
-		     -1, 0);
+		counters = (void *)((char *)mmap((char *)counters - PAGE, SIZE, READ_WRITE,
+						 flags | MAP_ANONYMOUS | MAP_FIXED, -1, 0) +
+				    PAGE);
 	keep_to_cpu(is_child);
 	if (!strcmp(way, "held")) {
 		dprintf(STDOUT_FILENO, "%d\n", getpid());
