@@ -2,9 +2,10 @@
 
 import subprocess
 
-from harness import MEMORY_EVENTS, PREC, ToolTest, needs_sampling, needs_two_cpus, samples_by
+from harness import PREC, ToolTest, needs_sampling, needs_two_cpus, samples_by
 
 HITS, MISSES = "struct counters.hits", "struct counters.misses"
+TIMER = "--memory-source", "timer"
 
 
 @needs_sampling
@@ -34,13 +35,13 @@ class Processes(ToolTest):
                  "file": "/counters.db$"}
         for memory, name in names.items():
             with self.subTest(memory):
-                self.prec("-e", MEMORY_EVENTS, self.program, memory)
+                self.prec(*TIMER, self.program, memory)
                 [line] = self.lines()
                 self.assert_false_sharing(line)
                 self.assertRegex(line["object"], name)
 
     def test_true_sharing_in_text_in_a_pack_and_by_cache_line(self):
-        self.prec("-e", MEMORY_EVENTS, self.program, "memfd", "true")
+        self.prec(*TIMER, self.program, "memfd", "true")
         [line] = self.lines()
         one, other = (process["pid"] for process in line["processes"])
         text = self.prep("--contention").stdout
@@ -60,7 +61,7 @@ class Processes(ToolTest):
                                   stdout=subprocess.PIPE)
                 pids = ",".join(pair.stdout.readline().strip() for _ in range(2))
                 output = self.folder / f"{memory}.data"
-                prec = self.start(PREC, "-q", "-e", MEMORY_EVENTS, "-p", pids, "-o", output)
+                prec = self.start(PREC, "-q", *TIMER, "-p", pids, "-o", output)
                 self.wait_until(output.exists, "the recording to start")
                 pair.stdin.close()
                 self.assertEqual(prec.wait(), 0)
@@ -70,5 +71,5 @@ class Processes(ToolTest):
     def test_the_same_address_is_not_the_same_memory(self):
         for memory in "copied", "copied-file", "replaced":
             with self.subTest(memory):
-                self.prec("-e", MEMORY_EVENTS, self.program, memory, "true")
+                self.prec(*TIMER, self.program, memory, "true")
                 self.assertEqual(self.lines(), [])
