@@ -38,19 +38,33 @@ With *pebs* or *ibs*, a percentage is a share of sampled accesses instead.
 
 # STEPPING BACK
 
-Each sampled function is decoded from its start. Where several instructions can
-come before the sampled one, the sampled flags and registers rule out the paths
-that were not taken. A compare that feeds a branch is blamed in its place, since
-CPUs fuse the two. If candidates still disagree, the tick is *ambiguous*.
-A function and its cold part, _f.cold_, are decoded apart. So the time of a jump
-from one into the middle of the other goes to what comes before its target.
+Each sampled function is decoded from its start, together with its other parts, such as
+_f.cold_. Where several instructions can come before the sampled one, the sampled flags
+and registers rule out the paths that were not taken. A compare that feeds a branch is
+blamed in its place, since CPUs fuse the two. If several candidates remain:
+
+- A jump or a no-op that only follows a load is passed over. While that load waits,
+  ticks land on the jump, and not after it. The jump's own time may thus go to the other
+  candidate: up to 6% of the tightest loop, on AMD Zen 5.
+- If none of the rest can wait for memory, the tick goes to *other*.
+- Otherwise it is *ambiguous*. It goes to *mem-loads* if all of them load, to *mem-stores*
+  if all store or jump after a store, and else to *other*. The member views count it in
+  any case, and *--annotate* marks the candidates.
+
+A tick on a function's first instruction is ambiguous, since the call may have gone
+through a pointer in memory.
+
+An instruction that is newer than the decoder is passed by its length, if its encoding
+gives that, as VEX and EVEX do. It is taken to change each register that it may name. After
+other unknown bytes, decoding resumes where a jump leads, or where all possible readings
+agree again. Ticks that may have waited in such bytes are *no-code*.
 
 Two instructions are their own culprit: one that is about to be retried after a
 page fault, and a *rep* string instruction that was stopped part-way.
 
 The data address is computed from the registers. If a load overwrote its own base or
 index, the straight run of code before it may prove what that was: a copy survives, or
-the operands of the sum that made it. Otherwise the sample has no address, but it may
+the operands that it was made from. Otherwise the sample has no address, but it may
 have a _stand-in_, which serves only to estimate misses: the next link, in a loop such as
 *p = p->next*; or else the index alone. See *prec.data*(5).
 

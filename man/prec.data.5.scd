@@ -259,7 +259,7 @@ _blame_ 1 to 5 names an instruction; the others name none.
 |  7
 :  none in particular, but no access to memory
 |  8
-:  ambiguous
+:  ambiguous: one of several, of which some may wait for memory
 |  9
 :  the code could not be decoded
 
@@ -321,7 +321,8 @@ reference to the table *texts*.
 
 *instructions*
 	_address_; _length_; _flags_: 1 the first of its function, 2 a jump's
-	target, 4 a call, 8 it accesses memory; _target_ (zigzag): from its
+	target, 4 a call, 8 it accesses memory, 16 it could not be decoded;
+	_target_ (zigzag): from its
 	address, or -2^31 for none; _text_ (string), with a byte 1 for the target.
 
 *accesses*
@@ -348,6 +349,11 @@ reference to the table *texts*.
 	Bytes of a struct whose members must keep their order. _identity_: of the
 	struct, which need not be in *types*; _start_; _end_; _bond_: 1 padding may
 	be put between them, 2 it may not. A pack made by version 0.1 ends before this table.
+
+*candidates*
+	Accesses that an ambiguous tick may have waited for. _sampled_: the tick's
+	address; _distance_ (zigzag): from there to the access. Older packs end before
+	this table.
 
 # EXCERPTS
 

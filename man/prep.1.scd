@@ -230,8 +230,10 @@ its type was asked for. The reasons for having no type are:
 
 	A timer sample is charged to the instruction that stalled, and a
 	callee's return to the call. Samples that could belong to several
-	instructions stand on a line of their own. *=>* marks the hottest
-	instruction.
+	instructions, or to one in another part of the function, stand on a line of
+	their own. *?* marks each access that they may belong to, and says how many.
+	*=>* marks the hottest instruction. Bytes that can't be decoded are listed as
+	*(undecoded:* ...*)*.
 
 	Source text is left out, with a note, unless its file has the MD5 that
 	DWARF 5 gives, as clang's does. Without an MD5, the file must be no newer
@@ -713,7 +715,9 @@ the three arrays.
 
 *file*, *line*, *source*, *type* and *member* are there only when known. An
 instruction that accesses memory and has no type has *untyped*, with the reason.
-*--explain* adds *explanation*, a list of lines.
+*--explain* adds *explanation*, a list of lines. An access that may have caused some of
+*unattributed* has *candidate_for*, with the figures of that part; those of two candidates
+overlap. Unknown bytes have *"undecoded": true*.
 
 ## Findings
 

@@ -91,7 +91,7 @@ struct arch {
 	uint16_t signal_offset; /* from the stack pointer */
 	struct register_list signal_order;
 
-	/* False if `code`, which lies at `address`, doesn't begin with a valid instruction. */
+	/* `code` lies at `address`. False if not even the length of its instruction is known. */
 	bool (*decode)(const void *code, size_t size, uint64_t address, struct instruction *ret);
 	/* Adds the accesses and the effects. See arch_lift(). */
 	void (*lift)(const struct instruction *instruction, struct effects *effects);

@@ -28,11 +28,11 @@ enum effect_kind {
 	EFFECT_CHOICE,	 /* to = a or b, as some condition says */
 	EFFECT_BOOLEAN,	 /* to = a, with 0 or 1 in its low byte */
 	/* The rest treat their operands as integers. */
-	EFFECT_EXTEND,	    /* to = a, widened with zeros or its sign */
+	EFFECT_EXTEND,	    /* to = a, which has |factor| bytes, and a sign if factor < 0 */
 	EFFECT_ADDRESS,	    /* to = the address of a */
 	EFFECT_SUM,	    /* to = a + factor * b */
 	EFFECT_PRODUCT,	    /* to = a * b */
-	EFFECT_SHIFT_RIGHT, /* to = a >> b */
+	EFFECT_SHIFT_RIGHT, /* to = a >> b, with a sign if factor < 0 */
 	EFFECT_TEST,	    /* only looks at a & b */
 	EFFECT_ARITHMETIC,  /* as EFFECT_OTHER: a comparison, say */
 	FIRST_INTEGER_EFFECT = EFFECT_EXTEND,

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/base/macros.h"
+#include "common/base/vector.h"
 
 /* An operand is a general register, numbered as in DWARF, or one of these. */
 enum {
@@ -65,6 +65,9 @@ enum instruction_flag {
 	INSTRUCTION_FUSES = 1 << 8, /* a load and a branch that both have this retire as one */
 	INSTRUCTION_BREAKPOINT = 1 << 9,
 	INSTRUCTION_MOVES_IMMEDIATE = 1 << 10, /* which may be an address */
+	/* Bytes that the decoder doesn't know. `written` has all that they may change. */
+	INSTRUCTION_UNDECODED = 1 << 11,
+	INSTRUCTION_GAP = 1 << 12, /* with that: they need not be one whole instruction */
 };
 
 struct instruction {
@@ -87,8 +90,12 @@ struct instruction {
 	uint8_t condition;
 	uint8_t width;
 	uint8_t source;
+	uint8_t source_width;
+	bool keeps_sign;
 	bool writes_flags;
 };
+
+typedef VECTOR(struct instruction) instruction_vector;
 
 /* One that does nothing, to be filled in. */
 static inline struct instruction instruction_blank(uint64_t address, uint8_t length)
@@ -111,6 +118,12 @@ static inline bool is_kernel_address(uint64_t address)
 	return address >> 63;
 }
 
+/* Not a small number, nor one with high bits that no user or kernel address has. */
+static inline bool is_plausible_address(uint64_t value)
+{
+	return MIN(value, -value) >= BIT(12) && MIN(value, -value) < BIT(47);
+}
+
 static inline uint64_t instruction_end(const struct instruction *instruction)
 {
 	return instruction->address + instruction->length;
@@ -120,6 +133,19 @@ static inline bool instruction_falls_through(const struct instruction *instructi
 {
 	return instruction->flow == FLOW_NEXT || instruction->flow == FLOW_BRANCH ||
 	       instruction->flow == FLOW_CALL;
+}
+
+static inline bool instruction_only_passes_on(const struct instruction *instruction)
+{
+	return !(instruction->flags & INSTRUCTION_PATCHED) &&
+	       (instruction->flow == FLOW_JUMP || instruction->flags & INSTRUCTION_NOP);
+}
+
+/* An undecoded instruction has no `access`, but ADDRESS_OPAQUE if it may make one. */
+static inline bool instruction_may_hide_access(const struct instruction *instruction)
+{
+	return instruction->flags & INSTRUCTION_UNDECODED &&
+	       instruction->memory.form == ADDRESS_OPAQUE;
 }
 
 static inline bool instruction_has_fixed_target(const struct instruction *instruction)

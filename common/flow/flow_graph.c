@@ -3,14 +3,10 @@
 #include <fnmatch.h>
 
 #include "common/base/numbers.h"
+#include "common/flow/function_parts.h"
 #include "common/flow/jump_tables.h"
 #include "common/flow/kernel_flow.h"
-
-/* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
-enum {
-	LARGEST_FUNCTION = 16 << 20,
-	USUAL_LENGTH = 4, /* of an instruction */
-};
+#include "common/flow/sweep.h"
 
 static const char *const never_returning[] = {
 	"abort",
@@ -81,31 +77,6 @@ static bool never_returns(struct binary *binary, const struct instruction *call)
 	return false;
 }
 
-static void decode_range(struct flow_graph *graph, struct binary *binary,
-			 struct address_range range)
-{
-	size_t size = range.end - range.start;
-
-	if (size > LARGEST_FUNCTION ||
-	    (graph->instructions.count &&
-	     range.start < instruction_end(&vector_last(&graph->instructions))))
-		return;
-	AUTO_FREE uint8_t *code = must_realloc(NULL, size, 1);
-	struct instruction instruction;
-
-	if (!binary_read_code(binary, range.start, code, size))
-		return;
-	vector_reserve(&graph->instructions, graph->instructions.count + size / USUAL_LENGTH);
-	/* After bytes that don't decode, the boundaries would be a guess. */
-	for (size_t at = 0;
-	     at < size && graph->arch->decode(code + at, size - at, range.start + at, &instruction);
-	     at += instruction.length) {
-		if (instruction.flow == FLOW_CALL && never_returns(binary, &instruction))
-			instruction.flow = FLOW_STOP;
-		vector_push(&graph->instructions, instruction);
-	}
-}
-
 static int compare_edges(const void *left, const void *right)
 {
 	const struct flow_edge *a = left, *b = right;
@@ -113,12 +84,12 @@ static int compare_edges(const void *left, const void *right)
 	return COMPARE(a->to, b->to) ?: COMPARE(a->from, b->from);
 }
 
-static void mark(struct flow_graph *graph, uint64_t address, enum entry_flag flag)
+static void mark(struct flow_graph *graph, uint64_t address, unsigned flags)
 {
 	uint32_t index = flow_graph_find(graph, address);
 
 	if (index != NO_ID)
-		graph->entries[index] |= flag;
+		graph->entries[index] |= flags;
 }
 
 static void link_jumps(struct flow_graph *graph)
@@ -172,34 +143,83 @@ static void link_neighbours(struct flow_graph *graph)
 	}
 }
 
-struct flow_graph *flow_graph_build(struct binary *binary, const struct address_range *ranges,
-				    size_t range_count)
+static void mark_jumps_through_memory(struct flow_graph *graph)
+{
+	bool has_one = false;
+
+	vector_each(at, &graph->instructions)
+		has_one |= at->flow == FLOW_INDIRECT_JUMP && at->access;
+	for (size_t i = 0; has_one && i < graph->instructions.count; i++)
+		if (graph->entries[i] & ENTERED_FROM_OUTSIDE)
+			graph->entries[i] |= ENTERED_AFTER_LOAD;
+}
+
+/* Takes `code`. Its `entrances` are where control may come in besides `entry`. */
+static struct flow_graph *link_all(struct binary *binary, struct swept_code *code, uint64_t entry)
 {
 	struct flow_graph *graph = NEW(struct flow_graph);
-	AUTO_FREE struct address_range *sorted = must_copy(ranges, range_count * sizeof(*ranges));
-	AUTO_VECTOR u64_vector entrances = { 0 };
+	AUTO_VECTOR u64_vector entrances = code->entrances;
+	const struct symbol *symbol =
+		code->instructions.count ? binary_function_at(binary, entry) : NULL;
 
 	graph->arch = binary_arch(binary);
-	qsort(sorted, range_count, sizeof(*sorted), compare_u64);
-	for (size_t i = 0; i < range_count; i++)
-		decode_range(graph, binary, sorted[i]);
+	graph->instructions = code->instructions;
+	vector_each(at, &graph->instructions)
+		if (at->flow == FLOW_CALL && never_returns(binary, at))
+			at->flow = FLOW_STOP;
 	if (binary_is_kernel(binary->kind))
 		kernel_flow_correct(graph, binary, &entrances);
 	graph->entries = must_calloc(graph->instructions.count, 1);
+	graph->entry = flow_graph_find(graph, entry);
 	if (!graph->instructions.count)
 		return graph;
-	vector_push(&entrances, ranges[0].start);
+	/* A PLT stub is called directly. */
+	mark(graph, entry,
+	     ENTERED_FROM_OUTSIDE | (symbol && symbol->target ? 0 : ENTERED_AFTER_LOAD));
 	vector_each(entrance, &entrances)
-		mark(graph, *entrance, ENTERED_FROM_OUTSIDE);
+		mark(graph, *entrance, ENTERED_FROM_OUTSIDE | ENTERED_AFTER_LOAD);
 	link_jumps(graph);
 	mark_labels(graph, binary);
 	jump_tables_link(graph, binary);
 	link_neighbours(graph);
+	if (!symbol || !symbol->target)
+		mark_jumps_through_memory(graph);
 	if (binary_is_kernel(binary->kind) && kernel_flow_is_spoiled(graph, binary)) {
 		flow_graph_destroy(graph);
-		return flow_graph_build(binary, ranges, 0);
+		return flow_graph_build(binary, NULL, 0);
 	}
 	return graph;
+}
+
+struct flow_graph *flow_graph_build(struct binary *binary, const struct address_range *ranges,
+				    size_t range_count)
+{
+	struct swept_code code = { 0 };
+
+	for (size_t i = 0; i < range_count; i++)
+		sweep_range(&code, binary, ranges[i]);
+	return link_all(binary, &code, range_count ? ranges->start : 0);
+}
+
+struct flow_graph *flow_graph_of_function(struct binary *binary, struct address_range range)
+{
+	struct swept_code code = { 0 };
+	const struct symbol *parts[MOST_PARTS];
+	uint64_t entry = range.start;
+
+	sweep_range(&code, binary, range);
+	size_t count = function_parts_find(binary, &code.instructions, parts);
+
+	for (size_t i = 0; i < count; i++) {
+		if (symbol_is_cold_part_of(parts[0], parts[i]))
+			entry = parts[i]->start;
+		else if (i && !symbol_is_cold_part(parts[i]))
+			vector_push(&code.entrances, parts[i]->start);
+		if (i)
+			sweep_range(&code, binary,
+				    (struct address_range){ parts[i]->start, parts[i]->end });
+	}
+	return link_all(binary, &code, entry);
 }
 
 void flow_graph_destroy(struct flow_graph *graph)
@@ -244,23 +264,28 @@ size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to)
 	return vector_partition_point(edge, &graph->edges, edge->to < to);
 }
 
-size_t flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, struct way ret[MOST_WAYS])
+void flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, way_vector *ways)
 {
-	size_t count = 0;
-
 	if (graph->entries[to] & ENTERED_FROM_ABOVE)
-		ret[count++] = (struct way){ to - 1, false };
+		vector_push(ways, { to - 1, false });
 	for (size_t i = flow_graph_first_edge(graph, to);
-	     i < graph->edges.count && graph->edges.at[i].to == to && count < MOST_WAYS; i++)
-		ret[count++] = (struct way){ graph->edges.at[i].from, true };
-	vector_each(table, &graph->tables) {
-		if (!(graph->entries[to] & ENTERED_BY_TABLE) ||
-		    !number_set_has(&table->targets, to))
-			continue;
-		for (size_t i = 0; i < table->jumps.count && count < MOST_WAYS; i++)
-			ret[count++] = (struct way){ table->jumps.at[i], true };
-	}
-	return count;
+	     i < graph->edges.count && graph->edges.at[i].to == to; i++)
+		vector_push(ways, { graph->edges.at[i].from, true });
+	vector_each(table, &graph->tables)
+		if (graph->entries[to] & ENTERED_BY_TABLE && number_set_has(&table->targets, to))
+			vector_each(jump, &table->jumps)
+				vector_push(ways, { *jump, true });
+}
+
+uint32_t flow_graph_only_way_in(const struct flow_graph *graph, uint32_t to)
+{
+	if (graph->entries[to] != ENTERED_BY_JUMP)
+		return graph->entries[to] == ENTERED_FROM_ABOVE ? to - 1 : NO_ID;
+	size_t edge = flow_graph_first_edge(graph, to);
+
+	return edge + 1 < graph->edges.count && graph->edges.at[edge + 1].to == to
+		       ? NO_ID
+		       : graph->edges.at[edge].from;
 }
 
 size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit)
@@ -269,7 +294,7 @@ size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, si
 	uint32_t first = last + 1;
 
 	while (last + 1 - first < limit && all[first - 1].flow != FLOW_CALL &&
-	       !(all[first - 1].flags & INSTRUCTION_PATCHED))
+	       !(all[first - 1].flags & (INSTRUCTION_PATCHED | INSTRUCTION_UNDECODED)))
 		if (graph->entries[--first] != ENTERED_FROM_ABOVE)
 			break;
 	return last + 1 - first;

@@ -14,6 +14,7 @@ enum entry_flag {
 	ENTERED_BY_JUMP = 2,	  /* see `edges` */
 	ENTERED_BY_TABLE = 4,	  /* see `tables` */
 	ENTERED_FROM_OUTSIDE = 8, /* by a call, an exception or a jump that can't be followed */
+	ENTERED_AFTER_LOAD = 16,  /* with that: it may be a call or a jump through memory */
 };
 
 /* Both ends are indexes of instructions. */
@@ -22,15 +23,13 @@ struct flow_edge {
 	uint32_t from;
 };
 
-enum {
-	MOST_WAYS = 17
-};
-
 /* A way into an instruction. */
 struct way {
 	uint32_t from;
 	bool jumped; /* and didn't fall through */
 };
+
+typedef VECTOR(struct way) way_vector;
 
 /* Any of `jumps` may go to any of `targets`, which are sorted. */
 struct jump_table {
@@ -41,7 +40,8 @@ struct jump_table {
 
 struct flow_graph {
 	const struct arch *arch;
-	VECTOR(struct instruction) instructions; /* by address */
+	instruction_vector instructions; /* by address */
+	uint32_t entry;			 /* the index of the function's entry point, or NO_ID */
 	uint8_t *entries; /* enum entry_flag for each; 0 for padding, which never runs */
 	VECTOR(struct flow_edge) edges; /* direct jumps and branches, sorted */
 	VECTOR(struct jump_table) tables;
@@ -49,10 +49,12 @@ struct flow_graph {
 
 /*
  * The first range holds the entry point; others are parts that the compiler split off.
- * Code that can't be read or decoded is left out, so the graph may be empty.
+ * Code that can't be read is left out, so the graph may be empty.
  */
 struct flow_graph *flow_graph_build(struct binary *binary, const struct address_range *ranges,
 				    size_t range_count);
+/* For the symbol that takes up `range`, together with the other parts of its function. */
+struct flow_graph *flow_graph_of_function(struct binary *binary, struct address_range range);
 void flow_graph_destroy(struct flow_graph *graph);
 DEFINE_CLEANUP(struct flow_graph, flow_graph_destroy)
 
@@ -64,14 +66,13 @@ uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address);
 const struct instruction *flow_graph_patch_at(const struct flow_graph *graph, uint64_t address);
 /* The index of the first edge that leads to instruction `to`, if any does. */
 size_t flow_graph_first_edge(const struct flow_graph *graph, uint32_t to);
-/*
- * Lists the instructions of the graph that may run just before instruction `to`, and returns how
- * many it listed: at most MOST_WAYS.
- */
-size_t flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, struct way ret[MOST_WAYS]);
+/* Appends the instructions of the graph that may run just before instruction `to`. */
+void flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, way_vector *ways);
+/* The one instruction that must have run just before it, or NO_ID. */
+uint32_t flow_graph_only_way_in(const struct flow_graph *graph, uint32_t to);
 /*
  * How many instructions must have run in a row, ending with `last`: at most `limit`, and none of
- * them a call or a patch.
+ * them a call, a patch or undecoded.
  */
 size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit);
 /* The symbol that a call or jump goes to, directly or through the PLT or the GOT; "" if unknown. */

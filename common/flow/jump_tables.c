@@ -17,6 +17,13 @@ static bool read_entry(struct binary *binary, const struct dispatch *dispatch, u
 	return true;
 }
 
+static bool ends_at(const struct flow_graph *graph, uint64_t address)
+{
+	size_t next = flow_graph_first_from(graph, address);
+
+	return next && instruction_end(&graph->instructions.at[next - 1]) == address;
+}
+
 /* The length is not known, so this reads on for as long as the entries make sense. */
 static void read_targets(struct flow_graph *graph, struct binary *binary,
 			 const struct dispatch *dispatch, uint64_t end, u32_vector *targets)
@@ -33,7 +40,7 @@ static void read_targets(struct flow_graph *graph, struct binary *binary,
 			/* A case may lie in the function's cold part, or at its very end. */
 			const struct symbol *symbol = binary_function_at(binary, target);
 
-			if (target != instruction_end(&vector_last(&graph->instructions)) &&
+			if (!ends_at(graph, target) &&
 			    (!symbol || (*symbol->name && !symbol_is_cold_part(symbol))))
 				break;
 		} else if (!seen[index]) {

@@ -160,7 +160,7 @@ static struct instruction fold_rewritten(const struct flow_graph *graph, struct 
 static void fold_all_rewritten(struct flow_graph *graph, struct binary *binary,
 			       u64_vector *entrances)
 {
-	__typeof__(graph->instructions) folded = { 0 };
+	instruction_vector folded = { 0 };
 
 	vector_each(at, &graph->instructions)
 		if (!folded.count || at->address >= instruction_end(&vector_last(&folded)))

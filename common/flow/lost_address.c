@@ -5,9 +5,7 @@
 #include "common/flow/replay.h"
 
 enum {
-	LOWEST_ADDRESS = 1 << 16,
-	ADDRESS_BITS = 47,
-	INDEX_BITS = 36, /* of a stand-in; those above tell instructions apart */
+	INDEX_BITS = 36 /* of a stand-in; those above tell instructions apart */
 };
 
 enum remedy {
@@ -65,12 +63,10 @@ static uint64_t next_link(const struct lost_address *plan, struct memory_operand
 			  const struct registers *registers, uint64_t ip)
 {
 	uint64_t address = registers_address(registers, operand);
-	int64_t high_bits = (int64_t)address >> ADDRESS_BITS;
 	bool is_pointer = plan->lost == operand.base && operand.size == sizeof(uint64_t);
 
-	if (high_bits != (int64_t)ip >> ADDRESS_BITS || address % operand.size ||
-	    MIN(address, -address) < LOWEST_ADDRESS ||
-	    (is_pointer && !registers->values[plan->lost]))
+	if (!is_plausible_address(address) || is_kernel_address(address) != is_kernel_address(ip) ||
+	    address % operand.size || (is_pointer && !registers->values[plan->lost]))
 		return 0;
 	return address;
 }

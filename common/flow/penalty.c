@@ -9,23 +9,23 @@ enum {
 static size_t distance_from_branch(const struct flow_graph *graph, uint32_t to, size_t distance,
 				   size_t *visits)
 {
-	struct way ways[MOST_WAYS];
+	AUTO_VECTOR way_vector ways = { 0 };
 	size_t least = NEAR;
 
 	if (distance == NEAR || ++*visits > MOST_VISITS)
 		return NEAR;
 	if (graph->entries[to] & (ENTERED_FROM_OUTSIDE | ENTERED_BY_TABLE))
 		return distance;
-	for (size_t i = flow_graph_ways_in(graph, to, ways); i--;) {
-		const struct instruction *at = &graph->instructions.at[ways[i].from];
-		bool does_work = at->flow != FLOW_JUMP && !(at->flags & INSTRUCTION_NOP);
+	flow_graph_ways_in(graph, to, &ways);
+	vector_each(way, &ways) {
+		const struct instruction *at = &graph->instructions.at[way->from];
+		bool does_work = !instruction_only_passes_on(at);
 
 		if (at->flow == FLOW_BRANCH)
 			return distance;
 		if (at->flow == FLOW_CALL || (at->access & ACCESS_LOAD))
 			continue;
-		size_t found =
-			distance_from_branch(graph, ways[i].from, distance + does_work, visits);
+		size_t found = distance_from_branch(graph, way->from, distance + does_work, visits);
 
 		least = MIN(least, found);
 	}

@@ -117,6 +117,11 @@ static uint8_t redo(struct planning *p, size_t at, uint8_t reg)
 	switch (effect->kind) {
 	case EFFECT_ADDRESS:
 		return redo_address(p, at, effect->width);
+	case EFFECT_EXTEND:
+	case EFFECT_SHIFT_RIGHT:
+		if (!effect->factor)
+			return FAILED;
+		/* fallthrough */
 	case EFFECT_COPY:
 	case EFFECT_SUM:
 	case EFFECT_MASK:
@@ -159,6 +164,15 @@ const struct replay *replay_plan(const struct flow_graph *graph, uint32_t index,
 			  offsetof(struct replay, steps) + p.replay.count * sizeof(struct effect));
 }
 
+static uint64_t widened(int signed_width, uint64_t value, unsigned shift)
+{
+	unsigned unused = 8 * (WORD - abs(signed_width));
+
+	if (signed_width < 0)
+		return (int64_t)(value << unused) >> unused >> shift;
+	return value << unused >> unused >> shift;
+}
+
 static uint64_t result_of(const struct effect *step, uint64_t a, uint64_t b)
 {
 	switch (step->kind) {
@@ -168,6 +182,10 @@ static uint64_t result_of(const struct effect *step, uint64_t a, uint64_t b)
 		return a & b;
 	case EFFECT_PRODUCT:
 		return a * b;
+	case EFFECT_EXTEND:
+		return widened(step->factor, a, 0);
+	case EFFECT_SHIFT_RIGHT:
+		return widened(step->factor * step->width, a, b % (8 * step->width));
 	default:
 		return a;
 	}

@@ -3,7 +3,7 @@
  *
  * An interrupt lets the oldest unfinished instruction retire and reports the next one, so the
  * culprit is whichever instruction ran last. A plan lists the candidates once for each address;
- * each sample's registers then rule out the ones that can't have run. It never guesses.
+ * each sample's registers then rule out the ones that can't have run.
  */
 #pragma once
 
@@ -13,8 +13,9 @@
 struct verdict {
 	enum blame blame;
 	const struct instruction *instruction; /* NULL unless blame_names_instruction() */
-	bool store_is_queued; /* its store only waited for earlier ones, and does not count */
-	uint8_t site_flags;   /* enum site_flag */
+	uint8_t access; /* enum access: what it waited for; if ambiguous, what all candidates do */
+	bool is_only_likely; /* a candidate remained that is too quick to get many ticks */
+	uint8_t site_flags;  /* enum site_flag */
 	const struct lost_address *lost;
 };
 
@@ -37,9 +38,7 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 /* The bits of the flags register that can change what step_back() says. `plan` may be NULL. */
 uint32_t step_back_flags_that_count(const struct step_back_plan *plan);
 
-/* What the blamed instruction does to memory, as enum access. */
-unsigned verdict_access(struct verdict verdict);
-/* The address of that access, or 0 if it can't be known. `bias` is where the binary was loaded. */
+/* Of the blamed access, or 0 if it can't be known. `bias` is where the binary was loaded. */
 uint64_t verdict_address(struct verdict verdict, enum access access,
 			 const struct registers *registers, uint64_t bias);
 /* For COLUMN_STAND_IN, where that gives 0. */

@@ -106,8 +106,8 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 	if (point->planned || !function->end || !module->binary->file)
 		return point->plan;
 	if (!function->graph)
-		function->graph = flow_graph_build(
-			module->binary, &(struct address_range){ function->key, function->end }, 1);
+		function->graph = flow_graph_of_function(
+			module->binary, (struct address_range){ function->key, function->end });
 	point->plan = step_back_plan(function->graph, point->key, &module->plans);
 	point->planned = true;
 	return point->plan;

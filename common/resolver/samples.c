@@ -170,7 +170,7 @@ static void route(struct resolving *r, uint64_t period)
 		emit(r, r->raw->stream->event, period, address_of(r, ACCESS_LOAD));
 		break;
 	case ROUTE_BY_INSTRUCTION:
-		route_by_access(r, verdict_access(r->verdict), period);
+		route_by_access(r, r->verdict.access, period);
 		break;
 	case ROUTE_BY_DATA_SOURCE:
 		route_by_access(r,

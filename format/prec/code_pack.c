@@ -112,15 +112,21 @@ static const struct field_schema ties_fields[] = {
 	BELOW(packed_tie, bond, 3),
 };
 
+static const struct field_schema candidates_fields[] = {
+	NUMBER(packed_candidate, sampled, DELTA),
+	SIGNED(packed_candidate, distance),
+};
+
 #define PACK_TABLE(member) TABLE(code_pack, member, BATCH_MAX_ROWS)
 
 static const struct table_schema tables[] = {
-	PACK_TABLE(binaries),  PACK_TABLE(texts),	 PACK_TABLE(types),    PACK_TABLE(members),
-	PACK_TABLE(functions), PACK_TABLE(instructions), PACK_TABLE(accesses), PACK_TABLE(calls),
-	PACK_TABLE(lines),     PACK_TABLE(globals),	 PACK_TABLE(ties),
+	PACK_TABLE(binaries), PACK_TABLE(texts),     PACK_TABLE(types),
+	PACK_TABLE(members),  PACK_TABLE(functions), PACK_TABLE(instructions),
+	PACK_TABLE(accesses), PACK_TABLE(calls),     PACK_TABLE(lines),
+	PACK_TABLE(globals),  PACK_TABLE(ties),	     PACK_TABLE(candidates),
 };
 
-static const struct schema schema = { tables, ARRAY_SIZE(tables), 1 };
+static const struct schema schema = { tables, ARRAY_SIZE(tables), 2 };
 
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out)
 {

@@ -122,6 +122,11 @@ struct packed_tie {
 	uint8_t bond;
 };
 
+struct packed_candidate {
+	uint64_t sampled;
+	int32_t distance; /* from there to the candidate */
+};
+
 struct code_pack {
 	struct arena strings;
 	VECTOR(struct packed_binary) binaries;
@@ -135,6 +140,7 @@ struct code_pack {
 	VECTOR(struct packed_line) lines;
 	VECTOR(struct packed_global) globals;
 	VECTOR(struct packed_tie) ties;
+	VECTOR(struct packed_candidate) candidates;
 };
 
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out);

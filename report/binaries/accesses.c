@@ -187,7 +187,8 @@ static struct recovered_access look_at(struct binary *binary, uint64_t address)
 
 	if (binary_may_be_rewritten(binary, address))
 		return (struct recovered_access){ .outcome = RECOVERY_AMBIGUOUS };
-	if (!binary_decode(binary, address, &instruction))
+	if (!binary_decode(binary, address, &instruction) ||
+	    instruction_may_hide_access(&instruction))
 		return (struct recovered_access){ .outcome = RECOVERY_NO_CODE };
 	if (!instruction.access || instruction.flags & INSTRUCTION_STACK_ACCESS)
 		return (struct recovered_access){ .outcome = instruction.access

@@ -1,13 +1,16 @@
 #include "report/binaries/listing.h"
 
+#include "common/base/buffer.h"
+#include "common/base/numbers.h"
 #include "common/binary/kernel/code_marks.h"
-#include "common/flow/flow_graph.h"
+#include "common/flow/candidates.h"
 #include "report/profile/demangle.h"
 
 void listing_free(struct listing *listing)
 {
 	arena_free(&listing->strings);
 	vector_free(&listing->instructions);
+	vector_free(&listing->candidates);
 }
 
 uint32_t listing_find(const struct listing *listing, uint64_t address)
@@ -21,13 +24,6 @@ uint32_t listing_find(const struct listing *listing, uint64_t address)
 		       : NO_ID;
 }
 
-static bool goes_to_function(const struct flow_graph *graph, const struct instruction *instruction)
-{
-	return instruction->flow != FLOW_NEXT &&
-	       (instruction->flow == FLOW_CALL || !instruction_has_fixed_target(instruction) ||
-		flow_graph_find(graph, instruction->immediate) == NO_ID);
-}
-
 struct listed_function {
 	struct listing *listing;
 	struct disassembler *disassembler;
@@ -35,7 +31,24 @@ struct listed_function {
 	const struct flow_graph *graph;
 	const uint8_t *code;
 	uint64_t start;
+	uint64_t end;
 };
+
+static bool goes_to_function(const struct listed_function *f, const struct instruction *instruction)
+{
+	return instruction->flow != FLOW_NEXT &&
+	       (instruction->flow == FLOW_CALL || !instruction_has_fixed_target(instruction) ||
+		instruction->immediate - f->start >= f->end - f->start);
+}
+
+static const char *text_of_bytes(const struct listed_function *f, const struct instruction *unknown)
+{
+	AUTO_VECTOR byte_buffer bytes = { 0 };
+
+	for (size_t i = 0; i < unknown->length; i++)
+		buffer_printf(&bytes, " %02x", f->code[unknown->address - f->start + i]);
+	return arena_format(&f->listing->strings, "(undecoded:%s)", buffer_string(&bytes));
+}
 
 static const char *text_of(const struct listed_function *f, const struct instruction *written)
 {
@@ -43,9 +56,8 @@ static const char *text_of(const struct listed_function *f, const struct instruc
 	AUTO_FREE char *text = disassembler_text(
 		f->disassembler, f->graph->arch, f->code + (written->address - f->start),
 		written->length, written->address - f->binary->origin);
-	AUTO_FREE char *callee = demangle(goes_to_function(f->graph, written)
-						  ? flow_graph_callee_name(f->binary, written)
-						  : "");
+	AUTO_FREE char *callee = demangle(
+		goes_to_function(f, written) ? flow_graph_callee_name(f->binary, written) : "");
 
 	return arena_format(&f->listing->strings, "%s%s%s%s%s", text, *callee ? " <" : "", callee,
 			    *callee ? ">" : "", is_rewritten ? " (patched at boot)" : "");
@@ -57,8 +69,9 @@ static void list_instruction(const struct listed_function *f, size_t index)
 	const struct instruction *meant = &f->graph->instructions.at[index];
 	struct instruction written = *meant;
 	uint64_t origin = f->binary->origin;
+	bool is_undecoded = meant->flags & INSTRUCTION_UNDECODED;
 
-	if (binary_is_kernel(f->binary->kind))
+	if (binary_is_kernel(f->binary->kind) && !is_undecoded)
 		binary_decode(f->binary, meant->address, &written);
 	vector_push(
 		&f->listing->instructions,
@@ -68,14 +81,35 @@ static void list_instruction(const struct listed_function *f, size_t index)
 					  ? written.immediate - origin
 					  : 0,
 			.length = meant->length,
-			.flags = (index ? 0 : LISTED_FIRST) |
+			.flags = (meant->address == f->start ? LISTED_FIRST : 0) |
+				 (is_undecoded ? LISTED_UNDECODED : 0) |
 				 (f->graph->entries[index] & (ENTERED_BY_JUMP | ENTERED_BY_TABLE)
 					  ? LISTED_LABEL
 					  : 0) |
 				 (written.flow == FLOW_CALL ? LISTED_CALL : 0) |
 				 (meant->access ? LISTED_ACCESS : 0),
-			.text = text_of(f, &written),
+			.text = is_undecoded ? text_of_bytes(f, meant) : text_of(f, &written),
 		});
+}
+
+static void list_candidates(const struct listed_function *f, size_t index)
+{
+	const struct instruction *all = f->graph->instructions.at;
+	uint64_t origin = f->binary->origin, sampled = all[index].address - origin;
+	bool repeats = all[index].flags & INSTRUCTION_REPEATS;
+	AUTO_VECTOR candidate_vector found = { 0 };
+	AUTO_VECTOR u32_vector waiters = { 0 };
+
+	candidates_find(f->graph, index, &found);
+	if (found.count == 1 && found.at->blame != BLAME_AMBIGUOUS && !repeats)
+		return;
+	vector_each(candidate, &found)
+		if (candidate->accessor != NO_ID && !candidate_is_unlikely(candidate))
+			number_set_add(&waiters, candidate->accessor);
+	if (repeats)
+		number_set_add(&waiters, index);
+	vector_each(waiter, &waiters)
+		vector_push(&f->listing->candidates, { sampled, all[*waiter].address - origin });
 }
 
 void listing_read(struct listing *listing, struct disassembler *disassembler, struct binary *binary,
@@ -83,16 +117,21 @@ void listing_read(struct listing *listing, struct disassembler *disassembler, st
 {
 	const struct symbol *symbol = binary->file ? binary_function_at(binary, start) : NULL;
 	struct address_range range = { start, symbol ? symbol->end : start };
-	AUTO(flow_graph_destroy_at) struct flow_graph *graph = flow_graph_build(binary, &range, 1);
-	size_t count = graph->instructions.count;
-	AUTO_FREE uint8_t *code = count ? must_calloc(range.end - start, 1) : NULL;
-	struct listed_function function = { listing, disassembler, binary, graph, code, start };
+	AUTO(flow_graph_destroy_at)
+	struct flow_graph *graph = flow_graph_of_function(binary, range);
+	size_t first = flow_graph_first_from(graph, start),
+	       end = flow_graph_first_from(graph, range.end);
+	AUTO_FREE uint8_t *code = first < end ? must_calloc(range.end - start, 1) : NULL;
+	struct listed_function function = { listing, disassembler, binary,   graph,
+					    code,    start,	   range.end };
 
 	if (!code || !binary_read_code(binary, start, code, range.end - start))
 		return;
 	/* The kernel's list of symbols has no sizes, so a function includes its padding. */
-	while (binary_is_kernel(binary->kind) && !graph->entries[count - 1] && count > 1)
-		count--;
-	for (size_t i = 0; i < count; i++)
+	while (binary_is_kernel(binary->kind) && !graph->entries[end - 1] && end > first + 1)
+		end--;
+	for (size_t i = first; i < end; i++) {
 		list_instruction(&function, i);
+		list_candidates(&function, i);
+	}
 }

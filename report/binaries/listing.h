@@ -9,6 +9,7 @@ enum listed_flag {
 	LISTED_LABEL = 2, /* something jumps to it */
 	LISTED_CALL = 4,
 	LISTED_ACCESS = 8, /* to memory */
+	LISTED_UNDECODED = 16,
 };
 
 struct listed_instruction {
@@ -19,10 +20,17 @@ struct listed_instruction {
 	const char *text;
 };
 
+/* An ambiguous tick at `sampled` may have been a wait for the instruction at `address`. */
+struct listed_candidate {
+	uint64_t sampled;
+	uint64_t address;
+};
+
 /* A zeroed listing is empty. */
 struct listing {
 	struct arena strings;
 	VECTOR(struct listed_instruction) instructions;
+	VECTOR(struct listed_candidate) candidates; /* by `sampled` */
 };
 
 void listing_free(struct listing *listing);

@@ -209,7 +209,7 @@ static void add_function(struct packing *p, uint64_t start)
 
 	code_list_function(p->code, p->binary, start, &listing);
 	/* A function that large is left out, for the sake of the rest. */
-	if (listing.instructions.count > BATCH_MAX_ROWS / 2)
+	if (MAX(listing.instructions.count, listing.candidates.count) > BATCH_MAX_ROWS / 2)
 		return;
 	vector_each(at, &listing.instructions) {
 		uint32_t source = text_row(p, code_source_at(p->code, p->binary, at->address));
@@ -222,6 +222,9 @@ static void add_function(struct packing *p, uint64_t start)
 		if (at->flags & LISTED_ACCESS)
 			add_access(p, at->address);
 	}
+	vector_each(at, &listing.candidates)
+		vector_push(&p->pack.candidates,
+			    { at->sampled, (int32_t)(at->address - at->sampled) });
 }
 
 static void add_global(struct packing *p, uint64_t address)
@@ -384,7 +387,9 @@ struct error *pack_write_code(struct profile *profile, struct code_index *code,
 		binary_row(&p, p.binary);
 		meet_need(&p, p.needs.at[i].key);
 		if (i + 1 == p.needs.count || p.needs.at[i + 1].key.binary != p.binary ||
-		    p.pack.lines.count + p.pack.members.count + p.pack.texts.count > ROWS_IN_A_PACK)
+		    p.pack.lines.count + p.pack.members.count + p.pack.texts.count +
+				    p.pack.candidates.count >
+			    ROWS_IN_A_PACK)
 			error = write_pack(&p, writer);
 	}
 	key_table_free(&p.needs);

@@ -143,6 +143,19 @@ static struct found_function find_function(const struct code_source *self, uint6
 	return (struct found_function){ 0 };
 }
 
+static void list_candidates(const struct code_pack *tables, struct listing *listing)
+{
+	uint64_t first = listing->instructions.at->address,
+		 last = vector_last(&listing->instructions).address;
+
+	for (size_t i = vector_partition_point(row, &tables->candidates, row->sampled < first);
+	     i < tables->candidates.count && tables->candidates.at[i].sampled <= last; i++) {
+		const struct packed_candidate *row = &tables->candidates.at[i];
+
+		vector_push(&listing->candidates, { row->sampled, row->sampled + row->distance });
+	}
+}
+
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
 {
 	each_row(pack, first, self, instructions, address, start) {
@@ -163,6 +176,7 @@ static void list_function(const struct code_source *self, uint64_t start, struct
 			vector_push(&listing->instructions,
 				    { row->address, target, row->length, row->flags, text });
 		}
+		list_candidates(tables, listing);
 		return;
 	}
 }

@@ -376,6 +376,8 @@ void values_transfer(struct analysis *analysis, uint32_t index, struct value *st
 	for (uint32_t number = 0; number < effects->access_count; number++)
 		if (effects->accesses[number].kinds & ACCESS_STORE)
 			store(&step, number);
+	if (instruction_may_hide_access(instruction))
+		memset(step.slots, 0, analysis->values.slots.count * sizeof(*step.slots));
 	for (uint64_t left = effects->clobbered; left; left &= left - 1)
 		state[__builtin_ctzll(left)] = unknown(&step, __builtin_ctzll(left));
 }

@@ -7,6 +7,7 @@ from xxhash import xxh3_64_intdigest
 
 BATCH, END, PACK, EXCERPT = 1, 2, 3, 4
 BINARY_FILE = MODE_USER = SOURCE_TIMER = BLAME_EXACT = 1
+BLAME_AMBIGUOUS, BLAME_NO_CODE = 8, 9
 ROLES = {"mem-loads": 1, "mem-stores": 2, "other": 3}
 WAITS = {"off-cpu": 8, "preempted": 8}
 EVENT_NO_KERNEL = SOURCE_PEBS = 2

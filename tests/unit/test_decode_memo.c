@@ -38,6 +38,8 @@ static size_t compare_all(const uint8_t *code, size_t size, uint64_t base)
 		ASSERT_SAME(target);
 		ASSERT_SAME(source);
 		ASSERT_SAME(width);
+		ASSERT_SAME(source_width);
+		ASSERT_SAME(keeps_sign);
 		ASSERT_SAME(store_base);
 		ASSERT_SAME(writes_flags);
 	}
@@ -64,11 +66,42 @@ TEST(a_real_program_decodes_the_same)
 	assert_true(compare_all(text.at, MIN(cursor_left(&text), 1 << 19), address) > 1000);
 }
 
+TEST(the_encoding_alone_gives_what_zydis_knows_of_an_instruction)
+{
+	static const uint8_t openings[] = { 0xc4, 0xc5, 0x62, 0x0f, 0x66 };
+	size_t compared = 0;
+
+	for (uint64_t i = 1; i < 1 << 19; i++) {
+		uint64_t words[] = { hash_mix(i, hash_mix(i, 1)), hash_mix(i, 2) };
+		uint8_t *code = (uint8_t *)words;
+		struct instruction known, guessed;
+
+		code[0] = openings[i % sizeof(openings)];
+		if (!x86_decode_unknown(code, sizeof(words), 0, &guessed))
+			continue;
+		assert_true(x86_decode(code, sizeof(words), 0, &known));
+		compared += !(known.flags & INSTRUCTION_UNDECODED);
+		AUTO_FREE char *text = x86_disassemble(code, sizeof(words), 0);
+
+		/* Zydis knows the jumps on a mask that only Knights Corner had. */
+		if (text && !strncmp(text, "jk", 2))
+			continue;
+		assert_int_equal(guessed.length, known.length);
+		/* There are exceptions in what is old: maskmovdqu, and the system's. */
+		if (code[0] == 0x0f || known.memory.base == RDI || known.written & BIT(RSP))
+			continue;
+		assert_int_equal(known.written & ~guessed.written, 0);
+		assert_true(!known.access || instruction_may_hide_access(&guessed));
+	}
+	assert_true(compared > 10000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(random_bytes_decode_the_same_in_user_space_and_the_kernel),
 		cmocka_unit_test(a_real_program_decodes_the_same),
+		cmocka_unit_test(the_encoding_alone_gives_what_zydis_knows_of_an_instruction),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

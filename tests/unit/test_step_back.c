@@ -34,7 +34,7 @@ static struct outcome sample_at(const void *code, size_t size, uint64_t offset, 
 	return (struct outcome){
 		verdict.blame,
 		verdict.instruction ? (int64_t)verdict.instruction->address - TINY_CODE : NOWHERE,
-		verdict_access(verdict),
+		verdict.access,
 		verdict_address(verdict, ACCESS_LOAD, &registers, BIAS),
 		verdict_address(verdict, ACCESS_STORE, &registers, BIAS),
 		verdict_stand_in(verdict, &registers, BIAS),
@@ -215,6 +215,22 @@ TEST(a_lost_address_is_recovered_from_the_code_before)
 	assert_int_equal(AT_END("\x48\x89\xf8" LOAD_NEXT, loaded(7)).stand_in, 0);
 }
 
+TEST(a_lost_index_is_widened_and_shifted_as_the_code_did_it)
+{
+	struct registers minus_16 = loaded(7);
+
+	minus_16.values[RDX] = 0x1fffffff0;
+	/* movzx eax, dl; and movsxd rax, edx */
+	assert_int_equal(AT_END("\x0f\xb6\xc2" LOAD_ITEM, minus_16).load_address,
+			 0x5000 + 0xf0 * 4);
+	assert_int_equal(AT_END("\x48\x63\xc2" LOAD_ITEM, minus_16).load_address, 0x5000 - 16 * 4);
+	/* mov eax, edx; then shr eax, 28; or sar eax, cl and cdqe */
+	assert_int_equal(AT_END("\x89\xd0\xc1\xe8\x1c" LOAD_ITEM, minus_16).load_address,
+			 0x5000 + 15 * 4);
+	assert_int_equal(AT_END("\x89\xd0\xd3\xf8\x48\x98" LOAD_ITEM, minus_16).load_address,
+			 0x5000 - 2 * 4);
+}
+
 TEST(a_copy_that_may_differ_recovers_nothing)
 {
 	/* mov rax, rdi; then xor edi, esi; or a call; or a way round it */
@@ -286,6 +302,134 @@ TEST(loads_are_flagged_where_a_misprediction_would_land)
 			 SITE_AFTER_BRANCH);
 }
 
+#define LOAD "\x8b\x17"	 /* mov edx, [rdi] */
+#define STORE "\x89\x17" /* mov [rdi], edx */
+/* 0: first; 2: ret; 3: second; 5: third; 7: jmp 2 */
+#define JOINING(first, second, third)                                                              \
+	TICK(first "\xc3" second third "\xeb\xf9", 2, all_registers(0))
+#define NOT "\xf7\xd2" /* not edx */
+#define NOP "\x66\x90"
+
+TEST(a_jump_that_follows_a_load_gives_way_to_the_other_candidate)
+{
+	assert_blames(JOINING(LOAD, NOT, LOAD), BLAME_PREVIOUS, 0);
+	assert_blames(JOINING(LOAD, LOAD, NOP), BLAME_PREVIOUS, 0);
+	assert_int_equal(JOINING(LOAD, NOT, LOAD).load_address, 0x9000);
+	/* mov edx, [rcx], where rcx is 3: control must have come the other way. */
+	assert_int_equal(JOINING("\x8b\x11", NOT, LOAD).load_address, 0);
+	assert_blames(JOINING(LOAD, LOAD, NOT), BLAME_AMBIGUOUS, NOWHERE);
+	assert_blames(JOINING(NOP, NOT, NOT), BLAME_NOT_MEMORY, NOWHERE);
+}
+
+TEST(an_ambiguous_tick_has_the_access_that_all_its_candidates_make)
+{
+	static const char two_loads[] = "\x39\x07" /* 0: cmp [rdi], eax */
+					"\x74\x02" /* 2: je 6 */
+					"\x3b\x06" /* 4: cmp eax, [rsi] */
+					"\xc3";
+
+	assert_blames(TICK(two_loads, 6, only_flags(ZERO_FLAG)), BLAME_AMBIGUOUS, NOWHERE);
+	assert_int_equal(TICK(two_loads, 6, only_flags(ZERO_FLAG)).access, ACCESS_LOAD);
+	assert_blames(JOINING(STORE, NOT, STORE), BLAME_AMBIGUOUS, NOWHERE);
+	assert_int_equal(JOINING(STORE, NOT, STORE).access, ACCESS_STORE);
+	assert_int_equal(JOINING(LOAD, NOT, STORE).access, 0);
+	assert_int_equal(JOINING(LOAD, NOT, NOT).access, 0);
+}
+
+TEST(a_tick_after_an_unseen_jump_is_ambiguous_only_if_that_may_load)
+{
+	char many_ways[2 * 20 + 1] = { [2 * 20] = '\xc3' };
+
+	/* jmp rax, or jmp [rax]; and then code that only it can reach */
+	assert_blames(TICK("\xff\xe0" LOAD "\xc3", 2, only_flags(0)), BLAME_NOT_MEMORY, NOWHERE);
+	assert_blames(TICK("\xff\x20" LOAD "\xc3", 2, only_flags(0)), BLAME_AMBIGUOUS, NOWHERE);
+	for (int i = 0; i < 20; i++)
+		memcpy(many_ways + 2 * i, (char[]){ 0x74, (char)(2 * (19 - i)) }, 2);
+	assert_blames(sample_at(many_ways, sizeof(many_ways), 40, SKID_INTERRUPT, only_flags(0)),
+		      BLAME_NOT_MEMORY, NOWHERE);
+	memcpy(many_ways + 38, (char[]){ '\x8b', 0x17 }, 2);
+	assert_blames(sample_at(many_ways, sizeof(many_ways), 40, SKID_INTERRUPT, only_flags(0)),
+		      BLAME_AMBIGUOUS, NOWHERE);
+}
+
+/* The first 8 bytes are the symbol `name`, and the rest is f. */
+static struct verdict tick_in_parts(const char *name, const char *code, size_t size,
+				    uint64_t offset, struct arena *plans)
+{
+	AUTO(binary_destroy_at) struct binary *binary = tiny_elf("/tiny", "part", code, size);
+	struct registers registers = only_flags(0);
+
+	binary_functions(binary);
+	binary->functions.symbols.at->end = TINY_CODE + 8;
+	binary->functions.symbols.at->name = name;
+	symbol_table_add(&binary->functions,
+			 (struct symbol){ TINY_CODE + 8, TINY_CODE + size, "f", .sized = true });
+	const struct symbol *part = binary_function_at(binary, TINY_CODE + offset);
+	AUTO(flow_graph_destroy_at)
+	struct flow_graph *graph =
+		flow_graph_of_function(binary, (struct address_range){ part->start, part->end });
+
+	return step_back(step_back_plan(graph, TINY_CODE + offset, plans), SKID_INTERRUPT,
+			 &registers);
+}
+
+TEST(jumps_between_a_function_and_its_cold_part_are_followed)
+{
+	static const char parts[] = NOT NOT NOT "\xeb\x06" /*  0: f.cold; 6: jmp 14 */
+						"\x39\x07" /*  8: f: cmp [rdi], eax */
+						"\x75\xf4" /* 10: jne 0 */
+		LOAD "\xc3";
+	static const char one_way[] = NOT NOT NOT "\x0f\x0b" /* 6: ud2 */
+						  "\x39\x07\x75\xf4\xc3";
+	AUTO(arena_free) struct arena plans = { 0 };
+
+	assert_int_equal(tick_in_parts("f.cold", CODE(parts), 14, &plans).instruction->address,
+			 TINY_CODE + 6);
+	assert_int_equal(tick_in_parts("", CODE(parts), 14, &plans).instruction->address,
+			 TINY_CODE + 6);
+	assert_int_equal(tick_in_parts("f.cold", CODE(parts), 0, &plans).instruction->address,
+			 TINY_CODE + 8);
+	assert_int_equal(tick_in_parts("f.cold", CODE(one_way), 0, &plans).blame, BLAME_FUSED);
+	/* Any other function may be called. */
+	assert_int_equal(tick_in_parts("g", CODE(one_way), 0, &plans).blame, BLAME_AMBIGUOUS);
+	assert_int_equal(tick_in_parts("f.cold", CODE(parts), 8, &plans).blame, BLAME_AMBIGUOUS);
+}
+
+#define UNKNOWN "\xc4\xe2\x77\xff\xd0"		  /* VEX, with registers */
+#define UNKNOWN_ACCESS "\xc4\xe2\x77\xff\x47\x08" /* the same with [rdi+8] */
+
+TEST(decoding_goes_on_after_an_unknown_instruction_whose_length_is_plain)
+{
+	assert_blames(AT_END(UNKNOWN LOAD, only_flags(0)), BLAME_PREVIOUS, 5);
+	assert_blames(AT_END(UNKNOWN, only_flags(0)), BLAME_PREVIOUS, 0);
+	assert_blames(AT_END(UNKNOWN_ACCESS, only_flags(0)), BLAME_NO_CODE, NOWHERE);
+	assert_blames(TICK(UNKNOWN_ACCESS, 0, only_flags(RESUME_FLAG)), BLAME_NO_CODE, NOWHERE);
+	/* mov rax, rdi; which it may have changed */
+	assert_int_equal(AT_END("\x48\x89\xf8" UNKNOWN LOAD_NEXT, loaded(7)).load_address, 0);
+}
+
+#define TEN_ADDS ADD ADD ADD ADD ADD ADD ADD ADD ADD ADD
+
+TEST(decoding_resumes_only_where_an_instruction_must_start)
+{
+	/* The bad byte is skipped by a je; lies before a loop; or is followed by much code. */
+	assert_blames(AT_END("\x74\x01\x06" LOAD, only_flags(0)), BLAME_PREVIOUS, 3);
+	assert_blames(TICK("\x06" LOAD TEN_ADDS TEN_ADDS "\x75\xd4\xc3", 3, only_flags(0)),
+		      BLAME_PREVIOUS, 1);
+	assert_blames(AT_END("\x06" TEN_ADDS TEN_ADDS LOAD, only_flags(0)), BLAME_PREVIOUS, 41);
+	assert_blames(AT_END("\x06" LOAD, only_flags(0)), BLAME_NO_CODE, NOWHERE);
+	/* After a ret it may be data, of any length. */
+	assert_blames(AT_END("\xc3\x06" TEN_ADDS TEN_ADDS LOAD, only_flags(0)), BLAME_NO_CODE,
+		      NOWHERE);
+}
+
+TEST(a_gap_may_jump_into_the_code_after_it)
+{
+	/* 0: je 5; 2: bad; 3: jmp 7, or not; 5: load; 7: ret */
+	assert_blames(AT_END("\x74\x03\x06" ADD LOAD, only_flags(0)), BLAME_PREVIOUS, 5);
+	assert_blames(AT_END("\x74\x03\x06\xeb\x02" LOAD, only_flags(0)), BLAME_AMBIGUOUS, NOWHERE);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,11 +445,20 @@ int main(void)
 		cmocka_unit_test(padding_before_a_branch_target_is_no_way_in),
 		cmocka_unit_test(a_repeating_instruction_is_its_own_culprit),
 		cmocka_unit_test(a_lost_address_is_recovered_from_the_code_before),
+		cmocka_unit_test(a_lost_index_is_widened_and_shifted_as_the_code_did_it),
 		cmocka_unit_test(a_copy_that_may_differ_recovers_nothing),
 		cmocka_unit_test(the_next_link_stands_in_for_a_chase),
 		cmocka_unit_test(loaded_data_that_is_no_link_is_never_a_stand_in),
 		cmocka_unit_test(an_index_stands_in_for_a_lost_base),
 		cmocka_unit_test(loads_are_flagged_where_a_misprediction_would_land),
+		cmocka_unit_test(a_jump_that_follows_a_load_gives_way_to_the_other_candidate),
+		cmocka_unit_test(an_ambiguous_tick_has_the_access_that_all_its_candidates_make),
+		cmocka_unit_test(a_tick_after_an_unseen_jump_is_ambiguous_only_if_that_may_load),
+		cmocka_unit_test(jumps_between_a_function_and_its_cold_part_are_followed),
+		cmocka_unit_test(
+			decoding_goes_on_after_an_unknown_instruction_whose_length_is_plain),
+		cmocka_unit_test(decoding_resumes_only_where_an_instruction_must_start),
+		cmocka_unit_test(a_gap_may_jump_into_the_code_after_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,12 +8,10 @@
 
 static uint8_t general_register(ZydisRegister reg)
 {
-	static const uint8_t by_encoding[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
-					       R8,  R9,	 R10, R11, R12, R13, R14, R15 };
 	ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
 
 	if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15)
-		return by_encoding[whole - ZYDIS_REGISTER_RAX];
+		return x86_register_encoded(whole - ZYDIS_REGISTER_RAX);
 	return reg == ZYDIS_REGISTER_NONE ? OPERAND_NONE : OPERAND_OTHER;
 }
 
@@ -198,6 +196,7 @@ static void take_operands(const ZydisDecodedInstruction *decoded,
 	out->target = decoded->operand_count > 0 ? operand_kind(&operands[0]) : OPERAND_NONE;
 	out->source = decoded->operand_count > 1 ? operand_kind(&operands[1]) : OPERAND_NONE;
 	out->width = decoded->operand_count > 0 ? operands[0].size / 8 : 0;
+	out->source_width = decoded->operand_count > 1 ? operands[1].size / 8 : 0;
 }
 
 /* What the operand tables leave unsaid. */
@@ -227,6 +226,8 @@ static void add_special_cases(const ZydisDecodedInstruction *decoded, struct ins
 		out->memory.base = RSI;
 		out->access = ACCESS_LOAD | ACCESS_STORE;
 	}
+	out->keeps_sign = decoded->mnemonic != ZYDIS_MNEMONIC_MOVZX &&
+			  decoded->mnemonic != ZYDIS_MNEMONIC_SHR;
 	out->store_base = out->operation == OP_STRING_COPY ? RDI : out->memory.base;
 	if (out->operation == OP_EXCHANGE && out->target == out->source) {
 		out->operation = out->width == 4 ? OP_OTHER : OP_NOP;
@@ -285,8 +286,10 @@ bool x86_decode_parts(const uint8_t *code, size_t size, uint64_t address, struct
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, size, &decoded, operands)))
-		return false;
+	if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, size, &decoded, operands))) {
+		*parts = (struct instruction_parts){ 0 };
+		return x86_decode_unknown(code, size, address, ret);
+	}
 	*ret = instruction_blank(address, decoded.length);
 	ret->operation = operation_of(&decoded);
 	ret->condition = condition_of(&decoded);

@@ -98,7 +98,11 @@ static struct effect main_effect(const struct instruction *at, const struct effe
 		return at->width == WORD ? unary(e, EFFECT_COPY, e.to, at->source) : e;
 	case OP_MOVE:
 		return unary(e, EFFECT_COPY, e.to, at->source);
+	case OP_SHIFT_RIGHT:
+		e.factor = at->keeps_sign ? -1 : 1;
+		return e;
 	case OP_EXTEND:
+		e.factor = at->keeps_sign ? -at->source_width : at->source_width;
 		return unary(e, EFFECT_EXTEND, e.to, at->source);
 	case OP_LEA:
 		return unary(e, EFFECT_ADDRESS, e.to, OPERAND_MEMORY);

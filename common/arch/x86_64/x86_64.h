@@ -1,7 +1,7 @@
 /*
  * x86_64: what the parts of this port share. Private to this folder.
  * An instruction's `target` and `source` are its first two operands, in Intel's order, and `width`
- * is the size of the first in bytes.
+ * and `source_width` are their sizes in bytes. `keeps_sign` is for OP_EXTEND and OP_SHIFT_RIGHT.
  */
 #pragma once
 
@@ -27,6 +27,14 @@ enum x86_register {
 	R15,
 	REGISTER_COUNT
 };
+
+static inline uint8_t x86_register_encoded(unsigned encoding)
+{
+	static const uint8_t by_encoding[] = { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI,
+					       R8,  R9,	 R10, R11, R12, R13, R14, R15 };
+
+	return by_encoding[encoding];
+}
 
 enum operation {
 	OP_OTHER,
@@ -76,6 +84,10 @@ struct instruction_parts {
 /* Decodes without the memo. */
 bool x86_decode_parts(const uint8_t *code, size_t size, uint64_t address, struct instruction *ret,
 		      struct instruction_parts *parts);
+
+/* For what Zydis refuses. False unless the encoding alone gives the length. */
+bool x86_decode_unknown(const uint8_t *bytes, size_t size, uint64_t address,
+			struct instruction *ret);
 
 /* The hooks of struct arch. */
 bool x86_decode(const void *code, size_t size, uint64_t address, struct instruction *ret);

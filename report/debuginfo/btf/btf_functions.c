@@ -1,4 +1,5 @@
 /* Matches BTF's functions with the binary's symbols, which only their names can do. */
+#include "common/flow/function_parts.h"
 #include "report/debuginfo/btf/btf_state.h"
 #include "report/debuginfo/languages/language.h"
 
@@ -30,25 +31,6 @@ void btf_index_function_symbols(struct btf_source *source)
 				       strcspn(symbol->name, "."), symbol - table->symbols.at);
 }
 
-static bool leads_into(struct binary *binary, const struct symbol *from, const struct symbol *to)
-{
-	struct instruction at;
-
-	for (uint64_t address = from->start;
-	     address < from->end && binary_decode(binary, address, &at); address += at.length)
-		if (at.flow != FLOW_NEXT && at.target == OPERAND_IMMEDIATE &&
-		    at.immediate - to->start < to->end - to->start)
-			return true;
-	return false;
-}
-
-static bool is_cold_part_of(struct binary *binary, const struct symbol *part,
-			    const struct symbol *parent)
-{
-	return symbol_is_cold_part_of(part, parent) &&
-	       (leads_into(binary, parent, part) || leads_into(binary, part, parent));
-}
-
 static char *stem_of(const struct symbol *symbol)
 {
 	return must_strndup(symbol->name, strcspn(symbol->name, "."));
@@ -64,7 +46,7 @@ static const struct symbol *function_around(struct btf_source *source, uint64_t 
 	AUTO_FREE char *stem = stem_of(symbol);
 
 	each_named(link, &source->function_symbols, stem)
-		if (is_cold_part_of(source->binary, symbol, symbol_of(source, link)))
+		if (function_has_cold_part(source->binary, symbol_of(source, link), symbol))
 			return symbol_of(source, link);
 	return symbol;
 }
@@ -91,7 +73,7 @@ void btf_source_read_function(void *self, uint64_t address, struct function_info
 	each_named(link, &source->function_symbols, stem) {
 		const struct symbol *part = symbol_of(source, link);
 
-		if (is_cold_part_of(source->binary, part, hot))
+		if (function_has_cold_part(source->binary, hot, part))
 			vector_push(&function->ranges, { part->start, part->end });
 	}
 }
@@ -106,7 +88,8 @@ static bool has_namesake(const struct btf_source *source, const struct symbol *s
 		const struct symbol *other = symbol_of(source, link);
 
 		if (other != symbol && !symbol_is_cold_part(other) &&
-		    !(is_gcc_clone(other->name) && leads_into(source->binary, symbol, other)))
+		    !(is_gcc_clone(other->name) &&
+		      function_leads_into(source->binary, symbol, other)))
 			return true;
 	}
 	return false;
@@ -146,7 +129,7 @@ static bool calls_from_other_run(const struct btf_source *source, const struct s
 	uint32_t run = run_of(source, caller);
 
 	return run != NO_ID && run != run_of(source, symbol) && !has_namesake(source, caller) &&
-	       leads_into(source->binary, caller, symbol);
+	       function_leads_into(source->binary, caller, symbol);
 }
 
 /* For a static function between two units: whether it is the first of the second. */

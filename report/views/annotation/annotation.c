@@ -144,6 +144,7 @@ static void add_instruction(struct workspace *workspace, struct annotation *anno
 			.target = listed->target,
 			.accesses_memory = listed->flags & LISTED_ACCESS,
 			.is_call = listed->flags & LISTED_CALL,
+			.is_undecoded = listed->flags & LISTED_UNDECODED,
 			.text = keep_printable(annotation, listed->text),
 			.file = where.file
 					? catalog_printable(&workspace->profile.catalog, where.file)
@@ -170,7 +171,33 @@ static uint32_t charged_to(const struct listing *listing, const struct cell_key 
 	/* The return is in another function, so its call stands in for it. */
 	if (cell->blame == BLAME_RETURN)
 		return sampled == NO_ID ? NO_ID : sampled - 1;
-	return cell->blame == BLAME_IMPRECISE || cell->blame == BLAME_NO_CODE ? sampled : NO_ID;
+	if (cell->blame != BLAME_NO_CODE)
+		return cell->blame == BLAME_IMPRECISE ? sampled : NO_ID;
+	/* The undecoded bytes that it lies in, or just after. */
+	size_t next =
+		vector_partition_point(item, &listing->instructions, item->address < cell->address);
+
+	return next && listing->instructions.at[next - 1].flags & LISTED_UNDECODED ? next - 1
+										   : sampled;
+}
+
+static void mark_candidates(const struct workspace *workspace, struct annotation *annotation,
+			    const struct listing *listing, const struct cell *cell)
+{
+	for (size_t i = vector_partition_point(item, &listing->candidates,
+					       item->sampled < cell->key.address);
+	     i < listing->candidates.count &&
+	     listing->candidates.at[i].sampled == cell->key.address;
+	     i++) {
+		uint32_t index = listing_find(listing, listing->candidates.at[i].address);
+
+		if (index == NO_ID)
+			continue;
+		struct annotated_instruction *at = &annotation->instructions.at[index];
+
+		at->candidate_for = at->candidate_for ?: new_costs(&annotation->arena, workspace);
+		cost_add(&at->candidate_for[cell->key.event], cell->cost);
+	}
 }
 
 static void charge(struct annotator *annotator, struct annotation *annotation,
@@ -184,6 +211,8 @@ static void charge(struct annotator *annotator, struct annotation *annotation,
 				   ? annotation->unattributed
 				   : annotation->instructions.at[index].costs)[cell->key.event],
 			 cell->cost);
+		if (cell->key.blame == BLAME_AMBIGUOUS)
+			mark_candidates(annotator->workspace, annotation, listing, cell);
 	}
 	for (uint32_t i = 0; i < annotation->instructions.count; i++) {
 		size_t event = 0;

@@ -12,6 +12,7 @@ struct annotated_instruction {
 	uint64_t target; /* of a direct jump or call, or 0 */
 	bool is_call;
 	bool accesses_memory;
+	bool is_undecoded;
 
 	const char *text;
 	const char *file; /* NULL if not known */
@@ -22,6 +23,7 @@ struct annotated_instruction {
 	struct typed_access access;
 	string_vector explanation; /* of how it got its type, if that was asked for */
 	struct cost *costs;
+	struct cost *candidate_for; /* the unattributed cost that may be its own; or NULL */
 };
 
 struct annotation {

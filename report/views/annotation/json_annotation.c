@@ -29,6 +29,13 @@ static void put_instructions(json_object *object, const struct workspace *worksp
 			json_put_strings(entry, "explanation", &instruction->explanation);
 		json_put_shares(entry, workspace, NULL,
 				annotation_shares(annotation, workspace, instruction->costs));
+		if (instruction->is_undecoded)
+			json_put(entry, "undecoded", json_object_new_boolean(true));
+		if (instruction->candidate_for)
+			json_put_shares(json_put(entry, "candidate_for", json_object_new_object()),
+					workspace, NULL,
+					annotation_shares(annotation, workspace,
+							  instruction->candidate_for));
 		json_put(entry, "hottest",
 			 json_object_new_boolean(annotation->by_heat.count &&
 						 annotation->by_heat.at[0] == i));

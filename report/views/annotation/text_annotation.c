@@ -10,11 +10,21 @@ enum {
 	TEXT_WIDTH = 40,
 };
 
+static uint64_t all_samples(const struct workspace *workspace, const struct cost *costs)
+{
+	uint64_t samples = 0;
+
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
+		samples += costs[event].samples;
+	return samples;
+}
+
 static void add_instruction(struct document *document, const struct workspace *workspace,
 			    const struct annotation *annotation, size_t index)
 {
 	const struct annotated_instruction *at = &annotation->instructions.at[index];
 	bool is_hottest = annotation->by_heat.count && annotation->by_heat.at[0] == index;
+	const char *usual_mark = at->candidate_for ? " ?" : "  ";
 	struct shares shares = annotation_shares(annotation, workspace, at->costs);
 
 	if (at->file && (!index || at[-1].file != at->file || at[-1].line != at->line)) {
@@ -23,27 +33,37 @@ static void add_instruction(struct document *document, const struct workspace *w
 			      at->source ? "  " : "", at->source ?: "");
 	}
 	document_put_figures(document, workspace, NULL, shares);
-	struct document_line *line =
-		document_line(document, " %s%*" PRIx64 ":  %-*s%s%s", is_hottest ? "=>" : "  ",
-			      ADDRESS_WIDTH, at->address, at->member ? TEXT_WIDTH : 0, at->text,
-			      at->member ? "  # " : "", at->member ?: "");
+	struct document_line *line = document_line(
+		document, " %s%*" PRIx64 ":  %-*s%s%s", is_hottest ? "=>" : usual_mark,
+		ADDRESS_WIDTH, at->address, at->member ? TEXT_WIDTH : 0, at->text,
+		at->member ? "  # " : "", at->member ?: "");
 
 	line->heat = figures->value(&shares, workspace->display.sort_event);
 	line->identity = at->address + 1;
 	line->subject = at;
+	if (at->candidate_for) {
+		document_put_blank(document, workspace, NULL);
+		document_line(document,
+			      "   %*s     ? ambiguous samples that may be its own: %" PRIu64,
+			      ADDRESS_WIDTH, "", all_samples(workspace, at->candidate_for));
+	}
 	vector_each(reason, &at->explanation) {
 		document_put_blank(document, workspace, NULL);
 		document_line(document, "   %*s     | %s", ADDRESS_WIDTH, "", *reason);
 	}
 }
 
-static uint64_t all_samples(const struct workspace *workspace, const struct cost *costs)
+static void add_undecoded(struct document *document, const struct annotation *annotation)
 {
-	uint64_t samples = 0;
-
-	for (size_t event = 0; event < workspace_event_count(workspace); event++)
-		samples += costs[event].samples;
-	return samples;
+	vector_each(at, &annotation->instructions) {
+		if (!at->is_undecoded)
+			continue;
+		document_line(document,
+			      "Some bytes could not be decoded, the first at %" PRIx64
+			      ". They, and what they may change, have no types.",
+			      at->address);
+		return;
+	}
 }
 
 void annotation_to_text(const struct annotation *annotation, struct workspace *workspace,
@@ -81,5 +101,6 @@ void annotation_to_text(const struct annotation *annotation, struct workspace *w
 			annotation_shares(annotation, workspace, annotation->unattributed));
 		document_line(document, "  (could be any of several instructions)");
 	}
+	add_undecoded(document, annotation);
 	document_line(document, "%s", "");
 }

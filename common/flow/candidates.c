@@ -1,0 +1,153 @@
+#include "common/flow/candidates.h"
+
+enum {
+	MOST_LISTED = 16,
+	PROLOGUE_LENGTH = 4,
+	STORE_QUEUE_REACH = 48, /* instructions */
+	MOST_JUMPS_FOLLOWED = 4,
+};
+
+static bool has_frame_pointer(const struct flow_graph *graph)
+{
+	struct effects effects;
+
+	for (size_t i = graph->entry;
+	     i < MIN(graph->instructions.count, (size_t)graph->entry + PROLOGUE_LENGTH); i++) {
+		arch_lift(graph->arch, &graph->instructions.at[i], &effects);
+		each_effect(effect, &effects)
+			if (effect->kind == EFFECT_COPY &&
+			    effect->to == graph->arch->frame_pointer &&
+			    effect->a == graph->arch->stack_pointer)
+				return true;
+	}
+	return false;
+}
+
+static bool stores_to_frame(const struct flow_graph *graph, const struct instruction *store)
+{
+	const struct memory_operand *to = &store->memory;
+
+	return !is_register(to->index) &&
+	       (to->base == graph->arch->stack_pointer ||
+		(to->base == graph->arch->frame_pointer && has_frame_pointer(graph)));
+}
+
+/*
+ * A store stalls when the queue is full of earlier ones. One to a small stack frame is always
+ * cached, so if a store to elsewhere comes shortly before it, the wait is not its own.
+ */
+static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t index)
+{
+	const struct instruction *all = graph->instructions.at;
+	uint32_t queue[STORE_QUEUE_REACH] = { index };
+	size_t count = 1;
+
+	if (!(all[index].access & ACCESS_STORE) ||
+	    all[index].flags & (INSTRUCTION_STACK_ACCESS | INSTRUCTION_LOCKED) ||
+	    !stores_to_frame(graph, &all[index]))
+		return false;
+	for (size_t done = 0; done < count; done++) {
+		uint32_t at = queue[done];
+
+		if (all[at].access & ACCESS_STORE && !stores_to_frame(graph, &all[at]))
+			return true;
+		if (graph->entries[at] & ENTERED_FROM_ABOVE && count < STORE_QUEUE_REACH)
+			queue[count++] = at - 1;
+		for (size_t i = flow_graph_first_edge(graph, at);
+		     i < graph->edges.count && graph->edges.at[i].to == at &&
+		     count < STORE_QUEUE_REACH;
+		     i++)
+			queue[count++] = graph->edges.at[i].from;
+	}
+	return false;
+}
+
+static bool ends_masking(const struct flow_graph *graph, uint32_t index)
+{
+	const struct instruction *at = &graph->instructions.at[index];
+
+	return at->flags & INSTRUCTION_UNMASKS || (graph->entries[index] & ENTERED_FROM_ABOVE &&
+						   at[-1].flags & INSTRUCTION_UNMASKS_LATE);
+}
+
+static unsigned access_that_counts(const struct flow_graph *graph, uint32_t index)
+{
+	return graph->instructions.at[index].access &
+	       ~(waits_behind_other_stores(graph, index) ? ACCESS_STORE : 0);
+}
+
+/* What must have run before the jumps and no-ops that end with `index`, if that is known. */
+static uint32_t before_jumps(const struct flow_graph *graph, uint32_t index)
+{
+	for (int i = 0; i < MOST_JUMPS_FOLLOWED && index != NO_ID; i++) {
+		const struct instruction *at = &graph->instructions.at[index];
+
+		if (!instruction_only_passes_on(at))
+			return at->flow == FLOW_NEXT ? index : NO_ID;
+		index = flow_graph_only_way_in(graph, index);
+	}
+	return NO_ID;
+}
+
+static bool is_fused(const struct flow_graph *graph, uint32_t index)
+{
+	const struct instruction *at = &graph->instructions.at[index];
+
+	return at->flow == FLOW_BRANCH && graph->entries[index] & ENTERED_FROM_ABOVE &&
+	       at[-1].access && at[-1].flags & at->flags & INSTRUCTION_FUSES;
+}
+
+static struct candidate candidate_for(const struct flow_graph *graph, struct way way)
+{
+	const struct instruction *last = &graph->instructions.at[way.from];
+	struct candidate c = { way, way.from, way.from, BLAME_PREVIOUS,
+			       .ends_masking = ends_masking(graph, way.from) };
+
+	if (last->flags & INSTRUCTION_PATCHED || instruction_may_hide_access(last)) {
+		c.blame = last->flags & INSTRUCTION_PATCHED ? BLAME_AMBIGUOUS : BLAME_NO_CODE;
+		return c;
+	}
+	if (last->flow == FLOW_CALL) {
+		c.blame = BLAME_RETURN;
+		c.access = ACCESS_LOAD;
+		return c;
+	}
+	if (is_fused(graph, way.from)) {
+		c.accessor = c.blamed = way.from - 1;
+		c.ends_masking |= ends_masking(graph, c.blamed);
+		c.blame = graph->entries[way.from] == ENTERED_FROM_ABOVE ? BLAME_FUSED
+									 : BLAME_AMBIGUOUS;
+	} else if (instruction_only_passes_on(last)) {
+		c.accessor = before_jumps(graph, way.from);
+	}
+	c.access = c.accessor == NO_ID ? 0 : access_that_counts(graph, c.accessor);
+	c.accessor = c.access ? c.accessor : NO_ID;
+	return c;
+}
+
+void candidates_find(const struct flow_graph *graph, uint32_t index, candidate_vector *found)
+{
+	AUTO_VECTOR way_vector ways = { 0 };
+	/* Padding has no way in, so if it ran then one is missing. */
+	bool has_others = graph->entries[index] & ENTERED_FROM_OUTSIDE || !graph->entries[index];
+	bool others_may_wait = graph->entries[index] & ENTERED_AFTER_LOAD;
+
+	flow_graph_ways_in(graph, index, &ways);
+	vector_each(way, &ways) {
+		struct candidate candidate = candidate_for(graph, *way);
+
+		if (ways.count <= MOST_LISTED ||
+		    (candidate_may_wait(&candidate) && found->count < MOST_LISTED)) {
+			vector_push(found, candidate);
+		} else {
+			has_others = true;
+			others_may_wait |= candidate_may_wait(&candidate);
+		}
+	}
+	if (has_others)
+		vector_push(found,
+			    { { NO_ID, true },
+			      NO_ID,
+			      NO_ID,
+			      .blame = others_may_wait ? BLAME_AMBIGUOUS : BLAME_NOT_MEMORY });
+}
