@@ -332,7 +332,10 @@ reference to the table *texts*.
 	_value_class_: 0 any, 1 integer, 2 floating-point; _size_; _bits_: a mask
 	of those that matter, or 0; _type_: reference*?*; _offset_ in it; _stride_:
 	of an index into an array inside it; _alternative_: how much further on
-	the access may be instead; _via_: text*?*; _stores_: 1 if it writes.
+	the access may be instead; _via_: text*?*; _stores_: 1 if it writes;
+	_visit_: a number that a function's accesses to one object share, or 0;
+	_motion_: how a loop gets to the next object: 0 unknown, 1 by a constant
+	step, 2 by what it read from the last.
 
 *calls*
 	Inlined calls. _parent_: reference*?* to an earlier call; _name_: text;

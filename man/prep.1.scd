@@ -279,29 +279,91 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	or grown is taken for whatever was last mapped there, or else for private.
 
 *--advise*[*=*_type_]
-	Propose a new order for a struct's members, with the reason, the before
-	and after, and what to check. Hot members come first, holes are closed, and
-	falsely shared members get lines of their own.
+	For each type that misses the cache, propose a layout that saves some of
+	that time, with the expected gain as a share of the run, the reason, and what
+	to check. If there is none, a note says how the type misses.
 
-	For C, the advice compiles as printed, in place of the old declaration. It
-	includes the standard headers that it needs, and relies on your own types
-	being declared before it. It has no macros or *#ifdef*. A C++ class, and a
-	struct whose source has more than members (such as the definition of another
-	type), get only a comment that lists the order, since a replacement would
-	lose the rest.
+	An *order* puts the members that are used together in one line, closes
+	holes, and gives falsely shared members lines of their own. For C, it
+	compiles as printed, in place of the old declaration. It includes the
+	standard headers that it needs, and relies on your own types being declared
+	before it. It has no macros or *#ifdef*. A C++ class, and a struct whose source
+	has more than members (such as the definition of another type), get only a
+	comment that lists the order, since a replacement would lose the rest.
 
-	There is no advice unless it ends false sharing, or saves a quarter of
-	the hot lines or an eighth of the size. There is none either for a type
-	with under 100 samples or (unless it is named) 2% of the cost, for packed
-	structs, for Rust, or for the system's headers and binaries.
+	A *split* moves members to other structs, so that more of each fetched line
+	is used. If the objects lie in arrays, the parts go in parallel arrays. If
+	not, the object gets a pointer to its cold part. The code has to change too,
+	so a split is printed as a comment, with those changes. A type may get both:
+	the split includes the order's gain, and replaces it. Rust gets only splits,
+	as its compiler orders the members.
+
+	The patterns are a dependent *chase*, a *stream*, short *runs* from random places,
+	*random* accesses, and lines *shared* between threads. The note gives the memory
+	that they range over: the *reach*, or if that is unknown, the span of the
+	addresses.
+
+	An order must end false sharing, or gain 2% of the run and save a twentieth of
+	the type's miss time. A split must gain that much again, and a quarter of the
+	miss time that the order leaves. So a program that has taken the advice
+	gets no more. Naming the _type_ waives the 2%. There is no advice for a type with
+	under 100 samples that missed, for packed structs, or for the system's
+	headers and binaries.
+
+## How the gain is predicted
+
+A *visit* is what a function does with one object: the accesses that go through
+one pointer, and that the first of them always precedes. Each visit has its
+measured miss time, and a pattern, from its addresses in time order and from its
+code.
+
+The first access to a line waits for all the others, so a member with no samples
+may be hot. A visit is taken to use each member that it accesses in a line that
+it waits for. It also answers for what other code, such as a callee, uses in those
+lines at about the same time without waiting.
+
+*A stream*
+	Its miss time goes with the bytes fetched for each object, in pairs of lines,
+	as prefetchers fetch them.
+
+*A chase, or random accesses*
+	The wait for the costliest line remains. Each further line that a layout
+	saves is worth the mean wait that was measured for those lines, which is
+	little if their misses overlap the first. A further line costs half a miss, or
+	a whole one behind a pointer. Lines are averaged over the alignments that the
+	objects were seen to have.
+
+	The result is scaled by how the mean latency falls with the memory in use. That
+	assumes 1 MiB of L2, 8 to 32 MiB of L3, and DRAM that is eight times as slow
+	as L3. Other data takes room in proportion to its misses. A size that is a
+	multiple of 128 bytes reaches only some of a cache's sets, and so counts as
+	more.
+
+*Short runs*
+	The mean of those two.
+
+*False sharing*
+	The miss time on the shared lines ends.
+
+Three quarters of the miss time that is saved count as gain, since the rest hid
+other work. A loss counts in full. The gain is an estimate of CPU time, meant to
+be within a factor of two: measure it.
+
+Only the timer tells what a miss cost the run. PEBS and IBS give each miss its
+whole latency, even if it overlaps others. Callgrind's *DLmr* and *DLmw*, and events
+with _miss_ or _faults_ in their names, have no time at all. For these the same model
+predicts a share of the latency, or of the count, and says that the gain in time is
+not known. Other recordings get no advice.
 
 ## What advice leaves alone
 
-If one of these rules leaves nothing to gain, a note says which.
+These rules hold for a split too. If one leaves nothing to gain, a note says which.
 
 *The two ends*
 	Base classes and the members in the first eight bytes stay first. A last
 	member that is an array, or ends in one, stays last, whatever its bound.
+	A split may move it only if the distance between objects shows that it ends
+	there.
 
 *Members whose order the code depends on*
 	They stay together, with the member behind them, and at the start or end of
@@ -736,11 +798,17 @@ overlap. Unknown bytes have *"undecoded": true*.
                  "readers": [4122], "writers": [4122],
                  "sources": ["count_hits count.c:54"]}]}]},
 "advice": [{"type": "struct order", "dso": "server", "percent": 97.5,
-            "reasons": ["..."], "checks": ["..."],
+            "miss_percent": 61.0, "gain_percent": 24.3,
+            "summary": "...", "reasons": ["..."], "checks": ["..."],
             "order": ["price", "tax", "notes"],
             "by_hand": false, "declaration": "...",
             "before": {"size": 512, "hot_lines": 4},
             "after": {"size": 512, "hot_lines": 1}}],
+"splits": [{"parts": [{"name": "struct order", "size": 16,
+                       "order": ["price", "tax"]}]}],
+"patterns": [{"type": "struct node", "dso": "server", "percent": 2.5,
+              "miss_percent": 2.1, "pattern": "chase",
+              "function": "find", "reach": 8388608, "summary": "..."}],
 "diff": {"base": "base.data", "base_complete": true, "base_lost": 0,
   "events": ["cpu-clock"],
   "rows": [{"name": "parse", "state": "both", "base_percent": [],
@@ -753,6 +821,9 @@ overlap. Unknown bytes have *"undecoded": true*.
 Each is there with its option. *memory* is *private*, *shared* or *kernel*; if shared,
 *object* names it and *address* is an offset. *pid* is the lowest of *processes*. *state* is *both*, *new* or *gone*, and the arrays of
 *diff* follow its own *events*: those that both recordings have.
+
+*advice* has the orders. A split has the same members, but *parts* for *order* and *after*.
+Without the timer, there is no *miss_percent*, and *saved_percent* replaces *gain_percent*.
 
 # PORTABILITY
 

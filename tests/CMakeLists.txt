@@ -19,7 +19,8 @@ endforeach()
 # Other tests take the tools down the same paths, so sanitizers would find nothing more.
 set(not_for_sanitizers test_completion test_html test_install test_known_answers test_skips)
 # These start first, so that none is left to run alone at the end.
-set(long_tests test_changing_binaries test_contention test_data_types test_exact_members
+set(long_tests test_advice
+	test_changing_binaries test_contention test_data_types test_exact_members
 	test_filters test_known_answers test_off_cpu test_safe_advice)
 
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS e2e/test_*.py)

@@ -82,6 +82,8 @@ static const struct field_schema accesses_fields[] = {
 	NUMBER(packed_access, alternative, OFFSET),
 	OPTIONAL_ROW(packed_access, via, TEXTS, OFFSET),
 	BELOW(packed_access, stores, 2),
+	NUMBER(packed_access, visit, DELTA),
+	BELOW(packed_access, motion, 3),
 };
 
 static const struct field_schema calls_fields[] = {

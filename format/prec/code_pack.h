@@ -91,6 +91,8 @@ struct packed_access {
 	uint32_t alternative;
 	uint32_t via;
 	bool stores;
+	uint32_t visit;
+	uint8_t motion;
 };
 
 struct packed_call {

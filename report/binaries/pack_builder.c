@@ -136,6 +136,8 @@ static struct packed_access access_row(struct packing *p, uint64_t address, enum
 		.alternative = reading.alternative,
 		.via = text_row(p, reading.via),
 		.stores = found.stores,
+		.visit = found.route.visit,
+		.motion = found.route.motion,
 	};
 }
 

@@ -201,6 +201,7 @@ static struct recovered_access access_at(const struct code_source *self, uint64_
 				     .via = text_of(*pack, row->via),
 				     .stride = row->stride,
 				     .alternative = row->alternative },
+			.route = { row->visit, row->motion },
 			.stores = row->stores,
 		};
 	}

@@ -34,6 +34,7 @@ struct analysis {
 	struct stack_objects stack_objects;
 	struct seeds seeds;
 	struct solutions solutions;
+	uint32_t *dominators; /* of each block, or NO_ID; found when a route is first asked for */
 };
 
 /* An answer, and what it was made from. */

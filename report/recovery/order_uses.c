@@ -57,6 +57,22 @@ static void note_casts(struct search *s, const struct fact_set *facts)
 	}
 }
 
+/* The compiler folds (&p->x)[i + 1] into the offset of the next member, so x may be any before it.
+ */
+static int64_t start_of_run(const struct fact *fact)
+{
+	int64_t start = fact->position;
+
+	for (size_t i = fact->type->member_count; i--;) {
+		const struct member *member = &fact->type->members[i];
+
+		if (member->size == fact->stride &&
+		    (int64_t)(member->offset + member->size) == start)
+			start = (int64_t)member->offset;
+	}
+	return start;
+}
+
 /* An index that is into none of the struct's arrays steps over its members: (&p->x)[i]. */
 static void note_indexed_members(struct search *s, const struct fact_set *facts, uint32_t size)
 {
@@ -68,7 +84,8 @@ static void note_indexed_members(struct search *s, const struct fact_set *facts,
 	each_fact(fact, facts)
 		if (fact->stride && fact->stride < fact->type->size && fact->position >= 0 &&
 		    !(fact->flags & FACT_TWO_WAY))
-			ties_add_overlay(s->ties, (struct spot){ fact->type, fact->position, true },
+			ties_add_overlay(s->ties,
+					 (struct spot){ fact->type, start_of_run(fact), true },
 					 fact->type->size);
 }
 

@@ -1,5 +1,6 @@
 #include "report/recovery/access_shape.h"
 #include "report/recovery/analysis.h"
+#include "report/recovery/routes.h"
 
 bool recovery_function_entry(struct binary *binary, struct debug_info *debug_info, uint64_t address,
 			     uint64_t *entry)
@@ -67,6 +68,7 @@ void recovery_destroy(struct analysis *analysis)
 	vector_free(&analysis->stack_objects);
 	seeds_free(&analysis->seeds);
 	solver_free(&analysis->solutions);
+	free(analysis->dominators);
 	free(analysis);
 }
 
@@ -136,5 +138,9 @@ struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, u
 
 struct recovered_access recovery_access(struct analysis *analysis, uint32_t index, uint32_t number)
 {
-	return recovery_judge(analysis, index, number).found;
+	struct judged_access judged = recovery_judge(analysis, index, number);
+
+	if (judged.found.outcome == RECOVERY_TYPED)
+		judged.found.route = route_find(analysis, index, judged.address);
+	return judged.found;
 }

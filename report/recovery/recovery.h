@@ -28,10 +28,23 @@ enum recovery_outcome {
 	RECOVERY_NO_CODE,
 };
 
+/* How a loop gets from one object to the next. Packs hold these values. */
+enum motion {
+	MOTION_UNKNOWN,
+	MOTION_STEPS,  /* by adding a constant */
+	MOTION_CHASES, /* by what it read from the last */
+};
+
+struct route {
+	uint32_t visit; /* the same for a function's accesses to one object; 0 if not known */
+	enum motion motion;
+};
+
 struct recovered_access {
 	enum recovery_outcome outcome;
 	struct access_shape shape;
 	struct reading reading; /* if typed */
+	struct route route;	/* the same */
 	bool stores;
 };
 

@@ -22,6 +22,7 @@ MEMORY_EVENTS = "{mem-loads,mem-stores}"
 HIGH_RATE = 40000
 
 Command = list[Union[str, Path]]
+COMPILE: Command = ["gcc", "-O2", "-g", "-pthread", "-D_GNU_SOURCE", f"-I{WORKLOADS}"]
 
 
 @dataclass

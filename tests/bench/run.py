@@ -7,9 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+import advice
 import browser
 import data_types
-import layout
+import gates
 import misses
 import recorder
 import scale
@@ -19,7 +20,7 @@ from measure import Bench
 
 BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
-              "browser": browser.run, "advice": layout.run_advice, "gates": layout.run_gates,
+              "browser": browser.run, "advice": advice.run, "gates": gates.run,
               "misses": misses.run}
 
 

@@ -118,4 +118,4 @@ class Advice(ToolTest):
         [row] = self.report("--data-type=awkward", "--diff", "packed.data")["diff"]["rows"]
         self.assertEqual(
             {it["name"]: (it["state"], it["base_period"], it["period"]) for it in row["rows"]},
-            {"first": ("both", [200], [200]), "last": ("both", [200], [200])})
+            {"first": ("both", [200], [200]), "last": ("both", [200], [0])})

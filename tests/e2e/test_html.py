@@ -159,7 +159,7 @@ class PageTest(ToolTest):
         line["processes"] = [{"pid": 1, "name": "a", "tids": [1, 2]},
                              {"pid": 3, "name": "b", "tids": [3]}]
         layout = {"size": 128, "hot_lines": 2}
-        advice = {"type": name, "dso": "app", "percent": 80, "reasons": [name]}
+        advice = {"type": name, "dso": "app", "percent": 80, "reasons": [name], "summary": name}
         advice["checks"] = [name]
         row = {"name": name, "state": "both", "base_percent": [20], "percent": [35], "change": [15]}
         row |= {"base_period": [10], "period": [20], "within_error": [False]}

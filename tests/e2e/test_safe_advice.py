@@ -41,7 +41,8 @@ class Threads(AdviceTest):
 
     def test_a_filter_does_not_hide_the_other_thread(self):
         self.prec(*FAULTS, self.program, "unseen")
-        self.assertEqual(self.advice("--symbols", "read_first_one,read_last_one"), [])
+        self.assertIn("different threads",
+                      self.prep("--advise", "--symbols", "read_both_one").stderr)
 
     def test_threads_that_cannot_disturb_each_other_get_advice(self):
         for way in "alone", "bystander", "readers":
@@ -82,7 +83,8 @@ class Order(AdviceTest):
             for compiler in "gcc", "clang":
                 with self.subTest(way, compiler=compiler):
                     [advice] = self.apply(way, compiler=compiler)
-                    self.assertEqual(advice["order"][:4], ["id", "key", "b", "last"])
+                    self.assertEqual(advice["order"][0], "id")
+                    self.assertCountEqual(advice["order"][1:4], ["key", "b", "last"])
 
     def test_a_block_moves_as_one(self):
         for compiler, *flags in ["gcc"], ["clang"], ["gcc", "-fno-builtin"], ["gcc", "-O0"]:
@@ -120,10 +122,15 @@ class Order(AdviceTest):
 
 class OlderPack(ToolTest):
     def test_it_gets_no_advice(self):
-        """workloads/layout/ordered.c with -DMIDDLE, packed before packs had ties."""
-        done = self.prep(ROOT / "tests/golden/version-1-no-ties.data", "--advise")
+        """workloads/layout/ordered.c with -DMIDDLE, in a pack without ties, as those of 0.1 are."""
+        done = self.prep(ROOT / "tests/golden/no-ties.data", "--advise")
         self.assertEqual(done.stdout, "")
         self.assertIn("no advice for struct record: its code can't be checked", done.stderr)
+
+    def test_one_of_version_0_1_has_its_types(self):
+        done = self.prep(ROOT / "tests/golden/version-1-no-ties.data", "--advise")
+        self.assertEqual(done.stdout, "")
+        self.assertIn("struct record misses for 94.4% of all counted misses", done.stderr)
 
 
 def has_type(member, spelling):

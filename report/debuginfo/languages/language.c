@@ -1,5 +1,7 @@
 #include "report/debuginfo/languages/language.h"
 
+#include <fnmatch.h>
+
 #include "common/base/text.h"
 
 static const struct language *const languages[] = { &language_c, &language_cxx, &language_rust };
@@ -29,6 +31,14 @@ const struct language *language_of_file(const char *path)
 		if (languages[i]->file_suffix && text_ends_with(path, languages[i]->file_suffix))
 			return languages[i];
 	return &unknown;
+}
+
+bool language_is_of_library(const struct language *language, const char *name)
+{
+	for (const char *const *pattern = language->library_patterns; *pattern; pattern++)
+		if (!fnmatch(*pattern, name, 0))
+			return true;
+	return false;
 }
 
 unsigned language_type_traits(const struct language *language, const char *qualified_name)

@@ -30,6 +30,7 @@ struct language {
 	const char *symbol_prefix;		  /* of its mangled names */
 	const char *file_suffix;		  /* needed only if `orders_members_itself` */
 	const struct library_type *library_types; /* ends with a zeroed row */
+	const char *library_patterns[6];	  /* for the names of all its own types */
 	const char *variant_keyword;		  /* for a tagged union, with a space behind it */
 	bool has_plain_structs;	    /* with no methods or initialisers, which debug info omits */
 	bool orders_members_itself; /* so that reordering them in the source changes nothing */
@@ -46,5 +47,7 @@ const struct language *language_of_symbol(const char *symbol);
 /* For types from a pack, which keeps only the file that declares them. */
 const struct language *language_of_file(const char *path);
 
+/* Whether the type, named as in struct type, comes with the language. */
+bool language_is_of_library(const struct language *language, const char *name);
 /* As enum type_trait. */
 unsigned language_type_traits(const struct language *language, const char *qualified_name);

@@ -23,6 +23,8 @@ const struct language language_rust = {
 	.symbol_prefix = "_R",
 	.file_suffix = ".rs",
 	.library_types = library_types,
+	.library_patterns = { "struct core::*", "struct alloc::*", "struct std::*",
+			      "struct hashbrown::*", "struct [(&*]*" },
 	.variant_keyword = "enum ",
 	.orders_members_itself = true,
 	.has_own_convention = true,

@@ -1,10 +1,11 @@
 #include "report/views/advice/advice.h"
 
-#include <inttypes.h>
-
-#include "common/base/text.h"
-#include "report/views/advice/declaration.h"
+#include "report/debuginfo/languages/language.h"
+#include "report/views/advice/false_sharing.h"
+#include "report/views/advice/patterns.h"
 #include "report/views/advice/reordering.h"
+#include "report/views/advice/search.h"
+#include "report/views/advice/write_up.h"
 
 enum {
 	FEWEST_SAMPLES = 100,
@@ -12,6 +13,8 @@ enum {
 	LARGEST_TYPE = 1 << 20,
 	MOST_MEMBERS = 4096,
 };
+
+#define LEAST_SHARE 0.05
 
 /* What is gathered only once some type has something to gain, since that is slow. */
 struct adviser {
@@ -31,177 +34,26 @@ static uint64_t period_of(const struct type_report *types, const struct cost *co
 	return period;
 }
 
-static bool can_be_changed(const struct workspace *workspace, const struct type_entry *entry)
+/* rustc names no file for a struct, so it is known by the code that uses it. */
+static bool is_ordered_by_compiler(const struct usage *usage)
+{
+	const char *file = usage->entry->root.type->declared_in ?: usage->file;
+
+	return file && language_of_file(file)->orders_members_itself;
+}
+
+static bool can_be_changed(const struct workspace *workspace, const struct type_entry *entry,
+			   bool is_compilers)
 {
 	const struct type *type = entry->root.type;
+	bool is_own = is_compilers ? type->kind == TYPE_STRUCT &&
+					     !language_is_of_library(&language_rust, type->name)
+				   : type_can_be_reordered(type);
 
-	return type_can_be_reordered(type) && entry->root.members && type->size <= LARGEST_TYPE &&
+	return is_own && entry->root.members && type->size <= LARGEST_TYPE &&
 	       type->member_count <= MOST_MEMBERS &&
 	       !path_is_of_system(
 		       workspace->profile.catalog.binaries.at[entry->binary].paths.at[0]);
-}
-
-/* Its writers, or if there are none its readers. Never 0. */
-static uint64_t hash_users(const struct shared_member *shared)
-{
-	uint64_t users = shared->writers.count;
-
-	vector_each(tid, shared->writers.count ? &shared->writers : &shared->readers)
-		users = hash_mix(users + 1, (uint64_t)*tid << 32);
-	return users | 1;
-}
-
-static struct placed_member *member_at(struct arrangement *arrangement, struct spot spot)
-{
-	vector_each(placed, &arrangement->members)
-		if (spot.type && type_same(spot.type, arrangement->type) &&
-		    spot.offset - placed->member->offset < placed->member->size)
-			return placed;
-	return NULL;
-}
-
-static bool can_be_parted(const struct arrangement *arrangement, const struct placed_member *a,
-			  const struct placed_member *b)
-{
-	const struct placed_member *members = arrangement->members.at;
-
-	return reordering_block_end(arrangement, a - members, BOND_DISTANCE) !=
-	       reordering_block_end(arrangement, b - members, BOND_DISTANCE);
-}
-
-/* Marks the members to keep apart; or the type, if the threads are in different objects. */
-static void note_false_sharing(struct arrangement *arrangement, const struct contended_line *line)
-{
-	vector_each(one, &line->members) {
-		struct placed_member *written =
-			one->writers.count ? member_at(arrangement, one->spot) : NULL;
-
-		vector_each(other, &line->members) {
-			const struct placed_member *used =
-				written ? member_at(arrangement, other->spot) : NULL;
-
-			/* A stray sample is more likely from setting up than from the fight. */
-			if (!used || hash_users(one) == hash_users(other) ||
-			    100 * MIN(one->cost.samples, other->cost.samples) < line->cost.samples)
-				continue;
-			if (one->offset - one->spot.offset != other->offset - other->spot.offset)
-				arrangement->fills_lines = true;
-			else if (can_be_parted(arrangement, used, written) && !written->users)
-				written->users = hash_users(one);
-		}
-	}
-}
-
-/* In the order of declaration, so that the advice doesn't depend on the tids. */
-static void number_groups(struct arrangement *arrangement)
-{
-	size_t groups = 0;
-
-	vector_each(placed, &arrangement->members) {
-		for (const struct placed_member *earlier = arrangement->members.at;
-		     placed->users && earlier < placed; earlier++)
-			placed->group =
-				earlier->users == placed->users ? earlier->group : placed->group;
-		if (placed->users && !placed->group)
-			placed->group = ++groups;
-	}
-	/* Members that can't be parted go with the first of them that has a group. */
-	for (size_t first = 0, end; first < arrangement->members.count; first = end) {
-		size_t group = 0;
-
-		end = reordering_block_end(arrangement, first, BOND_DISTANCE);
-		for (size_t i = first; i < end; i++)
-			group = group ?: arrangement->members.at[i].group;
-		for (size_t i = first; i < end; i++)
-			arrangement->members.at[i].group = group;
-	}
-}
-
-static struct footprint footprint_of(const struct arrangement *arrangement)
-{
-	return (struct footprint){ arrangement->size, arrangement_hot_lines(arrangement) };
-}
-
-static void mark_false_sharing(struct arrangement *arrangement, const struct contention *contention)
-{
-	arrangement->fills_lines = false;
-	vector_each(placed, &arrangement->members)
-		placed->users = placed->group = 0;
-	vector_each(line, &contention->lines)
-		if (!line->is_true_sharing)
-			note_false_sharing(arrangement, line);
-	number_groups(arrangement);
-}
-
-static void explain_sharing(const struct arrangement *better, string_vector *reasons)
-{
-	AUTO_VECTOR byte_buffer names = { 0 };
-
-	vector_each(placed, &better->members)
-		if (placed->users)
-			buffer_printf(&names, "%s%s", names.count ? ", " : "",
-				      placed->member->name);
-	AUTO_FREE char *printable = text_printable(buffer_string(&names));
-
-	if (*printable)
-		vector_push(
-			reasons,
-			must_format(
-				"False sharing: members that different threads use get lines of their own (%s).",
-				printable));
-	if (better->fills_lines)
-		vector_push(
-			reasons,
-			must_strdup(
-				"False sharing: different threads use neighbouring objects, so each gets whole lines."));
-	if (reasons->count)
-		vector_push(
-			reasons,
-			must_format(
-				"On the heap, it now needs aligned_alloc(%d, ...), or C++17's new.",
-				CACHE_LINE));
-}
-
-/* Leaves the reasons empty if there is little to gain. */
-static void explain(const struct arrangement *better, struct proposal *proposal)
-{
-	struct footprint before = proposal->before, after = proposal->after = footprint_of(better);
-
-	explain_sharing(better, &proposal->reasons);
-	if (!proposal->reasons.count &&
-	    (after.size > before.size || after.hot_lines > before.hot_lines))
-		return;
-	if (4 * after.hot_lines <= 3 * before.hot_lines && before.hot_lines)
-		vector_push(&proposal->reasons,
-			    must_format("The hot members are spread over %" PRIu64
-					" cache lines, and fit in %" PRIu64 ".",
-					before.hot_lines, after.hot_lines));
-	if (8 * after.size <= 7 * before.size)
-		vector_push(&proposal->reasons,
-			    must_format("Closing holes saves %" PRIu64 " of its %" PRIu64 " bytes.",
-					before.size - after.size, before.size));
-}
-
-/* `separation` is NULL to leave threads out of account. */
-static bool try_order(const struct arrangement *current, uint64_t total,
-		      const struct separation *separation, struct arrangement *better,
-		      struct proposal *proposal)
-{
-	arrangement_free(better);
-	string_vector_free(&proposal->reasons);
-	reorder(current, total, separation, better);
-	if (separation && !separation_enforce(separation, current, better))
-		return false;
-	explain(better, proposal);
-	return proposal->reasons.count;
-}
-
-static bool find_order(const struct arrangement *current, uint64_t total,
-		       const struct separation *separation, struct arrangement *better,
-		       struct proposal *proposal)
-{
-	return try_order(current, total, separation, better, proposal) ||
-	       try_order(current, 0, separation, better, proposal);
 }
 
 /* A struct can be declared in one binary, and cleared in another. */
@@ -229,12 +81,44 @@ static void gather_evidence(struct adviser *adviser)
 	adviser->threads = thread_uses_create(workspace);
 }
 
-/* Returns why the better order would be unsafe, or NULL if `better` is now a safe one. */
-static const char *make_safe(struct adviser *adviser, struct arrangement *current, uint64_t total,
-			     struct arrangement *better, struct proposal *proposal)
+/* A layout must save this share of the type's waiting, or it may be noise that chose it. */
+static double least_saving(const struct adviser *adviser, const struct usage *usage)
+{
+	const struct advice *advice = adviser->advice;
+
+	return MAX(LEAST_SHARE * usage->wait,
+		   advice->types->wanted ? 0 : LEAST_PERCENT * advice->usages.whole / 100);
+}
+
+/* Whether an order or a split pays. */
+static bool find_layouts(const struct adviser *adviser, struct candidate *it,
+			 const struct separation *separation)
+{
+	struct layout_search search = { it->usage, it->model, &it->declared, separation };
+	struct cost shared = false_sharing_mark(&it->declared, adviser->advice->contention);
+	double least = least_saving(adviser, it->usage);
+
+	new_layout_free(&it->split);
+	if (!it->declared.is_compilers && arrangement_parts_threads(&it->declared)) {
+		search_order(&search, &it->order);
+		it->order.saving = cost_model_gain(
+			MIN((double)(shared.time ? shared.miss : shared.period), it->usage->wait));
+		return it->order.count;
+	}
+	if (!it->declared.is_compilers)
+		search_order(&search, &it->order);
+	if (it->order.saving < least)
+		new_layout_free(&it->order);
+	if (!arrangement_parts_threads(&it->declared))
+		search_split(&search, &it->order, least, &it->split);
+	return it->order.count || it->split.count;
+}
+
+/* Returns why the better layouts would be unsafe, or NULL if they are now safe ones. */
+static const char *make_safe(struct adviser *adviser, struct candidate *it)
 {
 	const struct order_evidence *own =
-		code_order_evidence(adviser->advice->workspace->code, proposal->binary);
+		code_order_evidence(adviser->advice->workspace->code, it->usage->entry->binary);
 	AUTO(separation_free) struct separation separation = { 0 };
 
 	if (!own->is_known)
@@ -242,72 +126,15 @@ static const char *make_safe(struct adviser *adviser, struct arrangement *curren
 		       "if this is an older pack, pack the recording again";
 	if (!adviser->threads)
 		gather_evidence(adviser);
-	reordering_tie(current, &own->ties);
-	reordering_tie(current, &adviser->ties);
-	mark_false_sharing(current, adviser->advice->contention);
-	if (!find_order(current, total, NULL, better, proposal))
+	reordering_tie(&it->declared, &own->ties);
+	reordering_tie(&it->declared, &adviser->ties);
+	if (!find_layouts(adviser, it, NULL))
 		return "the code may depend on the order of its members, as by a memset(), a cast or an initialiser";
-	separation_init(&separation, adviser->threads, current->type,
+	separation_init(&separation, adviser->threads, it->declared.type,
 			own->may_share || adviser->may_share);
-	if (!find_order(current, total, &separation, better, proposal))
+	if (!find_layouts(adviser, it, &separation))
 		return "what different threads use could come to share a cache line";
 	return NULL;
-}
-
-static void add_check(struct proposal *proposal, const char *sentence)
-{
-	vector_push(&proposal->checks, must_strdup(sentence));
-}
-
-static void list_checks(const struct arrangement *better, struct proposal *proposal)
-{
-	AUTO_VECTOR byte_buffer tied = { 0 };
-
-	add_check(
-		proposal,
-		"Check that no memset, memcpy, memcmp, cast or offsetof depends on the order of members.");
-	add_check(
-		proposal,
-		"Check initialisers without names, file and network formats, and code that is built apart.");
-	add_check(
-		proposal,
-		"Check that threads which did not run here don't write what now shares a cache line.");
-	if (better->type->source == SOURCE_IS_CXX)
-		add_check(
-			proposal,
-			"Check constructors and destructors: members are built in the new order (see -Wreorder).");
-	for (size_t first = 0, end; first < better->members.count; first = end) {
-		end = reordering_block_end(better, first, BOND_ORDER);
-		if (end - first > 1)
-			buffer_printf(&tied, "%s%s to %s", tied.count ? ", " : "",
-				      declaration_name_of(better->members.at[first].member),
-				      declaration_name_of(better->members.at[end - 1].member));
-	}
-	AUTO_FREE char *printable = text_printable(buffer_string(&tied));
-
-	if (*printable)
-		vector_push(
-			&proposal->checks,
-			must_format(
-				"Keep these in order, since the code may treat them as one block: %s.",
-				printable));
-}
-
-static void write_up(const struct catalog *catalog, const struct arrangement *better,
-		     struct proposal *proposal)
-{
-	AUTO_VECTOR byte_buffer text = { 0 };
-
-	proposal->is_by_hand = !declaration_write(
-		better, !binary_is_kernel(catalog->binaries.at[proposal->binary].kind), &text);
-	buffer_string(&text);
-	for (char *rest = text.at, *line; (line = strsep(&rest, "\n")) && rest;)
-		vector_push(&proposal->declaration, text_printable(line));
-	vector_each(placed, &better->members)
-		if (!member_is_implicit(placed->member))
-			vector_push(&proposal->order,
-				    text_printable(declaration_name_of(placed->member)));
-	list_checks(better, proposal);
 }
 
 /* In C++, members may begin inside the base class before them. */
@@ -322,47 +149,68 @@ static void lend_padding(struct arrangement *arrangement)
 	}
 }
 
-static void consider(struct adviser *adviser, const struct type_entry *entry)
+/* False if its members can't be placed as the compiler did, as in a packed struct. */
+static bool read_declared(const struct type_report *types, const struct member_node *root,
+			  struct arrangement *declared)
 {
-	struct advice *advice = adviser->advice;
-	const struct type_report *types = advice->types;
-	const struct member_node *root = &entry->root;
-	AUTO(arrangement_free) struct arrangement current = { .type = root->type };
-	AUTO(arrangement_free) struct arrangement better = { 0 };
-	uint64_t total = period_of(types, root->costs);
-	struct proposal proposal = {
-		.type = root->name,
-		.binary = entry->binary,
-		.percent = percent_of(total, period_of(types, types->workspace->profile.totals))
-	};
-
-	if (!can_be_changed(types->workspace, entry) ||
-	    type_report_samples(types, root->costs) < FEWEST_SAMPLES ||
-	    (!types->wanted && proposal.percent < LEAST_PERCENT))
-		return;
+	declared->type = root->type;
 	for (size_t i = 0; i < root->member_count; i++)
-		vector_push(&current.members,
+		vector_push(&declared->members,
 			    { .member = root->members[i].member,
 			      .period = period_of(types, root->members[i].costs) });
-	lend_padding(&current);
-	arrangement_place(&current);
-	if (!current.members.count || !arrangement_matches_type(&current))
-		return;
-	proposal.before = footprint_of(&current);
-	mark_false_sharing(&current, advice->contention);
-	bool would_gain = find_order(&current, total, NULL, &better, &proposal);
-	const char *danger =
-		would_gain ? make_safe(adviser, &current, total, &better, &proposal) : NULL;
+	lend_padding(declared);
+	arrangement_place(declared);
+	return declared->members.count && arrangement_matches_type(declared);
+}
 
-	if (danger)
+static void candidate_free(struct candidate *it)
+{
+	cost_model_destroy(it->model);
+	arrangement_free(&it->declared);
+	new_layout_free(&it->order);
+	new_layout_free(&it->split);
+}
+
+/* Whether it made a proposal. */
+static bool consider(struct adviser *adviser, const struct usage *usage, struct subject subject)
+{
+	struct advice *advice = adviser->advice;
+	const struct type_entry *entry = usage->entry;
+	AUTO(candidate_free) struct candidate it = { .usage = usage };
+
+	it.declared.is_compilers = is_ordered_by_compiler(usage);
+	if (!can_be_changed(advice->workspace, entry, it.declared.is_compilers) ||
+	    !read_declared(advice->types, &entry->root, &it.declared))
+		return false;
+	it.model = cost_model_create(usage, &it.declared);
+	if (!find_layouts(adviser, &it, NULL))
+		return false;
+	const char *danger = make_safe(adviser, &it);
+
+	if (danger) {
 		vector_push(&advice->withheld,
-			    must_format("no advice for %s: %s", root->name, danger));
-	if (would_gain && !danger) {
-		write_up(&advice->workspace->profile.catalog, &better, &proposal);
-		vector_push(&advice->proposals, proposal);
-	} else {
-		string_vector_free(&proposal.reasons);
+			    must_format("no advice for %s: %s", entry->root.name, danger));
+		return false;
 	}
+	if (it.order.count)
+		vector_push(&advice->orders, write_up(advice, &it, &it.order, subject));
+	if (it.split.count)
+		vector_push(&advice->splits, write_up(advice, &it, &it.split, subject));
+	return true;
+}
+
+static struct subject subject_of(const struct advice *advice, const struct usage *usage)
+{
+	const struct type_report *types = advice->types;
+	const struct member_node *root = &usage->entry->root;
+
+	return (struct subject){
+		.type = root->name,
+		.binary = usage->entry->binary,
+		.percent = percent_of(period_of(types, root->costs),
+				      period_of(types, types->workspace->profile.totals)),
+		.miss_percent = 100 * usage->wait / advice->usages.whole,
+	};
 }
 
 void advice_work_out(struct advice *advice, const struct type_report *types,
@@ -373,20 +221,42 @@ void advice_work_out(struct advice *advice, const struct type_report *types,
 	advice->workspace = types->workspace;
 	advice->types = types;
 	advice->contention = contention;
-	vector_each(entry, &advice->types->types)
-		consider(&adviser, entry);
+	usages_find(&advice->usages, types);
+	vector_each(usage, &advice->usages.types) {
+		struct subject subject = subject_of(advice, usage);
+
+		if (!types->wanted && subject.miss_percent < LEAST_PERCENT)
+			continue;
+		if (usage->samples < FEWEST_SAMPLES)
+			advice->has_too_few_samples = true;
+		else if (!consider(&adviser, usage, subject))
+			patterns_describe(advice, usage, subject);
+	}
 	vector_free(&adviser.ties);
 	thread_uses_destroy(adviser.threads);
 }
 
-void advice_free(struct advice *advice)
+static void free_proposals(proposal_vector *proposals)
 {
-	vector_each(proposal, &advice->proposals) {
+	vector_each(proposal, proposals) {
 		string_vector_free(&proposal->reasons);
 		string_vector_free(&proposal->checks);
-		string_vector_free(&proposal->order);
 		string_vector_free(&proposal->declaration);
+		for (size_t i = 0; i < proposal->part_count; i++) {
+			free(proposal->parts[i].name);
+			string_vector_free(&proposal->parts[i].order);
+		}
 	}
-	vector_free(&advice->proposals);
+	vector_free(proposals);
+}
+
+void advice_free(struct advice *advice)
+{
+	free_proposals(&advice->orders);
+	free_proposals(&advice->splits);
+	vector_each(pattern, &advice->patterns)
+		free(pattern->text);
+	vector_free(&advice->patterns);
 	string_vector_free(&advice->withheld);
+	usages_free(&advice->usages);
 }

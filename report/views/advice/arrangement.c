@@ -7,6 +7,31 @@ void arrangement_free(struct arrangement *arrangement)
 	vector_free(&arrangement->members);
 }
 
+struct arrangement arrangement_copy(const struct arrangement *arrangement)
+{
+	struct arrangement copy = *arrangement;
+
+	memset(&copy.members, 0, sizeof(copy.members));
+	vector_each(placed, &arrangement->members)
+		vector_push(&copy.members, *placed);
+	return copy;
+}
+
+void new_layout_free(struct new_layout *layout)
+{
+	for (size_t i = 0; i < layout->count; i++)
+		arrangement_free(&layout->parts[i]);
+	*layout = (struct new_layout){ 0 };
+}
+
+bool arrangement_parts_threads(const struct arrangement *arrangement)
+{
+	vector_each(placed, &arrangement->members)
+		if (placed->users)
+			return true;
+	return arrangement->fills_lines;
+}
+
 bool member_is_implicit(const struct member *member)
 {
 	return member->is_base || text_starts_with(member->name, "_vptr");
@@ -55,8 +80,10 @@ uint64_t member_end_bit(const struct placed_member *placed)
 
 void arrangement_place(struct arrangement *arrangement)
 {
-	uint64_t bit = 0, alignment = MAX(arrangement->type->declared_alignment, 1);
+	uint64_t bit = 0, alignment = 1;
 
+	if (!arrangement->is_split_off)
+		alignment = MAX(arrangement->type->declared_alignment, 1);
 	vector_each(placed, &arrangement->members) {
 		placed->first_bit = member_first_bit(placed, bit);
 		bit = member_end_bit(placed);

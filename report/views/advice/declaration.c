@@ -168,40 +168,65 @@ static void declare_member(struct writing *w, const struct type *holder,
 	buffer_printf(&w->body, ";\n");
 }
 
-static void declare_struct(struct writing *w, const struct arrangement *arrangement)
+char *declaration_part_name(const struct new_layout *layout, size_t part)
 {
+	const char *name = layout->parts->type->name;
+	size_t ranks[MOST_PARTS] = { 0 }, hotter = 0, namesakes = 0;
+
+	if (!part)
+		return must_strdup(name);
+	/* The part that has the members of the costliest visit is the hot one. */
+	for (size_t i = 0; i < layout->count; i++) {
+		ranks[i] = SIZE_MAX;
+		vector_each(placed, &layout->parts[i].members)
+			ranks[i] = placed->rank ? MIN(ranks[i], placed->rank) : ranks[i];
+		hotter = ranks[i] < ranks[hotter] ? i : hotter;
+	}
+	for (size_t i = 1; i <= part; i++)
+		namesakes += i != hotter;
+	name += text_starts_with(name, "struct ") ? strlen("struct ") : 0;
+	int length = (int)strcspn(name, "<");
+
+	if (part == hotter || namesakes == 1)
+		return must_format("struct %.*s_%s", length, name, part == hotter ? "hot" : "cold");
+	return must_format("struct %.*s_cold%zu", length, name, namesakes);
+}
+
+static void declare_struct(struct writing *w, const struct new_layout *layout, size_t part)
+{
+	const struct arrangement *arrangement = &layout->parts[part];
 	const struct type *type = arrangement->type;
-	bool is_tagged = text_starts_with(type->name, "struct ");
+	AUTO_FREE char *name = declaration_part_name(layout, part);
+	bool is_tagged = text_starts_with(name, "struct ");
 	uint64_t inherent = 1;
 
-	buffer_printf(&w->body, "%s {\n", is_tagged ? type->name : "typedef struct");
+	buffer_printf(&w->body, "%s {\n", is_tagged ? name : "typedef struct");
 	vector_each(placed, &arrangement->members) {
 		uint64_t alignment = placed->starts_line ? CACHE_LINE : 1;
+		AUTO_FREE char *linked = placed->is_link ? declaration_part_name(layout, 1) : NULL;
 
-		declare_member(w, type, placed->member, alignment, 1);
+		if (linked)
+			buffer_printf(&w->body, "    %s *%s;\n", linked, placed->member->name);
+		else
+			declare_member(w, type, placed->member, alignment, 1);
 		inherent = MAX(inherent, MAX(member_alignment(placed->member), alignment));
 	}
 	buffer_printf(&w->body, "}");
 	append_alignment(&w->body, arrangement->alignment > inherent ? arrangement->alignment : 0);
-	buffer_printf(&w->body, "%s%s;\n", is_tagged ? "" : " ", is_tagged ? "" : type->name);
+	buffer_printf(&w->body, "%s%s;\n", is_tagged ? "" : " ", is_tagged ? "" : name);
 	/* The old declaration may have been the typedef too. C11 lets one be repeated. */
-	if (is_tagged && type->alias)
-		require(w, must_format("typedef %s %s;", type->name, type->alias));
+	if (!part && is_tagged && type->alias)
+		require(w, must_format("typedef %s %s;", name, type->alias));
 }
 
 static void list_members(const struct arrangement *arrangement, byte_buffer *out)
 {
-	bool is_cxx = arrangement->type->source == SOURCE_IS_CXX;
-
-	buffer_printf(out, "// Move its data members into this order by hand, %s:\n",
-		      is_cxx ? "each with its initialiser and its access,\n"
-			       "// and leave its bases, methods and static members as they are"
-			     : "and leave the rest as it is");
 	vector_each(placed, &arrangement->members) {
 		if (member_is_implicit(placed->member))
 			continue;
-		buffer_printf(out, "//     %s%s", declaration_name_of(placed->member),
-			      *placed->member->name ? "" : ", with the struct or union around it");
+		buffer_printf(out, "//     %s%s%s", declaration_name_of(placed->member),
+			      *placed->member->name ? "" : ", with the struct or union around it",
+			      placed->is_link ? ", a new pointer to the other part" : "");
 		append_alignment(out, placed->starts_line ? CACHE_LINE : 0);
 		buffer_printf(out, "\n");
 	}
@@ -209,15 +234,36 @@ static void list_members(const struct arrangement *arrangement, byte_buffer *out
 		buffer_printf(out, "// Give the type __attribute__((aligned(%d))).\n", CACHE_LINE);
 }
 
-bool declaration_write(const struct arrangement *arrangement, bool has_libc, byte_buffer *out)
+static void list_parts(const struct new_layout *layout, byte_buffer *out)
 {
+	bool is_cxx = layout->parts->type->source == SOURCE_IS_CXX;
+
+	for (size_t part = 0; part < layout->count; part++) {
+		AUTO_FREE char *name = declaration_part_name(layout, part);
+
+		if (layout->count > 1)
+			buffer_printf(out, "// %s %s:\n", part ? "Move to a new" : "Keep in", name);
+		else
+			buffer_printf(
+				out, "// Move its data members into this order by hand, %s:\n",
+				is_cxx ? "each with its initialiser and its access,\n"
+					 "// and leave its bases, methods and static members as they are"
+				       : "and leave the rest as it is");
+		list_members(&layout->parts[part], out);
+	}
+}
+
+bool declaration_write(const struct new_layout *layout, bool has_libc, byte_buffer *out)
+{
+	const struct type *type = layout->parts->type;
 	struct writing w = { .has_libc = has_libc };
 
-	if (!can_be_declared(arrangement->type) || strstr(arrangement->type->name, "(anonymous")) {
-		list_members(arrangement, out);
+	if (!can_be_declared(type) || strstr(type->name, "(anonymous")) {
+		list_parts(layout, out);
 		return false;
 	}
-	declare_struct(&w, arrangement);
+	for (size_t part = 0; part < layout->count; part++)
+		declare_struct(&w, layout, part);
 	vector_each(line, &w.preamble)
 		buffer_printf(out, "%s\n", *line);
 	buffer_append(out, w.body.at, w.body.count);

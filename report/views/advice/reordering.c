@@ -14,6 +14,7 @@ struct block {
 	const struct placed_member *first;
 	size_t count;
 	size_t group;
+	size_t rank;
 	uint64_t alignment;
 	enum heat heat;
 };
@@ -81,13 +82,42 @@ static bool ends_in_array(const struct type *type)
  * C code reaches the first word of a struct through pointers of any type, to read a tag, to link
  * it into a free list or to clear it, and leaves no trace of that. The compiler places bases.
  */
-static bool stays_in_front(const struct block *block, const struct block *previous)
+static bool stays_in_front(const struct arrangement *from, const struct block *block,
+			   const struct block *previous)
 {
-	return !previous || member_is_implicit(block->first->member) ||
-	       (block->first->member->offset < sizeof(uint64_t) && block->group == previous->group);
+	const struct member *member = block->first->member;
+
+	if (from->is_compilers || from->is_split_off || block->first->is_link)
+		return false;
+	return !previous || member_is_implicit(member) ||
+	       (member->offset < sizeof(uint64_t) && block->group == previous->group);
 }
 
-static struct block block_at(const struct arrangement *from, size_t first, uint64_t total,
+static bool keeps_last_block(const struct arrangement *from)
+{
+	const struct type *type = from->type;
+
+	return !from->is_compilers && (from->keeps_end || ends_in_array(type)) &&
+	       vector_last(&from->members).member == &type->members[type->member_count - 1];
+}
+
+void reordering_add_link(struct arrangement *part)
+{
+	static struct type pointer = { .kind = TYPE_POINTER, .size = sizeof(void *) };
+	static const struct member link = { .name = "cold_part",
+					    .type_name = "void*",
+					    .type = &pointer,
+					    .size = sizeof(void *),
+					    .declaration = "" };
+	size_t at = part->members.count;
+
+	if (keeps_last_block(part))
+		for (at--; part->members.at[at].bond != BOND_NONE;)
+			at--;
+	vector_insert(&part->members, at, { .member = &link, .is_link = true, .is_used = true });
+}
+
+static struct block block_at(const struct arrangement *from, size_t first, bool by_use,
 			     const struct separation *separation)
 {
 	struct block block = { .first = &from->members.at[first],
@@ -95,22 +125,23 @@ static struct block block_at(const struct arrangement *from, size_t first, uint6
 			       .heat = COLD };
 	const struct member *head = block.first->member,
 			    *last = block.first[block.count - 1].member;
-	uint64_t period = 0;
+	bool is_used = false;
 
 	block.alignment = member_alignment(head);
-	for (size_t i = 0; i < block.count; i++) {
-		block.group = block.group ?: block.first[i].group;
-		period += block.first[i].period;
+	for (const struct placed_member *it = block.first; it < block.first + block.count; it++) {
+		block.group = block.group ?: it->group;
+		is_used |= it->is_used || it->period;
+		if (by_use && it->rank && (!block.rank || it->rank < block.rank))
+			block.rank = it->rank;
 	}
-	if (!total)
+	if (!by_use)
 		return block;
-	if (!period && block.count == 1 && separation && separation_is_spacer(separation, head))
+	if (!is_used && block.count == 1 && separation && separation_is_spacer(separation, head))
 		block.heat = SPACER;
-	else if (period && last->offset + last->size - head->offset > CACHE_LINE)
+	else if (is_used && last->offset + last->size - head->offset > CACHE_LINE)
 		block.heat = HOT_BUT_LARGE;
-	/* A member with few samples may be cheap only because its line has just been fetched. */
-	else if (period)
-		block.heat = 100 * period >= total ? HOT : WARM;
+	else if (is_used)
+		block.heat = block.rank ? HOT : WARM;
 	return block;
 }
 
@@ -125,7 +156,7 @@ static int compare_blocks(const void *left, const void *right)
 {
 	const struct block *a = left, *b = right;
 
-	return COMPARE(a->group, b->group) ?: COMPARE(a->heat, b->heat) ?: COMPARE(!!a->first->member->bit_size, !!b->first->member->bit_size)
+	return COMPARE(a->group, b->group) ?: COMPARE(a->heat, b->heat) ?: COMPARE(a->rank, b->rank) ?: COMPARE(!!a->first->member->bit_size, !!b->first->member->bit_size)
 		?: COMPARE(b->alignment, a->alignment) ?: COMPARE(a->first, b->first);
 }
 
@@ -148,22 +179,23 @@ static void fill_hole(struct block *blocks, size_t at, size_t end, uint64_t bit)
 	}
 }
 
-void reorder(const struct arrangement *from, uint64_t total, const struct separation *separation,
+void reorder(const struct arrangement *from, bool by_use, const struct separation *separation,
 	     struct arrangement *to)
 {
 	AUTO_VECTOR block_vector blocks = { 0 };
 	size_t first = 0, group = 0;
 	uint64_t bit = 0;
 
-	*to = (struct arrangement){ .type = from->type, .fills_lines = from->fills_lines };
+	*to = *from;
+	memset(&to->members, 0, sizeof(to->members));
 	for (size_t i = 0; i < from->members.count; i += vector_last(&blocks).count)
-		vector_push(&blocks, block_at(from, i, total, separation));
+		vector_push(&blocks, block_at(from, i, by_use, separation));
 	if (!blocks.at)
 		return;
 	while (first < blocks.count &&
-	       stays_in_front(&blocks.at[first], first ? &blocks.at[first - 1] : NULL))
+	       stays_in_front(from, &blocks.at[first], first ? &blocks.at[first - 1] : NULL))
 		first++;
-	size_t end = MAX(first, blocks.count - (from->keeps_end || ends_in_array(from->type)));
+	size_t end = MAX(first, blocks.count - keeps_last_block(from));
 
 	save_a_spacer(blocks.at + first, end - first);
 	qsort(blocks.at + first, end - first, sizeof(*blocks.at), compare_blocks);
@@ -176,6 +208,7 @@ void reorder(const struct arrangement *from, uint64_t total, const struct separa
 
 			placed->starts_line = bit && placed->group != group &&
 					      !member_is_implicit(placed->member);
+			placed->pin = i < first ? PIN_FRONT : i < end ? PIN_NONE : PIN_END;
 			group = placed->group;
 			placed->first_bit = member_first_bit(placed, bit);
 			bit = member_end_bit(placed);

@@ -125,6 +125,8 @@ static bool come_together(const struct separation *separation, const struct arra
 			  const struct arrangement *after, const struct placed_member *a,
 			  const struct placed_member *b, bool in_one_object)
 {
+	if (a->is_link || b->is_link)
+		return false;
 	const struct member *declared = separation->type->members;
 	struct pair now = pair_of(a, b, in_one_object ? 0 : after->size);
 	struct pair then = pair_of(&before->members.at[a->member - declared],

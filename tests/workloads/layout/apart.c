@@ -45,7 +45,6 @@ struct holes {
 
 FOR_EACH_PAGE(write_first, struct far, it->first = 1)
 FOR_EACH_PAGE(write_last, struct far, it->last = 1)
-FOR_EACH_PAGE(read_first, struct far, (void)it->first)
 FOR_EACH_PAGE(read_last, struct far, (void)it->last)
 FOR_EACH_PAGE(add_to_last, struct far, __atomic_fetch_add(&it->last, 1, __ATOMIC_RELAXED))
 FOR_EACH_PAGE(write_inner, struct outer, it->inner.last = 1)
@@ -53,32 +52,43 @@ FOR_EACH_PAGE(write_before, struct outer, it->before = 1)
 FOR_EACH_PAGE(write_elsewhere, long, *it = 1)
 /* The page is there by the time of the second store, which so gets no sample. */
 FOR_EACH_PAGE(write_unseen, struct far, (*(volatile char *)((long)it | 1024) = 1, it->last = 1))
-FOR_EACH_PAGE(write_padded_first, struct padded, it->first = 1)
-FOR_EACH_PAGE(write_padded_last, struct padded, it->last = 1)
-FOR_EACH_PAGE(write_aligned_first, struct aligned, it->first = 1)
-FOR_EACH_PAGE(write_aligned_end, struct aligned, it->end = 1)
-FOR_EACH_PAGE(write_count, struct holes, it->count = 1)
+/* These are what a new order would gain from. */
+ACROSS_PAGES(read_both, struct far, 64, ((void)it->first, (void)it->last))
+ACROSS_PAGES(write_padded, struct padded, 64, (it->first = 1, it->last = 1))
+ACROSS_PAGES(write_aligned, struct aligned, 64, (it->first = 1, it->end = 1))
+
+__attribute__((noinline)) void write_counts(volatile struct holes *it, long count)
+{
+	for (; count--; it++)
+		it->count = 1;
+}
+
+static void *write_array(void *unused)
+{
+	write_counts((struct holes *)fresh_pages(), PAGES * PAGE / sizeof(struct holes));
+	return unused;
+}
 
 /* The main thread runs the first two, and another thread the third. */
 static const struct way {
 	const char *name;
 	void *(*steps[3])(void *);
 } ways[] = {
-	{ "alone", { write_first, write_last } },
-	{ "bystander", { write_first, write_last, write_elsewhere } },
-	{ "readers", { read_first, NULL, read_last } },
-	{ "writers", { write_first, NULL, write_last } },
-	{ "processes", { write_first, NULL, write_last } },
-	{ "reader", { read_first, NULL, write_last } },
-	{ "atomic", { read_first, NULL, add_to_last } },
-	{ "unseen", { read_first, read_last, write_unseen } },
-	{ "nested", { read_first, read_last, write_inner } },
-	{ "around", { read_first, read_last, write_before } },
-	{ "reading", { read_first, read_last } },
-	{ "padded", { write_padded_first, write_padded_last } },
-	{ "aligned", { write_aligned_first, write_aligned_end } },
-	{ "holes", { write_count } },
-	{ "slots", { write_count, NULL, write_count } },
+	{ "alone", { read_both, write_first } },
+	{ "bystander", { read_both, write_first, write_elsewhere } },
+	{ "readers", { read_both, NULL, read_last } },
+	{ "writers", { read_both, write_first, write_last } },
+	{ "processes", { read_both, write_first, write_last } },
+	{ "reader", { read_both, NULL, write_last } },
+	{ "atomic", { read_both, NULL, add_to_last } },
+	{ "unseen", { read_both, NULL, write_unseen } },
+	{ "nested", { read_both, NULL, write_inner } },
+	{ "around", { read_both, NULL, write_before } },
+	{ "reading", { read_both } },
+	{ "padded", { write_padded } },
+	{ "aligned", { write_aligned } },
+	{ "holes", { write_array } },
+	{ "slots", { write_array, NULL, write_array } },
 };
 
 static void run(const struct way *way)

@@ -33,10 +33,8 @@ struct awkward {
 
 __attribute__((noinline)) static void touch(volatile struct awkward *it, long i)
 {
-	if (i % 2)
-		it->first = 1;
-	else
-		it->last = i;
+	it->first = 1;
+	it->last = i;
 }
 
 int main(void)
@@ -57,8 +55,9 @@ int main(void)
 		sizeof(*it->rows) == 8 && sizeof(it->handlers) == 16 && sizeof(it->whole) == 8, "");
 	_Static_assert(!offsetof(struct awkward, header) && __alignof__(it->tight) == 32, "");
 	madvise(pages, (size_t)PAGES * PAGE, MADV_NOHUGEPAGE);
-	for (long i = 0; i < PAGES; i++)
-		touch((void *)(pages + i * PAGE), i);
+	/* A page ends between the two. */
+	for (long i = 0; i < PAGES; i += 2)
+		touch((void *)(pages + (i + 1) * PAGE - 64), i);
 	printf("%zu %zu %zu\n", sizeof(*it), offsetof(struct awkward, first),
 	       offsetof(struct awkward, last));
 	return 0;

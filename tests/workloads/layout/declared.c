@@ -17,12 +17,11 @@ typedef struct {
 _Static_assert(CHECK, "");
 #endif
 
-FOR_EACH_PAGE(touch_first, subject, it->first = 1)
-FOR_EACH_PAGE(touch_last, subject, it->last = 1)
+ACROSS_PAGES(touch, subject, 64, (it->first = 1, it->last = 1))
 
 int main(void)
 {
-	touch_first(touch_last(NULL));
+	touch(NULL);
 	printf("%zu\n", sizeof(subject));
 	return 0;
 }

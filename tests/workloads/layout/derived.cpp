@@ -35,12 +35,10 @@ struct Thing : private Tag, Base {
 	MEMBERS
 };
 
-__attribute__((noinline)) static void touch(volatile Thing *it, long i)
+__attribute__((noinline)) static void touch(volatile Thing *it)
 {
-	if (i % 2)
-		it->first = 1;
-	else
-		it->last = true;
+	it->first = 1;
+	it->last = true;
 }
 
 int main()
@@ -51,8 +49,9 @@ int main()
 	const Thing thing{};
 
 	madvise(pages, count * page, MADV_NOHUGEPAGE);
-	for (long i = 0; i < count; i++)
-		touch(reinterpret_cast<Thing *>(pages + i * page), i);
+	// A page ends between the two.
+	for (long i = 1; i < count; i += 2)
+		touch(reinterpret_cast<Thing *>(pages + i * page - 64));
 	std::printf("%zu %td\n", sizeof(thing),
 		    reinterpret_cast<const char *>(&thing.last) - &thing.first);
 }

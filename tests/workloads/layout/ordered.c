@@ -28,9 +28,8 @@ struct record {
 #define AT(member) offsetof(struct record, member)
 #define APART __attribute__((noinline))
 
-FOR_EACH_PAGE(touch_key, struct record, it->key = 1)
-FOR_EACH_PAGE(touch_b, struct record, it->b = 1)
-FOR_EACH_PAGE(touch_last, struct record, it->last = 1)
+ACROSS_PAGES(touch_b, struct record, 64, (it->key = 1, it->b = 1))
+ACROSS_PAGES(touch_last, struct record, 64, (it->key = 1, it->last = 1))
 
 volatile size_t unknown;
 struct record zeros;
@@ -144,7 +143,7 @@ int main(void)
 {
 	static struct record record;
 
-	touch_key(touch_b(touch_last(NULL)));
+	touch_b(touch_last(NULL));
 	fill(&record);
 	change(&record);
 	print(&record);

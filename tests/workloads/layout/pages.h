@@ -11,15 +11,14 @@ enum {
 
 static char *fresh_pages(void)
 {
-	char *pages = mmap(NULL, (size_t)PAGES * PAGE, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = (char *)mmap(NULL, (size_t)PAGES * PAGE, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	madvise(pages, (size_t)PAGES * PAGE, MADV_NOHUGEPAGE);
 	return pages;
 }
 
-/* Defines a function that runs `statement` with `it` at the start of each of some fresh pages. */
-#define FOR_EACH_PAGE(name, type, statement)                                                       \
+#define FOR_EACH_PLACE(name, type, start, step, statement)                                         \
 	__attribute__((noinline)) void name##_one(volatile __typeof__(type) *it)                   \
 	{                                                                                          \
 		statement;                                                                         \
@@ -28,7 +27,14 @@ static char *fresh_pages(void)
 	{                                                                                          \
 		char *pages = fresh_pages();                                                       \
                                                                                                    \
-		for (long i = 0; i < PAGES; i++)                                                   \
-			name##_one((void *)(pages + i * PAGE));                                    \
+		for (long i = start; i < PAGES * PAGE; i += step)                                  \
+			name##_one((__typeof__(type) *)(pages + i));                               \
 		return unused;                                                                     \
 	}
+
+/* Defines a function that runs `statement` with `it` at the start of each of some fresh pages. */
+#define FOR_EACH_PAGE(name, type, statement) FOR_EACH_PLACE(name, type, 0, PAGE, statement)
+
+/* The same, with the end of a page behind the first `bytes`, so that both sides of it fault. */
+#define ACROSS_PAGES(name, type, bytes, statement)                                                 \
+	FOR_EACH_PLACE(name, type, PAGE - (bytes), 2 * PAGE, statement)

@@ -1,9 +1,8 @@
-/* Two threads each count in a member of one struct. -DADVISED='"FILE"' takes another layout. */
+/* Two threads each count in a member of one struct. */
+#include "advice/objects.h"
 #include "layout/pair.h"
 
-#ifdef ADVISED
-#include ADVISED
-#else
+#ifndef ADVISED
 struct traffic {
 	long limit;
 	long sent;

@@ -1,0 +1,8 @@
+/* routes: which accesses of a function go to the same object, and how it gets to the next object.
+ */
+#pragma once
+
+#include "report/recovery/values.h"
+
+/* For an access of instruction `index` to `address`. */
+struct route route_find(struct analysis *analysis, uint32_t index, struct value address);

@@ -1,0 +1,31 @@
+/* sites: the instructions of the sampled functions that access a type, with what each waited. */
+#pragma once
+
+#include "report/views/advice/addresses.h"
+
+struct access_site {
+	struct {
+		uint64_t address;
+		uint32_t function;
+		uint32_t subject; /* as in struct type_entry */
+	} key;
+	struct typed_access access;
+	struct route route;
+	bool is_indexed; /* somewhere in an array inside the type */
+	uint32_t block;	 /* the same within a basic block; 0 if the code can't be read */
+	double wait;
+	uint64_t waits;	  /* how many samples that was */
+	uint64_t moments; /* a bit for each 64th of the recording with a sample of it, or near it */
+	uint64_t nearby;  /* the samples of any event near it */
+	sighting_vector sightings;
+};
+
+typedef KEY_TABLE(struct access_site) access_site_table;
+
+enum measure sites_measure(const struct workspace *workspace);
+double sites_wait(const struct workspace *workspace, enum measure measure, size_t event,
+		  struct cost cost);
+/* For the types in `usages`. Afterwards they are sorted by type, function, visit and address. */
+void sites_collect(access_site_table *sites, struct workspace *workspace,
+		   const struct usages *usages);
+void sites_free(access_site_table *sites);
