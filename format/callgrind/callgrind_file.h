@@ -8,6 +8,10 @@
 #include "common/model/batch.h"
 #include "format/input.h"
 
+/* The caches that were simulated, in words. */
+#define PROPERTY_D1_CACHE "D1-cache"
+#define PROPERTY_LL_CACHE "LL-cache"
+
 /*
  * callgrind charges code that it skips, such as a PLT stub, to the call or jump that led there. It
  * does so on a second line for that address, which only its position tells from the first.

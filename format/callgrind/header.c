@@ -24,8 +24,8 @@ static void read_description(struct callgrind_file *file, char *text)
 {
 	static const struct property caches[] = {
 		{ "I1-cache", "I1 cache:" },
-		{ "D1-cache", "D1 cache:" },
-		{ "LL-cache", "LL cache:" },
+		{ PROPERTY_D1_CACHE, "D1 cache:" },
+		{ PROPERTY_LL_CACHE, "LL cache:" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(caches); i++)

@@ -45,6 +45,6 @@ void report_options_derive_needs(struct report_options *options)
 			add_view(options, *view);
 	load->tally.reads_times = options->display.header || format->has_times;
 	load->needs_all_types |= options->browses;
-	load->is_compared = options->request.comparison.base;
+	load->tally.tries_symfs_last = load->is_compared = options->request.comparison.base;
 	options->shows_addresses |= load->tally.details & DETAIL_ADDRESS || format->has_addresses;
 }

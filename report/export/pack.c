@@ -66,9 +66,10 @@ bool pack_is_copy(const char *path)
 	    error_discard(profile_load(&survey, path, &(struct tally_request){ 0 },
 				       (struct load_observer){ 0 })))
 		return false;
-	return survey.packs.count ||
-	       text_starts_with(property_find(&survey.recordings.at->properties, "recorder") ?: "",
-				"perf ");
+	const char *recorder = property_find(&survey.recordings.at->properties, "recorder") ?: "";
+
+	return survey.packs.count || text_starts_with(recorder, "perf ") ||
+	       text_starts_with(recorder, "callgrind");
 }
 
 struct error *pack_recording(struct workspace *workspace, struct pack_request request)

@@ -74,6 +74,10 @@ struct error *profile_load(struct profile *profile, const char *path,
 	TRY(input_open(&input, path));
 	if (perf_file_is_next(&input))
 		return profile_load_perf(profile, &input, request, observer);
+	if (callgrind_left_empty(path))
+		return error_new(
+			"%s is empty, as callgrind wrote a file for each thread\nname those: %s-*",
+			path, path);
 	if (callgrind_file_is_next(&input))
 		return profile_load_callgrind(profile, &input, request, observer);
 	TRY(reader_start(&loading.reader, &input));

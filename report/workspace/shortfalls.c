@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "report/workspace/counts.h"
 
 void shortfalls_append(const struct profile *profile, byte_buffer *line)
 {
@@ -29,7 +30,10 @@ void shortfalls_as_sentence(const struct profile *profile, string_vector *texts)
 	AUTO_VECTOR byte_buffer clauses = { 0 };
 
 	shortfalls_append(profile, &clauses);
-	if (clauses.count)
+	if (clauses.count && profile->catalog.events.count &&
+	    event_is_counted(profile->catalog.events.at))
+		vector_push(texts, must_format("Exact counts%s", buffer_string(&clauses)));
+	else if (clauses.count)
 		vector_push(texts,
 			    must_format("%" PRIu64 " samples%s", profile_overall(profile).samples,
 					buffer_string(&clauses)));
@@ -48,9 +52,15 @@ static const char *why_no_samples(const struct profile *profile)
 
 void shortfalls_note_damage(struct workspace *workspace, const struct profile *profile)
 {
+	counts_note_unmatched(workspace, profile);
 	vector_each(recording, &profile->recordings) {
 		if (recording->damage)
 			note_add(workspace, NOTE_ALARM, "%s", recording->damage);
+		else if (!recording->samples && counts_are_all(workspace))
+			note_add(
+				workspace, NOTE_ALARM,
+				"%s has no counts, as when callgrind's collection was never switched on",
+				recording->name);
 		else if (!recording->samples)
 			note_add(workspace, NOTE_ALARM,
 				 "%s has no samples: the events never fired, as when %s",

@@ -4,6 +4,7 @@
 
 #include "common/binary/kernel/vmlinux.h"
 #include "report/binaries/late_names.h"
+#include "report/profile/callgrind/load_callgrind.h"
 #include "report/workspace/filter_terms.h"
 #include "report/workspace/metrics.h"
 
@@ -91,7 +92,8 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 	const struct load_settings *load = workspace->load;
 
 	vector_each(path, &load->inputs)
-		TRY(load_input(workspace, *path, observer));
+		if (load->inputs.count == 1 || !callgrind_left_empty(*path))
+			TRY(load_input(workspace, *path, observer));
 	TRY(workspace_check_events(workspace));
 	TRY(workspace_check_vmlinux(workspace));
 	late_names_apply(&workspace->profile, workspace->code);

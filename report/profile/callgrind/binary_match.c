@@ -27,7 +27,7 @@ static char *check_times(const struct stat *binary, const struct stat *counts)
 
 	if (timespec_ns(binary->st_mtim) > written ||
 	    (is_original && timespec_ns(binary->st_ctim) > written))
-		return must_strdup("it is newer than the counts");
+		return must_strdup(OBJECTION_NEWER);
 	return NULL;
 }
 
@@ -238,7 +238,7 @@ struct binary_match binary_match_find(const struct counted_object *object,
 		objection = objection ?: TAKE(match.objection);
 		binary_match_free(&match);
 	}
-	return (struct binary_match){ .objection = objection ?: must_strdup("it is gone") };
+	return (struct binary_match){ .objection = objection ?: must_strdup("it can't be opened") };
 }
 
 void binary_match_free(struct binary_match *match)

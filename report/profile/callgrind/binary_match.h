@@ -21,6 +21,8 @@ struct match_request {
 	const struct stat *counts_status; /* NULL if they came through a pipe */
 };
 
+#define OBJECTION_NEWER "it is newer than the counts"
+
 struct binary_match {
 	struct binary *binary; /* NULL if none is right */
 	char *objection;       /* then, a clause that says why not */

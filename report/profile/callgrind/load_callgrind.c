@@ -249,6 +249,15 @@ static void conversion_free(struct conversion *c)
 	callgrind_file_free(&c->file);
 }
 
+bool callgrind_left_empty(const char *path)
+{
+	AUTO_FREE char *first = must_format("%s-01", path);
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) && !status.st_size &&
+	       !access(first, F_OK);
+}
+
 struct error *profile_load_callgrind(struct profile *profile, struct input *input,
 				     const struct tally_request *request,
 				     struct load_observer observer)

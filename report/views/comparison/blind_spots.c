@@ -1,14 +1,40 @@
 #include "report/views/comparison/blind_spots.h"
 
-#include "report/workspace/workspace.h"
+#include "report/workspace/counts.h"
 
-const char *blind_spot_reason(const struct sort_key *key)
+#define TOO_MANY(clause)                                                                           \
+	(counts_are_all(workspace) ? "too many counts " clause : "too many samples " clause)
+
+const char *blind_spot_reason(const struct workspace *workspace, const struct sort_key *key)
 {
 	if (key->needs_types)
-		return "too many samples have no type, and prep --data-type says why";
+		return TOO_MANY("have no type, and prep --data-type says why");
 	if (key->needs_lines)
-		return "too many samples have no source line, as a binary is gone or changed, or has no debug info";
-	return "too many samples have no function name, as a binary is stripped, gone or changed";
+		return TOO_MANY(
+			"have no source line, as a binary is gone or changed, or has no debug info");
+	return TOO_MANY("have no function name, as a binary is stripped, gone or changed");
+}
+
+bool blind_spot_is_unmatched(struct workspace *workspace, const struct sort_key *key,
+			     const struct cell_key *cell)
+{
+	const struct catalog *catalog = &workspace->profile.catalog;
+
+	if (!event_is_counted(&catalog->events.at[cell->event]) ||
+	    !(key->needs_types || key->needs_lines))
+		return false;
+	uint32_t binary = catalog->functions.at[cell->function].key.binary;
+
+	return catalog->binaries.at[binary].kind == BINARY_FILE &&
+	       !code_has_file(workspace->code, binary);
+}
+
+/* valgrind counts an access for each byte of memset's, so these may outnumber the program's own. */
+static bool is_counted_in_system_library(const struct catalog *catalog, const struct cell_key *cell)
+{
+	const char *path = catalog->binaries.at[catalog->functions.at[cell->function].key.binary].paths.at[0];
+
+	return event_is_counted(&catalog->events.at[cell->event]) && path_is_of_system(path) && strstr(path, ".so");
 }
 
 static enum sight test_type(struct workspace *workspace, const struct cell_key *cell)
@@ -20,7 +46,7 @@ static enum sight test_type(struct workspace *workspace, const struct cell_key *
 	if (access.spot.type || access.reason == UNTYPED_STACK ||
 	    access.reason == UNTYPED_GENERATED)
 		return IN_SIGHT;
-	return access.reason == UNTYPED_NOT_MEMORY ? BESIDE_THE_POINT : OUT_OF_SIGHT;
+	return access.reason == UNTYPED_NOT_MEMORY || is_counted_in_system_library(&workspace->profile.catalog, cell) ? BESIDE_THE_POINT : OUT_OF_SIGHT;
 }
 
 enum sight blind_spot_test(struct workspace *workspace, const struct sort_key *key,

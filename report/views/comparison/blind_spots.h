@@ -6,7 +6,10 @@
 #include "report/views/table/sort_keys.h"
 
 /* Why so many samples are out of sight, as a clause. */
-const char *blind_spot_reason(const struct sort_key *key);
+const char *blind_spot_reason(const struct workspace *workspace, const struct sort_key *key);
+/* Whether the key needs the binary of this count, and the file at its path is another build. */
+bool blind_spot_is_unmatched(struct workspace *workspace, const struct sort_key *key,
+			     const struct cell_key *cell);
 
 enum sight {
 	IN_SIGHT,

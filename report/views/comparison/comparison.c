@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "report/views/comparison/blind_spots.h"
-#include "report/views/comparison/measures.h"
 #include "report/views/comparison/pairing.h"
 #include "report/views/members/type_report.h"
+#include "report/workspace/counts.h"
 
 /* perf adds modifiers of its own, as in "cpu-clock:pppH". */
 static bool is_same_but_for_modifiers(const char *a, const char *b)
@@ -41,7 +41,7 @@ static bool has_column(const struct comparison *comparison, uint32_t event)
 {
 	const struct workspace *workspace = comparison->workspace;
 
-	return event == workspace->display.sort_event ||
+	return event == comparison->order.events.at[0] ||
 	       !comparison->request->comparison.by_types ||
 	       workspace->profile.catalog.events.at[event].role != ROLE_OTHER;
 }
@@ -50,24 +50,28 @@ static struct error *pair_events(struct comparison *comparison, bool as_columns)
 {
 	const struct workspace *workspace = comparison->workspace;
 	const event_vector *events = &workspace->profile.catalog.events;
+	uint32_t sort_event = comparison->order.events.at[0];
 
 	for (uint32_t id = 0; id < events->count; id++) {
 		uint32_t twin = find_event(&comparison->base, &events->at[id]);
 
-		if (id == workspace->display.sort_event && twin == NO_ID)
+		if (id == sort_event && twin == NO_ID)
 			return error_new(
-				"%s has no event %s (%s) to compare with\nrecord both with the same -e and modifiers, on the same kind of machine; or choose another event with --group-sort-idx",
+				"%s has no event %s (%s) to compare with\n%s; or choose another event with --group-sort-idx",
 				comparison->base_name, events->at[id].name,
-				event_source_name(events->at[id].source));
+				event_source_name(events->at[id].source),
+				event_is_counted(&events->at[id])
+					? "run both under callgrind, with the same options"
+					: "record both with the same -e and modifiers, on the same kind of machine");
 		if (twin == NO_ID || has_column(comparison, id) != as_columns)
 			continue;
-		if (id == workspace->display.sort_event)
+		if (id == sort_event)
 			comparison->sort_event = comparison->events->count;
 		vector_push(&comparison->events[SIDE_BASE], twin);
 		vector_push(&comparison->events[SIDE_NEW], id);
 		comparison->column_count += as_columns;
 	}
-	return comparison->events->count ? NULL : error_new("there are no events to compare");
+	return NULL;
 }
 
 static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t parent,
@@ -110,14 +114,37 @@ static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key
 	       measure_sum(measure, workspace, relevant).period;
 }
 
+/* Its rows are missing from one side, and would pass for new or gone. */
+static bool lacks_a_binary(struct workspace *workspace, const struct sort_key *key,
+			   const measure_vector *measures, double limit)
+{
+	struct cost lacking[MAX_EVENTS] = { 0 };
+
+	vector_each(cell, &workspace->profile.cells)
+		if (blind_spot_is_unmatched(workspace, key, &cell->key) &&
+		    workspace_shows(workspace, cell))
+			cost_add(&lacking[cell->key.event], cell->cost);
+	vector_each(measure, measures)
+		if (percent_of(measure_sum(measure, workspace, lacking).period,
+			       measure_sum(measure, workspace, workspace->profile.totals).period) >
+		    limit)
+			return true;
+	return false;
+}
+
 static void check_sight(struct comparison *comparison, const struct pairing *pairing,
 			const struct sort_key *key)
 {
-	AUTO(measures_free) measure_vector measures = measures_list(pairing->own, false);
+	const struct comparison_request *request = &comparison->request->comparison;
+	AUTO(measures_free)
+	measure_vector measures = measures_list(pairing->own, comparison->is_about_types, false);
 
-	if (comparison->request->comparison.limits_growth && measures.count &&
-	    is_mostly_blind(pairing, key, measures.at))
-		comparison->blind_spot = blind_spot_reason(key);
+	if (request->limits_growth &&
+	    lacks_a_binary(pairing->own, key, &measures, request->growth_limit))
+		comparison->blind_spot = "a binary is not the one that was counted";
+	else if (request->limits_growth && measures.count &&
+		 is_mostly_blind(pairing, key, measures.at))
+		comparison->blind_spot = blind_spot_reason(pairing->own, key);
 	comparison->blind_spot = comparison->blind_spot ?: blind_spot_in_stacks(pairing->own, key);
 }
 
@@ -224,14 +251,30 @@ static bool is_shown(const struct comparison *comparison, uint32_t row)
 	return false;
 }
 
+/* How far a row moved, and then how large it is. */
+static void weigh_row(const struct comparison *comparison, uint32_t row, long double weights[2])
+{
+	struct change change = comparison_change(comparison, row, comparison->sort_event);
+	struct cost sums[SIDES];
+
+	weights[0] = fabs(change.points);
+	weights[1] = change.share[SIDE_NEW];
+	if (!comparison->order.is_counted)
+		return;
+	comparison_sum(comparison, row, &comparison->order, sums);
+	weights[1] = sums[SIDE_NEW].period;
+	weights[0] = fabsl(weights[1] - sums[SIDE_BASE].period);
+}
+
 static int compare_rows(const void *left, const void *right, void *context)
 {
 	const struct comparison *comparison = context;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	struct change one = comparison_change(comparison, a, comparison->sort_event),
-		      other = comparison_change(comparison, b, comparison->sort_event);
-	int order = COMPARE(fabs(other.points), fabs(one.points))
-			    ?: COMPARE(other.share[SIDE_NEW], one.share[SIDE_NEW]);
+	long double one[2], other[2];
+
+	weigh_row(comparison, a, one);
+	weigh_row(comparison, b, other);
+	int order = COMPARE(other[0], one[0]) ?: COMPARE(other[1], one[1]);
 
 	for (; !order && a != b;
 	     a = comparison->rows.at[a].key.parent, b = comparison->rows.at[b].key.parent)
@@ -246,6 +289,7 @@ static struct error *load_base(struct comparison *comparison, const char *path)
 	comparison->base_settings = *comparison->workspace->load;
 	memset(&comparison->base_settings.inputs, 0, sizeof(comparison->base_settings.inputs));
 	vector_push(&comparison->base_settings.inputs, path);
+	comparison->base_settings.tally.tries_symfs_last = false;
 	display.sort_event = 0;
 	/* These are ids in the other side's catalog. */
 	memset(&display.filter.symbol_places, 0, sizeof(display.filter.symbol_places));
@@ -265,6 +309,12 @@ struct error *comparison_build(struct comparison *comparison, struct workspace *
 	TRY(load_base(comparison, request->comparison.base));
 	comparison->base_name =
 		catalog_printable(&workspace->profile.catalog, base->profile.recordings.at->name);
+	if (!workspace_event_count(workspace))
+		return error_new("there are no events to compare");
+	comparison->is_about_types = request->comparison.by_types;
+	vector_each(key, request->table.keys)
+		comparison->is_about_types |= (*key)->needs_types;
+	comparison->order = measure_of_order(workspace, comparison->is_about_types);
 	TRY(pair_events(comparison, true));
 	TRY(pair_events(comparison, false));
 	/* The base's events may be in another order. */
@@ -292,6 +342,7 @@ void comparison_free(struct comparison *comparison)
 		vector_free(&row->children);
 	key_table_free(&comparison->rows);
 	vector_free(&comparison->costs);
+	measure_free(&comparison->order);
 	workspace_free(&comparison->base);
 	vector_free(&comparison->base_settings.inputs);
 	vector_free(&comparison->events[SIDE_BASE]);
@@ -304,6 +355,23 @@ uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event
 		if (comparison->events[SIDE_NEW].at[index] == event)
 			return index;
 	return NO_ID;
+}
+
+void comparison_sum(const struct comparison *comparison, uint32_t row,
+		    const struct measure *measure, struct cost sums[SIDES])
+{
+	struct cost costs[MAX_EVENTS];
+
+	for (enum side side = 0; side < SIDES; side++) {
+		vector_each(event, &measure->events) {
+			uint32_t index = comparison_index_of(comparison, *event);
+
+			costs[*event] = index == NO_ID
+						? (struct cost){ 0 }
+						: *comparison_cost(comparison, row, side, index);
+		}
+		sums[side] = measure_sum(measure, comparison->workspace, costs);
+	}
 }
 
 struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
@@ -337,8 +405,11 @@ struct change comparison_change(const struct comparison *comparison, uint32_t ro
 		part[side] = *comparison_cost(comparison, row, side, event);
 		whole[side] = *comparison_cost(comparison, 0, side, event);
 	}
-	return change_between(part, whole,
-			      comparison_event(comparison, event)->flags & EVENT_IS_WAITING);
+	struct change change =
+		change_between(part, whole, event_is_exact(comparison_event(comparison, event)));
+
+	change.is_within_error &= !event_is_counted(comparison_event(comparison, event));
+	return change;
 }
 
 const char *comparison_state(const struct comparison *comparison, uint32_t row)

@@ -1,6 +1,7 @@
 /* comparison: the rows of two reports, or their types and members, paired by name. */
 #pragma once
 
+#include "report/views/comparison/measures.h"
 #include "report/views/requests.h"
 #include "report/workspace/workspace.h"
 
@@ -30,8 +31,10 @@ struct comparison {
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
 	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
 	size_t sort_event;	  /* an index into those */
-	size_t flat_depth;	  /* of the rows of a flat table; else 0 */
-	const char *blind_spot;	  /* why the rows miss much of one side, as a clause; or NULL */
+	struct measure order;	  /* for counts, the rows are in order of its change */
+	bool is_about_types;
+	size_t flat_depth;	/* of the rows of a flat table; else 0 */
+	const char *blind_spot; /* why the rows miss much of one side, as a clause; or NULL */
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };
@@ -58,7 +61,10 @@ static inline struct cost *comparison_cost(const struct comparison *comparison, 
 
 /* The index of the workspace's event among those that both have, or NO_ID. */
 uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event);
-/* `is_exact` is for waits, which are timed and not sampled. */
+/* Events that the base lacks count as zero. */
+void comparison_sum(const struct comparison *comparison, uint32_t row,
+		    const struct measure *measure, struct cost sums[SIDES]);
+/* See event_is_exact(). */
 struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
 			     bool is_exact);
 struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);

@@ -1,8 +1,10 @@
 /* --diff. */
 #include <inttypes.h>
 
+#include "format/callgrind/callgrind_file.h"
 #include "report/views/comparison/comparison.h"
 #include "report/views/view.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/shortfalls.h"
 
 EMBED(comparison_script, EMBEDDED_FILE("report/views/comparison/comparison.js"));
@@ -17,6 +19,26 @@ static struct error *build(void *model, struct view_set *set)
 static void destroy(void *model)
 {
 	comparison_free(model);
+}
+
+static void note_other_caches(const struct comparison *comparison)
+{
+	static const char *const caches[] = { PROPERTY_D1_CACHE, PROPERTY_LL_CACHE };
+
+	for (size_t i = 0; i < ARRAY_SIZE(caches); i++) {
+		const char *before = property_find(
+				   &comparison->base.profile.recordings.at->properties, caches[i]),
+			   *after = property_find(
+				   &comparison->workspace->profile.recordings.at->properties,
+				   caches[i]);
+
+		if (before && after && strcmp(before, after))
+			note_add(
+				comparison->workspace, NOTE_ALARM,
+				"the %s was %s, and is %s, so the misses differ for that reason too\n"
+				"give callgrind the same --D1 and --LL for both",
+				caches[i], before, after);
+	}
 }
 
 static void add_notes(void *model, struct workspace *workspace)
@@ -35,6 +57,7 @@ static void add_notes(void *model, struct workspace *workspace)
 			"only one side sampled the kernel, so the shares differ for that reason too\n"
 			"record both as the same user, or with %s:u",
 			own->name);
+	note_other_caches(comparison);
 	shortfalls_note_damage(workspace, base);
 	shortfalls_note_losses(workspace, base);
 }
@@ -42,6 +65,7 @@ static void add_notes(void *model, struct workspace *workspace)
 /* One row as every format shows it. */
 struct shown_row {
 	const struct comparison *comparison;
+	uint32_t id;
 	size_t depth;
 	const char *name; /* as short as the rows above it allow */
 	const char *full_name;
@@ -64,7 +88,7 @@ static void print_rows(const struct comparison *comparison, uint32_t parent, row
 			changes[event] = comparison_change(comparison, *row, event);
 		void *below = print(
 			output, &(struct shown_row){
-					comparison, comparison->rows.at[parent].depth,
+					comparison, *row, comparison->rows.at[parent].depth,
 					parent ? comparison->rows.at[*row].key.name : full_name,
 					full_name, comparison_state(comparison, *row), changes });
 
@@ -80,6 +104,14 @@ static char *format_cost_change(struct change change)
 	return before ? must_format("%+.1f%%", 100 * (after - before) / before) : must_strdup("");
 }
 
+static void end_text_row(struct document *document, const struct shown_row *row)
+{
+	buffer_printf(&document->pending, "  %*s%s", (int)(4 * row->depth), "", row->name);
+	if (strcmp(row->state, "both"))
+		buffer_printf(&document->pending, "  (%s)", row->state);
+	document_flush_line(document);
+}
+
 static void *print_text_row(void *output, const struct shown_row *row)
 {
 	struct document *document = output;
@@ -92,17 +124,75 @@ static void *print_text_row(void *output, const struct shown_row *row)
 			      change->share[SIDE_BASE], change->share[SIDE_NEW], change->points,
 			      change->is_within_error ? '~' : ' ', cost);
 	}
-	buffer_printf(&document->pending, "  %*s%s", (int)(4 * row->depth), "", row->name);
-	if (strcmp(row->state, "both"))
-		buffer_printf(&document->pending, "  (%s)", row->state);
-	document_flush_line(document);
+	end_text_row(document, row);
 	return output;
+}
+
+static bool is_main_column(const struct comparison *comparison, size_t column)
+{
+	return counts_event_is_main(comparison->workspace, comparison->events[SIDE_NEW].at[column],
+				    comparison->is_about_types);
+}
+
+/* As format_cost_change(), but a count that stayed the same is told from one that nearly did. */
+static char *format_count_change(struct change change)
+{
+	if (change.period[SIDE_BASE] == change.period[SIDE_NEW])
+		return must_strdup(change.period[SIDE_NEW] ? "=" : "");
+	return change.period[SIDE_BASE] ? format_cost_change(change) : must_format("+%" PRIu64, change.period[SIDE_NEW]);
+}
+
+static void *print_counted_row(void *output, const struct shown_row *row)
+{
+	const struct comparison *comparison = row->comparison;
+	struct document *document = output;
+	struct cost sums[SIDES];
+
+	comparison_sum(comparison, row->id, &comparison->order, sums);
+	buffer_printf(&document->pending, " %13" PRIu64 " %13" PRIu64, sums[SIDE_BASE].period,
+		      sums[SIDE_NEW].period);
+	for (size_t column = 0; column < comparison->column_count; column++) {
+		AUTO_FREE char *change = format_count_change(row->changes[column]);
+
+		if (is_main_column(comparison, column))
+			buffer_printf(&document->pending, " %8s", change);
+	}
+	end_text_row(document, row);
+	return output;
+}
+
+/* Four columns for each of a dozen events would be too wide. */
+static void counts_to_text(const struct comparison *comparison, struct document *document)
+{
+	document_line(document,
+		      "# Against %s. Base and New count %s; the rest is the change in each count.",
+		      comparison->base_name, comparison->order.name);
+	for (size_t column = 0; column < comparison->column_count; column++) {
+		struct change change = comparison_change(comparison, 0, column);
+		AUTO_FREE char *cost = format_cost_change(change);
+
+		document_line(document, "# %s: %" PRIu64 ", against %" PRIu64 "%s%s",
+			      comparison_event(comparison, column)->name, change.period[SIDE_NEW],
+			      change.period[SIDE_BASE], *cost ? "; " : "", cost);
+	}
+	document_line(document, "#");
+	buffer_printf(&document->pending, "#%13s %13s", "Base", "New");
+	for (size_t column = 0; column < comparison->column_count; column++)
+		if (is_main_column(comparison, column))
+			buffer_printf(&document->pending, " %8s",
+				      comparison_event(comparison, column)->name);
+	document_flush_line(document);
+	print_rows(comparison, 0, print_counted_row, document);
 }
 
 static void to_text(void *model, struct document *document)
 {
 	const struct comparison *comparison = model;
 
+	if (counts_are_all(comparison->workspace)) {
+		counts_to_text(comparison, document);
+		return;
+	}
 	document_line(
 		document,
 		"# Against %s. Shares are of the total; ~ marks a change within sampling error.",
@@ -146,6 +236,36 @@ static void *print_sheet_row(void *sheet, const struct shown_row *row)
 	return sheet;
 }
 
+static void *print_counted_sheet_row(void *sheet, const struct shown_row *row)
+{
+	sheet_text(sheet, row->full_name);
+	sheet_text(sheet, strcmp(row->state, "both") ? row->state : "");
+	for (size_t column = 0; column < row->comparison->column_count; column++) {
+		const struct change *change = &row->changes[column];
+		AUTO_FREE char *cost = format_cost_change(*change);
+
+		if (!is_main_column(row->comparison, column))
+			continue;
+		sheet_number(sheet, "%" PRIu64, change->period[SIDE_NEW]);
+		sheet_number(sheet, "%s", cost);
+	}
+	sheet_end_row(sheet);
+	return sheet;
+}
+
+/* For people to read, where CSV has the same columns whatever the source. */
+static void counts_to_markdown(const struct comparison *comparison, struct sheet *sheet)
+{
+	for (size_t column = 0; column < comparison->column_count; column++) {
+		if (!is_main_column(comparison, column))
+			continue;
+		sheet_number_title(sheet, "%s", comparison_event(comparison, column)->name);
+		sheet_number_title(sheet, "change");
+	}
+	sheet_end_row(sheet);
+	print_rows(comparison, 0, print_counted_sheet_row, sheet);
+}
+
 static void to_sheet(void *model, struct sheet *sheet)
 {
 	static const char *const titles[] = { "base percent", "percent", "points", "cost change",
@@ -154,6 +274,10 @@ static void to_sheet(void *model, struct sheet *sheet)
 
 	sheet_text(sheet, "name");
 	sheet_text(sheet, "state");
+	if (counts_are_all(comparison->workspace) && !sheet_is_csv(sheet)) {
+		counts_to_markdown(comparison, sheet);
+		return;
+	}
 	for (size_t event = 0; event < comparison->column_count; event++)
 		for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 			sheet_number_title(sheet, "%s %s",

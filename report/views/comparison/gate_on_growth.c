@@ -1,4 +1,5 @@
-/* Trips for a row that has both a greater share and a greater cost than it had. */
+/* Trips for a row that has a greater cost than it had, and if that was sampled, a greater share. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "report/views/comparison/gates.h"
@@ -12,6 +13,7 @@ struct judging {
 	size_t first_depth; /* of the rows that count */
 	double limit;
 	double errors; /* how many standard errors a change must stand out by */
+	size_t *places; /* of each row among the offenders, from 1; or 0 */
 };
 
 /* How many standard errors a normal variable exceeds with that chance. */
@@ -26,15 +28,7 @@ static double critical_value(double chance)
 
 static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDES])
 {
-	struct cost costs[MAX_EVENTS];
-
-	for (enum side side = 0; side < SIDES; side++) {
-		vector_each(event, &j->measure->events)
-			costs[*event] =
-				*comparison_cost(j->comparison, row, side,
-						 comparison_index_of(j->comparison, *event));
-		sums[side] = measure_sum(j->measure, j->comparison->workspace, costs);
-	}
+	comparison_sum(j->comparison, row, j->measure, sums);
 }
 
 /*
@@ -44,8 +38,13 @@ static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDE
 static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES],
 			   const struct cost whole[SIDES])
 {
-	/* Merged recordings are several runs, and the base is one. */
-	double runs[SIDES] = { 1, (double)j->comparison->workspace->profile.recordings.count };
+	/* Merged recordings are several runs, but callgrind's files are the threads or dumps of
+	 * one. */
+	double runs[SIDES] = {
+		1, j->measure->is_counted
+			   ? 1
+			   : (double)j->comparison->workspace->profile.recordings.count
+	};
 	double growth =
 		(double)part[SIDE_NEW].period / runs[SIDE_NEW] - (double)part[SIDE_BASE].period;
 	double variance = 0;
@@ -60,8 +59,16 @@ static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES
 	       growth > j->errors * sqrt(variance);
 }
 
-static void find_offenders(const struct judging *j, const char *measure_name,
-			   struct gate_outcome *outcome)
+static char *describe_growth(const struct judging *j, uint32_t row, struct change change, const char *measure_name)
+{
+	AUTO_FREE char *name = comparison_full_name(j->comparison, row);
+
+	if (j->measure->is_counted)
+		return must_format("%s (%" PRIu64 " %s, was %" PRIu64 ")", name, change.period[SIDE_NEW], j->measure->name, change.period[SIDE_BASE]);
+	return must_format("%s (was %.2f%%%s%s)", name, change.share[SIDE_BASE], *measure_name ? " of " : "", measure_name);
+}
+
+static void find_offenders(const struct judging *j, const char *measure_name, struct gate_outcome *outcome)
 {
 	struct cost whole[SIDES], part[SIDES];
 
@@ -69,17 +76,20 @@ static void find_offenders(const struct judging *j, const char *measure_name,
 	for (uint32_t row = 1; row < j->comparison->rows.count; row++) {
 		sum_row(j, row, part);
 		struct change change = change_between(part, whole, j->measure->is_exact);
+		/* Shares are for a machine whose speed varies, which moves no count. */
+		bool has_share_grown = j->measure->is_counted || change.points - j->errors * change.standard_error > j->limit;
 
-		if (j->comparison->rows.at[row].depth < j->first_depth ||
-		    change.points - j->errors * change.standard_error <= j->limit ||
-		    !has_cost_grown(j, part, whole))
+		if (j->comparison->rows.at[row].depth < j->first_depth || !has_share_grown || !has_cost_grown(j, part, whole))
 			continue;
-		AUTO_FREE char *name = comparison_full_name(j->comparison, row);
+		/* Counts grow together, so a row is told once, with the last: the furthest miss. */
+		if (!j->measure->is_counted || !j->places[row]) {
+			vector_push(&outcome->rows, { 0 });
+			j->places[row] = outcome->rows.count;
+		}
+		struct offender *offender = &outcome->rows.at[j->places[row] - 1];
 
-		vector_push(&outcome->rows,
-			    { must_format("%s (was %.2f%%%s%s)", name, change.share[SIDE_BASE],
-					  *measure_name ? " of " : "", measure_name),
-			      change.share[SIDE_NEW] });
+		free(offender->name);
+		*offender = (struct offender){ describe_growth(j, row, change, measure_name), change.share[SIDE_NEW] };
 	}
 }
 
@@ -102,7 +112,7 @@ static const char *doubt_about(const struct judging *j)
 		    !j->measure->is_exact)
 			return DOUBT_FEW_SAMPLES;
 		if (!has_rows)
-			return DOUBT_NO_SAMPLES;
+			return doubt_of_nothing(comparison->workspace);
 	}
 	return NULL;
 }
@@ -119,8 +129,11 @@ static size_t count_paired_events(const struct comparison *comparison,
 
 struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit)
 {
-	AUTO(measures_free) measure_vector measures = measures_list(comparison->workspace, false);
-	struct judging j = { comparison, .first_depth = comparison->flat_depth ?: 1,
+	AUTO(measures_free)
+	measure_vector measures =
+		measures_list(comparison->workspace, comparison->is_about_types, false);
+	AUTO_FREE size_t *places = must_calloc(comparison->rows.count, sizeof(*places));
+	struct judging j = { comparison, .places = places, .first_depth = comparison->flat_depth ?: 1,
 			     .limit = limit };
 	struct gate_outcome outcome = { .gate = must_format("--fail-on-growth %g", limit) };
 	AUTO_VECTOR byte_buffer judged = { 0 };
@@ -143,9 +156,11 @@ struct gate_outcome gate_on_growth(const struct comparison *comparison, double l
 	}
 	outcome.failed = outcome.rows.count;
 	outcome.doubt = doubt ? must_strdup(doubt) : NULL;
-	outcome.message = must_format(
-		"%zu of %zu rows grew by more than %g points of %s, in share and in cost, beyond sampling error",
-		outcome.rows.count, compared, limit,
-		judged.count ? buffer_string(&judged) : "any event");
+	outcome.message = must_format("%zu of %zu rows grew by more than %g points of %s, %s",
+				      outcome.rows.count, compared, limit,
+				      judged.count ? buffer_string(&judged) : "any event",
+				      counts_are_all(comparison->workspace)
+					      ? "counted exactly"
+					      : "in share and in cost, beyond sampling error");
 	return outcome;
 }

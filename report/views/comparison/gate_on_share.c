@@ -135,8 +135,9 @@ static char *doubt_about_passing(struct judging *j, const measure_vector *measur
 	const char *doubt = blind_spot_in_stacks(j->workspace, j->gate->key);
 
 	vector_each(measure, measures)
-		if (!doubt && has_enough_samples(j, measure) && is_blind(j, measure))
-			doubt = blind_spot_reason(j->gate->key);
+		if (!doubt && has_enough_samples(j, measure) &&
+		    is_blind(j, measure))
+			doubt = blind_spot_reason(j->workspace, j->gate->key);
 	char *own = doubt ? must_strdup(doubt) : NULL;
 
 	vector_each(target, &j->targets)
@@ -162,16 +163,17 @@ static void judge(struct judging *j, const measure_vector *measures, struct gate
 	outcome->failed = matched_share(j, worst) > j->gate->limit;
 	outcome->is_vacuous = !outcome->rows.count;
 	if (!j->has_samples || is_too_short)
-		outcome->doubt = must_strdup(j->has_samples ? DOUBT_FEW_SAMPLES : DOUBT_NO_SAMPLES);
+		outcome->doubt = must_strdup(j->has_samples ? DOUBT_FEW_SAMPLES
+							    : doubt_of_nothing(j->workspace));
 	else if (!outcome->failed)
 		outcome->doubt = doubt_about_passing(j, measures);
 	outcome->message =
 		outcome->is_vacuous
-			? must_format("nothing that matches%s has samples of %s",
+			? must_format("nothing that matches%s has %s of %s",
 				      filter_details(j->workspace->filter)
 					      ? " and passes the filters"
 					      : "",
-				      worst->name)
+				      counts_noun(j->workspace), worst->name)
 			: must_format("what matches has %.2f%% of %s, and the limit is %g%%",
 				      matched_share(j, worst), worst->name, j->gate->limit);
 }
@@ -179,7 +181,8 @@ static void judge(struct judging *j, const measure_vector *measures, struct gate
 struct gate_outcome gate_on_share(struct workspace *workspace, const struct share_gate *gate)
 {
 	AUTO(measures_free)
-	measure_vector measures = measures_list(workspace, gate->key->needs_types);
+	measure_vector measures =
+		measures_list(workspace, gate->key->needs_types, gate->key->needs_types);
 	struct gate_outcome outcome = { .gate = text_printable(gate->typed) };
 	struct judging j = { workspace, gate, workspace->display.counts_callers,
 			     .paths = workspace_paths(workspace, gate->key->needs_lines) };

@@ -8,6 +8,7 @@
 #include "report/profile/data_source.h"
 #include "report/profile/names.h"
 #include "report/views/members/member_search.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/function_search.h"
 #include "report/workspace/workspace.h"
 
@@ -265,8 +266,9 @@ char *gate_target_doubt(struct gate_target *target)
 		target->kind->seek(target);
 	if (target->exists)
 		return NULL;
-	return must_format("there is no %s '%s' in the samples%s%s%s%s",
+	return must_format("there is no %s '%s' in the %s%s%s%s%s",
 			   target->kind->noun ?: target->key->name, name,
+			   counts_noun(target->workspace),
 			   target->kind->prepare ? ", or in the binaries that could be read" : "",
 			   nearest ? " (did you mean " : "", nearest ?: "", nearest ? "?)" : "");
 }

@@ -4,9 +4,15 @@
 #include "report/views/comparison/comparison.h"
 #include "report/views/comparison/measures.h"
 #include "report/views/comparison/share_gate.h"
+#include "report/workspace/counts.h"
 
-#define DOUBT_NO_SAMPLES "no samples are left to judge"
 #define DOUBT_FEW_SAMPLES "a recording has too few samples, as when a program quits at once"
+
+static inline const char *doubt_of_nothing(const struct workspace *workspace)
+{
+	return counts_are_all(workspace) ? "no counts are left to judge"
+					 : "no samples are left to judge";
+}
 
 struct offender {
 	char *name;

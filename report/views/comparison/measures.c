@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/text.h"
+#include "report/workspace/counts.h"
 
 enum {
 	/* All of a column that is less of the run than this is still no cost to speak of. */
@@ -28,9 +29,10 @@ static void add_measure(measure_vector *measures, const event_vector *all, u32_v
 		is_first_clock &= !is_busy_time(&all->at[earlier->events.at[0]]);
 	vector_each(event, &events)
 		buffer_printf(&name, "%s%s", name.count ? " + " : "", all->at[*event].name);
-	vector_push(measures, { events, buffer_string(&name),
-				.may_be_rare = measures->count && !is_first_clock,
-				.is_exact = is_wait(first) });
+	vector_push(measures,
+		    { events, buffer_string(&name),
+		      .may_be_rare = measures->count && !is_first_clock,
+		      .is_exact = event_is_exact(first), .is_counted = event_is_counted(first) });
 }
 
 /* The event, with the other memory events of its source if `with_kin`. */
@@ -69,7 +71,22 @@ static bool is_weighty_column(const struct workspace *workspace, const u32_vecto
 	       percent_of(workspace->profile.totals[id].period, whole) >= LEAST_COLUMN_PERCENT;
 }
 
-measure_vector measures_list(const struct workspace *workspace, bool by_column)
+/* Reads and writes together, and each alone. */
+static void add_counted(measure_vector *measures, const struct workspace *workspace, uint32_t id,
+			bool about_types)
+{
+	const event_vector *all = &workspace->profile.catalog.events;
+	AUTO_VECTOR u32_vector kin = counts_kin(workspace, id);
+
+	if (!counts_event_is_main(workspace, id, about_types))
+		return;
+	if (kin.at[0] == id)
+		add_measure(measures, all, counts_kin(workspace, id));
+	if (kin.count > 1 && is_weighty_column(workspace, &kin, id))
+		add_measure(measures, all, gather(all, id, false));
+}
+
+measure_vector measures_list(const struct workspace *workspace, bool about_types, bool by_column)
 {
 	const event_vector *all = &workspace->profile.catalog.events;
 	measure_vector measures = { 0 };
@@ -81,6 +98,10 @@ measure_vector measures_list(const struct workspace *workspace, bool by_column)
 	for (uint32_t id = 0; id < all->count; id++) {
 		const struct event *event = &all->at[id];
 
+		if (event_is_counted(event)) {
+			add_counted(&measures, workspace, id, about_types);
+			continue;
+		}
 		if (is_wait(event)) {
 			/* To be preempted is the machine's doing, and not the program's. */
 			if (!text_starts_with(event->name, "preempted"))
@@ -100,12 +121,28 @@ measure_vector measures_list(const struct workspace *workspace, bool by_column)
 	return measures;
 }
 
+struct measure measure_of_order(const struct workspace *workspace, bool about_types)
+{
+	const event_vector *all = &workspace->profile.catalog.events;
+	AUTO_VECTOR measure_vector one = { 0 };
+
+	add_measure(&one, all,
+		    about_types && !workspace->display.picks_event && counts_are_all(workspace)
+			    ? counts_deepest_events(workspace)
+			    : gather(all, workspace->display.sort_event, false));
+	return one.at[0];
+}
+
+void measure_free(struct measure *measure)
+{
+	vector_free(&measure->events);
+	free(measure->name);
+}
+
 void measures_free(measure_vector *measures)
 {
-	vector_each(measure, measures) {
-		vector_free(&measure->events);
-		free(measure->name);
-	}
+	vector_each(measure, measures)
+		measure_free(measure);
 	vector_free(measures);
 }
 

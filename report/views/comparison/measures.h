@@ -16,8 +16,15 @@ struct measure {
 	char *name;
 	/* Too few samples then mean that the event is rare, and not that the run was too short. */
 	bool may_be_rare;
-	bool is_exact; /* it has only waits, which are timed and not sampled */
+	bool is_exact;
+	bool is_counted;
 };
+
+/* Waits are timed, and callgrind counts everything, so neither has sampling error. */
+static inline bool event_is_exact(const struct event *event)
+{
+	return event->flags & EVENT_IS_WAITING || event_is_counted(event);
+}
 
 typedef VECTOR(struct measure) measure_vector;
 
@@ -25,7 +32,10 @@ typedef VECTOR(struct measure) measure_vector;
  * The event that --group-sort-idx picks; or else the whole run, beginning with its first event.
  * `by_column` adds the timer's loads and its stores, which are what a type has a share of.
  */
-measure_vector measures_list(const struct workspace *workspace, bool by_column);
+measure_vector measures_list(const struct workspace *workspace, bool about_types, bool by_column);
+/* What orders the rows of a comparison. The workspace must have an event. */
+struct measure measure_of_order(const struct workspace *workspace, bool about_types);
+void measure_free(struct measure *measure);
 void measures_free(measure_vector *measures);
 /* `costs` has one for each event. Waits count towards the period, but not as samples. */
 struct cost measure_sum(const struct measure *measure, const struct workspace *workspace,
