@@ -241,7 +241,7 @@ static const struct option_spec specs[] = {
 	  CALL(set_percent_limit) },
 	{ "percent-type", 0, "TYPE", "for --annotate: {local,global}-{period,hits}",
 	  CALL(set_percent_type) },
-	{ "show-nr-samples", 'n', NULL, "show the number of samples too",
+	{ "show-nr-samples", 'n', NULL, "show the number of samples too, or callgrind's counts",
 	  FLAG(display.show_samples) },
 	{ "weight", 0, NULL, "rank by latency (PEBS and IBS)", FLAG(load.tally.by_weight) },
 	{ "header", 0, NULL, "first say where and how it was recorded", FLAG(display.header) },

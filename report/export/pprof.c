@@ -4,6 +4,7 @@
 
 #include "pprof.pb-c.h"
 #include "report/profile/cell_order.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/metrics.h"
 #include "report/workspace/paths.h"
 
@@ -195,6 +196,8 @@ static void merge_cell(struct exporting *e, const struct cell *cell)
 
 static const char *unit_of(const struct workspace *workspace, size_t metric)
 {
+	if (counts_are_all(workspace))
+		return "count";
 	if (metric >= metric_time(workspace))
 		return profile_estimates_misses(&workspace->profile) ? "nanoseconds" : "cycles";
 	const struct event *event = &workspace->profile.catalog.events.at[metric];

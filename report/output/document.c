@@ -8,7 +8,8 @@
 #include "report/workspace/shortfalls.h"
 
 enum {
-	FIGURE_WIDTH = 8
+	FIGURE_WIDTH = 8,
+	COUNTS_A_LINE = 3,
 };
 
 void document_free(struct document *document)
@@ -84,6 +85,10 @@ void document_add_header(struct document *document, const struct workspace *work
 				      event->frequency ?: event->period);
 		document_line(document, "%s)", scope_note(event));
 	}
+	if (counts_are_all(workspace)) {
+		document_line(document, "#");
+		return;
+	}
 	if (all.first_time <= all.last_time)
 		document_line(document, "# %-10s %.6f to %.6f", "time",
 			      (double)all.first_time / NS_PER_SECOND,
@@ -95,11 +100,35 @@ void document_add_header(struct document *document, const struct workspace *work
 	document_line(document, "#");
 }
 
+/* With their numbers, which --group-sort-idx takes, since not all have a column. */
+static void add_counts(struct document *document, const struct workspace *workspace)
+{
+	const struct profile *profile = &workspace->profile;
+	byte_buffer *line = &document->pending;
+
+	buffer_printf(line, "# Exact counts, by callgrind");
+	shortfalls_append(profile, line);
+	buffer_printf(line, ":");
+	for (size_t i = 0; i < workspace_event_count(workspace); i++) {
+		if (i % COUNTS_A_LINE == 0) {
+			document_flush_line(document);
+			buffer_printf(line, "#");
+		}
+		buffer_printf(line, "   [%zu] %s %" PRIu64, i, profile->catalog.events.at[i].name,
+			      profile->totals[i].period);
+	}
+	document_flush_line(document);
+}
+
 void document_add_totals(struct document *document, const struct workspace *workspace)
 {
 	const struct profile *profile = &workspace->profile;
 	byte_buffer *line = &document->pending;
 
+	if (counts_are_all(workspace)) {
+		add_counts(document, workspace);
+		return;
+	}
 	buffer_printf(line, "# Samples:");
 	for (size_t i = 0; i < workspace_event_count(workspace); i++) {
 		const struct event *event = &profile->catalog.events.at[i];
@@ -125,8 +154,10 @@ void document_add_event_list(struct document *document, const struct workspace *
 	each_event(id, workspace, events) {
 		const struct event *event = &workspace->profile.catalog.events.at[id];
 
-		document_line(document, " event[%zu] = %s (%s)", column++, event->name,
-			      event_source_name(event->source));
+		/* Counts have short names, which head their columns. */
+		if (!counts_are_all(workspace))
+			document_line(document, " event[%zu] = %s (%s)", column++, event->name,
+				      event_source_name(event->source));
 	}
 	document_line(document,
 		      "=====================================================================");
@@ -149,30 +180,51 @@ void document_add_miss_notes(struct document *document, const struct workspace *
 		document_add_remark(document, *sentence);
 }
 
+static int column_width(const struct figure *figure, const struct workspace *workspace,
+			size_t event)
+{
+	size_t name = counts_are_all(workspace)
+			      ? strlen(workspace->profile.catalog.events.at[event].name)
+			      : 0;
+
+	return MAX(FIGURE_WIDTH, 1 + MAX(name, figure_digits(figure, workspace, event)));
+}
+
 void document_put_figures(struct document *document, const struct workspace *workspace,
 			  const u32_vector *events, struct shares shares)
 {
 	each_figure(figure, workspace)
 		each_column(event, figure, workspace, events)
-			buffer_printf(&document->pending, " %*.*f", FIGURE_WIDTH - 1,
+			buffer_printf(&document->pending, " %*.*Lf",
+				      column_width(figure, workspace, event) - 1,
 				      figure_decimals(figure),
-				      (double)figure_value(figure, workspace, &shares, event));
+				      figure_value(figure, workspace, &shares, event));
 }
 
 static void put_texts(struct document *document, const struct workspace *workspace,
 		      const u32_vector *events, bool are_titles)
 {
-	each_figure(figure, workspace)
-		buffer_printf(&document->pending, "%*s",
-			      (int)(FIGURE_WIDTH *
-				    (figure->overall ? 1 : event_count(workspace, events))),
-			      are_titles ? figure->title : "");
+	each_figure(figure, workspace) {
+		int width = 0;
+
+		each_column(event, figure, workspace, events)
+			width += column_width(figure, workspace, event);
+		buffer_printf(&document->pending, "%*s", width, are_titles ? figure->title : "");
+	}
 }
 
 void document_put_titles(struct document *document, const struct workspace *workspace,
 			 const u32_vector *events)
 {
 	put_texts(document, workspace, events, true);
+	if (!counts_are_all(workspace))
+		return;
+	document_flush_line(document);
+	each_figure(figure, workspace)
+		each_column(event, figure, workspace, events)
+			buffer_printf(&document->pending, "%*s",
+				      column_width(figure, workspace, event),
+				      workspace->profile.catalog.events.at[event].name);
 }
 
 void document_put_blank(struct document *document, const struct workspace *workspace,

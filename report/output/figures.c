@@ -15,7 +15,15 @@ static long double percent(const struct shares *shares, size_t event)
 static bool shows_samples(const struct workspace *workspace, size_t event)
 {
 	(void)event;
-	return workspace->display.show_samples || workspace->display.format == FORMAT_CSV;
+	return workspace->display.format == FORMAT_CSV ||
+	       (workspace->display.show_samples &&
+		(!counts_are_all(workspace) || workspace->display.format == FORMAT_HTML));
+}
+
+static bool shows_counts(const struct workspace *workspace, size_t event)
+{
+	(void)event;
+	return workspace->display.show_samples && counts_are_all(workspace);
 }
 
 static long double samples(const struct shares *shares, size_t event)
@@ -56,6 +64,8 @@ const struct figure figures[] = {
 	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, .value = percent },
 	{ "samples", "Samples", "n", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_samples,
 	  .value = samples },
+	{ "count", "Count", "n", UNIT_COUNT, BIT(FORMAT_TEXT) | BIT(FORMAT_MARKDOWN), shows_counts,
+	  .value = period },
 	{ "period", "Period", NULL, UNIT_COUNT, BIT(FORMAT_CSV), .value = period },
 	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, .value = weight },
 	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies,
@@ -94,7 +104,49 @@ int figure_decimals(const struct figure *figure)
 	return figure->unit == UNIT_PERCENT ? 2 : 0;
 }
 
+size_t figure_digits(const struct figure *figure, const struct workspace *workspace, size_t event)
+{
+	if (figure->unit != UNIT_COUNT)
+		return 0;
+	return snprintf(NULL, 0, "%.0Lf",
+			figure->value(&SHARES(workspace->profile.totals, NULL), event));
+}
+
 char *reach_text(uint64_t reach)
 {
 	return reach ? format_byte_size(reach) : must_strdup("");
+}
+
+static bool shows_all_events(const struct workspace *workspace)
+{
+	enum output_format format = workspace->display.format;
+
+	return !workspace->deepest_name || (format != FORMAT_TEXT && format != FORMAT_MARKDOWN);
+}
+
+bool event_has_columns(const struct workspace *workspace, size_t event, bool about_types)
+{
+	return shows_all_events(workspace) || counts_event_is_main(workspace, event, about_types);
+}
+
+size_t event_count(const struct workspace *workspace, const u32_vector *events)
+{
+	size_t count = 0;
+
+	each_event(event, workspace, events)
+		count++;
+	return count;
+}
+
+bool event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
+	      size_t *ret)
+{
+	if (events || shows_all_events(workspace)) {
+		*ret = events && place < events->count ? events->at[place] : place;
+		return place < (events ? events->count : workspace_event_count(workspace));
+	}
+	for (*ret = 0; *ret < workspace_event_count(workspace); ++*ret)
+		if (event_has_columns(workspace, *ret, false) && !place--)
+			return true;
+	return false;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "report/workspace/counts.h"
 #include "report/workspace/metrics.h"
 
 /* What the figures of one line are computed from. Both have an item for each event. */
@@ -45,6 +46,8 @@ long double figure_value(const struct figure *figure, const struct workspace *wo
 			 const struct shares *shares, size_t event);
 /* How many decimals text and the page show. */
 int figure_decimals(const struct figure *figure);
+/* Of the greatest value of a count; 0 for other units. */
+size_t figure_digits(const struct figure *figure, const struct workspace *workspace, size_t event);
 
 /* Such as "7.3 MiB", or "" for 0. The caller frees it. */
 char *reach_text(uint64_t reach);
@@ -53,7 +56,7 @@ char *reach_text(uint64_t reach);
 	for (const struct figure *figure = figures; figure->name; figure++)                        \
 		if (figure_has_columns(figure, workspace))
 
-/* Goes through the ids in `events`; through all of the workspace's if that is NULL. */
+/* Goes through the ids in `events`; through all that have columns if that is NULL. */
 #define each_event(event, workspace, events)                                                       \
 	for (size_t place_ = 0, event; event_at(workspace, events, place_, &event); place_++)
 
@@ -62,16 +65,8 @@ char *reach_text(uint64_t reach);
 	each_event(event, workspace, events)                                                       \
 		if (!(figure)->overall || !place_)
 
-static inline size_t event_count(const struct workspace *workspace, const u32_vector *events)
-{
-	return events ? events->count : workspace_event_count(workspace);
-}
-
-static inline bool event_at(const struct workspace *workspace, const u32_vector *events,
-			    size_t place, size_t *ret)
-{
-	if (place >= event_count(workspace, events))
-		return false;
-	*ret = events ? events->at[place] : place;
-	return true;
-}
+/* Formats that people read have only the main ones of callgrind's dozen. */
+bool event_has_columns(const struct workspace *workspace, size_t event, bool about_types);
+size_t event_count(const struct workspace *workspace, const u32_vector *events);
+bool event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
+	      size_t *ret);

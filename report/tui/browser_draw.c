@@ -3,6 +3,7 @@
 
 #include "common/base/text.h"
 #include "report/tui/screen.h"
+#include "report/workspace/counts.h"
 
 static int first_row(const struct screen *screen)
 {
@@ -22,8 +23,11 @@ static void draw_header(struct browser *browser)
 	AUTO_VECTOR byte_buffer text = { 0 }, flags = { 0 };
 	size_t metric = metric_for_order(workspace, browser->top->is_of_types);
 
-	buffer_printf(&text, " Samples: %" PRIu64,
-		      profile_samples(&workspace->profile, workspace->profile.totals));
+	if (counts_are_all(workspace))
+		buffer_printf(&text, " Exact counts");
+	else
+		buffer_printf(&text, " Samples: %" PRIu64,
+			      profile_samples(&workspace->profile, workspace->profile.totals));
 	if (all.lost || browser->live)
 		buffer_printf(&text, ", lost: %" PRIu64, all.lost);
 	if (metric < workspace_event_count(workspace))

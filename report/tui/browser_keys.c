@@ -3,6 +3,7 @@
 #include <wctype.h>
 
 #include "report/tui/screen.h"
+#include "report/workspace/counts.h"
 
 #define CONTROL(letter) ((letter)&0x1f)
 
@@ -72,8 +73,11 @@ ACTION(choose_event)
 
 ACTION(choose_order)
 {
-	if (!metrics_have_time(browser->workspace)) {
-		browser_say(browser, "The recording has no memory events.");
+	if (!metrics_have_time(browser->workspace) &&
+	    !(key == 'm' && counts_are_all(browser->workspace))) {
+		browser_say(browser, counts_are_all(browser->workspace)
+					     ? "callgrind's counts have no time."
+					     : "The recording has no memory events.");
 		return;
 	}
 	browser->workspace->display.order = key == 'm' ? ORDER_BY_MISS : ORDER_BY_TIME;
@@ -134,7 +138,7 @@ const struct key_binding common_keys[] = {
 	{ { '<', '>' }, "< >", "scroll sideways", move_sideways },
 	{ { '0' }, "0 to 9", "order by that event; a live view starts afresh", choose_event },
 	{ { 'm', 'M' }, "m M", "order by cache misses; by all time", choose_order },
-	{ { 'n' }, "n", "show or hide the numbers of samples", toggle_samples },
+	{ { 'n' }, "n", "show or hide the numbers of samples, or the counts", toggle_samples },
 	{ { INPUT_ESCAPE, INPUT_LEFT, INPUT_BACKSPACE },
 	  "Esc Left",
 	  "back; out of a zoom",

@@ -1,5 +1,8 @@
 #include "report/workspace/counts.h"
 
+#include <inttypes.h>
+
+#include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "format/callgrind/names.h"
 #include "report/profile/callgrind/binary_match.h"
@@ -45,15 +48,63 @@ u32_vector counts_kin(const struct workspace *workspace, uint32_t event)
 	return kin;
 }
 
-u32_vector counts_deepest_events(const struct workspace *workspace)
+void counts_find_deepest(struct workspace *workspace)
 {
+	struct catalog *catalog = &workspace->profile.catalog;
+	AUTO_VECTOR byte_buffer name = { 0 };
 	uint32_t deepest = 0;
 
 	for (uint32_t id = 0; id < workspace_event_count(workspace); id++)
 		if (workspace->profile.totals[id].period &&
 		    depth_of(workspace, id) > depth_of(workspace, deepest))
 			deepest = id;
-	return counts_kin(workspace, deepest);
+	if (!counts_are_all(workspace))
+		return;
+	workspace->deepest_counts = counts_kin(workspace, deepest);
+	vector_each(id, &workspace->deepest_counts)
+		buffer_printf(&name, "%s%s", name.count ? "+" : "", catalog->events.at[*id].name);
+	workspace->deepest_name = catalog_printable(catalog, buffer_string(&name));
+}
+
+struct error *counts_check_options(const struct workspace *workspace)
+{
+	const struct tally_request *request = &workspace->load->tally;
+	const char *option = NULL;
+
+	if (request->by_weight)
+		option = "--weight";
+	else if (request->cpus.count)
+		option = "--cpu";
+	else if (request->times.ranges.count)
+		option = "--time";
+	else if (workspace->display.order == ORDER_BY_TIME && counts_are_all(workspace))
+		option = "--order time";
+	vector_each(event, &workspace->profile.catalog.events)
+		if (option && event_is_counted(event))
+			return error_new("%s: callgrind's counts have no times, latencies or CPUs",
+					 option);
+	return NULL;
+}
+
+char *counts_describe(const struct workspace *workspace, const u32_vector *events,
+		      const struct cost *costs)
+{
+	byte_buffer text = { 0 };
+	uint64_t samples = 0;
+
+	for (uint32_t id = 0; id < workspace_event_count(workspace); id++) {
+		if (events && !number_set_has(events, id))
+			continue;
+		samples += costs[id].samples;
+		if (counts_are_all(workspace) && costs[id].period &&
+		    counts_event_is_main(workspace, id, false))
+			buffer_printf(&text, "%s%" PRIu64 " %s", text.count ? ", " : "",
+				      costs[id].period,
+				      workspace->profile.catalog.events.at[id].name);
+	}
+	if (!text.count)
+		buffer_printf(&text, "%" PRIu64 " %s", samples, counts_noun(workspace));
+	return buffer_string(&text);
 }
 
 static const char *remedy_for(const char *objection)

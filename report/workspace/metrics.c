@@ -1,5 +1,7 @@
 #include "report/workspace/metrics.h"
 
+#include "common/base/numbers.h"
+
 bool metrics_have_time(const struct workspace *workspace)
 {
 	return profile_estimates_misses(&workspace->profile) ||
@@ -8,20 +10,32 @@ bool metrics_have_time(const struct workspace *workspace)
 
 size_t metric_count(const struct workspace *workspace)
 {
-	return metrics_have_time(workspace) ? metric_miss(workspace) + 1 : metric_time(workspace);
+	return metrics_have_time(workspace) || workspace->deepest_name ? metric_miss(workspace) + 1
+								       : metric_time(workspace);
 }
 
 const char *metric_name(const struct workspace *workspace, size_t metric)
 {
 	if (metric < metric_time(workspace))
 		return workspace->profile.catalog.events.at[metric].name;
-	return metric == metric_time(workspace) ? "time" : "miss";
+	return workspace->deepest_name ?: metric == metric_time(workspace) ? "time" : "miss";
+}
+
+static uint64_t deepest_count(const struct workspace *workspace, const struct cost *costs)
+{
+	uint64_t sum = 0;
+
+	vector_each(event, &workspace->deepest_counts)
+		sum += costs[*event].period;
+	return sum;
 }
 
 uint64_t metric_value(const struct workspace *workspace, size_t metric, const struct cost *costs)
 {
 	if (metric < metric_time(workspace))
 		return costs[metric].period;
+	if (workspace->deepest_name)
+		return deepest_count(workspace, costs);
 	struct cost busy = profile_busy(&workspace->profile, costs);
 
 	return metric == metric_time(workspace) ? busy.time : busy.miss;
@@ -31,6 +45,10 @@ uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const 
 {
 	if (metric < metric_time(workspace))
 		return cell->key.event == metric ? cell->cost.period : 0;
+	if (workspace->deepest_name)
+		return number_set_has(&workspace->deepest_counts, cell->key.event)
+			       ? cell->cost.period
+			       : 0;
 	if (!profile_counts_as_time(&workspace->profile, cell->key.event))
 		return 0;
 	return metric == metric_time(workspace) ? cell->cost.time : cell->cost.miss;
@@ -58,7 +76,7 @@ size_t metric_for_order(const struct workspace *workspace, bool of_types)
 	const struct display_settings *display = &workspace->display;
 	bool picks_event = display->picks_event || workspace->load->tally.by_weight;
 
-	if (!metrics_have_time(workspace))
+	if (metric_count(workspace) == workspace_event_count(workspace))
 		return display->sort_event;
 	if (display->order == ORDER_BY_TIME)
 		return metric_time(workspace);
@@ -72,7 +90,7 @@ int metric_compare(const struct workspace *workspace, size_t metric, const struc
 {
 	int order = COMPARE(metric_value(workspace, metric, b), metric_value(workspace, metric, a));
 
-	if (!order && metric == metric_miss(workspace))
+	if (!order && metric > metric_time(workspace))
 		return metric_compare(workspace, metric_time(workspace), a, b);
 	for (size_t event = 0; !order && event < workspace_event_count(workspace); event++)
 		order = COMPARE(b[event].period, a[event].period);

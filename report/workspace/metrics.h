@@ -1,7 +1,8 @@
 /*
  * metrics: the sums by which rows can be ordered and stacks weighed. They are numbered: first each
- * event's period, and then, if there are memory events, the time and the miss time.
- * All `costs` have an item for each event.
+ * event's period, and then, if there are memory events, the time and the miss time. callgrind's
+ * counts have no time, and their deepest misses stand for the miss time. All `costs` have an item
+ * for each event.
  */
 #pragma once
 
@@ -32,5 +33,5 @@ static inline size_t metric_time(const struct workspace *workspace)
 
 static inline size_t metric_miss(const struct workspace *workspace)
 {
-	return workspace_event_count(workspace) + 1;
+	return workspace_event_count(workspace) + !workspace->deepest_name;
 }

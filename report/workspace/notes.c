@@ -1,6 +1,7 @@
 #include "report/workspace/notes.h"
 
 #include "common/base/text.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/workspace.h"
 
 /* The formats that spare standard error a note of each kind. */
@@ -28,8 +29,9 @@ void note_add(struct workspace *workspace, enum note_kind kind, const char *form
 void note_no_match(struct workspace *workspace, const char *what, const char *wanted,
 		   const char *suggestion)
 {
-	note_add(workspace, NOTE_ALARM, "no %s called '%s' has samples%s%s%s", what, wanted,
-		 suggestion ? "; did you mean " : "", suggestion ?: "", suggestion ? "?" : "");
+	note_add(workspace, NOTE_ALARM, "no %s called '%s' has %s%s%s%s", what, wanted,
+		 counts_noun(workspace), suggestion ? "; did you mean " : "", suggestion ?: "",
+		 suggestion ? "?" : "");
 }
 
 /* Binaries are read as late as can be, which is often while a view prints. */

@@ -5,6 +5,7 @@
 #include "common/binary/kernel/vmlinux.h"
 #include "report/binaries/late_names.h"
 #include "report/profile/callgrind/load_callgrind.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/filter_terms.h"
 #include "report/workspace/metrics.h"
 
@@ -57,7 +58,8 @@ struct error *workspace_init(struct workspace *workspace, const struct load_sett
 
 struct error *workspace_check_events(const struct workspace *workspace)
 {
-	if (workspace->display.order && !metrics_have_time(workspace))
+	TRY(counts_check_options(workspace));
+	if (workspace->display.order && metric_count(workspace) == workspace_event_count(workspace))
 		return error_new("--order: the recording has no memory events\n"
 				 "record with -e '{mem-loads,mem-stores}'");
 	if (!workspace->display.sort_event ||
@@ -94,6 +96,7 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 	vector_each(path, &load->inputs)
 		if (load->inputs.count == 1 || !callgrind_left_empty(*path))
 			TRY(load_input(workspace, *path, observer));
+	counts_find_deepest(workspace);
 	TRY(workspace_check_events(workspace));
 	TRY(workspace_check_vmlinux(workspace));
 	late_names_apply(&workspace->profile, workspace->code);
@@ -150,6 +153,7 @@ struct paths workspace_paths(struct workspace *workspace, bool with_lines)
 void workspace_free(struct workspace *workspace)
 {
 	notes_forget(workspace);
+	vector_free(&workspace->deepest_counts);
 	key_table_free(&workspace->told);
 	key_table_free(&workspace->lines);
 	filter_free(&workspace->display.filter);

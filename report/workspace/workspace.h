@@ -15,6 +15,9 @@ struct workspace {
 	struct debuginfod *servers;
 	struct code_index *code;
 	struct typing *typing;
+	/* If all events are counts: those by which types rank, and their name. See counts.h. */
+	u32_vector deepest_counts;
+	const char *deepest_name;
 	VECTOR(struct note) notes;
 	KEY_SET(const char *) told;	      /* the notes that standard error has had */
 	KEY_SET(struct code_frame) lines;     /* the ids of the sort key srcline */

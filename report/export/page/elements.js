@@ -1,6 +1,8 @@
 // What the sections are built from. Strings become text nodes, never markup.
 
 const DATA = JSON.parse(document.getElementById("data").textContent);
+const COUNTED = DATA.table.events.length > 0 && DATA.table.events.every(({ source }) => source === "callgrind");
+const NOUN = COUNTED ? "count" : "sample";
 const sections = [];
 
 // Each view's script calls this. `build` takes DATA, and gives nothing if it has nothing to say.
@@ -50,7 +52,7 @@ function shareCell(percent, samples) {
 
 	cell.style.setProperty("--share", `${percent}%`);
 	if (samples !== undefined)
-		cell.title = counted(samples, "sample");
+		cell.title = counted(samples, NOUN);
 	return cell;
 }
 

@@ -24,6 +24,9 @@ static json_object *page_data(struct view_set *set)
 	json_put_number(data, "metric", metric_for_order(set->workspace, false));
 	json_put(data, "percent_of_total",
 		 json_object_new_boolean(set->request->table.percent_of_total));
+	vector_each(event, &set->workspace->deepest_counts)
+		json_append(data, "deepest",
+			    json_object_new_string(metric_name(set->workspace, *event)));
 	each_figure(figure, set->workspace) {
 		json_object *entry = json_append(data, "figures", json_object_new_object());
 

@@ -7,7 +7,7 @@ function summary({ table: { events, header }, warnings, remarks }) {
 	return element("div",
 		warnings.map(warning => element("p.warning", warning)),
 		element("p", events.map(({ name, source, samples }) =>
-			`${name} (${source}): ${counted(samples, "sample")}`).join(" · ")),
+			`${name} (${source}): ${COUNTED ? samples.toLocaleString("en") : counted(samples, NOUN)}`).join(" · ")),
 		remarks.map(remark => element("p.note.remark", remark)), properties);
 }
 

@@ -1,5 +1,6 @@
 #include "report/views/comparison/blind_spots.h"
 
+#include "report/debuginfo/types/ties.h"
 #include "report/workspace/counts.h"
 
 #define TOO_MANY(clause)                                                                           \
@@ -32,9 +33,11 @@ bool blind_spot_is_unmatched(struct workspace *workspace, const struct sort_key 
 /* valgrind counts an access for each byte of memset's, so these may outnumber the program's own. */
 static bool is_counted_in_system_library(const struct catalog *catalog, const struct cell_key *cell)
 {
-	const char *path = catalog->binaries.at[catalog->functions.at[cell->function].key.binary].paths.at[0];
+	const char *path =
+		catalog->binaries.at[catalog->functions.at[cell->function].key.binary].paths.at[0];
 
-	return event_is_counted(&catalog->events.at[cell->event]) && path_is_of_system(path) && strstr(path, ".so");
+	return event_is_counted(&catalog->events.at[cell->event]) && path_is_of_system(path) &&
+	       strstr(path, ".so");
 }
 
 static enum sight test_type(struct workspace *workspace, const struct cell_key *cell)
@@ -46,7 +49,10 @@ static enum sight test_type(struct workspace *workspace, const struct cell_key *
 	if (access.spot.type || access.reason == UNTYPED_STACK ||
 	    access.reason == UNTYPED_GENERATED)
 		return IN_SIGHT;
-	return access.reason == UNTYPED_NOT_MEMORY || is_counted_in_system_library(&workspace->profile.catalog, cell) ? BESIDE_THE_POINT : OUT_OF_SIGHT;
+	return access.reason == UNTYPED_NOT_MEMORY ||
+			       is_counted_in_system_library(&workspace->profile.catalog, cell)
+		       ? BESIDE_THE_POINT
+		       : OUT_OF_SIGHT;
 }
 
 enum sight blind_spot_test(struct workspace *workspace, const struct sort_key *key,

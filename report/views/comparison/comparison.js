@@ -45,7 +45,7 @@ function comparisonSection({ comparison: { diff }, table, sort_event }) {
 	draw(first);
 	return [
 		element("p.note", `Against ${diff.base}. Points is the change in share, and Cost the change in `,
-			"absolute cost. ", table.events[0].source === "callgrind" ? "The counts are exact."
+			"absolute cost. ", COUNTED ? "The counts are exact."
 				: "~ marks a change that is within sampling error."),
 		element("div.controls", eventChooser(diff.events, first, draw)), holder,
 	];

@@ -139,7 +139,8 @@ static char *format_count_change(struct change change)
 {
 	if (change.period[SIDE_BASE] == change.period[SIDE_NEW])
 		return must_strdup(change.period[SIDE_NEW] ? "=" : "");
-	return change.period[SIDE_BASE] ? format_cost_change(change) : must_format("+%" PRIu64, change.period[SIDE_NEW]);
+	return change.period[SIDE_BASE] ? format_cost_change(change)
+					: must_format("+%" PRIu64, change.period[SIDE_NEW]);
 }
 
 static void *print_counted_row(void *output, const struct shown_row *row)

@@ -12,7 +12,7 @@ struct judging {
 	const struct measure *measure;
 	size_t first_depth; /* of the rows that count */
 	double limit;
-	double errors; /* how many standard errors a change must stand out by */
+	double errors;	/* how many standard errors a change must stand out by */
 	size_t *places; /* of each row among the offenders, from 1; or 0 */
 };
 
@@ -59,16 +59,21 @@ static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES
 	       growth > j->errors * sqrt(variance);
 }
 
-static char *describe_growth(const struct judging *j, uint32_t row, struct change change, const char *measure_name)
+static char *describe_growth(const struct judging *j, uint32_t row, struct change change,
+			     const char *measure_name)
 {
 	AUTO_FREE char *name = comparison_full_name(j->comparison, row);
 
 	if (j->measure->is_counted)
-		return must_format("%s (%" PRIu64 " %s, was %" PRIu64 ")", name, change.period[SIDE_NEW], j->measure->name, change.period[SIDE_BASE]);
-	return must_format("%s (was %.2f%%%s%s)", name, change.share[SIDE_BASE], *measure_name ? " of " : "", measure_name);
+		return must_format("%s (%" PRIu64 " %s, was %" PRIu64 ")", name,
+				   change.period[SIDE_NEW], j->measure->name,
+				   change.period[SIDE_BASE]);
+	return must_format("%s (was %.2f%%%s%s)", name, change.share[SIDE_BASE],
+			   *measure_name ? " of " : "", measure_name);
 }
 
-static void find_offenders(const struct judging *j, const char *measure_name, struct gate_outcome *outcome)
+static void find_offenders(const struct judging *j, const char *measure_name,
+			   struct gate_outcome *outcome)
 {
 	struct cost whole[SIDES], part[SIDES];
 
@@ -77,9 +82,11 @@ static void find_offenders(const struct judging *j, const char *measure_name, st
 		sum_row(j, row, part);
 		struct change change = change_between(part, whole, j->measure->is_exact);
 		/* Shares are for a machine whose speed varies, which moves no count. */
-		bool has_share_grown = j->measure->is_counted || change.points - j->errors * change.standard_error > j->limit;
+		bool has_share_grown = j->measure->is_counted ||
+				       change.points - j->errors * change.standard_error > j->limit;
 
-		if (j->comparison->rows.at[row].depth < j->first_depth || !has_share_grown || !has_cost_grown(j, part, whole))
+		if (j->comparison->rows.at[row].depth < j->first_depth || !has_share_grown ||
+		    !has_cost_grown(j, part, whole))
 			continue;
 		/* Counts grow together, so a row is told once, with the last: the furthest miss. */
 		if (!j->measure->is_counted || !j->places[row]) {
@@ -89,7 +96,8 @@ static void find_offenders(const struct judging *j, const char *measure_name, st
 		struct offender *offender = &outcome->rows.at[j->places[row] - 1];
 
 		free(offender->name);
-		*offender = (struct offender){ describe_growth(j, row, change, measure_name), change.share[SIDE_NEW] };
+		*offender = (struct offender){ describe_growth(j, row, change, measure_name),
+					       change.share[SIDE_NEW] };
 	}
 }
 
@@ -133,8 +141,8 @@ struct gate_outcome gate_on_growth(const struct comparison *comparison, double l
 	measure_vector measures =
 		measures_list(comparison->workspace, comparison->is_about_types, false);
 	AUTO_FREE size_t *places = must_calloc(comparison->rows.count, sizeof(*places));
-	struct judging j = { comparison, .places = places, .first_depth = comparison->flat_depth ?: 1,
-			     .limit = limit };
+	struct judging j = { comparison, .places = places,
+			     .first_depth = comparison->flat_depth ?: 1, .limit = limit };
 	struct gate_outcome outcome = { .gate = must_format("--fail-on-growth %g", limit) };
 	AUTO_VECTOR byte_buffer judged = { 0 };
 	const char *doubt = NULL;

@@ -135,8 +135,7 @@ static char *doubt_about_passing(struct judging *j, const measure_vector *measur
 	const char *doubt = blind_spot_in_stacks(j->workspace, j->gate->key);
 
 	vector_each(measure, measures)
-		if (!doubt && has_enough_samples(j, measure) &&
-		    is_blind(j, measure))
+		if (!doubt && has_enough_samples(j, measure) && is_blind(j, measure))
 			doubt = blind_spot_reason(j->workspace, j->gate->key);
 	char *own = doubt ? must_strdup(doubt) : NULL;
 

@@ -3,6 +3,7 @@
 #include "common/base/buffer.h"
 #include "common/base/text.h"
 #include "report/workspace/counts.h"
+#include "report/workspace/metrics.h"
 
 enum {
 	/* All of a column that is less of the run than this is still no cost to speak of. */
@@ -127,8 +128,9 @@ struct measure measure_of_order(const struct workspace *workspace, bool about_ty
 	AUTO_VECTOR measure_vector one = { 0 };
 
 	add_measure(&one, all,
-		    about_types && !workspace->display.picks_event && counts_are_all(workspace)
-			    ? counts_deepest_events(workspace)
+		    counts_are_all(workspace) && metric_for_order(workspace, about_types) ==
+							 metric_miss(workspace)
+			    ? counts_kin(workspace, workspace->deepest_counts.at[0])
 			    : gather(all, workspace->display.sort_event, false));
 	return one.at[0];
 }

@@ -132,7 +132,7 @@ function structCard(type, events, periodOf) {
 	return element("article",
 		element("h3", type.name, element("span.note", [type.dso, counted(type.size, "byte"), ...shares].join(" · "))),
 		structMap(type, member => percentOf(periodOf(member), periodOf(type))),
-		element("details", element("summary", "Members with samples"),
+		element("details", element("summary", `Members with ${NOUN}s`),
 			plainTable(headings, sampledMemberRows(type, "", columns))));
 }
 
@@ -140,14 +140,15 @@ function untypedNote({ events, untyped }) {
 	const all = sum(events.map(event => event.samples));
 	const reasons = untyped.filter(({ samples }) => sum(samples)).map(({ reason, samples }) => `${percentText(percentOf(sum(samples), all))} ${reason}`);
 
-	return reasons.length > 0 && element("p.note.untyped", `Samples without a type: ${reasons.join(", ")}.`);
+	return reasons.length > 0 && element("p.note.untyped", `${COUNTED ? "Counts" : "Samples"} without a type: ${reasons.join(", ")}.`);
 }
 
 function structsSection({ types }) {
 	const structs = types.types.filter(type => type.members.length);
 	const view = element("div");
 	const weights = [
-		["all", costs => sum(costs.period)],
+		COUNTED ? [DATA.deepest.join("+"), costs => sum(types.events.map(({ name }, event) =>
+			DATA.deepest.includes(name) ? costs.period[event] : 0))] : ["all", costs => sum(costs.period)],
 		...types.events.map(({ name }, event) => [name, costs => costs.period[event]]),
 		..."miss_percent" in types ? ["time", "miss"].map(name => [name, costs => costs[`${name}_percent`]]) : [],
 	];
@@ -172,7 +173,7 @@ function structsSection({ types }) {
 	}
 
 	if (!structs.length)
-		return [element("p.note", "No struct has samples."), untypedNote(types)];
+		return [element("p.note", `No struct has ${NOUN}s.`), untypedNote(types)];
 	draw();
 	return [
 		element("p.note", "Each row is a 64-byte cache line, if the struct starts on one. ",

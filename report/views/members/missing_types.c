@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "report/views/members/type_report.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/kernel_advice.h"
 
 char *type_report_explain_missing(struct workspace *workspace, const struct missing_file *missing)
@@ -24,5 +25,7 @@ char *type_report_explain_missing(struct workspace *workspace, const struct miss
 			path);
 	else
 		why = must_format("the code of %s can't be read.", path);
+	if (counts_are_all(workspace))
+		return TAKE(why);
 	return must_format("%" PRIu64 " samples: %s", missing->samples, why);
 }

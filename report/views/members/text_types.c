@@ -148,12 +148,11 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 	size_t first = document->lines.count;
 	uint64_t identity =
 		identity_of(entry->root.type->identity + entry->binary, entry->root.name);
+	AUTO_FREE char *amount = counts_describe(workspace, &w->types->events, entry->root.costs);
 
 	*w = (struct writing){ document, w->types, entry, widest_type_name(&entry->root), 0 };
-	document_line(document,
-		      "Annotate type: '%s' in %s (%" PRIu64 " samples):", entry->root.name,
-		      workspace_binary_path(workspace, entry->binary),
-		      type_report_samples(w->types, entry->root.costs))
+	document_line(document, "Annotate type: '%s' in %s (%s):", entry->root.name,
+		      workspace_binary_path(workspace, entry->binary), amount)
 		->is_heading = true;
 	document->lines.at[first].identity = identity;
 	document_add_event_list(document, workspace, &w->types->events);
@@ -196,8 +195,10 @@ static void add_shares(struct writing *w)
 		if (!samples)
 			continue;
 		add_figures(w, types->untyped[reason], totals);
-		document_line(w->document, "  untyped, %s (%" PRIu64 " samples): %s",
-			      untyped_reason_name(reason), samples, untyped_reason_meaning(reason));
+		buffer_printf(&w->document->pending, "  untyped, %s", untyped_reason_name(reason));
+		if (!counts_are_all(types->workspace))
+			buffer_printf(&w->document->pending, " (%" PRIu64 " samples)", samples);
+		document_line(w->document, ": %s", untyped_reason_meaning(reason));
 	}
 }
 
@@ -211,8 +212,10 @@ void types_to_text(void *model, struct document *document)
 		document_line(document, "%s", "");
 	vector_each(entry, &types->types)
 		add_type(&w, entry);
+	size_t heading = document->lines.count;
+
 	document_add_totals(document, types->workspace);
-	vector_last(&document->lines).is_heading = true;
+	document->lines.at[heading].is_heading = true;
 	document_add_event_list(document, types->workspace, &types->events);
 	add_shares(&w);
 	if (types->remarks.count)

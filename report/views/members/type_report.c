@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "report/profile/names.h"
 #include "report/views/members/type_search.h"
+#include "report/workspace/counts.h"
 
 /* A member that has no samples is shown with its own members only if it has no more than this. */
 enum {
@@ -279,8 +280,12 @@ static void finish(struct type_report *types)
 		qsort_r(types->missing.at, types->missing.count, sizeof(*types->missing.at),
 			compare_missing, workspace->profile.catalog.binaries.at);
 	for (size_t i = 0; i < MIN(types->missing.count, MOST_MISSING_FILES); i++)
-		vector_push(&types->remarks,
-			    type_report_explain_missing(workspace, &types->missing.at[i]));
+		/* Counts take in every instruction, even of valgrind's own library. */
+		if (!counts_are_all(workspace) ||
+		    percent_of(types->missing.at[i].samples,
+			       type_report_samples(types, workspace->profile.totals)) >= 0.1)
+			vector_push(&types->remarks,
+				    type_report_explain_missing(workspace, &types->missing.at[i]));
 	types->is_imprecise = type_report_samples(types, types->untyped[UNTYPED_IMPRECISE]);
 }
 

@@ -91,7 +91,8 @@ void table_to_json(void *model, json_object *object)
 
 	vector_each(key, hist->request.keys)
 		json_object_array_add(sort, json_object_new_string((*key)->name));
-	if (metrics_have_time(hist->workspace) && hist_metric(hist) >= metric_time(hist->workspace))
+	if (hist_metric(hist) < metric_count(hist->workspace) &&
+	    hist_metric(hist) >= metric_time(hist->workspace))
 		json_put_text(object, "order", metric_name(hist->workspace, hist_metric(hist)));
 	if (hist->request.inclusive || hist->request.with_trees)
 		json_put_number(object, "cut_stacks", hist->workspace->profile.cut_stacks);

@@ -126,14 +126,16 @@ function histRowName(row) {
 
 function tableSection({ table, metric, percent_of_total }) {
 	if (!table.rows.length)
-		return element("p.note", "No samples to show.");
+		return element("p.note", `No ${NOUN}s to show.`);
 	const inclusive = table.rows[0].children ? figureColumns(table.events, " with callees", row => row.children) : [];
 	const columns = [...inclusive, ...figureColumns(table.events)];
 	const order = table.order && columns.findIndex(column => column.name === `${table.order}_percent`);
 	const nested = new NestedTable({
 		rows: table.rows,
 		columns,
-		sortColumn: order ?? metric,
+		// A sum of counts has no column, so its first event stands for it.
+		sortColumn: COUNTED && table.order ? table.events.findIndex(({ name }) => table.order.startsWith(name))
+			: order ?? metric,
 		title: table.sort.join(" / "),
 		nameOf: histRowName,
 	});

@@ -36,10 +36,11 @@ static void add_columns(struct table_layout *layout, const char *only_title, con
 {
 	const event_vector *events = &layout->hist->workspace->profile.catalog.events;
 
-	vector_each(event, events) {
-		vector_push(&layout->titles, only_title && events->count == 1
-						     ? must_strdup(only_title)
-						     : must_format("%s%s", event->name, suffix));
+	vector_each(event, &layout->events) {
+		vector_push(&layout->titles,
+			    only_title && events->count == 1
+				    ? must_strdup(only_title)
+				    : must_format("%s%s", events->at[*event].name, suffix));
 		vector_push(&layout->widths,
 			    MAX(text_width(vector_last(&layout->titles)), PERCENT_WIDTH - 1));
 	}
@@ -52,7 +53,7 @@ static void add_later_columns(struct table_layout *layout, const struct figure *
 	const struct workspace *workspace = layout->hist->workspace;
 	const event_vector *events = &workspace->profile.catalog.events;
 
-	each_column(event, figure, workspace, NULL) {
+	each_column(event, figure, workspace, &layout->events) {
 		struct later_column column = { figure, event, .is_inclusive = is_inclusive };
 
 		if (figure->overall) {
@@ -67,6 +68,7 @@ static void add_later_columns(struct table_layout *layout, const struct figure *
 			column.width = MAX(text_width(events->at[event].name), PERCENT_WIDTH - 1) +
 				       strlen("()") + strlen(figure->brief);
 		}
+		column.width = MAX(column.width, figure_digits(figure, workspace, event));
 		vector_push(&layout->later, column);
 	}
 }
@@ -76,7 +78,9 @@ void table_layout_measure(struct table_layout *layout, const struct hist *hist)
 	const sort_key_vector *keys = hist->request.keys;
 
 	layout->hist = hist;
-
+	for (size_t event = 0; event < workspace_event_count(hist->workspace); event++)
+		if (event_has_columns(hist->workspace, event, hist->type_level))
+			vector_push(&layout->events, event);
 	layout->deepest_indent = hist->request.flat ? 0 : INDENT * (keys->count - 1);
 	if (hist->request.inclusive)
 		add_columns(layout, "Children", "(children)");
@@ -122,6 +126,7 @@ void table_layout_compact(struct table_layout *layout, size_t columns)
 
 void table_layout_free(struct table_layout *layout)
 {
+	vector_free(&layout->events);
 	string_vector_free(&layout->titles);
 	vector_each(column, &layout->later)
 		free(column->title);
@@ -186,8 +191,8 @@ static void append_later_column(const struct hist *hist, const struct later_colu
 
 		buffer_printf(line, "%*s", (int)column->width, reach);
 	} else if (!figure->overall) {
-		buffer_printf(line, "%*.*f", (int)column->width, figure_decimals(figure),
-			      (double)figure->value(&shares, column->event));
+		buffer_printf(line, "%*.*Lf", (int)column->width, figure_decimals(figure),
+			      figure->value(&shares, column->event));
 	} else if (self || column->is_inclusive == hist->request.inclusive) {
 		repeat(' ', column->width - PERCENT_WIDTH, line);
 		append_percent(figure->overall(hist->workspace, shares.costs), line);
@@ -202,14 +207,16 @@ static void append_figures(const struct table_layout *layout, uint32_t row,
 {
 	const struct hist *hist = layout->hist;
 	const struct cost *wholes = hist_wholes(hist, row);
-	size_t events = workspace_event_count(hist->workspace),
+	size_t events = layout->events.count,
 	       indent = hist->request.flat ? 0 : INDENT * (hist->rows.at[row].level - 1);
 
 	repeat(' ', indent, line);
 	for (size_t i = 0; i < layout->titles.count; i++) {
+		uint32_t event = layout->events.at[i < events ? i : i - events];
+
 		if (i < events || self)
-			append_percent(percent_of((i < events ? costs : self)[i % events].period,
-						  wholes[i % events].period),
+			append_percent(percent_of((i < events ? costs : self)[event].period,
+						  wholes[event].period),
 				       line);
 		else
 			repeat(' ', PERCENT_WIDTH, line);

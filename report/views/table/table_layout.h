@@ -16,6 +16,7 @@ struct later_column {
 struct table_layout {
 	const struct hist *hist;
 
+	u32_vector events;    /* that have columns */
 	string_vector titles; /* of the columns of percentages */
 	u32_vector widths;
 	VECTOR(struct later_column) later;
