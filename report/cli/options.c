@@ -302,7 +302,8 @@ void report_options_print_help(FILE *out)
 
 	fputs("Usage: prep [OPTIONS] [FILE...]\n"
 	      "       prep --top [OPTIONS] [-- PREC-OPTIONS]\n"
-	      "Reports where the samples that prec or perf recorded went. Several files are merged.\n",
+	      "Reports where the samples that prec or perf recorded went, or what\n"
+	      "valgrind --tool=callgrind --dump-instr=yes --cache-sim=yes counted. Several files are merged.\n",
 	      out);
 	options_print_help(&table, out);
 	fputs("\nSort keys:\n", out);

@@ -1,6 +1,7 @@
 /* One function's instructions. */
 #include "report/tui/screen.h"
 #include "report/views/annotation/annotation_printers.h"
+#include "report/workspace/counts.h"
 
 struct annotating {
 	struct screen screen;
@@ -106,7 +107,8 @@ ACTION(step_through_heat)
 				       current_instruction(screen))
 		rank++;
 	if (!count)
-		browser_say(browser, "No instruction here has samples.");
+		browser_say(browser, "No instruction here has %s.",
+			    counts_noun(browser->workspace));
 	go_to_rank(screen, key == 'H' || rank == count ? 0
 			   : key == INPUT_TAB	       ? rank + 1
 						       : rank + count - 1);

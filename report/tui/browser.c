@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 #include "report/tui/screen.h"
 #include "report/views/annotation/annotation.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/filter_terms.h"
 
 #define PROGRESS_EVERY (100 * NS_PER_MS)
@@ -57,8 +58,8 @@ static bool open_wanted_annotation(struct browser *browser)
 	if (annotator.chosen.count)
 		browser_open_annotation(browser, annotator.chosen.at[0], 0);
 	else
-		browser_say(browser, "No function%s%s has samples.", subject ? " called " : "",
-			    subject ?: "");
+		browser_say(browser, "No function%s%s has %s.", subject ? " called " : "",
+			    subject ?: "", counts_noun(browser->workspace));
 	notes_forget(browser->workspace);
 	return annotator.chosen.count;
 }

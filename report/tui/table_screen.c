@@ -2,6 +2,7 @@
 #include "report/tui/screen.h"
 #include "report/tui/table_lines.h"
 #include "report/views/table/table_layout.h"
+#include "report/workspace/counts.h"
 
 struct table {
 	struct screen screen;
@@ -13,6 +14,13 @@ struct table {
 };
 
 #define TABLE_OF(screen) ((struct table *)(screen))
+
+static void lay_out(struct table *table)
+{
+	table_layout_free(&table->layout);
+	table_layout_measure(&table->layout, &table->hist, terminal_columns());
+	table_layout_compact(&table->layout, terminal_columns());
+}
 
 static void release(struct screen *screen)
 {
@@ -37,8 +45,7 @@ static void build(struct browser *browser, struct screen *screen)
 		again = table->lines.wants_trees && !table->request.with_trees;
 	}
 	screen->is_of_types = table->hist.type_level;
-	table_layout_measure(&table->layout, &table->hist);
-	table_layout_compact(&table->layout, terminal_columns());
+	lay_out(table);
 	screen->line_count = table->lines.lines.count;
 }
 
@@ -90,6 +97,8 @@ static void reorder(struct browser *browser, struct screen *screen)
 {
 	(void)browser;
 	hist_reorder(&TABLE_OF(screen)->hist);
+	/* Of counts, the event that orders the rows may have had no column. */
+	lay_out(TABLE_OF(screen));
 	screen->line_count = 0;
 	list_again(screen);
 }
@@ -293,7 +302,8 @@ ACTION(zoom_into_task)
 	const struct cell_key *cell = typical_cell(screen, key == 't' ? "tid" : "pid");
 
 	if (!cell) {
-		browser_say(browser, "This row has no samples of its own.");
+		browser_say(browser, "This row has no %s of its own.",
+			    counts_noun(browser->workspace));
 		return;
 	}
 	const struct catalog_thread *thread = catalog_thread_of(catalog, cell->task);

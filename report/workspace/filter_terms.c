@@ -2,6 +2,7 @@
 
 #include "common/base/nearest_name.h"
 #include "report/profile/names.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/function_search.h"
 
 static void add_place(struct workspace *workspace, const char *symbol, uint64_t address,
@@ -86,8 +87,8 @@ static void explain_names(struct workspace *workspace, struct workspace *base,
 		struct nearest_name nearest = { .typed = *name };
 
 		if (!test(workspace, *name, &nearest) && !(base && test(base, *name, &nearest)))
-			note_add(workspace, NOTE_ALARM,
-				 "the filter %s '%s' matches no samples%s%s%s", option, *name,
+			note_add(workspace, NOTE_ALARM, "the filter %s '%s' matches no %s%s%s%s",
+				 option, *name, counts_noun(workspace),
 				 nearest.name ? "; did you mean " : "", nearest.name ?: "",
 				 nearest.name ? "?" : "");
 		free(nearest.name);
@@ -111,8 +112,8 @@ static void explain_numbers(struct workspace *workspace, const struct workspace 
 
 	vector_each(number, is_pid ? &filter->pids : &filter->tids)
 		if (!has_task(workspace, *number, is_pid) && !has_task(base, *number, is_pid))
-			note_add(workspace, NOTE_ALARM, "the filter %s %u matches no samples",
-				 is_pid ? "--pid" : "--tid", *number);
+			note_add(workspace, NOTE_ALARM, "the filter %s %u matches no %s",
+				 is_pid ? "--pid" : "--tid", *number, counts_noun(workspace));
 }
 
 static bool keeps_any(struct workspace *workspace)
@@ -153,7 +154,7 @@ void filter_terms_explain(struct workspace *workspace, struct workspace *base)
 	if (workspace->notes.count > earlier || keeps_any(workspace))
 		return;
 	if (workspace->profile.cells.count)
-		note_add(workspace, NOTE_ALARM, "the filters leave no samples");
+		note_add(workspace, NOTE_ALARM, "the filters leave no %s", counts_noun(workspace));
 	else if (tally->cpus.count || tally->times.ranges.count)
 		note_add(workspace, NOTE_ALARM, "the filters leave no samples: none matches %s",
 			 tally->times.ranges.count

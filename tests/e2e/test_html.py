@@ -6,6 +6,7 @@ import unittest
 
 from chromium import Chromium
 from harness import MEMORY_EVENTS, ToolTest, needs_sampling
+from made_counts import TEXT
 from made_perf_file import file_form, sample
 from made_recording import Sample, recording
 from perf_file_test import LOADS
@@ -80,6 +81,14 @@ class PageTest(ToolTest):
         self.page.enter("#table input", "")
         self.assertEqual(len(self.names()), 5)
         self.assert_quiet()
+
+    def test_counts_are_not_called_samples(self):
+        (self.folder / "counts").write_text(TEXT)
+        self.show("counts", "--diff", "counts", "--sort", "sym", "--order", "miss")
+        self.assertEqual(self.names(), ["parse", "main"])
+        text = self.page.evaluate("document.querySelector('main').innerText")
+        self.assertIn("Ir (callgrind): 1,000", text)
+        self.assertNotIn("sampl", text.lower())
 
     def test_slices_of_time_stay_in_order(self):
         self.write([Sample("small", time=0), Sample("large", time=10**9, period=9)])

@@ -9,6 +9,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "e2e"))
 
+import made_counts  # noqa: E402
 import made_perf_file as perf  # noqa: E402
 import made_recording as made  # noqa: E402
 
@@ -94,6 +95,13 @@ def event_syntax(_):
     return strings_in("unit/test_event_syntax.c", "unit/test_event_lookup.c")
 
 
+def callgrind(folder):
+    program, functions = build(folder, "list_walk.c")
+    real = made_counts.TEXT.replace("/gone/app", str(program)).replace(
+        "0x1000 10", f"{functions['main']:#x} 0").replace("+4 *", "* *").replace("+5 -3", "* *")
+    return in_each_view([made_counts.TEXT.encode(), real.encode()])
+
+
 def filter_expressions(_):
     return strings_in("e2e/test_filters.py")
 
@@ -129,7 +137,7 @@ def line_headers(folder):
 
 MAKERS = {"prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
-          "line_header": line_headers}
+          "line_header": line_headers, "callgrind": callgrind}
 
 
 def main(folder):

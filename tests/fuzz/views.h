@@ -40,5 +40,5 @@ static inline void fuzz_view(const uint8_t *data, size_t size)
 
 	REQUIRE(!outcome.status || *outcome.complaint);
 	REQUIRE(outcome.status != 2 || strstr(outcome.complaint, "/proc/self/fd/") ||
-		strstr(view, "--diff"));
+		strstr(outcome.complaint, "callgrind's counts") || strstr(view, "--diff"));
 }

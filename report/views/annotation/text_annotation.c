@@ -72,10 +72,10 @@ void annotation_to_text(const struct annotation *annotation, struct workspace *w
 	struct catalog *catalog = &workspace->profile.catalog;
 	uint32_t binary = catalog->functions.at[annotation->function].key.binary;
 	const char *path = workspace_binary_path(workspace, binary);
+	AUTO_FREE char *amount = counts_describe(workspace, NULL, annotation->costs);
 
-	document_line(document, "Annotate symbol: '%s' in %s (%" PRIu64 " samples, percent: %s):",
-		      catalog_function_name(catalog, annotation->function), path,
-		      all_samples(workspace, annotation->costs),
+	document_line(document, "Annotate symbol: '%s' in %s (%s, percent: %s):",
+		      catalog_function_name(catalog, annotation->function), path, amount,
 		      percent_type_names[workspace->display.percent_type])
 		->is_heading = true;
 	document_add_event_list(document, workspace, NULL);

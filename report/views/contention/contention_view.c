@@ -4,6 +4,7 @@
 #include "common/base/numbers.h"
 #include "report/views/contention/contention.h"
 #include "report/views/view.h"
+#include "report/workspace/counts.h"
 #include "report/workspace/miss_notes.h"
 
 EMBED(contention_script, EMBEDDED_FILE("report/views/contention/contention.js"));
@@ -123,9 +124,12 @@ static void to_text(void *model, struct document *document)
 {
 	const struct contention *contention = model;
 
-	document_line(document, "# %.1f%% of %" PRIu64 " samples have a data address",
-		      percent_of(contention->with_address, contention->total.samples),
-		      contention->total.samples);
+	if (counts_are_all(contention->workspace))
+		document_line(document, "# callgrind's counts have no data addresses");
+	else
+		document_line(document, "# %.1f%% of %" PRIu64 " samples have a data address",
+			      percent_of(contention->with_address, contention->total.samples),
+			      contention->total.samples);
 	document_add_remark(document, miss_note_on_hardware(&contention->workspace->profile));
 	vector_each(line, &contention->lines)
 		add_line(document, line, contention);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "report/output/figures.h"
 
@@ -12,6 +13,7 @@ enum {
 	PERCENT_WIDTH = 8,
 	COUNT_WIDTH = 9,
 	NARROWEST_KEY = 10,
+	ROOM_FOR_NAMES = 35,
 	WIDEST_KEY = 48, /* a longer label pushes its own row out, and no other */
 };
 
@@ -73,14 +75,32 @@ static void add_later_columns(struct table_layout *layout, const struct figure *
 	}
 }
 
-void table_layout_measure(struct table_layout *layout, const struct hist *hist)
+/* Where counts would leave names no room, the plain accesses give way, and then L1's misses. */
+static void choose_events(struct table_layout *layout, size_t columns)
+{
+	const struct workspace *workspace = layout->hist->workspace;
+	size_t room = (columns - MIN(columns, ROOM_FOR_NAMES)) / (PERCENT_WIDTH + 1), wanted = 0;
+
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
+		wanted += event_has_columns(workspace, event, layout->hist->type_level);
+	for (size_t event = 0; event < workspace_event_count(workspace); event++) {
+		if (!event_has_columns(workspace, event, layout->hist->type_level))
+			continue;
+		if (wanted > room && counts_are_all(workspace) &&
+		    event != hist_metric(layout->hist) &&
+		    !number_set_has(&workspace->deepest_counts, event))
+			wanted--;
+		else
+			vector_push(&layout->events, event);
+	}
+}
+
+void table_layout_measure(struct table_layout *layout, const struct hist *hist, size_t columns)
 {
 	const sort_key_vector *keys = hist->request.keys;
 
 	layout->hist = hist;
-	for (size_t event = 0; event < workspace_event_count(hist->workspace); event++)
-		if (event_has_columns(hist->workspace, event, hist->type_level))
-			vector_push(&layout->events, event);
+	choose_events(layout, columns);
 	layout->deepest_indent = hist->request.flat ? 0 : INDENT * (keys->count - 1);
 	if (hist->request.inclusive)
 		add_columns(layout, "Children", "(children)");

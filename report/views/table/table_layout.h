@@ -25,8 +25,8 @@ struct table_layout {
 	bool is_compact;
 };
 
-/* `layout` must be zeroed. */
-void table_layout_measure(struct table_layout *layout, const struct hist *hist);
+/* `layout` must be zeroed. `columns` is the screen's width, or SIZE_MAX. */
+void table_layout_measure(struct table_layout *layout, const struct hist *hist, size_t columns);
 /* For a screen: nested keys share one column, and flat ones are cut to leave room for the last. */
 void table_layout_compact(struct table_layout *layout, size_t columns);
 void table_layout_free(struct table_layout *layout);
