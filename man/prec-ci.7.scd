@@ -42,9 +42,43 @@ jobs:
           prep new.data --diff base.data --sort sym --fail-on-growth 5
 ```
 
+# EXACT COUNTS
+
+Where sampling is not allowed, or to catch a change of 1%, count with callgrind. It needs
+no privileges, and about 50 times as long, so a run of a tenth of a second is enough.
+
+```
+      - name: Count
+        run: |
+          for side in base new; do
+            make -C $side benchmark
+            valgrind --tool=callgrind --dump-instr=yes --cache-sim=yes \\
+              --I1=32768,8,64 --D1=32768,8,64 --LL=1048576,16,64 \\
+              --callgrind-out-file=$side.cg $side/benchmark
+            prep $side.cg --pack $side.data
+          done
+      - name: Gate
+        run: |
+          prep new.data --diff base.data --data-type --fail-on-growth 1
+```
+
+Name the caches, or each runner simulates its own. Pack each file before anything is built
+again, copied or uploaded: it has no build-ids, so *prep* leaves out the members of a binary
+that is newer, and a gate that needs them exits 3. If both sides are built at one path, a
+copy of the base's binary serves too:
+
+```
+mkdir -p kept && cp --parents "$PWD/benchmark" kept     # before the new build
+prep new.cg --diff base.cg --symfs kept --data-type
+```
+
+Counts repeat only as well as the program does: fix its seeds and its amount of work. The
+length of its path, arguments and environment moves the stack, and with it a few misses.
+See EXACT COUNTS in *prep*(1).
+
 # NOTES
 
-Gates compare shares, which hold up on a noisy runner where times don't. A change
+For samples, gates compare shares, which hold up on a noisy runner where times don't. A change
 that slows everything alike trips none, but shows in the *Cost* column. A function
 whose share grew only because another got faster trips none either.
 

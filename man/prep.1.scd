@@ -12,7 +12,7 @@ prep - report where recorded samples went
 
 # DESCRIPTION
 
-*prep* reads what *prec*(1) or *perf record* recorded, and shows it by CPU, process and
+*prep* reads what *prec*(1) or *perf record* recorded, or callgrind counted, and shows it by CPU, process and
 function, by struct member, or by instruction. Every event has a column, and shares weigh
 samples by their period. Ties are broken by the other events and then by name,
 so the output is the same on every run.
@@ -58,13 +58,13 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	filters.
 
 *--convert* _file_
-	Write a *perf.data* in *prec*'s format, which is smaller and faster to
+	Write a *perf.data* or callgrind's counts in *prec*'s format, which is smaller and faster to
 	read, and keeps the names of functions.
 
 	For both, _file_ is the output, and gets mode 0600. An existing one becomes
 	_file_*.old*, unless it has the same bytes; or _file_*.old.*_n_, if that would
 	displace anything but an earlier copy. If _file_ is an original recording, the
-	input must be named, and one in perf's format is replaced only by its own copy.
+	input must be named, and one in perf's or callgrind's format is replaced only by its own copy.
 
 *--tui*, *--stdio*
 	Browse the report, or print it. Browsing is the default if standard input
@@ -441,6 +441,8 @@ whole run, and trip on any of these:
 :  their sum, and each alone
 |  *off-cpu*
 :  its sum with a timer's time; *preempted* is not watched
+|  callgrind's counts
+:  *Ir*; and for accesses and each level of misses, reads and writes together, and either alone if it is 5% of that
 |  any other
 :  that event
 
@@ -454,6 +456,8 @@ A gate that can't be judged fails with status 3:
   could take it over its limit. Fewer are enough for a wildcard, unless they are
   in a system library where it matched nothing; and for an ifunc such as *memcpy*.
 - With *--children*, stacks are missing or mostly cut.
+- It compares callgrind's counts by type or line, and more than its limit of them are in
+  binaries that have changed.
 
 # NAMES
 
@@ -489,7 +493,7 @@ A command
 	Hide rows, types and functions that show less than _n_% in every column.
 
 *-n*, *--show-nr-samples*
-	Show the number of samples too.
+	Show the number of samples too, or callgrind's counts.
 
 *--weight*
 	Weigh each sample by its latency in cycles, not by its period; one that
@@ -666,6 +670,71 @@ A precise sample's stack is marked as cut unless its first caller can be checked
 *cpu-clock* samples get struct members as *prec*'s do, but with more of them
 *ambiguous*, since perf records no flags register.
 
+# EXACT COUNTS
+
+Valgrind's callgrind runs a program on a simulated cache, some 50 times slower, and needs
+no privileges. *prep* knows its files by their contents:
+
+```
+valgrind --tool=callgrind --dump-instr=yes --cache-sim=yes \\
+	--LL=1048576,16,64 --callgrind-out-file=app.cg ./app
+prep app.cg --data-type -n
+```
+
+By default callgrind simulates the machine's largest cache, where little misses but
+first touches. For misses as *prec* means them, give *--LL* the size, ways and line size
+of L2, as above. Callgrind has no prefetcher, so a stream's misses cost less than they seem to.
+
+Each count is an event, whose source is *callgrind*:
+
+[[ *Events*
+:[ *Count*
+:[ *Typed by*
+|  Dr, D1mr, DLmr
+:  reads; those that miss L1; those that miss the last level
+:  the instruction's load
+|  Dw, D1mw, DLmw
+:  the same for writes, and for a read-modify-write, which is no read
+:  its store
+|  DLdmr, DLdmw; Ge
+:  misses that evict a dirty line; atomic operations
+:  the same; either
+|  Ir, and any other
+:  instructions, their misses, branches and so on
+:  nothing; but *Ir* by either, if the file has no accesses
+
+Text, Markdown and the browser have columns for *Ir* and the first two rows, and for the
+event that *--group-sort-idx* picks. Types and members have only the events that are typed.
+They rank by *DLmr* + *DLmw*; if there are none, by L1's misses, and then by accesses.
+*--order miss* ranks any table so. In JSON and CSV, *samples* and *period* are both the count.
+
+Comparisons have no sampling error, and gates need no least number. *--fail-on-growth*
+trips if a row's count grew by more than its limit, in points of the base's total,
+whatever its share did.
+
+Parts, dumps and threads add up, in one file or in several, which gates take as one
+run. A _tid_ is valgrind's number for the thread. A file that is cut, or whose counts don't
+add up to its totals, gives what is sound and status 3. What callgrind skips, as it does PLT stubs
+and *--fn-skip*, is charged to the call, and is untyped as *generated*. There are no times,
+CPUs, stacks or data addresses, so *time_percent*, *miss_percent* and *reach* are absent, and
+*--contention* finds nothing. Cachegrind's files lack instructions, and are refused.
+
+## Binaries that have changed
+
+The file names binaries by path, and has no build-ids. One is used only if:
+
+- each counted address starts an instruction, which reads or writes as was counted;
+- functions have the same names, and by its own DWARF, instructions the same lines;
+- it was not written or moved into place after the file was.
+
+Otherwise a note says why. Its functions keep the names that callgrind gave them, but
+it gives no members, lines or code. A change that leaves the code the same shape, as reading
+another member may, shows only in the times. A pipe has none, and a copy of the counts has
+new ones. So run *--pack* before you build again; *--convert* at least notes the build-ids.
+
+The times of a file under *--symfs* are not checked, so *--symfs /* vouches for binaries
+that were only copied or touched. With *--diff*, the base looks there first, and the new side last.
+
 # EXPORTS
 
 *--format csv*, *--format markdown*
@@ -714,7 +783,7 @@ are unknown. Their wording may change.
 for a whole command that a timer sampled: the percentage of its CPU time that the
 samples stand for.
 
-*source* is *timer*, *pebs*, *ibs*, *hardware*, *software*, *tracepoint* or
+*source* is *timer*, *pebs*, *ibs*, *callgrind*, *hardware*, *software*, *tracepoint* or
 *breakpoint*. *--header* adds *header*, with an object of strings for each file.
 If the samples have latencies, data types, annotations and tables by *mem* add the
 array *weight*, with their sums.
@@ -850,6 +919,8 @@ These lie well above real use. *prep* leaves out a chunk or the rest of a
 :  1,500; a deeper one in a *perf.data* is cut
 |  Compressed *perf.data*
 :  unpacks to 32 MiB plus 4,000 times its size, and 64 MiB a record
+|  A file of callgrind's
+:  16 MiB a line, and 64 bits for each event's total; one with 2^28 distinct counts is refused
 
 Past these, only detail is lost, and the status is 0:
 

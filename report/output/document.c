@@ -111,13 +111,13 @@ static void add_counts(struct document *document, const struct workspace *worksp
 	buffer_printf(line, ":");
 	for (size_t i = 0; i < workspace_event_count(workspace); i++) {
 		if (i % COUNTS_A_LINE == 0) {
-			document_flush_line(document);
+			document_line(document, "%s", "");
 			buffer_printf(line, "#");
 		}
 		buffer_printf(line, "   [%zu] %s %" PRIu64, i, profile->catalog.events.at[i].name,
 			      profile->totals[i].period);
 	}
-	document_flush_line(document);
+	document_line(document, "%s", "");
 }
 
 void document_add_totals(struct document *document, const struct workspace *workspace)
@@ -219,7 +219,7 @@ void document_put_titles(struct document *document, const struct workspace *work
 	put_texts(document, workspace, events, true);
 	if (!counts_are_all(workspace))
 		return;
-	document_flush_line(document);
+	document_line(document, "%s", "");
 	each_figure(figure, workspace)
 		each_column(event, figure, workspace, events)
 			buffer_printf(&document->pending, "%*s",

@@ -5,6 +5,7 @@ import os
 import shutil
 
 from harness import ToolTest
+from terminal_test import TerminalTest
 
 ITEMS, CALLS, DEPTH = 4096, 1000, 10  # as in counted.c
 DATA_EVENTS = ["Dr", "Dw", "D1mr", "D1mw", "DLmr", "DLmw"]
@@ -99,6 +100,18 @@ class Members(CallgrindTest):
         self.assertEqual([self.prep("packed", *view).stdout for view in views], originals)
 
 
+class Browser(CallgrindTest, TerminalTest):
+    def test_members_and_instructions_have_their_counts(self):
+        self.build()
+        self.count()
+        self.open("counts", "--tui", "--data-type=item", size=(160, 30))
+        self.see(r"sorted by DLmr\+DLmw")
+        self.press("n")
+        self.see(rf"({2 * ITEMS} +0 +){{3}}0 +8 +long int +key")
+        self.open("counts", "--tui", "--annotate=visit", "-n", size=(200, 30))
+        self.see(rf"{ITEMS}( +0 +{ITEMS}){{3}} .* incq .*# struct item\.visits")
+
+
 class ChangedBinaries(CallgrindTest):
     def setUp(self):
         super().setUp()
@@ -157,7 +170,8 @@ class ChangedBinaries(CallgrindTest):
         rows = self.report(*compare, "--sort", "sym")["diff"]["rows"]
         self.assertEqual({row["state"] for row in rows if row["percent"][0] > 1}, {"both"})
         for view in "--data-type", "--sort=srcline":
-            self.assertIn("not the one that was counted", self.prep(*compare, view, status=3).stderr)
+            told = self.prep(*compare, view, status=3).stderr
+            self.assertIn("not the one that was counted", told)
         self.prep("base", "--fail-if", "member=item.key>99", status=3)
 
     def test_a_pack_or_a_copy_keeps_the_base_comparable(self):

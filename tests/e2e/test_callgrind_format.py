@@ -3,7 +3,7 @@
 import re
 
 from harness import ToolTest
-from made_counts import BODY, COUNTS, EVENTS, HEADER, TEXT, simple
+from made_counts import COUNTS, EVENTS, HEADER, TEXT, simple
 from terminal_test import TerminalTest
 
 
@@ -48,7 +48,8 @@ class Format(CountsTest):
         self.assertEqual(self.addresses(text.replace("callgrind-3.19.0", "other")), ["10", "21"])
 
     def test_positions_may_have_blocks_or_lack_lines(self):
-        for positions, lines in (("instr", "0x10 3\n+2 4"), ("instr bb line", "16 16 1 3\n+2 * -1 4")):
+        for positions, lines in (("instr", "0x10 3\n+2 4"),
+                                 ("instr bb line", "16 16 1 3\n+2 * -1 4")):
             text = f"positions: {positions}\nevents: Ticks\nfn=f\n{lines}\n"
             self.assertEqual(self.counts(self.write(text)), {"f": [7]})
 
@@ -56,8 +57,8 @@ class Format(CountsTest):
         part = "part: 2\nthread: 2\nevents: Odd Ir\nob=(1)\nfn=(1)\n0x1000 10 6 1\ntotals: 6 1\n"
         self.assertEqual(self.counts(self.write(TEXT + part))["main"],
                          [251, *COUNTS["main"][1:], 6])
-        self.assertEqual({tid: counts[0] for tid, counts in self.counts("counts", key="tid").items()},
-                         {"70:app": 1000, "2:app": 1})
+        threads = self.counts("counts", key="tid")
+        self.assertEqual({tid: counts[0] for tid, counts in threads.items()}, {70: 1000, 2: 1})
         self.assertEqual(self.counts("counts", self.write(TEXT, "more"))["parse"][:2], [1500, 100])
 
     def test_counts_are_exact_up_to_64_bits(self):
@@ -65,7 +66,8 @@ class Format(CountsTest):
         self.assertEqual(self.counts("counts")["a"][0], 2**64 - 4)
         self.assertIn(f" {2**64 - 4} ", self.prep("counts", "-n").stdout.splitlines()[-2])
         self.assertIn("64 bits", self.prep("counts", "counts", status=2).stderr)
-        self.assertIn("64 bits", self.prep(self.write(simple(a=[2**63], b=[2**63])), status=3).stderr)
+        self.write(simple(a=[2**63], b=[2**63]))
+        self.assertIn("64 bits", self.prep("counts", status=3).stderr)
         self.prep(self.write(simple(a=[2**64])), status=3)
 
     def test_a_file_that_is_cut_anywhere_gives_no_more_than_it_had(self):
@@ -131,9 +133,9 @@ class Text(CountsTest):
         self.assertIn("[10] Bcm 7", self.prep("counts").stdout)
 
     def test_nothing_is_called_a_sample(self):
-        self.write(HEADER + BODY)
-        for words in ("--header -n", "--data-type -n", "--annotate", "--diff counts", "--contention",
-                      "--format markdown -n", "--symbols none", "--data-type=none",
+        self.write(TEXT)
+        for words in ("--header -n", "--data-type -n", "--annotate", "--diff counts",
+                      "--contention", "--format markdown -n", "--symbols none", "--data-type=none",
                       "--diff counts --data-type --fail-on-growth 1 --fail-if sym=none>1"):
             done = self.prep("counts", *words.split(), status=None)
             self.assertNotRegex(done.stdout + done.stderr, "(?i)sampl", words)
@@ -142,7 +144,8 @@ class Text(CountsTest):
         def order(**counts):
             return list(self.counts(self.write(simple(**counts)), "--order", "miss"))
 
-        self.assertEqual(order(a=[9, 9, 0, 0, 9, 0, 0, 4], b=[1, 3, 2, 0, 3, 2, 0, 3, 2]), ["b", "a"])
+        self.assertEqual(order(a=[9, 9, 0, 0, 9, 0, 0, 4], b=[1, 3, 2, 0, 3, 2, 0, 3, 2]),
+                         ["b", "a"])
         self.assertEqual(order(a=[9, 9, 0, 0, 1], b=[1, 0, 2, 0, 0, 2]), ["b", "a"])
         self.assertEqual(order(a=[9, 1], b=[1, 1, 1]), ["b", "a"])
 
@@ -161,7 +164,8 @@ class Gates(CountsTest):
         self.prep("base", "--fail-if", "sym=a>49.9", status=1)
 
     def test_growth_counts_though_the_share_stays(self):
-        told = self.gate(dict(a=[9, 9, 0, 0, 4, 0, 0, 4]), dict(a=[9, 9, 0, 0, 8, 0, 0, 8]), status=1)
+        before, after = (dict(a=[9, 9, 0, 0, misses, 0, 0, misses]) for misses in (4, 8))
+        told = self.gate(before, after, status=1)
         self.assertRegex(told.stderr, r"1 of 1 rows.*\n.*a \(8 DLmr, was 4\)\n$")
         self.gate(dict(a=[50], b=[50]), dict(a=[50], b=[5]), status=0)
 

@@ -82,13 +82,13 @@ class PageTest(ToolTest):
         self.assertEqual(len(self.names()), 5)
         self.assert_quiet()
 
-    def test_counts_are_not_called_samples(self):
+    def test_counts_are_shown_as_exact(self):
         (self.folder / "counts").write_text(TEXT)
         self.show("counts", "--diff", "counts", "--sort", "sym", "--order", "miss")
         self.assertEqual(self.names(), ["parse", "main"])
         text = self.page.evaluate("document.querySelector('main').innerText")
         self.assertIn("Ir (callgrind): 1,000", text)
-        self.assertNotIn("sampl", text.lower())
+        self.assertIn("The counts are exact.", text)
 
     def test_slices_of_time_stay_in_order(self):
         self.write([Sample("small", time=0), Sample("large", time=10**9, period=9)])
