@@ -31,7 +31,7 @@ checks that. Each header begins with what its module is for.
 |  recovery
 :  which type an instruction accesses
 |  profile
-:  batches tallied into cells; callgrind's counts as batches
+:  batches tallied into cells; *misses/* is the model that tells misses from hits; callgrind's counts as batches
 |  debuginfo
 :  types, variables and lines, from DWARF or BTF; languages
 
@@ -89,10 +89,13 @@ checks that. Each header begins with what its module is for.
 	mask or a choice, over registers and numbered memory accesses.
 
 *figure*
-	A column of numbers, repeated for each event.
+	A column of numbers: one for each event, or one for all together.
 
 *hist*
 	Cells grouped by sort keys: the model of a table.
+
+*metric*
+	What rows can be ordered by: an event's period, the time, or the miss time.
 
 *note*
 	What a reader must know besides the figures. Views add notes to the
@@ -119,7 +122,8 @@ Take *sum += n->key*, compiled as *movq (%rdi),%rcx* and *addq %rcx,%rax*.
   and the sample goes to *mem-loads*. Where several paths meet, the registers and
   flags rule some out.
 . The sample joins a batch, which *format/prec* writes as one chunk.
-. In *prep*, *report/profile* tallies it into the cell of that instruction.
+. In *prep*, *report/profile/misses* finds that no other sample is on its cache line,
+  and gives it the level of a miss. It is tallied into the cell of that instruction.
 . The members view asks *report/binaries* what the instruction accesses. A pack has
   the answer ready. Otherwise recovery analyses the whole function, from its effects:
   *blocks* cuts it into basic blocks. *values* puts registers and stack slots in SSA

@@ -17,24 +17,119 @@ instruction that does both goes to both. All other busy time goes to *other*:
 arithmetic, branches, code that can't be read, and ticks that can't be pinned on
 one instruction. Idle time is left out.
 
+Each event's column sums to 100%. Two more are shares of the whole run, with a
+tick that is in two events counted once:
+
+*Time*
+	All that was blamed on the row.
+
+*Miss*
+	The part of that which was a wait beyond the core's own L1 and L2: for L3 or RAM,
+	for a line that another core had, or after a page fault. It is an estimate; see
+	*MISSES*. It is the most that a fix could gain.
+
 # WHAT IT DOES NOT MEAN
 
-*It is not a count of cache misses, nor of accesses.*
+*No figure is a count of cache misses, nor of accesses.* For counts, see *CALLGRIND* in *prep*(1).
 
-- A member that is read all the time, and always from cache, can rank above one
-  that misses now and then. Both cost time.
-- A miss that overlaps an earlier one is free, and gets nothing.
+- A miss that overlaps an earlier one, or that a prefetch hides, is free, and gets
+  nothing.
 - The first member that is touched in a cache line pays for the whole line. Its
   neighbours look cheap, and one of them would pay if it were moved.
-- TLB misses, contended locks and waits for a hypervisor count too.
-- The two columns each sum to 100%. Their sample counts show which is larger.
+- A mispredicted branch's penalty lands on the first instruction after it. That is
+  often a load, which then has much time, and no miss time.
+- The kernel's work on a page fault counts for the kernel's functions.
 
 Stores blur. A store waits only when the queue of earlier stores is full, so
 cached stores beside one that misses take some of its share. A store to the
 stack frame that closely follows a store elsewhere is counted as *other*, since
 the wait is not its own.
 
-With *pebs* or *ibs*, a percentage is a share of sampled accesses instead.
+For *pebs* and *ibs*, see *Time and misses from pebs and ibs* in *prec*(1).
+
+# MISSES
+
+*prep* tells a miss from a hit by how often the same line is sampled. It needs only the
+recording, and takes each run of some 200,000 samples by itself; the live view takes each
+interval. L2's size is the recorded machine's, or 1 MiB in a file that doesn't say.
+
+## The model
+
+Say that L2 holds _C_ lines. Between two misses of one line, about _C_ others must miss.
+So of a thread's _M_ samples that are misses, one line expects at most _M_/_C_. A line's
+_heat_ is its expected number of samples over that. In a table that is read evenly, it is
+L2's size over the table's. The share of a line's time that counts as a miss is
+
+	1 / (1 + (_heat_ / 1.2)^3)
+
+which follows the measured time of such tables on either side of L2's size.
+
+For each sample, _k_ is the number of its thread's other samples on the same line. Given the
+heat, _k_ is negative binomial, with mean _heat_ \* _M_/_C_ and shape 4. Each instruction's
+samples are a mixture of ten classes of heat, from 1/32 to 2,048, so a few hot lines don't hide
+many cold ones. The weights are fitted by expectation-maximisation. Their Dirichlet prior is
+worth two samples, and is the mean of the instructions of the same kind: load or store, and
+after a branch or not. _M_ starts as all samples, and the fit is repeated once with the _M_ that
+it gave. Where the lines in use share few offsets in their pages, _C_ is only the part of the
+cache that those map to.
+
+The posterior gives each sample's probability of being a miss. Other evidence then lowers it:
+
+*Pages*
+	A page with many samples has hot lines, even if none was sampled twice.
+
+*Phases*
+	If one in _L_ pairs of an instruction's samples shares a line, and it has the share _S_ of
+	the misses around it, its lines have the heat _S_ \* _C_/_L_. That is tried over the whole
+	run, and in slices of 8, 64 and 512 ticks.
+
+*Pace*
+	A period's worth of misses fetches a line at least every 150 ns. Two ticks of an
+	instruction that are close in time, and closer than that in memory, are mostly hits.
+
+*Branches*
+	A store that is the first instruction after a branch has that branch's penalty,
+	unless a quarter or more of the ticks around it are stores too.
+
+Or raises it:
+
+*Other cores*
+	A line that is written misses, however hot it is, if over 8% of its samples follow one
+	from another thread on another CPU; and in full from 20%.
+
+*Page faults*
+	An instruction that is about to be retried has missed.
+
+*No address*
+	Such a sample is judged by its stand-in, or else like its instruction's other samples.
+	Failing those it is *unknown*, and no miss, unless its instruction has over three times
+	the ticks of all the code within 48 bytes; from eight times it is a miss in full.
+
+Each sample then gets one level, as *--sort mem* shows, such that each instruction's sum is kept.
+
+## Enough samples
+
+Lines that just fit in L2 give _M_^2 / 2_C_ pairs of samples on one line. To tell them from misses
+takes about eight, so some 500 samples of misses in one thread, for an L2 of 1 MiB. If there are
+fewer, and they are 5% of the run, or if the run has under 200 samples, *prep* says how much
+longer to record. A row with few samples of its own is mostly judged by its kind.
+
+## Reach
+
+A type's or a member's _reach_ is the size of all the cache lines that its accesses range over,
+in the whole recording and in all processes. With _D_ lines seen, _f1_ of them once and _f2_ twice,
+it is Chao's estimate: _D_ + _f1_ (_f1_ - 1) / (2 (_f2_ + 1)) lines. That is right if the lines are
+used evenly, and else too low. It is left out if under three lines were seen twice, unless nearly
+all were seen more often.
+
+## Where the estimate is wrong
+
+- Data that is used heavily, but for less than one period, looks cold. So the hits of a blocked loop
+  with small tiles are taken for misses, and so are those on an object that has just missed.
+- A miss after a mispredicted branch includes that branch's penalty.
+- A hot line that another core writes is seen only if the writer is sampled on it.
+- TLB misses count only where the lines miss too, or crowd into few cache sets.
+- Recordings of prec 0.1 have no stand-ins, and don't say where branches are.
 
 # STEPPING BACK
 

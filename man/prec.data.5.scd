@@ -134,7 +134,7 @@ Exactly one row, which counts from the start of the recording.
 . _value_ (string)
 
 Any may be missing. *prec* gives every batch *host* and *arch*. The first and the last
-also get *kernel*, *processor*, *cpus*, *started* (as in 2026-01-31T23:59:59Z), *command*
+also get *kernel*, *processor*, *cpus*, *l2-size* (of one core, in bytes), *started* (as in 2026-01-31T23:59:59Z), *command*
 and *recorder*; and *threads*, if several wrote batches, which then overlap in time.
 They may have *kernel-code*, the path that the kernel's code was read from, or else
 *no-kernel-code*, which says in words why it was not.

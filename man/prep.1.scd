@@ -17,6 +17,11 @@ function, by struct member, or by instruction. Every event has a column, and sha
 samples by their period. Ties are broken by the other events and then by name,
 so the output is the same on every run.
 
+A recording of *mem-loads* or *mem-stores* has two more columns, both shares of the whole
+run: *Time*, and *Miss*, the part of that which was a wait beyond L2. Types and members
+go by *Miss*, and also show their _reach_: how much memory they range over. See
+*prec-types*(7).
+
 Tables of functions need only the recording. Types, source lines and
 disassembly need the binary and its debug info; a file whose build-id is not
 the recorded one is never used.
@@ -146,7 +151,9 @@ The keys are:
 	shared memory, _object_*+*_offset_.
 
 *mem*
-	Where a PEBS or IBS sample found its data, such as *L2 hit*; else *N/A*.
+	Where a PEBS or IBS sample found its data, such as *L2 hit*. For the timer's
+	memory events, an estimate: *L2 miss*, *L1 or L2 hit*, *branch penalty or hit*,
+	*page fault*, or *unknown*. Else *N/A*.
 
 *host*
 	The machine that the sample was recorded on.
@@ -177,7 +184,8 @@ A stack that is not whole has *[cut]* at its root.
 
 *--format folded*
 	A line for each stack, as flame graph tools read them: the command and
-	the frames with *;* between, and the period of the sort event.
+	the frames with *;* between, and the period of the sort event. With *--order*, the
+	time of all three of the timer's events, or the miss time.
 
 # DATA TYPES
 
@@ -185,7 +193,8 @@ A stack that is not whole has *[cut]* at its root.
 	Print each type that was accessed as a declaration, with each member's
 	share of the type's cost, and its holes, padding and cache lines. A
 	footer gives each type's share of the events, and accounts for the
-	samples that have none. See *prec-types*(7).
+	samples that have none, with the ticks in *other* that may be waits for
+	memory. If under 2% of the run is misses, the first line says so. See *prec-types*(7).
 
 	With _type_, print only that one, with the functions and source lines
 	behind each member; see *NAMES*.
@@ -489,6 +498,11 @@ A command
 *--group-sort-idx* _n_
 	Order by event _n_, counted from 0.
 
+*--order* *time*|*miss*
+	Order by *Time* or by *Miss*. The latter is the default for *--data-type* and
+	for a table with the key *type* or *member*, unless *--group-sort-idx* or
+	*--weight* is given.
+
 *--percent-limit* _n_
 	Hide rows, types and functions that show less than _n_% in every column.
 
@@ -533,6 +547,9 @@ Everywhere:
 
 *0* to *9*
 	Order by that event.
+
+*m*, *M*
+	Order by *Miss*, or by *Time*.
 
 *Esc*, *q*
 	Go back, or out of a zoom. On the first screen, *q* quits.
@@ -752,7 +769,8 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 
 *--format pprof*
 	A gzipped profile for *pprof*, Pyroscope or Parca, with mappings,
-	build-ids, lines and inlined calls. Each event is a sample type. With
+	build-ids, lines and inlined calls. Each event is a sample type, and memory
+	events add *time* and *miss*. With
 	*--data-type*, samples have the labels *type* and *member*.
 
 *--format script*
@@ -788,6 +806,11 @@ samples stand for.
 If the samples have latencies, data types, annotations and tables by *mem* add the
 array *weight*, with their sums.
 
+With memory events, whatever has the three arrays also has the numbers *time_percent* and
+*miss_percent*. The envelope has the run's *miss_percent*, and *miss_estimated*, which is true
+for the timer. Types, members and their rows have *reach*, in bytes, if the samples tell. A table
+that is ordered by one of the two has *order*.
+
 ## Tables
 
 ```
@@ -819,7 +842,8 @@ adds *cut_stacks* to the envelope.
 ```
 
 *types* and *untyped* together account for every sample of *events*, which
-leaves out the timer's *other*. A type's percent is of its event's total, and a
+leaves out the timer's *other*; but ticks there that are *ambiguous* or *no-code* count in that
+reason's *time_percent*. A type's percent is of its event's total, and a
 member's is of its outermost type, from whose start its offset counts. Members
 need not sum to their parent: each one that an access may touch counts it. An
 array has its element's members, at the offsets of the first element.

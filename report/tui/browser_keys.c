@@ -87,9 +87,7 @@ ACTION(choose_order)
 ACTION(toggle_samples)
 {
 	browser->workspace->display.show_samples ^= true;
-	for (struct screen *each = screen; each; each = each->below)
-		if (each->kind != &table_screen)
-			screen_invalidate(each);
+	browser_invalidate_all(browser);
 }
 
 ACTION(go_back)

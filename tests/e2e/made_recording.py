@@ -36,6 +36,8 @@ class Sample(NamedTuple):
     address: int = 0
     weight: int = 0
     data_source: int = 0
+    stand_in: int = 0
+    flags: int = 0
 
 
 def varint(number):
@@ -73,7 +75,7 @@ def batch(samples, events, totals, properties, source=SOURCE_TIMER, event_flags=
             locations.append((len(functions), 0))
             functions.append((row, Sample().start, caller))
             stack = len(frames)
-        sites.append((stack, row, row, 0, 0, 0, s.event, MODE_USER, s.blame))
+        sites.append((stack, row, row, 0, 0, 0, s.event, MODE_USER, s.blame, s.flags))
     flags = event_flags | (EVENT_HAS_STACKS if frames else 0)
     tables = [
         [totals],
@@ -86,7 +88,8 @@ def batch(samples, events, totals, properties, source=SOURCE_TIMER, event_flags=
         [(s.pid, s.tid, s.generation, 0, s.process, s.comm) for s in samples],
         [],
         sites,
-        [(row, s.cpu, s.time, s.period, s.address, s.weight, s.data_source) for row, s in numbered],
+        [(row, s.cpu, s.time, s.period, s.address, s.weight, s.data_source, s.stand_in)
+         for row, s in numbered],
     ]
     return b"".join(map(table, tables))
 

@@ -115,11 +115,12 @@ class Sheets(PerfFileTest):
     def test_csv_has_every_member(self):
         self.write_members()
         rows = self.csv("--data-type")
-        self.assertEqual(rows[0][-1], "mem-loads latency")
+        self.assertEqual(rows[0][-4:],
+                         ["mem-loads latency", "time_percent", "miss_percent", "reach"])
         self.assertEqual([",".join(row) for row in rows[1:]], [
-            "struct pair,pair,,,0,16,100.0000,1,1,30.0",
-            "struct pair,pair,left,long int,0,8,0.0000,0,0,0.0",
-            "struct pair,pair,right,long int,8,8,100.0000,1,1,30.0"])
+            "struct pair,pair,,,0,16,100.0000,1,1,30.0,100.0000,0.0000,",
+            "struct pair,pair,left,long int,0,8,0.0000,0,0,0.0,0.0000,0.0000,",
+            "struct pair,pair,right,long int,8,8,100.0000,1,1,30.0,100.0000,0.0000,"])
 
     def test_markdown_is_a_table(self):
         self.write_names("first_one", "ns::second")
@@ -137,9 +138,9 @@ class Sheets(PerfFileTest):
 
     def test_markdown_has_the_members_with_samples(self):
         self.write_members()
-        self.assertEqual(self.markdown("--data-type")[2:], [
-            "| struct pair | pair |  |  | 0 | 16 | 100.00% | 30.0 |",
-            "|  |  | right | long int | 8 | 8 | 100.00% | 30.0 |"])
+        self.assertEqual(self.markdown("--data-type")[2:5], [
+            "| struct pair | pair |  |  | 0 | 16 | 100.00% | 30.0 | 100.00% | 0.00% |  |",
+            "|  |  | right | long int | 8 | 8 | 100.00% | 30.0 | 100.00% | 0.00% |  |", ""])
 
 
 class Script(StacksTest):

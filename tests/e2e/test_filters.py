@@ -101,7 +101,9 @@ class Terms:
         self.prec(*self.options, *CLOCK, "--filter", "comm == child", "-e", "task-clock",
                   "--filter", "comm != child", "--filter", "comm != worker", self.family())
         rows = self.report("--sort", "comm")["rows"]
-        self.assertEqual({row["keys"]["comm"]: [n > 0 for n in row["samples"]] for row in rows},
+        # A tick that comes while a thread is being renamed may be judged by either name.
+        self.assertEqual({row["keys"]["comm"]: [n > 1 for n in row["samples"]]
+                          for row in rows if sum(row["samples"]) > 1},
                          {"child": [True, False], "family": [False, True]})
 
     def test_the_names_of_dropped_samples_stay_out_of_the_file(self):

@@ -25,6 +25,10 @@ class Version1(ToolTest):
         self.assertEqual({member["name"]: member["samples"] for member in node["members"]},
                          {"key": [583, 25], "next": [0, 0], "near": [0, 0], "cold": [0, 0]})
 
+    def test_misses(self):
+        [node] = self.report(self.FILE, "--data-type=node")["types"]
+        self.assertGreater(node["miss_percent"], 95)
+
     def test_instructions(self):
         [walk] = self.report(self.FILE, "--annotate=walk")["functions"]
         [hottest] = [it for it in walk["instructions"] if it.get("hottest")]

@@ -10,6 +10,7 @@ from made_counts import TEXT
 from made_perf_file import file_form, sample
 from made_recording import Sample, recording
 from perf_file_test import LOADS
+from ticks import a_hit_and_a_miss
 
 EVENTS = ("cycles", "faults")
 SAMPLES = [
@@ -62,6 +63,15 @@ class PageTest(ToolTest):
 
     def frames(self):
         return dict(self.page.each(".frame", "[e.textContent, parseFloat(e.style.width)]"))
+
+    def test_time_and_misses_are_columns_and_weigh_the_flame_graph(self):
+        (self.folder / "prec.data").write_bytes(a_hit_and_a_miss().recording())
+        self.show("--sort", "sym", "--order", "miss")
+        self.assertEqual(self.names(), ["missing", "cached", "computing"])
+        self.assertEqual(self.cells("#table")[1][-3:], ["60.00%", "0.00%", "cached"])
+        self.assertEqual((self.frames()["missing"], "cached" in self.frames()), (100, False))
+        self.page.click("#table th button", "Time")
+        self.assertEqual(self.names(), ["cached", "missing", "computing"])
 
     def test_table_folds_sorts_and_searches(self):
         self.write(SAMPLES)

@@ -82,8 +82,9 @@ class Targets(RecordingTest):
                   *until_each_has_run(family, milliseconds=300))
 
         table = self.prep("--stdio", "--sort", "cpu,pid,sym").stdout
-        shares = r"(?: +\d+\.\d\d%){2,3} +"
-        self.assertRegex(table, r"(?m)^# mem-loads +mem-stores +(other +)?CPU +PID +Symbol\n# \.")
+        shares = r"(?: +\d+\.\d\d%){4,5} +"
+        self.assertRegex(
+            table, r"(?m)^# mem-loads +mem-stores +(other +)?Time +Miss +CPU +PID +Symbol\n# \.")
         self.assertRegex(table, rf"(?m)^{shares}\d+\n{shares}-?\d+:.*\n{shares}\S")
         self.assertRegex(table, rf"(?m)^{shares}{family.child}:child\n{shares}spin_in_child$")
         self.assertEqual(self.spinners("--pid", f"{family.pid},{family.child}"), SPINNERS)
@@ -95,7 +96,7 @@ class Targets(RecordingTest):
             r" event\[0\] = mem-loads \((timer|pebs|ibs)\)\n"
             r" event\[1\] = mem-stores \(\1\)\n"
             r"=+\n"
-            r" +Percent +offset +size +field\n"
-            r"( +\d+\.\d\d){2} +0 +144 +struct counters \{\n"
-            r"( +\d+\.\d\d){2} +0 +8 +long int +in_main;\n",
+            r" +Percent +Time +Miss +offset +size +field\n"
+            r"( +\d+\.\d\d){4} +0 +144 +struct counters \{.*\n"
+            r"( +\d+\.\d\d){4} +0 +8 +long int +in_main;.*\n",
         )

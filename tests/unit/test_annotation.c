@@ -30,9 +30,9 @@ static uint32_t hottest(struct cost costs[INSTRUCTIONS][EVENTS], enum percent_ty
 TEST(hottest_follows_the_percent_type_and_the_event)
 {
 	struct cost costs[INSTRUCTIONS][EVENTS] = {
-		{ { .samples = 1, .period = 10 }, { 7, 70, 0 } },
-		{ { .samples = 9, .period = 20 }, { 1, 10, 0 } },
-		{ { .samples = 2, .period = 90 }, { 1, 10, 0 } },
+		{ { .samples = 1, .period = 10 }, { .samples = 7, .period = 70 } },
+		{ { .samples = 9, .period = 20 }, { .samples = 1, .period = 10 } },
+		{ { .samples = 2, .period = 90 }, { .samples = 1, .period = 10 } },
 	};
 
 	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 0), 2);
@@ -45,9 +45,9 @@ TEST(hottest_follows_the_percent_type_and_the_event)
 TEST(later_events_break_ties)
 {
 	struct cost costs[INSTRUCTIONS][EVENTS] = {
-		{ { 5, 50, 0 }, { 1, 10, 0 } },
-		{ { 5, 50, 0 }, { 2, 20, 0 } },
-		{ { 1, 10, 0 }, { 9, 90, 0 } },
+		{ { .samples = 5, .period = 50 }, { .samples = 1, .period = 10 } },
+		{ { .samples = 5, .period = 50 }, { .samples = 2, .period = 20 } },
+		{ { .samples = 1, .period = 10 }, { .samples = 9, .period = 90 } },
 	};
 
 	assert_int_equal(hottest(costs, PERCENT_LOCAL_PERIOD, 0), 1);

@@ -30,12 +30,6 @@ static void add_figures(struct writing *w, const struct cost *costs, const struc
 		document_put_blank(w->document, w->types->workspace, &w->types->events);
 }
 
-static void add_reach(struct writing *w, const char *text)
-{
-	if (metrics_have_time(w->types->workspace))
-		buffer_printf(&w->document->pending, "%*s", NUMBER_WIDTH, text);
-}
-
 static size_t widest_type_name(const struct member_node *node)
 {
 	size_t widest = 0;
@@ -53,7 +47,6 @@ static size_t widest_type_name(const struct member_node *node)
 static void begin_remark(struct writing *w, const struct cost *costs, unsigned depth)
 {
 	add_figures(w, costs, w->entry->root.costs);
-	add_reach(w, "");
 	buffer_printf(&w->document->pending, "%*s", 2 * NUMBER_WIDTH + 2 + INDENT * depth, "");
 }
 
@@ -68,7 +61,6 @@ static void add_declaration(struct writing *w, const struct member_node *node, u
 	bool is_base = node->member && node->member->is_base;
 
 	add_figures(w, node->costs, w->entry->root.costs);
-	add_reach(w, reach);
 	buffer_printf(text, "%*" PRIu64 "%*" PRIu64 "  %*s%s%s", NUMBER_WIDTH, node->offset,
 		      NUMBER_WIDTH, node->size, INDENT * depth, "", is_base ? "base " : "",
 		      node->type_name);
@@ -79,7 +71,9 @@ static void add_declaration(struct writing *w, const struct member_node *node, u
 			node->name);
 	if (node->member && node->member->bit_size)
 		buffer_printf(text, ":%u", node->member->bit_size);
-	struct document_line *line = document_line(w->document, "%s", node->members ? " {" : ";");
+	struct document_line *line =
+		document_line(w->document, "%s%s%s", node->members ? " {" : ";",
+			      *reach ? "  // reach: " : "", reach);
 
 	*line = (struct document_line){
 		.text = line->text, .heat = heat, .identity = identity, .subject = node
@@ -157,7 +151,6 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 	document->lines.at[first].identity = identity;
 	document_add_event_list(document, workspace, &w->types->events);
 	document_put_titles(w->document, w->types->workspace, &w->types->events);
-	add_reach(w, "Reach");
 	document_line(document, "%*s%*s  field", NUMBER_WIDTH, "offset", NUMBER_WIDTH, "size");
 	add_node(w, &entry->root, 0, identity);
 	document_line(document, "%s", "");
