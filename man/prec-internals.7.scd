@@ -59,7 +59,7 @@ checks that. Each header begins with what its module is for.
 |  resolver
 :  from raw samples to named ones; it alone knows of time order, forks and mappings
 |  flow
-:  flow graphs, and the step back
+:  flow graphs, the step back, and the addresses that a load overwrites
 |  unwind
 :  stacks, from frame rules
 |  binary
@@ -106,6 +106,10 @@ checks that. Each header begins with what its module is for.
 
 *seed*
 	What the debug info or a typed use states of a value, and where that holds.
+
+*stand-in*
+	A number that varies as a sample's lost data address does. Only the estimate
+	of misses reads it.
 
 *view*
 	A model built from the workspace, with a printer for each kind of output.

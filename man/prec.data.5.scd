@@ -232,7 +232,7 @@ A mispredicted branch's penalty lands on what runs next. So where a tick is blam
 an access to memory, flag 2 says that it may be the first instruction to run after a
 conditional branch, an indirect jump or a call, not counting jumps and no-ops. Otherwise
 flag 4 says that it may be among the first six, with no load before it.
-Older recorders set neither.
+Older recorders set neither, nor does a recording without data addresses.
 
 Two flags are for callgrind's counts that are not about the instruction's operand in memory.
 Flag 8 is for its use of the stack, as when *push 8(%rax)* writes. Flag 16 is for code

@@ -261,7 +261,10 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 					: 0,
 		.mode = mode_of(r->raw->misc),
 		.blame = r->verdict.blame,
-		.flags = skid_of(r->raw) == SKID_INTERRUPT ? r->verdict.site_flags : 0,
+		.flags = r->verdict.site_flags && computes_addresses(r) &&
+					 skid_of(r->raw) == SKID_INTERRUPT
+				 ? r->verdict.site_flags
+				 : 0,
 	};
 	if (r->site.mode == MODE_KERNEL && tells_of_code(r->raw))
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
