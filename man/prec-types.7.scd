@@ -50,8 +50,9 @@ For *pebs* and *ibs*, see *Time and misses from pebs and ibs* in *prec*(1).
 # MISSES
 
 *prep* tells a miss from a hit by how often the same line is sampled. It needs only the
-recording, and takes each run of some 200,000 samples by itself; the live view takes each
-interval. L2's size is the recorded machine's, or 1 MiB in a file that doesn't say.
+recording, and takes each run of some 300,000 samples by itself; the live view takes each
+interval. Of a long run it models 30,000 to 60,000, in short slices of time, and the others
+miss as those of their instruction and thread do. L2's size is the recorded machine's, or 1 MiB in a file that doesn't say.
 
 ## The model
 
@@ -94,8 +95,8 @@ The posterior gives each sample's probability of being a miss. Other evidence th
 Or raises it:
 
 *Other cores*
-	A line that is written misses, however hot it is, if over 8% of its samples follow one
-	from another thread on another CPU; and in full from 20%.
+	A line that is written misses, however hot it is, if over 5% of its samples follow one
+	from a thread that is running on another CPU; and in full from 15%.
 
 *Page faults*
 	An instruction that is about to be retried has missed.

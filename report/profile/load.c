@@ -5,9 +5,9 @@
 #include "report/profile/callgrind/load_callgrind.h"
 #include "report/profile/load_perf.h"
 
-/* Of batches as they are stored: some 200,000 samples. */
+/* Of batches as they are stored: some 300,000 samples. */
 enum {
-	WINDOW_BYTES = 1 << 20
+	WINDOW_BYTES = 3 << 19
 };
 
 struct loading {
@@ -45,6 +45,8 @@ static size_t take_chunks(struct loading *loading, struct intake_worker *worker,
 	if (observer->see_progress)
 		observer->see_progress(observer->context, loading->reader.input);
 	pthread_mutex_unlock(&loading->lock);
+	if (bytes > WINDOW_BYTES / 4 && taken > 1)
+		alloc_expect_megabytes();
 	return taken;
 }
 

@@ -110,11 +110,21 @@ class Threads(ModelTest):
 
     def test_threads_that_take_turns(self):
         ticks = Ticks()
-        for tick in range(2000):
-            turn = tick // 100 % 2
-            ticks.add_update("handed over", 0, tid=1 + turn, cpu=turn, time=tick * 250_000)
+        for tick in range(4000):
+            turn = tick // 20 % 2
+            ticks.add_update("big lock", ticks.anywhere_in(4 * KIB), tid=1 + turn, cpu=turn,
+                             time=tick * 250_000)
             ticks.add_update("one cpu", 0, tid=3 + tick % 2, cpu=2)
-        self.check(ticks, ["handed over", "one cpu"])
+        self.check(ticks, ["big lock", "one cpu"])
+
+    def test_a_long_recording_is_modelled_in_part(self):
+        def add(ticks, cpu, tid):
+            ticks.add_update("shared", 0, cpu=cpu, tid=tid)
+            ticks.add_random("either", (4 * KIB, 1024 * MIB)[cpu], 1, cpu=cpu, tid=tid)
+        self.check(self.in_parallel(add, count=12000), misses=["shared"])
+        rows = self.report("--sort", "tid", "--symbols", "either")["rows"]
+        self.assert_shares({row["keys"]["tid"]: row for row in rows}, hits=[1], misses=[2])
+        self.assertEqual([round(row["time_percent"]) for row in rows], [25, 25])
 
 
 class OtherEvidence(ModelTest):

@@ -3,16 +3,13 @@
 #include <xxhash.h>
 
 #include "common/base/radix_sort.h"
-#include "report/profile/misses/misses.h"
 
-/* All that the samples of a site have in common. */
-struct site_facts {
-	uint32_t instruction; /* NO_ID if its event is not one of the timer's three */
-	uint32_t thread;
-	uint8_t role;
+enum {
+	/* More would cost time, and tell little more. */
+	MOST_MODELLED = 1 << 15,
+	USUAL_PERIOD_BITS = 17,
+	SLICE_BITS = 4, /* a slice is about two to that power periods long */
 };
-
-typedef VECTOR(struct site_facts) facts_vector;
 
 static void hash_functions(const struct batch *batch, u64_vector *hashes)
 {
@@ -34,8 +31,16 @@ static uint32_t kind_of(const struct site *site, enum event_role role)
 	       (site->flags & SITE_NEAR_BRANCH ? KIND_NEAR_BRANCH : 0);
 }
 
-static void describe_sites(struct evidence_window *window, const struct batch *batch,
-			   facts_vector *facts)
+static uint64_t known_level(const struct site *site, enum event_role role)
+{
+	if (role != ROLE_OTHER && site->blame == BLAME_RETRIED)
+		return data_source_of_estimate(ESTIMATE_FAULT);
+	if (role != ROLE_OTHER && site->blame == BLAME_RETURN)
+		return data_source_of_estimate(ESTIMATE_BRANCH);
+	return 0;
+}
+
+static void describe_sites(struct evidence_window *window, const struct batch *batch)
 {
 	AUTO_VECTOR u64_vector functions = { 0 };
 
@@ -44,7 +49,8 @@ static void describe_sites(struct evidence_window *window, const struct batch *b
 		const struct event *event = &batch->events.at[site->event];
 		const struct batch_location *location = &batch->locations.at[site->location];
 		const struct batch_task *task = &batch->tasks.at[site->task];
-		struct site_facts *own = vector_push(facts, { NO_ID, 0, event->role });
+		struct site_facts *own =
+			vector_push(&window->sites, { NO_ID, .role = event->role });
 
 		if (event->source != SOURCE_TIMER || event->role == ROLE_PLAIN)
 			continue;
@@ -53,22 +59,8 @@ static void describe_sites(struct evidence_window *window, const struct batch *b
 						      location->offset + site->blame_offset });
 		own->thread =
 			key_table_intern(&window->threads, { space_of_task(task), task->tid });
+		own->level = known_level(site, event->role);
 	}
-}
-
-/* The recorder gives the tick of `addl $1, (%rdi)` to the loads, and at once to the stores. */
-static bool repeats_tick(const struct batch *batch, const struct site_facts *facts, size_t sample)
-{
-	const u64_vector *columns = batch->columns;
-
-	if (!sample || facts[columns[COLUMN_SITE].at[sample]].role != ROLE_STORES)
-		return false;
-	const struct site_facts *own = &facts[columns[COLUMN_SITE].at[sample]],
-				*before = &facts[columns[COLUMN_SITE].at[sample - 1]];
-
-	return before->role == ROLE_LOADS && before->instruction == own->instruction &&
-	       before->thread == own->thread &&
-	       columns[COLUMN_TIME].at[sample - 1] == columns[COLUMN_TIME].at[sample];
 }
 
 static void add_access(struct evidence_window *window, struct batch *batch, size_t sample,
@@ -95,42 +87,56 @@ static void add_access(struct evidence_window *window, struct batch *batch, size
 		      .stores = facts->role == ROLE_STORES });
 }
 
+static void add_sample(struct evidence_window *window, struct batch *batch, size_t sample,
+		       const struct site_facts *facts)
+{
+	const struct site_facts *own = &facts[batch->columns[COLUMN_SITE].at[sample]];
+
+	if (own->instruction == NO_ID)
+		return;
+	if (evidence_repeats_tick(batch, facts, sample)) {
+		if (window->accesses.count &&
+		    vector_last(&window->accesses).level ==
+			    &batch->columns[COLUMN_DATA_SOURCE].at[sample - 1])
+			vector_last(&window->accesses).stores = true;
+		return;
+	}
+	window->instructions.at[own->instruction].ticks++;
+	window->ticks++;
+	window->time += batch->columns[COLUMN_PERIOD].at[sample];
+	if (own->role != ROLE_OTHER && !own->level)
+		add_access(window, batch, sample, own);
+}
+
+/* That of the timer, which is the same in every batch. */
+static unsigned period_bits_of(const struct batch *batch)
+{
+	vector_each(event, &batch->events)
+		if (event->role == ROLE_OTHER && (event->frequency || event->period))
+			return 63 -
+			       __builtin_clzll((event->frequency ? NS_PER_SECOND / event->frequency
+								 : event->period) |
+					       1);
+	return USUAL_PERIOD_BITS;
+}
+
 static void add_batch(struct evidence_window *window, struct batch *batch)
 {
-	AUTO_VECTOR facts_vector facts = { 0 };
 	u64_vector *levels = &batch->columns[COLUMN_DATA_SOURCE];
+	const uint64_t *times = batch->columns[COLUMN_TIME].at;
+	uint32_t most_hash = UINT32_MAX / window->thinning;
+	unsigned slice_bits = MIN(window->period_bits + SLICE_BITS, 63);
 
-	describe_sites(window, batch, &facts);
-	if (!levels->count) {
-		vector_resize(levels, batch->sample_count);
-		memset(levels->at, 0, levels->count * sizeof(*levels->at));
-	}
-	for (size_t i = 0; i < batch->sample_count; i++) {
-		uint64_t site = batch->columns[COLUMN_SITE].at[i];
-		const struct site_facts *own = &facts.at[site];
+	describe_sites(window, batch);
+	const struct site_facts *facts =
+		window->sites.at + window->sites.count - batch->sites.count;
 
-		if (own->instruction == NO_ID)
-			continue;
-		levels->at[i] = 0;
-		if (repeats_tick(batch, facts.at, i)) {
-			levels->at[i] = DATA_SOURCE_REPEATS_TICK;
-			if (window->accesses.count &&
-			    vector_last(&window->accesses).level == &levels->at[i - 1])
-				vector_last(&window->accesses).stores = true;
-			continue;
-		}
-		window->instructions.at[own->instruction].ticks++;
-		window->ticks++;
-		window->time += batch->columns[COLUMN_PERIOD].at[i];
-		if (own->role == ROLE_OTHER)
-			continue;
-		if (batch->sites.at[site].blame == BLAME_RETRIED)
-			levels->at[i] = data_source_of_estimate(ESTIMATE_FAULT);
-		else if (batch->sites.at[site].blame == BLAME_RETURN)
-			levels->at[i] = data_source_of_estimate(ESTIMATE_BRANCH);
-		else
-			add_access(window, batch, i, own);
-	}
+	vector_resize(levels, batch->sample_count);
+	memset(levels->at, 0, levels->count * sizeof(*levels->at));
+	/* The same slices of every CPU, and at random, so as not to keep step with the program. */
+	for (size_t i = 0; i < batch->sample_count; i++)
+		if ((uint32_t)hash_mix(0, times[i] >> slice_bits) <= most_hash)
+			add_sample(window, batch, i, facts);
 }
 
 /* A batch has one run of samples for each CPU. */
@@ -158,6 +164,13 @@ static void sort_by_time(struct evidence_window *window)
 
 void evidence_gather(struct evidence_window *window, struct batch *batches, size_t count)
 {
+	size_t samples = 0;
+
+	for (size_t i = 0; i < count; i++)
+		samples += batches[i].sample_count;
+	window->thinning = MAX(samples / MOST_MODELLED, 1);
+	window->period_bits = period_bits_of(batches);
+	vector_reserve(&window->accesses, samples / window->thinning);
 	for (size_t i = 0; i < count; i++)
 		add_batch(window, &batches[i]);
 	sort_by_time(window);
@@ -165,6 +178,7 @@ void evidence_gather(struct evidence_window *window, struct batch *batches, size
 
 void evidence_free(struct evidence_window *window)
 {
+	vector_free(&window->sites);
 	key_table_free(&window->instructions);
 	key_table_free(&window->threads);
 	vector_free(&window->accesses);

@@ -8,6 +8,7 @@
 #include "common/base/key_table.h"
 #include "common/model/batch.h"
 #include "report/profile/data_source.h"
+#include "report/profile/misses/misses.h"
 
 enum {
 	LINES_IN_PAGE = 64,
@@ -58,32 +59,67 @@ struct sampled_access {
 	float miss; /* the probability that this tick was a wait beyond L2 */
 	/* Set by reuse.c. */
 	uint32_t previous; /* the thread's last access to the line, or NO_ID */
-	float crowding;	   /* how many times its share of lines compete for its cache sets */
+	/* That was its last of all, as if an interrupt or its host had held it up since. */
+	bool repeats_moment;
+	float crowding; /* how many times its share of lines compete for its cache sets */
 };
 
 /* Below this, `miss` is not worth lowering. */
 #define SURE_HIT 0.02F
 
 /* A key for one thread's accesses by one instruction. */
-static inline uint64_t run_of(const struct sampled_access *access)
+static inline uint64_t run_key(uint32_t thread, uint32_t instruction)
 {
-	return (uint64_t)access->thread << 32 | access->instruction;
+	return (uint64_t)thread << 32 | instruction;
 }
 
+static inline uint64_t run_of(const struct sampled_access *access)
+{
+	return run_key(access->thread, access->instruction);
+}
+
+/* All that the samples of a site have in common. */
+struct site_facts {
+	uint32_t instruction; /* NO_ID if its event is not one of the timer's three */
+	uint32_t thread;
+	uint8_t role;
+	uint64_t level; /* if it needs no estimate; else 0 */
+};
+
 struct evidence_window {
-	double capacity; /* of L2, in lines */
+	double capacity;      /* of L2, in lines */
+	unsigned period_bits; /* of the timer's period, less one */
+	/* In a large window, one in that many slices of time is modelled. All below is of those. */
+	uint64_t thinning;
 	uint64_t ticks;
-	uint64_t time; /* that they stand for */
+	uint64_t time;			 /* that they stand for */
+	VECTOR(struct site_facts) sites; /* of each batch in turn */
 	KEY_TABLE(struct sampled_instruction) instructions;
 	KEY_TABLE(struct sampled_thread) threads;
 	VECTOR(struct sampled_access) accesses; /* in order of time */
 };
 
-/* Gives the batches a COLUMN_DATA_SOURCE, with all that needs no estimate. */
+/* Gives the batches a COLUMN_DATA_SOURCE, of zeros. */
 void evidence_gather(struct evidence_window *window, struct batch *batches, size_t count);
 void evidence_free(struct evidence_window *window);
 /* Renews `misses` of the instructions and of the threads. */
 void evidence_add_up(struct evidence_window *window);
+
+/* The recorder gives the tick of `addl $1, (%rdi)` to the loads, and at once to the stores. */
+static inline bool evidence_repeats_tick(const struct batch *batch, const struct site_facts *facts,
+					 size_t sample)
+{
+	const u64_vector *columns = batch->columns;
+
+	if (!sample || columns[COLUMN_TIME].at[sample - 1] != columns[COLUMN_TIME].at[sample])
+		return false;
+	const struct site_facts *own = &facts[columns[COLUMN_SITE].at[sample]],
+				*before = &facts[columns[COLUMN_SITE].at[sample - 1]];
+
+	return own->role == ROLE_STORES && before->role == ROLE_LOADS &&
+	       own->instruction != NO_ID && before->instruction == own->instruction &&
+	       before->thread == own->thread;
+}
 
 /*
  * The share of an access's time that is a miss, if its line is sampled `heat` times as often as a
@@ -109,3 +145,5 @@ void misses_limit_by_pace(struct evidence_window *window);
 void misses_limit_by_penalties(struct evidence_window *window);
 void misses_from_sharing(struct evidence_window *window);
 void misses_from_stalls(struct evidence_window *window);
+void misses_give_levels(struct evidence_window *window, struct batch *batches, size_t count,
+			struct miss_support *support);

@@ -44,23 +44,14 @@ static float coldness(const struct sampled_access *access)
 	return MIN(3 * access->miss, 1);
 }
 
-static uint64_t tick_of(const struct sampled_access *access, unsigned period_bits)
-{
-	return access->time >> period_bits;
-}
-
-/* A thread that an interrupt or its host held up is where it was, so `before` is no repeat. */
 static void count_repeats(const struct evidence_window *window, const struct sampled_access *access,
-			  const struct sampled_access *before, unsigned period_bits,
 			  struct locality *locality)
 {
-	uint32_t at = access->previous;
+	uint32_t at = access->repeats_moment ? NO_ID : access->previous;
 
-	if (at != NO_ID && &window->accesses.at[at] == before)
-		return;
 	for (int steps = 0; at != NO_ID && steps < LONGEST_SEARCH; steps++) {
 		const struct sampled_access *earlier = &window->accesses.at[at];
-		uint64_t differing = tick_of(earlier, period_bits) ^ tick_of(access, period_bits);
+		uint64_t differing = (earlier->time ^ access->time) >> window->period_bits;
 
 		for (size_t i = 0; earlier->instruction == access->instruction && i < SCALE_COUNT;
 		     i++)
@@ -87,7 +78,6 @@ static void measure(const struct evidence_window *window, struct locality *local
 	KEY_TABLE(struct open_slices) slices = { 0 };
 	AUTO_FREE const struct sampled_access **last =
 		must_calloc(window->threads.count, sizeof(*last));
-	unsigned period_bits = ilogb(window->accesses.at->period);
 
 	vector_each(access, &window->accesses) {
 		struct locality *locality = &localities[access->instruction];
@@ -96,8 +86,8 @@ static void measure(const struct evidence_window *window, struct locality *local
 		if (access->miss < SURE_HIT)
 			continue;
 		count_pairs(key_table_get(&slices, run_of(access)), access,
-			    tick_of(access, period_bits), locality);
-		count_repeats(window, access, before, period_bits, locality);
+			    access->time >> window->period_bits, locality);
+		count_repeats(window, access, locality);
 		locality->crowding += access->miss * access->crowding;
 		if (before) {
 			locality->neighbours += access->miss * before->miss;
@@ -130,8 +120,6 @@ void misses_limit_by_locality(struct evidence_window *window)
 	AUTO_FREE struct locality *localities = must_calloc(count, sizeof(*localities));
 	AUTO_FREE float *shares = must_calloc(count, sizeof(*shares));
 
-	if (!window->accesses.count)
-		return;
 	measure(window, localities);
 	for (size_t id = 0; id < count; id++)
 		shares[id] = localities[id].own_neighbours > 0
@@ -140,5 +128,4 @@ void misses_limit_by_locality(struct evidence_window *window)
 				     : 1;
 	vector_each(access, &window->accesses)
 		access->miss *= shares[access->instruction];
-	evidence_add_up(window);
 }

@@ -53,68 +53,24 @@ uint64_t line_of_sample(const struct batch *batch, size_t sample)
 	       line % LINES_IN_PAGE;
 }
 
-static enum estimate estimate_of(const struct evidence_window *window,
-				 const struct sampled_access *access, bool is_miss)
-{
-	const struct sampled_instruction *instruction =
-		&window->instructions.at[access->instruction];
-
-	if (is_miss)
-		return access->is_contended ? ESTIMATE_CONTENDED : ESTIMATE_MISS;
-	if (!access->line && instruction->placed < instruction->unplaced)
-		return ESTIMATE_UNKNOWN;
-	return instruction->kind & (KIND_AFTER_BRANCH | KIND_NEAR_BRANCH) ? ESTIMATE_BRANCH
-									  : ESTIMATE_HIT;
-}
-
-/* Rounding errors are carried to the instruction's next sample, so that its sum is right. */
-static struct miss_support give_levels(struct evidence_window *window)
-{
-	AUTO_FREE float *carried = must_calloc(window->instructions.count, sizeof(*carried));
-	struct miss_support support = { .ticks = window->ticks, .time = window->time };
-
-	vector_each(access, &window->accesses) {
-		float *due = &carried[access->instruction];
-		bool is_miss = (*due += access->miss) >= 0.5F;
-
-		*due -= is_miss;
-		*access->level = data_source_of_estimate(estimate_of(window, access, is_miss));
-		if (!access->line)
-			support.unplaced_time += access->period;
-		else if (is_miss && !access->is_contended)
-			support.cold_time += access->period;
-	}
-	return support;
-}
-
-static void copy_levels_to_repeats(struct batch *batch)
-{
-	uint64_t *levels = batch->columns[COLUMN_DATA_SOURCE].at;
-
-	for (size_t i = 1; i < batch->sample_count; i++)
-		if (levels[i] == DATA_SOURCE_REPEATS_TICK)
-			levels[i] |= levels[i - 1];
-}
-
 struct miss_support misses_estimate(struct batch *batches, size_t count, uint64_t l2_size)
 {
 	AUTO(evidence_free)
 	struct evidence_window window = { .capacity = (double)l2_size / CACHE_LINE };
-	double repeats = 0;
 
 	evidence_gather(&window, batches, count);
+	struct miss_support support = { .ticks = window.ticks, .time = window.time };
+
 	misses_from_reuse(&window);
 	misses_limit_by_locality(&window);
 	misses_limit_by_pace(&window);
 	misses_limit_by_penalties(&window);
+	evidence_add_up(&window);
 	vector_each(thread, &window.threads)
-		repeats += (double)thread->misses * thread->misses / 2 / window.capacity;
+		support.expected_repeats +=
+			(double)thread->misses * thread->misses / 2 / window.capacity;
 	misses_from_sharing(&window);
 	misses_from_stalls(&window);
-	struct miss_support support = give_levels(&window);
-
-	for (size_t i = 0; i < count; i++)
-		copy_levels_to_repeats(&batches[i]);
-	support.expected_repeats = repeats;
+	misses_give_levels(&window, batches, count, &support);
 	return support;
 }

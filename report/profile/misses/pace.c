@@ -37,5 +37,4 @@ void misses_limit_by_pace(struct evidence_window *window)
 		access->miss *= MIN((float)apart / CACHE_LINE * SLOWEST_MISS / access->period, 1);
 	}
 	key_table_free(&ticks);
-	evidence_add_up(window);
 }

@@ -42,5 +42,4 @@ void misses_limit_by_penalties(struct evidence_window *window)
 			access->miss *=
 				ramp(own.after_store / own.ticks, RARE_STORES, MOSTLY_STORES);
 	}
-	evidence_add_up(window);
 }

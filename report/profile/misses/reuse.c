@@ -20,12 +20,13 @@ static const float class_heats[CLASS_COUNT] = { 1. / 32, 1. / 8, 0.5, 1, 2, 4, 1
 static const float first_weights[CLASS_COUNT] = { .36, .06, .04, .04, .04, .06, .1, .1, .1, .1 };
 
 enum {
-	ITERATIONS = 12,
+	ITERATIONS = 20,
+	/* The first fit only has to tell the hot lines from the rest. */
+	FIRST_ITERATIONS = 4,
 	/* Heats vary within a class, so counts are negative binomial, with this shape. */
 	SHAPE = 4,
 	/* How many samples' worth an instruction's kind has in its mixture. */
 	PRIOR_SAMPLES = 2,
-	STEPS_TO_DOUBLE = 2,
 };
 
 struct mixture {
@@ -37,7 +38,7 @@ struct observation {
 	struct {
 		uint32_t instruction;
 		uint16_t others; /* samples on the same line */
-		int16_t limit;	 /* M / C, in steps */
+		int16_t limit;	 /* M / C, as from steps_of() */
 	} key;
 	uint32_t count;
 	uint32_t likelihoods; /* an index */
@@ -53,6 +54,7 @@ struct line_count {
 	uint64_t key;
 	uint32_t samples;
 	uint32_t last;
+	bool is_held_up; /* its only two samples may be one moment */
 };
 
 struct reuse {
@@ -105,6 +107,8 @@ static void count_lines(struct reuse *reuse)
 	vector_resize(&reuse->page_of_access, window->accesses.count);
 	vector_resize(&reuse->observation_of_access, window->accesses.count);
 	key_table_reserve(&reuse->lines, window->accesses.count);
+	AUTO_FREE uint32_t *latest = must_calloc(window->threads.count, sizeof(*latest));
+
 	for (uint32_t i = 0; i < window->accesses.count; i++) {
 		struct sampled_access *access = &window->accesses.at[i];
 		uint64_t thread = hash_mix(1, access->thread);
@@ -116,12 +120,14 @@ static void count_lines(struct reuse *reuse)
 
 		if (line->samples++) {
 			access->previous = line->last;
+			access->repeats_moment = line->last == latest[access->thread];
 			reuse->page_of_access.at[i] = reuse->page_of_access.at[line->last];
 		} else {
 			reuse->page_of_access.at[i] = key_table_intern(
 				&reuse->pages, access->line / LINES_IN_PAGE ^ thread);
 		}
-		line->last = i;
+		line->is_held_up = line->samples == 2 && access->repeats_moment;
+		line->last = latest[access->thread] = i;
 		reuse->line_of_access.at[i] = line - reuse->lines.at;
 		reuse->pages.at[reuse->page_of_access.at[i]].samples++;
 	}
@@ -130,7 +136,7 @@ static void count_lines(struct reuse *reuse)
 /* M / C for the access's thread and cache sets. */
 static float limit_of(const struct evidence_window *window, const struct sampled_access *access)
 {
-	return fmaxf(window->threads.at[access->thread].misses, 1) * access->crowding /
+	return MAX(window->threads.at[access->thread].misses, 1) * access->crowding /
 	       (float)window->capacity;
 }
 
@@ -142,6 +148,16 @@ static uint16_t rounded_count(uint32_t count)
 	return MIN(count >> spare << spare, UINT16_MAX);
 }
 
+/* Its logarithm, to the nearest half: the exponent of its square. */
+static int16_t steps_of(float limit)
+{
+	float square = limit * limit * (float)M_SQRT2;
+	uint32_t bits;
+
+	memcpy(&bits, &square, sizeof(bits));
+	return (int16_t)((bits >> 23) - 127);
+}
+
 static uint32_t likelihoods_of(struct reuse *reuse, uint16_t others, int16_t limit)
 {
 	bool added;
@@ -150,7 +166,7 @@ static uint32_t likelihoods_of(struct reuse *reuse, uint16_t others, int16_t lim
 	double logs[CLASS_COUNT], most = -INFINITY;
 
 	for (size_t i = 0; added && i < CLASS_COUNT; i++) {
-		double mean = class_heats[i] * exp2((double)limit / STEPS_TO_DOUBLE);
+		double mean = class_heats[i] * exp2(limit / 2.0);
 
 		logs[i] = others * log(mean / (mean + SHAPE)) + SHAPE * log(SHAPE / (mean + SHAPE));
 		most = fmax(most, logs[i]);
@@ -170,11 +186,11 @@ static void observe(struct reuse *reuse)
 
 		if (!access->line)
 			continue;
+		const struct line_count *line = &reuse->lines.at[reuse->line_of_access.at[i]];
 		struct observation *seen = key_table_get(
 			&reuse->observations,
-			{ access->instruction,
-			  rounded_count(reuse->lines.at[reuse->line_of_access.at[i]].samples - 1),
-			  (int16_t)lrintf(STEPS_TO_DOUBLE * log2f(limit_of(window, access))) });
+			{ access->instruction, rounded_count(line->samples - 1 - line->is_held_up),
+			  steps_of(limit_of(window, access)) });
 
 		if (!seen->count++)
 			seen->likelihoods =
@@ -252,14 +268,14 @@ static float share_by_page(const struct reuse *reuse, uint32_t index)
 			     limit_of(reuse->window, &reuse->window->accesses.at[index]) / 2);
 }
 
-static void fit(struct reuse *reuse)
+static void fit(struct reuse *reuse, int iterations)
 {
 	struct evidence_window *window = reuse->window;
 	size_t count = window->instructions.count;
 	AUTO_FREE struct mixture *mixtures = must_calloc(2 * count, sizeof(*mixtures));
 
 	observe(reuse);
-	for (int i = 0; i < ITERATIONS; i++) {
+	for (int i = 0; i < iterations; i++) {
 		maximise(window, mixtures + count, mixtures);
 		expect(reuse, mixtures, mixtures + count);
 	}
@@ -280,6 +296,6 @@ void misses_from_reuse(struct evidence_window *window)
 	/* M is at most all samples. The first fit tells what it really is. */
 	vector_each(thread, &window->threads)
 		thread->misses = thread->placed;
-	fit(&reuse);
-	fit(&reuse);
+	fit(&reuse, FIRST_ITERATIONS);
+	fit(&reuse, ITERATIONS);
 }

@@ -1,10 +1,11 @@
 /*
- * A line that is written, and that threads on different CPUs use in turn, misses
- * however hot it is. A line that is handed over now and then has long runs of one thread's samples.
+ * A line that is written, and that threads on different CPUs use at the same time, misses however
+ * hot it is. Threads that take turns, as under one big lock, pass each line on only once a turn.
  */
-#include <math.h>
-
 #include "report/profile/misses/evidence.h"
+
+/* Threads whose ticks alternate within that run at the same time. A time slice is longer. */
+#define MOMENT (3 * NS_PER_MS)
 
 enum {
 	/* A line that is written once, to set it up, is still read-only. */
@@ -16,30 +17,62 @@ enum {
 /* Of the pairs of samples that follow each other on a line. */
 struct turns {
 	uint32_t pairs;
-	uint32_t changes; /* of thread and CPU */
+	uint32_t changes; /* from a thread that is running on another CPU */
 };
 
 struct shared_line {
 	uint64_t key;
 	const struct sampled_access *last;
+	uint32_t samples;
 	uint32_t writes;
 	struct turns turns;
 };
 
-static bool changes_hands(const struct sampled_access *before, const struct sampled_access *after)
+struct link {
+	uint32_t line;
+	struct turns turn; /* the pair that ends at this access, if any */
+};
+
+typedef KEY_TABLE(struct shared_line) line_table;
+
+/* `latest` has the time of each thread's last access before this one. */
+static struct turns turn_between(const struct sampled_access *before,
+				 const struct sampled_access *access, const uint64_t *latest)
 {
-	return before->thread != after->thread && before->cpu != after->cpu;
+	uint64_t own = latest[access->thread];
+
+	if (!before || access->time - own > MAX(MOMENT, 3ULL * access->period))
+		return (struct turns){ 0 };
+	return (struct turns){ 1, before->cpu != access->cpu && before->thread != access->thread &&
+					  latest[before->thread] >= own };
+}
+
+static void follow_lines(const struct evidence_window *window, line_table *lines,
+			 struct link *links)
+{
+	AUTO_FREE uint64_t *latest = must_calloc(window->threads.count, sizeof(*latest));
+
+	key_table_reserve(lines, window->accesses.count);
+	vector_each(access, &window->accesses) {
+		if (access->line) {
+			struct shared_line *line = key_table_get(lines, access->line);
+			struct turns turn = turn_between(line->last, access, latest);
+
+			links[access - window->accesses.at] =
+				(struct link){ line - lines->at, turn };
+			line->turns.pairs += turn.pairs;
+			line->turns.changes += turn.changes;
+			line->samples++;
+			line->writes += access->stores;
+			line->last = access;
+		}
+		latest[access->thread] = access->time;
+	}
 }
 
 static bool is_written(const struct shared_line *line)
 {
-	return line->writes * MOST_SAMPLES_TO_A_WRITE > line->turns.pairs;
-}
-
-/* Threads that run by turns, a time slice each, change hands once in twelve samples or less. */
-static float contention_at(float share_of_changes)
-{
-	return ramp(share_of_changes, 0.08F, 0.2F);
+	return line->writes * MOST_SAMPLES_TO_A_WRITE >= line->samples;
 }
 
 void misses_from_sharing(struct evidence_window *window)
@@ -48,29 +81,12 @@ void misses_from_sharing(struct evidence_window *window)
 
 	if (window->threads.count < 2)
 		return;
-	KEY_TABLE(struct shared_line) lines = { 0 };
+	line_table lines = { 0 };
+	AUTO_FREE struct link *links = must_calloc(count, sizeof(*links));
 	AUTO_FREE struct turns *of_instruction =
 		must_calloc(window->instructions.count, sizeof(*of_instruction));
-	AUTO_FREE struct {
-		uint32_t line;
-		struct turns turn;
-	} *links = must_calloc(count, sizeof(*links));
 
-	for (size_t i = 0; i < count; i++) {
-		const struct sampled_access *access = &window->accesses.at[i];
-
-		if (!access->line)
-			continue;
-		struct shared_line *line = key_table_get(&lines, access->line);
-
-		links[i].line = line - lines.at;
-		if (line->last)
-			links[i].turn = (struct turns){ 1, changes_hands(line->last, access) };
-		line->turns.pairs += links[i].turn.pairs;
-		line->turns.changes += links[i].turn.changes;
-		line->writes += access->stores;
-		line->last = access;
-	}
+	follow_lines(window, &lines, links);
 	for (size_t i = 0; i < count; i++) {
 		struct turns *turns = &of_instruction[window->accesses.at[i].instruction];
 
@@ -86,11 +102,12 @@ void misses_from_sharing(struct evidence_window *window)
 		const struct shared_line *line = &lines.at[links[i].line];
 		float prior = (float)usual.changes / (usual.pairs + PRIOR_PAIRS);
 		float changes = is_written(line) ? line->turns.changes : 0;
-		float contention = contention_at((changes + PRIOR_PAIRS * prior) /
-						 (line->turns.pairs + PRIOR_PAIRS));
+		float contention =
+			ramp((changes + PRIOR_PAIRS * prior) / (line->turns.pairs + PRIOR_PAIRS),
+			     0.05F, 0.15F);
 
 		access->is_contended = contention > access->miss;
-		access->miss = fmaxf(access->miss, contention);
+		access->miss = MAX(access->miss, contention);
 	}
 	key_table_free(&lines);
 	evidence_add_up(window);
