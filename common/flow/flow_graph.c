@@ -77,11 +77,20 @@ static bool never_returns(struct binary *binary, const struct instruction *call)
 	return false;
 }
 
-static int compare_edges(const void *left, const void *right)
+/* By counting, since both ends are small numbers. Those with one target keep their order. */
+static void sort_edges(struct flow_graph *graph)
 {
-	const struct flow_edge *a = left, *b = right;
+	size_t count = graph->edges.count;
+	AUTO_FREE struct flow_edge *unsorted =
+		must_copy(graph->edges.at, count * sizeof(*unsorted));
+	AUTO_FREE uint32_t *next = must_calloc(graph->instructions.count + 1, sizeof(*next));
 
-	return COMPARE(a->to, b->to) ?: COMPARE(a->from, b->from);
+	for (size_t i = 0; i < count; i++)
+		next[unsorted[i].to + 1]++;
+	for (size_t to = 1; to < graph->instructions.count; to++)
+		next[to] += next[to - 1];
+	for (size_t i = 0; i < count; i++)
+		graph->edges.at[next[unsorted[i].to]++] = unsorted[i];
 }
 
 static void mark(struct flow_graph *graph, uint64_t address, unsigned flags)
@@ -106,7 +115,7 @@ static void link_jumps(struct flow_graph *graph)
 			}
 		}
 	}
-	vector_sort(&graph->edges, compare_edges);
+	sort_edges(graph);
 }
 
 /* A label whose address is taken can be jumped to from anywhere. */
