@@ -158,11 +158,13 @@ struct error *callgrind_file_read(struct callgrind_file *file, struct input *inp
 	read_lines(&parser, input);
 	TRY(parser.refusal);
 	TRY(input_error(input));
+	if (parser.damage.count)
+		file->damage = must_strndup(parser.damage.at, parser.damage.count - 1);
+	if (!file->events.count && file->damage)
+		return error_new("%s", file->damage);
 	if (!file->events.count)
 		return error_new("%s names no events: it was cut short, or is not from callgrind",
 				 input->name);
-	if (parser.damage.count)
-		file->damage = must_strndup(parser.damage.at, parser.damage.count - 1);
 	return NULL;
 }
 

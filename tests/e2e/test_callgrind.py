@@ -168,7 +168,7 @@ class ChangedBinaries(CallgrindTest):
         self.count(name="new")
         compare = "new", "--diff", "base", "--fail-on-growth", "5"
         rows = self.report(*compare, "--sort", "sym")["diff"]["rows"]
-        self.assertEqual({row["state"] for row in rows if row["percent"][0] > 1}, {"both"})
+        self.assertEqual({row["state"] for row in rows if row["period"][0] >= CALLS}, {"both"})
         for view in "--data-type", "--sort=srcline":
             told = self.prep(*compare, view, status=3).stderr
             self.assertIn("not the one that was counted", told)

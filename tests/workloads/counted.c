@@ -67,6 +67,9 @@ APART long twice(long number)
 	return 2 * number;
 }
 
+/* valgrind prefers this name, as the shorter, and prep the global one. */
+static long by2(long) __attribute__((alias("twice"), used));
+
 /* Each call reads its pointer, and writes to the stack. Without PIE, `measure` is a PLT stub. */
 APART long call_through(const struct tally *tally, const char *text)
 {

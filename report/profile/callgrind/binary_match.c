@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/base/clock.h"
+#include "common/base/text.h"
 #include "common/binary/elf_symbols.h"
 #include "format/callgrind/names.h"
 #include "report/debuginfo/debug_info.h"
@@ -17,7 +18,21 @@ enum {
 	LAST_LINE_OF_VALGRIND = (1 << 20) - 1,
 };
 
-/* These give an objection, or NULL. */
+/* As binary_decode(), but from the mapping: two system calls for each would triple the load. */
+static bool decode(const struct binary *binary, uint64_t address, struct instruction *ret)
+{
+	const struct elf_file *file = binary->file;
+	const GElf_Phdr *segment = elf_file_segment_at(file, address);
+	size_t size = 0;
+	const char *image = elf_rawfile(file->elf, &size);
+	uint64_t offset = segment ? address - segment->p_vaddr + segment->p_offset : size;
+
+	return image && offset < size && file->arch->decode &&
+	       file->arch->decode(image + offset, MIN(size - offset, MAX_INSTRUCTION_LENGTH),
+				  address, ret);
+}
+
+/* The checks give an objection, or NULL. */
 
 static char *check_times(const struct stat *binary, const struct stat *counts)
 {
@@ -39,7 +54,7 @@ static bool passes_over(const struct binary *binary, struct instruction at, uint
 	/* Padding or data may follow a jump, or a call that never returns. */
 	while (instruction_end(&at) < address)
 		if ((at.flow != FLOW_NEXT && at.flow != FLOW_BRANCH) ||
-		    !binary_decode(binary, instruction_end(&at), &at))
+		    !decode(binary, instruction_end(&at), &at))
 			return false;
 	/* glibc used to jump over a lock prefix while there was one thread. */
 	return at.address < address && address < instruction_end(&at) &&
@@ -58,13 +73,11 @@ static char *check_starts(const struct counted_object *object, struct binary_mat
 
 		if (!segment || !(segment->p_flags & PF_X))
 			return must_format("it has no code at %#" PRIx64, address);
-		if (symbol && symbol->start > last.address &&
-		    !binary_decode(binary, symbol->start, &last))
+		if (symbol && symbol->start > last.address && !decode(binary, symbol->start, &last))
 			last.length = 0;
 		if (last.length && passes_over(binary, last, address))
 			return must_format("no instruction starts at %#" PRIx64, address);
-		if ((!last.length || last.address != address) &&
-		    !binary_decode(binary, address, &last))
+		if ((!last.length || last.address != address) && !decode(binary, address, &last))
 			last = instruction_blank(address, 0);
 		match->instructions[i] = last;
 	}
@@ -98,7 +111,6 @@ static char *check_accesses(const struct counted_object *object, const struct bi
 	return NULL;
 }
 
-/* So that valgrind's demangler and ours must spell it alike. */
 static bool is_plain_name(const char *name)
 {
 	while (isalnum((unsigned char)*name) || *name == '_' || *name == ':')
@@ -123,44 +135,54 @@ static void read_aliases(struct binary *binary, struct symbol_table *aliases)
 	vector_sort(&aliases->symbols, compare_starts);
 }
 
-/* A name that has to be spelled out is the same as any other such. */
-static bool may_be_called(const struct symbol *symbol, const char *name)
+static bool is_called(const struct symbol *symbol, const char *name)
 {
 	AUTO_FREE char *spelled = demangle(symbol->name);
 
-	return !strcmp(spelled, name) || !strcmp(symbol->name, name) ||
-	       (!is_plain_name(spelled) && strcmp(spelled, symbol->name));
+	return !strcmp(spelled, name) || !strcmp(symbol->name, name);
 }
 
-/* `aliases` is read when first needed. */
-static bool has_alias(struct binary *binary, struct symbol_table *aliases, uint64_t start,
-		      const char *name)
+/* The symbol of that name that starts where `symbol` does, or NULL. */
+static const struct symbol *find_alias(struct binary_match *match, const struct symbol *symbol,
+				       const char *name)
 {
+	const struct symbol_table *aliases = &match->aliases;
+
+	if (is_called(symbol, name))
+		return symbol;
 	if (!aliases->symbols.count)
-		read_aliases(binary, aliases);
-	for (size_t at = vector_partition_point(alias, &aliases->symbols, alias->start < start);
-	     at < aliases->symbols.count && aliases->symbols.at[at].start == start; at++)
-		if (may_be_called(&aliases->symbols.at[at], name))
-			return true;
-	return false;
+		read_aliases(match->binary, &match->aliases);
+	for (size_t at =
+		     vector_partition_point(alias, &aliases->symbols, alias->start < symbol->start);
+	     at < aliases->symbols.count && aliases->symbols.at[at].start == symbol->start; at++)
+		if (is_called(&aliases->symbols.at[at], name))
+			return &aliases->symbols.at[at];
+	return NULL;
+}
+
+/* Whether valgrind's demangler and ours would spell it alike. */
+static bool has_plain_name(const struct symbol *symbol)
+{
+	AUTO_FREE char *spelled = demangle(symbol->name);
+
+	if (text_starts_with(spelled, "_Z") || text_starts_with(spelled, "_R"))
+		return false;
+	return *spelled && (is_plain_name(spelled) || !strcmp(spelled, symbol->name));
 }
 
 /* Only where a call went to a function's start: a switch of stacks leaves names behind. */
-static char *check_names(const struct counted_object *object, struct binary *binary)
+static char *check_names(const struct counted_object *object, struct binary_match *match)
 {
-	AUTO(symbol_table_free) struct symbol_table aliases = { 0 };
-
 	vector_each(entry, &object->file->entries) {
 		const char *name = entry->key.function;
 		uint64_t start = entry->key.address;
 
 		if (entry->key.object != object->path || !*name || !is_plain_name(name))
 			continue;
-		const struct symbol *symbol = binary_function_at(binary, start);
+		const struct symbol *symbol = binary_function_at(match->binary, start);
 
-		if (symbol && symbol->start == start && *symbol->name && symbol->sized &&
-		    !symbol->target && !may_be_called(symbol, name) &&
-		    !has_alias(binary, &aliases, start, name))
+		if (symbol && symbol->start == start && symbol->sized && !symbol->target &&
+		    has_plain_name(symbol) && !find_alias(match, symbol, name))
 			return must_format("the function at %#" PRIx64 " is %.200s, and was %.200s",
 					   start, symbol->name, name);
 	}
@@ -207,7 +229,7 @@ static struct binary_match try_file(const struct counted_object *object, const c
 	match.instructions = must_calloc(object->place_count, sizeof(*match.instructions));
 	char *objection = check_starts(object, &match)
 		?: check_accesses(object, &match)
-		?: check_names(object, match.binary)
+		?: check_names(object, &match)
 		?: check_lines(object, match.binary)
 		?: counts_status ? check_times(&file->status, counts_status) : NULL;
 
@@ -241,9 +263,18 @@ struct binary_match binary_match_find(const struct counted_object *object,
 	return (struct binary_match){ .objection = objection ?: must_strdup("it can't be opened") };
 }
 
+const char *binary_match_name(struct binary_match *match, const struct symbol *symbol,
+			      const char *counted_as)
+{
+	if (!*symbol->name)
+		return counted_as;
+	return (find_alias(match, symbol, counted_as) ?: symbol)->name;
+}
+
 void binary_match_free(struct binary_match *match)
 {
 	binary_destroy(match->binary);
 	free(match->objection);
 	free(match->instructions);
+	symbol_table_free(&match->aliases);
 }

@@ -28,8 +28,15 @@ struct binary_match {
 	char *objection;       /* then, a clause that says why not */
 	/* Else, the instruction of each place. Its length is 0 if it can't be decoded. */
 	struct instruction *instructions;
+	struct symbol_table aliases; /* read when first needed */
 };
 
 struct binary_match binary_match_find(const struct counted_object *object,
 				      const struct match_request *request);
+/*
+ * Of a function's names, the one that callgrind chose, as a binary that has changed has only that.
+ * Mangled, if the binary has it.
+ */
+const char *binary_match_name(struct binary_match *match, const struct symbol *symbol,
+			      const char *counted_as);
 void binary_match_free(struct binary_match *match);

@@ -13,6 +13,9 @@ enum {
 struct object {
 	struct counted_object counted;
 	struct binary_match match;
+	/* The function of the last place that was added. */
+	const struct symbol *symbol;
+	const char *name;
 };
 
 struct conversion {
@@ -134,20 +137,24 @@ static void add_binary(struct batch *batch, const struct object *object)
 }
 
 /* callgrind keeps a function's name after a jump into another, so symbols come first. */
-static uint32_t add_location(struct batch *batch, const struct object *object,
+static uint32_t add_location(struct batch *batch, struct object *object,
 			     const struct callgrind_place *place)
 {
 	struct binary *binary = object->match.binary;
 	const struct symbol *symbol =
 		binary ? binary_function_at(binary, place->key.address) : NULL;
-	const char *name = symbol && *symbol->name ? symbol->name : place->key.function;
 	struct batch_function *last =
 		batch->functions.count ? &vector_last(&batch->functions) : NULL;
 	uint64_t start = symbol ? symbol->start : 0;
 
-	if (!last || last->start != start || strcmp(last->name, name))
+	if (!symbol || symbol != object->symbol)
+		object->name =
+			symbol ? binary_match_name(&object->match, symbol, place->key.function)
+			       : place->key.function;
+	object->symbol = symbol;
+	if (!last || last->start != start || strcmp(last->name, object->name))
 		vector_push(&batch->functions,
-			    { 0, start, arena_strdup(&batch->strings, name), 0 });
+			    { 0, start, arena_strdup(&batch->strings, object->name), 0 });
 	struct batch_location location = { batch->functions.count - 1, place->key.address - start };
 
 	if (!batch->locations.count ||
@@ -182,7 +189,7 @@ static enum site_flag flag_of(const struct callgrind_place *place, const struct 
 	return 0;
 }
 
-static void add_place(struct conversion *c, const struct object *object, size_t index)
+static void add_place(struct conversion *c, struct object *object, size_t index)
 {
 	const struct callgrind_place *place = object->counted.places[index];
 	const struct instruction *instructions = object->match.instructions;
@@ -209,7 +216,7 @@ static void add_place(struct conversion *c, const struct object *object, size_t 
 	}
 }
 
-static void send_object(struct conversion *c, const struct object *object)
+static void send_object(struct conversion *c, struct object *object)
 {
 	for (size_t i = 0; i < object->counted.place_count; i++) {
 		add_place(c, object, i);
