@@ -176,7 +176,7 @@ class Gates(Made):
 class Recipe(ToolTest):
     def run_recipe(self, base, new):
         """Runs the steps of the manual's workflow, but for the one that changes the machine."""
-        manual = (ROOT / "man" / "prec-ci.7.scd").read_text()
+        manual = (ROOT / "man" / "prec-ci.7.scd").read_text().split("# EXACT COUNTS")[0]
         steps = [textwrap.dedent(step) for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", manual)]
         self.assertIn("perf_event_paranoid", steps.pop(0))
         program = self.compile("shares.c")

@@ -9,7 +9,6 @@
 #define APART __attribute__((noinline))
 
 enum {
-	ITEMS = 4096,
 	CALLS = 1000,
 	DEPTH = 10
 };
@@ -27,6 +26,9 @@ struct tally {
 	size_t (*measure)(const char *);
 };
 
+#ifndef ITEMS
+#define ITEMS 4096
+#endif
 #ifndef WANTED
 #define WANTED key
 #endif
