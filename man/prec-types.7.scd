@@ -30,7 +30,7 @@ tick that is in two events counted once:
 
 # WHAT IT DOES NOT MEAN
 
-*No figure is a count of cache misses, nor of accesses.* For counts, see *CALLGRIND* in *prep*(1).
+*No figure is a count of cache misses, nor of accesses.* For counts, see *EXACT COUNTS* in *prep*(1).
 
 - A miss that overlaps an earlier one, or that a prefetch hides, is free, and gets
   nothing.

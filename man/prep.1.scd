@@ -723,7 +723,7 @@ Each count is an event, whose source is *callgrind*:
 Text, Markdown and the browser have columns for *Ir* and the first two rows, and for the
 event that *--group-sort-idx* picks. Types and members have only the events that are typed.
 They rank by *DLmr* + *DLmw*; if there are none, by L1's misses, and then by accesses.
-*--order miss* ranks any table so. In JSON and CSV, *samples* and *period* are both the count.
+*--order miss* ranks any table so, and JSON's *order* names the events. In JSON and CSV, *samples* and *period* are both the count.
 
 Comparisons have no sampling error, and gates need no least number. *--fail-on-growth*
 trips if a row's count grew by more than its limit, in points of the base's total,

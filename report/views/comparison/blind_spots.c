@@ -16,8 +16,8 @@ const char *blind_spot_reason(const struct workspace *workspace, const struct so
 	return TOO_MANY("have no function name, as a binary is stripped, gone or changed");
 }
 
-bool blind_spot_is_unmatched(struct workspace *workspace, const struct sort_key *key,
-			     const struct cell_key *cell)
+static bool needs_changed_binary(struct workspace *workspace, const struct sort_key *key,
+				 const struct cell_key *cell)
 {
 	const struct catalog *catalog = &workspace->profile.catalog;
 
@@ -28,6 +28,23 @@ bool blind_spot_is_unmatched(struct workspace *workspace, const struct sort_key 
 
 	return catalog->binaries.at[binary].kind == BINARY_FILE &&
 	       !code_has_file(workspace->code, binary);
+}
+
+bool blind_spot_in_binaries(struct workspace *workspace, const struct sort_key *key,
+			    const measure_vector *measures, double limit)
+{
+	struct cost lacking[MAX_EVENTS] = { 0 };
+
+	vector_each(cell, &workspace->profile.cells)
+		if (needs_changed_binary(workspace, key, &cell->key) &&
+		    workspace_shows(workspace, cell))
+			cost_add(&lacking[cell->key.event], cell->cost);
+	vector_each(measure, measures)
+		if (percent_of(measure_sum(measure, workspace, lacking).period,
+			       measure_sum(measure, workspace, workspace->profile.totals).period) >
+		    limit)
+			return true;
+	return false;
 }
 
 /* valgrind counts an access for each byte of memset's, so these may outnumber the program's own. */

@@ -3,13 +3,17 @@
 #pragma once
 
 #include "report/profile/profile.h"
+#include "report/views/comparison/measures.h"
 #include "report/views/table/sort_keys.h"
 
 /* Why so many samples are out of sight, as a clause. */
 const char *blind_spot_reason(const struct workspace *workspace, const struct sort_key *key);
-/* Whether the key needs the binary of this count, and the file at its path is another build. */
-bool blind_spot_is_unmatched(struct workspace *workspace, const struct sort_key *key,
-			     const struct cell_key *cell);
+/*
+ * Whether more than `limit` percent of a measure's counts are in binaries that the key needs, and
+ * that have changed. Their rows are missing from one side, and would pass for new or gone.
+ */
+bool blind_spot_in_binaries(struct workspace *workspace, const struct sort_key *key,
+			    const measure_vector *measures, double limit);
 
 enum sight {
 	IN_SIGHT,

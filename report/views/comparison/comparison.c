@@ -114,24 +114,6 @@ static bool is_mostly_blind(const struct pairing *pairing, const struct sort_key
 	       measure_sum(measure, workspace, relevant).period;
 }
 
-/* Its rows are missing from one side, and would pass for new or gone. */
-static bool lacks_a_binary(struct workspace *workspace, const struct sort_key *key,
-			   const measure_vector *measures, double limit)
-{
-	struct cost lacking[MAX_EVENTS] = { 0 };
-
-	vector_each(cell, &workspace->profile.cells)
-		if (blind_spot_is_unmatched(workspace, key, &cell->key) &&
-		    workspace_shows(workspace, cell))
-			cost_add(&lacking[cell->key.event], cell->cost);
-	vector_each(measure, measures)
-		if (percent_of(measure_sum(measure, workspace, lacking).period,
-			       measure_sum(measure, workspace, workspace->profile.totals).period) >
-		    limit)
-			return true;
-	return false;
-}
-
 static void check_sight(struct comparison *comparison, const struct pairing *pairing,
 			const struct sort_key *key)
 {
@@ -140,7 +122,7 @@ static void check_sight(struct comparison *comparison, const struct pairing *pai
 	measure_vector measures = measures_list(pairing->own, comparison->is_about_types, false);
 
 	if (request->limits_growth &&
-	    lacks_a_binary(pairing->own, key, &measures, request->growth_limit))
+	    blind_spot_in_binaries(pairing->own, key, &measures, request->growth_limit))
 		comparison->blind_spot = "a binary is not the one that was counted";
 	else if (request->limits_growth && measures.count &&
 		 is_mostly_blind(pairing, key, measures.at))
