@@ -231,11 +231,11 @@ What many samples have in common.
 A mispredicted branch's penalty lands on what runs next. So where a tick is blamed on
 an access to memory, flag 2 says that it may be the first instruction to run after a
 conditional branch, an indirect jump or a call, not counting jumps and no-ops. Otherwise
-flag 4 says that it may be among the first six, with no load before it.
-Older recorders set neither, nor does a recording without data addresses.
+flag 4 says that it may be among the first six, with no load before it, or that it heads a
+loop. Flag 8 marks the slot of a push, a pop or a call. prec 0.1 sets none of these, nor
+does a recording without data addresses.
 
-Two flags are for callgrind's counts that are not about the instruction's operand in memory.
-Flag 8 is for its use of the stack, as when *push 8(%rax)* writes. Flag 16 is for code
+Among callgrind's counts, flag 8 also marks the write of *push 8(%rax)*. Flag 16 is for code
 that callgrind skipped, such as a PLT stub, and charged to the call of it.
 
 _blame_ 1 to 5 names an instruction; the others name none.

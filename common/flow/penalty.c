@@ -32,11 +32,23 @@ static size_t distance_from_branch(const struct flow_graph *graph, uint32_t to, 
 	return least;
 }
 
+/* A loop's own branch is mostly mispredicted on the way out, and not on the way back. */
+static bool heads_loop(const struct flow_graph *graph, uint32_t index)
+{
+	AUTO_VECTOR way_vector ways = { 0 };
+
+	flow_graph_ways_in(graph, index, &ways);
+	vector_each(way, &ways)
+		if (way->from >= index && graph->instructions.at[way->from].flow == FLOW_BRANCH)
+			return true;
+	return false;
+}
+
 uint8_t penalty_site_flags(const struct flow_graph *graph, uint32_t index)
 {
 	size_t visits = 0, distance = distance_from_branch(graph, index, 0, &visits);
 
 	if (distance == NEAR)
 		return 0;
-	return distance ? SITE_NEAR_BRANCH : SITE_AFTER_BRANCH;
+	return distance || heads_loop(graph, index) ? SITE_NEAR_BRANCH : SITE_AFTER_BRANCH;
 }

@@ -51,7 +51,9 @@ static struct suspect suspect_of(const struct flow_graph *graph, const struct ca
 	suspect.instruction = graph->instructions.at[candidate->blamed];
 	suspect.evidence = gather_evidence(graph, candidate->way);
 	if (suspect.instruction.access && blame_names_instruction(candidate->blame)) {
-		suspect.site_flags = penalty_site_flags(graph, candidate->blamed);
+		suspect.site_flags =
+			penalty_site_flags(graph, candidate->blamed) |
+			(suspect.instruction.flags & INSTRUCTION_STACK_ACCESS ? SITE_ON_STACK : 0);
 		suspect.lost = lost_address_plan(graph, candidate->blamed, arena);
 	}
 	return suspect;

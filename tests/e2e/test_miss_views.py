@@ -119,7 +119,7 @@ class Notes(ToolTest):
         write(self, ticks)
         untyped = {it["reason"]: it["time_percent"] for it in self.report("--data-type")["untyped"]}
         self.assertEqual(untyped["ambiguous"], 25)
-        self.assertRegex(self.prep("--data-type").stdout, r" 25\.00 +0\.00  untyped, ambiguous")
+        self.assertRegex(self.prep("--data-type").stdout, r" 25\.00 +25\.00  untyped, ambiguous")
 
 
 class Browser(TerminalTest):

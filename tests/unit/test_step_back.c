@@ -297,6 +297,12 @@ TEST(loads_are_flagged_where_a_misprediction_would_land)
 	assert_int_equal(FLAGS_AFTER("\x90\xeb\x00"), 0);
 	assert_int_equal(FLAGS_AFTER("\x74\x7f" ADD ADD), SITE_NEAR_BRANCH);
 	assert_int_equal(FLAGS_AFTER("\x74\x7f" LOAD_NEXT), 0);
+	/* push rax */
+	assert_int_equal(AT_END(ADD ADD ADD ADD ADD ADD "\x50", only_flags(0)).site_flags,
+			 SITE_ON_STACK);
+	/* 0: mov [rdi], edx; 2: not edx; 4: jne 0 */
+	assert_int_equal(TICK("\x89\x17\xf7\xd2\x75\xfa\xc3", 2, only_flags(0)).site_flags,
+			 SITE_NEAR_BRANCH);
 	/* endbr64 */
 	assert_int_equal(AT_END("\xf3\x0f\x1e\xfa" LOAD_NEXT, only_flags(0)).site_flags,
 			 SITE_AFTER_BRANCH);

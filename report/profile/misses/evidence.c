@@ -31,12 +31,16 @@ static uint32_t kind_of(const struct site *site, enum event_role role)
 	       (site->flags & SITE_NEAR_BRANCH ? KIND_NEAR_BRANCH : 0);
 }
 
-static uint64_t known_level(const struct site *site, enum event_role role)
+static uint64_t known_level(const struct site *site)
 {
-	if (role != ROLE_OTHER && site->blame == BLAME_RETRIED)
+	if (site->blame == BLAME_RETRIED)
 		return data_source_of_estimate(ESTIMATE_FAULT);
-	if (role != ROLE_OTHER && site->blame == BLAME_RETURN)
+	if (site->blame == BLAME_RETURN)
 		return data_source_of_estimate(ESTIMATE_BRANCH);
+	if (site->flags & SITE_ON_STACK)
+		return data_source_of_estimate(site->flags & (SITE_AFTER_BRANCH | SITE_NEAR_BRANCH)
+						       ? ESTIMATE_BRANCH
+						       : ESTIMATE_HIT);
 	return 0;
 }
 
@@ -59,7 +63,8 @@ static void describe_sites(struct evidence_window *window, const struct batch *b
 						      location->offset + site->blame_offset });
 		own->thread =
 			key_table_intern(&window->threads, { space_of_task(task), task->tid });
-		own->level = known_level(site, event->role);
+		own->may_wait = event->role != ROLE_OTHER || site->blame == BLAME_AMBIGUOUS;
+		own->level = own->may_wait ? known_level(site) : 0;
 	}
 }
 
@@ -104,7 +109,7 @@ static void add_sample(struct evidence_window *window, struct batch *batch, size
 	window->instructions.at[own->instruction].ticks++;
 	window->ticks++;
 	window->time += batch->columns[COLUMN_PERIOD].at[sample];
-	if (own->role != ROLE_OTHER && !own->level)
+	if (own->may_wait && !own->level)
 		add_access(window, batch, sample, own);
 }
 

@@ -83,6 +83,7 @@ struct site_facts {
 	uint32_t instruction; /* NO_ID if its event is not one of the timer's three */
 	uint32_t thread;
 	uint8_t role;
+	bool may_wait;	/* for memory */
 	uint64_t level; /* if it needs no estimate; else 0 */
 };
 

@@ -91,7 +91,7 @@ static struct site_levels levels_of_site(const struct evidence_window *window,
 					 outcome_table *outcomes, const struct site_facts *facts,
 					 float *spare)
 {
-	if (facts->instruction == NO_ID || facts->role == ROLE_OTHER || facts->level)
+	if (!facts->may_wait || facts->level)
 		return (struct site_levels){ { facts->level }, .carried = spare };
 	uint64_t hit = level_of_hit(&window->instructions.at[facts->instruction], false);
 	struct outcome *outcome =

@@ -302,6 +302,11 @@ static int compare_heat(const void *left, const void *right, void *context)
 	size_t first = ranking->workspace->display.sort_event;
 	int order = COMPARE(heat_of(ranking, b, first), heat_of(ranking, a, first));
 
+	if (ranking->workspace->display.order)
+		order = metric_compare(ranking->workspace,
+				       metric_for_order(ranking->workspace, false),
+				       ranking->annotation->instructions.at[a].costs,
+				       ranking->annotation->instructions.at[b].costs);
 	for (size_t event = 0; !order && event < workspace_event_count(ranking->workspace); event++)
 		order = COMPARE(heat_of(ranking, b, event), heat_of(ranking, a, event));
 	return order ?: COMPARE(a, b);

@@ -1,6 +1,7 @@
 /* --annotate. The model only chooses the functions: each is annotated as it is printed. */
 #include "report/views/annotation/annotation_printers.h"
 #include "report/workspace/kernel_advice.h"
+#include "report/workspace/miss_notes.h"
 
 static struct error *build(void *model, struct view_set *set)
 {
@@ -32,6 +33,7 @@ static void add_notes(void *model, struct workspace *workspace)
 {
 	AUTO_FREE char *why = why_kernel_is_left_out(model);
 
+	miss_notes_add(workspace, false);
 	if (why)
 		note_add(workspace, NOTE_REMARK, "%s", why);
 }
@@ -48,6 +50,7 @@ static void to_text(void *model, struct document *document)
 		document_flush(document);
 	}
 	document_add_totals(document, annotator->workspace);
+	document_add_miss_notes(document, annotator->workspace, false);
 	document_add_remark(document, why_kernel_is_left_out(annotator));
 }
 
