@@ -419,6 +419,9 @@ These rules hold for a split too. If one leaves nothing to gain, a note says whi
 	except in *u* and *k*. If only one side was allowed to sample the kernel, a
 	note says so.
 
+	With the timer's memory events, text and Markdown compare the time and the miss
+	time, unless *--group-sort-idx* asks for the events. CSV and JSON have both.
+
 A gate that trips gives status 1, and lists its rows on standard error and in the
 JSON. See *prec-ci*(7) for a workflow.
 
@@ -913,7 +916,9 @@ overlap. Unknown bytes have *"undecoded": true*.
 
 Each is there with its option. *memory* is *private*, *shared* or *kernel*; if shared,
 *object* names it and *address* is an offset. *pid* is the lowest of *processes*. *state* is *both*, *new* or *gone*, and the arrays of
-*diff* follow its own *events*: those that both recordings have.
+*diff* follow its own *events*: those that both recordings have. With the timer's
+memory events, its rows also have the objects *time* and *miss*, with the same six fields as
+single values.
 
 *advice* has the orders. A split has the same members, but *parts* for *order* and *after*.
 Without the timer, there is no *miss_percent*, and *saved_percent* replaces *gain_percent*.

@@ -50,7 +50,7 @@ class Pprof(StacksTest):
         self.assertRegex(raw, r"\n +700 +0: \d+ \d+ \n")
         self.assertRegex(raw, r"\n +0 +9: \d+ \d+ \n")
         self.assertRegex(raw, r"read_left \S+/pair\.c:9\b")
-        self.assertRegex(raw, r"twice_right \S+/pair\.c:19\b.*\n +read_inlined \S+/pair\.c:24\b")
+        self.assertRegex(raw, r"twice_right \S+/pair\.c:29\b.*\n +read_inlined \S+/pair\.c:34\b")
         self.assertIn(f"{self.program} {BUILD_ID}", raw)
 
     def test_callers_get_the_cost(self):

@@ -83,6 +83,19 @@ class Tables(ToolTest):
         self.assertRegex(self.prep("--format", "folded", "--order", "miss").stdout,
                          r"^app;missing 7[45]\d{7}\n$")
 
+    def test_comparisons(self):
+        write(self)
+        base = Ticks().add_random("cached", KIB, 6000).add_random("missing", KIB, 2000)
+        (self.folder / "base.data").write_bytes(base.recording())
+        words = "--sort", "sym", "--diff", "base.data", "--order", "miss"
+        first = self.report(*words)["diff"]["rows"][0]
+        self.assertEqual((first["name"], first["time"]["change"], round(first["miss"]["change"])),
+                         ("missing", 5, 30))
+        text = self.prep(*words).stdout
+        self.assertIn("# time: 2.500 s, against 2.000; +25.0%\n", text)
+        self.assertRegex(
+            text, r" 25\.00% +30\.00% +\+5\.00 +\+50\.0% +0\.00% +[23]\d\.\d\d% .* missing\n")
+
     def test_live(self):
         done = subprocess.run([PREP, "--top", "-i", "-", "--sort", "sym", "--format", "json",
                                "--delay", "600"],

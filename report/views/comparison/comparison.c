@@ -74,6 +74,26 @@ static struct error *pair_events(struct comparison *comparison, bool as_columns)
 	return NULL;
 }
 
+/* With loads alone on one side, its stores are in `other`, and the sums would differ. */
+static bool pairs_all_time(const struct comparison *comparison)
+{
+	const struct workspace *sides[SIDES] = { &comparison->base, comparison->workspace };
+
+	for (enum side side = 0; side < SIDES; side++) {
+		const struct profile *profile = &sides[side]->profile;
+		uint64_t paired = 0;
+
+		vector_each(event, &comparison->events[side])
+			paired += profile_counts_as_time(profile, *event)
+					  ? profile->totals[*event].time
+					  : 0;
+		if (!profile_estimates_misses(profile) ||
+		    paired != profile_busy(profile, profile->totals).time)
+			return false;
+	}
+	return true;
+}
+
 static uint32_t add_row(struct comparison *comparison, enum side side, uint32_t parent,
 			const char *name, const struct cost *costs)
 {
@@ -223,8 +243,8 @@ static void add_side(struct comparison *comparison, enum side side, struct pairi
 
 static bool is_shown(const struct comparison *comparison, uint32_t row)
 {
-	for (size_t event = 0; event < comparison->column_count; event++) {
-		struct change change = comparison_change(comparison, row, event);
+	for (size_t column = 0; column < comparison_all_columns(comparison); column++) {
+		struct change change = comparison_column(comparison, row, column);
 		double share = MAX(change.share[SIDE_BASE], change.share[SIDE_NEW]);
 
 		if (share > 0 && share >= comparison->workspace->display.percent_limit)
@@ -236,7 +256,11 @@ static bool is_shown(const struct comparison *comparison, uint32_t row)
 /* How far a row moved, and then how large it is. */
 static void weigh_row(const struct comparison *comparison, uint32_t row, long double weights[2])
 {
-	struct change change = comparison_change(comparison, row, comparison->sort_event);
+	bool by_misses = comparison->workspace->display.order == ORDER_BY_MISS;
+	struct change change =
+		comparison_column(comparison, row,
+				  comparison->leads_with_time ? comparison->column_count + by_misses
+							      : comparison->sort_event);
 	struct cost sums[SIDES];
 
 	weights[0] = fabs(change.points);
@@ -273,6 +297,7 @@ static struct error *load_base(struct comparison *comparison, const char *path)
 	vector_push(&comparison->base_settings.inputs, path);
 	comparison->base_settings.tally.tries_symfs_last = false;
 	display.sort_event = 0;
+	display.order = ORDER_BY_DEFAULT;
 	/* These are ids in the other side's catalog. */
 	memset(&display.filter.symbol_places, 0, sizeof(display.filter.symbol_places));
 	TRY(workspace_init(&comparison->base, &comparison->base_settings, &display));
@@ -299,6 +324,9 @@ struct error *comparison_build(struct comparison *comparison, struct workspace *
 	comparison->order = measure_of_order(workspace, comparison->is_about_types);
 	TRY(pair_events(comparison, true));
 	TRY(pair_events(comparison, false));
+	comparison->time_columns = pairs_all_time(comparison) ? 2 : 0;
+	comparison->leads_with_time = comparison->time_columns &&
+				      (workspace->display.order || !workspace->display.picks_event);
 	/* The base's events may be in another order. */
 	base->display.sort_event = comparison->events[SIDE_BASE].at[comparison->sort_event];
 	add_side(comparison, SIDE_BASE, (struct pairing){ base, .other = workspace });
@@ -392,6 +420,41 @@ struct change comparison_change(const struct comparison *comparison, uint32_t ro
 
 	change.is_within_error &= !event_is_counted(comparison_event(comparison, event));
 	return change;
+}
+
+static struct cost time_of(const struct comparison *comparison, uint32_t row, enum side side,
+			   bool only_misses)
+{
+	struct cost sum = { 0 };
+
+	for (size_t event = 0; event < comparison->events->count; event++)
+		if (profile_counts_as_time(&comparison->workspace->profile,
+					   comparison->events[SIDE_NEW].at[event]))
+			cost_add(&sum, *comparison_cost(comparison, row, side, event));
+	/* A tick that is in two events is one sample. */
+	return (struct cost){ .samples = sum.samples * percent_of(sum.time, sum.period) / 100,
+			      .period = only_misses ? sum.miss : sum.time };
+}
+
+struct change comparison_column(const struct comparison *comparison, uint32_t row, size_t column)
+{
+	struct cost part[SIDES], whole[SIDES];
+
+	if (column < comparison->column_count)
+		return comparison_change(comparison, row, column);
+	for (enum side side = 0; side < SIDES; side++) {
+		part[side] = time_of(comparison, row, side, column > comparison->column_count);
+		whole[side] = time_of(comparison, 0, side, false);
+	}
+	return change_between(part, whole, false);
+}
+
+const char *comparison_column_name(const struct comparison *comparison, size_t column)
+{
+	if (column < comparison->column_count)
+		return comparison_event(comparison, column)->name;
+	return metric_name(comparison->workspace,
+			   metric_time(comparison->workspace) + column - comparison->column_count);
 }
 
 const char *comparison_state(const struct comparison *comparison, uint32_t row)

@@ -30,8 +30,11 @@ struct comparison {
 	const char *base_name;
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
 	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
-	size_t sort_event;	  /* an index into those */
-	struct measure order;	  /* for counts, the rows are in order of its change */
+	/* With the timer's memory events on both sides, the time and the misses follow those. */
+	size_t time_columns;
+	bool leads_with_time; /* so those two order the rows, and are all that text shows */
+	size_t sort_event;    /* an index into those */
+	struct measure order; /* for counts, the rows are in order of its change */
 	bool is_about_types;
 	size_t flat_depth;	/* of the rows of a flat table; else 0 */
 	const char *blind_spot; /* why the rows miss much of one side, as a clause; or NULL */
@@ -59,6 +62,11 @@ static inline struct cost *comparison_cost(const struct comparison *comparison, 
 	return &comparison->costs.at[(row * SIDES + side) * comparison->events->count + event];
 }
 
+static inline size_t comparison_all_columns(const struct comparison *comparison)
+{
+	return comparison->column_count + comparison->time_columns;
+}
+
 /* The index of the workspace's event among those that both have, or NO_ID. */
 uint32_t comparison_index_of(const struct comparison *comparison, uint32_t event);
 /* Events that the base lacks count as zero. */
@@ -68,6 +76,9 @@ void comparison_sum(const struct comparison *comparison, uint32_t row,
 struct change change_between(const struct cost part[SIDES], const struct cost whole[SIDES],
 			     bool is_exact);
 struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
+/* Of a column that is shown: an event's, or else the time's or the misses'. */
+struct change comparison_column(const struct comparison *comparison, uint32_t row, size_t column);
+const char *comparison_column_name(const struct comparison *comparison, size_t column);
 /* "both", "new" or "gone". */
 const char *comparison_state(const struct comparison *comparison, uint32_t row);
 const struct event *comparison_event(const struct comparison *comparison, size_t event);

@@ -2,37 +2,39 @@
 
 const signed = (number, digits) => (number > 0 ? "+" : "") + number.toFixed(digits);
 
-function changeCell(row, event) {
-	const change = row.change[event];
-
-	if (row.within_error[event])
+function changeCell({ change, within_error }) {
+	if (within_error)
 		return element("td.number.note", `~ ${signed(change, 2)}`);
 	return element(change > 0 ? "td.number.bad" : change < 0 ? "td.number.good" : "td.number", signed(change, 2));
 }
 
-function costChangeCell(row, event) {
-	const base = row.base_period[event];
-
-	return element("td.number", base > 0 && `${signed(percentOf(row.period[event] - base, base), 1)}%`);
+function costChangeCell({ base_period, period }) {
+	return element("td.number", base_period > 0 && `${signed(percentOf(period - base_period, base_period), 1)}%`);
 }
 
-function comparisonSection({ comparison: { diff }, table, sort_event }) {
+const CHANGE_FIELDS = ["base_percent", "percent", "change", "base_period", "period", "within_error"];
+
+function comparisonSection({ comparison: { diff }, flame, metric }) {
 	if (!diff?.events?.length)
 		return null;
 	const holder = element("div");
-	const first = Math.max(0, diff.events.indexOf(table.events[sort_event]?.name));
+	const names = [...diff.events, ...diff.rows?.[0]?.time ? ["time", "miss"] : []];
+	const first = Math.max(0, names.indexOf(flame.metrics?.[metric]));
 
-	function draw(event) {
+	function draw(choice) {
+		const of = row => choice < diff.events.length
+			? Object.fromEntries(CHANGE_FIELDS.map(field => [field, row[field][choice]]))
+			: row[names[choice]];
 		const shares = (title, field) =>
-			({ title, cell: row => shareCell(row[field][event]), rank: row => row[field][event] });
+			({ title, cell: row => shareCell(of(row)[field]), rank: row => of(row)[field] });
 		const nested = new NestedTable({
-			rows: (diff.rows ?? []).filter(row => row.period[event] || row.base_period[event]),
+			rows: (diff.rows ?? []).filter(row => of(row).period || of(row).base_period),
 			columns: [
 				shares("Base", "base_percent"),
 				shares("Now", "percent"),
-				{ title: "Points", cell: row => changeCell(row, event), rank: row => Math.abs(row.change[event]) },
-				{ title: "Cost", cell: row => costChangeCell(row, event),
-					rank: row => Math.abs(row.period[event] - row.base_period[event]) },
+				{ title: "Points", cell: row => changeCell(of(row)), rank: row => Math.abs(of(row).change) },
+				{ title: "Cost", cell: row => costChangeCell(of(row)),
+					rank: row => Math.abs(of(row).period - of(row).base_period) },
 			],
 			sortColumn: 2,
 			title: "Name",
@@ -47,7 +49,7 @@ function comparisonSection({ comparison: { diff }, table, sort_event }) {
 		element("p.note", `Against ${diff.base}. Points is the change in share, and Cost the change in `,
 			"absolute cost. ", COUNTED ? "The counts are exact."
 				: "~ marks a change that is within sampling error."),
-		element("div.controls", eventChooser(diff.events, first, draw)), holder,
+		element("div.controls", eventChooser(names, first, draw)), holder,
 	];
 }
 

@@ -62,6 +62,17 @@ static void add_notes(void *model, struct workspace *workspace)
 	shortfalls_note_losses(workspace, base);
 }
 
+/* For people to read, the time and the misses replace the events. CSV has them all. */
+static bool has_column(const struct comparison *comparison, size_t column)
+{
+	return comparison->workspace->display.format == FORMAT_CSV ||
+	       (column >= comparison->column_count) == comparison->leads_with_time;
+}
+
+#define each_shown(column, comparison)                                                             \
+	for (size_t column = 0; column < comparison_all_columns(comparison); column++)             \
+		if (has_column(comparison, column))
+
 /* One row as every format shows it. */
 struct shown_row {
 	const struct comparison *comparison;
@@ -79,13 +90,14 @@ typedef void *row_printer(void *output, const struct shown_row *row);
 static void print_rows(const struct comparison *comparison, uint32_t parent, row_printer *print,
 		       void *output)
 {
-	AUTO_FREE struct change *changes = must_calloc(comparison->column_count, sizeof(*changes));
+	AUTO_FREE struct change *changes =
+		must_calloc(comparison_all_columns(comparison), sizeof(*changes));
 
 	vector_each(row, &comparison->rows.at[parent].children) {
 		AUTO_FREE char *full_name = comparison_full_name(comparison, *row);
 
-		for (size_t event = 0; event < comparison->column_count; event++)
-			changes[event] = comparison_change(comparison, *row, event);
+		for (size_t column = 0; column < comparison_all_columns(comparison); column++)
+			changes[column] = comparison_column(comparison, *row, column);
 		void *below = print(
 			output, &(struct shown_row){
 					comparison, *row, comparison->rows.at[parent].depth,
@@ -116,8 +128,8 @@ static void *print_text_row(void *output, const struct shown_row *row)
 {
 	struct document *document = output;
 
-	for (const struct change *change = row->changes;
-	     change < row->changes + row->comparison->column_count; change++) {
+	each_shown(column, row->comparison) {
+		const struct change *change = &row->changes[column];
 		AUTO_FREE char *cost = format_cost_change(*change);
 
 		buffer_printf(&document->pending, "%8.2f%%%7.2f%%%+8.2f%c%9s",
@@ -207,14 +219,26 @@ static void to_text(void *model, struct document *document)
 			      comparison_cost(comparison, 0, SIDE_BASE, event)->samples,
 			      *cost ? "; cost " : "", cost);
 	}
+	for (size_t column = comparison->column_count; column < comparison_all_columns(comparison);
+	     column++) {
+		struct change change = comparison_column(comparison, 0, column);
+		AUTO_FREE char *cost = format_cost_change(change);
+
+		document_line(document, "# %s%s: %.3f s, against %.3f%s%s",
+			      comparison_column_name(comparison, column),
+			      column > comparison->column_count ? " (estimated)" : "",
+			      (double)change.period[SIDE_NEW] / NS_PER_SECOND,
+			      (double)change.period[SIDE_BASE] / NS_PER_SECOND, *cost ? "; " : "",
+			      cost);
+	}
 	document_line(document, "#");
-	for (size_t event = 0; event < comparison->column_count; event++)
-		buffer_printf(&document->pending, "%-5s%-30s", event ? "" : "#",
-			      comparison_event(comparison, event)->name);
+	each_shown(column, comparison)
+		buffer_printf(&document->pending, "%-5s%-30s", document->pending.count ? "" : "#",
+			      comparison_column_name(comparison, column));
 	document_flush_line(document);
-	for (size_t event = 0; event < comparison->column_count; event++)
-		buffer_printf(&document->pending, "%-1s%8s%8s%8s%10s", event ? "" : "#", "Base",
-			      "New", "Points", "Cost");
+	each_shown(column, comparison)
+		buffer_printf(&document->pending, "%-1s%8s%8s%8s%10s",
+			      document->pending.count ? "" : "#", "Base", "New", "Points", "Cost");
 	document_flush_line(document);
 	print_rows(comparison, 0, print_text_row, document);
 }
@@ -223,8 +247,8 @@ static void *print_sheet_row(void *sheet, const struct shown_row *row)
 {
 	sheet_text(sheet, row->full_name);
 	sheet_text(sheet, strcmp(row->state, "both") ? row->state : "");
-	for (const struct change *change = row->changes;
-	     change < row->changes + row->comparison->column_count; change++) {
+	each_shown(column, row->comparison) {
+		const struct change *change = &row->changes[column];
 		AUTO_FREE char *cost = format_cost_change(*change);
 
 		sheet_number(sheet, "%.2f", change->share[SIDE_BASE]);
@@ -279,31 +303,40 @@ static void to_sheet(void *model, struct sheet *sheet)
 		counts_to_markdown(comparison, sheet);
 		return;
 	}
-	for (size_t event = 0; event < comparison->column_count; event++)
+	each_shown(column, comparison)
 		for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 			sheet_number_title(sheet, "%s %s",
-					   comparison_event(comparison, event)->name, titles[i]);
+					   comparison_column_name(comparison, column), titles[i]);
 	sheet_end_row(sheet);
 	print_rows(comparison, 0, print_sheet_row, sheet);
 }
 
+typedef json_object *json_adder(json_object *object, const char *name, json_object *value);
+
+static void put_change(json_object *entry, const struct change *change, json_adder *add)
+{
+	add(entry, "base_percent", json_percent(change->share[SIDE_BASE]));
+	add(entry, "percent", json_percent(change->share[SIDE_NEW]));
+	add(entry, "change", json_percent(change->points));
+	add(entry, "base_period", json_object_new_uint64(change->period[SIDE_BASE]));
+	add(entry, "period", json_object_new_uint64(change->period[SIDE_NEW]));
+	add(entry, "within_error", json_object_new_boolean(change->is_within_error));
+}
+
 static void *print_json_row(void *list, const struct shown_row *row)
 {
+	const struct comparison *comparison = row->comparison;
 	json_object *entry = json_append_object(list);
 
 	json_put_text(entry, "name", row->name);
 	json_put_text(entry, "state", row->state);
-	for (const struct change *change = row->changes;
-	     change < row->changes + row->comparison->column_count; change++) {
-		json_append(entry, "base_percent", json_percent(change->share[SIDE_BASE]));
-		json_append(entry, "percent", json_percent(change->share[SIDE_NEW]));
-		json_append(entry, "change", json_percent(change->points));
-		json_append(entry, "base_period",
-			    json_object_new_uint64(change->period[SIDE_BASE]));
-		json_append(entry, "period", json_object_new_uint64(change->period[SIDE_NEW]));
-		json_append(entry, "within_error",
-			    json_object_new_boolean(change->is_within_error));
-	}
+	for (size_t column = 0; column < comparison->column_count; column++)
+		put_change(entry, &row->changes[column], json_append);
+	for (size_t column = comparison->column_count; column < comparison_all_columns(comparison);
+	     column++)
+		put_change(json_put(entry, comparison_column_name(comparison, column),
+				    json_object_new_object()),
+			   &row->changes[column], json_put);
 	return json_put(entry, "rows", json_object_new_array());
 }
 
