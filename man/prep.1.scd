@@ -283,7 +283,7 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	anonymous memory that a child inherited. Such a line is known by its object and
 	its offset, wherever each process has it. Among several processes, a thread is
 	_pid_*/*_tid_, or just the pid if it is the first. Each recording is searched by
-	itself, and one made by *prec* 0.2 doesn't say what was shared. Mappings of devices
+	itself, and one made by *prec* 0.1 doesn't say what was shared. Mappings of devices
 	count as private. The kernel doesn't report *mremap*(2), so memory that it has moved
 	or grown is taken for whatever was last mapped there, or else for private.
 
