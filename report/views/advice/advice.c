@@ -228,7 +228,10 @@ void advice_work_out(struct advice *advice, const struct type_report *types,
 		if (!types->wanted && subject.miss_percent < LEAST_PERCENT)
 			continue;
 		if (usage->samples < FEWEST_SAMPLES)
-			advice->has_too_few_samples = true;
+			vector_push(&advice->withheld,
+				    must_format("no advice for %s: too few samples missed\n"
+						"record for longer, or with a higher -F",
+						subject.type));
 		else if (!consider(&adviser, usage, subject))
 			patterns_describe(advice, usage, subject);
 	}

@@ -57,8 +57,7 @@ struct advice {
 	proposal_vector orders;
 	proposal_vector splits;
 	VECTOR(struct found_pattern) patterns; /* of the types that have neither */
-	string_vector withheld;		       /* why there is none for a type that would gain */
-	bool has_too_few_samples;	       /* some type that misses */
+	string_vector withheld;		       /* why there is none for a type that may gain */
 };
 
 /* `advice` must be zeroed. */

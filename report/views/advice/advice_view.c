@@ -24,8 +24,6 @@ static const char *why_none(const struct advice *advice)
 	if (advice->usages.measure == MEASURE_NONE)
 		return "this recording can't tell misses from hits\n"
 		       "record with -e '{mem-loads,mem-stores}'";
-	if (advice->has_too_few_samples)
-		return "a type that misses has too few samples\nrecord for longer, or with a higher -F";
 	if (advice->patterns.count)
 		return "no order or split would gain much for a type that you can change";
 	return "no type that you can change misses enough for a layout to matter";
