@@ -2,7 +2,8 @@
 
 enum {
 	NEARBY_BYTES = 128,
-	MOMENTS = 64,
+	/* So that code which takes a tenth of the time is seen in most slices while it runs. */
+	SAMPLES_A_SLICE = 16,
 };
 
 /* The samples at one instruction. */
@@ -11,8 +12,8 @@ struct activity {
 		uint64_t function;
 		uint64_t address;
 	} key;
-	uint64_t samples;
-	uint64_t moments;
+	uint64_t hits;
+	struct moments moments;
 };
 
 struct collector {
@@ -21,7 +22,7 @@ struct collector {
 	access_site_table *sites;
 	KEY_TABLE(struct activity) activities;
 	uint64_t first_time;
-	uint64_t last_time;
+	uint64_t slice;
 };
 
 /* Callgrind's misses of the last level, and such events as cache-misses and page-faults. */
@@ -91,10 +92,9 @@ static void add_cell(struct collector *c, const struct cell *cell)
 		key_table_get(&c->activities, { key->function, cell_blamed_address(key) });
 	double wait = sites_wait(workspace, c->usages->measure, key->event, cell->cost);
 
-	activity->samples += cell->cost.samples;
+	activity->hits += wait ? 0 : cell->cost.samples;
 	if (key->data_address)
-		activity->moments |= BIT((key->time - c->first_time) /
-					 ((c->last_time - c->first_time) / MOMENTS + 1));
+		moments_add(&activity->moments, (key->time - c->first_time) / c->slice);
 	if (!wait || !workspace_shows(workspace, cell))
 		return;
 	struct typed_access access = typing_of_cell(workspace->typing, key);
@@ -169,9 +169,9 @@ static void look_around(const struct collector *c, struct access_site *site)
 	     i < c->activities.count && compare_activities(&c->activities.at[i], &to) < 0; i++) {
 		const struct activity *near = &c->activities.at[i];
 
-		site->nearby += near->samples;
+		site->nearby += near->hits;
 		if (!site->waits || near->key.address == address)
-			site->moments |= near->moments;
+			moments_join(&site->moments, &near->moments);
 	}
 }
 
@@ -182,17 +182,29 @@ static int compare_sites(const void *left, const void *right, void *catalog)
 	return COMPARE(a->key.subject, b->key.subject) ?: catalog_compare_functions(catalog, a->key.function, b->key.function) ?: COMPARE(a->route.visit, b->route.visit) ?: COMPARE(a->key.address, b->key.address);
 }
 
+/* Only cells that have a data address have a time. */
+static void choose_slices(struct collector *c)
+{
+	const struct profile *profile = &c->workspace->profile;
+	uint64_t last_time = 0,
+		 slices = profile_samples(profile, profile->totals) / SAMPLES_A_SLICE;
+
+	c->first_time = UINT64_MAX;
+	vector_each(cell, &profile->cells) {
+		if (cell->key.data_address) {
+			c->first_time = MIN(c->first_time, cell->key.time);
+			last_time = MAX(last_time, cell->key.time);
+		}
+	}
+	c->slice = (last_time - c->first_time) / MIN(slices + 1, MOST_MOMENTS) + 1;
+}
+
 void sites_collect(access_site_table *sites, struct workspace *workspace,
 		   const struct usages *usages)
 {
-	struct collector c = { workspace, usages, sites, .first_time = UINT64_MAX };
+	struct collector c = { .workspace = workspace, .usages = usages, .sites = sites };
 
-	vector_each(cell, &workspace->profile.cells) {
-		if (cell->key.data_address) {
-			c.first_time = MIN(c.first_time, cell->key.time);
-			c.last_time = MAX(c.last_time, cell->key.time);
-		}
-	}
+	choose_slices(&c);
 	vector_each(cell, &workspace->profile.cells)
 		add_cell(&c, cell);
 	vector_sort(&c.activities, compare_activities);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/views/advice/addresses.h"
+#include "report/views/advice/moments.h"
 
 struct access_site {
 	struct {
@@ -14,9 +15,9 @@ struct access_site {
 	bool is_indexed; /* somewhere in an array inside the type */
 	uint32_t block;	 /* the same within a basic block; 0 if the code can't be read */
 	double wait;
-	uint64_t waits;	  /* how many samples that was */
-	uint64_t moments; /* a bit for each 64th of the recording with a sample of it, or near it */
-	uint64_t nearby;  /* the samples of any event near it */
+	uint64_t waits;		/* how many samples that was */
+	struct moments moments; /* of its samples; or if it never waits, of those near it */
+	uint64_t nearby;	/* the samples near it that did not wait */
 	sighting_vector sightings;
 };
 

@@ -6,8 +6,10 @@ enum {
 	MOST_VISITS = 32,
 	/* A line that has one in this many of a visit's waits is taken to be fetched by each. */
 	SURE_LINE = 30,
-	/* Code with one sample for this many of a visit's waits may run as often as the visit. */
+	/* Code with one sample for this many of the type's waits may run at each visit. */
 	HITS_A_MISS = 100,
+	/* Lines stay in the cache for a while, so visits that are this close in time compete. */
+	COMPANY_SLICES = 16,
 };
 
 #define LEAST_SHARE 0.005 /* of all waiting, for a type; of the type's, for a visit */
@@ -19,7 +21,7 @@ struct group {
 	const struct access_site *end;
 	double wait;
 	uint64_t waits;
-	uint64_t moments;
+	struct moments moments;
 	enum motion motion;
 };
 
@@ -65,14 +67,11 @@ static void add_site(use_vector *uses, const struct access_site *site, double ch
 	}
 }
 
-static bool may_share_line(const struct usage *usage, const struct access_site *a,
-			   const struct access_site *b)
+static bool go_together(const struct access_site *a, const struct access_site *b, uint64_t skew)
 {
-	for (uint64_t skew = usage->skew; skew < CACHE_LINE; skew += usage->skew_step)
-		if ((skew + a->access.spot.offset) / CACHE_LINE ==
-		    (skew + b->access.spot.offset) / CACHE_LINE)
-			return true;
-	return false;
+	return (skew + a->access.spot.offset) / CACHE_LINE ==
+		       (skew + b->access.spot.offset) / CACHE_LINE ||
+	       (a->block && a->block == b->block && a->key.function == b->key.function);
 }
 
 /*
@@ -82,32 +81,31 @@ static bool may_share_line(const struct usage *usage, const struct access_site *
 static double chance_of_line(const struct usage *usage, const struct group *group,
 			     const struct access_site *site)
 {
-	double wait = 0;
+	double chances = 0;
 
-	each_site(other, group) if (other->wait && (may_share_line(usage, site, other) ||
-						    (site->block && site->block == other->block &&
-						     site->key.function == other->key.function)))
-		wait += other->wait;
-	return wait ? MIN(SURE_LINE * wait / group->wait, 1) : 0;
-}
+	for (uint64_t skew = usage->skew; group->wait && skew < CACHE_LINE;
+	     skew += usage->skew_step) {
+		double wait = 0;
 
-static double overlap(uint64_t moments, uint64_t others)
-{
-	return moments && others ? (double)__builtin_popcountll(moments & others) /
-					   __builtin_popcountll(moments)
-				 : 1;
+		each_site(other, group)
+			wait += go_together(site, other, skew) ? other->wait : 0;
+		chances += MIN(SURE_LINE * wait / group->wait, 1);
+	}
+	return chances * (double)usage->skew_step / CACHE_LINE;
 }
 
 /* Other code, such as a callee, may use the lines that a visit fetched, and so wait for nothing. */
 static void add_riders(const struct usage *usage, const struct group *host,
 		       const struct group *riders, use_vector *uses)
 {
-	each_site(site, riders)
-	{
+	each_site(site, riders) {
+		if (!site->nearby)
+			continue;
 		double runs = HITS_A_MISS * (double)site->nearby *
-			      overlap(site->moments, host->moments) / (double)host->waits;
+			      moments_overlap(&site->moments, &host->moments, 1) /
+			      (double)usage->samples;
 		bool waits_itself = SURE_LINE * riders->wait >= host->wait &&
-				    chance_of_line(usage, riders, site) >= 1;
+				    chance_of_line(usage, riders, site) >= LIKELY;
 
 		if (!waits_itself)
 			add_site(uses, site, MIN(runs, 1) * chance_of_line(usage, host, site), 0);
@@ -116,8 +114,9 @@ static void add_riders(const struct usage *usage, const struct group *host,
 
 static void add_sightings(sighting_vector *sightings, const struct group *group)
 {
-	each_site(site, group) vector_each(sighting, &site->sightings)
-		vector_push(sightings, *sighting);
+	each_site(site, group)
+		vector_each(sighting, &site->sightings)
+			vector_push(sightings, *sighting);
 }
 
 static struct visit visit_of(struct workspace *workspace, const struct usage *usage,
@@ -149,7 +148,8 @@ static void add_company(struct usage *usage, const group_vector *groups, size_t 
 	for (size_t i = 0; i < usage->visits.count; i++) {
 		const struct visit *other = &usage->visits.at[i];
 		double weight = MIN(other->wait / visit->wait, 1) *
-				overlap(groups->at[i].moments, groups->at[index].moments);
+				moments_overlap(&groups->at[i].moments, &groups->at[index].moments,
+						COMPANY_SLICES);
 
 		vector_each(use, &other->uses)
 			if (weight * use->chance >= LEAST_CHANCE)
@@ -179,7 +179,8 @@ static void group_sites(const access_site_table *sites, uint32_t subject, group_
 		group->end = site + 1;
 		group->wait += site->wait;
 		group->waits += site->waits;
-		group->moments |= site->waits ? site->moments : 0;
+		if (site->waits)
+			moments_join(&group->moments, &site->moments);
 		group->motion = MAX(group->motion, site->route.motion);
 	}
 	vector_sort(groups, compare_groups);

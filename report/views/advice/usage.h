@@ -73,7 +73,7 @@ struct usages {
 	enum measure measure;
 	double whole; /* the run's time; or else all waiting */
 	VECTOR(struct usage)
-		types; /* in the order of the report; only those that were waited for */
+	types; /* in the order of the report; only those that were waited for */
 };
 
 static inline bool visit_is_sequential(const struct visit *visit)
