@@ -328,7 +328,7 @@ code.
 
 The first access to a line waits for all the others, so a member with no samples
 may be hot. A visit is taken to use each member that it accesses in a line that
-it waits for. It also answers for what other code, such as a callee, uses in those
+it waits for, as often as the two share that line. It also answers for what other code, such as a callee, uses in those
 lines at about the same time without waiting.
 
 *A stream*
@@ -354,8 +354,8 @@ lines at about the same time without waiting.
 *False sharing*
 	The miss time on the shared lines ends.
 
-Three quarters of the miss time that is saved count as gain, since the rest hid
-other work. A loss counts in full. The gain is an estimate of CPU time, meant to
+Three quarters of the timer's miss time that is saved count as gain, since the rest
+hid other work. A loss counts in full. The gain is an estimate of CPU time, meant to
 be within a factor of two: measure it.
 
 Only the timer tells what a miss cost the run. PEBS and IBS give each miss its
@@ -366,7 +366,8 @@ not known. Other recordings get no advice.
 
 ## What advice leaves alone
 
-These rules hold for a split too. If one leaves nothing to gain, a note says which.
+These rules hold for a split too. If one leaves nothing to gain, a note says which,
+and what was at stake.
 
 *The two ends*
 	Base classes and the members in the first eight bytes stay first. A last
@@ -382,7 +383,8 @@ These rules hold for a split too. If one leaves nothing to gain, a note says whi
 
 	- *memset*, *memcpy*, *memcmp* and the like on part of a struct, called or
 	  inlined, and any access over several members. Assignments that the compiler
-	  merged look the same.
+	  merged look the same. To rule those out, record a build with gcc's
+	  *-fno-tree-slp-vectorize -fno-store-merging*.
 	- A cast to another struct, an index that steps over members, and structs
 	  that begin with all the members of another.
 	- The initialiser of a global or local variable, which may have no names, and

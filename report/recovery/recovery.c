@@ -141,6 +141,7 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 	struct judged_access judged = recovery_judge(analysis, index, number);
 
 	if (judged.found.outcome == RECOVERY_TYPED)
-		judged.found.route = route_find(analysis, index, judged.address);
+		judged.found.route =
+			route_find(analysis, index, judged.address, judged.found.reading.stride);
 	return judged.found;
 }

@@ -47,8 +47,11 @@ static void find_dominators(struct analysis *analysis)
 	}
 }
 
-/* Sees through a choice between two members, as in c ? &p->left : &p->right. */
-static struct value unforked(const struct analysis *analysis, struct value address)
+/*
+ * Sees through a choice between two members, as in c ? &p->left : &p->right; and with `is_indexed`,
+ * through a pointer that steps along p->items.
+ */
+static struct value unforked(const struct analysis *analysis, struct value address, bool is_indexed)
 {
 	const struct root *root = root_of(analysis, address);
 	struct value common = { 0 };
@@ -60,6 +63,8 @@ static struct value unforked(const struct analysis *analysis, struct value addre
 	vector_each(from, &analysis->blocks.at[root->block].predecessors) {
 		struct value value = exit_state(analysis, *from)[root->key.location];
 
+		if (is_indexed && value.root == address.root)
+			continue;
 		if (common.root && common.root != value.root)
 			return address;
 		common = value;
@@ -148,7 +153,7 @@ static void add_ancestor(struct ancestry *ancestry, struct value value)
 
 static void add_load(struct ancestry *ancestry, struct value address)
 {
-	address = unforked(ancestry->analysis, address);
+	address = unforked(ancestry->analysis, address, false);
 	const struct root *root = root_of(ancestry->analysis, address);
 
 	ancestry->has_load |= is_same_object(ancestry->analysis, address, ancestry->address);
@@ -216,13 +221,19 @@ static enum motion motion_of(const struct analysis *analysis, struct value addre
 	return ancestry.has_step && !ancestry.has_other ? MOTION_STEPS : MOTION_UNKNOWN;
 }
 
-struct route route_find(struct analysis *analysis, uint32_t index, struct value address)
+struct route route_find(struct analysis *analysis, uint32_t index, struct value address,
+			bool is_indexed)
 {
 	if (!address.root)
 		return (struct route){ .visit = index + 1 };
 	if (!analysis->dominators)
 		find_dominators(analysis);
-	address = unforked(analysis, address);
-	return (struct route){ first_access(analysis, index, address) + 1,
+	address = unforked(analysis, address, is_indexed);
+	struct route route = { first_access(analysis, index, address) + 1,
 			       motion_of(analysis, address) };
+
+	/* Those steps stay inside the object. */
+	if (is_indexed && route.motion == MOTION_STEPS)
+		route.motion = MOTION_UNKNOWN;
+	return route;
 }

@@ -4,5 +4,6 @@
 
 #include "report/recovery/values.h"
 
-/* For an access of instruction `index` to `address`. */
-struct route route_find(struct analysis *analysis, uint32_t index, struct value address);
+/* For an access of instruction `index` to `address`; `is_indexed` in an array inside the object. */
+struct route route_find(struct analysis *analysis, uint32_t index, struct value address,
+			bool is_indexed);

@@ -7,7 +7,7 @@ from typing import Any, Optional
 
 from measure import COMPILE, MEMORY_EVENTS, WORKLOADS, Bench, Command, print_heading, print_row
 
-PAIRS = 7
+PAIRS = 9
 
 
 def split_for_c(split: Any) -> str:
@@ -73,7 +73,8 @@ def score(bench: Bench, source: Path, before: Command, proposal: Any) -> None:
     if bench.output(*before) != bench.output(*after):
         raise SystemExit(f"the advice changed what {source.name} prints")
     pairs = [[bench.run(it).cpu_seconds for it in (before, after)] for _ in range(PAIRS)]
-    old, new = map(min, zip(*pairs))
+    # Not the least: threads that happen not to run at once share nothing.
+    old, new = sorted(pairs, key=lambda pair: pair[1] / pair[0])[PAIRS // 2]
     gain, predicted = 100 * (1 - new / old), proposal["gain_percent"]
     again = advise(bench, after)
     left = ["an order"] * len(again["advice"]) + ["a split"] * len(again["splits"])

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from harness import MEMORY_EVENTS, ToolTest, needs_sampling
+from harness import BRIEF, MEMORY_EVENTS, ToolTest, needs_sampling
 
 FAULTS = ("-e", "page-faults:u", "-c", "1", "-d")
 
@@ -25,7 +25,7 @@ class Counts(ToolTest):
         [advice] = self.advise("together")["advice"]
         [item] = self.report("--data-type=item")["types"]
         share = item["samples"][0] / self.report()["events"][0]["samples"]
-        self.assertAlmostEqual(advice["saved_percent"], 100 * share / 2 * 3 / 4, delta=0.1)
+        self.assertAlmostEqual(advice["saved_percent"], 100 * share / 2, delta=0.1)
         self.assertNotIn("gain_percent", advice)
         self.assertIn("the gain in time is not known", self.prep("--advise").stdout)
 
@@ -61,7 +61,28 @@ class Counts(ToolTest):
 
     def test_a_split_does_not_cut_a_block(self):
         self.assertEqual(self.advise("counts", "-DCLEARS")["splits"], [])
-        self.assertIn("may depend on the order", self.prep("--advise").stderr)
+        self.assertRegex(self.prep("--advise").stderr,
+                         r"may depend on the order.*\n.* save about \d+% of all counted misses")
+
+
+class Callgrind(ToolTest):
+    def test_the_predicted_count_is_saved(self):
+        def count(*flags):
+            self.run_tool("valgrind", "--tool=callgrind", "--dump-instr=yes", "--cache-sim=yes",
+                          "--LL=262144,16,64", "--callgrind-out-file=counts",
+                          self.compile("advice/holes.c", BRIEF, *flags))
+            [found] = self.report("counts", "--data-type=reading")["types"]
+            events = [it["name"] for it in self.report("counts", "--data-type")["events"]]
+            return found["period"][events.index("DLmr")]
+
+        before = count()
+        [advice] = self.report("counts", "--advise")["advice"]
+        self.assertNotIn("gain_percent", advice)
+        self.assertIn("in a stream. Cache lines for each object: 1.00 -> 0.62",
+                      advice["reasons"][0])
+        (self.folder / "advised.h").write_text(self.prep("counts", "--advise").stdout)
+        after = count(f'-DADVISED="{self.folder}/advised.h"')
+        self.assertAlmostEqual(100 * (1 - after / before), advice["saved_percent"], delta=5)
 
 
 @needs_sampling

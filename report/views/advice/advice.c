@@ -102,6 +102,7 @@ static bool find_layouts(const struct adviser *adviser, struct candidate *it,
 	if (!it->declared.is_compilers && arrangement_parts_threads(&it->declared)) {
 		search_order(&search, &it->order);
 		it->order.saving = cost_model_gain(
+			it->usage,
 			MIN((double)(shared.time ? shared.miss : shared.period), it->usage->wait));
 		return it->order.count;
 	}
@@ -122,7 +123,7 @@ static const char *make_safe(struct adviser *adviser, struct candidate *it)
 	AUTO(separation_free) struct separation separation = { 0 };
 
 	if (!own->is_known)
-		return "its code can't be checked for a dependence on the order\n"
+		return "its code can't be checked for a dependence on the order; "
 		       "if this is an older pack, pack the recording again";
 	if (!adviser->threads)
 		gather_evidence(adviser);
@@ -185,11 +186,16 @@ static bool consider(struct adviser *adviser, const struct usage *usage, struct 
 	it.model = cost_model_create(usage, &it.declared);
 	if (!find_layouts(adviser, &it, NULL))
 		return false;
+	double saving = MAX(it.order.saving, it.split.saving);
 	const char *danger = make_safe(adviser, &it);
 
 	if (danger) {
-		vector_push(&advice->withheld,
-			    must_format("no advice for %s: %s", entry->root.name, danger));
+		vector_push(
+			&advice->withheld,
+			must_format(
+				"no advice for %s: %s\na layout might otherwise save about %.0f%% of %s",
+				entry->root.name, danger, 100 * saving / advice->usages.whole,
+				patterns_whole(usage->measure)));
 		return false;
 	}
 	if (it.order.count)

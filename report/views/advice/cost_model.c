@@ -7,13 +7,11 @@
 static const double l3_bytes[] = { 8 << 20, 16 << 20, 32 << 20 };
 
 #define DRAM_TO_L3 8.0	  /* the ratio of their latencies */
-#define EXPOSED_WAIT 0.75 /* the part of a wait that hides no work */
+#define EXPOSED_WAIT 0.85 /* the part of a wait that hides no work */
 
 enum {
 	/* Prefetchers fetch a stream's lines in pairs. */
 	STREAM_UNIT = 2 * CACHE_LINE,
-	/* Caches choose a set by the bits of an address below this, at least. */
-	PAGE_BYTES = 4096,
 	/* Skews that are closer than this make little difference. */
 	FINEST_SKEW = 4,
 };
@@ -54,9 +52,9 @@ struct cost_model {
 	double objects;		    /* that are in use; 0 if that is not known */
 };
 
-double cost_model_gain(double wait)
+double cost_model_gain(const struct usage *usage, double wait)
 {
-	return EXPOSED_WAIT * wait;
+	return usage->measure == MEASURE_TIME ? EXPOSED_WAIT * wait : wait;
 }
 
 static void set_layout(struct cost_model *model, const struct arrangement *parts, size_t count)
@@ -161,14 +159,12 @@ static double lines_in_row(const struct cost_model *model, size_t part, uint64_t
 	return units / (double)period * (double)unit / CACHE_LINE;
 }
 
-/* With a stride of 512 bytes, each line competes for an eighth of the sets, and so counts
- * eightfold. */
+/* The lines between those in use cost something too: they are prefetched, and fill the TLB. */
 static double cache_taken(const struct cost_model *model, size_t part, double lines)
 {
-	uint64_t stride = stride_of(model, part);
-	double period = stride ? (double)gcd(stride, PAGE_BYTES) / CACHE_LINE : 0;
+	double spanned = (double)(stride_of(model, part) ?: model->parts[part].size) / CACHE_LINE;
 
-	return MAX(lines, period * MIN(lines, 1));
+	return sqrt(lines * MAX(lines, spanned));
 }
 
 static struct fetches fetches_of(struct cost_model *model, const struct visit *visit)
@@ -206,7 +202,10 @@ static double first_wait(const struct cost_model *model, uint64_t skew)
 	return most;
 }
 
-/* Misses that overlap the first have few samples, and so count for little. */
+/*
+ * What one line less would save. A line that is waited for as long as the first was fetched after
+ * it. One with a short wait was fetched beside it, and most of that wait would move to the first.
+ */
 static double line_wait_of(struct cost_model *model, const struct visit *visit, double lines)
 {
 	double all = 0, first = visit->wait;
@@ -217,7 +216,11 @@ static double line_wait_of(struct cost_model *model, const struct visit *visit, 
 		all += extent->wait;
 	for (uint64_t skew = first_skew(model, 0, &step); skew < CACHE_LINE; skew += step)
 		first = MIN(first, first_wait(model, skew));
-	return lines > 1 ? MIN((all - first) / (lines - 1), all / lines) : 0;
+	if (lines <= 1 || !first)
+		return 0;
+	double mean = MIN((all - first) / (lines - 1), all / lines);
+
+	return mean * MIN(mean / first, 1);
 }
 
 static void set_baselines(struct cost_model *model)
@@ -321,7 +324,7 @@ double cost_model_saving(struct cost_model *model, const struct arrangement *par
 	for (size_t i = 0; i < model->usage->visits.count; i++) {
 		double saved = model->usage->visits.at[i].wait - wait_after(model, i);
 
-		saving += saved > 0 ? cost_model_gain(saved) : saved;
+		saving += saved > 0 ? cost_model_gain(model->usage, saved) : saved;
 	}
 	return saving;
 }

@@ -24,4 +24,4 @@ double cost_model_saving(struct cost_model *model, const struct arrangement *par
 struct traffic cost_model_traffic(struct cost_model *model, size_t visit,
 				  const struct arrangement *parts, size_t count);
 /* What ending a wait gains, since some of the work that it hid then shows. */
-double cost_model_gain(double wait);
+double cost_model_gain(const struct usage *usage, double wait);

@@ -134,7 +134,7 @@ static void add_parts(struct splitting *s, double saved, double least, struct ne
 	const struct usage *usage = s->search->usage;
 
 	while (s->part_count < (usage->spacing == SPACING_ARRAY ? MOST_PARTS : 2)) {
-		double left = usage->wait - saved / cost_model_gain(1);
+		double left = usage->wait - saved / cost_model_gain(usage, 1);
 
 		s->best = (struct new_layout){ .saving = saved + MAX(least, LEAST_SHARE * left) };
 		try_all(s);

@@ -240,7 +240,7 @@ void usages_find(struct usages *usages, const struct type_report *types)
 		double wait = wait_of(workspace, measure, entry->root.costs);
 
 		if (wait && (types->wanted || wait >= LEAST_SHARE * usages->whole))
-			vector_push(&usages->types, { entry, wait, .share = wait / all,
+			vector_push(&usages->types, { entry, measure, wait, .share = wait / all,
 						      .reach = entry->root.reach });
 	}
 	if (usages->types.count)

@@ -57,6 +57,7 @@ struct visit {
 
 struct usage {
 	const struct type_entry *entry;
+	enum measure measure;
 	double wait;
 	const char *file;	     /* of the code that waits most, or NULL */
 	uint64_t samples;	     /* that waited */

@@ -14,9 +14,11 @@ struct reading {
 };
 #endif
 
-enum {
-	COUNT = 1 << 22
-};
+#ifdef BRIEF
+#define COUNT (1 << 14)
+#else
+#define COUNT (1 << 22)
+#endif
 
 APART static long sum(const struct reading *readings)
 {

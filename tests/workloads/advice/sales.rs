@@ -39,11 +39,13 @@ fn turnover(sales: &Sales) -> u64 {
 
 fn main() {
     let mut sales = new_sales(COUNT);
+    for i in 0..COUNT {
+        at!(sales, i, price) = i as u64;
+    }
     // Called directly, it would get the Vec's bare pointer, which has no type in the debug info.
     let turnover = unsafe { std::ptr::read_volatile(&(turnover as fn(&Sales) -> u64)) };
     let mut total = 0;
     for round in 0..200 {
-        at!(sales, round, price) = 5;
         at!(sales, round, count) = 2;
         total += turnover(&sales);
     }
