@@ -184,7 +184,8 @@ char *declaration_part_name(const struct new_layout *layout, size_t part)
 	}
 	for (size_t i = 1; i <= part; i++)
 		namesakes += i != hotter;
-	name += text_starts_with(name, "struct ") ? strlen("struct ") : 0;
+	if (text_starts_with(name, "struct ") || text_starts_with(name, "class "))
+		name = strchr(name, ' ') + 1;
 	int length = (int)strcspn(name, "<");
 
 	if (part == hotter || namesakes == 1)
