@@ -12,7 +12,7 @@ struct job {
 #endif
 
 enum {
-	COUNT = 1 << 18
+	COUNT = 1 << 20
 };
 
 APART static long walk(const struct job *job)
@@ -32,7 +32,7 @@ int main(void)
 	ADD_ARRAYS(jobs, COUNT);
 	for (long i = 1; i < COUNT; i++)
 		AT(&jobs[order[i - 1]], next) = &jobs[order[i]];
-	for (long round = 0; round < 30; round++) {
+	for (long round = 0; round < 7; round++) {
 		AT(&jobs[round], priority) = AT(&jobs[round], weight) = round;
 		total += walk(&jobs[order[0]]);
 	}
