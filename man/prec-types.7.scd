@@ -26,7 +26,12 @@ tick that is in two events counted once:
 *Miss*
 	The part of that which was a wait beyond the core's own L1 and L2: for L3 or RAM,
 	for a line that another core had, or after a page fault. It is an estimate; see
-	*MISSES*. It is the most that a fix could gain.
+	*MISSES*. It is the most that curing those misses could gain. Waits for L2 itself,
+	and the kernel's work on page faults, are not in it.
+
+*Unknown*
+	The part of which nothing tells, as the accesses left no address. Text has it if
+	it is 10% of the run, and a row that has that much ranks as if it were all misses.
 
 # WHAT IT DOES NOT MEAN
 
@@ -71,7 +76,8 @@ samples are a mixture of ten classes of heat, from 1/32 to 2,048, so a few hot l
 many cold ones. The weights are fitted by expectation-maximisation. Their Dirichlet prior is
 worth two samples, and is the mean of the instructions of the same kind: load or store, and
 after a branch or not. _M_ starts as all samples, and the fit is repeated once with the _M_ that
-it gave. Where the lines in use share few offsets in their pages, _C_ is only the part of the
+it gave. One routine may serve a small table and a large one, so the MiBs of memory where an
+instruction's samples crowd are fitted apart from its others. Where the lines in use share few offsets in their pages, _C_ is only the part of the
 cache that those map to.
 
 The posterior gives each sample's probability of being a miss. Other evidence then lowers it:
@@ -82,7 +88,7 @@ The posterior gives each sample's probability of being a miss. Other evidence th
 *Phases*
 	If one in _L_ pairs of an instruction's samples shares a line, and it has the share _S_ of
 	the misses around it, its lines have the heat _S_ \* _C_/_L_. That is tried over the whole
-	run, and in slices of 8, 64 and 512 ticks.
+	run, and in slices of 8, 64 and 512 ticks. _L_ is at most 64 times the same figure for pages.
 
 *Pace*
 	A period's worth of misses fetches a line at least every 150 ns. Two ticks of an
@@ -95,16 +101,17 @@ The posterior gives each sample's probability of being a miss. Other evidence th
 Or raises it:
 
 *Other cores*
-	A line that is written misses, however hot it is, if over 5% of its samples follow one
-	from a thread that is running on another CPU; and in full from 15%.
+	A line that is written misses, however hot it is, if over 1% of its samples follow one
+	from a thread that is running on another CPU; and in full from 3%. A line with few samples
+	is judged with its instruction's other lines, from 5% to 15%.
 
 *Page faults*
 	An instruction that is about to be retried has missed.
 
 *No address*
 	Such a sample is judged by its stand-in, or else like its instruction's other samples.
-	Failing those it is *unknown*, and no miss, unless its instruction has over three times
-	the ticks of all the code within 48 bytes; from eight times it is a miss in full.
+	Failing those it is *unknown*, and no miss, unless its instruction has over 15 times
+	the ticks of all the code within 48 bytes; from 30 times it is a miss in full.
 
 Each sample then gets one level, as *--sort mem* shows, such that each instruction's sum is kept.
 
@@ -130,7 +137,9 @@ all were seen more often.
 - A miss after a mispredicted branch includes that branch's penalty.
 - A hot line that another core writes is seen only if the writer is sampled on it.
 - TLB misses count only where the lines miss too, or crowd into few cache sets.
-- Recordings of prec 0.1 have no stand-ins, and don't say where branches are.
+- Recordings of prec 0.1 have no stand-ins, and don't say where branches are. So more
+  of their time is unknown, and more stores after branches pass for misses.
+- A fault is only on a page's first line, so the reach of first touches is too low.
 
 # STEPPING BACK
 

@@ -232,7 +232,7 @@ A mispredicted branch's penalty lands on what runs next. So where a tick is blam
 an access to memory, flag 2 says that it may be the first instruction to run after a
 conditional branch, an indirect jump or a call, not counting jumps and no-ops. Otherwise
 flag 4 says that it may be among the first six, with no load before it, or that it heads a
-loop. Flag 8 marks the slot of a push, a pop or a call. prec 0.1 sets none of these, nor
+loop. Flag 8 marks the slot of a push, a pop or a call, and flag 32 an instruction that writes what it reads. prec 0.1 sets none of these, nor
 does a recording without data addresses.
 
 Among callgrind's counts, flag 8 also marks the write of *push 8(%rax)*. Flag 16 is for code

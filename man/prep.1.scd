@@ -194,7 +194,8 @@ A stack that is not whole has *[cut]* at its root.
 	share of the type's cost, and its holes, padding and cache lines. A
 	footer gives each type's share of the events, and accounts for the
 	samples that have none, with the ticks in *other* that may be waits for
-	memory. If under 2% of the run is misses, the first line says so. See *prec-types*(7).
+	memory. If under 2% of the run is misses, the first line says so, and
+	types go by *Time*. See *prec-types*(7).
 
 	With _type_, print only that one, with the functions and source lines
 	behind each member; see *NAMES*.
@@ -812,7 +813,7 @@ If the samples have latencies, data types, annotations and tables by *mem* add t
 array *weight*, with their sums.
 
 With memory events, whatever has the three arrays also has the numbers *time_percent* and
-*miss_percent*. The envelope has the run's *miss_percent*, and *miss_estimated*, which is true
+*miss_percent*, and for the timer *unknown_percent*. The envelope has the run's *miss_percent*, and *miss_estimated*, which is true
 for the timer. Types, members and their rows have *reach*, in bytes, if the samples tell. A table
 that is ordered by one of the two has *order*.
 

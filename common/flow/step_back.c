@@ -53,7 +53,12 @@ static struct suspect suspect_of(const struct flow_graph *graph, const struct ca
 	if (suspect.instruction.access && blame_names_instruction(candidate->blame)) {
 		suspect.site_flags =
 			penalty_site_flags(graph, candidate->blamed) |
-			(suspect.instruction.flags & INSTRUCTION_STACK_ACCESS ? SITE_ON_STACK : 0);
+			(suspect.instruction.flags & INSTRUCTION_STACK_ACCESS ? SITE_ON_STACK : 0) |
+			(suspect.instruction.access == (ACCESS_LOAD | ACCESS_STORE) &&
+					 suspect.instruction.store_base ==
+						 suspect.instruction.memory.base
+				 ? SITE_ALSO_STORES
+				 : 0);
 		suspect.lost = lost_address_plan(graph, candidate->blamed, arena);
 	}
 	return suspect;

@@ -138,6 +138,7 @@ enum site_flag {
 	/* Of a timer's blamed access: where the penalty of a mispredicted branch would land. */
 	SITE_AFTER_BRANCH = 2, /* it may be the first instruction to run after one */
 	SITE_NEAR_BRANCH = 4,  /* or else a few instructions on, with no load between */
+	SITE_ALSO_STORES = 32, /* it loads and stores, whichever events were asked for */
 	/* Of a tick or a count that is not about an operand in memory. */
 	SITE_ON_STACK = 8,	   /* the slot of a push, a pop or a call */
 	SITE_IN_SKIPPED_CODE = 16, /* callgrind charges a PLT stub to the call of it */

@@ -59,6 +59,17 @@ static bool has_time(const struct workspace *workspace, size_t event)
 	return metrics_have_time(workspace);
 }
 
+/* Scripts always get it. */
+static bool has_unknown_time(const struct workspace *workspace, size_t event)
+{
+	enum output_format format = workspace->display.format;
+
+	(void)event;
+	return profile_estimates_misses(&workspace->profile) &&
+	       (format == FORMAT_JSON || format == FORMAT_CSV ||
+		metric_unknown_percent(workspace, workspace->profile.totals) >= MUCH_UNKNOWN);
+}
+
 /* JSON always begins with the samples and the period, and has sums where the others have means. */
 const struct figure figures[] = {
 	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, .value = percent },
@@ -74,6 +85,8 @@ const struct figure figures[] = {
 	  .overall = metric_time_percent },
 	{ "miss_percent", "Miss", "miss", UNIT_PERCENT, ALL_FORMATS, has_time,
 	  .overall = metric_miss_percent },
+	{ "unknown_percent", "Unknown", "unknown", UNIT_PERCENT, ALL_FORMATS, has_unknown_time,
+	  .overall = metric_unknown_percent },
 	{ 0 },
 };
 

@@ -175,7 +175,7 @@ void intake_end_window(struct intake *intake, struct intake_worker *worker)
 			worker->batches.at, worker->sequences.count, intake->l2_size);
 
 		pthread_mutex_lock(&intake->lock);
-		miss_support_add(&intake->profile->miss_support, support);
+		miss_support_add(&intake->profile->miss_support, support, 8);
 		pthread_mutex_unlock(&intake->lock);
 	}
 	for (size_t i = 0; i < worker->sequences.count; i++)

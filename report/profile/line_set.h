@@ -10,7 +10,7 @@
 
 struct line_set;
 
-/* `line` is as from line_of_sample(). */
+/* `line` is as from line_of_place(). */
 void line_set_add(struct line_set **set, uint64_t line);
 void line_set_merge(struct line_set **set, const struct line_set *more);
 /* The bytes of all lines that the accesses range over, sampled or not; 0 if too few tell. */

@@ -82,7 +82,8 @@ struct cost {
 	 * them counted once. For PEBS and IBS, each sample's period times its latency.
 	 */
 	uint64_t time;
-	uint64_t miss; /* the part of `time` that was a wait beyond L2 */
+	uint64_t miss;	  /* the part of `time` that was a wait beyond L2 */
+	uint64_t unknown; /* the part that may have been, for all that the timer's samples tell */
 };
 
 static inline void cost_add(struct cost *sum, struct cost more)
@@ -92,6 +93,7 @@ static inline void cost_add(struct cost *sum, struct cost more)
 	sum->weight += more.weight;
 	sum->time += more.time;
 	sum->miss += more.miss;
+	sum->unknown += more.unknown;
 }
 
 static inline double percent_of(uint64_t part, uint64_t whole)

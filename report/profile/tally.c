@@ -162,6 +162,7 @@ static void add_time(struct cost *cost, const struct event *event, const struct 
 	}
 	cost->time += time;
 	cost->miss += is_miss ? time : 0;
+	cost->unknown += data_source_estimate(source) == ESTIMATE_UNKNOWN ? time : 0;
 }
 
 /* For samples that differ in nothing but their site. */
@@ -234,7 +235,7 @@ static void count_wait(struct tally *tally, struct cell_key key, uint64_t end, u
 static void note_line(struct tally *tally, struct cell *cell, const struct batch *batch,
 		      size_t sample)
 {
-	uint64_t line = line_of_sample(batch, sample);
+	uint64_t line = line_of_place(place_of_sample(batch, sample));
 
 	if (!line || batch->columns[COLUMN_DATA_SOURCE].at[sample] & DATA_SOURCE_REPEATS_TICK)
 		return;

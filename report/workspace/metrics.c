@@ -71,6 +71,25 @@ double metric_miss_percent(const struct workspace *workspace, const struct cost 
 	return metric_percent(workspace, metric_miss(workspace), costs);
 }
 
+double metric_unknown_percent(const struct workspace *workspace, const struct cost *costs)
+{
+	const struct profile *profile = &workspace->profile;
+
+	return percent_of(profile_busy(profile, costs).unknown,
+			  profile_busy(profile, profile->totals).time);
+}
+
+uint64_t metric_rank(const struct workspace *workspace, size_t metric, const struct cost *costs)
+{
+	uint64_t unknown = metric == metric_miss(workspace)
+				   ? profile_busy(&workspace->profile, costs).unknown
+				   : 0;
+
+	if (unknown && metric_unknown_percent(workspace, costs) < MUCH_UNKNOWN)
+		unknown = 0;
+	return metric_value(workspace, metric, costs) + unknown;
+}
+
 size_t metric_for_order(const struct workspace *workspace, bool of_types)
 {
 	const struct display_settings *display = &workspace->display;
@@ -80,15 +99,21 @@ size_t metric_for_order(const struct workspace *workspace, bool of_types)
 		return display->sort_event;
 	if (display->order == ORDER_BY_TIME)
 		return metric_time(workspace);
-	if (display->order == ORDER_BY_MISS || (of_types && !picks_event))
+	if (display->order == ORDER_BY_MISS)
 		return metric_miss(workspace);
-	return display->sort_event;
+	if (!of_types || picks_event)
+		return display->sort_event;
+	/* Or the first row would be whatever the loader missed once. */
+	if (profile_estimates_misses(&workspace->profile) &&
+	    metric_miss_percent(workspace, workspace->profile.totals) < NEXT_TO_NO_MISSES)
+		return metric_time(workspace);
+	return metric_miss(workspace);
 }
 
 int metric_compare(const struct workspace *workspace, size_t metric, const struct cost *a,
 		   const struct cost *b)
 {
-	int order = COMPARE(metric_value(workspace, metric, b), metric_value(workspace, metric, a));
+	int order = COMPARE(metric_rank(workspace, metric, b), metric_rank(workspace, metric, a));
 
 	if (!order && metric > metric_time(workspace))
 		return metric_compare(workspace, metric_time(workspace), a, b);

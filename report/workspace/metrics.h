@@ -8,6 +8,10 @@
 
 #include "report/workspace/workspace.h"
 
+/* Percentages of the run. */
+#define NEXT_TO_NO_MISSES 2.0
+#define MUCH_UNKNOWN 10.0
+
 /* Whether there are those two. */
 bool metrics_have_time(const struct workspace *workspace);
 size_t metric_count(const struct workspace *workspace);
@@ -19,8 +23,13 @@ uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const 
 double metric_percent(const struct workspace *workspace, size_t metric, const struct cost *costs);
 double metric_time_percent(const struct workspace *workspace, const struct cost *costs);
 double metric_miss_percent(const struct workspace *workspace, const struct cost *costs);
+double metric_unknown_percent(const struct workspace *workspace, const struct cost *costs);
+/* The same as the value, but that much unknown time counts as missing, so as not to be overlooked.
+ */
+uint64_t metric_rank(const struct workspace *workspace, size_t metric, const struct cost *costs);
 
-/* The one that the user chose; or else the miss time for types, and the sort event for the rest. */
+/* The one that the user chose; or else the miss time for types, if there is any to speak of, and
+ * the sort event for the rest. */
 size_t metric_for_order(const struct workspace *workspace, bool of_types);
 /* Orders two lines, the greater first. Misses are tied by the time, and that by the events. */
 int metric_compare(const struct workspace *workspace, size_t metric, const struct cost *a,

@@ -5,21 +5,21 @@
 #include "report/profile/data_source.h"
 #include "report/workspace/metrics.h"
 
-/* Percentages of the run. */
-#define NEXT_TO_NOTHING 2.0
-#define WORTH_A_DOUBT 5.0
-#define MANY_WITHOUT_ADDRESS 10.0
+#define WORTH_A_DOUBT 5.0 /* percent of the run */
 
 enum {
 	/* Seeing none of that many rules out that the lines fit in L2. */
 	ENOUGH_REPEATS = 8,
 	ENOUGH_SAMPLES = 200,
+	MANY_THREADS = 16,
 };
 
 /* How many times longer the recording should be; 1 or less if it will do. */
-static double shortfall(const struct miss_support *support)
+static double shortfall(const struct profile *profile)
 {
-	double times = (double)ENOUGH_SAMPLES / MAX(support->ticks, 1);
+	const struct miss_support *support = &profile->miss_support;
+	double times =
+		(double)ENOUGH_SAMPLES / MAX(profile_busy(profile, profile->totals).samples, 1);
 
 	/* Repeats grow as the square of the samples. */
 	if (percent_of(support->cold_time, support->time) >= WORTH_A_DOUBT)
@@ -27,15 +27,22 @@ static double shortfall(const struct miss_support *support)
 	return times;
 }
 
-static char *too_few_samples(const struct miss_support *support)
+static char *too_few_samples(const struct profile *profile)
 {
+	const struct miss_support *support = &profile->miss_support;
 	/* Twice, so that a run of that length is clear of the limit. */
-	double times = ceil(2 * shortfall(support));
+	double times = ceil(2 * shortfall(profile));
 
+	/* More of them would tell little more. */
+	if (support->repeats_if_one_thread > MANY_THREADS * support->expected_repeats)
+		return must_format("Each thread has too few samples to be sure what misses.\n"
+				   "Sample %.0f times as often, with prec -F.",
+				   times);
 	return must_format(
 		"There are too few samples to be sure what misses.\n"
 		"Record %.0f times as long (%.0f s of CPU time), or raise the rate as much with prec -F.",
-		times, ceil(times * (double)support->time / NS_PER_SECOND));
+		times,
+		ceil(times * (double)profile_busy(profile, profile->totals).time / NS_PER_SECOND));
 }
 
 char *miss_note_on_hardware(const struct profile *profile)
@@ -57,20 +64,19 @@ void miss_notes_list(const struct workspace *workspace, bool of_types, bool lege
 		     string_vector *sentences)
 {
 	const struct profile *profile = &workspace->profile;
-	const struct miss_support *support = &profile->miss_support;
 	bool is_estimate = profile_estimates_misses(profile);
 
 	if (!profile_busy(profile, profile->totals).time)
 		return;
 	double misses = metric_miss_percent(workspace, profile->totals);
-	double unplaced = percent_of(support->unplaced_time, support->time);
-	bool is_short = is_estimate && shortfall(support) > 1;
+	double unknown = metric_unknown_percent(workspace, profile->totals);
+	bool is_short = is_estimate && shortfall(profile) > 1;
 
-	if (of_types && misses < NEXT_TO_NOTHING && !is_short && unplaced < MANY_WITHOUT_ADDRESS)
+	if (of_types && misses < NEXT_TO_NO_MISSES && !is_short && unknown < MUCH_UNKNOWN)
 		vector_push(
 			sentences,
 			must_format(
-				"Nothing misses the cache to speak of: %s%.1f%% of the time. No change of layout can gain more.",
+				"Nothing misses the cache to speak of: %s%.1f%% of the time is waits beyond L2.",
 				is_estimate ? "an estimated " : "", misses));
 	else if (legend && is_estimate)
 		vector_push(
@@ -81,13 +87,13 @@ void miss_notes_list(const struct workspace *workspace, bool of_types, bool lege
 	if (!is_estimate)
 		vector_push(sentences, miss_note_on_hardware(profile));
 	if (is_short)
-		vector_push(sentences, too_few_samples(support));
-	if (unplaced >= MANY_WITHOUT_ADDRESS)
+		vector_push(sentences, too_few_samples(profile));
+	if (unknown >= MUCH_UNKNOWN)
 		vector_push(
 			sentences,
 			must_format(
-				"The accesses of %.0f%% of the run left no address, so of those only long stalls count as misses.",
-				unplaced));
+				"For %.0f%% of the run it is unknown whether the accesses missed, as they left no address.",
+				unknown));
 }
 
 void miss_notes_add(struct workspace *workspace, bool of_types)

@@ -4,7 +4,7 @@ import platform
 import unittest
 
 from harness import MEMORY_EVENTS, ToolTest, needs_sampling
-from ticks import AFTER_BRANCH, BLAME_RETRIED, KIB, MIB, OTHER, PAGE, STORE, Ticks
+from ticks import AFTER_BRANCH, ALSO_STORES, BLAME_RETRIED, KIB, MIB, OTHER, PAGE, STORE, Ticks
 
 
 class ModelTest(ToolTest):
@@ -38,6 +38,16 @@ class Reuse(ModelTest):
         for _ in range(400):
             ticks.add_random("skewed", 128, 1).add_random("skewed", 512 * MIB, 9)
         self.check(ticks, misses=["skewed"])
+
+    def test_one_routine_for_a_small_table_and_a_large_one(self):
+        ticks = Ticks()
+        phases = ("large", MIB, 16 * MIB, 2000), ("small", 0, 256 * KIB, 6000)
+        for comm, start, size, count in phases:
+            for _ in range(count):
+                ticks.add("lookup", start + ticks.anywhere_in(size), comm=comm)
+        self.check(ticks)
+        rows = self.report("--sort", "comm")["rows"]
+        self.assert_shares({row["keys"]["comm"]: row for row in rows}, ["small"], ["large"])
 
     def test_many_instructions_that_share_a_small_table(self):
         ticks = Ticks()
@@ -100,6 +110,33 @@ class Threads(ModelTest):
         self.check(self.in_parallel(lambda ticks, **thread: ticks.add_update(
             "shared", 8 * thread["cpu"], **thread)), misses=["shared"])
 
+    def test_a_writer_that_seldom_stalls(self):
+        ticks = Ticks()
+        for tick in range(3000):
+            ticks.add("reader", address=PAGE, tid=1)
+            if tick % 40:
+                ticks.add("work", event=OTHER, tid=2, cpu=1)
+            else:
+                ticks.add("writer", address=PAGE + 8, event=STORE, tid=2, cpu=1)
+        self.check(ticks, misses=["reader"])
+
+    def test_a_fight_that_ends(self):
+        ticks = self.in_parallel(lambda ticks, **thread: ticks.add_update(
+            "fought", address=PAGE, at=0, **thread), count=500)
+        for _ in range(3000):
+            ticks.add_update("alone", address=PAGE, at=0)
+        self.check(ticks, ["alone"], ["fought"])
+
+    def test_a_write_that_only_the_loads_show(self):
+        self.check(self.in_parallel(lambda ticks, **thread: ticks.add(
+            "shared", 0, flags=ALSO_STORES, **thread)), misses=["shared"])
+
+    def test_many_brief_threads(self):
+        ticks = Ticks()
+        for tid in range(400):
+            ticks.add_random("small", 256 * KIB, 10, tid=tid)
+        self.check(ticks, ["small"])
+
     def test_many_lines_that_both_write(self):
         self.check(self.in_parallel(lambda ticks, **thread: ticks.add_update(
             "counters", ticks.anywhere_in(64 * KIB), **thread)), misses=["counters"])
@@ -146,15 +183,27 @@ class OtherEvidence(ModelTest):
                 ticks.add(sym, stand_in=ticks.anywhere_in(size))
         self.check(ticks, ["near"], ["far"])
 
-    def test_with_no_address_only_a_long_stall_is_a_miss(self):
+    def stalls(self, flags):
         ticks = Ticks()
-        for tick in range(1000):
-            for sym, share in ("brief", 2), ("long", 30):
-                ticks.add(sym)
-                if tick % share == 0:
+        for tick in range(2000):
+            for sym, ratio in ("chained", 10), ("long", 60):
+                ticks.add(sym, flags=flags)
+                if tick % ratio == 0:
                     ticks.add(sym, event=OTHER, offset=8)
-        self.check(ticks, ["brief"], ["long"])
-        self.assertRegex(self.prep().stdout, r"# The accesses of \d+% of the run left no address")
+        return ticks
+
+    def test_with_no_address_only_a_very_long_stall_is_a_miss(self):
+        self.check(self.stalls(AFTER_BRANCH), ["chained"], ["long"])
+        text = self.prep("--sort", "sym", "--order", "miss").stdout
+        self.assertIn("# For 47% of the run it is unknown", text)
+        self.assertRegex(text, r"Unknown +Symbol\n(.*\n)+.* 0\.00% +47\.24% +chained\n")
+
+    def test_without_the_recorders_hints_it_may_be_a_chase_of_hits(self):
+        ticks = self.stalls(0).add_random("slight", 1024 * MIB, 200)
+        self.check(ticks, ["chained", "long"])
+        rows = self.report("--sort", "sym", "--order", "miss")["rows"]
+        self.assertEqual([(row["keys"]["sym"], round(row["unknown_percent"])) for row in rows],
+                         [("chained", 45), ("long", 45), ("slight", 0)])
 
 
 @needs_sampling

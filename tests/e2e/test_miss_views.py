@@ -111,6 +111,7 @@ class Notes(ToolTest):
         write(self, Ticks().add_random("cached", 4 * KIB, 1000))
         self.assertRegex(self.prep("--data-type").stdout, r"^# Nothing misses the cache")
         self.assertIn("Nothing misses", self.warnings("--sort", "member"))
+        self.assertEqual(self.report("--sort", "member")["order"], "time")
         write(self)
         self.assertNotIn("Nothing misses", self.warnings("--data-type"))
 
@@ -132,7 +133,8 @@ class Notes(ToolTest):
         write(self, ticks)
         untyped = {it["reason"]: it["time_percent"] for it in self.report("--data-type")["untyped"]}
         self.assertEqual(untyped["ambiguous"], 25)
-        self.assertRegex(self.prep("--data-type").stdout, r" 25\.00 +25\.00  untyped, ambiguous")
+        self.assertRegex(self.prep("--data-type").stdout,
+                         r" 25\.00 +0\.00 +25\.00  untyped, ambiguous")
 
 
 class Browser(TerminalTest):

@@ -7,6 +7,7 @@
 enum {
 	/* More would cost time, and tell little more. */
 	MOST_MODELLED = 1 << 15,
+	REGION_BITS = 20,
 	USUAL_PERIOD_BITS = 17,
 	SLICE_BITS = 4, /* a slice is about two to that power periods long */
 };
@@ -64,6 +65,7 @@ static void describe_sites(struct evidence_window *window, const struct batch *b
 		own->thread =
 			key_table_intern(&window->threads, { space_of_task(task), task->tid });
 		own->may_wait = event->role != ROLE_OTHER || site->blame == BLAME_AMBIGUOUS;
+		window->has_hints |= site->flags & ~SITE_STACK_CUT;
 		own->level = own->may_wait ? known_level(site) : 0;
 	}
 }
@@ -73,10 +75,11 @@ static void add_access(struct evidence_window *window, struct batch *batch, size
 {
 	const u64_vector *columns = batch->columns;
 	struct sampled_instruction *instruction = &window->instructions.at[facts->instruction];
-	uint64_t line = line_of_sample(batch, sample);
+	const struct site *site = &batch->sites.at[columns[COLUMN_SITE].at[sample]];
+	struct memory_place place = place_of_sample(batch, sample);
+	uint64_t line = line_of_place(place);
 
-	instruction->kind |=
-		kind_of(&batch->sites.at[columns[COLUMN_SITE].at[sample]], facts->role);
+	instruction->kind |= kind_of(site, facts->role);
 	instruction->placed += line != 0;
 	instruction->unplaced += !line;
 	window->threads.at[facts->thread].placed += line != 0;
@@ -85,11 +88,12 @@ static void add_access(struct evidence_window *window, struct batch *batch, size
 		      .time = columns[COLUMN_TIME].at[sample],
 		      .address = columns[COLUMN_ADDRESS].at[sample],
 		      .line = line,
+		      .region = hash_mix(place.space, place.address >> REGION_BITS),
 		      .instruction = facts->instruction,
 		      .thread = facts->thread,
 		      .cpu = columns[COLUMN_CPU].at[sample],
 		      .period = MAX(MIN(columns[COLUMN_PERIOD].at[sample], UINT32_MAX), 1),
-		      .stores = facts->role == ROLE_STORES });
+		      .stores = facts->role == ROLE_STORES || site->flags & SITE_ALSO_STORES });
 }
 
 static void add_sample(struct evidence_window *window, struct batch *batch, size_t sample,
@@ -107,7 +111,6 @@ static void add_sample(struct evidence_window *window, struct batch *batch, size
 		return;
 	}
 	window->instructions.at[own->instruction].ticks++;
-	window->ticks++;
 	window->time += batch->columns[COLUMN_PERIOD].at[sample];
 	if (own->may_wait && !own->level)
 		add_access(window, batch, sample, own);
@@ -184,6 +187,7 @@ void evidence_gather(struct evidence_window *window, struct batch *batches, size
 void evidence_free(struct evidence_window *window)
 {
 	vector_free(&window->sites);
+	vector_free(&window->parts);
 	key_table_free(&window->instructions);
 	key_table_free(&window->threads);
 	vector_free(&window->accesses);

@@ -35,6 +35,12 @@ struct sampled_instruction {
 	float unplaced_miss; /* the `miss` of each of the others */
 };
 
+/* Accesses of one instruction that are judged together. */
+struct instruction_part {
+	uint32_t kind;
+	uint32_t samples;
+};
+
 struct sampled_thread {
 	struct {
 		uint64_t space; /* a hash of the process, and of which program it runs */
@@ -49,8 +55,10 @@ struct sampled_access {
 	uint64_t *level; /* its place in the batch's COLUMN_DATA_SOURCE */
 	uint64_t time;
 	uint64_t address; /* or 0 */
-	uint64_t line;	  /* see line_of_sample(); 0 if unknown */
+	uint64_t line;	  /* see line_of_place(); 0 if unknown */
+	uint32_t region;  /* a hash of the MiB that it is in */
 	uint32_t instruction;
+	uint32_t part; /* see parts.c */
 	uint32_t thread;
 	uint32_t cpu;
 	uint32_t period;
@@ -92,11 +100,12 @@ struct evidence_window {
 	unsigned period_bits; /* of the timer's period, less one */
 	/* In a large window, one in that many slices of time is modelled. All below is of those. */
 	uint64_t thinning;
-	uint64_t ticks;
-	uint64_t time;			 /* that they stand for */
+	uint64_t time;			 /* that the ticks stand for */
+	bool has_hints;			 /* the recorder set the sites' flags, and gave stand-ins */
 	VECTOR(struct site_facts) sites; /* of each batch in turn */
 	KEY_TABLE(struct sampled_instruction) instructions;
 	KEY_TABLE(struct sampled_thread) threads;
+	VECTOR(struct instruction_part) parts;
 	VECTOR(struct sampled_access) accesses; /* in order of time */
 };
 
@@ -140,6 +149,7 @@ static inline float ramp(float value, float low, float high)
 }
 
 /* The steps, in order. */
+void misses_find_parts(struct evidence_window *window);
 void misses_from_reuse(struct evidence_window *window);
 void misses_limit_by_locality(struct evidence_window *window);
 void misses_limit_by_pace(struct evidence_window *window);

@@ -52,9 +52,7 @@ static void level_modelled(struct evidence_window *window, struct miss_support *
 			is_miss ? level_of_miss(access->is_contended)
 				: level_of_hit(&window->instructions.at[access->instruction],
 					       access->line);
-		if (!access->line)
-			support->unplaced_time += access->period;
-		else if (is_miss && !access->is_contended)
+		if (access->line && is_miss && !access->is_contended)
 			support->cold_time += access->period;
 	}
 }

@@ -10,6 +10,8 @@
 
 #include "report/profile/misses/evidence.h"
 
+#define PAGE_DOUBT 1.5 /* as in `scales` */
+
 enum {
 	SCALE_COUNT = 4,
 	LONGEST_SEARCH = 64,
@@ -27,6 +29,8 @@ struct locality {
 	double repeats[SCALE_COUNT]; /* the pairs that share a line */
 	double neighbours;	     /* the pairs in which a sample follows any other */
 	double own_neighbours;	     /* those in which that is of the same instruction */
+	double page_repeats;	     /* the pairs of the longest scale that share a page */
+	double misses;
 	double crowding;
 };
 
@@ -35,6 +39,12 @@ struct open_slices {
 	uint64_t key;
 	uint64_t tick;
 	float misses[SCALE_COUNT];
+};
+
+/* The same on one page, over the whole window. */
+struct page_visits {
+	uint64_t key;
+	float misses;
 };
 
 /* A repeat has lowered `miss` already. Weighed by that, it would count for less than any other
@@ -53,8 +63,7 @@ static void count_repeats(const struct evidence_window *window, const struct sam
 		const struct sampled_access *earlier = &window->accesses.at[at];
 		uint64_t differing = (earlier->time ^ access->time) >> window->period_bits;
 
-		for (size_t i = 0; earlier->instruction == access->instruction && i < SCALE_COUNT;
-		     i++)
+		for (size_t i = 0; earlier->part == access->part && i < SCALE_COUNT; i++)
 			if (!(differing >> scales[i].bits))
 				locality->repeats[i] += coldness(access) * coldness(earlier);
 		at = earlier->previous;
@@ -76,56 +85,70 @@ static void count_pairs(struct open_slices *open, const struct sampled_access *a
 static void measure(const struct evidence_window *window, struct locality *localities)
 {
 	KEY_TABLE(struct open_slices) slices = { 0 };
+	KEY_TABLE(struct page_visits) pages = { 0 };
 	AUTO_FREE const struct sampled_access **last =
 		must_calloc(window->threads.count, sizeof(*last));
 
 	vector_each(access, &window->accesses) {
-		struct locality *locality = &localities[access->instruction];
+		struct locality *locality = &localities[access->part];
 		const struct sampled_access *before = last[access->thread];
+		uint64_t run = run_key(access->thread, access->part);
 
 		if (access->miss < SURE_HIT)
 			continue;
-		count_pairs(key_table_get(&slices, run_of(access)), access,
+		count_pairs(key_table_get(&slices, run), access,
 			    access->time >> window->period_bits, locality);
 		count_repeats(window, access, locality);
+		struct page_visits *page =
+			key_table_get(&pages, hash_mix(run, access->line / LINES_IN_PAGE));
+
+		locality->page_repeats +=
+			access->repeats_moment ? 0 : coldness(access) * page->misses;
+		page->misses += coldness(access);
+		locality->misses += access->miss;
 		locality->crowding += access->miss * access->crowding;
 		if (before) {
 			locality->neighbours += access->miss * before->miss;
-			if (before->instruction == access->instruction)
+			if (before->part == access->part)
 				locality->own_neighbours += access->miss * before->miss;
 		}
 		last[access->thread] = access;
 	}
 	key_table_free(&slices);
+	key_table_free(&pages);
 }
 
-static double heat_of(const struct evidence_window *window, const struct locality *locality,
-		      double misses)
+/* 1 / L. Less two standard errors, so that a few repeats prove nothing. */
+static double chance_of_repeat(double repeats, double pairs)
+{
+	return pairs > 0 ? (repeats - 2 * sqrt(repeats)) / pairs : 0;
+}
+
+static double heat_of(const struct evidence_window *window, const struct locality *locality)
 {
 	double cache = window->capacity * locality->own_neighbours / locality->neighbours /
-		       (locality->crowding / misses);
-	double heat = 0;
+		       (locality->crowding / locality->misses);
+	/* Pages bound L, even where each thread lives too briefly to sample a line twice. */
+	double chance = chance_of_repeat(locality->page_repeats, locality->pairs[SCALE_COUNT - 1]) /
+			LINES_IN_PAGE / PAGE_DOUBT;
 
-	/* Less two standard errors, so that a few repeats prove nothing. */
 	for (size_t i = 0; i < SCALE_COUNT; i++)
-		if (locality->pairs[i] > 0)
-			heat = fmax(heat, (locality->repeats[i] - 2 * sqrt(locality->repeats[i])) /
-						  locality->pairs[i] * cache / scales[i].doubt);
-	return heat;
+		chance = fmax(chance, chance_of_repeat(locality->repeats[i], locality->pairs[i]) /
+					      scales[i].doubt);
+	return fmax(chance, 0) * cache;
 }
 
 void misses_limit_by_locality(struct evidence_window *window)
 {
-	size_t count = window->instructions.count;
+	size_t count = window->parts.count;
 	AUTO_FREE struct locality *localities = must_calloc(count, sizeof(*localities));
 	AUTO_FREE float *shares = must_calloc(count, sizeof(*shares));
 
 	measure(window, localities);
 	for (size_t id = 0; id < count; id++)
 		shares[id] = localities[id].own_neighbours > 0
-				     ? miss_share_at(heat_of(window, &localities[id],
-							     window->instructions.at[id].misses))
+				     ? miss_share_at(heat_of(window, &localities[id]))
 				     : 1;
 	vector_each(access, &window->accesses)
-		access->miss *= shares[access->instruction];
+		access->miss *= shares[access->part];
 }

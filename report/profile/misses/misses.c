@@ -15,12 +15,6 @@ static bool is_small_index(uint64_t stand_in)
 	       ((stand_in + small) & (BIT(36) - 1)) < 2 * small;
 }
 
-/* The same for one byte, whichever process accesses it, and at whatever address. */
-struct memory_place {
-	uint64_t space; /* a hash of the address space or of the shared memory; 0 for the kernel */
-	uint64_t address;
-};
-
 static struct memory_place memory_place_of(const struct batch *batch, const struct site *site,
 					   uint64_t address)
 {
@@ -37,7 +31,7 @@ static struct memory_place memory_place_of(const struct batch *batch, const stru
 	return (struct memory_place){ space_of_task(&batch->tasks.at[site->task]), address };
 }
 
-uint64_t line_of_sample(const struct batch *batch, size_t sample)
+struct memory_place place_of_sample(const struct batch *batch, size_t sample)
 {
 	const struct site *site = &batch->sites.at[batch->columns[COLUMN_SITE].at[sample]];
 	uint64_t address = batch->columns[COLUMN_ADDRESS].at[sample];
@@ -45,10 +39,16 @@ uint64_t line_of_sample(const struct batch *batch, size_t sample)
 	if (!address && batch->columns[COLUMN_STAND_IN].count)
 		address = batch->columns[COLUMN_STAND_IN].at[sample];
 	if (!address || is_small_index(address))
-		return 0;
-	struct memory_place place = memory_place_of(batch, site, address);
+		return (struct memory_place){ 0 };
+	return memory_place_of(batch, site, address);
+}
+
+uint64_t line_of_place(struct memory_place place)
+{
 	uint64_t line = place.address / CACHE_LINE;
 
+	if (!place.space && !place.address)
+		return 0;
 	return (hash_mix(place.space, line / LINES_IN_PAGE) | BIT(57)) * LINES_IN_PAGE +
 	       line % LINES_IN_PAGE;
 }
@@ -59,16 +59,22 @@ struct miss_support misses_estimate(struct batch *batches, size_t count, uint64_
 	struct evidence_window window = { .capacity = (double)l2_size / CACHE_LINE };
 
 	evidence_gather(&window, batches, count);
-	struct miss_support support = { .ticks = window.ticks, .time = window.time };
+	struct miss_support support = { .time = window.time };
 
+	misses_find_parts(&window);
 	misses_from_reuse(&window);
 	misses_limit_by_locality(&window);
 	misses_limit_by_pace(&window);
 	misses_limit_by_penalties(&window);
 	evidence_add_up(&window);
-	vector_each(thread, &window.threads)
+	double misses = 0;
+
+	vector_each(thread, &window.threads) {
+		misses += thread->misses;
 		support.expected_repeats +=
 			(double)thread->misses * thread->misses / 2 / window.capacity;
+	}
+	support.repeats_if_one_thread = misses * misses / 2 / window.capacity;
 	misses_from_sharing(&window);
 	misses_from_stalls(&window);
 	misses_give_levels(&window, batches, count, &support);

@@ -36,7 +36,7 @@ struct mixture {
 /* Samples that the model can't tell apart. */
 struct observation {
 	struct {
-		uint32_t instruction;
+		uint32_t part;
 		uint16_t others; /* samples on the same line */
 		int16_t limit;	 /* M / C, as from steps_of() */
 	} key;
@@ -189,7 +189,7 @@ static void observe(struct reuse *reuse)
 		const struct line_count *line = &reuse->lines.at[reuse->line_of_access.at[i]];
 		struct observation *seen = key_table_get(
 			&reuse->observations,
-			{ access->instruction, rounded_count(line->samples - 1 - line->is_held_up),
+			{ access->part, rounded_count(line->samples - 1 - line->is_held_up),
 			  steps_of(limit_of(window, access)) });
 
 		if (!seen->count++)
@@ -199,26 +199,26 @@ static void observe(struct reuse *reuse)
 	}
 }
 
-/* The expectation step: adds each observation's posterior to its instruction's counts. */
+/* The expectation step: adds each observation's posterior to its part's counts. */
 static void expect(struct reuse *reuse, const struct mixture *mixtures, struct mixture *counts)
 {
 	float shares[CLASS_COUNT];
 
 	for (size_t i = 0; i < CLASS_COUNT; i++)
 		shares[i] = miss_share_at(class_heats[i]);
-	memset(counts, 0, reuse->window->instructions.count * sizeof(*counts));
+	memset(counts, 0, reuse->window->parts.count * sizeof(*counts));
 	vector_each(seen, &reuse->observations) {
 		const float *likelihoods = reuse->likelihoods.at[seen->likelihoods].of_class;
 		float joint[CLASS_COUNT], sum = 0, miss = 0;
 
 		for (size_t i = 0; i < CLASS_COUNT; i++) {
-			joint[i] = mixtures[seen->key.instruction].weights[i] * likelihoods[i];
+			joint[i] = mixtures[seen->key.part].weights[i] * likelihoods[i];
 			sum += joint[i];
 			miss += joint[i] * shares[i];
 		}
 		seen->miss = miss / sum;
 		for (size_t i = 0; i < CLASS_COUNT; i++)
-			counts[seen->key.instruction].weights[i] += joint[i] * (seen->count / sum);
+			counts[seen->key.part].weights[i] += joint[i] * (seen->count / sum);
 	}
 }
 
@@ -238,19 +238,14 @@ static void maximise(const struct evidence_window *window, const struct mixture 
 {
 	struct mixture kinds[KIND_COUNT] = { 0 };
 
-	for (size_t id = 0; id < window->instructions.count; id++) {
-		const struct sampled_instruction *instruction = &window->instructions.at[id];
-
-		for (size_t i = 0; instruction->placed && i < CLASS_COUNT; i++)
-			kinds[instruction->kind].weights[i] +=
-				counts[id].weights[i] / instruction->placed;
-	}
+	for (size_t id = 0; id < window->parts.count; id++)
+		for (size_t i = 0; i < CLASS_COUNT; i++)
+			kinds[window->parts.at[id].kind].weights[i] +=
+				counts[id].weights[i] / window->parts.at[id].samples;
 	for (size_t kind = 0; kind < KIND_COUNT; kind++)
 		blend(&kinds[kind], &kinds[kind], first_weights);
-	for (size_t id = 0; id < window->instructions.count; id++)
-		if (window->instructions.at[id].placed)
-			blend(&mixtures[id], &counts[id],
-			      kinds[window->instructions.at[id].kind].weights);
+	for (size_t id = 0; id < window->parts.count; id++)
+		blend(&mixtures[id], &counts[id], kinds[window->parts.at[id].kind].weights);
 }
 
 /*
@@ -271,7 +266,7 @@ static float share_by_page(const struct reuse *reuse, uint32_t index)
 static void fit(struct reuse *reuse, int iterations)
 {
 	struct evidence_window *window = reuse->window;
-	size_t count = window->instructions.count;
+	size_t count = window->parts.count;
 	AUTO_FREE struct mixture *mixtures = must_calloc(2 * count, sizeof(*mixtures));
 
 	observe(reuse);

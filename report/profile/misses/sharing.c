@@ -9,8 +9,12 @@
 
 enum {
 	/* A line that is written once, to set it up, is still read-only. */
-	MOST_SAMPLES_TO_A_WRITE = 100,
-	/* How many pairs' worth its instruction has in a line's share of changes. */
+	MOST_SAMPLES_TO_A_WRITE = 200,
+	/* With fewer, a line is judged by the other lines of its instruction. */
+	ENOUGH_CHANGES = 5,
+	/* After that many samples with no change, a fight for the line is over. */
+	LONGEST_LULL = 100,
+	/* How many pairs' worth those have in its share of changes. */
 	PRIOR_PAIRS = 4,
 };
 
@@ -25,11 +29,13 @@ struct shared_line {
 	const struct sampled_access *last;
 	uint32_t samples;
 	uint32_t writes;
+	uint32_t lull; /* samples since the last change */
 	struct turns turns;
 };
 
 struct link {
 	uint32_t line;
+	bool is_in_lull;
 	struct turns turn; /* the pair that ends at this access, if any */
 };
 
@@ -58,8 +64,9 @@ static void follow_lines(const struct evidence_window *window, line_table *lines
 			struct shared_line *line = key_table_get(lines, access->line);
 			struct turns turn = turn_between(line->last, access, latest);
 
+			line->lull = turn.changes ? 0 : line->lull + 1;
 			links[access - window->accesses.at] =
-				(struct link){ line - lines->at, turn };
+				(struct link){ line - lines->at, line->lull > LONGEST_LULL, turn };
 			line->turns.pairs += turn.pairs;
 			line->turns.changes += turn.changes;
 			line->samples++;
@@ -73,6 +80,18 @@ static void follow_lines(const struct evidence_window *window, line_table *lines
 static bool is_written(const struct shared_line *line)
 {
 	return line->writes * MOST_SAMPLES_TO_A_WRITE >= line->samples;
+}
+
+static float contention_of(const struct shared_line *line, struct turns usual)
+{
+	float changes = is_written(line) ? line->turns.changes : 0;
+	float prior = (float)usual.changes / (usual.pairs + PRIOR_PAIRS);
+
+	/* Stores seldom stall, so a busy writer may have only a few of the line's samples. */
+	if (changes >= ENOUGH_CHANGES)
+		return ramp(changes / line->turns.pairs, 0.01F, 0.03F);
+	return ramp((changes + PRIOR_PAIRS * prior) / (line->turns.pairs + PRIOR_PAIRS), 0.05F,
+		    0.15F);
 }
 
 void misses_from_sharing(struct evidence_window *window)
@@ -97,14 +116,9 @@ void misses_from_sharing(struct evidence_window *window)
 		struct sampled_access *access = &window->accesses.at[i];
 		struct turns usual = of_instruction[access->instruction];
 
-		if (!access->line || !usual.changes)
+		if (!access->line || !usual.changes || links[i].is_in_lull)
 			continue;
-		const struct shared_line *line = &lines.at[links[i].line];
-		float prior = (float)usual.changes / (usual.pairs + PRIOR_PAIRS);
-		float changes = is_written(line) ? line->turns.changes : 0;
-		float contention =
-			ramp((changes + PRIOR_PAIRS * prior) / (line->turns.pairs + PRIOR_PAIRS),
-			     0.05F, 0.15F);
+		float contention = contention_of(&lines.at[links[i].line], usual);
 
 		access->is_contended = contention > access->miss;
 		access->miss = MAX(access->miss, contention);

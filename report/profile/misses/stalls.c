@@ -1,8 +1,8 @@
 /*
- * Accesses whose line is not known miss as their instruction's other
- * samples do. Failing those, the code around it tells: that runs about as often as it does, so an
- * access with many times the ticks of all of that has stalled for longer than a hit, or a
- * mispredicted branch, can take.
+ * Accesses whose line is not known miss as their instruction's other samples do. Failing those,
+ * the code around it tells: that runs about as often as it does, so an access with dozens of times
+ * the ticks of all of that has waited for RAM. A hit in a chain of dependent work can have ten
+ * times as many. So can a chase of hits have all of them, which only a stand-in rules out.
  */
 #include "report/profile/misses/evidence.h"
 
@@ -10,8 +10,8 @@ enum {
 	NEARBY_BYTES = 48,
 	/* Added to the ticks nearby, so that a few samples are no stall. */
 	SPARE_TICKS = 4,
-	LEAST_RATIO = 3,
-	SURE_RATIO = 8,
+	LEAST_RATIO = 15,
+	SURE_RATIO = 30,
 };
 
 static int compare_places(const void *left, const void *right)
@@ -58,10 +58,11 @@ void misses_from_stalls(struct evidence_window *window)
 	for (size_t i = 0; i < sorted.count; i++) {
 		struct sampled_instruction *own = sorted.at[i];
 
-		if (own->unplaced)
-			own->unplaced_miss =
-				(own->misses + miss_by_stall(sorted.at, sorted.count, i)) /
-				(own->placed + 1);
+		if (!own->unplaced)
+			continue;
+		float by_stall = window->has_hints ? miss_by_stall(sorted.at, sorted.count, i) : 0;
+
+		own->unplaced_miss = (own->misses + by_stall) / (own->placed + 1);
 	}
 	vector_each(access, &window->accesses)
 		if (!access->line)

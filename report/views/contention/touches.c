@@ -91,7 +91,7 @@ struct cost touches_collect(struct workspace *workspace, touch_vector *touches)
 		struct cost *cost = &vector_push(touches, touch_of(catalog, cell))->cost;
 
 		if (!profile_counts_as_time(&workspace->profile, cell->key.event))
-			cost->time = cost->miss = 0;
+			cost->time = cost->miss = cost->unknown = 0;
 	}
 	vector_sort(touches, compare_touches);
 	vector_each(touch, touches) {
@@ -190,16 +190,29 @@ static struct recovered_access access_of(struct workspace *workspace, const stru
 			      touch->loads ? ACCESS_LOAD : ACCESS_STORE);
 }
 
-/* PEBS and IBS report `incq (%rdi)` as a load. One thread's line isn't worth the analysis. */
+static bool timer_has_stores(const event_vector *events)
+{
+	vector_each(event, events)
+		if (event->role == ROLE_STORES && event->source == SOURCE_TIMER)
+			return true;
+	return false;
+}
+
+/*
+ * PEBS and IBS report `incq (%rdi)` as a load, and so does a timer that is asked for loads alone.
+ * One thread's line isn't worth the analysis.
+ */
 static void find_updates(struct workspace *workspace, struct touch *first, size_t count)
 {
 	const struct event *events = workspace->profile.catalog.events.at;
+	bool lacks_stores = !timer_has_stores(&workspace->profile.catalog.events);
 	size_t alone = 1;
 
 	while (alone < count && first[alone].tid == first->tid)
 		alone++;
 	for (struct touch *touch = first; alone < count && touch < first + count; touch++)
-		if (!touch->stores && event_has_levels(&events[touch->cell->event]))
+		if (!touch->stores &&
+		    (lacks_stores || event_has_levels(&events[touch->cell->event])))
 			touch->stores = access_of(workspace, touch).stores;
 }
 

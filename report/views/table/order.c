@@ -98,7 +98,7 @@ static void sort_by_metric(const struct hist *hist, keyed_index_vector *list,
 			   struct keyed_index *spare, size_t metric)
 {
 	vector_each(place, list)
-		place->key = ~metric_value(hist->workspace, metric, hist_costs(hist, place->index));
+		place->key = ~metric_rank(hist->workspace, metric, hist_costs(hist, place->index));
 	radix_sort(list->at, spare, list->count);
 }
 

@@ -23,21 +23,14 @@ static void decay(cell_table *cells, unsigned eighths)
 		    (cell[-1].key.task != cell->key.task || cell[-1].key.event != cell->key.event))
 			carried = 0;
 		carried += cost->samples * eighths;
-		uint64_t *sums[] = { &cost->period, &cost->weight, &cost->time, &cost->miss };
+		uint64_t *sums[] = { &cost->period, &cost->weight, &cost->time, &cost->miss,
+				     &cost->unknown };
 
 		for (size_t i = 0; i < ARRAY_SIZE(sums); i++)
 			*sums[i] = (unsigned __int128)*sums[i] * (carried / 8) / cost->samples;
 		cost->samples = carried / 8;
 		carried %= 8;
 	}
-}
-
-static void decay_support(struct miss_support *support, unsigned eighths)
-{
-	*support = (struct miss_support){ support->ticks * eighths / 8, support->time * eighths / 8,
-					  support->unplaced_time * eighths / 8,
-					  support->cold_time * eighths / 8,
-					  support->expected_repeats * eighths / 8 };
 }
 
 /* The tables that cells refer to, as they were. */
@@ -91,6 +84,7 @@ void profile_age(struct profile *profile, unsigned eighths)
 	struct old_tables old = { .frames =
 					  must_calloc(catalog->frames.count, sizeof(*old.frames)) };
 	cell_table cells = profile->cells;
+	struct miss_support support = profile->miss_support;
 
 	MOVE_TABLE(&old.catalog, catalog, processes);
 	MOVE_TABLE(&old.catalog, catalog, threads);
@@ -99,7 +93,8 @@ void profile_age(struct profile *profile, unsigned eighths)
 	MOVE_TABLE(&old.catalog, catalog, frames);
 	profile->cells = (cell_table){ 0 };
 	profile->cut_stacks = 0;
-	decay_support(&profile->miss_support, eighths);
+	profile->miss_support = (struct miss_support){ 0 };
+	miss_support_add(&profile->miss_support, support, eighths);
 	memset(profile->totals, 0, sizeof(profile->totals));
 	decay(&cells, eighths);
 	vector_each(cell, &cells) {
