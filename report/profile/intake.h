@@ -30,8 +30,7 @@ struct intake {
 /* One thread's working memory. A zeroed one is ready for use. */
 struct intake_worker {
 	struct table_codec codec;
-	/* The window: batches that wait to be counted, since misses are estimated from all of them.
-	 */
+	/* The window: batches that wait to be counted, as misses are estimated from all. */
 	VECTOR(struct batch) batches; /* more, if an earlier window had more */
 	u32_vector sequences;
 	size_t rows;

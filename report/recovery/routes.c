@@ -132,10 +132,12 @@ static uint32_t first_access(const struct analysis *analysis, uint32_t index, st
 			address = exit_state(analysis, block)[root->key.location];
 			if (!address.root || root_of(analysis, address) == root)
 				break;
-		} else if (root->kind != ROOT_IS_SUM && root->block == block) {
-			break;
-		} else if ((block = analysis->dominators[block]) == NO_ID) {
-			break;
+		} else {
+			bool is_born_here = root->kind != ROOT_IS_SUM && root->block == block;
+
+			block = analysis->dominators[block];
+			if (is_born_here || block == NO_ID)
+				break;
 		}
 		at = analysis->blocks.at[block].end;
 	}

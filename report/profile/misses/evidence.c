@@ -139,8 +139,10 @@ static void add_batch(struct evidence_window *window, struct batch *batch)
 	const struct site_facts *facts =
 		window->sites.at + window->sites.count - batch->sites.count;
 
-	vector_resize(levels, batch->sample_count);
-	memset(levels->at, 0, levels->count * sizeof(*levels->at));
+	if (!levels->count) {
+		vector_resize(levels, batch->sample_count);
+		memset(levels->at, 0, levels->count * sizeof(*levels->at));
+	}
 	/* The same slices of every CPU, and at random, so as not to keep step with the program. */
 	for (size_t i = 0; i < batch->sample_count; i++)
 		if ((uint32_t)hash_mix(0, times[i] >> slice_bits) <= most_hash)

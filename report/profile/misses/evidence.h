@@ -97,7 +97,7 @@ struct site_facts {
 
 struct evidence_window {
 	double capacity;      /* of L2, in lines */
-	unsigned period_bits; /* of the timer's period, less one */
+	unsigned period_bits; /* the logarithm of the timer's period */
 	/* In a large window, one in that many slices of time is modelled. All below is of those. */
 	uint64_t thinning;
 	uint64_t time;			 /* that the ticks stand for */
@@ -109,7 +109,7 @@ struct evidence_window {
 	VECTOR(struct sampled_access) accesses; /* in order of time */
 };
 
-/* Gives the batches a COLUMN_DATA_SOURCE, of zeros. */
+/* Gives the batches a COLUMN_DATA_SOURCE, if they lack one. */
 void evidence_gather(struct evidence_window *window, struct batch *batches, size_t count);
 void evidence_free(struct evidence_window *window);
 /* Renews `misses` of the instructions and of the threads. */

@@ -82,15 +82,14 @@ static void gather_outcomes(const struct evidence_window *window, outcome_table 
 struct site_levels {
 	uint64_t of[2]; /* a hit, and a miss */
 	float miss;
-	float *carried;
+	float *carried; /* NULL if none is a miss */
 };
 
 static struct site_levels levels_of_site(const struct evidence_window *window,
-					 outcome_table *outcomes, const struct site_facts *facts,
-					 float *spare)
+					 outcome_table *outcomes, const struct site_facts *facts)
 {
 	if (!facts->may_wait || facts->level)
-		return (struct site_levels){ { facts->level }, .carried = spare };
+		return (struct site_levels){ { facts->level }, .carried = NULL };
 	uint64_t hit = level_of_hit(&window->instructions.at[facts->instruction], false);
 	struct outcome *outcome =
 		key_table_find(outcomes, run_key(facts->thread, facts->instruction));
@@ -98,7 +97,7 @@ static struct site_levels levels_of_site(const struct evidence_window *window,
 	if (!outcome || outcome->samples < FEW_SAMPLES)
 		outcome = key_table_find(outcomes, run_key(ANY_THREAD, facts->instruction));
 	if (!outcome)
-		return (struct site_levels){ { hit }, .carried = spare };
+		return (struct site_levels){ { hit }, .carried = NULL };
 	return (struct site_levels){ { hit,
 				       level_of_miss(2 * outcome->contended > outcome->misses) },
 				     outcome->misses / outcome->samples,
@@ -111,18 +110,17 @@ static void level_the_rest(const struct evidence_window *window, outcome_table *
 	AUTO_FREE struct site_levels *sites = must_calloc(batch->sites.count, sizeof(*sites));
 	const uint64_t *site_of = batch->columns[COLUMN_SITE].at;
 	uint64_t *levels = batch->columns[COLUMN_DATA_SOURCE].at;
-	float spare = 0;
 
 	for (size_t i = 0; i < batch->sites.count; i++)
-		sites[i] = levels_of_site(window, outcomes, &facts[i], &spare);
+		sites[i] = levels_of_site(window, outcomes, &facts[i]);
 	for (size_t i = 0; i < batch->sample_count; i++) {
 		const struct site_levels *site = &sites[site_of[i]];
 
 		if (evidence_repeats_tick(batch, facts, i))
 			levels[i] = levels[i - 1] | DATA_SOURCE_REPEATS_TICK;
 		else if (!levels[i])
-			levels[i] = site->of[site->miss > 0 &&
-					     round_to_miss(site->miss, site->carried)];
+			levels[i] =
+				site->of[site->carried && round_to_miss(site->miss, site->carried)];
 	}
 }
 

@@ -47,8 +47,7 @@ struct page_visits {
 	float misses;
 };
 
-/* A repeat has lowered `miss` already. Weighed by that, it would count for less than any other
- * pair. */
+/* A repeat has lowered `miss` already. Weighed by that, it would count less than other pairs. */
 static float coldness(const struct sampled_access *access)
 {
 	return MIN(3 * access->miss, 1);
