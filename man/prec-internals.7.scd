@@ -114,6 +114,10 @@ checks that. Each header begins with what its module is for.
 *view*
 	A model built from the workspace, with a printer for each kind of output.
 
+*visit*
+	What a function does with one object. Advice is worked out from these; see
+	*prep*(1).
+
 # FROM TICK TO MEMBER
 
 Take *sum += n->key*, compiled as *movq (%rdi),%rcx* and *addq %rcx,%rax*.

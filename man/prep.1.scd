@@ -313,7 +313,7 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	that they range over: the *reach*, or if that is unknown, the span of the
 	addresses.
 
-	An order must end false sharing, or gain 2% of the run and save a twentieth of
+	An order must end false sharing, or gain 2% of the run and save a tenth of
 	the type's miss time. A split must gain that much again, and a quarter of the
 	miss time that the order leaves. So a program that has taken the advice
 	gets no more. Naming the _type_ waives the 2%. There is no advice for a type with
@@ -338,16 +338,16 @@ lines at about the same time without waiting.
 
 *A chase, or random accesses*
 	The wait for the costliest line remains. Each further line that a layout
-	saves is worth the mean wait that was measured for those lines, which is
-	little if their misses overlap the first. A further line costs half a miss, or
-	a whole one behind a pointer. Lines are averaged over the alignments that the
-	objects were seen to have.
+	saves is worth the mean wait that was measured for those lines, times its ratio
+	to the costliest, and in a chase times that again: a short wait overlapped the
+	first, and would mostly move there. A further line costs half a miss, or a whole
+	one behind a pointer. Lines are averaged over the alignments that the objects
+	were seen to have.
 
 	The result is scaled by how the mean latency falls with the memory in use. That
-	assumes 1 MiB of L2, 8 to 32 MiB of L3, and DRAM that is eight times as slow
-	as L3. Other data takes room in proportion to its misses. A size that is a
-	multiple of 128 bytes reaches only some of a cache's sets, and so counts as
-	more.
+	assumes 1 MiB of L2, 4 to 32 MiB of L3, and DRAM that is eight times as slow
+	as L3. Other data takes room in proportion to its misses. This part needs data
+	addresses.
 
 *Short runs*
 	The mean of those two.
@@ -355,8 +355,12 @@ lines at about the same time without waiting.
 *False sharing*
 	The miss time on the shared lines ends.
 
-Three quarters of the timer's miss time that is saved count as gain, since the rest
-hid other work. A loss counts in full. The gain is an estimate of CPU time, meant to
+Unused lines between used ones are partly prefetched, and fill the TLB. So the memory in
+use, and a stream over neighbours, count the geometric mean of an object's used lines and
+its size.
+
+Of the timer's miss time that is saved, 85% counts as gain, since the rest hid other
+work. A loss counts in full. The gain is an estimate of CPU time, meant to
 be within a factor of two: measure it.
 
 Only the timer tells what a miss cost the run. PEBS and IBS give each miss its
@@ -364,6 +368,56 @@ whole latency, even if it overlaps others. Callgrind's *DLmr* and *DLmw*, and ev
 with _miss_ or _faults_ in their names, have no time at all. For these the same model
 predicts a share of the latency, or of the count, and says that the gain in time is
 not known. Other recordings get no advice.
+
+## An example
+
+Chipmunk2D 7.0.3, a physics library, has 22 members in its *struct cpBody*. This
+_pile.c_ lets 40,000 discs settle:
+
+```
+#include <chipmunk/chipmunk.h>
+
+int main(void)
+{
+    cpSpace *space = cpSpaceNew();
+
+    cpSpaceSetGravity(space, cpv(0, -100));
+    cpSpaceAddShape(space, cpSegmentShapeNew(cpSpaceGetStaticBody(space),
+                                             cpv(-1e4, -5), cpv(1e4, -5), 0));
+    for (int i = 0; i < 40000; i++) {
+        cpBody *body = cpSpaceAddBody(space, cpBodyNew(1, 12.5));
+        int row = i / 400;
+
+        cpBodySetPosition(body, cpv(i % 400 * 9.95 + row % 2 * 4.97, row * 8.6));
+        cpSpaceAddShape(space, cpCircleShapeNew(body, 5, cpvzero));
+    }
+    for (int step = 0; step < 30; step++)
+        cpSpaceStep(space, 1 / 60.0);
+}
+```
+
+```
+apt-get source chipmunk && cd chipmunk-7.0.3
+build() { gcc -O2 -g -w -DNDEBUG -Iinclude ../pile.c src/*.c -lm -pthread "$@"; }
+build -o before
+build -o apart -fno-tree-slp-vectorize -fno-store-merging
+prec -e '{mem-loads,mem-stores}' ./apart
+prep --advise
+```
+
+The two flags keep gcc from merging the assignments that set a body up, which would
+look like a *memset* and withhold the advice. It begins:
+
+```
+// struct cpBody in /srv/apart: its misses are 18.9% of the run
+// This layout is expected to gain about 5% of the run.
+// cpArbiterApplyImpulse uses m_inv, i_inv, v, w, v_bias, w_bias (64 bytes)
+//   in a stream. Cache lines for each object: 3.75 -> 1.75.
+```
+
+Paste its declaration over the one in _include/chipmunk/chipmunk\_structs.h_, and
+run *build -o after*. On an AMD Zen 5, that takes about 9% less time than _before_,
+and gets no more advice.
 
 ## What advice leaves alone
 

@@ -66,11 +66,23 @@ class Counts(ToolTest):
 
 
 class Callgrind(ToolTest):
+    def count(self, source, *flags):
+        self.run_tool("valgrind", "--tool=callgrind", "--dump-instr=yes", "--cache-sim=yes",
+                      "--LL=262144,16,64", "--callgrind-out-file=counts",
+                      self.compile(source, BRIEF, *flags))
+
+    def test_each_group_of_members_gets_a_line(self):
+        self.count("advice/phases.c")
+        [advice] = self.report("counts", "--advise")["advice"]
+        sizes = {"kind": 32, "owner": 32, "orders": 32, "notes": 80}
+        starts = accumulate((sizes.get(name, 8) for name in advice["order"]), initial=0)
+        lines = {name: start // 64 for name, start in zip(advice["order"], starts)}
+        for group in "x y z heading speed", "health armour damage range morale":
+            self.assertEqual(len({lines[name] for name in group.split()}), 1, advice["order"])
+
     def test_the_predicted_count_is_saved(self):
         def count(*flags):
-            self.run_tool("valgrind", "--tool=callgrind", "--dump-instr=yes", "--cache-sim=yes",
-                          "--LL=262144,16,64", "--callgrind-out-file=counts",
-                          self.compile("advice/holes.c", BRIEF, *flags))
+            self.count("advice/holes.c", *flags)
             [found] = self.report("counts", "--data-type=reading")["types"]
             events = [it["name"] for it in self.report("counts", "--data-type")["events"]]
             return found["period"][events.index("DLmr")]
@@ -106,14 +118,6 @@ class Timer(ToolTest):
         (self.folder / "advised.h").write_text(printed)
         report = self.advise("advice/scattered.c", f'-DADVISED="{self.folder}/advised.h"')
         self.assertEqual(report["advice"], [])
-
-    def test_each_group_of_members_gets_a_line(self):
-        [advice] = self.advise("advice/phases.c")["advice"]
-        sizes = {"kind": 32, "owner": 32, "orders": 32, "notes": 80}
-        starts = accumulate((sizes.get(name, 8) for name in advice["order"]), initial=0)
-        lines = {name: start // 64 for name, start in zip(advice["order"], starts)}
-        for group in "x y z heading speed", "health armour damage range morale":
-            self.assertEqual(len({lines[name] for name in group.split()}), 1, advice["order"])
 
     def test_objects_on_the_heap_get_a_pointer_to_their_cold_part(self):
         [split] = self.advise("layout/patterns.c", "-DCOLD=200", words=["heap"])["splits"]

@@ -14,7 +14,7 @@ enum {
 	MOST_MEMBERS = 4096,
 };
 
-#define LEAST_SHARE 0.05
+#define LEAST_SHARE 0.1
 
 /* What is gathered only once some type has something to gain, since that is slow. */
 struct adviser {

@@ -4,7 +4,7 @@
 
 /* A typical machine. Other programs take a part of L3, so several sizes are averaged. */
 #define L2_BYTES ((double)USUAL_L2_SIZE)
-static const double l3_bytes[] = { 8 << 20, 16 << 20, 32 << 20 };
+static const double l3_bytes[] = { 4 << 20, 8 << 20, 16 << 20, 32 << 20 };
 
 #define DRAM_TO_L3 8.0	  /* the ratio of their latencies */
 #define EXPOSED_WAIT 0.85 /* the part of a wait that hides no work */
@@ -31,10 +31,11 @@ struct position {
 
 /* What a visit costs in some layout. */
 struct fetches {
-	double lines;	 /* of an object that is reached by itself */
-	double units;	 /* for each object of a stream, in lines */
-	double resident; /* lines for each object, with its company */
-	double cache;	 /* the same, as the cache feels them */
+	double lines;	  /* of an object that is reached by itself */
+	double units;	  /* for each object of a stream, in lines */
+	double bandwidth; /* the same, with the gaps between them */
+	double resident;  /* lines for each object, with its company */
+	double cache;	  /* the same, with the gaps between them */
 };
 
 struct baseline {
@@ -160,7 +161,7 @@ static double lines_in_row(const struct cost_model *model, size_t part, uint64_t
 }
 
 /* The lines between those in use cost something too: they are prefetched, and fill the TLB. */
-static double cache_taken(const struct cost_model *model, size_t part, double lines)
+static double with_gaps(const struct cost_model *model, size_t part, double lines)
 {
 	double spanned = (double)(stride_of(model, part) ?: model->parts[part].size) / CACHE_LINE;
 
@@ -177,13 +178,17 @@ static struct fetches fetches_of(struct cost_model *model, const struct visit *v
 		fetches.lines += lines_alone(model, part);
 		if (visit_is_sequential(visit)) {
 			set_extents(model, &visit->uses, part, true);
-			fetches.units += lines_in_row(model, part, STREAM_UNIT);
+			double units = lines_in_row(model, part, STREAM_UNIT);
+
+			fetches.units += units;
+			fetches.bandwidth +=
+				stride_of(model, part) ? with_gaps(model, part, units) : units;
 		}
 		set_extents(model, &visit->company, part, true);
 		double resident = lines_in_row(model, part, CACHE_LINE);
 
 		fetches.resident += resident;
-		fetches.cache += cache_taken(model, part, resident);
+		fetches.cache += with_gaps(model, part, resident);
 	}
 	return fetches;
 }
@@ -219,8 +224,11 @@ static double line_wait_of(struct cost_model *model, const struct visit *visit, 
 	if (lines <= 1 || !first)
 		return 0;
 	double mean = MIN((all - first) / (lines - 1), all / lines);
+	double serial = MIN(mean / first, 1);
 
-	return mean * MIN(mean / first, 1);
+	/* Elsewhere any miss holds up the next objects' misses, but in a chase only the links
+	 * count. */
+	return mean * serial * (visit->pattern == PATTERN_CHASE ? serial : 1);
 }
 
 static void set_baselines(struct cost_model *model)
@@ -269,10 +277,11 @@ void cost_model_destroy(struct cost_model *model)
 /* The mean wait of a random access to that many bytes, in latencies of L3. */
 static double wait_over(double bytes)
 {
+	const size_t sizes = ARRAY_SIZE(l3_bytes);
 	double wait = MAX(1 - L2_BYTES / bytes, 0);
 
-	for (size_t i = 0; i < ARRAY_SIZE(l3_bytes); i++)
-		wait += (DRAM_TO_L3 - 1) * MAX(1 - l3_bytes[i] / bytes, 0) / ARRAY_SIZE(l3_bytes);
+	for (size_t i = 0; i < sizes; i++)
+		wait += (DRAM_TO_L3 - 1) * MAX(1 - l3_bytes[i] / bytes, 0) / (double)sizes;
 	return wait;
 }
 
@@ -311,7 +320,7 @@ static double wait_after(struct cost_model *model, size_t index)
 
 	if (!base->fetches.units)
 		return scattered;
-	double streamed = visit->wait * after.units / base->fetches.units;
+	double streamed = visit->wait * after.bandwidth / base->fetches.bandwidth;
 
 	return visit->pattern == PATTERN_RUNS ? (streamed + scattered) / 2 : streamed;
 }

@@ -21,7 +21,7 @@ DEFINE_CLEANUP(struct cost_model, cost_model_destroy)
 /* In the unit of `wait`; negative for a loss. There are several `parts` if the type is split. */
 double cost_model_saving(struct cost_model *model, const struct arrangement *parts, size_t count);
 /* For the visit with that index. */
-struct traffic cost_model_traffic(struct cost_model *model, size_t visit,
+struct traffic cost_model_traffic(struct cost_model *model, size_t index,
 				  const struct arrangement *parts, size_t count);
 /* What ending a wait gains, since some of the work that it hid then shows. */
 double cost_model_gain(const struct usage *usage, double wait);

@@ -121,9 +121,11 @@ static void try_all(struct splitting *s)
 		try_selection(s);
 		least = next;
 	}
-	for (size_t i = 0; i < MIN(usage->visits.count, MOST_VISITS_TRIED); i++) {
+	vector_each(visit, &usage->visits) {
+		if (visit - usage->visits.at == MOST_VISITS_TRIED)
+			break;
 		memset(s->is_selected, 0, s->count);
-		vector_each(use, &usage->visits.at[i].uses)
+		vector_each(use, &visit->uses)
 			s->is_selected[use->member] = true;
 		try_selection(s);
 	}

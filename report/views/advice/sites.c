@@ -76,6 +76,8 @@ static struct access_site *site_for(struct collector *c, uint32_t function, uint
 				code_access_at(workspace->code, binary, address, ACCESS_LOAD);
 
 			site->access = *access;
+			/* It may have been resolved with another unit's copy of the type. */
+			site->access.spot.type = usage->entry->root.type;
 			site->route = found.route;
 			site->is_indexed = found.outcome == RECOVERY_TYPED && found.reading.stride;
 		}

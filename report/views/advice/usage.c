@@ -212,7 +212,7 @@ static void find_visits(struct workspace *workspace, const access_site_table *si
 	vector_each(group, &groups)
 		if (group->wait >= LEAST_SHARE * usage->wait && usage->visits.count < MOST_VISITS)
 			vector_push(&usage->visits, visit_of(workspace, usage, &groups, group));
-	for (size_t i = 0; i < usage->visits.count; i++)
+	for (size_t i = 0; groups.at && i < usage->visits.count; i++)
 		add_company(usage, &groups, i);
 }
 

@@ -20,10 +20,12 @@ struct unit {
 };
 #endif
 
-enum {
-	COUNT = 1 << 20,
-	TURNS = 15000000,
-};
+#ifdef BRIEF
+#define COUNT (1 << 14)
+#else
+#define COUNT (1 << 20)
+#endif
+#define TURNS (15L * COUNT)
 
 APART static long travel(const struct unit *units)
 {
