@@ -276,6 +276,38 @@ address is taken (*escaped-slot*). In the kernel, code that no jump leads to is
 ignored where it rejoins (*dormant-code*), and a list head that points to itself
 is not one of the items (*empty-list*).
 
+# READING DWARF
+
+*Split DWARF*
+	A package of DWARF 4 or 5 is looked for as _FILE_*.dwp*, beside the binary or its debug
+	file. Other units need their *.dwo* files where the compiler wrote them. Type units
+	(*-fdebug-types-section*) are read from *.dwo* files, but not from a package.
+
+*dwz*
+	The common file is found by *.gnu_debugaltlink* or *.debug_sup*, and must match.
+
+*Chroots and containers*
+	*prec* also records the path by which it sees each binary itself: under the chroot,
+	the source of a bind mount, or a layer of an overlay. *prep* looks there, and under
+	the same root for the debug file. A container must still run when *prec* first reads
+	the binary. Otherwise use *--symfs*.
+
+*Folded code*
+	A linker's *--icf*, gcc's *-fipa-icf* and rustc keep one copy of functions whose code is
+	the same. If their variables differ in type, its accesses are *ambiguous*, but for those
+	that a global or a callee types. Its name and lines are those of one of the functions.
+	Folding shows only in the symbol table: where the compiler drops the other
+	function's symbol too, the answer is that of the function that it kept.
+
+*Dropped code*
+	What *--gc-sections* leaves of a function in the DWARF is ignored.
+
+*Templates*
+	The arguments that *-gsimple-template-names* omits are put back. Numbers have no suffix.
+
+If debug info is there but some or all of it can't be used, each view that reads it says
+why: a file is missing, damaged, too large, or from another build.
+
 # BTF
 
 Where a binary has no DWARF, *prep* uses BTF: its *.BTF* section, from
@@ -329,8 +361,7 @@ _/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
 
 - Only x86-64 code is decoded.
 - The binary needs DWARF, version 4 or 5, or BTF, in itself or in a debug file.
-  Split DWARF needs its *.dwo* files where the compiler wrote them; *.dwp*
-  packages are not read. A C++ library without debug info is typed only by what
+  See *READING DWARF*. A C++ library without debug info is typed only by what
   its callers declare that they pass.
 - The analysis stays inside one function. *memcpy* and its kin are *unresolved*,
   and so is a *void \** that never gets a typed name.

@@ -153,7 +153,8 @@ They may have *kernel-code*, the path that the kernel's code was read from, or e
 
 ## binaries
 
-. _path_ (string): as the process saw it, or a name in brackets
+. _path_ (string): as the process saw it, or a name in brackets. For a file in a chroot
+  or a container, the next row may repeat this one with the path that the recorder saw.
 . _build_id_ (string): in hexadecimal, or empty. For a file that has none:
   "xxh128-" and the canonical XXH3 128-bit hash of the whole file. For anonymous
   memory, whose path is *[jit:*_pid_*]*: its task's _generation_, a dot, and _execs_.

@@ -191,7 +191,8 @@ A stack that is not whole has *[cut]* at its root.
 
 *--data-type*[*=*_type_]
 	Print each type that was accessed as a declaration, with each member's
-	share of the type's cost, and its holes, padding and cache lines. A
+	share of the type's cost, and its holes, padding and cache lines. The bytes of a
+	class's virtual bases are shown in place of padding; in JSON, as *virtual_bases*. A
 	footer gives each type's share of the events, and accounts for the
 	samples that have none, with the ticks in *other* that may be waits for
 	memory. If under 2% of the run is misses, the first line says so, and

@@ -34,6 +34,7 @@ void binary_destroy(struct binary *binary)
 	if (!binary->is_running)
 		elf_file_destroy(binary->file);
 	free(binary->path);
+	free(binary->host_path);
 	free(binary->build_id);
 	free(binary->root);
 	free(binary);

@@ -13,6 +13,7 @@
 struct binary {
 	enum binary_kind kind;
 	char *path;	       /* as the process saw it */
+	char *host_path;       /* where the recorder saw the file, if that is elsewhere; or NULL */
 	char *build_id;	       /* as in struct batch_binary */
 	struct elf_file *file; /* NULL if it could not be opened */
 	enum elf_access access;

@@ -15,6 +15,7 @@ struct wanted {
 	const char *build_id;
 	GElf_Word checksum;
 	enum elf_access access;
+	char **stale; /* gets the path of a file that doesn't match; or NULL */
 };
 
 static bool has_checksum(const struct elf_file *file, GElf_Word wanted)
@@ -49,6 +50,8 @@ static struct elf_file *try_path(const struct wanted *wanted, char *path)
 	if (*wanted->build_id ? elf_file_has_identity(file, wanted->build_id)
 			      : has_checksum(file, wanted->checksum))
 		return TAKE(file);
+	if (wanted->stale && !*wanted->stale)
+		*wanted->stale = must_strdup(file->path);
 	return NULL;
 }
 
@@ -83,6 +86,17 @@ struct elf_file *debug_file_find(const char *root, const char *path, const char 
 	if (!found && link)
 		found = find_by_link(&wanted, root, path, link);
 	return found;
+}
+
+char *debug_file_find_stale(const struct elf_file *file)
+{
+	char *stale = NULL;
+	struct wanted wanted = { file->build_id, .access = ELF_MAPPED, .stale = &stale };
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &wanted.checksum);
+
+	if (link)
+		elf_file_destroy(find_by_link(&wanted, "", file->path, link));
+	return stale;
 }
 
 struct elf_file *debug_file_unpack_mini(const struct elf_file *file)

@@ -10,6 +10,9 @@
  */
 struct elf_file *debug_file_find(const char *root, const char *path, const char *build_id,
 				 const struct elf_file *file, enum elf_access access);
+/* A file that `file`'s debuglink leads to, but that doesn't match it; or NULL. The caller frees it.
+ */
+char *debug_file_find_stale(const struct elf_file *file);
 /* Where distributions put the one with that build-id. The caller frees it. */
 char *debug_file_path(const char *root, const char *build_id);
 /* MiniDebugInfo, the compressed symbols that some distributions leave in a binary; or NULL. */

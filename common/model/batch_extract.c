@@ -40,6 +40,11 @@ static void mark_needed(const struct renumbering *needed, const struct batch *al
 	for (uint32_t row = 0; row < all->mappings.count; row++)
 		ENTRY(needed->binaries, all->mappings.at[row].binary) |=
 			ENTRY(needed->mappings, row);
+	/* A binary's further path is in the row after it, which nothing refers to. */
+	for (uint32_t row = 1; row < all->binaries.count; row++)
+		if (*all->binaries.at[row].build_id &&
+		    !strcmp(all->binaries.at[row].build_id, all->binaries.at[row - 1].build_id))
+			ENTRY(needed->binaries, row) |= ENTRY(needed->binaries, row - 1);
 }
 
 #define COPY_NEEDED(table)                                                                         \

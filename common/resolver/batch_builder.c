@@ -94,10 +94,15 @@ uint32_t batch_builder_task(struct batch_builder *builder, struct thread *thread
 
 static uint32_t binary_row(struct batch_builder *builder, struct module *module)
 {
-	if (needs_row(builder, &module->mark, builder->dictionary.binaries.count))
+	const char *paths[] = { module->binary->path, module->binary->host_path };
+
+	if (!needs_row(builder, &module->mark, builder->dictionary.binaries.count))
+		return module->mark.row;
+	/* Nothing refers to the second row. It tells prep of another place to find the file. */
+	for (size_t i = 0; i < ARRAY_SIZE(paths) && paths[i]; i++)
 		vector_push(&builder->dictionary.binaries,
 			    {
-				    .path = copy_text(builder, module->binary->path),
+				    .path = copy_text(builder, paths[i]),
 				    .build_id = copy_text(builder, module->binary->build_id),
 				    .kind = module->binary->kind,
 				    .unread = module->unread,

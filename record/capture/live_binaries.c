@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/proc_text.h"
+#include "record/capture/host_path.h"
 
 static bool is_mapped_file(const struct elf_file *file, const struct mapping_record *record)
 {
@@ -74,6 +75,8 @@ static struct binary *open_binary(void *context, const struct mapping_record *re
 		binary_create(kind, path, record->build_id, open_file(context, record, path));
 
 	binary->root = must_format("/proc/%u/root", record->tid);
+	if (binary->file)
+		binary->host_path = host_path_find(binary->file, record->tid, path);
 	return binary;
 }
 

@@ -3,7 +3,7 @@
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
-#include "common/binary/compressed_sections.h"
+#include "common/binary/debug_file.h"
 #include "common/binary/kernel/code_marks.h"
 #include "common/binary/kernel/vmlinux.h"
 
@@ -15,6 +15,7 @@ void binary_set_free(struct binary_set *set)
 	vector_each(opened, &set->opened) {
 		debug_info_destroy(opened->debug_info);
 		binary_destroy(opened->binary);
+		string_vector_free(&opened->problems);
 	}
 	vector_free(&set->opened);
 	kernel_copies_free(&set->copies);
@@ -55,6 +56,23 @@ static struct elf_file *find_vmlinux(const struct binary_set *set, const char *b
 							     build_id, "vmlinux"));
 }
 
+/*
+ * A binary that ran in a chroot has two paths, such as /bin/a and /srv/jail/bin/a. Its debug file
+ * is then under /srv/jail too.
+ */
+static void adopt_root(struct binary *binary, const struct catalog_binary *recorded)
+{
+	const char *found = binary->file ? binary->file->path : "";
+
+	vector_each(path, &recorded->paths) {
+		if (binary->root || !text_ends_with(found, *path) || !strcmp(found, *path))
+			continue;
+		binary->root = must_strndup(found, strlen(found) - strlen(*path));
+		free(binary->path);
+		binary->path = must_strdup(*path);
+	}
+}
+
 static struct binary *make_binary(const struct binary_set *set,
 				  const struct catalog_binary *recorded)
 {
@@ -68,6 +86,7 @@ static struct binary *make_binary(const struct binary_set *set,
 
 	binary->access = ELF_MAPPED;
 	binary->root = set->search.symfs ? must_strdup(set->search.symfs) : NULL;
+	adopt_root(binary, recorded);
 	/* A module's debug file has addresses that only its loader could make sense of. */
 	binary->debug_file_sought = binary_is_kernel(recorded->kind);
 	return binary;
@@ -138,6 +157,17 @@ static struct debug_info *types_of_copy(struct kernel_copy *copy)
 	return copy->debug_info;
 }
 
+static void note_stale_debug_file(struct opened_binary *opened)
+{
+	const struct binary *binary = opened->binary;
+	AUTO_FREE char *stale =
+		binary->file && !binary->debug_file ? debug_file_find_stale(binary->file) : NULL;
+
+	if (stale)
+		vector_push(&opened->problems,
+			    must_format("was not read: %s is from another build", stale));
+}
+
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 {
 	if (id & COPY_ID)
@@ -146,7 +176,10 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 
 	if (!opened->debug_info_sought) {
 		binary_set_debug_file(set, id);
-		opened->debug_info = debug_info_open(opened->binary, id, set->search.servers);
+		opened->debug_info =
+			debug_info_open(opened->binary, id, set->search.servers, &opened->problems);
+		if (!opened->debug_info && !opened->problems.count)
+			note_stale_debug_file(opened);
 		if (!opened->debug_info && opened->binary->is_unpatched)
 			opened->debug_info = running_kernel_types(opened->binary, id);
 	}
@@ -156,18 +189,10 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 
 void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes)
 {
-	vector_each(opened, &set->opened) {
-		const struct binary *binary = opened->binary;
-
-		if (opened->debug_info_sought && !opened->debug_info &&
-		    (compressed_sections_are_excessive(binary->file) ||
-		     compressed_sections_are_excessive(binary->debug_file)))
-			vector_push(
-				notes,
-				must_format(
-					"the debug info of %s was not read: it unpacks to more than the limit of %d times its size",
-					binary->path, MOST_SECTION_EXPANSION));
-	}
+	vector_each(opened, &set->opened)
+		vector_each(problem, &opened->problems)
+			vector_push(notes, must_format("the debug info of %s %s",
+						       opened->binary->path, *problem));
 }
 
 struct reading_ahead {

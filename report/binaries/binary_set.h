@@ -16,7 +16,8 @@ struct binary_search {
 struct opened_binary {
 	struct binary *binary;
 	struct debug_info *debug_info;
-	bool has_dwarf; /* in its own file */
+	string_vector problems; /* with its debug info, as debug_info_open() words them */
+	bool has_dwarf;		/* in its own file */
 	bool debug_file_sought;
 	bool debug_info_sought;
 };
@@ -45,7 +46,7 @@ struct binary *binary_set_get(struct binary_set *set, uint32_t id);
 /* These give NULL if it has none. The first takes only the catalog's ids. */
 struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id);
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
-/* Appends a note for each binary whose debug info was wanted, but is past the limits. */
+/* Appends a note for each binary whose debug info was wanted, but can't all be used. */
 void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes);
 /* Opens the debug info of these distinct binaries, on all cores. */
 void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types);

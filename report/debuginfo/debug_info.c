@@ -11,9 +11,12 @@
 	})
 
 struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
-				   struct debuginfod *servers)
+				   struct debuginfod *servers, string_vector *problems)
 {
-	return dwarf_source_open(binary, origin, servers) ?: btf_source_open(binary, origin);
+	AUTO(string_vector_free) string_vector ignored = { 0 };
+
+	return dwarf_source_open(binary, origin, servers, problems ?: &ignored)
+		       ?: btf_source_open(binary, origin);
 }
 
 struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, const char *path,

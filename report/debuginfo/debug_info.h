@@ -10,10 +10,11 @@
 
 /*
  * From the DWARF of the binary or its debug file, or else from their .BTF section. NULL if there is
- * neither. `origin` is for struct type.
+ * neither. `origin` is for struct type. `problems` may be NULL, and gets the reasons why some or
+ * all of the DWARF can't be used. Each continues "the debug info of BINARY ".
  */
 struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
-				   struct debuginfod *servers);
+				   struct debuginfod *servers, string_vector *problems);
 /*
  * From a raw BTF file, such as /sys/kernel/btf/vmlinux. `base_path` is NULL, or the BTF that a
  * module's builds on. NULL if unreadable. The binary needs symbols and code, but no ELF file.

@@ -376,6 +376,8 @@ static void explain_outcome(struct explanation *e, const struct judged_access *j
 	if (found->outcome == RECOVERY_TYPED && judged->facts.count > 1) {
 		buffer_printf(&e->line, "chosen: %s", found->reading.spot.type->name);
 		put_offset(e, found->reading.spot.offset);
+	} else if (found->outcome == RECOVERY_AMBIGUOUS && e->analysis->function.is_folded) {
+		buffer_printf(&e->line, "ambiguous: functions of different types share this code");
 	} else if (found->outcome == RECOVERY_AMBIGUOUS) {
 		buffer_printf(&e->line, "ambiguous: no rule chooses among these");
 	} else if (found->outcome == RECOVERY_FAILED && judged->facts.count) {

@@ -109,7 +109,9 @@ static enum recovery_outcome untyped_outcome(const struct analysis *analysis, ui
 	    (base == analysis->arch->frame_pointer &&
 	     value_is_on_stack(analysis, analysis->values.at[index].registers[base])))
 		return RECOVERY_STACK;
-	return is_generated_data(analysis, address) ? RECOVERY_GENERATED : RECOVERY_FAILED;
+	if (is_generated_data(analysis, address))
+		return RECOVERY_GENERATED;
+	return analysis->function.is_folded ? RECOVERY_AMBIGUOUS : RECOVERY_FAILED;
 }
 
 struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, uint32_t number)

@@ -135,9 +135,19 @@ def line_headers(folder):
         yield (folder / "lines").read_bytes()
 
 
+def package_indexes(folder):
+    for version in 4, 5:
+        output_of("clang", f"-gdwarf-{version}", "-gsplit-dwarf", "-c", "-D_GNU_SOURCE",
+                  TESTS / "workloads" / "list_walk.c", "-o", folder / "unit.o")
+        output_of("llvm-dwp", folder / "unit.dwo", "-o", folder / "unit.dwp")
+        output_of("objcopy", f"--dump-section=.debug_cu_index={folder / 'index'}",
+                  folder / "unit.dwp")
+        yield (folder / "index").read_bytes()
+
+
 MAKERS = {"prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
-          "line_header": line_headers, "callgrind": callgrind}
+          "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind}
 
 
 def main(folder):

@@ -17,7 +17,7 @@ static bool may_be_defined_inside(Dwarf_Die *type, Dwarf_Die *aggregate, Dwarf_D
 {
 	uint64_t place = place_of(type);
 
-	return type->addr != aggregate->addr && dwarf_diename(type) &&
+	return type->addr != aggregate->addr && die_name(type) &&
 	       !die_own_flag(type, DW_AT_declaration) && place >= place_of(aggregate) &&
 	       place <= place_of(member) &&
 	       die_own_number(type, DW_AT_decl_file, 0) ==

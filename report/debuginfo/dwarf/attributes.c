@@ -1,11 +1,51 @@
 /* Reads single attributes of a DIE. */
 #include "report/debuginfo/dwarf/dwarf_state.h"
 
+enum {
+	LONGEST_CHAIN = 16
+};
+
+/* libdw 0.188 looks for the target of DW_FORM_ref_sup4 and ref_sup8 in the wrong file. */
+static bool follow_reference(Dwarf_Attribute *reference, Dwarf_Die *ret)
+{
+	if (!reference ||
+	    (reference->form != DW_FORM_ref_sup4 && reference->form != DW_FORM_ref_sup8))
+		return dwarf_formref_die(reference, ret);
+	Dwarf_Attribute number = *reference;
+	Dwarf_Word offset;
+
+	number.form = reference->form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	number.code = DW_AT_const_value;
+	return !dwarf_formudata(&number, &offset) &&
+	       dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(reference->cu)), offset, ret);
+}
+
+/* In place of dwarf_attr_integrate(), for the sake of follow_reference(). */
+Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *ret)
+{
+	Dwarf_Die origin;
+
+	for (int i = 0; die && i < LONGEST_CHAIN; i++, die = &origin) {
+		if (dwarf_attr(die, attribute, ret))
+			return ret;
+		unsigned link = dwarf_hasattr(die, DW_AT_abstract_origin) ? DW_AT_abstract_origin
+									  : DW_AT_specification;
+
+		if (!dwarf_hasattr(die, link) ||
+		    !follow_reference(dwarf_attr(die, link, ret), &origin))
+			break;
+	}
+	return NULL;
+}
+
+const char *die_name(Dwarf_Die *die)
+{
+	return dwarf_formstring(die_attribute(die, DW_AT_name, &(Dwarf_Attribute){ 0 }));
+}
+
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
 {
-	Dwarf_Attribute found;
-
-	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), ret);
+	return follow_reference(die_attribute(die, attribute, &(Dwarf_Attribute){ 0 }), ret);
 }
 
 struct type_node die_type_node(Dwarf_Die *owner)
@@ -20,8 +60,7 @@ uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
 	Dwarf_Attribute found;
 	Dwarf_Word number;
 
-	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ? otherwise
-										      : number;
+	return dwarf_formudata(die_attribute(die, attribute, &found), &number) ? otherwise : number;
 }
 
 uint64_t die_own_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise)
@@ -38,7 +77,7 @@ static bool flag_of(Dwarf_Attribute *attribute)
 
 bool die_flag(Dwarf_Die *die, unsigned attribute)
 {
-	return flag_of(dwarf_attr_integrate(die, attribute, &(Dwarf_Attribute){ 0 }));
+	return flag_of(die_attribute(die, attribute, &(Dwarf_Attribute){ 0 }));
 }
 
 bool die_own_flag(Dwarf_Die *die, unsigned attribute)
@@ -55,10 +94,10 @@ const char *die_symbol(Dwarf_Die *die)
 	if (dwarf_hasattr(die, DW_AT_name) && !dwarf_hasattr(die, DW_AT_linkage_name) &&
 	    !dwarf_hasattr(die, DW_AT_MIPS_linkage_name) &&
 	    !dwarf_hasattr(die, DW_AT_specification) && !dwarf_hasattr(die, DW_AT_abstract_origin))
-		return dwarf_diename(die);
-	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &found))
-		?: dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &found))
-		?: dwarf_diename(die);
+		return die_name(die);
+	return dwarf_formstring(die_attribute(die, DW_AT_linkage_name, &found))
+		?: dwarf_formstring(die_attribute(die, DW_AT_MIPS_linkage_name, &found))
+		?: die_name(die);
 }
 
 const struct language *die_language(Dwarf_Die *die)
@@ -77,8 +116,7 @@ void die_ranges(Dwarf_Die *die, range_vector *ranges)
 {
 	Dwarf_Addr base, start, end;
 
-	/* Linkers leave code that they discarded at address 0 or 1. */
 	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-		if (start > 1 && start < end)
+		if (!address_is_tombstone(start) && start < end)
 			vector_push(ranges, { start, end });
 }

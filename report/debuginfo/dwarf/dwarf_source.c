@@ -1,11 +1,6 @@
 #include "report/debuginfo/dwarf/dwarf_source.h"
 
-#include <elfutils/libdwelf.h>
-
-#include "common/base/files.h"
-#include "common/base/text.h"
 #include "common/binary/compressed_sections.h"
-#include "common/binary/debug_file.h"
 #include "report/debuginfo/dwarf/dwarf_state.h"
 
 static bool has_dwarf(const struct elf_file *file)
@@ -16,47 +11,52 @@ static bool has_dwarf(const struct elf_file *file)
 			elf_file_section(file, ".zdebug_info", &header));
 }
 
-static Dwarf *begin_dwarf(const struct elf_file *file, struct unpacked_dwarf *unpacked)
+Dwarf *dwarf_source_begin(struct dwarf_source *info, const struct elf_file *file,
+			  enum unpacking_need need, struct unpacked_dwarf *unpacked)
 {
-	if (compressed_sections_are_excessive(file))
+	if (compressed_sections_are_excessive(file)) {
+		note_problem(info,
+			     "was not read: it unpacks to more than the limit of %d times its size",
+			     MOST_SECTION_EXPANSION);
 		return NULL;
-	*unpacked = unpacked_dwarf_make(file);
-	return dwarf_begin_elf(unpacked->elf ?: file->elf, DWARF_C_READ, NULL);
+	}
+	*unpacked = unpacked_dwarf_make(file, need);
+	Dwarf *dwarf = dwarf_begin_elf(unpacked->elf ?: file->elf, DWARF_C_READ, NULL);
+
+	if (unpacked->damaged_section)
+		note_problem(info, "is damaged: %s in %s can't be unpacked",
+			     unpacked->damaged_section, file->path);
+	else if (!dwarf)
+		note_problem(info, "was not read: %s: %s", file->path, dwarf_errmsg(-1));
+	return dwarf;
 }
 
-/* libdw would take the file that dwz names without checking that it is the right one. */
-static bool attach_shared_file(struct dwarf_source *info, const struct elf_file *file,
-			       struct debuginfod *servers)
+/* FILE.dwp, for the binary or its debug file; or NULL. */
+static struct dwarf_package *open_package(struct dwarf_source *info, const struct elf_file *file)
 {
-	const char *link, *root = info->binary->root ?: "";
-	const void *id_bytes;
-	ssize_t length = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &link, &id_bytes);
+	const struct elf_file *own = info->binary->file ?: file;
+	const char *stems[] = { own->path, file->path, info->binary->path };
+	struct dwarf_package *package = NULL;
 
-	if (length <= 0)
-		return !length;
-	AUTO_FREE char *id = text_hex(id_bytes, length);
-	AUTO_FREE char *real = realpath(file->path, NULL) ?: must_strdup(file->path);
-	AUTO_FREE char *path =
-		*link == '/' ? must_format("%s%s", root, link) : file_path_beside(real, link);
+	for (size_t i = 0; i < ARRAY_SIZE(stems); i++) {
+		AUTO_FREE char *path = must_format("%s.dwp", stems[i]);
+		AUTO(elf_file_destroy_at) struct elf_file *found = elf_file_open(path, ELF_MAPPED);
+		const char *flaw = found ? dwarf_package_open(found, &package) : NULL;
 
-	info->shared_file = elf_file_open(path, ELF_MAPPED) ?: elf_file_open(link, ELF_MAPPED);
-	if (!info->shared_file || !elf_file_has_identity(info->shared_file, id)) {
-		elf_file_destroy(info->shared_file);
-		info->shared_file = debug_file_find(root, "", id, NULL, ELF_MAPPED)
-					    ?: debuginfod_fetch(servers, WANT_DEBUG_FILE, id,
-								text_base_name(link));
+		if (flaw)
+			note_problem(info, "is incomplete: %s %s", path, flaw);
+		if (found)
+			break;
 	}
-	if (info->shared_file)
-		info->shared_dwarf = begin_dwarf(info->shared_file, &info->shared_unpacked);
-	if (info->shared_dwarf)
-		dwarf_setalt(info->dwarf, info->shared_dwarf);
-	return info->shared_dwarf;
+	return package;
 }
 
 static void destroy(void *self)
 {
 	struct dwarf_source *info = self;
 
+	vector_each(unit, &info->units)
+		vector_free(&unit->rows);
 	key_table_free(&info->units);
 	vector_free(&info->unit_ranges);
 	vector_free(&info->functions);
@@ -66,6 +66,9 @@ static void destroy(void *self)
 	for (size_t kind = 0; kind < NAME_KINDS; kind++)
 		name_index_free(&info->names[kind]);
 	vector_free(&info->named_dies);
+	vector_free(&info->function_dies);
+	symbol_table_free(&info->folding.symbols);
+	name_index_free(&info->folding.names);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
 	type_reader_free(&info->types);
@@ -102,7 +105,7 @@ static const struct debug_source_ops dwarf_ops = {
 };
 
 struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
-				     struct debuginfod *servers)
+				     struct debuginfod *servers, string_vector *problems)
 {
 	const struct elf_file *file =
 		has_dwarf(binary->file) ? binary->file : binary_debug_file(binary);
@@ -113,12 +116,16 @@ struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
 
 	debug_source_init(&info->base, &dwarf_ops);
 	info->binary = binary;
+	info->problems = problems;
 	info->types = (struct type_reader){ &dwarf_type_ops, &info->base, .origin = origin };
-	info->dwarf = begin_dwarf(file, &info->unpacked);
-	if (!info->dwarf || !attach_shared_file(info, file, servers)) {
+	AUTO(dwarf_package_destroy_at) struct dwarf_package *package = open_package(info, file);
+
+	info->dwarf = dwarf_source_begin(info, file, package ? UNPACK_ALWAYS : UNPACK_IF_COMPRESSED,
+					 &info->unpacked);
+	if (!info->dwarf || !shared_file_attach(info, file, servers)) {
 		destroy(info);
 		return NULL;
 	}
-	units_list(info, file);
+	units_list(info, file, info->unpacked.elf ? package : NULL);
 	return &info->base;
 }

@@ -4,6 +4,6 @@
 #include "report/debuginfo/source/debug_source.h"
 #include "report/debuginfo/source/debuginfod.h"
 
-/* NULL if neither the binary nor its debug file has DWARF. */
+/* As debug_info_open(), for DWARF alone. */
 struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
-				     struct debuginfod *servers);
+				     struct debuginfod *servers, string_vector *problems);

@@ -5,7 +5,9 @@
 #include <elfutils/libdw.h>
 
 #include "common/base/buffer.h"
+#include "report/debuginfo/dwarf/dwarf_package.h"
 #include "report/debuginfo/dwarf/dwarf_source.h"
+#include "report/debuginfo/dwarf/line_table.h"
 #include "report/debuginfo/dwarf/unpacked_dwarf.h"
 #include "report/debuginfo/languages/language.h"
 #include "report/debuginfo/source/name_index.h"
@@ -15,6 +17,8 @@ struct unit {
 	Dwarf_CU *key;
 	Dwarf_Die root;
 	Dwarf_Die lines; /* the root that has the line table: the skeleton, for split DWARF */
+	line_row_vector rows;
+	bool rows_are_read;
 	bool indexed;
 };
 
@@ -33,14 +37,17 @@ struct located_dies {
 };
 
 struct scope {
-	const struct scope *parent;
+	struct scope *parent;
 	const char *name;
+	Dwarf_Die die;
+	const char *arguments; /* of a template, if `name` lacks them; NULL until needed */
 };
 
 /* What only a walk over its unit can tell about a type, or a function with no mangled name. */
 struct type_context {
 	void *key; /* the DIE's address */
-	const struct scope *scope;
+	struct scope *scope;
+	const char *qualified_name; /* NULL until it is needed */
 	const char *typedef_name;
 	bool typedef_adds; /* a qualifier or an alignment */
 };
@@ -52,9 +59,18 @@ enum name_kind {
 	NAME_KINDS,
 };
 
+/* For finding the functions that share their code. Filled when first needed. */
+struct folding {
+	bool symbols_are_read;
+	struct symbol_table symbols; /* every alias, in order of the code that it leads to */
+	struct name_index names;     /* they lead to `function_dies` */
+	size_t named_count;
+};
+
 struct dwarf_source {
 	struct debug_info base;
 	struct binary *binary;
+	string_vector *problems; /* only while it is being opened */
 	struct unpacked_dwarf unpacked;
 	Dwarf *dwarf;
 	struct elf_file *shared_file; /* what dwz moved out of several debug files */
@@ -74,6 +90,8 @@ struct dwarf_source {
 	KEY_TABLE(struct type_context) contexts;
 	struct name_index names[NAME_KINDS]; /* they lead to `named_dies` */
 	VECTOR(Dwarf_Die) named_dies;
+	VECTOR(Dwarf_Die) function_dies; /* all definitions, with code or without */
+	struct folding folding;
 
 	KEY_TABLE(struct {
 		uint64_t key; /* an entry point */
@@ -99,7 +117,15 @@ static inline Dwarf_Die node_as_die(struct type_node node)
 	return (Dwarf_Die){ .addr = (void *)node.entry, .cu = (Dwarf_CU *)node.unit };
 }
 
+#define note_problem(info, ...) vector_push((info)->problems, must_format(__VA_ARGS__))
+
+/* dwarf_source.c. NULL, with a problem noted, if it can't be read. */
+Dwarf *dwarf_source_begin(struct dwarf_source *info, const struct elf_file *file,
+			  enum unpacking_need need, struct unpacked_dwarf *unpacked);
+
 /* attributes.c. All but die_own_*() look through abstract origins and specifications. */
+Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *ret);
+const char *die_name(Dwarf_Die *die);
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
 /* What its DW_AT_type refers to. The node for void has no entry. */
 struct type_node die_type_node(Dwarf_Die *owner);
@@ -114,7 +140,8 @@ bool tag_is_aggregate(int tag);
 void die_ranges(Dwarf_Die *die, range_vector *ranges);
 
 /* unit_index.c */
-void units_list(struct dwarf_source *info, const struct elf_file *file);
+void units_list(struct dwarf_source *info, const struct elf_file *file,
+		struct dwarf_package *package);
 /* The file that an attribute such as DW_AT_decl_file names, or NULL. */
 const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
 /* NULL if no unit has code there. */
@@ -127,6 +154,17 @@ const struct name_index *index_of_names(struct dwarf_source *info, enum name_kin
 bool index_all(struct dwarf_source *info);
 /* The index of the last that starts at or before `address`, or NO_ID. */
 uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
+
+/* shared_file.c. False, with a problem noted, if the file that dwz names can't be used. */
+bool shared_file_attach(struct dwarf_source *info, const struct elf_file *file,
+			struct debuginfod *servers);
+
+/* folding.c */
+/* Whether its code also serves a function whose variables have other types. */
+bool function_is_folded(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry);
+
+/* template_names.c. As in "<int, 4>", if its name lacks them; else "". */
+const char *template_arguments(struct dwarf_source *info, Dwarf_Die *type);
 
 /* type_names.c */
 /* With its namespaces, but without "struct". */

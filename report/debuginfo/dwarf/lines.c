@@ -27,18 +27,56 @@ struct inline_walk {
 	VECTOR(struct inlined_range) ranges;
 };
 
+/* libdw has unpacked the section by now. */
+static struct cursor line_table_of(struct dwarf_source *info, struct unit *unit)
+{
+	struct elf_file file = { .elf = dwarf_getelf(info->dwarf) };
+	struct cursor table = elf_file_section_bytes(&file, ".debug_line", NULL);
+
+	if (!cursor_left(&table))
+		table = elf_file_section_bytes(&file, ".zdebug_line", NULL);
+	cursor_bytes(&table, die_own_number(&unit->lines, DW_AT_stmt_list, UINT64_MAX));
+	return table;
+}
+
+/* NULL if there is none, as for a NULL `unit`. */
+static const struct line_row *row_at(struct dwarf_source *info, struct unit *unit, uint64_t address)
+{
+	if (!unit)
+		return NULL;
+	if (!unit->rows_are_read)
+		line_table_read(line_table_of(info, unit), &unit->rows);
+	unit->rows_are_read = true;
+	size_t after = vector_partition_point(row, &unit->rows, row->address <= address);
+
+	return after && after < unit->rows.count ? &unit->rows.at[after - 1] : NULL;
+}
+
 struct source_line dwarf_source_line_at(void *self, uint64_t address)
 {
 	struct unit *unit = units_find(self, address);
-	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->lines, address) : NULL;
-	int number = 0, column = 0;
+	const struct line_row *row = row_at(self, unit, address);
+	Dwarf_Files *files;
 
-	if (!line || dwarf_lineno(line, &number) || dwarf_linecol(line, &column))
+	if (!row || (!row->line && !row->file) || dwarf_getsrcfiles(&unit->lines, &files, NULL))
 		return (struct source_line){ 0 };
-	return (struct source_line){ dwarf_linesrc(line, NULL, NULL), number,
+	return (struct source_line){ dwarf_filesrc(files, row->file, NULL, NULL), row->line,
 				     dwarf_formstring(dwarf_attr(&unit->lines, DW_AT_comp_dir,
 								 &(Dwarf_Attribute){ 0 })),
-				     unit->key, column };
+				     unit->key, row->column };
+}
+
+void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace)
+{
+	struct unit *unit = units_find(self, address);
+	const struct line_row *wanted = row_at(self, unit, address);
+
+	if (!wanted)
+		return;
+	trace->md5 = line_table_digest(line_table_of(self, unit), wanted->file);
+	vector_each(row, &unit->rows)
+		if (!trace->md5 && row->file == wanted->file && row->line)
+			vector_push(&trace->positions, { row->line, row->column });
 }
 
 static void collect_calls(struct inline_walk *walk, Dwarf_Die *scope, uint32_t parent, int depth)

@@ -50,7 +50,7 @@ static void add_member(struct dwarf_source *info, Dwarf_Die *die, uint64_t whole
 	member.declaration = member_declaration(info, die, member.type_name);
 	member.declared_alignment = die_own_number(die, DW_AT_alignment, 0);
 	member.size = member.type->size;
-	member.name = dwarf_diename(die) ?: "";
+	member.name = die_name(die) ?: "";
 	/* Where an unnamed type is declared needs no saying inside its parent. */
 	if (strstr(member.type_name, " (anonymous at ") && type_is_aggregate(member.type) &&
 	    (text_starts_with(member.type_name, "struct ") ||
@@ -182,7 +182,7 @@ static bool read_virtual_method(struct dwarf_source *info, Dwarf_Die *die,
 	/* A destructor takes two slots, and compilers don't number them. */
 	if (dwarf_getlocation(dwarf_attr(die, DW_AT_vtable_elem_location, &(Dwarf_Attribute){ 0 }),
 			      &ops, &count) ||
-	    count != 1 || ops->atom != DW_OP_constu || *(dwarf_diename(die) ?: "~") == '~')
+	    count != 1 || ops->atom != DW_OP_constu || *(die_name(die) ?: "~") == '~')
 		return false;
 	*entry = (struct vtable_entry){ .offset = 8 * ops->number,
 					.method = prototype_by_convention(info, die) };

@@ -16,7 +16,7 @@ static void offer_function(struct dwarf_source *info, const struct name_query *q
 
 static void offer_type(struct dwarf_source *info, const struct name_query *query, Dwarf_Die *die)
 {
-	const char *name = dwarf_diename(die);
+	const char *name = die_name(die);
 
 	if (name && query->wants(query->context, name))
 		query->take(query->context,

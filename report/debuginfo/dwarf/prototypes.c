@@ -97,8 +97,8 @@ static bool keeps_convention(struct dwarf_source *info, Dwarf_Die *function, uin
 		unoptimised &= placement->in_memory && placement->time == ANCHOR_IN_BODY;
 	return unoptimised || symbol->binding != STB_LOCAL ||
 	       text_starts_with(
-		       dwarf_formstring(dwarf_attr_integrate(
-			       dwarf_diecu(function, &unit, NULL, NULL), DW_AT_producer, &producer))
+		       dwarf_formstring(die_attribute(dwarf_diecu(function, &unit, NULL, NULL),
+						      DW_AT_producer, &producer))
 			       ?: "",
 		       "GNU");
 }
@@ -112,6 +112,10 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	const struct arch *arch = binary_arch(info->binary);
 	struct location_reading reading = { .arch = arch, .function = &parameters };
 
+	if (function_is_folded(info, function, entry)) {
+		*prototype = (struct prototype){ .never_returns = prototype->never_returns };
+		return prototype;
+	}
 	locations_read_frame_base(function, &reading);
 	each_child(parameter, function)
 		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)

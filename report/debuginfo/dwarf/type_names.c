@@ -9,26 +9,28 @@ enum {
 	DEEPEST = 16
 };
 
-static void append_scope(byte_buffer *name, const struct scope *scope)
+static void append_scope(struct dwarf_source *info, byte_buffer *name, struct scope *scope)
 {
 	if (!scope)
 		return;
-	append_scope(name, scope->parent);
-	buffer_printf(name, "%s::", scope->name);
+	append_scope(info, name, scope->parent);
+	if (!scope->arguments)
+		scope->arguments = template_arguments(info, &scope->die);
+	buffer_printf(name, "%s%s::", scope->name, scope->arguments);
 }
 
-const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
+static const char *qualify(struct dwarf_source *info, Dwarf_Die *type)
 {
 	Dwarf_Die declaration;
 	/* A class that is defined outside its scope points back to where it was declared. */
 	struct type_context context = index_type_context(
 		info, die_follow(type, DW_AT_specification, &declaration) ? &declaration : type);
-	const char *own = dwarf_diename(type) ?: context.typedef_name;
+	const char *own = die_name(type) ?: context.typedef_name;
 	AUTO_VECTOR byte_buffer name = { 0 };
 
 	if (own) {
-		append_scope(&name, context.scope);
-		buffer_printf(&name, "%s", own);
+		append_scope(info, &name, context.scope);
+		buffer_printf(&name, "%s%s", own, template_arguments(info, type));
 	} else {
 		buffer_printf(&name, "(anonymous at %s:%" PRIu64 ")",
 			      text_base_name(units_file_named(info, type, DW_AT_decl_file) ?: "?"),
@@ -37,12 +39,19 @@ const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
 	return string_table_intern(&info->types.strings, buffer_string(&name));
 }
 
+const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
+{
+	const char *name = index_type_context(info, type).qualified_name ?: qualify(info, type);
+
+	return key_table_get(&info->contexts, type->addr)->qualified_name = name;
+}
+
 const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function)
 {
 	const char *symbol = die_symbol(function);
 	Dwarf_Die declaration = *function;
 
-	if (!symbol || symbol != dwarf_diename(function))
+	if (!symbol || symbol != die_name(function))
 		return symbol;
 	/* An instance leads to its abstract origin, and that to the declaration. */
 	die_follow(&declaration, DW_AT_abstract_origin, &declaration);
@@ -65,7 +74,7 @@ static const char *keyword_of(struct dwarf_source *info, Dwarf_Die *type)
 {
 	int tag = dwarf_tag(type);
 
-	if (!dwarf_diename(type) && index_type_context(info, type).typedef_name)
+	if (!die_name(type) && index_type_context(info, type).typedef_name)
 		return "";
 	if (tag == DW_TAG_enumeration_type)
 		return "enum ";
@@ -87,9 +96,9 @@ static const char *name_of(struct dwarf_source *info, Dwarf_Die *type)
 	if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
 		return type_reader_format(&info->types, "%s%s", keyword_of(info, type),
 					  type_qualified_name(info, type));
-	if (tag == DW_TAG_typedef && dwarf_diename(type))
+	if (tag == DW_TAG_typedef && die_name(type))
 		return type_qualified_name(info, type);
-	return dwarf_diename(type);
+	return die_name(type);
 }
 
 uint64_t subrange_count(Dwarf_Die *subrange)
@@ -216,6 +225,6 @@ const char *member_declaration(struct dwarf_source *info, Dwarf_Die *member, con
 	if (spelling_needs_declarator(spelling) ||
 	    (strchr(spelling, '*') && has_qualified_pointer(member)))
 		return type_reader_declare(&info->types, die_type_node(member),
-					   dwarf_diename(member) ?: "");
+					   die_name(member) ?: "");
 	return "";
 }

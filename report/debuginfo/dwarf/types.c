@@ -98,7 +98,7 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 /* The type that another unit defines, unless units disagree on what it is. */
 static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declaration)
 {
-	const char *name = dwarf_diename(declaration),
+	const char *name = die_name(declaration),
 		   *qualified = type_qualified_name(info, declaration);
 	struct type *found = NULL;
 	uint64_t found_line = 0;
@@ -130,10 +130,7 @@ static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declar
 /* An offset; or for a method, its address and what to add to `this`. */
 static struct type *read_pointer_to_member(struct dwarf_source *info, Dwarf_Die *die)
 {
-	Dwarf_Die target;
-	bool is_method = die_follow(die, DW_AT_type, &target) &&
-			 !dwarf_peel_type(&target, &target) &&
-			 dwarf_tag(&target) == DW_TAG_subroutine_type;
+	bool is_method = type_of(info, die)->kind == TYPE_FUNCTION;
 	struct type *word =
 		type_finish(type_reader_new(&info->types, die_as_node(die), TYPE_INTEGER, 8), 0);
 
@@ -230,7 +227,7 @@ void dwarf_source_list_aggregates(void *self, type_vector *types)
 	vector_each(die, &dies) {
 		if (!tag_is_aggregate(dwarf_tag(die)) || die_own_flag(die, DW_AT_declaration))
 			continue;
-		const char *name = dwarf_diename(die) ?: "";
+		const char *name = die_name(die) ?: "";
 
 		/* A header's type comes again in every unit that includes it. */
 		key_table_add(&seen, &added,

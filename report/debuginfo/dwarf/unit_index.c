@@ -22,17 +22,14 @@ static bool is_special_file(char *path)
 }
 
 /* libdw opens whatever it finds in these places, and would wait for ever at a FIFO. */
-static bool split_file_is_safe(Dwarf_Die *skeleton, const char *beside)
+static bool split_file_is_safe(Dwarf_Die *skeleton, const char *name, const char *beside)
 {
 	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute)
-					 ?: dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
 	const char *built_in =
 		dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute)) ?: "";
 
-	if (!name || *name == '/')
-		return name && !is_special_file(must_strdup(name));
+	if (*name == '/')
+		return !is_special_file(must_strdup(name));
 	AUTO_FREE char *real = realpath(beside, NULL) ?: must_strdup(beside);
 	AUTO_FREE char *folder = must_strndup(real, text_base_name(real) - real);
 
@@ -41,33 +38,71 @@ static bool split_file_is_safe(Dwarf_Die *skeleton, const char *beside)
 		       must_format("%s%s/%s", *built_in == '/' ? "" : folder, built_in, name));
 }
 
-void units_list(struct dwarf_source *info, const struct elf_file *file)
+/* NULL if `split` was found; else the name of its .dwo file. */
+static const char *find_split_unit(Dwarf_Die *skeleton, const struct elf_file *file,
+				   struct dwarf_package *package, Dwarf_Die *split)
 {
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute)
+					 ?: dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+
+	if (!name)
+		return "one that has no name";
+	if (package)
+		dwarf_package_link(package, &attribute);
+	return split_file_is_safe(skeleton, name, file->path) &&
+			       !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL,
+					      NULL) &&
+			       split->addr
+		       ? NULL
+		       : name;
+}
+
+void units_list(struct dwarf_source *info, const struct elf_file *file,
+		struct dwarf_package *package)
+{
+	const char *example = NULL;
+	size_t missing = 0;
+	Dwarf_CU *unit = NULL;
 	Dwarf_Die root, split;
 	uint8_t kind;
+	int status;
 
-	for (Dwarf_CU *unit = NULL;
-	     !dwarf_get_units(info->dwarf, unit, &unit, NULL, &kind, &root, NULL);) {
+	while (!(status = dwarf_get_units(info->dwarf, unit, &unit, NULL, &kind, &root, NULL))) {
 		if (!root.addr)
 			continue;
-		bool is_split = kind == DW_UT_skeleton && split_file_is_safe(&root, file->path) &&
-				!dwarf_cu_info(unit, NULL, NULL, NULL, &split, NULL, NULL, NULL) &&
-				split.addr;
-		Dwarf_Die *full = is_split ? &split : &root;
+		bool is_skeleton = kind == DW_UT_skeleton;
+		const char *lost =
+			is_skeleton ? find_split_unit(&root, file, package, &split) : NULL;
+		Dwarf_Die *full = is_skeleton && !lost ? &split : &root;
 
+		missing += lost != NULL;
+		example = example ?: lost;
 		*key_table_get(&info->units, full->cu) =
 			(struct unit){ .key = full->cu, .root = *full, .lines = root };
 		add_ranges(&info->unit_ranges, &root, full);
 	}
+	if (status < 0 || !info->units.count)
+		note_problem(info,
+			     "is damaged, or of an unknown version: only %zu unit%s can be read",
+			     info->units.count, plural(info->units.count));
+	if (missing)
+		note_problem(
+			info,
+			"lacks the types and inlined calls of %zu unit%s: %s%s missing or from another build\nput the .dwo files back, or their package at %s.dwp",
+			missing, plural(missing), example, missing > 1 ? " and others are" : " is",
+			info->binary->path);
 }
 
+/* Of those that start together, the first in the file comes last, and so is the one found. */
 static int compare_located(const void *left, const void *right)
 {
 	const struct located_die *a = left, *b = right;
 
 	return COMPARE(a->start, b->start)
-		       ?: COMPARE(dwarf_dieoffset((Dwarf_Die *)&a->die),
-				  dwarf_dieoffset((Dwarf_Die *)&b->die));
+		       ?: COMPARE(dwarf_dieoffset((Dwarf_Die *)&b->die),
+				  dwarf_dieoffset((Dwarf_Die *)&a->die));
 }
 
 /* Units are read one by one, so each time only the new entries are sorted, and merged in. */
@@ -128,7 +163,7 @@ static void index_variable(struct dwarf_source *info, Dwarf_Die *variable)
 		add_name(info, NAME_OF_VARIABLE, die_symbol(variable), variable);
 }
 
-static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, const struct scope *scope)
+static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, struct scope *scope)
 {
 	Dwarf_Die target;
 
@@ -149,41 +184,57 @@ static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, const str
 
 	if (context->typedef_name)
 		return;
-	context->typedef_name = dwarf_diename(alias);
+	context->typedef_name = die_name(alias);
 	context->typedef_adds =
 		named != target.addr || die_own_number(alias, DW_AT_alignment, 0) >
 						die_own_number(&target, DW_AT_alignment, 0);
 }
 
-static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const struct scope *scope,
+static void index_children(struct dwarf_source *info, Dwarf_Die *parent, struct scope *scope,
 			   int depth);
 
-static void index_scope(struct dwarf_source *info, Dwarf_Die *die, const struct scope *outer,
+static void index_scope(struct dwarf_source *info, Dwarf_Die *die, struct scope *outer,
 			const char *fallback, int depth)
 {
 	if (dwarf_haschildren(die) <= 0)
 		return;
 	struct scope *scope = ARENA_NEW(&info->arena, struct scope);
 
-	*scope = (struct scope){ outer, dwarf_diename(die) ?: fallback };
+	*scope = (struct scope){ outer, die_name(die) ?: fallback, *die, NULL };
 	index_children(info, die, scope->name ? scope : outer, depth + 1);
 }
 
-static void index_type(struct dwarf_source *info, Dwarf_Die *type, const struct scope *scope,
-		       int depth)
+static void index_type(struct dwarf_source *info, Dwarf_Die *type, struct scope *scope, int depth)
 {
 	if (scope)
 		key_table_get(&info->contexts, type->addr)->scope = scope;
 	if (dwarf_tag(type) == DW_TAG_enumeration_type)
 		return;
 	if (!die_own_flag(type, DW_AT_declaration))
-		add_name(info, NAME_OF_TYPE, dwarf_diename(type), type);
+		add_name(info, NAME_OF_TYPE, die_name(type), type);
 	if (!info->unit_is_gcc_c)
 		index_scope(info, type, scope, NULL, depth);
 }
 
+/*
+ * gold leaves a function of a dropped section at its offset in that section, which may be the
+ * address of live code. That is another unit's, since the range of its own unit starts at 0.
+ */
+static void add_live_code(struct dwarf_source *info, Dwarf_Die *function)
+{
+	AUTO_VECTOR range_vector ranges = { 0 };
+
+	die_ranges(function, &ranges);
+	vector_each(range, &ranges) {
+		const struct located_die *unit = covering(&info->unit_ranges, range->start);
+
+		if (unit && (unit->die.cu == function->cu || unit->start == range->start))
+			vector_push(&info->functions, { range->start, range->end, *function });
+	}
+}
+
 static void index_function(struct dwarf_source *info, Dwarf_Die *function, Dwarf_Die *parent,
-			   const struct scope *scope, int depth)
+			   struct scope *scope, int depth)
 {
 	bool is_member = tag_is_aggregate(dwarf_tag(parent));
 	bool is_declaration = die_own_flag(function, DW_AT_declaration);
@@ -191,19 +242,20 @@ static void index_function(struct dwarf_source *info, Dwarf_Die *function, Dwarf
 	if (die_own_flag(function, DW_AT_external) && (is_declaration || !is_member))
 		add_name(info, NAME_OF_FUNCTION, die_symbol(function), function);
 	/* A lambda's class has no name, and its operator() is not the namespace's. */
-	if (scope && (!is_member || dwarf_diename(parent)) &&
+	if (scope && (!is_member || die_name(parent)) &&
 	    !dwarf_hasattr(function, DW_AT_linkage_name))
 		key_table_get(&info->contexts, function->addr)->scope = scope;
 	if (is_declaration)
 		return;
+	vector_push(&info->function_dies, *function);
 	if (dwarf_hasattr(function, DW_AT_low_pc) || dwarf_hasattr(function, DW_AT_ranges))
-		add_ranges(&info->functions, function, function);
+		add_live_code(info, function);
 	/* Types inside a function keep their plain names; where they are declared tells them apart.
 	 */
 	index_children(info, function, scope, depth + 1);
 }
 
-static void index_children(struct dwarf_source *info, Dwarf_Die *parent, const struct scope *scope,
+static void index_children(struct dwarf_source *info, Dwarf_Die *parent, struct scope *scope,
 			   int depth)
 {
 	bool in_type = tag_is_aggregate(dwarf_tag(parent));
@@ -259,7 +311,7 @@ const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned
 	Dwarf_Files *files;
 	Dwarf_Die root;
 
-	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ||
+	if (dwarf_formudata(die_attribute(die, attribute, &found), &number) ||
 	    !dwarf_cu_die(found.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL))
 		return NULL;
 	struct unit *unit = key_table_find(&info->units, found.cu);

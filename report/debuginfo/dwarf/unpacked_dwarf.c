@@ -13,17 +13,24 @@ enum {
 
 /* The largest first, since they are started in this order. */
 static const char *const wanted_sections[] = {
-	".debug_info",	     ".debug_loclists", ".debug_loc",	      ".debug_line",
-	".debug_str",	     ".debug_types",	".debug_rnglists",    ".debug_ranges",
-	".debug_abbrev",     ".debug_line_str", ".debug_str_offsets", ".debug_addr",
-	".gnu_debugaltlink",
+	".debug_info",	 ".debug_loclists", ".debug_loc",	  ".debug_line",
+	".debug_str",	 ".debug_types",    ".debug_rnglists",	  ".debug_ranges",
+	".debug_abbrev", ".debug_line_str", ".debug_str_offsets", ".debug_addr",
+
 };
 
 enum {
 	WANTED = ARRAY_SIZE(wanted_sections)
 };
 
+static const char *const package_sections[WANTED] = {
+	".debug_info.dwo", ".debug_loclists.dwo", ".debug_loc.dwo",    ".debug_line.dwo",
+	".debug_str.dwo",  ".debug_rnglists.dwo", ".debug_abbrev.dwo", ".debug_str_offsets.dwo",
+	".debug_cu_index", ".debug_tu_index",
+};
+
 struct unpacking {
+	const char *const *names;
 	char *memory;
 	/* The null section, those that are wanted, and their names. */
 	Elf64_Shdr headers[WANTED + 2];
@@ -35,7 +42,8 @@ struct unpacking {
 static void find_section(const struct elf_file *file, struct unpacking *unpacking, size_t index)
 {
 	GElf_Shdr header;
-	Elf_Data *data = elf_rawdata(elf_file_section(file, wanted_sections[index], &header), NULL);
+	const char *name = unpacking->names[index];
+	Elf_Data *data = name ? elf_rawdata(elf_file_section(file, name, &header), NULL) : NULL;
 	struct cursor *stored = &unpacking->stored[index];
 
 	*stored =
@@ -85,41 +93,49 @@ static size_t lay_out(struct unpacking *unpacking, byte_buffer *names)
 		Elf64_Shdr *header = &unpacking->headers[i + 1];
 
 		if (i < WANTED) {
+			const char *name = header->sh_size ? unpacking->names[i] : "";
+
 			header->sh_name = names->count;
-			buffer_append(names, wanted_sections[i], strlen(wanted_sections[i]) + 1);
+			buffer_append(names, name, strlen(name) + 1);
 		} else {
 			header->sh_type = SHT_STRTAB;
 			header->sh_size = names->count;
 		}
 		header->sh_offset = end;
-		end += roundup(header->sh_size, 8);
+		end += roundup(header->sh_size, 8) + UNPACKED_SLACK;
 	}
 	return end;
 }
 
-struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file)
+struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file, enum unpacking_need need)
 {
 	const Elf64_Ehdr *original = elf64_getehdr(file->elf);
-	struct unpacking unpacking = { 0 };
+	struct unpacking unpacking = { .names = need == UNPACK_PACKAGE ? package_sections
+								       : wanted_sections };
 	AUTO_VECTOR byte_buffer names = { 0 };
-	bool any_compressed = false;
+	const char *damaged = NULL;
+	bool is_needed = false;
 
 	for (size_t i = 0; original && original->e_ident[EI_DATA] == ELFDATA2LSB && i < WANTED;
 	     i++) {
 		find_section(file, &unpacking, i);
-		any_compressed |= unpacking.compression[i];
+		is_needed |= need != UNPACK_IF_COMPRESSED || unpacking.compression[i];
 	}
 	size_t size = lay_out(&unpacking, &names);
 
-	unpacking.memory = any_compressed ? mmap(NULL, size, PROT_READ | PROT_WRITE,
-						 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-					  : MAP_FAILED;
+	unpacking.memory = is_needed ? mmap(NULL, size, PROT_READ | PROT_WRITE,
+					    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+				     : MAP_FAILED;
 	if (unpacking.memory == MAP_FAILED)
 		return (struct unpacked_dwarf){ 0 };
 	Elf64_Ehdr header = *original;
 
 	madvise(unpacking.memory, size, MADV_HUGEPAGE);
 	parallel_for(WANTED, unpack_section, &unpacking);
+	for (size_t i = 0; i < WANTED; i++)
+		if (unpacking.headers[i + 1].sh_type == SHT_NOBITS &&
+		    unpacking.headers[i + 1].sh_size)
+			damaged = unpacking.names[i];
 	header.e_phoff = header.e_phnum = 0;
 	header.e_shoff = sizeof(header);
 	header.e_shnum = WANTED + 2;
@@ -127,8 +143,8 @@ struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file)
 	memcpy(unpacking.memory, &header, sizeof(header));
 	memcpy(unpacking.memory + sizeof(header), unpacking.headers, sizeof(unpacking.headers));
 	memcpy(unpacking.memory + unpacking.headers[WANTED + 1].sh_offset, names.at, names.count);
-	return (struct unpacked_dwarf){ elf_memory(unpacking.memory, size), unpacking.memory,
-					size };
+	return (struct unpacked_dwarf){ elf_memory(unpacking.memory, size), unpacking.memory, size,
+					damaged };
 }
 
 void unpacked_dwarf_free(struct unpacked_dwarf *unpacked)

@@ -7,12 +7,22 @@
 
 #include "common/binary/elf_file.h"
 
-struct unpacked_dwarf {
-	Elf *elf; /* NULL if the file has nothing compressed, or is not of a kind that this handles
-		   */
-	void *memory;
-	size_t size;
+enum {
+	UNPACKED_SLACK = 32 /* spare bytes after each section */
 };
 
-struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file);
+enum unpacking_need {
+	UNPACK_IF_COMPRESSED,
+	UNPACK_ALWAYS,	/* for a copy that can be written to */
+	UNPACK_PACKAGE, /* the sections of a .dwp file */
+};
+
+struct unpacked_dwarf {
+	Elf *elf; /* NULL if there is no need, or the file is not of a kind that this handles */
+	void *memory;
+	size_t size;
+	const char *damaged_section; /* one that could not be unpacked, or NULL */
+};
+
+struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file, enum unpacking_need need);
 void unpacked_dwarf_free(struct unpacked_dwarf *unpacked);

@@ -55,6 +55,10 @@ void dwarf_source_read_function(void *self, uint64_t address, struct function_in
 	if (!index_find_function(info, address, &die))
 		return;
 	die_ranges(&die, &function->ranges);
+	function->is_folded = function->ranges.count &&
+			      function_is_folded(info, &die, function->ranges.at->start);
+	if (function->is_folded)
+		return;
 	locations_read_frame_base(&die, &walk.reading);
 	read_scope(&walk, &die, &function->ranges, 0);
 }
@@ -70,7 +74,7 @@ static struct static_variable variable_covering(struct dwarf_source *info,
 	struct type *type = type_of(info, &found.die);
 
 	return (struct static_variable){ address - found.start < type->size ? type : NULL,
-					 found.start, dwarf_diename(&found.die) ?: "" };
+					 found.start, die_name(&found.die) ?: "" };
 }
 
 struct static_variable dwarf_source_global_at(void *self, uint64_t address)

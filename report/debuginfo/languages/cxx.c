@@ -21,4 +21,5 @@ const struct language language_cxx = {
 			 DW_LANG_C_plus_plus_14 },
 	.symbol_prefix = "_Z",
 	.library_types = library_types,
+	.may_omit_template_arguments = true,
 };

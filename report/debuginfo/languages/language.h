@@ -32,7 +32,8 @@ struct language {
 	const struct library_type *library_types; /* ends with a zeroed row */
 	const char *library_patterns[6];	  /* for the names of all its own types */
 	const char *variant_keyword;		  /* for a tagged union, with a space behind it */
-	bool has_plain_structs;	    /* with no methods or initialisers, which debug info omits */
+	bool has_plain_structs; /* with no methods or initialisers, which debug info omits */
+	bool may_omit_template_arguments; /* from names, for the reader to put together */
 	bool orders_members_itself; /* so that reordering them in the source changes nothing */
 	/* Arguments don't follow the C ABI, and any one-word result comes back in a register. */
 	bool has_own_convention;

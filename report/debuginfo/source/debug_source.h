@@ -38,6 +38,7 @@ struct placement {
 struct function_info {
 	range_vector ranges; /* the first begins at the entry point */
 	VECTOR(struct placement) placements;
+	bool is_folded; /* the code serves functions of different types, so it has no placements */
 };
 
 struct static_variable {

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "common/base/key_table.h"
+#include "common/base/text.h"
 
 static uint64_t mix_text(uint64_t hash, const char *text)
 {
@@ -53,6 +54,26 @@ struct type *type_finish(struct type *type, uint64_t salt)
 bool type_same_with_name(const struct type *a, const struct type *b)
 {
 	return a && b ? type_same(a, b) && !strcmp(a->name, b->name) : a == b;
+}
+
+bool type_has_virtual_bases(const struct type *type)
+{
+	for (size_t i = 0; i < type->member_count; i++)
+		if (type->members[i].is_base && type_has_virtual_bases(type->members[i].type))
+			return true;
+	return type->bases &&
+	       (text_starts_with(type->bases, "virtual ") || strstr(type->bases, ", virtual "));
+}
+
+uint64_t member_own_size(const struct member *member)
+{
+	const struct type *type = member->type;
+
+	if (!member->is_base || !type->member_count || !type_has_virtual_bases(type))
+		return member->size;
+	const struct member *last = &type->members[type->member_count - 1];
+
+	return last->offset + member_own_size(last);
 }
 
 struct type *type_if_sized(struct type *type)

@@ -111,6 +111,10 @@ static inline bool type_same(const struct type *a, const struct type *b)
 
 /* Tells pointers and scalars apart too, as type_same() does not. Either may be NULL. */
 bool type_same_with_name(const struct type *a, const struct type *b);
+/* Directly or not. They lie after its members, and are not among them. */
+bool type_has_virtual_bases(const struct type *type);
+/* Its size, less that of a base class's own virtual bases, which lie elsewhere. */
+uint64_t member_own_size(const struct member *member);
 /* NULL if it is opaque or empty, or an array of such. */
 struct type *type_if_sized(struct type *type);
 /* Makes it a bitfield that begins at bit `first` of its struct. */

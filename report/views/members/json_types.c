@@ -31,6 +31,8 @@ static void put_gaps(json_object *object, const struct member_node *node)
 		json_put_number(hole, "size", member->hole_before);
 	}
 	json_put_number(object, "padding", node->padding);
+	if (node->virtual_bases)
+		json_put_number(object, "virtual_bases", node->virtual_bases);
 }
 
 static void put_members(json_object *object, const struct type_report *types,

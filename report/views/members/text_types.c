@@ -124,6 +124,11 @@ static void add_node(struct writing *w, const struct member_node *node, unsigned
 	add_uses(w, node, depth + 1);
 	for (size_t i = 0; i < node->member_count; i++)
 		add_node(w, &node->members[i], depth + 1, identity);
+	if (node->virtual_bases) {
+		begin_remark(w, NULL, depth + 1);
+		document_line(w->document, "/* virtual bases: %" PRIu64 " bytes */",
+			      node->virtual_bases);
+	}
 	if (node->members && node->padding) {
 		begin_remark(w, NULL, depth + 1);
 		document_line(w->document, "/* padding: %" PRIu64 " bytes */", node->padding);

@@ -49,15 +49,20 @@ static void expand(struct type_report *types, struct member_node *node)
 			.type = type_element(member->type),
 			.member = member,
 			.offset = node->offset + member->offset,
-			.size = member->size,
+			.size = member_own_size(member),
 			.hole_before = member->offset > used && node->type->kind == TYPE_STRUCT
 					       ? member->offset - used
 					       : 0,
 			.costs = new_costs(types),
 		};
-		used = MAX(used, member->offset + member->size);
+		used = MAX(used, member->offset + node->members[i].size);
 	}
-	node->padding = node->type->size - MIN(used, node->type->size);
+	uint64_t rest = node->type->size - MIN(used, node->type->size);
+
+	if (!type_has_virtual_bases(node->type))
+		node->padding = rest;
+	else if (!node->member || !node->member->is_base)
+		node->virtual_bases = rest;
 }
 
 static void note_use(struct building *b, struct member_node *node)

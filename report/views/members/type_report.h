@@ -19,8 +19,9 @@ struct member_node {
 	const struct member *member; /* NULL for the outermost type */
 	uint64_t offset;	     /* in the outermost type; in an array, of the first element */
 	uint64_t size;
-	uint64_t hole_before; /* unused bytes between the previous member and this one */
-	uint64_t padding;     /* unused bytes after its own last member */
+	uint64_t hole_before;	/* unused bytes between the previous member and this one */
+	uint64_t padding;	/* unused bytes after its own last member */
+	uint64_t virtual_bases; /* those bytes instead, if it has such bases */
 	struct cost *costs;
 	uint64_t reach;		     /* in bytes; 0 if unknown */
 	struct line_set *lines;	     /* only until that is known */

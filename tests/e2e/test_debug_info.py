@@ -1,0 +1,181 @@
+"""Debug info in the shapes that linkers and packagers leave it in, and why it can't be used."""
+
+import shutil
+import unittest
+
+from harness import needs_root, needs_sampling
+from probe_test import ProbeTest
+
+FAULTS = ("-e", "page-faults:u", "-c", "1")
+LINKERS = ("bfd", "gold", "lld", "mold")
+PRELUDE = """#include <sys/mman.h>
+#define APART __attribute__((noinline))
+#define REPEAT(call) for (int i = 0; i < 500; i++) call
+#define FRESH mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+struct apple { long size, pips; };
+struct pear { long size, stalk; };
+"""
+# Two units, so that the second has offsets other than 0 in a package.
+FIRST = "APART void eat(struct pear *p) { p->size = 2; }"
+SECOND = """static inline void store(void *any) { struct apple *a = any; a->pips = 1; }
+APART void bite(void *any, int n) { if (n > 9) munmap(any, n); store(any); munmap(any, 4096); }
+int main(int n, char **words) { REPEAT(bite(FRESH, n)); }"""
+VIEWS = (["--data-type"], ["--sort", "srcline"], ["--annotate"])
+
+
+@needs_sampling
+class DebugInfoTest(ProbeTest):
+    def link(self, *texts, flags=(), compiler="gcc", suffix="c", name="app"):
+        objects = []
+        (self.folder / "fruit.h").write_text(PRELUDE)
+        for number, text in enumerate(texts):
+            (self.folder / f"unit{number}.{suffix}").write_text(f'#include "fruit.h"\n{text}\n')
+            self.run_tool(compiler, "-w", "-O2", "-g", *flags, "-c", f"unit{number}.{suffix}")
+            objects.append(f"unit{number}.o")
+        self.run_tool(compiler, "-w", "-O2", "-g", *flags, *objects, "-o", name)
+        return self.folder / name
+
+    def top(self, key):
+        return self.report("--sort", key)["rows"][0]["keys"][key]
+
+    def top_member(self, *command):
+        self.prec(*FAULTS, *command)
+        return self.top("member")
+
+    def assert_each_view_says(self, text):
+        for view in VIEWS:
+            self.assertIn(text, self.prep(*view).stderr, view)
+
+    def folded(self, linker, other, linkage=""):
+        """Only the second of two functions with the same code runs."""
+        unit = """{0} APART void {1}(struct {2} *p) {{ *(volatile long *)&p->size = 1; }}
+                  void (*volatile {3})() = {1};"""
+        names = ("set", "set") if linkage else ("set_one", "set_other")
+        program = self.link(
+            unit.format(linkage, names[0], "apple", "one"),
+            unit.format(linkage, names[1], other, "other"),
+            "extern void (*one)(), (*other)(); int main(int n) {"
+            "if (n > 9) one(0); REPEAT(other(FRESH)); }",
+            flags=["-ffunction-sections", f"-fuse-ld={linker}", "-Wl,--icf=all"])
+        return self.top_member(program)
+
+    def test_code_that_the_linker_folded_is_ambiguous_if_the_types_differ(self):
+        for linker in LINKERS[1:]:
+            with self.subTest(linker):
+                self.assertEqual(self.folded(linker, "pear"), "(ambiguous)")
+                self.assertIn("share this code", self.prep("--annotate", "--explain").stdout)
+                self.assertEqual(self.folded(linker, "pear", "static"), "(ambiguous)")
+                self.assertEqual(self.folded(linker, "apple"), "struct apple.size")
+
+    def test_code_that_gcc_folded_is_ambiguous(self):
+        body = "(struct %s *p) { %s }" % ("%s", "*(volatile long *)p = 1;" * 40)
+        for linkage in "static", "":
+            with self.subTest(linkage):
+                program = self.link(
+                    f"{linkage} APART void one{body % 'apple'}\n"
+                    f"{linkage} APART void other{body % 'pear'}\n"
+                    "int main(int n) { if (n > 9) one(FRESH); REPEAT(other(FRESH)); }")
+                self.assertIn(self.top_member(program), ("(ambiguous)", "struct pear.size"))
+
+    def test_an_alias_is_not_folded_code(self):
+        program = self.link(SECOND + 'void chew() __attribute__((alias("bite")));')
+        self.assertEqual(self.top_member(program), "struct apple.pips")
+
+    def test_dropped_code_lends_no_lines(self):
+        dead = '#line 1 "dead.c"\nvoid dead(volatile long *p) {\n' + "p[1] += 2;\n" * 3000 + "}"
+        for linker in LINKERS:
+            for compiler, version in ("gcc", 4), ("clang", 5):
+                with self.subTest(linker=linker, compiler=compiler):
+                    self.prec(*FAULTS, self.link(f"{SECOND}\n{dead}", compiler=compiler, flags=[
+                        f"-gdwarf-{version}", "-ffunction-sections", f"-fuse-ld={linker}",
+                        "-Wl,--gc-sections"]))
+                    self.assertEqual(self.top("srcline"), "unit0.c:2")
+
+    def test_a_virtual_base_is_not_padding(self):
+        self.prec(*FAULTS, self.link("""struct Root { long big[8]; };
+            struct Middle : virtual Root { long warm; };
+            struct Leaf : Middle { long hot; };
+            APART void touch(Leaf *p) { p->hot = 1; }
+            int main() { Leaf *volatile kept = new Leaf; REPEAT(touch((Leaf *)FRESH)); }""",
+                                     compiler="g++", suffix="cpp"))
+        self.prep("--pack", "packed.data")
+        for recording in "prec.data", "packed.data":
+            [leaf] = self.report(recording, "--data-type=Leaf")["types"]
+            self.assertEqual((leaf["padding"], leaf["virtual_bases"]), (0, 64))
+            self.assertNotIn("padding", self.prep(recording, "--data-type=Leaf").stdout)
+
+    def test_simple_template_names_get_their_arguments_back(self):
+        source = """template <class T, int N, class...> struct Box { struct In { T key; }; };
+            template <class T> APART void touch(T *p) { *(volatile char *)&p->key = 1; }
+            int main() { REPEAT(touch((Box<long, -2>::In *)FRESH));
+                         REPEAT(touch((Box<char, 3, Box<apple, 0>, bool>::In *)FRESH)); }"""
+        names = []
+        for flags in [], ["-gsimple-template-names"]:
+            self.prec(*FAULTS, self.link(source, compiler="clang++", suffix="cpp", flags=flags))
+            names.append({it["name"] for it in self.report("--data-type")["types"][:2]})
+        self.assertIn("struct Box<long, -2>::In", names[0])
+        self.assertEqual(names[1], names[0])
+
+    def packaged(self, compiler, version, packager, *flags):
+        program = self.link(FIRST, SECOND, compiler=compiler,
+                            flags=["-gsplit-dwarf", f"-gdwarf-{version}", *flags])
+        self.run_tool(packager, "unit0.dwo", "unit1.dwo", "-o", "app.dwp")
+        for unit in self.folder.glob("*.dwo"):
+            unit.unlink()
+        return program
+
+    def test_packages(self):
+        for build in (("gcc", 4, "dwp"), ("gcc", 4, "llvm-dwp"), ("clang", 4, "llvm-dwp"),
+                      ("clang", 5, "llvm-dwp"), ("clang", 5, "llvm-dwp", "-ffunction-sections")):
+            with self.subTest(build):
+                self.assertEqual(self.top_member(self.packaged(*build)), "struct apple.pips")
+                self.assertNotIn("debug info", self.prep("--data-type").stderr)
+
+    def test_a_package_that_is_damaged_or_gone(self):
+        self.prec(*FAULTS, self.packaged("clang", 5, "llvm-dwp"))
+        (self.folder / "index").write_bytes(b"\5\0\0\0" + b"\xff" * 12)
+        self.run_tool("llvm-objcopy", "--update-section=.debug_cu_index=index", "app.dwp")
+        self.assert_each_view_says("app.dwp is damaged")
+        (self.folder / "app.dwp").unlink()
+        self.assert_each_view_says("2 units: unit0.dwo and others are missing")
+
+    def test_a_supplementary_file(self):
+        for common, text in ("other", SECOND.replace("pips", "size")), ("common", SECOND):
+            program = self.link(FIRST, text)
+            self.run_tool("dwz", "-5", "-m", common, program, shutil.copy(program, f"{program}2"))
+        self.assertEqual(self.top_member(program), "struct apple.pips")
+        (self.folder / "common").unlink()
+        self.assert_each_view_says("dwz moved part of it to common")
+
+    def test_a_debug_file_from_another_build(self):
+        stale = self.split(self.link(FIRST, SECOND))
+        program = self.link(SECOND, flags=["-s"])
+        self.run_tool("objcopy", f"--add-gnu-debuglink={stale}", program)
+        self.prec(*FAULTS, program)
+        for view in VIEWS[:2]:
+            self.assertIn(f"{stale} is from another build", self.prep(*view).stderr)
+
+    def test_damaged_dwarf(self):
+        program = self.link(SECOND)
+        (self.folder / "noise").write_bytes(b"\x40\0\0\0" + b"\x77" * 64)
+        self.run_tool("objcopy", "--update-section=.debug_info=noise", program)
+        self.prec(*FAULTS, program)
+        self.assert_each_view_says("is damaged")
+
+    def jailed(self):
+        (self.folder / "jail").mkdir()
+        return self.link(SECOND.replace("REPEAT", "usleep(300000); REPEAT"), flags=["-static"],
+                         name="jail/app")
+
+    @needs_root
+    def test_a_chroot_and_its_debug_file(self):
+        program = self.jailed()
+        hidden = self.folder / "jail/usr/lib/debug/app.debug"
+        hidden.parent.mkdir(parents=True)
+        self.split(program).rename(hidden)
+        self.run_tool("objcopy", f"--add-gnu-debuglink={hidden}", program)
+        self.assertEqual(self.top_member("chroot", "jail", "/app"), "struct apple.pips")
+
+
+if __name__ == "__main__":
+    unittest.main()
