@@ -37,8 +37,6 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	analysis->is_kernel = binary_is_kernel(binary->kind);
 	if (debug_info)
 		debug_info_read_function(debug_info, entry, &analysis->function);
-	if (context->edit_function)
-		context->edit_function(context->owner, &analysis->function);
 	if (!ranges->count && symbol)
 		vector_push(ranges, { symbol->start, symbol->end });
 	analysis->graph = flow_graph_build(binary, ranges->at, ranges->count);

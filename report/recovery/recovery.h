@@ -11,8 +11,6 @@ struct recovery_context {
 	struct string_table *strings; /* for `via` */
 	/* How some other binary declares a function that has no debug info of its own; or NULL. */
 	const struct prototype *(*declared_prototype)(void *owner, const char *symbol);
-	/* Lets a test hide variables from the analysis, or add some. */
-	void (*edit_function)(void *owner, struct function_info *function);
 	/* If threads analyse at once: guards `strings` and the binary's call frames. Else NULL. */
 	pthread_mutex_t *lock;
 };

@@ -1,9 +1,16 @@
-"""How much of real programs' memory cost gets a type, how often that is wrong, and how fast."""
+"""How much of real programs' memory cost gets a type, how often that is wrong, and how fast.
 
-import json
+    ./dev bench types [-- 'COMMAND ARGUMENT...'...]
+
+With no commands, it runs the project's larger workloads. Members are checked in each program that
+was compiled through operands.py.
+"""
+
+import shlex
 from pathlib import Path
 from typing import Any
 
+import operands
 from measure import (MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter,
                      print_comparison_heading, print_heading, print_race, print_row)
 
@@ -16,12 +23,6 @@ def cost(entries: list[Any]) -> int:
     return sum(sum(entry["period"]) for entry in entries)
 
 
-def wrong_answers(checks: list[Any]) -> list[str]:
-    totals = [[sum(check[unit][count] for check in checks) for count in ("wrong", "answered")]
-              for unit in ("samples", "instructions")]
-    return [f"{share(wrong, answered, 2)} of {answered:,}" for wrong, answered in totals]
-
-
 def coverage(bench: Bench, recording: str) -> list[str]:
     report = bench.report("-i", recording, "--data-type")
     types = report["types"]
@@ -30,33 +31,57 @@ def coverage(bench: Bench, recording: str) -> list[str]:
     return [share(cost(types), whole), share(cost(with_members), whole)]
 
 
+def given_programs(commands: list[str]) -> dict[str, Command]:
+    """They run in another folder, so words that name files are made whole paths."""
+    programs: dict[str, Command] = {}
+    for words in map(shlex.split, commands):
+        name = Path(words[0]).name
+        programs[f"{name}-{len(programs) + 1}" if name in programs else name] = [
+            Path(word).absolute() if Path(word).is_file() else word for word in words]
+    return programs
+
+
 def build_programs(bench: Bench, folder: Path) -> dict[str, Command]:
     """The larger workloads. Those that are in `folder` already are left as they are."""
     programs = {"interpreter.py": interpreter(4)}
     folder.mkdir(parents=True, exist_ok=True)
-    for source, compiler in (("containers.cpp", ["g++", "-std=c++17", "-O2"]),
-                             ("containers.rs", ["rustc", "-O"])):
-        program = folder / source.split(".")[1]
-        if not program.exists():
-            bench.compile(*compiler, "-g", PROGRAMS / source, "-o", program)
-        programs[source] = [program]
-    return programs
+    if not (folder / "cpp").exists():
+        bench.compile(Path(operands.__file__), "g++", "-std=c++17", "-O2", "-g", "-c",
+                      PROGRAMS / "containers.cpp", "-o", "containers.o")
+        bench.compile("g++", "containers.o", "-o", folder / "cpp")
+    if not (folder / "rs").exists():
+        bench.compile("rustc", "-O", "-g", PROGRAMS / "containers.rs", "-o", folder / "rs")
+    return {**programs, "containers.cpp": [folder / "cpp"], "containers.rs": [folder / "rs"]}
+
+
+def differing(check: operands.Comparison) -> str:
+    count = len(check.differences)
+    return f"{share(count, check.compared, 2)} of {check.compared:,}" if check.compared else ""
+
+
+def print_types(bench: Bench, programs: dict[str, Command]) -> None:
+    total = operands.Comparison(0, [])
+
+    print_heading("Types", "Program", "Typed", "With a member", "Members that differ from gcc's")
+    for name, command in programs.items():
+        bench.run([bench.prec, "-e", f"{MEMORY_EVENTS}:u", "-o", f"{name}.data", *command])
+        check = operands.compare(bench.report("-i", f"{name}.data", "--annotate"),
+                                 Path(command[0]).resolve())
+        total.compared += check.compared
+        total.differences += check.differences
+        print_row(name, *coverage(bench, f"{name}.data"), differing(check))
+    print_row("All", "", "", differing(total))
+    if total.differences:
+        print_heading("Members that differ", "Function", "Address", "prep", "gcc")
+    for it in total.differences:
+        print_row(it.function, it.address, f"`{it.ours}`", f"`{it.theirs}`")
 
 
 def run(bench: Bench) -> None:
-    programs = build_programs(bench, bench.folder)
-
-    print_heading("Types", "Program", "Typed", "With a member", "Wrong, by sample",
-                  "Wrong, by instruction")
-    checks = []
-    for name, command in programs.items():
-        bench.run([bench.prec, "-e", MEMORY_EVENTS, "-o", f"{name}.data", *command])
-        checks.append(
-            json.loads(bench.output(bench.build / "tests" / "hidden_variables", f"{name}.data")))
-        print_row(name, *coverage(bench, f"{name}.data"), *wrong_answers(checks[-1:]))
-    print_row("All three", "", "", *wrong_answers(checks))
-
-    bench.record_for_both("types", "-F", "3999", *programs["interpreter.py"])
+    print_types(bench, given_programs(bench.arguments) or build_programs(bench, bench.folder))
+    if bench.arguments:
+        return
+    bench.record_for_both("types", "-F", "3999", *interpreter(4))
     print_comparison_heading("Speed of the data-type view")
     print_race("`--data-type`, CPython", bench.race(
         [bench.prep, "-i", "types.data", "--data-type"],

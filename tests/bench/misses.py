@@ -7,14 +7,13 @@ callgrind's counts are kept there, as PROGRAM.cg, and those that are there alrea
 """
 
 import os
-import shlex
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
-from data_types import build_programs
+from data_types import build_programs, given_programs
 from measure import MEMORY_EVENTS, Bench, Command, print_heading, print_row
 
 RATE = 9999
@@ -107,16 +106,6 @@ def print_agreement(name: str, lines: dict[str, Line]) -> None:
                     sum(line.memory_time for line in missing)),
               f"{sum(line.miss_time for line in lines.values()) - miss_time:.1f}%",
               " ".join(worst(hitting, lambda line: line.miss_time)[:1]))
-
-
-def given_programs(commands: list[str]) -> dict[str, Command]:
-    """They run in another folder, so words that name files are made whole paths."""
-    programs: dict[str, Command] = {}
-    for words in map(shlex.split, commands):
-        name = Path(words[0]).name
-        programs[f"{name}-{len(programs) + 1}" if name in programs else name] = [
-            Path(word).absolute() if Path(word).is_file() else word for word in words]
-    return programs
 
 
 def run(bench: Bench) -> None:

@@ -1,12 +1,15 @@
 """The timer source names the member that each workload of cases.tsv is built to stall on."""
 
 import csv
-import json
 import platform
 import shlex
+import sys
 import unittest
 
-from harness import BUILD, MEMORY_EVENTS, WORKLOADS, ToolTest, all_members, needs_sampling
+from harness import MEMORY_EVENTS, ROOT, WORKLOADS, ToolTest, all_members, needs_sampling
+
+sys.path.append(str(ROOT / "tests" / "bench"))
+import operands  # noqa: E402
 
 with open(WORKLOADS / "cases.tsv", newline="") as table:
     CASES = list(csv.DictReader(table, delimiter="\t"))
@@ -45,13 +48,19 @@ class KnownAnswers(ToolTest):
 
 
 @needs_sampling
-class HiddenVariables(ToolTest):
-    def score(self, *flags):
-        self.prec("-e", "page-faults", "-c", "1", self.compile("punned.c", "-static", *flags))
-        done = self.run_tool(BUILD / "tests" / "hidden_variables", "prec.data", "-v")
-        self.assertGreater(json.loads(done.stdout)["instructions"]["answered"], 0)
-        return done.stderr
+@unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+class CompilersRecord(ToolTest):
+    def compare(self, *flags):
+        self.run_tool(operands.__file__, "gcc", "-O2", "-g", "-D_GNU_SOURCE", *flags, "-c",
+                      WORKLOADS / "punned.c", "-o", "punned.o")
+        self.run_tool("gcc", "punned.o", "-o", "punned")
+        self.prec("-e", "page-faults", "-c", "1", "./punned")
+        return operands.compare(self.report("--annotate=touch"), self.folder / "punned")
 
     def test_the_check_of_accuracy_catches_a_wrong_answer(self):
-        self.assertIn("struct declared at 8, not struct actual at 8", self.score("-DPUN"))
-        self.assertNotIn("struct declared", self.score())
+        difference, = self.compare("-DPUN").differences
+        self.assertEqual(difference.ours, "struct declared.second")
+        self.assertEqual(operands.their_members(difference.theirs), ["right"])
+
+    def test_right_answers_pass_it(self):
+        self.assertEqual(self.compare(), operands.Comparison(2, []))

@@ -118,7 +118,6 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 			.code = { address_of(program, variable->from),
 				  variable->to ? address_of(program, variable->to) : end },
 			.type = in_frame ? type : pointer_to(program, type),
-			.variable = i,
 			.piece_size = in_frame ? type->size : 8,
 			.addend = variable->offset,
 			.anchor = variable->anchor,

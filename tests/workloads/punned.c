@@ -1,4 +1,4 @@
-/* With PUN, only the variable `object` says what the memory is, and the member's type misleads. */
+/* With PUN, a cast that leaves no trace in DWARF makes the member's type mislead. */
 #include "untouched.h"
 
 struct declared {
@@ -18,17 +18,9 @@ struct holder {
 KEEP void touch(struct holder *holder)
 {
 #ifdef PUN
-	struct actual *object = (struct actual *)holder->object;
-
-	holder->object = NULL;
-	__asm__ volatile("" ::: "memory");
-	object->right = 1;
+	((struct actual *)holder->object)->right = 1;
 #else
-	struct declared *object = holder->object;
-
-	holder->object = NULL;
-	__asm__ volatile("" ::: "memory");
-	object->second = 1;
+	holder->object->second = 1;
 #endif
 }
 

@@ -6,7 +6,6 @@
 struct scope_walk {
 	struct dwarf_source *info;
 	struct location_reading reading;
-	uint32_t variables;
 };
 
 static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_vector *outer,
@@ -24,8 +23,7 @@ static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_ve
 		if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
 		    dwarf_hasattr(&child, DW_AT_location))
 			locations_read(&walk->reading, &child,
-				       (struct placement){ .type = type_of(walk->info, &child),
-							   .variable = walk->variables++ },
+				       (struct placement){ .type = type_of(walk->info, &child) },
 				       code);
 		else if (depth < MAX_NESTING &&
 			 (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||

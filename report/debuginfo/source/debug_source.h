@@ -24,7 +24,6 @@ enum anchor_time {
 struct placement {
 	struct address_range code;
 	struct type *type;
-	uint32_t variable; /* the same for all its placements */
 	uint32_t piece_offset;
 	uint32_t piece_size;
 	int32_t addend;
