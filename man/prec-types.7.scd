@@ -192,7 +192,7 @@ scalar names the member that pointed to it, where that is known, as in
 *char, via struct buffer.data*.
 
 In a union, the size of the access and whether it is floating-point choose among
-the alternatives. Those that can't be told apart all count it. So do bitfields
+the alternatives. A load may also be the low part of a wider integer. Those that can't be told apart all count it. So do bitfields
 that share a byte, unless the instruction's mask tells; all the members that a
 wide access covers; and both of two members that the code chooses between
 without a branch.
@@ -232,6 +232,16 @@ The rules that were applied are in brackets:
 *phi-operand*, *array-base*
 	It becomes a typed value where paths meet, or when an index is added.
 
+*home-register*
+	The function has no location lists, as when it is too large for gcc to track
+	its variables. A variable's one register then types a value only if nothing
+	else does, and each access through it fits one member exactly.
+
+*payload*, *past-header*
+	What follows a header is not more of the same: a _void \*_ points just past
+	it, an index starts just past a struct that was cast, or two unlike indexes
+	lead past a flexible array.
+
 *earlier-use*, *later-use*, *other-path*
 	Every path to the access, or from it, passes that statement; or neither
 	holds, and it is ignored.
@@ -243,6 +253,12 @@ The rules that were applied are in brackets:
 *loaded-pointer*, *void-pointer*, *call-result*, *virtual-base*, *per-cpu*
 	The value is loaded from a typed pointer, or from a _void \*_ that another
 	fact types. Or it is a call's result, a virtual base, or a CPU's copy.
+
+*union-pointer*, *header*
+	Just one of a union's pointers is to a struct. Or the access is just before
+	an object, and one inline function of the unit turns such a pointer into
+	a header: a struct that ends in a flexible array, or has "header" or "hdr" in
+	its name. Either counts only if the access fits one member exactly.
 
 *index*, *pointer-difference*, *two-pointers*, *narrow*, *unsettled*
 	A pointer plus a number keeps its type, and the difference of two is a
@@ -260,9 +276,10 @@ The rules that were applied are in brackets:
 	Where paths meet, a null pointer is ignored, two members both count, and two
 	types keep their common part. Other facts are dropped.
 
-*no-member*, *stray-index*, *wrong-scalar*, *wide-bytes*, *hidden-cast*
-	A fact doesn't fit: the access is outside its members, has an index into no
-	array, has the wrong size or class, reads bytes as words, or is misaligned.
+*no-member*, *cut-member*, *stray-index*, *wrong-scalar*, *wide-bytes*, *hidden-cast*
+	A fact doesn't fit: the access is outside its members, takes part of one
+	and more besides, has an index into no array, has the wrong size or class,
+	reads bytes as words where no variable points, or is misaligned.
 
 *outer-type*, *not-storage*, *best-scalar*, *shared-part*, *stated-here*
 	Of facts that fit, the outer struct wins, or the one that isn't just bytes.
@@ -272,7 +289,8 @@ The rules that were applied are in brackets:
 Some rules act earlier, and are not shown. A call that doesn't return ends its
 path (*no-return*, *agreed-stack*). A call keeps the registers that a small leaf
 function leaves alone (*leaf-callee*), and may change a stack slot only if its
-address is taken (*escaped-slot*). In the kernel, code that no jump leads to is
+address is taken (*escaped-slot*). On the lines before its declaration, a
+variable doesn't own its slot (*undeclared*). In the kernel, code that no jump leads to is
 ignored where it rejoins (*dormant-code*), and a list head that points to itself
 is not one of the items (*empty-list*).
 

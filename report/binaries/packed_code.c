@@ -196,7 +196,7 @@ static struct recovered_access access_at(const struct code_source *self, uint64_
 		found = (struct recovered_access){
 			.outcome = row->outcome == RECOVERY_TYPED && !type ? RECOVERY_FAILED
 									   : row->outcome,
-			.shape = { row->bits, row->size, row->value_class },
+			.shape = { row->bits, row->size, row->value_class, !row->stores },
 			.reading = { .spot = { type, MIN(row->offset, MAX_TYPE_SIZE), true },
 				     .via = text_of(*pack, row->via),
 				     .stride = row->stride,

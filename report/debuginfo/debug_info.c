@@ -83,6 +83,13 @@ void debug_info_list_aggregates(struct debug_info *info, type_vector *types)
 		ASK(info, list_aggregates, types);
 }
 
+void debug_info_list_conversions(struct debug_info *info, uint64_t address,
+				 conversion_vector *conversions)
+{
+	if (info->ops->list_conversions)
+		ASK(info, list_conversions, address, conversions);
+}
+
 void debug_info_list_names(struct debug_info *info, const struct name_query *query)
 {
 	ASK(info, list_names, query);

@@ -46,6 +46,9 @@ struct static_variable debug_info_per_cpu_at(struct debug_info *info, uint64_t a
 struct type *debug_info_global_named(struct debug_info *info, const char *symbol);
 /* Appends the structs and unions that have a tag or a typedef. BTF gives none. */
 void debug_info_list_aggregates(struct debug_info *info, type_vector *types);
+/* Appends those of the unit that has code at `address`. */
+void debug_info_list_conversions(struct debug_info *info, uint64_t address,
+				 conversion_vector *conversions);
 
 void debug_info_list_names(struct debug_info *info, const struct name_query *query);
 

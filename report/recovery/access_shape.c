@@ -130,7 +130,8 @@ struct access_shape access_shape_of(const struct analysis *analysis, uint32_t in
 	const struct effect *effect = effect_on(&analysis->effects[index], OPERAND_MEMORY + number);
 	struct access_shape shape = { .bits = effect ? bits_of(analysis, index, effect) : 0,
 				      .size = MAX(access->place.size, 1),
-				      .value_class = CLASS_ANY };
+				      .value_class = CLASS_ANY,
+				      .only_loads = access->kinds == ACCESS_LOAD };
 
 	if (effect && is_integer(analysis, index, effect, access->kinds))
 		shape.value_class = CLASS_INTEGER;

@@ -8,6 +8,7 @@
 
 #include "report/recovery/blocks.h"
 #include "report/recovery/calls.h"
+#include "report/recovery/headers.h"
 #include "report/recovery/objects.h"
 #include "report/recovery/seeds.h"
 #include "report/recovery/solver.h"
@@ -34,6 +35,7 @@ struct analysis {
 	struct stack_objects stack_objects;
 	struct seeds seeds;
 	struct solutions solutions;
+	struct headers headers;
 	uint32_t *dominators; /* of each block, or NO_ID; found when a route is first asked for */
 };
 

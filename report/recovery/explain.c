@@ -23,6 +23,8 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_RELOADED] = "reloaded",
 	[RULE_PHI_OPERAND] = "phi-operand",
 	[RULE_ARRAY_BASE] = "array-base",
+	[RULE_HOME_REGISTER] = "home-register",
+	[RULE_PAYLOAD] = "payload",
 	[RULE_EARLIER_USE] = "earlier-use",
 	[RULE_LATER_USE] = "later-use",
 	[RULE_OTHER_PATH] = "other-path",
@@ -32,6 +34,8 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_ABSOLUTE_BASE] = "absolute-base",
 	[RULE_LOADED_POINTER] = "loaded-pointer",
 	[RULE_VOID_POINTER] = "void-pointer",
+	[RULE_UNION_POINTER] = "union-pointer",
+	[RULE_HEADER] = "header",
 	[RULE_CALL_RESULT] = "call-result",
 	[RULE_VIRTUAL_BASE] = "virtual-base",
 	[RULE_PER_CPU] = "per-cpu",
@@ -45,11 +49,13 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_STEP_BACK] = "step-back",
 	[RULE_SCALAR_ARRAY] = "scalar-array",
 	[RULE_INNER_ARRAY] = "inner-array",
+	[RULE_PAST_HEADER] = "past-header",
 	[RULE_NULL_IGNORED] = "null-ignored",
 	[RULE_EITHER_MEMBER] = "either-member",
 	[RULE_COMMON_BASE] = "common-base",
 	[RULE_PATHS_DIFFER] = "paths-differ",
 	[RULE_NO_MEMBER] = "no-member",
+	[RULE_CUT_MEMBER] = "cut-member",
 	[RULE_STRAY_INDEX] = "stray-index",
 	[RULE_WRONG_SCALAR] = "wrong-scalar",
 	[RULE_WIDE_BYTES] = "wide-bytes",
@@ -63,6 +69,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_DORMANT_CODE] = "dormant-code",
 	[RULE_LEAF_CALLEE] = "leaf-callee",
 	[RULE_ESCAPED_SLOT] = "escaped-slot",
+	[RULE_UNDECLARED] = "undeclared",
 	[RULE_AGREED_STACK] = "agreed-stack",
 	[RULE_EMPTY_LIST] = "empty-list",
 };
@@ -277,7 +284,7 @@ static void put_load(struct explanation *e, const struct root *root)
 
 	buffer_printf(&e->line, "load(");
 	put_value(e, root->a);
-	solver_accessed(e->analysis, root->a, root->key.place, &source);
+	solver_accessed(e->analysis, root->a, root->key.place, PIECES, &source);
 	each_fact(fact, &source) {
 		buffer_printf(&e->line, "%s", fact == source.at ? ", in " : "; ");
 		put_fact(e, fact);

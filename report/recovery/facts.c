@@ -104,8 +104,9 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 				set->rules |= BIT(RULE_SCALAR_ARRAY);
 			fact.flags |= FACT_IN_ARRAY;
 		}
-		known->flags = ((known->flags | fact.flags) & ~FACT_MAY_BE_MEMBER) |
-			       (known->flags & fact.flags);
+		known->flags =
+			((known->flags | fact.flags) & ~(FACT_MAY_BE_MEMBER | FACT_GUESSED)) |
+			(known->flags & fact.flags);
 		known->via = known->via ?: fact.via;
 		*known = fact_moved(*known, 0, 0, &set->rules);
 		return;
@@ -128,6 +129,16 @@ void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64
 	set->rules |= more->rules;
 	each_fact(fact, more)
 		fact_set_add(set, fact_moved(*fact, distance, stride, &set->rules));
+}
+
+void fact_set_drop_guesses(struct fact_set *set)
+{
+	size_t kept = 0;
+
+	each_fact(fact, set)
+		if (!(fact->flags & FACT_GUESSED))
+			set->at[kept++] = *fact;
+	set->count = kept ?: set->count;
 }
 
 bool fact_set_equal(const struct fact_set *a, const struct fact_set *b)
@@ -165,7 +176,7 @@ static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_l
 	*met = *a;
 	met->via = a->via == b->via ? a->via : NULL;
 	met->flags = (a->flags & b->flags & (FACT_ALONE | FACT_TWO_WAY)) |
-		     ((a->flags | b->flags) & (FACT_IN_ARRAY | FACT_MAY_BE_MEMBER));
+		     ((a->flags | b->flags) & (FACT_IN_ARRAY | FACT_MAY_BE_MEMBER | FACT_GUESSED));
 	if (!distance && a->stride == b->stride)
 		return true;
 	if (steps_over_whole_objects(met, stride, rules) && type_is_aggregate(a->type) &&

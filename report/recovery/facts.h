@@ -13,6 +13,8 @@ enum fact_flag {
 	FACT_ATTESTED = 4,	 /* a seed states it in the block at hand */
 	FACT_TWO_WAY = 8,	 /* `stride` is added once or not at all */
 	FACT_MAY_BE_MEMBER = 16, /* it may lie in a larger struct that nothing names */
+	FACT_GUESSED = 32,	 /* it counts only for an access to just one member */
+	FACT_CURSOR = 64, /* a byte pointer variable holds it, and it moves by single bytes */
 };
 
 static inline bool may_be_lone_member(uint32_t flags)
@@ -56,6 +58,8 @@ void fact_set_add(struct fact_set *set, struct fact fact);
 void fact_set_add_by(struct fact_set *set, struct fact fact, enum rule rule);
 void fact_set_add_moved(struct fact_set *set, const struct fact_set *more, int64_t distance,
 			uint64_t stride);
+/* Unless it has nothing else. */
+void fact_set_drop_guesses(struct fact_set *set);
 bool fact_set_equal(const struct fact_set *a, const struct fact_set *b);
 /* Keeps what is true of both addresses. `in_loop` if `other` comes by a back edge. */
 void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop);

@@ -75,12 +75,29 @@ static bool is_live(const struct analysis *analysis, const struct placement *pla
 	return (placement->code.start <= instruction->address &&
 		instruction->address < placement->code.end &&
 		!(is_store && instruction_end(instruction) == placement->code.end &&
-		  placement->time == ANCHOR_NOW)) ||
+		  !placement->is_single)) ||
 	       (is_store && instruction_end(instruction) == placement->code.start);
 }
 
+/* RULE_UNDECLARED */
+static bool precedes_declaration(const struct analysis *analysis, const struct placement *placement,
+				 uint32_t index)
+{
+	AUTO_VECTOR inlined_call_vector calls = { 0 };
+	uint64_t address = analysis->graph->instructions.at[index].address;
+
+	if (!placement->is_single || placement->declared_line <= placement->function_line)
+		return false;
+	debug_info_inlined_at(analysis->debug_info, address, &calls);
+	uint32_t line = calls.count > placement->inline_depth
+				? calls.at[placement->inline_depth].called_from.line
+				: debug_info_line_at(analysis->debug_info, address).line;
+
+	return placement->function_line < line && line < placement->declared_line;
+}
+
 void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
-		      bool with_pieces, struct fact_set *facts)
+		      enum stack_query query, struct fact_set *facts)
 {
 	const struct stack_object *all = analysis->stack_objects.at;
 	size_t after = vector_partition_point(object, &analysis->stack_objects,
@@ -95,8 +112,9 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 		if (inside > analysis->stack_objects.largest)
 			break;
 		if (inside < placement->piece_size &&
-		    (with_pieces || placement->piece_size == placement->type->size) &&
-		    (index == NO_ID || is_live(analysis, placement, index)))
+		    (query != WHOLE_VARIABLES || placement->piece_size == placement->type->size) &&
+		    (index == NO_ID || is_live(analysis, placement, index)) &&
+		    !(query == DECLARED_PIECES && precedes_declaration(analysis, placement, index)))
 			fact_set_add_by(facts,
 					fact_make(placement->type, placement->piece_offset + inside,
 						  FACT_ALONE | FACT_ATTESTED),

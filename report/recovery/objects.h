@@ -16,13 +16,25 @@ struct stack_objects {
 	uint32_t largest; /* in bytes */
 };
 
+enum stack_query {
+	WHOLE_VARIABLES,
+	PIECES,		 /* those too */
+	DECLARED_PIECES, /* the same by RULE_UNDECLARED, which has to read the line table */
+};
+
+static inline bool placement_is_in_register(const struct placement *placement)
+{
+	return !placement->in_memory && is_register(placement->anchor) &&
+	       placement->time == ANCHOR_NOW;
+}
+
 /* What a placement's anchor and addend come to at instruction `index`. */
 struct value placement_value(const struct analysis *analysis, const struct placement *placement,
 			     uint32_t index);
 void objects_find_on_stack(struct analysis *analysis);
-/* `index` NO_ID means at any time. Pieces of variables count only if `with_pieces`. */
+/* `index` NO_ID means at any time. */
 void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
-		      bool with_pieces, struct fact_set *facts);
+		      enum stack_query query, struct fact_set *facts);
 void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts);
 /* Whether a load from `address` gives ROOT_PER_CPU. */
 bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address);

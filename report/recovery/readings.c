@@ -1,6 +1,8 @@
 /* Applies facts to an access, and chooses among them. */
 #include "report/recovery/readings.h"
 
+#include "common/base/cleanup.h"
+
 enum {
 	SMALLEST_VECTOR = 16
 };
@@ -9,7 +11,7 @@ static bool fits_bytes(const struct fact *fact, struct access_shape shape)
 {
 	if (shape.value_class == CLASS_FLOAT)
 		return false;
-	return shape.size == 1 ||
+	return shape.size == 1 || fact->flags & FACT_CURSOR ||
 	       (fact->stride <= shape.size && (fact->via || shape.size >= SMALLEST_VECTOR));
 }
 
@@ -26,7 +28,9 @@ static bool fits_scalar(const struct fact *fact, struct access_shape shape,
 	if (shape.size >= size)
 		return !reading->spot.offset &&
 		       (shape.size == size || shape.size >= SMALLEST_VECTOR || !is_pointer);
-	/* Part of one. */
+	/* Part of one. With BTF, the elements may well have been cast to structs. */
+	if (fact->flags & FACT_IN_ARRAY && fact->type->hides_casts)
+		return false;
 	return !reading->by_neighbour &&
 	       !(fact->flags & FACT_IN_ARRAY && (is_pointer || reading->spot.offset % shape.size));
 }
@@ -39,6 +43,8 @@ static enum rule read_scalar(const struct fact *fact, struct access_shape shape,
 
 	reading->by_neighbour = fact->stride || fact->position < 0 || fact->position >= size;
 	reading->spot.offset = floor_modulo(fact->position, size);
+	if (fact->flags & FACT_GUESSED && shape.size != size)
+		return RULE_WRONG_SCALAR;
 	if (fact->flags & FACT_ALONE)
 		return reading->by_neighbour ? RULE_NO_MEMBER : RULE_NONE;
 	if (fact->type->is_byte)
@@ -64,6 +70,32 @@ static bool suggests_cast(const struct fact *fact, struct access_shape shape)
 static bool steps_out(const struct fact *fact)
 {
 	return fact->stride >= fact->type->size && layout_flexible_start(fact->type, false) < 0;
+}
+
+/* Any access that covers a bitfield fits that exactly, even if it takes other members too. */
+static bool mixes_bitfields(struct spot spot, struct access_shape shape)
+{
+	AUTO_VECTOR member_hit_vector hits = { 0 };
+	size_t bitfields = 0;
+
+	layout_members_hit(spot, shape, &hits);
+	vector_each(hit, &hits)
+		bitfields += hit->member->bit_size != 0;
+	return bitfields && bitfields < hits.count;
+}
+
+static enum rule read_members(const struct fact *fact, struct access_shape shape, struct spot spot)
+{
+	enum fit fit = spot.offset < 0 ? FIT_NONE : layout_fit(spot, shape);
+
+	if (!fit ||
+	    (fact->flags & FACT_GUESSED && (fit != FIT_EXACT || mixes_bitfields(spot, shape))))
+		return RULE_NO_MEMBER;
+	/* Copies by vector registers overlap where they please. */
+	if (fit == FIT_WIDE && shape.size <= 8 && !(fact->flags & FACT_ALONE) &&
+	    layout_cuts_scalar(spot, shape))
+		return RULE_CUT_MEMBER;
+	return RULE_NONE;
 }
 
 /* As read_scalar(), for any type. */
@@ -92,7 +124,7 @@ static enum rule read_any(const struct fact *fact, struct access_shape shape, st
 		    !layout_find_array(type, fact->stride, &ret->spot.offset, &start))) {
 		return RULE_STRAY_INDEX;
 	}
-	return ret->spot.offset >= 0 && layout_fit(ret->spot, shape) ? RULE_NONE : RULE_NO_MEMBER;
+	return read_members(fact, shape, ret->spot);
 }
 
 bool fact_read(const struct fact *fact, struct access_shape shape, struct reading *ret)
@@ -167,15 +199,47 @@ static const struct reading *only_attested(const struct reading **rivals, size_t
 	return found;
 }
 
+/* Whether an index has led out of a member, and the struct that holds it explains the access. */
+static bool has_left_member(const struct fact_set *set, const struct fact *inner,
+			    struct access_shape shape)
+{
+	struct reading unused;
+
+	each_fact(outer, set)
+		if (inner->stride && outer->type->size > inner->type->size &&
+		    (uint64_t)inner->position >= inner->type->size &&
+		    layout_holds(
+			    (struct spot){ outer->type, outer->position - inner->position, false },
+			    inner->type) &&
+		    fact_read(outer, shape, &unused))
+			return true;
+	return false;
+}
+
+static void mark_cursors(struct fact_set *set)
+{
+	bool moves = false;
+
+	each_fact(fact, set)
+		moves |= fact->type->is_byte && fact->stride == 1;
+	each_fact(fact, set)
+		if (moves && fact->type->is_byte && !fact->stride && !fact->position &&
+		    fact->flags & FACT_ATTESTED)
+			fact->flags |= FACT_CURSOR;
+}
+
 enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, struct reading *ret)
 {
 	struct reading all[MOST_FACTS];
 	const struct reading *rivals[MOST_FACTS];
 	size_t count = 0, rival_count = 0;
 
+	mark_cursors(set);
 	each_fact(fact, set) {
 		enum rule misfit = read_any(fact, shape, &all[count]);
 
+		if (!misfit && has_left_member(set, fact, shape))
+			misfit = RULE_OUTER_TYPE;
 		if (misfit)
 			set->rules |= BIT(misfit);
 		else if (all[count++].stride && !(fact->flags & FACT_TWO_WAY))

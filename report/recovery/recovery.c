@@ -66,6 +66,7 @@ void recovery_destroy(struct analysis *analysis)
 	vector_free(&analysis->stack_objects);
 	seeds_free(&analysis->seeds);
 	solver_free(&analysis->solutions);
+	vector_free(&analysis->headers.helpers);
 	free(analysis->dominators);
 	free(analysis);
 }
@@ -124,10 +125,14 @@ struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, u
 		return (struct judged_access){ .found.outcome = RECOVERY_STACK };
 	found->shape = access_shape_of(analysis, index, number);
 	found->stores = access->kinds & ACCESS_STORE;
-	solver_accessed(analysis, judged.address, index, &judged.facts);
+	solver_accessed(analysis, judged.address, index, DECLARED_PIECES, &judged.facts);
 
 	enum choice choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
 
+	if (choice == CHOICE_NONE && !value_is_on_stack(analysis, judged.address)) {
+		headers_add_fact(analysis, judged.address, found->shape, &judged.facts);
+		choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
+	}
 	if (choice == CHOICE_NONE)
 		found->outcome =
 			untyped_outcome(analysis, index, access->place.base, judged.address);

@@ -47,6 +47,14 @@ enum rule {
 	 *     struct node *p = (struct node *)v + i;
 	 *     ((struct node *)v)->key; */
 	RULE_ARRAY_BASE,
+	/* Without location lists, gcc names one register for a variable, which holds much else
+	 * too. That types a value only if nothing else does, and each access through it fits
+	 * exactly. struct node *p = box->data;  // in a huge function p->key; */
+	RULE_HOME_REGISTER,
+	/* If a void * points just past a struct, that is a header, and not the first of an array.
+	 *     struct header *h; void *table = h + 1;
+	 *     ((struct cell *)table)[i].next;  // no type */
+	RULE_PAYLOAD,
 
 	/* Where a seed holds, outside the blocks that state it. */
 
@@ -92,6 +100,15 @@ enum rule {
 	 *     struct node **slot = (struct node **)&box->data;
 	 *     (*slot)->key; */
 	RULE_VOID_POINTER,
+	/* If just one of a union's pointers is to a struct, that is taken where it fits exactly.
+	 *     union { struct node *node; void *other; long number; } *u;
+	 *     u->node->key; */
+	RULE_UNION_POINTER,
+	/* An access just before an object is to the one header that fits exactly, of those that
+	 * the unit's inline functions make from a pointer.
+	 *     static inline struct header *header_of(void *p);
+	 *     header_of(node)->references++; */
+	RULE_HEADER,
 	/* A call returns what its prototype says, be it direct, virtual or through a pointer.
 	 *     struct node *find(void);
 	 *     find()->key; */
@@ -148,6 +165,11 @@ enum rule {
 	 *     struct table { long count; int slots[8]; } *t;
 	 *     t->slots[i]; */
 	RULE_INNER_ARRAY,
+	/* An index that starts just past a struct which was cast from another type is into a table
+	 * that follows it. So is a sum of two unlike indexes, past a flexible array.
+	 *     unsigned *words; struct header *h = (struct header *)words;
+	 *     ((struct cell *)(h + 1))[i].next;  // no type */
+	RULE_PAST_HEADER,
 
 	/* Where paths meet, at a phi node or a conditional move. */
 
@@ -174,6 +196,10 @@ enum rule {
 	 *     struct node *p;
 	 *     ((struct header *)p)[-1].size; */
 	RULE_NO_MEMBER,
+	/* The access takes a part of one scalar member, and more besides.
+	 *     struct node *p;
+	 *     *(long *)((char *)p + 4); */
+	RULE_CUT_MEMBER,
 	/* A variable offset fits none of the struct's arrays, or fits several.
 	 *     struct node *p;
 	 *     *((char *)p + offset); */
@@ -182,7 +208,8 @@ enum rule {
 	 *     long *p;
 	 *     *(double *)p * 2; */
 	RULE_WRONG_SCALAR,
-	/* Bytes that are read a word at a time are often a struct, unless a member led to them.
+	/* Bytes that are read a word at a time are often a struct, unless a member led to them
+	 * or a variable that moves by single bytes points just there.
 	 *     char *buffer;
 	 *     ((struct header *)buffer)->size; */
 	RULE_WIDE_BYTES,
@@ -235,6 +262,10 @@ enum rule {
 	 *     void *v = node; replace(&v);
 	 *     *(long *)v;  // no type */
 	RULE_ESCAPED_SLOT,
+	/* On the lines before a variable's declaration, its stack slot may hold a temporary.
+	 *     visit(&(struct node){ .key = 1 });  // not in `buffer`
+	 *     char buffer[100]; */
+	RULE_UNDECLARED,
 	/* Paths that really meet agree on the stack pointer. If not, one follows a call that never
 	 * returns, and the other is right.
 	 *     if (c) die(a, b, c, d, e, f, pushed);

@@ -113,15 +113,30 @@ enum rule seeds_reach(struct analysis *analysis, uint32_t id, uint32_t block)
 	return marks[block] & HOLDS << FORWARD ? RULE_LATER_USE : RULE_OTHER_PATH;
 }
 
-void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
+static void add_holding(struct analysis *analysis, uint32_t root, uint32_t block, uint32_t guessed,
+			struct fact_set *facts)
 {
 	for (uint32_t next = analysis->seeds.last_of_root[root]; next;
 	     next = analysis->seeds.all.at[next - 1].previous) {
 		struct fact fact = analysis->seeds.all.at[next - 1].fact;
+
+		if ((fact.flags & FACT_GUESSED) != guessed ||
+		    analysis->seeds.all.at[next - 1].is_refuted)
+			continue;
 		enum rule reach = seeds_reach(analysis, next - 1, block);
 
 		fact.flags |= reach == RULE_NONE ? FACT_ATTESTED : 0;
 		if (reach != RULE_OTHER_PATH)
 			fact_set_add(facts, fact);
 	}
+}
+
+void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
+{
+	add_holding(analysis, root, block, 0, facts);
+}
+
+void seeds_guessed(struct analysis *analysis, uint32_t root, uint32_t block, struct fact_set *facts)
+{
+	add_holding(analysis, root, block, FACT_GUESSED, facts);
 }

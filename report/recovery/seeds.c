@@ -1,22 +1,34 @@
 #include "report/recovery/analysis.h"
+#include "report/recovery/home_registers.h"
 
 static struct statement stated_at(const struct analysis *analysis, enum rule rule, uint32_t index)
 {
 	return (struct statement){ rule, index, analysis->blocks.of_instruction[index] };
 }
 
-/* `fact` is about the address `value`. */
-static void attest(struct analysis *analysis, struct value value, struct fact fact,
-		   struct statement statement)
+static bool has_payload(const struct analysis *analysis, uint32_t root, const struct fact *fact)
+{
+	struct value end = { root, fact->type->size - fact->position };
+
+	return !fact->type->is_byte && !(fact->flags & FACT_IN_ARRAY) &&
+	       key_table_find(&analysis->seeds.void_pointers, end);
+}
+
+void seeds_attest(struct analysis *analysis, struct value value, struct fact fact,
+		  struct statement statement)
 {
 	rule_set unused = 0;
 	bool added;
 
 	if (value.root < FIXED_ROOTS || value_is_on_stack(analysis, value))
 		return;
-	fact.flags &= FACT_IN_ARRAY | FACT_ALONE | FACT_MAY_BE_MEMBER;
+	fact.flags &= FACT_IN_ARRAY | FACT_ALONE | FACT_MAY_BE_MEMBER | FACT_GUESSED;
 	fact.flags |= pointee_flags(analysis, fact.type);
 	fact = fact_moved(fact, -(int64_t)value.offset, 0, &unused);
+	if (has_payload(analysis, value.root, &fact)) {
+		fact.flags |= FACT_ALONE;
+		statement.rule = RULE_PAYLOAD;
+	}
 	uint64_t identity =
 		fact.type->kind == TYPE_POINTER ? (uintptr_t)fact.type->name : fact.type->identity;
 	struct seed *seed = key_table_add(&analysis->seeds.all, &added,
@@ -28,8 +40,8 @@ static void attest(struct analysis *analysis, struct value value, struct fact fa
 		seed->previous = analysis->seeds.last_of_root[value.root];
 		analysis->seeds.last_of_root[value.root] = id + 1;
 	}
-	/* These two flags stay only if every statement has them. */
-	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER);
+	/* These flags stay only if every statement has them. */
+	seed->fact.flags &= fact.flags | ~(FACT_ALONE | FACT_MAY_BE_MEMBER | FACT_GUESSED);
 	seeds_attest_in(analysis, id, statement);
 }
 
@@ -49,7 +61,7 @@ static void attest_pointee(struct analysis *analysis, struct value value, struct
 		return;
 	uint32_t flags = statement.rule == RULE_PARAMETER ? 0 : handed_on_flags(pointee);
 
-	attest(analysis, value, fact_make(pointee, 0, flags), statement);
+	seeds_attest(analysis, value, fact_make(pointee, 0, flags), statement);
 }
 
 static void attest_all(struct analysis *analysis, struct value value, const struct fact_set *facts,
@@ -57,11 +69,10 @@ static void attest_all(struct analysis *analysis, struct value value, const stru
 {
 	each_fact(fact, facts)
 		if (!fact->stride)
-			attest(analysis, value, *fact, statement);
+			seeds_attest(analysis, value, *fact, statement);
 }
 
-/* What a placement says about the value that its anchor and addend make. */
-static bool placement_fact(const struct placement *placement, struct fact *fact)
+bool placement_fact(const struct placement *placement, struct fact *fact)
 {
 	struct loaded_pointer pointer = { .pointee = placement->type };
 
@@ -110,10 +121,35 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 		uint32_t block = analysis->blocks.of_instruction[i];
 
 		if (block != last_block || !value_equal(value, last))
-			attest(analysis, value, fact, stated_at(analysis, RULE_VARIABLE, i));
+			seeds_attest(analysis, value, fact, stated_at(analysis, RULE_VARIABLE, i));
 		last = value;
 		last_block = block;
 	}
+}
+
+static void note_void_pointer(struct analysis *analysis, const struct placement *placement)
+{
+	size_t first = flow_graph_first_from(analysis->graph, placement->code.start);
+	struct spot piece = { placement->type, placement->piece_offset, false };
+
+	if (!placement->in_memory && placement->piece_size == 8 &&
+	    first < analysis->graph->instructions.count && layout_is_void_pointer(piece))
+		key_table_get(&analysis->seeds.void_pointers,
+			      placement_value(analysis, placement, first));
+}
+
+static void seed_variables(struct analysis *analysis)
+{
+	bool untracked = home_registers_apply(analysis);
+
+	vector_each(placement, &analysis->function.placements)
+		if (!untracked)
+			note_void_pointer(analysis, placement);
+	vector_each(placement, &analysis->function.placements)
+		if (!untracked || !placement_is_in_register(placement))
+			seed_placement(analysis, placement);
+	if (untracked)
+		home_registers_seed(analysis);
 }
 
 static void seed_arguments(struct analysis *analysis, const struct prototype *prototype,
@@ -189,8 +225,7 @@ void seeds_from_debug_info(struct analysis *analysis)
 	seeds->last_of_root = must_calloc(analysis->values.roots.count, sizeof(uint32_t));
 	seeds->visit_marks = must_calloc(analysis->blocks.count, sizeof(*seeds->visit_marks));
 	seeds->search = must_calloc(analysis->blocks.count, sizeof(*seeds->search));
-	vector_each(placement, &analysis->function.placements)
-		seed_placement(analysis, placement);
+	seed_variables(analysis);
 	seed_instructions(analysis, false);
 }
 
@@ -236,6 +271,7 @@ void seeds_free(struct seeds *seeds)
 	key_table_free(&seeds->all);
 	free(seeds->last_of_root);
 	key_table_free(&seeds->attested);
+	key_table_free(&seeds->void_pointers);
 	arena_free(&seeds->marks);
 	free(seeds->search);
 	free(seeds->visit_marks);

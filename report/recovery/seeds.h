@@ -19,6 +19,7 @@ struct seed {
 	uint32_t last_attestation; /* plus one */
 	uint8_t *marks;		   /* for each block; NULL until they are needed */
 	bool marks_are_current;
+	bool is_refuted; /* it was a guess, and some access doesn't fit it */
 };
 
 /* Why and where a seed is stated. */
@@ -43,6 +44,7 @@ struct seeds {
 	KEY_TABLE(struct seed) all;
 	uint32_t *last_of_root; /* a seed plus one, or 0 */
 	KEY_TABLE(struct attestation) attested;
+	KEY_SET(struct value) void_pointers; /* the values of such variables */
 	struct arena marks;
 	struct search_step *search; /* the queue of a breadth-first search */
 	uint32_t *visit_marks;	    /* for each block, the last search that visited it */
@@ -54,10 +56,18 @@ void seeds_from_debug_info(struct analysis *analysis);
 void seeds_from_uses(struct analysis *analysis);
 void seeds_free(struct seeds *seeds);
 
+/* What a placement says about the value that its anchor and addend make. */
+bool placement_fact(const struct placement *placement, struct fact *fact);
+/* `fact` is about the address `value`. */
+void seeds_attest(struct analysis *analysis, struct value value, struct fact fact,
+		  struct statement statement);
 void seeds_attest_in(struct analysis *analysis, uint32_t id, struct statement statement);
 /* RULE_NONE if `block` attests the seed, RULE_OTHER_PATH if it does not hold there, or why it does.
  */
 enum rule seeds_reach(struct analysis *analysis, uint32_t id, uint32_t block);
 /* Adds the facts about `root` that hold in `block`. */
 void seeds_holding(struct analysis *analysis, uint32_t root, uint32_t block,
+		   struct fact_set *facts);
+/* The same for the seeds that are guesses, which that leaves out. */
+void seeds_guessed(struct analysis *analysis, uint32_t root, uint32_t block,
 		   struct fact_set *facts);

@@ -1,4 +1,5 @@
 #include "report/recovery/analysis.h"
+#include "report/recovery/indexing.h"
 
 enum {
 	PATIENT_PASSES = 24
@@ -20,8 +21,8 @@ static struct congruence bounded(uint64_t modulus, uint64_t residue)
 	return (struct congruence){ modulus, residue };
 }
 
-static struct congruence congruence_of(const struct analysis *analysis, struct value value,
-				       int64_t factor)
+struct congruence solver_congruence(const struct analysis *analysis, struct value value,
+				    int64_t factor)
 {
 	const struct solution *solution = solver_solution(analysis, value.root);
 	struct congruence own = any_number;
@@ -41,7 +42,7 @@ bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t ind
 	struct fact_set of_root = { 0 };
 
 	if (value_is_on_stack(analysis, value)) {
-		objects_on_stack(analysis, value, index, false, facts);
+		objects_on_stack(analysis, value, index, WHOLE_VARIABLES, facts);
 		return true;
 	}
 	if (value.root < FIXED_ROOTS) {
@@ -55,10 +56,13 @@ bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t ind
 		of_root = solution->facts;
 	of_root.rules = 0;
 	seeds_holding(analysis, value.root, block, &of_root);
+	fact_set_drop_guesses(&of_root);
+	if (!of_root.count)
+		seeds_guessed(analysis, value.root, block, &of_root);
 	fact_set_add_moved(facts, &of_root, value.offset, 0);
 	if (!of_root.count && may_be_address(analysis, value.offset)) {
 		struct congruence step =
-			congruence_of(analysis, (struct value){ value.root, 0 }, 1);
+			solver_congruence(analysis, (struct value){ value.root, 0 }, 1);
 
 		objects_static(analysis, (struct value){ ROOT_ZERO, value.offset }, &of_root);
 		of_root.rules = of_root.count ? BIT(RULE_ABSOLUTE_BASE) : 0;
@@ -75,11 +79,11 @@ bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 }
 
 bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
-		     struct fact_set *facts)
+		     enum stack_query query, struct fact_set *facts)
 {
 	if (!value_is_on_stack(analysis, address))
 		return solver_facts(analysis, address, index, facts);
-	objects_on_stack(analysis, address, index, true, facts);
+	objects_on_stack(analysis, address, index, query, facts);
 	return true;
 }
 
@@ -126,7 +130,7 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 	struct fact_set facts = { 0 };
 	struct reading best, other;
 
-	if (!solver_accessed(analysis, address, index, &facts))
+	if (!solver_accessed(analysis, address, index, PIECES, &facts))
 		return false;
 	enum choice choice = fact_set_choose(&facts, shape, &best);
 	bool settled = choice == CHOICE_MADE &&
@@ -147,6 +151,15 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 					    ? RULE_LOADED_POINTER
 					    : RULE_VOID_POINTER,
 				    pointees);
+	struct type *likely = choice == CHOICE_MADE && !pointees->count && !best.alternative
+				      ? layout_only_struct_pointee(best.spot)
+				      : NULL;
+
+	if (likely)
+		fact_set_add_by(
+			pointees,
+			fact_make(likely, 0, FACT_GUESSED | pointee_flags(analysis, likely)),
+			RULE_UNION_POINTER);
 	return true;
 }
 
@@ -164,7 +177,7 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 
 	if (!solver_facts_in(analysis, value, index, block, &facts))
 		return;
-	struct congruence own = congruence_of(analysis, value, 1), *all = &result->congruence;
+	struct congruence own = solver_congruence(analysis, value, 1), *all = &result->congruence;
 
 	if (result->decided) {
 		uint64_t modulus =
@@ -223,34 +236,10 @@ static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
 	return true;
 }
 
-static void add_indexed(const struct analysis *analysis, const struct root *sum,
-			const struct fact_set *of_a, struct congruence b, struct fact_set *facts)
-{
-	const struct root *index = root_of(analysis, sum->b);
-	bool is_boolean = index->kind == ROOT_IS_BOOLEAN && !index->narrow && sum->factor > 0;
-	rule_set *rules = &facts->rules;
-	const struct solution *of_index = solver_solution(analysis, sum->b.root);
-
-	*rules |=
-		of_a->rules | (of_index ? of_index->facts.rules & BIT(RULE_POINTER_DIFFERENCE) : 0);
-	each_fact(fact, of_a) {
-		if (sum->factor < 0 && b.modulus && may_be_lone_member(fact->flags))
-			*rules |= BIT(RULE_STEP_BACK);
-		else if (is_boolean)
-			fact_set_add_by(facts,
-					fact_forked(fact_moved(*fact, b.residue, 0, rules),
-						    b.modulus, rules),
-					RULE_INDEX);
-		else
-			fact_set_add_by(facts, fact_moved(*fact, b.residue, b.modulus, rules),
-					RULE_INDEX);
-	}
-}
-
 static struct solution solve_sum(struct analysis *analysis, const struct root *root)
 {
-	struct congruence a = congruence_of(analysis, root->a, 1),
-			  b = congruence_of(analysis, root->b, root->factor);
+	struct congruence a = solver_congruence(analysis, root->a, 1),
+			  b = solver_congruence(analysis, root->b, root->factor);
 	struct solution result = { .decided = true,
 				   .congruence = bounded(gcd(a.modulus, b.modulus),
 							 a.residue + b.residue) };
@@ -285,10 +274,9 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 	} else if (of_a.count && of_b.count && root->factor == 1) {
 		result.facts.rules |= BIT(RULE_TWO_POINTERS);
 	} else if (of_a.count) {
-		add_indexed(analysis, root, &of_a, b, &result.facts);
+		indexing_add_facts(analysis, &of_a, root->b, root->factor, b, &result.facts);
 	} else if (of_b.count && root->factor == 1) {
-		result.facts.rules |= BIT(RULE_INDEX);
-		fact_set_add_moved(&result.facts, &of_b, a.residue, a.modulus);
+		indexing_add_facts(analysis, &of_b, root->a, 1, a, &result.facts);
 	}
 	return result;
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "report/recovery/facts.h"
-#include "report/recovery/values.h"
+#include "report/recovery/objects.h"
 
 /*
  * A number that is `residue` plus some multiple of `modulus`. Modulus 0 is just `residue`.
@@ -37,6 +36,9 @@ void solver_run(struct analysis *analysis);
 void solver_free(struct solutions *solutions);
 /* NULL if no address depends on the root, or it is made of no others. */
 struct solution *solver_solution(const struct analysis *analysis, uint32_t root);
+/* Of `factor` * `value`. */
+struct congruence solver_congruence(const struct analysis *analysis, struct value value,
+				    int64_t factor);
 /* What lies around address `value` at instruction `index`. False while that is undecided. */
 bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 		  struct fact_set *facts);
@@ -45,7 +47,7 @@ bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t ind
 		     struct fact_set *facts);
 /* The same for an access, which may also be to one piece of a variable that has been split up. */
 bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
-		     struct fact_set *facts);
+		     enum stack_query query, struct fact_set *facts);
 /* What the pointer stored at `address` points to. */
 bool solver_pointees(struct analysis *analysis, struct value address, uint32_t index,
 		     struct fact_set *pointees);

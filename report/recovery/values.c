@@ -253,7 +253,7 @@ static void mark_escaped(const struct analysis *analysis, struct value address, 
 	struct fact_set objects = { 0 };
 	int64_t first = address.offset, end = first + TEMPORARY_SIZE;
 
-	objects_on_stack(analysis, address, NO_ID, false, &objects);
+	objects_on_stack(analysis, address, NO_ID, WHOLE_VARIABLES, &objects);
 	each_fact(object, &objects) {
 		if (object->flags & FACT_IN_ARRAY)
 			continue;

@@ -88,6 +88,11 @@ static void make_types(struct fake_program *program)
 	t[DERIVED]->vtable = arena_alloc(&program->arena, sizeof(struct vtable_entry));
 	t[DERIVED]->vtable[t[DERIVED]->vtable_size++] =
 		(struct vtable_entry){ -24, NULL, t[SHAPE] };
+	t[VALUE] = STRUCT("value", t[NODE_POINTER], pointer_to(program, NULL));
+	t[VALUE]->kind = TYPE_UNION;
+	t[VALUE]->size = 8;
+	t[VALUE]->members[1].offset = 0;
+	t[HEADER] = STRUCT("header", t[LONG], array_of(program, t[LONG], 0));
 	t[FROM_BTF] = STRUCT("from_btf", t[LONG], t[LONG]);
 	t[FROM_BTF]->hides_casts = true;
 }
@@ -122,6 +127,9 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 			.addend = variable->offset,
 			.anchor = variable->anchor,
 			.in_memory = in_frame,
+			.is_single = variable->is_single,
+			.function_line = 1,
+			.declared_line = variable->declared_line,
 		};
 
 		vector_push(&info->placements, placement);
@@ -173,7 +181,22 @@ static struct type *global_named(void *self, const char *symbol)
 	return strcmp(symbol, "imported") ? NULL : ((struct fake_program *)self)->types[NODE];
 }
 
+static void list_conversions(void *self, uint64_t address, conversion_vector *conversions)
+{
+	(void)address;
+	vector_push(conversions, { .to = ((struct fake_program *)self)->types[HEADER] });
+}
+
+static struct source_line line_at(void *self, uint64_t address)
+{
+	(void)self;
+	(void)address;
+	return (struct source_line){ .file = "fake.c", .line = 2 };
+}
+
 static const struct debug_source_ops fake_ops = {
+	.list_conversions = list_conversions,
+	.line_at = line_at,
 	.read_function = read_function,
 	.prototype_at = prototype_at,
 	.prototype_named = prototype_named,

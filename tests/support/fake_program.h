@@ -30,6 +30,9 @@ enum fake_type {
 	SQUARE,	      /* { struct shape shape; long side; } */
 	DERIVED,      /* has struct shape as a virtual base, whose offset is at -24 in the vtable */
 	FROM_BTF,     /* { long a, b; }, with hides_casts */
+	VOID,
+	VALUE,	/* union { struct node *node; void *other; } */
+	HEADER, /* { long count; long data[]; }, which an inline function makes from a void * */
 	FAKE_TYPES
 };
 
@@ -38,8 +41,10 @@ struct fake_variable {
 	enum fake_type type; /* what a register points to, or what the frame holds */
 	uint8_t anchor;	     /* a register, or ANCHOR_FRAME */
 	uint32_t from;
-	uint32_t to;	/* if not 0, the first instruction at which it is dead */
-	int32_t offset; /* from the CFA */
+	uint32_t to;		/* if not 0, the first instruction at which it is dead */
+	int32_t offset;		/* from the CFA, or added to the register */
+	bool is_single;		/* it has no location list */
+	uint32_t declared_line; /* the function begins on line 1, and all its code is on line 2 */
 };
 
 struct fake_function {

@@ -248,6 +248,63 @@ static const struct rule_case {
 	  { FUNCTION("\x48\x89\x3f" /* mov %rdi, (%rdi) */
 		     "\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
 	    .rdi = LIST, .in_kernel = true } },
+	{ RULE_HOME_REGISTER, "struct node+8",
+	  { FUNCTION("\x48\x8b\x1f" /* mov (%rdi), %rbx */
+		     "\xe8\x28\x09\x00\x00" /* call unknown */
+		     "\x48\x8b\x43\x08" /* mov 8(%rbx), %rax */),
+	    .rdi = BOX,
+	    .variables = { { NODE, .anchor = RBX, .is_single = true },
+			   { LINK, .anchor = RSI, .is_single = true } } } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8b\x1f" /* mov (%rdi), %rbx */
+		     "\xe8\x28\x09\x00\x00" /* call unknown */
+		     "\x48\x8b\x43\x40" /* mov 0x40(%rbx), %rax */
+		     "\x48\x8b\x43\x08" /* mov 8(%rbx), %rax */),
+	    .rdi = BOX,
+	    .variables = { { NODE, .anchor = RBX, .is_single = true },
+			   { LINK, .anchor = RSI, .is_single = true } } } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\xe8\x2b\x09\x00\x00" /* call unknown */
+		     "\x48\x8b\x30" /* mov (%rax), %rsi */
+		     "\x48\x8b\x46\x08" /* mov 8(%rsi), %rax */),
+	    .rdi = BOX,
+	    .variables = { { NODE, .anchor = RBX, .is_single = true },
+			   { LINK, .anchor = RSI, .is_single = true } } } },
+	{ RULE_PAYLOAD, "unresolved",
+	  { FUNCTION("\x48\x8b\x44\xf7\x08" /* mov 8(%rdi,%rsi,8), %rax */),
+	    .variables = { { SHAPE, .anchor = RDI }, { VOID, .anchor = RDI, .offset = 8 } } } },
+	{ RULE_UNION_POINTER, "struct node+8",
+	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
+		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */),
+	    .rdi = VALUE } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
+		     "\x8b\x40\x08" /* mov 8(%rax), %eax */),
+	    .rdi = VALUE } },
+	{ RULE_HEADER, "struct header+0",
+	  { FUNCTION("\x48\x8b\x47\xf8" /* mov -8(%rdi), %rax */),
+	    .rdi = NODE } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x8b\x47\xf8" /* mov -8(%rdi), %eax */),
+	    .rdi = NODE } },
+	{ RULE_PAST_HEADER, "unresolved",
+	  { FUNCTION("\x48\x83\xc7\x10" /* add $16, %rdi */
+		     "\x48\xc1\xe6\x04" /* shl $4, %rsi */
+		     "\x48\x8b\x04\x37" /* mov (%rdi,%rsi), %rax */),
+	    .rdi = LINK, .variables = { { NODE_POINTER, .anchor = RDI, .to = 1 } } } },
+	{ RULE_PAST_HEADER, "unresolved",
+	  { FUNCTION("\x48\xc1\xe6\x03" /* shl $3, %rsi */
+		     "\x48\xc1\xe2\x04" /* shl $4, %rdx */
+		     "\x48\x01\xd6" /* add %rdx, %rsi */
+		     "\x48\x8b\x44\x37\x08" /* mov 8(%rdi,%rsi), %rax */),
+	    .rdi = HEADER } },
+	{ RULE_CUT_MEMBER, "unresolved",
+	  { FUNCTION("\x48\x8b\x47\x04" /* mov 4(%rdi), %rax */),
+	    .rdi = NODE } },
+	{ RULE_UNDECLARED, "other",
+	  { FUNCTION("\x48\x89\x7c\x24\xe0" /* mov %rdi, -0x20(%rsp) */),
+	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28, .is_single = true,
+			     .declared_line = 3 } } } },
 	/* clang-format on */
 };
 

@@ -61,6 +61,8 @@ static void destroy(void *self)
 	vector_free(&info->unit_ranges);
 	vector_free(&info->functions);
 	vector_free(&info->globals);
+	vector_free(&info->constants);
+	vector_free(&info->inline_functions);
 	vector_free(&info->thread_locals);
 	key_table_free(&info->contexts);
 	for (size_t kind = 0; kind < NAME_KINDS; kind++)
@@ -99,6 +101,7 @@ static const struct debug_source_ops dwarf_ops = {
 	.global_named = dwarf_source_global_named,
 	.list_names = dwarf_source_list_names,
 	.list_aggregates = dwarf_source_list_aggregates,
+	.list_conversions = dwarf_source_list_conversions,
 	.line_at = dwarf_source_line_at,
 	.trace_file = dwarf_source_trace_file,
 	.inlined_at = dwarf_source_inlined_at,

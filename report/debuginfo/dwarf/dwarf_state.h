@@ -85,6 +85,8 @@ struct dwarf_source {
 	bool unit_is_gcc_c; /* the one being indexed, whose structs then hold nothing but members */
 	struct located_dies functions;
 	struct located_dies globals;
+	VECTOR(Dwarf_Die) constants;	    /* tables that have a value in place of an address */
+	VECTOR(Dwarf_Die) inline_functions; /* definitions that have no code of their own */
 	struct located_dies thread_locals;
 	bool thread_locals_are_sifted;
 	KEY_TABLE(struct type_context) contexts;
@@ -222,6 +224,7 @@ struct static_variable dwarf_source_global_at(void *self, uint64_t address);
 struct static_variable dwarf_source_thread_local_at(void *self, uint64_t offset);
 struct type *dwarf_source_global_named(void *self, const char *symbol);
 void dwarf_source_list_aggregates(void *self, type_vector *types);
+void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vector *conversions);
 void dwarf_source_list_names(void *self, const struct name_query *query);
 struct source_line dwarf_source_line_at(void *self, uint64_t address);
 void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace);

@@ -185,6 +185,7 @@ static void add_piece(const struct evaluation *e, struct placement placement,
 	    (placement.anchor == e->reading->arch->stack_pointer ||
 	     placement.anchor == e->reading->arch->frame_pointer))
 		placement.time = ANCHOR_IN_BODY;
+	placement.is_single = whole_scope;
 	vector_each(range, code) {
 		placement.code = *range;
 		vector_push(&e->reading->function->placements, placement);

@@ -171,3 +171,44 @@ const struct prototype *dwarf_source_prototype_named(void *self, const char *sym
 	}
 	return function.addr ? type_prototype(type_from_die(info, &function)) : NULL;
 }
+
+static struct conversion conversion_by(struct dwarf_source *info, Dwarf_Die *function)
+{
+	struct type *parameter = NULL;
+
+	each_child(child, function) {
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+		if (parameter)
+			return (struct conversion){ 0 };
+		parameter = type_of(info, &child);
+	}
+	if (!parameter || parameter->kind != TYPE_POINTER ||
+	    type_of(info, function)->kind != TYPE_POINTER)
+		return (struct conversion){ 0 };
+	return (struct conversion){ type_pointee(parameter),
+				    type_pointee(type_of(info, function)) };
+}
+
+void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vector *conversions)
+{
+	struct dwarf_source *info = self;
+	Dwarf_Die function;
+
+	if (!index_find_function(info, address, &function))
+		return;
+	/* With LTO, a function's source is described in another unit than its code. */
+	function = original_of(&function);
+	/* Reading a type may index more units, and so move the vector. */
+	for (size_t i = 0; i < info->inline_functions.count; i++) {
+		Dwarf_Die helper = info->inline_functions.at[i], unit;
+		struct conversion found = { 0 };
+
+		/* dwz moves what several units have to a partial unit. */
+		if (helper.cu == function.cu ||
+		    dwarf_tag(dwarf_diecu(&helper, &unit, NULL, NULL)) == DW_TAG_partial_unit)
+			found = conversion_by(info, &helper);
+		if (found.to)
+			vector_push(conversions, found);
+	}
+}

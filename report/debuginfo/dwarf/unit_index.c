@@ -159,6 +159,8 @@ static void index_variable(struct dwarf_source *info, Dwarf_Die *variable)
 	if (location_static(variable, &address, &is_thread_local) && (address || is_thread_local))
 		vector_push(is_thread_local ? &info->thread_locals : &info->globals,
 			    { address, 0, *variable });
+	else if (dwarf_hasattr(variable, DW_AT_const_value))
+		vector_push(&info->constants, *variable);
 	if (die_own_flag(variable, DW_AT_external))
 		add_name(info, NAME_OF_VARIABLE, die_symbol(variable), variable);
 }
@@ -250,6 +252,8 @@ static void index_function(struct dwarf_source *info, Dwarf_Die *function, Dwarf
 	vector_push(&info->function_dies, *function);
 	if (dwarf_hasattr(function, DW_AT_low_pc) || dwarf_hasattr(function, DW_AT_ranges))
 		add_live_code(info, function);
+	else if (!is_member)
+		vector_push(&info->inline_functions, *function);
 	/* Types inside a function keep their plain names; where they are declared tells them apart.
 	 */
 	index_children(info, function, scope, depth + 1);

@@ -6,25 +6,41 @@
 struct scope_walk {
 	struct dwarf_source *info;
 	struct location_reading reading;
+	Dwarf_Die function; /* the innermost, which may be inlined */
+	unsigned inline_depth;
 };
 
-static void read_scope(struct scope_walk *walk, Dwarf_Die *scope, const range_vector *outer,
+static void read_variable(struct scope_walk *walk, Dwarf_Die *variable, const range_vector *code)
+{
+	struct placement common = { .type = type_of(walk->info, variable) };
+
+	if (walk->inline_depth <= UINT8_MAX && dwarf_tag(variable) == DW_TAG_variable &&
+	    (type_is_aggregate(common.type) || common.type->kind == TYPE_ARRAY)) {
+		common.inline_depth = walk->inline_depth;
+		common.function_line = die_number(&walk->function, DW_AT_decl_line, UINT32_MAX);
+		common.declared_line = die_number(variable, DW_AT_decl_line, 0);
+	}
+	locations_read(&walk->reading, variable, common, code);
+}
+
+static void read_scope(struct scope_walk walk, Dwarf_Die *scope, const range_vector *outer,
 		       int depth)
 {
 	AUTO_VECTOR range_vector own = { 0 };
+	bool is_inlined = dwarf_tag(scope) == DW_TAG_inlined_subroutine;
 
 	die_ranges(scope, &own);
-	const range_vector *code =
-		own.count || dwarf_tag(scope) == DW_TAG_inlined_subroutine ? &own : outer;
+	const range_vector *code = own.count || is_inlined ? &own : outer;
 
+	if (is_inlined || !depth)
+		walk.function = *scope;
+	walk.inline_depth += is_inlined;
 	each_child(child, scope) {
 		int tag = dwarf_tag(&child);
 
 		if ((tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
 		    dwarf_hasattr(&child, DW_AT_location))
-			locations_read(&walk->reading, &child,
-				       (struct placement){ .type = type_of(walk->info, &child) },
-				       code);
+			read_variable(&walk, &child, code);
 		else if (depth < MAX_NESTING &&
 			 (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine ||
 			  tag == DW_TAG_GNU_formal_parameter_pack))
@@ -58,7 +74,7 @@ void dwarf_source_read_function(void *self, uint64_t address, struct function_in
 	if (function->is_folded)
 		return;
 	locations_read_frame_base(&die, &walk.reading);
-	read_scope(&walk, &die, &function->ranges, 0);
+	read_scope(walk, &die, &function->ranges, 0);
 }
 
 static struct static_variable variable_covering(struct dwarf_source *info,
@@ -75,6 +91,29 @@ static struct static_variable variable_covering(struct dwarf_source *info,
 					 found.start, die_name(&found.die) ?: "" };
 }
 
+/* g++ gives a const table its value and no address. Its symbol has its name and its size. */
+static struct static_variable constant_covering(struct dwarf_source *info, uint64_t address)
+{
+	const struct symbol *symbol = symbol_table_find(binary_objects(info->binary), address);
+	struct static_variable found = { 0 };
+
+	for (size_t i = 0; symbol && i < info->constants.count; i++) {
+		Dwarf_Die constant = info->constants.at[i];
+		const char *name = dwarf_diename(&constant);
+
+		if (!name || !strstr(symbol->name, name))
+			continue;
+		struct type *type = type_of(info, &constant);
+
+		if (type->size != symbol->end - symbol->start)
+			continue;
+		if (found.type && !type_same(found.type, type))
+			return (struct static_variable){ 0 };
+		found = (struct static_variable){ type, symbol->start, name };
+	}
+	return found;
+}
+
 struct static_variable dwarf_source_global_at(void *self, uint64_t address)
 {
 	struct dwarf_source *info = self;
@@ -82,6 +121,8 @@ struct static_variable dwarf_source_global_at(void *self, uint64_t address)
 
 	if (!found.type && index_all(info))
 		found = variable_covering(info, &info->globals, address);
+	if (!found.type)
+		found = constant_covering(info, address);
 	if (found.type)
 		return found;
 	/* A library's variable that the linker copied here is only declared. */

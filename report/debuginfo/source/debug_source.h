@@ -32,6 +32,10 @@ struct placement {
 	uint8_t anchor; /* enum anchor */
 	uint8_t time;	/* enum anchor_time */
 	bool in_memory; /* anchor plus addend is its address, and not its value */
+	bool is_single; /* the variable has one location for all its scope, and no list */
+	/* The lines of its function before its declaration, if it is a struct or an array. */
+	uint8_t inline_depth; /* of that function */
+	uint32_t function_line, declared_line;
 };
 
 struct function_info {
@@ -45,6 +49,14 @@ struct static_variable {
 	uint64_t start;
 	const char *name;
 };
+
+/* An inline function from one pointer to another, which may have left no trace in the code. */
+struct conversion {
+	struct type *from; /* NULL for void */
+	struct type *to;
+};
+
+typedef VECTOR(struct conversion) conversion_vector;
 
 struct source_line {
 	const char *file; /* NULL if not known */
@@ -93,6 +105,7 @@ struct debug_source_ops {
 
 	/* These may be NULL, which means "not known". */
 	void (*list_aggregates)(void *self, type_vector *types);
+	void (*list_conversions)(void *self, uint64_t address, conversion_vector *conversions);
 	struct source_line (*line_at)(void *self, uint64_t address);
 	void (*trace_file)(void *self, uint64_t address, struct source_trace *trace);
 	void (*inlined_at)(void *self, uint64_t address, inlined_call_vector *calls);

@@ -132,6 +132,13 @@ enum fit layout_fit(struct spot spot, struct access_shape shape)
 		       : FIT_EXACT;
 }
 
+/* For (int)u.wide, compilers load only the low bytes. */
+static bool may_be_narrowed(struct spot spot, struct access_shape shape)
+{
+	return shape.only_loads && shape.value_class != CLASS_FLOAT && !spot.offset &&
+	       spot.type->kind == TYPE_INTEGER && shape.size < spot.type->size;
+}
+
 void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_vector *hits)
 {
 	enum fit needed = spot.type->kind == TYPE_UNION ? aggregate_fit(spot, shape) : FIT_WIDE;
@@ -142,7 +149,8 @@ void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_
 	each_member_near(member, spot, shape.size) {
 		struct spot inner = inside_member(spot, member);
 
-		if (member_fit(spot, member, shape) < needed)
+		if (member_fit(spot, member, shape) < needed &&
+		    (member->bit_size || !may_be_narrowed(inner, shape)))
 			continue;
 		if (member->type->kind != TYPE_ARRAY) {
 			vector_push(hits, { member, inner });
@@ -156,6 +164,21 @@ void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_
 					    { element.type, element.offset - element.type->size,
 					      false } });
 	}
+}
+
+bool layout_cuts_scalar(struct spot spot, struct access_shape shape)
+{
+	AUTO_VECTOR member_hit_vector hits = { 0 };
+	int64_t end = spot.offset + shape.size, size = spot.type->size;
+	size_t cut = 0;
+
+	if (!type_is_aggregate(spot.type))
+		return spot.type->kind != TYPE_OPAQUE &&
+		       ((spot.offset < 0 && end < size) || (spot.offset > 0 && end > size));
+	layout_members_hit(spot, shape, &hits);
+	vector_each(hit, &hits)
+		cut += !hit->member->bit_size && layout_cuts_scalar(hit->spot, shape);
+	return cut && (spot.type->kind != TYPE_UNION || cut == hits.count);
 }
 
 /* Whether `test` holds at any depth of what lies at the spot. */
@@ -182,6 +205,17 @@ static bool starts_here(struct spot spot, const struct type *inner)
 bool layout_holds(struct spot spot, const struct type *inner)
 {
 	return any_level(spot, starts_here, inner);
+}
+
+static bool is_void_pointer(struct spot spot, const struct type *unused)
+{
+	(void)unused;
+	return spot.type->kind == TYPE_POINTER && !spot.offset && !type_pointee(spot.type);
+}
+
+bool layout_is_void_pointer(struct spot spot)
+{
+	return any_level(spot, is_void_pointer, NULL);
 }
 
 static bool is_byte_array(struct spot spot, const struct type *unused)
@@ -323,4 +357,30 @@ struct loaded_pointer layout_pointer_at(struct spot spot)
 	bool any = false;
 
 	return find_pointer(spot, found, &any, &found) ? found : (struct loaded_pointer){ 0 };
+}
+
+/* False if they point to different structs. */
+static bool find_struct_pointee(struct spot spot, struct type **found)
+{
+	AUTO_VECTOR member_hit_vector hits = { 0 };
+	struct type *pointee =
+		spot.type->kind == TYPE_POINTER && !spot.offset ? type_pointee(spot.type) : NULL;
+
+	if (pointee && type_is_aggregate(pointee)) {
+		*found = *found ?: pointee;
+		return type_same(*found, pointee);
+	}
+	layout_members_hit(spot, (struct access_shape){ .size = 8, .value_class = CLASS_INTEGER },
+			   &hits);
+	vector_each(hit, &hits)
+		if (!find_struct_pointee(hit->spot, found))
+			return false;
+	return true;
+}
+
+struct type *layout_only_struct_pointee(struct spot spot)
+{
+	struct type *found = NULL;
+
+	return find_struct_pointee(spot, &found) ? found : NULL;
 }

@@ -14,7 +14,8 @@ enum value_class {
 struct access_shape {
 	uint64_t bits; /* those that matter, from its first byte; 0 for all */
 	uint32_t size;
-	uint32_t value_class; /* enum value_class */
+	uint16_t value_class; /* enum value_class */
+	uint16_t only_loads;  /* so the compiler may have narrowed it */
 };
 
 enum fit {
@@ -45,8 +46,11 @@ enum fit layout_fit(struct spot spot, struct access_shape shape);
  * An array comes twice if the access runs from one element into the next.
  */
 void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_vector *hits);
+/* Whether the access takes a part of some scalar, and more besides. */
+bool layout_cuts_scalar(struct spot spot, struct access_shape shape);
 /* Whether an object of type `inner` starts at `spot`. */
 bool layout_holds(struct spot spot, const struct type *inner);
+bool layout_is_void_pointer(struct spot spot);
 /* Whether the spot lies in an array of bytes, which may be the storage of anything. */
 bool layout_is_storage(struct spot spot);
 /* The offset of a last array that may run past the type's end, or -1. `strict` rules out [1]. */
@@ -65,6 +69,8 @@ struct loaded_pointer {
 	bool past_end;
 };
 
+/* If a union has several pointers there, of which just one is to a struct: that struct. */
+struct type *layout_only_struct_pointee(struct spot spot);
 /* What the eight bytes at `spot` point to. */
 struct loaded_pointer layout_pointer_at(struct spot spot);
 

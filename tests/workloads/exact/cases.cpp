@@ -404,6 +404,49 @@ static void run_language()
 	keep(pointer_to_member(cold<Order>(), &Order::account));
 }
 
+struct OWN_PAGES Ticket {
+	long row, seat;
+
+	__attribute__((always_inline)) explicit Ticket(long number)
+	{
+		evict(this);
+		seat = number;
+	}
+};
+
+struct OWN_PAGES Receipt {
+	char text[PAGE];
+};
+
+// The temporary has the stack slot that `receipt` gets later.
+// Trap: struct Ticket.seat
+CASE void temporary_before_local(long number)
+{
+	escape(&static_cast<const Ticket &>(Ticket(number)));
+	Receipt receipt;
+
+	escape(&receipt);
+}
+
+namespace
+{
+const unsigned weights[3 * PAGE] = { 3, 1, 4, 1, 5 };
+}
+
+// g++ describes the table by its value, and not by its address.
+// Expect: unsigned int
+CASE long constant_table(long i)
+{
+	return weights[i];
+}
+
+static void run_storage()
+{
+	temporary_before_local(7);
+	evict(&weights[PAGE]);
+	keep(constant_table(PAGE));
+}
+
 static void run_containers()
 {
 	std::vector<Order> orders(200);
@@ -432,6 +475,7 @@ int main()
 	prepare_stage();
 	run_classes();
 	run_language();
+	run_storage();
 	run_containers();
 	return 0;
 }

@@ -52,6 +52,7 @@ void run_flow(void);
 void run_layout(void);
 void run_storage(void);
 void run_traps(void);
+void run_reuse(void);
 void run_other_unit(void);
 void run_library(void);
 

@@ -7,6 +7,7 @@ int main(void)
 	run_layout();
 	run_storage();
 	run_traps();
+	run_reuse();
 	run_other_unit();
 	run_library();
 	return 0;

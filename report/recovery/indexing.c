@@ -1,0 +1,72 @@
+#include "report/recovery/indexing.h"
+
+#include "report/recovery/analysis.h"
+
+static bool is_past_cast_header(const struct fact_set *facts)
+{
+	each_fact(header, facts) {
+		struct spot start = { header->type, 0, false };
+
+		if (!type_is_aggregate(header->type) || header->stride ||
+		    header->position != (int64_t)header->type->size ||
+		    layout_flexible_start(header->type, false) >= 0)
+			continue;
+		each_fact(other, facts)
+			if (other->position == header->position && !other->type->is_byte &&
+			    !type_is_aggregate(other->type) && !layout_holds(start, other->type))
+				return true;
+	}
+	return false;
+}
+
+/* As in 4 * length + 8 * i. */
+static bool has_unlike_terms(const struct analysis *analysis, struct value index)
+{
+	const struct root *sum = root_of(analysis, index);
+
+	if (sum->kind != ROOT_IS_SUM)
+		return false;
+	uint64_t a = solver_congruence(analysis, sum->a, 1).modulus,
+		 b = solver_congruence(analysis, sum->b, sum->factor).modulus;
+
+	return a > 1 && b > 1 && a != b;
+}
+
+static bool is_in_flexible_array(struct fact fact)
+{
+	int64_t tail = layout_flexible_start(fact.type, true), start;
+
+	return tail >= 0 && fact.stride &&
+	       layout_find_array(fact.type, fact.stride, &fact.position, &start) && start == tail &&
+	       !layout_is_storage((struct spot){ fact.type, tail, true });
+}
+
+void indexing_add_facts(const struct analysis *analysis, const struct fact_set *base,
+			struct value index, int32_t factor, struct congruence step,
+			struct fact_set *facts)
+{
+	const struct root *root = root_of(analysis, index);
+	bool is_boolean = root->kind == ROOT_IS_BOOLEAN && !root->narrow && factor > 0;
+	bool is_mixed = factor == 1 && has_unlike_terms(analysis, index);
+	bool is_past_header = is_past_cast_header(base);
+	rule_set *rules = &facts->rules;
+	const struct solution *of_index = solver_solution(analysis, index.root);
+
+	*rules |=
+		base->rules | (of_index ? of_index->facts.rules & BIT(RULE_POINTER_DIFFERENCE) : 0);
+	each_fact(fact, base) {
+		struct fact moved = is_boolean
+					    ? fact_forked(fact_moved(*fact, step.residue, 0, rules),
+							  step.modulus, rules)
+					    : fact_moved(*fact, step.residue, step.modulus, rules);
+		bool is_unlike =
+			fact->stride > 1 && step.modulus > 1 && fact->stride != step.modulus;
+
+		if (factor < 0 && step.modulus && may_be_lone_member(fact->flags))
+			*rules |= BIT(RULE_STEP_BACK);
+		else if (is_past_header || ((is_mixed || is_unlike) && is_in_flexible_array(moved)))
+			*rules |= BIT(RULE_PAST_HEADER);
+		else
+			fact_set_add_by(facts, moved, RULE_INDEX);
+	}
+}
