@@ -14,15 +14,15 @@ enum {
 
 static void hash_functions(const struct batch *batch, u64_vector *hashes)
 {
-	AUTO_VECTOR u64_vector binaries = { 0 };
+	AUTO_FREE uint64_t *binaries = must_calloc(batch->binaries.count, sizeof(*binaries));
 
 	vector_each(binary, &batch->binaries) {
 		const char *name = *binary->build_id ? binary->build_id : binary->path;
 
-		vector_push(&binaries, XXH3_64bits(name, strlen(name)));
+		binaries[binary - batch->binaries.at] = XXH3_64bits(name, strlen(name));
 	}
 	vector_each(function, &batch->functions)
-		vector_push(hashes, hash_mix(binaries.at[function->binary], function->start));
+		vector_push(hashes, hash_mix(binaries[function->binary], function->start));
 }
 
 static uint32_t kind_of(const struct site *site, enum event_role role)

@@ -41,7 +41,7 @@ void misses_find_parts(struct evidence_window *window)
 
 		if (!access->line)
 			continue;
-		uint64_t crowd = own->regions ? counts.at[access->part].samples : 0;
+		uint64_t crowd = own->regions && counts.at ? counts.at[access->part].samples : 0;
 		uint32_t *part = &own->parts[crowd >= LEAST_CROWD &&
 					     crowd * own->regions >= 2ULL * instruction->placed];
 
