@@ -164,7 +164,8 @@ a new sum also needs a field in *struct cost*.
 
 Define a *struct language*, by the list in *report/debuginfo/languages/language.h*. It names
 the library's wrappers and sequences, and says whether the compiler orders members
-itself. A unit of unknown language gets the library types of all.
+itself. A unit of unknown language gets the library types of all but Go. *go.c* also lists
+its runtime's routines, which *report/recovery/go_values.c* acts on.
 
 A new kind of debug info implements *struct debug_source_ops*. It describes one entry
 at a time; *type_reader* spells and builds each type, and guards against cycles.

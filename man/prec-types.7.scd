@@ -294,6 +294,28 @@ variable doesn't own its slot (*undeclared*). In the kernel, code that no jump l
 ignored where it rejoins (*dormant-code*), and a list head that points to itself
 is not one of the items (*empty-list*).
 
+# GO
+
+Go 1.17 and later pass arguments and results in registers, and *prep* follows them, with the
+running goroutine. Slices and strings lead into arrays. Three rules are Go's own:
+
+*runtime-type*
+	*new*, *make*, *append*, a map's lookup and a *range* over a map give pointers to
+	the type whose descriptor the code passes to the runtime.
+
+*type-assertion*
+	After an assertion, or in a case of a type switch, an interface holds that type.
+
+*nil-check*
+	A nil check reads an object's first byte, and so waits in place of the next access
+	to that cache line. It gets that access's member, or else the struct alone.
+
+One copy of the runtime serves all types, so its own accesses name its own: a map's entries
+are *struct runtime.bmap.(entries)*, or from Go 1.24 bytes *via* the table's groups. The
+collector's scan of an object is *uintptr*, and the hashing of a key is *uint8*. A closure's
+context, and the result of a call through an interface or a function value, are typed only
+by the variables that get them. A binary that is linked with *-w* or *-s* has no types.
+
 # READING DWARF
 
 *Split DWARF*

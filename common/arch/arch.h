@@ -40,6 +40,19 @@ struct convention {
 	uint64_t on_entry;     /* those in which an optimised function may get a parameter */
 };
 
+/* Go's own. Its results come back in the registers of its arguments. */
+struct go_convention {
+	struct convention calls;
+	uint8_t goroutine; /* the register that points to the running one */
+	/* Some routines of its runtime keep all registers but these. */
+	uint64_t changed_by_barrier, changed_by_copy;
+};
+
+struct equality_test {
+	uint32_t compare; /* the index of the instruction */
+	bool jumps_if_equal;
+};
+
 enum relocation_kind {
 	RELOCATION_OTHER,
 	RELOCATION_RELATIVE,	  /* the addend, which is an address in this binary */
@@ -80,6 +93,7 @@ struct arch {
 	uint8_t register_count;
 	struct perf_registers perf;
 	const struct convention *convention;
+	const struct go_convention *go_convention;
 
 	/* Unwinding. A frame pointer points to the saved one, and then the return address. */
 	uint8_t stack_pointer;
@@ -111,6 +125,9 @@ struct arch {
 	/* Appends the tables that instruction `jump`, of a function's `count`, may go through. */
 	void (*find_dispatches)(const struct instruction *all, size_t count, uint32_t jump,
 				dispatch_vector *found);
+	/* False unless the last of a straight run branches on whether two words are equal. */
+	bool (*find_equality_test)(const struct instruction *run, size_t count,
+				   struct equality_test *ret);
 	/* An executable's thread-locals end at the thread pointer, which points to itself. */
 	bool has_thread_locals_below;
 	int16_t canary_offset; /* from the thread pointer or the per-CPU area; 0 if it is elsewhere
@@ -134,6 +151,11 @@ const struct arch *arch_of_machine(uint16_t elf_machine);
 /* `name` is a recording's property "arch", or NULL for the first port. */
 const struct arch *arch_named(const char *name);
 const struct arch *arch_of_host(void);
+
+static inline const struct convention *arch_convention(const struct arch *arch, bool is_go)
+{
+	return is_go && arch->go_convention ? &arch->go_convention->calls : arch->convention;
+}
 
 /* With no lifter, or no effect that names it, a register that is written is clobbered. */
 void arch_lift(const struct arch *arch, const struct instruction *instruction, struct effects *ret);

@@ -95,6 +95,11 @@ void debug_info_list_names(struct debug_info *info, const struct name_query *que
 	ASK(info, list_names, query);
 }
 
+struct type *debug_info_runtime_type(struct debug_info *info, uint64_t address)
+{
+	return info->ops->runtime_type ? ASK(info, runtime_type, address) : NULL;
+}
+
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
 {
 	return info->ops->line_at ? ASK(info, line_at, address) : (struct source_line){ 0 };

@@ -50,6 +50,9 @@ void debug_info_list_aggregates(struct debug_info *info, type_vector *types);
 void debug_info_list_conversions(struct debug_info *info, uint64_t address,
 				 conversion_vector *conversions);
 
+/* What Go's type descriptor at `address` describes, or NULL. */
+struct type *debug_info_runtime_type(struct debug_info *info, uint64_t address);
+
 void debug_info_list_names(struct debug_info *info, const struct name_query *query);
 
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address);

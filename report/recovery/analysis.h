@@ -8,6 +8,7 @@
 
 #include "report/recovery/blocks.h"
 #include "report/recovery/calls.h"
+#include "report/recovery/go_values.h"
 #include "report/recovery/headers.h"
 #include "report/recovery/objects.h"
 #include "report/recovery/seeds.h"
@@ -26,6 +27,7 @@ struct analysis {
 	uint64_t entry;
 	struct function_info function;
 	const struct arch *arch;
+	const struct convention *convention;
 	struct flow_graph *graph; /* says where control goes */
 	struct effects *effects;  /* say all else that each instruction does */
 

@@ -127,9 +127,11 @@ static uint64_t written_by_leaf(struct binary *binary, uint64_t address)
 /* RULE_LEAF_CALLEE */
 uint64_t calls_changed_registers(struct analysis *analysis, const struct instruction *call)
 {
-	uint64_t caller_saved = analysis->arch->convention->caller_saved;
+	uint64_t caller_saved = analysis->convention->caller_saved;
 	bool added;
 
+	if (go_is_analysed(analysis))
+		return go_changed_registers(analysis, call);
 	/* Any function of the kernel may have been patched. */
 	if (call->target != OPERAND_IMMEDIATE || analysis->is_kernel)
 		return caller_saved;

@@ -51,7 +51,7 @@ static bool is_incoming(const struct analysis *analysis, const struct placement 
 {
 	vector_each(range, &analysis->function.ranges)
 		if (range->start == placement->code.start && range->end == placement->code.end)
-			return analysis->arch->convention->caller_saved & BIT(placement->anchor);
+			return analysis->convention->caller_saved & BIT(placement->anchor);
 	return false;
 }
 

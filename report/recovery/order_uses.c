@@ -147,7 +147,7 @@ static void note_other_function(struct search *s, const struct fact_set *facts, 
 {
 	const struct instruction *call = &s->analysis->graph->instructions.at[index];
 	const struct value *registers = s->analysis->values.at[index].registers;
-	const struct register_list *arguments = &s->analysis->arch->convention->arguments;
+	const struct register_list *arguments = &s->analysis->convention->arguments;
 	struct spot spot;
 
 	each_fact(fact, facts)
@@ -171,7 +171,7 @@ static void note_call(struct search *s, uint32_t index)
 	const char *name =
 		flow_graph_callee_name(analysis->binary, &analysis->graph->instructions.at[index]);
 	const struct prototype *prototype = calls_prototype(analysis, index);
-	const struct register_list *arguments = &analysis->arch->convention->arguments;
+	const struct register_list *arguments = &analysis->convention->arguments;
 	const struct byte_function *known = NULL;
 
 	for (size_t i = 0; !known && i < ARRAY_SIZE(byte_functions); i++)

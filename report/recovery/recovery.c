@@ -37,6 +37,7 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	analysis->is_kernel = binary_is_kernel(binary->kind);
 	if (debug_info)
 		debug_info_read_function(debug_info, entry, &analysis->function);
+	analysis->convention = arch_convention(analysis->arch, analysis->function.is_go);
 	if (!ranges->count && symbol)
 		vector_push(ranges, { symbol->start, symbol->end });
 	analysis->graph = flow_graph_build(binary, ranges->at, ranges->count);
@@ -108,12 +109,15 @@ static enum recovery_outcome untyped_outcome(const struct analysis *analysis, ui
 	    (base == analysis->arch->frame_pointer &&
 	     value_is_on_stack(analysis, analysis->values.at[index].registers[base])))
 		return RECOVERY_STACK;
+	/* Go copies its temporaries through other registers. */
+	if (go_is_analysed(analysis) && value_is_on_stack(analysis, address))
+		return RECOVERY_STACK;
 	if (is_generated_data(analysis, address))
 		return RECOVERY_GENERATED;
 	return analysis->function.is_folded ? RECOVERY_AMBIGUOUS : RECOVERY_FAILED;
 }
 
-struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, uint32_t number)
+static struct judged_access judge(struct analysis *analysis, uint32_t index, uint32_t number)
 {
 	const struct memory_access *access = &analysis->effects[index].accesses[number];
 	struct judged_access judged = { .address = analysis->values.at[index].addresses[number] };
@@ -138,6 +142,23 @@ struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, u
 			untyped_outcome(analysis, index, access->place.base, judged.address);
 	else
 		found->outcome = choice == CHOICE_MADE ? RECOVERY_TYPED : RECOVERY_AMBIGUOUS;
+	return judged;
+}
+
+struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, uint32_t number)
+{
+	if (!go_is_nil_check(analysis, index))
+		return judge(analysis, index, number);
+	uint32_t next = go_access_after_nil_check(analysis, index);
+	struct judged_access judged = judge(analysis, next == NO_ID ? index : next, 0);
+	struct recovered_access *found = &judged.found;
+
+	judged.facts.rules |= BIT(RULE_NIL_CHECK);
+	found->stores = false;
+	/* An access of no bytes names the struct alone. */
+	if (next == NO_ID && found->outcome == RECOVERY_TYPED &&
+	    type_is_aggregate(found->reading.spot.type) && !found->reading.spot.offset)
+		found->shape.size = 0;
 	return judged;
 }
 

@@ -113,6 +113,15 @@ enum rule {
 	 *     struct node *find(void);
 	 *     find()->key; */
 	RULE_CALL_RESULT,
+	/* Go's runtime makes or finds an object of the type whose descriptor it is passed.
+	 *     book[id].price  // runtime.mapaccess1_fast64(&type of book, book, id) */
+	RULE_RUNTIME_TYPE,
+	/* Where an interface's first word equals a descriptor or an itab, its second has that type.
+	 *     if share, ok := asset.(*Share); ok { share.count++ } */
+	RULE_TYPE_ASSERTION,
+	/* Go's nil check reads no member. It waits in place of the next access to its cache line.
+	 *     testb %al, (%rax); movq 8(%rax), %rcx */
+	RULE_NIL_CHECK,
 	/* An object's address plus an offset from its own vtable is a virtual base.
 	 *     struct derived : virtual base {} *d;
 	 *     d->member_of_base; */

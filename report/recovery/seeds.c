@@ -204,8 +204,7 @@ static void seed_instructions(struct analysis *analysis, bool solved)
 			seed_arguments(analysis, calls_prototype(analysis, i), values->registers,
 				       stated_at(analysis, RULE_ARGUMENT, i));
 		else if (instruction->flow == FLOW_RETURN && own && !own->result_is_past_end)
-			attest_pointee(analysis,
-				       values->registers[analysis->arch->convention->result],
+			attest_pointee(analysis, values->registers[analysis->convention->result],
 				       own->result, stated_at(analysis, RULE_RETURNED, i));
 		else
 			for (uint32_t number = 0; number < analysis->effects[i].access_count;
@@ -227,6 +226,8 @@ void seeds_from_debug_info(struct analysis *analysis)
 	seeds->search = must_calloc(analysis->blocks.count, sizeof(*seeds->search));
 	seed_variables(analysis);
 	seed_instructions(analysis, false);
+	if (go_is_analysed(analysis))
+		go_seed(analysis);
 }
 
 /* Carries the seeds of a phi node or a sum back to its operands. */

@@ -312,6 +312,10 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 		result.decided = solver_pointees(analysis, root->a, root->key.place, &result.facts);
 		break;
 	case ROOT_IS_RESULT:
+		if (go_is_analysed(analysis)) {
+			go_add_result(analysis, root, &result.facts);
+			break;
+		}
 		if ((callee = calls_prototype(analysis, root->key.place)) && callee->result)
 			fact_set_add_by(
 				&result.facts,
@@ -346,7 +350,7 @@ static bool any_operand(struct analysis *analysis, uint32_t id,
 			     is_register(target) ? values->registers[target]
 						 : values->addresses[0]) ||
 		       visit(analysis, id,
-			     values->registers[analysis->arch->convention->arguments.at[0]]);
+			     values->registers[analysis->convention->arguments.at[0]]);
 	}
 	if (root->kind != ROOT_IS_JOIN)
 		return visit(analysis, id, root->a) || visit(analysis, id, root->b);

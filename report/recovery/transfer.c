@@ -313,7 +313,7 @@ static void store(const struct step *step, uint32_t number)
 static struct value thread_local_result(const struct step *step)
 {
 	struct binary *binary = step->analysis->binary;
-	struct value pair = step->state[step->analysis->arch->convention->arguments.at[0]];
+	struct value pair = step->state[step->analysis->convention->arguments.at[0]];
 	const struct relocation *module =
 		pair.root == ROOT_IMAGE ? binary_relocation(binary, pair.offset) : NULL;
 	uint64_t offset = 0;
@@ -331,7 +331,7 @@ static struct value thread_local_result(const struct step *step)
 static void call(const struct step *step, const struct instruction *instruction,
 		 const bool *escaped)
 {
-	uint8_t result = step->analysis->arch->convention->result;
+	uint8_t result = step->analysis->convention->result;
 	struct value thread_local = thread_local_result(step);
 
 	if (instruction->target == OPERAND_MEMORY)
@@ -342,7 +342,9 @@ static void call(const struct step *step, const struct instruction *instruction,
 
 		step->state[reg] = new_root(
 			step, reg,
-			(struct root){ .kind = reg == result ? ROOT_IS_RESULT : ROOT_IS_OPAQUE });
+			(struct root){ .kind = reg == result || go_is_analysed(step->analysis)
+						       ? ROOT_IS_RESULT
+						       : ROOT_IS_OPAQUE });
 	}
 	if (thread_local.root)
 		step->state[result] = thread_local;

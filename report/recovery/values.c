@@ -251,7 +251,9 @@ static void find_slots(struct analysis *analysis)
 static void mark_escaped(const struct analysis *analysis, struct value address, bool *escaped)
 {
 	struct fact_set objects = { 0 };
-	int64_t first = address.offset, end = first + TEMPORARY_SIZE;
+	/* What a callee stores in a temporary of Go's has the type of what was there. */
+	int64_t first = address.offset,
+		end = first + (go_is_analysed(analysis) ? 1 : TEMPORARY_SIZE);
 
 	objects_on_stack(analysis, address, NO_ID, WHOLE_VARIABLES, &objects);
 	each_fact(object, &objects) {

@@ -51,7 +51,9 @@ def build_programs(bench: Bench, folder: Path) -> dict[str, Command]:
         bench.compile("g++", "containers.o", "-o", folder / "cpp")
     if not (folder / "rs").exists():
         bench.compile("rustc", "-O", "-g", PROGRAMS / "containers.rs", "-o", folder / "rs")
-    return {**programs, "containers.cpp": [folder / "cpp"], "containers.rs": [folder / "rs"]}
+    if not (folder / "go").exists():
+        bench.compile("go", "build", "-o", folder / "go", PROGRAMS / "containers.go")
+    return programs | {f"containers.{suffix}": [folder / suffix] for suffix in ("cpp", "rs", "go")}
 
 
 def differing(check: operands.Comparison) -> str:

@@ -115,6 +115,7 @@ def run(bench: Bench) -> None:
     kept = os.environ.get("CALLGRIND_FILES")
     programs = given_programs(bench.arguments) or build_programs(
         bench, Path(kept).resolve() if kept else bench.folder)
+    programs.pop("containers.go", None)  # its collector makes no two runs alike
     for name, command in programs.items():
         lines: dict[str, Line] = defaultdict(Line)
         add_counts(bench, name, command, lines)

@@ -33,7 +33,7 @@ import workload_cache
 from harness import PREC, PREP, TIMEOUT, WORKLOADS
 
 SOURCES = WORKLOADS / "exact"
-SUFFIXES = {"c": ".c", "c++": ".cpp", "rust": ".rs"}
+SUFFIXES = {"c": ".c", "c++": ".cpp", "rust": ".rs", "go": ".go"}
 COMPILERS = {
     ("c", "gcc"): ["gcc", "-std=gnu11"],
     ("c", "clang"): ["clang", "-std=gnu11"],
@@ -60,6 +60,7 @@ BTF_VARIANTS = {
     "gbtf": ["-O2", "-gbtf"],
     "gbtf-no-pie": ["-O2", "-gbtf", "-fno-pie"],
 }
+GO_VARIANTS = {"optimised": [], "unoptimised": ["-gcflags=-N -l"], "pie": ["-buildmode=pie"]}
 PROGRAM = "cases"
 LIBRARY = "libcases.so"
 
@@ -69,7 +70,7 @@ VERDICTS = RIGHT, AVOIDED, VAGUE, UNKNOWN, WRONG, BROKEN = (
 )
 
 ANNOTATION = re.compile(r"\s*(?://|/\*) (Expect|Vague|Trap): (.*?)(?: \*/)?$")
-DEFINITION = re.compile(r"(?:\bCASE\b[^(]*?|\bfn )(\w+)(?:<\w+>)?\(")
+DEFINITION = re.compile(r"(?:\bCASE\b[^(]*?|\bfn |\bfunc (?:\(.*?\) )?)(\w+)(?:<\w+>)?\(")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Build:
 
     @property
     def is_default(self):
-        return self.variant in ("-O2", "opt-level=3")
+        return self.variant in ("-O2", "opt-level=3", "optimised")
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,7 @@ class Result:
 
 BUILDS = [Build(*pair, variant) for pair in COMPILERS for variant in VARIANTS]
 BUILDS += [Build("rust", "rustc", f"opt-level={level}") for level in (0, 3)]
+BUILDS += [Build("go", "go", variant) for variant in GO_VARIANTS]
 BTF_BUILDS = [Build("c", "gcc", variant) for variant in BTF_VARIANTS] + [Build("c", "clang", "btf")]
 
 
@@ -197,6 +199,11 @@ def compile_rust(build, folder, stage):
     run(folder, build.compiler, *options, SOURCES / "cases.rs", "-o", PROGRAM)
 
 
+def compile_go(build, folder, _stage):
+    run(folder, build.compiler, "build", *GO_VARIANTS[build.variant], "-o", PROGRAM,
+        SOURCES / "cases.go")
+
+
 def labels_by_case(folder, cases, **environment):
     """Records the program. A case's lambdas, closures and cold parts count as the case."""
     run(folder, PREC, "-q", "-e", "page-faults", "-c", "1", f"./{PROGRAM}", **environment)
@@ -260,7 +267,7 @@ def run_cases(build, folder, cases):
 
 def run_build(build, root, stage):
     folder = root / str(build).replace(" ", "_")
-    compile_in = compile_rust if build.language == "rust" else compile_native
+    compile_in = {"rust": compile_rust, "go": compile_go}.get(build.language, compile_native)
     cached = workload_cache.built(build.compiler, build, lambda new: compile_in(build, new, stage))
     shutil.copytree(cached, folder)
     return run_cases(build, folder, read_cases(build.language))

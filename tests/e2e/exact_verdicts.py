@@ -20,6 +20,8 @@ FILE = ROOT / "tests" / "golden" / "exact-verdicts.json"
 
 @functools.cache
 def version_of(compiler):
+    if compiler == "go":
+        return exact.run(ROOT, compiler, "env", "GOVERSION").strip()
     words = exact.run(ROOT, compiler, "--version").split()
     return next(word for word in words if word[0].isdigit() and word[-1].isdigit())
 

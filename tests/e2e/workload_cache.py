@@ -31,7 +31,8 @@ def digest_of_sources():
 
 @functools.cache
 def version_text(compiler):
-    return subprocess.run([compiler, "--version"], check=True, capture_output=True).stdout
+    option = "version" if compiler == "go" else "--version"
+    return subprocess.run([compiler, option], check=True, capture_output=True).stdout
 
 
 def built(compiler, recipe, build):

@@ -1,11 +1,14 @@
 #include "tests/support/fake_program.h"
 
+#include "report/debuginfo/languages/language.h"
 #include "tests/support/tiny_elf.h"
 
 enum {
 	LEAF = 0x1800,
 	VISIT = 0x1900,
 	FIND = 0x1910,
+	NEW_OBJECT = 0x1940,
+	NODE_DESCRIPTOR = 0x3800,
 	ABORT = 0x1920,
 	GOT = TINY_DATA,
 	FIRST = TINY_BSS,
@@ -19,7 +22,8 @@ struct fake_program {
 	struct binary *binary;
 	struct arena arena; /* holds the types */
 	struct type *types[FAKE_TYPES];
-	struct prototype own, visit, find, abort;
+	struct prototype own, visit, find, abort, new_object;
+	struct type descriptor;
 	struct string_table strings;
 	struct recovery_context context;
 	struct analysis *analysis;
@@ -114,6 +118,7 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 	uint64_t end = entry + function->size;
 
 	vector_push(&info->ranges, { entry, end });
+	info->is_go = function->is_go;
 	for (uint32_t i = 0; i < ARRAY_SIZE(function->variables) && function->variables[i].type;
 	     i++) {
 		const struct fake_variable *variable = &function->variables[i];
@@ -147,6 +152,8 @@ static const struct prototype *prototype_at(void *self, uint64_t entry)
 		return &program->visit;
 	case FIND:
 		return &program->find;
+	case NEW_OBJECT:
+		return &program->new_object;
 	case ABORT:
 		return &program->abort;
 	default:
@@ -194,9 +201,17 @@ static struct source_line line_at(void *self, uint64_t address)
 	return (struct source_line){ .file = "fake.c", .line = 2 };
 }
 
+static struct type *runtime_type(void *self, uint64_t address)
+{
+	const struct fake_program *program = self;
+
+	return address == NODE_DESCRIPTOR ? program->types[NODE] : NULL;
+}
+
 static const struct debug_source_ops fake_ops = {
 	.list_conversions = list_conversions,
 	.line_at = line_at,
+	.runtime_type = runtime_type,
 	.read_function = read_function,
 	.prototype_at = prototype_at,
 	.prototype_named = prototype_named,
@@ -246,6 +261,9 @@ struct fake_program *fake_program_create(const struct fake_function *function)
 	program->own.result = types[function->result];
 	program->visit.arguments[arguments[0]] = program->find.result = types[NODE];
 	program->abort.never_returns = true;
+	program->new_object.role = ROUTINE_MAKES_ONE;
+	program->descriptor.name = "struct runtime._type";
+	program->new_object.arguments[0] = &program->descriptor;
 	program->context.strings = &program->strings;
 	program->analysis =
 		recovery_analyse(&program->context, program->binary, &program->info, TINY_CODE);

@@ -6,7 +6,8 @@
  *     0x1900  void visit(struct node *)         0x3000  struct node first
  *     0x1910  struct node *find(void)           0x3100  struct node nodes[8]
  *     0x1920  abort()                           %gs:0x4000  this_cpu_off
- *     0x1930  a function with no prototype
+ *     0x1930  a function with no prototype      0x3800  Go's descriptor of struct node
+ *     0x1940  Go's runtime.newobject()
  */
 #pragma once
 
@@ -53,6 +54,7 @@ struct fake_function {
 	enum fake_type rdi, rsi, rdx, result; /* what they point to, by the prototype */
 	struct fake_variable variables[3];
 	bool in_kernel;
+	bool is_go;
 	bool position_dependent;
 	const struct arch *arch; /* if not x86-64; `rdi` is then its first argument, and so on */
 };

@@ -91,6 +91,26 @@ static const struct rule_case {
 	{ RULE_CALL_RESULT, "struct node+8",
 	  { FUNCTION("\xe8\x0b\x09\x00\x00" /* call find */
 		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */) } },
+	{ RULE_RUNTIME_TYPE, "struct node+8",
+	  { FUNCTION("\x48\x8d\x05\xf9\x27\x00\x00" /* lea descriptor(%rip), %rax */
+		     "\xe8\x34\x09\x00\x00" /* call runtime.newobject */
+		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */),
+	    .is_go = true } },
+	{ RULE_TYPE_ASSERTION, "struct node+8",
+	  { FUNCTION("\x48\x8d\x0d\xf9\x27\x00\x00" /* lea descriptor(%rip), %rcx */
+		     "\x48\x39\xc8" /* cmp %rcx, %rax */
+		     "\x75\x04" /* jne 1f */
+		     "\x48\x8b\x43\x08" /* mov 8(%rbx), %rax; 1: */),
+	    .is_go = true } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8d\x0d\xf9\x27\x00\x00" /* lea descriptor(%rip), %rcx */
+		     "\x48\x39\xc8" /* cmp %rcx, %rax */
+		     "\x74\x04" /* je 1f */
+		     "\x48\x8b\x43\x08" /* mov 8(%rbx), %rax; 1: */),
+	    .is_go = true } },
+	{ RULE_NIL_CHECK, "struct node+0",
+	  { FUNCTION("\x84\x07" /* test %al, (%rdi) */),
+	    .rdi = NODE, .is_go = true } },
 	{ RULE_VIRTUAL_BASE, "struct shape+0",
 	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
 		     "\x48\x03\x78\xe8" /* add -24(%rax), %rdi */

@@ -19,6 +19,33 @@ static const struct convention system_v = {
 	.on_entry = CALLER_SAVED_REGISTERS & ~BIT(RAX),
 };
 
+#define GO_REGISTERS ((BIT(R15 + 1) - 1) & ~(BIT(RSP) | BIT(RBP)))
+
+static const struct go_convention go = {
+	.calls = { .arguments = { 9, { RAX, RBX, RCX, RDI, RSI, R8, R9, R10, R11 } },
+		   .vector_arguments = 15,
+		   .result = RAX,
+		   .caller_saved = GO_REGISTERS & ~BIT(R14),
+		   .on_entry = GO_REGISTERS },
+	.goroutine = R14,
+	.changed_by_barrier = BIT(R11),
+	.changed_by_copy = BIT(RDI) | BIT(RSI),
+};
+
+static bool find_equality_test(const struct instruction *run, size_t count,
+			       struct equality_test *ret)
+{
+	const uint8_t if_equal = CONDITION_KNOWN + 4; /* je, and after it jne */
+	const struct instruction *branch = &run[count - 1], *at = branch;
+
+	if (branch->flow != FLOW_BRANCH || (branch->condition & ~1) != if_equal)
+		return false;
+	while (at > run && !at->writes_flags)
+		at--;
+	*ret = (struct equality_test){ at - run, branch->condition == if_equal };
+	return at->operation == OP_COMPARE && at->width == 8;
+}
+
 static enum relocation_kind relocation_kind(uint32_t type)
 {
 	static const uint8_t kinds[] = {
@@ -42,6 +69,7 @@ const struct arch x86_64_arch = {
 	.perf = { perf_meanings, ARRAY_SIZE(perf_meanings), .for_blame = BIT(9),
 		  .for_addresses = 0xff03ff },
 	.convention = &system_v,
+	.go_convention = &go,
 
 	.stack_pointer = RSP,
 	.frame_pointer = RBP,
@@ -65,6 +93,7 @@ const struct arch x86_64_arch = {
 	.read_stub = x86_read_stub,
 	.pushed_by_stub = x86_pushed_by_stub,
 	.find_dispatches = x86_find_dispatches,
+	.find_equality_test = find_equality_test,
 	.has_thread_locals_below = true,
 	.canary_offset = 0x28,
 

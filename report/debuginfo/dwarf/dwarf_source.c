@@ -69,6 +69,9 @@ static void destroy(void *self)
 		name_index_free(&info->names[kind]);
 	vector_free(&info->named_dies);
 	vector_free(&info->function_dies);
+	vector_free(&info->go.dies);
+	name_index_free(&info->go.names);
+	key_table_free(&info->go.descriptors);
 	symbol_table_free(&info->folding.symbols);
 	name_index_free(&info->folding.names);
 	key_table_free(&info->definitions);
@@ -102,6 +105,7 @@ static const struct debug_source_ops dwarf_ops = {
 	.list_names = dwarf_source_list_names,
 	.list_aggregates = dwarf_source_list_aggregates,
 	.list_conversions = dwarf_source_list_conversions,
+	.runtime_type = dwarf_source_runtime_type,
 	.line_at = dwarf_source_line_at,
 	.trace_file = dwarf_source_trace_file,
 	.inlined_at = dwarf_source_inlined_at,

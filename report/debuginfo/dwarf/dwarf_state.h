@@ -67,6 +67,17 @@ struct folding {
 	size_t named_count;
 };
 
+/* All types of the Go units. Filled when first needed. */
+struct go_types {
+	bool is_indexed;
+	VECTOR(Dwarf_Die) dies;
+	struct name_index names; /* they lead to `dies` */
+	KEY_TABLE(struct {
+		uint64_t key; /* the address of a descriptor */
+		Dwarf_Die die;
+	}) descriptors;
+};
+
 struct dwarf_source {
 	struct debug_info base;
 	struct binary *binary;
@@ -94,6 +105,7 @@ struct dwarf_source {
 	VECTOR(Dwarf_Die) named_dies;
 	VECTOR(Dwarf_Die) function_dies; /* all definitions, with code or without */
 	struct folding folding;
+	struct go_types go;
 
 	KEY_TABLE(struct {
 		uint64_t key; /* an entry point */
@@ -165,6 +177,13 @@ bool shared_file_attach(struct dwarf_source *info, const struct elf_file *file,
 /* Whether its code also serves a function whose variables have other types. */
 bool function_is_folded(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry);
 
+/* go_runtime.c */
+/* Gives the members that are erased pointers their real types, and adds an undeclared tail. */
+void go_restore_pointers(struct dwarf_source *info, Dwarf_Die *aggregate, struct type *type);
+/* Adds all but the arguments that have locations. */
+void go_complete_prototype(struct dwarf_source *info, Dwarf_Die *function, const char *symbol,
+			   struct prototype *prototype);
+
 /* template_names.c. As in "<int, 4>", if its name lacks them; else "". */
 const char *template_arguments(struct dwarf_source *info, Dwarf_Die *type);
 
@@ -226,6 +245,7 @@ struct type *dwarf_source_global_named(void *self, const char *symbol);
 void dwarf_source_list_aggregates(void *self, type_vector *types);
 void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vector *conversions);
 void dwarf_source_list_names(void *self, const struct name_query *query);
+struct type *dwarf_source_runtime_type(void *self, uint64_t address);
 struct source_line dwarf_source_line_at(void *self, uint64_t address);
 void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace);
 void dwarf_source_inlined_at(void *self, uint64_t address, inlined_call_vector *calls);

@@ -214,6 +214,23 @@ static void read_expression(struct evaluation fresh, const Dwarf_Op *ops, size_t
 		add_piece(&e, placement, code, whole_scope);
 }
 
+/*
+ * Go's lists follow a value wherever it lives. So in a type switch, they put the variable of each
+ * case in all the others too.
+ */
+static void read_in_scope(struct evaluation fresh, const Dwarf_Op *ops, size_t count,
+			  struct placement placement, struct address_range range,
+			  const range_vector *scope)
+{
+	AUTO_VECTOR range_vector code = { 0 };
+
+	vector_each(part, scope)
+		if (MAX(part->start, range.start) < MIN(part->end, range.end))
+			vector_push(&code,
+				    { MAX(part->start, range.start), MIN(part->end, range.end) });
+	read_expression(fresh, ops, count, placement, &code, false);
+}
+
 void locations_read(struct location_reading *reading, Dwarf_Die *variable, struct placement common,
 		    const range_vector *scope)
 {
@@ -230,8 +247,12 @@ void locations_read(struct location_reading *reading, Dwarf_Die *variable, struc
 							&range.end, &ops, &count)) > 0;) {
 		bool whole_scope = !range.start && range.end == UINT64_MAX;
 
-		read_expression(fresh, ops, count, common,
-				whole_scope ? scope : &(range_vector){ &range, 1, 1 }, whole_scope);
+		if (whole_scope || !reading->function->is_go)
+			read_expression(fresh, ops, count, common,
+					whole_scope ? scope : &(range_vector){ &range, 1, 1 },
+					whole_scope);
+		else
+			read_in_scope(fresh, ops, count, common, range, scope);
 	}
 }
 

@@ -111,6 +111,7 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	struct function_info parameters = { 0 };
 	const struct arch *arch = binary_arch(info->binary);
 	struct location_reading reading = { .arch = arch, .function = &parameters };
+	bool is_go = die_language(function) == &language_go;
 
 	if (function_is_folded(info, function, entry)) {
 		*prototype = (struct prototype){ .never_returns = prototype->never_returns };
@@ -118,7 +119,8 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	}
 	locations_read_frame_base(function, &reading);
 	each_child(parameter, function)
-		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter)
+		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
+		    !(is_go && die_flag(&parameter, DW_AT_variable_parameter)))
 			locations_read_at(&reading, &parameter,
 					  (struct placement){ .type = type_of(info, &parameter) },
 					  entry);
@@ -130,13 +132,15 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	 */
 	vector_each(at, &parameters.placements) {
 		if (!is_register(at->anchor) || at->addend || at->scale ||
-		    !(arch->convention->on_entry & BIT(at->anchor)))
+		    !(arch_convention(arch, is_go)->on_entry & BIT(at->anchor)))
 			continue;
 		if (!at->in_memory)
 			prototype->arguments[at->anchor] = pointee_at(at->type, at->piece_offset);
 		else if (type_is_aggregate(at->type) && at->piece_size == at->type->size)
 			prototype->arguments[at->anchor] = at->type;
 	}
+	if (is_go && symbol)
+		go_complete_prototype(info, function, symbol->name, prototype);
 	vector_free(&parameters.placements);
 	return prototype;
 }

@@ -87,6 +87,7 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 	type->alias = index_type_context(info, die).typedef_name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
+	go_restore_pointers(info, die, type);
 	type->source = aggregate_source(info, die, type->member_count);
 	type->is_sequence = traits & TRAIT_SEQUENCE;
 	type->points_past_end = traits & TRAIT_PAST_END;
@@ -168,6 +169,9 @@ static struct type *build(void *self, struct type_node node)
 		return read_pointer_to_member(info, &die);
 	case DW_TAG_subroutine_type:
 	case DW_TAG_subprogram:
+		/* Go's has a size, and is a pointer to a closure. */
+		if (dwarf_hasattr(&die, DW_AT_byte_size))
+			return type_finish(type_reader_new(&info->types, node, TYPE_POINTER, 8), 0);
 		return type_reader_lazy(&info->types, node, TYPE_FUNCTION, dwarf_dieoffset(&die));
 	case DW_TAG_base_type:
 	case DW_TAG_enumeration_type:

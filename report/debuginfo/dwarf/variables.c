@@ -69,6 +69,7 @@ void dwarf_source_read_function(void *self, uint64_t address, struct function_in
 	if (!index_find_function(info, address, &die))
 		return;
 	die_ranges(&die, &function->ranges);
+	function->is_go = die_language(&die) == &language_go;
 	function->is_folded = function->ranges.count &&
 			      function_is_folded(info, &die, function->ranges.at->start);
 	if (function->is_folded)

@@ -4,7 +4,8 @@
 
 #include "common/base/text.h"
 
-static const struct language *const languages[] = { &language_c, &language_cxx, &language_rust };
+static const struct language *const languages[] = { &language_c, &language_cxx, &language_rust,
+						    &language_go };
 static const struct language unknown;
 
 const struct language *language_of_dwarf_code(int code)
@@ -41,13 +42,23 @@ bool language_is_of_library(const struct language *language, const char *name)
 	return false;
 }
 
+enum routine_role language_routine_role(const struct language *language, const char *symbol)
+{
+	for (const struct runtime_routine *row = language->routines; row && row->pattern; row++)
+		if (!fnmatch(row->pattern, symbol, 0))
+			return row->role;
+	return ROUTINE_IS_PLAIN;
+}
+
 unsigned language_type_traits(const struct language *language, const char *qualified_name)
 {
 	unsigned traits = 0;
 
-	/* The partial units that dwz makes name no language, and may hold the types of any. */
+	/* The partial units that dwz makes name no language, and may hold the types of any but Go.
+	 */
 	for (size_t i = 0; language == &unknown && i < ARRAY_SIZE(languages); i++)
-		traits |= language_type_traits(languages[i], qualified_name);
+		if (!languages[i]->routines)
+			traits |= language_type_traits(languages[i], qualified_name);
 	for (const struct library_type *type = language->library_types; type && type->name;
 	     type++) {
 		size_t length = strlen(type->name);

@@ -25,6 +25,34 @@ struct library_type {
 	unsigned traits;
 };
 
+/* What a function of the runtime does that its prototype doesn't show. */
+enum routine_role {
+	ROUTINE_IS_PLAIN,
+	/* These four are passed the descriptor of a type. */
+	ROUTINE_MAKES_ONE,
+	ROUTINE_MAKES_ARRAY,
+	ROUTINE_FINDS_ELEMENT,
+	ROUTINE_STARTS_ITERATOR,
+	ROUTINE_NEVER_RETURNS,
+	ROUTINE_WRITE_BARRIER,
+	ROUTINE_UNROLLED_COPY,
+	ROUTINE_READS_WORDS, /* at its first argument, which has no type */
+	ROUTINE_READS_BYTES,
+};
+
+struct runtime_routine {
+	const char *pattern; /* for fnmatch() */
+	enum routine_role role;
+};
+
+/*
+ * A member that is declared as a number or an untyped pointer, and the type that it is used as.
+ * With no type, it stands for the bytes that follow the struct, and is not declared at all.
+ */
+struct erased_pointer {
+	const char *owner, *member, *type;
+};
+
 struct language {
 	uint16_t dwarf_codes[8];		  /* its values of DW_AT_language */
 	const char *symbol_prefix;		  /* of its mangled names */
@@ -37,9 +65,12 @@ struct language {
 	bool orders_members_itself; /* so that reordering them in the source changes nothing */
 	/* Arguments don't follow the C ABI, and any one-word result comes back in a register. */
 	bool has_own_convention;
+	/* Only Go has these, and with them its convention. Each ends with a zeroed row. */
+	const struct runtime_routine *routines;
+	const struct erased_pointer *erased_pointers;
 };
 
-extern const struct language language_c, language_cxx, language_rust;
+extern const struct language language_c, language_cxx, language_rust, language_go;
 
 /* These give a language with no field set, if they don't know it. */
 const struct language *language_of_dwarf_code(int code);
@@ -50,5 +81,6 @@ const struct language *language_of_file(const char *path);
 
 /* Whether the type, named as in struct type, comes with the language. */
 bool language_is_of_library(const struct language *language, const char *name);
+enum routine_role language_routine_role(const struct language *language, const char *symbol);
 /* As enum type_trait. */
 unsigned language_type_traits(const struct language *language, const char *qualified_name);

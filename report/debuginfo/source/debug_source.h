@@ -41,6 +41,7 @@ struct placement {
 struct function_info {
 	range_vector ranges; /* the first begins at the entry point */
 	VECTOR(struct placement) placements;
+	bool is_go;
 	bool is_folded; /* the code serves functions of different types, so it has no placements */
 };
 
@@ -106,6 +107,7 @@ struct debug_source_ops {
 	/* These may be NULL, which means "not known". */
 	void (*list_aggregates)(void *self, type_vector *types);
 	void (*list_conversions)(void *self, uint64_t address, conversion_vector *conversions);
+	struct type *(*runtime_type)(void *self, uint64_t address);
 	struct source_line (*line_at)(void *self, uint64_t address);
 	void (*trace_file)(void *self, uint64_t address, struct source_trace *trace);
 	void (*inlined_at)(void *self, uint64_t address, inlined_call_vector *calls);

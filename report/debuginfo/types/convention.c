@@ -1,7 +1,5 @@
 #include "report/debuginfo/types/convention.h"
 
-#include "report/debuginfo/types/layout.h"
-
 enum {
 	WORD = 8
 };
@@ -112,4 +110,45 @@ bool convention_assign_result(struct assignment *taken, struct type *type)
 	else if (passing.is_integer[0] || passing.is_integer[1])
 		taken->prototype->result = pointee_in_word(type, !passing.is_integer[0]);
 	return true;
+}
+
+/* False if it must go on the stack. `offset` is that of `field` in `whole`. */
+static bool assign_field(struct assignment *taken, struct type *whole, const struct type *field,
+			 int64_t offset, struct loaded_pointer *registers)
+{
+	const struct register_list *integers = &taken->convention->arguments;
+
+	if (field->kind == TYPE_ARRAY)
+		return !field->count ||
+		       (field->count == 1 &&
+			assign_field(taken, whole, field->element, offset, registers));
+	for (size_t i = 0; i < field->member_count; i++)
+		if (!assign_field(taken, whole, field->members[i].type,
+				  offset + (int64_t)field->members[i].offset, registers))
+			return false;
+	if (type_is_aggregate(field))
+		return true;
+	if (field->kind == TYPE_FLOAT)
+		return (taken->vectors += howmany(field->size, WORD)) <=
+		       taken->convention->vector_arguments;
+	if (taken->integers == integers->count)
+		return false;
+	registers[integers->at[taken->integers++]] =
+		field->kind == TYPE_POINTER
+			? layout_pointer_at((struct spot){ whole, offset, false })
+			: (struct loaded_pointer){ 0 };
+	return true;
+}
+
+void convention_assign_by_field(struct assignment *taken, struct type *type,
+				struct loaded_pointer *registers)
+{
+	struct loaded_pointer before[MOST_REGISTERS];
+	struct assignment start = *taken;
+
+	memcpy(before, registers, sizeof(before));
+	if (assign_field(taken, type, type, 0, registers))
+		return;
+	*taken = start;
+	memcpy(registers, before, sizeof(before));
 }

@@ -1,8 +1,9 @@
-/* convention: works out what a function's registers point to, by the System V rules for C. */
+/* convention: works out what a function's registers point to, by the System V rules for C, or by
+ * Go's. */
 #pragma once
 
 #include "common/arch/arch.h"
-#include "report/debuginfo/types/type.h"
+#include "report/debuginfo/types/layout.h"
 
 /* `prototype` is filled in. The counts start at zero. */
 struct assignment {
@@ -23,3 +24,10 @@ enum {
 bool convention_assign_result(struct assignment *taken, struct type *type);
 /* False if it is not known which registers the argument takes. */
 bool convention_assign_argument(struct assignment *taken, struct type *type);
+
+/*
+ * Go's rule: each scalar field takes a register, unless not all fit. Fills in `registers`, and not
+ * the prototype.
+ */
+void convention_assign_by_field(struct assignment *taken, struct type *type,
+				struct loaded_pointer *registers);

@@ -53,6 +53,9 @@ struct prototype {
 	struct type *result;
 	bool result_is_past_end; /* see points_past_end */
 	bool never_returns;
+	/* For Go, in place of `result`: one for each register; or NULL. */
+	const struct loaded_pointer *results;
+	uint8_t role; /* enum routine_role */
 };
 
 /* A virtual method, or the offset of a virtual base class. */
