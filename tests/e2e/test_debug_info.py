@@ -68,14 +68,17 @@ class DebugInfoTest(ProbeTest):
                 self.assertEqual(self.folded(linker, "apple"), "struct apple.size")
 
     def test_code_that_gcc_folded_is_ambiguous(self):
-        body = "(struct %s *p) { %s }" % ("%s", "*(volatile long *)p = 1;" * 40)
-        for linkage in "static", "":
-            with self.subTest(linkage):
+        """The function that runs is an alias of the other, or a jump to it."""
+        body = "{ *(volatile long *)p = 1;" + "munmap(0, 0);" * 30 + "}"
+        for linkage, flags in ("static APART", []), ("", []), ("APART", ["-flto"]):
+            with self.subTest(linkage=linkage, flags=flags):
+                callee = "other" if linkage else "((void (*volatile)()){ other })"
                 program = self.link(
-                    f"{linkage} APART void one{body % 'apple'}\n"
-                    f"{linkage} APART void other{body % 'pear'}\n"
-                    "int main(int n) { if (n > 9) one(FRESH); REPEAT(other(FRESH)); }")
-                self.assertIn(self.top_member(program), ("(ambiguous)", "struct pear.size"))
+                    f"{linkage} void one(struct apple *p) {body}\n"
+                    f"{linkage} void other(struct pear *p) {body}\n"
+                    f"int main(int n) {{ if (n > 9) one(FRESH); REPEAT({callee}(FRESH)); }}",
+                    flags=flags)
+                self.assertEqual(self.top_member(program), "(ambiguous)")
 
     def test_an_alias_is_not_folded_code(self):
         program = self.link(SECOND + 'void chew() __attribute__((alias("bite")));')
@@ -155,6 +158,15 @@ class DebugInfoTest(ProbeTest):
         for view in VIEWS[:2]:
             self.assertIn(f"{stale} is from another build", self.prep(*view).stderr)
 
+    def test_a_table_says_why_it_has_no_lines_or_types(self):
+        program = self.link(SECOND, flags=["-g0"])
+        self.prec(*FAULTS, program)
+        for key in "srcline", "member":
+            self.assertIn("app has no usable debug info", self.prep("--sort", key).stderr)
+        self.assertNotIn("debug info", self.prep("--sort", "sym").stderr)
+        program.unlink()
+        self.assertIn("app is gone or changed", self.prep("--sort", "srcline").stderr)
+
     def test_damaged_dwarf(self):
         program = self.link(SECOND)
         (self.folder / "noise").write_bytes(b"\x40\0\0\0" + b"\x77" * 64)
@@ -164,7 +176,7 @@ class DebugInfoTest(ProbeTest):
 
     def jailed(self):
         (self.folder / "jail").mkdir()
-        return self.link(SECOND.replace("REPEAT", "usleep(300000); REPEAT"), flags=["-static"],
+        return self.link(SECOND.replace("REPEAT", "usleep(1000000); REPEAT"), flags=["-static"],
                          name="jail/app")
 
     @needs_root
@@ -175,6 +187,19 @@ class DebugInfoTest(ProbeTest):
         self.split(program).rename(hidden)
         self.run_tool("objcopy", f"--add-gnu-debuglink={hidden}", program)
         self.assertEqual(self.top_member("chroot", "jail", "/app"), "struct apple.pips")
+
+    @needs_root
+    def test_a_container_that_has_ended(self):
+        self.jailed()
+        for folder in "root", "upper", "work", "jail/old":
+            (self.folder / folder).mkdir()
+        layers = "lowerdir={0}/jail,upperdir={0}/upper,workdir={0}/work".format(self.folder)
+        for mount in "--bind jail", f"-t overlay overlay -o {layers}":
+            enter = ["unshare", "-m", "sh", "-c", f'mount {mount} root && cd root && "$@"', "sh"]
+            if self.run_tool(*enter, "true", status=None).returncode:
+                self.skipTest("needs a mount namespace")
+            member = self.top_member(*enter, "sh", "-c", "pivot_root . old && exec /app")
+            self.assertEqual(member, "struct apple.pips", mount)
 
 
 if __name__ == "__main__":

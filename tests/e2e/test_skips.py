@@ -4,6 +4,7 @@ import sys
 
 import exact_cases as exact
 import exact_verdicts
+import workload_cache
 from harness import ROOT, ToolTest
 
 UNITTEST = """
@@ -40,7 +41,7 @@ class Verdicts(ToolTest):
             with self.subTest(compiler):
                 if exact_verdicts.is_covered(build):
                     continue
-                banner = self.run_tool(compiler, "--version").stdout.splitlines()[0]
+                banner = workload_cache.version_text(compiler).decode().splitlines()[0]
                 if compiler != "rustc" and "Debian" in banner:
                     self.skipTest(f"no verdicts for {banner}: run tests/e2e/exact_verdicts.py")
                 self.skipTest(f"no verdicts for {banner}, which is not Debian's gcc or clang")

@@ -45,12 +45,40 @@ static void note_unread_binaries(struct workspace *workspace)
 			count > 1 ? " and others are" : " is");
 }
 
+/* For each binary with a twentieth of the samples. The kernel seldom has lines. */
+static void note_missing_debug_info(struct workspace *workspace)
+{
+	const struct catalog *catalog = &workspace->profile.catalog;
+	AUTO_FREE uint64_t *samples = must_calloc(catalog->binaries.count, sizeof(*samples));
+	uint64_t all = 0;
+
+	vector_each(cell, &workspace->profile.cells) {
+		all += cell->cost.samples;
+		if (catalog->functions.count)
+			samples[catalog->functions.at[cell->key.function].key.binary] +=
+				cell->cost.samples;
+	}
+	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
+		if (samples[id] <= all / 20 || catalog->binaries.at[id].kind != BINARY_FILE ||
+		    code_has_debug_info(workspace->code, id))
+			continue;
+		note_add(workspace, NOTE_HINT, "%s %s", workspace_binary_path(workspace, id),
+			 code_is_available(workspace->code, id)
+				 ? "has no usable debug info, so no lines or types\n"
+				   "build it with -g, or install its debug package"
+				 : "is gone or changed, so it has no lines or types\n"
+				   "put the recorded file back, or use --symfs");
+	}
+}
+
 static void add_notes(void *model, struct workspace *workspace)
 {
 	const struct hist *hist = model;
 
 	miss_notes_add(workspace, hist->type_level);
 	note_unread_binaries(workspace);
+	if (hist->type_level || sort_keys_need_lines(hist->request.keys))
+		note_missing_debug_info(workspace);
 	kernel_advice_note_other(workspace);
 	if (hist->request.inclusive || hist->request.trees)
 		workspace_note_missing_stacks(workspace);
