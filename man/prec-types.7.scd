@@ -246,9 +246,9 @@ The rules that were applied are in brackets:
 	Every path to the access, or from it, passes that statement; or neither
 	holds, and it is ignored.
 
-*stack-variable*, *global*, *imported*, *absolute-base*
+*stack-variable*, *temporary*, *global*, *imported*, *absolute-base*
 	The address is that of a variable: in the frame, static, in another binary,
-	or given as a displacement.
+	or given as a displacement. Or it is in the frame, and a variable points there.
 
 *loaded-pointer*, *void-pointer*, *call-result*, *virtual-base*, *per-cpu*
 	The value is loaded from a typed pointer, or from a _void \*_ that another
@@ -259,6 +259,11 @@ The rules that were applied are in brackets:
 	an object, and one inline function of the unit turns such a pointer into
 	a header: a struct that ends in a flexible array, or has "header" or "hdr" in
 	its name. Either counts only if the access fits one member exactly.
+
+*derived-node*, *next-chunk*
+	An access past the base node of a standard list, map or B-tree is to the
+	one node type nearby that fits. An offset from glibc's _malloc_chunk_ leads
+	to another.
 
 *index*, *pointer-difference*, *two-pointers*, *narrow*, *unsettled*
 	A pointer plus a number keeps its type, and the difference of two is a
@@ -289,8 +294,9 @@ The rules that were applied are in brackets:
 Some rules act earlier, and are not shown. A call that doesn't return ends its
 path (*no-return*, *agreed-stack*). A call keeps the registers that a small leaf
 function leaves alone (*leaf-callee*), and may change a stack slot only if its
-address is taken (*escaped-slot*). On the lines before its declaration, a
-variable doesn't own its slot (*undeclared*). In the kernel, code that no jump leads to is
+address was taken before (*escaped-slot*). On the lines before its declaration, a
+variable doesn't own its slot (*undeclared*). A word from a vector register is one of
+the two just loaded (*vector-word*). In the kernel, code that no jump leads to is
 ignored where it rejoins (*dormant-code*), and a list head that points to itself
 is not one of the items (*empty-list*).
 
@@ -406,8 +412,8 @@ _/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
 - The analysis stays inside one function. *memcpy* and its kin are *unresolved*,
   and so is a *void \** that never gets a typed name.
 - A cast leaves no trace in DWARF unless its result is given to a variable, a
-  parameter or a member. An access past the end of the known type is then
-  *unresolved*. One within it is charged to the known type.
+  parameter or a member. An access outside the known type is then
+  *unresolved*, but for headers and nodes as above. One within it is charged to the known type.
 - A constant index, as in *p[1].x* or *p[-1].x*, looks the same as a step to a
   header or a payload. It is followed only if _p_ is known to point into an
   array: from a loop, an index, or a standard container.

@@ -90,6 +90,13 @@ void debug_info_list_conversions(struct debug_info *info, uint64_t address,
 		ASK(info, list_conversions, address, conversions);
 }
 
+void debug_info_list_derived(struct debug_info *info, uint64_t address, const struct type *base,
+			     type_vector *types)
+{
+	if (info->ops->list_derived)
+		ASK(info, list_derived, address, base, types);
+}
+
 void debug_info_list_names(struct debug_info *info, const struct name_query *query)
 {
 	ASK(info, list_names, query);

@@ -49,6 +49,12 @@ void debug_info_list_aggregates(struct debug_info *info, type_vector *types);
 /* Appends those of the unit that has code at `address`. */
 void debug_info_list_conversions(struct debug_info *info, uint64_t address,
 				 conversion_vector *conversions);
+/*
+ * Fills an empty vector with the templates that begin with `base`, and that variables point to
+ * in the innermost function around `address` that has any, with all that is inlined in it.
+ */
+void debug_info_list_derived(struct debug_info *info, uint64_t address, const struct type *base,
+			     type_vector *types);
 
 /* What Go's type descriptor at `address` describes, or NULL. */
 struct type *debug_info_runtime_type(struct debug_info *info, uint64_t address);

@@ -64,6 +64,9 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
 
 		if (factor < 0 && step.modulus && may_be_lone_member(fact->flags))
 			*rules |= BIT(RULE_STEP_BACK);
+		else if (step.modulus && !strcmp(fact->type->name, "struct malloc_chunk"))
+			fact_set_add_by(facts, fact_moved(*fact, step.residue, 0, rules),
+					RULE_NEXT_CHUNK);
 		else if (is_past_header || ((is_mixed || is_unlike) && is_in_flexible_array(moved)))
 			*rules |= BIT(RULE_PAST_HEADER);
 		else

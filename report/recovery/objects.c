@@ -41,25 +41,42 @@ static int compare_objects(const void *left, const void *right)
 	return COMPARE(a->address.root, b->address.root) ?: COMPARE(a->address.offset, b->address.offset) ?: COMPARE(a->placement, b->placement);
 }
 
+/* The struct that a pointer variable leads to, unless it may point past the end of an array. */
+static struct type *struct_pointed_to(const struct placement *placement)
+{
+	struct loaded_pointer pointer =
+		layout_pointer_at((struct spot){ placement->type, placement->piece_offset, false });
+
+	if (placement->piece_size < 8 || !pointer.pointee || pointer.to_array || pointer.past_end)
+		return NULL;
+	return type_is_aggregate(pointer.pointee) ? pointer.pointee : NULL;
+}
+
+static uint32_t size_of(const struct stack_object *object)
+{
+	return object->temporary ? MIN(object->temporary->size, UINT32_MAX)
+				 : object->placement->piece_size;
+}
+
 void objects_find_on_stack(struct analysis *analysis)
 {
 	const struct flow_graph *graph = analysis->graph;
 
 	analysis->stack_objects.count = 0;
 	vector_each(placement, &analysis->function.placements) {
-		size_t index = placement->in_memory
-				       ? flow_graph_first_from(graph, placement->code.start)
-				       : NO_ID;
+		size_t index = flow_graph_first_from(graph, placement->code.start);
 
 		if (index >= graph->instructions.count)
 			continue;
-		struct value address = placement_value(analysis, placement, index);
+		struct stack_object object = { placement_value(analysis, placement, index),
+					       placement, NULL };
 
-		if (!value_is_on_stack(analysis, address))
+		if (!value_is_on_stack(analysis, object.address) ||
+		    (!placement->in_memory && !(object.temporary = struct_pointed_to(placement))))
 			continue;
-		vector_push(&analysis->stack_objects, { address, placement });
+		vector_push(&analysis->stack_objects, object);
 		analysis->stack_objects.largest =
-			MAX(analysis->stack_objects.largest, placement->piece_size);
+			MAX(analysis->stack_objects.largest, size_of(&object));
 	}
 	vector_sort(&analysis->stack_objects, compare_objects);
 }
@@ -104,22 +121,33 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 					      object->address.root < address.root ||
 						      (object->address.root == address.root &&
 						       object->address.offset <= address.offset));
+	struct fact_set temporaries = { 0 };
 
 	for (; after && all[after - 1].address.root == address.root; after--) {
-		const struct placement *placement = all[after - 1].placement;
-		int64_t inside = (int64_t)address.offset - all[after - 1].address.offset;
+		const struct stack_object *object = &all[after - 1];
+		const struct placement *placement = object->placement;
+		int64_t inside = (int64_t)address.offset - object->address.offset;
 
 		if (inside > analysis->stack_objects.largest)
 			break;
-		if (inside < placement->piece_size &&
-		    (query != WHOLE_VARIABLES || placement->piece_size == placement->type->size) &&
-		    (index == NO_ID || is_live(analysis, placement, index)) &&
-		    !(query == DECLARED_PIECES && precedes_declaration(analysis, placement, index)))
+		if (inside >= size_of(object) ||
+		    (index == NO_ID ? !placement->in_memory : !is_live(analysis, placement, index)))
+			continue;
+		if (object->temporary)
+			fact_set_add_by(&temporaries,
+					fact_make(object->temporary, inside, FACT_ATTESTED),
+					RULE_TEMPORARY);
+		else if ((query != WHOLE_VARIABLES ||
+			  placement->piece_size == placement->type->size) &&
+			 !(query == DECLARED_PIECES &&
+			   precedes_declaration(analysis, placement, index)))
 			fact_set_add_by(facts,
 					fact_make(placement->type, placement->piece_offset + inside,
 						  FACT_ALONE | FACT_ATTESTED),
 					RULE_STACK_VARIABLE);
 	}
+	if (!facts->count)
+		fact_set_add_moved(facts, &temporaries, 0, 0);
 }
 
 static struct static_variable thread_local_at(const struct analysis *analysis, uint32_t root,

@@ -8,6 +8,7 @@
 struct stack_object {
 	struct value address; /* of the piece */
 	const struct placement *placement;
+	struct type *temporary; /* what is there, if the placement only points to it; or NULL */
 };
 
 struct stack_objects {

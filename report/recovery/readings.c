@@ -106,7 +106,8 @@ static enum rule read_any(const struct fact *fact, struct access_shape shape, st
 
 	*ret = (struct reading){ { type, fact->position, true },
 				 fact->via,
-				 .attested = fact->flags & FACT_ATTESTED };
+				 .attested = fact->flags & FACT_ATTESTED,
+				 .in_array = fact->flags & FACT_IN_ARRAY };
 	if ((!type->size && layout_flexible_start(type, false) < 0) || type->kind == TYPE_OPAQUE ||
 	    type->kind == TYPE_FUNCTION)
 		return RULE_NO_MEMBER;
@@ -150,8 +151,26 @@ static int scalar_rank(const struct reading *reading)
 	return 4 * !reading->spot.type->is_byte + 2 * (reading->via != NULL) + reading->attested;
 }
 
+static bool has_array_of(const struct type *type, const struct type *element)
+{
+	if (type->kind == TYPE_ARRAY && type_same(type_element(type->element), element))
+		return true;
+	for (size_t i = 0; i < type->member_count; i++)
+		if (has_array_of(type->members[i].type, element))
+			return true;
+	return false;
+}
+
+/* A union may have a real member beside its bytes, as a pool's item has a link to the next. */
+static bool is_storage(const struct reading *reading, struct access_shape shape)
+{
+	return layout_is_storage(reading->spot) &&
+	       (shape.size == 1 || layout_fit(reading->spot, shape) != FIT_EXACT);
+}
+
 /* The rule by which `a` wins over `b`, or RULE_NONE. Of two equals, the earlier wins. */
-static enum rule outranks(const struct reading *a, const struct reading *b)
+static enum rule outranks(const struct reading *a, const struct reading *b,
+			  struct access_shape shape)
 {
 	const struct type *mine = a->spot.type, *theirs = b->spot.type;
 
@@ -164,7 +183,11 @@ static enum rule outranks(const struct reading *a, const struct reading *b)
 	}
 	if (contains(a, b))
 		return !type_same(mine, theirs) || a < b ? RULE_OUTER_TYPE : RULE_NONE;
-	if (!contains(b, a) && layout_is_storage(b->spot) && !layout_is_storage(a->spot))
+	if (contains(b, a))
+		return RULE_NONE;
+	if (b->in_array && has_array_of(mine, theirs))
+		return RULE_OUTER_TYPE;
+	if (is_storage(b, shape) && !is_storage(a, shape))
 		return RULE_NOT_STORAGE;
 	return RULE_NONE;
 }
@@ -249,7 +272,7 @@ enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, str
 		enum rule lost_by = RULE_NONE;
 
 		for (size_t j = 0; j < count && !lost_by; j++)
-			lost_by = j == i ? RULE_NONE : outranks(&all[j], &all[i]);
+			lost_by = j == i ? RULE_NONE : outranks(&all[j], &all[i], shape);
 		if (lost_by)
 			set->rules |= BIT(lost_by);
 		else

@@ -11,6 +11,7 @@ struct reading {
 	uint32_t alternative; /* the access may be this much further on instead; or 0 */
 	bool by_neighbour;    /* the access lies outside the object that the fact was about */
 	bool attested;
+	bool in_array;
 };
 
 /* False if the fact doesn't explain the access. */

@@ -1,5 +1,6 @@
 #include "report/recovery/access_shape.h"
 #include "report/recovery/analysis.h"
+#include "report/recovery/derived_nodes.h"
 #include "report/recovery/routes.h"
 
 bool recovery_function_entry(struct binary *binary, struct debug_info *debug_info, uint64_t address,
@@ -134,6 +135,7 @@ static struct judged_access judge(struct analysis *analysis, uint32_t index, uin
 	enum choice choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
 
 	if (choice == CHOICE_NONE && !value_is_on_stack(analysis, judged.address)) {
+		derived_nodes_add_fact(analysis, index, found->shape, &judged.facts);
 		headers_add_fact(analysis, judged.address, found->shape, &judged.facts);
 		choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
 	}

@@ -77,6 +77,10 @@ enum rule {
 	 *     struct node local;
 	 *     local.key; */
 	RULE_STACK_VARIABLE,
+	/* Where no variable lives in the frame, one that points there tells what does.
+	 *     visit(&(struct node){ .key = 1 });  // inlined, with a parameter `p`
+	 *     p->key; */
+	RULE_TEMPORARY,
 	/* A constant address is in the global, thread-local or per-CPU variable that covers it.
 	 *     static struct node first;
 	 *     first.key; */
@@ -109,6 +113,10 @@ enum rule {
 	 *     static inline struct header *header_of(void *p);
 	 *     header_of(node)->references++; */
 	RULE_HEADER,
+	/* An access past a container's base node is to the one node type that fits exactly, of
+	 * those that the nearest inlined code has pointers to. std::_List_node_base *p;
+	 *     static_cast<std::_List_node<struct node> *>(p)->_M_storage.key; */
+	RULE_DERIVED_NODE,
 	/* A call returns what its prototype says, be it direct, virtual or through a pointer.
 	 *     struct node *find(void);
 	 *     find()->key; */
@@ -134,7 +142,8 @@ enum rule {
 	 *     struct node *p;
 	 *     p[i].key; */
 	RULE_INDEX,
-	/* If both operands have a type, either could be the pointer, and the sum has none.
+	/* If both operands have a type, either could be the pointer, and the sum has none,
+	 * unless just one is known to be a multiple of something.
 	 *     struct node *p; struct list *q;
 	 *     *((char *)p + (uintptr_t)q); */
 	RULE_TWO_POINTERS,
@@ -179,6 +188,10 @@ enum rule {
 	 *     unsigned *words; struct header *h = (struct header *)words;
 	 *     ((struct cell *)(h + 1))[i].next;  // no type */
 	RULE_PAST_HEADER,
+	/* glibc's chunks tile the heap, so a variable offset from one leads to another.
+	 *     struct malloc_chunk *p;
+	 *     chunk_at_offset(p, size)->mchunk_size; */
+	RULE_NEXT_CHUNK,
 
 	/* Where paths meet, at a phi node or a conditional move. */
 
@@ -229,7 +242,7 @@ enum rule {
 
 	/* The choice among facts that fit. */
 
-	/* A struct wins over its own members, and over any scalar.
+	/* A struct wins over its own members, over an array that it has, and over any scalar.
 	 *     struct link *l = &task->link;
 	 *     l->next;  // struct task.link.next */
 	RULE_OUTER_TYPE,
@@ -267,7 +280,7 @@ enum rule {
 	 *     leaf();
 	 *     p->key;  // p stayed in a caller-saved register */
 	RULE_LEAF_CALLEE,
-	/* A call may change the stack slots of an object whose address is taken, and no others.
+	/* A call may change the stack slots of an object whose address was taken, and no others.
 	 *     void *v = node; replace(&v);
 	 *     *(long *)v;  // no type */
 	RULE_ESCAPED_SLOT,
@@ -275,6 +288,10 @@ enum rule {
 	 *     visit(&(struct node){ .key = 1 });  // not in `buffer`
 	 *     char buffer[100]; */
 	RULE_UNDECLARED,
+	/* A word that is moved out of a vector register is one of the two that were just loaded.
+	 *     struct node *left = p->left, *right = p->right;  // by one load
+	 *     left->key; */
+	RULE_VECTOR_WORD,
 	/* Paths that really meet agree on the stack pointer. If not, one follows a call that never
 	 * returns, and the other is right.
 	 *     if (c) die(a, b, c, d, e, f, pushed);

@@ -264,6 +264,10 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 		fact_set_add_moved(&result.facts, &of_b, root->a.offset, 0);
 		return result;
 	}
+	/* Debug info may place a pointer by its index alone. That is a multiple of something. */
+	if (of_a.count && of_b.count && root->factor == 1 && base.root >= FIXED_ROOTS &&
+	    (a.modulus > 1) != (b.modulus > 1))
+		(a.modulus > 1 ? &of_a : &of_b)->count = 0;
 	if (of_a.count && of_b.count && root->factor == -1) {
 		if (type_same(of_a.at->type, of_b.at->type) &&
 		    of_a.at->position == of_b.at->position && !of_a.at->stride &&

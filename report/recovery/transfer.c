@@ -9,6 +9,10 @@ enum {
 	KEYS_PER_ACCESS = 3,
 };
 
+enum {
+	VECTOR_LOOK_BACK = 4
+};
+
 struct step {
 	struct analysis *analysis;
 	const struct effects *effects;
@@ -230,6 +234,41 @@ static struct value combine(const struct step *step, uint32_t location, const st
 				   : unknown(step, location);
 }
 
+/* The address of the only load of two words shortly before, in the same block; or ROOT_UNKNOWN. */
+static struct value pair_just_loaded(const struct step *step)
+{
+	const struct analysis *analysis = step->analysis;
+	uint32_t first = analysis->blocks.at[analysis->blocks.of_instruction[step->index]].first;
+	struct value found = { 0 };
+
+	for (uint32_t i = step->index; i-- > first && step->index - i <= VECTOR_LOOK_BACK;) {
+		const struct memory_access *access = analysis->effects[i].accesses;
+
+		if (!analysis->effects[i].access_count || access->kinds != ACCESS_LOAD ||
+		    access->place.size != 16)
+			continue;
+		if (found.root)
+			return (struct value){ 0 };
+		found = analysis->values.at[i].addresses[0];
+	}
+	return found;
+}
+
+/* RULE_VECTOR_WORD */
+static struct value word_of_vector(const struct step *step, uint32_t location)
+{
+	struct value pair = pair_just_loaded(step), words[2];
+
+	if (!pair.root)
+		return unknown(step, location);
+	for (int i = 0; i < 2; i++)
+		words[i] = new_root(
+			step, LOADED_OPERAND + KEYS_PER_ACCESS * i,
+			(struct root){ .kind = ROOT_IS_LOAD, .a = value_plus(pair, 8 * i) });
+	return new_root(step, location,
+			(struct root){ .kind = ROOT_IS_CHOICE, .a = words[0], .b = words[1] });
+}
+
 /* The value that the effect gives to `location`. */
 static struct value compute(const struct step *step, uint32_t location, const struct effect *effect)
 {
@@ -265,7 +304,9 @@ static struct value compute(const struct step *step, uint32_t location, const st
 		return effect->b == OPERAND_IMMEDIATE ? masked(step, location, effect)
 						      : unknown(step, location);
 	default:
-		return unknown(step, location);
+		return !narrow && effect->b == OPERAND_OTHER && !step->effects->access_count
+			       ? word_of_vector(step, location)
+			       : unknown(step, location);
 	}
 }
 
@@ -329,7 +370,7 @@ static struct value thread_local_result(const struct step *step)
 }
 
 static void call(const struct step *step, const struct instruction *instruction,
-		 const bool *escaped)
+		 const struct slot_set *escaped)
 {
 	uint8_t result = step->analysis->convention->result;
 	struct value thread_local = thread_local_result(step);
@@ -349,12 +390,12 @@ static void call(const struct step *step, const struct instruction *instruction,
 	if (thread_local.root)
 		step->state[result] = thread_local;
 	for (size_t i = 0; i < step->analysis->values.slots.count; i++)
-		if (escaped[i])
+		if (slot_set_has(escaped, i))
 			step->slots[i] = (struct value){ 0 };
 }
 
 void values_transfer(struct analysis *analysis, uint32_t index, struct value *state,
-		     const bool *escaped)
+		     const struct slot_set *escaped)
 {
 	const struct instruction *instruction = &analysis->graph->instructions.at[index];
 	const struct effects *effects = &analysis->effects[index];

@@ -1,14 +1,12 @@
 #include "common/unwind/call_frames.h"
 #include "report/recovery/analysis.h"
+#include "report/recovery/escapes.h"
 
 enum {
-	MOST_SLOTS = 256,
 	USUAL_ROOTS = 2, /* for each instruction */
 	/* After this many passes no phi node is removed again, so that the passes must end. */
 	HOPEFUL_PASSES = 10,
 	MOST_PASSES = 100,
-	/* How far an unnamed object whose address is taken is assumed to reach. */
-	TEMPORARY_SIZE = 64,
 };
 
 struct value values_new_root(struct analysis *analysis, uint32_t block, struct root root)
@@ -143,7 +141,7 @@ static void join_all(struct analysis *analysis, uint32_t id, struct value *state
 
 /* Whether the block's exit state changed. */
 static bool run_block(struct analysis *analysis, uint32_t id, struct value *state,
-		      const bool *escaped, bool keep_joins)
+		      const struct slot_set *escaped, bool keep_joins)
 {
 	const struct block *block = &analysis->blocks.at[id];
 	size_t size = location_count(analysis) * sizeof(*state);
@@ -155,14 +153,14 @@ static bool run_block(struct analysis *analysis, uint32_t id, struct value *stat
 	else
 		join_all(analysis, id, state, keep_joins);
 	for (uint32_t i = block->first; i < block->end; i++)
-		values_transfer(analysis, i, state, escaped);
+		values_transfer(analysis, i, state, &escaped[id]);
 	if (!memcmp(exit_state(analysis, id), state, size))
 		return false;
 	memcpy(exit_state(analysis, id), state, size);
 	return true;
 }
 
-static void run_passes(struct analysis *analysis, const bool *escaped, int most)
+static void run_passes(struct analysis *analysis, const struct slot_set *escaped, int most)
 {
 	AUTO_FREE struct value *state = must_calloc(location_count(analysis), sizeof(*state));
 	AUTO_FREE bool *settled = must_calloc(analysis->blocks.count, sizeof(*settled));
@@ -248,63 +246,6 @@ static void find_slots(struct analysis *analysis)
 	}
 }
 
-static void mark_escaped(const struct analysis *analysis, struct value address, bool *escaped)
-{
-	struct fact_set objects = { 0 };
-	/* What a callee stores in a temporary of Go's has the type of what was there. */
-	int64_t first = address.offset,
-		end = first + (go_is_analysed(analysis) ? 1 : TEMPORARY_SIZE);
-
-	objects_on_stack(analysis, address, NO_ID, WHOLE_VARIABLES, &objects);
-	each_fact(object, &objects) {
-		if (object->flags & FACT_IN_ARRAY)
-			continue;
-		end = object == objects.at ? address.offset : end;
-		first = MIN(first, address.offset - object->position);
-		end = MAX(end, address.offset - object->position + (int64_t)object->type->size);
-	}
-	for (size_t i = 0; i < analysis->values.slots.count; i++) {
-		struct value slot = analysis->values.slots.at[i].key;
-
-		escaped[i] |=
-			slot.root == address.root && slot.offset >= first && slot.offset < end;
-	}
-}
-
-/* The address that the effect hands out, as in "x = &local"; or ROOT_UNKNOWN. */
-static struct value address_taken(const struct analysis *analysis, uint32_t index,
-				  const struct effect *effect)
-{
-	const struct instruction_values *values = &analysis->values.at[index];
-	const struct arch *arch = analysis->arch;
-
-	if (effect->to == arch->stack_pointer)
-		return (struct value){ 0 };
-	if (effect->kind == EFFECT_ADDRESS)
-		return values->addresses[effect->a - OPERAND_MEMORY];
-	if (effect->kind == EFFECT_COPY && effect->a == arch->stack_pointer &&
-	    effect->to != arch->frame_pointer)
-		return values->registers[effect->a];
-	if (effect->kind == EFFECT_SUM && is_register(effect->a) && effect->a != effect->to &&
-	    effect->b == OPERAND_IMMEDIATE)
-		return value_plus(values->registers[effect->a],
-				  effect->factor * (uint64_t)effect->immediate);
-	return (struct value){ 0 };
-}
-
-/* RULE_ESCAPED_SLOT */
-static void find_escaped(const struct analysis *analysis, bool *escaped)
-{
-	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
-		each_effect(effect, &analysis->effects[i]) {
-			struct value taken = address_taken(analysis, i, effect);
-
-			if (value_is_on_stack(analysis, taken))
-				mark_escaped(analysis, taken, escaped);
-		}
-	}
-}
-
 static void allocate(struct values *values, size_t instructions, size_t registers)
 {
 	values->at = must_calloc(instructions, sizeof(*values->at));
@@ -316,7 +257,7 @@ static void allocate(struct values *values, size_t instructions, size_t register
 void values_compute(struct analysis *analysis)
 {
 	uint8_t sp = analysis->arch->stack_pointer, fp = analysis->arch->frame_pointer;
-	bool escaped[MOST_SLOTS] = { 0 };
+	AUTO_FREE struct slot_set *escaped = must_calloc(analysis->blocks.count, sizeof(*escaped));
 
 	allocate(&analysis->values, analysis->graph->instructions.count,
 		 analysis->arch->register_count);
@@ -332,7 +273,7 @@ void values_compute(struct analysis *analysis)
 	analysis->values.in_body[fp] = usual_value(analysis, fp);
 	objects_find_on_stack(analysis);
 	find_slots(analysis);
-	find_escaped(analysis, escaped);
+	escapes_find(analysis, escaped);
 	run_passes(analysis, escaped, MOST_PASSES);
 	/* Again, since the first pass saw no back edges, and so may have had wrong addresses. */
 	objects_find_on_stack(analysis);

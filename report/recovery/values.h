@@ -76,6 +76,19 @@ static inline struct value value_plus(struct value value, int64_t addend)
 	return (struct value){ value.root, (uint32_t)value.offset + (uint32_t)addend };
 }
 
+enum {
+	MOST_SLOTS = 256
+};
+
+struct slot_set {
+	uint64_t words[MOST_SLOTS / 64];
+};
+
+static inline bool slot_set_has(const struct slot_set *set, size_t slot)
+{
+	return set->words[slot / 64] & BIT(slot % 64);
+}
+
 void values_compute(struct analysis *analysis);
 void values_free(struct values *values);
 struct value values_new_root(struct analysis *analysis, uint32_t block, struct root root);
@@ -84,4 +97,4 @@ struct value values_find_sum(const struct analysis *analysis, const struct value
 			     size_t count, struct value a, struct value b, int64_t factor);
 /* Applies instruction `index` to `state`. `escaped` marks the slots that a callee may change. */
 void values_transfer(struct analysis *analysis, uint32_t index, struct value *state,
-		     const bool *escaped);
+		     const struct slot_set *escaped);

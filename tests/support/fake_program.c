@@ -97,6 +97,9 @@ static void make_types(struct fake_program *program)
 	t[VALUE]->size = 8;
 	t[VALUE]->members[1].offset = 0;
 	t[HEADER] = STRUCT("header", t[LONG], array_of(program, t[LONG], 0));
+	t[CHUNK] = STRUCT("malloc_chunk", t[LONG], t[LONG]);
+	t[BASE_NODE] = STRUCT("std::_List_node_base", t[LONG]);
+	t[LIST_NODE] = STRUCT("std::_List_node<long>", t[BASE_NODE], t[LONG]);
 	t[FROM_BTF] = STRUCT("from_btf", t[LONG], t[LONG]);
 	t[FROM_BTF]->hides_casts = true;
 }
@@ -122,7 +125,7 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 	for (uint32_t i = 0; i < ARRAY_SIZE(function->variables) && function->variables[i].type;
 	     i++) {
 		const struct fake_variable *variable = &function->variables[i];
-		bool in_frame = variable->anchor == ANCHOR_FRAME;
+		bool in_frame = variable->anchor == ANCHOR_FRAME && !variable->points_there;
 		struct type *type = program->types[variable->type];
 		struct placement placement = {
 			.code = { address_of(program, variable->from),
@@ -194,6 +197,13 @@ static void list_conversions(void *self, uint64_t address, conversion_vector *co
 	vector_push(conversions, { .to = ((struct fake_program *)self)->types[HEADER] });
 }
 
+static void list_derived(void *self, uint64_t address, const struct type *base, type_vector *types)
+{
+	(void)address;
+	(void)base;
+	vector_push(types, ((struct fake_program *)self)->types[LIST_NODE]);
+}
+
 static struct source_line line_at(void *self, uint64_t address)
 {
 	(void)self;
@@ -210,6 +220,7 @@ static struct type *runtime_type(void *self, uint64_t address)
 
 static const struct debug_source_ops fake_ops = {
 	.list_conversions = list_conversions,
+	.list_derived = list_derived,
 	.line_at = line_at,
 	.runtime_type = runtime_type,
 	.read_function = read_function,

@@ -32,8 +32,11 @@ enum fake_type {
 	DERIVED,      /* has struct shape as a virtual base, whose offset is at -24 in the vtable */
 	FROM_BTF,     /* { long a, b; }, with hides_casts */
 	VOID,
-	VALUE,	/* union { struct node *node; void *other; } */
-	HEADER, /* { long count; long data[]; }, which an inline function makes from a void * */
+	VALUE,	   /* union { struct node *node; void *other; } */
+	HEADER,	   /* { long count; long data[]; }, which an inline function makes from a void * */
+	CHUNK,	   /* glibc's malloc_chunk: { long previous_size, size; } */
+	BASE_NODE, /* std::_List_node_base: { long next; } */
+	LIST_NODE, /* { BASE_NODE; long value; }, which the function has a pointer to */
 	FAKE_TYPES
 };
 
@@ -44,6 +47,7 @@ struct fake_variable {
 	uint32_t from;
 	uint32_t to;		/* if not 0, the first instruction at which it is dead */
 	int32_t offset;		/* from the CFA, or added to the register */
+	bool points_there;	/* with ANCHOR_FRAME: that address is its value */
 	bool is_single;		/* it has no location list */
 	uint32_t declared_line; /* the function begins on line 1, and all its code is on line 2 */
 };

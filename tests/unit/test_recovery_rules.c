@@ -325,6 +325,41 @@ static const struct rule_case {
 	  { FUNCTION("\x48\x89\x7c\x24\xe0" /* mov %rdi, -0x20(%rsp) */),
 	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28, .is_single = true,
 			     .declared_line = 3 } } } },
+	{ RULE_TEMPORARY, "struct node+8",
+	  { FUNCTION("\x48\x89\x7c\x24\xe8" /* mov %rdi, -0x18(%rsp) */),
+	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28,
+			     .points_there = true } } } },
+	{ RULE_NEXT_CHUNK, "struct malloc_chunk+8",
+	  { FUNCTION("\x48\x8b\x44\x37\x08" /* mov 8(%rdi,%rsi), %rax */),
+	    .rdi = CHUNK } },
+	{ RULE_DERIVED_NODE, "struct std::_List_node<long>+8",
+	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
+	    .rdi = BASE_NODE } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
+	    .rdi = SHAPE } },
+	{ RULE_VECTOR_WORD, "struct node+24",
+	  { FUNCTION("\xf3\x0f\x6f\x47\x08" /* movdqu 8(%rdi), %xmm0 */
+		     "\x66\x48\x0f\x7e\xc0" /* movq %xmm0, %rax */
+		     "\x48\x8b\x40\x18" /* mov 24(%rax), %rax */),
+	    .rdi = NODE } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\xf3\x0f\x6f\x07" /* movdqu (%rdi), %xmm0 */
+		     "\x66\x48\x0f\x7e\xc0" /* movq %xmm0, %rax */
+		     "\x48\x8b\x40\x18" /* mov 24(%rax), %rax */),
+	    .rdi = NODE } },
+	{ RULE_NONE, "struct node+8",
+	  { FUNCTION("\x48\x89\x7c\x24\xf0" /* mov %rdi, -16(%rsp) */
+		     "\xe8\x26\x09\x00\x00" /* call unknown */
+		     "\x48\x8b\x44\x24\xf0" /* mov -16(%rsp), %rax */
+		     "\xeb\x00" /* jmp .+2 */
+		     "\x48\x8d\x7c\x24\xf0" /* lea -16(%rsp), %rdi */
+		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */),
+	    .rdi = NODE } },
+	{ RULE_INDEX, "struct table+8",
+	  { FUNCTION("\x48\xc1\xe6\x03" /* shl $3, %rsi */
+		     "\x48\x8b\x44\x37\x08" /* mov 8(%rdi,%rsi), %rax */),
+	    .rdi = TABLE, .variables = { { LONG, .anchor = RSI, .from = 1 } } } },
 	/* clang-format on */
 };
 

@@ -1,6 +1,7 @@
 // The C++ cases. Every object from `new` has pages of its own.
 #include <array>
 #include <atomic>
+#include <list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -440,8 +441,29 @@ CASE long constant_table(long i)
 	return weights[i];
 }
 
+struct Booking {
+	char notes[PAGE];
+	long seats;
+};
+
+// The iterator has only a pointer to the base of the node.
+// Expect: struct std::_List_node<Booking>._M_storage.seats
+// Expect: struct Booking.seats
+CASE long value_in_list_node(const std::list<Booking> &bookings)
+{
+	long seats = 0;
+
+	for (auto at = bookings.begin(); at != bookings.end(); ++at)
+		seats += at->seats;
+	return seats;
+}
+
 static void run_storage()
 {
+	std::list<Booking> bookings(1);
+
+	evict(&bookings.front().seats);
+	keep(value_in_list_node(bookings));
 	temporary_before_local(7);
 	evict(&weights[PAGE]);
 	keep(constant_table(PAGE));

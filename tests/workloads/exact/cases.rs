@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 use std::alloc::{GlobalAlloc, Layout};
+use std::collections::BTreeMap;
 use std::mem::size_of;
 use std::rc::Rc;
 
@@ -340,6 +341,37 @@ fn run_enums() {
     run!(descend_tree, &tree);
 }
 
+#[repr(C)]
+struct Shelf {
+    before: [u64; 512],
+    stock: u64,
+    after: [u64; 512],
+}
+
+// Expect: struct alloc::collections::btree::node::LeafNode<u64, cases::Shelf>.vals.stock
+// Expect: struct cases::Shelf.stock
+fn btree_value(shelves: &BTreeMap<u64, Shelf>, key: u64) -> u64 {
+    match shelves.get(&key) {
+        Some(shelf) => shelf.stock,
+        None => 0,
+    }
+}
+
+// Expect: struct cases::Order.account
+fn unchecked_index(book: &Book, i: usize) -> u64 {
+    unsafe { book.orders.get_unchecked(i).account }
+}
+
+fn run_btree() {
+    let mut shelves = BTreeMap::new();
+
+    for key in 0..3 {
+        shelves.insert(key, Shelf { before: [0; 512], stock: key, after: [0; 512] });
+    }
+    chill(&shelves[&1].stock);
+    run!(btree_value, &shelves, 1);
+}
+
 fn run_containers() {
     let mut book = Book {
         best: cold(),
@@ -363,6 +395,8 @@ fn run_containers() {
     run!(vec_iter_mut, &mut book);
     chill(&book.orders[100].account);
     run!(returned_reference, &book.orders[..]);
+    chill(&book.orders[100].account);
+    run!(unchecked_index, &book, 100);
     run!(vec_of_boxes, &vec![Box::default(), cold()], 1);
     chill(&*point);
     run!(reference_counted, &point);
@@ -372,5 +406,6 @@ fn main() {
     unsafe { prepare_stage() };
     run_structs();
     run_enums();
+    run_btree();
     run_containers();
 }

@@ -1,0 +1,90 @@
+/* Finds the types that code near an address may have cast a base to. */
+#include "report/debuginfo/dwarf/dwarf_state.h"
+#include "report/debuginfo/types/layout.h"
+
+struct search {
+	struct dwarf_source *info;
+	uint64_t address;
+	const struct type *base;
+	type_vector *found;
+};
+
+/* A container begins with a base node too, but inside a header that is no template. */
+static bool extends(const struct type *type, const struct type *base)
+{
+	return type->member_count && !type->members->offset &&
+	       type_same(type->members->type, base) && strchr(type->name, '<');
+}
+
+/* libstdc++'s _List_iterator<T> has a _List_node_base *, which it casts to a _List_node<T> *. */
+static struct type *node_of_iterator(struct search *search, const struct type *iterator)
+{
+	const char *arguments = strstr(iterator->name, "_iterator<");
+	const char *base = strrchr(search->base->name, ':');
+	const char *suffix = base ? strstr(base, "_base") : NULL;
+
+	if (!arguments || !suffix)
+		return NULL;
+	AUTO_FREE char *name =
+		must_format("%.*s%s", (int)(suffix - base - 1), base + 1, strchr(arguments, '<'));
+	const struct name_link *link =
+		name_index_find(index_of_names(search->info, NAME_OF_TYPE), name);
+
+	return link ? type_from_die(search->info, &search->info->named_dies.at[link->number])
+		    : NULL;
+}
+
+static void consider(struct search *search, Dwarf_Die *declaration)
+{
+	struct type *type = type_of(search->info, declaration);
+	struct type *pointee =
+		type->size == 8 ? layout_pointer_at((struct spot){ .type = type }).pointee : NULL;
+
+	if (pointee && type_same(pointee, search->base))
+		pointee = node_of_iterator(search, type);
+	if (!pointee || !extends(pointee, search->base))
+		return;
+	vector_each(known, search->found)
+		if (type_same(*known, pointee))
+			return;
+	vector_push(search->found, pointee);
+}
+
+static bool is_scope(Dwarf_Die *die)
+{
+	return dwarf_tag(die) == DW_TAG_lexical_block ||
+	       dwarf_tag(die) == DW_TAG_inlined_subroutine;
+}
+
+/* Variables count even with no location, and so do the results of inlined functions. */
+static void search_all_of(struct search *search, Dwarf_Die *scope, int depth)
+{
+	each_child(child, scope) {
+		int tag = dwarf_tag(&child);
+
+		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter ||
+		    tag == DW_TAG_inlined_subroutine)
+			consider(search, &child);
+		if (is_scope(&child) && depth < MAX_NESTING)
+			search_all_of(search, &child, depth + 1);
+	}
+}
+
+static void search_outward(struct search *search, Dwarf_Die *scope, int depth)
+{
+	each_child(child, scope)
+		if (is_scope(&child) && depth < MAX_NESTING &&
+		    dwarf_haspc(&child, search->address) > 0)
+			search_outward(search, &child, depth + 1);
+	if (!search->found->count && dwarf_tag(scope) != DW_TAG_lexical_block)
+		search_all_of(search, scope, depth);
+}
+
+void dwarf_source_list_derived(void *self, uint64_t address, const struct type *base,
+			       type_vector *types)
+{
+	Dwarf_Die function;
+
+	if (index_find_function(self, address, &function))
+		search_outward(&(struct search){ self, address, base, types }, &function, 0);
+}
