@@ -59,7 +59,7 @@ checks that. Each header begins with what its module is for.
 |  resolver
 :  from raw samples to named ones; it alone knows of time order, forks and mappings
 |  flow
-:  flow graphs, the step back, and the addresses that a load overwrites
+:  flow graphs, the step back, the addresses that a load overwrites, and those made from arguments
 |  unwind
 :  stacks, from frame rules
 |  binary

@@ -203,6 +203,43 @@ it contradicts.
 Types are told apart by their members and by where they are declared, as well as
 by name. Each binary's types are separate.
 
+# CALLERS
+
+*memcmp* can't know whose bytes it reads. So with each access, *prec* notes the call that
+its function will return to, if the return address is in the top 128 bytes of the stack. That
+needs no *-g*. Where a function has no type for an access, or only a bare scalar, *prep* asks
+what that call passed. The answer may be *char, via struct entry.key, in memcmp*, or a
+struct, whose uses then give the line of the call. Two things must be proven first:
+
+- That the call leads to the instruction: directly, through the PLT or the GOT, or by the one
+  tail call that can. The variants of an IFUNC are read from its resolver, so libc needs no
+  debug info. A call through a function pointer proves nothing.
+- Which argument the address is made from. Each register is followed from the entry as a sum of
+  multiples of the arguments, and just one pointer must remain, on every path.
+
+A member is named if the access is at a constant distance from the argument. A routine of
+_string.h_ may be anywhere in what it was given, so it is charged to the struct as a whole,
+unless it was given an array of characters in it. A function with _alloc_ or _free_ in its name
+gets no type from its caller, and gives none to its callees.
+
+Only one caller is known, so the trail ends if that was itself given a bare pointer. With *pebs*
+and *ibs* the stack is copied a moment after the sample, and by then a later call of the same
+routine may have taken the place of the true one. *--annotate* and *--advise* go by each
+instruction's own function.
+
+# WHOSE MEMORY
+
+A _via_ names the innermost member of the program's own structs. So the characters of a
+*std::string* or a Rust *String* are *via struct entry.name*, and not via the library's private
+pointer. If a function is given the container itself, its caller may know the member. Failing
+that, it names the outermost library type.
+
+*--data-type=*_T_ also lists the members whose pointers led to a struct, as in *reached via
+struct dict.ht_table of struct redisDb.dict*. A step from a bucket to its entry, or from one _T_ to
+the next, counts for the member by which the container was entered. After *of* comes the member
+that holds that container, if the function or its caller shows it. The shares leave out accesses
+whose pointer came from further off, or by different members on different paths.
+
 # EXPLANATIONS
 
 *prep --annotate=*_F_ *--explain* prints under each access how it got its type,
@@ -264,6 +301,10 @@ The rules that were applied are in brackets:
 	An access past the base node of a standard list, map or B-tree is to the
 	one node type nearby that fits. An offset from glibc's _malloc_chunk_ leads
 	to another.
+
+*callee-result*
+	A _void \*_ result that nothing else types has the type that all of its function's
+	returns give. That must be small, in the same binary, and no allocator.
 
 *index*, *pointer-difference*, *two-pointers*, *narrow*, *unsettled*
 	A pointer plus a number keeps its type, and the difference of two is a
@@ -409,8 +450,8 @@ _/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
 - The binary needs DWARF, version 4 or 5, or BTF, in itself or in a debug file.
   See *READING DWARF*. A C++ library without debug info is typed only by what
   its callers declare that they pass.
-- The analysis stays inside one function. *memcpy* and its kin are *unresolved*,
-  and so is a *void \** that never gets a typed name.
+- A *void \** is *unresolved* if it never gets a typed name, in its function or in that
+  one's recorded caller.
 - A cast leaves no trace in DWARF unless its result is given to a variable, a
   parameter or a member. An access outside the known type is then
   *unresolved*, but for headers and nodes as above. One within it is charged to the known type.

@@ -482,7 +482,7 @@ and what was written can be reported.
 *-g* needs no frame pointers. The CPU and the time are always recorded. Times are on
 *CLOCK_MONOTONIC*, without a time namespace's offset.
 *mem-loads* and *mem-stores* bring their data addresses and precision with them.
-Registers are used while recording, and are never stored. *--off-cpu* has a
+Registers and the top of the stack are used while recording, and are never stored. *--off-cpu* has a
 second event for preempted threads, and *--threads* still writes one file.
 
 # EXAMPLES

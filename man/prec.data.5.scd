@@ -228,6 +228,8 @@ What many samples have in common.
 . _mode_: 0 unknown, 1 user, 2 kernel, 3 guest or hypervisor
 . _blame_: see below
 . _flags_: 1 the stack is cut short of the thread's first function; for the rest, see below
+. _caller_: reference*?* to the location of the last byte of the call that the function was to
+  return to. Only samples of an access to memory have one, and none whose stack was unwound
 
 A mispredicted branch's penalty lands on what runs next. So where a tick is blamed on
 an access to memory, flag 2 says that it may be the first instruction to run after a
@@ -358,6 +360,12 @@ reference to the table *texts*.
 	Accesses that an ambiguous tick may have waited for. _sampled_: the tick's
 	address; _distance_ (zigzag): from there to the access. Older packs end before
 	this table.
+
+*called_accesses*
+	Answers that hold only for samples with one caller. The columns of *accesses*, where
+	_operand_ stands for no other; then _calling_binary_: reference*?*; _call_: the address of
+	the call's last byte; _routine_: text*?*, the symbol that was called. *accesses* has these
+	three too, unused. Older packs end before this table.
 
 # EXCERPTS
 

@@ -911,7 +911,8 @@ array has its element's members, at the offsets of the first element.
 
 A base class has *"base": true*, and a bitfield has *bit_offset* and *bit_size*.
 With a named type, members have *uses*: objects with *sym*, *file*, *line* and
-the three arrays.
+the three arrays, and *in* if the access was made in a routine that the line called. A type
+may have *reached_via*: objects with *member* and the three arrays; see *prec-types*(7).
 
 ## Annotation
 

@@ -148,6 +148,7 @@ enum site_flag {
 struct site {
 	uint32_t stack;	   /* the callers, or NO_ID */
 	uint32_t location; /* as sampled */
+	uint32_t caller;   /* the location of the call, where `stack` may not have it; or NO_ID */
 	uint32_t task;
 	uint32_t mapping;      /* of the code, or NO_ID */
 	uint32_t data_mapping; /* of static data or shared memory; or NO_ID */

@@ -22,7 +22,7 @@ static void mark_needed(const struct renumbering *needed, const struct batch *al
 			true;
 		ENTRY(needed->mappings, site->mapping) =
 			ENTRY(needed->mappings, site->data_mapping) = true;
-		ENTRY(needed->tasks, site->task) = true;
+		ENTRY(needed->tasks, site->task) = ENTRY(needed->locations, site->caller) = true;
 	}
 	for (uint32_t row = all->frames.count; row--;)
 		if (ENTRY(needed->frames, row))
@@ -85,6 +85,7 @@ static void renumber(const struct renumbering *numbers, struct batch *batch)
 	vector_each(site, &batch->sites) {
 		site->stack = ENTRY(numbers->frames, site->stack);
 		site->location = ENTRY(numbers->locations, site->location);
+		site->caller = ENTRY(numbers->locations, site->caller);
 		site->task = ENTRY(numbers->tasks, site->task);
 		site->mapping = ENTRY(numbers->mappings, site->mapping);
 		site->data_mapping = ENTRY(numbers->mappings, site->data_mapping);

@@ -60,7 +60,10 @@ struct place resolver_locate(struct resolver *resolver, struct process *process,
 /* Sets the site's stack, and its flag if that is cut. */
 void resolver_find_stack(struct resolver *resolver, struct process *process,
 			 const struct raw_sample *raw, struct site *site);
-/* The same as user addresses, innermost first, which they append. False if the stack is cut. */
+/* The location of the call that made a user sample's frame, or NO_ID. */
+uint32_t resolver_find_caller(struct resolver *resolver, struct process *process,
+			      const struct raw_sample *raw);
+/* The stack as user addresses, innermost first, which they append. False if the stack is cut. */
 bool resolver_list_frames(struct resolver *resolver, struct process *process,
 			  const struct raw_sample *raw, u64_vector *addresses);
 bool resolver_unwind_frames(struct resolver *resolver, struct process *process,

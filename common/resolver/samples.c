@@ -245,6 +245,17 @@ static bool passes_filter(const struct resolving *r, const struct thread *thread
 	return resolver_keeps(r->resolver, thread, &facts);
 }
 
+/* A stack that was unwound names the caller already. */
+static bool needs_caller(const struct resolving *r)
+{
+	const struct instruction *blamed = r->verdict.instruction;
+	bool is_access = blamed ? r->verdict.access && !(blamed->flags & INSTRUCTION_STACK_ACCESS)
+				: r->verdict.blame == BLAME_EXACT;
+
+	return r->site.mode == MODE_USER && is_access && cursor_left(&r->raw->user_stack) &&
+	       (r->site.stack == NO_ID || r->raw->stream->copies_only_top);
+}
+
 /* Only now do the sample's names get into the batch. */
 static void describe_site(struct resolving *r, struct thread *thread, struct place place)
 {
@@ -253,6 +264,7 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 
 	r->site = (struct site){
 		.stack = NO_ID,
+		.caller = NO_ID,
 		.location = batch_builder_location(builder, place.module, place.point),
 		.task = batch_builder_task(builder, thread),
 		.mapping = resolver_mapping_row(resolver, place),
@@ -270,6 +282,8 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
 	if (!resolver->setup.savings.no_stacks && stream_has_stacks(r->raw->stream))
 		resolver_find_stack(resolver, thread->process, r->raw, &r->site);
+	if (needs_caller(r))
+		r->site.caller = resolver_find_caller(resolver, thread->process, r->raw);
 }
 
 /* Whether samples that differ only in their time, CPU, period and flags have the same site. */
@@ -280,7 +294,8 @@ static bool site_is_settled(const struct resolving *r, struct place place)
 
 	if ((stream_has_stacks(stream) && !resolver->setup.savings.no_stacks) ||
 	    stream->routing != ROUTE_TO_EVENT || stream->event == NO_ID || stream->is_filtered ||
-	    r->raw->address || r->site.data_mapping != NO_ID)
+	    r->raw->address || r->site.data_mapping != NO_ID ||
+	    (cursor_left(&r->raw->user_stack) && !resolver->memo.by_function))
 		return false;
 	if (resolver->memo.by_function)
 		return true;

@@ -145,8 +145,7 @@ static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
 
 	if (!follow_callchain(walk, raw, raw->callchain_length))
 		return false;
-	if (!(attr->sample_type & PERF_SAMPLE_STACK_USER) ||
-	    (!attr->exclude_callchain_user && walk->depth))
+	if (!stream_unwinds(raw->stream) || (!attr->exclude_callchain_user && walk->depth))
 		return true;
 	registers_read(&walk->resolver->arch->perf, raw->user_registers, attr->sample_regs_user,
 		       &registers);
@@ -191,7 +190,7 @@ static bool follow_precise_sample(struct walk *walk, const struct raw_sample *ra
 
 	registers_read(&walk->resolver->arch->perf, raw->user_registers,
 		       stream->attr.sample_regs_user, &registers);
-	if (!(stream->attr.sample_type & PERF_SAMPLE_STACK_USER)) {
+	if (!stream_unwinds(stream)) {
 		walk->doubts_caller = has_mixed_walk && !in_kernel;
 		return follow_callchain(walk, raw, raw->callchain_length);
 	}
@@ -251,8 +250,7 @@ static bool find_precise_stack(struct walk *walk, const struct raw_sample *raw, 
 	/* The attr may leave out the frames of the sample's own mode. */
 	if (in_kernel && attr->exclude_callchain_kernel)
 		return follow_precise_sample(walk, raw, true);
-	if (!in_kernel && attr->exclude_callchain_user &&
-	    !(attr->sample_type & PERF_SAMPLE_STACK_USER))
+	if (!in_kernel && attr->exclude_callchain_user && !stream_unwinds(raw->stream))
 		return true;
 	struct place place = resolver_locate(walk->resolver, walk->process, mode, raw->ip);
 	const struct module_function *function = &place.module->functions.at[place.point->function];
@@ -284,4 +282,28 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 		site->stack = batch_builder_frame(&resolver->builder, site->stack,
 						  walk.locations[--walk.depth]);
 	site->flags |= whole ? 0 : SITE_STACK_CUT;
+}
+
+/* A precise sample's copy may be of another frame, so prep checks where each call leads. */
+uint32_t resolver_find_caller(struct resolver *resolver, struct process *process,
+			      const struct raw_sample *raw)
+{
+	struct place sampled = resolver_locate(resolver, process, MODE_USER, raw->ip);
+	const struct frame_rule *rule = module_frame_rule(sampled.module, sampled.point);
+	struct unwinding state = { .arch = resolver->arch, .stack = raw->user_stack };
+
+	registers_read(&state.arch->perf, raw->user_registers, raw->stream->attr.sample_regs_user,
+		       &state.registers);
+	if (rule->kind != FRAME_USUAL || !(state.registers.known & BIT(state.arch->stack_pointer)))
+		return NO_ID;
+	state.stack_start = state.registers.values[state.arch->stack_pointer];
+	if (unwind_step(&state, rule) != UNWIND_CALLER)
+		return NO_ID;
+	struct place place = resolver_locate(resolver, process, MODE_USER, state.registers.ip - 1);
+
+	/* A word that is no address in a file's code is data, and must stay out of the recording.
+	 */
+	if (!place.mapping || !place.module->binary->file)
+		return NO_ID;
+	return batch_builder_location(&resolver->builder, place.module, place.point);
 }

@@ -23,6 +23,7 @@ struct stream {
 	bool is_ibs;	  /* its addresses are exact, whatever precise_ip says */
 	bool is_filtered; /* the resolver asks its filter about each sample */
 	bool is_filtered_by_period;
+	bool copies_only_top; /* of the stack: enough for one caller, and not meant for unwinding */
 	/* Indexes into the recording's events, or NO_ID. */
 	uint32_t event; /* with ROUTE_BY_INSTRUCTION, this is `other` */
 	uint32_t load_event;
@@ -66,9 +67,14 @@ static inline const struct stream *streams_first_timer(const stream_vector *stre
 	return NULL;
 }
 
+static inline bool stream_unwinds(const struct stream *stream)
+{
+	return stream->attr.sample_type & PERF_SAMPLE_STACK_USER && !stream->copies_only_top;
+}
+
 static inline bool stream_has_stacks(const struct stream *stream)
 {
-	return stream->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+	return stream->attr.sample_type & PERF_SAMPLE_CALLCHAIN || stream_unwinds(stream);
 }
 
 /* Samples a second on a busy CPU. For an event counted by period, that can only be a `guess`. */

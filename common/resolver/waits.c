@@ -95,6 +95,7 @@ static void add_sample(struct resolver *resolver, struct thread *thread, const s
 	};
 	struct site site = {
 		.stack = NO_ID,
+		.caller = NO_ID,
 		.task = batch_builder_task(builder, thread),
 		.data_mapping = NO_ID,
 		.event = stream->event + (state == WAIT_PREEMPTED),

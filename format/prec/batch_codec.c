@@ -85,6 +85,7 @@ static const struct field_schema sites_fields[] = {
 	BELOW(site, mode, MODE_COUNT),
 	BELOW(site, blame, BLAME_COUNT),
 	NUMBER(site, flags, OFFSET),
+	OPTIONAL_ROW(site, caller, LOCATIONS, OFFSET),
 };
 
 static const struct field_schema samples_fields[COLUMN_COUNT] = {

@@ -59,8 +59,11 @@ static void order_code(struct batch *batch, rank_vector *ranks)
 
 	vector_each(frame, &batch->frames)
 		frame->location = locations[frame->location];
-	vector_each(site, &batch->sites)
+	vector_each(site, &batch->sites) {
 		site->location = locations[site->location];
+		if (site->caller != NO_ID)
+			site->caller = locations[site->caller];
+	}
 }
 
 /* Breadth first, so that the column of parents only ever rises. */

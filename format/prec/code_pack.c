@@ -84,6 +84,9 @@ static const struct field_schema accesses_fields[] = {
 	BELOW(packed_access, stores, 2),
 	NUMBER(packed_access, visit, DELTA),
 	BELOW(packed_access, motion, 3),
+	OPTIONAL_ROW(packed_access, calling_binary, BINARIES, OFFSET),
+	NUMBER(packed_access, call, OFFSET),
+	OPTIONAL_ROW(packed_access, routine, TEXTS, OFFSET),
 };
 
 static const struct field_schema calls_fields[] = {
@@ -119,16 +122,18 @@ static const struct field_schema candidates_fields[] = {
 	SIGNED(packed_candidate, distance),
 };
 
+#define called_accesses_fields accesses_fields
 #define PACK_TABLE(member) TABLE(code_pack, member, BATCH_MAX_ROWS)
 
 static const struct table_schema tables[] = {
-	PACK_TABLE(binaries), PACK_TABLE(texts),     PACK_TABLE(types),
-	PACK_TABLE(members),  PACK_TABLE(functions), PACK_TABLE(instructions),
-	PACK_TABLE(accesses), PACK_TABLE(calls),     PACK_TABLE(lines),
-	PACK_TABLE(globals),  PACK_TABLE(ties),	     PACK_TABLE(candidates),
+	PACK_TABLE(binaries),	     PACK_TABLE(texts),	    PACK_TABLE(types),
+	PACK_TABLE(members),	     PACK_TABLE(functions), PACK_TABLE(instructions),
+	PACK_TABLE(accesses),	     PACK_TABLE(calls),	    PACK_TABLE(lines),
+	PACK_TABLE(globals),	     PACK_TABLE(ties),	    PACK_TABLE(candidates),
+	PACK_TABLE(called_accesses),
 };
 
-static const struct schema schema = { tables, ARRAY_SIZE(tables), 2 };
+static const struct schema schema = { tables, ARRAY_SIZE(tables), 3 };
 
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out)
 {

@@ -93,6 +93,10 @@ struct packed_access {
 	bool stores;
 	uint32_t visit;
 	uint8_t motion;
+	/* Only among `called_accesses`. */
+	uint32_t calling_binary;
+	uint64_t call;
+	uint32_t routine;
 };
 
 struct packed_call {
@@ -143,6 +147,7 @@ struct code_pack {
 	VECTOR(struct packed_global) globals;
 	VECTOR(struct packed_tie) ties;
 	VECTOR(struct packed_candidate) candidates;
+	VECTOR(struct packed_access) called_accesses; /* answers that hold for one caller */
 };
 
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out);

@@ -9,6 +9,8 @@ enum {
 	SHORTEST_TIMER_NS = 10000,
 	IBS_PERIOD_STEP = 16,
 	SHORTEST_IBS_PERIOD = 144,
+	/* Reaches the return address of a leaf, and of a function with a small frame. */
+	TOP_OF_STACK = 128,
 };
 
 static struct perf_event_attr common_attr(const struct attribute_inputs *inputs)
@@ -160,6 +162,27 @@ static void ask_for_stacks(const struct sampling_request *request, struct perf_e
 	}
 }
 
+/* What memcmp() reads is known only to its caller. */
+static void ask_for_caller(const struct planned_stream *planned, struct stream *stream)
+{
+	const struct arch *arch = arch_of_host();
+	struct perf_event_attr *attr = &stream->attr;
+	bool is_about_memory = attr->sample_regs_user & ~arch->perf.for_blame ||
+			       planned->encoding.role != ROLE_PLAIN ||
+			       is_page_fault(&planned->encoding);
+
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER || attr->exclude_user || !arch->decode ||
+	    !is_about_memory)
+		return;
+	for (uint8_t bit = 0; bit < arch->perf.count; bit++)
+		if (arch->perf.meanings[bit] == arch->stack_pointer ||
+		    arch->perf.meanings[bit] == arch->frame_pointer)
+			attr->sample_regs_user |= BIT(bit);
+	attr->sample_type |= PERF_SAMPLE_STACK_USER;
+	attr->sample_stack_user = TOP_OF_STACK;
+	stream->copies_only_top = true;
+}
+
 /* The means to unwind from the registers of one moment; see common/resolver/stacks.c. */
 static void ask_for_matching_registers(const struct machine *machine, struct stream *stream)
 {
@@ -186,6 +209,7 @@ static void ask_for_samples(const struct attribute_inputs *inputs,
 	ask_for_stacks(inputs->request, attr);
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER && stream_is_precise(stream))
 		ask_for_matching_registers(inputs->machine, stream);
+	ask_for_caller(planned, stream);
 	if (attr->sample_regs_user)
 		attr->sample_type |= PERF_SAMPLE_REGS_USER;
 	if (planned->reads_group) {

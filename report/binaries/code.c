@@ -1,6 +1,7 @@
 #include "report/binaries/code.h"
 
 #include "report/binaries/accesses.h"
+#include "report/binaries/callers.h"
 #include "report/binaries/code_source.h"
 #include "report/binaries/linker_names.h"
 
@@ -27,6 +28,7 @@ struct code_index *code_index_create(struct profile *profile, struct binary_sear
 					       .profile = profile,
 					       .search = search };
 	files->accesses = access_cache_create(&files->binaries, &profile->catalog.strings);
+	files->callers = caller_cache_create(&files->binaries, &profile->catalog.strings);
 	return code;
 }
 
@@ -44,6 +46,7 @@ void code_index_destroy(struct code_index *code)
 	source_cache_free(&code->files.sources);
 	disassembler_free(&code->files.disassembler);
 	access_cache_destroy(code->files.accesses);
+	caller_cache_destroy(code->files.callers);
 	binary_set_free(&code->files.binaries);
 	free(code);
 }
@@ -174,6 +177,38 @@ struct recovered_access code_access_at(struct code_index *code, uint32_t binary,
 				       enum access access)
 {
 	return ASK(code, binary, access_at, address, access);
+}
+
+struct code_address code_call_of_cell(const struct catalog *catalog, const struct cell_key *cell)
+{
+	const struct catalog_function *caller = &catalog->functions.at[cell->caller];
+
+	return (struct code_address){ caller->key.binary, caller->key.start + cell->caller_offset };
+}
+
+enum access code_operand_of_cell(const struct catalog *catalog, const struct cell_key *cell)
+{
+	enum event_role role = catalog->events.at[cell->event].role;
+
+	if (role == ROLE_LOADS)
+		return ACCESS_LOAD;
+	return role == ROLE_STORES ? ACCESS_STORE : ACCESS_LOAD | ACCESS_STORE;
+}
+
+struct recovered_access code_access_of_cell(struct code_index *code, const struct cell_key *cell,
+					    bool wants_lead)
+{
+	const struct catalog *catalog = &code->files.profile->catalog;
+	uint32_t binary = catalog->functions.at[cell->function].key.binary;
+	uint64_t address = cell_blamed_address(cell);
+	enum access access = code_operand_of_cell(catalog, cell);
+	struct recovered_access own = code_access_at(code, binary, address, access);
+
+	if (!cell->caller_offset)
+		return own;
+	struct call_query query = { code_call_of_cell(catalog, cell), access, wants_lead };
+
+	return ASK(code, binary, ask_caller, address, &query, own);
 }
 
 void code_explain_access(struct code_index *code, uint32_t binary, uint64_t address,

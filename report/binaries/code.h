@@ -17,6 +17,11 @@ struct found_function {
 	uint64_t address; /* the one that was asked about, as linked */
 };
 
+struct code_address {
+	uint32_t binary;
+	uint64_t address;
+};
+
 struct code_index;
 
 struct code_index *code_index_create(struct profile *profile, struct binary_search search);
@@ -46,6 +51,16 @@ void code_list_function(struct code_index *code, uint32_t binary, uint64_t start
 /* `access` picks the operand of a string copy; both at once are ambiguous. */
 struct recovered_access code_access_at(struct code_index *code, uint32_t binary, uint64_t address,
 				       enum access access);
+/*
+ * The same for a cell's blamed instruction. Its caller is asked too, if that may know more. Only
+ * with `wants_lead` is it asked for the `via` of a struct, which is slower.
+ */
+struct recovered_access code_access_of_cell(struct code_index *code, const struct cell_key *cell,
+					    bool wants_lead);
+/* The last byte of the call that the cell's function was to return to. Needs a `caller_offset`. */
+struct code_address code_call_of_cell(const struct catalog *catalog, const struct cell_key *cell);
+/* The operand of a string copy that the cell's event is about. */
+enum access code_operand_of_cell(const struct catalog *catalog, const struct cell_key *cell);
 /* For an instruction that accesses memory: appends printable lines on how that answer came about.
  */
 void code_explain_access(struct code_index *code, uint32_t binary, uint64_t address,

@@ -9,6 +9,7 @@ struct code_files {
 	struct profile *profile;
 	struct binary_set binaries;
 	struct access_cache *accesses;
+	struct caller_cache *callers;
 	struct disassembler disassembler;
 	struct source_cache sources;
 };
@@ -21,6 +22,12 @@ struct code_source {
 	struct order_evidence *evidence;    /* NULL until it is needed */
 };
 
+struct call_query {
+	struct code_address call; /* its last byte */
+	enum access access;
+	bool wants_lead; /* as for code_access_of_cell() */
+};
+
 /* Each answers the function of that name in code.h. */
 struct code_source_ops {
 	bool (*has_file)(const struct code_source *self);
@@ -31,6 +38,10 @@ struct code_source_ops {
 			      struct listing *listing);
 	struct recovered_access (*access_at)(const struct code_source *self, uint64_t address,
 					     enum access access);
+	/* Gives `own`, from access_at(), unless the caller knows more. */
+	struct recovered_access (*ask_caller)(const struct code_source *self, uint64_t address,
+					      const struct call_query *query,
+					      struct recovered_access own);
 	void (*explain_access)(const struct code_source *self, uint64_t address,
 			       string_vector *lines);
 	struct static_variable (*global_at)(const struct code_source *self, uint64_t address);

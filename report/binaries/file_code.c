@@ -1,5 +1,6 @@
 /* Answers the questions of code.h from a binary's files and debug info. */
 #include "report/binaries/accesses.h"
+#include "report/binaries/callers.h"
 #include "report/binaries/code_source.h"
 
 static struct binary *binary_of(const struct code_source *self)
@@ -59,6 +60,14 @@ static struct recovered_access access_at(const struct code_source *self, uint64_
 	struct code_place place = locate(self, address);
 
 	return access_cache_find(self->files->accesses, place.id, place.address, access);
+}
+
+static struct recovered_access ask_caller(const struct code_source *self, uint64_t address,
+					  const struct call_query *query,
+					  struct recovered_access own)
+{
+	return caller_cache_improve(self->files->callers,
+				    (struct code_address){ self->binary, address }, query, own);
 }
 
 static void explain_access(const struct code_source *self, uint64_t address, string_vector *lines)
@@ -130,6 +139,7 @@ const struct code_source_ops file_code_ops = {
 	.find_function = find_function,
 	.list_function = list_function,
 	.access_at = access_at,
+	.ask_caller = ask_caller,
 	.explain_access = explain_access,
 	.global_at = global_at,
 	.order_evidence = order_evidence,

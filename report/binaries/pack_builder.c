@@ -15,6 +15,7 @@ enum need_kind {
 	NEED_FUNCTION, /* its instructions, with their lines and types */
 	NEED_FRAME,    /* the line, and the calls that were inlined */
 	NEED_ACCESS,
+	NEED_CALLED_ACCESS,
 	NEED_GLOBAL,
 	NEED_TIES,
 };
@@ -23,6 +24,15 @@ struct need {
 	uint64_t address;
 	uint32_t binary;
 	uint32_t kind; /* enum need_kind */
+	/* For NEED_CALLED_ACCESS. */
+	uint64_t call;
+	uint32_t calling_binary;
+	uint32_t operand;
+};
+
+struct listed_need {
+	struct need key;
+	const struct cell_key *cell; /* for NEED_CALLED_ACCESS: one of those that have it */
 };
 
 /* Each unit has its own copy of a type; one will do. */
@@ -38,7 +48,7 @@ struct type_entry {
 struct packing {
 	struct profile *profile;
 	struct code_index *code;
-	KEY_SET(struct need) needs;
+	KEY_TABLE(struct listed_need) needs;
 
 	uint32_t binary;
 	struct code_pack pack;
@@ -117,9 +127,9 @@ static uint32_t type_row(struct packing *p, const struct type *type)
 	return key_table_get(&p->types, key)->row = p->pack.types.count - 1;
 }
 
-static struct packed_access access_row(struct packing *p, uint64_t address, enum access operand)
+static struct packed_access pack_access(struct packing *p, uint64_t address, enum access operand,
+					struct recovered_access found)
 {
-	struct recovered_access found = code_access_at(p->code, p->binary, address, operand);
 	struct reading reading =
 		found.outcome == RECOVERY_TYPED ? found.reading : (struct reading){ 0 };
 
@@ -138,7 +148,25 @@ static struct packed_access access_row(struct packing *p, uint64_t address, enum
 		.stores = found.stores,
 		.visit = found.route.visit,
 		.motion = found.route.motion,
+		.calling_binary = NO_ID,
+		.routine = text_row(p, found.routine),
 	};
+}
+
+static struct packed_access access_row(struct packing *p, uint64_t address, enum access operand)
+{
+	return pack_access(p, address, operand,
+			   code_access_at(p->code, p->binary, address, operand));
+}
+
+static void add_called_access(struct packing *p, struct need need, const struct cell_key *cell)
+{
+	struct packed_access row = pack_access(p, need.address, need.operand,
+					       code_access_of_cell(p->code, cell, true));
+
+	row.calling_binary = binary_row(p, need.calling_binary);
+	row.call = need.call;
+	vector_push(&p->pack.called_accesses, row);
 }
 
 static void add_access(struct packing *p, uint64_t address)
@@ -250,7 +278,7 @@ static void add_ties(struct packing *p)
 		vector_push(&p->pack.ties, { tie->identity, tie->start, tie->end, tie->bond });
 }
 
-static void meet_need(struct packing *p, struct need need)
+static void meet_need(struct packing *p, struct need need, const struct cell_key *cell)
 {
 	bool unread = need.kind == NEED_NAME_AT_OFFSET;
 	struct found_function found;
@@ -264,6 +292,9 @@ static void meet_need(struct packing *p, struct need need)
 		break;
 	case NEED_ACCESS:
 		add_access(p, need.address);
+		break;
+	case NEED_CALLED_ACCESS:
+		add_called_access(p, need, cell);
 		break;
 	case NEED_GLOBAL:
 		add_global(p, need.address);
@@ -306,7 +337,24 @@ static struct error *write_pack(struct packing *p, struct writer *writer)
 
 static void need(struct packing *p, uint32_t binary, enum need_kind kind, uint64_t address)
 {
-	key_table_get(&p->needs, { address, binary, kind });
+	key_table_get(&p->needs, { .address = address, .binary = binary, .kind = kind });
+}
+
+static void need_caller(struct packing *p, uint32_t binary, const struct cell_key *cell)
+{
+	uint64_t address = cell_blamed_address(cell);
+	enum access operand = code_operand_of_cell(&p->profile->catalog, cell);
+	struct code_address call = code_call_of_cell(&p->profile->catalog, cell);
+	struct recovered_access own = code_access_at(p->code, binary, address, operand),
+				found = code_access_of_cell(p->code, cell, true);
+
+	if (found.outcome == own.outcome && found.reading.spot.type == own.reading.spot.type &&
+	    found.reading.via == own.reading.via)
+		return;
+	key_table_get(&p->needs,
+		      { address, binary, NEED_CALLED_ACCESS, call.address, call.binary, operand })
+		->cell = cell;
+	need(p, call.binary, NEED_FRAME, call.address);
 }
 
 /* Returns the address as linked, and updates `start`, if the function is found only now. */
@@ -345,6 +393,8 @@ static void list_needs(struct packing *p)
 		need(p, binary, NEED_TIES, 0);
 		if (blame_names_instruction(cell->key.blame))
 			need(p, binary, NEED_ACCESS, address);
+		if (cell->key.caller_offset)
+			need_caller(p, binary, &cell->key);
 		if (cell->key.data_binary == NO_ID)
 			continue;
 		need(p, cell->key.data_binary, NEED_GLOBAL, cell->key.data_address);
@@ -358,7 +408,7 @@ static int compare_needs(const void *left, const void *right, void *context)
 	const struct need *a = left, *b = right;
 
 	return strcmp(binaries[a->binary].key.name, binaries[b->binary].key.name) ?: strcmp(binaries[a->binary].key.build_id, binaries[b->binary].key.build_id)
-		?: COMPARE(a->address, b->address) ?: COMPARE(a->kind, b->kind);
+		?: COMPARE(a->address, b->address) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->call, b->call) ?: COMPARE(a->operand, b->operand);
 }
 
 /* A pack would hide the kernel's excerpts, which can get their types later. */
@@ -387,7 +437,7 @@ struct error *pack_write_code(struct profile *profile, struct code_index *code,
 		if (!is_worth_packing(&p))
 			continue;
 		binary_row(&p, p.binary);
-		meet_need(&p, p.needs.at[i].key);
+		meet_need(&p, p.needs.at[i].key, p.needs.at[i].cell);
 		if (i + 1 == p.needs.count || p.needs.at[i + 1].key.binary != p.binary ||
 		    p.pack.lines.count + p.pack.members.count + p.pack.texts.count +
 				    p.pack.candidates.count >

@@ -181,6 +181,24 @@ static void list_function(const struct code_source *self, uint64_t start, struct
 	}
 }
 
+static struct recovered_access unpack_access(const struct opened_pack *pack,
+					     const struct packed_access *row)
+{
+	struct type *type = row->type == NO_ID ? NULL : &pack->types[row->type];
+
+	return (struct recovered_access){
+		.outcome = row->outcome == RECOVERY_TYPED && !type ? RECOVERY_FAILED : row->outcome,
+		.shape = { row->bits, row->size, row->value_class, !row->stores },
+		.reading = { .spot = { type, MIN(row->offset, MAX_TYPE_SIZE), true },
+			     .via = text_of(pack, row->via),
+			     .stride = row->stride,
+			     .alternative = row->alternative },
+		.route = { row->visit, row->motion },
+		.stores = row->stores,
+		.routine = text_of(pack, row->routine),
+	};
+}
+
 static struct recovered_access access_at(const struct code_source *self, uint64_t address,
 					 enum access access)
 {
@@ -189,23 +207,28 @@ static struct recovered_access access_at(const struct code_source *self, uint64_
 	/* The row for loads stands for the others, unless they have rows of their own behind it. */
 	each_row(pack, i, self, accesses, address, address) {
 		const struct packed_access *row = &(*pack)->tables.accesses.at[i];
-		struct type *type = row->type == NO_ID ? NULL : &(*pack)->types[row->type];
 
-		if (row->operand != ACCESS_LOAD && row->operand != access)
-			continue;
-		found = (struct recovered_access){
-			.outcome = row->outcome == RECOVERY_TYPED && !type ? RECOVERY_FAILED
-									   : row->outcome,
-			.shape = { row->bits, row->size, row->value_class, !row->stores },
-			.reading = { .spot = { type, MIN(row->offset, MAX_TYPE_SIZE), true },
-				     .via = text_of(*pack, row->via),
-				     .stride = row->stride,
-				     .alternative = row->alternative },
-			.route = { row->visit, row->motion },
-			.stores = row->stores,
-		};
+		if (row->operand == ACCESS_LOAD || row->operand == access)
+			found = unpack_access(*pack, row);
 	}
 	return found;
+}
+
+static struct recovered_access ask_caller(const struct code_source *self, uint64_t address,
+					  const struct call_query *query,
+					  struct recovered_access own)
+{
+	each_row(pack, i, self, called_accesses, address, address) {
+		const struct code_pack *tables = &(*pack)->tables;
+		const struct packed_access *row = &tables->called_accesses.at[i];
+
+		if (row->operand == query->access && row->call == query->call.address &&
+		    row->calling_binary != NO_ID &&
+		    catalog_id(&self->files->profile->catalog,
+			       &tables->binaries.at[row->calling_binary]) == query->call.binary)
+			return unpack_access(*pack, row);
+	}
+	return own;
 }
 
 static void explain_access(const struct code_source *self, uint64_t address, string_vector *lines)
@@ -286,6 +309,7 @@ const struct code_source_ops packed_code_ops = {
 	.find_function = find_function,
 	.list_function = list_function,
 	.access_at = access_at,
+	.ask_caller = ask_caller,
 	.explain_access = explain_access,
 	.global_at = global_at,
 	.order_evidence = order_evidence,

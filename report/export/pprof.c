@@ -170,8 +170,9 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 static void merge_cell(struct exporting *e, const struct cell *cell)
 {
 	struct workspace *workspace = e->workspace;
-	struct typed_access access = e->with_types ? typing_of_cell(workspace->typing, &cell->key)
-						   : (struct typed_access){ 0 };
+	struct typed_access access = e->with_types
+					     ? typing_with_caller(workspace->typing, &cell->key)
+					     : (struct typed_access){ 0 };
 	struct merged_sample *merged = key_table_get(
 		&e->merged,
 		{

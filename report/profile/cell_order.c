@@ -26,10 +26,13 @@ static uint64_t hash_task(const struct catalog *catalog, uint32_t id)
 }
 
 static uint64_t hash_cell(const struct catalog *catalog, const struct cell_key *key,
-			  uint64_t function)
+			  const uint64_t *functions)
 {
-	return HASH(function, key->address, hash_task(catalog, key->task), key->cpu, key->time,
-		    hash_binary(catalog, key->data_binary), key->data_address, key->data_source,
+	uint64_t caller = key->caller_offset ? HASH(functions[key->caller], key->caller_offset) : 0;
+
+	return HASH(functions[key->function] + caller, key->address, hash_task(catalog, key->task),
+		    key->cpu, key->time, hash_binary(catalog, key->data_binary), key->data_address,
+		    key->data_source,
 		    catalog->hosts.count ? hash_text(catalog->hosts.at[key->host].key) : 0,
 		    key->blame_offset, key->event, key->blame, key->mode, key->flags);
 }
@@ -63,8 +66,7 @@ ordered_cell_vector cells_in_order(const struct profile *profile)
 	}
 	vector_each(cell, &profile->cells)
 		vector_push(&cells, { cell->key.stack == NO_ID ? 0 : stacks[cell->key.stack],
-				      hash_cell(catalog, &cell->key, functions[cell->key.function]),
-				      cell });
+				      hash_cell(catalog, &cell->key, functions), cell });
 	vector_sort(&cells, compare_ordered);
 	return cells;
 }

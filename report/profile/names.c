@@ -25,8 +25,9 @@ void names_parse(const char *list, string_vector *names)
 
 	text_split_list(list, &items);
 	vector_each(item, &items) {
-		/* "char, via struct buffer.data" is one type. */
-		if (item == items.at || !text_starts_with(*item, "via ")) {
+		/* "char, via struct buffer.data, in memcmp" is one type. */
+		if (item == items.at ||
+		    !(text_starts_with(*item, "via ") || text_starts_with(*item, "in "))) {
 			vector_push(names, without_quotes(*item));
 			continue;
 		}

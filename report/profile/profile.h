@@ -48,6 +48,9 @@ struct cell_key {
 	uint32_t stack;	      /* of the callers, or NO_ID */
 	uint32_t data_binary; /* or NO_ID */
 	uint32_t host;
+	/* With DETAIL_INSTRUCTION and DETAIL_DATA: a function, and the last byte of its call. */
+	uint32_t caller;
+	uint32_t caller_offset; /* 0 if the call is not known */
 	int32_t blame_offset;
 	uint8_t event;
 	uint8_t blame; /* enum blame */

@@ -78,6 +78,24 @@ static bool may_be_named_later(const struct batch *batch, const struct batch_loc
 	       (binary->kind == BINARY_ANONYMOUS || (binary->unread && *binary->build_id));
 }
 
+static void describe_caller(const struct tally *tally, const struct batch *batch,
+			    const struct site *site, struct cell_key *key)
+{
+	uint32_t row = site->caller;
+
+	if (row == NO_ID && site->stack != NO_ID)
+		row = batch->frames.at[site->stack].location;
+	if (row == NO_ID || site->mode != MODE_USER || !blame_names_instruction(site->blame) ||
+	    batch->events.at[site->event].role == ROLE_OTHER)
+		return;
+	const struct batch_location *call = &batch->locations.at[row];
+
+	if (batch->functions.at[call->function].start && call->offset <= UINT32_MAX) {
+		key->caller = tally->ids.functions.at[call->function];
+		key->caller_offset = call->offset;
+	}
+}
+
 static void describe_site(const struct tally *tally, const struct batch *batch,
 			  const struct site *site, struct site_group *group)
 {
@@ -102,6 +120,8 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 		key->mode = site->mode;
 		key->flags = site->flags & (SITE_ON_STACK | SITE_IN_SKIPPED_CODE);
 	}
+	if (details & DETAIL_INSTRUCTION && details & DETAIL_DATA)
+		describe_caller(tally, batch, site, key);
 	if (details & DETAIL_STACK) {
 		key->stack = site->stack == NO_ID ? NO_ID : ids->frames.at[site->stack];
 		key->flags |= site->flags & SITE_STACK_CUT;

@@ -1,7 +1,8 @@
 #include "report/recovery/analysis.h"
 
 enum {
-	LARGEST_LEAF = 256
+	LARGEST_LEAF = 256,
+	LARGEST_ANALYSED_CALLEE = 512,
 };
 
 bool calls_is_call(const struct analysis *analysis, const struct instruction *instruction)
@@ -143,8 +144,90 @@ uint64_t calls_changed_registers(struct analysis *analysis, const struct instruc
 	return callee->changed_registers;
 }
 
+uint64_t calls_registers_to_solve(const struct analysis *analysis,
+				  const struct instruction *instruction)
+{
+	const struct convention *convention = analysis->convention;
+	uint64_t registers = 0;
+
+	if (!analysis->context->solves_calls)
+		return 0;
+	if (instruction->flow == FLOW_RETURN)
+		return BIT(convention->result);
+	for (int i = 0; i < convention->arguments.count; i++)
+		registers |= BIT(convention->arguments.at[i]);
+	return calls_is_call(analysis, instruction) ? registers : 0;
+}
+
+bool calls_manages_memory(const char *name)
+{
+	/* Other mangled names have the word in their types and paths, as in std::allocator. */
+	if (!strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2))
+		return !strncmp(name, "_Zd", 3) || !strncmp(name, "_Zn", 3) ||
+		       strcasestr(name, "dealloc") || strcasestr(name, "free");
+	return strcasestr(name, "alloc") || strcasestr(name, "free");
+}
+
+/* What holds at every return. Nothing does, if the function may leave by a jump. */
+static struct fact_set returned_by(struct analysis *callee)
+{
+	struct fact_set all = { 0 };
+	size_t returns = 0;
+
+	for (uint32_t i = 0; i < callee->graph->instructions.count; i++) {
+		const struct instruction *at = &callee->graph->instructions.at[i];
+		struct value result = callee->values.at[i].registers[callee->convention->result];
+		struct fact_set facts = { 0 };
+
+		if (at->flow != FLOW_CALL && calls_is_call(callee, at))
+			return facts;
+		if (at->flow != FLOW_RETURN || value_equal(result, (struct value){ ROOT_ZERO, 0 }))
+			continue;
+		solver_facts(callee, result, i, &facts);
+		if (returns++)
+			fact_set_meet(&all, &facts, false);
+		else
+			all = facts;
+	}
+	return all;
+}
+
+/* RULE_CALLEE_RESULT */
+void calls_add_returned(struct analysis *analysis, uint32_t index, struct fact_set *facts)
+{
+	const struct instruction *call = &analysis->graph->instructions.at[index];
+	const struct symbol *symbol =
+		call->target == OPERAND_IMMEDIATE
+			? binary_function_at(analysis->binary, call->immediate)
+			: NULL;
+	struct recovery_context context = *analysis->context;
+	bool added;
+
+	if (context.is_for_result || analysis->is_kernel || !symbol || symbol->target ||
+	    symbol->start != (uint64_t)call->immediate ||
+	    symbol->end - symbol->start > LARGEST_ANALYSED_CALLEE ||
+	    calls_manages_memory(symbol->name))
+		return;
+	struct known_result *known = key_table_add(&analysis->calls.results, &added, symbol->start);
+
+	context.solves_calls = context.is_for_result = true;
+	if (added) {
+		AUTO(recovery_destroy_at)
+		struct analysis *callee = recovery_analyse(&context, analysis->binary,
+							   analysis->debug_info, symbol->start);
+
+		known->facts = returned_by(callee);
+	}
+	/* Bytes, or a place in the middle of a struct, may be storage for anything. */
+	each_fact(fact, &known->facts)
+		if (!fact->type->is_byte && !fact->position && !fact->stride &&
+		    !layout_is_storage((struct spot){ fact->type, 0, true }))
+			fact_set_add_by(facts, *fact, RULE_CALLEE_RESULT);
+}
+
 void calls_free(struct calls *calls)
 {
 	key_table_free(&calls->callees);
 	key_table_free(&calls->prototypes);
+	key_table_free(&calls->results);
 }

@@ -8,6 +8,11 @@ struct callee {
 	uint64_t changed_registers;
 };
 
+struct known_result {
+	uint64_t key; /* the callee's address */
+	struct fact_set facts;
+};
+
 struct known_prototype {
 	struct {
 		int64_t address; /* of the callee, or of its slot in the GOT */
@@ -20,6 +25,7 @@ struct known_prototype {
 struct calls {
 	KEY_TABLE(struct callee) callees;
 	KEY_TABLE(struct known_prototype) prototypes;
+	KEY_TABLE(struct known_result) results;
 };
 
 void calls_free(struct calls *calls);
@@ -33,3 +39,10 @@ const struct vtable_entry *calls_vtable_entry(struct analysis *analysis, struct 
 /* The BIT() of each register that the call may change. */
 uint64_t calls_changed_registers(struct analysis *analysis, const struct instruction *call);
 const struct prototype *calls_own_prototype(const struct analysis *analysis);
+/* By its name. An allocator's view of a block has nothing to do with its user's type. */
+bool calls_manages_memory(const char *name);
+/* The BIT() of each register that the instruction hands to another function, if `solves_calls`. */
+uint64_t calls_registers_to_solve(const struct analysis *analysis,
+				  const struct instruction *instruction);
+/* Adds what the code of a direct call's callee shows of its result. */
+void calls_add_returned(struct analysis *analysis, uint32_t index, struct fact_set *facts);

@@ -42,6 +42,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_RUNTIME_TYPE] = "runtime-type",
 	[RULE_TYPE_ASSERTION] = "type-assertion",
 	[RULE_NIL_CHECK] = "nil-check",
+	[RULE_CALLEE_RESULT] = "callee-result",
 	[RULE_VIRTUAL_BASE] = "virtual-base",
 	[RULE_PER_CPU] = "per-cpu",
 	[RULE_INDEX] = "index",

@@ -1,5 +1,6 @@
 #include "report/recovery/access_shape.h"
 #include "report/recovery/analysis.h"
+#include "report/recovery/containers.h"
 #include "report/recovery/derived_nodes.h"
 #include "report/recovery/routes.h"
 
@@ -168,8 +169,10 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 {
 	struct judged_access judged = recovery_judge(analysis, index, number);
 
-	if (judged.found.outcome == RECOVERY_TYPED)
-		judged.found.route =
-			route_find(analysis, index, judged.address, judged.found.reading.stride);
+	if (judged.found.outcome != RECOVERY_TYPED)
+		return judged.found;
+	judged.found.route =
+		route_find(analysis, index, judged.address, judged.found.reading.stride);
+	containers_trace(analysis, judged.address, &judged.found);
 	return judged.found;
 }

@@ -13,6 +13,9 @@ struct recovery_context {
 	const struct prototype *(*declared_prototype)(void *owner, const char *symbol);
 	/* If threads analyse at once: guards `strings` and the binary's call frames. Else NULL. */
 	pthread_mutex_t *lock;
+	bool solves_calls;  /* finds the types of arguments and results too, and not only of
+			       addresses */
+	bool is_for_result; /* of a callee, which looks into none of its own */
 };
 
 /* Packs hold these values. */
@@ -44,6 +47,9 @@ struct recovered_access {
 	struct reading reading; /* if typed */
 	struct route route;	/* the same */
 	bool stores;
+	uint8_t container_argument; /* the position, plus one, of the one that has `via`; or 0 */
+	const char
+		*routine; /* if only a caller knew the type: what it called, mangled; else NULL */
 };
 
 struct analysis;

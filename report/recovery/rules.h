@@ -130,6 +130,11 @@ enum rule {
 	/* Go's nil check reads no member. It waits in place of the next access to its cache line.
 	 *     testb %al, (%rax); movq 8(%rax), %rcx */
 	RULE_NIL_CHECK,
+	/* A void * result that nothing else types is what all its returns give, if the function is
+	 * small and no allocator.
+	 *     void *first(struct list *l) { return l->head; }
+	 *     ((struct node *)first(l))->key; */
+	RULE_CALLEE_RESULT,
 	/* An object's address plus an offset from its own vtable is a virtual base.
 	 *     struct derived : virtual base {} *d;
 	 *     d->member_of_base; */

@@ -1,5 +1,6 @@
 #include "report/recovery/analysis.h"
 #include "report/recovery/indexing.h"
+#include "report/recovery/owners.h"
 
 enum {
 	PATIENT_PASSES = 24
@@ -87,16 +88,6 @@ bool solver_accessed(struct analysis *analysis, struct value address, uint32_t i
 	return true;
 }
 
-static const char *via_name(const struct analysis *analysis, const struct loaded_pointer *pointer)
-{
-	if (!pointer->owner || type_is_aggregate(type_element(pointer->pointee)))
-		return NULL;
-	AUTO_FREE char *name = must_format("%s.%s", pointer->owner->name, pointer->member);
-	HOLD_LOCK(analysis->context->lock);
-
-	return string_table_intern(analysis->context->strings, name);
-}
-
 /* Whether the pointer leads to something more telling than void or char. */
 static bool add_pointee(const struct analysis *analysis, const struct reading *reading,
 			enum rule rule, struct fact_set *pointees)
@@ -118,7 +109,7 @@ static bool add_pointee(const struct analysis *analysis, const struct reading *r
 	struct fact pointee = fact_from_pointer(&pointer);
 
 	pointee.flags |= pointee_flags(analysis, pointee.type);
-	pointee.via = via_name(analysis, &pointer);
+	pointee.via = owners_name(analysis->context, reading, &pointer);
 	fact_set_add_by(pointees, pointee, rule);
 	return !pointee.type->is_byte;
 }
@@ -327,6 +318,8 @@ static struct solution solve(struct analysis *analysis, const struct root *root)
 					  callee->result_is_past_end ? callee->result->size : 0,
 					  pointee_flags(analysis, callee->result)),
 				RULE_CALL_RESULT);
+		else if (callee && !analysis->seeds.last_of_root[root - analysis->values.roots.at])
+			calls_add_returned(analysis, root->key.place, &result.facts);
 		break;
 	case ROOT_IS_IMPORT:
 		if ((type = imported_type(analysis, root)))
@@ -397,6 +390,10 @@ static void list_needed_roots(struct analysis *analysis)
 		if (instruction->flow != FLOW_NEXT && is_register(instruction->target))
 			require(analysis, NO_ID,
 				analysis->values.at[i].registers[instruction->target]);
+		for (uint64_t left = calls_registers_to_solve(analysis, instruction); left;
+		     left &= left - 1)
+			require(analysis, NO_ID,
+				analysis->values.at[i].registers[__builtin_ctzll(left)]);
 	}
 	for (size_t i = 0; i < analysis->solutions.count; i++) {
 		const struct root *root =

@@ -1,6 +1,7 @@
 #include "report/workspace/typing.h"
 
 #include "common/base/buffer.h"
+#include "report/profile/demangle.h"
 
 enum {
 	MOST_MEMBERS_LISTED = 4
@@ -66,7 +67,8 @@ static struct typed_access from_recovered(struct typing *typing, uint32_t binary
 		return (struct typed_access){ .spot = found->reading.spot,
 					      .shape = found->shape,
 					      .alternative = found->reading.alternative,
-					      .via = found->reading.via };
+					      .via = found->reading.via,
+					      .routine = found->routine };
 	case RECOVERY_AMBIGUOUS:
 		return untyped(UNTYPED_AMBIGUOUS);
 	case RECOVERY_STACK:
@@ -135,11 +137,10 @@ static struct typed_access check_against_address(struct typing *typing, const st
 								       : access;
 }
 
-struct typed_access typing_of_cell(struct typing *typing, const struct cell_key *cell)
+struct typed_access typing_with_caller(struct typing *typing, const struct cell_key *cell)
 {
 	const struct catalog *catalog = &typing->profile->catalog;
 	const struct catalog_function *function = &catalog->functions.at[cell->function];
-	enum event_role role = catalog->events.at[cell->event].role;
 	static const enum untyped_reason without_instruction[BLAME_COUNT] = {
 		[BLAME_IMPRECISE] = UNTYPED_IMPRECISE,	 [BLAME_RETURN] = UNTYPED_STACK,
 		[BLAME_NOT_MEMORY] = UNTYPED_NOT_MEMORY, [BLAME_AMBIGUOUS] = UNTYPED_AMBIGUOUS,
@@ -153,28 +154,58 @@ struct typed_access typing_of_cell(struct typing *typing, const struct cell_key 
 	if (function->key.unread)
 		return untyped(UNTYPED_NO_CODE);
 	uint32_t binary = function->key.binary;
-	enum access access = role == ROLE_LOADS	   ? ACCESS_LOAD
-			     : role == ROLE_STORES ? ACCESS_STORE
-						   : ACCESS_LOAD | ACCESS_STORE;
-	struct recovered_access found =
-		code_access_at(typing->code, binary, cell_blamed_address(cell), access);
+	struct recovered_access found = code_access_of_cell(typing->code, cell, false);
 	struct typed_access typed = from_recovered(typing, binary, &found);
 
-	if (!cell->data_address || !found.shape.size || found.outcome == RECOVERY_STACK)
+	/* A string routine may have gone any distance from where its caller pointed. */
+	if (!cell->data_address || !found.shape.size || found.outcome == RECOVERY_STACK ||
+	    found.routine)
 		return typed;
 	return check_against_address(typing, cell, &found, typed);
+}
+
+const char *typing_lead(struct typing *typing, const struct cell_key *cell, const struct type *type)
+{
+	struct recovered_access found = code_access_of_cell(typing->code, cell, true);
+
+	return found.outcome == RECOVERY_TYPED && type_same(found.reading.spot.type, type) &&
+			       found.reading.via
+		       ? catalog_printable(&typing->profile->catalog, found.reading.via)
+		       : NULL;
+}
+
+struct typed_access typing_of_cell(struct typing *typing, const struct cell_key *cell)
+{
+	struct cell_key alone = *cell;
+
+	alone.caller_offset = 0;
+	return typing_with_caller(typing, &alone);
 }
 
 const char *typing_type_label(struct typing *typing, const struct typed_access *access)
 {
 	const struct type *type = access->spot.type;
-	AUTO_FREE char *label = NULL;
+	struct catalog *catalog = &typing->profile->catalog;
+	AUTO_VECTOR byte_buffer label = { 0 };
 
-	if (!type)
-		label = must_format("(%s)", untyped_reason_name(access->reason));
-	else if (access->via)
-		label = must_format("%s, via %s", type->name, access->via);
-	return catalog_printable(&typing->profile->catalog, type && !label ? type->name : label);
+	if (type && type_is_aggregate(type))
+		return catalog_printable(catalog, type->name);
+	if (type)
+		buffer_printf(&label, "%s", type->name);
+	else
+		buffer_printf(&label, "(%s)", untyped_reason_name(access->reason));
+	if (access->via)
+		buffer_printf(&label, ", via %s", access->via);
+	if (access->routine)
+		buffer_printf(&label, ", in %s", typing_routine_name(typing, access));
+	return catalog_printable(catalog, buffer_string(&label));
+}
+
+const char *typing_routine_name(struct typing *typing, const struct typed_access *access)
+{
+	AUTO_FREE char *name = access->routine ? demangle(access->routine) : NULL;
+
+	return name ? catalog_printable(&typing->profile->catalog, name) : NULL;
 }
 
 static void append_members(byte_buffer *label, struct spot spot, struct access_shape shape,
@@ -201,7 +232,8 @@ static void append_members(byte_buffer *label, struct spot spot, struct access_s
 			      listed	  ? (spot.type->kind == TYPE_UNION ? "|" : "+")
 			      : after_dot ? "{"
 					  : ".{");
-		if (listed++ == MOST_MEMBERS_LISTED) {
+		/* Any of a union's may be the one that was meant, so none is left out. */
+		if (listed++ == MOST_MEMBERS_LISTED && spot.type->kind != TYPE_UNION) {
 			buffer_printf(label, "...");
 			break;
 		}

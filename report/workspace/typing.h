@@ -24,7 +24,8 @@ struct typed_access {
 	struct spot spot; /* its type is NULL if there is none */
 	struct access_shape shape;
 	uint32_t alternative; /* as in struct reading */
-	const char *via;
+	const char *via;      /* the member that pointed to it, or NULL */
+	const char *routine;  /* as in struct recovered_access */
 	enum untyped_reason reason;
 };
 
@@ -35,14 +36,21 @@ struct typing;
 
 struct typing *typing_create(struct profile *profile, struct code_index *code);
 void typing_destroy(struct typing *typing);
+struct typed_access typing_with_caller(struct typing *typing, const struct cell_key *cell);
+/* The member whose pointer led to the struct that the cell accessed. Printable, or NULL. */
+const char *typing_lead(struct typing *typing, const struct cell_key *cell,
+			const struct type *type);
+/* From its own function alone, for a model that needs one answer for each instruction. */
 struct typed_access typing_of_cell(struct typing *typing, const struct cell_key *cell);
 /* From the code alone. `access` picks the operand of a string copy. */
 struct typed_access typing_of_instruction(struct typing *typing, uint32_t binary, uint64_t address,
 					  enum access access);
 
 /* These are printable, and last as long as the profile. Untyped accesses give "(reason)". */
-/* "struct node", or "char, via struct buffer.data". */
+/* "struct node", or "char, via struct buffer.data, in memcmp". */
 const char *typing_type_label(struct typing *typing, const struct typed_access *access);
+/* "memcmp", or NULL. */
+const char *typing_routine_name(struct typing *typing, const struct typed_access *access);
 /* "struct node.run.next". Members are joined by + if all are touched, and by | if any may be. */
 const char *typing_member_label(struct typing *typing, const struct typed_access *access);
 

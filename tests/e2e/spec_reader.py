@@ -18,7 +18,8 @@ TABLES = {
     "frames": "parent location",
     "tasks": "pid tid generation execs process_name comm",
     "mappings": "binary start size base",
-    "sites": "stack location task mapping data_mapping blame_offset event mode blame flags",
+    "sites": "stack location task mapping data_mapping blame_offset event mode blame flags"
+             " caller",
     "samples": "site cpu time period address weight data_source stand_in",
 }
 

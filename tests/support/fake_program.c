@@ -6,6 +6,8 @@
 enum {
 	LEAF = 0x1800,
 	VISIT = 0x1900,
+	GET = 0x1810,
+	GET_SIZE = 8,
 	FIND = 0x1910,
 	NEW_OBJECT = 0x1940,
 	NODE_DESCRIPTOR = 0x3800,
@@ -22,7 +24,7 @@ struct fake_program {
 	struct binary *binary;
 	struct arena arena; /* holds the types */
 	struct type *types[FAKE_TYPES];
-	struct prototype own, visit, find, abort, new_object;
+	struct prototype own, visit, find, abort, new_object, get;
 	struct type descriptor;
 	struct string_table strings;
 	struct recovery_context context;
@@ -120,6 +122,8 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 	const struct fake_function *function = &program->function;
 	uint64_t end = entry + function->size;
 
+	if (entry != TINY_CODE)
+		return;
 	vector_push(&info->ranges, { entry, end });
 	info->is_go = function->is_go;
 	for (uint32_t i = 0; i < ARRAY_SIZE(function->variables) && function->variables[i].type;
@@ -153,6 +157,8 @@ static const struct prototype *prototype_at(void *self, uint64_t entry)
 		return &program->own;
 	case VISIT:
 		return &program->visit;
+	case GET:
+		return &program->get;
 	case FIND:
 		return &program->find;
 	case NEW_OBJECT:
@@ -233,8 +239,11 @@ static const struct debug_source_ops fake_ops = {
 
 static struct binary *make_binary(const struct fake_function *function)
 {
-	char code[LEAF + 1 - TINY_CODE] = { [LEAF - TINY_CODE] = '\xc3' };
+	char code[GET + GET_SIZE - TINY_CODE] = { [LEAF - TINY_CODE] = '\xc3' };
 
+	/* lea first(%rip), %rax; ret */
+	memcpy(code + GET - TINY_CODE, (uint8_t[]){ 0x48, 0x8d, 5, 0xe9, 0x17, 0, 0, 0xc3 },
+	       GET_SIZE);
 	memcpy(code, function->code, function->size);
 	struct binary *binary = tiny_elf("/fake", "f", code, sizeof(code));
 
@@ -245,6 +254,8 @@ static struct binary *make_binary(const struct fake_function *function)
 							      "f", .sized = true });
 	symbol_table_add(&binary->functions,
 			 (struct symbol){ LEAF, LEAF + 1, "leaf", .sized = true });
+	symbol_table_add(&binary->functions,
+			 (struct symbol){ GET, GET + GET_SIZE, "get", .sized = true });
 	symbol_table_finish(&binary->functions);
 	binary->file->got[0] = (GElf_Shdr){ .sh_addr = GOT, .sh_size = 8 };
 	vector_push(&binary->relocations, { .address = GOT,

@@ -8,6 +8,7 @@
  *     0x1920  abort()                           %gs:0x4000  this_cpu_off
  *     0x1930  a function with no prototype      0x3800  Go's descriptor of struct node
  *     0x1940  Go's runtime.newobject()
+ *     0x1810  void *get(void), which returns &first
  */
 #pragma once
 

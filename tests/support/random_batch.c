@@ -67,9 +67,10 @@ static void fill_dictionary(uint64_t *seed, struct batch *batch)
 		vector_push(&batch->mappings, { ROW(binaries), NUMBER, NUMBER, NUMBER });
 	for (uint32_t left = SOME(600); left; left--)
 		vector_push(&batch->sites,
-			    { OPTIONAL_ROW(frames), ROW(locations), ROW(tasks),
-			      OPTIONAL_ROW(mappings), OPTIONAL_ROW(mappings), NUMBER, ROW(events),
-			      below(seed, MODE_COUNT), below(seed, BLAME_COUNT), NUMBER });
+			    { OPTIONAL_ROW(frames), ROW(locations), OPTIONAL_ROW(locations),
+			      ROW(tasks), OPTIONAL_ROW(mappings), OPTIONAL_ROW(mappings), NUMBER,
+			      ROW(events), below(seed, MODE_COUNT), below(seed, BLAME_COUNT),
+			      NUMBER });
 }
 
 /* Zeros, a constant, a ticking clock or noise: the encoder has a way for each. */
@@ -149,7 +150,8 @@ static uint64_t hash_site(const struct batch *batch, const struct site *site)
 		    task->tid, task->generation, task->execs, hash_text(task->process_name),
 		    hash_text(task->comm), hash_mapping(batch, site->mapping),
 		    hash_mapping(batch, site->data_mapping), site->blame_offset, site->event,
-		    site->mode, site->blame, site->flags);
+		    site->mode, site->blame, site->flags,
+		    site->caller == NO_ID ? 0 : hash_location(batch, site->caller));
 }
 
 uint64_t batch_meaning(const struct batch *batch)

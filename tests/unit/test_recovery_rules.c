@@ -111,6 +111,9 @@ static const struct rule_case {
 	{ RULE_NIL_CHECK, "struct node+0",
 	  { FUNCTION("\x84\x07" /* test %al, (%rdi) */),
 	    .rdi = NODE, .is_go = true } },
+	{ RULE_CALLEE_RESULT, "struct node+8",
+	  { FUNCTION("\xe8\x0b\x08\x00\x00" /* call get */
+		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */) } },
 	{ RULE_VIRTUAL_BASE, "struct shape+0",
 	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
 		     "\x48\x03\x78\xe8" /* add -24(%rax), %rdi */

@@ -198,6 +198,7 @@ static void add_place(struct conversion *c, struct object *object, size_t index)
 	if (!batch->binaries.count)
 		add_binary(batch, object);
 	struct site site = { .stack = NO_ID,
+			     .caller = NO_ID,
 			     .location = add_location(batch, object, place),
 			     .task = add_task(c, place->key.task),
 			     .mapping = batch->mappings.count ? 0 : NO_ID,

@@ -61,7 +61,7 @@ static enum sight test_type(struct workspace *workspace, const struct cell_key *
 {
 	if (workspace->profile.catalog.events.at[cell->event].role == ROLE_OTHER)
 		return BESIDE_THE_POINT;
-	struct typed_access access = typing_of_cell(workspace->typing, cell);
+	struct typed_access access = typing_with_caller(workspace->typing, cell);
 
 	if (access.spot.type || access.reason == UNTYPED_STACK ||
 	    access.reason == UNTYPED_GENERATED)

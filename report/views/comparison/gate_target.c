@@ -146,7 +146,7 @@ static void seek_source(struct gate_target *target)
 
 static bool touches(struct gate_target *target, const struct cell_key *cell)
 {
-	struct typed_access access = typing_of_cell(target->workspace->typing, cell);
+	struct typed_access access = typing_with_caller(target->workspace->typing, cell);
 
 	return member_search_matches(&target->members, &access);
 }

@@ -39,7 +39,7 @@ static const char *source_of(struct workspace *workspace, const struct cell_key 
 static struct shared_member *member_for(struct workspace *workspace, struct contended_line *line,
 					const struct touch *touch)
 {
-	struct typed_access access = typing_of_cell(workspace->typing, touch->cell);
+	struct typed_access access = typing_with_caller(workspace->typing, touch->cell);
 	struct shared_member wanted = {
 		.offset = touch->cell->data_address % CACHE_LINE,
 		.size = __builtin_popcountll(touch->bytes),

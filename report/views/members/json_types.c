@@ -10,10 +10,26 @@ static void put_uses(json_object *object, const struct type_report *types,
 		json_object *entry = json_append_object(uses);
 
 		json_put_text(entry, "sym", use->function);
+		if (use->routine)
+			json_put_text(entry, "in", use->routine);
 		json_put_text(entry, "file", use->file);
 		json_put_number(entry, "line", use->line);
 		json_put_shares(entry, types->workspace, &types->events,
 				SHARES(use->costs, wholes));
+	}
+}
+
+static void put_leads(json_object *object, const struct type_report *types,
+		      const struct type_entry *type)
+{
+	json_object *leads = json_put(object, "reached_via", json_object_new_array());
+
+	vector_each(lead, &type->leads) {
+		json_object *entry = json_append_object(leads);
+
+		json_put_text(entry, "member", lead->via);
+		json_put_shares(entry, types->workspace, &types->events,
+				SHARES(lead->costs, type->root.costs));
 	}
 }
 
@@ -101,6 +117,8 @@ void types_to_json(void *model, json_object *object)
 		json_put_number(entry, "size", type->root.size);
 		json_put_shares(entry, workspace, &types->events,
 				SHARES(type->root.costs, workspace->profile.totals));
+		if (type->leads.count)
+			put_leads(entry, types, type);
 		put_members(entry, types, &type->root, type->root.costs);
 	}
 	put_untyped(object, types);

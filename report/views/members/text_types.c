@@ -86,15 +86,29 @@ static void add_uses(struct writing *w, const struct member_node *node, unsigned
 		const struct member_use *use = &node->uses.at[i];
 
 		begin_remark(w, use->costs, depth);
+		buffer_printf(&w->document->pending, "// %s", use->function);
 		if (use->file)
-			document_line(w->document, "// %s  %s:%u", use->function,
-				      text_base_name(use->file), use->line);
-		else
-			document_line(w->document, "// %s", use->function);
+			buffer_printf(&w->document->pending, "  %s:%u", text_base_name(use->file),
+				      use->line);
+		document_line(w->document, "%s%s", use->routine ? ", in " : "", use->routine ?: "");
 	}
 	if (node->uses.count > MOST_USES) {
 		begin_remark(w, NULL, depth);
 		document_line(w->document, "// and %zu more", node->uses.count - MOST_USES);
+	}
+}
+
+static void add_leads(struct writing *w)
+{
+	size_t count = w->entry->leads.count;
+
+	for (size_t i = 0; i < MIN(count, MOST_USES); i++) {
+		begin_remark(w, w->entry->leads.at[i].costs, 0);
+		document_line(w->document, "// reached via %s", w->entry->leads.at[i].via);
+	}
+	if (count > MOST_USES) {
+		begin_remark(w, NULL, 0);
+		document_line(w->document, "// and via %zu more", count - MOST_USES);
 	}
 }
 
@@ -158,6 +172,7 @@ static void add_type(struct writing *w, const struct type_entry *entry)
 	document_put_titles(w->document, w->types->workspace, &w->types->events);
 	document_line(document, "%*s%*s  field", NUMBER_WIDTH, "offset", NUMBER_WIDTH, "size");
 	add_node(w, &entry->root, 0, identity);
+	add_leads(w);
 	document_line(document, "%s", "");
 	for (size_t i = first; i < document->lines.count; i++)
 		document->lines.at[i].section = entry;

@@ -46,7 +46,7 @@ const struct member_node *type_report_find_member(const struct type_report *type
 static bool touches(const struct type_report *types, const struct type_entry *entry,
 		    const struct member_node *member, const struct cell_key *cell)
 {
-	struct typed_access access = typing_of_cell(types->workspace->typing, cell);
+	struct typed_access access = typing_with_caller(types->workspace->typing, cell);
 	struct spot other = { access.spot.type, access.spot.offset + access.alternative, true };
 
 	return access.spot.type && type_same(access.spot.type, entry->root.type) &&

@@ -22,6 +22,7 @@ struct building {
 	VECTOR(struct type_search) searches; /* one for each name that was asked for */
 	struct nearest_name nearest;
 	const struct cell *cell;
+	const char *routine; /* in which the cell made an access that its caller explained */
 	uint32_t cell_number;
 };
 
@@ -68,24 +69,46 @@ static void expand(struct type_report *types, struct member_node *node)
 static void note_use(struct building *b, struct member_node *node)
 {
 	const struct cell_key *cell = &b->cell->key;
-	struct source_line line = code_line_at(b->types->workspace->code,
-					       b->catalog->functions.at[cell->function].key.binary,
-					       cell_blamed_address(cell));
+	struct code_address at = { b->catalog->functions.at[cell->function].key.binary,
+				   cell_blamed_address(cell) };
+
+	if (b->routine)
+		at = code_call_of_cell(b->catalog, cell);
+	struct source_line line = code_line_at(b->types->workspace->code, at.binary, at.address);
 	struct member_use use = {
-		.function = catalog_function_name(b->catalog, cell->function),
+		.function = catalog_function_name(b->catalog,
+						  b->routine ? cell->caller : cell->function),
+		.routine = b->routine,
 		.file = line.file ? catalog_printable(b->catalog, line.file) : NULL,
 		.line = line.line,
 	};
 
 	vector_each(known, &node->uses)
 		if (known->function == use.function && known->file == use.file &&
-		    known->line == use.line)
+		    known->line == use.line && known->routine == use.routine)
 			use.costs = known->costs;
 	if (!use.costs) {
 		use.costs = new_costs(b->types);
 		vector_push(&node->uses, use);
 	}
 	cost_add(&use.costs[cell->event], b->cell->cost);
+}
+
+static void note_lead(struct building *b, struct type_entry *entry)
+{
+	struct type_lead lead = { .via = typing_lead(b->types->workspace->typing, &b->cell->key,
+						     entry->root.type) };
+
+	if (!lead.via)
+		return;
+	vector_each(known, &entry->leads)
+		if (known->via == lead.via)
+			lead.costs = known->costs;
+	if (!lead.costs) {
+		lead.costs = new_costs(b->types);
+		vector_push(&entry->leads, lead);
+	}
+	cost_add(&lead.costs[b->cell->key.event], b->cell->cost);
 }
 
 static void count(struct building *b, struct member_node *node, struct spot spot,
@@ -163,7 +186,7 @@ static void note_missing_file(struct building *b, enum untyped_reason reason)
 static struct typed_access access_of(struct workspace *workspace, const struct cell *cell)
 {
 	return workspace_shows(workspace, cell)
-		       ? typing_of_cell(workspace->typing, &cell->key)
+		       ? typing_with_caller(workspace->typing, &cell->key)
 		       : (struct typed_access){ .reason = UNTYPED_FILTERED };
 }
 
@@ -197,6 +220,9 @@ static void add_cell(struct building *b)
 	struct type_entry *entry = access.spot.type ? entry_for(b, &access) : NULL;
 
 	if (entry) {
+		if (b->types->wanted && type_is_aggregate(access.spot.type))
+			note_lead(b, entry);
+		b->routine = typing_routine_name(b->types->workspace->typing, &access);
 		count(b, &entry->root, access.spot, access.shape);
 		access.spot.offset += access.alternative;
 		if (access.alternative)
@@ -223,7 +249,27 @@ static int compare_uses(const void *left, const void *right, void *context)
 	const struct type_report *types = context;
 	const struct member_use *a = left, *b = right;
 
-	return metric_compare(types->workspace, types->metric, a->costs, b->costs) ?: strcmp(a->function, b->function) ?: strcmp(a->file ?: "", b->file ?: "") ?: COMPARE(a->line, b->line);
+	return metric_compare(types->workspace, types->metric, a->costs, b->costs) ?: strcmp(a->function, b->function) ?: strcmp(a->file ?: "", b->file ?: "") ?: COMPARE(a->line, b->line) ?: strcmp(a->routine ?: "", b->routine ?: "");
+}
+
+static int compare_leads(const void *left, const void *right, void *context)
+{
+	const struct type_report *types = context;
+	const struct type_lead *a = left, *b = right;
+
+	return metric_compare(types->workspace, types->metric, a->costs, b->costs)
+		       ?: strcmp(a->via, b->via);
+}
+
+static void finish_leads(struct type_report *types, struct type_entry *entry)
+{
+	struct type_lead *leads = entry->leads.at;
+
+	if (!leads)
+		return;
+	qsort_r(leads, entry->leads.count, sizeof(*leads), compare_leads, types);
+	entry->leads.at = arena_copy(&types->arena, leads, entry->leads.count * sizeof(*leads));
+	free(leads);
 }
 
 static void finish_node(struct type_report *types, struct member_node *node)
@@ -269,6 +315,7 @@ static void finish(struct type_report *types)
 
 	vector_each(entry, &types->types) {
 		finish_node(types, &entry->root);
+		finish_leads(types, entry);
 		if (entry->is_extra || workspace_reaches_limit(workspace, entry->root.costs,
 							       workspace->profile.totals)) {
 			types->types.at[kept++] = *entry;
@@ -328,6 +375,7 @@ void type_report_build(struct type_report *types, struct workspace *workspace, c
 	if (entry) {
 		entry->is_extra = true;
 		b.cell = &(struct cell){ 0 };
+		b.routine = NULL;
 		count(&b, &entry->root, extra->spot, extra->shape);
 	}
 	finish(types);

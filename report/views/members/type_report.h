@@ -6,7 +6,8 @@
 /* A source line that touches a member. */
 struct member_use {
 	const char *function;
-	const char *file; /* NULL if not known */
+	const char *routine; /* what that line called, if the access was made there; or NULL */
+	const char *file;    /* NULL if not known */
 	uint32_t line;
 	struct cost *costs;
 };
@@ -31,8 +32,15 @@ struct member_node {
 	VECTOR(struct member_use) uses; /* hottest first; only when one type was asked for */
 };
 
+/* A member whose pointer led to a struct. */
+struct type_lead {
+	const char *via; /* "struct dict.table" */
+	struct cost *costs;
+};
+
 struct type_entry {
 	struct member_node root;
+	VECTOR(struct type_lead) leads; /* hottest first; only when one type was asked for */
 	uint32_t binary;
 	uint32_t subject; /* as from typing_subject_id() */
 	bool is_extra;

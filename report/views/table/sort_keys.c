@@ -187,7 +187,7 @@ LABEL_FUNCTION(time_label)
 
 ID_FUNCTION(type_id)
 {
-	struct typed_access access = typing_of_cell(workspace->typing, cell);
+	struct typed_access access = typing_with_caller(workspace->typing, cell);
 
 	return typing_subject_id(workspace->typing, &access,
 				 typing_type_label(workspace->typing, &access));
@@ -195,7 +195,7 @@ ID_FUNCTION(type_id)
 
 ID_FUNCTION(member_id)
 {
-	struct typed_access access = typing_of_cell(workspace->typing, cell);
+	struct typed_access access = typing_with_caller(workspace->typing, cell);
 
 	return typing_subject_id(workspace->typing, &access,
 				 typing_member_label(workspace->typing, &access));

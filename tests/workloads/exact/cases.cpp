@@ -3,6 +3,7 @@
 #include <atomic>
 #include <list>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -374,6 +375,59 @@ CASE int unnamed_downcast(const Named *named)
 	return static_cast<const Widget *>(named)->height;
 }
 
+struct Customer {
+	std::string name;
+	std::vector<int> scores;
+	std::unique_ptr<std::vector<int>> history;
+};
+
+// Expect: char, via struct Customer.name
+CASE char string_member(const Customer &customer, size_t i)
+{
+	return customer.name.data()[i];
+}
+
+// Expect: int, via struct Customer.scores
+// Vague: int
+CASE int vector_member(const Customer &customer, size_t i)
+{
+	return customer.scores[i];
+}
+
+// Expect: int, via struct Customer.history
+// Vague: int
+CASE int vector_behind_pointer(const Customer &customer, size_t i)
+{
+	return (*customer.history)[i];
+}
+
+// Expect: int, via struct Customer.scores
+// Vague: int
+CASE int vector_of_caller(const std::vector<int> &scores, size_t i)
+{
+	return scores[i];
+}
+
+APART int pass_scores(const Customer &customer, size_t i)
+{
+	return vector_of_caller(customer.scores, i) + 1;
+}
+
+static void run_owners()
+{
+	Customer customer = { std::string(99, 'x'), std::vector<int>(9),
+			      std::make_unique<std::vector<int>>(9) };
+
+	evict(customer.name.data());
+	keep(string_member(customer, 5));
+	evict(customer.scores.data());
+	keep(vector_member(customer, 5));
+	evict(customer.scores.data());
+	keep(pass_scores(customer, 5));
+	evict(customer.history->data());
+	keep(vector_behind_pointer(customer, 5));
+}
+
 static void run_classes()
 {
 	keep(inherited_member(cold<Widget>()) != nullptr);
@@ -499,5 +553,6 @@ int main()
 	run_language();
 	run_storage();
 	run_containers();
+	run_owners();
 	return 0;
 }

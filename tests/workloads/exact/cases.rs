@@ -312,6 +312,45 @@ fn payload_after_span(span: *const Span) -> f64 {
     unsafe { (*(span.add(1) as *const Point)).y }
 }
 
+struct Customer {
+    name: String,
+    scores: Vec<u32>,
+    marks: Box<[u16]>,
+}
+
+// Expect: u8, via struct cases::Customer.name
+#[inline(never)]
+fn string_member(customer: &Customer, i: usize) -> u8 {
+    customer.name.as_bytes()[i]
+}
+
+// Expect: u32, via struct cases::Customer.scores
+#[inline(never)]
+fn vec_member(customer: &Customer, i: usize) -> u32 {
+    customer.scores[i]
+}
+
+// Expect: u16, via struct cases::Customer.marks
+#[inline(never)]
+fn boxed_slice_member(customer: &Customer, i: usize) -> u16 {
+    customer.marks[i]
+}
+
+fn run_owners() {
+    let customer = Customer {
+        name: "x".repeat(9),
+        scores: vec![1; 9],
+        marks: vec![1; 9].into(),
+    };
+
+    chill(&customer.name.as_bytes()[0]);
+    run!(string_member, &customer, 5);
+    chill(&customer.scores[0]);
+    run!(vec_member, &customer, 5);
+    chill(&customer.marks[0]);
+    run!(boxed_slice_member, &customer, 5);
+}
+
 fn run_structs() {
     run!(shared_reference, &*cold());
     run!(mutable_reference, &mut *cold());
@@ -408,4 +447,5 @@ fn main() {
     run_enums();
     run_btree();
     run_containers();
+    run_owners();
 }

@@ -1,0 +1,241 @@
+#include "common/flow/argument_trace.h"
+
+#include "common/flow/flow_graph.h"
+
+enum {
+	MOST_ARGUMENTS = 16, /* no convention passes one in a later register */
+	MOST_INSTRUCTIONS = 20000,
+	LARGEST_ALIGNMENT = 4096,
+	MIXED = INT8_MIN, /* a factor that depends on the path, or is too large */
+};
+
+/* A zeroed one is an unknown number. */
+struct combination {
+	int8_t factors[MOST_ARGUMENTS];
+	int32_t constant;
+	bool is_exact; /* nothing else is added */
+};
+
+struct state {
+	struct combination registers[MOST_REGISTERS];
+};
+
+struct point {
+	uint64_t key; /* an instruction's address */
+	struct state before;
+	bool is_pending;
+};
+
+struct tracing {
+	struct binary *binary;
+	const struct arch *arch;
+	argument_trace *trace;
+	KEY_TABLE(struct point) points;
+	u32_vector pending;
+};
+
+static struct combination constant(int64_t number)
+{
+	return number == (int32_t)number
+		       ? (struct combination){ .constant = number, .is_exact = true }
+		       : (struct combination){ 0 };
+}
+
+static struct combination inexact(struct combination value)
+{
+	value.constant = 0;
+	value.is_exact = false;
+	return value;
+}
+
+/* a + factor * b */
+static struct combination sum(struct combination a, struct combination b, int64_t factor)
+{
+	struct combination result = { 0 };
+
+	if (a.is_exact && b.is_exact)
+		result = constant(a.constant + factor * b.constant);
+	for (int i = 0; i < MOST_ARGUMENTS; i++) {
+		int64_t total = a.factors[i] + factor * b.factors[i];
+		bool is_mixed = a.factors[i] == MIXED || b.factors[i] == MIXED;
+
+		result.factors[i] = (int8_t)(is_mixed || total != (int8_t)total ? MIXED : total);
+	}
+	return result;
+}
+
+/* Makes `value` stand for `other` too. Whether that changed it. */
+static bool widen(struct combination *value, struct combination other)
+{
+	bool changed = value->is_exact && (!other.is_exact || value->constant != other.constant);
+
+	if (changed)
+		*value = inexact(*value);
+	for (int i = 0; i < MOST_ARGUMENTS; i++) {
+		if (value->factors[i] != other.factors[i] && value->factors[i] != MIXED) {
+			value->factors[i] = MIXED;
+			changed = true;
+		}
+	}
+	return changed;
+}
+
+static struct combination value_of(const struct state *state, uint8_t operand, int64_t immediate)
+{
+	if (is_register(operand))
+		return state->registers[operand];
+	if (operand == OPERAND_IMMEDIATE)
+		return constant(immediate);
+	return operand == OPERAND_NONE ? constant(0) : (struct combination){ 0 };
+}
+
+static struct combination address_of(const struct state *state, struct memory_operand place)
+{
+	if (place.form != ADDRESS_PLAIN)
+		return (struct combination){ 0 };
+	return sum(sum(value_of(state, place.base, 0), constant(place.displacement), 1),
+		   value_of(state, place.index, 0), place.scale);
+}
+
+static bool only_aligns(const struct effect *effect)
+{
+	int64_t low_bits = effect->kind == EFFECT_MASK ? ~effect->immediate : effect->immediate;
+
+	return effect->b == OPERAND_IMMEDIATE && low_bits >= 0 && low_bits < LARGEST_ALIGNMENT;
+}
+
+static struct combination result_of(const struct state *state, const struct effects *effects,
+				    const struct effect *effect)
+{
+	struct combination a = value_of(state, effect->a, effect->immediate);
+	struct combination b = value_of(state, effect->b, effect->immediate);
+
+	/* A narrower result is no pointer. */
+	switch (effect->width == sizeof(uint64_t) ? effect->kind : EFFECT_OTHER) {
+	case EFFECT_COPY:
+		return a;
+	case EFFECT_SUM:
+		return sum(a, b, effect->factor);
+	case EFFECT_ADDRESS:
+		return address_of(state, effects->accesses[effect->a - OPERAND_MEMORY].place);
+	case EFFECT_CHOICE:
+		widen(&a, b);
+		return a;
+	case EFFECT_MASK:
+	case EFFECT_SET_BITS:
+		return only_aligns(effect) ? inexact(a) : (struct combination){ 0 };
+	default:
+		return (struct combination){ 0 };
+	}
+}
+
+/* A later visit replaces the note, and knows of more paths. */
+static void note_access(struct tracing *t, uint64_t at, uint32_t number, struct combination address)
+{
+	struct traced_access *access = key_table_get(t->trace, { at, number });
+
+	access->added = access->involved = 0;
+	for (int i = 0; i < MOST_ARGUMENTS; i++) {
+		access->added |= address.factors[i] == 1 ? BIT(i) : 0;
+		access->involved |= address.factors[i] ? BIT(i) : 0;
+	}
+	access->is_exact = address.is_exact && !(access->involved & (access->involved - 1));
+	access->offset = address.constant;
+}
+
+static struct state run_instruction(struct tracing *t, const struct instruction *instruction,
+				    const struct state *before)
+{
+	struct state after = *before;
+	struct effects effects;
+
+	arch_lift(t->arch, instruction, &effects);
+	uint64_t lost = effects.clobbered |
+			(instruction->flow == FLOW_CALL ? t->arch->convention->caller_saved : 0);
+
+	for (uint32_t number = 0; number < effects.access_count; number++) {
+		struct combination address = address_of(before, effects.accesses[number].place);
+
+		if (access_is_explicit(&effects.accesses[number]))
+			note_access(t, instruction->address, number,
+				    is_register(effects.repeats) ? inexact(address) : address);
+	}
+	each_effect(effect, &effects)
+		if (is_register(effect->to))
+			after.registers[effect->to] = result_of(before, &effects, effect);
+	for (int reg = 0; reg < t->arch->register_count; reg++)
+		if (lost & BIT(reg))
+			after.registers[reg] = (struct combination){ 0 };
+	return after;
+}
+
+static void reach(struct tracing *t, uint64_t address, const struct state *state)
+{
+	bool changed;
+	struct point *point = key_table_add(&t->points, &changed, address);
+
+	if (changed)
+		point->before = *state;
+	for (int reg = 0; reg < t->arch->register_count; reg++)
+		changed |= widen(&point->before.registers[reg], state->registers[reg]);
+	if (changed && !point->is_pending) {
+		point->is_pending = true;
+		vector_push(&t->pending, point - t->points.at);
+	}
+}
+
+/* An indirect jump may lead to any place in its function that is not reached directly alone. */
+static void reach_indirectly(struct tracing *t, uint64_t jump, const struct state *state)
+{
+	const struct symbol *symbol = binary_function_at(t->binary, jump);
+
+	if (!symbol || symbol->target)
+		return;
+	AUTO(flow_graph_destroy_at)
+	struct flow_graph *graph = flow_graph_build(
+		t->binary, &(struct address_range){ symbol->start, symbol->end }, 1);
+
+	for (uint32_t i = 0; i < graph->instructions.count; i++)
+		if (i != graph->entry &&
+		    graph->entries[i] & (ENTERED_BY_TABLE | ENTERED_FROM_OUTSIDE))
+			reach(t, graph->instructions.at[i].address, state);
+}
+
+static void visit(struct tracing *t, struct point *point)
+{
+	struct instruction instruction;
+
+	point->is_pending = false;
+	if (!binary_decode(t->binary, point->key, &instruction))
+		return;
+	struct state after = run_instruction(t, &instruction, &point->before);
+
+	if (instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH)
+		reach(t, instruction.immediate, &after);
+	else if (instruction.flow == FLOW_INDIRECT_JUMP)
+		reach_indirectly(t, instruction.address, &after);
+	if (instruction_falls_through(&instruction))
+		reach(t, instruction_end(&instruction), &after);
+}
+
+void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_vector *entries)
+{
+	struct tracing t = { .binary = binary, .arch = binary_arch(binary), .trace = trace };
+	struct state start = { 0 };
+
+	if (!t.arch->lift)
+		return;
+	for (int reg = 0; reg < MOST_ARGUMENTS; reg++) {
+		start.registers[reg] = constant(0);
+		start.registers[reg].factors[reg] = 1;
+	}
+	start.registers[t.arch->stack_pointer] = (struct combination){ 0 };
+	vector_each(entry, entries)
+		reach(&t, *entry, &start);
+	while (t.pending.count && t.points.count <= MOST_INSTRUCTIONS)
+		visit(&t, &t.points.at[t.pending.at[--t.pending.count]]);
+	if (t.pending.count)
+		key_table_free(trace);
+	key_table_free(&t.points);
+	vector_free(&t.pending);
+}

@@ -1,0 +1,60 @@
+#include "common/flow/named_entries.h"
+
+#include "common/flow/flow_graph.h"
+
+/* A resolver takes the address of each variant. */
+static void add_variants(struct binary *binary, struct address_range resolver, u64_vector *entries)
+{
+	AUTO(flow_graph_destroy_at)
+	struct flow_graph *graph = flow_graph_build(binary, &resolver, 1);
+
+	vector_each(instruction, &graph->instructions) {
+		uint64_t address = instruction->memory.displacement;
+
+		if (instruction->flags & INSTRUCTION_MOVES_IMMEDIATE)
+			address = instruction->immediate;
+		else if (instruction->access || instruction->memory.form != ADDRESS_IN_BINARY)
+			continue;
+		const struct symbol *variant = binary_function_at(binary, address);
+
+		if (variant && variant->start == address)
+			vector_push(entries, address);
+	}
+}
+
+/* The binary's own table of functions keeps only one of the names of each. */
+static void search_section(struct binary *binary, Elf_Scn *section, const char *name,
+			   u64_vector *entries)
+{
+	GElf_Shdr header;
+	GElf_Sym symbol;
+
+	if (!gelf_getshdr(section, &header) ||
+	    (header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB))
+		return;
+	Elf_Data *data = elf_getdata(section, NULL);
+
+	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+		int type = GELF_ST_TYPE(symbol.st_info);
+
+		if (symbol.st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC) ||
+		    (type == STT_FUNC && GELF_ST_BIND(symbol.st_info) == STB_LOCAL) ||
+		    strcmp(elf_strptr(binary->file->elf, header.sh_link, symbol.st_name) ?: "",
+			   name))
+			continue;
+		if (type == STT_FUNC)
+			vector_push(entries, symbol.st_value);
+		else
+			add_variants(binary,
+				     (struct address_range){ symbol.st_value,
+							     symbol.st_value + symbol.st_size },
+				     entries);
+	}
+}
+
+void named_entries_find(struct binary *binary, const char *name, u64_vector *entries)
+{
+	for (Elf_Scn *section = NULL;
+	     binary->file && (section = elf_nextscn(binary->file->elf, section));)
+		search_section(binary, section, name, entries);
+}

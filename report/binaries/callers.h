@@ -1,0 +1,13 @@
+/* callers: asks a function's recorded caller what an access through an argument went to. */
+#pragma once
+
+#include "report/binaries/code_source.h"
+
+struct caller_cache;
+
+struct caller_cache *caller_cache_create(struct binary_set *binaries, struct string_table *strings);
+void caller_cache_destroy(struct caller_cache *cache);
+/* `own` is what the function itself knows. It is returned, unless the caller knows more. */
+struct recovered_access caller_cache_improve(struct caller_cache *cache, struct code_address at,
+					     const struct call_query *query,
+					     struct recovered_access own);
