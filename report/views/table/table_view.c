@@ -45,11 +45,18 @@ static void note_unread_binaries(struct workspace *workspace)
 			count > 1 ? " and others are" : " is");
 }
 
+static int compare_paths(const void *left, const void *right, void *workspace)
+{
+	return strcmp(workspace_binary_path(workspace, *(const uint32_t *)left),
+		      workspace_binary_path(workspace, *(const uint32_t *)right));
+}
+
 /* For each binary with a twentieth of the samples. The kernel seldom has lines. */
 static void note_missing_debug_info(struct workspace *workspace)
 {
 	const struct catalog *catalog = &workspace->profile.catalog;
 	AUTO_FREE uint64_t *samples = must_calloc(catalog->binaries.count, sizeof(*samples));
+	AUTO_VECTOR u32_vector lacking = { 0 };
 	uint64_t all = 0;
 
 	vector_each(cell, &workspace->profile.cells) {
@@ -58,17 +65,20 @@ static void note_missing_debug_info(struct workspace *workspace)
 			samples[catalog->functions.at[cell->key.function].key.binary] +=
 				cell->cost.samples;
 	}
-	for (uint32_t id = 0; id < catalog->binaries.count; id++) {
-		if (samples[id] <= all / 20 || catalog->binaries.at[id].kind != BINARY_FILE ||
-		    code_has_debug_info(workspace->code, id))
-			continue;
-		note_add(workspace, NOTE_HINT, "%s %s", workspace_binary_path(workspace, id),
-			 code_is_available(workspace->code, id)
+	for (uint32_t id = 0; id < catalog->binaries.count; id++)
+		if (samples[id] > all / 20 && catalog->binaries.at[id].kind == BINARY_FILE &&
+		    !code_has_debug_info(workspace->code, id))
+			vector_push(&lacking, id);
+	/* Ids depend on the order in which batches were read. */
+	if (lacking.count)
+		qsort_r(lacking.at, lacking.count, sizeof(*lacking.at), compare_paths, workspace);
+	vector_each(id, &lacking)
+		note_add(workspace, NOTE_HINT, "%s %s", workspace_binary_path(workspace, *id),
+			 code_is_available(workspace->code, *id)
 				 ? "has no usable debug info, so no lines or types\n"
 				   "build it with -g, or install its debug package"
 				 : "is gone or changed, so it has no lines or types\n"
 				   "put the recorded file back, or use --symfs");
-	}
 }
 
 static void add_notes(void *model, struct workspace *workspace)
