@@ -120,6 +120,9 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 		struct value value = placement_value(analysis, placement, i);
 		uint32_t block = analysis->blocks.of_instruction[i];
 
+		/* Go's ranges may run on for a while after the register is reused. */
+		if (go_is_analysed(analysis) && block == last_block && value.root != last.root)
+			continue;
 		if (block != last_block || !value_equal(value, last))
 			seeds_attest(analysis, value, fact, stated_at(analysis, RULE_VARIABLE, i));
 		last = value;

@@ -23,6 +23,22 @@ struct evaluation {
 	bool failed;
 };
 
+/*
+ * Go writes expressions as DW_FORM_block1, which libdw refuses from DWARF 4 on. A short one has
+ * the same bytes as DW_FORM_exprloc.
+ */
+static Dwarf_Attribute *find_location(Dwarf_Die *die, unsigned name, Dwarf_Attribute *ret)
+{
+	Dwarf_Block block;
+
+	if (!dwarf_attr(die, name, ret))
+		return NULL;
+	if (ret->form == DW_FORM_block1 && !dwarf_formblock(ret, &block) &&
+	    block.length <= INT8_MAX)
+		ret->form = DW_FORM_exprloc;
+	return ret;
+}
+
 static void push(struct evaluation *e, uint64_t anchor, uint8_t time, int64_t addend)
 {
 	e->failed |= e->depth == STACK_SIZE;
@@ -169,7 +185,8 @@ void locations_read_frame_base(Dwarf_Die *function, struct location_reading *rea
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &attribute), &ops, &count) ||
+	if (dwarf_getlocation(find_location(function, DW_AT_frame_base, &attribute), &ops,
+			      &count) ||
 	    count != 1)
 		return;
 	step(&e, ops);
@@ -241,7 +258,7 @@ void locations_read(struct location_reading *reading, Dwarf_Die *variable, struc
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!dwarf_attr(variable, DW_AT_location, &attribute))
+	if (!find_location(variable, DW_AT_location, &attribute))
 		return;
 	for (ptrdiff_t at = 0; (at = dwarf_getlocations(&attribute, at, &base, &range.start,
 							&range.end, &ops, &count)) > 0;) {
@@ -271,7 +288,7 @@ void locations_read_at(struct location_reading *reading, Dwarf_Die *variable,
 	struct address_range only = { address, address + 1 };
 	Dwarf_Op *ops[MOST_PLACES_AT_ONCE];
 	size_t counts[MOST_PLACES_AT_ONCE];
-	int found = dwarf_getlocation_addr(dwarf_attr(variable, DW_AT_location, &attribute),
+	int found = dwarf_getlocation_addr(find_location(variable, DW_AT_location, &attribute),
 					   address, ops, counts, MOST_PLACES_AT_ONCE);
 
 	for (int i = 0; i < found; i++)
@@ -286,7 +303,7 @@ bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_loc
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (!dwarf_attr(variable, DW_AT_location, &attribute) || !is_expression(&attribute) ||
+	if (!find_location(variable, DW_AT_location, &attribute) || !is_expression(&attribute) ||
 	    dwarf_formblock(&attribute, &block) || !block.length)
 		return false;
 	/* libdw keeps each expression that it parses, and most are those of local variables. */

@@ -44,6 +44,7 @@ type Share struct {
 
 var sink any
 var total int
+var current *Order
 
 func evict(address unsafe.Pointer) {
 	if os.Getenv("EXACT_CONTROL") == "" {
@@ -196,6 +197,21 @@ func goAfterWriteBarrier(a *Account, other *Order, o *Order) int {
 	return o.price
 }
 
+// Expect: struct main.Order.price
+//
+//go:noinline
+func goThroughGlobal() int { return current.price }
+
+// Expect: struct main.Account.balance
+//
+//go:noinline
+func goPointerChain(o *Order, other int) bool {
+	if other > 0 {
+		return o.account.balance == other
+	}
+	return false
+}
+
 // Trap: struct main.Quote.ask
 //
 //go:noinline
@@ -240,6 +256,10 @@ func run() {
 	total += goFailedAssertion(cold[Share]())
 	total += Asset(cold[Bond]()).value()
 	total += goAfterWriteBarrier(account, order, cold[Order]())
+	current = cold[Order]()
+	total += goThroughGlobal()
+	order.account = cold[Account]()
+	sink = goPointerChain(order, 1)
 	total += goUnsafeCast(unsafe.Pointer(cold[Order]()), warm[Bond]())
 }
 
