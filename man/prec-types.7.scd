@@ -361,7 +361,8 @@ One copy of the runtime serves all types, so its own accesses name its own: a ma
 are *struct runtime.bmap.(entries)*, or from Go 1.24 bytes *via* the table's groups. The
 collector's scan of an object is *uintptr*, and the hashing of a key is *uint8*. A closure's
 context, and the result of a call through an interface or a function value, are typed only
-by the variables that get them. A binary that is linked with *-w* or *-s* has no types.
+by the variables that get them. A cast through
+*unsafe.Pointer* in one case of a switch may be believed in the others. A binary that is linked with *-w* or *-s* has no types.
 
 # READING DWARF
 

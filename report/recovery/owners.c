@@ -52,6 +52,9 @@ static bool is_anonymous(const struct type *type)
  */
 static bool says_more(const struct type *inner, const struct type *outer)
 {
+	/* Go's slices and strings have no name that marks them. */
+	if (inner->is_sequence)
+		return false;
 	/* A wrapper of just the pointer is not the struct that anyone thinks of. */
 	if (inner->size <= sizeof(uint64_t))
 		return is_of_library(outer->name) && !is_of_library(inner->name);

@@ -82,8 +82,9 @@ void dwarf_package_link(struct dwarf_package *package, Dwarf_Attribute *dwo_name
 	Dwarf_Die split;
 	uint64_t id;
 
-	/* A name that lies in its DIE is followed by attributes that libdw needs meanwhile. */
-	if (dwo_name->form == DW_FORM_string ||
+	/* Attributes that libdw needs follow an inline name, and a shared file is read-only. */
+	if (dwo_name->form == DW_FORM_string || dwo_name->form == DW_FORM_GNU_strp_alt ||
+	    dwo_name->form == DW_FORM_strp_sup ||
 	    dwarf_cu_info(dwo_name->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL))
 		return;
 	uint32_t row = package_index_find(&package->index, id);

@@ -123,7 +123,7 @@ func goSliceOfPointers(orders []*Order) (sum int) {
 }
 
 // Expect: uint8, via struct main.Account.name
-// Expect: uint8, via struct string.str
+// Vague: uint8, via struct string.str
 //
 //go:noinline
 func goStringByte(a *Account, i int) byte { return a.name[i] }
