@@ -327,8 +327,9 @@ The rules that were applied are in brackets:
 	and more besides, has an index into no array, has the wrong size or class,
 	reads bytes as words where no variable points, or is misaligned.
 
-*outer-type*, *not-storage*, *best-scalar*, *shared-part*, *stated-here*
-	Of facts that fit, the outer struct wins, or the one that isn't just bytes.
+*outer-type*, *not-storage*, *exact-fit*, *best-scalar*, *shared-part*, *stated-here*
+	Of facts that fit, the outer struct wins, or the one that isn't just bytes,
+	or the one that has a whole member there.
 	Of unrelated structs, a part that all share wins, or else the one that the
 	access's own basic block states.
 

@@ -69,6 +69,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_HIDDEN_CAST] = "hidden-cast",
 	[RULE_OUTER_TYPE] = "outer-type",
 	[RULE_NOT_STORAGE] = "not-storage",
+	[RULE_EXACT_FIT] = "exact-fit",
 	[RULE_BEST_SCALAR] = "best-scalar",
 	[RULE_SHARED_PART] = "shared-part",
 	[RULE_STATED_HERE] = "stated-here",

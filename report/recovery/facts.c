@@ -219,7 +219,8 @@ static bool meet_one(const struct fact *fact, const struct fact_set *other, bool
 		if (implies(rival, fact)) {
 			*rules |= BIT(RULE_COMMON_BASE);
 			*met = *fact;
-			met->flags &= FACT_IN_ARRAY | FACT_MAY_BE_MEMBER;
+			met->flags &= FACT_IN_ARRAY | FACT_MAY_BE_MEMBER | FACT_GUESSED;
+			met->flags |= rival->flags & FACT_GUESSED;
 			return true;
 		}
 	}
@@ -243,6 +244,7 @@ static bool narrowed(const struct fact *fact, struct fact *inner)
 			   hits.at->member->type->kind == TYPE_ARRAY
 				   ? FACT_IN_ARRAY
 				   : fact->flags & FACT_MAY_BE_MEMBER);
+	inner->flags |= fact->flags & FACT_GUESSED;
 	return true;
 }
 

@@ -107,7 +107,8 @@ static enum rule read_any(const struct fact *fact, struct access_shape shape, st
 	*ret = (struct reading){ { type, fact->position, true },
 				 fact->via,
 				 .attested = fact->flags & FACT_ATTESTED,
-				 .in_array = fact->flags & FACT_IN_ARRAY };
+				 .in_array = fact->flags & FACT_IN_ARRAY,
+				 .is_guess = fact->flags & FACT_GUESSED };
 	if ((!type->size && layout_flexible_start(type, false) < 0) || type->kind == TYPE_OPAQUE ||
 	    type->kind == TYPE_FUNCTION)
 		return RULE_NO_MEMBER;
@@ -189,6 +190,9 @@ static enum rule outranks(const struct reading *a, const struct reading *b,
 		return RULE_OUTER_TYPE;
 	if (is_storage(b, shape) && !is_storage(a, shape))
 		return RULE_NOT_STORAGE;
+	if (layout_fit(b->spot, shape) == FIT_INSIDE && layout_fit(a->spot, shape) == FIT_EXACT &&
+	    !is_storage(a, shape))
+		return RULE_EXACT_FIT;
 	return RULE_NONE;
 }
 

@@ -12,6 +12,7 @@ struct reading {
 	bool by_neighbour;    /* the access lies outside the object that the fact was about */
 	bool attested;
 	bool in_array;
+	bool is_guess;
 };
 
 /* False if the fact doesn't explain the access. */

@@ -255,6 +255,10 @@ enum rule {
 	 *     struct node *p = (struct node *)pool->bytes;
 	 *     p->key; */
 	RULE_NOT_STORAGE,
+	/* A struct that has just such a member wins over one that has a part of a scalar there.
+	 *     struct counts { int hits, misses; } *c = v; struct node *p = v;
+	 *     c->hits; */
+	RULE_EXACT_FIT,
 	/* Of scalars, prefer one that is not char, then one that a member led to, then one that
 	 * this block states.
 	 *     char *bytes = (char *)numbers;

@@ -68,7 +68,7 @@ static void attest_all(struct analysis *analysis, struct value value, const stru
 		       struct statement statement)
 {
 	each_fact(fact, facts)
-		if (!fact->stride)
+		if (!fact->stride && !(fact->flags & FACT_GUESSED))
 			seeds_attest(analysis, value, *fact, statement);
 }
 

@@ -108,7 +108,8 @@ static bool add_pointee(const struct analysis *analysis, const struct reading *r
 		return false;
 	struct fact pointee = fact_from_pointer(&pointer);
 
-	pointee.flags |= pointee_flags(analysis, pointee.type);
+	pointee.flags |=
+		pointee_flags(analysis, pointee.type) | (reading->is_guess ? FACT_GUESSED : 0);
 	pointee.via = owners_name(analysis->context, reading, &pointer);
 	fact_set_add_by(pointees, pointee, rule);
 	return !pointee.type->is_byte;

@@ -102,6 +102,7 @@ static void make_types(struct fake_program *program)
 	t[CHUNK] = STRUCT("malloc_chunk", t[LONG], t[LONG]);
 	t[BASE_NODE] = STRUCT("std::_List_node_base", t[LONG]);
 	t[LIST_NODE] = STRUCT("std::_List_node<long>", t[BASE_NODE], t[LONG]);
+	t[LETTERS] = STRUCT("letters", t[CHAR], t[CHAR]);
 	t[FROM_BTF] = STRUCT("from_btf", t[LONG], t[LONG]);
 	t[FROM_BTF]->hides_casts = true;
 }

@@ -38,6 +38,7 @@ enum fake_type {
 	CHUNK,	   /* glibc's malloc_chunk: { long previous_size, size; } */
 	BASE_NODE, /* std::_List_node_base: { long next; } */
 	LIST_NODE, /* { BASE_NODE; long value; }, which the function has a pointer to */
+	LETTERS,   /* { char first, second; } */
 	FAKE_TYPES
 };
 

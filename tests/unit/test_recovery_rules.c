@@ -363,6 +363,14 @@ static const struct rule_case {
 	  { FUNCTION("\x48\xc1\xe6\x03" /* shl $3, %rsi */
 		     "\x48\x8b\x44\x37\x08" /* mov 8(%rdi,%rsi), %rax */),
 	    .rdi = TABLE, .variables = { { LONG, .anchor = RSI, .from = 1 } } } },
+	{ RULE_EXACT_FIT, "struct letters+1",
+	  { FUNCTION("\x0f\xb6\x47\x01" /* movzbl 1(%rdi), %eax */),
+	    .rdi = LETTERS, .variables = { { NODE, .anchor = RDI } } } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
+		     "\x48\x89\x70\x08" /* mov %rsi, 8(%rax) */
+		     "\x48\x8b\x46\x18" /* mov 24(%rsi), %rax */),
+	    .rdi = VALUE } },
 	/* clang-format on */
 };
 
