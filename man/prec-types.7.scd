@@ -219,10 +219,11 @@ struct, whose uses then give the line of the call. Two things must be proven fir
 
 A member is named if the access is at a constant distance from the argument. A routine of
 _string.h_ may be anywhere in what it was given, so it is charged to the struct as a whole,
-unless it was given an array of characters in it. A function with _alloc_ or _free_ in its name
+unless it was given an array of scalars in it. A function with _alloc_ or _free_ in its name
 gets no type from its caller, and gives none to its callees.
 
-Only one caller is known, so the trail ends if that was itself given a bare pointer. With *pebs*
+Only one caller is known, so the trail ends if that was itself given a bare pointer. One of
+over 16 KiB is asked only about other binaries, and about code without debug info. With *pebs*
 and *ibs* the stack is copied a moment after the sample, and by then a later call of the same
 routine may have taken the place of the true one. *--annotate* and *--advise* go by each
 instruction's own function.

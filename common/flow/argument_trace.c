@@ -26,11 +26,19 @@ struct point {
 	bool is_pending;
 };
 
+/* An interpreter has hundreds of jumps to hundreds of targets, so a function's all meet in one. */
+struct hub {
+	uint64_t key; /* the function's start */
+	struct state state;
+	u64_vector targets;
+};
+
 struct tracing {
 	struct binary *binary;
 	const struct arch *arch;
 	argument_trace *trace;
 	KEY_TABLE(struct point) points;
+	KEY_TABLE(struct hub) hubs;
 	u32_vector pending;
 };
 
@@ -71,6 +79,8 @@ static bool widen(struct combination *value, struct combination other)
 
 	if (changed)
 		*value = inexact(*value);
+	if (!memcmp(value->factors, other.factors, sizeof(other.factors)))
+		return changed;
 	for (int i = 0; i < MOST_ARGUMENTS; i++) {
 		if (value->factors[i] != other.factors[i] && value->factors[i] != MIXED) {
 			value->factors[i] = MIXED;
@@ -169,36 +179,57 @@ static struct state run_instruction(struct tracing *t, const struct instruction 
 	return after;
 }
 
+/* Whether that changed `known`. */
+static bool merge(const struct tracing *t, struct state *known, bool is_new,
+		  const struct state *more)
+{
+	bool changed = is_new;
+
+	if (is_new)
+		*known = *more;
+	for (int reg = 0; !is_new && reg < t->arch->register_count; reg++)
+		changed |= widen(&known->registers[reg], more->registers[reg]);
+	return changed;
+}
+
 static void reach(struct tracing *t, uint64_t address, const struct state *state)
 {
-	bool changed;
-	struct point *point = key_table_add(&t->points, &changed, address);
+	bool added;
+	struct point *point = key_table_add(&t->points, &added, address);
 
-	if (changed)
-		point->before = *state;
-	for (int reg = 0; reg < t->arch->register_count; reg++)
-		changed |= widen(&point->before.registers[reg], state->registers[reg]);
-	if (changed && !point->is_pending) {
+	if (merge(t, &point->before, added, state) && !point->is_pending) {
 		point->is_pending = true;
 		vector_push(&t->pending, point - t->points.at);
 	}
 }
 
-/* An indirect jump may lead to any place in its function that is not reached directly alone. */
-static void reach_indirectly(struct tracing *t, uint64_t jump, const struct state *state)
+/* All places in the function that are not only reached directly. */
+static void list_targets(struct binary *binary, const struct symbol *function, u64_vector *targets)
 {
-	const struct symbol *symbol = binary_function_at(t->binary, jump);
-
-	if (!symbol || symbol->target)
-		return;
 	AUTO(flow_graph_destroy_at)
 	struct flow_graph *graph = flow_graph_build(
-		t->binary, &(struct address_range){ symbol->start, symbol->end }, 1);
+		binary, &(struct address_range){ function->start, function->end }, 1);
 
 	for (uint32_t i = 0; i < graph->instructions.count; i++)
 		if (i != graph->entry &&
 		    graph->entries[i] & (ENTERED_BY_TABLE | ENTERED_FROM_OUTSIDE))
-			reach(t, graph->instructions.at[i].address, state);
+			vector_push(targets, graph->instructions.at[i].address);
+}
+
+static void reach_indirectly(struct tracing *t, uint64_t jump, const struct state *state)
+{
+	const struct symbol *symbol = binary_function_at(t->binary, jump);
+	bool added;
+
+	if (!symbol || symbol->target)
+		return;
+	struct hub *hub = key_table_add(&t->hubs, &added, symbol->start);
+
+	if (added)
+		list_targets(t->binary, symbol, &hub->targets);
+	if (merge(t, &hub->state, added, state))
+		vector_each(target, &hub->targets)
+			reach(t, *target, &hub->state);
 }
 
 static void visit(struct tracing *t, struct point *point)
@@ -214,7 +245,11 @@ static void visit(struct tracing *t, struct point *point)
 		reach(t, instruction.immediate, &after);
 	else if (instruction.flow == FLOW_INDIRECT_JUMP)
 		reach_indirectly(t, instruction.address, &after);
-	if (instruction_falls_through(&instruction))
+	/* A call at the end of a function never returns. */
+	if (instruction_falls_through(&instruction) &&
+	    (instruction.flow != FLOW_CALL ||
+	     binary_function_at(t->binary, instruction.address) ==
+		     binary_function_at(t->binary, instruction_end(&instruction))))
 		reach(t, instruction_end(&instruction), &after);
 }
 
@@ -236,6 +271,9 @@ void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_
 		visit(&t, &t.points.at[t.pending.at[--t.pending.count]]);
 	if (t.pending.count)
 		key_table_free(trace);
+	vector_each(hub, &t.hubs)
+		vector_free(&hub->targets);
+	key_table_free(&t.hubs);
 	key_table_free(&t.points);
 	vector_free(&t.pending);
 }

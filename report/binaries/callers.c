@@ -5,7 +5,8 @@
 #include "report/recovery/owners.h"
 
 enum {
-	MOST_TAIL_CALLS = 2 /* in a row */
+	MOST_TAIL_CALLS = 2, /* in a row */
+	LARGE_CALLER = 16384,
 };
 
 struct known_caller {
@@ -150,9 +151,23 @@ static const struct described_call *find_call(const struct question *q, uint64_t
 									      : NULL;
 }
 
+/* An interpreter's loop is slow to analyse, and seldom knows more than its own helpers do. */
+static bool is_worth_asking(const struct question *q, uint64_t address)
+{
+	struct binary *binary = binary_set_get(q->cache->binaries, q->at.binary);
+	struct debug_info *info = binary_set_debug_info(q->cache->binaries, q->at.binary);
+	const struct symbol *caller = binary_function_at(binary, address);
+	uint64_t entry;
+
+	return q->calling_binary != q->at.binary || !caller ||
+	       caller->end - caller->start < LARGE_CALLER || !info ||
+	       !debug_info_function_entry(info, q->at.address, &entry);
+}
+
 static struct recovered_access ask_caller(const struct question *q, uint64_t address)
 {
-	const struct described_call *call = find_call(q, address);
+	const struct described_call *call =
+		is_worth_asking(q, address) ? find_call(q, address) : NULL;
 	struct recovered_access found = { 0 };
 
 	return call && follow_call(q, call, 0, &found) == 1 ? found
@@ -217,20 +232,6 @@ static bool find_number(struct question *q, enum access access)
 	return count == 1;
 }
 
-/* Spares the analysis of the caller. Code without debug info may be entered anywhere. */
-static bool may_use_argument(const struct question *q)
-{
-	struct debug_info *info = binary_set_debug_info(q->cache->binaries, q->at.binary);
-	uint64_t entry;
-
-	if (!info || !debug_info_function_entry(info, q->at.address, &entry) ||
-	    q->calling_binary != q->at.binary)
-		return true;
-	const struct traced_access *traced = trace_from(q, NULL, entry);
-
-	return !traced || traced->added;
-}
-
 /* The function knew the type, but not whose memory it is. */
 static struct recovered_access add_owner(struct recovered_access own, struct recovered_access found)
 {
@@ -259,8 +260,8 @@ struct recovered_access caller_cache_improve(struct caller_cache *cache, struct 
 		return own;
 	if (own.container_argument)
 		own.reading.via = ask_for_holder(&q, query->call.address, &own);
-	if ((is_typed && own.reading.via) || !find_number(&q, query->access) ||
-	    !may_use_argument(&q))
+	if ((is_typed && own.reading.via) || own.is_from_elsewhere ||
+	    !find_number(&q, query->access))
 		return own;
 	struct recovered_access found = ask_caller(&q, query->call.address);
 

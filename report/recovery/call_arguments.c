@@ -117,21 +117,27 @@ static bool is_string_routine(const char *name)
 	return false;
 }
 
-/* The bytes from `spot` to the end of the array member that it is in; 0 if it is in none. */
-static uint64_t room_in_array(struct spot spot)
+/* An array member, as seen from a place inside it. */
+struct array_rest {
+	uint64_t room; /* the bytes up to its end; 0 if the place is in none */
+	bool has_scalars;
+};
+
+static struct array_rest array_at(struct spot spot)
 {
 	AUTO_VECTOR member_hit_vector hits = { 0 };
 
 	layout_members_hit(spot, (struct access_shape){ .size = 1 }, &hits);
 	if (hits.count != 1)
-		return 0;
+		return (struct array_rest){ 0 };
 	const struct member *member = hits.at->member;
 	uint64_t end = member->offset + member->size;
+	bool is_bounded = member->type->count > 1 && end > (uint64_t)spot.offset;
 
 	if (member->type->kind != TYPE_ARRAY)
-		return room_in_array(hits.at->spot);
-	return member->type->count > 1 && end > (uint64_t)spot.offset ? end - spot.offset
-								      : UINT64_MAX;
+		return array_at(hits.at->spot);
+	return (struct array_rest){ is_bounded ? end - spot.offset : UINT64_MAX,
+				    !type_is_aggregate(hits.at->spot.type) };
 }
 
 /* 0 unless it is a constant. */
@@ -146,7 +152,7 @@ static uint64_t length_of(const struct described_call *call)
 /* A pointer to a first member is also one to the whole struct, so it proves nothing by itself. */
 static bool stays_in_array(const struct described_call *call, struct spot start)
 {
-	uint64_t room = room_in_array(start);
+	uint64_t room = array_at(start).room;
 
 	if (length_of(call))
 		return length_of(call) <= room;
@@ -173,7 +179,7 @@ static enum choice read_somewhere(const struct described_call *call, struct fact
 	if (choice != CHOICE_MADE || !type_is_aggregate(reading->spot.type))
 		return choice;
 	if (!reading->alternative && stays_in_array(call, reading->spot) &&
-	    layout_is_storage(reading->spot)) {
+	    array_at(reading->spot).has_scalars) {
 		found->shape =
 			(struct access_shape){ .size = 1, .only_loads = found->shape.only_loads };
 		return choice;
@@ -196,7 +202,7 @@ static enum choice read_as_own(const struct traced_access *traced, const struct 
 	each_fact(fact, facts)
 		if (traced->is_exact || !type_is_aggregate(fact->type) ||
 		    (fact->position > 0 &&
-		     room_in_array((struct spot){ fact->type, fact->position, true })))
+		     array_at((struct spot){ fact->type, fact->position, true }).room))
 			fact_set_add(&moved,
 				     fact_moved(*fact, traced->is_exact ? traced->offset : 0,
 						traced->is_exact ? 0 : found->shape.size,
@@ -205,7 +211,8 @@ static enum choice read_as_own(const struct traced_access *traced, const struct 
 
 	/* Which member of an array's element it was is not known. */
 	if (choice == CHOICE_MADE && !traced->is_exact &&
-	    type_is_aggregate(found->reading.spot.type) && !layout_is_storage(found->reading.spot))
+	    type_is_aggregate(found->reading.spot.type) &&
+	    !array_at(found->reading.spot).has_scalars)
 		return CHOICE_NONE;
 	return choice;
 }

@@ -76,7 +76,8 @@ static void visit_load(struct search *search, const struct root *load)
 	}
 }
 
-static void visit(struct search *search, const struct root *root)
+/* False unless it is a phi node, a choice or a sum. */
+static bool add_operands(struct search *search, const struct root *root)
 {
 	struct analysis *analysis = search->analysis;
 
@@ -85,26 +86,49 @@ static void visit(struct search *search, const struct root *root)
 		vector_each(from, &analysis->blocks.at[root->block].predecessors)
 			if (analysis->blocks.at[*from].rank != NO_ID)
 				add_root(search, exit_state(analysis, *from)[root->key.location]);
-		break;
+		return true;
 	case ROOT_IS_CHOICE:
+	case ROOT_IS_SUM:
 		add_root(search, root->a);
 		add_root(search, root->b);
-		break;
-	case ROOT_IS_SUM:
-		add_root(search, base_of(analysis, root));
-		break;
-	case ROOT_IS_LOAD:
-		visit_load(search, root);
-		break;
+		return true;
 	default:
-		search->has_failed = true;
+		return false;
 	}
+}
+
+static void visit(struct search *search, const struct root *root)
+{
+	if (root->kind == ROOT_IS_LOAD)
+		visit_load(search, root);
+	else if (root->kind == ROOT_IS_SUM)
+		add_root(search, base_of(search->analysis, root));
+	else if (!add_operands(search, root))
+		search->has_failed = true;
+}
+
+bool containers_may_be_argument(struct analysis *analysis, struct value address)
+{
+	struct search search = { .analysis = analysis };
+
+	/* Hand-written code has no prototype, and does what compilers don't. */
+	if (!analysis->function.placements.count)
+		return true;
+	add_root(&search, address);
+	for (size_t i = 0; i < search.count; i++) {
+		struct value value = { search.roots[i], 0 };
+		const struct root *root = root_of(analysis, value);
+
+		if (!root->narrow && !add_operands(&search, root) && argument_of(analysis, value))
+			return true;
+	}
+	return false;
 }
 
 void containers_trace(struct analysis *analysis, struct value address,
 		      struct recovered_access *found)
 {
-	struct search search = { analysis, found->reading.via, .count = 0 };
+	struct search search = { .analysis = analysis, .via = found->reading.via };
 
 	/* A scalar's label stays short, and names just one member. */
 	if (!search.via ||

@@ -169,6 +169,7 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 {
 	struct judged_access judged = recovery_judge(analysis, index, number);
 
+	judged.found.is_from_elsewhere = !containers_may_be_argument(analysis, judged.address);
 	if (judged.found.outcome != RECOVERY_TYPED)
 		return judged.found;
 	judged.found.route =

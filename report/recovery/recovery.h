@@ -47,6 +47,7 @@ struct recovered_access {
 	struct reading reading; /* if typed */
 	struct route route;	/* the same */
 	bool stores;
+	bool is_from_elsewhere;	    /* than an argument, so that no caller knows more */
 	uint8_t container_argument; /* the position, plus one, of the one that has `via`; or 0 */
 	const char
 		*routine; /* if only a caller knew the type: what it called, mangled; else NULL */
