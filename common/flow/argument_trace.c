@@ -26,11 +26,12 @@ struct point {
 	bool is_pending;
 };
 
-/* An interpreter has hundreds of jumps to hundreds of targets, so a function's all meet in one. */
-struct hub {
-	uint64_t key; /* the function's start */
-	struct state state;
-	u64_vector targets;
+struct function {
+	uint64_t key; /* its start */
+	struct flow_graph *graph;
+	/* An interpreter has hundreds of jumps to hundreds of targets, so they all meet here. */
+	struct state at_indirect_jumps;
+	bool has_jumped;
 };
 
 struct tracing {
@@ -38,7 +39,7 @@ struct tracing {
 	const struct arch *arch;
 	argument_trace *trace;
 	KEY_TABLE(struct point) points;
-	KEY_TABLE(struct hub) hubs;
+	KEY_TABLE(struct function) functions;
 	u32_vector pending;
 };
 
@@ -203,53 +204,58 @@ static void reach(struct tracing *t, uint64_t address, const struct state *state
 	}
 }
 
-/* All places in the function that are not only reached directly. */
-static void list_targets(struct binary *binary, const struct symbol *function, u64_vector *targets)
+/* Reaches all places in the function that are not only reached directly. */
+static void reach_indirectly(struct tracing *t, struct function *function,
+			     const struct state *state)
 {
-	AUTO(flow_graph_destroy_at)
-	struct flow_graph *graph = flow_graph_build(
-		binary, &(struct address_range){ function->start, function->end }, 1);
+	const struct flow_graph *graph = function->graph;
 
+	if (!merge(t, &function->at_indirect_jumps, !function->has_jumped, state))
+		return;
+	function->has_jumped = true;
 	for (uint32_t i = 0; i < graph->instructions.count; i++)
 		if (i != graph->entry &&
 		    graph->entries[i] & (ENTERED_BY_TABLE | ENTERED_FROM_OUTSIDE))
-			vector_push(targets, graph->instructions.at[i].address);
+			reach(t, graph->instructions.at[i].address, &function->at_indirect_jumps);
 }
 
-static void reach_indirectly(struct tracing *t, uint64_t jump, const struct state *state)
+/* NULL for a PLT stub, or for code outside any function. */
+static struct function *function_at(struct tracing *t, uint64_t address)
 {
-	const struct symbol *symbol = binary_function_at(t->binary, jump);
-	bool added;
+	const struct symbol *symbol = binary_function_at(t->binary, address);
 
 	if (!symbol || symbol->target)
-		return;
-	struct hub *hub = key_table_add(&t->hubs, &added, symbol->start);
+		return NULL;
+	struct function *function = key_table_get(&t->functions, symbol->start);
 
-	if (added)
-		list_targets(t->binary, symbol, &hub->targets);
-	if (merge(t, &hub->state, added, state))
-		vector_each(target, &hub->targets)
-			reach(t, *target, &hub->state);
+	if (!function->graph)
+		function->graph = flow_graph_build(
+			t->binary, &(struct address_range){ symbol->start, symbol->end }, 1);
+	return function;
 }
 
 static void visit(struct tracing *t, struct point *point)
 {
+	struct function *function = function_at(t, point->key);
+	uint32_t index = function ? flow_graph_find(function->graph, point->key) : NO_ID;
 	struct instruction instruction;
 
 	point->is_pending = false;
-	if (!binary_decode(t->binary, point->key, &instruction))
+	/* A routine may run on into the next, through the padding between them. */
+	if (index != NO_ID)
+		instruction = function->graph->instructions.at[index];
+	else if (!binary_decode(t->binary, point->key, &instruction))
 		return;
 	struct state after = run_instruction(t, &instruction, &point->before);
+	/* But not after a call, which then never returns. */
+	bool is_last_call = instruction.flow == FLOW_CALL && function &&
+			    index + 1 == function->graph->instructions.count;
 
 	if (instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH)
 		reach(t, instruction.immediate, &after);
-	else if (instruction.flow == FLOW_INDIRECT_JUMP)
-		reach_indirectly(t, instruction.address, &after);
-	/* A call at the end of a function never returns. */
-	if (instruction_falls_through(&instruction) &&
-	    (instruction.flow != FLOW_CALL ||
-	     binary_function_at(t->binary, instruction.address) ==
-		     binary_function_at(t->binary, instruction_end(&instruction))))
+	else if (instruction.flow == FLOW_INDIRECT_JUMP && function)
+		reach_indirectly(t, function, &after);
+	if (instruction_falls_through(&instruction) && !is_last_call)
 		reach(t, instruction_end(&instruction), &after);
 }
 
@@ -271,9 +277,9 @@ void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_
 		visit(&t, &t.points.at[t.pending.at[--t.pending.count]]);
 	if (t.pending.count)
 		key_table_free(trace);
-	vector_each(hub, &t.hubs)
-		vector_free(&hub->targets);
-	key_table_free(&t.hubs);
+	vector_each(function, &t.functions)
+		flow_graph_destroy(function->graph);
+	key_table_free(&t.functions);
 	key_table_free(&t.points);
 	vector_free(&t.pending);
 }
