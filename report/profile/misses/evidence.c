@@ -135,6 +135,8 @@ static void add_batch(struct evidence_window *window, struct batch *batch)
 	uint32_t most_hash = UINT32_MAX / window->thinning;
 	unsigned slice_bits = MIN(window->period_bits + SLICE_BITS, 63);
 
+	if (!batch->sites.count)
+		return;
 	describe_sites(window, batch);
 	const struct site_facts *facts =
 		window->sites.at + window->sites.count - batch->sites.count;
