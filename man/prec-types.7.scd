@@ -293,7 +293,7 @@ The rules that were applied are in brackets:
 	fact types. Or it is a call's result, a virtual base, or a CPU's copy.
 
 *union-pointer*, *header*
-	Just one of a union's pointers is to a struct. Or the access is just before
+	Just one of a union's pointers has a type. Or the access is just before
 	an object, and one inline function of the unit turns such a pointer into
 	a header: a struct that ends in a flexible array, or has "header" or "hdr" in
 	its name. Either counts only if the access fits one member exactly.
@@ -312,8 +312,9 @@ The rules that were applied are in brackets:
 	multiple of their size. A sum of two pointers, a 32-bit result, and a value
 	whose facts keep changing have none.
 
-*array-step*, *scalar-array*, *inner-array*
-	A step of whole objects shows an array, and so do two scalars. A step within
+*array-step*, *scalar-array*, *neighbour-member*, *inner-array*
+	A step of whole objects shows an array, and so do two scalars, or a
+	member that is known to be in the next or an earlier object. A step within
 	a struct is through the one array that fits.
 
 *lone-member*, *step-back*

@@ -54,6 +54,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_LONE_MEMBER] = "lone-member",
 	[RULE_STEP_BACK] = "step-back",
 	[RULE_SCALAR_ARRAY] = "scalar-array",
+	[RULE_NEIGHBOUR_MEMBER] = "neighbour-member",
 	[RULE_INNER_ARRAY] = "inner-array",
 	[RULE_PAST_HEADER] = "past-header",
 	[RULE_NEXT_CHUNK] = "next-chunk",

@@ -1,5 +1,9 @@
 #include "report/recovery/analysis.h"
 
+enum {
+	DEEPEST_PHI = 2
+};
+
 static bool takes_anything(const struct conversion *helper)
 {
 	return !helper->from || helper->from->is_byte;
@@ -35,20 +39,26 @@ static const conversion_vector *header_helpers(struct analysis *analysis)
 	return &analysis->headers.helpers;
 }
 
-/* Whether a value of no type is a pointer as the source has it, and not one with an offset. */
-static bool is_void_pointer(struct analysis *analysis, struct value value)
+/*
+ * Whether a value of no type is a pointer as it was stored or passed, but for tag bits. One that
+ * was stepped or indexed may be inside an array, where the previous element is no header.
+ */
+static bool is_whole_pointer(const struct analysis *analysis, struct value value, int depth)
 {
 	const struct root *root = root_of(analysis, value);
-	struct fact_set source = { 0 };
-	struct reading member;
 
-	if (key_table_find(&analysis->seeds.void_pointers, (struct value){ value.root, 0 }))
+	if (value.offset || root->narrow || depth > DEEPEST_PHI)
+		return false;
+	if (root->kind == ROOT_IS_LOAD || root->kind == ROOT_IS_MULTIPLE ||
+	    key_table_find(&analysis->seeds.void_pointers, value))
 		return true;
-	return root->kind == ROOT_IS_LOAD &&
-	       solver_accessed(analysis, root->a, root->key.place, PIECES, &source) &&
-	       fact_set_choose(&source, (struct access_shape){ .size = 8 }, &member) ==
-		       CHOICE_MADE &&
-	       layout_is_void_pointer(member.spot);
+	if (root->kind != ROOT_IS_JOIN)
+		return false;
+	vector_each(from, &analysis->blocks.at[root->block].predecessors)
+		if (!is_whole_pointer(analysis, exit_state(analysis, *from)[root->key.location],
+				      depth + 1))
+			return false;
+	return true;
 }
 
 /* The fact about the nearest object after the address, or NULL. None may put it in an array. */
@@ -75,7 +85,8 @@ void headers_add_fact(struct analysis *analysis, struct value address, struct ac
 	struct reading unused;
 
 	if (position + shape.size > 0 ||
-	    (!object && (facts->count || !is_void_pointer(analysis, address))))
+	    (!object &&
+	     (facts->count || !is_whole_pointer(analysis, (struct value){ address.root, 0 }, 0))))
 		return;
 	vector_each(helper, header_helpers(analysis)) {
 		int64_t start = payload_start(helper);

@@ -255,6 +255,36 @@ static void mark_cursors(struct fact_set *set)
 			fact->flags |= FACT_CURSOR;
 }
 
+/* RULE_NEIGHBOUR_MEMBER */
+static void find_arrays(struct fact_set *set)
+{
+	each_fact(outer, set) {
+		uint64_t size = outer->type->size;
+
+		if (!type_is_aggregate(outer->type) || (uint64_t)outer->position < size ||
+		    outer->stride ||
+		    outer->flags & (FACT_ALONE | FACT_MAY_BE_MEMBER | FACT_GUESSED) ||
+		    layout_flexible_start(outer->type, false) >= 0)
+			continue;
+		each_fact(inner, set) {
+			if (!type_is_aggregate(inner->type) || inner->stride ||
+			    inner->type->size >= size ||
+			    (uint64_t)inner->position >= inner->type->size ||
+			    !layout_holds(
+				    (struct spot){
+					    outer->type,
+					    floor_modulo(outer->position - inner->position, size),
+					    false },
+				    inner->type))
+				continue;
+			*outer = fact_make(outer->type, outer->position,
+					   outer->flags | FACT_IN_ARRAY);
+			set->rules |= BIT(RULE_NEIGHBOUR_MEMBER);
+			break;
+		}
+	}
+}
+
 enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, struct reading *ret)
 {
 	struct reading all[MOST_FACTS];
@@ -262,6 +292,7 @@ enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, str
 	size_t count = 0, rival_count = 0;
 
 	mark_cursors(set);
+	find_arrays(set);
 	each_fact(fact, set) {
 		enum rule misfit = read_any(fact, shape, &all[count]);
 

@@ -104,9 +104,8 @@ enum rule {
 	 *     struct node **slot = (struct node **)&box->data;
 	 *     (*slot)->key; */
 	RULE_VOID_POINTER,
-	/* If just one of a union's pointers is to a struct, that is taken where it fits exactly.
-	 *     union { struct node *node; void *other; long number; } *u;
-	 *     u->node->key; */
+	/* If just one of a union's pointers has a type, a struct, that is taken where it fits
+	 * exactly. union { struct node *node; void *other; long number; } *u; u->node->key; */
 	RULE_UNION_POINTER,
 	/* An access just before an object is to the one header that fits exactly, of those that
 	 * the unit's inline functions make from a pointer.
@@ -184,6 +183,10 @@ enum rule {
 	 *     long *p = v, *q = p + 2;
 	 *     p[1]; */
 	RULE_SCALAR_ARRAY,
+	/* If a struct is known to be just where p[k] would have one as a member, p is in an array.
+	 *     struct task *p; unlink(&p[-1].link);
+	 *     p[-1].link.next;  // struct task.link.next */
+	RULE_NEIGHBOUR_MEMBER,
 	/* A variable offset into a struct is in the one array whose elements fit the stride.
 	 *     struct table { long count; int slots[8]; } *t;
 	 *     t->slots[i]; */

@@ -371,6 +371,18 @@ static const struct rule_case {
 		     "\x48\x89\x70\x08" /* mov %rsi, 8(%rax) */
 		     "\x48\x8b\x46\x18" /* mov 24(%rsi), %rax */),
 	    .rdi = VALUE } },
+	{ RULE_NEIGHBOUR_MEMBER, "struct task+8",
+	  { FUNCTION("\x48\x8b\x47\xf0" /* mov -16(%rdi), %rax */),
+	    .rdi = TASK, .variables = { { LINK, .anchor = RDI, .offset = -16 } } } },
+	{ RULE_HEADER, "struct header+0",
+	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
+		     "\x48\x83\xe0\xfc" /* and $-4, %rax */
+		     "\x48\x8b\x40\xf8" /* mov -8(%rax), %rax */),
+	    .rdi = BOX } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
+		     "\x48\x8b\x44\xf0\xf8" /* mov -8(%rax,%rsi,8), %rax */),
+	    .rdi = BOX } },
 	/* clang-format on */
 };
 

@@ -359,14 +359,14 @@ struct loaded_pointer layout_pointer_at(struct spot spot)
 	return find_pointer(spot, found, &any, &found) ? found : (struct loaded_pointer){ 0 };
 }
 
-/* False if they point to different structs. */
+/* False if they point to different types, besides void and functions. */
 static bool find_struct_pointee(struct spot spot, struct type **found)
 {
 	AUTO_VECTOR member_hit_vector hits = { 0 };
 	struct type *pointee =
 		spot.type->kind == TYPE_POINTER && !spot.offset ? type_pointee(spot.type) : NULL;
 
-	if (pointee && type_is_aggregate(pointee)) {
+	if (pointee && pointee->kind != TYPE_FUNCTION) {
 		*found = *found ?: pointee;
 		return type_same(*found, pointee);
 	}
@@ -382,5 +382,6 @@ struct type *layout_only_struct_pointee(struct spot spot)
 {
 	struct type *found = NULL;
 
-	return find_struct_pointee(spot, &found) ? found : NULL;
+	return find_struct_pointee(spot, &found) && found && type_is_aggregate(found) ? found
+										      : NULL;
 }

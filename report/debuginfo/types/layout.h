@@ -69,7 +69,7 @@ struct loaded_pointer {
 	bool past_end;
 };
 
-/* If a union has several pointers there, of which just one is to a struct: that struct. */
+/* If a union has several pointers there, of which just one has a type, a struct: that. */
 struct type *layout_only_struct_pointee(struct spot spot);
 /* What the eight bytes at `spot` point to. */
 struct loaded_pointer layout_pointer_at(struct spot spot);

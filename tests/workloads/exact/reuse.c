@@ -128,6 +128,19 @@ CASE long only_struct_in_union(const struct tagged *tagged)
 	return tagged->as.quota->hard_limit;
 }
 
+struct either {
+	union {
+		struct quota *quota;
+		long *numbers;
+	} as;
+};
+
+/* Trap: long, via struct either.numbers */
+CASE long struct_or_numbers(const struct either *either)
+{
+	return either->as.numbers[1];
+}
+
 struct block {
 	int size_class;
 	int references;
@@ -176,6 +189,7 @@ void run_reuse(void)
 	keep(narrowed_load(COLD(struct number)));
 	tagged->as.quota = COLD(struct quota);
 	keep(only_struct_in_union(tagged));
+	keep(struct_or_numbers(&(struct either){ .as.numbers = COLD_ARRAY(long, 4) }));
 	header_by_helper((void *)COLD(struct block)->contents);
 	keep(word_of_chosen_bytes(COLD_ARRAY(unsigned char, 64), 11, NULL));
 }
