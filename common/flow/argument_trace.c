@@ -4,7 +4,7 @@
 
 enum {
 	MOST_ARGUMENTS = 16, /* no convention passes one in a later register */
-	MOST_INSTRUCTIONS = 20000,
+	MOST_POINTS = 5000,
 	LARGEST_ALIGNMENT = 4096,
 	MIXED = INT8_MIN, /* a factor that depends on the path, or is too large */
 };
@@ -20,8 +20,9 @@ struct state {
 	struct combination registers[MOST_REGISTERS];
 };
 
+/* Where paths meet. */
 struct point {
-	uint64_t key; /* an instruction's address */
+	uint64_t key; /* its address */
 	struct state before;
 	bool is_pending;
 };
@@ -140,24 +141,27 @@ static struct combination result_of(const struct state *state, const struct effe
 	}
 }
 
-/* A later visit replaces the note, and knows of more paths. */
+/* Keeps what all visits agree on. */
 static void note_access(struct tracing *t, uint64_t at, uint32_t number, struct combination address)
 {
-	struct traced_access *access = key_table_get(t->trace, { at, number });
+	bool is_new;
+	struct traced_access *access = key_table_add(t->trace, &is_new, { at, number });
+	uint16_t added = 0;
 
-	access->added = access->involved = 0;
 	for (int i = 0; i < MOST_ARGUMENTS; i++) {
-		access->added |= address.factors[i] == 1 ? BIT(i) : 0;
+		added |= address.factors[i] == 1 ? BIT(i) : 0;
 		access->involved |= address.factors[i] ? BIT(i) : 0;
 	}
-	access->is_exact = address.is_exact && !(access->involved & (access->involved - 1));
+	access->added = is_new ? added : access->added & added;
+	access->is_exact = address.is_exact && !(access->involved & (access->involved - 1)) &&
+			   (is_new || (access->is_exact && access->offset == address.constant));
 	access->offset = address.constant;
 }
 
-static struct state run_instruction(struct tracing *t, const struct instruction *instruction,
-				    const struct state *before)
+static void run_instruction(struct tracing *t, const struct instruction *instruction,
+			    struct state *state)
 {
-	struct state after = *before;
+	struct combination results[MOST_EFFECTS];
 	struct effects effects;
 
 	arch_lift(t->arch, instruction, &effects);
@@ -165,19 +169,19 @@ static struct state run_instruction(struct tracing *t, const struct instruction 
 			(instruction->flow == FLOW_CALL ? t->arch->convention->caller_saved : 0);
 
 	for (uint32_t number = 0; number < effects.access_count; number++) {
-		struct combination address = address_of(before, effects.accesses[number].place);
+		struct combination address = address_of(state, effects.accesses[number].place);
 
 		if (access_is_explicit(&effects.accesses[number]))
 			note_access(t, instruction->address, number,
 				    is_register(effects.repeats) ? inexact(address) : address);
 	}
-	each_effect(effect, &effects)
-		if (is_register(effect->to))
-			after.registers[effect->to] = result_of(before, &effects, effect);
-	for (int reg = 0; reg < t->arch->register_count; reg++)
-		if (lost & BIT(reg))
-			after.registers[reg] = (struct combination){ 0 };
-	return after;
+	for (size_t i = 0; i < effects.count; i++)
+		results[i] = result_of(state, &effects, &effects.at[i]);
+	for (size_t i = 0; i < effects.count; i++)
+		if (is_register(effects.at[i].to))
+			state->registers[effects.at[i].to] = results[i];
+	for (; lost; lost &= lost - 1)
+		state->registers[__builtin_ctzll(lost)] = (struct combination){ 0 };
 }
 
 /* Whether that changed `known`. */
@@ -234,29 +238,47 @@ static struct function *function_at(struct tracing *t, uint64_t address)
 	return function;
 }
 
+/* Whether control may go on to the next instruction. `function` may be NULL. */
+static bool step(struct tracing *t, struct function *function,
+		 const struct instruction *instruction, struct state *state)
+{
+	run_instruction(t, instruction, state);
+	if (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH)
+		reach(t, instruction->immediate, state);
+	else if (instruction->flow == FLOW_INDIRECT_JUMP && function)
+		reach_indirectly(t, function, state);
+	return instruction_falls_through(instruction);
+}
+
+/* Runs on to the next place where paths meet. */
 static void visit(struct tracing *t, struct point *point)
 {
 	struct function *function = function_at(t, point->key);
 	uint32_t index = function ? flow_graph_find(function->graph, point->key) : NO_ID;
-	struct instruction instruction;
+	struct state state = point->before;
+	struct instruction padding;
 
 	point->is_pending = false;
 	/* A routine may run on into the next, through the padding between them. */
-	if (index != NO_ID)
-		instruction = function->graph->instructions.at[index];
-	else if (!binary_decode(t->binary, point->key, &instruction))
+	if (index == NO_ID) {
+		if (binary_decode(t->binary, point->key, &padding) &&
+		    step(t, NULL, &padding, &state))
+			reach(t, instruction_end(&padding), &state);
 		return;
-	struct state after = run_instruction(t, &instruction, &point->before);
-	/* But not after a call, which then never returns. */
-	bool is_last_call = instruction.flow == FLOW_CALL && function &&
-			    index + 1 == function->graph->instructions.count;
+	}
+	const struct flow_graph *graph = function->graph;
 
-	if (instruction.flow == FLOW_JUMP || instruction.flow == FLOW_BRANCH)
-		reach(t, instruction.immediate, &after);
-	else if (instruction.flow == FLOW_INDIRECT_JUMP && function)
-		reach_indirectly(t, function, &after);
-	if (instruction_falls_through(&instruction) && !is_last_call)
-		reach(t, instruction_end(&instruction), &after);
+	while (step(t, function, &graph->instructions.at[index], &state)) {
+		const struct instruction *done = &graph->instructions.at[index++];
+		bool is_last = index == graph->instructions.count;
+
+		if (!is_last && graph->entries[index] == ENTERED_FROM_ABOVE)
+			continue;
+		/* A call that ends its function never returns. */
+		if (!is_last || done->flow != FLOW_CALL)
+			reach(t, instruction_end(done), &state);
+		return;
+	}
 }
 
 void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_vector *entries)
@@ -273,7 +295,7 @@ void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_
 	start.registers[t.arch->stack_pointer] = (struct combination){ 0 };
 	vector_each(entry, entries)
 		reach(&t, *entry, &start);
-	while (t.pending.count && t.points.count <= MOST_INSTRUCTIONS)
+	while (t.pending.count && t.points.count <= MOST_POINTS)
 		visit(&t, &t.points.at[t.pending.at[--t.pending.count]]);
 	if (t.pending.count)
 		key_table_free(trace);
