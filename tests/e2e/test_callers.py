@@ -71,6 +71,14 @@ class Callers(ToolTest):
                 self.record(options=options, compiler="clang")
                 self.assert_routines_are_typed()
 
+    def test_the_timer_finds_callers_too(self):
+        self.program = self.compile("callers.c", "-U_FORTIFY_SOURCE")
+        self.prec("-e", "{mem-loads,mem-stores}:u", self.program, "for a while")
+        if self.report()["events"][0]["source"] != "timer":
+            self.prec("-d", "-e", "cpu-clock:u", self.program, "for a while")
+        self.assertLessEqual({f"char, via struct entry.{name}, in memcmp"
+                              for name in ("key", "value")}, set(self.members()))
+
     def test_a_recording_without_stacks_shows_none(self):
         self.record()
         self.assertIn("\ncallers;third_word ", self.prep("--format", "folded").stdout)
@@ -104,6 +112,11 @@ class Callers(ToolTest):
         self.assertEqual((name["sym"], name["in"]), ("measure_name", "strlen"))
         self.assertRegex(self.prep("--data-type=record").stdout,
                          r"// measure_name  callers\.c:\d+, in strlen\n")
+
+    def test_a_fortified_call_has_the_line_of_the_program(self):
+        self.record("-D_FORTIFY_SOURCE=2")
+        (record,) = self.report("--data-type=record")["types"]
+        self.assertEqual([Path(use["file"]).name for use in record["uses"]], ["callers.c"])
 
     def test_a_label_with_a_routine_can_be_asked_for(self):
         self.record()

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #define APART __attribute__((noinline))
 
@@ -184,12 +185,31 @@ static void fault_in_each_argument(size_t touched, size_t length)
 		copy(&(struct entry){ .key = warm, .value = cold(touched), .length = length });
 }
 
+/* For the timer: each comparison waits for a line that no cache has, on one side or the other. */
+static void compare_for_a_while(void)
+{
+	const size_t size = 64 << 20;
+	char *large = memset(malloc(size), 1, size);
+
+	for (size_t at = 0; clock() < CLOCKS_PER_SEC / 3;) {
+		for (int i = 0; i < PAGE; i++) {
+			at = (at * 5 + 1) % (size / 64);
+			compare(&(struct entry){ .key = i % 2 ? warm : large + 64 * at,
+						 .value = i % 2 ? large + 64 * at : warm,
+						 .length = 64 });
+		}
+	}
+	free(large);
+}
+
 int main(int count, char **words)
 {
 	struct entry *buckets[] = { &(struct entry){ .next = cold(0) },
 				    &(struct entry){ .next = cold(0) } };
 
 	(void)words;
+	if (count > 1)
+		compare_for_a_while();
 	*(volatile char *)warm = 0;
 	fault_in_each_argument(0, 100);
 	/* In the main loop, but too short for rep movsb, whose fault may be in either operand. */

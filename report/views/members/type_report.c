@@ -66,15 +66,28 @@ static void expand(struct type_report *types, struct member_node *node)
 		node->virtual_bases = rest;
 }
 
+static struct source_line line_of_use(const struct building *b)
+{
+	struct code_index *code = b->types->workspace->code;
+	const struct cell_key *cell = &b->cell->key;
+	AUTO_VECTOR inlined_call_vector calls = { 0 };
+
+	if (!b->routine)
+		return code_line_at(code, b->catalog->functions.at[cell->function].key.binary,
+				    cell_blamed_address(cell));
+	struct code_address call = code_call_of_cell(b->catalog, cell);
+
+	code_inlined_at(code, call.binary, call.address, &calls);
+	/* With _FORTIFY_SOURCE, the call is in a header's wrapper of the same name. */
+	if (calls.count && strstr(b->routine, vector_last(&calls).name))
+		return vector_last(&calls).called_from;
+	return code_line_at(code, call.binary, call.address);
+}
+
 static void note_use(struct building *b, struct member_node *node)
 {
 	const struct cell_key *cell = &b->cell->key;
-	struct code_address at = { b->catalog->functions.at[cell->function].key.binary,
-				   cell_blamed_address(cell) };
-
-	if (b->routine)
-		at = code_call_of_cell(b->catalog, cell);
-	struct source_line line = code_line_at(b->types->workspace->code, at.binary, at.address);
+	struct source_line line = line_of_use(b);
 	struct member_use use = {
 		.function = catalog_function_name(b->catalog,
 						  b->routine ? cell->caller : cell->function),
