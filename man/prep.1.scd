@@ -354,7 +354,8 @@ lines at about the same time without waiting.
 	The mean of those two.
 
 *False sharing*
-	The miss time on the shared lines ends.
+	The miss time on the shared lines ends. That is too high if the threads seldom
+	ran at once.
 
 Unused lines between used ones are partly prefetched, and fill the TLB. So the memory in
 use, and a stream over neighbours, count the geometric mean of an object's used lines and
