@@ -9,7 +9,8 @@ FAULTS = ("-e", "page-faults:u", "-c", "1", "-d")
 @needs_two_cpus
 class Contention(ToolTest):
     def lines(self, way):
-        self.prec("-e", MEMORY_EVENTS, self.compile("layout/sharing.c"), way)
+        # Workers on different structs have the same code, which gcc would fold into one.
+        self.prec("-e", MEMORY_EVENTS, self.compile("layout/sharing.c", "-fno-ipa-icf"), way)
         return self.report("--contention", "--percent-limit", "10")["contention"]["lines"]
 
     def writers(self, line):
