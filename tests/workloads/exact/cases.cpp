@@ -460,7 +460,7 @@ static void run_language()
 }
 
 struct OWN_PAGES Ticket {
-	long row, seat;
+	long seat;
 
 	__attribute__((always_inline)) explicit Ticket(long number)
 	{
