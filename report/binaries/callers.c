@@ -1,5 +1,6 @@
 #include "report/binaries/callers.h"
 
+#include "common/base/parallel.h"
 #include "common/flow/named_entries.h"
 #include "report/recovery/call_arguments.h"
 #include "report/recovery/owners.h"
@@ -14,6 +15,9 @@ struct known_caller {
 		uint64_t entry;
 		uint64_t binary;
 	} key;
+	struct binary *binary;
+	struct debug_info *info;
+	bool is_pending;
 	described_call_vector calls; /* by address */
 };
 
@@ -29,6 +33,8 @@ struct known_routine {
 struct caller_cache {
 	struct binary_set *binaries;
 	struct string_table *strings;
+	pthread_mutex_t lock; /* as in struct recovery_context */
+	bool defers;
 	KEY_TABLE(struct known_caller) callers;
 	KEY_TABLE(struct known_routine) routines;
 };
@@ -47,6 +53,7 @@ struct caller_cache *caller_cache_create(struct binary_set *binaries, struct str
 
 	cache->binaries = binaries;
 	cache->strings = strings;
+	pthread_mutex_init(&cache->lock, NULL);
 	return cache;
 }
 
@@ -61,13 +68,42 @@ void caller_cache_destroy(struct caller_cache *cache)
 	free(cache);
 }
 
+static void analyse_if_pending(void *context, size_t index)
+{
+	struct caller_cache *cache = context;
+	struct known_caller *caller = &cache->callers.at[index];
+	struct recovery_context outside = { .strings = cache->strings,
+					    .solves_calls = true,
+					    .lock = &cache->lock };
+
+	if (!caller->is_pending)
+		return;
+	AUTO(recovery_destroy_at)
+	struct analysis *analysis =
+		recovery_analyse(&outside, caller->binary, caller->info, caller->key.entry);
+
+	call_arguments_describe(analysis, &caller->calls);
+	caller->is_pending = false;
+}
+
+void caller_cache_defer(struct caller_cache *cache)
+{
+	cache->defers = true;
+}
+
+void caller_cache_catch_up(struct caller_cache *cache)
+{
+	cache->defers = false;
+	if (cache->callers.count)
+		parallel_for(cache->callers.count, analyse_if_pending, cache);
+}
+
 /* Those of the function that has code at `address`. They last as long as the cache. */
 static described_call_vector calls_around(const struct question *q, uint64_t address)
 {
 	struct caller_cache *cache = q->cache;
 	struct debug_info *info = binary_set_debug_info(cache->binaries, q->calling_binary);
 	struct binary *binary = binary_set_get(cache->binaries, q->calling_binary);
-	struct recovery_context context = { .strings = cache->strings, .solves_calls = true };
 	uint64_t entry;
 	bool added;
 
@@ -76,12 +112,11 @@ static described_call_vector calls_around(const struct question *q, uint64_t add
 	struct known_caller *caller =
 		key_table_add(&cache->callers, &added, { entry, q->calling_binary });
 
-	if (added) {
-		AUTO(recovery_destroy_at)
-		struct analysis *analysis = recovery_analyse(&context, binary, info, entry);
-
-		call_arguments_describe(analysis, &caller->calls);
-	}
+	if (added)
+		*caller = (struct known_caller){ caller->key, binary, info, .is_pending = true };
+	/* The kernel and its modules share too much that is read when first needed. */
+	if (!cache->defers || binary->kind != BINARY_FILE)
+		analyse_if_pending(cache, caller - cache->callers.at);
 	return caller->calls;
 }
 

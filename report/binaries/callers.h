@@ -11,3 +11,7 @@ void caller_cache_destroy(struct caller_cache *cache);
 struct recovered_access caller_cache_improve(struct caller_cache *cache, struct code_address at,
 					     const struct call_query *query,
 					     struct recovered_access own);
+/* Between these two, answers are not to be used: callers are only noted, to be analysed on all
+ * cores. */
+void caller_cache_defer(struct caller_cache *cache);
+void caller_cache_catch_up(struct caller_cache *cache);

@@ -86,6 +86,19 @@ static void read_ahead(struct code_index *code, const bool *wanted, bool with_ty
 	binary_set_read_ahead(&code->files.binaries, &ids, with_types);
 }
 
+static void analyse_callers_ahead(struct code_index *code)
+{
+	const struct catalog *catalog = &code->files.profile->catalog;
+
+	caller_cache_defer(code->files.callers);
+	vector_each(cell, &code->files.profile->cells)
+		if (cell->key.caller_offset && blame_names_instruction(cell->key.blame) &&
+		    catalog->events.at[cell->key.event].role != ROLE_OTHER &&
+		    !catalog->functions.at[cell->key.function].key.unread)
+			code_access_of_cell(code, &cell->key, false);
+	caller_cache_catch_up(code->files.callers);
+}
+
 void code_expect_only_sampled_types(struct code_index *code)
 {
 	const struct catalog *catalog = &code->files.profile->catalog;
@@ -104,6 +117,7 @@ void code_expect_only_sampled_types(struct code_index *code)
 	}
 	read_ahead(code, wanted, true);
 	access_cache_work_ahead(code->files.accesses, wanted);
+	analyse_callers_ahead(code);
 }
 
 void code_expect_any_types(struct code_index *code)

@@ -151,8 +151,8 @@ size_t event_count(const struct workspace *workspace, const u32_vector *events)
 	return count;
 }
 
-bool event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
-	      size_t *ret)
+bool shown_event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
+		    size_t *ret)
 {
 	if (events || shows_all_events(workspace)) {
 		*ret = events && place < events->count ? events->at[place] : place;

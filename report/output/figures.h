@@ -58,7 +58,7 @@ char *reach_text(uint64_t reach);
 
 /* Goes through the ids in `events`; through all that have columns if that is NULL. */
 #define each_event(event, workspace, events)                                                       \
-	for (size_t place_ = 0, event; event_at(workspace, events, place_, &event); place_++)
+	for (size_t place_ = 0, event; shown_event_at(workspace, events, place_, &event); place_++)
 
 /* The same for the columns of one figure. */
 #define each_column(event, figure, workspace, events)                                              \
@@ -68,5 +68,5 @@ char *reach_text(uint64_t reach);
 /* Formats that people read have only the main ones of callgrind's dozen. */
 bool event_has_columns(const struct workspace *workspace, size_t event, bool about_types);
 size_t event_count(const struct workspace *workspace, const u32_vector *events);
-bool event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
-	      size_t *ret);
+bool shown_event_at(const struct workspace *workspace, const u32_vector *events, size_t place,
+		    size_t *ret);

@@ -157,6 +157,13 @@ static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint6
 	return false;
 }
 
+/* A C library gives such a function several names by hand. Asking each DIE would read all units. */
+static bool is_library_alias(const struct dwarf_source *info, const char *own, const char *alias)
+{
+	return !binary_is_kernel(info->binary->kind) && !is_mangled(alias) &&
+	       (text_starts_with(own, "__") || text_starts_with(alias, "__"));
+}
+
 static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
 {
 	const struct symbol_table *table = &info->folding.symbols;
@@ -177,6 +184,8 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 		/* Two files may each have a static function of this name. */
 		if (name_one_function(own, alias->name) &&
 		    (strcmp(own, alias->name) || !namesakes++))
+			continue;
+		if (is_library_alias(info, own, alias->name))
 			continue;
 		enum likeness likeness = compare_with(info, function, alias);
 
