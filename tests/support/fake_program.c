@@ -243,7 +243,7 @@ static struct binary *make_binary(const struct fake_function *function)
 	char code[GET + GET_SIZE - TINY_CODE] = { [LEAF - TINY_CODE] = '\xc3' };
 
 	/* lea first(%rip), %rax; ret */
-	memcpy(code + GET - TINY_CODE, (uint8_t[]){ 0x48, 0x8d, 5, 0xe9, 0x17, 0, 0, 0xc3 },
+	memcpy(&code[GET - TINY_CODE], (uint8_t[]){ 0x48, 0x8d, 5, 0xe9, 0x17, 0, 0, 0xc3 },
 	       GET_SIZE);
 	memcpy(code, function->code, function->size);
 	struct binary *binary = tiny_elf("/fake", "f", code, sizeof(code));

@@ -182,6 +182,7 @@ void evidence_gather(struct evidence_window *window, struct batch *batches, size
 		samples += batches[i].sample_count;
 	window->thinning = MAX(samples / MOST_MODELLED, 1);
 	window->period_bits = period_bits_of(batches);
+	vector_reserve(&window->sites, batches->sites.count + 1);
 	vector_reserve(&window->accesses, samples / window->thinning);
 	for (size_t i = 0; i < count; i++)
 		add_batch(window, &batches[i]);
