@@ -12,8 +12,10 @@ enum {
 	SLICE_BITS = 4, /* a slice is about two to that power periods long */
 };
 
-static void hash_functions(const struct batch *batch, u64_vector *hashes)
+/* The caller frees them. */
+static uint64_t *hash_functions(const struct batch *batch)
 {
+	uint64_t *hashes = must_calloc(batch->functions.count, sizeof(*hashes));
 	AUTO_FREE uint64_t *binaries = must_calloc(batch->binaries.count, sizeof(*binaries));
 
 	vector_each(binary, &batch->binaries) {
@@ -22,7 +24,9 @@ static void hash_functions(const struct batch *batch, u64_vector *hashes)
 		binaries[binary - batch->binaries.at] = XXH3_64bits(name, strlen(name));
 	}
 	vector_each(function, &batch->functions)
-		vector_push(hashes, hash_mix(binaries[function->binary], function->start));
+		hashes[function - batch->functions.at] =
+			hash_mix(binaries[function->binary], function->start);
+	return hashes;
 }
 
 static uint32_t kind_of(const struct site *site, enum event_role role)
@@ -47,9 +51,8 @@ static uint64_t known_level(const struct site *site)
 
 static void describe_sites(struct evidence_window *window, const struct batch *batch)
 {
-	AUTO_VECTOR u64_vector functions = { 0 };
+	AUTO_FREE uint64_t *functions = hash_functions(batch);
 
-	hash_functions(batch, &functions);
 	vector_each(site, &batch->sites) {
 		const struct event *event = &batch->events.at[site->event];
 		const struct batch_location *location = &batch->locations.at[site->location];
@@ -59,9 +62,9 @@ static void describe_sites(struct evidence_window *window, const struct batch *b
 
 		if (event->source != SOURCE_TIMER || event->role == ROLE_PLAIN)
 			continue;
-		own->instruction = key_table_intern(&window->instructions,
-						    { functions.at[location->function],
-						      location->offset + site->blame_offset });
+		own->instruction = key_table_intern(
+			&window->instructions,
+			{ functions[location->function], location->offset + site->blame_offset });
 		own->thread =
 			key_table_intern(&window->threads, { space_of_task(task), task->tid });
 		own->may_wait = event->role != ROLE_OTHER || site->blame == BLAME_AMBIGUOUS;
