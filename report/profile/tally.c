@@ -322,8 +322,12 @@ void tally_count(struct tally *tally, const struct batch *batch)
 	bool by_group = !(columns & ~(BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD) | BIT(COLUMN_CPU)));
 	const uint64_t *cpus = columns & BIT(COLUMN_CPU) ? batch->columns[COLUMN_CPU].at : NULL;
 
-	tally->has_time = tally_columns_for_events(&batch->events) &&
-			  batch->columns[COLUMN_DATA_SOURCE].count;
+	/* Which columns were read follows the first batch's events, and a later one may have
+	 * others. */
+	unsigned needed = tally_columns_for_events(&batch->events);
+
+	tally->has_time = needed && batch->columns[COLUMN_DATA_SOURCE].count &&
+			  (!(needed & BIT(COLUMN_WEIGHT)) || batch->columns[COLUMN_WEIGHT].count);
 	tally->last_line = 0;
 	group_sites(tally, batch);
 	/* One run for each CPU, since the writer sorts samples that way. */

@@ -6,9 +6,9 @@ import json
 import subprocess
 
 from harness import PREP, ToolTest
-from made_recording import Sample, recording
+from made_recording import SOURCE_PEBS, Sample, chunks, file_header, recording
 from terminal_test import TerminalTest
-from ticks import KIB, MIB, OTHER, Ticks, a_hit_and_a_miss
+from ticks import EVENTS, KIB, MIB, OTHER, Ticks, a_hit_and_a_miss
 
 BLAME_AMBIGUOUS = 8
 FIGURES = [("cached", 60, 0), ("missing", 30, 30), ("computing", 10, 0)]
@@ -51,6 +51,12 @@ class Tables(ToolTest):
         (self.folder / "prec.data").write_bytes(recording([Sample()]))
         self.assertNotIn("time_percent", self.report()["rows"][0])
         self.assertIn("no memory events", self.prep("--order", "time", status=2).stderr)
+
+    def test_a_later_batch_with_other_events(self):
+        first, _ = chunks([[Sample()], []], events=EVENTS)
+        _, last = chunks([[Sample()], [Sample()]], events=("mem-loads",), source=SOURCE_PEBS)
+        (self.folder / "prec.data").write_bytes(file_header() + first + last)
+        self.assertEqual(sum(sum(row["samples"]) for row in self.report()["rows"]), 2)
 
     def test_levels_add_up_to_the_misses(self):
         write(self)

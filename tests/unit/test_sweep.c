@@ -40,6 +40,10 @@ static void spoil(uint8_t *code, size_t size, size_t *following, size_t *found)
 TEST(unknown_bytes_in_a_real_program_cost_little_and_misalign_nothing)
 {
 	const char *path = "/proc/self/exe";
+
+	/* The real program is this one, so it must be of a kind that is decoded. */
+	if (!arch_of_host()->decode)
+		skip();
 	AUTO(binary_destroy_at)
 	struct binary *self = binary_create(BINARY_FILE, path, "", elf_file_open(path, ELF_MAPPED));
 	size_t following = 0, found = 0;
