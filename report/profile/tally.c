@@ -106,7 +106,10 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 	struct cell_key *key = &group->key;
 
 	key->event = ids->events.at[site->event];
-	group->event = event_has_time(&batch->events, event) ? event : NULL;
+	/* The columns were chosen by the first batch's events, and this one may have others. */
+	bool has_columns = event->source == SOURCE_TIMER || batch->columns[COLUMN_WEIGHT].count;
+
+	group->event = has_columns && event_has_time(&batch->events, event) ? event : NULL;
 	if (details & (DETAIL_TASK | DETAIL_COMM))
 		key->task = ids->tasks.at[site->task];
 	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION))
@@ -322,12 +325,8 @@ void tally_count(struct tally *tally, const struct batch *batch)
 	bool by_group = !(columns & ~(BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD) | BIT(COLUMN_CPU)));
 	const uint64_t *cpus = columns & BIT(COLUMN_CPU) ? batch->columns[COLUMN_CPU].at : NULL;
 
-	/* Which columns were read follows the first batch's events, and a later one may have
-	 * others. */
-	unsigned needed = tally_columns_for_events(&batch->events);
-
-	tally->has_time = needed && batch->columns[COLUMN_DATA_SOURCE].count &&
-			  (!(needed & BIT(COLUMN_WEIGHT)) || batch->columns[COLUMN_WEIGHT].count);
+	tally->has_time = tally_columns_for_events(&batch->events) &&
+			  batch->columns[COLUMN_DATA_SOURCE].count;
 	tally->last_line = 0;
 	group_sites(tally, batch);
 	/* One run for each CPU, since the writer sorts samples that way. */
