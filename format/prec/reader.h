@@ -13,6 +13,15 @@ struct chunk {
 	byte_buffer payload;
 };
 
+typedef VECTOR(struct chunk) chunk_vector;
+
+static inline void chunks_free(chunk_vector *chunks)
+{
+	vector_each(chunk, chunks)
+		vector_free(&chunk->payload);
+	vector_free(chunks);
+}
+
 static inline bool chunk_has_batch(const struct chunk *chunk)
 {
 	return chunk->type == CHUNK_BATCH || chunk->type == CHUNK_END;

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/base/numbers.h"
 #include "format/prec/code_pack.h"
 #include "format/prec/excerpt_codec.h"
 

@@ -18,8 +18,6 @@ struct loading {
 	bool is_surveyed;
 };
 
-typedef VECTOR(struct chunk) chunk_vector;
-
 /* Takes one chunk, or a window's if misses are estimated. Which, depends on the file alone. */
 static size_t take_chunks(struct loading *loading, struct intake_worker *worker,
 			  chunk_vector *chunks)
@@ -54,7 +52,7 @@ static void work(void *context, size_t index)
 {
 	struct loading *loading = context;
 	AUTO(intake_worker_free) struct intake_worker worker = { 0 };
-	AUTO_VECTOR chunk_vector chunks = { 0 };
+	AUTO(chunks_free) chunk_vector chunks = { 0 };
 
 	(void)index;
 	for (size_t taken; (taken = take_chunks(loading, &worker, &chunks));) {
@@ -63,8 +61,6 @@ static void work(void *context, size_t index)
 		intake_end_window(&loading->intake, &worker);
 	}
 	intake_hand_over(&loading->intake, &worker);
-	vector_each(chunk, &chunks)
-		vector_free(&chunk->payload);
 }
 
 struct error *profile_load(struct profile *profile, const char *path,

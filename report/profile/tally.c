@@ -107,7 +107,8 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 
 	key->event = ids->events.at[site->event];
 	/* The columns were chosen by the first batch's events, and this one may have others. */
-	bool has_columns = event->source == SOURCE_TIMER || batch->columns[COLUMN_WEIGHT].count;
+	bool has_columns = tally->has_time &&
+			   (event->source == SOURCE_TIMER || batch->columns[COLUMN_WEIGHT].count);
 
 	group->event = has_columns && event_has_time(&batch->events, event) ? event : NULL;
 	if (details & (DETAIL_TASK | DETAIL_COMM))
@@ -307,13 +308,13 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 				     .period = columns[COLUMN_PERIOD].at[i],
 				     .weight = has_weights ? columns[COLUMN_WEIGHT].at[i] : 0 };
 
-		if (group->event && tally->has_time)
+		if (group->event)
 			add_time(&cost, group->event, batch, i);
 		if (request->by_weight && !batch_sample_is_wait(batch, i))
 			cost.period = cost.weight ?: 1;
 		struct cell *cell = add_to_cell(&tally->cells, &key, cost);
 
-		if (request->details & DETAIL_LINES && group->event && tally->has_time)
+		if (request->details & DETAIL_LINES && group->event)
 			note_line(tally, cell, batch, i);
 	}
 }

@@ -24,7 +24,7 @@ struct tally_request {
 struct site_group {
 	struct cell_key key;
 	uint64_t data_bias;
-	const struct event *event; /* if it is a memory event; else NULL */
+	const struct event *event; /* if its samples have a time; else NULL */
 };
 
 /* Zero it but for `request`. */

@@ -10,15 +10,6 @@ enum {
 	TEXT_WIDTH = 40,
 };
 
-static uint64_t all_samples(const struct workspace *workspace, const struct cost *costs)
-{
-	uint64_t samples = 0;
-
-	for (size_t event = 0; event < workspace_event_count(workspace); event++)
-		samples += costs[event].samples;
-	return samples;
-}
-
 static void add_instruction(struct document *document, const struct workspace *workspace,
 			    const struct annotation *annotation, size_t index)
 {
@@ -43,9 +34,9 @@ static void add_instruction(struct document *document, const struct workspace *w
 	line->subject = at;
 	if (at->candidate_for) {
 		document_put_blank(document, workspace, NULL);
-		document_line(document,
-			      "   %*s     ? ambiguous samples that may be its own: %" PRIu64,
-			      ADDRESS_WIDTH, "", all_samples(workspace, at->candidate_for));
+		document_line(
+			document, "   %*s     ? ambiguous samples that may be its own: %" PRIu64,
+			ADDRESS_WIDTH, "", profile_samples(&workspace->profile, at->candidate_for));
 	}
 	vector_each(reason, &at->explanation) {
 		document_put_blank(document, workspace, NULL);
@@ -95,7 +86,8 @@ void annotation_to_text(const struct annotation *annotation, struct workspace *w
 		for (size_t i = 0; i < annotation->instructions.count; i++)
 			add_instruction(document, workspace, annotation, i);
 	}
-	if (annotation->instructions.count && all_samples(workspace, annotation->unattributed)) {
+	if (annotation->instructions.count &&
+	    profile_samples(&workspace->profile, annotation->unattributed)) {
 		document_put_figures(
 			document, workspace, NULL,
 			annotation_shares(annotation, workspace, annotation->unattributed));

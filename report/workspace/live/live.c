@@ -17,8 +17,6 @@ enum {
 	MOST_BYTES_WAITING = 64 << 20
 };
 
-typedef VECTOR(struct chunk) chunk_vector;
-
 struct live {
 	struct workspace *workspace;
 	const struct live_request *asked;
@@ -212,13 +210,6 @@ bool live_has_ended(const struct live *live)
 	return live->has_ended;
 }
 
-static void free_chunks(chunk_vector *chunks)
-{
-	vector_each(chunk, chunks)
-		vector_free(&chunk->payload);
-	vector_free(chunks);
-}
-
 static void stop_gathering(struct live *live)
 {
 	/* A recorder of our own is read to its end, so that it can finish in good order. */
@@ -229,7 +220,7 @@ static void stop_gathering(struct live *live)
 		live_wait(live, -1);
 		chunk_vector dropped = take_waiting(live);
 
-		free_chunks(&dropped);
+		chunks_free(&dropped);
 	}
 	pthread_mutex_lock(&live->lock);
 	live->closing = true;
@@ -251,7 +242,7 @@ void live_destroy(struct live *live)
 		intake_end(&live->intake, was_read_to_end ? &live->reader : NULL);
 	input_close(&live->input);
 	recorder_finish(&live->recorder);
-	free_chunks(&live->waiting);
+	chunks_free(&live->waiting);
 	intake_worker_free(&live->worker);
 	close_fd(&live->wakeup);
 	free(live);
