@@ -140,8 +140,8 @@ static struct error *set_vmlinux(void *options, const char *value)
 	return NULL;
 }
 
-#define FLAG(member) NULL, offsetof(struct record_options, member), false
-#define CALL(function) function, 0, false
+#define FLAG(member) .offset = offsetof(struct record_options, member)
+#define CALL(function) .apply = function
 
 static const struct option_spec specs[] = {
 	{ .help = "What to watch (default: COMMAND, with its threads and children)" },

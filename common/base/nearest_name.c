@@ -4,33 +4,41 @@
 
 #include "common/base/vector.h"
 
-/* Insertions, deletions and replacements, without regard to case. */
+static bool is_same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours, without regard to case. */
 static size_t edit_distance(const char *a, const char *b)
 {
-	size_t length = strlen(b);
-	AUTO_FREE size_t *row = must_calloc(length + 1, sizeof(*row));
+	size_t width = strlen(b) + 1;
+	AUTO_FREE size_t *rows = must_calloc(3 * width, sizeof(*rows));
+	size_t *row = rows;
 
-	for (size_t j = 0; j <= length; j++)
+	for (size_t j = 0; j < width; j++)
 		row[j] = j;
-	for (; *a; a++) {
-		size_t diagonal = row[0]++;
+	for (size_t i = 1; a[i - 1]; i++) {
+		const size_t *last = row, *before_last = rows + (i + 1) % 3 * width;
 
-		for (size_t j = 1; j <= length; j++) {
-			bool same = tolower((unsigned char)*a) == tolower((unsigned char)b[j - 1]);
-			size_t best = MIN(diagonal + !same, MIN(row[j], row[j - 1]) + 1);
-
-			diagonal = row[j];
-			row[j] = best;
+		row = rows + i % 3 * width;
+		row[0] = i;
+		for (size_t j = 1; j < width; j++) {
+			row[j] = MIN(last[j - 1] + !is_same_letter(a[i - 1], b[j - 1]),
+				     MIN(last[j], row[j - 1]) + 1);
+			if (i > 1 && j > 1 && is_same_letter(a[i - 1], b[j - 2]) &&
+			    is_same_letter(a[i - 2], b[j - 1]))
+				row[j] = MIN(row[j], before_last[j - 2] + 1);
 		}
 	}
-	return row[length];
+	return row[width - 1];
 }
 
 void nearest_name_offer(struct nearest_name *nearest, const char *name)
 {
 	size_t distance = edit_distance(nearest->typed, name);
 
-	if (distance > MAX(2, strlen(nearest->typed) / 2) ||
+	if (distance > (nearest->most_edits ?: MAX(2, strlen(nearest->typed) / 2)) ||
 	    (nearest->name && distance >= nearest->distance))
 		return;
 	free(nearest->name);

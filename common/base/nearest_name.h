@@ -3,10 +3,11 @@
 
 #include <stddef.h>
 
-/* Zero it but for `typed`, then offer names. */
+/* Zero it but for the first two, then offer names. */
 struct nearest_name {
 	const char *typed;
-	char *name; /* NULL if nothing came close; the caller frees it */
+	size_t most_edits; /* 0 allows half of its length */
+	char *name;	   /* NULL if nothing came close; the caller frees it */
 	size_t distance;
 };
 

@@ -3,16 +3,27 @@
 
 #include "common/base/error.h"
 
+/*
+ * With none of the fields after `help`, an option is a flag. As in perf, each flag has an opposite:
+ * --no-children for --children, and --inline for --no-inline.
+ */
 struct option_spec {
 	const char *name;     /* the long one; NULL makes the row a heading in the help */
 	char letter;	      /* or 0 */
 	const char *argument; /* its name in the help; in brackets if optional; NULL if none */
-	const char *help;
+	const char *help;     /* NULL leaves it out of the help, and of suggestions */
 	/* `value` is NULL if there is no argument. */
 	struct error *(*apply)(void *options, const char *value);
 	size_t offset;	 /* without `apply`: of the bool in the options that it sets */
 	bool keeps_text; /* or else of a string that gets the argument, or "" if there is none */
+	/* For an optional argument: whether the next word is that, as in -g none. May be NULL. */
+	bool (*is_value)(const void *options, const char *word);
+	/* For an option of perf's whose meaning is lacking: what to do instead. */
+	const char *refusal;
 };
+
+/* For `apply`, if the option asks for what is done anyway. */
+struct error *option_ignore(void *options, const char *value);
 
 struct option_table {
 	const struct option_spec *specs;

@@ -203,9 +203,9 @@ SETTER(set_times)
 	return time_ranges_parse(value, &OPTIONS->load.tally.times);
 }
 
-#define FLAG(member) NULL, offsetof(struct report_options, member), false
-#define STRING(member) NULL, offsetof(struct report_options, member), true
-#define CALL(function) function, 0, false
+#define FLAG(member) .offset = offsetof(struct report_options, member)
+#define STRING(member) FLAG(member), .keeps_text = true
+#define CALL(function) .apply = function
 
 /* The views' own options come before these. */
 static const struct option_spec specs[] = {
