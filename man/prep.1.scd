@@ -42,7 +42,7 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	found by build-id in */usr/lib/debug/.build-id*, and by debuglink beside
 	the binary, in its *.debug* folder, and under */usr/lib/debug*.
 
-*--vmlinux* _file_
+*-k*, *--vmlinux* _file_
 	The recorded kernel, with its symbols; see *THE KERNEL*. It is an error if
 	the recording has kernel samples and _file_ has another build-id, except
 	with *--diff*.
@@ -89,9 +89,9 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	and the formats *script*, *pprof* and *html*. With *>*, the shell sets the
 	mode.
 
-*--header*
+*--header*, *--header-only*
 	First say where, when and how the recording was made, with *prec*'s command
-	line.
+	line; or say only that.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
@@ -101,7 +101,12 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 Without *--sort*, the table is flat, by *comm,dso,sym*.
 
 *-s*, *--sort* _keys_
-	Nest the table, with a level for each key.
+	Nest the table, with a level for each key. A *+* in front adds to the default keys.
+
+*-F*, *--fields* _fields_
+	A flat table, as in perf. A field is a key, which is added to those of *--sort*, or
+	one of *overhead*, *overhead_children*, *sample* and *period*. The figures always come
+	first, and include the overhead.
 
 *--flat*
 	One row for each combination of the keys.
@@ -168,8 +173,8 @@ These need a recording made with *prec -g*. Inlined functions are frames of thei
 own, marked *(inlined)*; their own cost stays with the function that they are in.
 A stack that is not whole has *[cut]* at its root.
 
-*--children*
-	A row counts every sample that has it anywhere in its stack, once however
+*--children*, *--no-children*
+	With the first, a row counts every sample that has it anywhere in its stack, once however
 	deep the recursion, and rows go by that. Its own cost is in the columns
 	marked *Self*. *--dsos* and *--symbols* then match any frame.
 
@@ -177,10 +182,11 @@ A stack that is not whole has *[cut]* at its root.
 	Under each row of the last level, show who called it (*<-*) and what it
 	called (*->*), or only one of those. Calls that follow without a choice
 	stay in line. Branches below _percent_ of the total (default 0.5) are left
-	out.
+	out. The value may also be joined to *-g*, or be the next word if no file has that name.
+	For perf's forms, see *PERF'S OPTIONS*.
 
-*--no-inline*
-	Leave inlined functions out, which needs no debug info.
+*--inline*, *--no-inline*
+	The second leaves inlined functions out, which needs no debug info.
 
 *--format folded*
 	A line for each stack, as flame graph tools read them: the command and
@@ -571,6 +577,9 @@ A command
 *-n*, *--show-nr-samples*
 	Show the number of samples too, or callgrind's counts.
 
+*--show-total-period*
+	Show the sum of the periods too.
+
 *--weight*
 	Weigh each sample by its latency in cycles, not by its period; one that
 	has none counts as 1, and a wait keeps its length. With or without this,
@@ -585,8 +594,12 @@ a name or pid that matches no samples. As in perf, these hide rows and leave the
 *-c*, *--comms* _names_; *-d*, *--dsos* _names_; *-S*, *--symbols* _names_
 	Only these commands, binaries or functions.
 
-*--pid* _pids_; *--tid* _tids_
+*-p*, *--pid* _pids_; *-t*, *--tid* _tids_
 	Only these processes or threads.
+
+*--percentage* *absolute*|*relative*
+	With *relative*, they leave the totals too, so shares are of what is left. That
+	can't go with *--children* or *--top*.
 
 These choose which samples are read at all, so shares are of what is left:
 
@@ -671,6 +684,11 @@ In the data types:
 
 	With *--stdio* it prints a report for each interval, and with *--format
 	json* an object on one line, until the stream ends.
+
+	As in *perf top*, these are passed on to *prec* without the *--*: *-a*, *-e*, *-u*, *-G*, *-m*,
+	*--filter*, *--no-inherit*, *--freq* and *--count*. So are *-p* and *-t*, unless *prec* has options
+	after *--*. *-g* and *--children* record stacks, and *--call-graph* also takes *fp* or *dwarf*.
+	Before a number, *-F*, *-c* and *-d* are *--freq*, *--count* and *--delay*.
 
 *--delay* _seconds_
 	The interval. The default is 2.
@@ -1052,9 +1070,32 @@ out, *prep* says so and exits 2.
 	The recording is damaged or unfinished. All that is sound was reported,
 	and standard error says what is missing. Also if a gate can't be judged.
 
+# PERF'S OPTIONS
+
+A flag has an opposite, with *no-* put in front or taken away, and the last one given counts.
+These options of *perf report*, *top*, *annotate* and *diff* are accepted besides:
+
+[[ *Option*
+:[ *Meaning*
+|  -g callee
+:  *-g callers*: perf's word names the end that a chain starts from
+|  -g caller, -G, --inverted
+:  *-g both*
+|  -g count, -g period
+:  *-n*, *--show-total-period*
+|  --symbol-filter _text_
+:  *--symbols* with a wildcard on each side
+|  --stdio2; -I, --show-info
+:  *--stdio*; *--header*
+|  -g graph, function or percent; --group, --no-skip-empty, -f, --force, -m, --modules, --demangle, --demangle-kernel, --source, -l, --print-line, --skip-missing, --no-asm-raw, -M att, --stdio-color never or auto, --no-pager
+:  what *prep* does anyway
+
+Any other is refused, most with what to use instead. *prep* has no subcommands, and *prep
+report* or *prep diff* says what to write.
+
 # DIFFERENCES FROM PERF REPORT
 
-*--sort* nests, and a nested row is a share of its parent. *pid* is the process,
+*--children* is not the default. *--sort* nests, and a nested row is a share of its parent. *pid* is the process,
 and *tid* the thread. Symbols lose their version, as in *@@GLIBC_2.34*. Of a
 function's aliases, the one with the fewest leading underscores is shown, and then
 the shortest: *free*, where perf has *cfree*, and *memset* for *\_\_pi_memset*. vDSO code

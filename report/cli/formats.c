@@ -11,12 +11,20 @@
 	static struct error *name(struct view_set *set,                                            \
 				  const struct view *view __attribute__((unused)), FILE *out)
 
+void format_print_header(const struct workspace *workspace, FILE *out)
+{
+	AUTO(document_free) struct document document = { .out = out };
+
+	document_add_header(&document, workspace);
+	document_flush(&document);
+}
+
 PRINTER(print_text)
 {
 	AUTO(document_free) struct document document = { .out = out };
 
 	if (set->workspace->display.header)
-		document_add_header(&document, set->workspace);
+		format_print_header(set->workspace, out);
 	view->to_text(view_model(set, view), &document);
 	document_flush(&document);
 	return NULL;

@@ -22,3 +22,5 @@ struct format {
 
 /* By enum output_format. */
 extern const struct format formats[FORMAT_COUNT];
+
+void format_print_header(const struct workspace *workspace, FILE *out);

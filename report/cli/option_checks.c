@@ -2,9 +2,33 @@
 #include "common/base/text.h"
 #include "report/cli/options.h"
 
-/* An optional argument must be joined to its option, which is easy to miss. */
+struct error *report_options_check_command(const char *word)
+{
+	static const char *const commands[][2] = {
+		{ "report", "prep [FILE]" },
+		{ "annotate", "prep --annotate[=FUNCTION], or prep --data-type" },
+		{ "top", "prep --top" },
+		{ "diff", "prep --diff BASE NEW" },
+		{ "script", "prep --format script" },
+		{ "record", "prec COMMAND" },
+		{ "mem", "prep --sort mem,sym, or prep --data-type" },
+		{ "c2c", "prep --contention" },
+		{ "archive", "prep --pack FILE" },
+		{ "list", "prec --list" },
+	};
+
+	for (size_t i = 0; word && i < ARRAY_SIZE(commands); i++)
+		if (!strcasecmp(word, commands[i][0]) && access(word, F_OK))
+			return error_new(
+				"there is no file called %s, and prep has no subcommands\nfor perf %s, write: %s",
+				word, commands[i][0], commands[i][1]);
+	return NULL;
+}
+
 struct error *report_options_check_operands(const struct report_options *options, char **operands)
 {
+	TRY(report_options_check_command(*operands));
+	/* An optional argument must be joined to its option, which is easy to miss. */
 	for (; *operands && options->view->subject && !options->request.subject; operands++)
 		if (strcmp(*operands, "-") && access(*operands, F_OK) && !strchr(*operands, '/') &&
 		    !text_ends_with(*operands, ".data"))
@@ -38,6 +62,13 @@ static struct error *check_format(const struct report_options *options)
 		return refuse_format(options->view);
 	if (options->request.table.trees && !format->has_trees)
 		return error_new("call trees are shown only as text or json");
+	if (options->header_only &&
+	    (options->display.format != FORMAT_TEXT || options->top || options->tui))
+		return error_new(
+			"--header-only is for a recording, as text\n--header goes with --format json too");
+	if (options->has_fields && format->is_export)
+		return error_new("--fields is for tables, and --format %s has fields of its own",
+				 format->name);
 	if (options->top && !format->runs_live)
 		return error_new("--top can't export; record with prec first");
 	if (options->display.format == FORMAT_PPROF && !options->output && !options->help &&
@@ -55,7 +86,10 @@ static struct error *check_view(const struct report_options *options)
 		return error_new("--flat and --hierarchy are opposites\nuse one of them");
 	if (options->keys.count && !(traits & VIEW_HAS_KEYS))
 		return error_new(
-			"--sort is for tables\nleave it out, or use the keys type and member instead");
+			"%s is for tables\nleave it out, or use the keys type and member instead",
+			options->has_fields ? "--fields" : "--sort");
+	if (options->display.totals_are_filtered && (options->top || request->table.inclusive))
+		return error_new("--percentage relative can't go with --top or --children");
 	if ((request->table.inclusive || request->table.trees) && !(traits & VIEW_HAS_KEYS))
 		return error_new("--children and -g are for tables\nleave out the other view");
 	if (request->explains &&
@@ -95,8 +129,9 @@ static struct error *check_files(const struct report_options *options)
 		return error_new("-z and --delay are for --top");
 	if (options->top && (copies || tally->times.relative))
 		return error_new("--top has no whole recording to copy, or to take a share of");
-	if (options->load.inputs.count && options->live.recorder_options &&
-	    *options->live.recorder_options)
+	if (options->load.inputs.count &&
+	    (options->recorder_words.count ||
+	     (options->live.recorder_options && *options->live.recorder_options)))
 		return error_new("--top reads its input or starts prec, but not both");
 	if (options->tui &&
 	    (options->stdio || options->output || copies || options->display.format != FORMAT_TEXT))

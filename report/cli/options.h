@@ -23,6 +23,11 @@ struct report_options {
 	const char *
 		view_subjects[MOST_VIEWS]; /* by place in all_views; "" for an option without one */
 	sort_key_vector keys;
+	sort_key_vector field_keys;
+	string_vector recorder_words; /* for the prec that --top starts */
+	bool extends_default_keys;
+	bool has_fields;
+	bool header_only;
 	bool flat;
 	bool hierarchy;
 	bool top;
@@ -43,6 +48,8 @@ void report_options_free(struct report_options *options);
 void report_options_print_help(FILE *out);
 
 /* option_checks.c */
+/* Fails if `word`, which may be NULL, is one of perf's commands and no file. */
+struct error *report_options_check_command(const char *word);
 struct error *report_options_check_operands(const struct report_options *options, char **operands);
 struct error *report_options_check(const struct report_options *options);
 

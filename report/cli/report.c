@@ -34,6 +34,10 @@ static struct error *print_view(struct view_set *set, const struct report_option
 {
 	const struct format *format = &formats[options->display.format];
 
+	if (options->header_only) {
+		format_print_header(set->workspace, out);
+		return NULL;
+	}
 	if (!format->is_export)
 		view_add_notes(set, shown_view(options));
 	return format->print(set, shown_view(options), out);

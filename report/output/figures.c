@@ -26,6 +26,12 @@ static bool shows_counts(const struct workspace *workspace, size_t event)
 	return workspace->display.show_samples && counts_are_all(workspace);
 }
 
+static bool shows_periods(const struct workspace *workspace, size_t event)
+{
+	(void)event;
+	return workspace->display.format == FORMAT_CSV || workspace->display.show_periods;
+}
+
 static long double samples(const struct shares *shares, size_t event)
 {
 	return shares->costs[event].samples;
@@ -77,7 +83,8 @@ const struct figure figures[] = {
 	  .value = samples },
 	{ "count", "Count", "n", UNIT_COUNT, BIT(FORMAT_TEXT) | BIT(FORMAT_MARKDOWN), shows_counts,
 	  .value = period },
-	{ "period", "Period", NULL, UNIT_COUNT, BIT(FORMAT_CSV), .value = period },
+	{ "period", "Period", "period", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_periods,
+	  .value = period },
 	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, .value = weight },
 	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies,
 	  .value = latency },

@@ -51,7 +51,9 @@ struct display_settings {
 	bool picks_event; /* the user chose the sort event, so gates watch that one alone */
 	double percent_limit;
 	enum percent_type percent_type;
+	bool totals_are_filtered; /* what the filter hides is dropped once it is loaded */
 	bool show_samples;
+	bool show_periods;
 	bool no_inline;
 	bool header;
 };

@@ -89,6 +89,23 @@ struct error *workspace_check_vmlinux(const struct workspace *workspace)
 	return other ? vmlinux_mismatch(file, other, "the recorded") : NULL;
 }
 
+static void drop_hidden_cells(struct workspace *workspace)
+{
+	struct profile *profile = &workspace->profile;
+	cell_table all = profile->cells;
+
+	profile->cells = (cell_table){ 0 };
+	profile->cut_stacks = 0;
+	memset(profile->totals, 0, sizeof(profile->totals));
+	vector_each(cell, &all) {
+		if (!workspace_shows(workspace, cell))
+			continue;
+		profile_add_to_totals(profile, cell);
+		cells_merge(&profile->cells, cell);
+	}
+	cells_free(&all);
+}
+
 struct error *workspace_load(struct workspace *workspace, struct load_observer observer)
 {
 	const struct load_settings *load = workspace->load;
@@ -103,6 +120,8 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 	/* Whoever saw each batch has filtered it by now. */
 	if (!observer.see_batch)
 		filter_terms_resolve(workspace);
+	if (workspace->display.totals_are_filtered)
+		drop_hidden_cells(workspace);
 	if (!load->needs_all_types && load->tally.details & DETAIL_DATA)
 		code_expect_only_sampled_types(workspace->code);
 	if (load->needs_lines)

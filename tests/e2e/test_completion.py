@@ -81,11 +81,12 @@ class Completion:
 
     def test_options(self):
         self.check("prec --all|-cpus", "prec -a -F 99 --off|-cpu", "prep first.data --cont|ention",
-                   "prep --data-t|ype", "prec --cont|")
+                   "prep --data-t|ype", "prep --no-ch|ildren", "prep --inl|ine", "prec --conte|")
 
     def test_sort_keys(self):
         self.check("prep --sort cach|eline", "prep --sort cpu,pid,sy|m", "prep --sort=cpu,ds|o",
-                   "prep -s srcl|ine", "prep -ns ho|st", "prep -scpu,pi|d")
+                   "prep -s srcl|ine", "prep -ns ho|st", "prep -scpu,pi|d",
+                   "prep -F ov|erhead", "prep --fields=period,ds|o")
         self.assertLessEqual({"srcline", "srcfile"},
                              {word.removeprefix("cpu,") for word in self.offers("prep -s cpu,src")})
 
@@ -93,17 +94,17 @@ class Completion:
         self.check("prep --format mark|down", "prep --format=pp|rof", "prep --percent-of t|otal",
                    "prep --percent-type global-h|its", "prec --call-graph dw|arf",
                    "prep --call-graph=caller|s", "prep --percent-limit fi|",
-                   "prec --memory-source ti|mer")
+                   "prec --memory-source ti|mer", "prep --percentage r|elative")
 
     @needs_sampling
     def test_events(self):
         self.check("prec -e page-f|aults", "prec -ae cpu-clock:u,task|-clock",
                    "prec -e '<mem-loads,mem-s|tores", "prec --event '{cpu-cl|ock",
-                   r"prec -e \<mem-l|oads", "prec -e tracef|")
+                   r"prec -e \<mem-l|oads", "prec -e tracef|", "prep --top -e page-f|aults")
 
     def test_processes(self):
         pid = str(self.start("sleep", TIMEOUT).pid)
-        for typed in "prec -p ", "prec -t ", "prep --pid ":
+        for typed in "prec -p ", "prec -t ", "prep --pid ", "prep --top -p ":
             self.assertIn(pid, self.offers(typed))
 
     def test_files(self):

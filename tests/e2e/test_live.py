@@ -274,4 +274,4 @@ class OrdinaryUser(ToolTest):
             os.chmod(shutil.copy(tool, self.folder), 0o755)
         done = self.run_tool(*as_user * IS_ROOT, "./prep", "--top", "--stdio", status=2)
         self.assertIn("kernel.perf_event_paranoid", done.stderr)
-        self.assertIn("prep --top -- -p PID", done.stderr)
+        self.assertIn("prep --top -p PID", done.stderr)

@@ -1,4 +1,5 @@
 /* The argument of prep --fail-if, and the other small languages of prep's options. */
+#include "report/cli/option_table.h"
 #include "report/profile/names.h"
 #include "report/profile/time_ranges.h"
 #include "report/views/comparison/share_gate.h"
@@ -23,6 +24,17 @@ static void try_name(const char *text)
 	path_matches("a/b", text);
 }
 
+static void try_perf_lists(const char *text)
+{
+	AUTO(report_options_free) struct report_options options = { .top = true };
+
+	if (!error_discard(apply_call_graph(&options, text)))
+		REQUIRE(options.request.table.trees < BIT(TREE_KINDS) &&
+			options.request.table.tree_limit >= 0);
+	if (!error_discard(apply_fields(&options, text)))
+		REQUIRE(options.has_fields || options.recorder_words.count);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *text = fuzz_text(data, size);
@@ -31,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	try_gate(text);
 	try_name(text);
+	try_perf_lists(text);
 	if (!error_discard(time_length_parse(text, &length)))
 		REQUIRE(length);
 	if (!error_discard(time_ranges_parse(text, &times)) && times.relative)

@@ -107,7 +107,7 @@ def filter_expressions(_):
 
 
 def gates(_):
-    return [*strings_in("e2e/test_gates.py", "e2e/test_names.py"),
+    return [*strings_in("e2e/test_gates.py", "e2e/test_names.py", "e2e/test_perf_options.py"),
             b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
 
 

@@ -93,7 +93,7 @@ static struct error *open_stream(struct live *live, bool in_browser)
 	recorder_finish(&live->recorder);
 	return error_new(
 		"prec could not start\n"
-		"to watch one of your own processes instead: prep --top -- -p PID, or prep --top -- COMMAND");
+		"to watch one of your own processes instead: prep --top -p PID, or prep --top -- COMMAND");
 }
 
 struct error *live_start(struct workspace *workspace, const struct live_request *request,
