@@ -8,6 +8,8 @@ prec - record samples of running programs
 
 *prec* [_options_] [*--*] [_command_ [_argument_...]]
 
+*prec* [_options_] *--runs* _n_ [*--*] _base-command_... *--versus* _new-command_...
+
 # DESCRIPTION
 
 *prec* samples a command, running processes or whole CPUs through
@@ -39,6 +41,9 @@ on all that it starts. Use *-a* for those.
 
 *-t*, *--tid* _tids_
 	These threads alone.
+
+*--runs* _n_
+	Run _command_ _n_ times, up to 999; see *RUNS*.
 
 # SAMPLING
 
@@ -144,6 +149,25 @@ on all that it starts. Use *-a* for those.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
+
+# RUNS
+
+When a command ends, *prec* gives its wall time, its CPU time and its peak memory, and
+stores them. The last two take in the children that it waited for, and the memory is
+that of the largest process.
+
+One run can't show whether a change is more than noise. So
+
+	prec --runs 20 ./old input --versus ./new input++
+prep --diff prec.runs/base prec.runs/new --fail-on-slowdown 3
+
+runs the two commands in turn, in the order base, new, new, base, and so on. Each run has a
+file of its own, such as _prec.runs/base/001.data_. *-o* names another folder. Without
+*--versus*, the files lie in the folder itself. Those of an earlier series get *.old*
+added, once the first command has started.
+
+Every run gets the same standard input: a file is rewound, and a pipe is replaced by
+_/dev/null_. A run that fails ends the series, and *prec* exits with its status.
 
 # EVENTS
 

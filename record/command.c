@@ -7,6 +7,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "common/base/clock.h"
+
 static _Noreturn void run_when_released(int channel, char **argv, bool output_to_stderr)
 {
 	char go;
@@ -55,6 +57,11 @@ static uint64_t nanoseconds(struct timeval time)
 	return time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
 }
 
+int command_shell_status(int status)
+{
+	return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 static void reap(struct command *command, int flags)
 {
 	struct rusage usage;
@@ -64,10 +71,13 @@ static void reap(struct command *command, int flags)
 	    TEMP_FAILURE_RETRY(wait4(command->pid, &status, flags, &usage)) != command->pid)
 		return;
 	command->running = false;
-	command->user_time = nanoseconds(usage.ru_utime);
-	command->kernel_time = nanoseconds(usage.ru_stime);
-	command->status =
-		WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+	command->usage = (struct command_usage){
+		.wall_time = now_ns() - command->released_at,
+		.user_time = nanoseconds(usage.ru_utime),
+		.kernel_time = nanoseconds(usage.ru_stime),
+		.peak_memory = (uint64_t)usage.ru_maxrss << 10,
+	};
+	command->status = command_shell_status(status);
 }
 
 struct error *command_release(struct command *command)
@@ -76,6 +86,7 @@ struct error *command_release(struct command *command)
 	int failure = 0;
 
 	command->held = false;
+	command->released_at = now_ns();
 	/* A successful exec closes the other end. */
 	if (send(channel, "", 1, MSG_NOSIGNAL) != 1 ||
 	    TEMP_FAILURE_RETRY(read(channel, &failure, sizeof(failure))) < 0)

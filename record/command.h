@@ -13,6 +13,14 @@ enum {
 	STATUS_SIGNALLED = 128,
 };
 
+/* Times are in nanoseconds. All but `wall_time` take in the children that it waited for. */
+struct command_usage {
+	uint64_t wall_time; /* 0 until it has run and ended */
+	uint64_t user_time;
+	uint64_t kernel_time;
+	uint64_t peak_memory; /* resident bytes of the largest process */
+};
+
 /* A zeroed command is one that doesn't exist. */
 struct command {
 	const char *name;
@@ -21,9 +29,8 @@ struct command {
 	bool held;
 	bool running; /* forked, and not yet waited for */
 	int status;   /* as a shell would give it */
-	/* Nanoseconds, once it has ended, with those of the children that it waited for. */
-	uint64_t user_time;
-	uint64_t kernel_time;
+	uint64_t released_at;
+	struct command_usage usage;
 };
 
 struct error *command_prepare(struct command *command, char **argv, bool output_to_stderr);
@@ -35,3 +42,5 @@ void command_poll(struct command *command);
 void command_free(struct command *command);
 /* Waits for its end, and needs no memory. Meanwhile, signals have their default effect. */
 void command_outlast(struct command *command);
+/* From the status that wait() gives. */
+int command_shell_status(int status);

@@ -3,6 +3,7 @@
 
 #include "common/base/text.h"
 #include "record/inspect/inspect.h"
+#include "record/runs.h"
 #include "record/session.h"
 
 static void complain(struct error *error)
@@ -76,6 +77,8 @@ int main(int argc, char **argv)
 	else if (options.check)
 		return inspect_machine(&real_kernel, stdout) ? finish_printing()
 							     : STATUS_PREC_FAILED;
+	else if (options.runs)
+		return runs_record(&options, record);
 	else
 		return record(&options);
 	return finish_printing();

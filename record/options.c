@@ -12,6 +12,7 @@
 enum {
 	MOST_RING_PAGES = 1 << 18,
 	USUAL_STACK_BYTES = 16384,
+	MOST_RUNS = 999,
 };
 
 static struct error *add_events(void *options, const char *value)
@@ -68,6 +69,18 @@ static struct error *set_delay(void *options, const char *value)
 static struct error *set_threads(void *options, const char *value)
 {
 	return option_number(value, 1, MOST_LANES, &((struct record_options *)options)->threads);
+}
+
+static struct error *set_runs(void *options, const char *value)
+{
+	return option_number(value, 1, MOST_RUNS, &((struct record_options *)options)->runs);
+}
+
+static struct error *refuse_early_versus(void *options, const char *value)
+{
+	(void)options;
+	(void)value;
+	return error_new("it goes between two commands: prec --runs 20 BASE --versus NEW");
 }
 
 /* A number of pages, or a size such as 4M. */
@@ -149,6 +162,8 @@ static const struct option_spec specs[] = {
 	{ "cpu", 'C', "CPUS", "everything on these CPUs, such as 0,2-3", CALL(add_cpus) },
 	{ "pid", 'p', "PIDS", "these running processes", CALL(add_pids) },
 	{ "tid", 't', "TIDS", "these running threads", CALL(add_tids) },
+	{ "runs", 0, "N", "run COMMAND N times, each into a file of its own", CALL(set_runs) },
+	{ "versus", CALL(refuse_early_versus) },
 	{ .help = "What to sample" },
 	{ "event", 'e', "EVENTS", "default: precise cycles, or else cpu-clock", CALL(add_events) },
 	{ "freq", 'F', "HZ", "samples a second, or max (default: 3999)", CALL(set_frequency) },
@@ -192,6 +207,7 @@ static const struct option_table table = { specs, ARRAY_SIZE(specs), .stop_at_op
 void record_options_print_help(FILE *out)
 {
 	fputs("Usage: prec [OPTIONS] [--] [COMMAND...]\n"
+	      "       prec [OPTIONS] --runs N [--] BASE-COMMAND... --versus NEW-COMMAND...\n"
 	      "Records samples of running programs, for prep to report.\n",
 	      out);
 	options_print_help(&table, out);
@@ -201,6 +217,7 @@ void record_options_print_help(FILE *out)
 	      "  prec -p 4121 -F 999                           a running process, until Ctrl-C\n"
 	      "  prec -g ./server                              with call stacks\n"
 	      "  prec -e page-faults -c 1 ./build              every page fault\n"
+	      "  prec --runs 20 ./old --versus ./new           for prep --fail-on-slowdown\n"
 	      "\nSee prec(1) for the syntax of events.\n",
 	      out);
 }
@@ -240,6 +257,29 @@ static struct error *check_combination(const struct record_options *options)
 	return NULL;
 }
 
+/* Splits the operands at --versus, in a copy, as the whole command line is recorded. */
+static struct error *settle_runs(struct record_options *options)
+{
+	if (!options->command)
+		return error_new("--runs needs a command to run");
+	if (output_is_stdout(options->output))
+		return error_new("--runs writes many files, so -o must name a folder");
+	size_t split = 0;
+
+	for (char **word = options->command; *word; word++) {
+		bool splits = !split && !strcmp(*word, "--versus");
+
+		vector_push(&options->words, splits ? NULL : *word);
+		split = splits ? options->words.count : split;
+	}
+	vector_push(&options->words, NULL);
+	options->command = options->words.at;
+	options->rival = split ? options->words.at + split : NULL;
+	if (split && (!*options->command || !*options->rival))
+		return error_new("--versus needs a command on each side");
+	return NULL;
+}
+
 struct error *record_options_parse(int argc, char **argv, struct record_options *options)
 {
 	int first;
@@ -249,7 +289,9 @@ struct error *record_options_parse(int argc, char **argv, struct record_options 
 	options->command = first < argc ? argv + first : NULL;
 	if (options->help || options->version || options->list || options->check)
 		return NULL;
-	options->output = options->output ?: options->live ? "-" : "prec.data";
+	if (!options->output)
+		options->output = options->live ? "-" : options->runs ? "prec.runs" : "prec.data";
+	TRY(options->runs ? settle_runs(options) : NULL);
 	if (options->names_memory_source && !options->request.event_lists.count)
 		vector_push(&options->request.event_lists, must_strdup(MEM_EVENTS));
 	options->all_cpus |= options->live && !has_target(options);
@@ -260,6 +302,7 @@ void record_options_free(struct record_options *options)
 {
 	string_vector_free(&options->request.event_lists);
 	vector_free(&options->request.filters);
+	vector_free(&options->words);
 	vector_free(&options->scope.cpus);
 	vector_free(&options->scope.pids);
 	vector_free(&options->scope.tids);

@@ -3,11 +3,22 @@
 
 #include "record/counters/counters.h"
 
+/* One of those that --runs asks for. */
+struct run {
+	unsigned number; /* of the round, from 1; 0 without --runs */
+	const char *series;
+	const char *title; /* for messages */
+};
+
 struct record_options {
 	struct sampling_request request;
 	struct sampling_scope scope; /* as typed: a command is not in it */
 	bool all_cpus;
-	char **command;	     /* or NULL */
+	char **command;	      /* or NULL */
+	char **rival;	      /* the one after --versus, or NULL */
+	VECTOR(char *) words; /* holds both, with --runs */
+	uint64_t runs;	      /* or 0 */
+	struct run run;
 	char **command_line; /* all of prec's own */
 	const char *output;
 	const char *vmlinux; /* or NULL */

@@ -1,5 +1,6 @@
 #include "record/properties.h"
 
+#include <inttypes.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -34,7 +35,14 @@ static const char *command_text(char **words, struct arena *strings)
 	return arena_strndup(strings, buffer_string(&text), MIN(text.count, 1 << 16));
 }
 
-void properties_gather(char **command_line, struct arena *strings, property_vector *properties)
+static void add_number(const char *name, uint64_t number, struct arena *strings,
+		       property_vector *properties)
+{
+	vector_push(properties, { name, arena_format(strings, "%" PRIu64, number) });
+}
+
+void properties_gather(const struct record_options *options, struct arena *strings,
+		       property_vector *properties)
 {
 	struct utsname machine = { 0 };
 	time_t now = time(NULL);
@@ -46,13 +54,26 @@ void properties_gather(char **command_line, struct arena *strings, property_vect
 	vector_push(properties, { "arch", arena_strdup(strings, machine.machine) });
 	vector_push(properties, { "kernel", arena_strdup(strings, machine.release) });
 	vector_push(properties, { "processor", processor_name(strings) });
-	vector_push(properties,
-		    { "cpus", arena_format(strings, "%ld", sysconf(_SC_NPROCESSORS_ONLN)) });
+	add_number("cpus", sysconf(_SC_NPROCESSORS_ONLN), strings, properties);
 	if (sysconf(_SC_LEVEL2_CACHE_SIZE) > 0)
-		vector_push(properties,
-			    { PROPERTY_L2_SIZE,
-			      arena_format(strings, "%ld", sysconf(_SC_LEVEL2_CACHE_SIZE)) });
+		add_number(PROPERTY_L2_SIZE, sysconf(_SC_LEVEL2_CACHE_SIZE), strings, properties);
 	vector_push(properties, { "started", arena_strdup(strings, started) });
-	vector_push(properties, { "command", command_text(command_line, strings) });
+	vector_push(properties, { "command", command_text(options->command_line, strings) });
 	vector_push(properties, { "recorder", "prec " PREC_VERSION });
+	if (options->run.number) {
+		vector_push(properties, { PROPERTY_SERIES, options->run.series });
+		add_number(PROPERTY_RUN, options->run.number, strings, properties);
+	}
+}
+
+void properties_of_ending(const struct command *command, struct arena *strings,
+			  property_vector *properties)
+{
+	if (!command->usage.wall_time)
+		return;
+	add_number(PROPERTY_WALL_TIME, command->usage.wall_time, strings, properties);
+	add_number(PROPERTY_USER_TIME, command->usage.user_time, strings, properties);
+	add_number(PROPERTY_SYSTEM_TIME, command->usage.kernel_time, strings, properties);
+	add_number(PROPERTY_PEAK_MEMORY, command->usage.peak_memory, strings, properties);
+	add_number(PROPERTY_EXIT_STATUS, command->status, strings, properties);
 }

@@ -142,7 +142,7 @@ static struct error *prepare(struct session *session)
 	TRY(output_open(&session->output));
 	TRY(wakeups_open(&session->wakeups));
 	TRY(wakeups_watch(&session->wakeups, session->counters));
-	properties_gather(options->command_line, &session->strings, &session->properties);
+	properties_gather(options, &session->strings, &session->properties);
 	vector_push(&session->properties, kernel_code);
 	session->held = held_files_create(&session->counters->streams);
 	session->pace = (struct pace){ .wait_ms = SHORTEST_WAIT_MS,
@@ -183,7 +183,7 @@ static struct error *start(struct session *session)
 	const struct record_options *options = session->options;
 
 	TRY(start_tracking(session));
-	status_init(&session->status, options->quiet, options->command);
+	status_init(&session->status, options->quiet || options->run.number > 1, options->command);
 	/* The other end of the pipe may be drawing on the same terminal. */
 	session->status.on_terminal &= !output_is_stdout(options->output);
 	vector_each(note, &session->counters->notes)
@@ -265,8 +265,8 @@ static uint64_t command_time(const struct session *session)
 	if (!timer || !session->follows_command || options->delay_ms ||
 	    options->request.filters.count)
 		return 0;
-	return (timer->attr.exclude_user ? 0 : session->command.user_time) +
-	       (timer->attr.exclude_kernel ? 0 : session->command.kernel_time);
+	return (timer->attr.exclude_user ? 0 : session->command.usage.user_time) +
+	       (timer->attr.exclude_kernel ? 0 : session->command.usage.kernel_time);
 }
 
 static bool has_moved(struct session *session, struct pipeline_progress *last)
@@ -312,6 +312,7 @@ static struct error *finish(struct session *session)
 	pipeline_set_missed(session->pipeline,
 			    losses_settle(session->counters, &session->rings, &session->news));
 	session->news.command_time = command_time(session);
+	properties_of_ending(&session->command, &session->strings, &session->news.last_properties);
 	end_round(session, true);
 	status_erase(&session->status);
 	struct error *error = finish_pipeline(session);
@@ -325,6 +326,7 @@ static struct error *finish(struct session *session)
 	status_note_coverage(&session->status, session->counters, &progress.counts,
 			     session->news.command_time);
 	status_note_guesses(&session->status, guessed_threads(session));
+	status_note_usage(&session->status, session->options, &session->command);
 	status_summarise(&session->status, session->counters, &progress,
 			 session->rings.came_near_full, session->output.name);
 	return NULL;
@@ -370,5 +372,6 @@ void session_free(struct session *session)
 	rings_free(&session->rings);
 	counters_destroy(session->counters);
 	vector_free(&session->properties);
+	vector_free(&session->news.last_properties);
 	arena_free(&session->strings);
 }

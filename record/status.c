@@ -162,6 +162,21 @@ void status_note_guesses(struct status *status, uint64_t threads)
 		status_note(status, note);
 }
 
+void status_note_usage(struct status *status, const struct record_options *options,
+		       const struct command *command)
+{
+	const struct command_usage *usage = &command->usage;
+	AUTO_FREE char *memory = format_byte_size(usage->peak_memory);
+	AUTO_FREE char *note = must_format(
+		"%s took %.3f s, with %.3f s of CPU time and %s of memory at most",
+		options->run.title ?: "the command", (double)usage->wall_time / NS_PER_SECOND,
+		(double)(usage->user_time + usage->kernel_time) / NS_PER_SECOND, memory);
+
+	status_erase(status);
+	if (usage->wall_time && !options->quiet)
+		tell_user("prec", note);
+}
+
 static void explain_emptiness(struct status *status, const struct counters *counters)
 {
 	vector_each(event, &counters->events) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "record/capture/pipeline.h"
-#include "record/counters/counters.h"
+#include "record/command.h"
+#include "record/options.h"
 
 struct status {
 	bool quiet;
@@ -24,6 +25,9 @@ void status_erase(struct status *status);
 void status_note_coverage(struct status *status, const struct counters *counters,
 			  const struct resolver_counts *counts, uint64_t command_time);
 void status_note_guesses(struct status *status, uint64_t threads);
+/* What a command that has ended took. This is all that is said of a later one of --runs. */
+void status_note_usage(struct status *status, const struct record_options *options,
+		       const struct command *command);
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output);

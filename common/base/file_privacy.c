@@ -4,12 +4,11 @@
 
 #include "common/base/numbers.h"
 
-void file_make_private(int fd)
+void file_give_to_sudo_caller(int fd)
 {
 	const char *uid_text = getenv("SUDO_UID"), *gid_text = getenv("SUDO_GID");
 	uint64_t uid, gid;
 
-	fchmod(fd, 0600);
 	if (geteuid() || !uid_text || !parse_u64(uid_text, &uid))
 		return;
 	if (!gid_text || !parse_u64(gid_text, &gid))
@@ -17,6 +16,12 @@ void file_make_private(int fd)
 	/* Some file systems have no owners, and the file is still good. */
 	if (fchown(fd, uid, gid))
 		return;
+}
+
+void file_make_private(int fd)
+{
+	fchmod(fd, 0600);
+	file_give_to_sudo_caller(fd);
 }
 
 struct error *file_refuse_foreign_link(const char *path)

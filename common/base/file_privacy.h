@@ -8,3 +8,4 @@
 void file_make_private(int fd);
 /* Whoever can plant a symbolic link in the folder could otherwise have root replace any file. */
 struct error *file_refuse_foreign_link(const char *path);
+void file_give_to_sudo_caller(int fd);

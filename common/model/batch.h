@@ -85,6 +85,15 @@ struct property {
 #define PROPERTY_NO_KERNEL_CODE "no-kernel-code"
 /* In bytes, of one core. */
 #define PROPERTY_L2_SIZE "l2-size"
+/* Of a command that ended. Times are in nanoseconds, and memory is in bytes. */
+#define PROPERTY_WALL_TIME "wall-time"
+#define PROPERTY_USER_TIME "user-time"
+#define PROPERTY_SYSTEM_TIME "system-time"
+#define PROPERTY_PEAK_MEMORY "peak-memory"
+#define PROPERTY_EXIT_STATUS "exit-status"
+/* With prec --runs: what all of its files share, and the round, from 1. */
+#define PROPERTY_SERIES "series"
+#define PROPERTY_RUN "run"
 
 typedef VECTOR(struct property) property_vector;
 

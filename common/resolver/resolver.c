@@ -129,6 +129,8 @@ static void describe_recording(const struct resolver *resolver, struct batch *ba
 	vector_each(property, resolver->setup.properties)
 		if (in_full || !strcmp(property->name, "host") || !strcmp(property->name, "arch"))
 			vector_push(&batch->properties, *property);
+	vector_each(property, &resolver->news.last_properties)
+		vector_push(&batch->properties, *property);
 }
 
 /* Keeps memory flat over a long run. Tells whether modules were marked, and are to be swept. */

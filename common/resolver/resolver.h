@@ -111,6 +111,7 @@ struct recorder_news {
 	uint64_t lost_at_end;  /* by the rings, after their last records */
 	uint64_t dropped;      /* by filters in the kernel */
 	uint64_t command_time; /* as in struct batch_totals */
+	property_vector last_properties; /* known only at the end; they must outlive the resolver */
 };
 
 /* Call before the end of the round. */

@@ -1,7 +1,6 @@
 #include "record/capture/wakeups.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/signalfd.h>
 
@@ -29,7 +28,12 @@ bool wakeups_stop_is_pending(void)
 		sigismember(&pending, SIGHUP));
 }
 
-struct error *wakeups_open(struct wakeups *wakeups)
+bool signal_is_from_terminal(int number, int code)
+{
+	return code == SI_KERNEL && number == SIGINT;
+}
+
+sigset_t wakeups_signals(void)
 {
 	sigset_t taken;
 
@@ -39,6 +43,13 @@ struct error *wakeups_open(struct wakeups *wakeups)
 	sigaddset(&taken, SIGCHLD);
 	if (!signal_is_ignored(SIGHUP)) /* as under nohup */
 		sigaddset(&taken, SIGHUP);
+	return taken;
+}
+
+struct error *wakeups_open(struct wakeups *wakeups)
+{
+	sigset_t taken = wakeups_signals();
+
 	sigprocmask(SIG_BLOCK, &taken, NULL);
 	/* A write that fails is reported like any other error. */
 	signal(SIGPIPE, SIG_IGN);
@@ -70,7 +81,7 @@ static void take_signals(struct wakeups *wakeups)
 		if (info.ssi_signo == SIGCHLD)
 			continue;
 		wakeups->stop_signal = info.ssi_signo;
-		wakeups->from_terminal = info.ssi_code == SI_KERNEL && info.ssi_signo == SIGINT;
+		wakeups->from_terminal = signal_is_from_terminal(info.ssi_signo, info.ssi_code);
 	}
 }
 

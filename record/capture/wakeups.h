@@ -1,6 +1,8 @@
 /* wakeups: what the draining thread waits for: a ring half full, a target's exit, a signal. */
 #pragma once
 
+#include <signal.h>
+
 #include "record/counters/counters.h"
 
 struct wakeups {
@@ -12,7 +14,9 @@ struct wakeups {
 	bool from_terminal;  /* so the command has had it too */
 };
 
-/* Blocks the signals that it takes over. Call before starting any thread. */
+/* SIGCHLD, and the requests to stop. */
+sigset_t wakeups_signals(void);
+/* Blocks those, and takes them over. Call before starting any thread. */
 struct error *wakeups_open(struct wakeups *wakeups);
 struct error *wakeups_watch(struct wakeups *wakeups, const struct counters *counters);
 void wakeups_wait(struct wakeups *wakeups, int timeout_ms);
@@ -20,3 +24,5 @@ void wakeups_wait(struct wakeups *wakeups, int timeout_ms);
 bool wakeups_stop_is_pending(void);
 void wakeups_close(struct wakeups *wakeups);
 bool signal_is_ignored(int number);
+/* By its si_code: whether the whole foreground group has had it. */
+bool signal_is_from_terminal(int number, int code);
