@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.19)
+cmake_minimum_required(VERSION 3.18)
 project(prec VERSION 0.2.0 LANGUAGES C
 	DESCRIPTION "profiler that names the struct members a program waits on")
 
@@ -34,17 +34,24 @@ if(SANITIZE)
 	add_link_options(-fsanitize=${SANITIZE})
 endif()
 
+# Where the system's libraries are too old, ./dev setup puts newer ones here.
+set(backports ${PROJECT_SOURCE_DIR}/build/backports)
+if(EXISTS ${backports})
+	list(PREPEND CMAKE_PREFIX_PATH ${backports})
+	include_directories(SYSTEM ${backports}/include)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zlib liblzma)
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone libdeflate ncursesw
-	libprotobuf-c libmd)
+pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone ncursesw libprotobuf-c libmd)
 pkg_check_modules(BPF_LIBS REQUIRED IMPORTED_TARGET libbpf)
-find_program(CLANG clang REQUIRED)
+find_program(CLANG NAMES clang clang-13 REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 find_path(DEBUGINFOD_HEADERS elfutils/debuginfod.h REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
+find_library(DEFLATE deflate REQUIRED)
 find_library(IBERTY iberty REQUIRED)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -68,7 +75,7 @@ add_folder_library(common PkgConfig::COMMON_LIBS ${ZYDIS} Threads::Threads)
 add_folder_library(format common PkgConfig::FORMAT_LIBS)
 add_folder_library(record format PkgConfig::BPF_LIBS)
 add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig::BPF_LIBS
-	${IBERTY} m)
+	${DEFLATE} ${IBERTY} ${CMAKE_DL_LIBS} m)
 
 # Their loops over whole columns are most of a large report's time, and gcc vectorises them at -O3.
 set_source_files_properties(format/prec/column.c format/prec/table_decode.c PROPERTIES
@@ -83,7 +90,9 @@ set_source_files_properties(${page_parts} PROPERTIES
 # gate.c includes the BPF programs in the same way. They need the target's kernel headers.
 string(REGEX REPLACE "^aarch64$" arm64 bpf_arch ${CMAKE_SYSTEM_PROCESSOR})
 string(REGEX REPLACE "^x86_64$" x86 bpf_arch ${bpf_arch})
-list(TRANSFORM CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -idirafter OUTPUT_VARIABLE bpf_includes)
+get_directory_property(bpf_includes INCLUDE_DIRECTORIES)
+list(APPEND bpf_includes ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})
+list(TRANSFORM bpf_includes PREPEND -idirafter)
 set(bpf_flags --target=bpf -O2 -g ${warnings} -D__TARGET_ARCH_${bpf_arch}
 	-I${PROJECT_SOURCE_DIR} ${bpf_includes})
 string(JOIN "\n" bpf_flag_lines ${bpf_flags})
@@ -107,6 +116,7 @@ target_link_libraries(prep report)
 install(TARGETS prec prep)
 
 add_subdirectory(man)
+add_subdirectory(.packaging packaging)
 if(BUILD_TESTING)
 	add_subdirectory(tests)
 endif()
@@ -127,4 +137,7 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libc6-dbg")
 # With a component named, CPack leaves install_manifest.txt alone, which root may own by now.
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/man/debian_layout.cmake)
-include(CPack)
+# An older CPack would ignore that script.
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
+	include(CPack)
+endif()

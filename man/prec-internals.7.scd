@@ -181,6 +181,20 @@ NULL means "unknown", so each step works without the later ones.
 Name it in *report/recovery/rules.h* and *explain.c*, give it a case in
 *tests/unit/test_recovery_rules.c*, and a line in *prec-types*(7).
 
+# THE TARBALL
+
+*.packaging/* links the ordinary build's objects again, statically. That leaves no loader or
+wrapper between the user and the program, so *LD_PRELOAD* and the rest of the environment reach the
+recorded command and nothing else. Debian has no static Zydis, which is therefore built from its
+source package. The licences are found from the linker's map.
+
+A static glibc can't safely load shared libraries, so the link fails on any function that would,
+such as *getgrnam*(3). Give it a stand-in in *common/base/static_libc.c*. *common/base/bundle.h*
+finds the locale and the terminal descriptions.
+
+To release, set the version in *CMakeLists.txt* and push the tag *v*_version_. The workflow that
+then runs *./dev release* has been linted, but has not run on GitHub.
+
 # TESTS
 
 *.ci/run* runs *./dev test* and *./dev test-threads*, with the linters beside them at low

@@ -359,7 +359,8 @@ A comma means *&&*, and *=* and *~* mean *==*.
 	addresses as the process has them; *addr* is 0 where there is none.
 
 *uid*
-	The real user, by number or name.
+	The real user, by number or name. The tarball's *prec* knows only the names
+	in */etc/passwd*.
 
 *comm*
 	The thread's name, which may be in quotes, and may end in *\**.

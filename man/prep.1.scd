@@ -52,7 +52,8 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	missing. Without this option nothing touches the network. A server gets
 	10 seconds to send data and 300 for a file (*DEBUGINFOD_TIMEOUT*,
 	*DEBUGINFOD_MAXTIME*), and after one failure none is asked again.
-	Downloads are kept only if *DEBUGINFOD_CACHE_PATH* names a place.
+	Downloads are kept only if *DEBUGINFOD_CACHE_PATH* names a place. The
+	tarball's *prep* is static, and refuses this option.
 
 *--pack* _file_
 	Write a copy of the recording from which every view prints the same on a

@@ -17,7 +17,8 @@ endforeach()
 
 # These test packaging, shells, the page's scripts, the timer's statistics and the tests themselves.
 # Other tests take the tools down the same paths, so sanitizers would find nothing more.
-set(not_for_sanitizers test_completion test_html test_install test_known_answers test_skips)
+set(not_for_sanitizers
+	test_action test_completion test_html test_install test_known_answers test_skips test_tarball)
 # These start first, so that none is left to run alone at the end.
 set(long_tests test_advice
 	test_changing_binaries test_contention test_data_types test_exact_members
@@ -38,6 +39,14 @@ foreach(source ${end_to_end_tests})
 	set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900 COST ${cost}
 		ENVIRONMENT "PREC_BUILD=${PROJECT_BINARY_DIR};PREC_SANITIZE=${SANITIZE}")
 endforeach()
+
+find_program(DPKG_SOURCE dpkg-source)
+if(DPKG_SOURCE AND NOT SANITIZE)
+	add_test(NAME build/tarball
+		COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target tarball)
+	set_tests_properties(build/tarball PROPERTIES FIXTURES_SETUP tarball COST 3)
+	set_tests_properties(e2e/test_tarball PROPERTIES FIXTURES_REQUIRED tarball)
+endif()
 
 file(GLOB bench_programs CONFIGURE_DEPENDS bench/*.c)
 foreach(source ${bench_programs})

@@ -106,6 +106,10 @@ __attribute__((weak)) void *realloc(void *memory, size_t size)
 	return size ? as_policy_says(glibc_realloc(memory, size)) : glibc_realloc(memory, 0);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* A static glibc's own win over weak symbols too, so the tarball reaches these by ld's --wrap. */
+__asm__(".globl __wrap_malloc, __wrap_calloc, __wrap_realloc\n"
+	"__wrap_malloc = malloc; __wrap_calloc = calloc; __wrap_realloc = realloc");
 #endif
 
 void *must_calloc(size_t count, size_t size)

@@ -6,10 +6,14 @@
 #include <wctype.h>
 
 #include "common/base/buffer.h"
+#include "common/base/bundle.h"
 
 void text_init(void)
 {
+	char **outer = bundle_enter("LOCPATH", "locale");
+
 	setlocale(LC_CTYPE, "C.UTF-8");
+	bundle_leave(outer);
 }
 
 static bool changes_direction(wchar_t character)

@@ -8,7 +8,7 @@ enum {
 
 json_object *json_put(json_object *object, const char *name, json_object *value)
 {
-	json_object_object_add_ex(object, name, value, JSON_C_OBJECT_ADD_CONSTANT_KEY);
+	json_object_object_add_ex(object, name, value, JSON_C_OBJECT_KEY_IS_CONSTANT);
 	return value;
 }
 

@@ -10,6 +10,7 @@
 #include <sys/signalfd.h>
 #include <termios.h>
 
+#include "common/base/bundle.h"
 #include "common/base/text.h"
 
 enum {
@@ -115,6 +116,15 @@ bool terminal_is_available(void)
 	return keys && strcmp(getenv("TERM") ?: "dumb", "dumb");
 }
 
+static SCREEN *open_from_bundle(FILE *keys)
+{
+	char **outer = bundle_enter("TERMINFO", "terminfo");
+	SCREEN *screen = environ == outer ? NULL : newterm(NULL, stdout, keys);
+
+	bundle_leave(outer);
+	return screen;
+}
+
 struct error *terminal_open(struct terminal **ret)
 {
 	if (!terminal_is_available())
@@ -124,7 +134,9 @@ struct error *terminal_open(struct terminal **ret)
 	terminal->keys = open_keys();
 	catch_signals(terminal);
 	TRY(watch_input(terminal));
-	if (!(terminal->screen = newterm(NULL, stdout, terminal->keys)))
+	terminal->screen =
+		newterm(NULL, stdout, terminal->keys) ?: open_from_bundle(terminal->keys);
+	if (!terminal->screen)
 		return error_new("the terminal type %s is not known\nset TERM, or use --stdio",
 				 getenv("TERM"));
 	snprintf(restoration.sequence, sizeof(restoration.sequence), "%s%s%s%s", capability("sgr0"),

@@ -16,12 +16,13 @@ import recorder
 import scale
 import stacks
 import tables
+import tarball
 from measure import Bench
 
 BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
-              "misses": misses.run}
+              "misses": misses.run, "tarball": tarball.run}
 
 
 def main() -> None:

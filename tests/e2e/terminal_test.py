@@ -53,6 +53,8 @@ def words_of(line):
 
 
 class TerminalTest(ToolTest):
+    prep_command = [PREP]
+
     def setUp(self):
         super().setUp()
         self.is_open = False
@@ -68,7 +70,8 @@ class TerminalTest(ToolTest):
         self.close()
         self.servers += 1
         command = ["env", "-u", "CI", "-u", "NO_COLOR", "TERM=screen",
-                   *(f"{name}={value}" for name, value in variables.items()), PREP, *words]
+                   *(f"{name}={value}" for name, value in variables.items()),
+                   *self.prep_command, *words]
         (self.folder / "status").write_text("")
         script = SCRIPT.format(command=shlex.join(map(str, command)), feeder=feeder,
                                redirection=redirection)

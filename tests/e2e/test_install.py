@@ -7,15 +7,7 @@ import stat
 import unittest
 
 from harness import BRIEF, BUILD, IS_ROOT, ROOT, needs_sampling, paranoid_level
-from install_test import InstallTest
-
-PAGES = [f"share/man/man{page.stem[-1]}/{page.stem}" for page in (ROOT / "man").glob("*.scd")]
-OTHER_FILES = ["bin/prec", "bin/prep", "share/prec/candidates",
-               "share/bash-completion/completions/prec", "share/bash-completion/completions/prep"]
-
-
-def files_in(prefix):
-    return [str(path.relative_to(prefix)) for path in prefix.rglob("*") if path.is_file()]
+from install_test import OTHER_FILES, PAGES, InstallTest, files_in
 
 
 @needs_sampling

@@ -74,9 +74,7 @@ static struct error *load_library(struct debuginfod *servers)
 	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_GLOBAL);
 
 	if (!library)
-		return error_new(
-			"--debuginfod needs libdebuginfod: %s\ninstall the package libdebuginfod1",
-			dlerror());
+		return error_new("--debuginfod needs the package libdebuginfod1: %s", dlerror());
 	servers->begin = dlsym(library, "debuginfod_begin");
 	servers->end = dlsym(library, "debuginfod_end");
 	servers->find[WANT_BINARY] = dlsym(library, "debuginfod_find_executable");

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "common/base/files.h"
+#include "common/base/bundle.h"
 #include "common/base/text.h"
 
 enum {
@@ -18,8 +18,7 @@ enum {
 /* The one that was installed with this prep, or else any. */
 static char *find_prec(void)
 {
-	AUTO_FREE char *own = realpath("/proc/self/exe", NULL);
-	AUTO_FREE char *beside = own ? file_path_beside(own, "prec") : NULL;
+	AUTO_FREE char *beside = bundle_find("prec");
 
 	return beside && !access(beside, X_OK) ? TAKE(beside) : must_strdup("prec");
 }
