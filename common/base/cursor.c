@@ -15,7 +15,7 @@ static uint64_t read_varint(struct cursor *cursor, unsigned *bits)
 	return 0;
 }
 
-uint64_t cursor_varint(struct cursor *cursor)
+uint64_t cursor_long_varint(struct cursor *cursor)
 {
 	unsigned bits;
 

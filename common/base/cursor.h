@@ -95,8 +95,16 @@ static inline uint64_t word_at(const void *words, size_t index)
 	return value;
 }
 
+/* cursor_varint(), for any length. */
+uint64_t cursor_long_varint(struct cursor *cursor);
+
 /* LEB128. */
-uint64_t cursor_varint(struct cursor *cursor);
+static inline uint64_t cursor_varint(struct cursor *cursor)
+{
+	return cursor_left(cursor) && *cursor->at < 0x80 ? *cursor->at++
+							 : cursor_long_varint(cursor);
+}
+
 int64_t cursor_signed_varint(struct cursor *cursor);
 /* A varint, and then that many bytes, which the result is over; empty on failure. */
 struct cursor cursor_block(struct cursor *cursor);

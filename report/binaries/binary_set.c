@@ -168,7 +168,7 @@ static void note_stale_debug_file(struct opened_binary *opened)
 			    must_format("was not read: %s is from another build", stale));
 }
 
-struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
+static struct debug_info *debug_info_for(struct binary_set *set, uint32_t id, enum debug_use use)
 {
 	if (id & COPY_ID)
 		return types_of_copy(&set->copies.all.at[id & ~COPY_ID]);
@@ -176,8 +176,8 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 
 	if (!opened->debug_info_sought) {
 		binary_set_debug_file(set, id);
-		opened->debug_info =
-			debug_info_open(opened->binary, id, set->search.servers, &opened->problems);
+		opened->debug_info = debug_info_open(opened->binary, id, use, set->search.servers,
+						     &opened->problems);
 		if (!opened->debug_info && !opened->problems.count)
 			note_stale_debug_file(opened);
 		if (!opened->debug_info && opened->binary->is_unpatched)
@@ -187,18 +187,32 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
 	return opened->debug_info;
 }
 
+struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id)
+{
+	return debug_info_for(set, id, DEBUG_FOR_ALL);
+}
+
+static void explain(const struct opened_binary *opened, const char *problem, string_vector *notes)
+{
+	if (problem)
+		vector_push(notes,
+			    must_format("the debug info of %s %s", opened->binary->path, problem));
+}
+
 void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes)
 {
-	vector_each(opened, &set->opened)
+	vector_each(opened, &set->opened) {
 		vector_each(problem, &opened->problems)
-			vector_push(notes, must_format("the debug info of %s %s",
-						       opened->binary->path, *problem));
+			explain(opened, *problem, notes);
+		explain(opened, opened->debug_info ? opened->debug_info->late_problem : NULL,
+			notes);
+	}
 }
 
 struct reading_ahead {
 	struct binary_set *set;
 	const u32_vector *ids;
-	bool with_types;
+	enum debug_use use;
 };
 
 static void read_one_ahead(void *context, size_t index)
@@ -206,22 +220,19 @@ static void read_one_ahead(void *context, size_t index)
 	const struct reading_ahead *ahead = context;
 
 	alloc_expect_megabytes();
-	struct debug_info *info = binary_set_debug_info(ahead->set, ahead->ids->at[index]);
-
-	if (!ahead->with_types)
+	debug_info_for(ahead->set, ahead->ids->at[index], ahead->use);
+	if (ahead->use == DEBUG_FOR_LINES)
 		return;
-	if (info)
-		debug_info_index(info);
 	struct binary *binary = binary_set_get(ahead->set, ahead->ids->at[index]);
 
 	binary_read_tables(binary);
 	binary_marks(binary);
 }
 
-void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types)
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, enum debug_use use)
 {
 	/* After this the set itself stays as it is, and each thread has a binary to itself. */
 	vector_each(id, ids)
 		open_binary(set, *id);
-	parallel_for(ids->count, read_one_ahead, &(struct reading_ahead){ set, ids, with_types });
+	parallel_for(ids->count, read_one_ahead, &(struct reading_ahead){ set, ids, use });
 }

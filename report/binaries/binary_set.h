@@ -49,4 +49,4 @@ struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
 /* Appends a note for each binary whose debug info was wanted, but can't all be used. */
 void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes);
 /* Opens the debug info of these distinct binaries, on all cores. */
-void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, bool with_types);
+void binary_set_read_ahead(struct binary_set *set, const u32_vector *ids, enum debug_use use);

@@ -76,14 +76,14 @@ static bool is_packed(struct code_index *code, uint32_t binary)
 	return source_of(code, binary)->packs.count;
 }
 
-static void read_ahead(struct code_index *code, const bool *wanted, bool with_types)
+static void read_ahead(struct code_index *code, const bool *wanted, enum debug_use use)
 {
 	AUTO_VECTOR u32_vector ids = { 0 };
 
 	for (uint32_t id = 0; id < code->files.profile->catalog.binaries.count; id++)
 		if (wanted[id] && !is_packed(code, id))
 			vector_push(&ids, id);
-	binary_set_read_ahead(&code->files.binaries, &ids, with_types);
+	binary_set_read_ahead(&code->files.binaries, &ids, use);
 }
 
 static void analyse_callers_ahead(struct code_index *code)
@@ -115,7 +115,7 @@ void code_expect_only_sampled_types(struct code_index *code)
 		access_cache_expect(code->files.accesses, place.id, place.address);
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
 	}
-	read_ahead(code, wanted, true);
+	read_ahead(code, wanted, DEBUG_FOR_ALL);
 	access_cache_work_ahead(code->files.accesses, wanted);
 	analyse_callers_ahead(code);
 }
@@ -134,7 +134,7 @@ void code_expect_lines(struct code_index *code)
 		wanted[catalog->functions.at[cell->key.function].key.binary] = true;
 	vector_each(location, &catalog->locations)
 		wanted[catalog->functions.at[location->key.function].key.binary] = true;
-	read_ahead(code, wanted, false);
+	read_ahead(code, wanted, DEBUG_FOR_LINES);
 }
 
 void code_explain_refusals(const struct code_index *code, string_vector *notes)

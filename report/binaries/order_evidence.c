@@ -72,7 +72,6 @@ static void add_whole_binary(struct gathering *g, uint32_t id, struct debug_info
 	AUTO_VECTOR type_vector types = { 0 };
 	uint64_t size = 0;
 
-	debug_info_index(info);
 	binary_read_tables(binary);
 	binary_marks(binary);
 	vector_each(symbol, &binary_functions(binary)->symbols)

@@ -10,12 +10,12 @@
 		(info)->ops->operation(info, ##__VA_ARGS__);                                       \
 	})
 
-struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
+struct debug_info *debug_info_open(struct binary *binary, uint32_t origin, enum debug_use use,
 				   struct debuginfod *servers, string_vector *problems)
 {
 	AUTO(string_vector_free) string_vector ignored = { 0 };
 
-	return dwarf_source_open(binary, origin, servers, problems ?: &ignored)
+	return dwarf_source_open(binary, origin, use, servers, problems ?: &ignored)
 		       ?: btf_source_open(binary, origin);
 }
 
@@ -29,11 +29,6 @@ void debug_info_destroy(struct debug_info *info)
 {
 	if (info)
 		info->ops->destroy(info);
-}
-
-void debug_info_index(struct debug_info *info)
-{
-	ASK(info, index);
 }
 
 bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry)
@@ -55,6 +50,20 @@ const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_
 const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol)
 {
 	return ASK(info, prototype_named, symbol);
+}
+
+const struct prototype *debug_info_prototype_declared(struct debug_info *info, uint64_t caller,
+						      const char *symbol)
+{
+	return info->ops->prototype_declared ? ASK(info, prototype_declared, caller, symbol)
+					     : debug_info_prototype_named(info, symbol);
+}
+
+struct static_variable debug_info_global_used(struct debug_info *info, uint64_t user,
+					      uint64_t address)
+{
+	return info->ops->global_used ? ASK(info, global_used, user, address)
+				      : debug_info_global_at(info, address);
 }
 
 struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address)

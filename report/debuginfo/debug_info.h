@@ -13,7 +13,7 @@
  * neither. `origin` is for struct type. `problems` may be NULL, and gets the reasons why some or
  * all of the DWARF can't be used. Each continues "the debug info of BINARY ".
  */
-struct debug_info *debug_info_open(struct binary *binary, uint32_t origin,
+struct debug_info *debug_info_open(struct binary *binary, uint32_t origin, enum debug_use use,
 				   struct debuginfod *servers, string_vector *problems);
 /*
  * From a raw BTF file, such as /sys/kernel/btf/vmlinux. `base_path` is NULL, or the BTF that a
@@ -25,9 +25,6 @@ struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, c
 				       const char *base_path);
 void debug_info_destroy(struct debug_info *info);
 
-/* Does now the reading that most questions about types would lead to. */
-void debug_info_index(struct debug_info *info);
-
 /* The entry point of the function that has code at `address`. False if it isn't described. */
 bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry);
 /* Fills an empty `function`, whose vectors the caller frees. */
@@ -36,8 +33,15 @@ void debug_info_read_function(struct debug_info *info, uint64_t address,
 /* These give NULL if the function isn't described. */
 const struct prototype *debug_info_prototype_at(struct debug_info *info, uint64_t entry);
 const struct prototype *debug_info_prototype_named(struct debug_info *info, const char *symbol);
+/* The same for a call at `caller`. Its own unit is asked first, which may spare reading the rest.
+ */
+const struct prototype *debug_info_prototype_declared(struct debug_info *info, uint64_t caller,
+						      const char *symbol);
 
 struct static_variable debug_info_global_at(struct debug_info *info, uint64_t address);
+/* The same for an address in the code at `user`, whose own unit is asked first. */
+struct static_variable debug_info_global_used(struct debug_info *info, uint64_t user,
+					      uint64_t address);
 /* `offset` is within the binary's block of thread-local storage. */
 struct static_variable debug_info_thread_local_at(struct debug_info *info, uint64_t offset);
 /* The kernel's variable at %gs:`address`. */

@@ -25,7 +25,8 @@ static const struct prototype *look_up_callee(const struct analysis *analysis,
 		prototype = debug_info_prototype_at(analysis->debug_info, target);
 	const char *name = prototype ? "" : flow_graph_callee_name(analysis->binary, call);
 
-	return *name ? debug_info_prototype_named(analysis->debug_info, name) : prototype;
+	return *name ? debug_info_prototype_declared(analysis->debug_info, call->address, name)
+		     : prototype;
 }
 
 /* Each call is asked about several times, and other threads wait for the debug info. */

@@ -190,7 +190,7 @@ void objects_static(const struct analysis *analysis, struct value address, struc
 		if (analysis->binary->file)
 			variable = thread_local_at(analysis, address.root, &place);
 	} else if (is_among_globals(analysis, address)) {
-		variable = debug_info_global_at(analysis->debug_info, place);
+		variable = debug_info_global_used(analysis->debug_info, analysis->entry, place);
 	}
 	if (variable.type)
 		fact_set_add_by(facts,

@@ -165,7 +165,7 @@ int main(int argc, char **argv)
 		trial.binary = elf_file_section(file, ".data..percpu", &header)
 				       ? vmlinux_binary(file, file->build_id)
 				       : binary_create(BINARY_FILE, argv[1], "", file);
-		trial.dwarf = debug_info_open(trial.binary, 0, NULL, NULL);
+		trial.dwarf = debug_info_open(trial.binary, 0, DEBUG_FOR_ALL, NULL, NULL);
 		trial.btf = debug_info_open_btf(trial.binary, 0, argv[2], NULL);
 	}
 	bool usable = trial.dwarf && trial.btf;

@@ -1,13 +1,18 @@
-/* A DWARF line table: its files' digests, and its rows. */
+/* A DWARF line table: its files, and its rows. */
 #include "report/debuginfo/dwarf/line_table.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	for (uint64_t file = 0; file < 4; file++) {
-		const uint8_t *digest = line_table_digest(cursor_over(data, size), file);
+	struct cursor all = cursor_over(data, size);
+	AUTO_VECTOR line_file_vector files = { 0 };
 
-		REQUIRE(!digest || (digest >= data && digest + DIGEST_SIZE <= data + size));
+	line_table_read_files(all, &(struct line_strings){ all, all }, NULL, &files);
+	vector_each(file, &files) {
+		REQUIRE(!file->digest ||
+			(file->digest >= data && file->digest + DIGEST_SIZE <= data + size));
+		REQUIRE(!file->name || strlen(file->name) < size);
+		REQUIRE(!file->folder || strlen(file->folder) < size);
 	}
 	AUTO_VECTOR line_row_vector rows = { 0 };
 

@@ -127,12 +127,29 @@ def unwind_rules(folder):
         yield b"\xff\xff" + registers + stack + (folder / "frames").read_bytes()
 
 
+def debug_sections(folder, *names):
+    """Of several builds of one program."""
+    for build in (["gcc", "-gdwarf-5"], ["gcc", "-gdwarf-4"], ["gcc", "-g", "-gdwarf64"],
+                  ["clang", "-gdwarf-5", "-gembed-source", "-gdwarf-aranges"]):
+        output_of(*build, "-O2", "-D_GNU_SOURCE", TESTS / "workloads" / "list_walk.c",
+                  "-o", folder / "program")
+        for name in names:
+            output_of("objcopy", f"--dump-section=.debug_{name}={folder / name}",
+                      folder / "program")
+        yield [(folder / name).read_bytes() for name in names]
+
+
 def line_headers(folder):
-    for flags in ["-gdwarf-5"], ["-gdwarf-5", "-gdwarf64"], ["-gdwarf-5", "-gembed-source"]:
-        output_of("clang", *flags, "-O2", "-c", f"-I{TESTS / 'workloads'}", "-D_GNU_SOURCE",
-                  TESTS / "workloads" / "list_walk.c", "-o", folder / "unit.o")
-        output_of("objcopy", f"--dump-section=.debug_line={folder / 'lines'}", folder / "unit.o")
-        yield (folder / "lines").read_bytes()
+    return (lines for lines, in debug_sections(folder, "line"))
+
+
+def address_ranges(folder):
+    return (ranges for ranges, in debug_sections(folder, "aranges"))
+
+
+def outlines(folder):
+    for abbreviations, dies in debug_sections(folder, "abbrev", "info"):
+        yield len(abbreviations).to_bytes(2, "little") + abbreviations + dies
 
 
 def package_indexes(folder):
@@ -147,7 +164,8 @@ def package_indexes(folder):
 
 MAKERS = {"prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
-          "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind}
+          "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind,
+          "outline": outlines, "address_ranges": address_ranges}
 
 
 def main(folder):

@@ -117,11 +117,6 @@ struct btf_source *btf_source_indexed(void *self)
 	return source;
 }
 
-static void index_names(void *self)
-{
-	btf_source_indexed(self);
-}
-
 /* Its functions are all in the symbol table too. */
 static void list_names(void *self, const struct name_query *query)
 {
@@ -163,7 +158,6 @@ const struct name_link *btf_next_named(const struct btf_source *source,
 
 static const struct debug_source_ops btf_ops = {
 	.destroy = destroy,
-	.index = index_names,
 	.function_entry = btf_source_function_entry,
 	.read_function = btf_source_read_function,
 	.prototype_at = btf_source_prototype_at,

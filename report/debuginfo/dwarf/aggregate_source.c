@@ -45,7 +45,7 @@ enum type_source aggregate_source(struct dwarf_source *info, Dwarf_Die *aggregat
 {
 	if (!die_language(aggregate)->has_plain_structs)
 		return SOURCE_IS_CXX;
-	if (index_type_context(info, aggregate).typedef_adds)
+	if (index_alias_of(info, aggregate).adds)
 		return SOURCE_HAS_MORE;
 	each_child(child, aggregate) {
 		if (dwarf_tag(&child) != DW_TAG_member)

@@ -6,7 +6,7 @@ enum {
 };
 
 /* libdw 0.188 looks for the target of DW_FORM_ref_sup4 and ref_sup8 in the wrong file. */
-static bool follow_reference(Dwarf_Attribute *reference, Dwarf_Die *ret)
+bool die_follow_reference(Dwarf_Attribute *reference, Dwarf_Die *ret)
 {
 	if (!reference ||
 	    (reference->form != DW_FORM_ref_sup4 && reference->form != DW_FORM_ref_sup8))
@@ -20,7 +20,7 @@ static bool follow_reference(Dwarf_Attribute *reference, Dwarf_Die *ret)
 	       dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(reference->cu)), offset, ret);
 }
 
-/* In place of dwarf_attr_integrate(), for the sake of follow_reference(). */
+/* In place of dwarf_attr_integrate(), for the sake of die_follow_reference(). */
 Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *ret)
 {
 	Dwarf_Die origin;
@@ -32,7 +32,7 @@ Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribu
 									  : DW_AT_specification;
 
 		if (!dwarf_hasattr(die, link) ||
-		    !follow_reference(dwarf_attr(die, link, ret), &origin))
+		    !die_follow_reference(dwarf_attr(die, link, ret), &origin))
 			break;
 	}
 	return NULL;
@@ -45,7 +45,7 @@ const char *die_name(Dwarf_Die *die)
 
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
 {
-	return follow_reference(die_attribute(die, attribute, &(Dwarf_Attribute){ 0 }), ret);
+	return die_follow_reference(die_attribute(die, attribute, &(Dwarf_Attribute){ 0 }), ret);
 }
 
 struct type_node die_type_node(Dwarf_Die *owner)

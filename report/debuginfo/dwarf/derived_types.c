@@ -27,11 +27,10 @@ static struct type *node_of_iterator(struct search *search, const struct type *i
 		return NULL;
 	AUTO_FREE char *name =
 		must_format("%.*s%s", (int)(suffix - base - 1), base + 1, strchr(arguments, '<'));
-	const struct name_link *link =
-		name_index_find(index_of_names(search->info, NAME_OF_TYPE), name);
+	AUTO_VECTOR die_vector nodes = { 0 };
 
-	return link ? type_from_die(search->info, &search->info->named_dies.at[link->number])
-		    : NULL;
+	directory_find(search->info, NAME_OF_TYPE, name, strlen(name), &nodes);
+	return nodes.count ? type_from_die(search->info, nodes.at) : NULL;
 }
 
 static void consider(struct search *search, Dwarf_Die *declaration)

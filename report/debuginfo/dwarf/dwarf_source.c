@@ -31,6 +31,15 @@ Dwarf *dwarf_source_begin(struct dwarf_source *info, const struct elf_file *file
 	return dwarf;
 }
 
+void dwarf_source_need_locations(struct dwarf_source *info)
+{
+	const char *damaged = unpacked_dwarf_finish(&info->unpacked);
+
+	if (damaged)
+		info->base.late_problem =
+			arena_format(&info->arena, "is damaged: %s can't be unpacked", damaged);
+}
+
 /* FILE.dwp, for the binary or its debug file; or NULL. */
 static struct dwarf_package *open_package(struct dwarf_source *info, const struct elf_file *file)
 {
@@ -55,25 +64,16 @@ static void destroy(void *self)
 {
 	struct dwarf_source *info = self;
 
-	vector_each(unit, &info->units)
-		vector_free(&unit->rows);
-	key_table_free(&info->units);
-	vector_free(&info->unit_ranges);
+	units_free(info);
+	outline_free(&info->outline);
 	vector_free(&info->functions);
-	vector_free(&info->globals);
-	vector_free(&info->constants);
-	vector_free(&info->inline_functions);
-	vector_free(&info->thread_locals);
-	key_table_free(&info->contexts);
-	for (size_t kind = 0; kind < NAME_KINDS; kind++)
-		name_index_free(&info->names[kind]);
-	vector_free(&info->named_dies);
-	vector_free(&info->function_dies);
+	key_table_free(&info->aliases);
+	key_table_free(&info->qualified_names);
+	directory_destroy(info->directory);
 	vector_free(&info->go.dies);
 	name_index_free(&info->go.names);
 	key_table_free(&info->go.descriptors);
 	symbol_table_free(&info->folding.symbols);
-	name_index_free(&info->folding.names);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
 	type_reader_free(&info->types);
@@ -86,18 +86,14 @@ static void destroy(void *self)
 	free(info);
 }
 
-static void index_units(void *self)
-{
-	index_all(self);
-}
-
 static const struct debug_source_ops dwarf_ops = {
 	.destroy = destroy,
-	.index = index_units,
 	.function_entry = dwarf_source_function_entry,
 	.read_function = dwarf_source_read_function,
 	.prototype_at = dwarf_source_prototype_at,
 	.prototype_named = dwarf_source_prototype_named,
+	.prototype_declared = dwarf_source_prototype_declared,
+	.global_used = dwarf_source_global_used,
 	.global_at = dwarf_source_global_at,
 	.thread_local_at = dwarf_source_thread_local_at,
 	.per_cpu_at = dwarf_source_global_at, /* to DWARF, it is a global like any other */
@@ -112,7 +108,7 @@ static const struct debug_source_ops dwarf_ops = {
 	.inlined_at = dwarf_source_inlined_at,
 };
 
-struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
+struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin, enum debug_use use,
 				     struct debuginfod *servers, string_vector *problems)
 {
 	const struct elf_file *file =
@@ -127,9 +123,10 @@ struct debug_info *dwarf_source_open(struct binary *binary, uint32_t origin,
 	info->problems = problems;
 	info->types = (struct type_reader){ &dwarf_type_ops, &info->base, .origin = origin };
 	AUTO(dwarf_package_destroy_at) struct dwarf_package *package = open_package(info, file);
+	enum unpacking_need need = use == DEBUG_FOR_LINES ? UNPACK_FOR_LINES : UNPACK_IF_COMPRESSED;
 
-	info->dwarf = dwarf_source_begin(info, file, package ? UNPACK_ALWAYS : UNPACK_IF_COMPRESSED,
-					 &info->unpacked);
+	info->dwarf =
+		dwarf_source_begin(info, file, package ? UNPACK_ALWAYS : need, &info->unpacked);
 	if (!info->dwarf || !shared_file_attach(info, file, servers)) {
 		destroy(info);
 		return NULL;

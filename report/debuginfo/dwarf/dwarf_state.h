@@ -8,6 +8,7 @@
 #include "report/debuginfo/dwarf/dwarf_package.h"
 #include "report/debuginfo/dwarf/dwarf_source.h"
 #include "report/debuginfo/dwarf/line_table.h"
+#include "report/debuginfo/dwarf/outline.h"
 #include "report/debuginfo/dwarf/unpacked_dwarf.h"
 #include "report/debuginfo/languages/language.h"
 #include "report/debuginfo/source/name_index.h"
@@ -19,7 +20,24 @@ struct unit {
 	Dwarf_Die lines; /* the root that has the line table: the skeleton, for split DWARF */
 	line_row_vector rows;
 	bool rows_are_read;
-	bool indexed;
+	line_file_vector files;
+	const char *folder; /* set with `files` */
+	bool may_have_code;
+	/* These are NULL until they are needed. */
+	struct unit_index *index;
+	struct directory *directory;
+};
+
+typedef VECTOR(Dwarf_Die) die_vector;
+
+/* Those of the debug file, a .dwo file, or the file that dwz shares. */
+struct dwarf_sections {
+	Dwarf *key;
+	struct cursor dies;
+	struct cursor type_dies;
+	struct cursor abbreviations;
+	struct cursor lines;
+	struct line_strings line_strings;
 };
 
 /* Something that covers a range of addresses. */
@@ -36,35 +54,39 @@ struct located_dies {
 	size_t sorted_count;
 };
 
+/* A namespace or a class. */
 struct scope {
 	struct scope *parent;
-	const char *name;
 	Dwarf_Die die;
-	const char *arguments; /* of a template, if `name` lacks them; NULL until needed */
+	const char *name; /* with the arguments of a template; NULL until it is needed */
 };
 
-/* What only a walk over its unit can tell about a type, or a function with no mangled name. */
-struct type_context {
-	void *key; /* the DIE's address */
-	struct scope *scope;
-	const char *qualified_name; /* NULL until it is needed */
-	const char *typedef_name;
-	bool typedef_adds; /* a qualifier or an alignment */
+/* The first typedef of a struct, a union or an enum. */
+struct type_alias {
+	void *key;	  /* the address of that type's DIE */
+	const char *name; /* NULL if there is none */
+	bool adds;	  /* a qualifier or an alignment */
 };
 
 enum name_kind {
-	NAME_OF_TYPE,
-	NAME_OF_FUNCTION,
-	NAME_OF_VARIABLE,
+	NAME_OF_TYPE,	  /* a definition, without its namespaces */
+	NAME_OF_FUNCTION, /* its symbol, and that up to the first dot */
+	NAME_OF_INSTANCE, /* a function that has its symbol from another DIE: that one's address */
+	NAME_OF_VARIABLE, /* an external symbol */
 	NAME_KINDS,
+};
+
+struct statics {
+	struct located_dies globals;
+	struct located_dies thread_locals;
+	die_vector constants; /* tables that have a value in place of an address */
 };
 
 /* For finding the functions that share their code. Filled when first needed. */
 struct folding {
 	bool symbols_are_read;
+	bool is_by_gold;
 	struct symbol_table symbols; /* every alias, in order of the code that it leads to */
-	struct name_index names;     /* they lead to `function_dies` */
-	size_t named_count;
 };
 
 /* All types of the Go units. Filled when first needed. */
@@ -91,19 +113,19 @@ struct dwarf_source {
 	struct type_reader types;
 
 	KEY_TABLE(struct unit) units;
+	size_t listed_units; /* the rest are type units of .dwo files, which are only referred to */
+	size_t units_with_typedefs; /* the first so many have had theirs read */
 	struct located_dies unit_ranges;
-	bool all_indexed;
-	bool unit_is_gcc_c; /* the one being indexed, whose structs then hold nothing but members */
-	struct located_dies functions;
-	struct located_dies globals;
-	VECTOR(Dwarf_Die) constants;	    /* tables that have a value in place of an address */
-	VECTOR(Dwarf_Die) inline_functions; /* definitions that have no code of their own */
-	struct located_dies thread_locals;
+	KEY_TABLE(struct dwarf_sections) sections;
+	struct outline outline;
+	struct located_dies functions; /* of the units that have been asked about */
+	KEY_TABLE(struct type_alias) aliases;
+	KEY_TABLE(struct {
+		void *key; /* a DIE */
+		const char *name;
+	}) qualified_names;
+	struct directory *directory; /* of all units; NULL until it is needed */
 	bool thread_locals_are_sifted;
-	KEY_TABLE(struct type_context) contexts;
-	struct name_index names[NAME_KINDS]; /* they lead to `named_dies` */
-	VECTOR(Dwarf_Die) named_dies;
-	VECTOR(Dwarf_Die) function_dies; /* all definitions, with code or without */
 	struct folding folding;
 	struct go_types go;
 
@@ -131,15 +153,32 @@ static inline Dwarf_Die node_as_die(struct type_node node)
 	return (Dwarf_Die){ .addr = (void *)node.entry, .cu = (Dwarf_CU *)node.unit };
 }
 
+static inline Dwarf_Die die_in(Dwarf_CU *unit, const void *start)
+{
+	return node_as_die((struct type_node){ start, unit });
+}
+
+/* Its form is 0 if the DIE lacks it. */
+static inline Dwarf_Attribute outline_attribute(Dwarf_CU *unit, const struct outline_die *die,
+						enum outline_value value)
+{
+	return (Dwarf_Attribute){ .form = die->forms[value],
+				  .valp = (unsigned char *)die->values[value],
+				  .cu = unit };
+}
+
 #define note_problem(info, ...) vector_push((info)->problems, must_format(__VA_ARGS__))
 
 /* dwarf_source.c. NULL, with a problem noted, if it can't be read. */
 Dwarf *dwarf_source_begin(struct dwarf_source *info, const struct elf_file *file,
 			  enum unpacking_need need, struct unpacked_dwarf *unpacked);
+/* Must come before any location list is read. */
+void dwarf_source_need_locations(struct dwarf_source *info);
 
 /* attributes.c. All but die_own_*() look through abstract origins and specifications. */
 Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribute *ret);
 const char *die_name(Dwarf_Die *die);
+bool die_follow_reference(Dwarf_Attribute *reference, Dwarf_Die *ret);
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
 /* What its DW_AT_type refers to. The node for void has no entry. */
 struct type_node die_type_node(Dwarf_Die *owner);
@@ -153,21 +192,55 @@ const struct language *die_language(Dwarf_Die *die);
 bool tag_is_aggregate(int tag);
 void die_ranges(Dwarf_Die *die, range_vector *ranges);
 
-/* unit_index.c */
+/* units.c */
 void units_list(struct dwarf_source *info, const struct elf_file *file,
 		struct dwarf_package *package);
-/* The file that an attribute such as DW_AT_decl_file names, or NULL. */
-const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
+void units_free(struct dwarf_source *info);
+/* These three give pointers that last until another unit is first seen. */
+struct unit *units_get(struct dwarf_source *info, Dwarf_CU *key);
 /* NULL if no unit has code there. */
 struct unit *units_find(struct dwarf_source *info, uint64_t address);
-bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
-struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *type);
-/* Reads all units first. */
-const struct name_index *index_of_names(struct dwarf_source *info, enum name_kind kind);
-/* Reads the units not yet read. False if there were none. */
-bool index_all(struct dwarf_source *info);
+const struct dwarf_sections *sections_of(struct dwarf_source *info, Dwarf_Die *die);
+struct unit_bytes unit_bytes_of(struct dwarf_source *info, struct unit *unit);
+
+/* located_dies.c */
 /* The index of the last that starts at or before `address`, or NO_ID. */
 uint32_t located_dies_find(struct located_dies *dies, uint64_t address);
+/* That one, or NULL if it has ended by then. */
+const struct located_die *located_dies_covering(struct located_dies *dies, uint64_t address);
+
+/* unit_index.c */
+void unit_index_destroy(struct unit_index *index);
+/* Adds the unit's to `functions`, once. */
+void index_read_functions(struct dwarf_source *info, Dwarf_CU *unit);
+bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
+/* Appends the definitions that have no code of their own. */
+void index_list_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions);
+/* Of a type, or of a function with no mangled name. NULL if it is at the top level. */
+struct scope *index_scope_of(struct dwarf_source *info, Dwarf_Die *die);
+struct type_alias index_alias_of(struct dwarf_source *info, Dwarf_Die *type);
+struct statics *index_statics(struct dwarf_source *info, Dwarf_CU *unit);
+/* Appends the definitions of structs, classes and unions. */
+void index_list_aggregates(struct dwarf_source *info, Dwarf_CU *unit, die_vector *aggregates);
+
+/* directory.c */
+void directory_destroy(struct directory *directory);
+/* Walks all units first. Appends the DIEs, the last in the file first. */
+void directory_find(struct dwarf_source *info, enum name_kind kind, const void *name, size_t length,
+		    die_vector *dies);
+void directory_find_in_unit(struct dwarf_source *info, struct unit *unit, enum name_kind kind,
+			    const char *name, die_vector *dies);
+/* Walks all units first. */
+struct statics *directory_statics(struct dwarf_source *info);
+
+/* statics.c */
+void statics_add(struct statics *statics, Dwarf_CU *unit, struct form_sizes sizes,
+		 const struct outline_die *variable);
+void statics_move(struct statics *to, struct statics *from);
+void statics_free(struct statics *statics);
+
+/* lines.c. The file that an attribute such as DW_AT_decl_file names, or NULL. */
+const char *die_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
 
 /* shared_file.c. False, with a problem noted, if the file that dwz names can't be used. */
 bool shared_file_attach(struct dwarf_source *info, const struct elf_file *file,
@@ -228,7 +301,8 @@ void locations_read(struct location_reading *reading, Dwarf_Die *variable, struc
 void locations_read_at(struct location_reading *reading, Dwarf_Die *variable,
 		       struct placement common, uint64_t address);
 /* For a variable that is in one place for good. */
-bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local);
+bool location_static(Dwarf_Attribute *location, struct form_sizes sizes, uint64_t *address,
+		     bool *is_thread_local);
 
 /* prototypes.c */
 /* By the calling convention alone, for a function or a function type. */
@@ -239,6 +313,9 @@ bool dwarf_source_function_entry(void *self, uint64_t address, uint64_t *entry);
 void dwarf_source_read_function(void *self, uint64_t address, struct function_info *function);
 const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry);
 const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol);
+const struct prototype *dwarf_source_prototype_declared(void *self, uint64_t caller,
+							const char *symbol);
+struct static_variable dwarf_source_global_used(void *self, uint64_t user, uint64_t address);
 struct static_variable dwarf_source_global_at(void *self, uint64_t address);
 struct static_variable dwarf_source_thread_local_at(void *self, uint64_t offset);
 struct type *dwarf_source_global_named(void *self, const char *symbol);

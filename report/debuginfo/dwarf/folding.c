@@ -38,6 +38,8 @@ static void read_symbols(struct dwarf_source *info)
 	struct symbol_table *table = &info->folding.symbols;
 
 	info->folding.symbols_are_read = true;
+	info->folding.is_by_gold =
+		file && elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
 	if (file)
 		elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, table);
 	vector_each(symbol, &table->symbols)
@@ -45,17 +47,20 @@ static void read_symbols(struct dwarf_source *info)
 	vector_sort(&table->symbols, compare_starts);
 }
 
-static const struct name_index *definitions_by_name(struct dwarf_source *info)
+/* Those whose symbol is `symbol`, but for a suffix such as .isra.0 on either. */
+static void find_definitions(struct dwarf_source *info, const char *symbol, die_vector *found)
 {
-	struct folding *folding = &info->folding;
+	AUTO_VECTOR die_vector dies = { 0 };
 
-	index_all(info);
-	for (; folding->named_count < info->function_dies.count; folding->named_count++) {
-		const char *name = die_symbol(&info->function_dies.at[folding->named_count]) ?: "";
+	directory_find(info, NAME_OF_FUNCTION, symbol, strcspn(symbol, "."), &dies);
+	/* Each of these has one origin, and is filed under no name. So none comes twice. */
+	for (size_t i = 0; i < dies.count; i++) {
+		Dwarf_Die die = dies.at[i];
 
-		name_index_add(&folding->names, name, strcspn(name, "."), folding->named_count);
+		directory_find(info, NAME_OF_INSTANCE, &die.addr, sizeof(die.addr), &dies);
+		if (!die_own_flag(&die, DW_AT_declaration))
+			vector_push(found, die);
 	}
-	return &folding->names;
 }
 
 /* The same for two functions whose variables are, or point to, the same types in the same order. */
@@ -113,15 +118,14 @@ enum likeness {
 static enum likeness compare_with(struct dwarf_source *info, Dwarf_Die *function,
 				  const struct symbol *alias)
 {
-	AUTO_FREE char *stem = must_strndup(alias->name, strcspn(alias->name, "."));
+	AUTO_VECTOR die_vector twins = { 0 };
 	enum likeness likeness = NOT_DESCRIBED;
 
-	each_named(link, definitions_by_name(info), stem) {
-		Dwarf_Die twin = info->function_dies.at[link->number];
-
-		if (!may_describe(&twin, alias, alias->start))
+	find_definitions(info, alias->name, &twins);
+	vector_each(twin, &twins) {
+		if (!may_describe(twin, alias, alias->start))
 			continue;
-		if (hash_types(info, &twin, 0, 0) != hash_types(info, function, 0, 0))
+		if (hash_types(info, twin, 0, 0) != hash_types(info, function, 0, 0))
 			return OTHER_TYPES;
 		likeness = SAME_TYPES;
 	}
@@ -136,17 +140,19 @@ static bool is_mangled(const char *name)
 /* gold drops the symbol of a static function that it folds, but leaves its DIE at the code. */
 static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
 {
-	AUTO_VECTOR VECTOR(Dwarf_Die) twins = { 0 };
-	uint32_t unit = located_dies_find(&info->unit_ranges, entry);
+	AUTO_VECTOR die_vector twins = { 0 };
 
-	if (unit && unit != NO_ID && info->unit_ranges.at[unit - 1].start == entry)
-		index_all(info);
+	for (uint32_t at = located_dies_find(&info->unit_ranges, entry);
+	     info->folding.is_by_gold && at != NO_ID && info->unit_ranges.at[at].start == entry;
+	     at--)
+		index_read_functions(info, info->unit_ranges.at[at].die.cu);
 	for (uint32_t at = located_dies_find(&info->functions, entry);
 	     at != NO_ID && info->functions.at[at].start == entry; at--) {
 		Dwarf_Die twin = info->functions.at[at].die;
 
 		/* Each unit that uses an inline function of C++ has a copy of it. */
 		if (twin.addr != function->addr &&
+		    (twin.cu == function->cu || info->folding.is_by_gold) &&
 		    !(die_flag(&twin, DW_AT_external) &&
 		      name_one_function(die_symbol(&twin) ?: "", die_symbol(function) ?: "")))
 			vector_push(&twins, twin);
@@ -157,21 +163,12 @@ static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint6
 	return false;
 }
 
-/* A C library gives such a function several names by hand. Asking each DIE would read all units. */
-static bool is_library_alias(const struct dwarf_source *info, const char *own, const char *alias)
-{
-	return !binary_is_kernel(info->binary->kind) && !is_mangled(alias) &&
-	       (text_starts_with(own, "__") || text_starts_with(alias, "__"));
-}
-
 static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
 {
 	const struct symbol_table *table = &info->folding.symbols;
 	const char *own = die_symbol(function) ?: "";
 	size_t namesakes = 0;
 
-	if (!info->folding.symbols_are_read)
-		read_symbols(info);
 	size_t first = vector_partition_point(symbol, &table->symbols, symbol->start < entry),
 	       end = vector_partition_point(symbol, &table->symbols, symbol->start <= entry);
 
@@ -185,8 +182,6 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 		if (name_one_function(own, alias->name) &&
 		    (strcmp(own, alias->name) || !namesakes++))
 			continue;
-		if (is_library_alias(info, own, alias->name))
-			continue;
 		enum likeness likeness = compare_with(info, function, alias);
 
 		/* A plain name with no DIE is only another name, as C libraries have many of. */
@@ -199,5 +194,7 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 
 bool function_is_folded(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
 {
+	if (!info->folding.symbols_are_read)
+		read_symbols(info);
 	return has_unlike_die(info, function, entry) || has_unlike_alias(info, function, entry);
 }

@@ -29,12 +29,10 @@ static struct cursor take_block(struct cursor *table, uint64_t size)
 	return cursor_over(bytes, bytes ? size : 0);
 }
 
-static bool read_header(struct cursor table, struct line_header *header)
+static bool read_header(struct cursor section, struct line_header *header)
 {
-	uint64_t length = cursor_u32(&table);
+	struct cursor table = take_contribution(&section, &header->offset_size);
 
-	header->offset_size = length == UINT32_MAX ? 8 : 4;
-	table = take_block(&table, length == UINT32_MAX ? cursor_u64(&table) : length);
 	header->version = cursor_u16(&table);
 	cursor_bytes(&table, header->version >= 5 ? 2 : 0); /* sizes of addresses and segments */
 	struct cursor rest = take_block(&table, cursor_uint(&table, header->offset_size));
@@ -153,61 +151,94 @@ void line_table_read(struct cursor table, line_row_vector *rows)
 	}
 }
 
-static void skip_value(struct cursor *table, uint64_t form, size_t offset_size)
+/* NULL if the form is not one for a path, or the string is out of bounds. */
+static const char *path_at(struct cursor value, uint64_t form, size_t offset_size,
+			   const struct line_strings *strings)
 {
-	static const uint8_t sizes[] = {
-		[DW_FORM_data1] = 1, [DW_FORM_data2] = 2,   [DW_FORM_data4] = 4,
-		[DW_FORM_data8] = 8, [DW_FORM_data16] = 16, [DW_FORM_strx1] = 1,
-		[DW_FORM_strx2] = 2, [DW_FORM_strx3] = 3,   [DW_FORM_strx4] = 4,
-	};
+	struct cursor text = value;
 
-	if (form < ARRAY_SIZE(sizes) && sizes[form])
-		cursor_bytes(table, sizes[form]);
-	else if (form == DW_FORM_strp || form == DW_FORM_line_strp || form == DW_FORM_strp_sup)
-		cursor_bytes(table, offset_size);
-	else if (form == DW_FORM_udata || form == DW_FORM_strx)
-		cursor_varint(table);
-	else if (form == DW_FORM_string)
-		cursor_string(table);
-	else if (form == DW_FORM_block)
-		cursor_block(table);
-	else
-		cursor_fail(table);
+	if (form == DW_FORM_line_strp || form == DW_FORM_strp) {
+		text = form == DW_FORM_strp ? strings->general : strings->own;
+		cursor_bytes(&text, cursor_uint(&value, offset_size));
+	} else if (form != DW_FORM_string) {
+		return NULL;
+	}
+	const char *path = cursor_string(&text);
+
+	return text.failed ? NULL : path;
 }
 
-/* Reads the list of directories, or that of files. Returns the digest of entry `wanted`, if any. */
-static const uint8_t *read_entries(struct cursor *table, size_t offset_size, uint64_t wanted)
+static const char *folder_at(const line_file_vector *folders, uint64_t index)
 {
-	uint8_t fields = cursor_u8(table);
-	struct cursor layout = *table;
+	return index < folders->count ? folders->at[index].name : NULL;
+}
+
+static const uint8_t *digest_at(struct cursor value)
+{
+	static const uint8_t unknown[DIGEST_SIZE];
+	const uint8_t *digest = cursor_bytes(&value, DIGEST_SIZE);
+
+	return digest && memcmp(digest, unknown, DIGEST_SIZE) ? digest : NULL;
+}
+
+/* Reads the list of directories of DWARF 5, or that of files. */
+static void read_entries(struct line_header *header, const struct line_strings *strings,
+			 const line_file_vector *folders, line_file_vector *entries)
+{
+	struct cursor *in = &header->lists;
+	uint8_t fields = cursor_u8(in);
+	struct cursor layout = *in;
 
 	for (int i = 0; i < 2 * fields; i++)
-		cursor_varint(table);
-	uint64_t count = cursor_varint(table);
+		cursor_varint(in);
+	uint64_t count = cursor_varint(in);
 
-	for (uint64_t entry = 0; fields && entry < count && !table->failed; entry++) {
+	for (count = MIN(count, cursor_left(in)); count && !in->failed; count--) {
 		struct cursor field = layout;
+		struct line_file entry = { 0 };
 
 		for (int i = 0; i < fields; i++) {
 			uint64_t content = cursor_varint(&field), form = cursor_varint(&field);
+			struct cursor value = *in;
 
-			if (entry == wanted && content == DW_LNCT_MD5 && form == DW_FORM_data16)
-				return cursor_bytes(table, DIGEST_SIZE);
-			skip_value(table, form, offset_size);
+			form_skip(in, form, (struct form_sizes){ .offset = header->offset_size });
+			if (content == DW_LNCT_path)
+				entry.name = path_at(value, form, header->offset_size, strings);
+			else if (content == DW_LNCT_MD5 && form == DW_FORM_data16)
+				entry.digest = digest_at(value);
+			else if (content == DW_LNCT_directory_index)
+				entry.folder = folder_at(
+					folders,
+					form == DW_FORM_udata
+						? cursor_varint(&value)
+						: cursor_uint(&value, MIN(in->at - value.at, 8)));
 		}
+		vector_push(entries, entry);
 	}
-	return NULL;
 }
 
-const uint8_t *line_table_digest(struct cursor table, uint64_t index)
+void line_table_read_files(struct cursor table, const struct line_strings *strings,
+			   const char *folder, line_file_vector *files)
 {
-	static const uint8_t unknown[DIGEST_SIZE];
+	AUTO_VECTOR line_file_vector folders = { 0 };
 	struct line_header header;
+	struct cursor *in = &header.lists;
 
-	if (!read_header(table, &header) || header.version != 5)
-		return NULL;
-	read_entries(&header.lists, header.offset_size, UINT64_MAX);
-	const uint8_t *digest = read_entries(&header.lists, header.offset_size, index);
-
-	return digest && memcmp(digest, unknown, DIGEST_SIZE) ? digest : NULL;
+	if (!read_header(table, &header))
+		return;
+	if (header.version == 5) {
+		read_entries(&header, strings, &(line_file_vector){ 0 }, &folders);
+		read_entries(&header, strings, &folders, files);
+		return;
+	}
+	/* Before DWARF 5, both lists count from 1. */
+	vector_push(&folders, { .name = folder });
+	vector_push(files, { 0 });
+	for (const char *name; *(name = cursor_string(in));)
+		vector_push(&folders, { .name = name });
+	for (const char *name; *(name = cursor_string(in));) {
+		vector_push(files, { folder_at(&folders, cursor_varint(in)), name, NULL });
+		cursor_varint(in); /* the time */
+		cursor_varint(in); /* the size */
+	}
 }

@@ -1,12 +1,12 @@
 /*
- * line_table: what libdw leaves out of a unit's line table. It skips the MD5 of each file, and it
- * merges all sequences, so those of code that the linker dropped get mixed with live ones.
- * `table` begins at the header.
+ * line_table: a unit's rows and files. libdw would decode and sort all rows just to name a file. It
+ * also skips the MD5 of each file, and merges all sequences, so those of code that the linker
+ * dropped get mixed with live ones. `table` begins at the header.
  */
 #pragma once
 
-#include "common/base/cursor.h"
 #include "common/base/vector.h"
+#include "report/debuginfo/dwarf/forms.h"
 
 enum {
 	DIGEST_SIZE = 16
@@ -22,13 +22,23 @@ struct line_row {
 
 typedef VECTOR(struct line_row) line_row_vector;
 
-/* Linkers leave the code that they dropped at address 0 or 1, or at -1 or -2. */
-static inline bool address_is_tombstone(uint64_t address)
-{
-	return address + 2 < 4;
-}
+/* Each may be NULL. */
+struct line_file {
+	const char *folder;
+	const char *name;
+	const uint8_t *digest;
+};
+
+typedef VECTOR(struct line_file) line_file_vector;
+
+/* The sections that DWARF 5 may keep the names in. */
+struct line_strings {
+	struct cursor own;     /* .debug_line_str */
+	struct cursor general; /* .debug_str */
+};
 
 /* Fills an empty `rows`, in order of address. Of sequences that overlap, the first is kept. */
 void line_table_read(struct cursor table, line_row_vector *rows);
-/* NULL if file `index` has no digest. */
-const uint8_t *line_table_digest(struct cursor table, uint64_t index);
+/* Fills an empty `files`, so that a file's number is its index. `folder` is the unit's, or NULL. */
+void line_table_read_files(struct cursor table, const struct line_strings *strings,
+			   const char *folder, line_file_vector *files);

@@ -27,16 +27,43 @@ struct inline_walk {
 	VECTOR(struct inlined_range) ranges;
 };
 
-/* libdw has unpacked the section by now. */
 static struct cursor line_table_of(struct dwarf_source *info, struct unit *unit)
 {
-	struct elf_file file = { .elf = dwarf_getelf(info->dwarf) };
-	struct cursor table = elf_file_section_bytes(&file, ".debug_line", NULL);
+	struct cursor table = sections_of(info, &unit->lines)->lines;
 
-	if (!cursor_left(&table))
-		table = elf_file_section_bytes(&file, ".zdebug_line", NULL);
 	cursor_bytes(&table, die_own_number(&unit->lines, DW_AT_stmt_list, UINT64_MAX));
 	return table;
+}
+
+/* With its folder put before its name. Empty if the unit has no such file. */
+static struct line_file file_of(struct dwarf_source *info, struct unit *unit, uint64_t number)
+{
+	if (!unit->files.at) {
+		unit->folder = dwarf_formstring(
+			dwarf_attr(&unit->lines, DW_AT_comp_dir, &(Dwarf_Attribute){ 0 }));
+		struct cursor table = line_table_of(info, unit);
+
+		line_table_read_files(table, &sections_of(info, &unit->lines)->line_strings,
+				      unit->folder, &unit->files);
+	}
+	if (number >= unit->files.count)
+		return (struct line_file){ 0 };
+	struct line_file *file = &unit->files.at[number];
+
+	if (file->folder && file->name && *file->name != '/')
+		file->name = arena_format(&info->arena, "%s/%s", file->folder, file->name);
+	file->folder = NULL;
+	return *file;
+}
+
+const char *die_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word number;
+
+	if (dwarf_formudata(die_attribute(die, attribute, &found), &number))
+		return NULL;
+	return file_of(info, units_get(info, found.cu), number).name;
 }
 
 /* NULL if there is none, as for a NULL `unit`. */
@@ -56,14 +83,12 @@ struct source_line dwarf_source_line_at(void *self, uint64_t address)
 {
 	struct unit *unit = units_find(self, address);
 	const struct line_row *row = row_at(self, unit, address);
-	Dwarf_Files *files;
 
-	if (!row || (!row->line && !row->file) || dwarf_getsrcfiles(&unit->lines, &files, NULL))
+	if (!row || (!row->line && !row->file))
 		return (struct source_line){ 0 };
-	return (struct source_line){ dwarf_filesrc(files, row->file, NULL, NULL), row->line,
-				     dwarf_formstring(dwarf_attr(&unit->lines, DW_AT_comp_dir,
-								 &(Dwarf_Attribute){ 0 })),
-				     unit->key, row->column };
+	const char *file = file_of(self, unit, row->file).name;
+
+	return (struct source_line){ file, row->line, unit->folder, unit->key, row->column };
 }
 
 void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace)
@@ -73,7 +98,7 @@ void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *
 
 	if (!wanted)
 		return;
-	trace->md5 = line_table_digest(line_table_of(self, unit), wanted->file);
+	trace->md5 = file_of(self, unit, wanted->file).digest;
 	vector_each(row, &unit->rows)
 		if (!trace->md5 && row->file == wanted->file && row->line)
 			vector_push(&trace->positions, { row->line, row->column });
@@ -158,7 +183,7 @@ static struct inlined_call describe_call(struct dwarf_source *info, Dwarf_Die *d
 {
 	return (struct inlined_call){
 		.name = function_symbol(info, die) ?: "",
-		.called_from = { .file = units_file_named(info, die, DW_AT_call_file),
+		.called_from = { .file = die_file_named(info, die, DW_AT_call_file),
 				 .line = die_number(die, DW_AT_call_line, 0) },
 	};
 }

@@ -296,31 +296,42 @@ void locations_read_at(struct location_reading *reading, Dwarf_Die *variable,
 				is_expression(&attribute));
 }
 
-bool location_static(Dwarf_Die *variable, uint64_t *address, bool *is_thread_local)
+static uint64_t read_static_operand(struct cursor *in, uint8_t atom, Dwarf_CU *unit,
+				    struct form_sizes sizes)
 {
-	Dwarf_Attribute attribute, indexed;
-	Dwarf_Block block;
-	Dwarf_Op *ops;
-	size_t count;
+	Dwarf_Attribute indexed = { .form = DW_FORM_addrx,
+				    .valp = (unsigned char *)in->at,
+				    .cu = unit };
+	Dwarf_Addr value = 0;
 
-	if (!find_location(variable, DW_AT_location, &attribute) || !is_expression(&attribute) ||
-	    dwarf_formblock(&attribute, &block) || !block.length)
+	if (atom == DW_OP_addr)
+		return cursor_uint(in, MIN(sizes.address, sizeof(value)));
+	if (atom >= DW_OP_const1u && atom <= DW_OP_const8s)
+		return cursor_uint(in, BIT((atom - DW_OP_const1u) / 2));
+	if (atom == DW_OP_constu)
+		return cursor_varint(in);
+	cursor_varint(in);
+	if ((atom != DW_OP_addrx && atom != DW_OP_GNU_addr_index && atom != DW_OP_constx &&
+	     atom != DW_OP_GNU_const_index) ||
+	    in->failed || dwarf_formaddr(&indexed, &value))
+		cursor_fail(in);
+	return value;
+}
+
+/* libdw would keep each expression that it parses, and most are those of local variables. */
+bool location_static(Dwarf_Attribute *location, struct form_sizes sizes, uint64_t *address,
+		     bool *is_thread_local)
+{
+	Dwarf_Block block;
+
+	if (!is_expression(location) || dwarf_formblock(location, &block))
 		return false;
-	/* libdw keeps each expression that it parses, and most are those of local variables. */
-	if ((*block.data >= DW_OP_lit0 && *block.data <= DW_OP_bregx) ||
-	    dwarf_getlocation(&attribute, &ops, &count))
-		return false;
-	*is_thread_local = count == 2 && (ops[1].atom == DW_OP_form_tls_address ||
-					  ops[1].atom == DW_OP_GNU_push_tls_address);
-	if (count != 1u + *is_thread_local)
-		return false;
-	*address = ops->number;
-	if (ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index)
-		return !dwarf_getlocation_attr(&attribute, ops, &indexed) &&
-		       !dwarf_formaddr(&indexed, address);
-	if (ops->atom == DW_OP_constx || ops->atom == DW_OP_GNU_const_index)
-		return !dwarf_getlocation_attr(&attribute, ops, &indexed) &&
-		       !dwarf_formudata(&indexed, address);
-	return ops->atom == DW_OP_addr ||
-	       (*is_thread_local && ops->atom >= DW_OP_const1u && ops->atom <= DW_OP_consts);
+	struct cursor in = cursor_over(block.data, block.length);
+	uint8_t atom = cursor_u8(&in);
+
+	*address = read_static_operand(&in, atom, location->cu, sizes);
+	*is_thread_local = cursor_left(&in) == 1 && (*in.at == DW_OP_form_tls_address ||
+						     *in.at == DW_OP_GNU_push_tls_address);
+	return *is_thread_local ||
+	       (!in.failed && !cursor_left(&in) && (atom < DW_OP_const1u || atom > DW_OP_constu));
 }

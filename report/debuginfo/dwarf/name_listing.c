@@ -69,7 +69,6 @@ void dwarf_source_list_names(void *self, const struct name_query *query)
 {
 	struct dwarf_source *info = self;
 
-	index_all(info);
 	for (size_t i = 0; i < info->units.count; i++) {
 		struct unit unit = info->units.at[i];
 

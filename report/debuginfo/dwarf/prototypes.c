@@ -117,6 +117,7 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 		*prototype = (struct prototype){ .never_returns = prototype->never_returns };
 		return prototype;
 	}
+	dwarf_source_need_locations(info);
 	locations_read_frame_base(function, &reading);
 	each_child(parameter, function)
 		if (dwarf_tag(&parameter) == DW_TAG_formal_parameter &&
@@ -162,18 +163,51 @@ const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry)
 	return key_table_get(&info->definitions, entry)->prototype = prototype;
 }
 
-const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol)
+/* gcc declares the built-ins that it calls by name alone. */
+static bool says_much(Dwarf_Die *function)
 {
-	struct dwarf_source *info = self;
-	Dwarf_Die function = { 0 };
+	return dwarf_haschildren(function) || dwarf_hasattr(function, DW_AT_type) ||
+	       dwarf_hasattr(function, DW_AT_prototyped);
+}
 
-	each_named(link, index_of_names(info, NAME_OF_FUNCTION), symbol) {
-		function = info->named_dies.at[link->number];
-		/* gcc declares the built-ins that it calls by name alone. */
-		if (dwarf_haschildren(&function) || dwarf_hasattr(&function, DW_AT_type))
+/* NULL if none of them is the external function of that name. */
+static Dwarf_Die *choose_namesake(const die_vector *namesakes, const char *symbol)
+{
+	Dwarf_Die *function = NULL;
+
+	vector_each(namesake, namesakes) {
+		if (!die_own_flag(namesake, DW_AT_external) ||
+		    strcmp(die_symbol(namesake) ?: "", symbol))
+			continue;
+		function = namesake;
+		if (says_much(function))
 			break;
 	}
-	return function.addr ? type_prototype(type_from_die(info, &function)) : NULL;
+	return function;
+}
+
+const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol)
+{
+	AUTO_VECTOR die_vector namesakes = { 0 };
+
+	directory_find(self, NAME_OF_FUNCTION, symbol, strlen(symbol), &namesakes);
+	Dwarf_Die *function = choose_namesake(&namesakes, symbol);
+
+	return function ? type_prototype(type_from_die(self, function)) : NULL;
+}
+
+const struct prototype *dwarf_source_prototype_declared(void *self, uint64_t caller,
+							const char *symbol)
+{
+	struct unit *unit = units_find(self, caller);
+	AUTO_VECTOR die_vector namesakes = { 0 };
+
+	if (unit)
+		directory_find_in_unit(self, unit, NAME_OF_FUNCTION, symbol, &namesakes);
+	Dwarf_Die *function = choose_namesake(&namesakes, symbol);
+
+	return function && says_much(function) ? type_prototype(type_from_die(self, function))
+					       : dwarf_source_prototype_named(self, symbol);
 }
 
 static struct conversion conversion_by(struct dwarf_source *info, Dwarf_Die *function)
@@ -197,21 +231,22 @@ static struct conversion conversion_by(struct dwarf_source *info, Dwarf_Die *fun
 void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vector *conversions)
 {
 	struct dwarf_source *info = self;
+	AUTO_VECTOR die_vector helpers = { 0 };
 	Dwarf_Die function;
 
 	if (!index_find_function(info, address, &function))
 		return;
 	/* With LTO, a function's source is described in another unit than its code. */
 	function = original_of(&function);
-	/* Reading a type may index more units, and so move the vector. */
-	for (size_t i = 0; i < info->inline_functions.count; i++) {
-		Dwarf_Die helper = info->inline_functions.at[i], unit;
-		struct conversion found = { 0 };
+	index_list_inline_functions(info, function.cu, &helpers);
+	/* dwz moves what several units have to a partial unit. */
+	for (size_t i = 0; i < info->listed_units; i++)
+		if (info->units.at[i].key != function.cu &&
+		    dwarf_tag(&info->units.at[i].root) == DW_TAG_partial_unit)
+			index_list_inline_functions(info, info->units.at[i].key, &helpers);
+	vector_each(helper, &helpers) {
+		struct conversion found = conversion_by(info, helper);
 
-		/* dwz moves what several units have to a partial unit. */
-		if (helper.cu == function.cu ||
-		    dwarf_tag(dwarf_diecu(&helper, &unit, NULL, NULL)) == DW_TAG_partial_unit)
-			found = conversion_by(info, &helper);
 		if (found.to)
 			vector_push(conversions, found);
 	}

@@ -14,26 +14,28 @@ static void append_scope(struct dwarf_source *info, byte_buffer *name, struct sc
 	if (!scope)
 		return;
 	append_scope(info, name, scope->parent);
-	if (!scope->arguments)
-		scope->arguments = template_arguments(info, &scope->die);
-	buffer_printf(name, "%s%s::", scope->name, scope->arguments);
+	if (!scope->name)
+		scope->name = type_reader_format(
+			&info->types, "%s%s::", die_name(&scope->die) ?: "(anonymous namespace)",
+			template_arguments(info, &scope->die));
+	buffer_append(name, scope->name, strlen(scope->name));
 }
 
 static const char *qualify(struct dwarf_source *info, Dwarf_Die *type)
 {
 	Dwarf_Die declaration;
 	/* A class that is defined outside its scope points back to where it was declared. */
-	struct type_context context = index_type_context(
-		info, die_follow(type, DW_AT_specification, &declaration) ? &declaration : type);
-	const char *own = die_name(type) ?: context.typedef_name;
+	Dwarf_Die *declared =
+		die_follow(type, DW_AT_specification, &declaration) ? &declaration : type;
+	const char *own = die_name(type) ?: index_alias_of(info, declared).name;
 	AUTO_VECTOR byte_buffer name = { 0 };
 
 	if (own) {
-		append_scope(info, &name, context.scope);
+		append_scope(info, &name, index_scope_of(info, declared));
 		buffer_printf(&name, "%s%s", own, template_arguments(info, type));
 	} else {
 		buffer_printf(&name, "(anonymous at %s:%" PRIu64 ")",
-			      text_base_name(units_file_named(info, type, DW_AT_decl_file) ?: "?"),
+			      text_base_name(die_file_named(info, type, DW_AT_decl_file) ?: "?"),
 			      die_number(type, DW_AT_decl_line, 0));
 	}
 	return string_table_intern(&info->types.strings, buffer_string(&name));
@@ -41,9 +43,13 @@ static const char *qualify(struct dwarf_source *info, Dwarf_Die *type)
 
 const char *type_qualified_name(struct dwarf_source *info, Dwarf_Die *type)
 {
-	const char *name = index_type_context(info, type).qualified_name ?: qualify(info, type);
+	__auto_type known = key_table_find(&info->qualified_names, type->addr);
 
-	return key_table_get(&info->contexts, type->addr)->qualified_name = name;
+	if (known)
+		return known->name;
+	const char *name = qualify(info, type);
+
+	return key_table_get(&info->qualified_names, type->addr)->name = name;
 }
 
 const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function)
@@ -56,9 +62,8 @@ const char *function_symbol(struct dwarf_source *info, Dwarf_Die *function)
 	/* An instance leads to its abstract origin, and that to the declaration. */
 	die_follow(&declaration, DW_AT_abstract_origin, &declaration);
 	die_follow(&declaration, DW_AT_specification, &declaration);
-	return index_type_context(info, &declaration).scope
-		       ? type_qualified_name(info, &declaration)
-		       : symbol;
+	return index_scope_of(info, &declaration) ? type_qualified_name(info, &declaration)
+						  : symbol;
 }
 
 static bool has_variants(Dwarf_Die *type)
@@ -74,7 +79,7 @@ static const char *keyword_of(struct dwarf_source *info, Dwarf_Die *type)
 {
 	int tag = dwarf_tag(type);
 
-	if (!die_name(type) && index_type_context(info, type).typedef_name)
+	if (!die_name(type) && index_alias_of(info, type).name)
 		return "";
 	if (tag == DW_TAG_enumeration_type)
 		return "enum ";

@@ -82,9 +82,9 @@ static struct type *read_aggregate(struct dwarf_source *info, Dwarf_Die *die)
 		return type;
 	type = type_reader_new(&info->types, die_as_node(die),
 			       traits & TRAIT_OPAQUE ? TYPE_OPAQUE : kind, size);
-	type->declared_in = units_file_named(info, die, DW_AT_decl_file);
+	type->declared_in = die_file_named(info, die, DW_AT_decl_file);
 	type->declared_alignment = die_number(die, DW_AT_alignment, 0);
-	type->alias = index_type_context(info, die).typedef_name;
+	type->alias = index_alias_of(info, die).name;
 	if (type->kind != TYPE_OPAQUE)
 		members_read(info, die, type);
 	go_restore_pointers(info, die, type);
@@ -101,23 +101,23 @@ static struct type *find_definition(struct dwarf_source *info, Dwarf_Die *declar
 {
 	const char *name = die_name(declaration),
 		   *qualified = type_qualified_name(info, declaration);
+	AUTO_VECTOR die_vector namesakes = { 0 };
 	struct type *found = NULL;
 	uint64_t found_line = 0;
 	int compared = 0;
 
-	if (!name)
-		return NULL;
-	each_named(link, index_of_names(info, NAME_OF_TYPE), name) {
-		Dwarf_Die die = info->named_dies.at[link->number];
-		uint64_t line = die_number(&die, DW_AT_decl_line, 0);
+	if (name)
+		directory_find(info, NAME_OF_TYPE, name, strlen(name), &namesakes);
+	vector_each(die, &namesakes) {
+		uint64_t line = die_number(die, DW_AT_decl_line, 0);
 
 		/* A header's type comes again in every unit that includes it. */
 		if (compared >= MOST_DEFINITIONS_COMPARED && line == found_line &&
-		    die_number(&die, DW_AT_byte_size, 0) == found->size)
+		    die_number(die, DW_AT_byte_size, 0) == found->size)
 			continue;
-		if (type_qualified_name(info, &die) != qualified)
+		if (type_qualified_name(info, die) != qualified)
 			continue;
-		struct type *type = type_from_die(info, &die);
+		struct type *type = type_from_die(info, die);
 
 		if (found && !type_same(found, type))
 			return NULL;
@@ -217,22 +217,17 @@ struct type *type_of(struct dwarf_source *info, Dwarf_Die *owner)
 void dwarf_source_list_aggregates(void *self, type_vector *types)
 {
 	struct dwarf_source *info = self;
-	AUTO_VECTOR VECTOR(Dwarf_Die) dies = { 0 };
+	AUTO_VECTOR die_vector dies = { 0 };
 	KEY_SET(uint64_t) seen = { 0 };
-	Dwarf_Die named;
 	bool added;
 
-	index_all(info);
-	vector_each(die, &info->named_dies)
-		vector_push(&dies, *die);
-	vector_each(context, &info->contexts)
-		if (context->typedef_name && dwarf_die_addr_die(info->dwarf, context->key, &named))
-			vector_push(&dies, named);
+	for (size_t i = 0; i < info->listed_units; i++)
+		index_list_aggregates(info, info->units.at[i].key, &dies);
 	vector_each(die, &dies) {
-		if (!tag_is_aggregate(dwarf_tag(die)) || die_own_flag(die, DW_AT_declaration))
-			continue;
-		const char *name = die_name(die) ?: "";
+		const char *name = die_name(die) ?: index_alias_of(info, die).name;
 
+		if (!name)
+			continue;
 		/* A header's type comes again in every unit that includes it. */
 		key_table_add(&seen, &added,
 			      XXH3_64bits_withSeed(name, strlen(name),

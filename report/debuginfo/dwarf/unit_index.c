@@ -1,176 +1,133 @@
-/* Walks each unit once, when first needed, and notes where things are by address and by name. */
-#include "common/base/text.h"
+/* What a walk over one unit tells: its functions, static variables, scopes and typedefs. */
 #include "report/debuginfo/dwarf/dwarf_state.h"
 
-static void add_ranges(struct located_dies *dies, Dwarf_Die *ranged, Dwarf_Die *die)
+struct scoped_die {
+	const void *die;
+	struct scope *scope;
+};
+
+typedef VECTOR(const void *) die_list;
+
+/* The walk only lists DIEs. Asking libdw about them is slower, and waits until it is needed. */
+struct unit_index {
+	VECTOR(struct scoped_die) scoped; /* in order */
+	die_list aggregates;		  /* definitions */
+	die_list unread_typedefs;
+	die_list unread_functions;
+	struct statics statics;
+	die_list inline_functions; /* definitions that have no code of their own */
+};
+
+void unit_index_destroy(struct unit_index *index)
 {
-	AUTO_VECTOR range_vector ranges = { 0 };
-
-	die_ranges(ranged, &ranges);
-	vector_each(range, &ranges)
-		vector_push(dies, { range->start, range->end, *die });
-}
-
-/* Frees `path`. */
-static bool is_special_file(char *path)
-{
-	struct stat status;
-	bool special = !stat(path, &status) && !S_ISREG(status.st_mode);
-
-	free(path);
-	return special;
-}
-
-/* libdw opens whatever it finds in these places, and would wait for ever at a FIFO. */
-static bool split_file_is_safe(Dwarf_Die *skeleton, const char *name, const char *beside)
-{
-	Dwarf_Attribute attribute;
-	const char *built_in =
-		dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute)) ?: "";
-
-	if (*name == '/')
-		return !is_special_file(must_strdup(name));
-	AUTO_FREE char *real = realpath(beside, NULL) ?: must_strdup(beside);
-	AUTO_FREE char *folder = must_strndup(real, text_base_name(real) - real);
-
-	return !is_special_file(must_format("%s%s", folder, name)) &&
-	       !is_special_file(
-		       must_format("%s%s/%s", *built_in == '/' ? "" : folder, built_in, name));
-}
-
-/* NULL if `split` was found; else the name of its .dwo file. */
-static const char *find_split_unit(Dwarf_Die *skeleton, const struct elf_file *file,
-				   struct dwarf_package *package, Dwarf_Die *split)
-{
-	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr(skeleton, DW_AT_dwo_name, &attribute)
-					 ?: dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
-
-	if (!name)
-		return "one that has no name";
-	if (package)
-		dwarf_package_link(package, &attribute);
-	return split_file_is_safe(skeleton, name, file->path) &&
-			       !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL,
-					      NULL) &&
-			       split->addr
-		       ? NULL
-		       : name;
-}
-
-void units_list(struct dwarf_source *info, const struct elf_file *file,
-		struct dwarf_package *package)
-{
-	const char *example = NULL;
-	size_t missing = 0;
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die root, split;
-	uint8_t kind;
-	int status;
-
-	while (!(status = dwarf_get_units(info->dwarf, unit, &unit, NULL, &kind, &root, NULL))) {
-		if (!root.addr)
-			continue;
-		bool is_skeleton = kind == DW_UT_skeleton;
-		const char *lost =
-			is_skeleton ? find_split_unit(&root, file, package, &split) : NULL;
-		Dwarf_Die *full = is_skeleton && !lost ? &split : &root;
-
-		missing += lost != NULL;
-		example = example ?: lost;
-		*key_table_get(&info->units, full->cu) =
-			(struct unit){ .key = full->cu, .root = *full, .lines = root };
-		add_ranges(&info->unit_ranges, &root, full);
-	}
-	if (status < 0 || !info->units.count)
-		note_problem(info,
-			     "is damaged, or of an unknown version: only %zu unit%s can be read",
-			     info->units.count, plural(info->units.count));
-	if (missing)
-		note_problem(
-			info,
-			"lacks the types and inlined calls of %zu unit%s: %s%s missing or from another build\nput the .dwo files back, or their package at %s.dwp",
-			missing, plural(missing), example, missing > 1 ? " and others are" : " is",
-			info->binary->path);
-}
-
-/* Of those that start together, the first in the file comes last, and so is the one found. */
-static int compare_located(const void *left, const void *right)
-{
-	const struct located_die *a = left, *b = right;
-
-	return COMPARE(a->start, b->start)
-		       ?: COMPARE(dwarf_dieoffset((Dwarf_Die *)&b->die),
-				  dwarf_dieoffset((Dwarf_Die *)&a->die));
-}
-
-/* Units are read one by one, so each time only the new entries are sorted, and merged in. */
-static void sort_new_entries(struct located_dies *dies)
-{
-	size_t old = dies->sorted_count, fresh = dies->count - old;
-	AUTO_FREE struct located_die *added = must_copy(dies->at + old, fresh * sizeof(*added));
-
-	qsort(added, fresh, sizeof(*added), compare_located);
-	while (fresh) {
-		bool take_old = old && compare_located(&dies->at[old - 1], &added[fresh - 1]) > 0;
-		size_t out = old + fresh - 1;
-
-		dies->at[out] = take_old ? dies->at[--old] : added[--fresh];
-	}
-	dies->sorted_count = dies->count;
-}
-
-uint32_t located_dies_find(struct located_dies *dies, uint64_t address)
-{
-	if (dies->sorted_count < dies->count)
-		sort_new_entries(dies);
-	return vector_partition_point(die, dies, die->start <= address) - 1;
-}
-
-static const struct located_die *covering(struct located_dies *dies, uint64_t address)
-{
-	uint32_t at = located_dies_find(dies, address);
-
-	return at != NO_ID && address < dies->at[at].end ? &dies->at[at] : NULL;
-}
-
-struct unit *units_find(struct dwarf_source *info, uint64_t address)
-{
-	const struct located_die *range = covering(&info->unit_ranges, address);
-
-	return range ? key_table_find(&info->units, range->die.cu) : NULL;
-}
-
-static void add_name(struct dwarf_source *info, enum name_kind kind, const char *name,
-		     Dwarf_Die *die)
-{
-	if (!name)
+	if (!index)
 		return;
-	name_index_add(&info->names[kind], name, strlen(name), info->named_dies.count);
-	vector_push(&info->named_dies, *die);
+	vector_free(&index->scoped);
+	vector_free(&index->aggregates);
+	vector_free(&index->unread_typedefs);
+	vector_free(&index->unread_functions);
+	vector_free(&index->inline_functions);
+	statics_free(&index->statics);
+	free(index);
 }
 
-static void index_variable(struct dwarf_source *info, Dwarf_Die *variable)
+static bool is_named(const struct outline_die *die, Dwarf_CU *unit)
 {
-	uint64_t address;
-	bool is_thread_local;
+	Dwarf_Die whole = die_in(unit, die->start);
 
-	if (location_static(variable, &address, &is_thread_local) && (address || is_thread_local))
-		vector_push(is_thread_local ? &info->thread_locals : &info->globals,
-			    { address, 0, *variable });
-	else if (dwarf_hasattr(variable, DW_AT_const_value))
-		vector_push(&info->constants, *variable);
-	if (die_own_flag(variable, DW_AT_external))
-		add_name(info, NAME_OF_VARIABLE, die_symbol(variable), variable);
+	return die->forms[OUTLINE_NAME] || (die->forms[OUTLINE_ORIGIN] && die_name(&whole));
 }
 
-static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, struct scope *scope)
+/* Types inside a function keep their plain names; where they are declared tells them apart. */
+static bool opens_scope(const struct outline_die *die, Dwarf_CU *unit)
+{
+	return die->has_children && (die->tag == DW_TAG_namespace ||
+				     (tag_is_aggregate(die->tag) && is_named(die, unit)));
+}
+
+/* Whether its name is to be qualified by its scope. */
+static bool takes_scope(const struct outline_die *die, Dwarf_CU *unit)
+{
+	bool is_member = tag_is_aggregate(die->parent->tag);
+
+	/* A lambda's class has no name, and its operator() is not the namespace's. */
+	if (die->tag == DW_TAG_subprogram)
+		return !die->forms[OUTLINE_LINKAGE_NAME] &&
+		       (!is_member || is_named(die->parent, unit));
+	if (die->tag == DW_TAG_typedef)
+		return !is_member;
+	return tag_is_aggregate(die->tag) || die->tag == DW_TAG_enumeration_type;
+}
+
+static void list_die(struct unit_index *index, const struct outline_die *die)
+{
+	bool is_member = tag_is_aggregate(die->parent->tag);
+
+	if (tag_is_aggregate(die->tag) && !outline_flag(die, OUTLINE_DECLARATION))
+		vector_push(&index->aggregates, die->start);
+	if (die->tag == DW_TAG_typedef && !is_member)
+		vector_push(&index->unread_typedefs, die->start);
+	if (die->tag != DW_TAG_subprogram || outline_flag(die, OUTLINE_DECLARATION))
+		return;
+	if (die->forms[OUTLINE_CODE])
+		vector_push(&index->unread_functions, die->start);
+	else if (!is_member)
+		vector_push(&index->inline_functions, die->start);
+}
+
+static struct unit_index *index_of(struct dwarf_source *info, Dwarf_CU *key)
+{
+	struct unit *unit = units_get(info, key);
+
+	if (unit->index)
+		return unit->index;
+	struct unit_index *index = unit->index = NEW(struct unit_index);
+
+	outline_begin(&info->outline, unit_bytes_of(info, unit));
+	for (struct outline_die *die; (die = outline_next(&info->outline));) {
+		struct scope *outer = die->scope;
+
+		list_die(index, die);
+		if (die->tag == DW_TAG_variable)
+			statics_add(&index->statics, key, info->outline.unit.sizes, die);
+		if (outer && takes_scope(die, key))
+			vector_push(&index->scoped, { die->start, outer });
+		if (opens_scope(die, key))
+			die->scope =
+				arena_copy(&info->arena,
+					   &(struct scope){ outer, die_in(key, die->start), NULL },
+					   sizeof(struct scope));
+	}
+	return index;
+}
+
+struct statics *index_statics(struct dwarf_source *info, Dwarf_CU *unit)
+{
+	return &index_of(info, unit)->statics;
+}
+
+struct scope *index_scope_of(struct dwarf_source *info, Dwarf_Die *die)
+{
+	const struct unit_index *index = index_of(info, die->cu);
+	size_t at = vector_partition_point(it, &index->scoped, it->die < die->addr);
+
+	return at < index->scoped.count && index->scoped.at[at].die == die->addr
+		       ? index->scoped.at[at].scope
+		       : NULL;
+}
+
+/* dwz and -fdebug-types-section move types away from the units that use them. */
+static bool holds_common_types(Dwarf_CU *unit)
+{
+	Dwarf_Die root;
+
+	return dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL) &&
+	       (dwarf_tag(&root) == DW_TAG_partial_unit || dwarf_tag(&root) == DW_TAG_type_unit);
+}
+
+static void read_typedef(struct dwarf_source *info, Dwarf_Die *alias)
 {
 	Dwarf_Die target;
-
-	if (scope)
-		key_table_get(&info->contexts, alias->addr)->scope = scope;
 
 	if (!die_follow(alias, DW_AT_type, &target))
 		return;
@@ -182,40 +139,41 @@ static void index_typedef(struct dwarf_source *info, Dwarf_Die *alias, struct sc
 		die_follow(&target, DW_AT_type, &target);
 	if (!tag_is_aggregate(dwarf_tag(&target)) && dwarf_tag(&target) != DW_TAG_enumeration_type)
 		return;
-	struct type_context *context = key_table_get(&info->contexts, target.addr);
-
-	if (context->typedef_name)
+	/* Or the answer would depend on which units happen to have been read. */
+	if (target.cu != alias->cu && !holds_common_types(target.cu))
 		return;
-	context->typedef_name = die_name(alias);
-	context->typedef_adds =
-		named != target.addr || die_own_number(alias, DW_AT_alignment, 0) >
-						die_own_number(&target, DW_AT_alignment, 0);
+	struct type_alias *known = key_table_get(&info->aliases, target.addr);
+
+	if (known->name)
+		return;
+	known->name = die_name(alias);
+	known->adds = named != target.addr || die_own_number(alias, DW_AT_alignment, 0) >
+						      die_own_number(&target, DW_AT_alignment, 0);
 }
 
-static void index_children(struct dwarf_source *info, Dwarf_Die *parent, struct scope *scope,
-			   int depth);
-
-static void index_scope(struct dwarf_source *info, Dwarf_Die *die, struct scope *outer,
-			const char *fallback, int depth)
+static void read_typedefs(struct dwarf_source *info, Dwarf_CU *unit)
 {
-	if (dwarf_haschildren(die) <= 0)
-		return;
-	struct scope *scope = ARENA_NEW(&info->arena, struct scope);
+	struct unit_index *index = index_of(info, unit);
 
-	*scope = (struct scope){ outer, die_name(die) ?: fallback, *die, NULL };
-	index_children(info, die, scope->name ? scope : outer, depth + 1);
+	vector_each(start, &index->unread_typedefs)
+		read_typedef(info, &(Dwarf_Die){ .addr = (void *)*start, .cu = unit });
+	vector_free(&index->unread_typedefs);
 }
 
-static void index_type(struct dwarf_source *info, Dwarf_Die *type, struct scope *scope, int depth)
+static void read_all_typedefs(struct dwarf_source *info)
 {
-	if (scope)
-		key_table_get(&info->contexts, type->addr)->scope = scope;
-	if (dwarf_tag(type) == DW_TAG_enumeration_type)
-		return;
-	if (!die_own_flag(type, DW_AT_declaration))
-		add_name(info, NAME_OF_TYPE, die_name(type), type);
-	if (!info->unit_is_gcc_c)
-		index_scope(info, type, scope, NULL, depth);
+	for (; info->units_with_typedefs < info->listed_units; info->units_with_typedefs++)
+		read_typedefs(info, info->units.at[info->units_with_typedefs].key);
+}
+
+struct type_alias index_alias_of(struct dwarf_source *info, Dwarf_Die *type)
+{
+	if (holds_common_types(type->cu))
+		read_all_typedefs(info);
+	read_typedefs(info, type->cu);
+	const struct type_alias *known = key_table_find(&info->aliases, type->addr);
+
+	return known ? *known : (struct type_alias){ 0 };
 }
 
 /*
@@ -228,120 +186,21 @@ static void add_live_code(struct dwarf_source *info, Dwarf_Die *function)
 
 	die_ranges(function, &ranges);
 	vector_each(range, &ranges) {
-		const struct located_die *unit = covering(&info->unit_ranges, range->start);
+		const struct located_die *unit =
+			located_dies_covering(&info->unit_ranges, range->start);
 
 		if (unit && (unit->die.cu == function->cu || unit->start == range->start))
 			vector_push(&info->functions, { range->start, range->end, *function });
 	}
 }
 
-static void index_function(struct dwarf_source *info, Dwarf_Die *function, Dwarf_Die *parent,
-			   struct scope *scope, int depth)
+void index_read_functions(struct dwarf_source *info, Dwarf_CU *unit)
 {
-	bool is_member = tag_is_aggregate(dwarf_tag(parent));
-	bool is_declaration = die_own_flag(function, DW_AT_declaration);
+	struct unit_index *index = index_of(info, unit);
 
-	if (die_own_flag(function, DW_AT_external) && (is_declaration || !is_member))
-		add_name(info, NAME_OF_FUNCTION, die_symbol(function), function);
-	/* A lambda's class has no name, and its operator() is not the namespace's. */
-	if (scope && (!is_member || die_name(parent)) &&
-	    !dwarf_hasattr(function, DW_AT_linkage_name))
-		key_table_get(&info->contexts, function->addr)->scope = scope;
-	if (is_declaration)
-		return;
-	vector_push(&info->function_dies, *function);
-	if (dwarf_hasattr(function, DW_AT_low_pc) || dwarf_hasattr(function, DW_AT_ranges))
-		add_live_code(info, function);
-	else if (!is_member)
-		vector_push(&info->inline_functions, *function);
-	/* Types inside a function keep their plain names; where they are declared tells them apart.
-	 */
-	index_children(info, function, scope, depth + 1);
-}
-
-static void index_children(struct dwarf_source *info, Dwarf_Die *parent, struct scope *scope,
-			   int depth)
-{
-	bool in_type = tag_is_aggregate(dwarf_tag(parent));
-
-	if (depth > MAX_NESTING)
-		return;
-	each_child(child, parent) {
-		int tag = dwarf_tag(&child);
-
-		if (tag == DW_TAG_namespace)
-			index_scope(info, &child, scope, "(anonymous namespace)", depth);
-		else if (tag_is_aggregate(tag) || tag == DW_TAG_enumeration_type)
-			index_type(info, &child, scope, depth);
-		else if (tag == DW_TAG_subprogram)
-			index_function(info, &child, parent, scope, depth);
-		else if (tag == DW_TAG_variable)
-			index_variable(info, &child);
-		else if (tag == DW_TAG_typedef && !in_type)
-			index_typedef(info, &child, scope);
-		else if (tag == DW_TAG_lexical_block)
-			index_children(info, &child, scope, depth + 1);
-	}
-}
-
-static bool is_c_from_gcc(Dwarf_Die *root)
-{
-	Dwarf_Attribute attribute;
-	const char *producer = dwarf_formstring(dwarf_attr(root, DW_AT_producer, &attribute)) ?: "";
-
-	return text_starts_with(producer, "GNU C") && !text_starts_with(producer, "GNU C++");
-}
-
-static void index_unit_of(struct dwarf_source *info, Dwarf_Die *die)
-{
-	bool added;
-	struct unit *unit = key_table_add(&info->units, &added, die->cu);
-
-	/* Units in the file that dwz shares are not listed, only referred to. */
-	if (added && dwarf_diecu(die, &unit->root, NULL, NULL))
-		unit->lines = unit->root;
-	if (unit->indexed || !unit->root.addr)
-		return;
-	unit->indexed = true;
-	info->unit_is_gcc_c = is_c_from_gcc(&unit->root);
-	index_children(info, &(Dwarf_Die){ .addr = unit->root.addr, .cu = unit->root.cu }, NULL, 0);
-}
-
-/* dwarf_decl_file() of libdw 0.188 aborts on split DWARF, and takes file 0 for none. */
-const char *units_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute)
-{
-	Dwarf_Attribute found;
-	Dwarf_Word number;
-	Dwarf_Files *files;
-	Dwarf_Die root;
-
-	if (dwarf_formudata(die_attribute(die, attribute, &found), &number) ||
-	    !dwarf_cu_die(found.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL))
-		return NULL;
-	struct unit *unit = key_table_find(&info->units, found.cu);
-
-	return dwarf_getsrcfiles(unit ? &unit->lines : &root, &files, NULL)
-		       ? NULL
-		       : dwarf_filesrc(files, number, NULL, NULL);
-}
-
-bool index_all(struct dwarf_source *info)
-{
-	Dwarf_Die root;
-
-	if (info->all_indexed)
-		return false;
-	info->all_indexed = true;
-	for (size_t i = 0; i < info->units.count; i++)
-		if (info->units.at[i].root.addr)
-			index_unit_of(info, &(Dwarf_Die){ .addr = info->units.at[i].root.addr,
-							  .cu = info->units.at[i].key });
-	for (Dwarf_CU *unit = NULL;
-	     info->shared_dwarf &&
-	     !dwarf_get_units(info->shared_dwarf, unit, &unit, NULL, NULL, &root, NULL);)
-		if (root.addr)
-			index_unit_of(info, &root);
-	return true;
+	vector_each(start, &index->unread_functions)
+		add_live_code(info, &(Dwarf_Die){ .addr = (void *)*start, .cu = unit });
+	vector_free(&index->unread_functions);
 }
 
 bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret)
@@ -350,25 +209,26 @@ bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die 
 
 	if (!unit)
 		return false;
-	*ret = unit->root;
-	index_unit_of(info, ret);
-	const struct located_die *found = covering(&info->functions, address);
+	index_read_functions(info, unit->key);
+	const struct located_die *found = located_dies_covering(&info->functions, address);
 
 	if (found)
 		*ret = found->die;
 	return found;
 }
 
-struct type_context index_type_context(struct dwarf_source *info, Dwarf_Die *type)
+void index_list_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions)
 {
-	index_unit_of(info, type);
-	const struct type_context *context = key_table_find(&info->contexts, type->addr);
+	const struct unit_index *index = index_of(info, unit);
 
-	return context ? *context : (struct type_context){ 0 };
+	vector_each(start, &index->inline_functions)
+		vector_push(functions, die_in(unit, *start));
 }
 
-const struct name_index *index_of_names(struct dwarf_source *info, enum name_kind kind)
+void index_list_aggregates(struct dwarf_source *info, Dwarf_CU *unit, die_vector *aggregates)
 {
-	index_all(info);
-	return &info->names[kind];
+	const struct unit_index *index = index_of(info, unit);
+
+	vector_each(start, &index->aggregates)
+		vector_push(aggregates, die_in(unit, *start));
 }

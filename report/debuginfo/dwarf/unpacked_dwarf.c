@@ -6,6 +6,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/parallel.h"
+#include "common/base/text.h"
 
 enum {
 	COMPRESSED_WITH_ZSTD = 2
@@ -13,10 +14,10 @@ enum {
 
 /* The largest first, since they are started in this order. */
 static const char *const wanted_sections[] = {
-	".debug_info",	 ".debug_loclists", ".debug_loc",	  ".debug_line",
-	".debug_str",	 ".debug_types",    ".debug_rnglists",	  ".debug_ranges",
-	".debug_abbrev", ".debug_line_str", ".debug_str_offsets", ".debug_addr",
-
+	".debug_info",	  ".debug_loclists", ".debug_loc",	   ".debug_line",
+	".debug_str",	  ".debug_types",    ".debug_rnglists",	   ".debug_ranges",
+	".debug_abbrev",  ".debug_line_str", ".debug_str_offsets", ".debug_addr",
+	".debug_aranges",
 };
 
 enum {
@@ -31,6 +32,8 @@ static const char *const package_sections[WANTED] = {
 
 struct unpacking {
 	const char *const *names;
+	bool is_mapped;
+	bool is_put_off[WANTED];
 	char *memory;
 	/* The null section, those that are wanted, and their names. */
 	Elf64_Shdr headers[WANTED + 2];
@@ -59,6 +62,16 @@ static void find_section(const struct elf_file *file, struct unpacking *unpackin
 	unpacking->headers[index + 1].sh_size = stored->failed ? 0 : size;
 }
 
+/* They are read only once, and the page cache keeps them. */
+static void release_pages(const struct cursor *stored)
+{
+	size_t page = getpagesize(), skipped = -(uintptr_t)stored->at % page;
+
+	if (cursor_left(stored) > skipped)
+		madvise((void *)(stored->at + skipped),
+			(cursor_left(stored) - skipped) / page * page, MADV_DONTNEED);
+}
+
 static void unpack_section(void *context, size_t index)
 {
 	struct unpacking *unpacking = context;
@@ -67,6 +80,10 @@ static void unpack_section(void *context, size_t index)
 	char *out = unpacking->memory + header->sh_offset;
 	bool whole = true;
 
+	if (unpacking->is_put_off[index]) {
+		header->sh_type = SHT_PROGBITS;
+		return;
+	}
 	if (unpacking->compression[index] == ELFCOMPRESS_ZLIB) {
 		struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
 
@@ -81,6 +98,8 @@ static void unpack_section(void *context, size_t index)
 		memcpy(out, stored->at, MIN(header->sh_size, cursor_left(stored)));
 	}
 	header->sh_type = whole && header->sh_size ? SHT_PROGBITS : SHT_NOBITS;
+	if (unpacking->is_mapped)
+		release_pages(stored);
 }
 
 /* Returns the size of the image. */
@@ -111,7 +130,8 @@ struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file, enum unpa
 {
 	const Elf64_Ehdr *original = elf64_getehdr(file->elf);
 	struct unpacking unpacking = { .names = need == UNPACK_PACKAGE ? package_sections
-								       : wanted_sections };
+								       : wanted_sections,
+				       .is_mapped = file->access == ELF_MAPPED };
 	AUTO_VECTOR byte_buffer names = { 0 };
 	const char *damaged = NULL;
 	bool is_needed = false;
@@ -119,7 +139,10 @@ struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file, enum unpa
 	for (size_t i = 0; original && original->e_ident[EI_DATA] == ELFDATA2LSB && i < WANTED;
 	     i++) {
 		find_section(file, &unpacking, i);
-		is_needed |= need != UNPACK_IF_COMPRESSED || unpacking.compression[i];
+		is_needed |=
+			need == UNPACK_ALWAYS || need == UNPACK_PACKAGE || unpacking.compression[i];
+		unpacking.is_put_off[i] = need == UNPACK_FOR_LINES && unpacking.compression[i] &&
+					  text_starts_with(unpacking.names[i], ".debug_loc");
 	}
 	size_t size = lay_out(&unpacking, &names);
 
@@ -143,12 +166,36 @@ struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file, enum unpa
 	memcpy(unpacking.memory, &header, sizeof(header));
 	memcpy(unpacking.memory + sizeof(header), unpacking.headers, sizeof(unpacking.headers));
 	memcpy(unpacking.memory + unpacking.headers[WANTED + 1].sh_offset, names.at, names.count);
-	return (struct unpacked_dwarf){ elf_memory(unpacking.memory, size), unpacking.memory, size,
-					damaged };
+	return (struct unpacked_dwarf){
+		elf_memory(unpacking.memory, size), unpacking.memory, size, damaged,
+		need == UNPACK_FOR_LINES ? must_copy(&unpacking, sizeof(unpacking)) : NULL
+	};
+}
+
+const char *unpacked_dwarf_finish(struct unpacked_dwarf *unpacked)
+{
+	AUTO_FREE struct unpacking *rest = TAKE(unpacked->rest);
+	const char *damaged = NULL;
+
+	for (size_t i = 0; rest && i < WANTED; i++) {
+		const Elf64_Shdr *header = &rest->headers[i + 1];
+
+		if (!rest->is_put_off[i] || !header->sh_size)
+			continue;
+		rest->is_put_off[i] = false;
+		unpack_section(rest, i);
+		if (header->sh_type == SHT_PROGBITS)
+			continue;
+		/* libdw has the section already. Zeros end every list at once. */
+		memset(rest->memory + header->sh_offset, 0, header->sh_size);
+		damaged = rest->names[i];
+	}
+	return damaged;
 }
 
 void unpacked_dwarf_free(struct unpacked_dwarf *unpacked)
 {
+	free(unpacked->rest);
 	elf_end(unpacked->elf);
 	if (unpacked->memory)
 		munmap(unpacked->memory, unpacked->size);

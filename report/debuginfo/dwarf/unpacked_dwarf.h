@@ -13,8 +13,9 @@ enum {
 
 enum unpacking_need {
 	UNPACK_IF_COMPRESSED,
-	UNPACK_ALWAYS,	/* for a copy that can be written to */
-	UNPACK_PACKAGE, /* the sections of a .dwp file */
+	UNPACK_FOR_LINES, /* the same, but location lists wait for unpacked_dwarf_finish() */
+	UNPACK_ALWAYS,	  /* for a copy that can be written to */
+	UNPACK_PACKAGE,	  /* the sections of a .dwp file */
 };
 
 struct unpacked_dwarf {
@@ -22,7 +23,10 @@ struct unpacked_dwarf {
 	void *memory;
 	size_t size;
 	const char *damaged_section; /* one that could not be unpacked, or NULL */
+	struct unpacking *rest;
 };
 
 struct unpacked_dwarf unpacked_dwarf_make(const struct elf_file *file, enum unpacking_need need);
+/* Unpacks what was put off, if anything. Returns a section that is damaged, or NULL. */
+const char *unpacked_dwarf_finish(struct unpacked_dwarf *unpacked);
 void unpacked_dwarf_free(struct unpacked_dwarf *unpacked);

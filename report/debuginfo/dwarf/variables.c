@@ -74,6 +74,7 @@ void dwarf_source_read_function(void *self, uint64_t address, struct function_in
 			      function_is_folded(info, &die, function->ranges.at->start);
 	if (function->is_folded)
 		return;
+	dwarf_source_need_locations(info);
 	locations_read_frame_base(&die, &walk.reading);
 	read_scope(walk, &die, &function->ranges, 0);
 }
@@ -96,10 +97,11 @@ static struct static_variable variable_covering(struct dwarf_source *info,
 static struct static_variable constant_covering(struct dwarf_source *info, uint64_t address)
 {
 	const struct symbol *symbol = symbol_table_find(binary_objects(info->binary), address);
+	const die_vector *constants = &directory_statics(info)->constants;
 	struct static_variable found = { 0 };
 
-	for (size_t i = 0; symbol && i < info->constants.count; i++) {
-		Dwarf_Die constant = info->constants.at[i];
+	for (size_t i = 0; symbol && i < constants->count; i++) {
+		Dwarf_Die constant = constants->at[i];
 		const char *name = dwarf_diename(&constant);
 
 		if (!name || !strstr(symbol->name, name))
@@ -118,10 +120,9 @@ static struct static_variable constant_covering(struct dwarf_source *info, uint6
 struct static_variable dwarf_source_global_at(void *self, uint64_t address)
 {
 	struct dwarf_source *info = self;
-	struct static_variable found = variable_covering(info, &info->globals, address);
+	struct static_variable found =
+		variable_covering(info, &directory_statics(info)->globals, address);
 
-	if (!found.type && index_all(info))
-		found = variable_covering(info, &info->globals, address);
 	if (!found.type)
 		found = constant_covering(info, address);
 	if (found.type)
@@ -138,6 +139,21 @@ struct static_variable dwarf_source_global_at(void *self, uint64_t address)
 	return found.type && address - found.start < found.type->size
 		       ? found
 		       : (struct static_variable){ 0 };
+}
+
+struct static_variable dwarf_source_global_used(void *self, uint64_t user, uint64_t address)
+{
+	struct dwarf_source *info = self;
+	const struct symbol_table *objects = binary_objects(info->binary);
+	const struct unit *unit = units_find(info, user);
+	struct static_variable found = { 0 };
+
+	if (unit)
+		found = variable_covering(info, &index_statics(info, unit->key)->globals, address);
+	/* What has no symbol, such as a string or a jump table, is no other unit's variable. */
+	if (found.type || (objects->symbols.count && !symbol_table_find(objects, address)))
+		return found;
+	return dwarf_source_global_at(info, address);
 }
 
 static bool is_first_thread_local(struct dwarf_source *info, Dwarf_Die *variable)
@@ -161,10 +177,9 @@ static bool have_one_type(struct dwarf_source *info, struct located_die *variabl
 /* Linkers leave those that they discarded at offset 0, where a real one is too. */
 static void sift_thread_locals(struct dwarf_source *info)
 {
-	struct located_dies *all = &info->thread_locals;
+	struct located_dies *all = &directory_statics(info)->thread_locals;
 
 	info->thread_locals_are_sifted = true;
-	index_all(info);
 	size_t at_zero = (uint32_t)(located_dies_find(all, 0) + 1), kept = 0;
 
 	if (have_one_type(info, all->at, at_zero))
@@ -183,10 +198,10 @@ struct static_variable dwarf_source_thread_local_at(void *self, uint64_t offset)
 
 	if (!info->thread_locals_are_sifted)
 		sift_thread_locals(info);
-	return variable_covering(info, &info->thread_locals, offset);
+	return variable_covering(info, &directory_statics(info)->thread_locals, offset);
 }
 
-/* A definition, or else the first in the file: the order of indexing must not matter. */
+/* A definition, or else the first in the file. */
 static bool is_better_witness(Dwarf_Die *a, Dwarf_Die *b)
 {
 	return (COMPARE(die_own_flag(a, DW_AT_declaration), die_own_flag(b, DW_AT_declaration))
@@ -196,10 +211,12 @@ static bool is_better_witness(Dwarf_Die *a, Dwarf_Die *b)
 struct type *dwarf_source_global_named(void *self, const char *symbol)
 {
 	struct dwarf_source *info = self;
-	Dwarf_Die best = { 0 };
+	AUTO_VECTOR die_vector namesakes = { 0 };
+	Dwarf_Die *best = NULL;
 
-	each_named(link, index_of_names(info, NAME_OF_VARIABLE), symbol)
-		if (!best.addr || is_better_witness(&info->named_dies.at[link->number], &best))
-			best = info->named_dies.at[link->number];
-	return best.addr ? type_if_sized(type_of(info, &best)) : NULL;
+	directory_find(info, NAME_OF_VARIABLE, symbol, strlen(symbol), &namesakes);
+	vector_each(namesake, &namesakes)
+		if (!best || is_better_witness(namesake, best))
+			best = namesake;
+	return best ? type_if_sized(type_of(info, best)) : NULL;
 }

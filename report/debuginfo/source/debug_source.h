@@ -8,6 +8,12 @@
 #include "common/flow/flow_graph.h"
 #include "report/debuginfo/source/name_query.h"
 
+/* What to get ready for at once. Any question may still be asked. */
+enum debug_use {
+	DEBUG_FOR_ALL,
+	DEBUG_FOR_LINES, /* and inlined calls */
+};
+
 enum anchor {
 	/* Below these: the value of that register. */
 	ANCHOR_FRAME = MOST_REGISTERS, /* the stack pointer before the call */
@@ -93,7 +99,6 @@ typedef VECTOR(struct inlined_call) inlined_call_vector;
  */
 struct debug_source_ops {
 	void (*destroy)(void *self); /* the one that is called without the lock */
-	void (*index)(void *self);
 	bool (*function_entry)(void *self, uint64_t address, uint64_t *entry);
 	void (*read_function)(void *self, uint64_t address, struct function_info *function);
 	const struct prototype *(*prototype_at)(void *self, uint64_t entry);
@@ -103,6 +108,11 @@ struct debug_source_ops {
 	struct static_variable (*per_cpu_at)(void *self, uint64_t address);
 	struct type *(*global_named)(void *self, const char *symbol);
 	void (*list_names)(void *self, const struct name_query *query);
+
+	/* These may be NULL, if they would be no quicker than prototype_named and global_at. */
+	const struct prototype *(*prototype_declared)(void *self, uint64_t caller,
+						      const char *symbol);
+	struct static_variable (*global_used)(void *self, uint64_t user, uint64_t address);
 
 	/* These may be NULL, which means "not known". */
 	void (*list_aggregates)(void *self, type_vector *types);
@@ -118,9 +128,10 @@ struct debug_source_ops {
 struct debug_info {
 	const struct debug_source_ops *ops;
 	pthread_mutex_t lock;
+	const char *late_problem; /* found only after it was opened; or NULL */
 };
 
 static inline void debug_source_init(struct debug_info *info, const struct debug_source_ops *ops)
 {
-	*info = (struct debug_info){ ops, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
+	*info = (struct debug_info){ ops, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, NULL };
 }

@@ -194,7 +194,7 @@ static char *check_lines(const struct counted_object *object, struct binary *bin
 {
 	GElf_Shdr header;
 	struct debug_info *info = elf_file_section(binary->file, ".debug_info", &header)
-					  ? debug_info_open(binary, 0, NULL, NULL)
+					  ? debug_info_open(binary, 0, DEBUG_FOR_LINES, NULL, NULL)
 					  : NULL;
 	char *objection = NULL;
 	size_t wrong = 0;
