@@ -142,6 +142,8 @@ They may have *kernel-code*, the path that the kernel's code was read from, or e
 With *prec --runs*, *series* is the same in all its files, and *run* is the round, from 1. If a
 command ended while it was recorded, the last batch has its *wall-time*, *user-time* and
 *system-time* in nanoseconds, its *peak-memory* in bytes, and its *exit-status*.
+Its *scope* is *time span* if CPUs or running tasks were watched, and *part of the command* if
+some of a command's samples were left out on purpose.
 
 ## events
 

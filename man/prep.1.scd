@@ -8,6 +8,8 @@ prep - report where recorded samples went
 
 *prep* [_options_] [_file_...]
 
+*prep* *--diff* _base_ [*--diff* _base_...] [_options_] _file_...
+
 *prep* *--top* [_options_] [*--* _prec-options_]
 
 # DESCRIPTION
@@ -35,7 +37,8 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	The same as naming _file_. The default is the newer of *prec.data* and
 	*perf.data*; *-* is standard input. Several files are merged: events by
 	name, and binaries by build-id. An event that came from another source than
-	the first of its name gets a column of its own, such as *mem-loads#pebs*.
+	the first of its name gets a column of its own, such as *mem-loads#pebs*. A folder
+	stands for the recordings in it, but for those that end in *.old*.
 
 *--symfs* _dir_
 	Look for binaries and debug files under _dir_ first. Debug files are
@@ -92,7 +95,8 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 
 *--header*, *--header-only*
 	First say where, when and how the recording was made, with *prec*'s command
-	line; or say only that.
+	line; or say only that. Even without these, a table begins with the command's wall
+	time, CPU time and peak memory.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
@@ -474,7 +478,10 @@ and what was at stake.
 # COMPARISONS AND GATES
 
 *--diff* _base_
-	Compare the table, or the data types, with those of another recording.
+	Compare the table, or the data types, with those of another recording. It may be
+	repeated, or name a folder. Each file is one run of its side, and costs are compared
+	for each run. The total change comes first; see *The total cost*.
+
 	Rows pair by name, so new builds, pids and member orders still match.
 	A function's clones are one row. So are all functions with no name, unless
 	both sides have the same build. If each side's busiest program is missing from
@@ -490,6 +497,14 @@ and what was at stake.
 
 A gate that trips gives status 1, and lists its rows on standard error and in the
 JSON. See *prec-ci*(7) for a workflow.
+
+*--fail-on-slowdown* _percent_
+	With *--diff*: trip if the total cost grew by more than that, beyond the spread between
+	runs. It names the rows and the members that account for the change, and says what
+	slowdown these runs would have caught 19 times in 20.
+
+	prec --runs 20 base/app --versus new/app++
+prep --diff prec.runs/base prec.runs/new --fail-on-slowdown 3
 
 *--fail-on-growth* _points_
 	With *--diff*: trip if a row's share grew by more than that, and its own
@@ -508,7 +523,7 @@ JSON. See *prec-ci*(7) for a workflow.
 	stack counts. A name that a sampled binary has, and that got no samples, passes and
 	says so.
 
-Gates watch the event that *--group-sort-idx* picks. Without that they watch the
+The last two gates watch the event that *--group-sort-idx* picks. Without that they watch the
 whole run, and trip on any of these:
 
 [[ *Events*
@@ -524,7 +539,7 @@ whole run, and trip on any of these:
 |  any other
 :  that event
 
-A gate that can't be judged fails with status 3:
+A gate that can't be judged fails with status 3. For *--fail-on-slowdown*, see also below.
 
 - A recording is damaged, has lost over a tenth of its samples, or has under 50 of its
   first event, or the filters leave none.
@@ -536,6 +551,47 @@ A gate that can't be judged fails with status 3:
 - With *--children*, stacks are missing or mostly cut.
 - It compares callgrind's counts by type or line, and more than its limit of them are in
   binaries that have changed.
+
+## The total cost
+
+The first row that fits says what a run's cost is. *--fail-on-slowdown* trips on either of its totals.
+
+[[ *Runs*
+:[ *Totals*
+|  with *--group-sort-idx*
+:  the sum of that event's periods
+|  by callgrind
+:  *Ir*; and KCachegrind's estimated cycles, which add 10 for each miss in L1 or mispredicted branch, and 100 for each miss in the last level
+|  of a whole command, by *prec*, and no filter
+:  CPU time and wall time, as the kernel accounts for them, with no sampling error. Peak memory is shown, but not gated.
+|  any other
+:  the sum of the first event's periods, of the samples that the filters keep; and that with the time off the CPU, if it was recorded
+
+The last also holds for *prec -D* and *--filter*, and if the samples show much more CPU time than
+the kernel's account, which lacks the children that nobody waited for. A type after *--data-type*
+doesn't narrow the total. Each run must do the same work: a benchmark that runs for a set time
+never gets slower.
+
+The logarithms of the runs' costs are compared by Yuen's t-test, on 20% trimmed means, so that up to a
+fifth of the runs may be disturbed by any amount. The gate trips if the 95% interval of the change lies
+above the limit, and the 99% interval above zero. So with no change it trips at most once in 100, whatever
+the limit. It passes a change that may be over the limit but is within the spread, and says so.
+
+If the two sides took turns, as with *prec --runs* or a shell's loop, each pair of runs gives one
+difference, and drift in the machine's speed cancels. If not, the interval is widened by how much each
+run resembles the one before (as for an AR(1) process), but a step in speed between the sides can't
+be told from a change in the program.
+
+A row or a member is named if it grew by a twentieth of the total's growth, and its 95% interval lies
+above zero. Its figure is its growth, in percent of the base's sampled total.
+
+*--fail-on-slowdown* also can't be judged if:
+
+- a side has one run, unless callgrind counted it; or the runs could not show a doubling;
+- a command failed, a file is named twice, or the filters leave nothing of some run;
+- a recording is of CPUs or of running tasks, as with *-a* or *-p*;
+- the runs differ in their events, rate, stacks, sampler or processor;
+- the total is a sum of samples, and a run was throttled or lost over 1% of those.
 
 # NAMES
 
@@ -810,8 +866,8 @@ Comparisons have no sampling error, and gates need no least number. *--fail-on-g
 trips if a row's count grew by more than its limit, in points of the base's total,
 whatever its share did.
 
-Parts, dumps and threads add up, in one file or in several, which gates take as one
-run. A _tid_ is valgrind's number for the thread. A file that is cut, or whose counts don't
+Parts, dumps and threads add up, in one file or in several, and those of one process are one
+run. One run a side is enough for *--fail-on-slowdown*. A _tid_ is valgrind's number for the thread. A file that is cut, or whose counts don't
 add up to its totals, gives what is sound and status 3. What callgrind skips, as it does PLT stubs
 and *--fn-skip*, is charged to the call, and is untyped as *generated*. There are no times,
 CPUs, stacks or data addresses, so *time_percent*, *miss_percent* and *reach* are absent, and
@@ -839,7 +895,11 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 	A table, or the data types with a row for each member. CSV follows RFC
 	4180 and is always flat; a name that a spreadsheet would take for a formula
 	gets *'* before it. In Markdown, punctuation in names is escaped, and
-	warnings follow the table as quotations; CSV has them on standard error.
+	gates and warnings are quotations, before the table and after it; CSV has them on standard error.
+	With *--diff*, CSV's first row has the state *total*, and the change in each column's sum.
+
+	Markdown stays under 512 KiB, so that two reports fit GitHub's limit for a job summary.
+	It says how many rows it left out for that, and cuts a name after 4,000 bytes.
 
 *--format html*
 	One page that needs no other file and no network: the table, a flame
@@ -881,6 +941,9 @@ are unknown. Their wording may change.
 *dropped* counts the samples that *prec --filter* left out. *coverage* is there only
 for a whole command that a timer sampled: the percentage of its CPU time that the
 samples stand for.
+
+If a command ran to its end, *usage* has its *wall_time*, *cpu_time*, *user_time* and *system_time* in
+nanoseconds, and its *peak_memory* in bytes; of several recordings, the means.
 
 *source* is *timer*, *pebs*, *ibs*, *callgrind*, *hardware*, *software*, *tracepoint* or
 *breakpoint*. *--header* adds *header*, with an object of strings for each file.
@@ -984,7 +1047,12 @@ overlap. Unknown bytes have *"undecoded": true*.
 "patterns": [{"type": "struct node", "dso": "server", "percent": 2.5,
               "miss_percent": 2.1, "pattern": "chase",
               "function": "find", "reach": 8388608, "summary": "..."}],
-"diff": {"base": "base.data", "base_complete": true, "base_lost": 0,
+"diff": {"totals": [{"name": "CPU time", "unit": "nanoseconds",
+                     "base": 503000000, "new": 554000000,
+                     "change_percent": 10.1, "low_percent": 9.1,
+                     "high_percent": 11.3, "summary": "..."}],
+  "base_runs": 20, "runs": 20, "paired": true,
+  "base": "base.data", "base_complete": true, "base_lost": 0,
   "events": ["cpu-clock"],
   "rows": [{"name": "parse", "state": "both", "base_percent": [],
             "percent": [], "change": [], "base_period": [],
@@ -997,7 +1065,12 @@ Each is there with its option. *memory* is *private*, *shared* or *kernel*; if s
 *object* names it and *address* is an offset. *pid* is the lowest of *processes*. *state* is *both*, *new* or *gone*, and the arrays of
 *diff* follow its own *events*: those that both recordings have. With the timer's
 memory events, its rows also have the objects *time* and *miss*, with the same six fields as
-single values.
+single values. Periods are sums over all of a side's runs.
+
+The first of *totals* is the total cost. Its *base* and *new* are of a typical run, and *low_percent* and
+*high_percent* bound the 95% interval, if each side has several runs. *unit* is *nanoseconds*, *bytes* or
+*count*. A *--fail-on-slowdown* that could be judged has *detectable_percent*, unless that is 0: the least slowdown in
+the first total that the runs would have caught.
 
 *advice* has the orders. A split has the same members, but *parts* for *order* and *after*.
 Without the timer, there is no *miss_percent*, and *saved_percent* replaces *gain_percent*.

@@ -256,14 +256,22 @@ static void pass_signal_on(struct session *session)
 		kill(session->command.pid, number);
 }
 
+/* For PROPERTY_SCOPE. NULL if the samples are of a command, and of all of it. */
+static const char *scope_of(const struct session *session)
+{
+	const struct record_options *options = session->options;
+
+	if (!session->follows_command)
+		return SCOPE_TIME_SPAN;
+	return options->delay_ms || options->request.filters.count ? SCOPE_PART : NULL;
+}
+
 /* The CPU time that the first timer's samples should add up to; 0 if there is no telling. */
 static uint64_t command_time(const struct session *session)
 {
-	const struct record_options *options = session->options;
 	const struct stream *timer = streams_first_timer(&session->counters->streams);
 
-	if (!timer || !session->follows_command || options->delay_ms ||
-	    options->request.filters.count)
+	if (!timer || scope_of(session))
 		return 0;
 	return (timer->attr.exclude_user ? 0 : session->command.usage.user_time) +
 	       (timer->attr.exclude_kernel ? 0 : session->command.usage.kernel_time);
@@ -313,6 +321,8 @@ static struct error *finish(struct session *session)
 			    losses_settle(session->counters, &session->rings, &session->news));
 	session->news.command_time = command_time(session);
 	properties_of_ending(&session->command, &session->strings, &session->news.last_properties);
+	if (scope_of(session))
+		vector_push(&session->news.last_properties, { PROPERTY_SCOPE, scope_of(session) });
 	end_round(session, true);
 	status_erase(&session->status);
 	struct error *error = finish_pipeline(session);

@@ -91,6 +91,10 @@ struct property {
 #define PROPERTY_SYSTEM_TIME "system-time"
 #define PROPERTY_PEAK_MEMORY "peak-memory"
 #define PROPERTY_EXIT_STATUS "exit-status"
+/* Absent if the samples are of a command, and of all of it. */
+#define PROPERTY_SCOPE "scope"
+#define SCOPE_PART "part of the command"
+#define SCOPE_TIME_SPAN "time span"
 /* With prec --runs: what all of its files share, and the round, from 1. */
 #define PROPERTY_SERIES "series"
 #define PROPERTY_RUN "run"

@@ -164,6 +164,9 @@ bool parser_read_header(struct parser *parser, const char *key, char *value)
 		parser->task.thread = 0;
 		return read_id(parser, value, &parser->task.pid);
 	}
+	/* These tell the files of one run from those of several. */
+	if (!strcmp(key, "part") || !strcmp(key, "thread"))
+		add_property(parser->file, *key == 'p' ? "part" : "thread", value);
 	if (!strcmp(key, "thread"))
 		return read_id(parser, value, &parser->task.thread);
 	if (!strcmp(key, "summary"))

@@ -4,7 +4,6 @@
 #include "report/export/page/page.h"
 #include "report/export/pprof.h"
 #include "report/export/script.h"
-#include "report/views/comparison/assessment.h"
 #include "report/views/flame/stack_tree.h"
 
 #define PRINTER(name)                                                                              \
@@ -49,8 +48,8 @@ PRINTER(print_sheet)
 	AUTO(sheet_free) struct sheet sheet = { set->workspace, .out = out };
 
 	view->to_sheet(view_model(set, view), &sheet);
-	assessment_note_gates(view_model(set, &gates_view), set->workspace);
-	sheet_add_notes(&sheet);
+	gates_view.to_sheet(view_model(set, &gates_view), &sheet);
+	sheet_finish(&sheet);
 	return NULL;
 }
 

@@ -95,15 +95,17 @@ static struct error *check_view(const struct report_options *options)
 	if (request->explains &&
 	    (!(traits & VIEW_LISTS_CODE) || options->tui || options->copy.path))
 		return error_new("--explain is for --annotate, as text or json");
-	if (request->comparison.limits_growth && !request->comparison.base)
-		return error_new("--fail-on-growth needs --diff BASE");
+	if ((request->comparison.limits_growth || request->comparison.limits_slowdown) &&
+	    !request->comparison.bases.count)
+		return error_new("--fail-on-%s needs --diff BASE",
+				 request->comparison.limits_growth ? "growth" : "slowdown");
 	if (report_options_need_whole_run(options) &&
 	    (options->top || options->tui || options->copy.path))
 		return error_new("--%s can't go with --top, --tui, --pack or --convert",
 				 traits & VIEW_RUNS_LIVE ? "diff or a gate"
 							 : options->view->option);
-	if (request->comparison.base && (!(traits & VIEW_COMPARES) || request->table.trees ||
-					 formats[options->display.format].is_export))
+	if (request->comparison.bases.count && (!(traits & VIEW_COMPARES) || request->table.trees ||
+						formats[options->display.format].is_export))
 		return error_new(
 			"--diff compares tables and data types, without call trees or exports");
 	return NULL;
@@ -117,6 +119,9 @@ static struct error *check_files(const struct report_options *options)
 	if ((copies || options->top) && options->load.inputs.count > 1)
 		return error_new("only one recording can be %s at a time",
 				 options->top ? "watched" : "copied");
+	if (MAX(options->load.inputs.count, options->request.comparison.bases.count) >
+	    MOST_RECORDINGS)
+		return error_new("at most %d recordings can be read at a time", MOST_RECORDINGS);
 	if (copies && (filter_details(&options->display.filter) || tally->cpus.count ||
 		       tally->times.ranges.count))
 		return error_new(

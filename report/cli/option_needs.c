@@ -18,6 +18,22 @@ static void add_view(struct report_options *options, const struct view *view)
 	}
 }
 
+static void add_comparison(struct report_options *options)
+{
+	const struct comparison_request *request = &options->request.comparison;
+	struct load_settings *load = &options->load;
+
+	if (!request->bases.count)
+		return;
+	load->tally.tries_symfs_last = load->is_compared = true;
+	load->tally.details |= DETAIL_RECORDING;
+	/* Runs that start within one second are put in order by their samples. */
+	load->tally.reads_times |= request->bases.count > 1;
+	/* Whatever the view, the gate names the members that grew. */
+	if (request->limits_slowdown)
+		load->tally.details |= TYPING_DETAILS;
+}
+
 void report_options_derive_needs(struct report_options *options)
 {
 	const struct format *format = &formats[options->display.format];
@@ -45,6 +61,6 @@ void report_options_derive_needs(struct report_options *options)
 			add_view(options, *view);
 	load->tally.reads_times = options->display.header || format->has_times;
 	load->needs_all_types |= options->browses;
-	load->tally.tries_symfs_last = load->is_compared = options->request.comparison.base;
+	add_comparison(options);
 	options->shows_addresses |= load->tally.details & DETAIL_ADDRESS || format->has_addresses;
 }

@@ -115,6 +115,18 @@ SETTER(set_growth_limit)
 	return percentage_parse(value, &OPTIONS->request.comparison.growth_limit);
 }
 
+SETTER(set_slowdown_limit)
+{
+	OPTIONS->request.comparison.limits_slowdown = true;
+	return percentage_parse_up_to(value, 10000, &OPTIONS->request.comparison.slowdown_limit);
+}
+
+SETTER(add_base)
+{
+	vector_push(&OPTIONS->request.comparison.bases, value);
+	return NULL;
+}
+
 SETTER(add_gate)
 {
 	return share_gate_parse(value, vector_push(&OPTIONS->request.comparison.gates, { 0 }));
@@ -199,8 +211,11 @@ static const struct option_spec specs[] = {
 	{ "explain", 0, NULL, "with --annotate: why each access has its type, or none",
 	  FLAG(request.explains) },
 	{ .help = "Comparisons and gates" },
-	{ "diff", 0, "BASE", "compare the table or the data types with those of BASE",
-	  STRING(request.comparison.base) },
+	{ "diff", 0, "BASE", "compare with BASE; repeat it, or name a folder, for several runs",
+	  CALL(add_base) },
+	{ "fail-on-slowdown", 0, "PERCENT",
+	  "exit 1 if the total cost grew by more, beyond the runs' spread",
+	  CALL(set_slowdown_limit) },
 	{ "fail-on-growth", 0, "POINTS", "exit 1 if a row's share and cost grew by more than that",
 	  CALL(set_growth_limit) },
 	{ "fail-if", 0, "'KEY=NAMES>PERCENT'", "exit 1 if what matches has more than that",
@@ -298,7 +313,8 @@ void report_options_print_help(FILE *out)
 	fputs("Usage: prep [OPTIONS] [FILE...]\n"
 	      "       prep --top [OPTIONS] [-- PREC-OPTIONS]\n"
 	      "Reports where the samples that prec or perf recorded went, or what\n"
-	      "valgrind --tool=callgrind --dump-instr=yes --cache-sim=yes counted. Several files are merged.\n",
+	      "valgrind --tool=callgrind --dump-instr=yes --cache-sim=yes counted. Several files are merged,\n"
+	      "and a folder stands for the recordings in it.\n",
 	      out);
 	options_print_help(&table, out);
 	fputs("\nSort keys:\n", out);
@@ -310,6 +326,7 @@ void report_options_print_help(FILE *out)
 	      "  prep --annotate=walk                  one function's instructions\n"
 	      "  prep --sort sym --children -g         inclusive cost, with call trees\n"
 	      "  prep --top -p 4121                    a running process, live\n"
+	      "  prep --diff runs/base runs/new --fail-on-slowdown 3\n"
 	      "  prep --sort sym --format json         for scripts\n"
 	      "\nExit status: 0; 1 if a gate trips; 2 for bad usage or input; 3 for a damaged recording.\n",
 	      out);

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "common/base/clock.h"
+#include "report/cli/inputs.h"
 #include "report/cli/option_table.h"
 #include "report/tui/terminal.h"
 #include "report/views/table/sort_keys.h"
@@ -152,6 +153,8 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 	TRY(report_options_check_operands(options, argv + first));
 	while (first < argc)
 		vector_push(&options->load.inputs, argv[first++]);
+	TRY(inputs_expand_folders(&options->request.comparison.bases, &options->found_paths));
+	TRY(inputs_expand_folders(&options->load.inputs, &options->found_paths));
 	TRY(report_options_check(options));
 	TRY(fill_in_defaults(options));
 	report_options_derive_needs(options);
@@ -161,6 +164,8 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 void report_options_free(struct report_options *options)
 {
 	vector_free(&options->load.inputs);
+	vector_free(&options->request.comparison.bases);
+	string_vector_free(&options->found_paths);
 	vector_free(&options->keys);
 	vector_free(&options->field_keys);
 	string_vector_free(&options->recorder_words);

@@ -38,6 +38,7 @@ struct report_options {
 
 	/* These follow from all the rest. */
 	const struct view *view;
+	string_vector found_paths; /* in folders */
 	bool has_default_input;
 	bool browses;
 	bool shows_addresses;
@@ -59,6 +60,6 @@ void report_options_derive_needs(struct report_options *options);
 /* Whether they ask for something that the browser and the live view don't have. */
 static inline bool report_options_need_whole_run(const struct report_options *options)
 {
-	return !(options->view->traits & VIEW_RUNS_LIVE) || options->request.comparison.base ||
-	       options->request.comparison.gates.count;
+	return !(options->view->traits & VIEW_RUNS_LIVE) ||
+	       options->request.comparison.bases.count || options->request.comparison.gates.count;
 }

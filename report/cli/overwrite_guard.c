@@ -1,33 +1,8 @@
 #include "report/cli/overwrite_guard.h"
 
 #include "common/base/files.h"
-#include "format/callgrind/callgrind_file.h"
-#include "format/prec/layout.h"
+#include "report/cli/inputs.h"
 #include "report/export/pack.h"
-
-enum contents {
-	HOLDS_NO_RECORDING,
-	HOLDS_PREC_DATA,
-	HOLDS_FOREIGN_DATA, /* perf's, or callgrind's */
-};
-
-static enum contents contents_of(const char *path)
-{
-	AUTO(close_fd) int fd = file_open_regular(path);
-	char start[512] = { 0 };
-
-	if (fd < 0 || pread(fd, start, sizeof(start), 0) <= 0)
-		return HOLDS_NO_RECORDING;
-	/* The second is from a big-endian machine. */
-	if (!memcmp(start, "PERFILE2", MAGIC_SIZE) || !memcmp(start, "2ELIFREP", MAGIC_SIZE) ||
-	    callgrind_file_begins(cursor_over(start, sizeof(start))))
-		return HOLDS_FOREIGN_DATA;
-	/* The first chunk still tells, if the file's header is damaged. */
-	if (!memcmp(start, FILE_MAGIC, MAGIC_SIZE) ||
-	    !memcmp(start + sizeof(struct file_header), CHUNK_MARKER, MAGIC_SIZE))
-		return HOLDS_PREC_DATA;
-	return HOLDS_NO_RECORDING;
-}
 
 static bool is_an_input(const char *path, const struct report_options *options)
 {
@@ -36,7 +11,10 @@ static bool is_an_input(const char *path, const struct report_options *options)
 	vector_each(input, &options->load.inputs)
 		if (file_is_at(fd, *input))
 			return true;
-	return options->request.comparison.base && file_is_at(fd, options->request.comparison.base);
+	vector_each(base, &options->request.comparison.bases)
+		if (file_is_at(fd, *base))
+			return true;
+	return false;
 }
 
 static bool may_be_replaced_by_copy(const struct report_options *options)

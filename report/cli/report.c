@@ -19,7 +19,7 @@ static bool has_kernel_samples(const struct profile *profile)
 
 static const struct view *shown_view(const struct report_options *options)
 {
-	return options->request.comparison.base ? &comparison_view : options->view;
+	return options->request.comparison.bases.count ? &comparison_view : options->view;
 }
 
 bool report_has_totals(const struct report_options *options)

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "common/base/text.h"
+#include "report/profile/usage.h"
 #include "report/workspace/miss_notes.h"
 #include "report/workspace/shortfalls.h"
 
@@ -71,10 +72,16 @@ void document_add_header(struct document *document, const struct workspace *work
 
 	vector_each(recording, &workspace->profile.recordings) {
 		AUTO_FREE char *name = text_printable(recording->name);
+		struct usage usage;
 
 		document_line(document, "# %-10s %s", "file", name);
 		vector_each(property, &recording->properties)
 			document_line(document, "# %-10s %s", property->name, property->value);
+		AUTO_FREE char *used =
+			recording_usage(recording, &usage) ? usage_describe(usage) : NULL;
+
+		if (used)
+			document_line(document, "# %-10s %s", "usage", used);
 	}
 	vector_each(event, &workspace->profile.catalog.events) {
 		buffer_printf(&document->pending, "# %-10s %s (%s", "event", event->name,
@@ -144,6 +151,21 @@ void document_add_totals(struct document *document, const struct workspace *work
 	}
 	shortfalls_append(profile, line);
 	document_line(document, "%s", "");
+}
+
+void document_add_usage(struct document *document, const struct workspace *workspace)
+{
+	size_t runs = workspace->profile.recordings.count;
+	struct usage usage;
+
+	if (!profile_usage(&workspace->profile, &usage))
+		return;
+	AUTO_FREE char *used = usage_describe(usage);
+
+	if (runs > 1)
+		document_line(document, "# Mean of %zu runs: %s", runs, used);
+	else
+		document_line(document, "# The command: %s", used);
 }
 
 void document_add_event_list(struct document *document, const struct workspace *workspace,

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "report/profile/usage.h"
+
 enum {
 	SCHEMA = 1
 };
@@ -111,6 +113,23 @@ static void put_headers(json_object *envelope, const struct profile *profile)
 	}
 }
 
+static void put_usage(json_object *envelope, const struct profile *profile)
+{
+	struct usage usage;
+
+	if (!profile_usage(profile, &usage))
+		return;
+	json_object *object = json_put(envelope, "usage", json_object_new_object());
+	AUTO_FREE char *summary = usage_describe(usage);
+
+	json_put_number(object, "wall_time", usage.wall_time);
+	json_put_number(object, "cpu_time", usage_cpu_time(usage));
+	json_put_number(object, "user_time", usage.user_time);
+	json_put_number(object, "system_time", usage.system_time);
+	json_put_number(object, "peak_memory", usage.peak_memory);
+	json_put_text(object, "summary", summary);
+}
+
 json_object *json_envelope(const struct workspace *workspace, const u32_vector *events)
 {
 	const struct profile *profile = &workspace->profile;
@@ -125,6 +144,7 @@ json_object *json_envelope(const struct workspace *workspace, const u32_vector *
 	if (all.command_time)
 		json_put(envelope, "coverage",
 			 json_percent(percent_of(all.sampled_time, all.command_time)));
+	put_usage(envelope, profile);
 	if (metrics_have_time(workspace)) {
 		json_put(envelope, "miss_percent",
 			 json_percent(metric_miss_percent(workspace, profile->totals)));

@@ -5,35 +5,46 @@
 
 #include "report/workspace/shortfalls.h"
 
+/* GitHub drops a job summary of over 1 MiB. Two reports, such as a table and its types, still fit.
+ */
+enum {
+	MOST_TABLE_BYTES = 400 << 10,
+	MOST_PROSE_BYTES = 48 << 10, /* before the table, and again behind it */
+	LONGEST_TEXT = 4000,
+};
+
 void sheet_free(struct sheet *sheet)
 {
 	vector_free(&sheet->rule);
+	vector_free(&sheet->row);
+	vector_free(&sheet->lead.text);
+	vector_free(&sheet->table.text);
 }
 
 static void begin_cell(struct sheet *sheet, bool is_number)
 {
 	if (sheet_is_csv(sheet))
-		fputs(sheet->in_row ? "," : "", sheet->out);
+		buffer_printf(&sheet->row, "%s", sheet->in_row ? "," : "");
 	else
-		fputs(sheet->in_row ? " | " : "| ", sheet->out);
+		buffer_printf(&sheet->row, sheet->in_row ? " | " : "| ");
 	if (!sheet->rows)
 		buffer_printf(&sheet->rule, "|---%s", is_number ? ":" : "");
 	sheet->in_row = true;
 }
 
-static void csv_print(const char *text, FILE *out)
+static void csv_append(const char *text, byte_buffer *out)
 {
 	/* A spreadsheet would run it as a formula. */
 	bool is_formula = text[strspn(text, " ")] && strchr("=+-@", text[strspn(text, " ")]);
 	const char *quote = strpbrk(text, ",;\"") ? "\"" : "";
 
-	fprintf(out, "%s%s", quote, is_formula ? "'" : "");
+	buffer_printf(out, "%s%s", quote, is_formula ? "'" : "");
 	for (; *text; text++) {
 		if (*text == '"')
-			fputc('"', out);
-		fputc(*text, out);
+			vector_push(out, '"');
+		vector_push(out, *text);
 	}
-	fputs(quote, out);
+	buffer_append(out, quote, strlen(quote));
 }
 
 static bool is_markup(const char *start, const char *at)
@@ -49,20 +60,65 @@ static bool is_markup(const char *start, const char *at)
 	return strchr("\\`*[]|~$#@", *at);
 }
 
-static void markdown_print(const char *text, FILE *out)
+static void markdown_append(const char *text, byte_buffer *out)
 {
 	for (const char *at = text; *at; at++) {
+		if (at - text >= LONGEST_TEXT && (*at & 0xc0) != 0x80) {
+			buffer_printf(out, " (%zu more bytes are left out)", strlen(at));
+			return;
+		}
 		if (strchr("<>&", *at))
-			fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", out);
+			buffer_printf(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
 		else
-			fprintf(out, "%s%c", is_markup(text, at) ? "\\" : "", *at);
+			buffer_printf(out, "%s%c", is_markup(text, at) ? "\\" : "", *at);
 	}
+}
+
+/* Empties `line`. Once one doesn't fit, none does, so that what is kept has no gaps. */
+static void keep_if_room(struct sheet_part *part, byte_buffer *line, size_t room)
+{
+	if (part->left_out || part->text.count + line->count > room)
+		part->left_out++;
+	else
+		buffer_append(&part->text, line->at, line->count);
+	line->count = 0;
+}
+
+static void add_prose(struct sheet_part *part, const char *mark, const char *title,
+		      const char *text)
+{
+	AUTO_VECTOR byte_buffer line = { 0 };
+
+	buffer_printf(&line, "%s", mark);
+	if (title) {
+		buffer_printf(&line, "**");
+		markdown_append(title, &line);
+		buffer_printf(&line, ":** ");
+	}
+	markdown_append(text, &line);
+	vector_push(&line, '\n');
+	keep_if_room(part, &line, MOST_PROSE_BYTES);
+}
+
+void sheet_paragraph(struct sheet *sheet, const char *title, const char *text)
+{
+	add_prose(&sheet->lead, sheet->lead.text.count ? "\n" : "", title, text);
+}
+
+void sheet_quotation(struct sheet *sheet, const char *title, const char *text)
+{
+	add_prose(&sheet->lead, sheet->lead.text.count ? "\n> " : "> ", title, text);
+}
+
+void sheet_list_item(struct sheet *sheet, const char *text)
+{
+	add_prose(&sheet->lead, "- ", NULL, text);
 }
 
 static void put_text(struct sheet *sheet, const char *text, bool is_number)
 {
 	begin_cell(sheet, is_number);
-	(sheet_is_csv(sheet) ? csv_print : markdown_print)(text, sheet->out);
+	(sheet_is_csv(sheet) ? csv_append : markdown_append)(text, &sheet->row);
 }
 
 void sheet_text(struct sheet *sheet, const char *text)
@@ -76,8 +132,10 @@ void sheet_number(struct sheet *sheet, const char *format, ...)
 
 	begin_cell(sheet, true);
 	va_start(arguments, format);
-	vfprintf(sheet->out, format, arguments);
+	AUTO_FREE char *number = must_vformat(format, arguments);
+
 	va_end(arguments);
+	buffer_append(&sheet->row, number, strlen(number));
 }
 
 void sheet_number_title(struct sheet *sheet, const char *format, ...)
@@ -93,9 +151,14 @@ void sheet_number_title(struct sheet *sheet, const char *format, ...)
 
 void sheet_end_row(struct sheet *sheet)
 {
-	fputs(sheet_is_csv(sheet) ? "\r\n" : " |\n", sheet->out);
+	buffer_printf(&sheet->row, sheet_is_csv(sheet) ? "\r\n" : " |\n");
 	if (!sheet->rows++ && !sheet_is_csv(sheet))
-		fprintf(sheet->out, "%s|\n", buffer_string(&sheet->rule));
+		buffer_printf(&sheet->row, "%s|\n", buffer_string(&sheet->rule));
+	if (sheet_is_csv(sheet))
+		fwrite(sheet->row.at, 1, sheet->row.count, sheet->out);
+	else
+		keep_if_room(&sheet->table, &sheet->row, MOST_TABLE_BYTES);
+	sheet->row.count = 0;
 	sheet->in_row = false;
 }
 
@@ -156,17 +219,29 @@ void sheet_reach(struct sheet *sheet, const uint64_t *reach)
 		sheet_number(sheet, "%s", text);
 }
 
-void sheet_add_notes(struct sheet *sheet)
+static void print_part(struct sheet_part *part, const char *what, FILE *out)
+{
+	fputs(buffer_string(&part->text), out);
+	if (part->left_out)
+		fprintf(out,
+			"\n> The last %zu %s are left out, to fit a job summary. Other formats have them all.\n",
+			part->left_out, what);
+}
+
+void sheet_finish(struct sheet *sheet)
 {
 	AUTO(string_vector_free) string_vector notes = { 0 };
+	struct sheet_part quotations = { 0 };
 
 	if (sheet_is_csv(sheet))
 		return;
 	shortfalls_as_sentence(&sheet->workspace->profile, &notes);
 	notes_list(sheet->workspace, &notes, &notes);
-	vector_each(note, &notes) {
-		fputs("\n> ", sheet->out);
-		markdown_print(*note, sheet->out);
-		fputc('\n', sheet->out);
-	}
+	vector_each(note, &notes)
+		add_prose(&quotations, "\n> ", NULL, *note);
+	print_part(&sheet->lead, "lines on gates", sheet->out);
+	fputs(sheet->lead.text.count ? "\n" : "", sheet->out);
+	print_part(&sheet->table, "rows", sheet->out);
+	print_part(&quotations, "warnings", sheet->out);
+	vector_free(&quotations.text);
 }

@@ -99,6 +99,15 @@ static void perf_loading_free(struct perf_loading *loading)
 	perf_file_free(&loading->file);
 }
 
+/* perf has the kernel enable an event at exec only if it starts the program that it watches. */
+static void note_scope(struct perf_file *file)
+{
+	vector_each(stream, &file->streams)
+		if (stream->attr.enable_on_exec)
+			return;
+	vector_push(&file->properties, { PROPERTY_SCOPE, SCOPE_TIME_SPAN });
+}
+
 struct error *profile_load_perf(struct profile *profile, struct input *input,
 				const struct tally_request *request, struct load_observer observer)
 {
@@ -106,6 +115,7 @@ struct error *profile_load_perf(struct profile *profile, struct input *input,
 	struct perf_loading loading = { .input = input, .observer = observer };
 
 	TRY(perf_file_open(&loading.file, input));
+	note_scope(&loading.file);
 	loading.readers = perf_reader_count(&loading.file, observer.see_chunk || observer.see_batch
 								   ? 1
 								   : parallel_core_count());

@@ -107,11 +107,16 @@ struct recording profile_overall(const struct profile *profile)
 	return all;
 }
 
+const char *recording_property(const struct recording *recording, const char *name)
+{
+	return property_find(&recording->properties, name) ?: "";
+}
+
 uint64_t recording_start(const struct recording *recording)
 {
 	struct tm started = { 0 };
 
-	return strptime(property_find(&recording->properties, "started") ?: "", "%FT%TZ", &started)
+	return strptime(recording_property(recording, "started"), "%FT%TZ", &started)
 		       ? timegm(&started)
 		       : 0;
 }

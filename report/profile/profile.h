@@ -25,10 +25,12 @@ enum detail {
 	DETAIL_MOMENT = 1 << 11,  /* the exact time, of samples that have a data address */
 	DETAIL_LINES =
 		1 << 12, /* tells none apart, but with DETAIL_DATA fills each one's `lines` */
+	DETAIL_RECORDING = 1 << 13,
 };
 
 enum {
-	CACHE_LINE = 64
+	CACHE_LINE = 64,
+	MOST_RECORDINGS = UINT16_MAX,
 };
 
 /*
@@ -47,7 +49,8 @@ struct cell_key {
 	uint32_t cpu;
 	uint32_t stack;	      /* of the callers, or NO_ID */
 	uint32_t data_binary; /* or NO_ID */
-	uint32_t host;
+	uint16_t host;
+	uint16_t recording;
 	/* With DETAIL_INSTRUCTION and DETAIL_DATA: a function, and the last byte of its call. */
 	uint32_t caller;
 	uint32_t caller_offset; /* 0 if the call is not known */
@@ -156,5 +159,7 @@ uint64_t profile_samples(const struct profile *profile, const struct cost *costs
 bool profile_is_complete(const struct profile *profile);
 /* The recordings' counts, added up. */
 struct recording profile_overall(const struct profile *profile);
+/* "" if it has none. */
+const char *recording_property(const struct recording *recording, const char *name);
 /* In seconds since 1970; 0 if it is not known. */
 uint64_t recording_start(const struct recording *recording);

@@ -66,6 +66,8 @@ bool tally_import(struct tally *tally, struct catalog *catalog, const struct bat
 		catalog_import_comms(catalog, batch, &tally->ids);
 	if (details & DETAIL_HOST)
 		tally->host = catalog_import_host(catalog, batch);
+	if (details & DETAIL_RECORDING)
+		tally->recording = recording;
 	return catalog_import_events(catalog, batch, &tally->ids);
 }
 
@@ -146,9 +148,10 @@ static void group_sites(struct tally *tally, const struct batch *batch)
 	tally->groups.count = 0;
 	vector_resize(&tally->group_of_site, batch->sites.count);
 	for (size_t i = 0; i < batch->sites.count; i++) {
-		struct site_group group = {
-			.key = { .stack = NO_ID, .data_binary = NO_ID, .host = tally->host }
-		};
+		struct site_group group = { .key = { .stack = NO_ID,
+						     .data_binary = NO_ID,
+						     .host = tally->host,
+						     .recording = tally->recording } };
 
 		describe_site(tally, batch, &batch->sites.at[i], &group);
 		if (!i || memcmp(&group, &vector_last(&tally->groups), sizeof(group)))

@@ -33,6 +33,7 @@ struct tally {
 	cell_table cells;
 	struct batch_ids ids;
 	uint32_t host;
+	uint32_t recording;
 	bool has_time; /* the batch has memory events, and their levels */
 	uint64_t last_line;
 	size_t run_on_line; /* how many samples in a row were on that */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/arena.h"
-#include "common/base/vector.h"
+#include "report/workspace/settings.h"
 
 struct sort_key;
 
@@ -37,11 +37,13 @@ struct share_gate {
 };
 
 struct comparison_request {
-	const char *base; /* or NULL */
+	path_vector bases; /* none without --diff */
 	bool by_types;
 	bool is_flat;
 	bool limits_growth;
 	double growth_limit;
+	bool limits_slowdown;
+	double slowdown_limit;
 	VECTOR(struct share_gate) gates;
 };
 

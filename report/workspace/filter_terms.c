@@ -118,23 +118,11 @@ static void explain_numbers(struct workspace *workspace, const struct workspace 
 
 static bool keeps_any(struct workspace *workspace)
 {
-	struct catalog *catalog = &workspace->profile.catalog;
 	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, false);
 
-	vector_each(cell, &workspace->profile.cells) {
-		if (workspace_shows(workspace, cell))
+	vector_each(cell, &workspace->profile.cells)
+		if (workspace_counts(workspace, &paths, cell))
 			return true;
-		if (!workspace->display.counts_callers)
-			continue;
-		for (uint32_t path = paths_of_cell(&paths, &cell->key); path != NO_ID;
-		     path = paths.nodes.at[path].key.parent) {
-			uint32_t function = paths.nodes.at[path].key.frame.function;
-
-			if (function != CUT_FUNCTION &&
-			    filter_keeps(workspace->filter, catalog, &cell->key, function))
-				return true;
-		}
-	}
 	return false;
 }
 

@@ -4,8 +4,10 @@
 #include "report/profile/filter.h"
 #include "report/profile/tally.h"
 
+typedef VECTOR(const char *) path_vector;
+
 struct load_settings {
-	VECTOR(const char *) inputs;
+	path_vector inputs;
 	struct tally_request tally;
 	bool debuginfod;
 	bool needs_lines;

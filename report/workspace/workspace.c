@@ -192,3 +192,21 @@ bool workspace_reaches(const struct workspace *workspace, const struct cost *cos
 			return true;
 	return false;
 }
+
+bool workspace_counts(struct workspace *workspace, struct paths *paths, const struct cell *cell)
+{
+	if (workspace_shows(workspace, cell))
+		return true;
+	if (!workspace->display.counts_callers)
+		return false;
+	for (uint32_t path = paths_of_cell(paths, &cell->key); path != NO_ID;
+	     path = paths->nodes.at[path].key.parent) {
+		uint32_t function = paths->nodes.at[path].key.frame.function;
+
+		if (function != CUT_FUNCTION &&
+		    filter_keeps(workspace->filter, &workspace->profile.catalog, &cell->key,
+				 function))
+			return true;
+	}
+	return false;
+}

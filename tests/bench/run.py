@@ -14,6 +14,7 @@ import gates
 import misses
 import recorder
 import scale
+import slowdown
 import stacks
 import tables
 import tarball
@@ -22,7 +23,7 @@ from measure import Bench
 BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
-              "misses": misses.run, "tarball": tarball.run}
+              "slowdown": slowdown.run, "misses": misses.run, "tarball": tarball.run}
 
 
 def main() -> None:

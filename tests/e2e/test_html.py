@@ -257,6 +257,14 @@ class PageTest(ToolTest):
         )
         self.assertIn("Failed", self.page.each("#gates h3")[0])
 
+    def test_a_comparison_leads_with_the_total_of_a_run(self):
+        self.write([Sample("parse")] * 100, "base.data")
+        self.write([Sample("parse")] * 120)
+        self.show("--sort", "sym", "--diff", "base.data", "prec.data", "prec.data")
+        self.assertRegex(self.page.each("main > :first-child")[0],
+                         r"^Total: .* \+20.00% .*from 2 runs against 1")
+        self.assertEqual(self.cells("#comparison")[0][3], "+20.0%")
+
 
 class UsageTest(ToolTest):
     def test_refuses_what_a_page_cannot_show(self):

@@ -25,7 +25,7 @@ static inline void fuzz_view(const uint8_t *data, size_t size)
 		"--format html",
 		"--data-type --format csv",
 		"--sort dso,srcfile --format markdown --time 10%-90% --symbols *a*",
-		"--diff @ --fail-on-growth 1 --fail-if sym=*>50",
+		"--diff @ --fail-on-growth 1 --fail-on-slowdown 0 --fail-if sym=*>50",
 		"--diff @ --data-type --fail-if member=*>50",
 		"--pack /dev/null",
 	};

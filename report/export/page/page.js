@@ -1,6 +1,6 @@
 // Puts the page together, once every view has added its section.
 
-function summary({ table: { events, header }, warnings, remarks }) {
+function summary({ table: { events, header, usage }, warnings, remarks }) {
 	const properties = (header ?? []).map(file =>
 		element("pre", Object.entries(file).map(([name, value]) => `${name}: ${value}\n`)));
 
@@ -8,6 +8,7 @@ function summary({ table: { events, header }, warnings, remarks }) {
 		warnings.map(warning => element("p.warning", warning)),
 		element("p", events.map(({ name, source, samples }) =>
 			`${name} (${source}): ${COUNTED ? samples.toLocaleString("en") : counted(samples, NOUN)}`).join(" · ")),
+		usage && element("p", `The command: ${usage.summary}`),
 		remarks.map(remark => element("p.note.remark", remark)), properties);
 }
 

@@ -2,14 +2,8 @@
 #pragma once
 
 #include "report/views/comparison/measures.h"
-#include "report/views/requests.h"
-#include "report/workspace/workspace.h"
-
-enum side {
-	SIDE_BASE,
-	SIDE_NEW,
-	SIDES,
-};
+#include "report/views/comparison/pairing.h"
+#include "report/views/comparison/totals.h"
 
 struct paired_row {
 	struct {
@@ -28,6 +22,9 @@ struct comparison {
 	struct load_settings base_settings;
 	struct workspace base;
 	const char *base_name;
+	struct runs runs;
+	total_vector totals; /* the first is the total cost */
+	struct pairing pairings[SIDES];
 	u32_vector events[SIDES]; /* those that both have, in the order of the new */
 	size_t column_count;	  /* the first so many are shown: data types leave out `other` */
 	/* With the timer's memory events on both sides, the time and the misses follow those. */
@@ -47,8 +44,8 @@ struct change {
 	double share[SIDES];
 	double points;
 	double standard_error;
-	bool is_within_error; /* at 95% */
-	uint64_t period[SIDES];
+	bool is_within_error;	/* at 95% */
+	uint64_t period[SIDES]; /* of all runs together */
 };
 
 /* Loads the base. `comparison` must be zeroed, and must not move afterwards. */
@@ -78,9 +75,23 @@ struct change change_between(const struct cost part[SIDES], const struct cost wh
 struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
 /* Of a column that is shown: an event's, or else the time's or the misses'. */
 struct change comparison_column(const struct comparison *comparison, uint32_t row, size_t column);
+/* In percent, for each run. The base's period must not be zero. */
+double comparison_cost_change(const struct comparison *comparison, struct change change);
 const char *comparison_column_name(const struct comparison *comparison, size_t column);
+/* Whether two recordings, of either side, have different values of that property. */
+bool comparison_differs_in(const struct comparison *comparison, const char *property);
 /* "both", "new" or "gone". */
 const char *comparison_state(const struct comparison *comparison, uint32_t row);
 const struct event *comparison_event(const struct comparison *comparison, size_t event);
 /* With the names of the rows above it. The caller frees it. */
 char *comparison_full_name(const struct comparison *comparison, uint32_t row);
+
+static inline struct workspace *comparison_side(struct comparison *comparison, enum side side)
+{
+	return side == SIDE_BASE ? &comparison->base : comparison->workspace;
+}
+
+/* The steps of comparison_build(). */
+struct error *comparison_pair_events(struct comparison *comparison);
+void comparison_add_rows(struct comparison *comparison, enum side side);
+void comparison_order_rows(struct comparison *comparison);

@@ -8,8 +8,23 @@ function changeCell({ change, within_error }) {
 	return element(change > 0 ? "td.number.bad" : change < 0 ? "td.number.good" : "td.number", signed(change, 2));
 }
 
-function costChangeCell({ base_period, period }) {
-	return element("td.number", base_period > 0 && `${signed(percentOf(period - base_period, base_period), 1)}%`);
+// For each run, since the sides may have different numbers of those.
+function costChange({ base_period, period }) {
+	const { base_runs = 1, runs = 1 } = DATA.comparison.diff;
+
+	return period * base_runs / runs - base_period;
+}
+
+function costChangeCell(change) {
+	return element("td.number",
+		change.base_period > 0 && `${signed(percentOf(costChange(change), change.base_period), 1)}%`);
+}
+
+function totalChange({ totals: [first, ...others], base_runs, runs }) {
+	return element("div.totals",
+		element("p", element("strong", `Total: ${first.summary}`),
+			`, from ${counted(runs, "run")} against ${base_runs}.`),
+		others.length > 0 && element("p.note", others.map(total => total.summary).join(" · ")));
 }
 
 const CHANGE_FIELDS = ["base_percent", "percent", "change", "base_period", "period", "within_error"];
@@ -34,7 +49,7 @@ function comparisonSection({ comparison: { diff }, flame, metric }) {
 				shares("Now", "percent"),
 				{ title: "Points", cell: row => changeCell(of(row)), rank: row => Math.abs(of(row).change) },
 				{ title: "Cost", cell: row => costChangeCell(of(row)),
-					rank: row => Math.abs(of(row).period - of(row).base_period) },
+					rank: row => Math.abs(costChange(of(row))) },
 			],
 			sortColumn: 2,
 			title: "Name",
@@ -53,4 +68,6 @@ function comparisonSection({ comparison: { diff }, flame, metric }) {
 	];
 }
 
+if (DATA.comparison.diff?.totals)
+	document.querySelector("main").append(totalChange(DATA.comparison.diff));
 addSection("comparison", "Comparison", comparisonSection);

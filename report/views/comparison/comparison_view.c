@@ -2,8 +2,7 @@
 #include <inttypes.h>
 
 #include "format/callgrind/callgrind_file.h"
-#include "report/views/comparison/comparison.h"
-#include "report/views/view.h"
+#include "report/views/comparison/total_printers.h"
 #include "report/workspace/counts.h"
 #include "report/workspace/shortfalls.h"
 
@@ -12,8 +11,9 @@ EMBED(comparison_script, EMBEDDED_FILE("report/views/comparison/comparison.js"))
 /* Without --diff the model stays zeroed, which only the page has to allow for. */
 static struct error *build(void *model, struct view_set *set)
 {
-	return set->request->comparison.base ? comparison_build(model, set->workspace, set->request)
-					     : NULL;
+	return set->request->comparison.bases.count
+		       ? comparison_build(model, set->workspace, set->request)
+		       : NULL;
 }
 
 static void destroy(void *model)
@@ -109,11 +109,11 @@ static void print_rows(const struct comparison *comparison, uint32_t parent, row
 }
 
 /* "+12.5%"; or "" for a row that had no cost. */
-static char *format_cost_change(struct change change)
+static char *format_cost_change(const struct comparison *comparison, struct change change)
 {
-	double before = (double)change.period[SIDE_BASE], after = (double)change.period[SIDE_NEW];
-
-	return before ? must_format("%+.1f%%", 100 * (after - before) / before) : must_strdup("");
+	return change.period[SIDE_BASE]
+		       ? must_format("%+.1f%%", comparison_cost_change(comparison, change))
+		       : must_strdup("");
 }
 
 static void end_text_row(struct document *document, const struct shown_row *row)
@@ -130,7 +130,7 @@ static void *print_text_row(void *output, const struct shown_row *row)
 
 	each_shown(column, row->comparison) {
 		const struct change *change = &row->changes[column];
-		AUTO_FREE char *cost = format_cost_change(*change);
+		AUTO_FREE char *cost = format_cost_change(row->comparison, *change);
 
 		buffer_printf(&document->pending, "%8.2f%%%7.2f%%%+8.2f%c%9s",
 			      change->share[SIDE_BASE], change->share[SIDE_NEW], change->points,
@@ -147,12 +147,13 @@ static bool is_main_column(const struct comparison *comparison, size_t column)
 }
 
 /* As format_cost_change(), but a count that stayed the same is told from one that nearly did. */
-static char *format_count_change(struct change change)
+static char *format_count_change(const struct comparison *comparison, struct change change)
 {
-	if (change.period[SIDE_BASE] == change.period[SIDE_NEW])
-		return must_strdup(change.period[SIDE_NEW] ? "=" : "");
-	return change.period[SIDE_BASE] ? format_cost_change(change)
-					: must_format("+%" PRIu64, change.period[SIDE_NEW]);
+	if (!change.period[SIDE_BASE])
+		return change.period[SIDE_NEW] ? must_format("+%" PRIu64, change.period[SIDE_NEW])
+					       : must_strdup("");
+	return comparison_cost_change(comparison, change) ? format_cost_change(comparison, change)
+							  : must_strdup("=");
 }
 
 static void *print_counted_row(void *output, const struct shown_row *row)
@@ -165,7 +166,7 @@ static void *print_counted_row(void *output, const struct shown_row *row)
 	buffer_printf(&document->pending, " %13" PRIu64 " %13" PRIu64, sums[SIDE_BASE].period,
 		      sums[SIDE_NEW].period);
 	for (size_t column = 0; column < comparison->column_count; column++) {
-		AUTO_FREE char *change = format_count_change(row->changes[column]);
+		AUTO_FREE char *change = format_count_change(comparison, row->changes[column]);
 
 		if (is_main_column(comparison, column))
 			buffer_printf(&document->pending, " %8s", change);
@@ -182,7 +183,7 @@ static void counts_to_text(const struct comparison *comparison, struct document 
 		      comparison->base_name, comparison->order.name);
 	for (size_t column = 0; column < comparison->column_count; column++) {
 		struct change change = comparison_change(comparison, 0, column);
-		AUTO_FREE char *cost = format_cost_change(change);
+		AUTO_FREE char *cost = format_cost_change(comparison, change);
 
 		document_line(document, "# %s: %" PRIu64 ", against %" PRIu64 "%s%s",
 			      comparison_event(comparison, column)->name, change.period[SIDE_NEW],
@@ -202,6 +203,7 @@ static void to_text(void *model, struct document *document)
 {
 	const struct comparison *comparison = model;
 
+	totals_to_text(comparison, document);
 	if (counts_are_all(comparison->workspace)) {
 		counts_to_text(comparison, document);
 		return;
@@ -211,7 +213,8 @@ static void to_text(void *model, struct document *document)
 		"# Against %s. Shares are of the total; ~ marks a change within sampling error.",
 		comparison->base_name);
 	for (size_t event = 0; event < comparison->column_count; event++) {
-		AUTO_FREE char *cost = format_cost_change(comparison_change(comparison, 0, event));
+		AUTO_FREE char *cost =
+			format_cost_change(comparison, comparison_change(comparison, 0, event));
 
 		document_line(document, "# %s: %" PRIu64 " samples, against %" PRIu64 "%s%s",
 			      comparison_event(comparison, event)->name,
@@ -222,7 +225,7 @@ static void to_text(void *model, struct document *document)
 	for (size_t column = comparison->column_count; column < comparison_all_columns(comparison);
 	     column++) {
 		struct change change = comparison_column(comparison, 0, column);
-		AUTO_FREE char *cost = format_cost_change(change);
+		AUTO_FREE char *cost = format_cost_change(comparison, change);
 
 		document_line(document, "# %s%s: %.3f s, against %.3f%s%s",
 			      comparison_column_name(comparison, column),
@@ -249,13 +252,13 @@ static void *print_sheet_row(void *sheet, const struct shown_row *row)
 	sheet_text(sheet, strcmp(row->state, "both") ? row->state : "");
 	each_shown(column, row->comparison) {
 		const struct change *change = &row->changes[column];
-		AUTO_FREE char *cost = format_cost_change(*change);
+		AUTO_FREE char *cost = format_cost_change(row->comparison, *change);
 
 		sheet_number(sheet, "%.2f", change->share[SIDE_BASE]);
 		sheet_number(sheet, "%.2f", change->share[SIDE_NEW]);
 		sheet_number(sheet, "%.2f", change->points);
 		sheet_number(sheet, "%s", cost + (*cost == '+'));
-		sheet_text(sheet, change->is_within_error ? "yes" : "no");
+		sheet_text(sheet, !row->id ? "" : change->is_within_error ? "yes" : "no");
 	}
 	sheet_end_row(sheet);
 	return sheet;
@@ -267,7 +270,7 @@ static void *print_counted_sheet_row(void *sheet, const struct shown_row *row)
 	sheet_text(sheet, strcmp(row->state, "both") ? row->state : "");
 	for (size_t column = 0; column < row->comparison->column_count; column++) {
 		const struct change *change = &row->changes[column];
-		AUTO_FREE char *cost = format_cost_change(*change);
+		AUTO_FREE char *cost = format_cost_change(row->comparison, *change);
 
 		if (!is_main_column(row->comparison, column))
 			continue;
@@ -291,12 +294,25 @@ static void counts_to_markdown(const struct comparison *comparison, struct sheet
 	print_rows(comparison, 0, print_counted_sheet_row, sheet);
 }
 
+/* CSV has no place for the totals, so this has the change in each column's sum. */
+static void print_total_row(const struct comparison *comparison, struct sheet *sheet)
+{
+	AUTO_FREE struct change *changes =
+		must_calloc(comparison_all_columns(comparison), sizeof(*changes));
+
+	for (size_t column = 0; column < comparison_all_columns(comparison); column++)
+		changes[column] = comparison_column(comparison, 0, column);
+	print_sheet_row(sheet, &(struct shown_row){ comparison, .full_name = "(total)",
+						    .state = "total", .changes = changes });
+}
+
 static void to_sheet(void *model, struct sheet *sheet)
 {
 	static const char *const titles[] = { "base percent", "percent", "points", "cost change",
 					      "within error" };
 	const struct comparison *comparison = model;
 
+	totals_to_markdown(comparison, sheet);
 	sheet_text(sheet, "name");
 	sheet_text(sheet, "state");
 	if (counts_are_all(comparison->workspace) && !sheet_is_csv(sheet)) {
@@ -308,6 +324,8 @@ static void to_sheet(void *model, struct sheet *sheet)
 			sheet_number_title(sheet, "%s %s",
 					   comparison_column_name(comparison, column), titles[i]);
 	sheet_end_row(sheet);
+	if (sheet_is_csv(sheet))
+		print_total_row(comparison, sheet);
 	print_rows(comparison, 0, print_sheet_row, sheet);
 }
 
@@ -348,6 +366,7 @@ static void to_json(void *model, json_object *object)
 		return;
 	json_object *diff = json_put(object, "diff", json_object_new_object());
 
+	totals_to_json(comparison, diff);
 	json_put_text(diff, "base", comparison->base_name);
 	json_put(diff, "base_complete",
 		 json_object_new_boolean(profile_is_complete(&comparison->base.profile)));

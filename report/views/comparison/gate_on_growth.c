@@ -16,16 +16,6 @@ struct judging {
 	size_t *places; /* of each row among the offenders, from 1; or 0 */
 };
 
-/* How many standard errors a normal variable exceeds with that chance. */
-static double critical_value(double chance)
-{
-	double low = 0, high = 10;
-
-	for (int step = 0; step < 40; step++)
-		*(erfc((low + high) / 2 / M_SQRT2) / 2 > chance ? &low : &high) = (low + high) / 2;
-	return high;
-}
-
 static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDES])
 {
 	comparison_sum(j->comparison, row, j->measure, sums);
@@ -38,15 +28,10 @@ static void sum_row(const struct judging *j, uint32_t row, struct cost sums[SIDE
 static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES],
 			   const struct cost whole[SIDES])
 {
-	/* Merged recordings are several runs, but callgrind's files are the threads or dumps of
-	 * one. */
-	double runs[SIDES] = {
-		1, j->measure->is_counted
-			   ? 1
-			   : (double)j->comparison->workspace->profile.recordings.count
-	};
-	double growth =
-		(double)part[SIDE_NEW].period / runs[SIDE_NEW] - (double)part[SIDE_BASE].period;
+	double runs[SIDES] = { j->comparison->runs.count[SIDE_BASE],
+			       j->comparison->runs.count[SIDE_NEW] };
+	double growth = (double)part[SIDE_NEW].period / runs[SIDE_NEW] -
+			(double)part[SIDE_BASE].period / runs[SIDE_BASE];
 	double variance = 0;
 
 	for (enum side side = 0; side < SIDES && !j->measure->is_exact; side++) {
@@ -55,7 +40,7 @@ static bool has_cost_grown(const struct judging *j, const struct cost part[SIDES
 
 		variance += (double)part[side].samples * period * period;
 	}
-	return 100 * growth > j->limit * (double)whole[SIDE_BASE].period &&
+	return 100 * growth > j->limit * (double)whole[SIDE_BASE].period / runs[SIDE_BASE] &&
 	       growth > j->errors * sqrt(variance);
 }
 
@@ -150,7 +135,7 @@ struct gate_outcome gate_on_growth(const struct comparison *comparison, double l
 
 	vector_each(row, &comparison->rows)
 		compared += row->depth >= j.first_depth;
-	j.errors = critical_value(FALSE_ALARMS / (double)MAX(compared * measures.count, 1));
+	j.errors = critical_value(FALSE_ALARMS / (double)MAX(compared * measures.count, 1), 0);
 	vector_each(measure, &measures) {
 		j.measure = measure;
 		if (count_paired_events(comparison, measure) < measure->events.count) {

@@ -160,14 +160,14 @@ static void judge(struct judging *j, const measure_vector *measures, struct gate
 			vector_push(&outcome->rows,
 				    { must_strdup(row->key), share_of(j, worst, row->costs) });
 	outcome->failed = matched_share(j, worst) > j->gate->limit;
-	outcome->is_vacuous = !outcome->rows.count;
+	outcome->tells_of_passing = !outcome->rows.count;
 	if (!j->has_samples || is_too_short)
 		outcome->doubt = must_strdup(j->has_samples ? DOUBT_FEW_SAMPLES
 							    : doubt_of_nothing(j->workspace));
 	else if (!outcome->failed)
 		outcome->doubt = doubt_about_passing(j, measures);
 	outcome->message =
-		outcome->is_vacuous
+		!outcome->rows.count
 			? must_format("nothing that matches%s has %s of %s",
 				      filter_details(j->workspace->filter)
 					      ? " and passes the filters"

@@ -23,13 +23,16 @@ struct offender {
 struct gate_outcome {
 	char *gate; /* as typed */
 	bool failed;
-	bool is_vacuous; /* what it names has no samples */
-	char *doubt;	 /* why it can't be judged, or NULL */
+	bool tells_of_passing; /* as when what it names has no samples */
+	double least_visible;  /* the slowdown, in percent, that would have tripped it; or 0 */
+	char *doubt;	       /* why it can't be judged, or NULL */
 	char *message;
 	VECTOR(struct offender) rows;
 };
 
 /* --fail-on-growth. */
 struct gate_outcome gate_on_growth(const struct comparison *comparison, double limit);
+/* --fail-on-slowdown. */
+struct gate_outcome gate_on_slowdown(struct comparison *comparison, double limit);
 /* --fail-if. The workspace must have an event. */
 struct gate_outcome gate_on_share(struct workspace *workspace, const struct share_gate *gate);

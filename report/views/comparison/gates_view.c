@@ -9,13 +9,15 @@ enum {
 };
 
 /* Before 0.2.0, prec counted other programs' ticks as lost. The coverage shows when it did. */
-static bool timers_cover_the_command(const struct profile *profile, const struct recording *all)
+static bool timers_cover_the_command(const struct profile *profile)
 {
 	vector_each(event, &profile->catalog.events)
 		if (event->source != SOURCE_TIMER || event->flags & EVENT_IS_WAITING)
 			return false;
-	return profile->recordings.count == 1 &&
-	       percent_of(all->sampled_time, all->command_time) >= 90;
+	vector_each(recording, &profile->recordings)
+		if (percent_of(recording->sampled_time, recording->command_time) < 90)
+			return false;
+	return true;
 }
 
 static const char *doubt_about(const struct profile *profile)
@@ -25,7 +27,7 @@ static const char *doubt_about(const struct profile *profile)
 	if (!profile_is_complete(profile))
 		return "a recording is damaged";
 	/* Losses come in bursts, so they bend the shares. */
-	if (all.lost > all.samples / 9 && !timers_cover_the_command(profile, &all))
+	if (all.lost > all.samples / 9 && !timers_cover_the_command(profile))
 		return "a recording has lost over a tenth of its samples";
 	return NULL;
 }
@@ -68,7 +70,10 @@ static struct error *build(void *model, struct view_set *set)
 
 	if (set->error)
 		return NULL;
-	assessment->base = request->base ? &comparison->base : NULL;
+	assessment->base = request->bases.count ? &comparison->base : NULL;
+	if (request->limits_slowdown)
+		add_outcome(assessment, workspace,
+			    gate_on_slowdown(comparison, request->slowdown_limit));
 	if (request->limits_growth)
 		add_outcome(assessment, workspace,
 			    gate_on_growth(comparison, request->growth_limit));
@@ -106,6 +111,8 @@ static void to_json(void *model, json_object *object)
 		json_put_text(entry, "gate", gate->gate);
 		json_put(entry, "failed", json_object_new_boolean(gate->failed));
 		json_put_text(entry, "message", gate->message);
+		if (gate->least_visible)
+			json_put(entry, "detectable_percent", json_percent(gate->least_visible));
 		json_object *rows = json_put(entry, "rows", json_object_new_array());
 
 		vector_each(offender, &gate->rows) {
@@ -113,6 +120,30 @@ static void to_json(void *model, json_object *object)
 
 			json_put_text(row, "name", offender->name);
 			json_put(row, "percent", json_percent(offender->percent));
+		}
+	}
+}
+
+static bool is_told(const struct gate_outcome *gate)
+{
+	return gate->failed || gate->tells_of_passing;
+}
+
+static void to_sheet(void *model, struct sheet *sheet)
+{
+	const struct assessment *assessment = model;
+
+	vector_each(gate, &assessment->gates) {
+		AUTO_FREE char *verdict =
+			must_format("%s %s", gate->gate, gate->failed ? "failed" : "passed");
+
+		sheet_quotation(sheet, verdict, gate->message);
+		for (size_t i = 0; is_told(gate) && i < MIN(gate->rows.count, MOST_ROWS_TOLD);
+		     i++) {
+			AUTO_FREE char *item = must_format("%.2f%% %s", gate->rows.at[i].percent,
+							   gate->rows.at[i].name);
+
+			sheet_list_item(sheet, item);
 		}
 	}
 }
@@ -127,7 +158,7 @@ void assessment_note_gates(const struct assessment *assessment, struct workspace
 		for (size_t i = 0; i < MIN(gate->rows.count, MOST_ROWS_TOLD); i++)
 			buffer_printf(&text, "\n%7.2f%%  %s", gate->rows.at[i].percent,
 				      gate->rows.at[i].name);
-		if (gate->failed || gate->is_vacuous)
+		if (is_told(gate))
 			note_add(workspace, NOTE_ALARM, "%s", buffer_string(&text));
 	}
 }
@@ -138,5 +169,6 @@ const struct view gates_view = {
 	.build = build,
 	.destroy = destroy,
 	.to_json = to_json,
+	.to_sheet = to_sheet,
 	.page_script = gates_script,
 };

@@ -4,15 +4,20 @@
 #include "common/base/text.h"
 #include "report/profile/names.h"
 
-struct error *percentage_parse(const char *text, double *percent)
+struct error *percentage_parse_up_to(const char *text, double most, double *percent)
 {
 	AUTO_FREE char *copy = must_strdup(text);
 	char *number = text_trim(copy);
 
 	number[strlen(number) - text_ends_with(number, "%")] = '\0';
-	if (!parse_fraction(text_trim(number), percent) || *percent > 100)
-		return error_new("'%s' is not a percentage from 0 to 100", text);
+	if (!parse_fraction(text_trim(number), percent) || *percent > most)
+		return error_new("'%s' is not a percentage from 0 to %g", text, most);
 	return NULL;
+}
+
+struct error *percentage_parse(const char *text, double *percent)
+{
+	return percentage_parse_up_to(text, 100, percent);
 }
 
 struct error *share_gate_parse(const char *typed, struct share_gate *gate)

@@ -7,3 +7,4 @@
 struct error *share_gate_parse(const char *typed, struct share_gate *gate);
 /* Takes "5" or "5%". */
 struct error *percentage_parse(const char *text, double *percent);
+struct error *percentage_parse_up_to(const char *text, double most, double *percent);

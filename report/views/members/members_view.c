@@ -11,7 +11,7 @@ static struct error *build(void *model, struct view_set *set)
 
 	type_report_build(types, set->workspace, set->request->subject, NULL);
 	/* The base may have them. */
-	if (set->request->comparison.base)
+	if (set->request->comparison.bases.count)
 		string_vector_free(&types->unsampled);
 	return NULL;
 }

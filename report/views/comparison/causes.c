@@ -1,0 +1,169 @@
+#include "report/views/comparison/causes.h"
+
+#include <math.h>
+
+#include "report/views/comparison/blind_spots.h"
+
+/* Of the total's growth. Of many rows, some would stand out from the spread by chance. */
+#define LEAST_PART 0.05
+
+enum {
+	MOST_CAUSES = 10
+};
+
+struct cause {
+	const char *key; /* its name */
+	double_vector values[SIDES];
+	double growth;
+};
+
+struct search {
+	struct comparison *comparison;
+	const struct total *total;
+	const sort_key_vector *keys;
+	bool is_for_members;
+	struct arena strings;
+	KEY_TABLE(struct cause) causes;
+	/* Of the side that is being read. */
+	KEY_TABLE(struct {
+		struct {
+			uint64_t parent; /* an index here, or NO_ID */
+			uint64_t id;
+		} key;
+		const char *name;
+	}) names;
+	/* These are for each run. */
+	double whole[SIDES];
+	double unseen[SIDES];
+};
+
+static const char *name_of(struct search *s, enum side side, const struct cell_key *cell,
+			   struct code_frame frame)
+{
+	struct pairing *pairing = &s->comparison->pairings[side];
+	uint64_t parent = NO_ID;
+	const char *name = NULL;
+
+	vector_each(key, s->keys) {
+		uint64_t id = (*key)->id_of(pairing->own, cell, &frame);
+		__auto_type known = key_table_get(&s->names, { parent, id });
+
+		if (!known->name) {
+			AUTO_FREE char *text =
+				must_format("%s%s%s", name ?: "", name ? " / " : "",
+					    pairing_name(pairing, *key, id, &s->strings));
+
+			known->name = string_table_intern(
+				&s->comparison->workspace->profile.catalog.strings, text);
+		}
+		name = known->name;
+		parent = known - s->names.at;
+	}
+	return name;
+}
+
+static bool is_unseen(const struct search *s, struct workspace *workspace,
+		      const struct cell_key *cell)
+{
+	vector_each(key, s->keys)
+		if (blind_spot_test(workspace, *key, cell) == OUT_OF_SIGHT)
+			return true;
+	return false;
+}
+
+static bool has_member(struct workspace *workspace, const struct cell_key *cell)
+{
+	return workspace->profile.catalog.events.at[cell->event].role != ROLE_OTHER &&
+	       typing_with_caller(workspace->typing, cell).spot.type;
+}
+
+static void read_side(struct search *s, enum side side)
+{
+	const struct runs *runs = &s->comparison->runs;
+	struct workspace *workspace = comparison_side(s->comparison, side);
+	AUTO(paths_forget)
+	struct paths paths = workspace_paths(workspace, sort_keys_need_lines(s->keys));
+
+	vector_each(cell, &workspace->profile.cells) {
+		double value =
+			yardstick_measure(&s->total->yardstick, side, &workspace->profile, cell);
+
+		if (!value || !workspace_counts(workspace, &paths, cell))
+			continue;
+		s->whole[side] += value / (double)runs->count[side];
+		if (is_unseen(s, workspace, &cell->key))
+			s->unseen[side] += value / (double)runs->count[side];
+		if (s->is_for_members && !has_member(workspace, &cell->key))
+			continue;
+		struct cause *cause =
+			key_table_get(&s->causes, name_of(s, side, &cell->key,
+							  paths_own_frame(&paths, &cell->key)));
+
+		if (!cause->values->at)
+			runs_zero_values(runs, cause->values);
+		cause->values[side].at[runs->of_recording[side].at[cell->key.recording]] += value;
+	}
+	key_table_free(&s->names);
+}
+
+static void weigh_causes(struct search *s)
+{
+	double least = LEAST_PART * s->whole[SIDE_BASE] * expm1(s->total->shift.estimate);
+
+	/* If the base's binary is gone, each of the new one's members would seem to have grown. */
+	least += MAX(s->unseen[SIDE_BASE] - s->unseen[SIDE_NEW], 0);
+	vector_each(cause, &s->causes) {
+		struct shift shift = shift_between(cause->values, s->comparison->runs.are_paired);
+
+		if (shift.estimate > least &&
+		    shift.estimate > shift_margin(shift, CHANCE_BELOW_INTERVAL))
+			cause->growth = shift.estimate;
+	}
+}
+
+static int compare_causes(const void *left, const void *right)
+{
+	const struct cause *a = left, *b = right;
+
+	return COMPARE(b->growth, a->growth) ?: strcmp(a->key, b->key);
+}
+
+static char *describe_cause(const struct search *s, const struct cause *cause)
+{
+	enum total_unit unit = s->total->yardstick.unit;
+	AUTO_FREE char *before = total_format(trimmed_mean(&cause->values[SIDE_BASE]), unit),
+		       *after = total_format(trimmed_mean(&cause->values[SIDE_NEW]), unit);
+
+	return must_format("%s%s (%s, was %s)", s->is_for_members ? "member " : "", cause->key,
+			   after, before);
+}
+
+static void search(struct search s, struct gate_outcome *outcome)
+{
+	for (enum side side = 0; side < SIDES; side++)
+		read_side(&s, side);
+	weigh_causes(&s);
+	vector_sort(&s.causes, compare_causes);
+	vector_each(cause, &s.causes) {
+		if (cause->growth && s.whole[SIDE_BASE] && cause - s.causes.at < MOST_CAUSES)
+			vector_push(&outcome->rows, { describe_cause(&s, cause),
+						      100 * cause->growth / s.whole[SIDE_BASE] });
+		runs_free_values(cause->values);
+	}
+	key_table_free(&s.causes);
+	arena_free(&s.strings);
+}
+
+void causes_find(struct comparison *comparison, const struct total *total,
+		 struct gate_outcome *outcome)
+{
+	const struct sort_key *function = sort_key_named("sym"), *member = sort_key_named("member");
+	const sort_key_vector *keys = comparison->is_about_types
+					      ? &(sort_key_vector){ &function, 1, 1 }
+					      : comparison->request->table.keys;
+
+	search((struct search){ comparison, total, .keys = keys }, outcome);
+	search((struct search){ comparison, total, &(sort_key_vector){ &member, 1, 1 },
+				.is_for_members = true },
+	       outcome);
+}
