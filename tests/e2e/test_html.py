@@ -261,7 +261,7 @@ class PageTest(ToolTest):
         self.write([Sample("parse")] * 100, "base.data")
         self.write([Sample("parse")] * 120)
         self.show("--sort", "sym", "--diff", "base.data", "prec.data", "prec.data")
-        self.assertRegex(self.page.each("main > :first-child")[0],
+        self.assertRegex(self.page.each("main > div")[0],
                          r"^Total: .* \+20.00% .*from 2 runs against 1")
         self.assertEqual(self.cells("#comparison")[0][3], "+20.0%")
 

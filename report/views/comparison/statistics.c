@@ -50,17 +50,18 @@ struct spread {
 
 static struct spread spread_of(const double_vector *values)
 {
-	AUTO_VECTOR double_vector sorted = sorted_copy(values), clamped = { 0 };
+	AUTO_VECTOR double_vector sorted = sorted_copy(values);
+	AUTO_FREE double *clamped = must_calloc(values->count, sizeof(*clamped));
 	size_t count = values->count, cut = count / 5;
 	double kept = (double)count_kept(count), squares = 0, products = 0;
 
-	vector_each(value, values)
-		vector_push(&clamped, MIN(MAX(*value, sorted.at[cut]), sorted.at[count - 1 - cut]));
-	double mean = mean_of(clamped.at, count);
+	for (size_t i = 0; i < count; i++)
+		clamped[i] = MIN(MAX(values->at[i], sorted.at[cut]), sorted.at[count - 1 - cut]);
+	double mean = mean_of(clamped, count);
 
 	for (size_t i = 0; i < count; i++) {
-		squares += (clamped.at[i] - mean) * (clamped.at[i] - mean);
-		products += i ? (clamped.at[i] - mean) * (clamped.at[i - 1] - mean) : 0;
+		squares += (clamped[i] - mean) * (clamped[i] - mean);
+		products += i ? (clamped[i] - mean) * (clamped[i - 1] - mean) : 0;
 	}
 	return (struct spread){ squares / (kept * (kept - 1)), squares ? products / squares : 0,
 				kept - 1 };
