@@ -154,9 +154,9 @@ struct error *batch_decode(struct table_codec *codec, const void *payload, size_
 			   unsigned columns, struct batch *batch)
 {
 	batch_clear(batch);
-	TRY(tables_decode(
-		codec, &schema, cursor_over(payload, size),
-		(struct table_destination){ batch, &batch->strings, columns | BIT(COLUMN_SITE) }));
+	TRY(tables_decode(codec, &schema, cursor_over(payload, size),
+			  (struct table_destination){ batch, &batch->strings,
+						      columns | BIT(COLUMN_SITE), 0 }));
 	if (!batch->totals.count)
 		return error_new("the batch has no totals");
 	vector_each(event, &batch->events) {

@@ -159,10 +159,13 @@ static bool types_are_sound(const struct code_pack *pack)
 }
 
 struct error *code_pack_decode(struct table_codec *codec, const void *payload, size_t size,
-			       struct code_pack *pack)
+			       enum pack_part part, struct code_pack *pack)
 {
+	unsigned unread =
+		part == PACK_NAMES ? ~(unsigned)(BIT(TABLE_BINARIES) | BIT(TABLE_FUNCTIONS)) : 0;
+
 	TRY(tables_decode(codec, &schema, cursor_over(payload, size),
-			  (struct table_destination){ pack, &pack->strings, 0 }));
+			  (struct table_destination){ pack, &pack->strings, 0, unread }));
 	for (size_t i = 0; i < pack->calls.count; i++)
 		if (pack->calls.at[i].parent != NO_ID && pack->calls.at[i].parent >= i)
 			return error_new("an inlined call contains itself");

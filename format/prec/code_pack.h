@@ -150,9 +150,14 @@ struct code_pack {
 	VECTOR(struct packed_access) called_accesses; /* answers that hold for one caller */
 };
 
+enum pack_part {
+	PACK_NAMES, /* the binaries and the functions, which is all that a plain table needs */
+	PACK_WHOLE,
+};
+
 void code_pack_encode(struct table_codec *codec, const struct code_pack *pack, byte_buffer *out);
 /* `pack` must be zeroed. After success, every reference is in range, and none makes a cycle. */
 struct error *code_pack_decode(struct table_codec *codec, const void *payload, size_t size,
-			       struct code_pack *pack);
+			       enum pack_part part, struct code_pack *pack);
 /* Leaves it zeroed. */
 void code_pack_free(struct code_pack *pack);

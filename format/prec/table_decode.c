@@ -152,8 +152,9 @@ static struct error *set_row_count(struct decoding *d, uint64_t rows)
 static struct error *decode_table(struct decoding *d, struct cursor *in)
 {
 	size_t known = d->table->field_count;
+	uint64_t rows = cursor_varint(in);
 
-	TRY(set_row_count(d, cursor_varint(in)));
+	TRY(set_row_count(d, d->to.unread_tables & BIT(d->table - d->schema->tables) ? 0 : rows));
 	uint64_t stored = cursor_varint(in);
 
 	d->codec->keys.count = 0;

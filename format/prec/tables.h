@@ -111,6 +111,7 @@ struct table_destination {
 	void *holder;
 	struct arena *strings;
 	unsigned columns; /* the BIT() of each column to read, of a table that is held as columns */
+	unsigned unread_tables; /* the BIT() of each to leave empty. No other may refer to it. */
 };
 
 /* After success, every reference is in range. */

@@ -55,7 +55,8 @@ struct code_source_ops {
 /* file_code.c, packed_code.c */
 extern const struct code_source_ops file_code_ops, packed_code_ops;
 
-/* NULL if it is damaged, or is about a binary that the catalog lacks. Else sets `*binary`. */
+/* NULL if it is damaged, or is about a binary that the catalog lacks. Else sets `*binary`.
+ * The payload must outlive it. */
 struct opened_pack *pack_open(const byte_buffer *payload, const struct catalog *catalog,
 			      uint32_t *binary);
 void pack_destroy(struct opened_pack *pack);

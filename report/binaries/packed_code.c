@@ -5,6 +5,8 @@
 #include "report/binaries/code_source.h"
 
 struct opened_pack {
+	struct code_pack names; /* PACK_NAMES */
+	struct cursor unread;	/* the payload, until it has been decoded into `tables` */
 	struct code_pack tables;
 	struct type *types;
 	struct member *members;
@@ -76,33 +78,52 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 
 void pack_destroy(struct opened_pack *pack)
 {
+	code_pack_free(&pack->names);
 	code_pack_free(&pack->tables);
 	free(pack->types);
 	free(pack->members);
 	free(pack);
 }
 
+/* Leaves `tables` empty if the payload is damaged. */
+static void decode(struct cursor payload, enum pack_part part, struct code_pack *tables)
+{
+	AUTO(table_codec_free) struct table_codec codec = { 0 };
+
+	if (error_discard(
+		    code_pack_decode(&codec, payload.at, cursor_left(&payload), part, tables)))
+		code_pack_free(tables);
+}
+
 struct opened_pack *pack_open(const byte_buffer *payload, const struct catalog *catalog,
 			      uint32_t *binary)
 {
-	AUTO(table_codec_free) struct table_codec codec = { 0 };
 	struct opened_pack *pack = NEW(struct opened_pack);
-	bool sound = !error_discard(
-		code_pack_decode(&codec, payload->at, payload->count, &pack->tables));
 
-	*binary = sound ? catalog_id(catalog, pack->tables.binaries.at) : NO_ID;
-	if (*binary == NO_ID) {
-		pack_destroy(pack);
-		return NULL;
+	pack->unread = cursor_over(payload->at, payload->count);
+	decode(pack->unread, PACK_NAMES, &pack->names);
+	*binary = pack->names.binaries.count ? catalog_id(catalog, pack->names.binaries.at) : NO_ID;
+	if (*binary != NO_ID)
+		return pack;
+	pack_destroy(pack);
+	return NULL;
+}
+
+static void read_tables(const struct code_source *self)
+{
+	vector_each(pack, &self->packs) {
+		if (!cursor_left(&(*pack)->unread))
+			continue;
+		decode((*pack)->unread, PACK_WHOLE, &(*pack)->tables);
+		build_types(*pack, &self->files->profile->catalog, self->binary);
+		(*pack)->unread = cursor_over(NULL, 0);
 	}
-	build_types(pack, catalog, *binary);
-	return pack;
 }
 
 static bool has_flag(const struct code_source *self, enum packed_binary_flag flag)
 {
 	vector_each(pack, &self->packs)
-		if ((*pack)->tables.binaries.at->flags & flag)
+		if ((*pack)->names.binaries.at->flags & flag)
 			return true;
 	return false;
 }
@@ -120,10 +141,9 @@ static bool has_debug_info(const struct code_source *self)
 /* Loops over the rows of `table` whose `field` is `wanted`, in all of a source's packs. */
 #define each_row(pack, row, source, table, field, wanted)                                          \
 	vector_each(pack, &(source)->packs)                                                        \
-		for (size_t row = vector_partition_point(item_, &(*pack)->tables.table,            \
+		for (size_t row = vector_partition_point(item_, &(*pack)->table,                   \
 							 item_->field < (wanted));                 \
-		     row < (*pack)->tables.table.count &&                                          \
-		     (*pack)->tables.table.at[row].field == (wanted);                              \
+		     row < (*pack)->table.count && (*pack)->table.at[row].field == (wanted);       \
 		     row++)
 
 static const char *text_of(const struct opened_pack *pack, uint32_t row)
@@ -134,8 +154,8 @@ static const char *text_of(const struct opened_pack *pack, uint32_t row)
 static struct found_function find_function(const struct code_source *self, uint64_t address,
 					   bool unread)
 {
-	each_row(pack, i, self, functions, recorded, address) {
-		const struct packed_function *row = &(*pack)->tables.functions.at[i];
+	each_row(pack, i, self, names.functions, recorded, address) {
+		const struct packed_function *row = &(*pack)->names.functions.at[i];
 
 		if (row->unread == unread)
 			return (struct found_function){ row->name, row->start, row->address };
@@ -158,7 +178,8 @@ static void list_candidates(const struct code_pack *tables, struct listing *list
 
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
 {
-	each_row(pack, first, self, instructions, address, start) {
+	read_tables(self);
+	each_row(pack, first, self, tables.instructions, address, start) {
 		const struct code_pack *tables = &(*pack)->tables;
 
 		for (size_t i = first;
@@ -204,8 +225,9 @@ static struct recovered_access access_at(const struct code_source *self, uint64_
 {
 	struct recovered_access found = { .outcome = RECOVERY_NO_CODE };
 
+	read_tables(self);
 	/* The row for loads stands for the others, unless they have rows of their own behind it. */
-	each_row(pack, i, self, accesses, address, address) {
+	each_row(pack, i, self, tables.accesses, address, address) {
 		const struct packed_access *row = &(*pack)->tables.accesses.at[i];
 
 		if (row->operand == ACCESS_LOAD || row->operand == access)
@@ -218,7 +240,8 @@ static struct recovered_access ask_caller(const struct code_source *self, uint64
 					  const struct call_query *query,
 					  struct recovered_access own)
 {
-	each_row(pack, i, self, called_accesses, address, address) {
+	read_tables(self);
+	each_row(pack, i, self, tables.called_accesses, address, address) {
 		const struct code_pack *tables = &(*pack)->tables;
 		const struct packed_access *row = &tables->called_accesses.at[i];
 
@@ -240,6 +263,7 @@ static void explain_access(const struct code_source *self, uint64_t address, str
 
 static struct static_variable global_at(const struct code_source *self, uint64_t address)
 {
+	read_tables(self);
 	vector_each(pack, &self->packs) {
 		size_t after = vector_partition_point(global, &(*pack)->tables.globals,
 						      global->start <= address);
@@ -255,6 +279,7 @@ static struct static_variable global_at(const struct code_source *self, uint64_t
 
 static void order_evidence(const struct code_source *self, struct order_evidence *evidence)
 {
+	read_tables(self);
 	evidence->is_known = has_flag(self, PACKED_HAS_TIES);
 	evidence->may_share = has_flag(self, PACKED_MAY_SHARE);
 	vector_each(pack, &self->packs)
@@ -265,7 +290,8 @@ static void order_evidence(const struct code_source *self, struct order_evidence
 
 static struct source_line line_at(const struct code_source *self, uint64_t address)
 {
-	each_row(pack, i, self, lines, address, address)
+	read_tables(self);
+	each_row(pack, i, self, tables.lines, address, address)
 		return (struct source_line){ .file = text_of(*pack,
 							     (*pack)->tables.lines.at[i].file),
 					     .line = (*pack)->tables.lines.at[i].line };
@@ -274,7 +300,8 @@ static struct source_line line_at(const struct code_source *self, uint64_t addre
 
 static const char *source_at(const struct code_source *self, uint64_t address)
 {
-	each_row(pack, i, self, lines, address, address)
+	read_tables(self);
+	each_row(pack, i, self, tables.lines, address, address)
 		if ((*pack)->tables.lines.at[i].source != NO_ID)
 			return text_of(*pack, (*pack)->tables.lines.at[i].source);
 	return NULL;
@@ -294,7 +321,8 @@ static void append_calls(const struct opened_pack *pack, uint32_t innermost, int
 
 static void inlined_at(const struct code_source *self, uint64_t address, inlined_call_vector *calls)
 {
-	each_row(pack, i, self, lines, address, address) {
+	read_tables(self);
+	each_row(pack, i, self, tables.lines, address, address) {
 		if ((*pack)->tables.lines.at[i].call != NO_ID) {
 			append_calls(*pack, (*pack)->tables.lines.at[i].call, MAX_STACK_DEPTH,
 				     calls);

@@ -87,21 +87,25 @@ void intake_batch(struct intake *intake, struct intake_worker *worker, const str
 		intake->see_batch(intake->context, batch, &worker->tally.ids, intake->request);
 }
 
-static struct error *check_code(struct table_codec *codec, const struct chunk *chunk)
+static struct error *check_code(struct table_codec *codec, const struct chunk *chunk,
+				unsigned details)
 {
 	AUTO(code_pack_free) struct code_pack pack = { 0 };
 	AUTO(excerpt_free) struct excerpt excerpt = { 0 };
 	const byte_buffer *payload = &chunk->payload;
+	enum pack_part part = details & (DETAIL_INSTRUCTION | DETAIL_DATA | DETAIL_STACK)
+				      ? PACK_WHOLE
+				      : PACK_NAMES;
 
 	return chunk->type == CHUNK_PACK
-		       ? code_pack_decode(codec, payload->at, payload->count, &pack)
+		       ? code_pack_decode(codec, payload->at, payload->count, part, &pack)
 		       : excerpt_decode(codec, payload->at, payload->count, &excerpt);
 }
 
 /* It is decoded for use only if a view needs it, but its faults must be known before any prints. */
 static void take_code(struct intake *intake, struct intake_worker *worker, struct chunk *chunk)
 {
-	struct error *fault = check_code(&worker->codec, chunk);
+	struct error *fault = check_code(&worker->codec, chunk, intake->request->details);
 
 	if (fault) {
 		note_fault(intake, fault, chunk->sequence);
