@@ -9,6 +9,8 @@
 
 /* Marks an id as the index of a kernel_copy. */
 #define COPY_ID (UINT32_C(1) << 31)
+/* Marks a type's origin as an id in the catalog of a set that may lend it. */
+#define LENDERS_ID (UINT32_C(1) << 30)
 
 void binary_set_free(struct binary_set *set)
 {
@@ -92,19 +94,49 @@ static struct binary *make_binary(const struct binary_set *set,
 	return binary;
 }
 
+/* NO_ID unless `to` has that very file too. */
+static uint32_t id_in(const struct catalog *to, const struct catalog_binary *binary)
+{
+	if (binary->kind != BINARY_FILE || !*binary->key.build_id)
+		return NO_ID;
+	const struct catalog_binary *same = key_table_find(
+		&to->binaries, { string_table_find(&to->strings, binary->key.name),
+				 string_table_find(&to->strings, binary->key.build_id) });
+
+	return same && same->kind == BINARY_FILE ? same - to->binaries.at : NO_ID;
+}
+
 static struct opened_binary *open_binary(struct binary_set *set, uint32_t id)
 {
 	while (set->opened.count <= id)
-		vector_push(&set->opened, { 0 });
+		vector_push(&set->opened, { .lender_id = NO_ID });
 	struct opened_binary *opened = &set->opened.at[id];
+	const struct catalog_binary *recorded = &set->catalog->binaries.at[id];
 	GElf_Shdr header;
 
-	if (!opened->binary) {
-		opened->binary = make_binary(set, &set->catalog->binaries.at[id]);
-		opened->has_dwarf = opened->binary->file &&
-				    elf_file_section(opened->binary->file, ".debug_info", &header);
-	}
+	if (opened->binary)
+		return opened;
+	if (set->lender && opened->lender_id == NO_ID)
+		opened->lender_id = id_in(set->lender->catalog, recorded);
+	struct opened_binary *lent =
+		opened->lender_id == NO_ID ? NULL : open_binary(set->lender, opened->lender_id);
+
+	if (lent && lent->binary->file)
+		return lent;
+	opened->binary = make_binary(set, recorded);
+	opened->origin = set->lender || recorded->kind != BINARY_FILE ? id : LENDERS_ID | id;
+	opened->has_dwarf = opened->binary->file &&
+			    elf_file_section(opened->binary->file, ".debug_info", &header);
 	return opened;
+}
+
+uint32_t binary_set_id_of_type(const struct binary_set *set, const struct type *type)
+{
+	uint32_t id = type->origin & ~LENDERS_ID;
+
+	return set->lender && type->origin & LENDERS_ID
+		       ? id_in(set->catalog, &set->lender->catalog->binaries.at[id])
+		       : id;
 }
 
 /* A copy has the code that really ran, so only better types are a reason to prefer a vmlinux. */
@@ -176,8 +208,8 @@ static struct debug_info *debug_info_for(struct binary_set *set, uint32_t id, en
 
 	if (!opened->debug_info_sought) {
 		binary_set_debug_file(set, id);
-		opened->debug_info = debug_info_open(opened->binary, id, use, set->search.servers,
-						     &opened->problems);
+		opened->debug_info = debug_info_open(opened->binary, opened->origin, use,
+						     set->search.servers, &opened->problems);
 		if (!opened->debug_info && !opened->problems.count)
 			note_stale_debug_file(opened);
 		if (!opened->debug_info && opened->binary->is_unpatched)

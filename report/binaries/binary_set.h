@@ -17,16 +17,19 @@ struct opened_binary {
 	struct binary *binary;
 	struct debug_info *debug_info;
 	string_vector problems; /* with its debug info, as debug_info_open() words them */
+	uint32_t origin;	/* as in struct type */
+	uint32_t lender_id;	/* if the lender has the same binary; else NO_ID */
 	bool has_dwarf;		/* in its own file */
 	bool debug_file_sought;
 	bool debug_info_sought;
 };
 
-/* Zero it but for the first three. */
+/* Zero it but for the first four. */
 struct binary_set {
 	const struct catalog *catalog;
 	const struct profile *profile; /* the catalog's; NULL to leave the kernel alone */
 	struct binary_search search;
+	struct binary_set *lender; /* opens the files that both have, and outlives this; or NULL */
 	VECTOR(struct opened_binary) opened;
 	struct kernel_copies copies;
 };
@@ -46,6 +49,8 @@ struct binary *binary_set_get(struct binary_set *set, uint32_t id);
 /* These give NULL if it has none. The first takes only the catalog's ids. */
 struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id);
 struct debug_info *binary_set_debug_info(struct binary_set *set, uint32_t id);
+/* The catalog's id of the binary that described it. */
+uint32_t binary_set_id_of_type(const struct binary_set *set, const struct type *type);
 /* Appends a note for each binary whose debug info was wanted, but can't all be used. */
 void binary_set_explain_refusals(const struct binary_set *set, string_vector *notes);
 /* Opens the debug info of these distinct binaries, on all cores. */

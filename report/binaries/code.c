@@ -18,7 +18,8 @@ struct code_index {
 		source_->ops->operation(source_, ##__VA_ARGS__);                                   \
 	})
 
-struct code_index *code_index_create(struct profile *profile, struct binary_search search)
+struct code_index *code_index_create(struct profile *profile, struct binary_search search,
+				     struct code_index *lender)
 {
 	struct code_index *code = NEW(struct code_index);
 	struct code_files *files = &code->files;
@@ -26,7 +27,8 @@ struct code_index *code_index_create(struct profile *profile, struct binary_sear
 	files->profile = profile;
 	files->binaries = (struct binary_set){ .catalog = &profile->catalog,
 					       .profile = profile,
-					       .search = search };
+					       .search = search,
+					       .lender = lender ? &lender->files.binaries : NULL };
 	files->accesses = access_cache_create(&files->binaries, &profile->catalog.strings);
 	files->callers = caller_cache_create(&files->binaries, &profile->catalog.strings);
 	return code;
@@ -157,6 +159,11 @@ bool code_has_file(struct code_index *code, uint32_t binary)
 bool code_has_debug_info(struct code_index *code, uint32_t binary)
 {
 	return ASK(code, binary, has_debug_info);
+}
+
+uint32_t code_binary_of_type(const struct code_index *code, const struct type *type)
+{
+	return binary_set_id_of_type(&code->files.binaries, type);
 }
 
 void code_list_names(struct code_index *code, uint32_t binary, const struct name_query *query)

@@ -24,7 +24,9 @@ struct code_address {
 
 struct code_index;
 
-struct code_index *code_index_create(struct profile *profile, struct binary_search search);
+/* `lender` is NULL, or one that has no lender itself, to share binaries and debug info with. */
+struct code_index *code_index_create(struct profile *profile, struct binary_search search,
+				     struct code_index *lender);
 void code_index_destroy(struct code_index *code);
 /* Saves work, if types will be asked for only at the cells that the profile has now. */
 void code_expect_only_sampled_types(struct code_index *code);
@@ -39,6 +41,8 @@ void code_explain_refusals(const struct code_index *code, string_vector *notes);
 bool code_is_available(struct code_index *code, uint32_t binary);
 bool code_has_file(struct code_index *code, uint32_t binary);
 bool code_has_debug_info(struct code_index *code, uint32_t binary);
+/* The one whose debug info described it. */
+uint32_t code_binary_of_type(const struct code_index *code, const struct type *type);
 /* A pack has only what was sampled, so this is always for the binary itself to answer. */
 void code_list_names(struct code_index *code, uint32_t binary, const struct name_query *query);
 /* For what the recorder couldn't name. If `unread`, `address` is an offset in the file. */

@@ -107,23 +107,24 @@ static uint32_t type_row(struct packing *p, const struct type *type)
 			    { m->name, m->type_name, type_row(p, m->type), m->offset, m->size,
 			      m->bit_size, m->bit_offset, m->is_base, m->declared_alignment,
 			      m->declaration });
-	vector_push(&p->pack.types, {
-					    .name = type->name,
-					    .alias = type->alias ?: "",
-					    .declared_in = type->declared_in ?: "",
-					    .bases = type->bases ?: "",
-					    .kind = type->kind,
-					    .is_byte = type->is_byte,
-					    .hides_casts = type->hides_casts,
-					    .source = type->source,
-					    .origin = binary_row(p, type->origin),
-					    .element = element,
-					    .member_count = type->member_count,
-					    .declared_alignment = type->declared_alignment,
-					    .size = type->size,
-					    .count = type->count,
-					    .identity = type->identity,
-				    });
+	vector_push(&p->pack.types,
+		    {
+			    .name = type->name,
+			    .alias = type->alias ?: "",
+			    .declared_in = type->declared_in ?: "",
+			    .bases = type->bases ?: "",
+			    .kind = type->kind,
+			    .is_byte = type->is_byte,
+			    .hides_casts = type->hides_casts,
+			    .source = type->source,
+			    .origin = binary_row(p, code_binary_of_type(p->code, type)),
+			    .element = element,
+			    .member_count = type->member_count,
+			    .declared_alignment = type->declared_alignment,
+			    .size = type->size,
+			    .count = type->count,
+			    .identity = type->identity,
+		    });
 	return key_table_get(&p->types, key)->row = p->pack.types.count - 1;
 }
 

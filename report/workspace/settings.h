@@ -11,8 +11,9 @@ struct load_settings {
 	struct tally_request tally;
 	bool debuginfod;
 	bool needs_lines;
-	bool needs_all_types; /* and not only those of the sampled instructions */
-	bool is_compared;     /* so the vmlinux may be the other side's */
+	bool needs_all_types;	   /* and not only those of the sampled instructions */
+	struct code_index *lender; /* the other side's, if it is loaded already */
+	bool is_compared;	   /* so the vmlinux may be the other side's */
 };
 
 enum output_format {

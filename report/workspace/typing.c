@@ -271,7 +271,8 @@ uint32_t typing_subject_id(struct typing *typing, const struct typed_access *acc
 	const struct type *type = access->spot.type;
 
 	return key_table_intern(&typing->subjects,
-				{ label, type ? type->identity : 0, type ? type->origin : NO_ID });
+				{ label, type ? type->identity : 0,
+				  type ? code_binary_of_type(typing->code, type) : NO_ID });
 }
 
 struct typed_subject typing_subject(const struct typing *typing, uint32_t id)

@@ -49,9 +49,11 @@ struct error *workspace_init(struct workspace *workspace, const struct load_sett
 	workspace->filter = &workspace->display.filter;
 	if (load->debuginfod)
 		TRY(debuginfod_create(&workspace->servers));
-	workspace->code = code_index_create(
-		&workspace->profile, (struct binary_search){ load->tally.symfs, workspace->servers,
-							     load->tally.vmlinux });
+	workspace->code =
+		code_index_create(&workspace->profile,
+				  (struct binary_search){ load->tally.symfs, workspace->servers,
+							  load->tally.vmlinux },
+				  load->lender);
 	workspace->typing = typing_create(&workspace->profile, workspace->code);
 	return NULL;
 }

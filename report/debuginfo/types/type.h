@@ -77,7 +77,7 @@ struct type {
 	uint32_t declared_alignment; /* by an attribute on it or on a member; or 0 */
 	uint32_t weight;	     /* members, at all depths */
 	uint32_t depth;
-	uint32_t origin;  /* the binary whose debug info described it */
+	uint32_t origin;  /* stands for the binary whose debug info described it */
 	uint8_t source;	  /* enum type_source */
 	bool is_byte;	  /* char and the like, which can stand for anything */
 	bool is_sequence; /* its pointers lead into arrays, as a vector's do */

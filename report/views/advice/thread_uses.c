@@ -138,7 +138,8 @@ static bool holds(struct type *outer, const struct type *type)
 static bool can_reach(struct workspace *workspace, const struct cell_key *cell,
 		      const struct type *type)
 {
-	if (workspace->profile.catalog.functions.at[cell->function].key.binary == type->origin)
+	if (workspace->profile.catalog.functions.at[cell->function].key.binary ==
+	    code_binary_of_type(workspace->code, type))
 		return true;
 	struct type *accessed = typing_of_cell(workspace->typing, cell).spot.type;
 

@@ -7,6 +7,7 @@ static struct error *load_base(struct comparison *comparison)
 	comparison->base_settings = *comparison->workspace->load;
 	comparison->base_settings.inputs = comparison->request->comparison.bases;
 	comparison->base_settings.tally.tries_symfs_last = false;
+	comparison->base_settings.lender = comparison->workspace->code;
 	display.sort_event = 0;
 	display.order = ORDER_BY_DEFAULT;
 	/* These are ids in the other side's catalog. */

@@ -171,15 +171,16 @@ static struct type_entry *entry_for(struct building *b, const struct typed_acces
 		return NULL;
 	}
 	b->entry_of_subject.at[subject] = types->types.count;
-	return vector_push(&types->types, {
-						  .root = { .name = label,
-							    .type_name = label,
-							    .type = type,
-							    .size = type->size,
-							    .costs = new_costs(types) },
-						  .binary = type->origin,
-						  .subject = subject,
-					  });
+	return vector_push(&types->types,
+			   {
+				   .root = { .name = label,
+					     .type_name = label,
+					     .type = type,
+					     .size = type->size,
+					     .costs = new_costs(types) },
+				   .binary = code_binary_of_type(types->workspace->code, type),
+				   .subject = subject,
+			   });
 }
 
 static void note_missing_file(struct building *b, enum untyped_reason reason)
