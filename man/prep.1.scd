@@ -572,8 +572,8 @@ the kernel's account, which lacks the children that nobody waited for. A type af
 doesn't narrow the total. Each run must do the same work: a benchmark that runs for a set time
 never gets slower.
 
-The logarithms of the runs' costs are compared by Yuen's t-test, on 20% trimmed means, so that up to a
-fifth of the runs may be disturbed by any amount. The gate trips if the 95% interval of the change lies
+The logarithms of the runs' costs are compared by Yuen's t-test, on 20% trimmed means, so that of six
+runs or more, up to a fifth may be disturbed by any amount. The gate trips if the 95% interval of the change lies
 above the limit, and the 99% interval above zero. So with no change it trips at most once in 100, whatever
 the limit. It passes a change that may be over the limit but is within the spread, and says so.
 

@@ -212,6 +212,16 @@ class ChangedBinaries(CallgrindTest):
                              ["struct item.visits"])
             self.assertNotIn("changed", done.stderr)
 
+    def test_a_slowdown_names_members_only_if_both_sides_have_theirs(self):
+        self.prep("base", "--pack", "packed")
+        self.build("-DWANTED=visits", "-O0")
+        self.count(name="new")
+        for base, has_members in ("packed", True), ("base", False):
+            [gate] = self.report("new", "--diff", base, "--fail-on-slowdown", "1",
+                                 status=1)["gates"]
+            names = [row["name"].split(" (")[0] for row in gate["rows"]]
+            self.assertEqual("member struct item.visits" in names, has_members, names)
+
     def test_a_gate_on_a_member_is_judged_though_memset_has_most_writes(self):
         self.prep("base", "--fail-if", "member=item.spare>5")
         self.prep("base", "--fail-if", "member=item.key>50", status=1)

@@ -12,7 +12,7 @@ MS = 1_000_000
 GATE = "--diff", "base", "new", "--fail-on-slowdown", "3"
 # Factors by which a machine's noise might stretch twenty runs.
 CALM = [1 + (7 * run % 11 - 5) / 1000 for run in range(20)]
-DRIFT = [1 + run / 25 for run in range(20)]
+DRIFT = [1 + run / 50 for run in range(20)]
 
 
 class Runs(ToolTest):
@@ -84,12 +84,14 @@ class Verdicts(Runs):
         self.write_sides(before=disturbed, change=1.1)
         self.gate(status=1)
 
+    def test_five_runs_are_all_used(self):
+        self.write_sides([1] * 5, [1.7, 1.8, 1.9, 2.1, 2.2])
+        self.gate(status=1)
+
     def test_pairs_cancel_drift(self):
         for paired, status in (True, 1), (False, 0):
             self.write_sides(DRIFT, DRIFT, change=1.1, paired=paired)
-            report = self.report(*GATE, "--fail-on-slowdown", "5", status=None)
-            self.assertEqual(report["diff"]["paired"], paired)
-            self.assertEqual("is over the limit." in report["gates"][0]["message"], bool(status))
+            self.assertEqual(self.report(*GATE, status=status)["diff"]["paired"], paired)
 
     def test_runs_that_took_turns_pair_by_their_times(self):
         for run, factor in enumerate(DRIFT):
@@ -148,6 +150,10 @@ class Refusals(Runs):
             self.write_sides(before, after)
             self.assert_refused("one run on a side")
         self.write_sides([1, 1.1], [1.1, 1])
+        self.assert_refused("too few, or differ too much")
+        self.write_sides([1] * 3, [1] * 3)
+        for number, wait in enumerate([400, 600, 900], 1):
+            self.write_run("new", number, wait=wait)
         self.assert_refused("too few, or differ too much")
         self.write_sides()
         self.assert_refused("named twice", "new/001.data")

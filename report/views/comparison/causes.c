@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/views/comparison/blind_spots.h"
+#include "report/workspace/counts.h"
 
 /* Of the total's growth. Of many rows, some would stand out from the spread by chance. */
 #define LEAST_PART 0.05
@@ -108,7 +109,7 @@ static void read_side(struct search *s, enum side side)
 
 static void weigh_causes(struct search *s)
 {
-	double least = LEAST_PART * s->whole[SIDE_BASE] * expm1(s->total->shift.estimate);
+	double least = LEAST_PART * s->whole[SIDE_BASE] * fabs(expm1(s->total->shift.estimate));
 
 	/* If the base's binary is gone, each of the new one's members would seem to have grown. */
 	least += MAX(s->unseen[SIDE_BASE] - s->unseen[SIDE_NEW], 0);
@@ -163,6 +164,9 @@ void causes_find(struct comparison *comparison, const struct total *total,
 					      : comparison->request->table.keys;
 
 	search((struct search){ comparison, total, .keys = keys }, outcome);
+	/* Instructions are no member's, but the misses in the estimated cycles are. */
+	if (counts_are_all(comparison->workspace))
+		total = &vector_last(&comparison->totals);
 	search((struct search){ comparison, total, &(sort_key_vector){ &member, 1, 1 },
 				.is_for_members = true },
 	       outcome);

@@ -82,6 +82,25 @@ static bool has_few_samples(const struct comparison *comparison)
 	return false;
 }
 
+/* Wall time is often far noisier than CPU time, which matters only if it seems to have grown. */
+static bool are_too_noisy(const total_vector *totals, double limit)
+{
+	bool is_blind = false;
+
+	vector_each(total, totals) {
+		double low =
+			total->shift.estimate - shift_margin(total->shift, CHANCE_BELOW_INTERVAL);
+
+		if (!total->is_watched)
+			continue;
+		if (total->shift.estimate > threshold_of(total, limit))
+			return false;
+		if (total == totals->at || percent_of_shift(low) > limit)
+			is_blind |= least_visible(total, 0) > MAX(BLIND_PERCENT, limit);
+	}
+	return is_blind;
+}
+
 static const char *doubt_about_runs(const struct comparison *comparison, double limit)
 {
 	const struct total *total = comparison->totals.at;
@@ -98,11 +117,8 @@ static const char *doubt_about_runs(const struct comparison *comparison, double 
 		return "with one run on a side, a change can't be told from noise; record several with prec --runs, or count with callgrind";
 	if (!is_exact && has_few_samples(comparison))
 		return DOUBT_FEW_SAMPLES;
-	vector_each(each, &comparison->totals)
-		if (each->is_watched && each->shift.estimate > threshold_of(each, limit))
-			return NULL;
-	return least_visible(total, 0) > MAX(BLIND_PERCENT, limit)
-		       ? "the runs are too few, or differ too much, to show even a doubling"
+	return are_too_noisy(&comparison->totals, limit)
+		       ? "the runs are too few, or differ too much, to be sure even of a doubling"
 		       : NULL;
 }
 

@@ -10,9 +10,15 @@ static int compare_doubles(const void *a, const void *b)
 	return COMPARE(*(const double *)a, *(const double *)b);
 }
 
+/* At each end. Three runs of five would leave too few degrees of freedom to see much. */
+static size_t count_cut(size_t count)
+{
+	return count > 5 ? count / 5 : 0;
+}
+
 static size_t count_kept(size_t count)
 {
-	return count - 2 * (count / 5);
+	return count - 2 * count_cut(count);
 }
 
 static double_vector sorted_copy(const double_vector *values)
@@ -38,7 +44,7 @@ double trimmed_mean(const double_vector *values)
 {
 	AUTO_VECTOR double_vector sorted = sorted_copy(values);
 
-	return mean_of(sorted.at + values->count / 5, count_kept(values->count));
+	return mean_of(sorted.at + count_cut(values->count), count_kept(values->count));
 }
 
 /* Of the trimmed mean of two values or more, from their winsorized variance. */
@@ -52,7 +58,7 @@ static struct spread spread_of(const double_vector *values)
 {
 	AUTO_VECTOR double_vector sorted = sorted_copy(values);
 	AUTO_FREE double *clamped = must_calloc(values->count, sizeof(*clamped));
-	size_t count = values->count, cut = count / 5;
+	size_t count = values->count, cut = count_cut(count);
 	double kept = (double)count_kept(count), squares = 0, products = 0;
 
 	for (size_t i = 0; i < count; i++)

@@ -47,8 +47,7 @@ void totals_to_markdown(const struct comparison *comparison, struct sheet *sheet
 
 static void put_percent(json_object *entry, const char *name, double shift)
 {
-	/* Beyond that, as with two runs that differ much, the number means nothing. */
-	if (percent_of_shift(shift) < 1e15)
+	if (!isnan(shift))
 		json_put(entry, name, json_percent(percent_of_shift(shift)));
 }
 

@@ -8,6 +8,8 @@
 #include "report/views/comparison/comparison.h"
 #include "report/workspace/counts.h"
 
+#define MOST_SHIFT 30
+
 double yardstick_measure(const struct yardstick *yardstick, enum side side,
 			 const struct profile *profile, const struct cell *cell)
 {
@@ -233,7 +235,8 @@ void totals_free(total_vector *totals)
 
 double percent_of_shift(double shift)
 {
-	return 100 * expm1(shift);
+	/* Two runs that differ much can have an interval that no number holds. */
+	return 100 * expm1(shift > MOST_SHIFT ? MOST_SHIFT : shift);
 }
 
 char *total_format(double value, enum total_unit unit)
