@@ -9,6 +9,7 @@ from probe_test import ProbeTest
 FAULTS = ("-e", "page-faults:u", "-c", "1")
 LINKERS = ("bfd", "gold", "lld", "mold")
 PRELUDE = """#include <sys/mman.h>
+#include <unistd.h>
 #define APART __attribute__((noinline))
 #define REPEAT(call) for (int i = 0; i < 500; i++) call
 #define FRESH mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)

@@ -1,5 +1,6 @@
 /* Recovers types in kernel code from raw BTF. Both are made here. */
 #include <bpf/btf.h>
+#include <bpf/libbpf.h>
 
 #include "common/base/files.h"
 #include "common/binary/kernel/excerpt.h"
@@ -355,7 +356,9 @@ TEST(types_that_loop_or_lead_nowhere)
 	add_function(btf, "const_loop", 0, btf__add_const(btf, btf__type_cnt(btf)));
 	add_function(btf, "array_loop", 0,
 		     btf__add_ptr(btf, btf__add_array(btf, scene->number, btf__type_cnt(btf), 2)));
-	add_function(btf, "nowhere", 0, btf__add_ptr(btf, 1 << 20));
+	/* From 1.3, libbpf refuses the whole file for such an id. */
+	if (libbpf_major_version() == 1 && libbpf_minor_version() < 3)
+		add_function(btf, "nowhere", 0, btf__add_ptr(btf, 1 << 20));
 	for (int i = 0; i < 100000; i++) {
 		int outer = btf__add_union(btf, "deep", 16);
 
