@@ -192,8 +192,9 @@ A static glibc can't safely load shared libraries, so the link fails on any func
 such as *getgrnam*(3). Give it a stand-in in *common/base/static_libc.c*. *common/base/bundle.h*
 finds the locale and the terminal descriptions.
 
-To release, set the version in *CMakeLists.txt* and push the tag *v*_version_. The workflow that
-then runs *./dev release* has been linted, but has not run on GitHub.
+To release, set the version in *CMakeLists.txt* and in the examples of the Action, and push the
+tag *v*_version_. The workflow that then runs *./dev release* has been linted, but has not run on
+GitHub.
 
 # TESTS
 

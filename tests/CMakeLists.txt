@@ -45,7 +45,7 @@ if(DPKG_SOURCE AND NOT SANITIZE)
 	add_test(NAME build/tarball
 		COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target tarball)
 	set_tests_properties(build/tarball PROPERTIES FIXTURES_SETUP tarball COST 3)
-	set_tests_properties(e2e/test_tarball PROPERTIES FIXTURES_REQUIRED tarball)
+	set_tests_properties(e2e/test_action e2e/test_tarball PROPERTIES FIXTURES_REQUIRED tarball)
 endif()
 
 file(GLOB bench_programs CONFIGURE_DEPENDS bench/*.c)

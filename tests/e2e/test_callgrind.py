@@ -2,11 +2,10 @@
 
 import json
 import os
-import re
 import shutil
-import textwrap
 
-from harness import BUILD, ROOT, WORKLOADS, ToolTest
+from ci_recipes import manual_example
+from harness import BUILD, WORKLOADS, ToolTest
 from terminal_test import TerminalTest
 
 ITEMS, CALLS, DEPTH = 4096, 1000, 10  # as in counted.c
@@ -104,7 +103,6 @@ class Members(CallgrindTest):
 
 class Recipe(ToolTest):
     def run_recipe(self, new_member):
-        manual = (ROOT / "man" / "prec-ci.7.scd").read_text().split("# EXACT COUNTS")[1]
         for side, member in ("base", "key"), ("new", new_member):
             (self.folder / side).mkdir(exist_ok=True)
             (self.folder / side / "Makefile").write_text(
@@ -112,13 +110,12 @@ class Recipe(ToolTest):
                 f"\tgcc -O2 -g -pthread -DITEMS=65536 -DWANTED={member} "
                 f"{WORKLOADS}/counted.c -o $@\n")
         environment = {**os.environ, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
-        return [self.run_tool("bash", "-ec", textwrap.dedent(step).replace("\\\\", "\\"),
-                              env=environment, status=None).returncode
-                for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", manual)]
+        return self.run_tool("bash", "-ec", manual_example("EXACT COUNTS"), env=environment,
+                             status=None).returncode
 
     def test_the_manuals_steps_pass_and_fail(self):
-        self.assertEqual(self.run_recipe("key"), [0, 0])
-        self.assertEqual(self.run_recipe("spare"), [0, 1])
+        self.assertEqual(self.run_recipe("key"), 0)
+        self.assertEqual(self.run_recipe("spare"), 1)
 
 
 class Browser(CallgrindTest, TerminalTest):

@@ -1,11 +1,5 @@
-"""The gates, on recordings whose every figure is known, and the manual's CI recipe."""
+"""The gates, on recordings whose every figure is known."""
 
-import os
-import re
-import shutil
-import textwrap
-
-from harness import BUILD, ROOT, ToolTest, needs_sampling
 from made_recording import BINARY_KERNEL, SOURCE_PEBS, Sample, recording
 from made_recording_test import Made
 
@@ -170,29 +164,3 @@ class Gates(Made):
                                (("--fail-if", "sym=x>many"), "not a percentage"),
                                (("--fail-on-growth", "5"), "needs --diff")]:
             self.assertIn(message, self.prep(*words, status=2).stderr)
-
-
-@needs_sampling
-class Recipe(ToolTest):
-    def run_recipe(self, base, new):
-        """Runs the steps of the manual's workflow, but for the one that changes the machine."""
-        manual = (ROOT / "man" / "prec-ci.7.scd").read_text().split("# EXACT COUNTS")[0]
-        steps = [textwrap.dedent(step) for step in re.findall(r"run: \|\n((?: {10}.*\n)+)", manual)]
-        self.assertIn("perf_event_paranoid", steps.pop(0))
-        program = self.compile("shares.c")
-        for folder, percent in ("base", base), ("new", new):
-            shutil.rmtree(self.folder / folder, ignore_errors=True)
-            (self.folder / folder).mkdir()
-            (self.folder / folder / "Makefile").write_text(
-                f"benchmark:\n\tprintf '#!/bin/sh\\nexec {program} {percent}\\n' >$@\n"
-                "\tchmod +x $@\n")
-        environment = {**os.environ, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
-                       "GITHUB_STEP_SUMMARY": "summary.md"}
-        return [self.run_tool("bash", "-ec", step, env=environment, status=None).returncode
-                for step in steps]
-
-    def test_it_passes_and_fails(self):
-        self.assertEqual(self.run_recipe(30, 30), [0, 0, 0])
-        self.assertEqual(self.run_recipe(30, 70), [0, 0, 1])
-        self.assertIn("| parse |", (self.folder / "summary.md").read_text())
-        self.assertIn("parse", (self.folder / "profile.html").read_text())
