@@ -43,6 +43,8 @@ checks that. Each header begins with what its module is for.
 :  *--check* and *--list*
 |  capture
 :  draining the rings, and the life of a recording
+|  tracer
+:  sampling by ptrace, in a process that stands in for the kernel
 |  counters
 :  *perf_event_open*(2) and its targets
 |  bpf

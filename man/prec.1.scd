@@ -53,7 +53,7 @@ on all that it starts. Use *-a* for those.
 	stacks it is always *cpu-clock*; see *STACKS*.
 
 *-F*, *--freq* _hz_
-	Samples a second, or *max*. The default is 3999, which keeps out of step
+	Samples a second, or *max*. The default is 3999 (997 by *ptrace*), which keeps out of step
 	with periodic work. A rate above *kernel.perf_event_max_sample_rate*, or
 	above 100,000 for a timer, is lowered with a note.
 
@@ -88,6 +88,10 @@ on all that it starts. Use *-a* for those.
 *--no-bpf*
 	Load no BPF program: filter in *prec*, and give each thread its own
 	timer; see *SHORT PROCESSES*.
+
+*--sampler* *auto*|*perf*|*ptrace*
+	The default, *auto*, uses *perf_event_open*(2), or *ptrace*(2) where that is
+	refused; see *WITHOUT PRIVILEGES*.
 
 *-D*, *--delay* _ms_
 	Wait this long before sampling.
@@ -466,7 +470,7 @@ What an ordinary user may do depends on *kernel.perf_event_paranoid*:
 [[ *Level*
 :[ *Allowed*
 |  3, 4
-:  nothing (the default on Debian and Ubuntu)
+:  nothing but *ptrace* (the default on Debian and Ubuntu)
 |  2
 :  the user's own processes, user space only
 |  1
@@ -474,8 +478,43 @@ What an ordinary user may do depends on *kernel.perf_event_paranoid*:
 |  0
 :  also *-a* and *-C*
 
-At level 2, *prec* records user space without being asked to, and says so. In a
-container, the seccomp profile must allow *perf_event_open*.
+At level 2, *prec* records user space without being asked to, and says so. A
+container's seccomp profile usually refuses *perf_event_open*, whatever the level.
+
+# WITHOUT PRIVILEGES
+
+Where *perf_event_open* is refused, *prec* _command_ samples by *ptrace*(2), and says so.
+That gives *cpu-clock*, *mem-loads* and *mem-stores* in user space, for the command's threads
+and children, with stacks, addresses and filters. The default rate is 997 Hz, and the
+highest 10,000. All else is refused before the command runs: *-a*, *-C*, *-p*, *-t*, *--off-cpu*,
+the kernel, and other events. It needs _/proc_, and *kernel.yama.ptrace_scope* at most 1.
+
+The command's parent is a second process, *prec-sampler*, which also adopts its orphans. At each
+tick it attaches to every thread that is running, stops it, reads its registers and its stack,
+and detaches. A stop lands where a timer's tick would. A sample stands for the CPU time
+that its thread has used since the last, so on a busy machine some count for several periods.
+Time in system calls and page faults is left out. Threads that live or run for
+under a period at a time get too little; if the samples cover under 85% of the
+command's time, both tools say so.
+
+The command should not notice:
+
+- A call that a stop would fail with *EINTR*, such as *epoll_wait*, is restarted. A blocking
+  read or write that it would cut short is finished.
+- An exec that a stop would rob of its setuid bit is made again.
+- If *prec* is killed or stopped, the command goes on.
+- A thread can have only one tracer. So *prec* leaves alone the children of a program that
+  imports *ptrace*, such as *gdb*, and a program with LeakSanitizer while it has several
+  threads or is checking. It can't sample 32-bit, setuid or undumpable programs either. A note
+  gives the CPU time of all those.
+
+Each stop lasts some tens of microseconds, and these can't be hidden:
+
+- A debugger from outside, or one that is linked statically, fails to attach during a stop.
+- An ignored signal, such as *SIGCHLD*, that comes during a stop is queued. It can then
+  end another thread's *epoll_wait* with *EINTR*.
+- If *prec-sampler* itself is killed while it finishes a read or write, that call returns
+  too small a count.
 
 # PORTABILITY
 
@@ -486,6 +525,7 @@ These features are x86-64 only:
 
 - *mem-loads* and *mem-stores*. On arm64, *prec* refuses them.
 - Data addresses of timer samples, with *-d*.
+- Sampling by *ptrace*.
 - Stacks without frame pointers. On arm64, *-g* is the same as *--call-graph fp*.
 - All that *prep* learns from instructions; see its *PORTABILITY*.
 

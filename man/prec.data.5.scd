@@ -139,6 +139,7 @@ and *recorder*; and *threads*, if several wrote batches, which then overlap in t
 They may have *kernel-code*, the path that the kernel's code was read from, or else
 *no-kernel-code*, which says in words why it was not.
 
+*sampler* is *ptrace* if that stood in for *perf_event_open*(2).
 With *prec --runs*, *series* is the same in all its files, and *run* is the round, from 1. If a
 command ended while it was recorded, the last batch has its *wall-time*, *user-time* and
 *system-time* in nanoseconds, its *peak-memory* in bytes, and its *exit-status*.

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "common/base/error.h"
 
 enum {
@@ -21,11 +23,30 @@ struct command_usage {
 	uint64_t peak_memory; /* resident bytes of the largest process */
 };
 
+/* What wait4() tells the command's parent. */
+struct command_ending {
+	int status;
+	struct rusage usage;
+	uint64_t time;
+	bool keeper_stays; /* for a while, so it is not to be waited for */
+};
+
+/*
+ * A child of prec's that is the command's parent. `run` never returns. When the command ends, it
+ * sends a struct command_ending on `channel`, and prec a SIGCHLD.
+ */
+struct command_keeper {
+	void *context;
+	void (*run)(void *context, pid_t command, int channel);
+};
+
 /* A zeroed command is one that doesn't exist. */
 struct command {
 	const char *name;
 	pid_t pid;
 	int channel;
+	pid_t keeper; /* or 0 */
+	int keeper_channel;
 	bool held;
 	bool running; /* forked, and not yet waited for */
 	int status;   /* as a shell would give it */
@@ -33,7 +54,9 @@ struct command {
 	struct command_usage usage;
 };
 
-struct error *command_prepare(struct command *command, char **argv, bool output_to_stderr);
+/* `keeper` may be NULL. */
+struct error *command_prepare(struct command *command, char **argv, bool output_to_stderr,
+			      const struct command_keeper *keeper);
 /* Returns once the exec has happened. If it fails, `status` says how. */
 struct error *command_release(struct command *command);
 /* Updates `running` and `status`, without waiting. */

@@ -141,6 +141,18 @@ static struct error *set_memory_source(void *options, const char *value)
 	return NULL;
 }
 
+static struct error *set_sampler(void *options, const char *value)
+{
+	static const char *const names[] = {
+		[SAMPLER_BEST] = "auto", [SAMPLER_PERF] = "perf", [SAMPLER_PTRACE] = "ptrace", NULL
+	};
+	int choice = 0;
+
+	TRY(option_choice(value, names, &choice));
+	((struct record_options *)options)->sampler = choice;
+	return NULL;
+}
+
 static struct error *set_output(void *options, const char *value)
 {
 	((struct record_options *)options)->output = value;
@@ -182,6 +194,8 @@ static const struct option_spec specs[] = {
 	  CALL(add_filter) },
 	{ "no-bpf", 0, NULL, "load no BPF: filter in prec, and time each thread by itself",
 	  FLAG(request.without_bpf) },
+	{ "sampler", 0, "SAMPLER", "perf, ptrace, or auto: ptrace where perf is refused",
+	  CALL(set_sampler) },
 	{ "delay", 'D', "MS", "wait this long before sampling", CALL(set_delay) },
 	{ "vmlinux", 0, "FILE", "read the kernel's code from this, not /proc/kcore",
 	  CALL(set_vmlinux) },
@@ -222,12 +236,16 @@ void record_options_print_help(FILE *out)
 	      out);
 }
 
-static bool has_target(const struct record_options *options)
+bool record_options_follow_command(const struct record_options *options)
 {
 	const struct sampling_scope *scope = &options->scope;
 
-	return options->command || options->all_cpus || scope->cpus.count || scope->pids.count ||
-	       scope->tids.count;
+	return !options->all_cpus && !scope->cpus.count && !scope->pids.count && !scope->tids.count;
+}
+
+static bool has_target(const struct record_options *options)
+{
+	return options->command || !record_options_follow_command(options);
 }
 
 static struct error *check_combination(const struct record_options *options)
@@ -239,6 +257,8 @@ static struct error *check_combination(const struct record_options *options)
 	if (options->all_cpus && (scope->pids.count || scope->tids.count))
 		return error_new(
 			"-a watches every process, so it can't go with -p or -t\nuse one of them");
+	if (options->sampler == SAMPLER_PTRACE && !record_options_follow_command(options))
+		return error_new("ptrace samples only a command\nleave out -a, -C, -p and -t");
 	if (options->vmlinux && options->no_kernel_code)
 		return error_new("--vmlinux is of no use with --no-kernel-code\nuse one of them");
 	if (options->request.off_cpu && options->threads > 1)

@@ -13,6 +13,7 @@ struct run {
 struct record_options {
 	struct sampling_request request;
 	struct sampling_scope scope; /* as typed: a command is not in it */
+	enum sampler sampler;
 	bool all_cpus;
 	char **command;	      /* or NULL */
 	char **rival;	      /* the one after --versus, or NULL */
@@ -39,3 +40,5 @@ struct record_options {
 struct error *record_options_parse(int argc, char **argv, struct record_options *options);
 void record_options_free(struct record_options *options);
 void record_options_print_help(FILE *out);
+/* Whether the command is what is sampled, and does not only set the duration. */
+bool record_options_follow_command(const struct record_options *options);

@@ -6,6 +6,7 @@
 #include "record/capture/losses.h"
 #include "record/capture/running_tasks.h"
 #include "record/counters/filters.h"
+#include "record/counters/tracing.h"
 #include "record/properties.h"
 
 enum {
@@ -62,8 +63,6 @@ static struct error *open_counters(struct session *session)
 	struct sampling_scope scope = options->scope;
 	uint32_t pid = session->command.pid;
 
-	session->follows_command =
-		!options->all_cpus && !scope.cpus.count && !scope.pids.count && !scope.tids.count;
 	if (session->follows_command) {
 		scope.pids = (u32_vector){ &pid, 1, 1 };
 		scope.waits_for_exec = true;
@@ -71,10 +70,36 @@ static struct error *open_counters(struct session *session)
 	}
 	request.data_addresses |= filters_test(&request, TERM_ADDRESS);
 	request.has_kernel_code = session->kernels->code_path;
+	request.is_traced = session->tracer.link;
+	/* Only the kernel could walk frame pointers, and unwinding gives no less. */
+	if (request.is_traced && request.call_graph)
+		request.call_graph = CALL_GRAPH_UNWIND;
 	TRY(counters_open(&real_kernel, &request, &scope, &session->counters));
 	vector_each(event, &session->counters->events)
 		event->flags |= options->request.call_graph ? EVENT_HAS_STACKS : 0;
-	return rings_map(&session->rings, session->counters, options->ring_pages);
+	if (!request.is_traced)
+		return rings_map(&session->rings, session->counters, options->ring_pages);
+	tracer_take_streams(&session->tracer, &session->counters->streams);
+	return NULL;
+}
+
+static struct error *prepare_command(struct session *session)
+{
+	const struct record_options *options = session->options;
+	struct tracer *tracer = &session->tracer;
+	bool traces;
+
+	session->follows_command = record_options_follow_command(options);
+	TRY(tracing_choose(&real_kernel, options->sampler, session->follows_command, &traces));
+	if (traces) {
+		TRY(tracer_create(tracer, options->ring_pages, options->request.call_graph));
+		rings_adopt(&session->rings, tracer->ring, tracer->ring_pages);
+		vector_push(&session->properties, { PROPERTY_SAMPLER, "ptrace" });
+	}
+	if (!options->command)
+		return NULL;
+	return command_prepare(&session->command, options->command,
+			       output_is_stdout(options->output), traces ? &tracer->keeper : NULL);
 }
 
 /* Tracking is on already, so nothing that changes during the scan is missed. */
@@ -133,9 +158,7 @@ static struct error *prepare(struct session *session)
 	const struct record_options *options = session->options;
 	struct property kernel_code;
 
-	if (options->command)
-		TRY(command_prepare(&session->command, options->command,
-				    output_is_stdout(options->output)));
+	TRY(prepare_command(session));
 	output_claim(&session->output, options->output);
 	TRY(find_kernel_code(session, 0, &kernel_code));
 	TRY(open_counters(session));
@@ -171,6 +194,7 @@ static struct error *start_tracking(struct session *session)
 static struct error *start_sampling(struct session *session)
 {
 	TRY(counters_start_sampling(session->counters));
+	tracer_set_sampling(&session->tracer, true);
 	/* A command that is still held has yet to wait for anything of its own. */
 	if (session->options->request.off_cpu &&
 	    !(session->follows_command && session->command.held))
@@ -314,11 +338,16 @@ static uint64_t guessed_threads(const struct session *session)
 
 static struct error *finish(struct session *session)
 {
+	AUTO(string_vector_free) string_vector omissions = { 0 };
+
 	counters_stop(session->counters);
+	tracer_stop(&session->tracer);
 	pass_signal_on(session);
 	drain(session);
 	pipeline_set_missed(session->pipeline,
 			    losses_settle(session->counters, &session->rings, &session->news));
+	session->news.lost += tracer_lost(&session->tracer);
+	session->rings.came_near_full |= tracer_lost(&session->tracer) > 0;
 	session->news.command_time = command_time(session);
 	properties_of_ending(&session->command, &session->strings, &session->news.last_properties);
 	if (scope_of(session))
@@ -333,8 +362,12 @@ static struct error *finish(struct session *session)
 				  "the recording ends here; prep can report what was written");
 	struct pipeline_progress progress = pipeline_progress(session->pipeline);
 
-	status_note_coverage(&session->status, session->counters, &progress.counts,
-			     session->news.command_time);
+	tracer_note_omissions(&session->tracer, &omissions);
+	vector_each(note, &omissions)
+		status_note(&session->status, *note);
+	if (!omissions.count)
+		status_note_coverage(&session->status, session->counters, &progress.counts,
+				     session->news.command_time);
 	status_note_guesses(&session->status, guessed_threads(session));
 	status_note_usage(&session->status, session->options, &session->command);
 	status_summarise(&session->status, session->counters, &progress,
@@ -355,6 +388,7 @@ int session_wait_for_command(struct session *session)
 {
 	struct command *command = &session->command;
 
+	tracer_stop(&session->tracer);
 	command_free(command);
 	for (command_poll(command); command->running; command_poll(command)) {
 		wakeups_wait(&session->wakeups, -1);
@@ -379,6 +413,7 @@ void session_free(struct session *session)
 	drain_free(&session->drain);
 	wakeups_close(&session->wakeups);
 	output_free(&session->output);
+	tracer_free(&session->tracer);
 	rings_free(&session->rings);
 	counters_destroy(session->counters);
 	vector_free(&session->properties);

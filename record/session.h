@@ -10,12 +10,14 @@
 #include "record/command.h"
 #include "record/options.h"
 #include "record/status.h"
+#include "record/tracer/tracer.h"
 
 /* Zero it but for `options`. */
 struct session {
 	const struct record_options *options;
 	struct command command;
 	struct counters *counters;
+	struct tracer tracer;
 	struct rings rings;
 	struct output output;
 	struct wakeups wakeups;

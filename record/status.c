@@ -134,12 +134,17 @@ void status_note_coverage(struct status *status, const struct counters *counters
 		status_note(status,
 			    "the command had too many threads at once, so some are missing\n"
 			    "record with --no-bpf");
-	if (!command_time || (counters->tree && !coverage_is_poor(sampled_time, command_time)))
+	if (!command_time || ((counters->tree || counters->is_traced) &&
+			      !coverage_is_poor(sampled_time, command_time)))
 		return;
 	buffer_printf(&note, "the samples cover %.0f%% of the command's %.3f s of CPU time",
 		      100.0 * (double)MIN(sampled_time, command_time) / (double)command_time,
 		      (double)command_time / NS_PER_SECOND);
-	if (counters->tree && is_unexplained)
+	if (counters->is_traced)
+		buffer_printf(
+			&note,
+			"\nptrace misses threads that live or run for under a period at a time");
+	else if (counters->tree && is_unexplained)
 		buffer_printf(
 			&note,
 			"\nthe kernel may have been busy with BPF, which only --no-bpf shows");

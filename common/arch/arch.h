@@ -10,6 +10,7 @@
  * 3. Linking: `relocation_kind` and the two hooks for PLT stubs. `find_dispatches` for switches.
  * 4. Blame: the evidence hooks and the flags, which tell apart the paths into an instruction.
  * 5. The kernel: `see_through_thunk`.
+ * 6. Sampling by ptrace: `traced`.
  *
  * Outside this folder, a port may find these lacking:
  * - binary/kernel/ knows one layout of the kernel's patch tables, and its excerpts name no arch.
@@ -92,6 +93,7 @@ struct arch {
 	uint16_t elf_machine;
 	uint8_t register_count;
 	struct perf_registers perf;
+	const struct traced_registers *traced;
 	const struct convention *convention;
 	const struct go_convention *go_convention;
 

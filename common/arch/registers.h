@@ -26,6 +26,24 @@ struct perf_registers {
 	uint64_t for_addresses; /* what data addresses and unwinding need */
 };
 
+enum {
+	MOST_TRACED_WORDS = 34,
+	CALL_ARGUMENTS = 6,
+};
+
+/* A stopped thread's registers as ptrace has them, in NT_PRSTATUS. All are indexes of words. */
+struct traced_registers {
+	uint8_t count;
+	const uint8_t *of_perf_bit;
+	uint8_t ip, stack_pointer, flags;
+	uint8_t call_made; /* the number of the system call that it is leaving, or negative */
+	uint8_t call_to_make;
+	uint8_t call_result;
+	uint8_t call_arguments[CALL_ARGUMENTS];
+	const char *call_instruction;
+	uint8_t call_length;
+};
+
 /* `words` has one for each bit of `mask`. If it is NULL, nothing is known. */
 void registers_read(const struct perf_registers *perf, const void *words, uint64_t mask,
 		    struct registers *ret);

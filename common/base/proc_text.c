@@ -12,6 +12,11 @@ const char *proc_stat_field(const char *stat, int number)
 	return space ? space + 1 : NULL;
 }
 
+uint64_t proc_stat_number(const char *stat, int number)
+{
+	return strtoull(proc_stat_field(stat, number) ?: "", NULL, 10);
+}
+
 const char *proc_status_field(const char *status, const char *name)
 {
 	AUTO_FREE char *label = must_format("\n%s:", name);

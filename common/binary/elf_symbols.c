@@ -63,16 +63,26 @@ void elf_symbols_read_extents(const struct elf_file *file, struct symbol_table *
 								 .sized = true });
 }
 
-bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret)
+static bool find_in(const struct elf_file *file, const char *table, const char *name, GElf_Sym *ret)
 {
 	GElf_Shdr header;
-	Elf_Scn *section = elf_file_section(file, ".symtab", &header);
+	Elf_Scn *section = elf_file_section(file, table, &header);
 	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
 
 	for (int i = 1; data && gelf_getsym(data, i, ret); i++)
 		if (!strcmp(elf_strptr(file->elf, header.sh_link, ret->st_name) ?: "", name))
 			return true;
 	return false;
+}
+
+bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret)
+{
+	return find_in(file, ".symtab", name, ret);
+}
+
+bool elf_dynamic_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret)
+{
+	return find_in(file, ".dynsym", name, ret);
 }
 
 uint64_t elf_symbol_value(const struct elf_file *file, const char *name)

@@ -18,3 +18,4 @@ void elf_symbols_read_extents(const struct elf_file *file, struct symbol_table *
 bool elf_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret);
 /* Its value, or 0. */
 uint64_t elf_symbol_value(const struct elf_file *file, const char *name);
+bool elf_dynamic_symbol_find(const struct elf_file *file, const char *name, GElf_Sym *ret);

@@ -95,6 +95,8 @@ struct property {
 #define PROPERTY_SCOPE "scope"
 #define SCOPE_PART "part of the command"
 #define SCOPE_TIME_SPAN "time span"
+/* "ptrace", if that stood in for perf_event_open. */
+#define PROPERTY_SAMPLER "sampler"
 /* With prec --runs: what all of its files share, and the round, from 1. */
 #define PROPERTY_SERIES "series"
 #define PROPERTY_RUN "run"

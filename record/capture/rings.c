@@ -111,6 +111,12 @@ struct error *rings_map(struct rings *rings, const struct counters *counters, si
 	return share_rings(rings, counters);
 }
 
+void rings_adopt(struct rings *rings, struct perf_event_mmap_page *control, size_t pages)
+{
+	rings->pages = pages;
+	vector_push(&rings->all, { control, .fd = -1, .cpu = -1 });
+}
+
 size_t rings_count_sampled(const struct rings *rings)
 {
 	size_t count = 0;

@@ -21,6 +21,8 @@ struct rings {
 
 /* With `pages` 0, chooses a size from the rate, and settles for less if it must. */
 struct error *rings_map(struct rings *rings, const struct counters *counters, size_t pages);
+/* Takes one that is laid out as the kernel's are, for all CPUs. */
+void rings_adopt(struct rings *rings, struct perf_event_mmap_page *control, size_t pages);
 void rings_free(struct rings *rings);
 size_t rings_count_sampled(const struct rings *rings);
 /* Appends the whole records that are waiting in one ring. */

@@ -1,11 +1,11 @@
 #include "record/capture/running_tasks.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "common/base/files.h"
 #include "common/base/folder.h"
 #include "common/base/proc_text.h"
+#include "common/resolver/proc_maps.h"
 #include "common/resolver/shared_memory.h"
 
 void running_tasks_list(u32_vector *pids)
@@ -37,24 +37,10 @@ static bool describe_mappings(struct pipeline *pipeline, uint32_t pid, uint32_t 
 	AUTO_FREE char *maps = file_read_text("/proc/%u/task/%u/maps", pid, tid);
 	bool any = maps && *maps;
 
-	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));) {
-		struct mapping_record record = { .pid = pid, .tid = tid };
-		char permissions[5];
-		unsigned major, minor;
-		uint64_t end;
-		int path_at = 0;
+	struct mapping_record record = { .pid = pid, .tid = tid };
 
-		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %x:%x %" SCNu64 " %n",
-			   &record.start, &end, permissions, &record.offset, &major, &minor,
-			   &record.inode, &path_at) != 7)
-			continue;
-		record.device = (uint64_t)minor << 32 | major;
-		record.size = end - record.start;
-		record.path = line + path_at;
-		record.executable = strchr(permissions, 'x');
-		record.is_shared = strchr(permissions, 's');
-		if (mapping_is_segment(&record))
-			record.generation = foreign_ipc_namespace(tid);
+	for (char *rest = maps; proc_maps_next(&rest, &record);) {
+		record.generation = mapping_is_segment(&record) ? foreign_ipc_namespace(tid) : 0;
 		if (record.executable || with_data)
 			pipeline_add_mapping(pipeline, &record);
 	}

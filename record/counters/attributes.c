@@ -69,7 +69,8 @@ struct rate attributes_asked_rate(const struct attribute_inputs *inputs,
 		return (struct rate){ .frequency = inputs->request->frequency };
 	if (source == SOURCE_TRACEPOINT || source == SOURCE_BREAKPOINT)
 		return (struct rate){ .period = 1 };
-	return (struct rate){ .frequency = DEFAULT_FREQUENCY };
+	return (struct rate){ .frequency = inputs->machine->is_traced ? TRACED_FREQUENCY
+								      : DEFAULT_FREQUENCY };
 }
 
 struct rate attributes_granted_rate(const struct attribute_inputs *inputs,
@@ -202,7 +203,7 @@ static void ask_for_samples(const struct attribute_inputs *inputs,
 {
 	struct perf_event_attr *attr = &stream->attr;
 
-	attr->sample_type |= PERF_SAMPLE_IP;
+	attr->sample_type |= PERF_SAMPLE_IP | (inputs->machine->is_traced ? PERF_SAMPLE_PERIOD : 0);
 	set_rate(attr, attributes_granted_rate(inputs, planned, stream->is_ibs),
 		 planned->encoding.source == SOURCE_TIMER);
 	ask_for_addresses(inputs, planned, attr);

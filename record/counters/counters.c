@@ -56,11 +56,18 @@ struct error *counters_open(const struct kernel *kernel, const struct sampling_r
 	AUTO(setup_free) struct setup setup = { 0 };
 
 	counters->kernel = kernel;
+	counters->is_traced = request->is_traced;
 	raise_file_limit();
 	machine_probe(kernel, &machine);
+	if (request->is_traced)
+		machine_use_tracer(&machine);
 	TRY(setup_settle(&machine, request, scope, &setup));
 	gates_load(&(struct attribute_inputs){ &machine, request, scope }, &setup);
-	TRY(attach_all(&machine, scope, &setup, counters));
+	if (request->is_traced)
+		for (size_t i = 0; i < setup.streams.count; i++)
+			vector_push(&setup.streams.at[i].ids, i + 1);
+	else
+		TRY(attach_all(&machine, scope, &setup, counters));
 	take_setup(counters, &setup);
 	TRY(read_ids(counters));
 	*ret = TAKE(counters);

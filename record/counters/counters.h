@@ -12,6 +12,7 @@
 
 enum {
 	DEFAULT_FREQUENCY = 3999,
+	TRACED_FREQUENCY = 997,
 	LARGEST_STACK_COPY = 65528,
 };
 
@@ -19,6 +20,12 @@ enum call_graph {
 	CALL_GRAPH_NONE,
 	CALL_GRAPH_FRAME_POINTERS, /* the kernel walks both stacks */
 	CALL_GRAPH_UNWIND,	   /* it walks its own, and copies the user's for us to unwind */
+};
+
+enum sampler {
+	SAMPLER_BEST,
+	SAMPLER_PERF,
+	SAMPLER_PTRACE,
 };
 
 struct typed_filter {
@@ -36,6 +43,7 @@ struct sampling_request {
 	bool has_kernel_code;		 /* so that kernel samples can be stepped back */
 	bool off_cpu;
 	bool without_bpf;
+	bool is_traced; /* the streams are for the tracer, and nothing is opened */
 	enum call_graph call_graph;
 	uint32_t stack_bytes; /* for CALL_GRAPH_UNWIND */
 };
@@ -80,6 +88,7 @@ struct counters {
 	stream_filter_vector filters; /* one for each stream */
 	struct gate *tree;	      /* if the timers run on whole CPUs for a command; else NULL */
 	struct error *why_no_tree;    /* NULL unless that was wanted */
+	bool is_traced;		      /* so that none is open */
 	VECTOR(struct counter) open;  /* all start disabled */
 	u32_vector threads;  /* those that were opened, sorted; none if whole CPUs are watched */
 	string_vector notes; /* what the user should know: fallbacks, a clamped rate */

@@ -64,7 +64,8 @@ static void leave_to_prec(struct stream *stream, const struct filter_program *pr
 
 void gates_load(const struct attribute_inputs *inputs, struct setup *setup)
 {
-	bool may_load = inputs->machine->kernel->has_bpf && !inputs->request->without_bpf;
+	bool may_load = inputs->machine->kernel->has_bpf && !inputs->request->without_bpf &&
+			!inputs->machine->is_traced;
 
 	if (may_load && inputs->scope->waits_for_exec)
 		widen_timers(inputs->scope, setup);

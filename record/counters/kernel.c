@@ -1,11 +1,17 @@
 #include "record/counters/kernel.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/arch/arch.h"
 #include "common/base/numbers.h"
 
 #define UNUSED __attribute__((unused))
@@ -51,6 +57,32 @@ static uint32_t real_release(UNUSED void *context)
 	return parse_kernel_release(names.release);
 }
 
+/* Threads are found in /proc, so that has to be of our own pid namespace. */
+static int real_try_tracing(UNUSED void *context)
+{
+	char own[16] = "";
+
+	if (!arch_of_host()->traced)
+		return EOPNOTSUPP;
+	if (readlink("/proc/self", own, sizeof(own) - 1) < 0 || strtol(own, NULL, 10) != getpid())
+		return ENOENT;
+	pid_t parent = getpid(), child = fork();
+
+	if (!child) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		while (getppid() == parent)
+			pause();
+		_exit(0);
+	}
+	int failure = child < 0 || ptrace(PTRACE_SEIZE, child, 0, 0) ? errno : 0;
+
+	if (child > 0) {
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+	}
+	return failure;
+}
+
 const struct kernel real_kernel = {
 	.root = "",
 	.has_bpf = true,
@@ -60,5 +92,6 @@ const struct kernel real_kernel = {
 	.close = real_close,
 	.map = real_map,
 	.unmap = real_unmap,
+	.try_tracing = real_try_tracing,
 	.release = real_release,
 };

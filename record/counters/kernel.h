@@ -21,6 +21,8 @@ struct kernel {
 	/* An event's ring, or NULL. */
 	void *(*map)(void *context, int fd, size_t size);
 	void (*unmap)(void *context, void *ring, size_t size);
+	/* 0 if a child can be sampled by ptrace, or else an errno. NULL never samples that way. */
+	int (*try_tracing)(void *context);
 	uint32_t (*release)(void *context); /* as KERNEL_RELEASE() */
 };
 

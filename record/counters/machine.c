@@ -6,7 +6,8 @@
 #include "common/base/numbers.h"
 
 enum {
-	USUAL_MAX_RATE = 100000
+	USUAL_MAX_RATE = 100000,
+	MOST_STOPS_A_SECOND = 10000,
 };
 
 struct perf_event_attr machine_modest_attr(void)
@@ -95,6 +96,19 @@ void machine_probe(const struct kernel *kernel, struct machine *machine)
 	pmus_discover(kernel->root, &machine->pmus);
 	read_online_cpus(kernel->root, &machine->online_cpus);
 	probe_abilities(machine);
+}
+
+void machine_use_tracer(struct machine *machine)
+{
+	pmus_free(&machine->pmus);
+	*machine = (struct machine){
+		.kernel = machine->kernel,
+		.online_cpus = machine->online_cpus,
+		.paranoid = machine->paranoid,
+		.max_rate = MOST_STOPS_A_SECOND,
+		.is_traced = true,
+		.perf_refusal = machine->refusal,
+	};
 }
 
 void machine_free(struct machine *machine)

@@ -22,6 +22,10 @@ struct machine {
 	int paranoid;	   /* kernel.perf_event_paranoid; -1 if unknown */
 	uint64_t max_rate; /* kernel.perf_event_max_sample_rate */
 	int refusal;	   /* the errno for the most modest event there is, or 0 if that opens */
+	/* With ptrace standing in, `refusal` moves to `perf_refusal`, and all else is the tracer's.
+	 */
+	bool is_traced;
+	int perf_refusal;
 	bool samples_kernel;
 	bool has_symbol_records;   /* Linux 5.1 */
 	bool has_build_ids;	   /* Linux 5.12 */
@@ -31,6 +35,7 @@ struct machine {
 };
 
 void machine_probe(const struct kernel *kernel, struct machine *machine);
+void machine_use_tracer(struct machine *machine);
 /* Lockdown refuses them, and logs that, so this is asked only when it matters. */
 bool machine_gives_kernel_registers(const struct machine *machine);
 void machine_free(struct machine *machine);

@@ -25,7 +25,8 @@ static void compare_rates(string_vector *notes, const struct attribute_inputs *i
 	struct rate granted = attributes_granted_rate(inputs, planned, is_ibs);
 	uint64_t max_rate = inputs->machine->max_rate;
 	bool at_max_rate =
-		granted.frequency == max_rate || granted.period == NS_PER_SECOND / max_rate;
+		!inputs->machine->is_traced &&
+		(granted.frequency == max_rate || granted.period == NS_PER_SECOND / max_rate);
 	const char *limit = at_max_rate ? "the limit set by kernel.perf_event_max_sample_rate"
 					: "the timer's limit";
 
@@ -47,7 +48,12 @@ void notes_compare(string_vector *notes, const struct attribute_inputs *inputs,
 {
 	const struct perf_event_attr *attr = &stream->attr;
 
-	if (attr->exclude_kernel && !modifiers_exclude_kernel(&planned->modifiers))
+	if (inputs->machine->is_traced && inputs->machine->perf_refusal)
+		notes_add(
+			notes,
+			"perf_event_open is refused, so user space is sampled by ptrace; see prec --check");
+	else if (attr->exclude_kernel && !modifiers_exclude_kernel(&planned->modifiers) &&
+		 !inputs->machine->is_traced)
 		notes_add(
 			notes,
 			"recording user space only: the kernel needs root, or kernel.perf_event_paranoid 1 or less");

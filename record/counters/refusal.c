@@ -28,7 +28,7 @@ static struct error *too_paranoid(const struct machine *machine, int level)
 
 struct error *refusal_of_everything(const struct machine *machine)
 {
-	switch (machine->refusal) {
+	switch (machine->refusal ?: machine->perf_refusal) {
 	case EACCES:
 		if (machine->paranoid <= 2)
 			return security_policy();

@@ -9,6 +9,7 @@
 #include "record/counters/notes.h"
 #include "record/counters/pmu_probe.h"
 #include "record/counters/refusal.h"
+#include "record/counters/tracing.h"
 #include "record/events/memory_sources.h"
 
 /* Where a trial fails. */
@@ -69,6 +70,12 @@ static struct failure try_group(const struct attribute_inputs *inputs, const str
 static struct error *check_group(const struct attribute_inputs *inputs, const struct setup *setup,
 				 const struct setup_group *group)
 {
+	if (inputs->machine->is_traced) {
+		for (size_t i = group->first; i < group->first + group->count; i++)
+			TRY(tracing_check_stream(inputs->machine, &setup->streams, i,
+						 setup->labels.at[i]));
+		return NULL;
+	}
 	struct failure failure = try_group(inputs, setup, group);
 	struct refusal refusal = {
 		.number = failure.number,

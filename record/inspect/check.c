@@ -6,6 +6,7 @@
 #include "common/model/event_names.h"
 #include "record/capture/live_kernel.h"
 #include "record/counters/refusal.h"
+#include "record/counters/tracing.h"
 #include "record/events/memory_sources.h"
 #include "record/events/tracepoints.h"
 #include "record/filter/expression.h"
@@ -22,11 +23,19 @@ static struct error *check_own_commands(const struct machine *machine, char **an
 {
 	AUTO(setup_free) struct setup setup = { 0 };
 
-	if (machine->refusal)
-		return refusal_of_everything(machine);
 	TRY(trial_settle(machine, NULL, &setup));
-	*answer = must_format("yes, with %s by default", setup.events.at[0].name);
+	*answer = must_format("yes, %swith %s by default",
+			      machine->is_traced ? "by ptrace, in user space, " : "",
+			      setup.events.at[0].name);
 	return NULL;
+}
+
+static struct error *check_perf_events(const struct machine *machine, char **answer)
+{
+	(void)answer;
+	return error_hint(
+		refusal_of_everything(machine),
+		"until then, there is no -a, -p, --off-cpu, kernel sample or other event");
 }
 
 static struct error *check_kernel_samples(const struct machine *machine, char **answer)
@@ -117,6 +126,8 @@ static struct error *check_memory(const struct machine *machine, char **answer)
 
 	if (source != memory_best_source(&machine->pmus))
 		*answer = must_format("timer\n%s", vector_last(&setup.notes));
+	else if (machine->is_traced)
+		*answer = must_strdup("timer");
 	else if (source == SOURCE_TIMER)
 		*answer = must_strdup(
 			"timer\npebs and ibs need an Intel or AMD PMU, which most virtual machines hide");
@@ -164,22 +175,28 @@ static struct error *check_rate(const struct machine *machine, char **answer)
 	return NULL;
 }
 
+enum {
+	WITH_PERF = 1,
+	WITH_PTRACE = 2,
+};
+
 static const struct check {
 	const char *title;
 	check_function *run;
-	bool is_essential; /* without it, the rest don't matter */
+	unsigned samplers; /* to which it applies */
 } checks[] = {
-	{ "Your own commands", check_own_commands, true },
-	{ "Kernel samples", check_kernel_samples, false },
-	{ "All CPUs (-a)", check_all_cpus, false },
-	{ "Kernel symbols", check_kernel_symbols, false },
-	{ "Kernel code", check_kernel_code, false },
-	{ "Kernel BTF", check_kernel_types, false },
-	{ "Hardware counters", check_hardware, false },
-	{ "Memory source", check_memory, false },
-	{ "Tracepoints", check_tracepoints, false },
-	{ "BPF", check_bpf, false },
-	{ "Highest rate", check_rate, false },
+	{ "Your own commands", check_own_commands, WITH_PERF | WITH_PTRACE },
+	{ "perf_event_open", check_perf_events, WITH_PTRACE },
+	{ "Kernel samples", check_kernel_samples, WITH_PERF },
+	{ "All CPUs (-a)", check_all_cpus, WITH_PERF },
+	{ "Kernel symbols", check_kernel_symbols, WITH_PERF },
+	{ "Kernel code", check_kernel_code, WITH_PERF },
+	{ "Kernel BTF", check_kernel_types, WITH_PERF },
+	{ "Hardware counters", check_hardware, WITH_PERF },
+	{ "Memory source", check_memory, WITH_PERF | WITH_PTRACE },
+	{ "Tracepoints", check_tracepoints, WITH_PERF },
+	{ "BPF", check_bpf, WITH_PERF },
+	{ "Highest rate", check_rate, WITH_PERF | WITH_PTRACE },
 };
 
 static void print_row(FILE *out, const char *title, char *text)
@@ -197,14 +214,20 @@ bool inspect_machine(const struct kernel *kernel, FILE *out)
 	AUTO(machine_free) struct machine machine = { 0 };
 
 	machine_probe(kernel, &machine);
+	struct error *refusal = tracing_fall_back(&machine);
+
 	for (const struct check *check = checks; check < checks + ARRAY_SIZE(checks); check++) {
+		if (!(check->samplers & (machine.is_traced ? WITH_PTRACE : WITH_PERF)))
+			continue;
 		AUTO_FREE char *answer = NULL;
-		AUTO(error_destroy_at) struct error *error = check->run(&machine, &answer);
+		AUTO(error_destroy_at)
+		struct error *error = refusal ?: check->run(&machine, &answer);
 
 		if (error)
 			answer = must_format("no: %s", error->message);
 		print_row(out, check->title, answer);
-		if (error && check->is_essential)
+		/* Without the first, the rest don't matter. */
+		if (error && check == checks)
 			return false;
 	}
 	return true;

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/model/event_names.h"
-#include "record/counters/refusal.h"
+#include "record/counters/tracing.h"
 #include "record/events/tracepoints.h"
 #include "record/inspect/trial.h"
 
@@ -118,9 +118,9 @@ void inspect_list_events(const struct kernel *kernel, FILE *out)
 	AUTO(machine_free) struct machine machine = { 0 };
 
 	machine_probe(kernel, &machine);
-	if (machine.refusal) {
-		AUTO(error_destroy_at) struct error *error = refusal_of_everything(&machine);
+	AUTO(error_destroy_at) struct error *error = tracing_fall_back(&machine);
 
+	if (error) {
 		fputs("No events:\n", out);
 		text_print_lines(out, INDENT, error->message);
 		return;
@@ -131,5 +131,6 @@ void inspect_list_events(const struct kernel *kernel, FILE *out)
 	list_generic(&machine, PERF_TYPE_HW_CACHE, "Cache events", out);
 	list_pmu_events(&machine, out);
 	list_patterns(&machine, out);
-	list_tracepoints(&machine, out);
+	if (!machine.is_traced)
+		list_tracepoints(&machine, out);
 }

@@ -104,8 +104,7 @@ class RecordingTest(ToolTest):
         return SPINNERS & set(self.counts("sym", *words, **options))
 
 
-@unittest.skipUnless(paranoid_level() == 2, "needs kernel.perf_event_paranoid to be 2")
-class OrdinaryUserTest(RecordingTest):
+class NobodyTest(RecordingTest):
     """Runs the tools as nobody, if the test itself is root."""
 
     def setUp(self):
@@ -123,3 +122,8 @@ class OrdinaryUserTest(RecordingTest):
 
     def prep(self, *words, **options):
         return self.run_tool(*self.as_user, "./prep", *words, **options)
+
+
+@unittest.skipUnless(paranoid_level() == 2, "needs kernel.perf_event_paranoid to be 2")
+class OrdinaryUserTest(NobodyTest):
+    """With the rights that the kernel gives by default."""

@@ -15,9 +15,7 @@ with open(WORKLOADS / "cases.tsv", newline="") as table:
     CASES = list(csv.DictReader(table, delimiter="\t"))
 
 
-@needs_sampling
-@unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
-class KnownAnswers(ToolTest):
+class KnownAnswersTest(ToolTest):
     def check(self, case, *flags):
         compiler, *usual = shlex.split(case["compile"])
         program = self.compile(case["source"], *usual, *flags, compiler=compiler)
@@ -37,6 +35,10 @@ class KnownAnswers(ToolTest):
         self.assertLessEqual(5 * innocent, sum(sum(member["period"]) for member in wanted),
                              f"{case['innocent']} is blamed")
 
+
+@needs_sampling
+@unittest.skipUnless(platform.machine() == "x86_64", "needs x86-64")
+class KnownAnswers(KnownAnswersTest):
     def test_each_case(self):
         for case in CASES:
             with self.subTest(case["source"]):

@@ -11,6 +11,24 @@ static const uint8_t perf_meanings[] = {
 	/* clang-format on */
 };
 
+/* Where each of those lies in struct user_regs_struct. */
+static const uint8_t traced_words[] = { 10, 5,	11, 12, 13, 14, 4, 19, 16, 18, 17, 20,
+					23, 24, 25, 26, 9,  8,	7, 6,  3,  2,  1,  0 };
+
+static const struct traced_registers traced = {
+	.count = 27,
+	.of_perf_bit = traced_words,
+	.ip = 16,
+	.stack_pointer = 19,
+	.flags = 18,
+	.call_made = 15, /* orig_rax */
+	.call_to_make = 10,
+	.call_result = 10,
+	.call_arguments = { 14, 13, 12, 7, 9, 8 },
+	.call_instruction = "\x0f\x05",
+	.call_length = 2,
+};
+
 static const struct convention system_v = {
 	.arguments = { 6, { RDI, RSI, RDX, RCX, R8, R9 } },
 	.vector_arguments = 8,
@@ -68,6 +86,7 @@ const struct arch x86_64_arch = {
 	.register_count = REGISTER_COUNT,
 	.perf = { perf_meanings, ARRAY_SIZE(perf_meanings), .for_blame = BIT(9),
 		  .for_addresses = 0xff03ff },
+	.traced = &traced,
 	.convention = &system_v,
 	.go_convention = &go,
 
