@@ -65,6 +65,11 @@ static struct combination sum(struct combination a, struct combination b, int64_
 
 	if (a.is_exact && b.is_exact)
 		result = constant(a.constant + factor * b.constant);
+	/* Most often b is a plain number. */
+	if (!memcmp(b.factors, result.factors, sizeof(b.factors))) {
+		memcpy(result.factors, a.factors, sizeof(a.factors));
+		return result;
+	}
 	for (int i = 0; i < MOST_ARGUMENTS; i++) {
 		int64_t total = a.factors[i] + factor * b.factors[i];
 		bool is_mixed = a.factors[i] == MIXED || b.factors[i] == MIXED;

@@ -3,6 +3,7 @@
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/binary/kernel/code_marks.h"
+#include "report/binaries/callers.h"
 #include "report/recovery/explain.h"
 
 struct code_key {
@@ -30,10 +31,14 @@ struct job {
 	struct debug_info *info;
 	uint64_t size;
 	u64_vector sampled;
+	struct caller_cache *callers; /* if it is to be told of the calls; else NULL */
 };
+
+typedef KEY_TABLE(struct job) job_table;
 
 struct access_cache {
 	KEY_SET(struct code_key) expected;
+	KEY_SET(struct code_key) expected_calls;
 	KEY_TABLE(struct explained_access) explained; /* those of the last function asked about */
 	pthread_mutex_t lock;			      /* for the rest */
 	struct binary_set *binaries;
@@ -93,6 +98,7 @@ void access_cache_destroy(struct access_cache *cache)
 	if (!cache)
 		return;
 	key_table_free(&cache->expected);
+	key_table_free(&cache->expected_calls);
 	key_table_free(&cache->analysed_functions);
 	key_table_free(&cache->known);
 	forget_explanations(cache);
@@ -102,6 +108,11 @@ void access_cache_destroy(struct access_cache *cache)
 void access_cache_expect(struct access_cache *cache, uint32_t binary, uint64_t address)
 {
 	key_table_get(&cache->expected, { address, binary, 0 });
+}
+
+void access_cache_expect_call(struct access_cache *cache, uint32_t binary, uint64_t address)
+{
+	key_table_get(&cache->expected_calls, { address, binary, 0 });
 }
 
 void access_cache_expect_any(struct access_cache *cache)
@@ -116,6 +127,7 @@ static struct recovery_context context_of(struct job *job)
 	return (struct recovery_context){ .owner = job,
 					  .strings = job->cache->strings,
 					  .declared_prototype = declared_prototype,
+					  .solves_calls = job->callers,
 					  .lock = &job->cache->lock };
 }
 
@@ -157,6 +169,9 @@ static void analyse(struct job *job)
 	HOLD_LOCK(&cache->lock);
 
 	key_table_get(&cache->analysed_functions, job->key);
+	if (job->callers)
+		caller_cache_take(job->callers, (struct code_address){ id, job->key.address },
+				  analysis);
 	vector_each(known, &found)
 		*key_table_get(&cache->known, known->key) = *known;
 }
@@ -223,9 +238,8 @@ static int compare_jobs(const void *a, const void *b)
 	return COMPARE(((const struct job *)b)->size, ((const struct job *)a)->size);
 }
 
-void access_cache_work_ahead(struct access_cache *cache, const bool *wanted)
+static void list_jobs(struct access_cache *cache, const bool *wanted, job_table *jobs)
 {
-	KEY_TABLE(struct job) jobs = { 0 };
 	const struct catalog *catalog = cache->binaries->catalog;
 	struct job job;
 	bool added;
@@ -238,7 +252,7 @@ void access_cache_work_ahead(struct access_cache *cache, const bool *wanted)
 		    catalog->binaries.at[id].kind != BINARY_FILE ||
 		    !find_job(cache, id, expected->key.address, &job))
 			continue;
-		struct job *listed = key_table_add(&jobs, &added, job.key);
+		struct job *listed = key_table_add(jobs, &added, job.key);
 
 		if (added) {
 			const struct symbol *symbol =
@@ -249,6 +263,33 @@ void access_cache_work_ahead(struct access_cache *cache, const bool *wanted)
 		}
 		vector_push(&listed->sampled, expected->key.address);
 	}
+}
+
+/* Most callers have samples of their own, and one analysis can serve both needs. */
+static void mark_callers(struct access_cache *cache, const bool *wanted, job_table *jobs,
+			 struct caller_cache *callers)
+{
+	struct job job;
+
+	vector_each(call, &cache->expected_calls) {
+		struct job *listed = wanted[call->key.binary] && find_job(cache, call->key.binary,
+									  call->key.address, &job)
+					     ? key_table_find(jobs, job.key)
+					     : NULL;
+
+		if (listed && listed->size < LARGE_CALLER && listed->info &&
+		    debug_info_prototype_at(listed->info, job.key.address))
+			listed->callers = callers;
+	}
+}
+
+void access_cache_work_ahead(struct access_cache *cache, const bool *wanted,
+			     struct caller_cache *callers)
+{
+	job_table jobs = { 0 };
+
+	list_jobs(cache, wanted, &jobs);
+	mark_callers(cache, wanted, &jobs, callers);
 	/* The largest first, or it might be left to run alone. */
 	vector_sort(&jobs, compare_jobs);
 	parallel_for(jobs.count, analyse_if_needed, jobs.at);

@@ -7,7 +7,6 @@
 
 enum {
 	MOST_TAIL_CALLS = 2, /* in a row */
-	LARGE_CALLER = 16384,
 };
 
 struct known_caller {
@@ -84,6 +83,17 @@ static void analyse_if_pending(void *context, size_t index)
 
 	call_arguments_describe(analysis, &caller->calls);
 	caller->is_pending = false;
+}
+
+void caller_cache_take(struct caller_cache *cache, struct code_address entry,
+		       struct analysis *analysis)
+{
+	bool added;
+	struct known_caller *caller =
+		key_table_add(&cache->callers, &added, { entry.address, entry.binary });
+
+	if (added)
+		call_arguments_describe(analysis, &caller->calls);
 }
 
 void caller_cache_defer(struct caller_cache *cache)

@@ -88,15 +88,20 @@ static void read_ahead(struct code_index *code, const bool *wanted, enum debug_u
 	binary_set_read_ahead(&code->files.binaries, &ids, use);
 }
 
+static bool may_ask_caller(const struct catalog *catalog, const struct cell_key *cell)
+{
+	return cell->caller_offset && blame_names_instruction(cell->blame) &&
+	       catalog->events.at[cell->event].role != ROLE_OTHER &&
+	       !catalog->functions.at[cell->function].key.unread;
+}
+
 static void analyse_callers_ahead(struct code_index *code)
 {
-	const struct catalog *catalog = &code->files.profile->catalog;
+	const struct profile *profile = code->files.profile;
 
 	caller_cache_defer(code->files.callers);
-	vector_each(cell, &code->files.profile->cells)
-		if (cell->key.caller_offset && blame_names_instruction(cell->key.blame) &&
-		    catalog->events.at[cell->key.event].role != ROLE_OTHER &&
-		    !catalog->functions.at[cell->key.function].key.unread)
+	vector_each(cell, &profile->cells)
+		if (may_ask_caller(&profile->catalog, &cell->key))
 			code_access_of_cell(code, &cell->key, false);
 	caller_cache_catch_up(code->files.callers);
 }
@@ -116,9 +121,14 @@ void code_expect_only_sampled_types(struct code_index *code)
 
 		access_cache_expect(code->files.accesses, place.id, place.address);
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
+		if (may_ask_caller(catalog, &cell->key)) {
+			struct code_address call = code_call_of_cell(catalog, &cell->key);
+
+			access_cache_expect_call(code->files.accesses, call.binary, call.address);
+		}
 	}
 	read_ahead(code, wanted, DEBUG_FOR_ALL);
-	access_cache_work_ahead(code->files.accesses, wanted);
+	access_cache_work_ahead(code->files.accesses, wanted, code->files.callers);
 	analyse_callers_ahead(code);
 }
 
