@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -50,8 +51,11 @@ bool output_had_company(const char *path)
 	if (!read_times(path, &own) || !folder_list(&names, "%s", folder))
 		return false;
 	vector_each(name, &names) {
+		uint64_t number;
+
+		/* A greater number is the time of a switch, and no pid. */
 		if (!text_starts_with(*name, prefix) ||
-		    !parse_u64(*name + strlen(prefix), &(uint64_t){ 0 }))
+		    !parse_u64(*name + strlen(prefix), &number) || number > UINT32_MAX)
 			continue;
 		AUTO_FREE char *sibling = file_path_beside(path, *name);
 
@@ -143,17 +147,22 @@ static bool rename_to_free_name(const char *from, const char *to)
 	return reserved >= 0 && !rename(from, to);
 }
 
-/* To "`stem`.PID", or the next free number. Returns the name, or NULL. */
-static char *rename_to_spare_name(const char *from, const char *stem)
+/* To "`stem`.`number`", or the next that is free. Returns the name, or NULL. */
+static char *rename_to_number(const char *from, const char *stem, uint64_t number)
 {
-	for (unsigned number = getpid();; number++) {
-		AUTO_FREE char *spare = must_format("%s.%u", stem, number);
+	for (;; number++) {
+		AUTO_FREE char *spare = must_format("%s.%" PRIu64, stem, number);
 
 		if (rename_to_free_name(from, spare))
 			return TAKE(spare);
 		if (errno != EEXIST)
 			return NULL;
 	}
+}
+
+static char *rename_to_spare_name(const char *from, const char *stem)
+{
+	return rename_to_number(from, stem, getpid());
 }
 
 static char *displace_occupant(const struct output *output)
@@ -220,6 +229,13 @@ struct error *output_close(struct output *output)
 	int fd = output->path ? dup(output->fd) : take_fd(&output->fd);
 
 	return close(fd) ? error_from_errno(errno, "cannot write to %s", output->name) : NULL;
+}
+
+struct error *output_put_away(struct output *output, uint64_t number, char **ret)
+{
+	TRY(output_close(output));
+	*ret = rename_to_number(output->path, output->path, number);
+	return *ret ? NULL : error_from_errno(errno, "cannot rename %s", output->name);
 }
 
 void output_free(struct output *output)

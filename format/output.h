@@ -35,5 +35,7 @@ struct error *output_commit(struct output *output);
 bool output_repeats_occupant(const struct output *output);
 /* Reports a failure that the file system kept until now. */
 struct error *output_close(struct output *output);
+/* Closes a committed file, and renames it FILE.`number`, or the next that is free. */
+struct error *output_put_away(struct output *output, uint64_t number, char **ret);
 /* Removes a file that was never committed. */
 void output_free(struct output *output);

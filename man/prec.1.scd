@@ -42,6 +42,15 @@ on all that it starts. Use *-a* for those.
 *-t*, *--tid* _tids_
 	These threads alone.
 
+*-u*, *--uid* _user_
+	*-a*, with the filter *uid ==* _user_. With *-C*, *-p* or *-t*, only the filter.
+
+*-G*, *--cgroup* _path_
+	The same for a cgroup, and those below it.
+
+*-i*, *--no-inherit*
+	Leave out the threads and children that _command_ or *-p* go on to start.
+
 *--runs* _n_
 	Run _command_ _n_ times, up to 999; see *RUNS*.
 
@@ -65,6 +74,9 @@ on all that it starts. Use *-a* for those.
 	Where *mem-loads* and *mem-stores* come from; see *MEMORY EVENTS*. Without
 	*-e*, it selects those two events. The default, *auto*, takes the best that
 	works. Any other is an error if the machine lacks it or it won't open.
+
+*--all-user*, *--all-kernel*
+	As if every event had the modifier *u*, or *k*.
 
 *-d*, *--data*
 	Record data addresses. Memory events, page faults and breakpoints always
@@ -94,10 +106,13 @@ on all that it starts. Use *-a* for those.
 	refused; see *WITHOUT PRIVILEGES*.
 
 *-D*, *--delay* _ms_
-	Wait this long before sampling.
+	Wait this long before sampling; with *-1*, until *--control* says so.
+
+*--control* *fifo:*_orders_[*,*_acks_] | *fd:*_orders_[*,*_acks_]
+	Take orders from a FIFO, or an open descriptor; see *PARTS OF A RUN*.
 
 *-m*, *--mmap-pages* _size_
-	Each CPU's buffer, in pages or with a unit (*512K*, *4M*), rounded up to
+	Each CPU's buffer, in pages or with a unit (*512K*, *4MB*), rounded up to
 	a power of two. By default it holds a quarter of a second of samples,
 	within 512 KiB to 16 MiB and what the user may lock. If writing falls behind,
 	up to 512 MiB more wait in *prec*. Samples that don't fit are counted as lost;
@@ -133,6 +148,17 @@ on all that it starts. Use *-a* for those.
 
 	A recording holds the host's name and *prec*'s *whole command line*, with
 	any secrets in the command's arguments.
+
+*--max-size* _size_
+	End the recording when it is about that large, as in *100M*. It may pass that
+	by the last tenth of a second. With *--switch-output*, all files count.
+
+*--switch-output*[*=*_when_]
+	Start a new file at SIGUSR2, and also at a size or after a time if one is
+	given: *100M*, *30s*, *5m*, *1G,1h*. See *PARTS OF A RUN*.
+
+*--switch-max-files* _n_
+	Keep only the last _n_ of the files that this *prec* has finished.
 
 *--live*
 	For *prep --top*: write to standard output, flush five times a second, and
@@ -172,6 +198,23 @@ added, once the first command has started.
 
 Every run gets the same standard input: a file is rewound, and a pipe is replaced by
 _/dev/null_. A run that fails ends the series, and *prec* exits with its status.
+
+# PARTS OF A RUN
+
+To leave out a benchmark's warm-up, have it write *enable* and *disable*, a line each:
+
+	mkfifo orders acks++
+prec -D -1 --control fifo:orders,acks ./benchmark
+
+Once an order has taken effect, *prec* answers as *perf* does, with *ack*, a newline and a
+zero byte. *ping* only gets the answer. *stop* ends the recording. Orders apply to all events.
+
+After *stop* or *--max-size*, a command that was sampled runs to its end. One that only set the
+duration gets SIGTERM.
+
+With *--switch-output*, _file_ is the one being written. When it is finished, the last one too,
+it becomes _file_*.*_time_, as in _prec.data.2026013123595900_. Each is a whole
+recording, and no sample falls between two. *prep* merges those that it is given.
 
 # EVENTS
 
@@ -549,6 +592,11 @@ and what was written can be reported.
 *mem-loads* and *mem-stores* bring their data addresses and precision with them.
 Registers and the top of the stack are used while recording, and are never stored. *--off-cpu* has a
 second event for preempted threads, and *--threads* still writes one file.
+
+Options that ask for what is done anyway, or that make no difference, are taken: *-z*, *-k mono*,
+*--sample-cpu*, *--sample-identifier*, *-T*, *-P*, *-W*, *-N*, *-B*, *--buildid-all*,
+*--buildid-mmap*, *--no-bpf-event*, *--per-thread*, *--kcore* and *--proc-map-timeout*. Those for
+branch records, registers and raw samples are refused.
 
 # EXAMPLES
 

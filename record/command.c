@@ -164,6 +164,9 @@ struct error *command_release(struct command *command)
 	if (!failure)
 		return NULL;
 	reap(command, true);
+	if (!strcmp(command->name, "record"))
+		return error_new("cannot run record: no such command in PATH\n"
+				 "prec is like perf record already, so leave that word out");
 	if (failure == ENOENT && !strchr(command->name, '/'))
 		return error_new("cannot run %s: no such command in PATH", command->name);
 	return error_from_errno(failure, "cannot run %s", command->name);

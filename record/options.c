@@ -1,18 +1,17 @@
 #include "record/options.h"
 
-#include <ctype.h>
-
 #include "common/base/files.h"
 #include "common/base/numbers.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
-#include "common/model/event_names.h"
 #include "record/capture/pipeline.h"
 
 enum {
 	MOST_RING_PAGES = 1 << 18,
 	USUAL_STACK_BYTES = 16384,
 	MOST_RUNS = 999,
+	LEAST_FILE_SIZE = 1024,
+	SHORTEST_SWITCH_MS = 100,
 };
 
 static struct error *add_events(void *options, const char *value)
@@ -61,9 +60,111 @@ static struct error *set_period(void *options, const char *value)
 			     &((struct record_options *)options)->request.period);
 }
 
-static struct error *set_delay(void *options, const char *value)
+static struct error *set_delay(void *context, const char *value)
 {
-	return option_number(value, 0, UINT32_MAX, &((struct record_options *)options)->delay_ms);
+	struct record_options *options = context;
+	AUTO_FREE char *copy = must_strdup(value);
+
+	options->starts_paused = !strcmp(text_trim(copy), "-1");
+	return option_number(options->starts_paused ? "0" : value, 0, UINT32_MAX,
+			     &options->delay_ms);
+}
+
+static struct error *read_file_size(const char *value, uint64_t *ret)
+{
+	if (!parse_byte_size(value, ret) && !parse_u64(value, ret))
+		return error_new("'%s' is not a size such as 100M", value);
+	return *ret < LEAST_FILE_SIZE ? error_new("%s is less than the least, 1K", value) : NULL;
+}
+
+static struct error *set_max_size(void *options, const char *value)
+{
+	return read_file_size(value, &((struct record_options *)options)->max_size);
+}
+
+static struct error *add_switch_cause(const char *cause, struct switching *switching)
+{
+	if (!strcasecmp(cause, "signal"))
+		return NULL;
+	if (parse_duration(cause, &switching->interval))
+		return switching->interval < SHORTEST_SWITCH_MS * NS_PER_MS
+			       ? error_new("%s is less than the least, 100ms", cause)
+			       : NULL;
+	if (parse_byte_size(cause, &switching->size))
+		return read_file_size(cause, &switching->size);
+	return error_new("'%s' is not signal, a size such as 100M, or a time such as 10s or 5m",
+			 cause);
+}
+
+static struct error *set_switching(void *options, const char *value)
+{
+	struct switching *switching = &((struct record_options *)options)->switching;
+	AUTO(string_vector_free) string_vector causes = { 0 };
+
+	switching->is_on = true;
+	text_split_list(value ?: "", &causes);
+	vector_each(cause, &causes)
+		TRY(add_switch_cause(*cause, switching));
+	return NULL;
+}
+
+static bool is_switch_cause(const void *options, const char *word)
+{
+	(void)options;
+	return !error_discard(set_switching(&(struct record_options){ 0 }, word));
+}
+
+static struct error *set_most_files(void *options, const char *value)
+{
+	return option_number(value, 1, UINT32_MAX,
+			     &((struct record_options *)options)->switching.most_files);
+}
+
+static struct error *imply_filter(struct record_options *options, const char *term,
+				  const char *value)
+{
+	AUTO_FREE char *copy = must_strdup(value);
+
+	if (strpbrk(value, ",\""))
+		return error_new(
+			"'%s' is not one name\nfor several, use -a --filter '%s == A || %s == B'",
+			value, term, term);
+	vector_push(&options->implied_filters, must_format("%s == \"%s\"", term, text_trim(copy)));
+	return NULL;
+}
+
+static struct error *set_user(void *options, const char *value)
+{
+	return imply_filter(options, "uid", value);
+}
+
+static struct error *set_cgroup(void *options, const char *value)
+{
+	return imply_filter(options, "cgroup", value);
+}
+
+static struct error *check_clock(void *options, const char *value)
+{
+	static const char *const names[] = { "monotonic", "mono", "CLOCK_MONOTONIC", "1", NULL };
+
+	(void)options;
+	if (error_discard(option_choice(value, names, &(int){ 0 })))
+		return error_new("times are always on CLOCK_MONOTONIC, and can't be on '%s'",
+				 value);
+	return NULL;
+}
+
+static struct error *check_level(void *options, const char *value)
+{
+	(void)options;
+	return value ? option_number(value, 0, 22, &(uint64_t){ 0 }) : NULL;
+}
+
+/* So that -zg is -z -g, and -z true runs true. */
+static bool is_level(const void *options, const char *word)
+{
+	(void)options;
+	return parse_u64(word, &(uint64_t){ 0 });
 }
 
 static struct error *set_threads(void *options, const char *value)
@@ -86,18 +187,13 @@ static struct error *refuse_early_versus(void *options, const char *value)
 /* A number of pages, or a size such as 4M. */
 static struct error *set_ring_size(void *context, const char *value)
 {
-	static const char units[] = "BKMG";
 	struct record_options *options = context;
-	AUTO_FREE char *copy = must_strdup(value);
-	char *number = text_trim(copy), *last = *number ? number + strlen(number) - 1 : NULL;
-	const char *unit = last ? strchr(units, toupper((unsigned char)*last)) : NULL;
 	uint64_t pages;
 
-	if (unit)
-		*last = '\0';
-	TRY(option_number(number, 1, INT32_MAX, &pages));
-	if (unit)
-		pages = howmany(pages << 10 * (unit - units), getpagesize());
+	if (parse_byte_size(value, &pages) && pages)
+		pages = howmany(pages, getpagesize());
+	else if (!parse_u64(value, &pages) || !pages)
+		return error_new("'%s' is not a number of pages, or a size such as 4M", value);
 	if (pages > MOST_RING_PAGES)
 		return error_new("%s is more than the limit of %d pages", value, MOST_RING_PAGES);
 	for (options->ring_pages = 1; options->ring_pages < pages;)
@@ -159,13 +255,12 @@ static struct error *set_output(void *options, const char *value)
 	return *value ? NULL : error_new("the file name is empty");
 }
 
-static struct error *set_vmlinux(void *options, const char *value)
-{
-	((struct record_options *)options)->vmlinux = value;
-	return NULL;
-}
-
 #define FLAG(member) .offset = offsetof(struct record_options, member)
+#define KEPT(member) FLAG(member), .keeps_text = true
+#define IGNORED .apply = option_ignore
+#define NO_BRANCHES "branch records are not stored; -g gives whole stacks"
+#define NO_REGISTERS "registers are never stored; -d gives data addresses"
+#define KEEP_THE_LAST "--switch-output with --switch-max-files keeps the last part"
 #define CALL(function) .apply = function
 
 static const struct option_spec specs[] = {
@@ -174,6 +269,10 @@ static const struct option_spec specs[] = {
 	{ "cpu", 'C', "CPUS", "everything on these CPUs, such as 0,2-3", CALL(add_cpus) },
 	{ "pid", 'p', "PIDS", "these running processes", CALL(add_pids) },
 	{ "tid", 't', "TIDS", "these running threads", CALL(add_tids) },
+	{ "uid", 'u', "USER", "all that this user runs", CALL(set_user) },
+	{ "cgroup", 'G', "PATH", "all that runs in this cgroup", CALL(set_cgroup) },
+	{ "no-inherit", 'i', NULL, "not the threads and children that start later",
+	  FLAG(scope.without_children) },
 	{ "runs", 0, "N", "run COMMAND N times, each into a file of its own", CALL(set_runs) },
 	{ "versus", CALL(refuse_early_versus) },
 	{ .help = "What to sample" },
@@ -182,6 +281,8 @@ static const struct option_spec specs[] = {
 	{ "count", 'c', "PERIOD", "one sample every PERIOD events", CALL(set_period) },
 	{ "memory-source", 0, "SOURCE", "for mem-loads and mem-stores: timer, pebs, ibs or auto",
 	  CALL(set_memory_source) },
+	{ "all-user", 0, NULL, "only user space", FLAG(request.only_user) },
+	{ "all-kernel", 0, NULL, "only the kernel", FLAG(request.only_kernel) },
 	{ "data", 'd', NULL, "record data addresses", FLAG(request.data_addresses) },
 	{ "stacks", 'g', NULL, "record whole call stacks; needs no frame pointers",
 	  CALL(set_call_graph) },
@@ -196,13 +297,22 @@ static const struct option_spec specs[] = {
 	  FLAG(request.without_bpf) },
 	{ "sampler", 0, "SAMPLER", "perf, ptrace, or auto: ptrace where perf is refused",
 	  CALL(set_sampler) },
-	{ "delay", 'D', "MS", "wait this long before sampling", CALL(set_delay) },
+	{ "delay", 'D', "MS", "wait this long before sampling; -1 waits for --control",
+	  CALL(set_delay) },
+	{ "control", 0, "fifo:ORDERS[,ACKS]",
+	  "take enable, disable and stop from there; or fd:N[,M]", KEPT(control) },
 	{ "vmlinux", 0, "FILE", "read the kernel's code from this, not /proc/kcore",
-	  CALL(set_vmlinux) },
+	  KEPT(vmlinux) },
 	{ "no-kernel-code", 0, NULL, "neither read the kernel's code nor store it",
 	  FLAG(no_kernel_code) },
 	{ .help = "Output" },
 	{ "output", 'o', "FILE", "default: prec.data; - is standard output", CALL(set_output) },
+	{ "max-size", 0, "SIZE", "end the recording at about this size, such as 100M",
+	  CALL(set_max_size) },
+	{ "switch-output", 0, "[=WHEN]",
+	  "start a new file at SIGUSR2, and at a size or a time: 100M, 5m", CALL(set_switching),
+	  .is_value = is_switch_cause },
+	{ "switch-max-files", 0, "N", "keep only the last N of those files", CALL(set_most_files) },
 	{ "mmap-pages", 'm', "PAGES", "each CPU's buffer, in pages or as 4M", CALL(set_ring_size) },
 	{ "threads", 0, "N", "resolve and compress on this many (default: by the rate)",
 	  CALL(set_threads) },
@@ -214,6 +324,35 @@ static const struct option_spec specs[] = {
 	{ "check", 0, NULL, "what is allowed here, and how to get the rest", FLAG(check) },
 	{ "help", 'h', NULL, "this text", FLAG(help) },
 	{ "version", 0, NULL, "the version", FLAG(version) },
+	/* perf's, which ask for what is done anyway, or for what makes no difference here. */
+	{ "clockid", 'k', "CLOCK", CALL(check_clock) },
+	{ "compression-level", 'z', "[=N]", CALL(check_level), .is_value = is_level },
+	{ "sample-cpu", IGNORED },
+	{ "sample-identifier", IGNORED },
+	{ "timestamp", 'T', IGNORED },
+	{ "period", 'P', IGNORED },
+	{ "weight", 'W', IGNORED },
+	{ "no-buildid-cache", 'N', IGNORED },
+	{ "no-buildid", 'B', IGNORED },
+	{ "buildid-all", IGNORED },
+	{ "buildid-mmap", IGNORED },
+	{ "no-bpf-event", IGNORED },
+	{ "per-thread", IGNORED },
+	{ "kcore", IGNORED },
+	{ "proc-map-timeout", 0, "MS", IGNORED },
+	/* perf's, which ask for what can't be had. */
+	{ "branch-any", 'b', .refusal = NO_BRANCHES },
+	{ "branch-filter", 'j', .refusal = NO_BRANCHES },
+	{ "stat", 's', .refusal = "prep --sort tid gives each thread's share" },
+	{ "raw-samples", 'R',
+	  .refusal = "a tracepoint's fields are not stored; --filter can test them" },
+	{ "intr-regs", 'I', .refusal = NO_REGISTERS },
+	{ "user-regs", .refusal = NO_REGISTERS },
+	{ "realtime", 'r', .refusal = "run prec under chrt(1)" },
+	{ "overwrite", .refusal = KEEP_THE_LAST },
+	{ "snapshot", 'S', .refusal = KEEP_THE_LAST },
+	{ "switch-events", .refusal = "--off-cpu records the time between switches" },
+	{ "user-callchains", .refusal = "--all-user -g has no kernel frames" },
 };
 
 static const struct option_table table = { specs, ARRAY_SIZE(specs), .stop_at_operand = true };
@@ -236,70 +375,6 @@ void record_options_print_help(FILE *out)
 	      out);
 }
 
-bool record_options_follow_command(const struct record_options *options)
-{
-	const struct sampling_scope *scope = &options->scope;
-
-	return !options->all_cpus && !scope->cpus.count && !scope->pids.count && !scope->tids.count;
-}
-
-static bool has_target(const struct record_options *options)
-{
-	return options->command || !record_options_follow_command(options);
-}
-
-static struct error *check_combination(const struct record_options *options)
-{
-	const struct sampling_scope *scope = &options->scope;
-
-	if (options->request.frequency && options->request.period)
-		return error_new("-F and -c both set the rate\nuse one of them");
-	if (options->all_cpus && (scope->pids.count || scope->tids.count))
-		return error_new(
-			"-a watches every process, so it can't go with -p or -t\nuse one of them");
-	if (options->sampler == SAMPLER_PTRACE && !record_options_follow_command(options))
-		return error_new("ptrace samples only a command\nleave out -a, -C, -p and -t");
-	if (options->vmlinux && options->no_kernel_code)
-		return error_new("--vmlinux is of no use with --no-kernel-code\nuse one of them");
-	if (options->request.off_cpu && options->threads > 1)
-		return error_new(
-			"--off-cpu follows threads from CPU to CPU, so it needs --threads 1");
-	if (options->request.off_cpu && scope->cpus.count)
-		return error_new(
-			"a thread that blocks may wake on any CPU, so --off-cpu can't go with -C\n"
-			"use -a --filter 'cpu == N'");
-	if (options->live && strcmp(options->output, "-"))
-		return error_new("--live writes to standard output, so it can't go with -o");
-	if (!has_target(options))
-		return error_new(
-			"nothing to record\n"
-			"give a command, -p PID for a running process, or -a for all CPUs; see --help");
-	return NULL;
-}
-
-/* Splits the operands at --versus, in a copy, as the whole command line is recorded. */
-static struct error *settle_runs(struct record_options *options)
-{
-	if (!options->command)
-		return error_new("--runs needs a command to run");
-	if (output_is_stdout(options->output))
-		return error_new("--runs writes many files, so -o must name a folder");
-	size_t split = 0;
-
-	for (char **word = options->command; *word; word++) {
-		bool splits = !split && !strcmp(*word, "--versus");
-
-		vector_push(&options->words, splits ? NULL : *word);
-		split = splits ? options->words.count : split;
-	}
-	vector_push(&options->words, NULL);
-	options->command = options->words.at;
-	options->rival = split ? options->words.at + split : NULL;
-	if (split && (!*options->command || !*options->rival))
-		return error_new("--versus needs a command on each side");
-	return NULL;
-}
-
 struct error *record_options_parse(int argc, char **argv, struct record_options *options)
 {
 	int first;
@@ -309,13 +384,7 @@ struct error *record_options_parse(int argc, char **argv, struct record_options 
 	options->command = first < argc ? argv + first : NULL;
 	if (options->help || options->version || options->list || options->check)
 		return NULL;
-	if (!options->output)
-		options->output = options->live ? "-" : options->runs ? "prec.runs" : "prec.data";
-	TRY(options->runs ? settle_runs(options) : NULL);
-	if (options->names_memory_source && !options->request.event_lists.count)
-		vector_push(&options->request.event_lists, must_strdup(MEM_EVENTS));
-	options->all_cpus |= options->live && !has_target(options);
-	return check_combination(options);
+	return record_options_settle(options);
 }
 
 void record_options_free(struct record_options *options)
@@ -323,6 +392,7 @@ void record_options_free(struct record_options *options)
 	string_vector_free(&options->request.event_lists);
 	vector_free(&options->request.filters);
 	vector_free(&options->words);
+	string_vector_free(&options->implied_filters);
 	vector_free(&options->scope.cpus);
 	vector_free(&options->scope.pids);
 	vector_free(&options->scope.tids);

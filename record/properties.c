@@ -60,6 +60,8 @@ void properties_gather(const struct record_options *options, struct arena *strin
 	vector_push(properties, { "started", arena_strdup(strings, started) });
 	vector_push(properties, { "command", command_text(options->command_line, strings) });
 	vector_push(properties, { "recorder", "prec " PREC_VERSION });
+	if (record_options_scope(options))
+		vector_push(properties, { PROPERTY_SCOPE, record_options_scope(options) });
 	if (options->run.number) {
 		vector_push(properties, { PROPERTY_SERIES, options->run.series });
 		add_number(PROPERTY_RUN, options->run.number, strings, properties);

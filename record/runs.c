@@ -160,7 +160,7 @@ int runs_record(const struct record_options *options, int (*record)(const struct
 		.side_count = options->rival ? 2 : 1,
 		.name = name,
 		.input_start = lseek(STDIN_FILENO, 0, SEEK_CUR),
-		.awaited = wakeups_signals(),
+		.awaited = wakeups_signals(false),
 	};
 	int status = 0;
 

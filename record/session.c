@@ -5,8 +5,6 @@
 #include "common/base/clock.h"
 #include "record/capture/losses.h"
 #include "record/capture/running_tasks.h"
-#include "record/counters/filters.h"
-#include "record/counters/tracing.h"
 #include "record/properties.h"
 
 enum {
@@ -34,74 +32,6 @@ static void drain(struct session *session)
 		end_round(session, false);
 }
 
-/* To do without is no failure, unless the user named the file. */
-static struct error *find_kernel_code(struct session *session, size_t lane,
-				      struct property *outcome)
-{
-	const struct record_options *options = session->options;
-	struct live_kernel *kernel = &session->kernels[lane];
-
-	kernel->root = real_kernel.root;
-	AUTO(error_destroy_at)
-	struct error *lack = options->no_kernel_code
-				     ? error_new("prec had --no-kernel-code")
-				     : live_kernel_find_code(kernel, options->vmlinux);
-
-	if (lack)
-		*outcome = (struct property){ PROPERTY_NO_KERNEL_CODE,
-					      arena_strndup(&session->strings, lack->message,
-							    strcspn(lack->message, "\n")) };
-	else
-		*outcome = (struct property){ PROPERTY_KERNEL_CODE, kernel->code_path };
-	return options->vmlinux ? TAKE(lack) : NULL;
-}
-
-static struct error *open_counters(struct session *session)
-{
-	const struct record_options *options = session->options;
-	struct sampling_request request = options->request;
-	struct sampling_scope scope = options->scope;
-	uint32_t pid = session->command.pid;
-
-	if (session->follows_command) {
-		scope.pids = (u32_vector){ &pid, 1, 1 };
-		scope.waits_for_exec = true;
-		scope.delayed = options->delay_ms;
-	}
-	request.data_addresses |= filters_test(&request, TERM_ADDRESS);
-	request.has_kernel_code = session->kernels->code_path;
-	request.is_traced = session->tracer.link;
-	/* Only the kernel could walk frame pointers, and unwinding gives no less. */
-	if (request.is_traced && request.call_graph)
-		request.call_graph = CALL_GRAPH_UNWIND;
-	TRY(counters_open(&real_kernel, &request, &scope, &session->counters));
-	vector_each(event, &session->counters->events)
-		event->flags |= options->request.call_graph ? EVENT_HAS_STACKS : 0;
-	if (!request.is_traced)
-		return rings_map(&session->rings, session->counters, options->ring_pages);
-	tracer_take_streams(&session->tracer, &session->counters->streams);
-	return NULL;
-}
-
-static struct error *prepare_command(struct session *session)
-{
-	const struct record_options *options = session->options;
-	struct tracer *tracer = &session->tracer;
-	bool traces;
-
-	session->follows_command = record_options_follow_command(options);
-	TRY(tracing_choose(&real_kernel, options->sampler, session->follows_command, &traces));
-	if (traces) {
-		TRY(tracer_create(tracer, options->ring_pages, options->request.call_graph));
-		rings_adopt(&session->rings, tracer->ring, tracer->ring_pages);
-		vector_push(&session->properties, { PROPERTY_SAMPLER, "ptrace" });
-	}
-	if (!options->command)
-		return NULL;
-	return command_prepare(&session->command, options->command,
-			       output_is_stdout(options->output), traces ? &tracer->keeper : NULL);
-}
-
 /* Tracking is on already, so nothing that changes during the scan is missed. */
 static void describe_running_tasks(struct session *session)
 {
@@ -122,59 +52,6 @@ static void describe_running_tasks(struct session *session)
 	}
 }
 
-static struct error *make_pipeline(struct session *session)
-{
-	const struct record_options *options = session->options;
-	size_t cpus = MAX(rings_count_sampled(&session->rings), 1);
-	size_t lanes = MIN(options->threads ?: drain_lanes_needed(session->counters, cpus), cpus);
-
-	if (lanes > 1)
-		vector_push(&session->properties,
-			    { "threads", arena_format(&session->strings, "%zu", lanes) });
-	session->threads = (struct live_threads){ &options->scope, options->request.stack_bytes };
-	session->pipeline = pipeline_create(&session->output);
-	session->drain =
-		(struct drain){ &session->rings, session->held, .pipeline = session->pipeline };
-	for (size_t lane = 0; lane < lanes; lane++) {
-		struct resolver_setup setup = {
-			.events = &session->counters->events,
-			.streams = &session->counters->streams,
-			.properties = &session->properties,
-			.binaries = live_binaries(session->held, &session->kernels[lane]),
-			.filter = judge_as_filter(&session->judges[lane]),
-			.threads = live_threads_probe(&session->threads),
-		};
-
-		session->judges[lane].counters = session->counters;
-		if (lane)
-			TRY(find_kernel_code(session, lane, &(struct property){ 0 }));
-		TRY(pipeline_add_lane(session->pipeline, setup));
-	}
-	return NULL;
-}
-
-static struct error *prepare(struct session *session)
-{
-	const struct record_options *options = session->options;
-	struct property kernel_code;
-
-	TRY(prepare_command(session));
-	output_claim(&session->output, options->output);
-	TRY(find_kernel_code(session, 0, &kernel_code));
-	TRY(open_counters(session));
-	TRY(output_open(&session->output));
-	TRY(wakeups_open(&session->wakeups));
-	TRY(wakeups_watch(&session->wakeups, session->counters));
-	properties_gather(options, &session->strings, &session->properties);
-	vector_push(&session->properties, kernel_code);
-	session->held = held_files_create(&session->counters->streams);
-	session->pace = (struct pace){ .wait_ms = SHORTEST_WAIT_MS,
-				       .is_always_prompt = options->request.off_cpu ||
-							   options->request.filters.count ||
-							   options->live };
-	return make_pipeline(session);
-}
-
 static struct error *start_tracking(struct session *session)
 {
 	if (session->follows_command) {
@@ -191,14 +68,51 @@ static struct error *start_tracking(struct session *session)
 			      (session->options->live ? LIVE_FLUSH_MS : FLUSH_MS) * NS_PER_MS);
 }
 
-static struct error *start_sampling(struct session *session)
+static struct error *set_sampling(struct session *session, bool samples)
 {
-	TRY(counters_start_sampling(session->counters));
-	tracer_set_sampling(&session->tracer, true);
 	/* A command that is still held has yet to wait for anything of its own. */
-	if (session->options->request.off_cpu &&
-	    !(session->follows_command && session->command.held))
-		session->news.waits_start = now_ns();
+	bool has_waits = session->options->request.off_cpu &&
+			 !(session->follows_command && session->command.held);
+
+	session->sampling_due = 0;
+	if (session->is_sampling == samples)
+		return NULL;
+	session->is_sampling = samples;
+	session->has_sampled |= samples;
+	if (has_waits)
+		*(samples ? &session->news.waits_start : &session->news.waits_end) = now_ns();
+	if (samples)
+		TRY(counters_start_sampling(session->counters));
+	else
+		counters_pause_sampling(session->counters);
+	tracer_set_sampling(&session->tracer, samples);
+	if (has_waits)
+		end_round(session, false);
+	return NULL;
+}
+
+/* Even a wrong or a late order is acknowledged, or its sender would wait for ever. */
+static struct error *take_orders(struct session *session)
+{
+	enum control_order order;
+
+	if (!session->wakeups.has_orders)
+		return NULL;
+	session->wakeups.has_orders = false;
+	if (!control_read(&session->control))
+		TRY(wakeups_watch_orders(&session->wakeups, -1));
+	for (char *line; (line = control_next_line(&session->control));) {
+		AUTO(error_destroy_at)
+		struct error *mistake = error_context(control_parse(line, &order), "--control");
+
+		free(line);
+		if (mistake)
+			tell_user("prec", mistake->message);
+		session->has_enough |= order == CONTROL_STOP;
+		if (order != CONTROL_PING && !session->has_finished)
+			TRY(set_sampling(session, order == CONTROL_ENABLE && !session->has_enough));
+		control_acknowledge(&session->control);
+	}
 	return NULL;
 }
 
@@ -214,8 +128,8 @@ static struct error *start(struct session *session)
 		status_note(&session->status, *note);
 	if (options->verbose)
 		status_describe(session->counters, session->rings.pages);
-	if (!options->delay_ms)
-		TRY(start_sampling(session));
+	if (!options->delay_ms && !options->starts_paused)
+		TRY(set_sampling(session, true));
 	struct error *error = options->command ? command_release(&session->command) : NULL;
 
 	if (error) {
@@ -232,31 +146,45 @@ static struct error *start(struct session *session)
 static bool is_over(struct session *session)
 {
 	command_poll(&session->command);
-	if (session->wakeups.stop_signal)
+	if (session->wakeups.stop_signal || session->has_enough)
 		return true;
 	return session->command.pid ? !session->command.running : !session->wakeups.live_targets;
 }
 
+static void apply_limits(struct session *session, const struct pipeline_progress *progress)
+{
+	bool was_signalled = session->wakeups.has_switch_signal;
+
+	session->wakeups.has_switch_signal = false;
+	if (file_limits_apply(&session->limits, session->pipeline, progress, was_signalled))
+		return;
+	status_note(&session->status, "the recording has reached --max-size, and ends here");
+	session->has_enough = true;
+}
+
+static uint64_t time_to_wait(const struct session *session)
+{
+	uint64_t due = session->sampling_due;
+
+	return due ? MIN(session->pace.wait_ms, howmany(due - MIN(due, now_ns()), NS_PER_MS))
+		   : session->pace.wait_ms;
+}
+
 static struct error *run(struct session *session)
 {
-	uint64_t sampling_due =
-		session->options->delay_ms ? now_ns() + session->options->delay_ms * NS_PER_MS : 0;
-
+	if (session->options->delay_ms)
+		session->sampling_due = now_ns() + session->options->delay_ms * NS_PER_MS;
 	while (!is_over(session)) {
+		wakeups_wait(&session->wakeups, time_to_wait(session));
 		struct pipeline_progress progress = pipeline_progress(session->pipeline);
-		uint64_t now = now_ns();
 
 		if (progress.failed)
 			break;
-		if (sampling_due && now >= sampling_due) {
-			TRY(start_sampling(session));
-			sampling_due = 0;
-		}
+		if (session->sampling_due && now_ns() >= session->sampling_due)
+			TRY(set_sampling(session, true));
+		TRY(take_orders(session));
+		apply_limits(session, &progress);
 		status_update(&session->status, &progress);
-		wakeups_wait(&session->wakeups,
-			     sampling_due ? MIN(session->pace.wait_ms,
-						howmany(sampling_due - now, NS_PER_MS))
-					  : session->pace.wait_ms);
 		/* Else the records stay in the rings, and the kernel counts what it has to drop. */
 		if (progress.bytes_waiting < MOST_BYTES_WAITING)
 			drain(session);
@@ -280,22 +208,12 @@ static void pass_signal_on(struct session *session)
 		kill(session->command.pid, number);
 }
 
-/* For PROPERTY_SCOPE. NULL if the samples are of a command, and of all of it. */
-static const char *scope_of(const struct session *session)
-{
-	const struct record_options *options = session->options;
-
-	if (!session->follows_command)
-		return SCOPE_TIME_SPAN;
-	return options->delay_ms || options->request.filters.count ? SCOPE_PART : NULL;
-}
-
 /* The CPU time that the first timer's samples should add up to; 0 if there is no telling. */
 static uint64_t command_time(const struct session *session)
 {
 	const struct stream *timer = streams_first_timer(&session->counters->streams);
 
-	if (!timer || scope_of(session))
+	if (!timer || record_options_scope(session->options) || session->has_enough)
 		return 0;
 	return (timer->attr.exclude_user ? 0 : session->command.usage.user_time) +
 	       (timer->attr.exclude_kernel ? 0 : session->command.usage.kernel_time);
@@ -307,7 +225,7 @@ static bool has_moved(struct session *session, struct pipeline_progress *last)
 
 	*last = pipeline_progress(session->pipeline);
 	return last->bytes_waiting != before.bytes_waiting ||
-	       last->bytes_written != before.bytes_written;
+	       last->written.bytes != before.written.bytes;
 }
 
 /* A thread that is stuck in a write can't be ended, and so the only way out is to exit. */
@@ -336,10 +254,29 @@ static uint64_t guessed_threads(const struct session *session)
 	return count;
 }
 
+static void summarise(struct session *session)
+{
+	struct pipeline_progress progress = pipeline_progress(session->pipeline);
+	AUTO(string_vector_free) string_vector omissions = { 0 };
+	AUTO_FREE char *output = file_limits_title(&session->limits);
+
+	tracer_note_omissions(&session->tracer, &omissions);
+	vector_each(note, &omissions)
+		status_note(&session->status, *note);
+	if (!omissions.count)
+		status_note_coverage(&session->status, session->counters, &progress.counts,
+				     session->news.command_time);
+	if (!session->has_sampled && session->options->starts_paused)
+		status_note(&session->status,
+			    "--control never said enable, so nothing was sampled");
+	status_note_guesses(&session->status, guessed_threads(session));
+	status_note_usage(&session->status, session->options, &session->command);
+	status_summarise(&session->status, session->counters, &progress,
+			 session->rings.came_near_full, output);
+}
+
 static struct error *finish(struct session *session)
 {
-	AUTO(string_vector_free) string_vector omissions = { 0 };
-
 	counters_stop(session->counters);
 	tracer_stop(&session->tracer);
 	pass_signal_on(session);
@@ -350,35 +287,25 @@ static struct error *finish(struct session *session)
 	session->rings.came_near_full |= tracer_lost(&session->tracer) > 0;
 	session->news.command_time = command_time(session);
 	properties_of_ending(&session->command, &session->strings, &session->news.last_properties);
-	if (scope_of(session))
-		vector_push(&session->news.last_properties, { PROPERTY_SCOPE, scope_of(session) });
+	/* A command that was cut off may have no other sign of that. */
+	if (session->has_enough && !record_options_scope(session->options))
+		vector_push(&session->news.last_properties, { PROPERTY_SCOPE, SCOPE_PART });
 	end_round(session, true);
 	status_erase(&session->status);
 	struct error *error = finish_pipeline(session);
 
-	error = error ?: output_close(&session->output);
+	error = error ?: file_limits_close(&session->limits);
 	if (error)
 		return error_hint(error,
 				  "the recording ends here; prep can report what was written");
-	struct pipeline_progress progress = pipeline_progress(session->pipeline);
-
-	tracer_note_omissions(&session->tracer, &omissions);
-	vector_each(note, &omissions)
-		status_note(&session->status, *note);
-	if (!omissions.count)
-		status_note_coverage(&session->status, session->counters, &progress.counts,
-				     session->news.command_time);
-	status_note_guesses(&session->status, guessed_threads(session));
-	status_note_usage(&session->status, session->options, &session->command);
-	status_summarise(&session->status, session->counters, &progress,
-			 session->rings.came_near_full, session->output.name);
+	summarise(session);
 	return NULL;
 }
 
 struct error *session_record(struct session *session)
 {
 	session->failure_status = STATUS_PREC_FAILED;
-	TRY(prepare(session));
+	TRY(session_prepare(session));
 	TRY(start(session));
 	TRY(run(session));
 	return finish(session);
@@ -388,17 +315,24 @@ int session_wait_for_command(struct session *session)
 {
 	struct command *command = &session->command;
 
+	/* One that only sets the duration has no more to do. */
+	bool dismisses = session->has_enough && !session->follows_command && command->running;
+
+	session->has_finished = true;
 	tracer_stop(&session->tracer);
 	command_free(command);
+	if (dismisses)
+		kill(command->pid, SIGTERM);
 	for (command_poll(command); command->running; command_poll(command)) {
 		wakeups_wait(&session->wakeups, -1);
 		int again = session->was_told_to_stop ? session->wakeups.stop_signal : 0;
 
+		error_discard(take_orders(session));
 		pass_signal_on(session);
 		if (again)
 			return STATUS_SIGNALLED + again;
 	}
-	return command->status;
+	return dismisses && command->status == STATUS_SIGNALLED + SIGTERM ? 0 : command->status;
 }
 
 void session_free(struct session *session)
@@ -411,6 +345,8 @@ void session_free(struct session *session)
 		judge_free(&session->judges[lane]);
 	}
 	drain_free(&session->drain);
+	control_close(&session->control);
+	file_limits_free(&session->limits);
 	wakeups_close(&session->wakeups);
 	output_free(&session->output);
 	tracer_free(&session->tracer);

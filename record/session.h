@@ -8,6 +8,8 @@
 #include "record/capture/pace.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
+#include "record/control.h"
+#include "record/file_limits.h"
 #include "record/options.h"
 #include "record/status.h"
 #include "record/tracer/tracer.h"
@@ -20,6 +22,8 @@ struct session {
 	struct tracer tracer;
 	struct rings rings;
 	struct output output;
+	struct file_limits limits;
+	struct control control;
 	struct wakeups wakeups;
 	struct held_files *held;
 	struct live_threads threads;
@@ -33,11 +37,17 @@ struct session {
 	struct status status;
 	struct arena strings;
 	property_vector properties;
-	bool was_told_to_stop;
-	bool follows_command; /* and doesn't merely run for as long as it does */
-	int failure_status;   /* for prec to exit with, if session_record() fails */
+	uint64_t sampling_due; /* after -D; or 0 */
+	bool is_sampling, has_sampled;
+	bool has_enough; /* by --max-size or --control */
+	bool has_finished;
+	bool was_told_to_stop; /* by a signal */
+	bool follows_command;  /* and doesn't merely run for as long as it does */
+	int failure_status;    /* for prec to exit with, if session_record() fails */
 };
 
+/* The first step of session_record(). */
+struct error *session_prepare(struct session *session);
 struct error *session_record(struct session *session);
 /*
  * Waits for a command that outlives the recording, as a shell would, unless prec is told to stop

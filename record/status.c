@@ -101,7 +101,7 @@ void status_update(struct status *status, const struct pipeline_progress *progre
 
 	if (foreground > 0 && foreground != getpgrp())
 		return;
-	AUTO_FREE char *size = format_byte_size(progress->bytes_written);
+	AUTO_FREE char *size = format_byte_size(progress->written.bytes);
 	AUTO_VECTOR byte_buffer line = { 0 };
 
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
@@ -210,7 +210,7 @@ void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output)
 {
-	AUTO_FREE char *size = format_byte_size(progress->bytes_written);
+	AUTO_FREE char *size = format_byte_size(progress->written.bytes);
 	AUTO_VECTOR byte_buffer line = { 0 };
 
 	if (counters->tree && progress->counts.untracked && !progress->counts.lost)

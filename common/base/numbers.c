@@ -33,6 +33,52 @@ bool parse_fraction(const char *text, double *ret)
 	return end != digits && !*end && isfinite(*ret) && *ret >= 0;
 }
 
+struct unit {
+	const char *name;
+	double worth;
+};
+
+/* `units` ends with a nameless one. */
+static bool parse_quantity(const char *text, const struct unit *units, uint64_t *ret)
+{
+	AUTO_FREE char *copy = must_strdup(text);
+	char *digits = text_trim(copy), *end = digits + strspn(digits, "0123456789.");
+	const char *name = end + strspn(end, " \t");
+	double number;
+
+	while (units->name && strcasecmp(units->name, name) != 0)
+		units++;
+	*end = '\0';
+	if (!units->name || !parse_fraction(digits, &number) || number * units->worth >= 0x1p62)
+		return false;
+	*ret = (uint64_t)(2 * number * units->worth + 1) / 2;
+	return true;
+}
+
+bool parse_byte_size(const char *text, uint64_t *ret)
+{
+	static const struct unit units[] = {
+		{ "B", 1 },	   { "K", 0x1p10 }, { "KB", 0x1p10 },
+		{ "KiB", 0x1p10 }, { "M", 0x1p20 }, { "MB", 0x1p20 },
+		{ "MiB", 0x1p20 }, { "G", 0x1p30 }, { "GB", 0x1p30 },
+		{ "GiB", 0x1p30 }, { "T", 0x1p40 }, { "TB", 0x1p40 },
+		{ "TiB", 0x1p40 }, { 0 },
+	};
+
+	return parse_quantity(text, units, ret);
+}
+
+bool parse_duration(const char *text, uint64_t *ret)
+{
+	static const struct unit units[] = {
+		{ "ns", 1 },   { "us", 1e3 },	{ "ms", 1e6 },	 { "s", 1e9 },	   { "sec", 1e9 },
+		{ "m", 60e9 }, { "min", 60e9 }, { "h", 3600e9 }, { "d", 86400e9 }, { 0 },
+	};
+	const char *capital = strchr(text, 'M');
+
+	return (!capital || isalpha((unsigned char)capital[1])) && parse_quantity(text, units, ret);
+}
+
 static struct error *add_range(const char *item, u32_vector *set)
 {
 	AUTO_FREE char *copy = must_strdup(item);

@@ -8,6 +8,10 @@
 bool parse_u64(const char *text, uint64_t *ret);
 /* A finite decimal fraction, zero or more. */
 bool parse_fraction(const char *text, double *ret);
+/* With a unit, as in "512B", "4M", "4 MB" or "1.5GiB". All are powers of 1024. */
+bool parse_byte_size(const char *text, uint64_t *ret);
+/* With a unit, as in "10s", "5m", "5 min", "2h" or "1d". "5M" is a size. Gives nanoseconds. */
+bool parse_duration(const char *text, uint64_t *ret);
 /* Adds a list such as "0-3, 8" to `set`, which ends up sorted and without repeats. */
 struct error *parse_number_set(const char *text, u32_vector *set);
 void number_set_add(u32_vector *set, uint32_t number);

@@ -83,12 +83,15 @@ void resolver_add_records(struct resolver *resolver, byte_buffer records)
 
 void resolver_take_news(struct resolver *resolver, const struct recorder_news *news)
 {
+	if (news->waits_end != resolver->news.waits_end)
+		vector_push(&resolver->waits.changes, { news->waits_end, .starts = false });
 	if (news->waits_start != resolver->news.waits_start) {
-		resolver->waits.start = news->waits_start;
-		/* At once, as resolving may fall behind, and a look after the end proves nothing.
-		 */
-		waits_list_threads(resolver);
-		waits_find_places(resolver);
+		vector_push(&resolver->waits.changes, { news->waits_start, .starts = true });
+		/* At once, as resolving may lag, and a look after the end proves nothing. */
+		if (resolver->waits.changes.count == 1) {
+			waits_list_threads(resolver, news->waits_start);
+			waits_find_places(resolver);
+		}
 	}
 	resolver->news = *news;
 	resolver->queue.latest = MAX(resolver->queue.latest, news->time);
@@ -198,13 +201,11 @@ struct error *resolver_make_room(struct resolver *resolver)
 	return batch_builder_is_full(&resolver->builder) ? pass_batch_on(resolver, false) : NULL;
 }
 
-static void move_time(struct resolver *resolver, uint64_t time)
+static inline struct error *move_time(struct resolver *resolver, uint64_t time)
 {
+	TRY(resolver->waits.changes.count ? waits_apply_changes(resolver, time) : NULL);
 	resolver->time = time;
-	if (resolver->waits.start && time >= resolver->waits.start) {
-		waits_list_threads(resolver);
-		resolver->waits.start = 0;
-	}
+	return NULL;
 }
 
 /* Parses all before it resolves any, so that their waits for memory overlap. */
@@ -218,7 +219,7 @@ static struct error *resolve_group(struct resolver *resolver, const struct queue
 		is_sample[i] = record_header(group[i].record).type == PERF_RECORD_SAMPLE &&
 			       resolver_expect_sample(resolver, group[i].record, &samples[i]);
 	for (size_t i = 0; i < count; i++) {
-		move_time(resolver, group[i].time);
+		TRY(move_time(resolver, group[i].time));
 		if (is_sample[i])
 			resolver_take_sample(resolver, &samples[i]);
 		else if (record_header(group[i].record).type == PERF_RECORD_SAMPLE ||
@@ -243,8 +244,7 @@ static struct error *resolve_due(struct resolver *resolver, bool is_last)
 		TRY(resolve_group(resolver, all + first, end - first));
 	}
 	record_queue_drop(&resolver->queue, due);
-	move_time(resolver, MIN(resolver->queue.resolved_until, resolver->queue.latest));
-	return NULL;
+	return move_time(resolver, MIN(resolver->queue.resolved_until, resolver->queue.latest));
 }
 
 struct error *resolver_end_round(struct resolver *resolver)

@@ -107,6 +107,7 @@ struct error *resolver_end_round(struct resolver *resolver);
 struct recorder_news {
 	uint64_t time;	       /* the rings were drained after this */
 	uint64_t waits_start;  /* when threads that ran already began to be watched, or 0 */
+	uint64_t waits_end;    /* when watching last paused, or 0. A round has one change at most */
 	uint64_t lost;	       /* by the kernel's count, which has those that it never reported */
 	uint64_t lost_at_end;  /* by the rings, after their last records */
 	uint64_t dropped;      /* by filters in the kernel */

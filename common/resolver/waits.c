@@ -7,6 +7,7 @@ void waits_free(struct waits *waits)
 	vector_each(wait, &waits->threads)
 		vector_free(&wait->place.frames);
 	key_table_free(&waits->threads);
+	vector_free(&waits->changes);
 	vector_free(&waits->stack);
 }
 
@@ -45,7 +46,7 @@ static bool is_user_thread(const struct thread *thread)
 	       thread->process->space.mappings.count;
 }
 
-void waits_list_threads(struct resolver *resolver)
+void waits_list_threads(struct resolver *resolver, uint64_t start)
 {
 	const struct thread_probe *probe = &resolver->setup.threads;
 	struct waits *waits = &resolver->waits;
@@ -56,7 +57,7 @@ void waits_list_threads(struct resolver *resolver)
 			continue;
 		struct wait *wait = key_table_get(&waits->threads, thread->key);
 
-		begin_wait(wait, thread->process->pid, WAIT_UNSURE, waits->start);
+		begin_wait(wait, thread->process->pid, WAIT_UNSURE, start);
 		wait->cpu = MAX_CPUS;
 	}
 }
@@ -67,7 +68,7 @@ void waits_take_sample(struct resolver *resolver, const struct raw_sample *raw)
 	struct thread *thread = tasks_thread(&resolver->tasks, raw->pid, raw->tid);
 	struct registers registers;
 
-	if (!is_user_thread(thread))
+	if (!is_user_thread(thread) || resolver->waits.is_paused)
 		return;
 	struct wait *wait = key_table_get(&resolver->waits.threads, raw->tid);
 
@@ -150,7 +151,7 @@ bool waits_take_switch(struct resolver *resolver, const void *record)
 	uint16_t misc = record_header(record).misc;
 	struct record_origin origin;
 
-	if (!resolver->waits.stream)
+	if (!resolver->waits.stream || resolver->waits.is_paused)
 		return true;
 	if (!record_parse_origin(&resolver->parser, record, &origin))
 		return false;
@@ -229,5 +230,28 @@ struct error *waits_count_unfinished(struct resolver *resolver, bool is_last)
 	}
 	key_table_retain(wait, &waits->threads,
 			 wait->state != WAIT_NONE || wait->place.frames.count);
+	return NULL;
+}
+
+struct error *waits_apply_changes(struct resolver *resolver, uint64_t time)
+{
+	struct waits *waits = &resolver->waits;
+
+	while (waits->changes.count && waits->changes.at->time <= time) {
+		struct watch_change change = *waits->changes.at;
+
+		memmove(waits->changes.at, waits->changes.at + 1,
+			--waits->changes.count * sizeof(change));
+		resolver->time = change.time;
+		waits->is_paused = !change.starts;
+		if (change.starts) {
+			waits_list_threads(resolver, change.time);
+			continue;
+		}
+		TRY(waits_count_unfinished(resolver, true));
+		vector_each(wait, &waits->threads)
+			vector_free(&wait->place.frames);
+		key_table_clear(&waits->threads);
+	}
 	return NULL;
 }

@@ -40,13 +40,20 @@ struct wait {
 struct waits {
 	const struct stream *stream; /* NULL if they are not recorded */
 	KEY_TABLE(struct wait) threads;
-	uint64_t start; /* for threads that were there before it; 0 once it has passed */
+	/* When watching starts or pauses, from the resolver's time on. */
+	VECTOR(struct watch_change {
+		uint64_t time;
+		bool starts;
+	}) changes;
+	bool is_paused;
 	byte_buffer stack;
 };
 
 void waits_free(struct waits *waits);
 /* Begins a wait at `start` for each thread that has none and has not switched. */
-void waits_list_threads(struct resolver *resolver);
+void waits_list_threads(struct resolver *resolver, uint64_t start);
+/* Those up to `time`. */
+struct error *waits_apply_changes(struct resolver *resolver, uint64_t time);
 void waits_take_sample(struct resolver *resolver, const struct raw_sample *raw);
 bool waits_take_switch(struct resolver *resolver, const void *record);
 /* The thread is running or gone, so the end of any wait that it has was lost. */

@@ -44,11 +44,3 @@ struct error *writer_add_chunk(struct writer *writer, enum chunk_type type, cons
 	writer->bytes += out->count;
 	return NULL;
 }
-
-struct error *writer_add_excerpt(struct writer *writer, const struct excerpt *excerpt)
-{
-	AUTO_VECTOR byte_buffer payload = { 0 };
-
-	excerpt_encode(&writer->codec, excerpt, &payload);
-	return writer_add_chunk(writer, CHUNK_EXCERPT, payload.at, payload.count);
-}

@@ -19,7 +19,6 @@ struct writer {
 };
 
 void writer_free(struct writer *writer);
-struct error *writer_add_excerpt(struct writer *writer, const struct excerpt *excerpt);
 /* Nothing may follow a CHUNK_END. */
 struct error *writer_add_chunk(struct writer *writer, enum chunk_type type, const void *payload,
 			       size_t size);

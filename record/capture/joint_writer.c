@@ -1,5 +1,6 @@
 #include "record/capture/joint_writer.h"
 
+#include "common/base/lock.h"
 #include "format/prec/batch_order.h"
 
 struct contributor {
@@ -9,10 +10,13 @@ struct contributor {
 	byte_buffer payload;
 };
 
-void joint_writer_init(struct joint_writer *joint, const struct output *output)
+void joint_writer_init(struct joint_writer *joint, const struct output *output,
+		       struct file_series series)
 {
 	*joint = (struct joint_writer){ .lock = PTHREAD_MUTEX_INITIALIZER,
 					.turn_ended = PTHREAD_COND_INITIALIZER,
+					.output = output,
+					.series = series,
 					.writer = { .fd = output->fd, .name = output->name } };
 }
 
@@ -24,6 +28,9 @@ void joint_writer_free(struct joint_writer *joint)
 		free(*contributor);
 	}
 	vector_free(&joint->contributors);
+	vector_each(excerpt, &joint->excerpts)
+		free(excerpt->at);
+	vector_free(&joint->excerpts);
 	writer_free(&joint->writer);
 }
 
@@ -49,21 +56,40 @@ static struct batch_totals joint_totals(const struct joint_writer *joint, bool i
 	return all;
 }
 
-static struct error *write_in_turn(struct joint_writer *joint, uint64_t turn, enum chunk_type type,
-				   const byte_buffer *payload)
+static struct batch_totals totals_in_file(const struct joint_writer *joint, struct batch_totals all)
 {
-	pthread_mutex_lock(&joint->lock);
-	while (joint->turns_taken != turn)
-		pthread_cond_wait(&joint->turn_ended, &joint->lock);
+	all.samples_before -= joint->before_file.samples_before;
+	all.lost -= joint->before_file.lost;
+	all.throttles -= joint->before_file.throttles;
+	all.dropped -= MIN(all.dropped, joint->before_file.dropped);
+	return all;
+}
+
+/* This and the next two need the lock. */
+static struct error *write_chunk(struct joint_writer *joint, enum chunk_type type,
+				 const byte_buffer *payload)
+{
+	uint64_t before = joint->writer.bytes;
 	struct error *error = joint->has_failed ? NULL
 						: writer_add_chunk(&joint->writer, type,
 								   payload->at, payload->count);
 
 	joint->has_failed |= error != NULL;
-	joint->turns_taken++;
-	pthread_mutex_unlock(&joint->lock);
-	pthread_cond_broadcast(&joint->turn_ended);
+	joint->progress.bytes += joint->writer.bytes - before;
+	joint->progress.file_bytes += joint->writer.bytes - before;
 	return error;
+}
+
+static void await_turn(struct joint_writer *joint, uint64_t turn)
+{
+	while (joint->turns_taken != turn)
+		pthread_cond_wait(&joint->turn_ended, &joint->lock);
+}
+
+static void end_turn(struct joint_writer *joint)
+{
+	joint->turns_taken++;
+	pthread_cond_broadcast(&joint->turn_ended);
 }
 
 static struct error *take_batch(void *context, struct batch *batch, bool is_last)
@@ -80,8 +106,10 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 		is_end || batch->functions.count || contributor == joint->contributors.at[0];
 	uint64_t turn = joint->turns_given;
 
-	*batch->totals.at = joint_totals(joint, is_end);
-	joint->lost = batch->totals.at->lost;
+	struct batch_totals totals = joint_totals(joint, is_end);
+
+	*batch->totals.at = totals_in_file(joint, totals);
+	joint->progress.lost = totals.lost;
 	joint->samples += batch->sample_count;
 	joint->turns_given += is_wanted;
 	pthread_mutex_unlock(&joint->lock);
@@ -89,19 +117,79 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 		return NULL;
 	contributor->payload.count = 0;
 	batch_encode(&contributor->codec, batch, &contributor->payload);
-	return write_in_turn(joint, turn, is_end ? CHUNK_END : CHUNK_BATCH, &contributor->payload);
+	HOLD_LOCK(&joint->lock);
+
+	await_turn(joint, turn);
+	struct error *error =
+		write_chunk(joint, is_end ? CHUNK_END : CHUNK_BATCH, &contributor->payload);
+
+	joint->progress.samples += batch->sample_count;
+	end_turn(joint);
+	return error;
 }
 
 static struct error *take_excerpt(void *context, const struct excerpt *excerpt)
 {
-	struct joint_writer *joint = ((struct contributor *)context)->joint;
+	struct contributor *contributor = context;
+	struct joint_writer *joint = contributor->joint;
+	AUTO_VECTOR byte_buffer payload = { 0 };
 
-	pthread_mutex_lock(&joint->lock);
-	struct error *error =
-		joint->has_failed ? NULL : writer_add_excerpt(&joint->writer, excerpt);
+	excerpt_encode(&contributor->codec, excerpt, &payload);
+	HOLD_LOCK(&joint->lock);
+
+	TRY(write_chunk(joint, CHUNK_EXCERPT, &payload));
+	if (joint->series.advance) {
+		vector_push(&joint->excerpts, payload);
+		payload.at = NULL;
+	}
+	return NULL;
+}
+
+/* `batch` has no samples. */
+static struct error *write_totals(struct joint_writer *joint, enum chunk_type type,
+				  struct batch *batch, struct batch_totals totals)
+{
+	AUTO_VECTOR byte_buffer payload = { 0 };
+
+	batch->totals.count = 0;
+	vector_push(&batch->totals, totals);
+	batch_encode(&joint->writer.codec, batch, &payload);
+	return write_chunk(joint, type, &payload);
+}
+
+static struct error *switch_file(struct joint_writer *joint, struct batch *batch,
+				 struct batch_totals totals)
+{
+	TRY(write_totals(joint, CHUNK_END, batch, totals));
+	TRY(joint->has_failed ? NULL : joint->series.advance(joint->series.context));
+	writer_free(&joint->writer);
+	joint->writer = (struct writer){ .fd = joint->output->fd, .name = joint->output->name };
+	TRY(write_totals(joint, CHUNK_BATCH, batch, (struct batch_totals){ 0 }));
+	vector_each(excerpt, &joint->excerpts)
+		TRY(write_chunk(joint, CHUNK_EXCERPT, excerpt));
+	joint->progress.file_bytes = 0;
+	joint->progress.switches++;
+	return NULL;
+}
+
+struct error *joint_writer_switch(struct joint_writer *joint, const event_vector *events,
+				  const property_vector *properties)
+{
+	AUTO(batch_free) struct batch batch = { 0 };
+
+	vector_each(event, events)
+		vector_push(&batch.events, *event);
+	vector_each(property, properties)
+		vector_push(&batch.properties, *property);
+	HOLD_LOCK(&joint->lock);
+	struct batch_totals all = joint_totals(joint, false), in_file = totals_in_file(joint, all);
+
+	joint->before_file = all;
+	await_turn(joint, joint->turns_given++);
+	struct error *error = switch_file(joint, &batch, in_file);
 
 	joint->has_failed |= error != NULL;
-	pthread_mutex_unlock(&joint->lock);
+	end_turn(joint);
 	return error;
 }
 
@@ -121,20 +209,9 @@ void joint_writer_set_missed(struct joint_writer *joint, struct missed_ticks mis
 	pthread_mutex_unlock(&joint->lock);
 }
 
-uint64_t joint_writer_lost(struct joint_writer *joint)
+struct writing_progress joint_writer_progress(struct joint_writer *joint)
 {
-	pthread_mutex_lock(&joint->lock);
-	uint64_t lost = joint->lost;
+	HOLD_LOCK(&joint->lock);
 
-	pthread_mutex_unlock(&joint->lock);
-	return lost;
-}
-
-uint64_t joint_writer_bytes(struct joint_writer *joint)
-{
-	pthread_mutex_lock(&joint->lock);
-	uint64_t bytes = joint->writer.bytes;
-
-	pthread_mutex_unlock(&joint->lock);
-	return bytes;
+	return joint->progress;
 }

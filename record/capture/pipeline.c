@@ -9,6 +9,7 @@
 struct round {
 	byte_buffer records;
 	struct recorder_news news;
+	bool flushes, switches;
 };
 
 typedef VECTOR(struct round) round_vector;
@@ -31,6 +32,9 @@ struct pipeline {
 	struct lane lanes[MOST_LANES];
 	size_t lane_count;
 	uint64_t flush_after;
+	const event_vector *events;
+	const property_vector *properties;
+	bool is_flush_wanted, is_switch_wanted; /* of the thread that submits */
 
 	pthread_mutex_t lock; /* for all below */
 	pthread_cond_t changed;
@@ -40,7 +44,7 @@ struct pipeline {
 		ABANDONED
 	} state;
 	uint64_t bytes_waiting;
-	uint64_t bytes_written;
+	struct writing_progress written;
 	bool failed;
 };
 
@@ -48,13 +52,13 @@ struct pipeline {
 	for (struct lane *lane = (pipeline)->lanes;                                                \
 	     lane < (pipeline)->lanes + (pipeline)->lane_count; lane++)
 
-struct pipeline *pipeline_create(const struct output *output)
+struct pipeline *pipeline_create(const struct output *output, struct file_series series)
 {
 	struct pipeline *pipeline = NEW(struct pipeline);
 
 	pthread_mutex_init(&pipeline->lock, NULL);
 	pthread_cond_init(&pipeline->changed, NULL);
-	joint_writer_init(&pipeline->writer, output);
+	joint_writer_init(&pipeline->writer, output, series);
 	return pipeline;
 }
 
@@ -77,6 +81,8 @@ struct error *pipeline_add_lane(struct pipeline *pipeline, struct resolver_setup
 {
 	struct lane *lane = &pipeline->lanes[pipeline->lane_count++];
 
+	pipeline->events = setup.events;
+	pipeline->properties = setup.properties;
 	setup.sink = joint_writer_add(&pipeline->writer);
 	setup.savings.no_columns = columns_never_sampled(setup.streams);
 	*lane = (struct lane){ .pipeline = pipeline, .resolver = resolver_create(&setup) };
@@ -110,7 +116,7 @@ static struct error *resolve_round(struct lane *lane, const struct round *round)
 	TRY(resolver_end_round(lane->resolver));
 	if (!lane->last_flush)
 		lane->last_flush = lane->last_trim = time;
-	if (time - lane->last_flush < lane->pipeline->flush_after)
+	if (time - lane->last_flush < lane->pipeline->flush_after && !round->flushes)
 		return NULL;
 	lane->last_flush = time;
 	/* What a burst of large programs took would otherwise stay with the process for good. */
@@ -118,20 +124,24 @@ static struct error *resolve_round(struct lane *lane, const struct round *round)
 		malloc_trim(0);
 		lane->last_trim = time;
 	}
-	return resolver_flush(lane->resolver);
+	TRY(resolver_flush(lane->resolver));
+	return round->switches
+		       ? joint_writer_switch(&lane->pipeline->writer, lane->pipeline->events,
+					     lane->pipeline->properties)
+		       : NULL;
 }
 
 static void publish_progress(struct lane *lane, size_t bytes_done)
 {
 	struct pipeline *pipeline = lane->pipeline;
-	uint64_t written = joint_writer_bytes(&pipeline->writer);
-	uint64_t lost = joint_writer_lost(&pipeline->writer);
+	struct writing_progress written = joint_writer_progress(&pipeline->writer);
 
 	pthread_mutex_lock(&pipeline->lock);
 	lane->counts = resolver_counts(lane->resolver);
-	lane->counts.lost = MAX(lane->counts.lost, lost);
+	lane->counts.lost = MAX(lane->counts.lost, written.lost);
 	pipeline->bytes_waiting -= bytes_done;
-	pipeline->bytes_written = MAX(pipeline->bytes_written, written);
+	if (written.bytes >= pipeline->written.bytes)
+		pipeline->written = written;
 	pipeline->failed |= lane->error != NULL;
 	pthread_mutex_unlock(&pipeline->lock);
 }
@@ -187,13 +197,22 @@ void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct rec
 {
 	pthread_mutex_lock(&pipeline->lock);
 	each_lane(lane, pipeline) {
-		vector_push(&lane->rounds, { *records, news });
+		vector_push(&lane->rounds, { *records, news, pipeline->is_flush_wanted,
+					     pipeline->is_switch_wanted });
+		pipeline->is_switch_wanted = false; /* the first lane does that */
 		pipeline->bytes_waiting += records->count;
 		*records++ = (byte_buffer){ 0 };
 		news.dropped = 0; /* the lanes' counts of those are added up */
 	}
+	pipeline->is_flush_wanted = false;
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_cond_broadcast(&pipeline->changed);
+}
+
+void pipeline_ask_for_flush(struct pipeline *pipeline, bool switches)
+{
+	pipeline->is_flush_wanted = true;
+	pipeline->is_switch_wanted |= switches;
 }
 
 void pipeline_set_missed(struct pipeline *pipeline, struct missed_ticks missed)
@@ -204,7 +223,7 @@ void pipeline_set_missed(struct pipeline *pipeline, struct missed_ticks missed)
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline)
 {
 	pthread_mutex_lock(&pipeline->lock);
-	struct pipeline_progress progress = { .bytes_written = pipeline->bytes_written,
+	struct pipeline_progress progress = { .written = pipeline->written,
 					      .bytes_waiting = pipeline->bytes_waiting,
 					      .failed = pipeline->failed };
 	struct resolver_counts *all = &progress.counts;

@@ -15,14 +15,15 @@ enum {
 
 struct pipeline_progress {
 	struct resolver_counts counts;
-	uint64_t bytes_written;
+	struct writing_progress written;
 	uint64_t bytes_waiting;
 	bool failed; /* pipeline_finish() will say why */
 };
 
 struct pipeline;
 
-struct pipeline *pipeline_create(const struct output *output);
+/* `series` may be zero, unless the file is to be switched. */
+struct pipeline *pipeline_create(const struct output *output, struct file_series series);
 void pipeline_destroy(struct pipeline *pipeline);
 /* Supplies the sink. Writes the start of the file, which shows whether it can be written. */
 struct error *pipeline_add_lane(struct pipeline *pipeline, struct resolver_setup setup);
@@ -36,6 +37,8 @@ void pipeline_add_mapping(struct pipeline *pipeline, const struct mapping_record
 struct error *pipeline_start(struct pipeline *pipeline, uint64_t flush_after);
 /* Takes the memory of one round, a buffer for each lane, and leaves those empty. */
 void pipeline_submit(struct pipeline *pipeline, byte_buffer *records, struct recorder_news news);
+/* At the next round, writes all that is resolved, and then goes on in a new file if `switches`. */
+void pipeline_ask_for_flush(struct pipeline *pipeline, bool switches);
 /* As joint_writer_set_missed(). */
 void pipeline_set_missed(struct pipeline *pipeline, struct missed_ticks missed);
 struct pipeline_progress pipeline_progress(struct pipeline *pipeline);

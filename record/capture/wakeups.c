@@ -33,7 +33,7 @@ bool signal_is_from_terminal(int number, int code)
 	return code == SI_KERNEL && number == SIGINT;
 }
 
-sigset_t wakeups_signals(void)
+sigset_t wakeups_signals(bool with_switch)
 {
 	sigset_t taken;
 
@@ -43,12 +43,14 @@ sigset_t wakeups_signals(void)
 	sigaddset(&taken, SIGCHLD);
 	if (!signal_is_ignored(SIGHUP)) /* as under nohup */
 		sigaddset(&taken, SIGHUP);
+	if (with_switch)
+		sigaddset(&taken, SIGUSR2);
 	return taken;
 }
 
-struct error *wakeups_open(struct wakeups *wakeups)
+struct error *wakeups_open(struct wakeups *wakeups, bool with_switch)
 {
-	sigset_t taken = wakeups_signals();
+	sigset_t taken = wakeups_signals(with_switch);
 
 	sigprocmask(SIG_BLOCK, &taken, NULL);
 	/* A write that fails is reported like any other error. */
@@ -56,10 +58,19 @@ struct error *wakeups_open(struct wakeups *wakeups)
 	signal(SIGXFSZ, SIG_IGN);
 	*wakeups = (struct wakeups){
 		.open = true,
+		.orders = -1,
 		.epoll = epoll_create1(EPOLL_CLOEXEC),
 		.signals = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK),
 	};
 	return watch(wakeups, wakeups->signals);
+}
+
+struct error *wakeups_watch_orders(struct wakeups *wakeups, int fd)
+{
+	if (wakeups->orders >= 0)
+		epoll_ctl(wakeups->epoll, EPOLL_CTL_DEL, wakeups->orders, NULL);
+	wakeups->orders = fd;
+	return fd < 0 ? NULL : watch(wakeups, fd);
 }
 
 struct error *wakeups_watch(struct wakeups *wakeups, const struct counters *counters)
@@ -78,7 +89,8 @@ static void take_signals(struct wakeups *wakeups)
 	struct signalfd_siginfo info;
 
 	while (read(wakeups->signals, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD)
+		wakeups->has_switch_signal |= info.ssi_signo == SIGUSR2;
+		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR2)
 			continue;
 		wakeups->stop_signal = info.ssi_signo;
 		wakeups->from_terminal = signal_is_from_terminal(info.ssi_signo, info.ssi_code);
@@ -93,6 +105,8 @@ void wakeups_wait(struct wakeups *wakeups, int timeout_ms)
 	for (int i = 0; i < count; i++) {
 		if (ready[i].data.fd == wakeups->signals) {
 			take_signals(wakeups);
+		} else if (ready[i].data.fd == wakeups->orders) {
+			wakeups->has_orders = true;
 		} else if (ready[i].events & EPOLLHUP) {
 			epoll_ctl(wakeups->epoll, EPOLL_CTL_DEL, ready[i].data.fd, NULL);
 			wakeups->live_targets--;

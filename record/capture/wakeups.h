@@ -10,14 +10,19 @@ struct wakeups {
 	int epoll;
 	int signals;
 	size_t live_targets; /* tracking descriptors whose threads have not all exited */
-	int stop_signal;     /* the last request to stop, or 0 */
-	bool from_terminal;  /* so the command has had it too */
+	int orders;	     /* a descriptor to watch as well, or -1 */
+	bool has_orders;     /* the caller clears these two */
+	bool has_switch_signal;
+	int stop_signal;    /* the last request to stop, or 0 */
+	bool from_terminal; /* so the command has had it too */
 };
 
-/* SIGCHLD, and the requests to stop. */
-sigset_t wakeups_signals(void);
+/* SIGCHLD, the requests to stop, and perhaps SIGUSR2. */
+sigset_t wakeups_signals(bool with_switch);
 /* Blocks those, and takes them over. Call before starting any thread. */
-struct error *wakeups_open(struct wakeups *wakeups);
+struct error *wakeups_open(struct wakeups *wakeups, bool with_switch);
+/* In place of any other; -1 for none. */
+struct error *wakeups_watch_orders(struct wakeups *wakeups, int fd);
 struct error *wakeups_watch(struct wakeups *wakeups, const struct counters *counters);
 void wakeups_wait(struct wakeups *wakeups, int timeout_ms);
 /* Whether a request to stop has come since the last wait. */

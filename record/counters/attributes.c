@@ -20,7 +20,7 @@ static struct perf_event_attr common_attr(const struct attribute_inputs *inputs)
 		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_CPU,
 		.read_format = inputs->machine->has_lost_counts ? PERF_FORMAT_LOST : 0,
-		.inherit = inputs->scope->pids.count > 0,
+		.inherit = inputs->scope->pids.count && !inputs->scope->without_children,
 		.sample_id_all = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,

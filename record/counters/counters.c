@@ -93,14 +93,13 @@ void counters_destroy(struct counters *counters)
 	free(counters);
 }
 
-/* Leaves to the exec what waits for it, so that the held copy of prec is never recorded. */
-static struct error *start(const struct counters *counters, bool tracking)
+static struct error *start(const struct counters *counters, bool tracking, bool awaits_exec)
 {
 	const struct kernel *kernel = counters->kernel;
 
 	vector_each(counter, &counters->open) {
 		if (!counter->leads || (counter->stream == TRACKING_STREAM) != tracking ||
-		    counters->streams.at[counter->stream].attr.enable_on_exec)
+		    (awaits_exec && counters->streams.at[counter->stream].attr.enable_on_exec))
 			continue;
 		if (kernel->ioctl(kernel->context, counter->fd, PERF_EVENT_IOC_ENABLE, 0))
 			return error_from_errno(errno, "cannot start recording on CPU %d",
@@ -109,14 +108,15 @@ static struct error *start(const struct counters *counters, bool tracking)
 	return NULL;
 }
 
+/* Leaves to the exec what waits for it, so that the held copy of prec is never recorded. */
 struct error *counters_start_tracking(struct counters *counters)
 {
-	return start(counters, true);
+	return start(counters, true, true);
 }
 
 struct error *counters_start_sampling(struct counters *counters)
 {
-	return start(counters, false);
+	return start(counters, false, !counters->has_paused);
 }
 
 static void stop(const struct counters *counters, bool tracking)
@@ -126,6 +126,12 @@ static void stop(const struct counters *counters, bool tracking)
 	vector_each(counter, &counters->open)
 		if (counter->leads && (counter->stream == TRACKING_STREAM) == tracking)
 			kernel->ioctl(kernel->context, counter->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void counters_pause_sampling(struct counters *counters)
+{
+	counters->has_paused = true;
+	stop(counters, false);
 }
 
 /* Tracking stops last, so that no sample lacks its mapping. */

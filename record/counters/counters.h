@@ -41,6 +41,7 @@ struct sampling_request {
 	enum event_source memory_source; /* or SOURCE_UNKNOWN, for the best that works */
 	bool data_addresses;		 /* -d */
 	bool has_kernel_code;		 /* so that kernel samples can be stepped back */
+	bool only_user, only_kernel;	 /* as if every event had that modifier */
 	bool off_cpu;
 	bool without_bpf;
 	bool is_traced; /* the streams are for the tracer, and nothing is opened */
@@ -50,9 +51,10 @@ struct sampling_request {
 
 /* What to watch. With neither `pids` nor `tids`, everything that runs on `cpus`. */
 struct sampling_scope {
-	u32_vector cpus; /* sorted; none means every online CPU */
-	u32_vector pids; /* all their threads, and all that those go on to start */
-	u32_vector tids; /* these threads alone */
+	u32_vector cpus;       /* sorted; none means every online CPU */
+	u32_vector pids;       /* all their threads, and all that those go on to start */
+	u32_vector tids;       /* these threads alone */
+	bool without_children; /* of `pids`, whether threads or processes */
 	/* `pids` is a command held before its exec, at which tracking starts by itself. */
 	bool waits_for_exec;
 	bool delayed; /* with waits_for_exec: sampling does not start at the exec too */
@@ -89,7 +91,8 @@ struct counters {
 	struct gate *tree;	      /* if the timers run on whole CPUs for a command; else NULL */
 	struct error *why_no_tree;    /* NULL unless that was wanted */
 	bool is_traced;		      /* so that none is open */
-	VECTOR(struct counter) open;  /* all start disabled */
+	bool has_paused;
+	VECTOR(struct counter) open; /* all start disabled */
 	u32_vector threads;  /* those that were opened, sorted; none if whole CPUs are watched */
 	string_vector notes; /* what the user should know: fallbacks, a clamped rate */
 	struct arena names;  /* of the events */
@@ -104,6 +107,7 @@ DEFINE_CLEANUP(struct counters, counters_destroy)
 /* Starts the records of forks, names and mappings. Neither starts what an exec is to start. */
 struct error *counters_start_tracking(struct counters *counters);
 struct error *counters_start_sampling(struct counters *counters);
+void counters_pause_sampling(struct counters *counters);
 void counters_stop(struct counters *counters);
 /* The records that the kernel dropped so far, by its own count; 0 if it is too old to say. */
 struct loss_counts counters_read_lost(const struct counters *counters);

@@ -67,7 +67,7 @@ void gates_load(const struct attribute_inputs *inputs, struct setup *setup)
 	bool may_load = inputs->machine->kernel->has_bpf && !inputs->request->without_bpf &&
 			!inputs->machine->is_traced;
 
-	if (may_load && inputs->scope->waits_for_exec)
+	if (may_load && inputs->scope->waits_for_exec && !inputs->scope->without_children)
 		widen_timers(inputs->scope, setup);
 	vector_each(group, &setup->groups) {
 		for (size_t i = group->first; i < group->first + group->count; i++) {

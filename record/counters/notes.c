@@ -62,7 +62,7 @@ void notes_compare(string_vector *notes, const struct attribute_inputs *inputs,
 			  planned->label);
 	if (planned->samples)
 		compare_rates(notes, inputs, planned, stream->is_ibs);
-	if (inputs->scope->pids.count && !attr->inherit)
+	if (inputs->scope->pids.count && !inputs->scope->without_children && !attr->inherit)
 		notes_add(
 			notes,
 			"groups with :S won't follow new threads and children: that needs Linux 6.12, or -a");

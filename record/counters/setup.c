@@ -352,6 +352,12 @@ static struct error *settle_lists(const struct attribute_inputs *inputs, char *c
 
 	for (size_t i = 0; i < count; i++)
 		TRY(syntax_parse(lists[i], &typed));
+	vector_each(event, &typed.events) {
+		if (inputs->request->only_user || inputs->request->only_kernel) {
+			event->modifiers.user = inputs->request->only_user;
+			event->modifiers.kernel = inputs->request->only_kernel;
+		}
+	}
 	return (inputs->request->memory_source ? settle_chosen : settle_best)(inputs, &typed,
 									      setup);
 }

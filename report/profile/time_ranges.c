@@ -131,19 +131,7 @@ uint64_t time_ranges_overlap(const struct time_ranges *times, uint64_t start, ui
 
 struct error *time_length_parse(const char *text, uint64_t *ret)
 {
-	static const struct {
-		const char *name;
-		uint64_t length;
-	} units[] = {
-		{ "", 1 }, { "ns", 1 }, { "us", 1000 }, { "ms", NS_PER_MS }, { "s", NS_PER_SECOND }
-	};
-	size_t digits = strspn(text, " 0123456789.");
-	AUTO_FREE char *number = must_strndup(text, digits);
-	AUTO_FREE char *unit = must_strdup(text + digits);
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (!strcasecmp(text_trim(unit), units[i].name) &&
-		    parse_scaled(number, units[i].length, ret) && *ret)
-			return NULL;
+	if ((parse_duration(text, ret) || parse_u64(text, ret)) && *ret)
+		return NULL;
 	return error_new("'%s' is not a length of time such as 100ms or 2s", text);
 }

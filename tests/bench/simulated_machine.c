@@ -248,7 +248,7 @@ static struct error *simulate(struct simulation *s, const char *path)
 	struct live_kernel kernel = { .root = "" };
 	struct output output = { .fd = creat(path, 0600), .name = path };
 	struct drain drain = { &s->rings, held_files_create(&counters.streams),
-			       .pipeline = pipeline_create(&output) };
+			       .pipeline = pipeline_create(&output, (struct file_series){ 0 }) };
 	struct resolver_setup setup = { .events = &counters.events,
 					.streams = &counters.streams,
 					.properties = &properties,

@@ -106,6 +106,13 @@ def filter_expressions(_):
     return strings_in("e2e/test_filters.py")
 
 
+def prec_options(_):
+    return [line.replace(" ", "\n").encode() for line in (
+        "--runs 3 -o out a --versus b", "-m 4MB -z3 -k mono -u root -G /a true", "enable disable",
+        "--switch-output=signal,1.5G,10min --switch-max-files 2 --max-size 1T -a",
+        "-D -1 --control fd:3,4 --call-graph dwarf,800 -C 0-3 -F 99")]
+
+
 def gates(_):
     return [*strings_in("e2e/test_gates.py", "e2e/test_names.py", "e2e/test_perf_options.py"),
             b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
@@ -162,7 +169,8 @@ def package_indexes(folder):
         yield (folder / "index").read_bytes()
 
 
-MAKERS = {"prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
+MAKERS = {"prec_options": prec_options,
+          "prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
           "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind,
           "outline": outlines, "address_ranges": address_ranges}

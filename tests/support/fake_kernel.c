@@ -304,7 +304,7 @@ struct fake_kernel *fake_kernel_new(enum fake_model model)
 	assert_non_null(mkdtemp(root));
 	*fake = (struct fake_kernel){
 		.kernel = { root, fake, open_event, control_event, read_event, close_event, false,
-			    map_ring, unmap_ring, release_of },
+			    map_ring, unmap_ring, .release = release_of },
 		.root = root,
 		.model = model,
 		.version = model == FAKE_ZEN5 ? 615 : 612,

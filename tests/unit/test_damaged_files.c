@@ -33,7 +33,10 @@ static void add_excerpt(struct writer *writer)
 	vector_push(&excerpt.pieces, { 0x1000, 1 });
 	vector_push(&excerpt.bytes, { 0xc3 });
 	vector_push(&excerpt.symbols, { .start = 0x1000, .size = 1, .name = "nothing" });
-	assert_ok(writer_add_excerpt(writer, &excerpt));
+	AUTO_VECTOR byte_buffer payload = { 0 };
+
+	excerpt_encode(&writer->codec, &excerpt, &payload);
+	assert_ok(writer_add_chunk(writer, CHUNK_EXCERPT, payload.at, payload.count));
 }
 
 static uint64_t samples_in(const struct chunk *chunk)

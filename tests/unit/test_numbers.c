@@ -105,7 +105,23 @@ TEST(lengths_of_time_have_units)
 	assert_ok(time_length_parse("20", &length));
 	assert_int_equal(length, 20);
 	assert_fails(time_length_parse("0s", &length), "not a length");
-	assert_fails(time_length_parse("2h", &length), "not a length");
+	assert_fails(time_length_parse("2 weeks", &length), "not a length");
+	assert_true(parse_duration("0.3s", &length) && length == 300 * NS_PER_MS);
+	assert_true(parse_duration("5m", &length) && length == 300 * NS_PER_SECOND);
+	assert_true(parse_duration(" 5 MIN ", &length) && length == 300 * NS_PER_SECOND);
+	assert_false(parse_duration("5M", &length));
+}
+
+TEST(sizes_have_units)
+{
+	static const char *const good[] = { "1536K", "1.5m", " 1.5 MB ", "1.5MiB", "1572864b" };
+	static const char *const bad[] = { "", "M", "12", "-1M", "1.2.3M", "1MM", "9999999999T" };
+	uint64_t size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++)
+		assert_true(parse_byte_size(good[i], &size) && size == 1536 << 10);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_false(parse_byte_size(bad[i], &size));
 }
 
 int main(void)
@@ -119,6 +135,7 @@ int main(void)
 		cmocka_unit_test(shares_of_the_run_meet_without_overlapping),
 		cmocka_unit_test(bad_ranges_are_refused),
 		cmocka_unit_test(lengths_of_time_have_units),
+		cmocka_unit_test(sizes_have_units),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,14 +1,30 @@
-/* A busy child gets each of many signals once, with its sender and value, and stops when told. */
+/* A busy child gets each of many signals once, with its sender and value, and stops when told.
+ * What it writes meanwhile arrives whole. */
 #include <signal.h>
 #include <sys/wait.h>
 
 #include "work.h"
 
 enum {
-	COUNT = 3000
+	COUNT = 1500,
+	PERIOD = 127,
 };
 
 static volatile sig_atomic_t taken;
+
+static char pattern[1 << 18];
+
+/* False at the end. */
+static int read_some(int fd)
+{
+	static char bytes[1 << 16];
+	static size_t got;
+	ssize_t size = read(fd, bytes, sizeof(bytes));
+
+	REQUIRE(size >= 0 && !memcmp(bytes, pattern + got % PERIOD, size));
+	got += size;
+	return size > 0;
+}
 
 static void take(int number, siginfo_t *info, void *context)
 {
@@ -20,19 +36,30 @@ static void take(int number, siginfo_t *info, void *context)
 
 int main(void)
 {
-	int status;
+	int status, ends[2];
 
+	for (size_t i = 0; i < sizeof(pattern); i++)
+		pattern[i] = (char)(i % PERIOD);
+	REQUIRE(!pipe(ends));
 	sigaction(SIGRTMIN, &(struct sigaction){ .sa_sigaction = take, .sa_flags = SA_SIGINFO },
 		  NULL);
 	pid_t child = fork();
 
 	if (!child) {
-		while (taken < COUNT)
-			work(1000);
+		close(ends[0]);
+		/* Some signals come while a write that was cut short is being finished. */
+		for (size_t sent = 0; taken < COUNT; work(20000)) {
+			ssize_t size =
+				write(ends[1], pattern + sent % PERIOD, sizeof(pattern) - PERIOD);
+
+			sent += size > 0 ? size : 0;
+		}
 		return 42;
 	}
+	close(ends[1]);
 	for (int i = 0; i < COUNT; i++) {
-		work(20000);
+		read_some(ends[0]);
+		work(100000);
 		if (i % 100 == 50) {
 			kill(child, SIGSTOP);
 			REQUIRE(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status) &&
@@ -44,6 +71,8 @@ int main(void)
 		while (sigqueue(child, SIGRTMIN, (union sigval){ .sival_int = i }))
 			REQUIRE(errno == EAGAIN);
 	}
+	while (read_some(ends[0]))
+		continue;
 	REQUIRE(waitpid(child, &status, WUNTRACED) == child && WIFEXITED(status) &&
 		WEXITSTATUS(status) == 42);
 	return 0;
