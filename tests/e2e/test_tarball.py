@@ -38,7 +38,7 @@ class EmptyRoot(TarballTest):
         for name in "proc", "sys":
             (self.folder / name).mkdir()
         self.compile("list_walk.c", BRIEF, "-static")
-        self.without_proc = [shutil.which("chroot"), self.folder]
+        self.without_proc = ["unshare", "--root", self.folder]
         # The mounts end with their namespace.
         self.inside = ["unshare", "--mount", "sh", "-ec",
                        'mount -t proc proc proc; mount -t sysfs -o ro sysfs sys; exec "$@"', "sh",
