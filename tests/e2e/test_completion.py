@@ -80,7 +80,7 @@ class Completion:
             self.assertEqual(set(options) - self.offers(f"{name} --"), set())
 
     def test_options(self):
-        self.check("prec --all|-cpus", "prec -a -F 99 --off|-cpu", "prep first.data --cont|ention",
+        self.check("prec --all-c|pus", "prec -a -F 99 --off|-cpu", "prep first.data --cont|ention",
                    "prep --data-t|ype", "prep --no-ch|ildren", "prep --inl|ine", "prec --conte|")
 
     def test_sort_keys(self):
@@ -118,7 +118,7 @@ class Completion:
                    "prec -F 99 prep --cont|ention")
 
     def test_options_of_prec_after_top(self):
-        self.check("prep --top -- --all|-cpus", "prep --top --ze|ro", "prep --top -- --ze|",
+        self.check("prep --top -- --all-c|pus", "prep --top --ze|ro", "prep --top -- --ze|",
                    "prep --top -z -- --call-graph f|p", "prep --top -- -F 99 sha256s|um")
 
 

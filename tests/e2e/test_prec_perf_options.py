@@ -37,7 +37,8 @@ class PerfOptions(RecordingTest):
         command = "sh", "-c", f"{self.family()}; head -c 300M /dev/zero >/dev/null"
         for option, has_user in ("--all-user", True), ("--all-kernel", False):
             self.prec(*CLOCK, option, *command)
-            self.assertEqual({"kernel" in name for name in self.counts("dso")}, {not has_user})
+            self.assertEqual(bool(self.spinners()), has_user)
+            self.assertEqual("[kernel.kallsyms]" in self.counts("dso"), not has_user)
 
     def test_no_inherit_leaves_out_threads_and_children(self):
         for sampler in "perf", "ptrace":

@@ -48,6 +48,16 @@ class KnownMembers(GuestTest):
 
 
 class SampledCode(GuestTest):
+    def test_each_file_of_a_series_has_the_code_that_it_needs(self):
+        self.shell(TIMER_RUN.replace("prec", "prec --switch-output=500ms"))
+        parts = self.shell("ls prec.data.*").stdout.split()
+        self.shell(f"cp {parts[-2]} prec.data")
+        self.assertGreater(len(parts), 2)
+        functions = [function for function in self.guest_report("--annotate")["functions"]
+                     if function["dso"] == KERNEL_NAME]
+        with_code = [function for function in functions if function["instructions"]]
+        self.assertGreater(len(with_code), 0.9 * len(functions))
+
     def test_the_timer_steps_back_and_most_memory_instructions_get_a_type(self):
         self.shell(TIMER_RUN)
         table = self.guest_report("--sort dso")
