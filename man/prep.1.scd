@@ -574,7 +574,7 @@ never gets slower.
 
 The logarithms of the runs' costs are compared by Yuen's t-test, on 20% trimmed means, so that of six
 runs or more, up to a fifth may be disturbed by any amount. The gate trips if the 95% interval of the change lies
-above the limit, and the 99% interval above zero. So with no change it trips at most once in 100, whatever
+above the limit, and the 99% interval above zero (99.8% for a total that includes waits). So with no change it trips at most once in 100, whatever
 the limit. It passes a change that may be over the limit but is within the spread, and says so.
 
 If the two sides took turns, as with *prec --runs* or a shell's loop, each pair of runs gives one
@@ -588,7 +588,8 @@ above zero. Its figure is its growth, in percent of the base's sampled total.
 *--fail-on-slowdown* also can't be judged if:
 
 - a side has one run, unless callgrind counted it; or the runs could not show a doubling;
-- a command failed, a file is named twice, or the filters leave nothing of some run;
+- a command failed, or went on after its file ended, as with *prec --switch-output*;
+- a file is named twice, or the filters leave nothing of some run;
 - a recording is of CPUs or of running tasks, as with *-a* or *-p*;
 - the runs differ in their events, rate, stacks, sampler or processor;
 - the total is a sum of samples, and a run was throttled or lost over 1% of those.

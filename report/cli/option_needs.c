@@ -30,8 +30,10 @@ static void add_comparison(struct report_options *options)
 	/* Runs that start within one second are put in order by their samples. */
 	load->tally.reads_times |= request->bases.count > 1;
 	/* Whatever the view, the gate names the members that grew. */
-	if (request->limits_slowdown)
+	if (request->limits_slowdown) {
+		load->may_need_types = !(load->tally.details & DETAIL_DATA);
 		load->tally.details |= TYPING_DETAILS;
+	}
 }
 
 void report_options_derive_needs(struct report_options *options)

@@ -13,6 +13,7 @@ struct load_settings {
 	bool needs_lines;
 	bool needs_all_types;	   /* and not only those of the sampled instructions */
 	struct code_index *lender; /* the other side's, if it is loaded already */
+	bool may_need_types;	   /* but no view shows them, so nothing is worked out ahead */
 	bool is_compared;	   /* so the vmlinux may be the other side's */
 };
 

@@ -124,7 +124,7 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 		filter_terms_resolve(workspace);
 	if (workspace->display.totals_are_filtered)
 		drop_hidden_cells(workspace);
-	if (!load->needs_all_types && load->tally.details & DETAIL_DATA)
+	if (!load->needs_all_types && !load->may_need_types && load->tally.details & DETAIL_DATA)
 		code_expect_only_sampled_types(workspace->code);
 	if (load->needs_lines)
 		code_expect_lines(workspace->code);

@@ -99,17 +99,17 @@ def print_unpaired_rate(bench: Bench, pool: list[Pair]) -> None:
 
 def print_counted(bench: Bench) -> None:
     print_heading("Slowdowns, by callgrind, with a limit of 0.5%", "Change", "Measured", "Trips")
-    for name, change in ("base", "0"), ("None", "0"), ("1%", "1"):
+    for name, change in ("base", "0"), ("same", "0"), ("slower", "1"):
         bench.run(["valgrind", "--tool=callgrind", "--dump-instr=yes", "--cache-sim=yes",
                    f"--callgrind-out-file={name}.cg", PROGRAM, "100", change])
         if name != "base":
             report = judge(bench, [("base.cg", f"{name}.cg")], "0.5")
-            print_row(name, f"{report['diff']['totals'][0]['change_percent']:+.2f}%",
+            print_row(f"{change}%", f"{report['diff']['totals'][0]['change_percent']:+.2f}%",
                       "yes" if report["gates"][0]["failed"] else "no")
 
 
 def run(bench: Bench) -> None:
-    count = next((int(word) for word in bench.arguments if word.isdigit()), 70)
+    count = next((int(word) for word in bench.arguments if word.isdigit()), 60)
     bench.compile(*COMPILE, WORKLOADS / "fixed_work.c", "-o", PROGRAM)
     rounds, more = calibrate(bench)
     with neighbours(bench, 2 * len(os.sched_getaffinity(0)) if "busy" in bench.arguments else 0):

@@ -161,6 +161,8 @@ class Refusals(Runs):
     def test_runs_that_are_not_of_the_same_kind(self):
         for new, reason in [({"properties": {"exit-status": 139}}, "failed in new/001.data"),
                             ({"properties": {"scope": "time span"}}, "how long they were watched"),
+                            ({"usage": False, "properties": {"scope": "part of the command"}},
+                             "ends before its command"),
                             ({"properties": {"sampler": "ptrace"}}, "or sampler"),
                             ({"events": ("cpu-clock", "page-faults")}, "their events"),
                             ({"properties": {"processor": "other"}}, "different processors"),

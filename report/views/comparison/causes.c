@@ -85,6 +85,8 @@ static void read_side(struct search *s, enum side side)
 	AUTO(paths_forget)
 	struct paths paths = workspace_paths(workspace, sort_keys_need_lines(s->keys));
 
+	if (s->is_for_members && workspace->load->may_need_types)
+		code_expect_only_sampled_types(workspace->code);
 	vector_each(cell, &workspace->profile.cells) {
 		double value =
 			yardstick_measure(&s->total->yardstick, side, &workspace->profile, cell);

@@ -5,21 +5,24 @@
 #include "report/profile/usage.h"
 #include "report/views/comparison/causes.h"
 
-/* For each of two totals, so that no change trips the gate once in 100 even if the limit is 0. */
+/* Together under one in 100, even if the limit is 0. Waits on a busy machine have the heavier tail.
+ */
 #define FALSE_ALARMS 0.005
+#define FALSE_ALARMS_OF_WAITS 0.001
 /* A slowdown counts as one that the runs could see if they would miss it no more often. */
 #define MISSES 0.05
 /* Runs that wouldn't see a program take twice as long have not looked at it. */
 #define BLIND_PERCENT 100
 
-/* The least shift that trips the gate: beyond the limit at 95%, and beyond zero at 99%. */
+/* The least shift that trips the gate: beyond the limit at 95%, and more surely beyond zero. */
 static double threshold_of(const struct total *total, double limit)
 {
 	/* Keeps rounding from tripping the gate on counts that grew by just the limit. */
 	double allowed = log1p(limit / 100) + 1e-12;
 
 	return MAX(allowed + shift_margin(total->shift, CHANCE_BELOW_INTERVAL),
-		   shift_margin(total->shift, FALSE_ALARMS));
+		   shift_margin(total->shift,
+				total->covers_waits ? FALSE_ALARMS_OF_WAITS : FALSE_ALARMS));
 }
 
 static double least_visible(const struct total *total, double limit)
@@ -39,6 +42,9 @@ static char *doubt_about_recording(const struct profile *profile, const struct r
 		return must_format(
 			"%s is of CPUs or running processes, whose cost goes with how long they were watched; record the command itself",
 			recording->name);
+	if (!*status && !recording_is_of_whole_command(recording))
+		return must_format("%s ends before its command did, and so is not a run",
+				   recording->name);
 	for (const struct recording *other = profile->recordings.at; other < recording; other++)
 		if (!strcmp(other->name, recording->name))
 			return must_format("%s is named twice, and so is not two runs",
@@ -66,7 +72,7 @@ static bool are_sampled_alike(const struct comparison *comparison)
 			return false;
 	}
 	return before->count == after->count && after->count == comparison->events->count &&
-	       !comparison_differs_in(comparison, "sampler");
+	       !comparison_differs_in(comparison, PROPERTY_SAMPLER);
 }
 
 static bool has_few_samples(const struct comparison *comparison)
