@@ -74,6 +74,7 @@ static void destroy(void *self)
 	name_index_free(&info->go.names);
 	key_table_free(&info->go.descriptors);
 	symbol_table_free(&info->folding.symbols);
+	vector_free(&info->folding.by_code);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
 	type_reader_free(&info->types);

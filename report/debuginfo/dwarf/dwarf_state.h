@@ -5,6 +5,7 @@
 #include <elfutils/libdw.h>
 
 #include "common/base/buffer.h"
+#include "common/base/radix_sort.h"
 #include "report/debuginfo/dwarf/dwarf_package.h"
 #include "report/debuginfo/dwarf/dwarf_source.h"
 #include "report/debuginfo/dwarf/line_table.h"
@@ -21,8 +22,9 @@ struct unit {
 	line_row_vector rows;
 	bool rows_are_read;
 	line_file_vector files;
-	const char *folder; /* set with `files` */
-	bool may_have_code;
+	const char *folder;	       /* set with `files` */
+	uint8_t kind;		       /* DW_UT_compile and so on */
+	conversion_vector conversions; /* empty until they are asked for */
 	/* These are NULL until they are needed. */
 	struct unit_index *index;
 	struct directory *directory;
@@ -86,7 +88,8 @@ struct statics {
 struct folding {
 	bool symbols_are_read;
 	bool is_by_gold;
-	struct symbol_table symbols; /* every alias, in order of the code that it leads to */
+	struct symbol_table symbols; /* every alias */
+	keyed_index_vector by_code;  /* those, by their starts and by where they jump at once */
 };
 
 /* All types of the Go units. Filled when first needed. */
@@ -214,8 +217,8 @@ void unit_index_destroy(struct unit_index *index);
 /* Adds the unit's to `functions`, once. */
 void index_read_functions(struct dwarf_source *info, Dwarf_CU *unit);
 bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
-/* Appends the definitions that have no code of their own. */
-void index_list_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions);
+/* Appends the definitions that have no code of their own, once. */
+void index_take_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions);
 /* Of a type, or of a function with no mangled name. NULL if it is at the top level. */
 struct scope *index_scope_of(struct dwarf_source *info, Dwarf_Die *die);
 struct type_alias index_alias_of(struct dwarf_source *info, Dwarf_Die *type);

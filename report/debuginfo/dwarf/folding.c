@@ -11,40 +11,61 @@ enum {
 	LONGEST_THUNK = 16
 };
 
-/* gcc leaves a jump with no DIE, where the two functions must have different addresses. */
-static uint64_t code_of(struct dwarf_source *info, const struct symbol *symbol)
+/* gcc leaves a jump with no DIE, where the two functions must have different addresses. Else 0. */
+static uint64_t thunk_target(const struct binary *binary, const struct symbol *symbol)
 {
 	struct instruction jump = { 0 };
-	Dwarf_Die function;
 	uint64_t at = symbol->start;
 
 	while (symbol->end - symbol->start <= LONGEST_THUNK && at < symbol->end &&
-	       binary_decode(info->binary, at, &jump) && !jump.access && !jump.written) {
-		if (jump.flow == FLOW_JUMP && !index_find_function(info, at, &function))
+	       binary_decode(binary, at, &jump) && !jump.access && !jump.written) {
+		if (jump.flow == FLOW_JUMP)
 			return jump.immediate;
 		at = jump.flow == FLOW_NEXT ? instruction_end(&jump) : symbol->end;
 	}
-	return symbol->start;
-}
-
-static int compare_starts(const void *left, const void *right)
-{
-	return COMPARE(((const struct symbol *)left)->start, ((const struct symbol *)right)->start);
+	return 0;
 }
 
 static void read_symbols(struct dwarf_source *info)
 {
 	const struct elf_file *file = info->binary->debug_file ?: info->binary->file;
-	struct symbol_table *table = &info->folding.symbols;
+	struct folding *folding = &info->folding;
 
-	info->folding.symbols_are_read = true;
-	info->folding.is_by_gold =
-		file && elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
-	if (file)
-		elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, table);
-	vector_each(symbol, &table->symbols)
-		symbol->start = code_of(info, symbol);
-	vector_sort(&table->symbols, compare_starts);
+	folding->symbols_are_read = true;
+	if (!file)
+		return;
+	folding->is_by_gold = elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
+	elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, &folding->symbols);
+	for (uint32_t i = 0; i < folding->symbols.symbols.count; i++) {
+		const struct symbol *symbol = &folding->symbols.symbols.at[i];
+		uint64_t target = thunk_target(info->binary, symbol);
+
+		vector_push(&folding->by_code, { symbol->start, i });
+		if (target && target != symbol->start)
+			vector_push(&folding->by_code, { target, i });
+	}
+	AUTO_FREE struct keyed_index *spare =
+		must_realloc(NULL, folding->by_code.count, sizeof(*spare));
+
+	if (folding->by_code.count)
+		radix_sort(folding->by_code.at, spare, folding->by_code.count);
+}
+
+typedef VECTOR(const struct symbol *) alias_vector;
+
+static void find_aliases(struct dwarf_source *info, uint64_t entry, alias_vector *aliases)
+{
+	const struct folding *folding = &info->folding;
+	Dwarf_Die described;
+
+	for (size_t i = vector_partition_point(it, &folding->by_code, it->key < entry);
+	     i < folding->by_code.count && folding->by_code.at[i].key == entry; i++) {
+		const struct symbol *symbol =
+			&folding->symbols.symbols.at[folding->by_code.at[i].index];
+
+		if (symbol->start == entry || !index_find_function(info, symbol->start, &described))
+			vector_push(aliases, symbol);
+	}
 }
 
 /* Those whose symbol is `symbol`, but for a suffix such as .isra.0 on either. */
@@ -116,14 +137,14 @@ enum likeness {
 };
 
 static enum likeness compare_with(struct dwarf_source *info, Dwarf_Die *function,
-				  const struct symbol *alias)
+				  const struct symbol *alias, uint64_t entry)
 {
 	AUTO_VECTOR die_vector twins = { 0 };
 	enum likeness likeness = NOT_DESCRIBED;
 
 	find_definitions(info, alias->name, &twins);
 	vector_each(twin, &twins) {
-		if (!may_describe(twin, alias, alias->start))
+		if (!may_describe(twin, alias, entry))
 			continue;
 		if (hash_types(info, twin, 0, 0) != hash_types(info, function, 0, 0))
 			return OTHER_TYPES;
@@ -165,15 +186,13 @@ static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint6
 
 static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
 {
-	const struct symbol_table *table = &info->folding.symbols;
+	AUTO_VECTOR alias_vector aliases = { 0 };
 	const char *own = die_symbol(function) ?: "";
 	size_t namesakes = 0;
 
-	size_t first = vector_partition_point(symbol, &table->symbols, symbol->start < entry),
-	       end = vector_partition_point(symbol, &table->symbols, symbol->start <= entry);
-
-	for (size_t i = first; i < end && end - first > 1; i++) {
-		const struct symbol *alias = &table->symbols.at[i];
+	find_aliases(info, entry, &aliases);
+	for (size_t i = 0; i < aliases.count && aliases.count > 1; i++) {
+		const struct symbol *alias = aliases.at[i];
 
 		/* g++ gives no mangled name to the DIE of a function with internal linkage. */
 		if (!is_mangled(own) && is_mangled(alias->name))
@@ -182,7 +201,7 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 		if (name_one_function(own, alias->name) &&
 		    (strcmp(own, alias->name) || !namesakes++))
 			continue;
-		enum likeness likeness = compare_with(info, function, alias);
+		enum likeness likeness = compare_with(info, function, alias, entry);
 
 		/* A plain name with no DIE is only another name, as C libraries have many of. */
 		if (likeness == OTHER_TYPES ||

@@ -3,6 +3,10 @@
 
 #include <dwarf.h>
 
+enum {
+	BYTES_A_ROW = 8 /* of the program, in optimised code */
+};
+
 struct line_header {
 	size_t offset_size;
 	uint16_t version;
@@ -79,7 +83,7 @@ static void run_standard_opcode(struct line_header *header, uint8_t opcode, stru
 }
 
 /* Of several rows at one address, the last counts. Addresses never fall within a sequence. */
-static void add_row(line_row_vector *rows, size_t first, struct line_row row)
+static ALWAYS_INLINE void add_row(line_row_vector *rows, size_t first, struct line_row row)
 {
 	if (rows->count == first || row.address > vector_last(rows).address)
 		vector_push(rows, row);
@@ -138,16 +142,21 @@ void line_table_read(struct cursor table, line_row_vector *rows)
 
 	if (!read_header(table, &header))
 		return;
+	vector_reserve(&all, cursor_left(&header.program) / BYTES_A_ROW);
 	for (size_t first = 0; read_sequence(&header, &all); first = all.count)
 		if (!address_is_tombstone(all.at[first].address))
 			vector_push(&sequences,
 				    { all.at[first].address, first, all.count - first });
 	vector_sort(&sequences, compare_sequences);
+	vector_reserve(rows, all.count);
 	vector_each(sequence, &sequences) {
 		if (rows->count && sequence->start < vector_last(rows).address)
 			continue;
-		for (size_t i = 0; i < sequence->count; i++)
-			add_row(rows, 0, all.at[sequence->first + i]);
+		/* It may start where the last one ends. */
+		rows->count -= rows->count && sequence->start == vector_last(rows).address;
+		memcpy(rows->at + rows->count, all.at + sequence->first,
+		       sequence->count * sizeof(*all.at));
+		rows->count += sequence->count;
 	}
 }
 

@@ -228,26 +228,37 @@ static struct conversion conversion_by(struct dwarf_source *info, Dwarf_Die *fun
 				    type_pointee(type_of(info, function)) };
 }
 
+static void append_conversions(struct dwarf_source *info, Dwarf_CU *unit,
+			       conversion_vector *conversions)
+{
+	AUTO_VECTOR die_vector helpers = { 0 };
+
+	index_take_inline_functions(info, unit, &helpers);
+	vector_each(helper, &helpers) {
+		struct conversion found = conversion_by(info, helper);
+		struct unit *known = units_get(info, unit);
+
+		if (found.to)
+			vector_push(&known->conversions, found);
+	}
+	const struct unit *known = units_get(info, unit);
+
+	vector_each(conversion, &known->conversions)
+		vector_push(conversions, *conversion);
+}
+
 void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vector *conversions)
 {
 	struct dwarf_source *info = self;
-	AUTO_VECTOR die_vector helpers = { 0 };
 	Dwarf_Die function;
 
 	if (!index_find_function(info, address, &function))
 		return;
 	/* With LTO, a function's source is described in another unit than its code. */
 	function = original_of(&function);
-	index_list_inline_functions(info, function.cu, &helpers);
+	append_conversions(info, function.cu, conversions);
 	/* dwz moves what several units have to a partial unit. */
 	for (size_t i = 0; i < info->listed_units; i++)
-		if (info->units.at[i].key != function.cu &&
-		    dwarf_tag(&info->units.at[i].root) == DW_TAG_partial_unit)
-			index_list_inline_functions(info, info->units.at[i].key, &helpers);
-	vector_each(helper, &helpers) {
-		struct conversion found = conversion_by(info, helper);
-
-		if (found.to)
-			vector_push(conversions, found);
-	}
+		if (info->units.at[i].key != function.cu && info->units.at[i].kind == DW_UT_partial)
+			append_conversions(info, info->units.at[i].key, conversions);
 }

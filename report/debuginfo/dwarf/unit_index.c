@@ -117,12 +117,11 @@ struct scope *index_scope_of(struct dwarf_source *info, Dwarf_Die *die)
 }
 
 /* dwz and -fdebug-types-section move types away from the units that use them. */
-static bool holds_common_types(Dwarf_CU *unit)
+static bool holds_common_types(struct dwarf_source *info, Dwarf_CU *unit)
 {
-	Dwarf_Die root;
+	uint8_t kind = units_get(info, unit)->kind;
 
-	return dwarf_cu_die(unit, &root, NULL, NULL, NULL, NULL, NULL, NULL) &&
-	       (dwarf_tag(&root) == DW_TAG_partial_unit || dwarf_tag(&root) == DW_TAG_type_unit);
+	return kind == DW_UT_partial || kind == DW_UT_type || kind == DW_UT_split_type;
 }
 
 static void read_typedef(struct dwarf_source *info, Dwarf_Die *alias)
@@ -140,7 +139,7 @@ static void read_typedef(struct dwarf_source *info, Dwarf_Die *alias)
 	if (!tag_is_aggregate(dwarf_tag(&target)) && dwarf_tag(&target) != DW_TAG_enumeration_type)
 		return;
 	/* Or the answer would depend on which units happen to have been read. */
-	if (target.cu != alias->cu && !holds_common_types(target.cu))
+	if (target.cu != alias->cu && !holds_common_types(info, target.cu))
 		return;
 	struct type_alias *known = key_table_get(&info->aliases, target.addr);
 
@@ -168,7 +167,7 @@ static void read_all_typedefs(struct dwarf_source *info)
 
 struct type_alias index_alias_of(struct dwarf_source *info, Dwarf_Die *type)
 {
-	if (holds_common_types(type->cu))
+	if (holds_common_types(info, type->cu))
 		read_all_typedefs(info);
 	read_typedefs(info, type->cu);
 	const struct type_alias *known = key_table_find(&info->aliases, type->addr);
@@ -217,12 +216,13 @@ bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die 
 	return found;
 }
 
-void index_list_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions)
+void index_take_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions)
 {
-	const struct unit_index *index = index_of(info, unit);
+	struct unit_index *index = index_of(info, unit);
 
 	vector_each(start, &index->inline_functions)
 		vector_push(functions, die_in(unit, *start));
+	vector_free(&index->inline_functions);
 }
 
 void index_list_aggregates(struct dwarf_source *info, Dwarf_CU *unit, die_vector *aggregates)

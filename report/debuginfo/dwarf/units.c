@@ -56,7 +56,7 @@ struct unit *units_get(struct dwarf_source *info, Dwarf_CU *key)
 	bool added;
 	struct unit *unit = key_table_add(&info->units, &added, key);
 
-	if (added && dwarf_cu_die(key, &unit->root, NULL, NULL, NULL, NULL, NULL, NULL))
+	if (added && !dwarf_cu_info(key, NULL, &unit->kind, &unit->root, NULL, NULL, NULL, NULL))
 		unit->lines = unit->root;
 	return unit;
 }
@@ -104,7 +104,7 @@ static void read_unit_ranges(struct dwarf_source *info)
 	AUTO_VECTOR range_vector own = { 0 };
 
 	vector_each(unit, &info->units)
-		if (unit->may_have_code)
+		if (unit->kind != DW_UT_type)
 			key_table_get(&by_offset,
 				      dwarf_dieoffset(&unit->lines) - dwarf_cuoffset(&unit->lines))
 				->unit = unit;
@@ -148,11 +148,9 @@ void units_list(struct dwarf_source *info, const struct elf_file *file,
 
 		missing += lost != NULL;
 		example = example ?: lost;
-		*key_table_get(&info->units, full->cu) =
-			(struct unit){ .key = full->cu,
-				       .root = *full,
-				       .lines = root,
-				       .may_have_code = kind != DW_UT_type };
+		*key_table_get(&info->units, full->cu) = (struct unit){
+			.key = full->cu, .root = *full, .lines = root, .kind = kind
+		};
 	}
 	if (status < 0 || !info->units.count)
 		note_problem(info,
@@ -227,6 +225,7 @@ void units_free(struct dwarf_source *info)
 	vector_each(unit, &info->units) {
 		vector_free(&unit->rows);
 		vector_free(&unit->files);
+		vector_free(&unit->conversions);
 		unit_index_destroy(unit->index);
 		directory_destroy(unit->directory);
 	}
