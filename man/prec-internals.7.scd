@@ -146,6 +146,28 @@ Take *sum += n->key*, compiled as *movq (%rdi),%rcx* and *addq %rcx,%rax*.
 
 *prep --annotate --explain* shows the sixth step for any access.
 
+# WHAT IS READ OF THE DWARF
+
+Cost should follow the samples, and not the size of the binary. So each step waits until
+a question needs it. libdw decodes values; it is kept from walking whole units, and from
+reading line tables.
+
+[[ *Question*
+:[ *Reads*
+|  any
+:  all compressed sections, but location lists only for types; *.debug_aranges*, and the roots of the units that it leaves out
+|  a line
+:  the line table of that unit
+|  a function, a scope or a static variable
+:  the *outline* of that unit, which is a walk over its bytes
+|  a callee with no code here
+:  the declarations of the caller's unit
+|  a name that the unit can't resolve
+:  the *directory*: the outlines of all units, once, on all cores
+
+An answer must not depend on which units happen to have been read, since threads ask in
+any order. The two sides of *--diff* share the binaries that both have.
+
 # HOW TO ADD
 
 ## A view

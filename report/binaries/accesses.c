@@ -238,19 +238,24 @@ static int compare_jobs(const void *a, const void *b)
 	return COMPARE(((const struct job *)b)->size, ((const struct job *)a)->size);
 }
 
-static void list_jobs(struct access_cache *cache, const bool *wanted, job_table *jobs)
+/* The kernel and its modules share too much that is read when first needed. */
+static bool find_job_ahead(struct access_cache *cache, const bool *wanted, struct code_key at,
+			   struct job *job)
 {
 	const struct catalog *catalog = cache->binaries->catalog;
+
+	return at.binary < catalog->binaries.count && wanted[at.binary] &&
+	       catalog->binaries.at[at.binary].kind == BINARY_FILE &&
+	       find_job(cache, at.binary, at.address, job);
+}
+
+static void list_jobs(struct access_cache *cache, const bool *wanted, job_table *jobs)
+{
 	struct job job;
 	bool added;
 
 	vector_each(expected, &cache->expected) {
-		uint32_t id = expected->key.binary;
-
-		/* The kernel and its modules share too much that is read when first needed. */
-		if (id >= catalog->binaries.count || !wanted[id] ||
-		    catalog->binaries.at[id].kind != BINARY_FILE ||
-		    !find_job(cache, id, expected->key.address, &job))
+		if (!find_job_ahead(cache, wanted, expected->key, &job))
 			continue;
 		struct job *listed = key_table_add(jobs, &added, job.key);
 
@@ -272,8 +277,7 @@ static void mark_callers(struct access_cache *cache, const bool *wanted, job_tab
 	struct job job;
 
 	vector_each(call, &cache->expected_calls) {
-		struct job *listed = wanted[call->key.binary] && find_job(cache, call->key.binary,
-									  call->key.address, &job)
+		struct job *listed = find_job_ahead(cache, wanted, call->key, &job)
 					     ? key_table_find(jobs, job.key)
 					     : NULL;
 

@@ -53,6 +53,16 @@ def find_perf() -> str:
     sys.exit("the benchmarks compare with perf 6.12: set PERF to the path of one")
 
 
+def find_newest_perf() -> list[str]:
+    """Later versions are far faster at some work, and slower at other."""
+    if perf := os.environ.get("NEWEST_PERF"):
+        return [perf]
+    finder = ROOT.parent / "shared" / "peer" / "newest-perf"
+    if finder.exists():
+        return [subprocess.check_output(["bash", finder], text=True).strip()]
+    return []
+
+
 class Bench:
     def __init__(self, build: Path, folder: Path, arguments: Sequence[str] = ()) -> None:
         self.build = build
@@ -66,6 +76,10 @@ class Bench:
     @cached_property
     def perf(self) -> str:
         return find_perf()
+
+    @cached_property
+    def perfs(self) -> list[str]:
+        return [self.perf, *find_newest_perf()]
 
     def output(self, *command: Union[str, Path]) -> str:
         return subprocess.check_output(command, cwd=self.folder, env=self.environment, text=True)

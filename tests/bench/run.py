@@ -10,6 +10,7 @@ from pathlib import Path
 import advice
 import browser
 import data_types
+import debug_info
 import gates
 import misses
 import recorder
@@ -23,7 +24,8 @@ from measure import Bench
 BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
-              "slowdown": slowdown.run, "misses": misses.run, "tarball": tarball.run}
+              "slowdown": slowdown.run, "misses": misses.run, "tarball": tarball.run,
+              "debug-info": debug_info.run}
 
 
 def main() -> None:

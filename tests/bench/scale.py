@@ -57,16 +57,17 @@ def grow_debug_info(bench: Bench) -> None:
     bench.compile("objcopy", "--remove-section=.group", "--wildcard", "--localize-symbol=*",
                   "all.o", "unit.o")
     bench.compile("gcc", "-O2", "-g", "-c", WORKLOADS / "list_walk.c", "-o", "walk.o")
-    costs: dict[str, list[tuple[float, float]]] = {"--data-type": [], "--sort srcline": []}
-    sizes = []
-    for copies in 200, 2000:
-        bench.compile("g++", "-fuse-ld=lld", *["unit.o"] * copies, "walk.o", "-o", "large")
-        sizes.append(bench.size("large") // MIB)
-        bench.run([bench.prec, "-e", "cpu-clock", "./large"])
+    for hot, what in ("walk.o", "A binary"), ("all.o", "C++"):
+        costs: dict[str, list[tuple[float, float]]] = {"--data-type": [], "--sort srcline": []}
+        sizes = []
+        for copies in 200, 2000:
+            bench.compile("g++", "-fuse-ld=lld", *["unit.o"] * copies, hot, "-o", "large")
+            sizes.append(bench.size("large") // MIB)
+            bench.run([bench.prec, "-e", "cpu-clock", "./large"])
+            for report, found in costs.items():
+                found.append(cost_of_report(bench, *report.split()))
         for report, found in costs.items():
-            found.append(cost_of_report(bench, *report.split()))
-    for report, found in costs.items():
-        print_growth(f"A binary of {sizes[0]} and {sizes[1]} MiB: `{report}`", *found)
+            print_growth(f"{what} of {sizes[0]} and {sizes[1]} MiB: `{report}`", *found)
 
 
 def run(bench: Bench) -> None:

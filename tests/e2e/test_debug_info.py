@@ -1,5 +1,6 @@
 """Debug info in the shapes that linkers and packagers leave it in, and why it can't be used."""
 
+import re
 import shutil
 import unittest
 
@@ -47,11 +48,11 @@ class DebugInfoTest(ProbeTest):
         for view in VIEWS:
             self.assertIn(text, self.prep(*view).stderr, view)
 
-    def folded(self, linker, other, linkage=""):
+    def folded(self, linker, other, linkage="", stem="set"):
         """Only the second of two functions with the same code runs."""
         unit = """{0} APART void {1}(struct {2} *p) {{ *(volatile long *)&p->size = 1; }}
                   void (*volatile {3})() = {1};"""
-        names = ("set", "set") if linkage else ("set_one", "set_other")
+        names = (stem, stem) if linkage else (f"{stem}_one", f"{stem}_other")
         program = self.link(
             unit.format(linkage, names[0], "apple", "one"),
             unit.format(linkage, names[1], other, "other"),
@@ -66,6 +67,7 @@ class DebugInfoTest(ProbeTest):
                 self.assertEqual(self.folded(linker, "pear"), "(ambiguous)")
                 self.assertIn("share this code", self.prep("--annotate", "--explain").stdout)
                 self.assertEqual(self.folded(linker, "pear", "static"), "(ambiguous)")
+                self.assertEqual(self.folded(linker, "pear", stem="__set"), "(ambiguous)")
                 self.assertEqual(self.folded(linker, "apple"), "struct apple.size")
 
     def test_code_that_gcc_folded_is_ambiguous(self):
@@ -94,6 +96,49 @@ class DebugInfoTest(ProbeTest):
                         f"-gdwarf-{version}", "-ffunction-sections", f"-fuse-ld={linker}",
                         "-Wl,--gc-sections"]))
                     self.assertEqual(self.top("srcline"), "unit0.c:2")
+
+    def test_a_unit_that_the_table_of_addresses_leaves_out(self):
+        program = self.link(FIRST, SECOND)
+        self.run_tool("objcopy", "--remove-section=.debug_aranges", "unit1.o")
+        self.run_tool("gcc", "unit0.o", "unit1.o", "-o", program)
+        self.assertEqual(self.top_member(program), "struct apple.pips")
+        self.assertEqual(self.top("srcline"), "unit1.c:2")
+
+    def test_what_only_another_unit_describes(self):
+        """The code that runs has no variable of that type, and no member of it."""
+        user = "int main() {{ {0}; REPEAT(({{ {1}; *(volatile long *)(p + 8) = 1; }})); }}"
+        for other, declaration, use in (
+                ("struct apple *kept; APART void fill() { kept = FRESH; }",
+                 "extern void *kept, fill()", "fill(); void *p = kept"),
+                ("struct plum { long size, pips; }; void *fresh() { struct plum *volatile p"
+                 " = FRESH; return p; }",
+                 "struct plum; struct plum *fresh()", "void *p = fresh()")):
+            with self.subTest(declaration):
+                program = self.link(other, user.format(declaration, use), flags=["-gz"])
+                self.assertRegex(self.top_member(program), r"^struct (apple|plum)\.pips$")
+
+    def test_location_lists_that_are_unpacked_late(self):
+        """--annotate opens the debug info for its lines, and asks for types afterwards."""
+        program = self.link(SECOND, flags=["-gz"])
+        self.prec(*FAULTS, program)
+        self.assertIn("struct apple.pips", self.prep("--annotate").stdout)
+        headers = self.run_tool("readelf", "-SW", program).stdout
+        start, size = (int(number, 16) for number in re.search(
+            r"\.debug_loclists +PROGBITS +\w+ (\w+) (\w+) \w+ +C", headers).groups())
+        data = bytearray(program.read_bytes())
+        data[start + size - 1] ^= 1  # the checksum
+        program.write_bytes(data)
+        for view in "--annotate", "--data-type":
+            self.assertRegex(self.prep(view).stderr, r"is damaged: \.debug_loclists")
+
+    def test_both_sides_of_a_comparison_share_a_binary(self):
+        """The shell's samples come first on one side, so the two number their binaries apart."""
+        program = self.link(SECOND, flags=["-static"])
+        self.prec(*FAULTS, "-o", "shell.data", "sh", "-c", program)
+        self.prec(*FAULTS, "-o", "alone.data", program)
+        for base, new in ("shell.data", "alone.data"), ("alone.data", "shell.data"):
+            sheet = self.prep("--diff", base, new, "--data-type", "--format", "csv").stdout
+            self.assertEqual(re.findall(r"(?m)^struct apple.pips,(\w*),", sheet), [""])
 
     def test_a_virtual_base_is_not_padding(self):
         self.prec(*FAULTS, self.link("""struct Root { long big[8]; };

@@ -77,8 +77,9 @@ static void file_names(struct directory_part *part)
 			__builtin_prefetch(named[NAMES_FETCHED_AHEAD].name);
 			__builtin_prefetch(named[NAMES_FETCHED_AHEAD].name + 64);
 		}
-		const char *end =
-			strchrnul(named->name, named->kind == NAME_OF_FUNCTION ? '.' : '\0');
+		bool is_function =
+			named->kind == NAME_OF_PROTOTYPE || named->kind == NAME_OF_FUNCTION;
+		const char *end = strchrnul(named->name, is_function ? '.' : '\0');
 
 		file_under(part, named->kind, named->name, end - named->name, named->die);
 		if (*end)
@@ -116,10 +117,13 @@ static void add_type(struct directory_part *part, Dwarf_CU *unit, const struct o
 static void add_function(struct directory_part *part, Dwarf_CU *unit, const struct outline_die *die)
 {
 	Dwarf_Attribute reference = outline_attribute(unit, die, OUTLINE_ORIGIN);
+	bool is_prototype = outline_flag(die, OUTLINE_EXTERNAL) &&
+			    (die->has_children || die->forms[OUTLINE_SIGNATURE]);
 	Dwarf_Die origin;
 
 	if (die->forms[OUTLINE_LINKAGE_NAME] || !reference.form)
-		add_name(part, NAME_OF_FUNCTION, symbol_of(unit, die), die->start);
+		add_name(part, is_prototype ? NAME_OF_PROTOTYPE : NAME_OF_FUNCTION,
+			 symbol_of(unit, die), die->start);
 	else if (die_follow_reference(&reference, &origin))
 		file_under(part, NAME_OF_INSTANCE, &origin.addr, sizeof(origin.addr), die->start);
 }

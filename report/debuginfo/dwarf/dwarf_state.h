@@ -71,10 +71,12 @@ struct type_alias {
 };
 
 enum name_kind {
-	NAME_OF_TYPE,	  /* a definition, without its namespaces */
-	NAME_OF_FUNCTION, /* its symbol, and that up to the first dot */
-	NAME_OF_INSTANCE, /* a function that has its symbol from another DIE: that one's address */
-	NAME_OF_VARIABLE, /* an external symbol */
+	NAME_OF_TYPE, /* a definition, without its namespaces */
+	/* These two have a function's symbol, and that up to the first dot. */
+	NAME_OF_PROTOTYPE, /* an external one, unless by name alone as gcc declares built-ins */
+	NAME_OF_FUNCTION,  /* any other */
+	NAME_OF_INSTANCE,  /* a function that has its symbol from another DIE: that one's address */
+	NAME_OF_VARIABLE,  /* an external symbol */
 	NAME_KINDS,
 };
 

@@ -73,6 +73,7 @@ static void find_definitions(struct dwarf_source *info, const char *symbol, die_
 {
 	AUTO_VECTOR die_vector dies = { 0 };
 
+	directory_find(info, NAME_OF_PROTOTYPE, symbol, strcspn(symbol, "."), &dies);
 	directory_find(info, NAME_OF_FUNCTION, symbol, strcspn(symbol, "."), &dies);
 	/* Each of these has one origin, and is filed under no name. So none comes twice. */
 	for (size_t i = 0; i < dies.count; i++) {

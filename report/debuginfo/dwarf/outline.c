@@ -47,6 +47,9 @@ static unsigned value_of(uint64_t attribute)
 		return OUTLINE_DECLARATION;
 	case DW_AT_external:
 		return OUTLINE_EXTERNAL;
+	case DW_AT_type:
+	case DW_AT_prototyped:
+		return OUTLINE_SIGNATURE;
 	case DW_AT_location:
 		return OUTLINE_LOCATION;
 	case DW_AT_const_value:

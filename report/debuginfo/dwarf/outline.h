@@ -18,6 +18,7 @@ enum outline_value {
 	OUTLINE_ORIGIN, /* an abstract origin or a specification */
 	OUTLINE_DECLARATION,
 	OUTLINE_EXTERNAL,
+	OUTLINE_SIGNATURE, /* a type, or the flag of a prototype */
 	OUTLINE_LOCATION,
 	OUTLINE_CONSTANT,
 	OUTLINE_CODE, /* a low address or ranges */

@@ -163,33 +163,21 @@ const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry)
 	return key_table_get(&info->definitions, entry)->prototype = prototype;
 }
 
-/* gcc declares the built-ins that it calls by name alone. */
-static bool says_much(Dwarf_Die *function)
-{
-	return dwarf_haschildren(function) || dwarf_hasattr(function, DW_AT_type) ||
-	       dwarf_hasattr(function, DW_AT_prototyped);
-}
-
 /* NULL if none of them is the external function of that name. */
 static Dwarf_Die *choose_namesake(const die_vector *namesakes, const char *symbol)
 {
-	Dwarf_Die *function = NULL;
-
-	vector_each(namesake, namesakes) {
-		if (!die_own_flag(namesake, DW_AT_external) ||
-		    strcmp(die_symbol(namesake) ?: "", symbol))
-			continue;
-		function = namesake;
-		if (says_much(function))
-			break;
-	}
-	return function;
+	vector_each(namesake, namesakes)
+		if (die_own_flag(namesake, DW_AT_external) &&
+		    !strcmp(die_symbol(namesake) ?: "", symbol))
+			return namesake;
+	return NULL;
 }
 
 const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol)
 {
 	AUTO_VECTOR die_vector namesakes = { 0 };
 
+	directory_find(self, NAME_OF_PROTOTYPE, symbol, strlen(symbol), &namesakes);
 	directory_find(self, NAME_OF_FUNCTION, symbol, strlen(symbol), &namesakes);
 	Dwarf_Die *function = choose_namesake(&namesakes, symbol);
 
@@ -203,11 +191,11 @@ const struct prototype *dwarf_source_prototype_declared(void *self, uint64_t cal
 	AUTO_VECTOR die_vector namesakes = { 0 };
 
 	if (unit)
-		directory_find_in_unit(self, unit, NAME_OF_FUNCTION, symbol, &namesakes);
+		directory_find_in_unit(self, unit, NAME_OF_PROTOTYPE, symbol, &namesakes);
 	Dwarf_Die *function = choose_namesake(&namesakes, symbol);
 
-	return function && says_much(function) ? type_prototype(type_from_die(self, function))
-					       : dwarf_source_prototype_named(self, symbol);
+	return function ? type_prototype(type_from_die(self, function))
+			: dwarf_source_prototype_named(self, symbol);
 }
 
 static struct conversion conversion_by(struct dwarf_source *info, Dwarf_Die *function)
