@@ -171,8 +171,8 @@ static void put_facts(struct explanation *e, const struct fact_set *facts)
 		buffer_printf(&e->line, "%s", fact == facts->at ? "" : "; ");
 		put_fact(e, fact);
 	}
-	for (enum rule rule = RULE_NONE + 1; rule < FIRST_UNNOTED_RULE; rule++) {
-		if (facts->rules & BIT(rule)) {
+	for (enum rule rule = FIRST_NOTED_RULE; rule < FIRST_UNNOTED_RULE; rule++) {
+		if (facts->rules & rule_bit(rule)) {
 			buffer_printf(&e->line, "%s%s", separator, rule_names[rule]);
 			separator = ", ";
 		}

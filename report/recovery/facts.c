@@ -28,7 +28,7 @@ static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride, r
 	if (may_be_lone_member(fact->flags) &&
 	    (stride != type->size || fact->position >= (int64_t)type->size ||
 	     fact->position < -(int64_t)type->size)) {
-		*rules |= BIT(RULE_LONE_MEMBER);
+		*rules |= rule_bit(RULE_LONE_MEMBER);
 		return false;
 	}
 	/* A last array of one element is often the old way to write a flexible one. */
@@ -46,7 +46,7 @@ struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride, rule
 	/* Bytes keep their stride, which can show that they are really something larger. */
 	if (fact.stride && !(fact.flags & FACT_TWO_WAY) && !fact.type->is_byte &&
 	    steps_over_whole_objects(&fact, fact.stride, rules)) {
-		*rules |= BIT(RULE_ARRAY_STEP);
+		*rules |= rule_bit(RULE_ARRAY_STEP);
 		fact.stride = 0;
 		fact.flags |= FACT_IN_ARRAY;
 	}
@@ -59,7 +59,7 @@ struct fact fact_forked(struct fact fact, uint64_t distance, rule_set *rules)
 {
 	if (fact.stride || !type_is_aggregate(fact.type) || distance >= fact.type->size)
 		return fact_moved(fact, 0, distance, rules);
-	*rules |= BIT(RULE_EITHER_MEMBER);
+	*rules |= rule_bit(RULE_EITHER_MEMBER);
 	fact.stride = distance;
 	fact.flags |= FACT_TWO_WAY;
 	return fact;
@@ -101,7 +101,7 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 			if (!are_in_one_array(known, &fact))
 				continue;
 			if (!((known->flags | fact.flags) & FACT_IN_ARRAY))
-				set->rules |= BIT(RULE_SCALAR_ARRAY);
+				set->rules |= rule_bit(RULE_SCALAR_ARRAY);
 			fact.flags |= FACT_IN_ARRAY;
 		}
 		known->flags =
@@ -119,7 +119,7 @@ void fact_set_add(struct fact_set *set, struct fact fact)
 
 void fact_set_add_by(struct fact_set *set, struct fact fact, enum rule rule)
 {
-	set->rules |= BIT(rule);
+	set->rules |= rule_bit(rule);
 	fact_set_add(set, fact);
 }
 
@@ -217,7 +217,7 @@ static bool meet_one(const struct fact *fact, const struct fact_set *other, bool
 			return true;
 	each_fact(rival, other) {
 		if (implies(rival, fact)) {
-			*rules |= BIT(RULE_COMMON_BASE);
+			*rules |= rule_bit(RULE_COMMON_BASE);
 			*met = *fact;
 			met->flags &= FACT_IN_ARRAY | FACT_MAY_BE_MEMBER | FACT_GUESSED;
 			met->flags |= rival->flags & FACT_GUESSED;
@@ -273,6 +273,6 @@ void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_l
 	meet_each(set, other, in_loop, false, &met);
 	meet_each(other, set, in_loop, true, &met);
 	if (met.count < MAX(set->count, other->count))
-		met.rules |= BIT(RULE_PATHS_DIFFER);
+		met.rules |= rule_bit(RULE_PATHS_DIFFER);
 	*set = met;
 }

@@ -52,8 +52,8 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
 	rule_set *rules = &facts->rules;
 	const struct solution *of_index = solver_solution(analysis, index.root);
 
-	*rules |=
-		base->rules | (of_index ? of_index->facts.rules & BIT(RULE_POINTER_DIFFERENCE) : 0);
+	*rules |= base->rules |
+		  (of_index ? of_index->facts.rules & rule_bit(RULE_POINTER_DIFFERENCE) : 0);
 	each_fact(fact, base) {
 		struct fact moved = is_boolean
 					    ? fact_forked(fact_moved(*fact, step.residue, 0, rules),
@@ -63,12 +63,12 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
 			fact->stride > 1 && step.modulus > 1 && fact->stride != step.modulus;
 
 		if (factor < 0 && step.modulus && may_be_lone_member(fact->flags))
-			*rules |= BIT(RULE_STEP_BACK);
+			*rules |= rule_bit(RULE_STEP_BACK);
 		else if (step.modulus && !strcmp(fact->type->name, "struct malloc_chunk"))
 			fact_set_add_by(facts, fact_moved(*fact, step.residue, 0, rules),
 					RULE_NEXT_CHUNK);
 		else if (is_past_header || ((is_mixed || is_unlike) && is_in_flexible_array(moved)))
-			*rules |= BIT(RULE_PAST_HEADER);
+			*rules |= rule_bit(RULE_PAST_HEADER);
 		else
 			fact_set_add_by(facts, moved, RULE_INDEX);
 	}

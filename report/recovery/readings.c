@@ -279,7 +279,7 @@ static void find_arrays(struct fact_set *set)
 				continue;
 			*outer = fact_make(outer->type, outer->position,
 					   outer->flags | FACT_IN_ARRAY);
-			set->rules |= BIT(RULE_NEIGHBOUR_MEMBER);
+			set->rules |= rule_bit(RULE_NEIGHBOUR_MEMBER);
 			break;
 		}
 	}
@@ -299,9 +299,9 @@ enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, str
 		if (!misfit && has_left_member(set, fact, shape))
 			misfit = RULE_OUTER_TYPE;
 		if (misfit)
-			set->rules |= BIT(misfit);
+			set->rules |= rule_bit(misfit);
 		else if (all[count++].stride && !(fact->flags & FACT_TWO_WAY))
-			set->rules |= BIT(RULE_INNER_ARRAY);
+			set->rules |= rule_bit(RULE_INNER_ARRAY);
 	}
 	for (size_t i = 0; i < count; i++) {
 		enum rule lost_by = RULE_NONE;
@@ -309,7 +309,7 @@ enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, str
 		for (size_t j = 0; j < count && !lost_by; j++)
 			lost_by = j == i ? RULE_NONE : outranks(&all[j], &all[i], shape);
 		if (lost_by)
-			set->rules |= BIT(lost_by);
+			set->rules |= rule_bit(lost_by);
 		else
 			rivals[rival_count++] = &all[i];
 	}
@@ -323,7 +323,7 @@ enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, str
 		chosen = shared ?: only_attested(rivals, rival_count);
 		if (!chosen)
 			return CHOICE_AMBIGUOUS;
-		set->rules |= BIT(shared ? RULE_SHARED_PART : RULE_STATED_HERE);
+		set->rules |= rule_bit(shared ? RULE_SHARED_PART : RULE_STATED_HERE);
 	}
 	*ret = *chosen;
 	return CHOICE_MADE;

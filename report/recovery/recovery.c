@@ -156,7 +156,7 @@ struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, u
 	struct judged_access judged = judge(analysis, next == NO_ID ? index : next, 0);
 	struct recovered_access *found = &judged.found;
 
-	judged.facts.rules |= BIT(RULE_NIL_CHECK);
+	judged.facts.rules |= rule_bit(RULE_NIL_CHECK);
 	found->stores = false;
 	/* An access of no bytes names the struct alone. */
 	if (next == NO_ID && found->outcome == RECOVERY_TYPED &&

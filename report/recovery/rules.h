@@ -47,9 +47,10 @@ enum rule {
 	 *     struct node *p = (struct node *)v + i;
 	 *     ((struct node *)v)->key; */
 	RULE_ARRAY_BASE,
-	/* Without location lists, gcc names one register for a variable, which holds much else
-	 * too. That types a value only if nothing else does, and each access through it fits
-	 * exactly. struct node *p = box->data;  // in a huge function p->key; */
+	/* Without location lists, gcc names one register for a variable, which holds much else.
+	 * That types a value only if nothing else does, and each access through it fits exactly.
+	 *     struct node *p = box->data;  // in a huge function
+	 *     p->key; */
 	RULE_HOME_REGISTER,
 	/* If a void * points just past a struct, that is a header, and not the first of an array.
 	 *     struct header *h; void *table = h + 1;
@@ -71,12 +72,15 @@ enum rule {
 	 *     else ((struct leaf *)v)->value;  // not a node */
 	RULE_OTHER_PATH,
 
+	/* Seeds keep the rules above. Fact sets note those from here on. */
+	FIRST_NOTED_RULE,
+
 	/* Variables at known addresses. */
 
 	/* An address in the frame is in the variables that are live there at that instruction.
 	 *     struct node local;
 	 *     local.key; */
-	RULE_STACK_VARIABLE,
+	RULE_STACK_VARIABLE = FIRST_NOTED_RULE,
 	/* Where no variable lives in the frame, one that points there tells what does.
 	 *     visit(&(struct node){ .key = 1 });  // inlined, with a parameter `p`
 	 *     p->key; */
@@ -104,8 +108,9 @@ enum rule {
 	 *     struct node **slot = (struct node **)&box->data;
 	 *     (*slot)->key; */
 	RULE_VOID_POINTER,
-	/* If just one of a union's pointers has a type, a struct, that is taken where it fits
-	 * exactly. union { struct node *node; void *other; long number; } *u; u->node->key; */
+	/* If just one of a union's pointers has a type, a struct, that is taken if it fits well.
+	 *     union { struct node *node; void *other; long number; } *u;
+	 *     u->node->key; */
 	RULE_UNION_POINTER,
 	/* An access just before an object is to the one header that fits exactly, of those that
 	 * the unit's inline functions make from a pointer.
@@ -113,7 +118,8 @@ enum rule {
 	 *     header_of(node)->references++; */
 	RULE_HEADER,
 	/* An access past a container's base node is to the one node type that fits exactly, of
-	 * those that the nearest inlined code has pointers to. std::_List_node_base *p;
+	 * those that the nearest inlined code has pointers to.
+	 *     std::_List_node_base *p;
 	 *     static_cast<std::_List_node<struct node> *>(p)->_M_storage.key; */
 	RULE_DERIVED_NODE,
 	/* A call returns what its prototype says, be it direct, virtual or through a pointer.
@@ -317,6 +323,11 @@ enum rule {
 	RULE_COUNT
 };
 
-/* The BIT() of each. */
+/* The rule_bit() of each. */
 typedef uint64_t rule_set;
-_Static_assert(FIRST_UNNOTED_RULE <= 64, "a rule_set has too few bits");
+_Static_assert(FIRST_UNNOTED_RULE - FIRST_NOTED_RULE <= 64, "a rule_set has too few bits");
+
+static inline rule_set rule_bit(enum rule rule)
+{
+	return BIT(rule - FIRST_NOTED_RULE);
+}

@@ -15,6 +15,15 @@ struct congruence {
 	int64_t residue;
 };
 
+#define ANY_NUMBER ((struct congruence){ .modulus = 1 })
+
+static inline struct congruence congruence_make(uint64_t modulus, uint64_t residue)
+{
+	if (modulus > INT32_MAX || magnitude(residue) > INT32_MAX)
+		return ANY_NUMBER;
+	return (struct congruence){ modulus, residue };
+}
+
 struct solution {
 	uint32_t root;
 	bool decided;

@@ -1,0 +1,183 @@
+#include "report/recovery/equations.h"
+
+#include "report/recovery/analysis.h"
+#include "report/recovery/indexing.h"
+
+/* The state of a phi node or a conditional move, while its operands are folded in. */
+struct joining {
+	struct solution result;
+	bool has_pointer;
+};
+
+static void join_value(struct analysis *analysis, struct joining *joining, struct value value,
+		       uint32_t index, uint32_t block, bool in_loop)
+{
+	struct solution *result = &joining->result;
+	struct fact_set facts = { 0 };
+
+	if (!solver_facts_in(analysis, value, index, block, &facts))
+		return;
+	struct congruence own = solver_congruence(analysis, value, 1), *all = &result->congruence;
+
+	if (result->decided) {
+		uint64_t modulus =
+			gcd(gcd(all->modulus, own.modulus), magnitude(all->residue - own.residue));
+		bool keeps_residue = in_loop || magnitude(all->residue) < magnitude(own.residue);
+
+		*all = congruence_make(modulus, keeps_residue ? all->residue : own.residue);
+	} else {
+		*all = own;
+	}
+	result->decided = true;
+	if (!own.modulus && own.residue <= 0 &&
+	    own.residue >= (analysis->is_kernel ? -LARGEST_ERROR_NUMBER : 0)) {
+		result->facts.rules |= rule_bit(RULE_NULL_IGNORED);
+		return;
+	}
+	facts.rules |= result->facts.rules;
+	if (joining->has_pointer)
+		fact_set_meet(&result->facts, &facts, in_loop);
+	else
+		result->facts = facts;
+	joining->has_pointer = true;
+}
+
+static struct solution solve_join(struct analysis *analysis, const struct root *root)
+{
+	const struct block *block = &analysis->blocks.at[root->block];
+	struct joining joining = { 0 };
+
+	/* Back edges come last, so that their facts are compared with those that enter the loop. */
+	for (int in_loop = 0; in_loop < 2; in_loop++) {
+		vector_each(id, &block->predecessors) {
+			const struct block *from = &analysis->blocks.at[*id];
+
+			if (from->rank != NO_ID && (from->rank >= block->rank) == in_loop)
+				join_value(analysis, &joining,
+					   exit_state(analysis, *id)[root->key.location],
+					   from->end - (from->first < from->end), *id, in_loop);
+		}
+	}
+	return joining.result;
+}
+
+static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
+			     struct fact_set *facts)
+{
+	struct value object;
+	const struct vtable_entry *entry =
+		sum->factor == 1 ? calls_vtable_entry(analysis, sum->b, sum->key.place, &object)
+				 : NULL;
+
+	if (!entry || !entry->base || object.root != sum->a.root)
+		return false;
+	fact_set_add_by(facts, fact_make(entry->base, sum->a.offset - object.offset, FACT_ALONE),
+			RULE_VIRTUAL_BASE);
+	return true;
+}
+
+static struct solution solve_sum(struct analysis *analysis, const struct root *root)
+{
+	struct congruence a = solver_congruence(analysis, root->a, 1),
+			  b = solver_congruence(analysis, root->b, root->factor);
+	struct solution result = { .decided = true,
+				   .congruence = congruence_make(gcd(a.modulus, b.modulus),
+								 a.residue + b.residue) };
+	struct fact_set of_a = { 0 }, of_b = { 0 };
+	struct value base = root->a;
+
+	/* In image + 8 * (i + 100), the constant part of the index helps to find the variable. */
+	if ((base.root < FIXED_ROOTS && (base.root != ROOT_ZERO || base.offset)) ||
+	    value_is_on_stack(analysis, base)) {
+		base = value_plus(base, b.residue);
+		b.residue = 0;
+	}
+	if (!solver_facts(analysis, base, root->key.place, &of_a) ||
+	    !solver_facts(analysis, root->b, root->key.place, &of_b))
+		return (struct solution){ 0 };
+	if (add_virtual_base(analysis, root, &result.facts))
+		return result;
+	/* An untyped operand that is a multiple of something is an index, and no per-CPU pointer.
+	 */
+	if (base.root == ROOT_PER_CPU && root->factor == 1 && (of_b.count || b.modulus == 1)) {
+		result.facts.rules |= rule_bit(RULE_PER_CPU);
+		fact_set_add_moved(&result.facts, &of_b, root->a.offset, 0);
+		return result;
+	}
+	/* Debug info may place a pointer by its index alone. That is a multiple of something. */
+	if (of_a.count && of_b.count && root->factor == 1 && base.root >= FIXED_ROOTS &&
+	    (a.modulus > 1) != (b.modulus > 1))
+		(a.modulus > 1 ? &of_a : &of_b)->count = 0;
+	if (of_a.count && of_b.count && root->factor == -1) {
+		if (type_same(of_a.at->type, of_b.at->type) &&
+		    of_a.at->position == of_b.at->position && !of_a.at->stride &&
+		    !of_b.at->stride) {
+			result.congruence = congruence_make(of_a.at->type->size ?: 1, 0);
+			result.facts.rules |= rule_bit(RULE_POINTER_DIFFERENCE);
+		}
+	} else if (of_a.count && of_b.count && root->factor == 1) {
+		result.facts.rules |= rule_bit(RULE_TWO_POINTERS);
+	} else if (of_a.count) {
+		indexing_add_facts(analysis, &of_a, root->b, root->factor, b, &result.facts);
+	} else if (of_b.count && root->factor == 1) {
+		indexing_add_facts(analysis, &of_b, root->a, 1, a, &result.facts);
+	}
+	return result;
+}
+
+static struct type *imported_type(const struct analysis *analysis, const struct root *root)
+{
+	const struct relocation *slot = binary_relocation(analysis->binary, root->a.offset);
+
+	return analysis->debug_info ? debug_info_global_named(analysis->debug_info, slot->symbol)
+				    : NULL;
+}
+
+struct solution equations_solve(struct analysis *analysis, const struct root *root)
+{
+	struct solution result = { .decided = true, .congruence = ANY_NUMBER };
+	struct joining joining = { 0 };
+	const struct prototype *callee;
+	struct type *type;
+
+	switch (root->kind) {
+	case ROOT_IS_JOIN:
+		return solve_join(analysis, root);
+	case ROOT_IS_CHOICE:
+		join_value(analysis, &joining, root->a, root->key.place, root->block, false);
+		join_value(analysis, &joining, root->b, root->key.place, root->block, false);
+		return joining.result;
+	case ROOT_IS_SUM:
+		return solve_sum(analysis, root);
+	case ROOT_IS_MULTIPLE:
+		result.congruence.modulus = root->factor;
+		break;
+	case ROOT_IS_LOAD:
+		result.decided = solver_pointees(analysis, root->a, root->key.place, &result.facts);
+		break;
+	case ROOT_IS_RESULT:
+		if (go_is_analysed(analysis)) {
+			go_add_result(analysis, root, &result.facts);
+			break;
+		}
+		if ((callee = calls_prototype(analysis, root->key.place)) && callee->result)
+			fact_set_add_by(
+				&result.facts,
+				fact_make(callee->result,
+					  callee->result_is_past_end ? callee->result->size : 0,
+					  pointee_flags(analysis, callee->result)),
+				RULE_CALL_RESULT);
+		else if (callee && !analysis->seeds.last_of_root[root - analysis->values.roots.at])
+			calls_add_returned(analysis, root->key.place, &result.facts);
+		break;
+	case ROOT_IS_IMPORT:
+		if ((type = imported_type(analysis, root)))
+			fact_set_add_by(&result.facts, fact_make(type, 0, FACT_ALONE),
+					RULE_IMPORTED);
+		break;
+	case ROOT_IS_BOOLEAN:
+	case ROOT_IS_OPAQUE:
+		break;
+	}
+	return result;
+}
