@@ -192,7 +192,8 @@ scalar names the member that pointed to it, where that is known, as in
 *char, via struct buffer.data*.
 
 In a union, the size of the access and whether it is floating-point choose among
-the alternatives. A load may also be the low part of a wider integer. Those that can't be told apart all count it. So do bitfields
+the alternatives. A load may also be the low part of a wider integer, at any depth. Those that
+can't be told apart all count it, and are all listed. So do bitfields
 that share a byte, unless the instruction's mask tells; all the members that a
 wide access covers; and both of two members that the code chooses between
 without a branch.
@@ -221,6 +222,11 @@ A member is named if the access is at a constant distance from the argument. A r
 _string.h_ may be anywhere in what it was given, so it is charged to the struct as a whole,
 unless it was given an array of scalars in it. A function with _alloc_ or _free_ in its name
 gets no type from its caller, and gives none to its callees.
+
+Three answers name only bytes, where nothing better is known. A routine that takes nothing but
+strings, such as *strlen*, reads *char*. So does one that is called by a method of *std::string*
+or of a stream's buffer, even with no debug info for the C++ library. And the copy by which a
+*realloc* moves a block is *char, via realloc, in memcpy*, whatever is in the block.
 
 Only one caller is known, so the trail ends if that was itself given a bare pointer. One of
 over 16 KiB is asked only about other binaries, and about code without debug info. With *pebs*
@@ -286,17 +292,19 @@ The rules that were applied are in brackets:
 
 *stack-variable*, *temporary*, *global*, *imported*, *absolute-base*
 	The address is that of a variable: in the frame, static, in another binary,
-	or given as a displacement. Or it is in the frame, and a variable points there.
+	or given as a displacement. Or it is in the frame, and a variable points there;
+	that overrules a variable in the same slot which has no such part.
 
 *loaded-pointer*, *void-pointer*, *call-result*, *virtual-base*, *per-cpu*
 	The value is loaded from a typed pointer, or from a _void \*_ that another
 	fact types. Or it is a call's result, a virtual base, or a CPU's copy.
 
 *union-pointer*, *header*
-	Just one of a union's pointers has a type. Or the access is just before
+	Just one of a union's pointers has a type, or has the size by which it is indexed.
+	Or the access is just before
 	an object, and one inline function of the unit turns such a pointer into
 	a header: a struct that ends in a flexible array, or has "header" or "hdr" in
-	its name. Either counts only if the access fits one member exactly.
+	its name. But for an index, either counts only if the access fits one member exactly.
 
 *derived-node*, *next-chunk*
 	An access past the base node of a standard list, map or B-tree is to the
@@ -327,18 +335,21 @@ The rules that were applied are in brackets:
 *no-member*, *cut-member*, *stray-index*, *wrong-scalar*, *wide-bytes*, *hidden-cast*
 	A fact doesn't fit: the access is outside its members, takes part of one
 	and more besides, has an index into no array, has the wrong size or class,
-	reads bytes as words where no variable points, or is misaligned.
+	reads bytes as words, or is misaligned. Bytes may be read as words if a member led to
+	them, if the word is misaligned, or through a cursor: a pointer that moves by single bytes,
+	and does so twice, or on some path, or has a variable just there.
 
 *outer-type*, *not-storage*, *exact-fit*, *best-scalar*, *shared-part*, *stated-here*
 	Of facts that fit, the outer struct wins, or the one that isn't just bytes,
 	or the one that has a whole member there.
 	Of unrelated structs, a part that all share wins, or else the one that the
-	access's own basic block states.
+	access's own basic block states. An array of bytes is no answer where a struct is known to
+	be in it, nor for a word of a free list's item.
 
 Some rules act earlier, and are not shown. A call that doesn't return ends its
 path (*no-return*, *agreed-stack*). A call keeps the registers that a small leaf
 function leaves alone (*leaf-callee*), and may change a stack slot only if its
-address was taken before (*escaped-slot*). On the lines before its declaration, a
+address was taken before (*escaped-slot*). In the source before its declaration, a
 variable doesn't own its slot (*undeclared*). A word from a vector register is one of
 the two just loaded (*vector-word*). In the kernel, code that no jump leads to is
 ignored where it rejoins (*dormant-code*), and a list head that points to itself
@@ -347,7 +358,7 @@ is not one of the items (*empty-list*).
 # GO
 
 Go 1.17 and later pass arguments and results in registers, and *prep* follows them, with the
-running goroutine. Slices and strings lead into arrays. Three rules are Go's own:
+running goroutine. Slices and strings lead into arrays. Four rules are Go's own:
 
 *runtime-type*
 	*new*, *make*, *append*, a map's lookup and a *range* over a map give pointers to
@@ -360,12 +371,16 @@ running goroutine. Slices and strings lead into arrays. Three rules are Go's own
 	A nil check reads an object's first byte, and so waits in place of the next access
 	to that cache line. It gets that access's member, or else the struct alone.
 
+*unassigned*
+	Go places a variable wherever its value is, even before the assignment. So a pointer that
+	is older than the variable, as in a cast of an *unsafe.Pointer*, gets its type only if it
+	is followed right after the declaration. *--explain* doesn't show this rule.
+
 One copy of the runtime serves all types, so its own accesses name its own: a map's entries
 are *struct runtime.bmap.(entries)*, or from Go 1.24 bytes *via* the table's groups. The
 collector's scan of an object is *uintptr*, and the hashing of a key is *uint8*. A closure's
 context, and the result of a call through an interface or a function value, are typed only
-by the variables that get them. A cast through
-*unsafe.Pointer* in one case of a switch may be believed in the others. A binary that is linked with *-w* or *-s* has no types.
+by the variables that get them. A binary that is linked with *-w* or *-s* has no types.
 
 # READING DWARF
 
@@ -453,7 +468,9 @@ _/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
 - Only x86-64 code is decoded.
 - The binary needs DWARF, version 4 or 5, or BTF, in itself or in a debug file.
   See *READING DWARF*. A C++ library without debug info is typed only by what
-  its callers declare that they pass.
+  its callers declare that they pass. The routines of *std::map* need no declaration.
+- A pointer that is unpacked from an integer, as in NaN-boxing, is *unresolved* unless a
+  variable gets it. So are constants that have no name, such as Rust's *const* tables.
 - A *void \** is *unresolved* if it never gets a typed name, in its function or in that
   one's recorded caller.
 - A cast leaves no trace in DWARF unless its result is given to a variable, a

@@ -2,6 +2,7 @@
 
 #include "common/base/parallel.h"
 #include "common/flow/named_entries.h"
+#include "report/debuginfo/languages/language.h"
 #include "report/recovery/call_arguments.h"
 #include "report/recovery/owners.h"
 
@@ -16,6 +17,7 @@ struct known_caller {
 	} key;
 	struct binary *binary;
 	struct debug_info *info;
+	struct type *character;
 	bool is_pending;
 	described_call_vector calls; /* by address */
 };
@@ -58,13 +60,21 @@ struct caller_cache *caller_cache_create(struct binary_set *binaries, struct str
 
 void caller_cache_destroy(struct caller_cache *cache)
 {
-	vector_each(caller, &cache->callers)
+	vector_each(caller, &cache->callers) {
 		call_arguments_free(&caller->calls);
+		free(caller->character);
+	}
 	vector_each(routine, &cache->routines)
 		key_table_free(&routine->trace);
 	key_table_free(&cache->callers);
 	key_table_free(&cache->routines);
 	free(cache);
+}
+
+static void describe_calls(struct known_caller *caller, struct analysis *analysis)
+{
+	caller->character = type_new_char(caller->key.binary);
+	call_arguments_describe(analysis, caller->character, &caller->calls);
 }
 
 static void analyse_if_pending(void *context, size_t index)
@@ -81,7 +91,7 @@ static void analyse_if_pending(void *context, size_t index)
 	struct analysis *analysis =
 		recovery_analyse(&outside, caller->binary, caller->info, caller->key.entry);
 
-	call_arguments_describe(analysis, &caller->calls);
+	describe_calls(caller, analysis);
 	caller->is_pending = false;
 }
 
@@ -93,7 +103,7 @@ void caller_cache_take(struct caller_cache *cache, struct code_address entry,
 		key_table_add(&cache->callers, &added, { entry.address, entry.binary });
 
 	if (added)
-		call_arguments_describe(analysis, &caller->calls);
+		describe_calls(caller, analysis);
 }
 
 void caller_cache_defer(struct caller_cache *cache)
@@ -116,8 +126,10 @@ static described_call_vector calls_around(const struct question *q, uint64_t add
 	struct binary *binary = binary_set_get(cache->binaries, q->calling_binary);
 	uint64_t entry;
 	bool added;
+	const struct symbol *symbol = info ? NULL : binary_function_at(binary, address);
 
-	if (!info || !recovery_function_entry(binary, info, address, &entry))
+	if ((!info && !(symbol && language_handles_text(symbol->name))) ||
+	    !recovery_function_entry(binary, info, address, &entry))
 		return (described_call_vector){ 0 };
 	struct known_caller *caller =
 		key_table_add(&cache->callers, &added, { entry, q->calling_binary });

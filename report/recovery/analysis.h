@@ -56,6 +56,14 @@ static inline const struct root *root_of(const struct analysis *analysis, struct
 	return &analysis->values.roots.at[value.root];
 }
 
+/* NULL if no address depends on the root, or it is made of no others. */
+static inline struct solution *solver_solution(const struct analysis *analysis, uint32_t root)
+{
+	uint32_t index = analysis->solutions.of_root ? analysis->solutions.of_root[root] : 0;
+
+	return index ? &analysis->solutions.at[index - 1] : NULL;
+}
+
 static inline size_t location_count(const struct analysis *analysis)
 {
 	return analysis->arch->register_count + analysis->values.slots.count;

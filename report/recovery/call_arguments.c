@@ -1,6 +1,7 @@
 #include "report/recovery/call_arguments.h"
 
 #include "common/base/text.h"
+#include "report/debuginfo/languages/language.h"
 #include "report/recovery/analysis.h"
 
 enum {
@@ -40,9 +41,44 @@ static bool find_callee(const struct analysis *analysis, uint32_t index,
 	return call->target || *call->name;
 }
 
-static void add_arguments(struct analysis *analysis, uint32_t index, struct described_call *call)
+/* The routines of string.h and of Go's runtime, which keep to the objects that they get. */
+static bool is_string_routine(const char *name)
+{
+	static const char *const prefixes[] = { "mem",	  "str",  "stp",   "wmem", "wcs",
+						"rawmem", "bcmp", "bcopy", "bzero" };
+	if (text_starts_with(name, "runtime.mem"))
+		return true;
+	const char *stem = name + strspn(name, "_");
+	const char *rest = stem + strspn(stem, "abcdefghijklmnopqrstuvwxyz");
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (text_starts_with(stem, prefixes[i]))
+			return !*rest || !strcmp(rest, "_chk");
+	return false;
+}
+
+/* Those of string.h whose prototypes have nothing but strings to point to. */
+static bool takes_only_strings(const char *name)
+{
+	static const char *const names[] = { "strlen",	   "strnlen",	  "strcmp",  "strncmp",
+					     "strcasecmp", "strncasecmp", "strchr",  "strrchr",
+					     "strstr",	   "strspn",	  "strcspn", "strcpy",
+					     "strncpy",	   "stpcpy",	  "strcat" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return false;
+}
+
+/* `caller` is the symbol of the function that is analysed. */
+static void add_arguments(struct analysis *analysis, uint32_t index, const char *caller,
+			  struct type *character, struct described_call *call)
 {
 	const struct register_list *registers = &analysis->convention->arguments;
+	bool is_move = calls_manages_memory(caller); /* see tells_callee() */
+	bool is_text = takes_only_strings(call->name) ||
+		       (is_string_routine(call->name) && language_handles_text(caller));
 
 	for (uint8_t position = 0; position < registers->count; position++) {
 		struct value value = analysis->values.at[index].registers[registers->at[position]];
@@ -53,26 +89,42 @@ static void add_arguments(struct analysis *analysis, uint32_t index, struct desc
 			.is_on_stack = value_is_on_stack(analysis, value),
 		};
 
-		solver_facts(analysis, value, index, &argument.facts);
+		/* A length that is the difference of two pointers may pass for one. */
+		if (!is_move && (position < LENGTH_POSITION || !is_string_routine(call->name)))
+			solver_facts(analysis, value, index, &argument.facts);
+		if ((is_move || is_text) && position < LENGTH_POSITION && !argument.facts.count &&
+		    !argument.is_on_stack)
+			fact_set_add(&argument.facts,
+				     (struct fact){ character, is_move ? "realloc" : NULL,
+						    .flags = FACT_IN_ARRAY });
 		if (argument.facts.count || argument.constant || argument.is_on_stack)
 			vector_push(&call->arguments, argument);
 	}
 }
 
-void call_arguments_describe(struct analysis *analysis, described_call_vector *calls)
+/* All that an allocator can tell is that realloc() moves a block, whatever is in it. */
+static bool tells_callee(const char *caller, const char *callee)
+{
+	return !calls_manages_memory(caller) ||
+	       (strstr(caller, "realloc") &&
+		(!strcmp(callee, "memcpy") || !strcmp(callee, "memmove")));
+}
+
+void call_arguments_describe(struct analysis *analysis, struct type *character,
+			     described_call_vector *calls)
 {
 	const struct symbol *own = binary_function_at(analysis->binary, analysis->entry);
+	const char *caller = own ? own->name : "";
 
-	if (own && calls_manages_memory(own->name))
-		return;
 	for (uint32_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *at = &analysis->graph->instructions.at[i];
 		struct described_call call = { .code = { at->address, instruction_end(at) },
 					       .is_tail_call = at->flow != FLOW_CALL };
 
-		if (!calls_is_call(analysis, at) || !find_callee(analysis, i, &call))
+		if (!calls_is_call(analysis, at) || !find_callee(analysis, i, &call) ||
+		    !tells_callee(caller, call.name))
 			continue;
-		add_arguments(analysis, i, &call);
+		add_arguments(analysis, i, caller, character, &call);
 		vector_push(calls, call);
 	}
 }
@@ -99,22 +151,6 @@ static const struct passed_argument *only_pointer(const struct described_call *c
 		found = argument;
 	}
 	return found;
-}
-
-/* The routines of string.h and of Go's runtime, which keep to the objects that they get. */
-static bool is_string_routine(const char *name)
-{
-	static const char *const prefixes[] = { "mem",	  "str",  "stp",   "wmem", "wcs",
-						"rawmem", "bcmp", "bcopy", "bzero" };
-	if (text_starts_with(name, "runtime.mem"))
-		return true;
-	const char *stem = name + strspn(name, "_");
-	const char *rest = stem + strspn(stem, "abcdefghijklmnopqrstuvwxyz");
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (text_starts_with(stem, prefixes[i]))
-			return !*rest || !strcmp(rest, "_chk");
-	return false;
 }
 
 /* An array member, as seen from a place inside it. */
@@ -227,6 +263,11 @@ struct recovered_access call_arguments_read(const struct described_call *call,
 	if (!pointer || calls_manages_memory(call->name))
 		return found;
 	struct fact_set facts = pointer->facts;
+
+	/* It takes bytes by words, which shows no cast. */
+	each_fact(fact, &facts)
+		if (fact->type->is_byte && is_string_routine(call->name))
+			fact->flags |= FACT_CURSOR;
 	/* A vector may be masked, or reach past the end of a string. */
 	bool is_vague =
 		is_string_routine(call->name) && (!traced->is_exact || shape.size >= VECTOR_SIZE);

@@ -22,8 +22,10 @@ struct described_call {
 
 typedef VECTOR(struct described_call) described_call_vector;
 
-/* Appends the calls whose callee is known. The analysis must have had `solves_calls`. */
-void call_arguments_describe(struct analysis *analysis, described_call_vector *calls);
+/* Appends the calls whose callee is known. The analysis must have had `solves_calls`.
+ * `character` is the type for plain bytes. */
+void call_arguments_describe(struct analysis *analysis, struct type *character,
+			     described_call_vector *calls);
 void call_arguments_free(described_call_vector *calls);
 /* For an access that the callee makes. RECOVERY_FAILED unless it is through one known argument. */
 struct recovered_access call_arguments_read(const struct described_call *call,

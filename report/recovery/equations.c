@@ -58,6 +58,9 @@ static struct solution solve_join(struct analysis *analysis, const struct root *
 					   from->end - (from->first < from->end), *id, in_loop);
 		}
 	}
+	each_fact(fact, &joining.result.facts)
+		if (fact->type->is_byte && fact->stride == 1)
+			fact->flags |= FACT_CURSOR;
 	return joining.result;
 }
 
@@ -74,6 +77,28 @@ static bool add_virtual_base(struct analysis *analysis, const struct root *sum,
 	fact_set_add_by(facts, fact_make(entry->base, sum->a.offset - object.offset, FACT_ALONE),
 			RULE_VIRTUAL_BASE);
 	return true;
+}
+
+/* RULE_UNION_POINTER, for a base that was loaded from a union, and an index in units of `stride`.
+ */
+static void add_union_element(struct analysis *analysis, struct value base, uint64_t stride,
+			      struct fact_set *facts)
+{
+	const struct root *load = root_of(analysis, base);
+	struct fact_set holder = { 0 };
+	struct reading slot;
+
+	if (load->kind != ROOT_IS_LOAD || stride <= sizeof(uint64_t) ||
+	    !solver_accessed(analysis, load->a, load->key.place, PIECES, &holder) ||
+	    fact_set_choose(&holder, (struct access_shape){ .size = sizeof(uint64_t) }, &slot) !=
+		    CHOICE_MADE ||
+	    slot.alternative)
+		return;
+	struct type *element = layout_only_struct_pointee(slot.spot, stride);
+
+	if (element)
+		fact_set_add_by(facts, fact_make(element, base.offset, FACT_IN_ARRAY),
+				RULE_UNION_POINTER);
 }
 
 static struct solution solve_sum(struct analysis *analysis, const struct root *root)
@@ -97,6 +122,10 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 		return (struct solution){ 0 };
 	if (add_virtual_base(analysis, root, &result.facts))
 		return result;
+	if (!of_a.count && !of_b.count) {
+		add_union_element(analysis, root->a, b.modulus, &of_a);
+		add_union_element(analysis, root->b, a.modulus, &of_b);
+	}
 	/* An untyped operand that is a multiple of something is an index, and no per-CPU pointer.
 	 */
 	if (base.root == ROOT_PER_CPU && root->factor == 1 && (of_b.count || b.modulus == 1)) {

@@ -79,6 +79,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_LEAF_CALLEE] = "leaf-callee",
 	[RULE_ESCAPED_SLOT] = "escaped-slot",
 	[RULE_UNDECLARED] = "undeclared",
+	[RULE_UNASSIGNED] = "unassigned",
 	[RULE_VECTOR_WORD] = "vector-word",
 	[RULE_AGREED_STACK] = "agreed-stack",
 	[RULE_EMPTY_LIST] = "empty-list",

@@ -40,6 +40,8 @@ static bool steps_over_whole_objects(const struct fact *fact, uint64_t stride, r
 struct fact fact_moved(struct fact fact, int64_t distance, uint64_t stride, rule_set *rules)
 {
 	fact.position += distance;
+	if (fact.type->is_byte && fact.stride == 1 && stride == 1)
+		fact.flags |= FACT_CURSOR;
 	if (stride)
 		fact.flags &= ~FACT_TWO_WAY;
 	fact.stride = gcd(fact.stride, stride > UINT32_MAX ? 1 : stride);

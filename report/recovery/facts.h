@@ -14,7 +14,7 @@ enum fact_flag {
 	FACT_TWO_WAY = 8,	 /* `stride` is added once or not at all */
 	FACT_MAY_BE_MEMBER = 16, /* it may lie in a larger struct that nothing names */
 	FACT_GUESSED = 32,	 /* it counts only for an access to just one member */
-	FACT_CURSOR = 64, /* a byte pointer variable holds it, and it moves by single bytes */
+	FACT_CURSOR = 64,	 /* its bytes may be read as words: see RULE_WIDE_BYTES */
 };
 
 static inline bool may_be_lone_member(uint32_t flags)

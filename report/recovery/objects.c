@@ -1,4 +1,5 @@
 #include "report/recovery/analysis.h"
+#include "report/recovery/declarations.h"
 
 /* For a location such as base + 8 * index, which has a root only if the code computes it too. */
 static struct value indexed_value(const struct analysis *analysis, struct value base,
@@ -96,21 +97,19 @@ static bool is_live(const struct analysis *analysis, const struct placement *pla
 	       (is_store && instruction_end(instruction) == placement->code.start);
 }
 
-/* RULE_UNDECLARED */
-static bool precedes_declaration(const struct analysis *analysis, const struct placement *placement,
-				 uint32_t index)
+/* Whether a pointer shows an object in the slot that is no part of any variable there. */
+static bool is_superseded(const struct fact_set *variables, const struct fact_set *temporaries)
 {
-	AUTO_VECTOR inlined_call_vector calls = { 0 };
-	uint64_t address = analysis->graph->instructions.at[index].address;
+	each_fact(variable, variables) {
+		each_fact(temporary, temporaries) {
+			struct spot start = { variable->type,
+					      variable->position - temporary->position, true };
 
-	if (!placement->is_single || placement->declared_line <= placement->function_line)
-		return false;
-	debug_info_inlined_at(analysis->debug_info, address, &calls);
-	uint32_t line = calls.count > placement->inline_depth
-				? calls.at[placement->inline_depth].called_from.line
-				: debug_info_line_at(analysis->debug_info, address).line;
-
-	return placement->function_line < line && line < placement->declared_line;
+			if (layout_holds(start, temporary->type))
+				return false;
+		}
+	}
+	return temporaries->count;
 }
 
 void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
@@ -140,14 +139,24 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 		else if ((query != WHOLE_VARIABLES ||
 			  placement->piece_size == placement->type->size) &&
 			 !(query == DECLARED_PIECES &&
-			   precedes_declaration(analysis, placement, index)))
+			   declarations_is_later(analysis, placement, index)))
 			fact_set_add_by(facts,
 					fact_make(placement->type, placement->piece_offset + inside,
 						  FACT_ALONE | FACT_ATTESTED),
 					RULE_STACK_VARIABLE);
 	}
-	if (!facts->count)
+	if (!facts->count || (query == DECLARED_PIECES && is_superseded(facts, &temporaries))) {
+		facts->count = 0;
 		fact_set_add_moved(facts, &temporaries, 0, 0);
+	}
+}
+
+bool objects_own_slot(const struct analysis *analysis, struct value address)
+{
+	vector_each(object, &analysis->stack_objects)
+		if (value_equal(object->address, address) && object->placement->is_single)
+			return true;
+	return false;
 }
 
 static struct static_variable thread_local_at(const struct analysis *analysis, uint32_t root,

@@ -36,6 +36,8 @@ void objects_find_on_stack(struct analysis *analysis);
 /* `index` NO_ID means at any time. */
 void objects_on_stack(const struct analysis *analysis, struct value address, uint32_t index,
 		      enum stack_query query, struct fact_set *facts);
+/* Whether a variable is at `address` for all its scope, as in unoptimised code. */
+bool objects_own_slot(const struct analysis *analysis, struct value address);
 void objects_static(const struct analysis *analysis, struct value address, struct fact_set *facts);
 /* Whether a load from `address` gives ROOT_PER_CPU. */
 bool objects_hold_per_cpu_base(const struct analysis *analysis, struct value address);

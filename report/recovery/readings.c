@@ -11,6 +11,9 @@ static bool fits_bytes(const struct fact *fact, struct access_shape shape)
 {
 	if (shape.value_class == CLASS_FLOAT)
 		return false;
+	/* No struct's member would be misaligned. */
+	if (fact->stride == 1 && shape.size && fact->position % shape.size)
+		return true;
 	return shape.size == 1 || fact->flags & FACT_CURSOR ||
 	       (fact->stride <= shape.size && (fact->via || shape.size >= SMALLEST_VECTOR));
 }
@@ -243,6 +246,39 @@ static bool has_left_member(const struct fact_set *set, const struct fact *inner
 	return false;
 }
 
+/* As in union item { union item *next; char bytes[N]; }. */
+static bool is_free_list_item(const struct fact *fact)
+{
+	if (fact->type->kind != TYPE_UNION || fact->flags & FACT_ALONE)
+		return false;
+	const struct type *next = layout_pointer_at((struct spot){ .type = fact->type }).pointee;
+
+	return next && type_same(next, fact->type);
+}
+
+/* Whether a struct that is no part of `host` starts in one of its arrays of bytes. */
+static bool has_tenant(const struct fact_set *set, const struct fact *host)
+{
+	each_fact(tenant, set) {
+		struct spot start = { host->type, host->position - tenant->position, true };
+
+		if (tenant != host && type_is_aggregate(tenant->type) && !tenant->stride &&
+		    tenant->position >= 0 && layout_is_storage(start) &&
+		    !layout_holds(start, tenant->type) &&
+		    !layout_is_storage((struct spot){ tenant->type, 0, true }))
+			return true;
+	}
+	return false;
+}
+
+static bool is_mere_storage(const struct fact_set *set, const struct fact *fact,
+			    const struct reading *reading, struct access_shape shape)
+{
+	return type_is_aggregate(fact->type) && !fact->stride &&
+	       ((shape.size > 1 && is_free_list_item(fact)) || has_tenant(set, fact)) &&
+	       is_storage(reading, shape);
+}
+
 static void mark_cursors(struct fact_set *set)
 {
 	bool moves = false;
@@ -298,6 +334,8 @@ enum choice fact_set_choose(struct fact_set *set, struct access_shape shape, str
 
 		if (!misfit && has_left_member(set, fact, shape))
 			misfit = RULE_OUTER_TYPE;
+		if (!misfit && is_mere_storage(set, fact, &all[count], shape))
+			misfit = RULE_NOT_STORAGE;
 		if (misfit)
 			set->rules |= rule_bit(misfit);
 		else if (all[count++].stride && !(fact->flags & FACT_TWO_WAY))

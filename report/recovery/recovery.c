@@ -111,8 +111,8 @@ static enum recovery_outcome untyped_outcome(const struct analysis *analysis, ui
 	    (base == analysis->arch->frame_pointer &&
 	     value_is_on_stack(analysis, analysis->values.at[index].registers[base])))
 		return RECOVERY_STACK;
-	/* Go copies its temporaries through other registers. */
-	if (go_is_analysed(analysis) && value_is_on_stack(analysis, address))
+	/* Temporaries are copied through other registers too. */
+	if (value_is_on_stack(analysis, address))
 		return RECOVERY_STACK;
 	if (is_generated_data(analysis, address))
 		return RECOVERY_GENERATED;
@@ -170,8 +170,12 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 	struct judged_access judged = recovery_judge(analysis, index, number);
 
 	judged.found.is_from_elsewhere = !containers_may_be_argument(analysis, judged.address);
-	if (judged.found.outcome != RECOVERY_TYPED)
+	if (judged.found.outcome != RECOVERY_TYPED) {
+		/* A caller would only name the buffer that was ruled out here. */
+		if (judged.facts.rules & rule_bit(RULE_NOT_STORAGE))
+			judged.found.is_from_elsewhere = true;
 		return judged.found;
+	}
 	judged.found.route =
 		route_find(analysis, index, judged.address, judged.found.reading.stride);
 	containers_trace(analysis, judged.address, &judged.found);

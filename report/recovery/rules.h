@@ -81,9 +81,9 @@ enum rule {
 	 *     struct node local;
 	 *     local.key; */
 	RULE_STACK_VARIABLE = FIRST_NOTED_RULE,
-	/* Where no variable lives in the frame, one that points there tells what does.
-	 *     visit(&(struct node){ .key = 1 });  // inlined, with a parameter `p`
-	 *     p->key; */
+	/* Where no variable lives in the frame, one that points there tells what does. It also
+	 * overrules a variable that has no such object there: slots are shared, and scopes are
+	 * wide. visit(&(struct node){ .key = 1 });  // inlined, with a parameter `p` p->key; */
 	RULE_TEMPORARY,
 	/* A constant address is in the global, thread-local or per-CPU variable that covers it.
 	 *     static struct node first;
@@ -109,6 +109,7 @@ enum rule {
 	 *     (*slot)->key; */
 	RULE_VOID_POINTER,
 	/* If just one of a union's pointers has a type, a struct, that is taken if it fits well.
+	 * An index in units of one struct's size rules out the others.
 	 *     union { struct node *node; void *other; long number; } *u;
 	 *     u->node->key; */
 	RULE_UNION_POINTER,
@@ -244,8 +245,9 @@ enum rule {
 	 *     long *p;
 	 *     *(double *)p * 2; */
 	RULE_WRONG_SCALAR,
-	/* Bytes that are read a word at a time are often a struct, unless a member led to them
-	 * or a variable that moves by single bytes points just there.
+	/* Bytes that are read a word at a time are often a struct, unless a member led to them,
+	 * the word is misaligned, or the pointer is a cursor: it moves by single bytes, and does so
+	 * twice, or on some path, or a variable points just there.
 	 *     char *buffer;
 	 *     ((struct header *)buffer)->size; */
 	RULE_WIDE_BYTES,
@@ -260,7 +262,8 @@ enum rule {
 	 *     struct link *l = &task->link;
 	 *     l->next;  // struct task.link.next */
 	RULE_OUTER_TYPE,
-	/* A struct wins over one that only has an array of bytes there.
+	/* An array of bytes is no answer where a struct is known to be in it, even past that
+	 * struct's end, nor for a word of a free list's item: union item { item *next; char[]; }.
 	 *     struct node *p = (struct node *)pool->bytes;
 	 *     p->key; */
 	RULE_NOT_STORAGE,
@@ -278,6 +281,7 @@ enum rule {
 	 *     s->area;  // struct shape */
 	RULE_SHARED_PART,
 	/* Failing that, take the only one that this block states. Otherwise it is ambiguous.
+	 * What RULE_PHI_OPERAND brings is stated in the next block.
 	 *     struct list *l = v;
 	 *     if (c) { struct node *p = v; p->key; } */
 	RULE_STATED_HERE,
@@ -302,10 +306,16 @@ enum rule {
 	 *     void *v = node; replace(&v);
 	 *     *(long *)v;  // no type */
 	RULE_ESCAPED_SLOT,
-	/* On the lines before a variable's declaration, its stack slot may hold a temporary.
+	/* In the source before a variable's declaration, its stack slot may hold a temporary.
 	 *     visit(&(struct node){ .key = 1 });  // not in `buffer`
 	 *     char buffer[100]; */
 	RULE_UNDECLARED,
+	/* Go places a variable wherever its value is, even before it is assigned. So a value that
+	 * is older gets the variable's type only if it is followed right after the declaration.
+	 *     var node *Node
+	 *     if isLeaf { return (*Leaf)(p).value }  // not a Node
+	 *     node = (*Node)(p) */
+	RULE_UNASSIGNED,
 	/* A word that is moved out of a vector register is one of the two that were just loaded.
 	 *     struct node *left = p->left, *right = p->right;  // by one load
 	 *     left->key; */

@@ -113,6 +113,14 @@ enum rule seeds_reach(struct analysis *analysis, uint32_t id, uint32_t block)
 	return marks[block] & HOLDS << FORWARD ? RULE_LATER_USE : RULE_OTHER_PATH;
 }
 
+/* What a phi node tells of its operand was stated in the next block. */
+static bool is_stated_after(const struct analysis *analysis, uint32_t id, uint32_t block)
+{
+	const struct attestation *own = key_table_find(&analysis->seeds.attested, pair(id, block));
+
+	return own && own->rule == RULE_PHI_OPERAND;
+}
+
 static void add_holding(struct analysis *analysis, uint32_t root, uint32_t block, uint32_t guessed,
 			struct fact_set *facts)
 {
@@ -125,7 +133,8 @@ static void add_holding(struct analysis *analysis, uint32_t root, uint32_t block
 			continue;
 		enum rule reach = seeds_reach(analysis, next - 1, block);
 
-		fact.flags |= reach == RULE_NONE ? FACT_ATTESTED : 0;
+		if (reach == RULE_NONE && !is_stated_after(analysis, next - 1, block))
+			fact.flags |= FACT_ATTESTED;
 		if (reach != RULE_OTHER_PATH)
 			fact_set_add(facts, fact);
 	}

@@ -1,4 +1,5 @@
 #include "report/recovery/analysis.h"
+#include "report/recovery/declarations.h"
 #include "report/recovery/home_registers.h"
 
 static struct statement stated_at(const struct analysis *analysis, enum rule rule, uint32_t index)
@@ -123,7 +124,9 @@ static void seed_placement(struct analysis *analysis, const struct placement *pl
 		/* Go's ranges may run on for a while after the register is reused. */
 		if (go_is_analysed(analysis) && block == last_block && value.root != last.root)
 			continue;
-		if (block != last_block || !value_equal(value, last))
+		if ((block != last_block || !value_equal(value, last)) &&
+		    (!go_is_analysed(analysis) ||
+		     declarations_is_assigned(analysis, placement, value, i)))
 			seeds_attest(analysis, value, fact, stated_at(analysis, RULE_VARIABLE, i));
 		last = value;
 		last_block = block;
@@ -135,6 +138,9 @@ static void note_void_pointer(struct analysis *analysis, const struct placement 
 	size_t first = flow_graph_first_from(analysis->graph, placement->code.start);
 	struct spot piece = { placement->type, placement->piece_offset, false };
 
+	/* Go's runtime does arithmetic on any typed pointer by passing it to an inlined add(). */
+	if (go_is_analysed(analysis) && placement->inline_depth && !placement->declared_line)
+		return;
 	if (!placement->in_memory && placement->piece_size == 8 &&
 	    first < analysis->graph->instructions.count && layout_is_void_pointer(piece))
 		key_table_get(&analysis->seeds.void_pointers,
@@ -178,6 +184,10 @@ static void seed_move(struct analysis *analysis, uint32_t index, uint32_t number
 
 	/* The stack's variables are known from the start, and other memory once it is solved. */
 	if (solved == on_stack || !(is_store || (moved.root && on_stack)))
+		return;
+	/* RULE_UNASSIGNED: a slot is said to hold each variable that will get its value. */
+	if (on_stack && go_is_analysed(analysis) && !objects_own_slot(analysis, address) &&
+	    key_table_find(&analysis->seeds.void_pointers, moved))
 		return;
 	/* RULE_EMPTY_LIST */
 	if (is_store && analysis->is_kernel && moved.root == address.root)

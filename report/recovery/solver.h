@@ -43,8 +43,6 @@ struct solutions {
 
 void solver_run(struct analysis *analysis);
 void solver_free(struct solutions *solutions);
-/* NULL if no address depends on the root, or it is made of no others. */
-struct solution *solver_solution(const struct analysis *analysis, uint32_t root);
 /* Of `factor` * `value`. */
 struct congruence solver_congruence(const struct analysis *analysis, struct value value,
 				    int64_t factor);

@@ -2,13 +2,6 @@
 #include "report/recovery/analysis.h"
 #include "report/recovery/owners.h"
 
-struct solution *solver_solution(const struct analysis *analysis, uint32_t root)
-{
-	uint32_t index = analysis->solutions.of_root ? analysis->solutions.of_root[root] : 0;
-
-	return index ? &analysis->solutions.at[index - 1] : NULL;
-}
-
 struct congruence solver_congruence(const struct analysis *analysis, struct value value,
 				    int64_t factor)
 {
@@ -131,7 +124,7 @@ bool solver_pointees(struct analysis *analysis, struct value address, uint32_t i
 					    : RULE_VOID_POINTER,
 				    pointees);
 	struct type *likely = choice == CHOICE_MADE && !pointees->count && !best.alternative
-				      ? layout_only_struct_pointee(best.spot)
+				      ? layout_only_struct_pointee(best.spot, 0)
 				      : NULL;
 
 	if (likely)

@@ -232,8 +232,9 @@ static void append_members(byte_buffer *label, struct spot spot, struct access_s
 			      listed	  ? (spot.type->kind == TYPE_UNION ? "|" : "+")
 			      : after_dot ? "{"
 					  : ".{");
-		/* Any of a union's may be the one that was meant, so none is left out. */
-		if (listed++ == MOST_MEMBERS_LISTED && spot.type->kind != TYPE_UNION) {
+		/* Any bitfield, or any of a union's, may be the one that was meant. */
+		if (listed++ >= MOST_MEMBERS_LISTED && spot.type->kind != TYPE_UNION &&
+		    !hit->member->bit_size) {
 			buffer_printf(label, "...");
 			break;
 		}

@@ -100,6 +100,23 @@ class Callers(ToolTest):
         self.record()
         self.assertEqual(self.members("-S", "pool_free"), {"(unresolved)": 1})
 
+    def test_bytes_are_named_where_nothing_else_can_be(self):
+        self.record()
+        labels = "char, in strrchr", "char, in memmove", "char, via realloc, in memcpy"
+        found = self.members()
+        self.assertEqual([found[label] for label in labels], [1, 1, 1])
+        self.prep("prec.data", "--pack", "packed.data")
+        self.assertEqual(self.members("packed.data"), found)
+
+    def test_the_cxx_library_needs_no_debug_info(self):
+        for compiler in "g++", "clang++":
+            with self.subTest(compiler):
+                self.prec("-e", "page-faults", "-c", "1",
+                          self.compile("library_calls.cpp", compiler=compiler))
+                labels = list(self.members())
+                self.assertIn("struct std::_Rb_tree_node_base._M_right", labels)
+                self.assertRegex("\n".join(labels), r"(?m)^char, in mem(cpy|move)$")
+
     def test_a_payload_is_not_charged_to_its_header(self):
         self.record()
         self.assertEqual(self.members()["struct entry"], 0)

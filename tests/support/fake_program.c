@@ -141,6 +141,7 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 			.anchor = variable->anchor,
 			.in_memory = in_frame,
 			.is_single = variable->is_single,
+			.declared_column = variable->declared_column,
 			.function_line = 1,
 			.declared_line = variable->declared_line,
 		};
@@ -215,7 +216,7 @@ static struct source_line line_at(void *self, uint64_t address)
 {
 	(void)self;
 	(void)address;
-	return (struct source_line){ .file = "fake.c", .line = 2 };
+	return (struct source_line){ .file = "fake.c", .line = 2, .column = 20 };
 }
 
 static struct type *runtime_type(void *self, uint64_t address)

@@ -47,11 +47,12 @@ struct fake_variable {
 	enum fake_type type; /* what a register points to, or what the frame holds */
 	uint8_t anchor;	     /* a register, or ANCHOR_FRAME */
 	uint32_t from;
-	uint32_t to;		/* if not 0, the first instruction at which it is dead */
-	int32_t offset;		/* from the CFA, or added to the register */
-	bool points_there;	/* with ANCHOR_FRAME: that address is its value */
-	bool is_single;		/* it has no location list */
-	uint32_t declared_line; /* the function begins on line 1, and all its code is on line 2 */
+	uint32_t to;		  /* if not 0, the first instruction at which it is dead */
+	int32_t offset;		  /* from the CFA, or added to the register */
+	bool points_there;	  /* with ANCHOR_FRAME: that address is its value */
+	bool is_single;		  /* it has no location list */
+	uint32_t declared_line;	  /* the function begins on line 1, and all its code is on line 2 */
+	uint16_t declared_column; /* that code is in column 20 */
 };
 
 struct fake_function {

@@ -328,6 +328,43 @@ static const struct rule_case {
 	  { FUNCTION("\x48\x89\x7c\x24\xe0" /* mov %rdi, -0x20(%rsp) */),
 	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28, .is_single = true,
 			     .declared_line = 3 } } } },
+	{ RULE_UNDECLARED, "other",
+	  { FUNCTION("\x48\x89\x7c\x24\xe0" /* mov %rdi, -0x20(%rsp) */),
+	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28, .is_single = true,
+			     .declared_line = 2, .declared_column = 30 } } } },
+	{ RULE_UNASSIGNED, "unresolved",
+	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
+	    .variables = { { NODE, .anchor = RDI, .declared_line = 3 } }, .is_go = true } },
+	{ RULE_VARIABLE, "struct node+8",
+	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
+	    .variables = { { NODE, .anchor = RDI, .declared_line = 2 } }, .is_go = true } },
+	{ RULE_TEMPORARY, "struct link+8",
+	  { FUNCTION("\x48\x89\x7c\x24\xe8" /* mov %rdi, -0x18(%rsp) */),
+	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28, .is_single = true },
+			   { LINK, .anchor = ANCHOR_FRAME, .offset = -0x28, .points_there = true } } } },
+	{ RULE_STACK_VARIABLE, "struct task+16",
+	  { FUNCTION("\x48\x89\x7c\x24\xf0" /* mov %rdi, -0x10(%rsp) */),
+	    .variables = { { TASK, .anchor = ANCHOR_FRAME, .offset = -0x28, .is_single = true },
+			   { LINK, .anchor = ANCHOR_FRAME, .offset = -0x20, .points_there = true } } } },
+	{ RULE_NOT_STORAGE, "unresolved",
+	  { FUNCTION("\x48\x8b\x47\x20" /* mov 32(%rdi), %rax */),
+	    .rdi = POOL, .variables = { { LINK, .anchor = RDI, .offset = 8 } } } },
+	{ RULE_STATED_HERE, "struct node+8",
+	  { FUNCTION("\x85\xc9" /* test %ecx, %ecx */
+		     "\x74\x07" /* je 1f */
+		     "\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */
+		     "\x48\x89\xfe" /* mov %rdi, %rsi */
+		     "\x90" /* 1: nop */),
+	    .variables = { { NODE, .anchor = RDI, .to = 4 }, { LIST, .anchor = RSI, .from = 4 } } } },
+	{ RULE_INDEX, "char+0",
+	  { FUNCTION("\x48\x01\xf7" /* add %rsi, %rdi */
+		     "\x8b\x04\x17" /* mov (%rdi,%rdx), %eax */),
+	    .rdi = CHAR } },
+	{ RULE_NONE, "char+0",
+	  { FUNCTION("\x8b\x47\x04" /* 1: mov 4(%rdi), %eax */
+		     "\x48\xff\xc7" /* inc %rdi */
+		     "\x75\xf8" /* jne 1b */),
+	    .rdi = CHAR } },
 	{ RULE_TEMPORARY, "struct node+8",
 	  { FUNCTION("\x48\x89\x7c\x24\xe8" /* mov %rdi, -0x18(%rsp) */),
 	    .variables = { { NODE, .anchor = ANCHOR_FRAME, .offset = -0x28,

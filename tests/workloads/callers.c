@@ -174,6 +174,27 @@ APART void read_union(union word *word)
 	sink = (long)word->sixth;
 }
 
+APART void measure_untyped(const void *text)
+{
+	sink = (long)strrchr(text, 1);
+}
+
+/* So few bytes are copied as two words. */
+APART void copy_short_text(const char *text, size_t length)
+{
+	memmove(warm, text, length);
+	sink++;
+}
+
+/* The new block is of no known type, though the old one passes for a record. */
+APART void *pool_realloc(struct record *old, size_t size)
+{
+	void *block = memcpy(cold(0), old, size);
+
+	sink++;
+	return block;
+}
+
 static void fault_in_each_argument(size_t touched, size_t length)
 {
 	compare(&(struct entry){ .key = cold(touched), .value = warm, .length = length });
@@ -229,6 +250,9 @@ int main(int count, char **words)
 	for (int i = 0; i < 3; i++)
 		peek_oldest(&(struct table){ .oldest = cold(0) });
 	read_union(cold(0));
+	measure_untyped(cold(0));
+	copy_short_text(cold(0), 8 + count);
+	pool_realloc((struct record *)warm, 99 + count);
 	fill_payload(cold(0), 100);
 	return 0;
 }

@@ -184,7 +184,8 @@ static struct inlined_call describe_call(struct dwarf_source *info, Dwarf_Die *d
 	return (struct inlined_call){
 		.name = function_symbol(info, die) ?: "",
 		.called_from = { .file = die_file_named(info, die, DW_AT_call_file),
-				 .line = die_number(die, DW_AT_call_line, 0) },
+				 .line = die_number(die, DW_AT_call_line, 0),
+				 .column = die_number(die, DW_AT_call_column, 0) },
 	};
 }
 

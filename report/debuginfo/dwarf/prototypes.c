@@ -173,6 +173,25 @@ static Dwarf_Die *choose_namesake(const die_vector *namesakes, const char *symbo
 	return NULL;
 }
 
+static const struct prototype *undeclared_prototype(struct dwarf_source *info, const char *symbol)
+{
+	const struct undeclared_routine *routine = language_undeclared_routine(symbol);
+	AUTO_VECTOR die_vector types = { 0 };
+
+	if (routine)
+		directory_find(info, NAME_OF_TYPE, routine->type, strlen(routine->type), &types);
+	if (!types.count)
+		return NULL;
+	const struct register_list *registers = &binary_arch(info->binary)->convention->arguments;
+	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
+
+	for (int i = 0; i < registers->count; i++)
+		if (routine->pointers & BIT(i))
+			prototype->arguments[registers->at[i]] =
+				type_if_sized(type_from_die(info, types.at));
+	return prototype;
+}
+
 const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol)
 {
 	AUTO_VECTOR die_vector namesakes = { 0 };
@@ -181,7 +200,8 @@ const struct prototype *dwarf_source_prototype_named(void *self, const char *sym
 	directory_find(self, NAME_OF_FUNCTION, symbol, strlen(symbol), &namesakes);
 	Dwarf_Die *function = choose_namesake(&namesakes, symbol);
 
-	return function ? type_prototype(type_from_die(self, function)) : NULL;
+	return function ? type_prototype(type_from_die(self, function))
+			: undeclared_prototype(self, symbol);
 }
 
 const struct prototype *dwarf_source_prototype_declared(void *self, uint64_t caller,

@@ -12,13 +12,15 @@ struct scope_walk {
 
 static void read_variable(struct scope_walk *walk, Dwarf_Die *variable, const range_vector *code)
 {
-	struct placement common = { .type = type_of(walk->info, variable) };
+	struct placement common = { .type = type_of(walk->info, variable),
+				    .inline_depth = MIN(walk->inline_depth, UINT8_MAX) };
 
 	if (walk->inline_depth <= UINT8_MAX && dwarf_tag(variable) == DW_TAG_variable &&
-	    (type_is_aggregate(common.type) || common.type->kind == TYPE_ARRAY)) {
-		common.inline_depth = walk->inline_depth;
+	    (type_is_aggregate(common.type) || common.type->kind == TYPE_ARRAY ||
+	     walk->reading.function->is_go)) {
 		common.function_line = die_number(&walk->function, DW_AT_decl_line, UINT32_MAX);
 		common.declared_line = die_number(variable, DW_AT_decl_line, 0);
+		common.declared_column = die_number(variable, DW_AT_decl_column, 0);
 	}
 	locations_read(&walk->reading, variable, common, code);
 }

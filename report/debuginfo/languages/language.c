@@ -50,6 +50,24 @@ enum routine_role language_routine_role(const struct language *language, const c
 	return ROUTINE_IS_PLAIN;
 }
 
+const struct undeclared_routine *language_undeclared_routine(const char *symbol)
+{
+	for (const struct undeclared_routine *row = language_of_symbol(symbol)->undeclared_routines;
+	     row && row->pattern; row++)
+		if (!fnmatch(row->pattern, symbol, 0))
+			return row;
+	return NULL;
+}
+
+bool language_handles_text(const char *symbol)
+{
+	for (const char *const *pattern = language_of_symbol(symbol)->text_routines; *pattern;
+	     pattern++)
+		if (!fnmatch(*pattern, symbol, 0))
+			return true;
+	return false;
+}
+
 unsigned language_type_traits(const struct language *language, const char *qualified_name)
 {
 	unsigned traits = 0;

@@ -53,14 +53,23 @@ struct erased_pointer {
 	const char *owner, *member, *type;
 };
 
+/* A function of the library that a compiler may call without describing it. */
+struct undeclared_routine {
+	const char *pattern; /* for fnmatch() */
+	const char *type;    /* with no namespace */
+	uint8_t pointers;    /* the BIT() of each argument that points to one */
+};
+
 struct language {
 	uint16_t dwarf_codes[8];		  /* its values of DW_AT_language */
 	const char *symbol_prefix;		  /* of its mangled names */
 	const char *file_suffix;		  /* needed only if `orders_members_itself` */
 	const struct library_type *library_types; /* ends with a zeroed row */
 	const char *library_patterns[6];	  /* for the names of all its own types */
-	const char *variant_keyword;		  /* for a tagged union, with a space behind it */
-	bool has_plain_structs; /* with no methods or initialisers, which debug info omits */
+	const struct undeclared_routine *undeclared_routines; /* ends with a zeroed row */
+	const char *text_routines[8]; /* patterns: see language_handles_text() */
+	const char *variant_keyword;  /* for a tagged union, with a space behind it */
+	bool has_plain_structs;	      /* with no methods or initialisers, which debug info omits */
 	bool may_omit_template_arguments; /* from names, for the reader to put together */
 	bool orders_members_itself; /* so that reordering them in the source changes nothing */
 	/* Arguments don't follow the C ABI, and any one-word result comes back in a register. */
@@ -82,5 +91,9 @@ const struct language *language_of_file(const char *path);
 /* Whether the type, named as in struct type, comes with the language. */
 bool language_is_of_library(const struct language *language, const char *name);
 enum routine_role language_routine_role(const struct language *language, const char *symbol);
+/* NULL if it is none. */
+const struct undeclared_routine *language_undeclared_routine(const char *symbol);
+/* Whether all that the function gives to memcpy() and its kin is characters. */
+bool language_handles_text(const char *symbol);
 /* As enum type_trait. */
 unsigned language_type_traits(const struct language *language, const char *qualified_name);

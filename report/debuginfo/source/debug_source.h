@@ -33,14 +33,15 @@ struct placement {
 	uint32_t piece_offset;
 	uint32_t piece_size;
 	int32_t addend;
-	int32_t scale;	/* of `index`, which is added too; 0 if there is none */
-	uint8_t index;	/* a register */
-	uint8_t anchor; /* enum anchor */
-	uint8_t time;	/* enum anchor_time */
-	bool in_memory; /* anchor plus addend is its address, and not its value */
-	bool is_single; /* the variable has one location for all its scope, and no list */
-	/* The lines of its function before its declaration, if it is a struct or an array. */
-	uint8_t inline_depth; /* of that function */
+	int32_t scale;	      /* of `index`, which is added too; 0 if there is none */
+	uint8_t index;	      /* a register */
+	uint8_t anchor;	      /* enum anchor */
+	uint8_t time;	      /* enum anchor_time */
+	bool in_memory;	      /* anchor plus addend is its address, and not its value */
+	bool is_single;	      /* the variable has one location for all its scope, and no list */
+	uint8_t inline_depth; /* of its function */
+	/* Where a local struct or array, or any local of Go, is declared. Else these are 0. */
+	uint16_t declared_column;
 	uint32_t function_line, declared_line;
 };
 

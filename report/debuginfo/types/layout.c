@@ -135,8 +135,12 @@ enum fit layout_fit(struct spot spot, struct access_shape shape)
 /* For (int)u.wide, compilers load only the low bytes. */
 static bool may_be_narrowed(struct spot spot, struct access_shape shape)
 {
-	return shape.only_loads && shape.value_class != CLASS_FLOAT && !spot.offset &&
-	       spot.type->kind == TYPE_INTEGER && shape.size < spot.type->size;
+	if (!shape.only_loads || shape.value_class == CLASS_FLOAT)
+		return false;
+	each_member_near(member, spot, 1)
+		if (!member->bit_size && may_be_narrowed(inside_member(spot, member), shape))
+			return true;
+	return !spot.offset && spot.type->kind == TYPE_INTEGER && shape.size < spot.type->size;
 }
 
 void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_vector *hits)
@@ -359,29 +363,28 @@ struct loaded_pointer layout_pointer_at(struct spot spot)
 	return find_pointer(spot, found, &any, &found) ? found : (struct loaded_pointer){ 0 };
 }
 
-/* False if they point to different types, besides void and functions. */
-static bool find_struct_pointee(struct spot spot, struct type **found)
+/* False if they point to different types, besides void, functions and those of another `size`. */
+static bool find_pointee(struct spot spot, uint64_t size, struct type **found)
 {
 	AUTO_VECTOR member_hit_vector hits = { 0 };
 	struct type *pointee =
 		spot.type->kind == TYPE_POINTER && !spot.offset ? type_pointee(spot.type) : NULL;
 
-	if (pointee && pointee->kind != TYPE_FUNCTION) {
+	if (pointee && pointee->kind != TYPE_FUNCTION && (!size || pointee->size == size)) {
 		*found = *found ?: pointee;
 		return type_same(*found, pointee);
 	}
 	layout_members_hit(spot, (struct access_shape){ .size = 8, .value_class = CLASS_INTEGER },
 			   &hits);
 	vector_each(hit, &hits)
-		if (!find_struct_pointee(hit->spot, found))
+		if (!find_pointee(hit->spot, size, found))
 			return false;
 	return true;
 }
 
-struct type *layout_only_struct_pointee(struct spot spot)
+struct type *layout_only_struct_pointee(struct spot spot, uint64_t size)
 {
 	struct type *found = NULL;
 
-	return find_struct_pointee(spot, &found) && found && type_is_aggregate(found) ? found
-										      : NULL;
+	return find_pointee(spot, size, &found) && found && type_is_aggregate(found) ? found : NULL;
 }

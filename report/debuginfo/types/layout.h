@@ -69,8 +69,9 @@ struct loaded_pointer {
 	bool past_end;
 };
 
-/* If a union has several pointers there, of which just one has a type, a struct: that. */
-struct type *layout_only_struct_pointee(struct spot spot);
+/* If a union has several pointers there, of which just one has a type, a struct: that.
+ * Unless `size` is 0, only types of that size count. */
+struct type *layout_only_struct_pointee(struct spot spot, uint64_t size);
 /* What the eight bytes at `spot` point to. */
 struct loaded_pointer layout_pointer_at(struct spot spot);
 

@@ -51,6 +51,14 @@ struct type *type_finish(struct type *type, uint64_t salt)
 	return type;
 }
 
+struct type *type_new_char(uint32_t origin)
+{
+	struct type *type = NEW(struct type);
+
+	*type = (struct type){ TYPE_INTEGER, "char", .size = 1, .origin = origin, .is_byte = true };
+	return type_finish(type, 0);
+}
+
 bool type_same_with_name(const struct type *a, const struct type *b)
 {
 	return a && b ? type_same(a, b) && !strcmp(a->name, b->name) : a == b;

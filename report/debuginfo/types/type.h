@@ -134,5 +134,7 @@ struct type *type_pointee(struct type *pointer);
 const struct prototype *type_prototype(struct type *function);
 /* What lies at `offset` in the table that an object's first word points to, or NULL. */
 const struct vtable_entry *type_vtable_entry(struct type *class, int64_t offset);
+/* For a binary whose debug info may have none. The caller frees it. */
+struct type *type_new_char(uint32_t origin);
 /* The innermost element of an array; any other type itself. */
 struct type *type_element(struct type *type);

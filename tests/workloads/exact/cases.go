@@ -222,6 +222,63 @@ func goUnsafeCast(address unsafe.Pointer, asset Asset) int {
 	return 0
 }
 
+// Go says that the parameter is in `order` from the function's entry on.
+//
+// Trap: struct main.Quote.ask
+//
+//go:noinline
+func goCastInOtherCase(kind int, address unsafe.Pointer) int {
+	switch kind {
+	case 0:
+		order := (*Order)(address)
+		total += order.id
+		return order.price
+	case 1:
+		return (*Quote)(address).ask
+	}
+	return 0
+}
+
+// Expect: struct main.Order.price
+//
+//go:noinline
+func goCastInThisCase(kind int, address unsafe.Pointer) int {
+	switch kind {
+	case 0:
+		return (*Quote)(address).ask
+	case 1:
+		order := (*Order)(address)
+		total += order.price
+		return order.id
+	}
+	return 0
+}
+
+// The call makes the pointer live in a stack slot, which `order` is said to share.
+//
+// Trap: struct main.Quote.ask
+//
+//go:noinline
+func goCastAssignedLater(kind int, address unsafe.Pointer) int {
+	var order *Order
+	kind += pause() & 0
+	switch kind {
+	case 0:
+		order = (*Order)(address)
+	default:
+		return (*Quote)(address).ask
+	}
+	return pause() + order.price
+}
+
+// Leaves the caller with no type to tell.
+//
+//go:noinline
+func untyped(order *Order) unsafe.Pointer { return unsafe.Pointer(order) }
+
+//go:noinline
+func pause() int { return total }
+
 //go:noinline
 func growStack(depth int) byte {
 	var frame [page]byte
@@ -261,6 +318,9 @@ func run() {
 	order.account = cold[Account]()
 	sink = goPointerChain(order, 1)
 	total += goUnsafeCast(unsafe.Pointer(cold[Order]()), warm[Bond]())
+	total += goCastInOtherCase(1, untyped(cold[Order]()))
+	total += goCastInThisCase(1, unsafe.Pointer(cold[Order]()))
+	total += goCastAssignedLater(1, untyped(cold[Order]()))
 }
 
 // Faults in the program's code and constants, as prepare_stage() does for the other languages.

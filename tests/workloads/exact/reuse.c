@@ -168,6 +168,91 @@ CASE long word_of_chosen_bytes(const unsigned char *window, long at, const unsig
 	return word;
 }
 
+struct hasher {
+	union {
+		struct {
+			uint32_t mask;
+		} plain;
+		struct {
+			uint16_t free_slots[2];
+		} chained;
+	} as;
+};
+
+/* Expect: struct hasher.as.{plain|chained} */
+/* Expect: struct hasher.as.plain.mask */
+CASE uint16_t narrowed_load_in_struct(const struct hasher *hasher)
+{
+	return (uint16_t)hasher->as.plain.mask;
+}
+
+struct rows {
+	long kind;
+	union {
+		struct quota *quotas;
+		struct account *accounts;
+	} as;
+};
+
+/* Expect: struct quota.soft_limit */
+CASE long union_pointer_by_stride(const struct rows *rows, long i)
+{
+	return rows->as.quotas[i].soft_limit;
+}
+
+struct switches {
+	unsigned a : 1, b : 1, c : 1, d : 1, e : 1, f : 1;
+};
+
+/* Expect: struct switches.{a+b+c+d+e+f} */
+/* Expect: struct switches.f */
+CASE void many_bitfields(struct switches *switches, unsigned value)
+{
+	switches->f = value;
+}
+
+/* Expect: unsigned char */
+CASE uint32_t word_before_byte(const unsigned char *text, size_t length)
+{
+	uint32_t word;
+
+	__builtin_memcpy(&word, text + length - 3, sizeof(word));
+	return word;
+}
+
+union item {
+	union item *next;
+	char bytes[sizeof(struct quota)];
+};
+
+/* Trap: struct quota.soft_limit */
+CASE void struct_in_free_item(union item *item)
+{
+	((struct quota *)item)->soft_limit = 1;
+}
+
+struct arena {
+	long used;
+	char bytes[2 * PAGE];
+};
+
+struct stamped_link {
+	struct link link;
+	char stamp;
+};
+
+APART void unlink_alone(struct link *link)
+{
+	link->next = link;
+}
+
+/* Trap: struct stamped_link.stamp */
+CASE void past_tenant_of_buffer(struct arena *arena)
+{
+	((struct stamped_link *)arena->bytes)->stamp = 1;
+	unlink_alone((struct link *)arena->bytes);
+}
+
 void run_reuse(void)
 {
 	struct box *box = WARM(struct box);
@@ -192,4 +277,11 @@ void run_reuse(void)
 	keep(struct_or_numbers(&(struct either){ .as.numbers = COLD_ARRAY(long, 4) }));
 	header_by_helper((void *)COLD(struct block)->contents);
 	keep(word_of_chosen_bytes(COLD_ARRAY(unsigned char, 64), 11, NULL));
+	keep(narrowed_load_in_struct(COLD(struct hasher)));
+	keep(union_pointer_by_stride(&(struct rows){ .as.quotas = COLD_ARRAY(struct quota, 4) },
+				     2));
+	many_bitfields(COLD(struct switches), 1);
+	keep(word_before_byte(COLD_ARRAY(unsigned char, 64), 11));
+	struct_in_free_item(COLD(union item));
+	past_tenant_of_buffer(COLD(struct arena));
 }
