@@ -139,6 +139,8 @@ static described_call_vector calls_around(const struct question *q, uint64_t add
 	/* The kernel and its modules share too much that is read when first needed. */
 	if (!cache->defers || binary->kind != BINARY_FILE)
 		analyse_if_pending(cache, caller - cache->callers.at);
+	else /* Only the binaries that have samples were read before the threads start. */
+		binary_read_tables(binary);
 	return caller->calls;
 }
 

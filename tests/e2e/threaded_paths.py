@@ -57,6 +57,13 @@ class Recording(RecordingTest):
         self.assertNotIn("ThreadSanitizer", done.stderr)
 
 
+@needs_sampling
+class Callers(OnManyCores):
+    def test_callers_in_a_binary_with_no_samples(self):
+        self.prec("-F", 999, "-e", f"{MEMORY_EVENTS}:u", self.compile("callbacks.c"))
+        self.assert_same_on_one_core("--data-type")
+
+
 class Loading(OnManyCores, PerfFileTest):
     def test_prec_data(self):
         batches = [[made.Sample(f"f{n}", pid=n % 7, time=batch, callers=("main", f"g{batch}"))
