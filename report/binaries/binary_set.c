@@ -118,8 +118,9 @@ static struct opened_binary *open_binary(struct binary_set *set, uint32_t id)
 		return opened;
 	if (set->lender && opened->lender_id == NO_ID)
 		opened->lender_id = id_in(set->lender->catalog, recorded);
-	struct opened_binary *lent =
-		opened->lender_id == NO_ID ? NULL : open_binary(set->lender, opened->lender_id);
+	struct opened_binary *lent = !set->lender || opened->lender_id == NO_ID
+					     ? NULL
+					     : open_binary(set->lender, opened->lender_id);
 
 	if (lent && lent->binary->file)
 		return lent;

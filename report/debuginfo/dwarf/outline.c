@@ -143,26 +143,30 @@ static bool jump_to_sibling(const struct outline *outline, struct cursor *in,
 
 	if (form < DW_FORM_ref1 || form > DW_FORM_ref_udata)
 		return false;
-	struct cursor value = { .at = die->values[OUTLINE_SIBLING], .end = in->at };
+	struct cursor value =
+		cursor_over(die->values[OUTLINE_SIBLING], in->at - die->values[OUTLINE_SIBLING]);
 	uint64_t offset = form == DW_FORM_ref4 ? cursor_u32(&value)
 			  : form == DW_FORM_ref_udata
 				  ? cursor_varint(&value)
 				  : cursor_uint(&value, form_size(form, outline->unit.sizes));
 
-	return offset > cursor_position(in) && cursor_bytes(in, offset - cursor_position(in));
+	if (offset <= cursor_position(in))
+		return false;
+	cursor_bytes(in, offset - cursor_position(in));
+	return true;
 }
 
-static void skip_children(const struct outline *outline, struct cursor *in,
+static void skip_children(struct outline *outline, struct cursor *in,
 			  const struct outline_die *parent)
 {
-	struct outline_die die;
+	struct outline_die *die = &outline->skipped;
 
 	for (size_t depth = !jump_to_sibling(outline, in, parent); depth && !in->failed;) {
-		const struct abbreviation *known = read_die(outline, in, &die);
+		const struct abbreviation *known = read_die(outline, in, die);
 
 		if (!known)
 			depth--;
-		else if (known->has_children && !jump_to_sibling(outline, in, &die))
+		else if (known->has_children && !jump_to_sibling(outline, in, die))
 			depth++;
 	}
 }

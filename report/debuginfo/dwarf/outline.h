@@ -49,6 +49,7 @@ struct outline {
 	VECTOR(struct abbreviation_step) steps;
 	struct outline_die path[DEEPEST_OUTLINE]; /* from the root to the last one given */
 	size_t depth;
+	struct outline_die skipped;
 };
 
 void outline_begin(struct outline *outline, struct unit_bytes unit);
