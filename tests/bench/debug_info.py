@@ -23,7 +23,8 @@ def ratios(a: tuple[float, float], b: tuple[float, float]) -> str:
 def race_perf(bench: Bench, what: str, name: str, ours: str, theirs: str) -> None:
     commands: list[Command] = [[perf, *theirs.split(), "--stdio", "-i", f"{name}.perf"]
                                for perf in bench.perfs]
-    faster = min(commands, key=lambda command: bench.run(command).cpu_seconds)
+    # By wall time, since CPU time leaves out the addr2line that 6.12 starts.
+    faster = min(commands, key=lambda command: least(bench, command, runs=2))
     version = bench.output(faster[0], "--version").split()[2]
     own, other = least(bench, [bench.prep, "-i", f"{name}.data", *ours.split()], faster)
     print_row(what, both(own), f"{'.'.join(version.split('.')[:2])}: {both(other)}",
