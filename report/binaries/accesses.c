@@ -142,10 +142,21 @@ static uint8_t store_number(const struct effects *effects)
 	return 0;
 }
 
+static bool is_expected(void *owner, uint64_t address)
+{
+	const struct job *job = owner;
+	const struct access_cache *cache = job->cache;
+
+	return !cache->expected.count ||
+	       key_table_find(&cache->expected, { address, job->key.binary, 0 });
+}
+
 static void analyse(struct job *job)
 {
 	struct access_cache *cache = job->cache;
 	struct recovery_context context = context_of(job);
+
+	context.wants_access = is_expected;
 	AUTO(recovery_destroy_at)
 	struct analysis *analysis =
 		recovery_analyse(&context, job->binary, job->info, job->key.address);
@@ -157,9 +168,8 @@ static void analyse(struct job *job)
 		const struct instruction *at = &graph->instructions.at[i];
 		const struct effects *effects = recovery_effects(analysis, i);
 
-		if (!at->access || binary_may_be_rewritten(job->binary, at->address) ||
-		    (cache->expected.count &&
-		     !key_table_find(&cache->expected, { at->address, id, 0 })))
+		if (!at->access || !is_expected(job, at->address) ||
+		    binary_may_be_rewritten(job->binary, at->address))
 			continue;
 		for (uint32_t number = 0; number < effects->access_count; number++)
 			vector_push(&found, { { at->address, id, number },
@@ -282,7 +292,7 @@ static void mark_callers(struct access_cache *cache, const bool *wanted, job_tab
 					     : NULL;
 
 		if (listed && listed->size < LARGE_CALLER && listed->info &&
-		    debug_info_prototype_at(listed->info, job.key.address))
+		    debug_info_function_entry(listed->info, call->key.address, &(uint64_t){ 0 }))
 			listed->callers = callers;
 	}
 }

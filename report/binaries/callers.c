@@ -77,11 +77,19 @@ static void describe_calls(struct known_caller *caller, struct analysis *analysi
 	call_arguments_describe(analysis, caller->character, &caller->calls);
 }
 
+static bool wants_no_access(void *owner, uint64_t address)
+{
+	(void)owner;
+	(void)address;
+	return false;
+}
+
 static void analyse_if_pending(void *context, size_t index)
 {
 	struct caller_cache *cache = context;
 	struct known_caller *caller = &cache->callers.at[index];
 	struct recovery_context outside = { .strings = cache->strings,
+					    .wants_access = wants_no_access,
 					    .solves_calls = true,
 					    .lock = &cache->lock };
 

@@ -68,7 +68,7 @@ const struct prototype *calls_prototype(struct analysis *analysis, uint32_t inde
 	if (call->target == OPERAND_IMMEDIATE || (call->memory.form == ADDRESS_IN_BINARY &&
 						  is_in_got(analysis, call->memory.displacement)))
 		return direct_prototype(analysis, call);
-	if (!analysis->solutions.count)
+	if (!analysis->solutions.of_root)
 		return NULL;
 	const struct instruction_values *values = &analysis->values.at[index];
 	struct value object;

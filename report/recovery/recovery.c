@@ -49,9 +49,9 @@ struct analysis *recovery_analyse(const struct recovery_context *context, struct
 	blocks_build(analysis);
 	values_compute(analysis);
 	seeds_from_debug_info(analysis);
-	solver_run(analysis);
+	solver_run(analysis, SOLVE_FOR_SEEDS);
 	seeds_from_uses(analysis);
-	solver_run(analysis);
+	solver_run(analysis, SOLVE_FOR_ANSWERS);
 	return analysis;
 }
 

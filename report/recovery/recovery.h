@@ -11,6 +11,8 @@ struct recovery_context {
 	struct string_table *strings; /* for `via` */
 	/* How some other binary declares a function that has no debug info of its own; or NULL. */
 	const struct prototype *(*declared_prototype)(void *owner, const char *symbol);
+	/* Whether that instruction will be asked about. Without this, any may be. */
+	bool (*wants_access)(void *owner, uint64_t address);
 	/* If threads analyse at once: guards `strings` and the binary's call frames. Else NULL. */
 	pthread_mutex_t *lock;
 	bool solves_calls;  /* finds the types of arguments and results too, and not only of

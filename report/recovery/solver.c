@@ -48,23 +48,46 @@ struct ranked_root {
 	uint32_t root;
 };
 
-/* Lists the roots that some address depends on, in the order of their definitions. */
-static void list_needed_roots(struct analysis *analysis)
+static bool is_needed(const struct analysis *analysis, enum solver_goal goal, uint32_t index,
+		      uint32_t number)
+{
+	const struct instruction *instruction = &analysis->graph->instructions.at[index];
+	const struct memory_access *access = &analysis->effects[index].accesses[number];
+	const struct recovery_context *context = analysis->context;
+
+	/* Go's rules look from one access to another. */
+	if (!access->kinds || go_is_analysed(analysis) || instruction->flow != FLOW_NEXT)
+		return access->kinds;
+	if (goal == SOLVE_FOR_SEEDS)
+		return access->kinds == ACCESS_STORE && access->place.size == 8;
+	return !context->is_for_result &&
+	       (!context->wants_access ||
+		context->wants_access(context->owner, instruction->address));
+}
+
+/*
+ * Lists the roots that the goal depends on, in the order of their definitions. What is left out
+ * changes nothing for the rest.
+ */
+static void list_needed_roots(struct analysis *analysis, enum solver_goal goal)
 {
 	AUTO_VECTOR VECTOR(struct ranked_root) ranked = { 0 };
 
+	solver_free(&analysis->solutions);
 	analysis->solutions.of_root = must_calloc(analysis->values.roots.count, sizeof(uint32_t));
 	for (size_t i = 0; i < analysis->graph->instructions.count; i++) {
 		const struct instruction *instruction = &analysis->graph->instructions.at[i];
 
 		for (size_t number = 0; number < analysis->effects[i].access_count; number++)
-			if (analysis->effects[i].accesses[number].kinds)
+			if (is_needed(analysis, goal, i, number))
 				require(analysis, NO_ID, analysis->values.at[i].addresses[number]);
 		if (instruction->flow != FLOW_NEXT && is_register(instruction->target))
 			require(analysis, NO_ID,
 				analysis->values.at[i].registers[instruction->target]);
-		for (uint64_t left = calls_registers_to_solve(analysis, instruction); left;
-		     left &= left - 1)
+		for (uint64_t left = goal == SOLVE_FOR_ANSWERS
+					     ? calls_registers_to_solve(analysis, instruction)
+					     : 0;
+		     left; left &= left - 1)
 			require(analysis, NO_ID,
 				analysis->values.at[i].registers[__builtin_ctzll(left)]);
 	}
@@ -134,14 +157,11 @@ static bool update(struct analysis *analysis, struct solution *solution, bool pa
 	return true;
 }
 
-void solver_run(struct analysis *analysis)
+void solver_run(struct analysis *analysis, enum solver_goal goal)
 {
 	bool changed = true;
 
-	if (!analysis->solutions.of_root)
-		list_needed_roots(analysis);
-	vector_each(solution, &analysis->solutions)
-		*solution = (struct solution){ .root = solution->root };
+	list_needed_roots(analysis, goal);
 	for (int pass = 0; changed; pass++) {
 		changed = false;
 		vector_each(solution, &analysis->solutions)

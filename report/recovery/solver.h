@@ -41,7 +41,13 @@ struct solutions {
 	uint32_t clock;	   /* counts evaluations */
 };
 
-void solver_run(struct analysis *analysis);
+enum solver_goal {
+	SOLVE_FOR_SEEDS, /* what seeds_from_uses() asks: where words are stored, and what is called
+			  */
+	SOLVE_FOR_ANSWERS,
+};
+
+void solver_run(struct analysis *analysis, enum solver_goal goal);
 void solver_free(struct solutions *solutions);
 /* Of `factor` * `value`. */
 struct congruence solver_congruence(const struct analysis *analysis, struct value value,
