@@ -106,6 +106,10 @@ checks that. Each header begins with what its module is for.
 *rule*
 	A named judgement call of type recovery; see *prec-types*(7).
 
+*run*
+	One execution of a command: a recording, or all of callgrind's files of one
+	process. A *total* is what each run of a comparison cost in all.
+
 *seed*
 	What the debug info or a typed use states of a value, and where that holds.
 
