@@ -583,7 +583,8 @@ run resembles the one before (as for an AR(1) process), but a step in speed betw
 be told from a change in the program.
 
 A row or a member is named if it grew by a twentieth of the total's growth, and its 95% interval lies
-above zero. Its figure is its growth, in percent of the base's sampled total.
+above zero. Its figure is its growth, in percent of the base's sampled total. Rows and members are two
+views of the same cost, so they don't add up.
 
 *--fail-on-slowdown* also can't be judged if:
 

@@ -1,6 +1,7 @@
 """How often --fail-on-slowdown is right. Arguments: [PAIRS] [busy]."""
 
 import json
+import math
 import os
 import random
 import shutil
@@ -63,9 +64,19 @@ def judge(bench: Bench, pairs: Sequence[Pair], limit: str = "3") -> Any:
         command += ["--diff", base, new]
     done = subprocess.run([*command, "--fail-on-slowdown", limit], cwd=bench.folder,
                           capture_output=True)
-    if done.returncode > 1:
+    if done.returncode not in (0, 1, 3):
         sys.exit(done.stderr.decode())
     return json.loads(done.stdout)
+
+
+def tally(gates: Sequence[Any]) -> str:
+    judged = [gate for gate in gates if "detectable_percent" in gate]
+    refusals = f", and {len(gates) - len(judged)} refused" if len(judged) < len(gates) else ""
+    return f"{sum(gate['failed'] for gate in judged)} of {len(gates)}{refusals}"
+
+
+def could_see(gates: Sequence[Any]) -> str:
+    return f"{statistics.median(gate.get('detectable_percent', math.inf) for gate in gates):.1f}%"
 
 
 def print_rates(bench: Bench, title: str, pool: list[Pair], is_symmetric: bool = False) -> None:
@@ -79,9 +90,7 @@ def print_rates(bench: Bench, title: str, pool: list[Pair], is_symmetric: bool =
     named = sum(bool(gate["rows"]) and gate["rows"][0]["name"].startswith("hash ")
                 for gate in tripped)
     print_row(title, f"{judge(bench, pool)['diff']['totals'][0]['change_percent']:+.1f}%",
-              *(f"{sum(gate['failed'] for gate in trials)} of {len(trials)}" for trials in gates),
-              f"{statistics.median(gate['detectable_percent'] for gate in gates[0]):.1f}%",
-              f"{named} of {len(tripped)}")
+              *map(tally, gates), could_see(gates[0]), f"{named} of {len(tripped)}")
 
 
 def print_unpaired_rate(bench: Bench, pool: list[Pair]) -> None:
@@ -92,9 +101,7 @@ def print_unpaired_rate(bench: Bench, pool: list[Pair]) -> None:
     gates = [judge(bench, list(zip(*sides)))["gates"][0]
              for both in halves for sides in (both, both[::-1])]
     if gates:
-        print_row("None, not in turns", "", f"{sum(gate['failed'] for gate in gates)} of "
-                  f"{len(gates)}", "",
-                  f"{statistics.median(gate['detectable_percent'] for gate in gates):.1f}%", "")
+        print_row("None, not in turns", "", tally(gates), "", could_see(gates), "")
 
 
 def print_counted(bench: Bench) -> None:
