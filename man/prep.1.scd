@@ -561,7 +561,7 @@ The first row that fits says what a run's cost is. *--fail-on-slowdown* trips on
 |  with *--group-sort-idx*
 :  the sum of that event's periods
 |  by callgrind
-:  *Ir*; and KCachegrind's estimated cycles, which add 10 for each miss in L1 or mispredicted branch, and 100 for each miss in the last level
+:  *Ir*; and KCachegrind's estimated cycles, which add 10 for each miss in L1 or mispredicted branch, 20 for each atomic operation, and 100 for each miss in the last level
 |  of a whole command, by *prec*, and no filter
 :  CPU time and wall time, as the kernel accounts for them, with no sampling error. Peak memory is shown, but not gated.
 |  any other

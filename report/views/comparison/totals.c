@@ -81,9 +81,9 @@ static void add_estimated_cycles(struct comparison *comparison)
 	static const struct {
 		const char *name;
 		uint8_t cycles;
-	} prices[] = { { "Ir", 1 },	{ "Bcm", 10 },	 { "Bim", 10 },
-		       { "I1mr", 10 },	{ "D1mr", 10 },	 { "D1mw", 10 },
-		       { "ILmr", 100 }, { "DLmr", 100 }, { "DLmw", 100 } };
+	} prices[] = { { "Ir", 1 },	{ "Bcm", 10 },	{ "Bim", 10 },	 { "I1mr", 10 },
+		       { "D1mr", 10 },	{ "D1mw", 10 }, { "ILmr", 100 }, { "DLmr", 100 },
+		       { "DLmw", 100 }, { "Ge", 20 } };
 	const event_vector *events = &comparison->workspace->profile.catalog.events;
 	struct total total = { .unit = TOTAL_COUNT,
 			       .is_watched = true,
