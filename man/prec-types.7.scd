@@ -311,6 +311,10 @@ The rules that were applied are in brackets:
 	one node type nearby that fits. An offset from glibc's _malloc_chunk_ leads
 	to another.
 
+*extension*
+	In C, an index past a struct is into the one struct of the unit that begins with it,
+	and has such an array there.
+
 *callee-result*
 	A _void \*_ result that nothing else types has the type that all of its function's
 	returns give. That must be small, in the same binary, and no allocator.

@@ -106,6 +106,13 @@ void debug_info_list_derived(struct debug_info *info, uint64_t address, const st
 		ASK(info, list_derived, address, base, types);
 }
 
+void debug_info_list_extensions(struct debug_info *info, uint64_t address, const struct type *base,
+				type_vector *types)
+{
+	if (info->ops->list_extensions)
+		ASK(info, list_extensions, address, base, types);
+}
+
 void debug_info_list_names(struct debug_info *info, const struct name_query *query)
 {
 	ASK(info, list_names, query);

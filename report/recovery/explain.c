@@ -38,6 +38,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_UNION_POINTER] = "union-pointer",
 	[RULE_HEADER] = "header",
 	[RULE_DERIVED_NODE] = "derived-node",
+	[RULE_EXTENSION] = "extension",
 	[RULE_CALL_RESULT] = "call-result",
 	[RULE_RUNTIME_TYPE] = "runtime-type",
 	[RULE_TYPE_ASSERTION] = "type-assertion",

@@ -123,6 +123,11 @@ enum rule {
 	 *     std::_List_node_base *p;
 	 *     static_cast<std::_List_node<struct node> *>(p)->_M_storage.key; */
 	RULE_DERIVED_NODE,
+	/* In C, an index past a struct is into the one struct of the unit that begins with it, and
+	 * has such an array there.
+	 *     struct shape *s; struct polygon { struct shape shape; int sides[8]; };
+	 *     ((struct polygon *)s)->sides[i]; */
+	RULE_EXTENSION,
 	/* A call returns what its prototype says, be it direct, virtual or through a pointer.
 	 *     struct node *find(void);
 	 *     find()->key; */

@@ -90,6 +90,7 @@ static void make_types(struct fake_program *program)
 	t[SHAPE] = STRUCT("shape", t[LONG]);
 	t[CIRCLE] = STRUCT("circle", t[SHAPE], t[LONG]);
 	t[SQUARE] = STRUCT("square", t[SHAPE], t[LONG]);
+	t[POLYGON] = STRUCT("polygon", t[SHAPE], array_of(program, t[CHAR], 8));
 	t[DERIVED] = STRUCT("derived", pointer_to(program, NULL), t[LONG]);
 	t[DERIVED]->vtable = arena_alloc(&program->arena, sizeof(struct vtable_entry));
 	t[DERIVED]->vtable[t[DERIVED]->vtable_size++] =
@@ -212,6 +213,16 @@ static void list_derived(void *self, uint64_t address, const struct type *base, 
 	vector_push(types, ((struct fake_program *)self)->types[LIST_NODE]);
 }
 
+static void list_extensions(void *self, uint64_t address, const struct type *base,
+			    type_vector *types)
+{
+	struct type *const *all = ((struct fake_program *)self)->types;
+
+	(void)address;
+	if (base == all[SHAPE])
+		vector_push(types, all[POLYGON]);
+}
+
 static struct source_line line_at(void *self, uint64_t address)
 {
 	(void)self;
@@ -229,6 +240,7 @@ static struct type *runtime_type(void *self, uint64_t address)
 static const struct debug_source_ops fake_ops = {
 	.list_conversions = list_conversions,
 	.list_derived = list_derived,
+	.list_extensions = list_extensions,
 	.line_at = line_at,
 	.runtime_type = runtime_type,
 	.read_function = read_function,

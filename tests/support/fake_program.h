@@ -30,6 +30,7 @@ enum fake_type {
 	SHAPE,	      /* { long area; } */
 	CIRCLE,	      /* { struct shape shape; long radius; } */
 	SQUARE,	      /* { struct shape shape; long side; } */
+	POLYGON,      /* { struct shape shape; char sides[8]; }, which no variable points to */
 	DERIVED,      /* has struct shape as a virtual base, whose offset is at -24 in the vtable */
 	FROM_BTF,     /* { long a, b; }, with hides_casts */
 	VOID,

@@ -79,6 +79,49 @@ static void search_outward(struct search *search, Dwarf_Die *scope, int depth)
 		search_all_of(search, scope, depth);
 }
 
+/* By names alone, so that the unit's other types need not be built. */
+static bool may_begin_with(Dwarf_Die type, const struct type *base)
+{
+	const char *tag = strchr(base->name, ' ');
+	Dwarf_Die member;
+
+	for (int depth = 0; depth < MAX_NESTING; depth++) {
+		if (dwarf_tag(&type) == DW_TAG_structure_type) {
+			if (dwarf_child(&type, &member) || dwarf_tag(&member) != DW_TAG_member)
+				return false;
+		} else if (dwarf_tag(&type) == DW_TAG_typedef) {
+			member = type;
+		} else {
+			return false;
+		}
+		if (!die_follow(&member, DW_AT_type, &type))
+			return false;
+		if (!strcmp(dwarf_diename(&type) ?: "", tag ? tag + 1 : base->name))
+			return true;
+	}
+	return false;
+}
+
+void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
+				  type_vector *types)
+{
+	Dwarf_Die function, unit;
+
+	if (!index_find_function(self, address, &function) ||
+	    !dwarf_diecu(&function, &unit, NULL, NULL) || die_language(&function) != &language_c)
+		return;
+	each_child(child, &unit) {
+		if (dwarf_tag(&child) != DW_TAG_structure_type ||
+		    die_own_number(&child, DW_AT_byte_size, 0) < base->size ||
+		    !may_begin_with(child, base))
+			continue;
+		struct type *type = type_from_die(self, &child);
+
+		if (layout_holds((struct spot){ .type = type }, base))
+			vector_push(types, type);
+	}
+}
+
 void dwarf_source_list_derived(void *self, uint64_t address, const struct type *base,
 			       type_vector *types)
 {

@@ -104,6 +104,7 @@ static const struct debug_source_ops dwarf_ops = {
 	.list_conversions = dwarf_source_list_conversions,
 	.runtime_type = dwarf_source_runtime_type,
 	.list_derived = dwarf_source_list_derived,
+	.list_extensions = dwarf_source_list_extensions,
 	.line_at = dwarf_source_line_at,
 	.trace_file = dwarf_source_trace_file,
 	.inlined_at = dwarf_source_inlined_at,

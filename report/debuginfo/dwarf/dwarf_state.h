@@ -328,6 +328,8 @@ void dwarf_source_list_aggregates(void *self, type_vector *types);
 void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vector *conversions);
 void dwarf_source_list_derived(void *self, uint64_t address, const struct type *base,
 			       type_vector *types);
+void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
+				  type_vector *types);
 void dwarf_source_list_names(void *self, const struct name_query *query);
 struct type *dwarf_source_runtime_type(void *self, uint64_t address);
 struct source_line dwarf_source_line_at(void *self, uint64_t address);

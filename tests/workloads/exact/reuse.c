@@ -253,6 +253,32 @@ CASE void past_tenant_of_buffer(struct arena *arena)
 	unlink_alone((struct link *)arena->bytes);
 }
 
+struct encoding {
+	long width, flags, version;
+};
+
+struct simple_encoding {
+	struct encoding base;
+	unsigned char classes[256];
+};
+
+struct custom_encoding {
+	struct simple_encoding simple;
+	unsigned char lengths[256];
+};
+
+/* Expect: struct simple_encoding.classes */
+CASE long table_of_extension(const struct encoding *encoding, unsigned char letter)
+{
+	return ((const struct simple_encoding *)encoding)->classes[letter];
+}
+
+/* Expect: struct custom_encoding.lengths */
+CASE long table_of_further_extension(const struct encoding *encoding, unsigned char letter)
+{
+	return ((const struct custom_encoding *)encoding)->lengths[letter];
+}
+
 void run_reuse(void)
 {
 	struct box *box = WARM(struct box);
@@ -280,6 +306,8 @@ void run_reuse(void)
 	keep(narrowed_load_in_struct(COLD(struct hasher)));
 	keep(union_pointer_by_stride(&(struct rows){ .as.quotas = COLD_ARRAY(struct quota, 4) },
 				     2));
+	keep(table_of_extension(&COLD(struct simple_encoding)->base, 7));
+	keep(table_of_further_extension(&COLD(struct custom_encoding)->simple.base, 7));
 	many_bitfields(COLD(struct switches), 1);
 	keep(word_before_byte(COLD_ARRAY(unsigned char, 64), 11));
 	struct_in_free_item(COLD(union item));
