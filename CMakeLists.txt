@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(prec VERSION 0.2.0 LANGUAGES C
 	DESCRIPTION "profiler that names the struct members a program waits on")
 
@@ -47,7 +47,7 @@ pkg_check_modules(COMMON_LIBS REQUIRED IMPORTED_TARGET libdw libelf libxxhash zl
 pkg_check_modules(FORMAT_LIBS REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(REPORT_LIBS REQUIRED IMPORTED_TARGET json-c capstone ncursesw libprotobuf-c libmd)
 pkg_check_modules(BPF_LIBS REQUIRED IMPORTED_TARGET libbpf)
-find_program(CLANG NAMES clang clang-13 REQUIRED)
+find_program(CLANG clang REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
 find_path(DEBUGINFOD_HEADERS elfutils/debuginfod.h REQUIRED)
 find_library(ZYDIS Zydis REQUIRED)
@@ -75,7 +75,7 @@ add_folder_library(common PkgConfig::COMMON_LIBS ${ZYDIS} Threads::Threads)
 add_folder_library(format common PkgConfig::FORMAT_LIBS)
 add_folder_library(record format PkgConfig::BPF_LIBS)
 add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig::BPF_LIBS
-	${DEFLATE} ${IBERTY} ${CMAKE_DL_LIBS} m)
+	${DEFLATE} ${IBERTY} m)
 
 # Their loops over whole columns are most of a large report's time, and gcc vectorises them at -O3.
 set_source_files_properties(format/prec/column.c format/prec/table_decode.c PROPERTIES
@@ -137,7 +137,4 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, libc6-dbg")
 # With a component named, CPack leaves install_manifest.txt alone, which root may own by now.
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/man/debian_layout.cmake)
-# An older CPack would ignore that script.
-if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
-	include(CPack)
-endif()
+include(CPack)
