@@ -27,7 +27,8 @@ struct error *report_options_check_command(const char *word)
 
 struct error *report_options_check_operands(const struct report_options *options, char **operands)
 {
-	TRY(report_options_check_command(*operands));
+	const char *first = *operands;
+
 	/* An optional argument must be joined to its option, which is easy to miss. */
 	for (; *operands && options->view->subject && !options->request.subject; operands++)
 		if (strcmp(*operands, "-") && access(*operands, F_OK) && !strchr(*operands, '/') &&
@@ -35,7 +36,7 @@ struct error *report_options_check_operands(const struct report_options *options
 			return error_new(
 				"there is no file called %s\nif that is what to show, write --%s=%s",
 				*operands, options->view->option, *operands);
-	return NULL;
+	return report_options_check_command(first);
 }
 
 static struct error *refuse_format(const struct view *view)

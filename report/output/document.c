@@ -153,19 +153,20 @@ void document_add_totals(struct document *document, const struct workspace *work
 	document_line(document, "%s", "");
 }
 
-void document_add_usage(struct document *document, const struct workspace *workspace)
+bool document_add_usage(struct document *document, const struct workspace *workspace)
 {
 	size_t runs = workspace->profile.recordings.count;
 	struct usage usage;
 
 	if (!profile_usage(&workspace->profile, &usage))
-		return;
+		return false;
 	AUTO_FREE char *used = usage_describe(usage);
 
 	if (runs > 1)
 		document_line(document, "# Mean of %zu runs: %s", runs, used);
 	else
 		document_line(document, "# The command: %s", used);
+	return true;
 }
 
 void document_add_event_list(struct document *document, const struct workspace *workspace,

@@ -38,7 +38,8 @@ void document_add_header(struct document *document, const struct workspace *work
 /* Each event's source and sample count, and what was lost. */
 void document_add_totals(struct document *document, const struct workspace *workspace);
 /* The command's times and memory, if they are known. */
-void document_add_usage(struct document *document, const struct workspace *workspace);
+/* False if there is none to give. */
+bool document_add_usage(struct document *document, const struct workspace *workspace);
 /* The lines " event[0] = mem-loads (timer)". */
 void document_add_event_list(struct document *document, const struct workspace *workspace,
 			     const u32_vector *events);

@@ -49,10 +49,10 @@ void table_to_text(void *model, struct document *document)
 	struct table table = { .document = document };
 
 	document_add_totals(document, hist->workspace);
-	document_add_usage(document, hist->workspace);
 	document_add_miss_notes(document, hist->workspace, hist->type_level);
 	document_add_remark(document, kernel_advice_on_other(hist->workspace));
-	document_line(document, "#");
+	if (!document_add_usage(document, hist->workspace))
+		document_line(document, "#");
 	table_layout_measure(&table.layout, hist, SIZE_MAX);
 	for (int as_dots = 0; as_dots < 2; as_dots++) {
 		buffer_printf(&document->pending, "# ");
