@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/stat.h>
 
+#include "common/base/files.h"
 #include "common/base/options.h"
 #include "common/base/text.h"
 
@@ -74,7 +75,7 @@ bool control_read(struct control *control)
 	/* Some programs end an order with a zero byte, as perf allows, and some with nothing. */
 	for (ssize_t i = 0; i < size; i++)
 		vector_push(&control->unread, bytes[i] ?: '\n');
-	if (!size || control->unread.count >= (size_t)2 * LONGEST_LINE)
+	if (size < LONGEST_LINE || control->unread.count >= (size_t)2 * LONGEST_LINE)
 		vector_push(&control->unread, '\n');
 	return size;
 }
@@ -94,7 +95,7 @@ char *control_next_line(struct control *control)
 	return NULL;
 }
 
-struct error *control_parse(const char *line, enum control_order *ret)
+struct error *control_parse(const char *line, const char *only_event, enum control_order *ret)
 {
 	static const char *const names[] = { [CONTROL_ENABLE] = "enable",
 					     [CONTROL_DISABLE] = "disable",
@@ -102,7 +103,13 @@ struct error *control_parse(const char *line, enum control_order *ret)
 					     [CONTROL_PING] = "ping",
 					     NULL };
 	int choice = CONTROL_PING;
-	struct error *error = option_choice(line, names, &choice);
+	AUTO_FREE char *copy = must_strdup(line);
+	char *event = text_trim(copy);
+	const char *verb = strsep(&event, " \t");
+	struct error *error =
+		event && (!only_event || strcasecmp(text_trim(event), only_event) != 0)
+			? error_new("'%s' names an event, but orders apply to all", line)
+			: option_choice(verb, names, &choice);
 
 	*ret = choice;
 	return error;
@@ -113,9 +120,8 @@ void control_acknowledge(const struct control *control)
 {
 	static const char ack[] = "ack\n";
 
-	if (poll(&(struct pollfd){ control->acks, POLLOUT, 0 }, 1, 0) > 0 &&
-	    write(control->acks, ack, sizeof(ack)) < 0)
-		return;
+	if (poll(&(struct pollfd){ control->acks, POLLOUT, 0 }, 1, 0) > 0)
+		file_write_all(control->acks, ack, sizeof(ack));
 }
 
 void control_close(struct control *control)

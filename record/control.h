@@ -25,6 +25,7 @@ struct error *control_open(struct control *control, const char *how);
 bool control_read(struct control *control);
 /* Takes the next whole line, or NULL. The caller frees it. */
 char *control_next_line(struct control *control);
-struct error *control_parse(const char *line, enum control_order *ret);
+/* `only_event` is NULL if there are several. A wrong order counts as a ping. */
+struct error *control_parse(const char *line, const char *only_event, enum control_order *ret);
 void control_acknowledge(const struct control *control);
 void control_close(struct control *control);

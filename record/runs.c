@@ -9,6 +9,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/file_privacy.h"
+#include "common/base/files.h"
 #include "common/base/folder.h"
 #include "record/capture/wakeups.h"
 #include "record/command.h"
@@ -113,6 +114,8 @@ static struct error *record_run(struct series *series, const struct side *side, 
 	options.output = path;
 	options.command = side->command;
 	options.run = (struct run){ round, series->name, title };
+	AUTO(close_fd) int earlier = open(path, O_PATH | O_CLOEXEC);
+
 	renew_input(series);
 	pid_t recorder = fork();
 
@@ -123,7 +126,7 @@ static struct error *record_run(struct series *series, const struct side *side, 
 		_exit(series->record(&options));
 	}
 	*status = wait_for_run(series, recorder);
-	bool has_started = *status < STATUS_PREC_FAILED || *status >= STATUS_SIGNALLED;
+	bool has_started = !access(path, F_OK) && !file_is_at(earlier, path);
 
 	if (round == 1 && side == series->sides && has_started)
 		TRY(retire_earlier_runs(series->options->output, path));
@@ -139,7 +142,7 @@ static struct error *record_all(struct series *series, int *status)
 	const struct record_options *options = series->options;
 
 	TRY(make_folder(options->output, ""));
-	for (size_t i = 0; i < series->side_count; i++)
+	for (size_t i = 0; options->rival && i < series->side_count; i++)
 		TRY(make_folder(options->output, series->sides[i].name));
 	/* Base, new, new, base: neither side gains from going first, or from a steady drift. */
 	for (unsigned round = 1; round <= options->runs; round++)

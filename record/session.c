@@ -98,12 +98,16 @@ static struct error *take_orders(struct session *session)
 
 	if (!session->wakeups.has_orders)
 		return NULL;
+	const event_vector *events = &session->counters->events;
+
 	session->wakeups.has_orders = false;
 	if (!control_read(&session->control))
 		TRY(wakeups_watch_orders(&session->wakeups, -1));
 	for (char *line; (line = control_next_line(&session->control));) {
 		AUTO(error_destroy_at)
-		struct error *mistake = error_context(control_parse(line, &order), "--control");
+		struct error *mistake = error_context(
+			control_parse(line, events->count == 1 ? events->at->name : NULL, &order),
+			"--control");
 
 		free(line);
 		if (mistake)
@@ -126,6 +130,10 @@ static struct error *start(struct session *session)
 	session->status.on_terminal &= !output_is_stdout(options->output);
 	vector_each(note, &session->counters->notes)
 		status_note(&session->status, *note);
+	for (char **word = options->command; word && *word && !options->runs; word++)
+		if (!strcmp(*word, "--versus"))
+			status_note(&session->status,
+				    "without --runs, --versus goes to the command");
 	if (options->verbose)
 		status_describe(session->counters, session->rings.pages);
 	if (!options->delay_ms && !options->starts_paused)
@@ -325,6 +333,8 @@ int session_wait_for_command(struct session *session)
 		kill(command->pid, SIGTERM);
 	for (command_poll(command); command->running; command_poll(command)) {
 		wakeups_wait(&session->wakeups, -1);
+		if (session->was_told_to_stop && session->wakeups.is_relayed)
+			session->wakeups.stop_signal = 0;
 		int again = session->was_told_to_stop ? session->wakeups.stop_signal : 0;
 
 		error_discard(take_orders(session));

@@ -14,7 +14,7 @@
 #include "record/status.h"
 #include "record/tracer/tracer.h"
 
-/* Zero it but for `options`. */
+/* Set `options`, and leave the rest to session_record(). */
 struct session {
 	const struct record_options *options;
 	struct command command;

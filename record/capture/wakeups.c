@@ -93,6 +93,7 @@ static void take_signals(struct wakeups *wakeups)
 		if (info.ssi_signo == SIGCHLD || info.ssi_signo == SIGUSR2)
 			continue;
 		wakeups->stop_signal = info.ssi_signo;
+		wakeups->is_relayed = info.ssi_code == SI_QUEUE;
 		wakeups->from_terminal = signal_is_from_terminal(info.ssi_signo, info.ssi_code);
 	}
 }

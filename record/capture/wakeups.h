@@ -14,6 +14,7 @@ struct wakeups {
 	bool has_orders;     /* the caller clears these two */
 	bool has_switch_signal;
 	int stop_signal;    /* the last request to stop, or 0 */
+	bool is_relayed;    /* by the command's parent, so prec may have had it already */
 	bool from_terminal; /* so the command has had it too */
 };
 

@@ -1,5 +1,6 @@
 #include "record/tracer/family.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 #include "common/base/clock.h"
@@ -8,6 +9,10 @@
 
 /* A pid is given out before its task shows in /proc, which a cgroup's lock can hold up. */
 #define LONGEST_BIRTH (200 * NS_PER_MS)
+
+/* It reserves terabytes as it starts, by when its library is loaded. */
+#define LEAST_SANITIZER_SPACE BIT(40)
+#define SHORT_LIFE (50 * NS_PER_MS)
 
 enum {
 	MOST_PIDS_A_TICK = 128 /* so that sampling goes on through a burst of births */
@@ -26,7 +31,7 @@ static struct member *add_member(struct family *family, struct relative *process
 	struct member *member = key_table_add(&family->members, &added, tid);
 
 	family->gone -= !added;
-	process->thread_count++;
+	process->has_had_threads |= process->thread_count++ > 0;
 	*member = (struct member){ tid, process, probe_of(process->pid, tid),
 				   .stretch = family->outbox->link->stretch };
 	return member;
@@ -60,12 +65,16 @@ void family_remove(struct family *family, struct member *member)
 static void report_program(struct family *family, struct member *member)
 {
 	struct relative *process = member->process;
+	struct member *leader = family_find(family, process->pid);
 	AUTO_FREE char *name = file_read_text("/proc/%u/comm", process->pid);
 
 	/* A first look may find a child that has not yet left its parent's program. */
 	if (process->image || member->state.has_execed || member->key != process->pid)
 		outbox_add_name(family->outbox, process->pid, process->pid,
 				name ?: member->state.comm, true);
+	/* A thread that execs takes the first one's tid, but brings its own clock. */
+	if (process->image && process->has_had_threads && leader)
+		leader->stretch--;
 	process->image = member->state.image;
 	process->traits = (struct program_traits){ 0 };
 	process->mappings.reported.count = 0;
@@ -89,22 +98,41 @@ uint64_t member_count_time(struct member *member, struct thread_clock clock,
 			   const struct link *link)
 {
 	uint32_t stretch = link->stretch;
-	uint64_t ran =
-		member->stretch == stretch ? clock.time - MIN(member->counted, clock.time) : 0;
+	uint64_t ran = clock.time - MIN(member->counted, clock.time);
 
+	if (member->stretch != stretch)
+		ran = MIN(ran, link->period);
 	member->counted = clock.time;
 	member->stretch = stretch;
 	return ran;
 }
 
-/* A lone thread can't start a leak check while it is stopped. */
-bool family_expects_rival(struct member *member)
+/* The last field of /proc/loadavg. */
+static uint32_t read_last_pid(const struct family *family)
+{
+	char text[128] = "";
+	const char *field = pread(family->pid_source, text, sizeof(text) - 1, 0) > 0
+				    ? strrchr(text, ' ')
+				    : NULL;
+
+	return strtoul(field ?: "", NULL, 10) ?: family->last_pid;
+}
+
+/*
+ * A leak check attaches to all threads, from a clone. A lone thread can't start one while it is
+ * stopped, so it is safe unless it has just done so. As we may be held up between that test and the
+ * stop, the short processes of a test suite are not put at risk at all.
+ */
+bool family_expects_rival(const struct family *family, struct member *member)
 {
 	struct relative *process = member->process;
 
-	return process->is_debuggee || process->inspectors ||
-	       (process->thread_count > 1 &&
-		rivals_inspect(member->key, &process->traits).checks_leaks);
+	if (process->is_debuggee || process->inspectors)
+		return true;
+	return member->state.mapped_bytes >= LEAST_SANITIZER_SPACE &&
+	       rivals_inspect(member->key, &process->traits).checks_leaks &&
+	       (process->thread_count > 1 || member->counted < SHORT_LIFE ||
+		read_last_pid(family) != family->last_pid);
 }
 
 static bool may_trace_children(struct family *family, struct member *parent)
@@ -157,31 +185,18 @@ static bool look_up(struct family *family, uint32_t id)
 	return pid;
 }
 
-/* The last field of /proc/loadavg. */
-static uint32_t read_last_pid(const struct family *family)
-{
-	char text[128] = "";
-	const char *field = pread(family->pid_source, text, sizeof(text) - 1, 0) > 0
-				    ? strrchr(text, ' ')
-				    : NULL;
-
-	return field ? strtoul(field, NULL, 10) : family->last_pid;
-}
-
+/* In order, so that a parent joins before its child. Most that are missing have come and gone. */
 static void seek_newborns(struct family *family)
 {
 	uint64_t now = now_ns();
 	size_t kept = 0;
 
 	vector_each(newborn, &family->newborns) {
-		uint64_t age = now - newborn->first_sought;
+		bool exists = getpgid(newborn->id) >= 0 || errno != ESRCH;
 
-		if (now >= newborn->next_search) {
-			if (look_up(family, newborn->id) || age > LONGEST_BIRTH)
-				continue;
-			newborn->next_search = now + 4 * age;
-		}
-		family->newborns.at[kept++] = *newborn;
+		if (!(exists && look_up(family, newborn->id)) &&
+		    now < newborn->first_sought + LONGEST_BIRTH)
+			family->newborns.at[kept++] = *newborn;
 	}
 	family->newborns.count = kept;
 }
@@ -203,7 +218,7 @@ void family_update(struct family *family)
 	}
 	for (int count = 0; family->last_pid != last && count < MOST_PIDS_A_TICK; count++) {
 		family->last_pid = next_pid(family, last);
-		vector_push(&family->newborns, { family->last_pid, now_ns(), 0 });
+		vector_push(&family->newborns, { family->last_pid, now_ns() });
 	}
 	seek_newborns(family);
 }

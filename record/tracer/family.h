@@ -13,6 +13,7 @@
 struct relative {
 	uint32_t pid;
 	uint32_t thread_count;
+	bool has_had_threads;
 	uint64_t image; /* as in struct thread_state; 0 until it has been seen */
 	struct mappings mappings;
 	/* A thread can have only one tracer, so some are left to their own. */
@@ -41,6 +42,7 @@ struct member {
 	/* Of its CPU time. */
 	uint64_t counted;
 	int64_t unsampled;
+	uint64_t sleeps;  /* that are accounted for */
 	uint32_t stretch; /* as in struct link, when it was last counted */
 	/* The system call that the last stops made start again, and how many they were. */
 	int64_t restarted_call;
@@ -50,7 +52,6 @@ struct member {
 struct newborn {
 	uint32_t id;
 	uint64_t first_sought;
-	uint64_t next_search;
 };
 
 struct family {
@@ -69,9 +70,9 @@ void family_update(struct family *family);
 struct member *family_find(const struct family *family, uint32_t tid);
 /* Reads its state, and reports a new name or program. False if it has gone. */
 bool family_observe(struct family *family, struct member *member);
-/* The CPU time that it has used since this was last called; 0 if sampling paused meanwhile. */
+/* The CPU time that it has used since this was last called; a period at most, across a pause. */
 uint64_t member_count_time(struct member *member, struct thread_clock clock,
 			   const struct link *link);
 /* Whether a tracer of the command's own may want it at any moment. */
-bool family_expects_rival(struct member *member);
+bool family_expects_rival(const struct family *family, struct member *member);
 void family_remove(struct family *family, struct member *member);

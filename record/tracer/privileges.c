@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
@@ -40,6 +41,31 @@ static uint64_t find_call_instruction(const struct tracee *tracee, uint64_t vdso
 	return found ? vdso + (found - code) : 0;
 }
 
+static bool leads_to_program(const struct tracee *tracee, uint64_t address)
+{
+	char name[PATH_MAX] = "";
+
+	tracee_read_memory(tracee, address, name, sizeof(name) - 1);
+	AUTO_FREE char *path =
+		must_format("/proc/%u/%s/%s", tracee->tid, *name == '/' ? "root" : "cwd", name);
+	AUTO_FREE char *running = must_format("/proc/%u/exe", tracee->tid);
+	AUTO(close_fd) int program = open(running, O_PATH | O_CLOEXEC);
+
+	return file_is_at(program, path);
+}
+
+/* Below the stack pointer. Returns its address, or 0. */
+static uint64_t push_own_name(const struct tracee *tracee)
+{
+	static const char name[16] = "/proc/self/exe";
+	uint64_t address = tracee_stack_pointer(tracee) - sizeof(name);
+
+	for (size_t i = 0; i < sizeof(name) / 8; i++)
+		if (ptrace(PTRACE_POKEDATA, tracee->tid, address + 8 * i, word_at(name, i)))
+			return 0;
+	return address;
+}
+
 /* The new stack has the count of the arguments, then those, a NULL, and the environment. */
 void privileges_repeat_exec(const struct tracee *tracee)
 {
@@ -52,17 +78,11 @@ void privileges_repeat_exec(const struct tracee *tracee)
 	uint64_t name = auxiliary_value(&vector, AT_EXECFN);
 	uint64_t instruction =
 		find_call_instruction(tracee, auxiliary_value(&vector, AT_SYSINFO_EHDR));
-	char start[PATH_MAX] = "";
 
-	tracee_read_memory(tracee, name, start, sizeof(start) - 1);
-	/* There is no way back if it fails, as when the name is a descriptor that has closed. */
-	AUTO_FREE char *program =
-		must_format("/proc/%u/%s/%s", tracee->tid, *start == '/' ? "root" : "cwd", start);
-	AUTO_FREE char *running = must_format("/proc/%u/exe", tracee->tid);
-	AUTO(close_fd) int image = open(running, O_PATH | O_CLOEXEC);
-
-	if (!instruction || !file_is_at(image, program) ||
-	    !tracee_read_memory(tracee, stack, &count, sizeof(count)))
+	if (!instruction || !tracee_read_memory(tracee, stack, &count, sizeof(count)))
+		return;
+	/* There is no way back if the exec fails. After fexecve(), the name leads nowhere. */
+	if (!leads_to_program(tracee, name) && !(name = push_own_name(tracee)))
 		return;
 	tracee_set_next_call(
 		*tracee, instruction,

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include "common/base/files.h"
 #include "common/base/key_table.h"
 #include "common/base/proc_text.h"
 
@@ -100,6 +101,13 @@ bool probe_read_state(struct probe *probe, struct thread_state *ret)
 	ret->image += 2 * proc_stat_number(text, CODE_START + 1);
 	snprintf(ret->comm, COMM_SIZE, "%.*s", (int)(strrchr(text, ')') - name - 1), name + 1);
 	return true;
+}
+
+uint64_t probe_status_number(uint32_t tid, const char *name, int base)
+{
+	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
+
+	return strtoull(proc_status_field(status, name) ?: "", NULL, base);
 }
 
 void probe_close(struct probe *probe)

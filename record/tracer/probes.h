@@ -44,4 +44,6 @@ void probes_init(void);
 /* These give false if the thread has gone. */
 bool probe_read_clock(struct probe *probe, struct thread_clock *ret);
 bool probe_read_state(struct probe *probe, struct thread_state *ret);
+/* The number on a line of its status, or 0. */
+uint64_t probe_status_number(uint32_t tid, const char *name, int base);
 void probe_close(struct probe *probe);

@@ -12,6 +12,8 @@
 #include "record/tracer/stops.h"
 
 #define LONG_HOLD (100 * NS_PER_MS)
+#define LONGEST_LEAVING NS_PER_SECOND
+#define IDLE_TICK (100 * NS_PER_MS)
 
 enum {
 	LOOKS_A_TICK = 48, /* at active threads, and as many at idle ones */
@@ -51,7 +53,7 @@ static void stop_if_allowed(struct sampler *sampler, struct member *member,
 	if (image == IMAGE_NONE || is_too_young(sampler, member, clock))
 		return;
 	member->when_seized = clock;
-	if (family_expects_rival(member))
+	if (family_expects_rival(&sampler->family, member))
 		omit(sampler, member, clock, OMITTED_FOR_DEBUGGER);
 	else if (image == IMAGE_32_BIT)
 		omit(sampler, member, clock, OMITTED_32_BIT);
@@ -116,16 +118,29 @@ static bool has_work_left(const struct sampler *sampler, uint64_t since)
 {
 	vector_each(member, &sampler->family.members)
 		if (member->process && member->seized_at &&
-		    (member->transfer || now_ns() < since + LONG_HOLD))
+		    (member->transfer || now_ns() < since + LONGEST_LEAVING))
 			return true;
 	return false;
+}
+
+/* 0 if there is none. For a stop, the usage would cost a pass over all threads of its process. */
+static pid_t next_news(struct command_ending *ret)
+{
+	siginfo_t next = { 0 };
+
+	if (waitid(P_ALL, 0, &next, WEXITED | WNOHANG | WNOWAIT | __WALL) || !next.si_pid)
+		return 0;
+	pid_t tid = wait4(next.si_pid, &ret->status, WNOHANG | __WALL,
+			  next.si_code == CLD_TRAPPED ? NULL : &ret->usage);
+
+	return tid > 0 ? tid : next_news(ret);
 }
 
 static void take_news(struct sampler *sampler)
 {
 	struct command_ending ending = { 0 };
 
-	for (pid_t tid; (tid = waitpid(-1, &ending.status, WNOHANG | __WALL)) > 0;) {
+	for (pid_t tid; (tid = next_news(&ending));) {
 		struct member *member = family_find(&sampler->family, tid);
 
 		if (WIFSTOPPED(ending.status)) {
@@ -138,7 +153,6 @@ static void take_news(struct sampler *sampler)
 			continue;
 		sampler->command = 0;
 		ending.time = now_ns();
-		getrusage(RUSAGE_CHILDREN, &ending.usage);
 		ending.keeper_stays = has_work_left(sampler, ending.time);
 		send(sampler->channel, &ending, sizeof(ending), MSG_NOSIGNAL);
 		if (getppid() == sampler->link->recorder)
@@ -158,7 +172,7 @@ static void wait_until(struct sampler *sampler, uint64_t time)
 		take_news(sampler);
 	else if (number > 0 && info.si_code == SI_USER && getppid() == sampler->link->recorder &&
 		 family_find(&sampler->family, info.si_pid))
-		kill(sampler->link->recorder, number);
+		sigqueue(sampler->link->recorder, number, (union sigval){ 0 });
 }
 
 /*
@@ -208,13 +222,13 @@ void sampler_run(void *context, pid_t command, int channel)
 		if (now >= next_tick) {
 			if (period && state != LINK_OVER)
 				tick(&sampler, state == LINK_SAMPLING);
-			period = state == LINK_OVER ? LONG_HOLD : period ?: NS_PER_MS;
+			period = state == LINK_OVER ? IDLE_TICK : period ?: NS_PER_MS;
 			next_tick = MAX(next_tick + period, now_ns() + period / 2);
 		}
 		wait_until(&sampler, next_tick);
 	}
 	link->state = LINK_OVER;
 	for (uint64_t since = now_ns(); has_work_left(&sampler, since);)
-		wait_until(&sampler, now_ns() + LONG_HOLD);
+		wait_until(&sampler, now_ns() + IDLE_TICK);
 	_exit(0);
 }

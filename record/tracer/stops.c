@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 
 #include "common/base/clock.h"
-#include "common/base/files.h"
-#include "common/base/proc_text.h"
 #include "record/tracer/privileges.h"
 #include "record/tracer/transfers.h"
 
@@ -19,6 +17,7 @@ enum {
 	SYSTEM_CALL_STOP = SIGTRAP | 0x80,
 	LONGEST_SEIZING_US = 100000,
 	LONGEST_TICK_NS = 50000, /* from our waking to the seizing */
+	MOST_CARRIED = 3,	 /* looks' worth of time */
 	MOST_RESTARTS = 16,
 };
 
@@ -46,8 +45,8 @@ void stops_init(void)
 	setitimer(ITIMER_REAL, &(struct itimerval){ interval, interval }, NULL);
 }
 
-/* If it was given up, it may still have worked. */
-static bool seize(uint32_t tid)
+/* Whether it worked shows at the next request, as it may have though it was given up. */
+static bool seize_unless_forbidden(uint32_t tid)
 {
 	if (sigsetjmp(after_seizing, 0)) {
 		is_seizing = false;
@@ -64,7 +63,7 @@ static bool seize(uint32_t tid)
 
 bool stops_request(struct member *member)
 {
-	if (!seize(member->key))
+	if (!seize_unless_forbidden(member->key))
 		return false;
 	if (!ptrace(PTRACE_INTERRUPT, member->key, 0, 0))
 		member->seized_at = now_ns();
@@ -80,10 +79,8 @@ static void forget_hold(struct member *member)
 
 void stops_check_hold(struct member *member)
 {
-	AUTO_FREE char *status = file_read_text("/proc/%u/status", member->key);
-
 	member->seized_at = now_ns();
-	if (strtol(proc_status_field(status, "TracerPid") ?: "", NULL, 10) != getpid())
+	if (probe_status_number(member->key, "TracerPid", 10) != (uint64_t)getpid())
 		forget_hold(member);
 }
 
@@ -110,10 +107,7 @@ static uint64_t count_time(struct member *member, const struct link *link)
 	return member_count_time(member, member->idle, link);
 }
 
-/*
- * Whether it was on a CPU at the tick, or lost that only to us. Most threads that wait for one have
- * just woken, in the kernel, which says nothing of where their time goes.
- */
+/* Whether it was on a CPU at the tick, or lost that only to us. */
 static bool was_running(const struct member *member)
 {
 	uint64_t queued_at = now_ns() - (member->idle.waited - member->when_seized.waited);
@@ -121,6 +115,31 @@ static bool was_running(const struct member *member)
 	return member->idle.turns == member->when_seized.turns ||
 	       (member->state.cpu == (uint32_t)sched_getcpu() &&
 		queued_at + LONGEST_TICK_NS >= member->seized_at);
+}
+
+/* Since this was last asked. Each of our stops counts as a sleep too. */
+static bool has_slept(struct member *member)
+{
+	uint64_t expected = member->sleeps;
+
+	member->sleeps = probe_status_number(member->key, "voluntary_ctxt_switches", 10);
+	return member->sleeps > expected;
+}
+
+/*
+ * A stop in the kernel stands for the time before it, which is then left out. But a thread that has
+ * just woken and waits for a CPU is always in the kernel, however it spends its time. So it loses
+ * only what it ran after the tick, and what would make too heavy a sample.
+ */
+static void drop_kernel_time(struct member *member, const struct link *link)
+{
+	int64_t since_tick = member->idle.time - MIN(member->when_seized.time, member->idle.time);
+	int64_t most = (int64_t)link->period * MOST_CARRIED * MAX(member->pause, 1);
+
+	if (was_running(member) || !has_slept(member))
+		take_periods(member, link);
+	else
+		member->unsampled = MAX(MIN(member->unsampled - since_tick, most), 0);
 }
 
 /* A long call that loses its work at each stop, as fallocate() can, gets ever more time. */
@@ -131,6 +150,13 @@ static void allow_for_restarts(struct stops *stops, struct member *member, int64
 				   : 0;
 	member->restarted_call = call;
 	member->next_look = MAX(member->next_look, stops->tick + BIT(member->restarts));
+}
+
+static void read_mappings(struct family *family, struct member *member)
+{
+	if (family_observe(family, member))
+		mappings_read(&member->process->mappings, family->outbox, member->process->pid,
+			      member->key, member->state.mapped_bytes);
 }
 
 /* Leaves the period 0 if the thread was in the kernel. It is still stopped. */
@@ -144,20 +170,18 @@ static void read_sample(struct stops *stops, struct member *member, const struct
 	bool restarts = tracee_restarts(tracee) || tracee_result(tracee) == -EINTR;
 
 	member->unsampled += ran;
+	member->sleeps++;
 	allow_for_restarts(stops, member, restarts && ran >= outbox->link->period / 2 ? call : -1);
 	if (call >= 0 || tracee_has_faulted(tracee)) {
-		if (was_running(member))
-			take_periods(member, outbox->link);
+		drop_kernel_time(member, outbox->link);
 		return;
 	}
 	sample->period = take_periods(member, outbox->link);
 	if (!sample->period)
 		return;
 	/* Once it runs again, it may exit before its mappings have been read. */
-	if (!mappings_have_code_at(&process->mappings, tracee_ip(tracee)) &&
-	    family_observe(stops->family, member))
-		mappings_read(&process->mappings, outbox, process->pid, member->key,
-			      member->state.mapped_bytes);
+	if (!mappings_have_code_at(&process->mappings, tracee_ip(tracee)))
+		read_mappings(stops->family, member);
 	vector_resize(&stops->stack, outbox->link->stack_bytes);
 	if (stops->stack.count)
 		stops->stack.count = tracee_read_memory(tracee, tracee_stack_pointer(tracee),
@@ -178,23 +202,14 @@ static void send_sample(struct stops *stops, struct member *member, struct trace
 		outbox->link->lost += sample->period / outbox->link->period;
 		return;
 	}
-	if (mappings_are_stale(&process->mappings, member->key, ip, member->state.mapped_bytes) &&
-	    family_observe(stops->family, member))
-		mappings_read(&process->mappings, outbox, process->pid, member->key,
-			      member->state.mapped_bytes);
+	if (mappings_are_stale(&process->mappings, member->key, ip, member->state.mapped_bytes))
+		read_mappings(stops->family, member);
 	sample->pid = process->pid;
 	sample->tid = member->key;
 	sample->cpu = member->state.cpu;
 	/* Since it was detached, it may have gone on to another program. */
 	if (process->image == image)
 		outbox_add_sample(outbox, sample);
-}
-
-static bool has_handler(uint32_t tid, int signal)
-{
-	AUTO_FREE char *status = file_read_text("/proc/%u/status", tid);
-
-	return strtoull(proc_status_field(status, "SigCgt") ?: "", NULL, 16) & BIT(signal - 1);
 }
 
 struct stop {
@@ -206,7 +221,8 @@ struct stop {
 /* Whether it would have cut a system call short without us. */
 static bool is_real_interruption(struct stop stop)
 {
-	return stop.is_group_stop || (stop.signal && has_handler(stop.tid, stop.signal));
+	return stop.is_group_stop ||
+	       (stop.signal && probe_status_number(stop.tid, "SigCgt", 16) & BIT(stop.signal - 1));
 }
 
 /* Stays on as the tracer only if there is more to mend. */

@@ -12,10 +12,12 @@
 
 #include "common/base/files.h"
 #include "common/base/proc_text.h"
-#include "common/base/text.h"
+#include "record/tracer/probes.h"
 
 enum {
 	LONGEST_TRANSFER = 0x7ffff000, /* the kernel's own limit for one call */
+	LAST_ENDLESS_MINOR =
+		9, /* /dev/urandom; /dev/zero and its kin come before, /dev/kmsg after */
 	NONE = -1,
 };
 
@@ -26,12 +28,15 @@ enum habit {
 	READS,
 	RECEIVES,
 	SENDS_FILE,
+	SENDS_DATAGRAMS,
+	RECEIVES_MESSAGES,
 };
 
 enum buffers {
 	ONE_BUFFER,
 	IO_VECTOR,
 	MESSAGE,
+	MESSAGE_ARRAY, /* it counts messages, and not bytes */
 };
 
 /* The numbers are those of arguments. */
@@ -44,6 +49,9 @@ static const struct kind {
 } kinds[] = {
 	{ SYS_write, WRITES, ONE_BUFFER, 1, 2, NONE, NONE },
 	{ SYS_writev, WRITES, IO_VECTOR, 1, 2, NONE, SYS_write },
+	{ SYS_pwritev2, WRITES, IO_VECTOR, 1, 2, 5, SYS_write },
+	{ SYS_sendmmsg, SENDS_DATAGRAMS, MESSAGE_ARRAY, 1, 2, 3, NONE },
+	{ SYS_recvmmsg, RECEIVES_MESSAGES, MESSAGE_ARRAY, 1, 2, 3, NONE },
 	{ SYS_sendto, WRITES, ONE_BUFFER, 1, 2, 3, SYS_sendto },
 	{ SYS_sendmsg, WRITES, MESSAGE, 1, NONE, 2, SYS_sendto },
 	{ SYS_read, READS, ONE_BUFFER, 1, 2, NONE, NONE },
@@ -102,13 +110,22 @@ static bool would_go_on(const struct kind *kind, const struct system_call *call,
 
 	if (kind->habit == ALWAYS)
 		return true;
+	/* A seccomp filter of the program's own may allow its call, and not the other. */
+	if (kind->call_for_rest != NONE && kind->call_for_rest != kind->call &&
+	    probe_status_number(tid, "Seccomp_filters", 10) >
+		    probe_status_number(getpid(), "Seccomp_filters", 10))
+		return false;
 	if (flags & ~(MSG_NOSIGNAL | MSG_MORE | MSG_WAITALL) || stat(path, &file))
 		return false;
 	unsigned device = S_ISCHR(file.st_mode) ? major(file.st_rdev) : 0;
 
 	switch (kind->habit) {
-	case READS: /* such as /dev/zero and /dev/urandom */
-		return device == MEM_MAJOR;
+	case READS:
+		return device == MEM_MAJOR && minor(file.st_rdev) <= LAST_ENDLESS_MINOR;
+	case SENDS_DATAGRAMS:
+		return !is_stream(path) && blocks(tid, fd);
+	case RECEIVES_MESSAGES: /* unless it has a timeout */
+		return !call->arguments[4] && blocks(tid, fd);
 	case RECEIVES:
 		return flags & MSG_WAITALL && is_stream(path) && blocks(tid, fd);
 	case SENDS_FILE:
@@ -126,7 +143,7 @@ static void read_buffers(struct transfer *transfer, const struct system_call *ca
 	uint64_t start = argument(call, kind->buffer), count = argument(call, kind->count);
 	struct msghdr message = { 0 };
 
-	if (kind->buffers == ONE_BUFFER) {
+	if (kind->buffers == ONE_BUFFER || kind->buffers == MESSAGE_ARRAY) {
 		transfer->buffers[transfer->buffer_count++] =
 			(struct iovec){ (void *)start, count };
 		return;
@@ -153,7 +170,8 @@ static bool find_next_call(const struct transfer *transfer, struct system_call *
 		skipped -= buffer->iov_len;
 	if (buffer == end || transfer->done >= LONGEST_TRANSFER)
 		return false;
-	uint64_t start = (uintptr_t)buffer->iov_base + skipped;
+	uint64_t start = (uintptr_t)buffer->iov_base +
+			 skipped * (kind->buffers == MESSAGE_ARRAY ? sizeof(struct mmsghdr) : 1);
 	uint64_t size = MIN(buffer->iov_len - skipped, LONGEST_TRANSFER - transfer->done);
 
 	if (kind->call_for_rest != NONE) {

@@ -56,13 +56,14 @@ class Control(RecordingTest):
         prec = self.start(PREC, *CLOCK, "--delay=-1", f"--control=fd:{orders},{acks}", "-p",
                           self.start_family()[0].pid, pass_fds=[orders, acks],
                           stderr=subprocess.PIPE)
-        for order in b"ping\n", b"evlist\0", b"stop\n":
+        for order in b"ping", b"disable cpu-clock\n", b"evlist\0", b"stop\n":
             os.write(to_prec, order)
             self.assertEqual(os.read(from_prec, 100), b"ack\n\0")
         for fd in orders, to_prec, from_prec, acks:
             os.close(fd)
         self.assertEqual(prec.wait(TIMEOUT), 0)
-        self.assertRegex(prec.stderr.read(), "(?s)'evlist' is not one of.*never said enable")
+        self.assertRegex(prec.stderr.read(),
+                         "(?s)^prec: --control: 'evlist' is not one of.*never said enable")
 
     def test_mistakes_are_named(self):
         for words, message in (

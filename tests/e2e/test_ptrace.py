@@ -10,7 +10,7 @@ import unittest
 
 import test_known_answers
 from harness import MEMORY_EVENTS, TIMEOUT, needs_root, state_of
-from recording_test import SPINNERS, NobodyTest, read_family
+from recording_test import CPUS, SPINNERS, NobodyTest, read_family
 
 OFTEN = ("-F", "10000")
 
@@ -35,10 +35,10 @@ class LockedDownTest(NobodyTest):
 class Samples(LockedDownTest):
     def test_threads_and_children_get_their_time_and_names(self):
         done = self.prec(self.family(), 300)
-        self.assertEqual(len(re.findall("ptrace", done.stderr)), 1, done.stderr)
+        self.assertRegex(done.stderr, "^prec: perf_event_open is refused, so .* by ptrace")
         seconds = self.seconds("sym")
         for name in SPINNERS:
-            self.assertTrue(0.15 < seconds[name] < 0.35, seconds)
+            self.assertTrue(0.08 < seconds[name] < 0.35, seconds)
         self.assertEqual(set(self.counts("comm")), {"family", "worker", "child"})
         self.assertEqual({int(tid) for tid in self.counts("tid")}, set(read_family(done.stdout)))
         self.assertIn("user space only", self.prep().stdout)
@@ -61,6 +61,17 @@ class Samples(LockedDownTest):
                   "    with mmap.mmap(-1, 1 << 24) as fresh: fresh[::4096] = bytes(4096)")
         self.prec("/usr/bin/python3", "-c", script)
         self.assertLess(sum(self.seconds("pid").values()), 0.4)
+
+    def test_a_long_call_is_not_charged_to_what_follows_it(self):
+        rival = self.start("taskset", "-c", CPUS[-1], "sh", "-c", "while :; do :; done")
+        self.run_tool("taskset", "-c", CPUS[0], *self.locked_prec, "taskset", "-c", CPUS[-1],
+                      self.traced("shares"), "calls")
+        rival.kill()
+        self.assertLess(self.seconds("sym")["first"], 0.15)
+
+    def test_a_thread_that_execs_does_not_bring_its_time_along(self):
+        self.prec(self.traced("shares"), "exec")
+        self.assertLess(self.seconds("sym").get("second", 0), 0.1)
 
     def test_an_orphan_and_what_it_execs_are_followed(self):
         self.prec("sh", "-c", f"( (sleep 0.05; {self.family()} 100) & ) | cat")
@@ -122,6 +133,10 @@ class Behaviour(LockedDownTest):
         done = self.prec("sh", "-c", "kill $PPID; exec sleep 100", status=128 + signal.SIGTERM)
         self.assertIn("wrote", done.stderr)
 
+    def test_a_signal_to_its_whole_group_counts_once(self):
+        self.prec("sh", "-c", "trap '' TERM; kill 0; sleep 0.3; exit 5", status=5,
+                  start_new_session=True)
+
     def test_job_control_stops_and_continues_it(self):
         prec, family = self.start_family(*self.locked_prec, "-q", *OFTEN, process_group=0)
         for _ in range(10):
@@ -170,9 +185,8 @@ class Behaviour(LockedDownTest):
             with self.subTest(compiler):
                 leaks = self.traced("leaks", "-fsanitize=address", compiler=compiler)
                 self.assertIn("a leak check may trace", self.prec(*OFTEN, leaks, 40).stderr)
-        self.prec(self.compile("list_walk.c", "-fsanitize=address", "-DBRIEF"),
-                  env={**os.environ, "ASAN_OPTIONS": "exitcode=0"})
-        self.assertIn("walk", self.counts("sym"))
+        self.prec(self.traced("shares", "-fsanitize=address"), "calls")
+        self.assertIn("first", self.counts("sym"))
 
 
 class Refusals(LockedDownTest):

@@ -33,7 +33,7 @@ static void take_orders(const uint8_t *data, size_t size)
 	for (bool has_more = true; has_more;) {
 		has_more = control_read(&control);
 		for (char *line; (line = control_next_line(&control)); free(line))
-			REQUIRE(!error_discard(control_parse(line, &order)) ||
+			REQUIRE(!error_discard(control_parse(line, "cycles", &order)) ||
 				order == CONTROL_PING);
 	}
 	REQUIRE(!control.unread.count);

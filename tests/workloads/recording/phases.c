@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 	first_wanted();
 	order(" Disable \r\n");
 	between();
-	order("enable\n");
+	order("enable");
 	second_wanted();
 	order(argc > 3 ? argv[3] : "disable\n");
 	clean_up();

@@ -1,4 +1,5 @@
 /* setuid PROGRAM COUNT: runs a setuid copy of itself that many times, each after some work. */
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include "work.h"
@@ -19,7 +20,13 @@ int main(int argc, char **argv)
 			{
 				work(1000);
 			}
-			execl(argv[1], argv[1], ballast, ballast, ballast, ballast, ballast, NULL);
+			char *words[] = {
+				argv[1], ballast, ballast, ballast, ballast, ballast, NULL
+			};
+
+			if (i % 2)
+				fexecve(open(argv[1], O_PATH | O_CLOEXEC), words, environ);
+			execv(argv[1], words);
 			return 2;
 		}
 		REQUIRE(wait(&status) > 0 && !status);

@@ -13,7 +13,8 @@
 
 enum {
 	SIZE = 2 << 20,
-	WAYS = 5,
+	WAYS = 6,
+	MESSAGES = 256,
 };
 
 static uint32_t block[SIZE / 4], received[SIZE / 4];
@@ -42,6 +43,8 @@ static ssize_t send_block(int fd, int way)
 	case 3:
 		return sendmsg(fd, &(struct msghdr){ .msg_iov = in_parts(block), .msg_iovlen = 4 },
 			       0);
+	case 4:
+		return pwritev2(fd, in_parts(block), 4, -1, 0);
 	default:
 		return sendfile(fd, file, &(off_t){ 0 }, SIZE);
 	}
@@ -95,6 +98,30 @@ static void connect_on_loopback(int ends[2])
 	ends[0] = accept(listener, NULL, NULL);
 }
 
+static void exchange_datagrams(int rounds)
+{
+	static struct mmsghdr messages[MESSAGES];
+	static struct iovec parts[MESSAGES];
+	int ends[2], status;
+
+	REQUIRE(!socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
+	pid_t child = fork();
+
+	for (size_t i = 0; i < MESSAGES; i++) {
+		parts[i] = (struct iovec){ (child ? block : received) + i * SIZE / 4 / MESSAGES,
+					   SIZE / MESSAGES };
+		messages[i].msg_hdr = (struct msghdr){ .msg_iov = &parts[i], .msg_iovlen = 1 };
+	}
+	for (int i = 0; child && i < rounds; i++)
+		REQUIRE(sendmmsg(ends[1], messages, MESSAGES, 0) == MESSAGES);
+	for (int i = 0; !child && i < rounds; i++)
+		REQUIRE(recvmmsg(ends[0], messages, MESSAGES, 0, NULL) == MESSAGES &&
+			!memcmp(block, received, SIZE));
+	if (!child)
+		_exit(0);
+	REQUIRE(wait(&status) > 0 && !status);
+}
+
 /* These are short alone too, and must stay so. */
 static void make_short_calls(void)
 {
@@ -134,6 +161,7 @@ int main(int argc, char **argv)
 		REQUIRE(readv(zeros, in_parts(received), 4) == SIZE);
 		REQUIRE(getrandom(received, SIZE, 0) == SIZE);
 	}
+	exchange_datagrams(rounds);
 	make_short_calls();
 	puts("whole");
 	return 0;
