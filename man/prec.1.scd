@@ -86,7 +86,7 @@ on all that it starts. Use *-a* for those.
 	Record whole call stacks; see *STACKS*.
 
 *--call-graph* *fp*|*dwarf*[*,*_bytes_]
-	*dwarf* is *-g*, with a window of _bytes_ (default 16384, at most 65528).
+	*dwarf* is *-g*, with a window of _bytes_ (at most 65528).
 	*fp* has the kernel follow frame pointers: cheaper, but right only if
 	every binary keeps them.
 
@@ -114,7 +114,7 @@ on all that it starts. Use *-a* for those.
 *-m*, *--mmap-pages* _size_
 	Each CPU's buffer, in pages or with a unit (*512K*, *4MB*), rounded up to
 	a power of two. By default it holds a quarter of a second of samples,
-	within 512 KiB to 16 MiB and what the user may lock. If writing falls behind,
+	within 512 KiB to 32 MiB and what the user may lock. If writing falls behind,
 	up to 512 MiB more wait in *prec*. Samples that don't fit are counted as lost;
 	see *LOST SAMPLES*.
 
@@ -338,12 +338,25 @@ With *-g*, the kernel copies the top of the user stack with each sample, and
 *prec* unwinds it at once, by *.eh_frame* or *.debug_frame*. Only the chain of
 return addresses is stored: *no stack contents reach the file*. Signal frames,
 the vDSO and PLT stubs are followed, and kernel frames are joined to user frames.
-Code that has no table, as from a JIT compiler, is followed by frame pointer.
 
-A stack that outgrows the window, is deeper than 1,500 frames, or can't be
-followed, as from a handler on a *sigaltstack*, is marked as *cut*. The summary
-counts those, and *prep* shows *[cut]* at their root. A larger window helps the
-first kind. Unwinding is for x86-64 processes only.
+Where a file has no table, as for assembly and musl, *prec* follows the code to its return, or from
+its entry. It believes the result only if the return address lies behind a call. A JIT compiler's
+code is followed by frame pointer. A fiber's first function is a root.
+
+The window is 65,528 bytes, the most that the kernel allows. It is smaller, down to 16,384,
+where the buffers could not take that: above 16,000 samples a second, for events with no set
+rate, on more than 16 CPUs, or for a user who may lock little memory. Beyond the window, and from a
+handler on a *sigaltstack*, the stack goes on by frame pointers while its functions keep them,
+up to 127 frames. That is also how Go is followed from the scheduler's stack and from C to
+the goroutine.
+
+The kernel's copy ends at a page that a large frame has never used. *prec* then reads that part of
+the stack, which maps it, so only the samples of the next moments are cut.
+
+A stack that is deeper than 1,500 frames, or can't be followed to its root, is marked as
+*cut*. So is that of a 32-bit program, which rests on frame pointers alone. *prep* shows
+*[cut]* at the root. The summary counts those, and if they are over 5%, gives the commonest cause
+and its remedy.
 
 With a precise event, such as *cycles:pp* or memory events from *pebs* or *ibs*, the
 hardware notes the instruction, and the stack is read later, at an interrupt. The
@@ -474,7 +487,11 @@ Anonymous code belongs to *[jit:*_pid_*]*, and is named from the process's
 The names go into the recording, even those written as the process exits, or in a
 map that is rewritten from the start. A map
 is ignored if it is older than the process, or belongs to a user other than the
-process's or root.
+process's or root. Code in a memfd or a shared file is anonymous too. A child that has not
+made an exec also gets the names in the maps of its parent, and of the process that made the
+last exec.
+
+A program that moves its own code to anonymous memory, to get huge pages, keeps its names.
 
 # THE KERNEL
 
@@ -547,15 +564,21 @@ The command should not notice:
 - An exec that a stop would rob of its setuid bit is made again.
 - If *prec* is killed or stopped, the command goes on.
 - A thread can have only one tracer. So *prec* leaves alone the children of a program that
-  imports *ptrace*, such as *gdb*, and a program with LeakSanitizer while it has several
-  threads or is checking. It can't sample 32-bit, setuid or undumpable programs either. A note
+  imports *ptrace*, such as *gdb*, and a program with LeakSanitizer in its first 50 ms, and while it
+  has several threads or is checking. It can't sample 32-bit, setuid or undumpable programs either. A note
   gives the CPU time of all those.
 
-Each stop lasts some tens of microseconds, and these can't be hidden:
+A stop lasts some tens of microseconds, or until the thread has a CPU, or for as long as a read or
+write that is being finished blocks. These effects can't be hidden:
 
+- A signal that is sent to a process during a stop of its main thread goes to another thread,
+  unless those block it, and can end that one's wait with *EINTR*. So can an ignored signal.
 - A debugger from outside, or one that is linked statically, fails to attach during a stop.
-- An ignored signal, such as *SIGCHLD*, that comes during a stop is queued. It can then
-  end another thread's *epoll_wait* with *EINTR*.
+  On an overloaded machine, about one leak check in some thousands does too.
+- *splice*(2) can return early. So can *writev*, *sendmsg* and *recvmsg* under the program's own
+  seccomp filter. A connection's reset can show as its end, if it cuts a transfer short.
+- A setuid program that the user can't read may lose its privileges, if a stop falls on its exec.
+- A stopped process group whose parent exits gets no SIGHUP while the recording lasts.
 - If *prec-sampler* itself is killed while it finishes a read or write, that call returns
   too small a count.
 

@@ -8,7 +8,6 @@
 
 enum {
 	MOST_RING_PAGES = 1 << 18,
-	USUAL_STACK_BYTES = 16384,
 	MOST_RUNS = 999,
 	LEAST_FILE_SIZE = 1024,
 	SHORTEST_SWITCH_MS = 100,
@@ -207,7 +206,7 @@ static struct error *set_call_graph(void *options, const char *value)
 	struct sampling_request *request = &((struct record_options *)options)->request;
 	AUTO_FREE char *copy = must_strdup(value ?: "dwarf");
 	char *size = copy;
-	uint64_t bytes = USUAL_STACK_BYTES;
+	uint64_t bytes = 0;
 	int unwinds = 0;
 
 	/* As in perf, -g leaves a method that was chosen as it is. */
@@ -287,7 +286,7 @@ static const struct option_spec specs[] = {
 	{ "stacks", 'g', NULL, "record whole call stacks; needs no frame pointers",
 	  CALL(set_call_graph) },
 	{ "call-graph", 0, "fp|dwarf[,BYTES]",
-	  "by frame pointers; or as -g, from that much stack (default: 16384)",
+	  "by frame pointers; or as -g, from that much stack (default: up to 65528)",
 	  CALL(set_call_graph) },
 	{ "off-cpu", 0, NULL, "also the time that threads spend blocked or preempted",
 	  FLAG(request.off_cpu) },

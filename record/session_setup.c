@@ -81,7 +81,10 @@ static struct error *make_pipeline(struct session *session)
 	if (lanes > 1)
 		vector_push(&session->properties,
 			    { "threads", arena_format(&session->strings, "%zu", lanes) });
-	session->threads = (struct live_threads){ &options->scope, options->request.stack_bytes };
+	session->threads = (struct live_threads){
+		&options->scope,
+		options->request.call_graph ? options->request.stack_bytes ?: LARGEST_STACK_COPY : 0
+	};
 	session->pipeline = pipeline_create(
 		&session->output, file_limits_init(&session->limits, options, &session->output));
 	session->drain =

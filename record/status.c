@@ -206,6 +206,42 @@ static bool has_precise_stream(const struct counters *counters)
 	return false;
 }
 
+static void explain_cuts(struct status *status, const struct counters *counters,
+			 enum cut_cause cause)
+{
+	static const char *const causes[CUT_CAUSES] = {
+		[CUT_BY_CODE] =
+			"stacks are cut at code that has no unwind table and no frame pointer\n"
+			"prep --children shows it under [cut]; build it with -fno-omit-frame-pointer",
+		[CUT_BY_WINDOW] =
+			"stacks are cut where they outgrow the most that the kernel copies\n"
+			"with -fno-omit-frame-pointer, they are followed to 127 frames",
+		[CUT_BY_DEPTH] = "stacks are cut at 1,500 frames, which is the limit",
+		[CUT_BY_32_BITS] =
+			"a 32-bit program's stacks count as cut, as they rest on frame pointers\n"
+			"they are right where all is built with -fno-omit-frame-pointer",
+	};
+	uint32_t window = LARGEST_STACK_COPY;
+
+	vector_each(stream, &counters->streams)
+		window = stream_unwinds(stream) ? MIN(window, stream->attr.sample_stack_user)
+						: window;
+	AUTO_FREE char *narrow =
+		must_format("stacks are cut where they outgrow the %u bytes that are copied\n"
+			    "use --call-graph dwarf,%d, with a lower -F if samples are then lost",
+			    window, LARGEST_STACK_COPY);
+
+	if (cause == CUT_BY_WINDOW && window < LARGEST_STACK_COPY)
+		status_note(status, narrow);
+	else if (cause == CUT_BY_CODE && has_precise_stream(counters))
+		status_note(
+			status,
+			"a precise sample loses its callers if its function returns before the interrupt\n"
+			"-e cpu-clock has whole stacks");
+	else
+		status_note(status, causes[cause]);
+}
+
 void status_summarise(struct status *status, const struct counters *counters,
 		      const struct pipeline_progress *progress, bool may_have_overflowed,
 		      const char *output)
@@ -231,12 +267,8 @@ void status_summarise(struct status *status, const struct counters *counters,
 	if (progress->counts.throttles)
 		status_note(status,
 			    "the kernel paused sampling to keep its cost down: sample less often");
-	if (progress->counts.cut_stacks > progress->counts.samples / 10 &&
-	    has_precise_stream(counters))
-		status_note(
-			status,
-			"a precise sample loses its callers if its function returns before the interrupt\n"
-			"-e cpu-clock has whole stacks");
+	if (progress->counts.cut_stacks > progress->counts.samples / 20)
+		explain_cuts(status, counters, progress->counts.usual_cut);
 	if (!progress->counts.samples && !progress->counts.dropped && !progress->counts.lost)
 		explain_emptiness(status, counters);
 	buffer_printf(&line, "wrote %" PRIu64 " sample%s of ", progress->counts.samples,

@@ -106,6 +106,10 @@ struct arch {
 	/* Where a signal trampoline finds the interrupted registers, and after them the IP. */
 	uint16_t signal_offset; /* from the stack pointer */
 	struct register_list signal_order;
+	struct {
+		const char *bytes;
+		uint8_t size;
+	} signal_return; /* the code of a trampoline */
 
 	/* `code` lies at `address`. False if not even the length of its instruction is known. */
 	bool (*decode)(const void *code, size_t size, uint64_t address, struct instruction *ret);

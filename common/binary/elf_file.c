@@ -29,6 +29,7 @@ static void read_headers(struct elf_file *file, const GElf_Ehdr *header)
 			vector_push(&file->segments, segment);
 		else if (segment.p_type == PT_TLS)
 			file->thread_locals = segment;
+		file->is_program |= segment.p_type == PT_INTERP || header->e_type == ET_EXEC;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(file->got); i++)
 		if (!elf_file_section(file, i ? ".got.plt" : ".got", &file->got[i]))

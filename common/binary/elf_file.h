@@ -31,6 +31,7 @@ struct elf_file {
 	enum elf_access access;
 	const struct arch *arch;
 	bool position_independent;
+	bool is_program; /* and no library, though the C library passes for one */
 	uint64_t entry;
 	VECTOR(GElf_Phdr) segments; /* the loadable ones */
 	GElf_Phdr thread_locals;

@@ -16,6 +16,10 @@ struct called_function {
 	const char *name; /* NULL unless it is a known function of a file */
 };
 
+/* Whether `point` is the last byte of a call. True if its code can't be read. */
+bool call_site_ends_at(struct module *module, struct code_point *point);
+/* Where the call that returns there goes; 0 unless it is direct. */
+uint64_t call_site_target(const struct module *module, uint64_t return_address);
 /* Tail calls are not followed. */
-enum call_match call_site_match(struct module *caller, uint64_t return_address,
+enum call_match call_site_match(struct module *caller, struct code_point *point,
 				const struct called_function *callee);

@@ -2,6 +2,18 @@
 #include "common/resolver/jit/jit_map.h"
 #include "common/resolver/resolver_state.h"
 
+static void inherit_names(const struct binary_source *source, const struct process *process,
+			  const struct mapping *mapping)
+{
+	struct jit_map *map = process->jit->jit;
+
+	jit_map_inherit(map,
+			source->find_jit_map(source->context, process->founder, mapping->time));
+	if (process->parent_pid != process->founder)
+		jit_map_inherit(map, source->find_jit_map(source->context, process->parent_pid,
+							  mapping->time));
+}
+
 struct module *resolver_jit_module(struct resolver *resolver, struct process *process,
 				   const struct mapping *mapping)
 {
@@ -18,6 +30,8 @@ struct module *resolver_jit_module(struct resolver *resolver, struct process *pr
 			source->find_jit_map
 				? source->find_jit_map(source->context, process->pid, mapping->time)
 				: (struct jit_source){ .folder = -1 });
+		if (source->find_jit_map && process->founder)
+			inherit_names(source, process, mapping);
 	}
 	/* Code is named before it runs, and its records wait a round, so once a round is enough. */
 	if (process->jit->checked_in_round != resolver->round) {

@@ -2,6 +2,7 @@
 
 #include "common/resolver/jit/jit_map.h"
 #include "common/resolver/module_excerpt.h"
+#include "common/resolver/runtimes/go.h"
 
 enum {
 	SWEEPS_KEPT = 6
@@ -15,6 +16,7 @@ struct module *module_create(struct binary *binary)
 	module->unread =
 		!binary->file && (binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO);
 	module->in_use = true;
+	module->is_go = binary->kind == BINARY_FILE && binary->file && go_is_in(binary->file);
 	if (binary->file && binary->file->segments.count && !binary_is_kernel(binary->kind)) {
 		const GElf_Phdr *last = &vector_last(&binary->file->segments);
 
@@ -111,14 +113,4 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 	point->plan = step_back_plan(function->graph, point->key, &module->plans);
 	point->planned = true;
 	return point->plan;
-}
-
-const struct frame_rule *module_frame_rule(struct module *module, struct code_point *point)
-{
-	if (!point->rule) {
-		struct frame_rule rule = call_frames_rule(module->binary, point->key);
-
-		point->rule = arena_copy(&module->plans, &rule, sizeof(rule));
-	}
-	return point->rule;
 }

@@ -20,6 +20,7 @@ struct module_function {
 	const char *name;
 	struct flow_graph *graph;
 	struct batch_mark mark;
+	uint64_t definer; /* for a closure in Go, once sought: its start, or UINT64_MAX */
 	bool in_excerpt;
 	uint32_t stand_in; /* the point that stands for all of its own, plus one; or 0 */
 };
@@ -28,8 +29,13 @@ struct code_point {
 	uint64_t key; /* its address */
 	uint32_t function;
 	bool planned;
+	enum __attribute__((packed)) {
+		ENDS_UNKNOWN,
+		ENDS_CALL,
+		ENDS_NO_CALL
+	} ends;
 	const struct step_back_plan *plan;
-	const struct frame_rule *rule;
+	const struct frame_rule *rules[2]; /* as the last byte of a call, and as an instruction */
 	struct batch_mark mark;
 };
 
@@ -41,7 +47,8 @@ struct nameless_address {
 
 struct module {
 	struct binary *binary;
-	bool unread;		    /* as in struct batch_binary */
+	bool unread; /* as in struct batch_binary */
+	bool is_go;
 	bool in_use;		    /* for module_store_sweep() */
 	struct address_range image; /* all that it takes up in memory, .bss included */
 	KEY_TABLE(struct code_point) points;
@@ -69,8 +76,6 @@ struct code_point *module_point(struct module *module, uint64_t address);
 struct code_point *module_stand_in(struct module *module, struct code_point *point);
 /* NULL if the code can't be decoded. */
 const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
-/* Never NULL, and lasts until module_forget_points(). */
-const struct frame_rule *module_frame_rule(struct module *module, struct code_point *point);
 /* For when the names have changed. */
 void module_forget_points(struct module *module);
 /* At each sweep, so that memory follows the recent samples alone. */

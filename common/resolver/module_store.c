@@ -90,8 +90,9 @@ struct module *module_store_get(struct module_store *store, const struct mapping
 	struct module *module = find_or_open(store, record, is_vdso ? BINARY_VDSO : BINARY_FILE);
 
 	module->in_use = true;
-	/* Some JIT compilers write their code to a memfd, to map it twice. */
-	if (module->unread && !*record->build_id && text_starts_with(record->path, "/memfd:"))
+	/* Some JIT compilers write their code to a memfd or a shared file, to map it twice. */
+	if (module->unread && !*record->build_id &&
+	    (record->is_shared || text_starts_with(record->path, "/memfd:")))
 		return store->anonymous;
 	return module;
 }

@@ -99,7 +99,13 @@ void resolver_take_news(struct resolver *resolver, const struct recorder_news *n
 
 struct resolver_counts resolver_counts(const struct resolver *resolver)
 {
+	enum cut_cause usual = CUT_BY_CODE;
+
+	for (enum cut_cause cause = 0; cause < CUT_CAUSES; cause++)
+		if (resolver->cuts_by_cause[cause] > resolver->cuts_by_cause[usual])
+			usual = cause;
 	return (struct resolver_counts){
+		.usual_cut = usual,
 		.samples = resolver->samples_before + resolver->builder.batch.sample_count,
 		.lost = MAX(resolver->lost_in_rings + resolver->news.lost_at_end,
 			    resolver->news.lost) +
@@ -150,6 +156,8 @@ static bool forget_the_past(struct resolver *resolver)
 		if (thread->process == last)
 			continue;
 		last = thread->process;
+		if (last->program.module)
+			last->program.module->in_use = true;
 		if (last->jit)
 			last->jit->in_use = true;
 		vector_each(mapping, &last->space.mappings)

@@ -59,6 +59,8 @@ struct thread_probe {
 	const void *context;
 	bool (*is_watched)(const void *context, uint32_t pid, uint32_t tid);
 	void (*look)(const void *context, uint32_t tid, struct thread_glimpse *seen);
+	/* Maps the pages of its stack in that range that were never used. May be NULL. */
+	void (*touch_stack)(uint32_t tid, uint64_t start, uint64_t end);
 };
 
 /* All that it points to must outlive the resolver. */
@@ -70,7 +72,15 @@ struct resolver_setup {
 	struct batch_sink sink;
 	struct resolver_savings savings;
 	struct sample_filter filter; /* only for streams that are filtered */
-	struct thread_probe threads; /* only for a stream of waits */
+	struct thread_probe threads; /* only while they may still run */
+};
+
+enum cut_cause {
+	CUT_BY_CODE, /* that can't be followed */
+	CUT_BY_WINDOW,
+	CUT_BY_DEPTH,
+	CUT_BY_32_BITS,
+	CUT_CAUSES
 };
 
 struct resolver_counts {
@@ -81,7 +91,8 @@ struct resolver_counts {
 	uint64_t sampled_time; /* the periods of the first timer */
 	uint64_t untracked;    /* of processes whose mappings the kernel did not report */
 	uint64_t cut_stacks;
-	uint64_t malformed; /* records that could not be parsed */
+	enum cut_cause usual_cut; /* the commonest, waits aside */
+	uint64_t malformed;	  /* records that could not be parsed */
 };
 
 struct resolver;

@@ -37,6 +37,7 @@ struct resolver {
 	bool wants_addresses;
 	bool has_mixed_ibs_walks; /* before Linux 5.19, they start at the precise IP */
 	uint64_t cut_stacks;
+	uint64_t cuts_by_cause[CUT_CAUSES];
 	uint64_t batches;
 	uint64_t samples_before;
 	uint64_t lost_in_rings;

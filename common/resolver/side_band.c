@@ -34,6 +34,34 @@ static void take_in_neighbours(const struct address_space *space, struct mapping
 	plain->end = is_plain_memory(above) ? above->end : plain->end;
 }
 
+/*
+ * Some programs copy their code to huge pages, and map those in its place. A library's place could
+ * have gone to a JIT compiler since, but the program is never unloaded.
+ */
+static void recognise_program(struct resolver *resolver, struct process *process,
+			      struct mapping *code)
+{
+	const struct mapping *program = &process->program;
+	const struct elf_file *file = code->module->binary->file;
+
+	if (!program->module) {
+		if (file && file->is_program)
+			process->program = *code;
+		return;
+	}
+	if (code->module != resolver->modules.anonymous)
+		return;
+	file = program->module->binary->file;
+	vector_each(segment, &file->segments) {
+		if (segment->p_flags & PF_X &&
+		    code->start - program->bias < segment->p_vaddr + segment->p_filesz &&
+		    code->end - program->bias > segment->p_vaddr) {
+			code->module = program->module;
+			code->bias = program->bias;
+		}
+	}
+}
+
 void resolver_add_mapping(struct resolver *resolver, const struct mapping_record *record)
 {
 	struct mapping mapping = { .start = record->start,
@@ -48,13 +76,14 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 		mapping.file = XXH3_64bits(record->path, strlen(record->path));
 	mapping.shared = shared_memory_find(&resolver->shared, &resolver->tasks, record);
 	mapping.shared_bias = record->start - record->offset;
+	struct process *process = tasks_thread(&resolver->tasks, record->pid, record->tid)->process;
+	struct address_space *space = &process->space;
+
 	if (record->executable) {
 		mapping.module = module_store_get(&resolver->modules, record);
 		mapping.bias = bias_of(mapping.module, record);
+		recognise_program(resolver, process, &mapping);
 	}
-	struct address_space *space =
-		&tasks_thread(&resolver->tasks, record->pid, record->tid)->process->space;
-
 	if (is_plain_memory(&mapping))
 		take_in_neighbours(space, &mapping);
 	address_space_map(space, mapping);

@@ -14,71 +14,9 @@
  * only if the interrupt found the same frame, or the return address is behind a call to the
  * function.
  */
-#include "common/resolver/call_sites.h"
-#include "common/resolver/resolver_state.h"
+#include "common/resolver/frames.h"
+#include "common/resolver/walk.h"
 #include "common/unwind/unwind.h"
-
-/* What the kernel walks, unless kernel.perf_event_max_stack has been raised. */
-enum {
-	KERNEL_WALK_DEPTH = 127
-};
-
-struct walk {
-	struct resolver *resolver;
-	struct process *process;
-	u64_vector *addresses;		     /* if not NULL, it is filled in place of `locations` */
-	uint32_t locations[MAX_STACK_DEPTH]; /* innermost first, from the sample's own */
-	size_t depth;
-	enum cpu_mode innermost_mode;
-	/* For a precise sample. */
-	struct called_function sampled; /* frames inside its innermost call are passed over */
-	size_t passed;
-	bool doubts_caller; /* the first return address may be from another function's frame */
-	bool is_unproven;
-};
-
-static bool is_in_sampled_function(const struct walk *walk, struct place place)
-{
-	return place.module == walk->sampled.module &&
-	       place.module->functions.at[place.point->function].key == walk->sampled.start;
-}
-
-/* A return address may be the first of another function, or of another line. */
-static struct place locate_frame(struct walk *walk, enum cpu_mode mode, uint64_t ip,
-				 bool interrupted)
-{
-	if (!walk->depth)
-		walk->innermost_mode = mode;
-	return resolver_locate(walk->resolver, walk->process, mode, ip - !interrupted);
-}
-
-/* False if it can't be the caller. */
-static bool check_caller(struct walk *walk, struct place place)
-{
-	enum call_match match = call_site_match(place.module, place.point->key + 1, &walk->sampled);
-
-	walk->is_unproven = match != CALL_MATCHES;
-	return match != CALL_DIFFERS;
-}
-
-static bool add_frame(struct walk *walk, struct place place)
-{
-	if (!walk->depth && walk->sampled.module && !is_in_sampled_function(walk, place))
-		return ++walk->passed < MAX_STACK_DEPTH;
-	if (walk->depth == 1 && walk->doubts_caller && !check_caller(walk, place))
-		return false;
-	if (walk->depth == MAX_STACK_DEPTH ||
-	    (walk->depth && !place.mapping && place.module != walk->resolver->kernel.nameless))
-		return false;
-	if (walk->addresses)
-		vector_push(walk->addresses,
-			    place.point->key + (place.mapping ? place.mapping->bias : 0));
-	else
-		walk->locations[walk->depth] =
-			batch_builder_location(&walk->resolver->builder, place.module, place.point);
-	walk->depth++;
-	return true;
-}
 
 /* Whether it is whole, as far as can be told. */
 static bool follow_callchain(struct walk *walk, const struct raw_sample *raw, size_t length)
@@ -96,7 +34,7 @@ static bool follow_callchain(struct walk *walk, const struct raw_sample *raw, si
 			interrupted = true;
 			continue;
 		}
-		if (!add_frame(walk, locate_frame(walk, mode, entry, interrupted)))
+		if (!walk_add(walk, walk_locate(walk, mode, entry, interrupted)))
 			return false;
 		interrupted = false;
 	}
@@ -107,51 +45,6 @@ static bool follow_callchain(struct walk *walk, const struct raw_sample *raw, si
 static bool can_unwind(const struct walk *walk, const struct registers *registers)
 {
 	return registers->known & BIT(walk->resolver->arch->stack_pointer) && registers->ip;
-}
-
-/* Whether it reached the thread's first function. */
-static bool unwind_user_stack(struct walk *walk, const struct registers *registers,
-			      struct cursor stack)
-{
-	struct unwinding state = { .arch = walk->resolver->arch,
-				   .registers = *registers,
-				   .interrupted = true,
-				   .stack = stack };
-	enum unwind_step step = UNWIND_CALLER;
-
-	state.stack_start = state.registers.values[state.arch->stack_pointer];
-	while (step == UNWIND_CALLER) {
-		struct place place =
-			locate_frame(walk, MODE_USER, state.registers.ip, state.interrupted);
-		const struct frame_rule *rule = module_frame_rule(place.module, place.point);
-
-		/* A signal handler returns to the very start of its trampoline. */
-		if (rule->kind == FRAME_SIGNAL)
-			place = locate_frame(walk, MODE_USER, state.registers.ip, true);
-		if (!add_frame(walk, place))
-			return false;
-		step = unwind_step(&state, rule);
-		/* A wrong slot often holds zero, which would pass for the end of the stack. */
-		if (walk->doubts_caller && step == UNWIND_ROOT)
-			return rule->kind == FRAME_OUTERMOST;
-	}
-	return step == UNWIND_ROOT;
-}
-
-static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
-{
-	const struct perf_event_attr *attr = &raw->stream->attr;
-	struct registers registers;
-
-	if (!follow_callchain(walk, raw, raw->callchain_length))
-		return false;
-	if (!stream_unwinds(raw->stream) || (!attr->exclude_callchain_user && walk->depth))
-		return true;
-	registers_read(&walk->resolver->arch->perf, raw->user_registers, attr->sample_regs_user,
-		       &registers);
-	if (!can_unwind(walk, &registers))
-		return !raw->has_user_context;
-	return unwind_user_stack(walk, &registers, raw->user_stack);
 }
 
 /* The index of the marker before the walk's user frames, or else its length. */
@@ -165,16 +58,42 @@ static size_t find_user_frames(const struct raw_sample *raw)
 	return index;
 }
 
+/* The marker and the sample's own address come before the first return address. */
+static struct return_chain chain_from(const struct raw_sample *raw, size_t marker)
+{
+	if (marker + 2 >= raw->callchain_length)
+		return (struct return_chain){ 0 };
+	return (struct return_chain){ (const uint64_t *)raw->callchain + marker + 2,
+				      raw->callchain_length - marker - 2 };
+}
+
+static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
+{
+	size_t user = find_user_frames(raw);
+	struct registers registers;
+
+	registers_read(&walk->resolver->arch->perf, raw->user_registers,
+		       raw->stream->attr.sample_regs_user, &registers);
+	if (!stream_unwinds(raw->stream))
+		return follow_callchain(walk, raw, raw->callchain_length);
+	if (can_unwind(walk, &registers))
+		return follow_callchain(walk, raw, user) &&
+		       walk_user_stack(walk, &registers, raw->user_stack, chain_from(raw, user));
+	/* A 32-bit process has only its frame pointers, and nothing shows where those fail. */
+	walk->cause = CUT_BY_32_BITS;
+	return follow_callchain(walk, raw, raw->callchain_length) && !raw->has_user_context;
+}
+
 /* Whether the registers of either moment would lead to the same return address. */
 static bool is_same_frame(struct walk *walk, uint64_t sampled_ip, uint64_t interrupt_ip)
 {
-	struct place place = locate_frame(walk, MODE_USER, sampled_ip, true);
-	struct frame_rule before = *module_frame_rule(place.module, place.point);
+	struct place place = walk_locate(walk, MODE_USER, sampled_ip, true);
+	struct frame_rule before = *frames_rule(place.module, place.point, true);
 
-	place = locate_frame(walk, MODE_USER, interrupt_ip, true);
-	const struct frame_rule *after = module_frame_rule(place.module, place.point);
+	place = walk_locate(walk, MODE_USER, interrupt_ip, true);
+	const struct frame_rule *after = frames_rule(place.module, place.point, true);
 
-	return is_in_sampled_function(walk, place) && before.kind == after->kind &&
+	return walk_is_in_sampled_function(walk, place) && before.kind == after->kind &&
 	       before.base == after->base && before.offset == after->offset;
 }
 
@@ -206,7 +125,7 @@ static bool follow_precise_sample(struct walk *walk, const struct raw_sample *ra
 			walk->doubts_caller =
 				!interrupt_ip || !is_same_frame(walk, registers.ip, interrupt_ip);
 	}
-	return unwind_user_stack(walk, &registers, raw->user_stack);
+	return walk_user_stack(walk, &registers, raw->user_stack, (struct return_chain){ 0 });
 }
 
 /* Leaves `locations` as it is, since clearing it would cost more than most walks. */
@@ -220,6 +139,7 @@ static struct walk *start_walk(struct walk *walk, struct resolver *resolver,
 	walk->innermost_mode = MODE_UNKNOWN;
 	walk->sampled.module = NULL;
 	walk->passed = 0;
+	walk->cause = CUT_BY_CODE;
 	walk->doubts_caller = walk->is_unproven = false;
 	return walk;
 }
@@ -229,7 +149,8 @@ bool resolver_list_frames(struct resolver *resolver, struct process *process,
 {
 	struct walk walk;
 
-	return follow_sample(start_walk(&walk, resolver, process, addresses), raw);
+	return follow_sample(start_walk(&walk, resolver, process, addresses), raw) &&
+	       !walk.is_unproven;
 }
 
 bool resolver_unwind_frames(struct resolver *resolver, struct process *process,
@@ -238,7 +159,9 @@ bool resolver_unwind_frames(struct resolver *resolver, struct process *process,
 {
 	struct walk walk;
 
-	return unwind_user_stack(start_walk(&walk, resolver, process, addresses), registers, stack);
+	return walk_user_stack(start_walk(&walk, resolver, process, addresses), registers, stack,
+			       (struct return_chain){ 0 }) &&
+	       !walk.is_unproven;
 }
 
 /* Whether it is whole. It is empty if the sampled function had returned by the interrupt. */
@@ -258,7 +181,27 @@ static bool find_precise_stack(struct walk *walk, const struct raw_sample *raw, 
 	walk->sampled = (struct called_function){ .module = place.module, .start = function->key };
 	if (function->end && !place.module->jit)
 		walk->sampled.name = function->name;
-	return follow_precise_sample(walk, raw, in_kernel) && walk->depth && !walk->is_unproven;
+	return follow_precise_sample(walk, raw, in_kernel) && walk->depth;
+}
+
+/* The kernel's copy ends at the first page that a large frame has left unused, so that is mapped.
+ */
+static void mend_hole(struct resolver *resolver, const struct raw_sample *raw)
+{
+	struct thread *thread = key_table_find(&resolver->tasks.threads, raw->tid);
+	const struct perf_event_attr *attr = &raw->stream->attr;
+	struct registers registers;
+
+	registers_read(&resolver->arch->perf, raw->user_registers, attr->sample_regs_user,
+		       &registers);
+	uint64_t start = registers.values[resolver->arch->stack_pointer];
+	uint64_t end = start + cursor_left(&raw->user_stack);
+
+	if (!thread || !resolver->setup.threads.touch_stack || end % getpagesize() ||
+	    end == thread->stack_hole)
+		return;
+	thread->stack_hole = end;
+	resolver->setup.threads.touch_stack(raw->tid, end, start + attr->sample_stack_user);
 }
 
 void resolver_find_stack(struct resolver *resolver, struct process *process,
@@ -281,7 +224,12 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 	while (walk.depth > skipped)
 		site->stack = batch_builder_frame(&resolver->builder, site->stack,
 						  walk.locations[--walk.depth]);
-	site->flags |= whole ? 0 : SITE_STACK_CUT;
+	if (whole && !walk.is_unproven)
+		return;
+	site->flags |= SITE_STACK_CUT;
+	resolver->cuts_by_cause[walk.cause]++;
+	if (walk.cause == CUT_BY_WINDOW)
+		mend_hole(resolver, raw);
 }
 
 /* A precise sample's copy may be of another frame, so prep checks where each call leads. */
@@ -289,8 +237,9 @@ uint32_t resolver_find_caller(struct resolver *resolver, struct process *process
 			      const struct raw_sample *raw)
 {
 	struct place sampled = resolver_locate(resolver, process, MODE_USER, raw->ip);
-	const struct frame_rule *rule = module_frame_rule(sampled.module, sampled.point);
+	const struct frame_rule *rule = frames_rule(sampled.module, sampled.point, true);
 	struct unwinding state = { .arch = resolver->arch, .stack = raw->user_stack };
+	bool is_derived = rule->is_derived;
 
 	registers_read(&state.arch->perf, raw->user_registers, raw->stream->attr.sample_regs_user,
 		       &state.registers);
@@ -303,7 +252,8 @@ uint32_t resolver_find_caller(struct resolver *resolver, struct process *process
 
 	/* A word that is no address in a file's code is data, and must stay out of the recording.
 	 */
-	if (!place.mapping || !place.module->binary->file)
+	if (!place.mapping || !place.module->binary->file ||
+	    (is_derived && !call_site_ends_at(place.module, place.point)))
 		return NO_ID;
 	return batch_builder_location(&resolver->builder, place.module, place.point);
 }

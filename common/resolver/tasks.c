@@ -58,6 +58,8 @@ void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, uint32_t parent
 		process = new_process(tasks, pid);
 		process->generation = ++tasks->births;
 		process->parent_pid = parent_pid;
+		process->founder = parent.process->founder ?: parent_pid;
+		process->program = parent.process->program;
 		address_space_copy(&process->space, &parent.process->space);
 		memcpy(process->name, parent.comm, COMM_SIZE);
 	}
@@ -78,6 +80,8 @@ void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *c
 	if (is_exec) {
 		process->space.mappings.count = 0;
 		process->jit = NULL;
+		process->program = (struct mapping){ 0 };
+		process->founder = 0;
 		process->execs++;
 		/* A thread that execs takes over the id of the first, which has just exited. */
 		thread->exit_time = 0;

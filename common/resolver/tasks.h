@@ -20,14 +20,17 @@ struct process {
 	uint32_t thread_count;
 	char name[COMM_SIZE]; /* its first thread's */
 	struct address_space space;
-	struct module *jit; /* for its anonymous code, once some has been sampled */
+	struct mapping program; /* the first code that it mapped of its executable, or zero */
+	uint32_t founder;	/* the ancestor whose program it still runs, or 0 */
+	struct module *jit;	/* for its anonymous code, once some has been sampled */
 };
 
 struct thread {
 	uint32_t key; /* its tid */
 	struct process *process;
 	char comm[COMM_SIZE];
-	uint64_t exit_time; /* 0 while it runs */
+	uint64_t stack_hole; /* the last that was touched */
+	uint64_t exit_time;  /* 0 while it runs */
 	struct batch_mark mark;
 	uint32_t marked_version; /* of the process */
 };

@@ -13,6 +13,8 @@ enum frame_rule_kind {
 	FRAME_OUTERMOST, /* a thread's first function */
 	FRAME_SIGNAL,	 /* the kernel's saved registers lie at the stack pointer */
 	FRAME_TOO_COMPLEX,
+	FRAME_PLANTED,	/* as FRAME_OUTERMOST, but returned to at its start, as a fiber's is */
+	FRAME_SWITCHED, /* its caller is on another stack, to which the frame pointer leads */
 };
 
 enum saved_kind {
@@ -31,14 +33,22 @@ struct saved_register {
 
 /* The frame address (CFA) is the stack pointer as it was before the call. */
 struct frame_rule {
-	uint8_t kind;  /* enum frame_rule_kind */
-	uint8_t base;  /* the frame address is this register plus `offset`... */
-	bool indirect; /* ...or else the word there, plus `addend` */
+	uint8_t kind;		/* enum frame_rule_kind */
+	uint8_t base;		/* the frame address is this register plus `offset`... */
+	bool indirect;		/* ...or else the word there, plus `addend` */
+	bool is_in_go;		/* which never uses the frame pointer for anything else */
+	bool is_derived;	/* from the code, so that its result needs checking */
+	bool has_frame_pointer; /* which leads to its caller's, whatever `base` is */
 	int32_t offset;
 	int32_t addend;
 	struct saved_register return_address;
 	struct saved_register preserved[MOST_PRESERVED]; /* in the order of struct arch */
 };
+
+static inline bool frame_rule_is_root(const struct frame_rule *rule)
+{
+	return rule->kind == FRAME_OUTERMOST || rule->kind == FRAME_PLANTED;
+}
 
 /* Runs the entry's instructions up to `address`. FRAME_UNKNOWN if they are malformed. */
 struct frame_rule frame_rule_from_entry(const struct arch *arch, const struct frame_entry *entry,

@@ -1,11 +1,17 @@
 #include "common/unwind/unwind.h"
 
-static bool read_word(const struct unwinding *state, uint64_t address, uint64_t *ret)
+enum {
+	LARGEST_STACK = 8 << 20 /* by default; an address beyond that is in no frame */
+};
+
+static bool read_word(struct unwinding *state, uint64_t address, uint64_t *ret)
 {
 	uint64_t offset = address - state->stack_start, size = cursor_left(&state->stack);
 
-	if (offset > size || size - offset < sizeof(*ret))
+	if (offset > size || size - offset < sizeof(*ret)) {
+		state->ran_out |= offset < LARGEST_STACK;
 		return false;
+	}
 	*ret = word_at(state->stack.at + offset, 0);
 	return true;
 }
@@ -19,7 +25,7 @@ static bool read_register(const struct registers *registers, uint8_t reg, uint64
 }
 
 /* `reg` is the register that is being recovered, if it is one. */
-static bool recover(const struct unwinding *state, struct saved_register saved, uint8_t reg,
+static bool recover(struct unwinding *state, struct saved_register saved, uint8_t reg,
 		    uint64_t frame, uint64_t *ret)
 {
 	const struct registers *registers = &state->registers;
@@ -101,7 +107,7 @@ static enum unwind_step step_by_frame_pointer(struct unwinding *state)
 
 enum unwind_step unwind_step(struct unwinding *state, const struct frame_rule *rule)
 {
-	enum unwind_step step = rule->kind == FRAME_OUTERMOST ? UNWIND_ROOT : UNWIND_STUCK;
+	enum unwind_step step = frame_rule_is_root(rule) ? UNWIND_ROOT : UNWIND_STUCK;
 
 	if (rule->kind == FRAME_USUAL)
 		step = step_by_rule(state, rule);

@@ -8,6 +8,7 @@ struct unwinding {
 	struct registers registers;
 	bool interrupted;      /* `ip` is where the thread stopped, and not a return address */
 	bool by_frame_pointer; /* that is how this frame was reached */
+	bool ran_out;	       /* a word that it needed lay beyond the copy */
 	uint64_t stack_start;
 	struct cursor stack;
 };

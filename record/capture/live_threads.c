@@ -1,6 +1,7 @@
 #include "record/capture/live_threads.h"
 
 #include <fcntl.h>
+#include <sys/uio.h>
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
@@ -62,7 +63,16 @@ static void look(const void *context, uint32_t tid, struct thread_glimpse *seen)
 	seen->time = now_ns();
 }
 
+/* To read them is enough, and gives them the shared page of zeros. It stops at the stack's end. */
+static void touch_stack(uint32_t tid, uint64_t start, uint64_t end)
+{
+	char bytes[LARGEST_STACK_COPY];
+	struct iovec range = { (void *)start, MIN(end - start, sizeof(bytes)) };
+
+	process_vm_readv(tid, &(struct iovec){ bytes, sizeof(bytes) }, 1, &range, 1, 0);
+}
+
 struct thread_probe live_threads_probe(const struct live_threads *threads)
 {
-	return (struct thread_probe){ threads, is_watched, look };
+	return (struct thread_probe){ threads, is_watched, look, touch_stack };
 }

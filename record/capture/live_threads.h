@@ -1,4 +1,5 @@
-/* live_threads: asks /proc where a thread is waiting. Doesn't stop or wake it. */
+/* live_threads: asks /proc where a thread is waiting, and reads its stack. Doesn't stop or wake it.
+ */
 #pragma once
 
 #include "common/resolver/resolver.h"

@@ -233,6 +233,8 @@ struct pipeline_progress pipeline_progress(struct pipeline *pipeline)
 		all->dropped += lane->counts.dropped;
 		all->sampled_time += lane->counts.sampled_time;
 		all->untracked += lane->counts.untracked;
+		if (lane->counts.cut_stacks > all->cut_stacks)
+			all->usual_cut = lane->counts.usual_cut;
 		all->cut_stacks += lane->counts.cut_stacks;
 		all->lost = MAX(all->lost, lane->counts.lost);
 		all->throttles = MAX(all->throttles, lane->counts.throttles);

@@ -4,10 +4,10 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "record/counters/machine.h"
+
 enum {
 	USUAL_BYTES = 512 << 10, /* what the kernel allows every user, for each CPU */
-	MOST_BYTES = 16 << 20,
-	MOST_BYTES_IN_ALL = 512 << 20,
 	FEWEST_PAGES = 4,
 	RINGS_A_SECOND = 4, /* a ring holds a quarter of a second */
 	BASIC_SAMPLE_BYTES = 64,
@@ -26,8 +26,8 @@ static size_t fitting_pages(const struct counters *counters)
 
 		flow += size * stream_rate(stream, GUESSED_RATE);
 	}
-	while (bytes < flow / RINGS_A_SECOND && bytes < MOST_BYTES &&
-	       2 * bytes * cpus <= MOST_BYTES_IN_ALL)
+	while (bytes < flow / RINGS_A_SECOND && bytes < LARGEST_RING &&
+	       2 * bytes * cpus <= LARGEST_RINGS_IN_ALL)
 		bytes *= 2;
 	return bytes / getpagesize();
 }
@@ -50,6 +50,7 @@ void rings_free(struct rings *rings)
 	vector_each(ring, &rings->all)
 		munmap(ring->control, mapped_size(rings));
 	vector_free(&rings->all);
+	record_parser_free(&rings->parser);
 }
 
 /* Returns an errno. */
@@ -108,6 +109,9 @@ struct error *rings_map(struct rings *rings, const struct counters *counters, si
 			"ask for fewer with -m, or raise 'ulimit -l' or kernel.perf_event_mlock_kb",
 			rings->pages);
 	}
+	vector_each(stream, &counters->streams)
+		if (stream_unwinds(stream) && !rings->parser.first)
+			record_parser_init(&rings->parser, &counters->streams);
 	return share_rings(rings, counters);
 }
 
@@ -126,6 +130,41 @@ size_t rings_count_sampled(const struct rings *rings)
 	return count;
 }
 
+/* A sample has room for the whole window, of which most stacks fill a small part. */
+static void append_trimmed(const struct rings *rings, const char *record, byte_buffer *records)
+{
+	struct perf_event_header header = record_header(record);
+	struct raw_sample sample;
+
+	if (header.type != PERF_RECORD_SAMPLE ||
+	    !record_parse_sample(&rings->parser, record, &sample) ||
+	    !cursor_left(&sample.user_stack)) {
+		buffer_append(records, record, header.size);
+		return;
+	}
+	size_t start = (const char *)sample.user_stack.at - record, first = records->count;
+	uint64_t room = word_at(record + start - 8, 0);
+	uint64_t kept = MIN(roundup(cursor_left(&sample.user_stack), 8), room);
+
+	buffer_append(records, record, start + kept);
+	buffer_append(records, record + start + room, header.size - start - room);
+	header.size -= room - kept;
+	memcpy(records->at + first, &header, sizeof(header));
+	memcpy(records->at + first + start - 8, &kept, sizeof(kept));
+}
+
+/* Returns how many bytes of whole records there were. */
+static size_t append_whole(const struct rings *rings, const char *data, size_t size,
+			   byte_buffer *records)
+{
+	size_t at = 0;
+
+	for (; rings->parser.first && at < size && record_header(data + at).size <= size - at;
+	     at += record_header(data + at).size)
+		append_trimmed(rings, data + at, records);
+	return at;
+}
+
 void rings_take(struct rings *rings, size_t index, byte_buffer *records)
 {
 	struct perf_event_mmap_page *control = rings->all.at[index].control;
@@ -135,8 +174,17 @@ void rings_take(struct rings *rings, size_t index, byte_buffer *records)
 	uint64_t tail = control->data_tail;
 	size_t start = tail & (size - 1), before_wrap = MIN(head - tail, size - start);
 
-	buffer_append(records, data + start, before_wrap);
-	buffer_append(records, data, head - tail - before_wrap);
+	size_t taken = append_whole(rings, data + start, before_wrap, records);
+	size_t after_wrap = head - tail - before_wrap, astride = after_wrap;
+
+	/* A record that lies across the end of the ring is copied as it is. */
+	if (rings->parser.first)
+		astride = taken < before_wrap
+				  ? record_header(data + start + taken).size - (before_wrap - taken)
+				  : 0;
+	buffer_append(records, data + start + taken, before_wrap - taken);
+	buffer_append(records, data, astride);
+	append_whole(rings, data + astride, after_wrap - astride, records);
 	/* It may have filled up during the copy. */
 	rings->came_near_full |=
 		size - (__atomic_load_n(&control->data_head, __ATOMIC_RELAXED) - tail) <=

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
+#include "common/resolver/records.h"
 #include "record/counters/counters.h"
 
 struct ring {
@@ -15,8 +16,9 @@ struct ring {
 /* A zeroed set has no rings. */
 struct rings {
 	VECTOR(struct ring) all;
-	size_t pages;	     /* of data, in each */
-	bool came_near_full; /* one has had less room than the largest record needs */
+	size_t pages;		     /* of data, in each */
+	struct record_parser parser; /* only if samples have windows to trim */
+	bool came_near_full;	     /* one has had less room than the largest record needs */
 };
 
 /* With `pages` 0, chooses a size from the rate, and settles for less if it must. */

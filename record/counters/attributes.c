@@ -11,7 +11,12 @@ enum {
 	SHORTEST_IBS_PERIOD = 144,
 	/* Reaches the return address of a leaf, and of a function with a small frame. */
 	TOP_OF_STACK = 128,
+	LEAST_WINDOW = 16384,
+	MOST_FILLS_A_SECOND = 32, /* of a ring */
 };
+
+/* Bytes a second, from all CPUs. */
+#define MOST_STACK_FLOW (UINT64_C(4) << 30)
 
 static struct perf_event_attr common_attr(const struct attribute_inputs *inputs)
 {
@@ -149,17 +154,31 @@ static void ask_for_addresses(const struct attribute_inputs *inputs,
 									 : PERF_SAMPLE_WEIGHT);
 }
 
-static void ask_for_stacks(const struct sampling_request *request, struct perf_event_attr *attr)
+/* As large as the rings, and the thread that drains them, can take at the stream's rate. */
+static uint32_t fitting_window(const struct machine *machine, const struct stream *stream)
 {
+	uint64_t rate = MAX(stream_rate(stream, UINT32_MAX), 1);
+	uint64_t flow = MIN(machine->ring_limit * MOST_FILLS_A_SECOND,
+			    MOST_STACK_FLOW / MAX(machine->online_cpus.count, 1));
+
+	return MAX(MIN(flow / rate, LARGEST_STACK_COPY), LEAST_WINDOW);
+}
+
+/* The kernel's walk of the frame pointers serves beyond the window, and on other stacks. */
+static void ask_for_stacks(const struct attribute_inputs *inputs, struct stream *stream)
+{
+	const struct sampling_request *request = inputs->request;
+	struct perf_event_attr *attr = &stream->attr;
+
 	if (request->call_graph == CALL_GRAPH_NONE)
 		return;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	if (request->call_graph == CALL_GRAPH_UNWIND && arch_of_host()->perf.for_addresses) {
+		uint64_t bytes = request->stack_bytes ?: fitting_window(inputs->machine, stream);
+
 		attr->sample_type |= PERF_SAMPLE_STACK_USER;
-		attr->exclude_callchain_user = 1;
 		attr->sample_regs_user = arch_of_host()->perf.for_addresses;
-		attr->sample_stack_user =
-			MIN(roundup(request->stack_bytes, UINT64_C(8)), LARGEST_STACK_COPY);
+		attr->sample_stack_user = MIN(roundup(bytes, UINT64_C(8)), LARGEST_STACK_COPY);
 	}
 }
 
@@ -189,8 +208,6 @@ static void ask_for_matching_registers(const struct machine *machine, struct str
 {
 	struct perf_event_attr *attr = &stream->attr;
 
-	/* The kernel's walk starts at the interrupt's IP, which nothing else reports. */
-	attr->exclude_callchain_user = 0;
 	/* Any register will do to have PEBS put its own in place of all the interrupt's. */
 	if (!stream->is_ibs && machine_gives_kernel_registers(machine)) {
 		attr->sample_type |= PERF_SAMPLE_REGS_INTR;
@@ -207,7 +224,7 @@ static void ask_for_samples(const struct attribute_inputs *inputs,
 	set_rate(attr, attributes_granted_rate(inputs, planned, stream->is_ibs),
 		 planned->encoding.source == SOURCE_TIMER);
 	ask_for_addresses(inputs, planned, attr);
-	ask_for_stacks(inputs->request, attr);
+	ask_for_stacks(inputs, stream);
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER && stream_is_precise(stream))
 		ask_for_matching_registers(inputs->machine, stream);
 	ask_for_caller(planned, stream);
@@ -293,8 +310,10 @@ struct stream attributes_for_waits(const struct attribute_inputs *inputs, uint32
 	attr.sample_type |=
 		PERF_SAMPLE_CALLCHAIN | (attr.sample_regs_user ? PERF_SAMPLE_REGS_USER : 0);
 	attr.sample_max_stack = inputs->request->call_graph == CALL_GRAPH_NONE;
-	ask_for_stacks(inputs->request, &attr);
-	return stream_of(attr, ROUTE_WAITS, first_event);
+	struct stream stream = stream_of(attr, ROUTE_WAITS, first_event);
+
+	ask_for_stacks(inputs, &stream);
+	return stream;
 }
 
 struct stream attributes_for_counting(const struct stream *sampled)

@@ -46,7 +46,7 @@ struct sampling_request {
 	bool without_bpf;
 	bool is_traced; /* the streams are for the tracer, and nothing is opened */
 	enum call_graph call_graph;
-	uint32_t stack_bytes; /* for CALL_GRAPH_UNWIND */
+	uint32_t stack_bytes; /* for CALL_GRAPH_UNWIND; 0 to choose */
 };
 
 /* What to watch. With neither `pids` nor `tids`, everything that runs on `cpus`. */

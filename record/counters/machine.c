@@ -1,6 +1,7 @@
 #include "record/counters/machine.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 
 #include "common/base/files.h"
 #include "common/base/numbers.h"
@@ -83,6 +84,22 @@ static void read_online_cpus(const char *root, u32_vector *cpus)
 		vector_push(cpus, cpu);
 }
 
+/* A user may lock so much for each CPU, and beyond that, as much as for anything else. */
+static uint64_t find_ring_limit(const struct machine *machine)
+{
+	uint64_t cpus = machine->online_cpus.count, limit = LARGEST_RING;
+	uint64_t allowed = MIN(LARGEST_RING, LARGEST_RINGS_IN_ALL / cpus);
+	long each = read_sysctl(machine->kernel->root, "perf_event_mlock_kb", 0);
+	struct rlimit lockable = { 0 };
+
+	getrlimit(RLIMIT_MEMLOCK, &lockable);
+	if (geteuid() && machine->paranoid >= 0)
+		allowed = MIN(allowed, each * 1024 + MIN(lockable.rlim_cur / cpus, allowed));
+	while (limit > allowed)
+		limit /= 2;
+	return limit;
+}
+
 void machine_probe(const struct kernel *kernel, struct machine *machine)
 {
 	long max_rate = read_sysctl(kernel->root, "perf_event_max_sample_rate", USUAL_MAX_RATE);
@@ -95,6 +112,7 @@ void machine_probe(const struct kernel *kernel, struct machine *machine)
 	};
 	pmus_discover(kernel->root, &machine->pmus);
 	read_online_cpus(kernel->root, &machine->online_cpus);
+	machine->ring_limit = find_ring_limit(machine);
 	probe_abilities(machine);
 }
 
@@ -106,6 +124,7 @@ void machine_use_tracer(struct machine *machine)
 		.online_cpus = machine->online_cpus,
 		.paranoid = machine->paranoid,
 		.max_rate = MOST_STOPS_A_SECOND,
+		.ring_limit = LARGEST_RING,
 		.is_traced = true,
 		.perf_refusal = machine->refusal,
 	};

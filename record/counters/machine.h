@@ -14,14 +14,20 @@ enum {
 	ANY_CPU = -1,
 };
 
+enum {
+	LARGEST_RING = 32 << 20,
+	LARGEST_RINGS_IN_ALL = 512 << 20,
+};
+
 struct machine {
 	const struct kernel *kernel;
 	struct pmus pmus;
 	u32_vector online_cpus;
-	uint32_t release;  /* as KERNEL_RELEASE(), for what no open can tell */
-	int paranoid;	   /* kernel.perf_event_paranoid; -1 if unknown */
-	uint64_t max_rate; /* kernel.perf_event_max_sample_rate */
-	int refusal;	   /* the errno for the most modest event there is, or 0 if that opens */
+	uint32_t release;    /* as KERNEL_RELEASE(), for what no open can tell */
+	int paranoid;	     /* kernel.perf_event_paranoid; -1 if unknown */
+	uint64_t max_rate;   /* kernel.perf_event_max_sample_rate */
+	uint64_t ring_limit; /* the most bytes that prec would map for each CPU */
+	int refusal;	     /* the errno for the most modest event there is, or 0 if that opens */
 	/* With ptrace standing in, `refusal` moves to `perf_refusal`, and all else is the tracer's.
 	 */
 	bool is_traced;

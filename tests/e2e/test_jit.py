@@ -12,10 +12,12 @@ NAMED = ["main", "JS:~outer app.js:1", "JS:*inner app.js:9"]
 
 
 @needs_sampling
-class JitMaps(ProbeTest):
+class JitTest(ProbeTest):
+    way = ""
+
     def setUp(self):
         super().setUp()
-        self.recorder, line = self.start_paused("-g", self.build("symbols/jit.c"))
+        self.recorder, line = self.start_paused("-g", self.build("symbols/jit.c"), self.way)
         self.pid = int(line)
         self.map = Path(f"/tmp/perf-{self.pid}.map")
         self.addCleanup(self.map.unlink, missing_ok=True)
@@ -37,6 +39,21 @@ class JitMaps(ProbeTest):
         self.assertEqual(self.counts("dso"), {f"[jit:{self.pid}]": 1})
         self.assertNotIn("JS:", " ".join(self.only_stack()))
 
+
+class CodeInSharedFile(JitTest):
+    way = "file"
+
+    def test_it_is_named(self):
+        self.map.write_bytes(MAP)
+        self.run_to_end()
+        self.assert_named()
+
+
+class CodeFromBeforeFork(CodeInSharedFile):
+    way = "fork"
+
+
+class JitMaps(JitTest):
     def test_names_are_kept_in_the_recording(self):
         self.map.write_bytes(MAP)
         self.run_to_end()

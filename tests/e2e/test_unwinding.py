@@ -6,7 +6,7 @@ import re
 import struct
 
 import spec_reader
-from harness import MEMORY_EVENTS, needs_kernel, needs_sampling
+from harness import BUILD, MEMORY_EVENTS, WORKLOADS, needs_kernel, needs_root, needs_sampling
 from probe_test import PROBE, ProbeTest, tail
 from recording_test import CLOCK
 
@@ -44,9 +44,67 @@ class Unwinding(ProbeTest):
         del stack[-3]  # the C library's trampoline
         self.assert_whole(stack, ["main", "signalled", "trap", "handler", "leaf"])
 
-    def test_a_handler_on_another_stack_is_cut_there(self):
+    def test_a_handler_on_another_stack_leads_as_far_as_frame_pointers_do(self):
         stack = self.stack_of(self.shapes(), "other_stack")
-        self.assertEqual((stack[0], stack[-2:]), ("[cut]", ["handler", "leaf"]))
+        self.assertEqual((stack[:2], stack[-2:]), (["[cut]", "trap"], ["handler", "leaf"]))
+        stack = self.stack_of(self.shapes(*FRAME_POINTERS), "other_stack")
+        self.assertEqual(tail(stack)[:3], ["main", "other_stack", "trap"])
+
+    def test_assembly_with_no_table_keeps_its_callers(self):
+        for flags in (), FRAME_POINTERS:
+            self.assert_whole(self.stack_of(self.shapes(*flags), "assembly"),
+                              ["main", "assembly", "bare_caller", "bare_leaf"])
+
+    def test_musl_has_whole_stacks_even_if_stripped(self):
+        for scene in "plain", "threaded", "signalled":
+            with self.subTest(scene):
+                program = self.build("stacks/shapes.c", "-static", compiler="musl-gcc")
+                named = self.stack_of(program, scene)
+                self.assertRegex(";".join(named), "^(_start|__clone);.*(middle|handler);leaf$")
+                self.run_tool("strip", program)
+                self.assertEqual(len(self.stack_of(program, scene)), len(named))
+                self.assertNotIn("cut", self.summary)
+
+    def test_rules_from_the_code_agree_with_the_c_librarys_tables(self):
+        libc = self.run_tool("gcc", "-print-file-name=libc.so.6").stdout.strip()
+        for line in self.run_tool(BUILD / "tests/frames_against_tables", libc).stdout.splitlines():
+            same, _, unknown, wrong = map(int, re.findall(r"\d+", line))
+            self.assertLess(wrong, same / 200, line)
+            self.assertLess(unknown, same / 20, line)
+
+    def test_a_fibers_entry_is_a_root(self):
+        self.assertEqual(self.stack_of(self.shapes(), "fiber")[1:], ["plain", "middle", "leaf"])
+        self.assertNotIn("cut", self.summary)
+
+    def test_code_that_was_moved_to_anonymous_memory_keeps_its_names(self):
+        self.assert_whole(self.stack_of(self.shapes(), "moved"),
+                          ["main", "moved", "middle", "leaf"])
+
+    def test_a_32_bit_program_is_followed_by_its_frame_pointers(self):
+        program = self.build("stacks/narrow.c", *FRAME_POINTERS, "-m32", "-nostdlib", "-static",
+                             "-fno-pie", "-Wl,--entry=start")
+        address = re.search(r"(\w+) B probe", self.run_tool("nm", program).stdout)[1]
+        summary = self.prec("-g", "-e", f"mem:0x{address}:w:u", program).stderr
+        self.assertEqual(self.only_stack(), ["[cut]", "start", "middle", "leaf"])
+        self.assertIn("32-bit", summary)
+
+    def test_go_is_followed_from_stack_to_stack(self):
+        self.run_tool("go", "build", "-o", "runtime", WORKLOADS / "stacks/runtime.go",
+                      env={**os.environ, "GOCACHE": str(self.folder / "cache")})
+        self.prec("-g", "-e", "cpu-clock:u", "./runtime")
+        stacks = {";".join(stack).replace(".abi0", ""): period
+                  for stack, period in self.stacks("--no-inline").items()}
+
+        def share(pattern, among):
+            matching = {stack: period for stack, period in stacks.items() if among in stack}
+            return sum(period for stack, period in matching.items()
+                       if re.search(pattern, stack)) / sum(matching.values())
+
+        self.assertGreater(share(r"^runtime.goexit;runtime.main;main.main;main.viaC;[^;]*;"
+                                 r"runtime.cgocall;runtime.asmcgocall;", ";c_leaf"), 0.95)
+        self.assertGreater(share(r"^runtime.goexit;.*runtime.gc\w+;runtime.systemstack;",
+                                 "runtime.gcDrain"), 0.95)
+        self.assertLess(share(r"\[cut\]|runtime.newproc;.*gcDrain", ""), 0.05)
 
     def test_the_vdso(self):
         self.prec(*PROBE, "-g", self.shapes(), "vdso")
@@ -75,9 +133,9 @@ class Unwinding(ProbeTest):
         program = self.shapes("-g0", *NO_TABLES, *FRAME_POINTERS)
         self.assert_whole(self.stack_of(program, "plain"), PLAIN)
 
-    def test_with_neither_the_stack_is_cut(self):
-        stack = self.stack_of(self.shapes("-g0", *NO_TABLES), "plain")
-        self.assertEqual((stack[0], stack[-1]), ("[cut]", "leaf"))
+    def test_with_neither_the_code_itself_is_followed(self):
+        for scene, frames in ("plain", PLAIN), ("doomed", ["main", "doomed", "leave"]):
+            self.assert_whole(self.stack_of(self.shapes("-g0", *NO_TABLES), scene), frames)
 
     def test_code_that_lies_just_behind_the_entry_point_is_no_root(self):
         program = self.shapes("-no-pie")
@@ -109,6 +167,18 @@ class Unwinding(ProbeTest):
 
     def test_a_stack_that_outgrows_the_window_is_cut_and_counted(self):
         self.assert_cut(self.stack_of(self.shapes(), "wide", 30000), ["wide", "middle", "leaf"])
+        self.assertRegex(self.summary, "outgrow the 16384 bytes.*\n.*--call-graph dwarf,65528")
+
+    @needs_root
+    def test_the_timer_takes_large_frames_with_no_option(self):
+        self.prec("-g", "-e", "cpu-clock:u", self.family("-DBALLAST=50000"), 600)
+        stacks = self.stacks()
+        self.assertIn("_start", {stack[0] for stack in stacks if "spin_in_main" in stack})
+
+    def test_frame_pointers_lead_on_beyond_the_window(self):
+        stack = self.stack_of(self.shapes(*FRAME_POINTERS), "recurse", 100,
+                              how=("--call-graph", "dwarf,512"))
+        self.assertEqual(tail(stack), ["main", *["recurse"] * 100, "leaf"])
 
     def test_the_window_can_be_chosen(self):
         program, frames = self.shapes(), ["wide", "middle", "leaf"]

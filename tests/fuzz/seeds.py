@@ -113,6 +113,12 @@ def prec_options(_):
         "-D -1 --control fd:3,4 --call-graph dwarf,800 -C 0-3 -F 99")]
 
 
+def frame_search(_):
+    return [bytes.fromhex(code) for code in (
+        "55 4889e5 53 4883ec18 e8f0ffffff 7402 eb00 488b5df8 c9 c3", "31ed 4883e4f0 ffd0 f4",
+        "c3 4157 4881ec00010000 ffe0 90 e800000000 488d642408 415f ff2500000000")]
+
+
 def gates(_):
     return [*strings_in("e2e/test_gates.py", "e2e/test_names.py", "e2e/test_perf_options.py"),
             b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
@@ -169,7 +175,7 @@ def package_indexes(folder):
         yield (folder / "index").read_bytes()
 
 
-MAKERS = {"prec_options": prec_options,
+MAKERS = {"prec_options": prec_options, "frame_search": frame_search,
           "prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
           "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind,

@@ -180,7 +180,7 @@ TEST(call_graphs)
 	assert_ok(fake_record(&run, "cycles"));
 	assert_has_bits(attr_at(&run, 1)->sample_type,
 			PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_REGS_USER);
-	assert_true(attr_at(&run, 1)->exclude_callchain_user);
+	assert_false(attr_at(&run, 1)->exclude_callchain_user);
 	assert_int_equal(attr_at(&run, 1)->sample_stack_user, 8192);
 	assert_int_equal(attr_at(&run, 1)->sample_regs_user, REGS_FOR_ADDRESSES);
 }

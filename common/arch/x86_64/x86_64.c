@@ -101,6 +101,8 @@ const struct arch x86_64_arch = {
 			  { R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX,
 			    RSP } },
 
+	.signal_return = { "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9 }, /* mov $15,%rax; syscall */
+
 	.decode = x86_decode,
 	.lift = x86_lift,
 	.shortest_call = 2,

@@ -183,6 +183,17 @@ static void read_new_text(struct jit_map *map)
 	read_tail(map, map->tail);
 }
 
+void jit_map_inherit(struct jit_map *map, struct jit_source ancestor)
+{
+	AUTO(close_fd) int folder = ancestor.folder;
+	AUTO(close_fd) int fd = open_if_trusted(&ancestor);
+	AUTO_VECTOR byte_buffer text = { 0 };
+
+	if (fd >= 0 && file_read_rest(fd, &text))
+		jit_map_parse(map, text.at, text.count, false);
+	map->line.count = 0;
+}
+
 bool jit_map_update(struct jit_map *map, bool is_last)
 {
 	uint64_t before = map->changes;

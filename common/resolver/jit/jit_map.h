@@ -20,6 +20,8 @@ struct jit_source {
 struct jit_map;
 
 struct jit_map *jit_map_create(struct jit_source source);
+/* Takes the names that an ancestor's map has now, for code that was compiled before a fork. */
+void jit_map_inherit(struct jit_map *map, struct jit_source ancestor);
 void jit_map_destroy(struct jit_map *map);
 /* Reads what is new, and tells whether there was any. `is_last` takes an unfinished line too. */
 bool jit_map_update(struct jit_map *map, bool is_last);

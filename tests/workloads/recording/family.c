@@ -25,6 +25,11 @@ static pid_t child;
 
 __attribute__((noinline)) void spin_in_main(void)
 {
+#ifdef BALLAST
+	char ballast[BALLAST];
+
+	__asm__ volatile("" : : "r"(ballast) : "memory");
+#endif
 	spin(milliseconds, &counters.in_main);
 }
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <time.h>
+#include <ucontext.h>
 
 #include "probe.h"
 
@@ -51,9 +52,9 @@ KEEP void other_stack(void)
 	static char room[1 << 16];
 
 	sigaltstack(&(stack_t){ .ss_sp = room, .ss_size = sizeof(room) }, NULL);
-	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handler, .sa_flags = SA_ONSTACK },
+	sigaction(SIGILL, &(struct sigaction){ .sa_handler = handler, .sa_flags = SA_ONSTACK },
 		  NULL);
-	raise(SIGUSR1);
+	trap();
 }
 
 KEEP void vdso(void)
@@ -122,6 +123,50 @@ KEEP void secret(void)
 	middle();
 }
 
+/* These have no unwind table. The second saves a register, and changes it. */
+__asm__(".text\n"
+	"bare_leaf: mov %rdi, (%rdi); ret\n"
+	".type bare_caller, @function\n"
+	"bare_caller: push %rbp; mov $1, %ebp; call bare_leaf; pop %rbp; ret\n");
+void bare_caller(void *probe);
+
+KEEP void assembly(void)
+{
+	bare_caller(PROBE);
+}
+
+#ifdef __GLIBC__
+KEEP void fiber(void)
+{
+	static char room[1 << 16];
+	static ucontext_t here, there;
+
+	getcontext(&there);
+	there.uc_stack = (stack_t){ .ss_sp = room, .ss_size = sizeof(room) };
+	there.uc_link = &here;
+	makecontext(&there, plain, 0);
+	swapcontext(&here, &there);
+}
+#else
+#define fiber abort
+#endif
+
+/* Puts anonymous memory in the place of its own code, as is done to get huge pages. */
+KEEP void moved(void)
+{
+	extern char _init[], etext[]; /* NOLINT(bugprone-reserved-identifier) */
+	char *start = _init - (size_t)_init % 4096;
+	size_t size = (etext - start + 4095) / 4096 * 4096;
+	char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (mremap(memcpy(copy, start, size), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) !=
+		    start ||
+	    mprotect(start, size, PROT_READ | PROT_EXEC))
+		abort();
+	middle();
+}
+
 #define SCENE(function)                                                                            \
 	{                                                                                          \
 #function, function                                                                \
@@ -134,7 +179,8 @@ int main(int argc, char **argv)
 		void (*play)(void);
 	} scenes[] = { SCENE(plain),  SCENE(signalled), SCENE(other_stack), SCENE(vdso),
 		       SCENE(kernel), SCENE(threaded),	SCENE(wide),	    SCENE(recurse),
-		       SCENE(doomed), SCENE(secret) };
+		       SCENE(doomed), SCENE(secret),	SCENE(assembly),    SCENE(fiber),
+		       SCENE(moved) };
 
 	map_probe();
 	number = argc > 2 ? atol(argv[2]) : 0;

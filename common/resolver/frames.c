@@ -1,0 +1,66 @@
+#include "common/resolver/frames.h"
+
+#include "common/flow/frame_search.h"
+#include "common/resolver/call_sites.h"
+#include "common/resolver/runtimes/go.h"
+
+static bool is_signal_return(const struct binary *binary, uint64_t ip)
+{
+	const struct arch *arch = binary_arch(binary);
+	char code[MAX_INSTRUCTION_LENGTH];
+
+	return arch->signal_return.size &&
+	       binary_read_code(binary, ip, code, arch->signal_return.size) &&
+	       !memcmp(code, arch->signal_return.bytes, arch->signal_return.size);
+}
+
+/* makecontext() and its kin make a first frame whose return address is the start of a function. */
+static bool is_planted(struct module *module, struct code_point *point)
+{
+	uint64_t ip = point->key + 1;
+
+	if (!module->binary->file || module->functions.at[point->function].end > ip)
+		return false;
+	const struct symbol *function = binary_function_at(module->binary, ip);
+
+	return function && function->start == ip && !call_site_ends_at(module, point);
+}
+
+static bool is_by_frame_pointer(const struct arch *arch, const struct frame_rule *rule)
+{
+	return rule->kind == FRAME_USUAL && rule->base == arch->frame_pointer && !rule->indirect &&
+	       rule->offset == 2 * arch->pushed_by_call;
+}
+
+static struct frame_rule find_rule(struct module *module, struct code_point *point,
+				   bool is_interrupted)
+{
+	struct binary *binary = module->binary;
+	struct frame_rule rule = call_frames_rule(binary, point->key);
+	uint64_t ip = point->key + !is_interrupted;
+
+	if (rule.kind == FRAME_SIGNAL ||
+	    ((rule.kind == FRAME_UNKNOWN || module->is_go) && is_signal_return(binary, ip)))
+		return (struct frame_rule){ .kind = FRAME_SIGNAL };
+	if (!is_interrupted && is_planted(module, point))
+		return (struct frame_rule){ .kind = FRAME_PLANTED };
+	if (rule.kind == FRAME_UNKNOWN)
+		rule = frame_search_rule(binary, ip, !is_interrupted);
+	rule.has_frame_pointer =
+		rule.kind == FRAME_UNKNOWN || is_by_frame_pointer(binary_arch(binary), &rule);
+	if (module->is_go)
+		go_correct_rule(binary_arch(binary), module->functions.at[point->function].name,
+				&rule);
+	return rule;
+}
+
+const struct frame_rule *frames_rule(struct module *module, struct code_point *point,
+				     bool is_interrupted)
+{
+	if (!point->rules[is_interrupted]) {
+		struct frame_rule rule = find_rule(module, point, is_interrupted);
+
+		point->rules[is_interrupted] = arena_copy(&module->plans, &rule, sizeof(rule));
+	}
+	return point->rules[is_interrupted];
+}

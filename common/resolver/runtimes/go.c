@@ -1,0 +1,71 @@
+#include "common/resolver/runtimes/go.h"
+
+#include "common/base/text.h"
+
+#define RUNTIME "runtime."
+
+/* After mcall and morestack, the scheduler runs on behalf of no goroutine, as Go's own tools say.
+ */
+static const char *const roots[] = { "goexit", "mstart",    "rt0_go", "clone",
+				     "mcall",  "morestack", NULL };
+
+/* These set the stack pointer to values that no table can describe. */
+static const char *const switches[] = {
+	"systemstack", "asmcgocall",	   "cgocallback",   "nanotime1", "walltime", "walltime1",
+	"callCgoMmap", "callCgoSigaction", "callCgoMunmap", "sigfwd",	 NULL,
+};
+
+bool go_is_in(const struct elf_file *file)
+{
+	return elf_file_section(file, ".go.buildinfo", &(GElf_Shdr){ 0 });
+}
+
+static bool is_listed(const char *name, const char *const *list)
+{
+	if (!text_starts_with(name, RUNTIME))
+		return false;
+	for (name += strlen(RUNTIME); *list; list++)
+		if (text_starts_with(name, *list) &&
+		    (!name[strlen(*list)] || !strcmp(name + strlen(*list), ".abi0")))
+			return true;
+	return false;
+}
+
+/* A name in Go has its package's. One in C has a dot only before a suffix of the compiler's. */
+static bool is_go_name(const char *name)
+{
+	return strchr(name, '.') && !strstr(name, ".isra.") && !strstr(name, ".part.") &&
+	       !strstr(name, ".constprop.") && !strstr(name, ".cold");
+}
+
+void go_correct_rule(const struct arch *arch, const char *name, struct frame_rule *rule)
+{
+	if (!is_go_name(name))
+		return;
+	rule->is_in_go = true;
+	/* A function that has any frame keeps the frame pointer just below its return address. */
+	rule->has_frame_pointer = rule->kind != FRAME_USUAL || rule->offset > arch->pushed_by_call;
+	for (int i = 0; rule->has_frame_pointer && i < arch->preserved.count; i++)
+		if (arch->preserved.at[i] == arch->frame_pointer)
+			rule->preserved[i] = (struct saved_register){ -2 * arch->pushed_by_call,
+								      SAVED_AT_FRAME, 0 };
+	if (is_listed(name, roots))
+		rule->kind = FRAME_OUTERMOST;
+	else if (is_listed(name, switches))
+		rule->kind = FRAME_SWITCHED;
+}
+
+uint64_t go_closure_parent(struct binary *binary, const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+
+	if (!suffix || !text_starts_with(suffix, ".func"))
+		return 0;
+	AUTO_FREE char *parent = must_strndup(name, suffix - name);
+
+	for (const struct symbol *symbol = NULL;
+	     (symbol = symbol_table_namesake(&binary->functions, parent, symbol));)
+		if (!strcmp(symbol->name, parent))
+			return symbol->start;
+	return 0;
+}

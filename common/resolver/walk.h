@@ -1,0 +1,40 @@
+/* walk: one stack, as its frames are found from the innermost out. Private to this folder. */
+#pragma once
+
+#include "common/resolver/call_sites.h"
+#include "common/resolver/resolver_state.h"
+
+/* What the kernel walks, unless kernel.perf_event_max_stack has been raised. */
+enum {
+	KERNEL_WALK_DEPTH = 127
+};
+
+struct walk {
+	struct resolver *resolver;
+	struct process *process;
+	u64_vector *addresses;		     /* if not NULL, it is filled in place of `locations` */
+	uint32_t locations[MAX_STACK_DEPTH]; /* innermost first, from the sample's own */
+	size_t depth;
+	enum cpu_mode innermost_mode;
+	bool is_unproven;     /* a frame may be missing, so it counts as cut */
+	enum cut_cause cause; /* if it is cut */
+	/* For a precise sample. */
+	struct called_function sampled; /* frames inside its innermost call are passed over */
+	size_t passed;
+	bool doubts_caller; /* the first return address may be from another function's frame */
+};
+
+/* What the kernel found by frame pointers, from the registers that the stack was copied at. */
+struct return_chain {
+	const void *addresses;
+	size_t count;
+};
+
+bool walk_is_in_sampled_function(const struct walk *walk, struct place place);
+/* A return address may be the first of another function, or of another line. */
+struct place walk_locate(struct walk *walk, enum cpu_mode mode, uint64_t ip, bool interrupted);
+/* False if the walk must end before it. */
+bool walk_add(struct walk *walk, struct place place);
+/* Whether it reached the thread's first function. `chain` may be empty. */
+bool walk_user_stack(struct walk *walk, const struct registers *registers, struct cursor stack,
+		     struct return_chain chain);
