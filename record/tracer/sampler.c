@@ -17,6 +17,7 @@
 
 enum {
 	LOOKS_A_TICK = 48, /* at active threads, and as many at idle ones */
+	LONGEST_SPIN_NS = 50000,
 	SHORTEST_SLICE_NS = 100000,
 };
 
@@ -57,7 +58,7 @@ static void stop_if_allowed(struct sampler *sampler, struct member *member,
 		omit(sampler, member, clock, OMITTED_FOR_DEBUGGER);
 	else if (image == IMAGE_32_BIT)
 		omit(sampler, member, clock, OMITTED_32_BIT);
-	else if (image == IMAGE_PROTECTED || !stops_request(member))
+	else if (image == IMAGE_PROTECTED || !stops_request(&sampler->stops, member))
 		omit(sampler, member, clock, OMITTED_PROTECTED);
 }
 
@@ -98,6 +99,7 @@ static void tick(struct sampler *sampler, bool samples)
 	size_t active_count = 0;
 
 	sampler->stops.tick++;
+	sampler->stops.imminent = 0;
 	if (sampler->link->follows_children)
 		family_update(&sampler->family);
 	vector_each(member, &sampler->family.members) {
@@ -160,6 +162,14 @@ static void take_news(struct sampler *sampler)
 	}
 }
 
+/* Waking from a sleep would take about as long again as the rest of a stop. */
+static void await_quick_stops(struct sampler *sampler)
+{
+	for (uint64_t end = now_ns() + LONGEST_SPIN_NS;
+	     sampler->stops.imminent > 0 && now_ns() < end;)
+		take_news(sampler);
+}
+
 /* What the command sends to its parent is meant for prec. */
 static void wait_until(struct sampler *sampler, uint64_t time)
 {
@@ -213,15 +223,18 @@ void sampler_run(void *context, pid_t command, int channel)
 
 	settle_in(&sampler);
 	family_init(&sampler.family, &sampler.outbox, command);
-	sampler.stops.family = &sampler.family;
+	sampler.stops = (struct stops){ &sampler.family, .placement = placement_create() };
 	take_news(&sampler);
 	while (sampler.command && getppid() == link->recorder) {
 		enum link_state state = link->state;
 		uint64_t now = now_ns(), period = link->period;
 
 		if (now >= next_tick) {
-			if (period && state != LINK_OVER)
+			if (period && state != LINK_OVER) {
 				tick(&sampler, state == LINK_SAMPLING);
+				await_quick_stops(&sampler);
+				placement_move(sampler.stops.placement, sampler.stops.tick);
+			}
 			period = state == LINK_OVER ? IDLE_TICK : period ?: NS_PER_MS;
 			next_tick = MAX(next_tick + period, now_ns() + period / 2);
 		}

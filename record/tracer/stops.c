@@ -61,12 +61,13 @@ static bool seize_unless_forbidden(uint32_t tid)
 	return is_allowed;
 }
 
-bool stops_request(struct member *member)
+bool stops_request(struct stops *stops, struct member *member)
 {
 	if (!seize_unless_forbidden(member->key))
 		return false;
 	if (!ptrace(PTRACE_INTERRUPT, member->key, 0, 0))
 		member->seized_at = now_ns();
+	stops->imminent += placement_note(stops->placement, member->state.cpu);
 	return true;
 }
 
@@ -306,6 +307,7 @@ void stops_handle(struct stops *stops, uint32_t tid, int status)
 	struct stop stop = { tid, event ? 0 : signal,
 			     event == PTRACE_EVENT_STOP && signal != SIGTRAP };
 
+	stops->imminent--;
 	if (event == PTRACE_EVENT_EXEC) {
 		handle_exec(stops, member, tid);
 	} else if (signal == SYSTEM_CALL_STOP) {

@@ -9,6 +9,7 @@
  *     sampler     the loop, and which threads to stop
  *     family      finds the command's threads and processes
  *     probes      what /proc says of one thread
+ *     placement   which CPU to sample from
  *     rivals      which programs use ptrace themselves
  *     stops       what happens between the seizing and the detaching
  *     transfers   finishes a read or write that a stop cut short

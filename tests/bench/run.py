@@ -19,9 +19,11 @@ import slowdown
 import stacks
 import tables
 import tarball
+import traced
 from measure import Bench
 
-BENCHMARKS = {"tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
+BENCHMARKS = {"traced": traced.run,
+              "tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
               "slowdown": slowdown.run, "misses": misses.run, "tarball": tarball.run,
