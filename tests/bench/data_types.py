@@ -1,4 +1,4 @@
-"""How much of real programs' memory cost gets a type, how often that is wrong, and how fast.
+"""How much of real programs' memory cost gets a type, and how often that is wrong.
 
     ./dev bench types [-- 'COMMAND ARGUMENT...'...]
 
@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import operands
-from measure import (MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter,
-                     print_comparison_heading, print_heading, print_race, print_row)
+from measure import MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter, print_heading, print_row
 
 
 def share(part: int, whole: int, digits: int = 1) -> str:
@@ -81,10 +80,3 @@ def print_types(bench: Bench, programs: dict[str, Command]) -> None:
 
 def run(bench: Bench) -> None:
     print_types(bench, given_programs(bench.arguments) or build_programs(bench, bench.folder))
-    if bench.arguments:
-        return
-    bench.record_for_both("types", "-F", "3999", *interpreter(4))
-    print_comparison_heading("Speed of the data-type view")
-    print_race("`--data-type`, CPython", bench.race(
-        [bench.prep, "-i", "types.data", "--data-type"],
-        [bench.perf, "annotate", "-i", "types.perf", "--stdio", "--data-type"], runs=15))
