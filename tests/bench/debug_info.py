@@ -32,7 +32,7 @@ def race_perf(bench: Bench, what: str, name: str, ours: str, theirs: str) -> Non
 
 
 def race_own(bench: Bench, what: str, work: str, yardstick: str) -> None:
-    times = least(bench, *([bench.prep, *words.split()] for words in (work, yardstick)), runs=5)
+    times = least(bench, [bench.prep, *work.split()], [bench.prep, *yardstick.split()], runs=5)
     print_row(what, *map(both, times), ratios(*times))
 
 
