@@ -340,8 +340,8 @@ return addresses is stored: *no stack contents reach the file*. Signal frames,
 the vDSO and PLT stubs are followed, and kernel frames are joined to user frames.
 
 Where a file has no table, as for assembly and musl, *prec* follows the code to its return, or from
-its entry. It believes the result only if the return address lies behind a call. A JIT compiler's
-code is followed by frame pointer. A fiber's first function is a root.
+its entry. It believes the result only if the return address lies behind a call. For a JIT compiler's
+code, see *JIT COMPILERS*. A fiber's first function is a root.
 
 The window is 65,528 bytes, the most that the kernel allows. It is smaller, down to 16,384,
 where the buffers could not take that: above 16,000 samples a second, for events with no set
@@ -482,16 +482,38 @@ Names come from the symbol table, a separate debug file, or MiniDebugInfo. PLT
 stubs are called _name_*@plt*. Functions with no name are told apart by their
 *.eh_frame* ranges, and *prep* names them if a debug file turns up.
 
-Anonymous code belongs to *[jit:*_pid_*]*, and is named from the process's
-*/tmp/perf-*_pid_*.map*: lines of a start and a size in hexadecimal, and a name.
-The names go into the recording, even those written as the process exits, or in a
-map that is rewritten from the start. A map
-is ignored if it is older than the process, or belongs to a user other than the
-process's or root. Code in a memfd or a shared file is anonymous too. A child that has not
-made an exec also gets the names in the maps of its parent, and of the process that made the
-last exec.
-
 A program that moves its own code to anonymous memory, to get huge pages, keeps its names.
+
+# JIT COMPILERS
+
+Code that is anonymous, or in a memfd or a shared file, belongs to *[jit:*_pid_*]*. Its names go into
+the recording, even those that are written as the process exits. They come from:
+
+*/tmp/perf-*_pid_*.map*
+	Lines of a start and a size in hexadecimal, and a name. It may be rewritten from the start. It is
+	ignored if it is older than the process, or belongs to a user other than the process's or root.
+	A child that has not made an exec also gets the names of its parent, and of the process
+	that made the last exec.
+
+a jitdump, *jit-*_pid_*.dump*
+	It is found when the process maps it, and needs no *perf inject*. An address has the name that it
+	had at the time. If that is learnt only afterwards, an address that was sampled under two names
+	gets neither. The sampled functions' code is stored, for *prep --annotate*. Source lines
+	are not read.
+
+A frame is unwound by the jitdump's table. Failing that, *prec* follows the code to its return,
+reading it from the jitdump or the process's memory; or else takes the frame pointer.
+
+[[ *Runtime*
+:[ *Flags*
+|  Node
+:  *--perf-prof*; with *--interpreted-frames-native-stack*, interpreted functions have names too
+|  Java
+:  *-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer*
+|  Python 3.12 and later
+:  *-X perf*, or from 3.13 *-X perf\_jit*, for its functions' names. Neither needs frame pointers.
+
+If over a tenth of the samples are in JIT code that has no names, *prep* gives the flag.
 
 # THE KERNEL
 

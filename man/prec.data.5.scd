@@ -185,7 +185,7 @@ memory.
 . _start_: an address in the binary
 . _name_ (string): mangled
 . _late_size_: if not 0, the row is a JIT compiler's name for that many bytes,
-  which earlier batches had in no known function
+  which earlier batches had in no known function. An address with two such names has none
 
 A function with no name is known only by its extent. With _start_ 0 as well, it
 stands for all that lies in no known function.
@@ -376,9 +376,9 @@ reference to the table *texts*.
 
 # EXCERPTS
 
-An excerpt holds functions of the running kernel, or of one module, as they were
-in memory. It is a list of tables like a batch, and comes before the first batch
-that has samples in them. Addresses are those in memory, since the code has been
+An excerpt holds functions of the running kernel, of one module, or of one process's JIT
+compiler, as they were in memory. It is a list of tables like a batch, and comes before the
+first batch that names them. Addresses are those in memory, since the code has been
 relocated. Excerpts with the same subject add up, and may repeat each other.
 
 *subjects*

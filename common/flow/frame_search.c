@@ -235,7 +235,8 @@ static bool explore_from_entry(struct search *search, const struct symbol *funct
 	return search->at_switch.address && take_goal(search, &search->at_switch.state);
 }
 
-struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_return)
+static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_return,
+				   bool tries_entry)
 {
 	struct search search = { binary, binary_arch(binary), .goal_is_return = is_return };
 
@@ -245,7 +246,7 @@ struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_
 	const struct symbol *function = binary_function_at(binary, ip - is_return);
 
 	search.has_bounds = function && function->sized;
-	if (!explore(&search, ip, is_return)) {
+	if (!explore(&search, ip, is_return) && tries_entry) {
 		search.goal = ip;
 		explore_from_entry(&search, function);
 	}
@@ -253,4 +254,14 @@ struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_
 	key_table_free(&search.seen);
 	search.rule.is_derived = true;
 	return search.rule;
+}
+
+struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_return)
+{
+	return find_rule(binary, ip, is_return, true);
+}
+
+struct frame_rule frame_search_to_return(struct binary *binary, uint64_t ip, bool is_return)
+{
+	return find_rule(binary, ip, is_return, false);
 }

@@ -11,3 +11,5 @@
 /* `ip` is an instruction's address, to which a call returns if `is_return`. May be FRAME_UNKNOWN.
  */
 struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_return);
+/* The first of those two ways alone. */
+struct frame_rule frame_search_to_return(struct binary *binary, uint64_t ip, bool is_return);

@@ -103,6 +103,9 @@ struct property {
 
 typedef VECTOR(struct property) property_vector;
 
+/* The path of a process's anonymous code goes on with its pid, and a bracket. */
+#define JIT_PREFIX "[jit:"
+
 struct batch_binary {
 	const char *path;
 	const char *build_id; /* or another identity: see prec.data(5) */

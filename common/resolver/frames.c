@@ -2,6 +2,7 @@
 
 #include "common/flow/frame_search.h"
 #include "common/resolver/call_sites.h"
+#include "common/resolver/jit/jit.h"
 #include "common/resolver/runtimes/go.h"
 
 static bool is_signal_return(const struct binary *binary, uint64_t ip)
@@ -32,6 +33,21 @@ static bool is_by_frame_pointer(const struct arch *arch, const struct frame_rule
 	       rule->offset == 2 * arch->pushed_by_call;
 }
 
+/* Only the way to a return is followed, as an interpreter's code is one function in name alone. */
+static struct frame_rule find_jit_rule(struct jit *jit, uint64_t address, bool is_interrupted)
+{
+	struct frame_rule rule = jit_frame_rule(jit, address);
+
+	if (rule.kind == FRAME_UNKNOWN && jit->copy)
+		rule = frame_search_to_return(jit->copy, address + !is_interrupted,
+					      !is_interrupted);
+	/* Tables that compilers make as they run are less sure than those in files. */
+	rule.is_derived = true;
+	rule.has_frame_pointer =
+		rule.kind == FRAME_UNKNOWN || is_by_frame_pointer(arch_named(NULL), &rule);
+	return rule;
+}
+
 static struct frame_rule find_rule(struct module *module, struct code_point *point,
 				   bool is_interrupted)
 {
@@ -58,7 +74,9 @@ const struct frame_rule *frames_rule(struct module *module, struct code_point *p
 				     bool is_interrupted)
 {
 	if (!point->rules[is_interrupted]) {
-		struct frame_rule rule = find_rule(module, point, is_interrupted);
+		struct frame_rule rule =
+			module->jit ? find_jit_rule(module->jit, point->key, is_interrupted)
+				    : find_rule(module, point, is_interrupted);
 
 		point->rules[is_interrupted] = arena_copy(&module->plans, &rule, sizeof(rule));
 	}

@@ -1,65 +1,124 @@
 /* Gives each process that runs anonymous code a module of its own, and keeps its names current. */
-#include "common/resolver/jit/jit_map.h"
+#include <time.h>
+
+#include "common/resolver/jit/jit.h"
 #include "common/resolver/resolver_state.h"
 
-static void inherit_names(const struct binary_source *source, const struct process *process,
-			  const struct mapping *mapping)
+static struct jit_source map_of(const struct binary_source *source, uint32_t pid, uint64_t time)
 {
-	struct jit_map *map = process->jit->jit;
-
-	jit_map_inherit(map,
-			source->find_jit_map(source->context, process->founder, mapping->time));
-	if (process->parent_pid != process->founder)
-		jit_map_inherit(map, source->find_jit_map(source->context, process->parent_pid,
-							  mapping->time));
+	return source->find_jit_map ? source->find_jit_map(source->context, pid, time)
+				    : (struct jit_source){ .folder = -1 };
 }
 
-struct module *resolver_jit_module(struct resolver *resolver, struct process *process,
-				   const struct mapping *mapping)
+/* `time` is that of a mapping of its code. */
+static struct module *module_of(struct resolver *resolver, struct process *process, uint64_t time)
 {
 	const struct binary_source *source = &resolver->setup.binaries;
 
-	if (!process->jit) {
-		AUTO_FREE char *name = must_format("[jit:%u]", process->pid);
-		/* The id tells apart the programs that had this pid. */
-		AUTO_FREE char *id = must_format("%u.%u", process->generation, process->execs);
+	if (process->jit)
+		return process->jit;
+	AUTO_FREE char *name = must_format(JIT_PREFIX "%u]", process->pid);
+	/* The id tells apart the programs that had this pid. */
+	AUTO_FREE char *id = must_format("%u.%u", process->generation, process->execs);
+	struct jit *jit = jit_create(map_of(source, process->pid, time),
+				     source->open_memory ? source->open_memory(process->pid) : -1);
 
-		process->jit = module_store_add(&resolver->modules,
-						binary_create(BINARY_ANONYMOUS, name, id, NULL));
-		process->jit->jit = jit_map_create(
-			source->find_jit_map
-				? source->find_jit_map(source->context, process->pid, mapping->time)
-				: (struct jit_source){ .folder = -1 });
-		if (source->find_jit_map && process->founder)
-			inherit_names(source, process, mapping);
-	}
-	/* Code is named before it runs, and its records wait a round, so once a round is enough. */
-	if (process->jit->checked_in_round != resolver->round) {
-		process->jit->checked_in_round = resolver->round;
-		if (jit_map_update(process->jit->jit, false))
-			module_forget_points(process->jit);
-	}
+	if (process->founder)
+		jit_map_inherit(jit->map, map_of(source, process->founder, time));
+	if (process->founder && process->parent_pid != process->founder)
+		jit_map_inherit(jit->map, map_of(source, process->parent_pid, time));
+	process->jit = module_store_add(&resolver->modules,
+					binary_create(BINARY_ANONYMOUS, name, id, NULL));
+	process->jit->jit = jit;
 	return process->jit;
 }
 
-/* Some compilers write their map only when asked to, or as they exit. */
+void resolver_take_jit_dump(struct resolver *resolver, struct process *process,
+			    const struct mapping_record *record)
+{
+	const struct binary_source *source = &resolver->setup.binaries;
+	const struct perf_event_attr *attr = &resolver->parser.first->attr;
+
+	if (!source->open_jit_dump || !jit_dump_is_name(record->path))
+		return;
+	struct jit_dump *dump = &module_of(resolver, process, record->time)->jit->dump;
+
+	if (dump->fd < 0)
+		jit_dump_init(dump, source->open_jit_dump(source->context, record),
+			      attr->use_clockid && attr->clockid == CLOCK_MONOTONIC);
+}
+
+struct code_point *resolver_jit_point(struct resolver *resolver, struct process *process,
+				      const struct mapping *mapping, uint64_t address)
+{
+	struct module *module = module_of(resolver, process, mapping->time);
+	struct jit *jit = module->jit;
+	bool has_changed = jit_move_time(jit, resolver->time), added;
+
+	/* Code is named before it runs, and its records wait a round, so once a round is enough. */
+	if (jit->round != resolver->round) {
+		jit->round = resolver->round;
+		has_changed |= jit_update(jit, false);
+	}
+	if (has_changed)
+		module_forget_points(module);
+	struct code_point *point = module_point(module, address);
+
+	if (!module->functions.at[point->function].end) {
+		struct nameless_address *nameless = key_table_add(&jit->nameless, &added, address);
+
+		nameless->first_time = added ? resolver->time : nameless->first_time;
+		nameless->last_time = resolver->time;
+	}
+	return point;
+}
+
+/* If the address changed hands between its samples, it gets both names, and prep believes neither.
+ */
+static bool name_late(struct resolver *resolver, struct module *module,
+		      const struct nameless_address *address)
+{
+	struct symbol first = jit_name(module->jit, address->key, address->first_time);
+	struct symbol last = jit_name(module->jit, address->key, address->last_time);
+
+	if (!last.name || batch_builder_is_full(&resolver->builder))
+		return false;
+	batch_builder_late_name(&resolver->builder, module, &last);
+	if (first.name != last.name)
+		batch_builder_late_name(&resolver->builder, module, &first);
+	return true;
+}
+
+/* Most compilers write through a buffer, and some only when asked to, or as they exit. */
 void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweeping)
 {
 	vector_each(each, &resolver->modules.files) {
 		struct module *module = *each;
+		struct jit *jit = module->jit;
 
-		if (!module->jit || !module->nameless.count)
+		if (!jit || !jit->nameless.count)
 			continue;
-		if (jit_map_update(module->jit, is_last || (sweeping && !module->in_use)))
+		if (jit_update(jit, is_last || (sweeping && !module->in_use)))
 			module_forget_points(module);
-		vector_each(address, &module->nameless) {
-			struct symbol symbol = jit_map_find(module->jit, address->key);
-
-			if (symbol.name && !batch_builder_is_full(&resolver->builder)) {
-				batch_builder_late_name(&resolver->builder, module, &symbol);
-				address->named = true;
-			}
-		}
-		key_table_retain(address, &module->nameless, !address->named);
+		vector_each(address, &jit->nameless)
+			address->named = name_late(resolver, module, address);
+		key_table_retain(address, &jit->nameless, !address->named);
 	}
+}
+
+bool resolver_next_jit_excerpt(struct resolver *resolver, struct excerpt *ret)
+{
+	vector_each(module, &resolver->modules.files) {
+		struct jit *jit = (*module)->jit;
+
+		if (!jit || !jit->pending.pieces.count)
+			continue;
+		*ret = jit->pending;
+		jit->pending = (struct excerpt){ 0 };
+		vector_push(&ret->subjects,
+			    { (*module)->binary->path, (*module)->binary->build_id, 0 });
+		vector_sort(&ret->symbols, compare_u64);
+		return true;
+	}
+	return false;
 }

@@ -1,6 +1,6 @@
 #include "common/resolver/module.h"
 
-#include "common/resolver/jit/jit_map.h"
+#include "common/resolver/jit/jit.h"
 #include "common/resolver/module_excerpt.h"
 #include "common/resolver/runtimes/go.h"
 
@@ -47,9 +47,8 @@ void module_destroy(struct module *module)
 	if (!module)
 		return;
 	module_forget_points(module);
-	jit_map_destroy(module->jit);
+	jit_destroy(module->jit);
 	excerpt_builder_destroy(module->excerpt);
-	key_table_free(&module->nameless);
 	binary_destroy(module->binary);
 	free(module);
 }
@@ -57,13 +56,8 @@ void module_destroy(struct module *module)
 /* Its name is NULL if there is none. */
 static struct symbol symbol_at(struct module *module, uint64_t address)
 {
-	if (module->jit) {
-		struct symbol symbol = jit_map_find(module->jit, address);
-
-		if (!symbol.name)
-			key_table_get(&module->nameless, address);
-		return symbol;
-	}
+	if (module->jit)
+		return jit_name(module->jit, address, module->jit->time);
 	bool has_symbols = !module->unread && module->binary->kind != BINARY_UNKNOWN;
 	const struct symbol *symbol =
 		has_symbols ? binary_function_at(module->binary, address) : NULL;

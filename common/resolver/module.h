@@ -39,12 +39,6 @@ struct code_point {
 	struct batch_mark mark;
 };
 
-/* Sampled, but not in the JIT compiler's map yet. */
-struct nameless_address {
-	uint64_t key;
-	bool named;
-};
-
 struct module {
 	struct binary *binary;
 	bool unread; /* as in struct batch_binary */
@@ -58,10 +52,7 @@ struct module {
 
 	struct excerpt_builder *excerpt; /* for the running kernel's code only */
 
-	/* For anonymous code only. */
-	struct jit_map *jit;
-	uint64_t checked_in_round;
-	KEY_TABLE(struct nameless_address) nameless;
+	struct jit *jit; /* for anonymous code only */
 
 	struct batch_mark mark;
 };

@@ -14,9 +14,12 @@ struct place resolver_locate(struct resolver *resolver, struct process *process,
 	}
 	if (place.mapping && place.mapping->module) {
 		place.module = place.mapping->module;
-		if (place.module == resolver->modules.anonymous)
-			place.module = resolver_jit_module(resolver, process, place.mapping);
 		address -= place.mapping->bias;
+		if (place.module == resolver->modules.anonymous) {
+			place.point = resolver_jit_point(resolver, process, place.mapping, address);
+			place.module = process->jit;
+			return place;
+		}
 	} else {
 		place.mapping = NULL;
 	}

@@ -175,19 +175,20 @@ static struct error *pass_excerpts_on(struct resolver *resolver)
 	for (;;) {
 		AUTO(excerpt_free) struct excerpt excerpt = { 0 };
 
-		if (!kernel_space_next_excerpt(&resolver->kernel, &excerpt))
+		if (!kernel_space_next_excerpt(&resolver->kernel, &excerpt) &&
+		    !resolver_next_jit_excerpt(resolver, &excerpt))
 			return NULL;
-		TRY(sink->take_excerpt(sink->context, &excerpt));
+		TRY(sink->take_excerpt ? sink->take_excerpt(sink->context, &excerpt) : NULL);
 	}
 }
 
 static struct error *pass_batch_on(struct resolver *resolver, bool is_last)
 {
-	TRY(pass_excerpts_on(resolver));
 	struct batch *batch = &resolver->builder.batch;
 	bool sweeping = forget_the_past(resolver);
 
 	resolver_add_late_names(resolver, is_last, sweeping);
+	TRY(pass_excerpts_on(resolver));
 	batch_builder_finish(&resolver->builder);
 	describe_recording(resolver, batch, is_last || !resolver->batches++);
 	resolver->samples_before += batch->sample_count;

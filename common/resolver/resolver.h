@@ -12,7 +12,7 @@ struct batch_sink {
 	void *context;
 	/* May reorder the batch, which lasts only for the call. */
 	struct error *(*take)(void *context, struct batch *batch, bool is_last);
-	/* Called before the batch that needs it. Only for a source that reads /proc/kcore. */
+	/* Called before the batch that needs it, or that names it late. May be NULL. */
 	struct error *(*take_excerpt)(void *context, const struct excerpt *excerpt);
 };
 

@@ -77,8 +77,13 @@ bool resolver_keeps(struct resolver *resolver, const struct thread *thread,
 		    struct sample_facts *facts);
 /* Passes on the batch, if it is full. */
 struct error *resolver_make_room(struct resolver *resolver);
-struct module *resolver_jit_module(struct resolver *resolver, struct process *process,
-				   const struct mapping *mapping);
+/* For an address of anonymous code, whose module is then `process->jit`. */
+struct code_point *resolver_jit_point(struct resolver *resolver, struct process *process,
+				      const struct mapping *mapping, uint64_t address);
+/* A compiler announces its jitdump by mapping it. Any other mapping is passed over. */
+void resolver_take_jit_dump(struct resolver *resolver, struct process *process,
+			    const struct mapping_record *record);
+bool resolver_next_jit_excerpt(struct resolver *resolver, struct excerpt *ret);
 /* With `sweeping`, it is the last chance for the modules that are not in use. */
 void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweeping);
 /* These give false for a malformed record. */

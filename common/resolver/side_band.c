@@ -83,6 +83,7 @@ void resolver_add_mapping(struct resolver *resolver, const struct mapping_record
 		mapping.module = module_store_get(&resolver->modules, record);
 		mapping.bias = bias_of(mapping.module, record);
 		recognise_program(resolver, process, &mapping);
+		resolver_take_jit_dump(resolver, process, record);
 	}
 	if (is_plain_memory(&mapping))
 		take_in_neighbours(space, &mapping);

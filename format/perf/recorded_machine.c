@@ -274,6 +274,6 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 struct binary_source recorded_machine_binaries(struct recorded_machine *machine)
 {
 	return (struct binary_source){
-		machine, open_binary, { machine, read_kernel, NULL }, find_jit_map
+		machine, open_binary, { machine, read_kernel, NULL }, .find_jit_map = find_jit_map
 	};
 }

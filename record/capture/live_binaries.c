@@ -120,8 +120,32 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 	return source;
 }
 
+static int open_jit_dump(void *context, const struct mapping_record *record)
+{
+	AUTO(string_vector_free) string_vector ways = { 0 };
+	struct stat status;
+
+	mapped_file_paths(record, record->path, &ways);
+	for (size_t way = 0; way <= ways.count; way++) {
+		AUTO(close_fd)
+		int fd = way ? file_open_regular(ways.at[way - 1])
+			     : held_files_open(context, record);
+
+		if (fd >= 0 && !fstat(fd, &status) && status.st_ino == record->inode)
+			return take_fd(&fd);
+	}
+	return -1;
+}
+
+static int open_memory(uint32_t pid)
+{
+	AUTO_FREE char *path = must_format("/proc/%u/mem", pid);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 struct binary_source live_binaries(struct held_files *held, struct live_kernel *kernel)
 {
-	return (struct binary_source){ held, open_binary, live_kernel_source(kernel),
-				       find_jit_map };
+	return (struct binary_source){ held,	     open_binary,   live_kernel_source(kernel),
+				       find_jit_map, open_jit_dump, open_memory };
 }

@@ -151,7 +151,9 @@ static bool prefers_vmlinux(struct binary_set *set, uint32_t id, uint32_t copy)
 
 struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_t address)
 {
-	if (!binary_is_kernel(set->catalog->binaries.at[id].kind) || !set->profile)
+	enum binary_kind kind = set->catalog->binaries.at[id].kind;
+
+	if ((!binary_is_kernel(kind) && kind != BINARY_ANONYMOUS) || !set->profile)
 		return (struct code_place){ id, address, 0 };
 	kernel_copies_update(&set->copies, set->profile);
 	uint32_t copy = kernel_copies_find(&set->copies, id, address);
@@ -184,7 +186,7 @@ struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id)
 
 static struct debug_info *types_of_copy(struct kernel_copy *copy)
 {
-	if (!copy->debug_info_sought)
+	if (!copy->debug_info_sought && binary_is_kernel(copy->binary->kind))
 		copy->debug_info = running_kernel_types(copy->binary, copy->id);
 	copy->debug_info_sought = true;
 	return copy->debug_info;

@@ -24,6 +24,8 @@ void kernel_copies_free(struct kernel_copies *copies)
 static struct binary *copy_for(struct kernel_copies *copies, const struct excerpt_subject *subject)
 {
 	enum binary_kind kind = strcmp(subject->path, KERNEL_NAME) ? BINARY_MODULE : BINARY_KERNEL;
+
+	kind = text_starts_with(subject->path, JIT_PREFIX) ? BINARY_ANONYMOUS : kind;
 	size_t others = 0;
 
 	vector_each(copy, &copies->all) {
@@ -73,6 +75,16 @@ void kernel_copies_update(struct kernel_copies *copies, const struct profile *pr
 	}
 }
 
+/* A JIT compiler may have had several functions there. */
+static bool is_contested(const struct elf_file *file, const GElf_Phdr *piece, uint64_t address)
+{
+	vector_each(other, &file->segments)
+		if (address - other->p_vaddr < other->p_filesz &&
+		    (other->p_vaddr != piece->p_vaddr || other->p_filesz != piece->p_filesz))
+			return true;
+	return false;
+}
+
 uint32_t kernel_copies_find(const struct kernel_copies *copies, uint32_t id, uint64_t address)
 {
 	uint32_t first = NO_ID;
@@ -86,7 +98,10 @@ uint32_t kernel_copies_find(const struct kernel_copies *copies, uint32_t id, uin
 			elf_file_segment_at(binary->file, address + binary->origin);
 
 		if (piece && piece->p_filesz)
-			return i;
+			return binary->kind == BINARY_ANONYMOUS &&
+					       is_contested(binary->file, piece, address)
+				       ? NO_ID
+				       : i;
 		first = MIN(first, i);
 	}
 	return first;

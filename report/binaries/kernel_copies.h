@@ -1,7 +1,7 @@
 /*
- * kernel_copies: the kernel's and modules' code that recordings carry, as binaries. KASLR changes
- * the bytes, so there is one copy for each address that a binary was loaded at. A zeroed set is
- * empty. Owns all that it holds.
+ * kernel_copies: the code of the kernel, modules and JIT compilers that recordings carry, as
+ * binaries. KASLR changes the bytes, so there is one copy for each address that a binary was loaded
+ * at. A zeroed set is empty. Owns all that it holds.
  */
 #pragma once
 

@@ -2,6 +2,11 @@
 
 #include "report/profile/demangle.h"
 
+enum {
+	LARGEST_FUNCTION = 4 << 20,
+	LARGEST_RIVAL = 64 << 10, /* that is looked for */
+};
+
 static int compare_late_names(const void *left, const void *right)
 {
 	const struct late_name *a = left, *b = right;
@@ -9,14 +14,25 @@ static int compare_late_names(const void *left, const void *right)
 	return COMPARE(a->binary, b->binary) ?: COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end) ?: COMPARE(a->function, b->function);
 }
 
+/* Two names for one address were both there, at times that the recording doesn't give. */
 static uint32_t jit_function_at(const struct catalog *catalog, uint32_t binary, uint64_t address)
 {
-	size_t after = vector_partition_point(
+	const struct late_name *all = catalog->late_names.at, *found = NULL;
+	size_t index = vector_partition_point(
 		name, &catalog->late_names,
 		name->binary < binary || (name->binary == binary && name->start <= address));
-	const struct late_name *name = after ? &catalog->late_names.at[after - 1] : NULL;
 
-	return name && name->binary == binary && address < name->end ? name->function : NO_ID;
+	while (index-- && all[index].binary == binary &&
+	       (!found || address - all[index].start < LARGEST_RIVAL) &&
+	       address - all[index].start < LARGEST_FUNCTION) {
+		if (address >= all[index].end)
+			continue;
+		if (found && catalog->functions.at[found->function].key.name !=
+				     catalog->functions.at[all[index].function].key.name)
+			return NO_ID;
+		found = found ?: &all[index];
+	}
+	return found ? found->function : NO_ID;
 }
 
 uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint32_t id,

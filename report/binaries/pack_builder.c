@@ -412,11 +412,12 @@ static int compare_needs(const void *left, const void *right, void *context)
 		?: COMPARE(a->address, b->address) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->call, b->call) ?: COMPARE(a->operand, b->operand);
 }
 
-/* A pack would hide the kernel's excerpts, which can get their types later. */
+/* A pack would hide the excerpts, and the kernel's can get their types later. */
 static bool is_worth_packing(const struct packing *p)
 {
-	if (binary_is_kernel(p->profile->catalog.binaries.at[p->binary].kind) &&
-	    p->profile->excerpts.count)
+	enum binary_kind kind = p->profile->catalog.binaries.at[p->binary].kind;
+
+	if ((binary_is_kernel(kind) || kind == BINARY_ANONYMOUS) && p->profile->excerpts.count)
 		return code_has_debug_info(p->code, p->binary);
 	return code_is_available(p->code, p->binary);
 }

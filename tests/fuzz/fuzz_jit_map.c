@@ -2,22 +2,25 @@
 #include "common/resolver/jit/jit_map.h"
 #include "tests/fuzz/fuzz.h"
 
-static void require_same_name(const struct jit_map *one, const struct jit_map *other,
+static void require_same_name(const struct jit_space *one, const struct jit_space *other,
 			      uint64_t address)
 {
-	struct symbol first = jit_map_find(one, address), second = jit_map_find(other, address);
+	const struct jit_function *first = jit_space_find(one, address, 0);
+	const struct jit_function *second = jit_space_find(other, address, 0);
 
-	REQUIRE(!first.name == !second.name);
-	if (!first.name)
+	REQUIRE(!first == !second);
+	if (!first)
 		return;
-	REQUIRE(*first.name && !strcmp(first.name, second.name));
-	REQUIRE(first.start <= address && address < first.end);
+	REQUIRE(*first->symbol.name && !strcmp(first->symbol.name, second->symbol.name));
+	REQUIRE(first->symbol.start <= address && address < first->symbol.end);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct jit_map *whole = jit_map_create((struct jit_source){ .folder = -1 });
-	struct jit_map *pieces = jit_map_create((struct jit_source){ .folder = -1 });
+	AUTO(jit_space_free) struct jit_space one = { 0 };
+	AUTO(jit_space_free) struct jit_space other = { 0 };
+	struct jit_map *whole = jit_map_create((struct jit_source){ .folder = -1 }, &one);
+	struct jit_map *pieces = jit_map_create((struct jit_source){ .folder = -1 }, &other);
 	AUTO_FREE char *text = fuzz_text(data, size);
 
 	jit_map_parse(whole, (const char *)data, size, true);
@@ -26,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	jit_map_parse(pieces, "", 0, true);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
 		for (int near = -1; near <= 1; near++)
-			require_same_name(whole, pieces, strtoull(line, NULL, 16) + near);
+			require_same_name(&one, &other, strtoull(line, NULL, 16) + near);
 	jit_map_destroy(whole);
 	jit_map_destroy(pieces);
 	return 0;

@@ -10,6 +10,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "e2e"))
 
 import made_counts  # noqa: E402
+import made_jit_dump  # noqa: E402
 import made_perf_file as perf  # noqa: E402
 import made_recording as made  # noqa: E402
 
@@ -119,6 +120,13 @@ def frame_search(_):
         "c3 4157 4881ec00010000 ffe0 90 e800000000 488d642408 415f ff2500000000")]
 
 
+def jit_dumps(_):
+    dump = made_jit_dump
+    return [dump.HEADER + dump.frames(1, 40, 16) + dump.load(1, 0x10000, "first", bytes(40))
+            + dump.record(2, 2, bytes(16)) + dump.move(20, 0x10000, 0x10040, 40)
+            + dump.load(30, 0x10010, "second", bytes(9))]
+
+
 def gates(_):
     return [*strings_in("e2e/test_gates.py", "e2e/test_names.py", "e2e/test_perf_options.py"),
             b"10%/2,20%-30%", b"1.5,2.25", b"10ms"]
@@ -175,7 +183,7 @@ def package_indexes(folder):
         yield (folder / "index").read_bytes()
 
 
-MAKERS = {"prec_options": prec_options, "frame_search": frame_search,
+MAKERS = {"prec_options": prec_options, "frame_search": frame_search, "jit_dump": jit_dumps,
           "prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
           "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind,

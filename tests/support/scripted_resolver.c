@@ -95,7 +95,7 @@ static void start_resolver(struct script *script)
 			      script->kernel.read
 				      ? script->kernel
 				      : (struct kernel_source){ script, read_kernel, NULL },
-			      script->find_jit_map },
+			      .find_jit_map = script->find_jit_map },
 		.sink = { script, take_batch, take_excerpt },
 	});
 }

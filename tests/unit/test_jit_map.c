@@ -6,20 +6,35 @@
 #include "tests/support/scripted_resolver.h"
 #include "tests/support/unit.h"
 
-DEFINE_CLEANUP(struct jit_map, jit_map_destroy)
+struct parsed {
+	struct jit_space space;
+	struct jit_map *map;
+};
 
-static struct jit_map *parse(const char *text, size_t piece)
+static void parsed_destroy(struct parsed *parsed)
 {
-	struct jit_map *map = jit_map_create((struct jit_source){ .folder = -1 });
-
-	for (size_t at = 0, size = strlen(text); at < size; at += piece)
-		jit_map_parse(map, text + at, MIN(piece, size - at), at + piece >= size);
-	return map;
+	jit_map_destroy(parsed->map);
+	jit_space_free(&parsed->space);
+	free(parsed);
 }
 
-static const char *name_at(const struct jit_map *map, uint64_t address)
+DEFINE_CLEANUP(struct parsed, parsed_destroy)
+
+static struct parsed *parse(const char *text, size_t piece)
 {
-	return jit_map_find(map, address).name ?: "nothing";
+	struct parsed *parsed = NEW(struct parsed);
+
+	parsed->map = jit_map_create((struct jit_source){ .folder = -1 }, &parsed->space);
+	for (size_t at = 0, size = strlen(text); at < size; at += piece)
+		jit_map_parse(parsed->map, text + at, MIN(piece, size - at), at + piece >= size);
+	return parsed;
+}
+
+static const char *name_at(const struct parsed *parsed, uint64_t address)
+{
+	const struct jit_function *function = jit_space_find(&parsed->space, address, 0);
+
+	return function ? function->symbol.name : "nothing";
 }
 
 TEST(every_spelling_reads_the_same_however_it_arrives)
@@ -36,7 +51,7 @@ TEST(every_spelling_reads_the_same_however_it_arrives)
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
 		for (size_t piece = 1; piece < 100; piece *= 4) {
-			AUTO(jit_map_destroy_at) struct jit_map *map = parse(texts[i], piece);
+			AUTO(parsed_destroy_at) struct parsed *map = parse(texts[i], piece);
 
 			assert_string_equal(name_at(map, 0xa000), "first one");
 			assert_string_equal(name_at(map, 0xa01e), "first one");
@@ -48,11 +63,11 @@ TEST(every_spelling_reads_the_same_however_it_arrives)
 
 TEST(bad_lines_name_nothing_and_spoil_no_others)
 {
-	AUTO(jit_map_destroy_at)
-	struct jit_map *map = parse("start size name\na000\na000 10\na000 10 \na000 0 empty\n"
-				    "a000 -1 negative\na000 ffffffffffffffff wraps\n"
-				    "a000 10x joined\nb000 10 sound\n",
-				    1000);
+	AUTO(parsed_destroy_at)
+	struct parsed *map = parse("start size name\na000\na000 10\na000 10 \na000 0 empty\n"
+				   "a000 -1 negative\na000 ffffffffffffffff wraps\n"
+				   "a000 10x joined\nb000 10 sound\n",
+				   1000);
 
 	assert_string_equal(name_at(map, 0xa000), "nothing");
 	assert_string_equal(name_at(map, 0xb000), "sound");
@@ -60,7 +75,7 @@ TEST(bad_lines_name_nothing_and_spoil_no_others)
 
 TEST(a_later_line_replaces_what_it_overlaps)
 {
-	AUTO(jit_map_destroy_at) struct jit_map *map = parse("100 30 old\n110 10 new\n", 1000);
+	AUTO(parsed_destroy_at) struct parsed *map = parse("100 30 old\n110 10 new\n", 1000);
 
 	assert_string_equal(name_at(map, 0x10f), "old");
 	assert_string_equal(name_at(map, 0x110), "new");
@@ -69,11 +84,11 @@ TEST(a_later_line_replaces_what_it_overlaps)
 
 TEST(a_line_that_is_still_being_written_waits)
 {
-	AUTO(jit_map_destroy_at) struct jit_map *map = parse("", 1);
+	AUTO(parsed_destroy_at) struct parsed *map = parse("", 1);
 
-	jit_map_parse(map, "100 30 ha", 9, false);
+	jit_map_parse(map->map, "100 30 ha", 9, false);
 	assert_string_equal(name_at(map, 0x100), "nothing");
-	jit_map_parse(map, "lf\n", 3, false);
+	jit_map_parse(map->map, "lf\n", 3, false);
 	assert_string_equal(name_at(map, 0x100), "half");
 }
 

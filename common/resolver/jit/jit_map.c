@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <search.h>
 #include <sys/stat.h>
 
 #include "common/base/clock.h"
@@ -14,29 +13,21 @@ enum {
 	TAIL_SIZE = 64,
 };
 
-/* What later lines have left of a symbol. */
-struct piece {
-	uint64_t start;
-	uint64_t end;
-	struct symbol symbol;
-};
-
 struct jit_map {
 	struct jit_source source;
 	int fd;
 	uint64_t position;    /* up to which the file has been read */
 	char tail[TAIL_SIZE]; /* what lay just before that */
 	byte_buffer line;     /* unfinished */
-	struct arena names;
-	void *pieces; /* a tree for tsearch(); none overlap */
-	uint64_t changes;
+	struct jit_space *space;
 };
 
-struct jit_map *jit_map_create(struct jit_source source)
+struct jit_map *jit_map_create(struct jit_source source, struct jit_space *space)
 {
 	struct jit_map *map = NEW(struct jit_map);
 
 	map->source = source;
+	map->space = space;
 	map->fd = -1;
 	return map;
 }
@@ -48,50 +39,7 @@ void jit_map_destroy(struct jit_map *map)
 	close_fd(&map->source.folder);
 	close_fd(&map->fd);
 	vector_free(&map->line);
-	arena_free(&map->names);
-	tdestroy(map->pieces, free);
 	free(map);
-}
-
-/* Those that overlap are equal. */
-static int compare_pieces(const void *left, const void *right)
-{
-	const struct piece *a = left, *b = right;
-
-	return (a->start >= b->end) - (a->end <= b->start);
-}
-
-static struct piece *find_overlap(const struct jit_map *map, uint64_t start, uint64_t end)
-{
-	struct piece **found =
-		tfind(&(struct piece){ .start = start, .end = end }, &map->pieces, compare_pieces);
-
-	return found ? *found : NULL;
-}
-
-static void add_piece(struct jit_map *map, struct piece piece)
-{
-	if (piece.start < piece.end)
-		must_have(tsearch(must_copy(&piece, sizeof(piece)), &map->pieces, compare_pieces));
-}
-
-static void add_symbol(struct jit_map *map, struct symbol symbol)
-{
-	struct piece *old = find_overlap(map, symbol.start, symbol.end);
-
-	/* A map that is written afresh mostly repeats itself. */
-	if (old && old->start == symbol.start && old->end == symbol.end &&
-	    old->symbol.start == symbol.start && !strcmp(old->symbol.name, symbol.name))
-		return;
-	for (; old; old = find_overlap(map, symbol.start, symbol.end)) {
-		tdelete(old, &map->pieces, compare_pieces);
-		add_piece(map, (struct piece){ old->start, symbol.start, old->symbol });
-		add_piece(map, (struct piece){ symbol.end, old->end, old->symbol });
-		free(old);
-	}
-	symbol.name = arena_strdup(&map->names, symbol.name);
-	add_piece(map, (struct piece){ symbol.start, symbol.end, symbol });
-	map->changes++;
 }
 
 static bool read_hex(char **text, uint64_t *ret)
@@ -104,7 +52,7 @@ static bool read_hex(char **text, uint64_t *ret)
 
 static void parse_line(struct jit_map *map, char *line)
 {
-	struct symbol symbol = { 0 };
+	struct symbol symbol = { .sized = true };
 	uint64_t size;
 
 	if (text_starts_with(line, "\xef\xbb\xbf")) /* a byte order mark */
@@ -115,7 +63,7 @@ static void parse_line(struct jit_map *map, char *line)
 	symbol.end = symbol.start + size;
 	symbol.name = line;
 	if (symbol.start < symbol.end)
-		add_symbol(map, symbol);
+		jit_space_add(map->space, (struct jit_function){ .symbol = symbol }, 0);
 }
 
 void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_last)
@@ -194,22 +142,11 @@ void jit_map_inherit(struct jit_map *map, struct jit_source ancestor)
 	map->line.count = 0;
 }
 
-bool jit_map_update(struct jit_map *map, bool is_last)
+void jit_map_update(struct jit_map *map, bool is_last)
 {
-	uint64_t before = map->changes;
-
 	if (map->fd < 0)
 		map->fd = open_if_trusted(&map->source);
 	if (map->fd >= 0)
 		read_new_text(map);
 	jit_map_parse(map, "", 0, is_last);
-	return map->changes > before;
-}
-
-struct symbol jit_map_find(const struct jit_map *map, uint64_t address)
-{
-	const struct piece *piece =
-		address < UINT64_MAX ? find_overlap(map, address, address + 1) : NULL;
-
-	return piece ? piece->symbol : (struct symbol){ 0 };
 }

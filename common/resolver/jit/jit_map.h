@@ -1,11 +1,11 @@
 /*
  * jit_map: the names that a JIT compiler gives its code, in lines of "START SIZE NAME" that it
- * appends to /tmp/perf-PID.map as it runs. A later line replaces what it overlaps.
+ * appends to /tmp/perf-PID.map as it runs.
  */
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/binary/symbol_table.h"
+#include "common/resolver/jit/jit_space.h"
 
 /* Where a process's map is, and what it takes to believe it. */
 struct jit_source {
@@ -19,13 +19,12 @@ struct jit_source {
 
 struct jit_map;
 
-struct jit_map *jit_map_create(struct jit_source source);
+/* The names go to `space`. */
+struct jit_map *jit_map_create(struct jit_source source, struct jit_space *space);
 /* Takes the names that an ancestor's map has now, for code that was compiled before a fork. */
 void jit_map_inherit(struct jit_map *map, struct jit_source ancestor);
 void jit_map_destroy(struct jit_map *map);
-/* Reads what is new, and tells whether there was any. `is_last` takes an unfinished line too. */
-bool jit_map_update(struct jit_map *map, bool is_last);
+/* Reads what is new. `is_last` takes an unfinished line too. */
+void jit_map_update(struct jit_map *map, bool is_last);
 /* Takes the next piece of the file's text. */
 void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_last);
-/* Its name is NULL if there is none. */
-struct symbol jit_map_find(const struct jit_map *map, uint64_t address);

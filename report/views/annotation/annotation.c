@@ -31,7 +31,7 @@ static bool may_have_code(struct annotator *annotator, const struct catalog_func
 	uint32_t binary = function->key.binary;
 	enum binary_kind kind = workspace->profile.catalog.binaries.at[binary].kind;
 
-	if (!binary_is_kernel(kind))
+	if (!binary_is_kernel(kind) && kind != BINARY_ANONYMOUS)
 		return function->key.start && (kind == BINARY_FILE || kind == BINARY_VDSO);
 	if (kind == BINARY_KERNEL && !code_has_file(workspace->code, binary))
 		annotator->unread_kernel = binary;

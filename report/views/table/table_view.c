@@ -1,5 +1,6 @@
 /* The table of CPUs, processes, functions and the like, which is the default view. */
 #include "report/views/table/table_printers.h"
+#include "report/workspace/jit_advice.h"
 #include "report/workspace/kernel_advice.h"
 #include "report/workspace/miss_notes.h"
 
@@ -87,6 +88,7 @@ static void add_notes(void *model, struct workspace *workspace)
 
 	miss_notes_add(workspace, hist->type_level);
 	note_unread_binaries(workspace);
+	jit_advice_note_nameless(workspace);
 	if (hist->type_level || sort_keys_need_lines(hist->request.keys))
 		note_missing_debug_info(workspace);
 	kernel_advice_note_other(workspace);

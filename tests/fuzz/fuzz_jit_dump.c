@@ -1,0 +1,28 @@
+/* A jitdump: the name, the code and the frame of what it puts at some addresses, at two times. */
+#include "common/base/files.h"
+#include "common/resolver/jit/jit.h"
+#include "tests/fuzz/fuzz.h"
+
+enum {
+	FIRST_ADDRESS = 0x10000,
+	LAST_ADDRESS = 0x10080,
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct jit *jit = jit_create((struct jit_source){ .folder = -1 }, -1);
+
+	jit_dump_init(&jit->dump, file_from_memory(data, size), true);
+	jit_update(jit, true);
+	for (uint64_t time = 1; time < 100; time *= 50) {
+		jit_move_time(jit, time);
+		for (uint64_t address = FIRST_ADDRESS; address < LAST_ADDRESS; address += 16) {
+			struct symbol symbol = jit_name(jit, address, time);
+
+			REQUIRE(!symbol.name || (symbol.start <= address && address < symbol.end));
+			jit_frame_rule(jit, address);
+		}
+	}
+	jit_destroy(jit);
+	return 0;
+}
