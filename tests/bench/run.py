@@ -14,6 +14,7 @@ import debug_info
 import gates
 import misses
 import recorder
+import runtimes
 import scale
 import slowdown
 import stacks
@@ -22,7 +23,7 @@ import tarball
 import traced
 from measure import Bench
 
-BENCHMARKS = {"traced": traced.run,
+BENCHMARKS = {"traced": traced.run, "runtimes": runtimes.run,
               "tables": tables.run, "large": tables.run_large, "recorder": recorder.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
