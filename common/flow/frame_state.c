@@ -9,7 +9,7 @@ static const struct frame_value unknown = { .kind = VALUE_UNKNOWN };
 void frame_state_init(struct frame_state *state)
 {
 	*state = (struct frame_state){ 0 };
-	for (uint8_t reg = 0; reg < MOST_REGISTERS; reg++)
+	for (int reg = 0; reg < MOST_REGISTERS; reg++)
 		state->registers[reg] = frame_value_of(reg);
 }
 

@@ -133,10 +133,10 @@ static void read_new_text(struct jit_map *map)
 
 void jit_map_inherit(struct jit_map *map, struct jit_source ancestor)
 {
-	AUTO(close_fd) int folder = ancestor.folder;
 	AUTO(close_fd) int fd = open_if_trusted(&ancestor);
 	AUTO_VECTOR byte_buffer text = { 0 };
 
+	close_fd(&ancestor.folder);
 	if (fd >= 0 && file_read_rest(fd, &text))
 		jit_map_parse(map, text.at, text.count, false);
 	map->line.count = 0;
