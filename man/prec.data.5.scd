@@ -144,7 +144,7 @@ With *prec --runs*, *series* is the same in all its files, and *run* is the roun
 command ended while it was recorded, the last batch has its *wall-time*, *user-time* and
 *system-time* in nanoseconds, its *peak-memory* in bytes, and its *exit-status*.
 Its *scope* is *time span* if CPUs or running tasks were watched, and *part of the command* if
-some of a command's samples were left out on purpose.
+some of a command's samples were left out on purpose. A copy of a *perf.data* lists in *unread* what was passed over.
 
 ## events
 

@@ -805,20 +805,36 @@ vmlinux can't move them afterwards. The report then says why there was none.
 # READING PERF.DATA
 
 The format is told from the content. *prep* reads the file, pipe and *--threads*
-forms, compressed or not, from any little-endian machine. It skips branch stacks
-and AUX data, saves piped input in *TMPDIR* first, and adds *#*_n_ to a repeated event
+forms, compressed or not, from any little-endian machine. It skips branch records
+and vector registers, saves piped input in *TMPDIR* first, and adds *#*_n_ to a repeated event
 name. From a file that was cut, or whose perf was killed, it reports every
-whole sample and exits 3.
+whole sample and exits 3. A warning names any hardware trace, and any kind of record,
+sample field or event flag that is newer than Linux 7.3, since those are not read.
 
 A *perf.data* holds no function names, so they come from this machine's files, and
 only from those that match. A binary must have the recorded build-id; it is sought
 under *--symfs*, at its path, and in perf's *~/.debug*. Pipes, *-z* and killed recordings
 have no build-ids unless made with *--buildid-mmap*. Without one, the file must be the
 same inode on the same host, unchanged since; a pipe or a copy can't always tell that
-of a file overwritten in place, within a second or before a reboot. The kernel must
+of a file overwritten in place, within a second or before a reboot. Failing that, the file
+under *--symfs* is taken unchecked, so *--symfs /* vouches for those in place. The kernel must
 have the recorded build-id: the running one gives names, and a vmlinux gives code
 and types as well. Modules and JIT maps are named only until the next boot, and BPF
 programs from the file itself.
+
+Besides *fp* and *dwarf* stacks, these are read:
+
+[[ *perf record*
+:[ *A stack is cut if*
+|  *--call-graph fp,defer*
+:  its user frames were lost, came after an exec, or number 510
+|  *--call-graph lbr*
+:  it doesn't reach the thread's first function, which only the binary can show; or a *longjmp*(3) or an exception left calls behind
+|  *--off-cpu*
+:  it has no frames, or perf's limit of 32
+
+The periods of *offcpu-time* are nanoseconds. perf adds up short waits and gives them no
+time, so they are put at their thread's end.
 
 A precise sample's stack is marked as cut unless its first caller can be checked; see
 *STACKS* in *prec*(1).

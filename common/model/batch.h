@@ -100,6 +100,8 @@ struct property {
 /* With prec --runs: what all of its files share, and the round, from 1. */
 #define PROPERTY_SERIES "series"
 #define PROPERTY_RUN "run"
+/* What a perf.data held that was passed over, and that may change the result. */
+#define PROPERTY_UNREAD "unread"
 
 typedef VECTOR(struct property) property_vector;
 

@@ -7,6 +7,8 @@
 
 /* From Linux 6.8. */
 #define BRANCH_COUNTERS BIT(19)
+/* Vector registers follow the general ones. */
+#define REGS_ABI_SIMD BIT(2)
 #define USUAL_TIMER_FIELDS                                                                         \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER)
@@ -168,12 +170,36 @@ bool raw_sample_next_count(const struct raw_sample *sample, struct cursor *count
 	return !counts->failed;
 }
 
-static void skip_branch_stack(struct cursor *in, uint64_t kind)
+static void read_branches(struct cursor *in, uint64_t kind, struct raw_sample *sample)
 {
 	uint64_t count = (uint32_t)cursor_u64(in);
 
 	word_if(in, kind & PERF_SAMPLE_BRANCH_HW_INDEX, 0);
-	cursor_words(in, count * (kind & BRANCH_COUNTERS ? 4 : 3));
+	sample->branches = cursor_words(in, count * (kind & BRANCH_COUNTERS ? 4 : 3));
+	sample->branch_count = count;
+}
+
+/* The vector and the predicate registers each have a count, and a width in words. */
+static void skip_simd_registers(struct cursor *in)
+{
+	uint64_t sizes[4];
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		if ((sizes[i] = cursor_u64(in)) > UINT16_MAX)
+			cursor_fail(in);
+	cursor_words(in, sizes[0] * sizes[1] + sizes[2] * sizes[3]);
+}
+
+/* NULL if there are none. An unknown ABI hides where the next field begins, and so fails. */
+static ALWAYS_INLINE const void *read_registers(struct cursor *in, uint64_t abi, uint64_t mask)
+{
+	const void *registers = abi ? cursor_words(in, count_bits(mask)) : NULL;
+
+	if (abi >= 2 * REGS_ABI_SIMD)
+		cursor_fail(in);
+	else if (abi & REGS_ABI_SIMD)
+		skip_simd_registers(in);
+	return registers;
 }
 
 static ALWAYS_INLINE void read_variable_parts(struct cursor *in, const struct perf_event_attr *attr,
@@ -185,17 +211,20 @@ static ALWAYS_INLINE void read_variable_parts(struct cursor *in, const struct pe
 		sample->callchain_length = cursor_u64(in);
 		sample->callchain = cursor_words(in, sample->callchain_length);
 	}
-	if (type & PERF_SAMPLE_RAW)
-		cursor_bytes(in, cursor_u32(in));
+	if (type & PERF_SAMPLE_RAW) {
+		uint32_t size = cursor_u32(in);
+		const void *payload = cursor_bytes(in, size);
+
+		sample->payload = cursor_over(payload, payload ? size : 0);
+	}
 	if (type & PERF_SAMPLE_BRANCH_STACK)
-		skip_branch_stack(in, attr->branch_sample_type);
+		read_branches(in, attr->branch_sample_type, sample);
 	if (type & PERF_SAMPLE_REGS_USER) {
 		uint64_t abi = cursor_u64(in);
-		const void *registers =
-			cursor_words(in, abi ? count_bits(attr->sample_regs_user) : 0);
+		const void *registers = read_registers(in, abi, attr->sample_regs_user);
 
 		sample->has_user_context = abi;
-		sample->user_registers = abi == PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
+		sample->user_registers = abi & PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
 	}
 	if (type & PERF_SAMPLE_STACK_USER) {
 		uint64_t size = cursor_u64(in);
@@ -233,7 +262,9 @@ static ALWAYS_INLINE bool parse_sample(const struct stream *stream, uint64_t typ
 	ret->counts = nothing;
 	ret->user_stack = nothing;
 	ret->callchain = ret->user_registers = NULL;
-	ret->callchain_length = 0;
+	ret->payload = nothing;
+	ret->callchain_length = ret->branch_count = 0;
+	ret->is_callchain_cut = false;
 	ret->has_user_context = true;
 	read_variable_parts(&in, attr, type, ret);
 	ret->weight = word_if(&in, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), 0);
@@ -244,9 +275,8 @@ static ALWAYS_INLINE bool parse_sample(const struct stream *stream, uint64_t typ
 	ret->cgroup = 0;
 	if (type & (PERF_SAMPLE_REGS_INTR | PERF_SAMPLE_CGROUP)) {
 		word_if(&in, type & PERF_SAMPLE_TRANSACTION, 0);
-		if (word_if(&in, type & PERF_SAMPLE_REGS_INTR, 0))
-			ret->interrupt_registers =
-				cursor_words(&in, count_bits(attr->sample_regs_intr));
+		ret->interrupt_registers = read_registers(
+			&in, word_if(&in, type & PERF_SAMPLE_REGS_INTR, 0), attr->sample_regs_intr);
 		word_if(&in, type & PERF_SAMPLE_PHYS_ADDR, 0);
 		ret->cgroup = word_if(&in, type & PERF_SAMPLE_CGROUP, 0);
 	}

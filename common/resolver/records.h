@@ -36,6 +36,10 @@ struct raw_sample {
 	struct cursor counts; /* PERF_SAMPLE_READ: see raw_sample_next_count() */
 	const void *callchain;
 	uint64_t callchain_length;
+	bool is_callchain_cut; /* whatever its frames seem to show */
+	struct cursor payload; /* PERF_SAMPLE_RAW */
+	const void *branches;  /* each a struct perf_branch_entry, the latest first */
+	uint32_t branch_count;
 	const void *user_registers; /* in the order of attr.sample_regs_user; NULL unless 64-bit */
 	bool has_user_context;	    /* unlike a kernel thread */
 	struct cursor user_stack;
@@ -89,6 +93,16 @@ static inline struct cursor record_body(const void *record)
 static inline bool raw_sample_in_kernel(const struct raw_sample *sample)
 {
 	return (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+}
+
+/* The index of the first such marker in the callchain, or else its length. */
+static inline size_t raw_sample_find_context(const struct raw_sample *sample, uint64_t context)
+{
+	size_t index = 0;
+
+	while (index < sample->callchain_length && word_at(sample->callchain, index) != context)
+		index++;
+	return index;
 }
 
 /* 0 if it has none. */

@@ -145,7 +145,7 @@ static void describe_recording(const struct resolver *resolver, struct batch *ba
 /* Keeps memory flat over a long run. Tells whether modules were marked, and are to be swept. */
 static bool forget_the_past(struct resolver *resolver)
 {
-	if (resolver->time > KEEP_EXITED_FOR)
+	if (resolver->time > KEEP_EXITED_FOR && !resolver->setup.keeps_exited)
 		tasks_forget_exited(&resolver->tasks, resolver->time - KEEP_EXITED_FOR);
 	if (resolver->time < resolver->last_sweep + SWEEP_EVERY)
 		return false;
@@ -221,6 +221,7 @@ static inline struct error *move_time(struct resolver *resolver, uint64_t time)
 static struct error *resolve_group(struct resolver *resolver, const struct queued_record *group,
 				   size_t count)
 {
+	const struct sample_amender *amender = &resolver->setup.amender;
 	struct raw_sample samples[GROUP_SIZE];
 	bool is_sample[GROUP_SIZE];
 
@@ -229,7 +230,8 @@ static struct error *resolve_group(struct resolver *resolver, const struct queue
 			       resolver_expect_sample(resolver, group[i].record, &samples[i]);
 	for (size_t i = 0; i < count; i++) {
 		TRY(move_time(resolver, group[i].time));
-		if (is_sample[i])
+		if (is_sample[i] &&
+		    (!amender->amend || amender->amend(amender->context, &samples[i])))
 			resolver_take_sample(resolver, &samples[i]);
 		else if (record_header(group[i].record).type == PERF_RECORD_SAMPLE ||
 			 !resolver_take_side_band(resolver, group[i].record))

@@ -45,6 +45,13 @@ struct sample_filter {
 	bool (*keeps)(void *context, const struct sample_facts *sample);
 };
 
+/* Completes a sample with what its source keeps elsewhere. */
+struct sample_amender {
+	void *context;
+	/* False if it is malformed. What it then points to lasts until the next call. */
+	bool (*amend)(void *context, struct raw_sample *sample);
+};
+
 struct thread_glimpse {
 	uint64_t time; /* just after it was taken */
 	bool is_blocked;
@@ -71,8 +78,10 @@ struct resolver_setup {
 	struct binary_source binaries;
 	struct batch_sink sink;
 	struct resolver_savings savings;
-	struct sample_filter filter; /* only for streams that are filtered */
-	struct thread_probe threads; /* only while they may still run */
+	struct sample_filter filter;   /* only for streams that are filtered */
+	struct sample_amender amender; /* may be zeroed */
+	bool keeps_exited;	       /* samples may come long after their thread has ended */
+	struct thread_probe threads;   /* only while they may still run */
 };
 
 enum cut_cause {

@@ -15,6 +15,7 @@
  * function.
  */
 #include "common/resolver/frames.h"
+#include "common/resolver/lbr.h"
 #include "common/resolver/walk.h"
 #include "common/unwind/unwind.h"
 
@@ -47,17 +48,6 @@ static bool can_unwind(const struct walk *walk, const struct registers *register
 	return registers->known & BIT(walk->resolver->arch->stack_pointer) && registers->ip;
 }
 
-/* The index of the marker before the walk's user frames, or else its length. */
-static size_t find_user_frames(const struct raw_sample *raw)
-{
-	size_t index = 0;
-
-	while (index < raw->callchain_length &&
-	       word_at(raw->callchain, index) != (uint64_t)PERF_CONTEXT_USER)
-		index++;
-	return index;
-}
-
 /* The marker and the sample's own address come before the first return address. */
 static struct return_chain chain_from(const struct raw_sample *raw, size_t marker)
 {
@@ -69,7 +59,7 @@ static struct return_chain chain_from(const struct raw_sample *raw, size_t marke
 
 static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
 {
-	size_t user = find_user_frames(raw);
+	size_t user = raw_sample_find_context(raw, PERF_CONTEXT_USER);
 	struct registers registers;
 
 	registers_read(&walk->resolver->arch->perf, raw->user_registers,
@@ -100,7 +90,7 @@ static bool is_same_frame(struct walk *walk, uint64_t sampled_ip, uint64_t inter
 static bool follow_precise_sample(struct walk *walk, const struct raw_sample *raw, bool in_kernel)
 {
 	const struct stream *stream = raw->stream;
-	size_t user = find_user_frames(raw);
+	size_t user = raw_sample_find_context(raw, PERF_CONTEXT_USER);
 	bool has_mixed_walk = stream->is_ibs && walk->resolver->has_mixed_ibs_walks;
 	uint64_t interrupt_ip = user + 1 < raw->callchain_length && !has_mixed_walk
 					? word_at(raw->callchain, user + 1)
@@ -208,9 +198,12 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 			 const struct raw_sample *raw, struct site *site)
 {
 	struct walk walk;
+	struct lbr_sample lbr;
 	bool is_precise = stream_is_precise(raw->stream) && resolver->arch->decode &&
 			  (site->mode == MODE_USER || site->mode == MODE_KERNEL);
 
+	if (stream_has_lbr_stacks(raw->stream))
+		raw = lbr_as_callchain(resolver, process, raw, &lbr);
 	start_walk(&walk, resolver, process, NULL);
 	bool whole =
 		is_precise ? find_precise_stack(&walk, raw, site->mode) : follow_sample(&walk, raw);
@@ -224,7 +217,7 @@ void resolver_find_stack(struct resolver *resolver, struct process *process,
 	while (walk.depth > skipped)
 		site->stack = batch_builder_frame(&resolver->builder, site->stack,
 						  walk.locations[--walk.depth]);
-	if (whole && !walk.is_unproven)
+	if (whole && !walk.is_unproven && !raw->is_callchain_cut)
 		return;
 	site->flags |= SITE_STACK_CUT;
 	resolver->cuts_by_cause[walk.cause]++;

@@ -24,6 +24,7 @@ struct stream {
 	bool is_filtered; /* the resolver asks its filter about each sample */
 	bool is_filtered_by_period;
 	bool copies_only_top; /* of the stack: enough for one caller, and not meant for unwinding */
+	bool has_stacks_in_payload; /* which the resolver's amender takes out */
 	/* Indexes into the recording's events, or NO_ID. */
 	uint32_t event; /* with ROUTE_BY_INSTRUCTION, this is `other` */
 	uint32_t load_event;
@@ -74,7 +75,18 @@ static inline bool stream_unwinds(const struct stream *stream)
 
 static inline bool stream_has_stacks(const struct stream *stream)
 {
-	return stream->attr.sample_type & PERF_SAMPLE_CALLCHAIN || stream_unwinds(stream);
+	return stream->attr.sample_type & PERF_SAMPLE_CALLCHAIN || stream_unwinds(stream) ||
+	       stream->has_stacks_in_payload;
+}
+
+/* As from perf record --call-graph lbr. */
+static inline bool stream_has_lbr_stacks(const struct stream *stream)
+{
+	const struct perf_event_attr *attr = &stream->attr;
+
+	return attr->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+	       attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK &&
+	       attr->sample_type & PERF_SAMPLE_CALLCHAIN && !stream_unwinds(stream);
 }
 
 /* Samples a second on a busy CPU. For an event counted by period, that can only be a `guess`. */

@@ -84,6 +84,13 @@ static const char *distinct_name(struct perf_file *file, const char *name)
 	return string_table_intern(&file->strings, name);
 }
 
+bool perf_file_is_off_cpu(const struct perf_file *file, const struct stream *stream)
+{
+	return stream->attr.type == PERF_TYPE_SOFTWARE &&
+	       stream->attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+	       !strcmp(file->stream_names.at[stream - file->streams.at] ?: "", "offcpu-time");
+}
+
 void perf_file_make_events(struct perf_file *file)
 {
 	for (size_t i = 0; i < file->streams.count; i++) {
@@ -92,7 +99,9 @@ void perf_file_make_events(struct perf_file *file)
 		AUTO_FREE char *name = file->stream_names.at[i]
 					       ? must_strdup(file->stream_names.at[i])
 					       : name_from_attr(attr);
+		bool is_off_cpu = perf_file_is_off_cpu(file, stream);
 
+		stream->has_stacks_in_payload = is_off_cpu && attr->sample_type & PERF_SAMPLE_RAW;
 		stream->is_ibs = is_ibs(file, attr, name);
 		stream->event = stream->load_event = stream->store_event = NO_ID;
 		if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY)
@@ -111,9 +120,10 @@ void perf_file_make_events(struct perf_file *file)
 				    .role = role_of(stream, name),
 				    .flags = (attr->exclude_user ? EVENT_NO_USER : 0) |
 					     (attr->exclude_kernel ? EVENT_NO_KERNEL : 0) |
+					     (is_off_cpu ? EVENT_IS_WAITING : 0) |
 					     (stream_has_stacks(stream) ? EVENT_HAS_STACKS : 0),
 				    .frequency = attr->freq ? attr->sample_freq : 0,
-				    .period = attr->freq ? 0 : attr->sample_period,
+				    .period = attr->freq || is_off_cpu ? 0 : attr->sample_period,
 			    });
 	}
 }

@@ -271,3 +271,9 @@ const char *perf_file_build_id(const struct perf_file *file, const char *path)
 
 	return entry ? entry->build_id : "";
 }
+
+bool perf_file_has_namesakes(const struct perf_file *file, const char *path)
+{
+	return key_table_find(&file->build_ids, string_table_find(&file->strings, path)) &&
+	       !*perf_file_build_id(file, path);
+}

@@ -10,8 +10,9 @@
 #include "common/resolver/stream.h"
 #include "format/input.h"
 
-/* Records that perf itself writes, beside the kernel's. */
+/* Records that older headers lack. From 64 on, perf itself writes them. */
 enum {
+	RECORD_CALLCHAIN_DEFERRED = 22,
 	RECORD_ATTR = 64,
 	RECORD_TRACING_DATA = 66,
 	RECORD_BUILD_ID = 67,
@@ -21,6 +22,7 @@ enum {
 	RECORD_FEATURE = 80,
 	RECORD_COMPRESSED = 81,
 	RECORD_COMPRESSED2 = 83,
+	RECORD_SCHEDSTAT_DOMAIN = 86,
 };
 
 struct mapped_file {
@@ -48,6 +50,12 @@ struct perf_file {
 	bool is_directory;
 };
 
+/* The word of bit-fields, of which older headers lack some. */
+static inline uint64_t perf_attr_flags(const struct perf_event_attr *attr)
+{
+	return word_at(attr, offsetof(struct perf_event_attr, read_format) / 8 + 1);
+}
+
 /* Whether that is what the input is, by its first bytes. */
 bool perf_file_is_next(struct input *input);
 /* `file` must be zeroed. It outlasts `input`. */
@@ -55,6 +63,8 @@ struct error *perf_file_open(struct perf_file *file, struct input *input);
 void perf_file_free(struct perf_file *file);
 /* The next record, and its payload if it has one, or NULL. Fails the cursor if that isn't whole. */
 const void *perf_file_next_record(struct cursor *in);
+/* Whether its table gives the path several build-ids. */
+bool perf_file_has_namesakes(const struct perf_file *file, const char *path);
 /* Hex, or "". */
 const char *perf_file_build_id(const struct perf_file *file, const char *path);
 
@@ -64,3 +74,5 @@ void perf_file_take_build_id(struct perf_file *file, const void *record);
 void perf_file_name_stream(struct perf_file *file, uint64_t id, const char *name);
 /* perf_events.c: fills `events`, and routes the streams to them. */
 void perf_file_make_events(struct perf_file *file);
+/* Whether it is the event of perf record --off-cpu. */
+bool perf_file_is_off_cpu(const struct perf_file *file, const struct stream *stream);

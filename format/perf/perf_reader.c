@@ -1,16 +1,13 @@
 #include "format/perf/perf_reader.h"
 
 #include <sys/mman.h>
-#include <zstd.h>
 
+#include "format/perf/record_scan.h"
 #include "format/perf/recorded_machine.h"
+#include "format/perf/unknowns.h"
 
 enum {
 	DROPPED_BY_FILTER = 1 << 15, /* in the `misc` of lost samples */
-	INFLATED_BLOCK = 256 << 10,
-	MOST_INFLATED = 64 << 20, /* from one record, of at most 64 KiB */
-	FREE_INFLATION = 32 << 20,
-	MOST_INFLATION = 4000, /* bytes for each one stored, over the whole file */
 	KEPT_IN_MEMORY = 8 << 20,
 	SAMPLES_A_BLOCK = 1024,
 	BYTES_A_READER = 8 << 20,
@@ -26,11 +23,10 @@ struct feeding {
 	uint64_t samples;
 	bool has_block;
 	struct recorder_news news;
-	ZSTD_DStream *inflater;
-	byte_buffer partial; /* a record that runs on into the next compressed one */
-	uint64_t bytes_stored;
-	uint64_t bytes_inflated;
-	bool is_broken;
+	const uint8_t *dropped_to;
+	u64_vector callchain; /* of the last sample that was amended */
+	struct unknowns unknowns;
+	byte_buffer unknowns_text;
 };
 
 /* A block of samples goes to the first reader that gets there. */
@@ -46,8 +42,9 @@ static bool is_own_sample(struct feeding *feeding, struct perf_event_header head
 	return feeding->has_block;
 }
 
-static void take_kernel_record(struct feeding *feeding, const void *record)
+static void take_record(void *context, const void *record)
 {
+	struct feeding *feeding = context;
 	struct perf_event_header header = record_header(record);
 	struct mapping_record mapping;
 
@@ -65,74 +62,16 @@ static void take_kernel_record(struct feeding *feeding, const void *record)
 	} else if ((header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2) &&
 		   record_parse_mapping(&feeding->parser, record, &mapping) && mapping.in_kernel) {
 		recorded_machine_add_kernel_mapping(&feeding->machine, &mapping);
-	} else if (header.type < RECORD_ATTR) {
+	} else if (header.type < RECORD_CALLCHAIN_DEFERRED) {
 		resolver_add_record(feeding->resolver, record);
+	} else {
+		unknowns_see_record(&feeding->unknowns, header.type);
 	}
 }
 
-/* Takes the whole records, and keeps the rest for next time. */
-static void take_inflated(struct feeding *feeding)
+static void adopt(void *context, void *memory)
 {
-	byte_buffer block = feeding->partial;
-	struct cursor in = cursor_over(block.at, block.count);
-	const uint8_t *rest = in.at;
-
-	for (const void *record; (record = perf_file_next_record(&in)); rest = in.at)
-		take_kernel_record(feeding, record);
-	feeding->partial = (byte_buffer){ 0 };
-	buffer_append(&feeding->partial, rest, block.count - (rest - in.start));
-	feeding->is_broken |= feeding->partial.count > UINT16_MAX;
-	resolver_adopt(feeding->resolver, block.at);
-}
-
-static bool is_past_limits(const struct feeding *feeding)
-{
-	return feeding->partial.count > MOST_INFLATED ||
-	       feeding->bytes_inflated > FREE_INFLATION + MOST_INFLATION * feeding->bytes_stored;
-}
-
-/* Each file is one zstd stream, cut into records wherever they happened to fill. */
-static void inflate(struct feeding *feeding, uint32_t type, struct cursor body)
-{
-	uint64_t size = type == RECORD_COMPRESSED2 ? cursor_u64(&body) : cursor_left(&body);
-	ZSTD_inBuffer in = { body.at, MIN(size, cursor_left(&body)), 0 };
-	byte_buffer *block = &feeding->partial;
-
-	feeding->inflater = feeding->inflater ?: must_have(ZSTD_createDStream());
-	feeding->bytes_stored += in.size;
-	for (bool is_full = true; !feeding->is_broken && (is_full || in.pos < in.size);) {
-		vector_reserve(block, block->count + INFLATED_BLOCK);
-		ZSTD_outBuffer out = { block->at, block->capacity, block->count };
-
-		feeding->is_broken =
-			ZSTD_isError(ZSTD_decompressStream(feeding->inflater, &out, &in));
-		feeding->bytes_inflated += out.pos - block->count;
-		block->count = out.pos;
-		is_full = out.pos == out.size;
-		if (is_past_limits(feeding)) {
-			*feeding->reading.damage =
-				"has compressed records that unpack to more than the limit: the samples after that point are missing";
-			feeding->is_broken = true;
-			block->count = 0;
-		}
-	}
-	block->at = must_realloc(block->at, block->capacity = block->count, 1);
-	take_inflated(feeding);
-}
-
-static bool is_compressed(uint32_t type)
-{
-	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
-}
-
-/* The first part of a compressed record can hold whole samples. */
-static void inflate_cut_record(struct feeding *feeding, struct cursor rest)
-{
-	const void *record = cursor_bytes(&rest, sizeof(struct perf_event_header));
-
-	if (record && is_compressed(record_header(record).type) &&
-	    record_header(record).size > cursor_left(&rest))
-		inflate(feeding, record_header(record).type, rest);
+	resolver_adopt(((struct feeding *)context)->resolver, memory);
 }
 
 /* Pages that are needed again are simply read again. */
@@ -146,38 +85,33 @@ static void drop_pages(const uint8_t **dropped_to, const uint8_t *position)
 	madvise((void *)start, (uintptr_t)*dropped_to - start, MADV_DONTNEED);
 }
 
-static struct error *feed_part(struct feeding *feeding, struct cursor in)
+static struct error *end_round(void *context, const struct cursor *in)
 {
-	bool has_rounds = feeding->file->parts.count == 1;
-	const uint8_t *dropped_to = in.at;
-	struct cursor rest = in;
+	struct feeding *feeding = context;
 
-	for (const void *record; !feeding->is_broken && (record = perf_file_next_record(&in));
-	     rest = in) {
-		uint32_t type = record_header(record).type;
-
-		if (is_compressed(type)) {
-			inflate(feeding, type, record_body(record));
-		} else if (type != RECORD_FINISHED_ROUND) {
-			take_kernel_record(feeding, record);
-		} else if (has_rounds) {
-			*feeding->reading.bytes_done = cursor_position(&in);
-			TRY(resolver_end_round(feeding->resolver));
-			/* That reader is the one that falls behind. */
-			if (feeding->reading.takes_kernel)
-				drop_pages(&dropped_to, in.at);
-		}
-	}
-	if (in.failed)
-		inflate_cut_record(feeding, rest);
-	if (!*feeding->reading.damage &&
-	    (in.failed || feeding->is_broken || feeding->partial.count))
-		*feeding->reading.damage =
-			"is damaged or cut short: the samples after that point are missing";
-	ZSTD_freeDStream(TAKE(feeding->inflater));
-	vector_free(&feeding->partial);
-	feeding->is_broken = false;
+	*feeding->reading.bytes_done = cursor_position(in);
+	TRY(resolver_end_round(feeding->resolver));
+	/* That reader is the one that falls behind. */
+	if (feeding->reading.takes_kernel)
+		drop_pages(&feeding->dropped_to, in->at);
 	return NULL;
+}
+
+static bool amend(void *context, struct raw_sample *sample)
+{
+	struct feeding *feeding = context;
+
+	return amendments_apply(feeding->reading.amendments, sample, &feeding->callchain);
+}
+
+static void tell_of_unknowns(struct feeding *feeding)
+{
+	unknowns_describe(&feeding->unknowns, feeding->file, &feeding->unknowns_text);
+	if (!feeding->unknowns_text.count)
+		return;
+	vector_push(&feeding->news.last_properties,
+		    { PROPERTY_UNREAD, buffer_string(&feeding->unknowns_text) });
+	resolver_take_news(feeding->resolver, &feeding->news);
 }
 
 static void feeding_free(struct feeding *feeding)
@@ -185,8 +119,9 @@ static void feeding_free(struct feeding *feeding)
 	resolver_destroy(feeding->resolver);
 	record_parser_free(&feeding->parser);
 	recorded_machine_free(&feeding->machine);
-	ZSTD_freeDStream(feeding->inflater);
-	vector_free(&feeding->partial);
+	vector_free(&feeding->callchain);
+	vector_free(&feeding->unknowns_text);
+	vector_free(&feeding->news.last_properties);
 }
 
 /* With :S, a sample's period comes from the one before. */
@@ -214,6 +149,7 @@ struct error *perf_read_samples(const struct perf_file *file, struct perf_readin
 	AUTO(feeding_free)
 	struct feeding feeding = { .file = file,
 				   .reading = reading,
+				   .dropped_to = file->parts.at[0].at,
 				   .machine = { .file = file,
 						.symfs = reading.symfs,
 						.vmlinux = reading.vmlinux,
@@ -228,10 +164,13 @@ struct error *perf_read_samples(const struct perf_file *file, struct perf_readin
 		.binaries = recorded_machine_binaries(&feeding.machine),
 		.sink = reading.sink,
 		.savings = reading.savings,
+		.amender = { &feeding, reading.amendments->are_needed ? amend : NULL },
+		.keeps_exited = reading.amendments->has_off_cpu,
 	});
 	TRY(resolver_flush(feeding.resolver));
-	vector_each(part, &file->parts)
-		TRY(feed_part(&feeding, *part));
+	TRY(record_scan(file, (struct record_visitor){ &feeding, take_record, adopt, end_round,
+						       reading.damage }));
+	tell_of_unknowns(&feeding);
 	/* Two more rounds let all go, so that every record has been looked at before the last
 	 * batch. */
 	TRY(resolver_end_round(feeding.resolver));

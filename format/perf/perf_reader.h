@@ -2,11 +2,12 @@
 #pragma once
 
 #include "common/resolver/resolver.h"
-#include "format/perf/perf_file.h"
+#include "format/perf/amendments.h"
 
 struct perf_reading {
 	const char *symfs;   /* or NULL */
 	const char *vmlinux; /* or NULL */
+	const struct amendments *amendments;
 	struct resolver_savings savings;
 	struct batch_sink sink;
 	uint64_t *bytes_done; /* kept up to date for the sink's sake */

@@ -13,7 +13,9 @@
 #include "common/binary/kernel/vmlinux.h"
 
 enum {
-	MOST_KERNEL_MAPPINGS = 1 << 14
+	MOST_KERNEL_MAPPINGS = 1 << 14,
+	MOST_KERNEL_READS = 64,
+	KASLR_STEP = 2 << 20,
 };
 
 void recorded_machine_free(struct recorded_machine *machine)
@@ -92,6 +94,17 @@ static struct elf_file *open_same_inode(struct recorded_machine *machine,
 	return TAKE(file);
 }
 
+/* Whoever names a folder vouches for its files, unless the path stood for several. */
+static struct elf_file *open_under_symfs(const struct recorded_machine *machine,
+					 const struct mapping_record *record, const char *path)
+{
+	if (!machine->symfs || perf_file_has_namesakes(machine->file, record->path))
+		return NULL;
+	AUTO_FREE char *whole = must_format("%s%s", machine->symfs, path);
+
+	return elf_file_open(whole, ELF_MAPPED);
+}
+
 static struct binary *open_binary(void *context, const struct mapping_record *record,
 				  enum binary_kind kind, const char *path)
 {
@@ -106,7 +119,8 @@ static struct binary *open_binary(void *context, const struct mapping_record *re
 	if (*build_id)
 		file = binary_search(machine->symfs, kind, path, build_id);
 	else if (kind == BINARY_FILE)
-		file = open_same_inode(machine, record, path);
+		file = open_same_inode(machine, record, path)
+			       ?: open_under_symfs(machine, record, path);
 	else if (record->start > UINT32_MAX && is_from_this_boot(machine))
 		file = binary_own_vdso();
 	struct binary *binary = binary_create(kind, path, build_id, file);
@@ -115,9 +129,31 @@ static struct binary *open_binary(void *context, const struct mapping_record *re
 	return binary;
 }
 
+/* perf inject may name it by the file that its symbols came from. */
 static bool is_kernel_image(const struct mapping_record *record)
 {
-	return text_starts_with(record->path, KERNEL_NAME);
+	return text_starts_with(record->path, KERNEL_NAME) ||
+	       text_starts_with(text_base_name(record->path), "vmlinux");
+}
+
+/*
+ * How far KASLR had moved the kernel from where `text` and `stext` have it; those are 0 if unknown.
+ * perf record ends the mapping's name with one of the two, and gives its address as the offset.
+ * perf inject gives neither, but the mapping starts at one of them.
+ */
+static bool find_slide(const struct mapping_record *record, uint64_t text, uint64_t stext,
+		       uint64_t *slide)
+{
+	if (text_ends_with(record->path, "text")) {
+		uint64_t known = text_ends_with(record->path, "_stext") ? stext : text;
+
+		*slide = record->offset - known;
+		return known && record->offset;
+	}
+	uint64_t known = text && !((record->start - text) % KASLR_STEP) ? text : stext;
+
+	*slide = record->start - known;
+	return known && record->start && !(*slide % KASLR_STEP);
 }
 
 static const char *build_id_of(const struct recorded_machine *machine,
@@ -142,15 +178,13 @@ static void read_symbols(const struct recorded_machine *machine, const char *bui
 		kallsyms_read((struct kallsyms_request){ .root = "", .path = cached }, symbols);
 }
 
-/* The mapping's offset is where the symbol that ends its name was, which KASLR moves. */
 static bool add_kernel_symbols(struct kernel_map *map, struct kernel_map *symbols,
 			       const struct mapping_record *record, const char *build_id)
 {
-	uint64_t known = text_ends_with(record->path, "_stext") ? symbols->stext : symbols->text;
-	uint64_t slide = record->offset - known;
 	struct binary *kernel = NULL;
+	uint64_t slide;
 
-	if (!known || !record->offset || (slide && !*build_id))
+	if (!find_slide(record, symbols->text, symbols->stext, &slide) || (slide && !*build_id))
 		return false;
 	vector_each(region, &symbols->regions) {
 		if (region->binary->kind != BINARY_KERNEL)
@@ -172,7 +206,7 @@ static bool add_vmlinux(const struct recorded_machine *machine, struct kernel_ma
 {
 	const char *build_id = build_id_of(machine, record);
 	struct elf_file *file =
-		record->offset
+		record->offset || record->start
 			? vmlinux_find((struct vmlinux_search){
 				  .build_id = build_id,
 				  .path = machine->vmlinux,
@@ -180,15 +214,16 @@ static bool add_vmlinux(const struct recorded_machine *machine, struct kernel_ma
 				  .release = property_find(&machine->file->properties, "kernel"),
 			  })
 			: NULL;
-	uint64_t linked = file ? elf_symbol_value(file, record->path + strlen(KERNEL_NAME)) : 0;
+	uint64_t slide;
 
-	if (!linked) {
+	if (!file || !find_slide(record, elf_symbol_value(file, "_text"),
+				 elf_symbol_value(file, "_stext"), &slide)) {
 		elf_file_destroy(file);
 		return false;
 	}
 	struct binary *kernel = *vector_push(&map->binaries, vmlinux_binary(file, build_id));
 	const GElf_Phdr *text = elf_file_segment_at(file, kernel->origin);
-	uint64_t start = kernel->origin + record->offset - linked;
+	uint64_t start = kernel->origin + slide;
 
 	vector_push(&map->regions, { start, start + text->p_memsz, kernel->origin, kernel });
 	return true;
@@ -224,6 +259,8 @@ static void read_kernel(void *context, struct kernel_map *map)
 	struct kernel_map symbols = { 0 };
 	bool has_vmlinux = false;
 
+	machine->kernel_mappings_read = machine->kernel_mappings.count;
+	machine->kernel_reads++;
 	vector_each(record, &machine->kernel_mappings)
 		if (is_kernel_image(record) && !symbols.regions.count)
 			read_symbols(machine, build_id_of(machine, record), &symbols);
@@ -255,6 +292,15 @@ static void read_kernel(void *context, struct kernel_map *map)
 	vector_free(&symbols.regions);
 }
 
+/* perf inject writes each mapping just before its first sample. */
+static bool has_new_kernel_mappings(void *context)
+{
+	const struct recorded_machine *machine = context;
+
+	return machine->kernel_mappings.count > machine->kernel_mappings_read &&
+	       machine->kernel_reads < MOST_KERNEL_READS;
+}
+
 static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapped_at)
 {
 	const struct recorded_machine *machine = context;
@@ -273,7 +319,8 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 
 struct binary_source recorded_machine_binaries(struct recorded_machine *machine)
 {
-	return (struct binary_source){
-		machine, open_binary, { machine, read_kernel, NULL }, .find_jit_map = find_jit_map
-	};
+	return (struct binary_source){ machine,
+				       open_binary,
+				       { machine, read_kernel, has_new_kernel_mappings },
+				       .find_jit_map = find_jit_map };
 }

@@ -1,6 +1,7 @@
 /*
  * recorded_machine: finds, among this machine's files, those that a perf.data was made with.
- * A file must have the recorded build-id or, failing that, be the very same inode.
+ * A file must have the recorded build-id. Without one, it must be under `symfs`, or be the very
+ * same inode.
  */
 #pragma once
 
@@ -16,6 +17,8 @@ struct recorded_machine {
 	bool inode_matched;  /* so the recording is from here, though it may not say so */
 	struct arena strings;
 	VECTOR(struct mapping_record) kernel_mappings;
+	size_t kernel_mappings_read;
+	unsigned kernel_reads;
 };
 
 void recorded_machine_free(struct recorded_machine *machine);

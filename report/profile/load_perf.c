@@ -6,6 +6,7 @@
 
 struct perf_loading {
 	struct perf_file file;
+	struct amendments amendments;
 	struct input *input;
 	struct load_observer observer;
 	struct intake intake;
@@ -76,6 +77,7 @@ static void work(void *context, size_t index)
 	struct perf_reading reading = {
 		.symfs = request->symfs,
 		.vmlinux = request->vmlinux,
+		.amendments = &loading->amendments,
 		.savings = savings_for(loading),
 		.sink = { &worker, take_batch, NULL },
 		.bytes_done = &worker.bytes_done,
@@ -96,6 +98,7 @@ static void work(void *context, size_t index)
 
 static void perf_loading_free(struct perf_loading *loading)
 {
+	amendments_free(&loading->amendments);
 	perf_file_free(&loading->file);
 }
 
@@ -122,6 +125,7 @@ struct error *profile_load_perf(struct profile *profile, struct input *input,
 	intake_begin(&loading.intake, profile, input->name, request);
 	loading.intake.see_batch = observer.see_batch;
 	loading.intake.context = observer.context;
+	amendments_gather(&loading.amendments, &loading.file, !savings_for(&loading).no_stacks);
 	parallel_for(loading.readers, work, &loading);
 	intake_end(&loading.intake, NULL);
 	struct recording *recording = &vector_last(&profile->recordings);

@@ -54,6 +54,14 @@ void shortfalls_note_damage(struct workspace *workspace, const struct profile *p
 {
 	counts_note_unmatched(workspace, profile);
 	vector_each(recording, &profile->recordings) {
+		const char *unread = recording_property(recording, PROPERTY_UNREAD);
+
+		if (*unread)
+			note_add(
+				workspace, NOTE_ALARM,
+				"%s has what prep can't read, so the report may be wrong or incomplete: %s\n"
+				"compare it with perf report",
+				recording->name, unread);
 		if (recording->damage)
 			note_add(workspace, NOTE_ALARM, "%s", recording->damage);
 		else if (!recording->samples && counts_are_all(workspace))

@@ -4,10 +4,12 @@ import struct
 from typing import NamedTuple
 
 SOFTWARE, RAW = 1, 4
-CPU_CLOCK, PAGE_FAULTS, DUMMY = 0, 2, 9
+CPU_CLOCK, PAGE_FAULTS, DUMMY, BPF_OUTPUT = 0, 2, 9, 10
 KERNEL, USER, EXACT_IP, MMAP_BUILD_ID, BUILD_ID_SIZE = 1, 2, 1 << 14, 1 << 14, 1 << 15
 MMAP_DATA = 1 << 13
-CONTEXT_USER = 2**64 - 512
+CONTEXT_KERNEL, CONTEXT_USER, CONTEXT_DEFERRED = 2**64 - 128, 2**64 - 512, 2**64 - 640
+PAYLOAD, BRANCHES, USER_REGISTERS = 1 << 10, 1 << 11, 1 << 12
+EXEC = 1 << 13
 PID = 4242
 BASE = 0x55550000_0000
 
@@ -20,11 +22,20 @@ class Event(NamedTuple):
     stacks: bool = False
     full: bool = False  # its samples are from full_sample()
     addresses: bool = False  # its samples have one, and three latencies in their weight
+    fields: int = 0  # more of sample_type, which sample() takes as `more`
+    flags: int = 0
+    branch_type: int = 0
+
+
+DEFERRING = Event(stacks=True, flags=3 << 38)
+OFF_CPU = Event("offcpu-time", config=BPF_OUTPUT, fields=PAYLOAD)
+LBR = Event("cycles", 0, 0, stacks=True, fields=BRANCHES, branch_type=1 | 1 << 11 | 1 << 17)
+WITH_REGISTERS = Event(fields=USER_REGISTERS)  # two of them
 
 
 def attr(event, size):
     """Every sample has an identifier, ip, tid, time, CPU, period, weight and data source."""
-    sample_type = 0x1C187 | event.stacks << 5
+    sample_type = 0x1C187 | event.stacks << 5 | event.fields
     if event.addresses:
         sample_type ^= 1 << 3 | 1 << 14 | 1 << 24
     sample_id_all = 1 << 18
@@ -33,8 +44,9 @@ def attr(event, size):
         return struct.pack("<IIQQQQQ32xQI", event.type, size, event.config, 1, sample_type,
                            group_with_ids, sample_id_all | event.precise << 15, registers,
                            64).ljust(size, b"\0")
-    known = struct.pack("<IIQQQQQ", event.type, size, event.config, 1, sample_type, 0,
-                        sample_id_all | event.precise << 15)
+    known = struct.pack("<IIQQQQQ24xQQ", event.type, size, event.config, 1, sample_type, 0,
+                        sample_id_all | event.precise << 15 | event.flags, event.branch_type,
+                        3 if event.fields & USER_REGISTERS else 0)[:size]
     return known.ljust(min(size, 144), b"\0").ljust(size, b"\xff")
 
 
@@ -62,8 +74,26 @@ def side_band(kind, body, misc, pid, time):
     return record(kind, task(pid) + body + task(pid) + words(time, 0, 1), misc)
 
 
-def comm(name, pid=PID, time=0):
-    return side_band(3, padded(name), 0, pid, time)
+def comm(name, pid=PID, time=0, misc=0):
+    return side_band(3, padded(name), misc, pid, time)
+
+
+def thread_exit(time, pid=PID):
+    return side_band(4, task(pid) + words(time), 0, pid, time)
+
+
+def deferred_frames(cookie, frames, time=2 * 10**9, pid=PID):
+    return record(22, words(cookie, len(frames), *frames) + task(pid) + words(time, 0, 1), USER)
+
+
+def wait_payload(period, frames, pid=PID):
+    data = task(pid) + words(period, 1 + len(frames), CONTEXT_USER, *frames, 0) + bytes(4)
+    return struct.pack("<I", len(data)) + data
+
+
+def call_stack(*calls):
+    """For LBR. Each call is from one address to another, and the latest is first."""
+    return words(len(calls), 0) + b"".join(words(*call, 0) for call in calls)
 
 
 def mapping(path, build_id="", status=None, start=BASE, time=0):
@@ -92,13 +122,19 @@ def kernel_mapping(start):
                      2**32 - 1, 0)
 
 
+def injected_mapping(start, size, name, build_id):
+    """Of the kernel or a module, as perf inject --mmap2-buildids writes it."""
+    body = words(start, size, 0) + struct.pack("<I20s8x", 20, bytes.fromhex(build_id))
+    return side_band(10, body + padded(name), KERNEL | MMAP_BUILD_ID, PID, 1)
+
+
 def sample(ip=BASE, event=0, period=1, time=10**9, cpu=0, weight=0, source=0, callers=None,
-           misc=USER | EXACT_IP, chain=None, address=None, pid=PID, tid=None):
+           misc=USER | EXACT_IP, chain=None, address=None, pid=PID, tid=None, more=b""):
     chain = chain if callers is None else [CONTEXT_USER, ip, *callers]
     stack = b"" if chain is None else words(len(chain), *chain)
     data = b"" if address is None else words(address)
     return record(9, words(event + 1, ip) + task(pid, tid) + words(time) + data
-                  + words(cpu, period) + stack + words(weight, source), misc)
+                  + words(cpu, period) + stack + more + words(weight, source), misc)
 
 
 def full_sample(ip, stack_pointer, stack, chain=None):
@@ -166,8 +202,8 @@ def pipe_form(records, events=(Event(),), attr_size=128, **description):
     return b"PERFILE2" + words(16) + b"".join([*attrs, *sections, *records])
 
 
-def write_directory_form(folder, records, *parts):
+def write_directory_form(folder, records, *parts, events=(Event(),)):
     folder.mkdir()
-    (folder / "data").write_bytes(file_form(records, more={24: words(1)}))
+    (folder / "data").write_bytes(file_form(records, events, more={24: words(1)}))
     for number, part in enumerate(parts):
         (folder / f"data.{number}").write_bytes(b"".join(part))

@@ -70,6 +70,35 @@ class Forms(TotalsTest):
             self.write(form(strange + RECORDS, more={1: b"?" * 8, 200: b"?" * 24}))
             self.assertEqual(self.totals(), WHOLE)
             self.assertEqual(self.counts("host"), {"elsewhere": 10})
+            self.assertIn(": records of type 60, records of type 200, a hardware trace (AUX data)",
+                          self.prep().stderr)
+
+    def test_unknown_flags_are_reported_by_a_copy_too(self):
+        for event, words in [(Event(fields=1 << 25), "sample_type 0x2000000"),
+                             (Event(flags=1 << 40), "event flags 0x10000000000"),
+                             (made.LBR._replace(branch_type=1 << 20), "branch_sample_type 0x1")]:
+            self.write(made.file_form(RECORDS, [Event(), event]))
+            self.prep("perf.data", "--convert", "copy")
+            for name in "perf.data", "copy":
+                self.assertIn(words, self.prep(name).stderr)
+
+    def test_what_changes_no_result_is_not_reported(self):
+        self.write(made.file_form([made.record(86), made.deferred_frames(1, []), *RECORDS],
+                                  [Event(), made.DEFERRING, made.LBR], more={200: b"?" * 8}))
+        self.assertNotIn("can't read", self.prep().stderr)
+
+    def test_vector_registers_are_passed_over(self):
+        def level_after(*registers, **options):
+            self.write(made.file_form([sample(source=0x142, more=made.words(*registers))],
+                                      [made.WITH_REGISTERS]))
+            return self.counts("mem", **options)
+
+        plain = level_after(2, 5, 5)
+        self.assertNotEqual(plain, level_after(0, 5, 5))
+        self.assertEqual(level_after(6, 5, 5, 3, 2, 2, 1, *[9] * 8), plain)
+        self.assertEqual(level_after(6, 5, 5, 0, 0, 0, 0), plain)
+        self.assertEqual(level_after(6, 5, 5, 2**63, 2, 0, 0, status=3), {})
+        self.assertEqual(level_after(10, 5, 5, status=3), {})
 
     def test_a_dummy_event_has_no_column_but_names_the_tasks(self):
         events = (Event("dummy:u", config=made.DUMMY), Event())
@@ -209,6 +238,19 @@ class Names(PerfFileTest):
         os.utime(self.folder / "perf.data", (time.time() - 3600,) * 2)
         self.assertFalse(self.is_named())
 
+    def test_without_a_build_id_a_file_under_symfs_is_believed(self):
+        self.write(self.without_build_ids(host="elsewhere"))
+        copy = self.folder / "root" / self.program.relative_to("/")
+        copy.parent.mkdir(parents=True)
+        self.assertFalse(self.is_named("--symfs", "root"))
+        shutil.copy(self.program, copy)
+        self.assertTrue(self.is_named("--symfs", "root"))
+        self.assertEqual(self.counts("srcline", "--symfs", "root"), {"pair.c:9": 1})
+        for recorded in [OTHER_BUILD_ID], [BUILD_ID, OTHER_BUILD_ID]:
+            entries = [made.build_id_entry(self.program, build_id) for build_id in recorded]
+            self.write(self.without_build_ids(host="elsewhere", build_ids=entries))
+            self.assertFalse(self.is_named("--symfs", "root"))
+
     def test_a_file_that_changed_after_it_was_mapped_gives_no_names(self):
         self.write(self.without_build_ids(mapped_at=time.monotonic_ns()))
         self.assertTrue(self.is_named())
@@ -225,6 +267,27 @@ class Names(PerfFileTest):
         (self.cache_entry(OTHER_BUILD_ID) / "kallsyms").write_text(
             "ffffffff92000000 T _text\nffffffff92001000 T theirs\nffffffff92002000 T _etext\n")
         self.assertEqual(self.counts("sym"), {"theirs": 1})
+
+    def test_an_injected_kernel_starts_at_one_of_two_symbols(self):
+        (self.cache_entry(OTHER_BUILD_ID) / "kallsyms").write_text(
+            "ffffffff92000000 T _text\nffffffff92010000 T _stext\nffffffff92011000 T theirs\n"
+            "ffffffff92012000 T _etext\n")
+        text = 0xFFFFFFFF81000000
+        for name in "[kernel.kallsyms]", "/boot/vmlinux-6.1.0":
+            for start, is_named in (text, True), (text + 0x10000, True), (text + 0x100, False):
+                self.write(made.file_form([
+                    made.injected_mapping(start, 1 << 20, name, OTHER_BUILD_ID),
+                    sample(text + 0x11800, misc=made.KERNEL)]))
+                self.assertEqual("theirs" in self.counts("sym"), is_named)
+
+    def test_a_module_may_be_injected_after_the_first_kernel_sample(self):
+        kernel, module = 0xFFFFFFFF81000000, 0xFFFFFFFFC0000000
+        self.write(made.file_form([
+            made.injected_mapping(kernel, 4096, "[kernel.kallsyms]", OTHER_BUILD_ID),
+            sample(kernel, misc=made.KERNEL), *[made.END_OF_ROUND] * 3,
+            made.injected_mapping(module, 4096, "/lib/modules/xfs.ko", BUILD_ID),
+            sample(module, misc=made.KERNEL, time=2 * 10**9)]))
+        self.assertEqual(self.counts("dso"), {"[kernel.kallsyms]": 1, "[xfs]": 1})
 
     def test_copies_report_the_same_and_a_pack_needs_no_binary(self):
         self.write_run(self.program, self.samples, events=[LOADS])

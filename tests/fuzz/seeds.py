@@ -83,7 +83,15 @@ def perf_data(folder):
         16: struct.pack("<II", 1, 9) + perf.string("ibs_op")}}
     full = [*start, *(perf.full_sample(walk + at, STACK, perf.words(main + 9, STACK + 32) * 4)
                       for at in range(0, 40, 3)), *end]
+    pieces = [*start, perf.sample(walk, chain=[perf.CONTEXT_DEFERRED, 7]),
+              perf.deferred_frames(7, [walk, main + 9]),
+              perf.sample(event=1, time=2**64 - 9, more=perf.wait_payload(5, [walk, main + 9])),
+              perf.sample(walk, event=2, callers=[], more=perf.call_stack((main + 4, walk))),
+              perf.sample(walk, event=3, more=perf.words(6, 0, 0, 1, 2, 0, 0, 0, 0)),
+              perf.injected_mapping(2**64 - 2**31, 1 << 20, "[kernel.kallsyms]", BUILD_ID), *end]
     return in_each_view([
+        perf.file_form(pieces, [perf.DEFERRING, perf.OFF_CPU, perf.LBR, perf.WITH_REGISTERS],
+                       **description),
         perf.file_form(records, events, **description),
         perf.file_form(records, events, finished=False),
         perf.pipe_form(perf.compressed(records, piece=400), events, **description),
