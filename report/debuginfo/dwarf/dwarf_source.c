@@ -75,6 +75,7 @@ static void destroy(void *self)
 	key_table_free(&info->go.descriptors);
 	symbol_table_free(&info->folding.symbols);
 	vector_free(&info->folding.by_code);
+	vector_free(&info->folding.sequences);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
 	type_reader_free(&info->types);

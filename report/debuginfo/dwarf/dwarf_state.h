@@ -90,8 +90,9 @@ struct statics {
 struct folding {
 	bool symbols_are_read;
 	bool is_by_gold;
-	struct symbol_table symbols; /* every alias */
-	keyed_index_vector by_code;  /* those, by their starts and by where they jump at once */
+	struct symbol_table symbols;   /* every alias */
+	keyed_index_vector by_code;    /* those, by their starts and by where they jump at once */
+	struct located_dies sequences; /* of all line tables, with their units; only from mold */
 };
 
 /* All types of the Go units. Filled when first needed. */
@@ -218,6 +219,8 @@ const struct located_die *located_dies_covering(struct located_dies *dies, uint6
 void unit_index_destroy(struct unit_index *index);
 /* Adds the unit's to `functions`, once. */
 void index_read_functions(struct dwarf_source *info, Dwarf_CU *unit);
+/* Appends those whose code the linker dropped or folded. */
+void index_list_dropped(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions);
 bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret);
 /* Appends the definitions that have no code of their own, once. */
 void index_take_inline_functions(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions);
@@ -244,7 +247,9 @@ void statics_add(struct statics *statics, Dwarf_CU *unit, struct form_sizes size
 void statics_move(struct statics *to, struct statics *from);
 void statics_free(struct statics *statics);
 
-/* lines.c. The file that an attribute such as DW_AT_decl_file names, or NULL. */
+/* lines.c */
+struct cursor line_table_of(struct dwarf_source *info, struct unit *unit);
+/* The file that an attribute such as DW_AT_decl_file names, or NULL. */
 const char *die_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
 
 /* shared_file.c. False, with a problem noted, if the file that dwz names can't be used. */

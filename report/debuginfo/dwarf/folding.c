@@ -2,6 +2,7 @@
  * Identical code folding: a linker or a compiler keeps one copy of functions whose code is the
  * same, whatever their types. The symbols of the others then lead to that copy. Their DIEs point to
  * it (gold) or to address 0 (lld, mold), have no address (gcc), or are gone (LLVM's mergefunc).
+ * mold 2 drops their symbols, and then only their line tables still lead to the copy.
  */
 #include "common/base/text.h"
 #include "common/binary/elf_symbols.h"
@@ -26,6 +27,32 @@ static uint64_t thunk_target(const struct binary *binary, const struct symbol *s
 	return 0;
 }
 
+static bool is_by_mold(const struct elf_file *file)
+{
+	struct cursor comments = elf_file_section_bytes(file, ".comment", NULL);
+
+	while (cursor_left(&comments) && !comments.failed)
+		if (text_starts_with(cursor_string(&comments), "mold "))
+			return true;
+	return false;
+}
+
+static void read_sequences(struct dwarf_source *info)
+{
+	AUTO_VECTOR range_vector ranges = { 0 };
+
+	for (size_t i = 0; i < info->listed_units; i++, ranges.count = 0) {
+		struct unit *unit = &info->units.at[i];
+
+		/* Other kinds borrow the line table of one of these. */
+		if (unit->kind == DW_UT_compile || unit->kind == DW_UT_skeleton)
+			line_table_list_sequences(line_table_of(info, unit), &ranges);
+		vector_each(range, &ranges)
+			vector_push(&info->folding.sequences,
+				    { range->start, range->end, unit->root });
+	}
+}
+
 static void read_symbols(struct dwarf_source *info)
 {
 	const struct elf_file *file = info->binary->debug_file ?: info->binary->file;
@@ -35,6 +62,8 @@ static void read_symbols(struct dwarf_source *info)
 	if (!file)
 		return;
 	folding->is_by_gold = elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
+	if (is_by_mold(file))
+		read_sequences(info);
 	elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, &folding->symbols);
 	for (uint32_t i = 0; i < folding->symbols.symbols.count; i++) {
 		const struct symbol *symbol = &folding->symbols.symbols.at[i];
@@ -212,9 +241,46 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 	return false;
 }
 
+/* Whether the unit has dropped functions of that one's size, and all have its types. */
+static bool dropped_only_like(struct dwarf_source *info, Dwarf_CU *unit, Dwarf_Die *function)
+{
+	AUTO_VECTOR die_vector dropped = { 0 };
+	uint64_t size = die_own_number(function, DW_AT_high_pc, 0);
+	bool found = false;
+
+	index_list_dropped(info, unit, &dropped);
+	vector_each(twin, &dropped) {
+		if (die_own_number(twin, DW_AT_high_pc, 0) != size)
+			continue;
+		if (hash_types(info, twin, 0, 0) != hash_types(info, function, 0, 0))
+			return false;
+		found = true;
+	}
+	return found;
+}
+
+/* One sequence of lines at `entry` is the function's own. Any other is a folded function's. */
+static bool has_unlike_lines(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
+{
+	struct located_dies *sequences = &info->folding.sequences;
+	const struct located_die *last = located_dies_covering(sequences, entry);
+	size_t own = 0;
+
+	if (!last || last == sequences->at || last[-1].start != last->start)
+		return false;
+	for (size_t i = last - sequences->at + 1; i-- && sequences->at[i].start == last->start;) {
+		Dwarf_CU *unit = sequences->at[i].die.cu;
+
+		if ((unit != function->cu || own++) && !dropped_only_like(info, unit, function))
+			return true;
+	}
+	return false;
+}
+
 bool function_is_folded(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
 {
 	if (!info->folding.symbols_are_read)
 		read_symbols(info);
-	return has_unlike_die(info, function, entry) || has_unlike_alias(info, function, entry);
+	return has_unlike_die(info, function, entry) || has_unlike_alias(info, function, entry) ||
+	       has_unlike_lines(info, function, entry);
 }

@@ -160,6 +160,18 @@ void line_table_read(struct cursor table, line_row_vector *rows)
 	}
 }
 
+void line_table_list_sequences(struct cursor table, range_vector *ranges)
+{
+	AUTO_VECTOR line_row_vector rows = { 0 };
+	struct line_header header;
+
+	if (!read_header(table, &header))
+		return;
+	for (; read_sequence(&header, &rows); rows.count = 0)
+		if (!address_is_tombstone(rows.at->address))
+			vector_push(ranges, { rows.at->address, vector_last(&rows).address });
+}
+
 /* NULL if the form is not one for a path, or the string is out of bounds. */
 static const char *path_at(struct cursor value, uint64_t form, size_t offset_size,
 			   const struct line_strings *strings)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/base/vector.h"
+#include "common/flow/flow_graph.h"
 #include "report/debuginfo/dwarf/forms.h"
 
 enum {
@@ -39,6 +39,8 @@ struct line_strings {
 
 /* Fills an empty `rows`, in order of address. Of sequences that overlap, the first is kept. */
 void line_table_read(struct cursor table, line_row_vector *rows);
+/* Appends the code that each sequence covers, even where they overlap. */
+void line_table_list_sequences(struct cursor table, range_vector *ranges);
 /* Fills an empty `files`, so that a file's number is its index. `folder` is the unit's, or NULL. */
 void line_table_read_files(struct cursor table, const struct line_strings *strings,
 			   const char *folder, line_file_vector *files);

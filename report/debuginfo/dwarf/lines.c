@@ -27,7 +27,7 @@ struct inline_walk {
 	VECTOR(struct inlined_range) ranges;
 };
 
-static struct cursor line_table_of(struct dwarf_source *info, struct unit *unit)
+struct cursor line_table_of(struct dwarf_source *info, struct unit *unit)
 {
 	struct cursor table = sections_of(info, &unit->lines)->lines;
 

@@ -14,6 +14,7 @@ struct unit_index {
 	die_list aggregates;		  /* definitions */
 	die_list unread_typedefs;
 	die_list unread_functions;
+	die_list dropped_functions;
 	struct statics statics;
 	die_list inline_functions; /* definitions that have no code of their own */
 };
@@ -26,6 +27,7 @@ void unit_index_destroy(struct unit_index *index)
 	vector_free(&index->aggregates);
 	vector_free(&index->unread_typedefs);
 	vector_free(&index->unread_functions);
+	vector_free(&index->dropped_functions);
 	vector_free(&index->inline_functions);
 	statics_free(&index->statics);
 	free(index);
@@ -184,6 +186,8 @@ static void add_live_code(struct dwarf_source *info, Dwarf_Die *function)
 	AUTO_VECTOR range_vector ranges = { 0 };
 
 	die_ranges(function, &ranges);
+	if (!ranges.count)
+		vector_push(&index_of(info, function->cu)->dropped_functions, function->addr);
 	vector_each(range, &ranges) {
 		const struct located_die *unit =
 			located_dies_covering(&info->unit_ranges, range->start);
@@ -200,6 +204,15 @@ void index_read_functions(struct dwarf_source *info, Dwarf_CU *unit)
 	vector_each(start, &index->unread_functions)
 		add_live_code(info, &(Dwarf_Die){ .addr = (void *)*start, .cu = unit });
 	vector_free(&index->unread_functions);
+}
+
+void index_list_dropped(struct dwarf_source *info, Dwarf_CU *unit, die_vector *functions)
+{
+	index_read_functions(info, unit);
+	const struct unit_index *index = index_of(info, unit);
+
+	vector_each(start, &index->dropped_functions)
+		vector_push(functions, die_in(unit, *start));
 }
 
 bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret)
