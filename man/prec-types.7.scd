@@ -154,7 +154,8 @@ blamed in its place, since CPUs fuse the two. If several candidates remain:
 - If none of the rest can wait for memory, the tick goes to *other*.
 - Otherwise it is *ambiguous*. It goes to *mem-loads* if all of them load, to *mem-stores*
   if all store or jump after a store, and else to *other*. The member views count it in
-  any case, and *--annotate* marks the candidates.
+  any case, and *--annotate* marks the candidates. In those two events, it gets the member or
+  the type that all the candidates have, if there is one, and no source line.
 
 A tick on a function's first instruction is ambiguous, since the call may have gone
 through a pointer in memory.
@@ -295,6 +296,16 @@ The rules that were applied are in brackets:
 	or given as a displacement. Or it is in the frame, and a variable points there;
 	that overrules a variable in the same slot which has no such part.
 
+*jump-table*, *constant-table*
+	The load is from an array that the compiler made: a _switch_'s table of jumps, or read-only
+	data that has no name and is indexed by just the size of the load. The answer is a scalar of
+	that size, as in *int32_t, via jump table of parse*. A constant's sign is not known.
+
+*early-access*
+	A value has one stated struct, on another path, and is in no _void \*_. That holds everywhere
+	if an access before any branch is past the struct's first member and its first 16 bytes,
+	and each access fits one member exactly.
+
 *loaded-pointer*, *void-pointer*, *call-result*, *virtual-base*, *per-cpu*
 	The value is loaded from a typed pointer, or from a _void \*_ that another
 	fact types. Or it is a call's result, a virtual base, or a CPU's copy.
@@ -354,7 +365,8 @@ Some rules act earlier, and are not shown. A call that doesn't return ends its
 path (*no-return*, *agreed-stack*). A call keeps the registers that a small leaf
 function leaves alone (*leaf-callee*), and may change a stack slot only if its
 address was taken before (*escaped-slot*). In the source before its declaration, a
-variable doesn't own its slot (*undeclared*). A word from a vector register is one of
+variable doesn't own its slot (*undeclared*). An unrolled loop may be entered after a part
+of a turn (*peeled-turn*). A word from a vector register is one of
 the two just loaded (*vector-word*). In the kernel, code that no jump leads to is
 ignored where it rejoins (*dormant-code*), and a list head that points to itself
 is not one of the items (*empty-list*).
@@ -406,8 +418,8 @@ by the variables that get them. A binary that is linked with *-w* or *-s* has no
 	A linker's *--icf*, gcc's *-fipa-icf* and rustc keep one copy of functions whose code is
 	the same. If their variables differ in type, its accesses are *ambiguous*, but for those
 	that a global or a callee types. Its name and lines are those of one of the functions.
-	Folding shows only in the symbol table: where the compiler drops the other
-	function's symbol too, the answer is that of the function that it kept.
+	Folding shows in the symbol table, or with mold in the line tables. Where the compiler
+	drops the other function's symbol too, the answer is that of the function that it kept.
 
 *Dropped code*
 	What *--gc-sections* leaves of a function in the DWARF is ignored.
@@ -474,7 +486,7 @@ _/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
   See *READING DWARF*. A C++ library without debug info is typed only by what
   its callers declare that they pass. The routines of *std::map* need no declaration.
 - A pointer that is unpacked from an integer, as in NaN-boxing, is *unresolved* unless a
-  variable gets it. So are constants that have no name, such as Rust's *const* tables.
+  variable or a parameter gets it. So are constants that have no name, but for arrays of scalars.
 - A *void \** is *unresolved* if it never gets a typed name, in its function or in that
   one's recorded caller.
 - A cast leaves no trace in DWARF unless its result is given to a variable, a

@@ -223,7 +223,7 @@ its type was asked for. The reasons for having no type are:
 	addressed from the stack or frame pointer.
 
 *generated*
-	The GOT, or a jump table.
+	The GOT, or a jump table of the kernel or of a binary without debug info.
 
 *no-code*
 	The code can't be read: the binary is gone or changed, it is a JIT

@@ -9,6 +9,13 @@ struct code_index {
 	struct code_files files;
 	VECTOR(struct code_source) sources; /* for each binary */
 	size_t packs_read;
+	KEY_TABLE(struct {
+		struct {
+			uint64_t start;
+			uint64_t binary;
+		} key;
+		struct listing listing;
+	}) candidates; /* of the functions that have ambiguous ticks */
 };
 
 /* Calls one of the operations of that binary's source. */
@@ -45,6 +52,9 @@ void code_index_destroy(struct code_index *code)
 		vector_free(&source->packs);
 	}
 	vector_free(&code->sources);
+	vector_each(function, &code->candidates)
+		listing_free(&function->listing);
+	key_table_free(&code->candidates);
 	source_cache_free(&code->files.sources);
 	disassembler_free(&code->files.disassembler);
 	access_cache_destroy(code->files.accesses);
@@ -106,6 +116,57 @@ static void analyse_callers_ahead(struct code_index *code)
 	caller_cache_catch_up(code->files.callers);
 }
 
+/*
+ * Appends the instructions that an ambiguous tick may have waited for. In another event than loads
+ * or stores there are none, since it may then have waited for something else.
+ */
+static void list_candidates(struct code_index *code, const struct cell_key *cell, u64_vector *found)
+{
+	const struct catalog *catalog = &code->files.profile->catalog;
+	const struct catalog_function *function = &catalog->functions.at[cell->function];
+	enum event_role role = catalog->events.at[cell->event].role;
+	bool added;
+
+	if (cell->blame != BLAME_AMBIGUOUS || (role != ROLE_LOADS && role != ROLE_STORES) ||
+	    function->key.unread)
+		return;
+	struct listing *listing = &key_table_add(&code->candidates, &added,
+						 { function->key.start, function->key.binary })
+					   ->listing;
+
+	listing->needs_only_candidates = true;
+	if (added)
+		code_list_function(code, function->key.binary, function->key.start, listing);
+	for (size_t i =
+		     vector_partition_point(it, &listing->candidates, it->sampled < cell->address);
+	     i < listing->candidates.count && listing->candidates.at[i].sampled == cell->address;
+	     i++)
+		vector_push(found, listing->candidates.at[i].address);
+}
+
+static void expect_access(struct code_index *code, uint32_t binary, uint64_t address)
+{
+	struct code_place place = binary_set_locate(&code->files.binaries, binary, address);
+
+	access_cache_expect(code->files.accesses, place.id, place.address);
+}
+
+static void expect_candidates(struct code_index *code)
+{
+	const struct profile *profile = code->files.profile;
+	AUTO_VECTOR u64_vector candidates = { 0 };
+
+	vector_each(cell, &profile->cells) {
+		uint32_t binary = profile->catalog.functions.at[cell->key.function].key.binary;
+
+		candidates.count = 0;
+		if (cell->key.blame == BLAME_AMBIGUOUS && !is_packed(code, binary))
+			list_candidates(code, &cell->key, &candidates);
+		vector_each(address, &candidates)
+			expect_access(code, binary, *address);
+	}
+}
+
 void code_expect_only_sampled_types(struct code_index *code)
 {
 	const struct catalog *catalog = &code->files.profile->catalog;
@@ -116,10 +177,7 @@ void code_expect_only_sampled_types(struct code_index *code)
 
 		if (!blame_names_instruction(cell->key.blame) || is_packed(code, binary))
 			continue;
-		struct code_place place = binary_set_locate(&code->files.binaries, binary,
-							    cell_blamed_address(&cell->key));
-
-		access_cache_expect(code->files.accesses, place.id, place.address);
+		expect_access(code, binary, cell_blamed_address(&cell->key));
 		wanted[binary] |= catalog->events.at[cell->key.event].role != ROLE_OTHER;
 		if (may_ask_caller(catalog, &cell->key)) {
 			struct code_address call = code_call_of_cell(catalog, &cell->key);
@@ -128,6 +186,7 @@ void code_expect_only_sampled_types(struct code_index *code)
 		}
 	}
 	read_ahead(code, wanted, DEBUG_FOR_ALL);
+	expect_candidates(code);
 	access_cache_work_ahead(code->files.accesses, wanted, code->files.callers);
 	analyse_callers_ahead(code);
 }
@@ -226,6 +285,22 @@ enum access code_operand_of_cell(const struct catalog *catalog, const struct cel
 	return role == ROLE_STORES ? ACCESS_STORE : ACCESS_LOAD | ACCESS_STORE;
 }
 
+static struct recovered_access access_of_candidates(struct code_index *code,
+						    const struct cell_key *cell, uint32_t binary,
+						    enum access access)
+{
+	AUTO_VECTOR u64_vector candidates = { 0 };
+	struct recovered_access shared = { .outcome = RECOVERY_AMBIGUOUS };
+
+	list_candidates(code, cell, &candidates);
+	vector_each(address, &candidates) {
+		struct recovered_access own = code_access_at(code, binary, *address, access);
+
+		shared = recovery_common_answer(address == candidates.at ? own : shared, own);
+	}
+	return shared;
+}
+
 struct recovered_access code_access_of_cell(struct code_index *code, const struct cell_key *cell,
 					    bool wants_lead)
 {
@@ -233,6 +308,9 @@ struct recovered_access code_access_of_cell(struct code_index *code, const struc
 	uint32_t binary = catalog->functions.at[cell->function].key.binary;
 	uint64_t address = cell_blamed_address(cell);
 	enum access access = code_operand_of_cell(catalog, cell);
+
+	if (cell->blame == BLAME_AMBIGUOUS)
+		return access_of_candidates(code, cell, binary, access);
 	struct recovered_access own = code_access_at(code, binary, address, access);
 
 	if (!cell->caller_offset)

@@ -57,7 +57,8 @@ struct recovered_access code_access_at(struct code_index *code, uint32_t binary,
 				       enum access access);
 /*
  * The same for a cell's blamed instruction. Its caller is asked too, if that may know more. Only
- * with `wants_lead` is it asked for the `via` of a struct, which is slower.
+ * with `wants_lead` is it asked for the `via` of a struct, which is slower. An ambiguous tick gets
+ * what its candidates have in common.
  */
 struct recovered_access code_access_of_cell(struct code_index *code, const struct cell_key *cell,
 					    bool wants_lead);

@@ -131,7 +131,8 @@ void listing_read(struct listing *listing, struct disassembler *disassembler, st
 	while (binary_is_kernel(binary->kind) && !graph->entries[end - 1] && end > first + 1)
 		end--;
 	for (size_t i = first; i < end; i++) {
-		list_instruction(&function, i);
+		if (!listing->needs_only_candidates)
+			list_instruction(&function, i);
 		list_candidates(&function, i);
 	}
 }

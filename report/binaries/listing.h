@@ -28,6 +28,7 @@ struct listed_candidate {
 
 /* A zeroed listing is empty. */
 struct listing {
+	bool needs_only_candidates; /* set by the caller: `instructions` may then stay empty */
 	struct arena strings;
 	VECTOR(struct listed_instruction) instructions;
 	VECTOR(struct listed_candidate) candidates; /* by `sampled` */

@@ -253,9 +253,12 @@ static void add_function(struct packing *p, uint64_t start)
 		if (at->flags & LISTED_ACCESS)
 			add_access(p, at->address);
 	}
-	vector_each(at, &listing.candidates)
+	vector_each(at, &listing.candidates) {
 		vector_push(&p->pack.candidates,
 			    { at->sampled, (int32_t)(at->address - at->sampled) });
+		/* It may be in another part of the function. */
+		add_access(p, at->address);
+	}
 }
 
 static void add_global(struct packing *p, uint64_t address)
@@ -394,7 +397,7 @@ static void list_needs(struct packing *p)
 		need(p, binary, NEED_TIES, 0);
 		if (blame_names_instruction(cell->key.blame))
 			need(p, binary, NEED_ACCESS, address);
-		if (cell->key.caller_offset)
+		if (cell->key.caller_offset && cell->key.blame != BLAME_AMBIGUOUS)
 			need_caller(p, binary, &cell->key);
 		if (cell->key.data_binary == NO_ID)
 			continue;

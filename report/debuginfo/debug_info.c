@@ -10,25 +10,57 @@
 		(info)->ops->operation(info, ##__VA_ARGS__);                                       \
 	})
 
+static struct debug_info *with_origin(struct debug_info *info, uint32_t origin)
+{
+	if (info)
+		info->origin = origin;
+	return info;
+}
+
 struct debug_info *debug_info_open(struct binary *binary, uint32_t origin, enum debug_use use,
 				   struct debuginfod *servers, string_vector *problems)
 {
 	AUTO(string_vector_free) string_vector ignored = { 0 };
 
-	return dwarf_source_open(binary, origin, use, servers, problems ?: &ignored)
-		       ?: btf_source_open(binary, origin);
+	return with_origin(dwarf_source_open(binary, origin, use, servers, problems ?: &ignored)
+				   ?: btf_source_open(binary, origin),
+			   origin);
 }
 
 struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, const char *path,
 				       const char *base_path)
 {
-	return btf_source_open_raw(binary, origin, path, base_path);
+	return with_origin(btf_source_open_raw(binary, origin, path, base_path), origin);
 }
 
 void debug_info_destroy(struct debug_info *info)
 {
 	if (info)
 		info->ops->destroy(info);
+}
+
+struct type *debug_info_scalar(struct debug_info *info, enum type_kind kind, uint64_t size)
+{
+	static const struct type plain[PLAIN_SCALARS] = {
+		{ TYPE_INTEGER, "int8_t", .size = 1 },	{ TYPE_INTEGER, "int16_t", .size = 2 },
+		{ TYPE_INTEGER, "int32_t", .size = 4 }, { TYPE_INTEGER, "int64_t", .size = 8 },
+		{ TYPE_FLOAT, "float", .size = 4 },	{ TYPE_FLOAT, "double", .size = 8 },
+		{ TYPE_POINTER, "void*", .size = 8 },
+	};
+	HOLD_LOCK(&info->lock);
+
+	for (size_t i = 0; i < PLAIN_SCALARS; i++) {
+		struct type *own = &info->scalars[i];
+
+		if (plain[i].kind != kind || plain[i].size != size)
+			continue;
+		if (own->name)
+			return own;
+		*own = plain[i];
+		own->origin = info->origin;
+		return type_finish(own, 0);
+	}
+	return NULL;
 }
 
 bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry)

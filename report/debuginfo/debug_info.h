@@ -25,6 +25,9 @@ struct debug_info *debug_info_open_btf(struct binary *binary, uint32_t origin, c
 				       const char *base_path);
 void debug_info_destroy(struct debug_info *info);
 
+/* For data that it doesn't describe: such as int32_t, double or void*. NULL if there is none. */
+struct type *debug_info_scalar(struct debug_info *info, enum type_kind kind, uint64_t size);
+
 /* The entry point of the function that has code at `address`. False if it isn't described. */
 bool debug_info_function_entry(struct debug_info *info, uint64_t address, uint64_t *entry);
 /* Fills an empty `function`, whose vectors the caller frees. */

@@ -42,19 +42,54 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 	joining->has_pointer = true;
 }
 
+static bool is_back_edge(const struct analysis *analysis, const struct root *phi, uint32_t from)
+{
+	return analysis->blocks.at[from].rank >= analysis->blocks.at[phi->block].rank;
+}
+
+/* The constant that a turn of its loop adds to a phi node, or 0. */
+static int64_t loop_step(const struct analysis *analysis, const struct root *phi)
+{
+	vector_each(from, &analysis->blocks.at[phi->block].predecessors) {
+		struct value value = exit_state(analysis, *from)[phi->key.location];
+
+		if (value.offset && root_of(analysis, value) == phi)
+			return value.offset;
+	}
+	return 0;
+}
+
+/* RULE_PEELED_TURN: whether `value` is less than a step ahead of another way into the loop. */
+static bool is_peeled(const struct analysis *analysis, const struct root *phi, struct value value,
+		      int64_t step)
+{
+	vector_each(from, &analysis->blocks.at[phi->block].predecessors) {
+		struct value start = exit_state(analysis, *from)[phi->key.location];
+		int64_t lead = (int64_t)value.offset - start.offset;
+
+		if (start.root == value.root && lead && (lead < 0) == (step < 0) &&
+		    magnitude(lead) < magnitude(step) && !is_back_edge(analysis, phi, *from))
+			return true;
+	}
+	return false;
+}
+
 static struct solution solve_join(struct analysis *analysis, const struct root *root)
 {
 	const struct block *block = &analysis->blocks.at[root->block];
 	struct joining joining = { 0 };
+	int64_t step = loop_step(analysis, root);
 
 	/* Back edges come last, so that their facts are compared with those that enter the loop. */
 	for (int in_loop = 0; in_loop < 2; in_loop++) {
 		vector_each(id, &block->predecessors) {
 			const struct block *from = &analysis->blocks.at[*id];
+			struct value value = exit_state(analysis, *id)[root->key.location];
+			bool is_later_turn = is_back_edge(analysis, root, *id) ||
+					     (step && is_peeled(analysis, root, value, step));
 
-			if (from->rank != NO_ID && (from->rank >= block->rank) == in_loop)
-				join_value(analysis, &joining,
-					   exit_state(analysis, *id)[root->key.location],
+			if (from->rank != NO_ID && is_later_turn == in_loop)
+				join_value(analysis, &joining, value,
 					   from->end - (from->first < from->end), *id, in_loop);
 		}
 	}

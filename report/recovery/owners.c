@@ -1,6 +1,7 @@
 #include "report/recovery/owners.h"
 
 #include "common/base/text.h"
+#include "report/profile/demangle.h"
 
 struct owner {
 	const struct type *type;
@@ -109,6 +110,14 @@ const char *owners_name(const struct recovery_context *context, const struct rea
 	if (owner.member && reading->via && owners_is_private(owner.type->name))
 		return reading->via;
 	return owner.member ? name_of(context, owner) : NULL;
+}
+
+const char *owners_name_table(const struct recovery_context *context, const char *kind,
+			      const struct symbol *function)
+{
+	AUTO_FREE char *name = function && *function->name ? demangle(function->name) : NULL;
+
+	return keep(context, must_format("%s table of %s", kind, name ?: "a function"));
 }
 
 static bool declares(const struct type *type, const char *via)

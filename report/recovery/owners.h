@@ -14,3 +14,6 @@ bool owners_is_private(const char *name);
  */
 const char *owners_extend(const struct recovery_context *context, const char *via,
 			  const struct reading *container);
+/* As in "jump table of parse". `function` may be NULL. */
+const char *owners_name_table(const struct recovery_context *context, const char *kind,
+			      const struct symbol *function);

@@ -3,6 +3,7 @@
 #include "report/recovery/containers.h"
 #include "report/recovery/derived_nodes.h"
 #include "report/recovery/routes.h"
+#include "report/recovery/tables.h"
 
 bool recovery_function_entry(struct binary *binary, struct debug_info *debug_info, uint64_t address,
 			     uint64_t *entry)
@@ -91,10 +92,7 @@ static bool is_generated_data(const struct analysis *analysis, struct value addr
 
 	if (base.root != ROOT_IMAGE && base.root != ROOT_ZERO)
 		return false;
-	vector_each(table, &analysis->graph->tables)
-		if (table->targets.count && table->address == (uint64_t)base.offset)
-			return true;
-	return is_in_got(analysis, base.offset);
+	return tables_is_jump_table(analysis, base.offset) || is_in_got(analysis, base.offset);
 }
 
 static bool is_canary(const struct analysis *analysis, struct value address)
@@ -138,6 +136,8 @@ static struct judged_access judge(struct analysis *analysis, uint32_t index, uin
 	if (choice == CHOICE_NONE && !value_is_on_stack(analysis, judged.address)) {
 		derived_nodes_add_fact(analysis, index, found->shape, &judged.facts);
 		headers_add_fact(analysis, judged.address, found->shape, &judged.facts);
+		if (!found->stores)
+			tables_add_fact(analysis, judged.address, found->shape, &judged.facts);
 		choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
 	}
 	if (choice == CHOICE_NONE)
@@ -180,4 +180,20 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 		route_find(analysis, index, judged.address, judged.found.reading.stride);
 	containers_trace(analysis, judged.address, &judged.found);
 	return judged.found;
+}
+
+struct recovered_access recovery_common_answer(struct recovered_access a, struct recovered_access b)
+{
+	if (a.outcome != RECOVERY_TYPED || b.outcome != RECOVERY_TYPED ||
+	    !type_same_with_name(a.reading.spot.type, b.reading.spot.type))
+		return (struct recovered_access){ .outcome = RECOVERY_AMBIGUOUS };
+	if (!a.reading.via || !b.reading.via || strcmp(a.reading.via, b.reading.via))
+		a.reading.via = NULL;
+	if (type_is_aggregate(a.reading.spot.type) &&
+	    (a.reading.spot.offset != b.reading.spot.offset ||
+	     a.reading.alternative != b.reading.alternative || a.shape.size != b.shape.size ||
+	     a.shape.bits != b.shape.bits || a.shape.value_class != b.shape.value_class))
+		a.reading.spot.offset = a.reading.alternative = a.shape.size = 0;
+	a.route = (struct route){ 0 };
+	return a;
 }

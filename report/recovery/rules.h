@@ -97,6 +97,22 @@ enum rule {
 	 *     static struct node table[8];
 	 *     table[i].key;  // the register holds only i * sizeof(struct node) */
 	RULE_ABSOLUTE_BASE,
+	/* A table that the flow graph found for a switch is an array of offsets or of addresses.
+	 *     switch (kind) { case 0: ... }  // int32_t, via jump table of f */
+	RULE_JUMP_TABLE,
+	/* Read-only data that has no name, and is indexed by just the size of the load, is an array
+	 * of scalars of that size.
+	 *     switch (kind) { case 0: return 7; ... }  // int32_t, via constant table of f */
+	RULE_CONSTANT_TABLE,
+
+	/* What is stated on another path, where nothing else gives a type. */
+
+	/* An access before any branch is to the same type on all paths. So a value's only stated
+	 * struct holds everywhere, if such an access is past the head that its kin might share, and
+	 * all others fit too.
+	 *     if (i >= unbox(value)->count) complain(unbox(value));  // takes a struct table *
+	 *     else unbox(value)->slots[i]; */
+	RULE_EARLY_ACCESS,
 
 	/* How facts pass through operations. */
 
@@ -321,6 +337,10 @@ enum rule {
 	 *     if isLeaf { return (*Leaf)(p).value }  // not a Node
 	 *     node = (*Node)(p) */
 	RULE_UNASSIGNED,
+	/* An unrolled loop may be entered after a part of a turn, which counts as a turn.
+	 *     if (n & 1) p++->key = 0;
+	 *     for (; p < end; p += 2) p[0].key = p[1].key = 0; */
+	RULE_PEELED_TURN,
 	/* A word that is moved out of a vector register is one of the two that were just loaded.
 	 *     struct node *left = p->left, *right = p->right;  // by one load
 	 *     left->key; */

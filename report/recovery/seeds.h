@@ -20,6 +20,8 @@ struct seed {
 	uint8_t *marks;		   /* for each block; NULL until they are needed */
 	bool marks_are_current;
 	bool is_refuted; /* it was a guess, and some access doesn't fit it */
+	bool early_access_is_judged;
+	bool has_early_access;
 };
 
 /* Why and where a seed is stated. */

@@ -1,5 +1,6 @@
 /* Answers questions about a value, from the solution and the seeds of its root. */
 #include "report/recovery/analysis.h"
+#include "report/recovery/early_access.h"
 #include "report/recovery/owners.h"
 
 struct congruence solver_congruence(const struct analysis *analysis, struct value value,
@@ -40,6 +41,8 @@ bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t ind
 	fact_set_drop_guesses(&of_root);
 	if (!of_root.count)
 		seeds_guessed(analysis, value.root, block, &of_root);
+	if (!of_root.count)
+		early_access_add_fact(analysis, value.root, &of_root);
 	fact_set_add_moved(facts, &of_root, value.offset, 0);
 	if (!of_root.count && may_be_address(analysis, value.offset)) {
 		struct congruence step =

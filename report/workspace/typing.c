@@ -147,7 +147,8 @@ struct typed_access typing_with_caller(struct typing *typing, const struct cell_
 		[BLAME_NO_CODE] = UNTYPED_NO_CODE,
 	};
 
-	if (!blame_names_instruction(cell->blame))
+	if (!blame_names_instruction(cell->blame) &&
+	    (cell->blame != BLAME_AMBIGUOUS || function->key.unread))
 		return untyped(without_instruction[cell->blame]);
 	if (cell->flags & (SITE_ON_STACK | SITE_IN_SKIPPED_CODE))
 		return untyped(cell->flags & SITE_ON_STACK ? UNTYPED_STACK : UNTYPED_GENERATED);
@@ -178,6 +179,8 @@ struct typed_access typing_of_cell(struct typing *typing, const struct cell_key 
 {
 	struct cell_key alone = *cell;
 
+	if (cell->blame == BLAME_AMBIGUOUS)
+		return untyped(UNTYPED_AMBIGUOUS);
 	alone.caller_offset = 0;
 	return typing_with_caller(typing, &alone);
 }

@@ -70,6 +70,13 @@ class DebugInfoTest(ProbeTest):
                 self.assertEqual(self.folded(linker, "pear", stem="__set"), "(ambiguous)")
                 self.assertEqual(self.folded(linker, "apple"), "struct apple.size")
 
+    def test_code_that_mold_folded_is_ambiguous_without_the_other_symbol(self):
+        """mold 2 drops that symbol itself."""
+        for other, answer in ("pear", "(ambiguous)"), ("apple", "struct apple.size"):
+            self.folded("mold", other)
+            self.run_tool("objcopy", "--strip-symbol=set_other", "app")
+            self.assertEqual(self.top_member(self.folder / "app"), answer)
+
     def test_code_that_gcc_folded_is_ambiguous(self):
         """The function that runs is an alias of the other, or a jump to it."""
         body = "{ *(volatile long *)p = 1;" + "munmap(0, 0);" * 30 + "}"
@@ -82,6 +89,24 @@ class DebugInfoTest(ProbeTest):
                     f"int main(int n) {{ if (n > 9) one(FRESH); REPEAT({callee}(FRESH)); }}",
                     flags=flags)
                 self.assertEqual(self.top_member(program), "(ambiguous)")
+
+    def test_a_switch_reads_a_table_that_is_named_for_its_function(self):
+        text = """APART long choose(struct apple *p, int n) {
+            p->pips = 1;
+            switch (n) { case 0: return getpid(); case 1: return dup(1) + 1; case 2: return nice(0);
+                         case 3: return p->size; case 4: return getuid() * 3L; }
+            switch (p->size) { case 0: return 7; case 1: return 93; case 2: return 5;
+                               case 3: return 1L << 40; case 4: return 11; }
+            return 0; }
+            int main(int n) { REPEAT(choose(FRESH, n + 2)); }"""
+        for compiler in "gcc", "clang":
+            for flags, entry in (["-fpie", "-pie"], "int32_t"), (["-fno-pie", "-no-pie"], "void*"):
+                with self.subTest(compiler=compiler, flags=flags):
+                    self.prec(*FAULTS, self.link(text, flags=flags, compiler=compiler))
+                    self.prep("prec.data", "--pack", "packed.data")
+                    listing = self.prep("--annotate=choose", "packed.data").stdout
+                    self.assertIn(f"# {entry}, via jump table of choose", listing)
+                    self.assertIn("# int64_t, via constant table of choose", listing)
 
     def test_an_alias_is_not_folded_code(self):
         program = self.link(SECOND + 'void chew() __attribute__((alias("bite")));')

@@ -33,6 +33,14 @@ class MadeTicks(ToolTest):
             text = self.prep("--annotate", path).stdout
             self.assertRegex(text, r" \? +[0-9a-f]+:  cmpl +%eax, \(%rdi\)\n +\? ambiguous .*: 3\n")
 
+    def test_an_ambiguous_tick_gets_what_its_candidates_have_in_common(self):
+        for name, answer in (("same_member", "struct pair.second"), ("same_type", "struct pair"),
+                             ("other_types", "(ambiguous)")):
+            self.write(name, (8, BLAME_AMBIGUOUS))
+            for path in "prec.data", "packed.data":
+                (row,) = self.report("--sort", "member", path)["rows"]
+                self.assertEqual(row["keys"]["member"], answer)
+
     def test_annotation_goes_on_past_unknown_bytes_and_says_so(self):
         start = self.write("stamp_all", (0, BLAME_AMBIGUOUS))
         unknown = [found for found in self.function("prec.data")["instructions"]

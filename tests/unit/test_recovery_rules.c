@@ -80,6 +80,55 @@ static const struct rule_case {
 	  { FUNCTION("\x48\xc1\xe7\x05" /* shl $5, %rdi */
 		     "\x48\x8b\x87\x08\x31\x00\x00" /* mov 0x3108(%rdi), %rax */),
 	    .position_dependent = true } },
+	{ RULE_JUMP_TABLE, "int32_t+0",
+	  { FUNCTION("\x48\x8d\x15\x0a\x00\x00\x00" /* lea table(%rip), %rdx */
+		     "\x48\x63\x04\xba" /* movslq (%rdx,%rdi,4), %rax */
+		     "\x48\x01\xd0" /* add %rdx, %rax */
+		     "\xff\xe0" /* jmp *%rax */
+		     "\xc3" /* 1: ret */
+		     "\xff\xff\xff\xff" /* table: .long 1b - table */) } },
+	{ RULE_CONSTANT_TABLE, "int64_t+0",
+	  { FUNCTION("\x48\x8d\x15\xf9\x03\x00\x00" /* lea 0x1400(%rip), %rdx */
+		     "\x48\x8b\x04\xf2" /* mov (%rdx,%rsi,8), %rax */),
+	    .variables = { { NODE, .anchor = RDI } } } },
+	{ RULE_NONE, "unresolved", /* its elements are larger */
+	  { FUNCTION("\x48\x8d\x15\xf9\x03\x00\x00" /* lea 0x1400(%rip), %rdx */
+		     "\x8b\x04\xf2" /* mov (%rdx,%rsi,8), %eax */),
+	    .variables = { { NODE, .anchor = RDI } } } },
+	{ RULE_NONE, "unresolved", /* it is writable */
+	  { FUNCTION("\x48\x8d\x15\xf9\x13\x00\x00" /* lea 0x2400(%rip), %rdx */
+		     "\x48\x8b\x04\xf2" /* mov (%rdx,%rsi,8), %rax */),
+	    .variables = { { NODE, .anchor = RDI } } } },
+	{ RULE_EARLY_ACCESS, "struct node+8",
+	  { FUNCTION("\x48\x8b\x3e" /* mov (%rsi), %rdi */
+		     "\x48\x39\x4f\x18" /* cmp %rcx, 24(%rdi) */
+		     "\x74\x06" /* je 1f */
+		     "\xe8\xf2\x08\x00\x00" /* call visit */
+		     "\xc3" /* ret */
+		     "\x48\x8b\x47\x08" /* 1: mov 8(%rdi), %rax */) } },
+	{ RULE_OTHER_PATH, "unresolved", /* the early access may be to a tag */
+	  { FUNCTION("\x48\x8b\x3e" /* mov (%rsi), %rdi */
+		     "\x48\x39\x4f\x08" /* cmp %rcx, 8(%rdi) */
+		     "\x74\x06" /* je 1f */
+		     "\xe8\xf2\x08\x00\x00" /* call visit */
+		     "\xc3" /* ret */
+		     "\x48\x8b\x47\x18" /* 1: mov 24(%rdi), %rax */) } },
+	{ RULE_OTHER_PATH, "unresolved", /* another access doesn't fit */
+	  { FUNCTION("\x48\x8b\x3e" /* mov (%rsi), %rdi */
+		     "\x48\x39\x4f\x18" /* cmp %rcx, 24(%rdi) */
+		     "\x74\x06" /* je 1f */
+		     "\xe8\xf2\x08\x00\x00" /* call visit */
+		     "\xc3" /* ret */
+		     "\x48\x8b\x57\x28" /* 1: mov 40(%rdi), %rdx */
+		     "\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */) } },
+	{ RULE_PEELED_TURN, "struct node+8",
+	  { FUNCTION("\x85\xc9" /* test %ecx, %ecx */
+		     "\x74\x04" /* je 1f */
+		     "\x48\x83\xc7\x20" /* add $32, %rdi */
+		     "\x48\x8b\x47\x28" /* 1: mov 40(%rdi), %rax */
+		     "\x48\x83\xc7\x40" /* add $64, %rdi */
+		     "\x75\xf6" /* jne 1b */),
+	    .rdi = NODE } },
 	{ RULE_LOADED_POINTER, "struct node+8",
 	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */
 		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */),

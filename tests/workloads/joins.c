@@ -25,6 +25,32 @@ KEEP void stamp_all(struct page *pages, long count)
 		pages[i].stamp = i;
 }
 
+struct pair {
+	int first, second, third;
+};
+
+/* A tick just after this may have waited for either of the two. */
+#define COMPARE_BOTH(one, other)                                                                   \
+	__asm__ volatile("cmpl %%eax, %0; je 1f; cmpl %%eax, %1; 1:"                               \
+			 :                                                                         \
+			 : "m"(one), "m"(other)                                                    \
+			 : "cc")
+
+__attribute__((noinline)) void same_member(struct pair *a, struct pair *b)
+{
+	COMPARE_BOTH(a->second, b->second);
+}
+
+__attribute__((noinline)) void same_type(struct pair *a, struct pair *b)
+{
+	COMPARE_BOTH(a->second, b->third);
+}
+
+__attribute__((noinline)) void other_types(struct pair *a, int *b)
+{
+	COMPARE_BOTH(a->second, b[1]);
+}
+
 int main(void)
 {
 	stamp_all(calloc(100, sizeof(struct page)), 100);

@@ -128,13 +128,19 @@ struct debug_source_ops {
 	void (*inlined_at)(void *self, uint64_t address, inlined_call_vector *calls);
 };
 
+enum {
+	PLAIN_SCALARS = 7
+};
+
 struct debug_info {
 	const struct debug_source_ops *ops;
 	pthread_mutex_t lock;
-	const char *late_problem; /* found only after it was opened; or NULL */
+	const char *late_problem;	    /* found only after it was opened; or NULL */
+	struct type scalars[PLAIN_SCALARS]; /* see debug_info_scalar() */
+	uint32_t origin;		    /* of those */
 };
 
 static inline void debug_source_init(struct debug_info *info, const struct debug_source_ops *ops)
 {
-	*info = (struct debug_info){ ops, PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP, NULL };
+	*info = (struct debug_info){ .ops = ops, .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
 }

@@ -72,6 +72,8 @@ static struct source_line line_of_use(const struct building *b)
 	const struct cell_key *cell = &b->cell->key;
 	AUTO_VECTOR inlined_call_vector calls = { 0 };
 
+	if (cell->blame == BLAME_AMBIGUOUS)
+		return (struct source_line){ 0 };
 	if (!b->routine)
 		return code_line_at(code, b->catalog->functions.at[cell->function].key.binary,
 				    cell_blamed_address(cell));

@@ -251,6 +251,36 @@ CASE long after_jump_table(struct task *task, int request)
 	}
 }
 
+/* The first turn is peeled, as a compiler does when it unrolls. */
+/* Expect: struct quota.soft_limit */
+CASE void unrolled_by_two(struct quota *quotas, long count)
+{
+	char *at = (char *)quotas, *end = (char *)(quotas + count);
+
+	if (count & 1) {
+		keep(quotas->used);
+		at += sizeof(*quotas);
+	}
+	for (; at != end; at += 2 * sizeof(*quotas))
+		keep(((struct quota *)at)[1].soft_limit);
+}
+
+static APART void overdrawn(struct account *account)
+{
+	keep(account->uid);
+}
+
+#define UNBOX(word) ((struct account *)((word) & (UINTPTR_MAX >> 16)))
+
+/* Only the branch that is not taken names the type. */
+/* Expect: struct account.balance */
+CASE void boxed_pointer(uintptr_t word)
+{
+	if (UNBOX(word)->balance < 0)
+		overdrawn(UNBOX(word));
+	keep(0);
+}
+
 static APART __attribute__((cold)) void complain(long id)
 {
 	keep(id);
@@ -355,5 +385,7 @@ void run_flow(void)
 	keep(last_byte(&buffer));
 	count_in_histogram(&buffer, 'x');
 	keep(after_jump_table(task_with_quota(), 3));
+	unrolled_by_two(COLD_ARRAY(struct quota, 8), 8);
+	boxed_pointer((uintptr_t)COLD(struct account) | (uintptr_t)1 << 60);
 	keep(in_cold_part(task_with_owner()));
 }
