@@ -5,6 +5,7 @@
 #include "common/base/files.h"
 #include "common/binary/debug_file.h"
 #include "common/binary/elf_symbols.h"
+#include "common/binary/go_module.h"
 #include "common/binary/plt.h"
 
 struct binary *binary_create(enum binary_kind kind, const char *path, const char *build_id,
@@ -55,6 +56,14 @@ struct elf_file *binary_debug_file(struct binary *binary)
 	return binary->debug_file;
 }
 
+const struct go_table *binary_go_table(struct binary *binary)
+{
+	if (!binary->go_table_sought && binary->file && binary->kind == BINARY_FILE)
+		go_module_find_table(binary->file, &binary->go_table);
+	binary->go_table_sought = true;
+	return &binary->go_table;
+}
+
 static void read_functions(struct binary *binary, struct symbol_table *table)
 {
 	const struct elf_file *file = binary->file;
@@ -68,6 +77,8 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 			elf_symbols_read(mini ?: binary->debug_file, ".symtab", SYMBOLS_OF_CODE,
 					 table);
 	}
+	if (!table->symbols.count)
+		go_table_read_functions(binary_go_table(binary), table);
 	if (file) {
 		elf_symbols_read(file, ".dynsym", SYMBOLS_OF_CODE, table);
 		elf_symbols_read_extents(file, table);

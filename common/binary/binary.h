@@ -6,6 +6,7 @@
 
 #include "common/binary/code_mark.h"
 #include "common/binary/frame_table.h"
+#include "common/binary/go_table.h"
 #include "common/binary/relocations.h"
 #include "common/binary/symbol_table.h"
 #include "common/model/batch.h"
@@ -33,6 +34,8 @@ struct binary {
 	relocation_vector relocations;
 	struct frame_table eh_frame;
 	struct frame_table debug_frame;
+	struct go_table go_table;
+	bool go_table_sought;
 	bool debug_file_sought;
 	bool functions_read;
 	bool objects_read;
@@ -64,6 +67,8 @@ static inline const struct arch *binary_arch(const struct binary *binary)
 void binary_read_tables(struct binary *binary);
 /* The separate debug file, or NULL. */
 struct elf_file *binary_debug_file(struct binary *binary);
+/* Empty unless it is a Go program. */
+const struct go_table *binary_go_table(struct binary *binary);
 const struct symbol_table *binary_functions(struct binary *binary);
 const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
 /*

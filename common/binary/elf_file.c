@@ -29,6 +29,8 @@ static void read_headers(struct elf_file *file, const GElf_Ehdr *header)
 			vector_push(&file->segments, segment);
 		else if (segment.p_type == PT_TLS)
 			file->thread_locals = segment;
+		else if (segment.p_type == PT_DYNAMIC)
+			file->dynamic = segment;
 		file->is_program |= segment.p_type == PT_INTERP || header->e_type == ET_EXEC;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(file->got); i++)
@@ -153,13 +155,41 @@ bool elf_file_in_got(const struct elf_file *file, uint64_t address)
 	       address - file->got[1].sh_addr < file->got[1].sh_size;
 }
 
-bool elf_file_read(const struct elf_file *file, uint64_t address, void *bytes, size_t size)
+/* False unless one segment has all `size` bytes in the file. */
+static bool offset_of(const struct elf_file *file, uint64_t address, uint64_t size, uint64_t *ret)
 {
 	const GElf_Phdr *segment = elf_file_segment_at(file, address);
-	uint64_t inside = segment ? address - segment->p_vaddr : 0;
 
-	return segment && inside <= segment->p_filesz && size <= segment->p_filesz - inside &&
-	       file_read_at(file->fd, bytes, size, segment->p_offset + inside);
+	if (!segment)
+		return false;
+	uint64_t inside = address - segment->p_vaddr;
+
+	*ret = segment->p_offset + inside;
+	return inside <= segment->p_filesz && size <= segment->p_filesz - inside;
+}
+
+bool elf_file_read(const struct elf_file *file, uint64_t address, void *bytes, size_t size)
+{
+	uint64_t offset;
+
+	return offset_of(file, address, size, &offset) &&
+	       file_read_at(file->fd, bytes, size, offset);
+}
+
+Elf_Data *elf_file_data(const struct elf_file *file, uint64_t address, uint64_t size, Elf_Type type)
+{
+	uint64_t offset;
+
+	return size && offset_of(file, address, size, &offset)
+		       ? elf_getdata_rawchunk(file->elf, offset, size, type)
+		       : NULL;
+}
+
+struct cursor elf_file_bytes(const struct elf_file *file, uint64_t address, uint64_t size)
+{
+	const Elf_Data *data = elf_file_data(file, address, size, ELF_T_BYTE);
+
+	return data ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
 }
 
 const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header)

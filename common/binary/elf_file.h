@@ -35,6 +35,7 @@ struct elf_file {
 	uint64_t entry;
 	VECTOR(GElf_Phdr) segments; /* the loadable ones */
 	GElf_Phdr thread_locals;
+	GElf_Phdr dynamic;
 	GElf_Shdr got[2]; /* .got and .got.plt */
 };
 
@@ -58,6 +59,15 @@ bool elf_file_code_address(const struct elf_file *file, uint64_t offset, uint64_
 			   uint64_t *ret);
 bool elf_file_in_got(const struct elf_file *file, uint64_t address);
 bool elf_file_read(const struct elf_file *file, uint64_t address, void *bytes, size_t size);
+/* NULL, or empty, unless one segment has all of it. It lasts as long as the file. */
+Elf_Data *elf_file_data(const struct elf_file *file, uint64_t address, uint64_t size,
+			Elf_Type type);
+struct cursor elf_file_bytes(const struct elf_file *file, uint64_t address, uint64_t size);
+
+static inline bool elf_file_has_sections(const struct elf_file *file)
+{
+	return elf_nextscn(file->elf, NULL);
+}
 
 const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header);
 /* NULL if there is no such section, or it has no contents. */

@@ -1,7 +1,7 @@
 /* elf_symbols: reads an ELF file's symbol tables. */
 #pragma once
 
-#include "common/binary/elf_file.h"
+#include "common/binary/dynamic_table.h"
 #include "common/binary/symbol_table.h"
 
 enum symbol_kind {
@@ -9,7 +9,11 @@ enum symbol_kind {
 	SYMBOLS_OF_DATA,
 };
 
-/* Adds the symbols of section `name`. False if the file has no such section. */
+/* `section` may be NULL. */
+struct symbol_data elf_symbols_of_section(const struct elf_file *file, Elf_Scn *section);
+/* "" if it has none. */
+const char *elf_symbol_name(struct symbol_data data, const GElf_Sym *symbol);
+/* Adds the symbols of section `name`; .dynsym needs no section header. False if there is none. */
 bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol_kind kind,
 		      struct symbol_table *table);
 /* Adds a nameless symbol for each function in .eh_frame, which stripping leaves alone. */

@@ -61,22 +61,18 @@ static void open_by_segment(struct frame_table *table, const struct elf_file *fi
 
 	table->address = read_address(&in, header.p_vaddr, encoding, table->pointer_size);
 	const GElf_Phdr *segment = in.failed ? NULL : elf_file_segment_at(file, table->address);
-	uint64_t inside = segment ? table->address - segment->p_vaddr : 0;
-	const Elf_Data *data =
-		segment && inside < segment->p_filesz
-			? elf_getdata_rawchunk(file->elf, segment->p_offset + inside,
-					       segment->p_filesz - inside, ELF_T_BYTE)
-			: NULL;
 
-	if (data)
-		table->bytes = cursor_over(data->d_buf, data->d_size);
+	if (segment)
+		table->bytes =
+			elf_file_bytes(file, table->address,
+				       segment->p_vaddr + segment->p_filesz - table->address);
 }
 
 void frame_table_open_eh(struct frame_table *table, const struct elf_file *file)
 {
 	table->pointer_size = gelf_getclass(file->elf) == ELFCLASS32 ? 4 : 8;
 	table->bytes = elf_file_section_bytes(file, ".eh_frame", &table->address);
-	if (!elf_nextscn(file->elf, NULL))
+	if (!elf_file_has_sections(file))
 		open_by_segment(table, file);
 }
 

@@ -1,13 +1,10 @@
 #include "common/binary/relocations.h"
 
-static void read_section(const struct elf_file *file, Elf_Scn *section, const GElf_Shdr *header,
-			 bool with_relative, relocation_vector *relocations)
+#include "common/binary/elf_symbols.h"
+
+static void read_table(const struct elf_file *file, Elf_Data *data, struct symbol_data symbols,
+		       bool for_plt, bool with_relative, relocation_vector *relocations)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
-	Elf_Scn *symbols = elf_getscn(file->elf, header->sh_link);
-	Elf_Data *symbol_data = elf_getdata(symbols, NULL);
-	bool for_plt = !strcmp(elf_file_section_name(file, header), ".rela.plt");
-	GElf_Shdr symbols_header;
 	GElf_Rela entry;
 	GElf_Sym symbol;
 
@@ -22,10 +19,9 @@ static void read_section(const struct elf_file *file, Elf_Scn *section, const GE
 
 		if (relocation.kind == RELOCATION_RELATIVE && !with_relative)
 			continue;
-		if (GELF_R_SYM(entry.r_info) && gelf_getshdr(symbols, &symbols_header) &&
-		    gelf_getsym(symbol_data, GELF_R_SYM(entry.r_info), &symbol)) {
-			relocation.symbol =
-				elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name) ?: "";
+		if (GELF_R_SYM(entry.r_info) &&
+		    gelf_getsym(symbols.symbols, GELF_R_SYM(entry.r_info), &symbol)) {
+			relocation.symbol = elf_symbol_name(symbols, &symbol);
 			relocation.symbol_value = symbol.st_value;
 			relocation.is_defined = symbol.st_shndx != SHN_UNDEF;
 		}
@@ -38,11 +34,19 @@ void relocations_read(const struct elf_file *file, bool with_relative,
 {
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL;
-	     file->arch->relocation_kind && (section = elf_nextscn(file->elf, section));)
+	if (!file->arch->relocation_kind)
+		return;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
 		    header.sh_flags & SHF_ALLOC)
-			read_section(file, section, &header, with_relative, relocations);
+			read_table(
+				file, elf_getdata(section, NULL),
+				elf_symbols_of_section(file, elf_getscn(file->elf, header.sh_link)),
+				!strcmp(elf_file_section_name(file, &header), ".rela.plt"),
+				with_relative, relocations);
+	for (int for_plt = 0; for_plt < 2 && !elf_file_has_sections(file); for_plt++)
+		read_table(file, dynamic_table_relocations(file, for_plt),
+			   dynamic_table_symbols(file), for_plt, with_relative, relocations);
 	vector_sort(relocations, compare_u64);
 }
 

@@ -65,7 +65,7 @@ static struct frame_rule find_rule(struct module *module, struct code_point *poi
 	rule.has_frame_pointer =
 		rule.kind == FRAME_UNKNOWN || is_by_frame_pointer(binary_arch(binary), &rule);
 	if (module->is_go)
-		go_correct_rule(binary_arch(binary), module->functions.at[point->function].name,
+		go_correct_rule(binary, point->key, module->functions.at[point->function].name,
 				&rule);
 	return rule;
 }

@@ -16,7 +16,7 @@ struct module *module_create(struct binary *binary)
 	module->unread =
 		!binary->file && (binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO);
 	module->in_use = true;
-	module->is_go = binary->kind == BINARY_FILE && binary->file && go_is_in(binary->file);
+	module->is_go = binary->kind == BINARY_FILE && binary->file && go_is_in(binary);
 	if (binary->file && binary->file->segments.count && !binary_is_kernel(binary->kind)) {
 		const GElf_Phdr *last = &vector_last(&binary->file->segments);
 

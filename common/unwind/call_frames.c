@@ -30,6 +30,9 @@ struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 		return frame_rule_from_entry(arch, &entry, address);
 	int pushed = plt_bytes_pushed(binary->file, address);
 
+	/* Go's linker makes its .debug_frame from these sizes. */
+	if (pushed < 0 && arch->pushed_by_call)
+		pushed = go_table_frame_size_at(binary_go_table(binary), address);
 	if (pushed >= 0)
 		return frame_rule_of_stub(arch, pushed);
 	return (struct frame_rule){ .kind = is_bare_entry_code(binary, address) ? FRAME_OUTERMOST

@@ -230,6 +230,11 @@ bool code_has_debug_info(struct code_index *code, uint32_t binary)
 	return ASK(code, binary, has_debug_info);
 }
 
+bool code_has_lines(struct code_index *code, uint32_t binary)
+{
+	return code_has_debug_info(code, binary) || ASK(code, binary, has_own_lines);
+}
+
 uint32_t code_binary_of_type(const struct code_index *code, const struct type *type)
 {
 	return binary_set_id_of_type(&code->files.binaries, type);

@@ -32,6 +32,8 @@ struct call_query {
 struct code_source_ops {
 	bool (*has_file)(const struct code_source *self);
 	bool (*has_debug_info)(const struct code_source *self);
+	/* Asked only where there is no debug info. */
+	bool (*has_own_lines)(const struct code_source *self);
 	struct found_function (*find_function)(const struct code_source *self, uint64_t address,
 					       bool unread);
 	void (*list_function)(const struct code_source *self, uint64_t start,

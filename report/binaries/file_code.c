@@ -28,6 +28,11 @@ static bool has_debug_info(const struct code_source *self)
 	return binary_set_debug_info(&self->files->binaries, locate(self, 0).id);
 }
 
+static bool has_own_lines(const struct code_source *self)
+{
+	return binary_go_table(binary_of(self))->count;
+}
+
 static struct found_function find_function(const struct code_source *self, uint64_t address,
 					   bool unread)
 {
@@ -106,23 +111,29 @@ static uint64_t address_in_file(const struct code_source *self, uint64_t address
 static struct source_line line_at(const struct code_source *self, uint64_t address)
 {
 	struct debug_info *info = debug_info_of(self);
+	struct source_line where = info ? debug_info_line_at(info, address_in_file(self, address))
+					: (struct source_line){ 0 };
 
-	return info ? debug_info_line_at(info, address_in_file(self, address))
-		    : (struct source_line){ 0 };
+	if (where.file)
+		return where;
+	const struct go_table *table = binary_go_table(binary_of(self));
+	struct go_line found = go_table_line_at(table, address);
+
+	return found.file ? (struct source_line){ found.file, found.line, .unit = table } : where;
 }
 
 static const char *source_at(const struct code_source *self, uint64_t address)
 {
 	const struct binary *opened = binary_of(self);
-	struct debug_info *info = opened->file ? debug_info_of(self) : NULL;
 
+	if (!opened->file)
+		return NULL;
 	vector_each(recording, &self->files->profile->recordings)
 		if (!self->files->sources.files.count)
 			self->files->sources.recorded =
 				MAX(self->files->sources.recorded, recording_start(recording));
-	return info ? source_text(&self->files->sources, opened, info,
-				  address_in_file(self, address))
-		    : NULL;
+	return source_text(&self->files->sources, opened, debug_info_of(self),
+			   address_in_file(self, address), line_at(self, address));
 }
 
 static void inlined_at(const struct code_source *self, uint64_t address, inlined_call_vector *calls)
@@ -136,6 +147,7 @@ static void inlined_at(const struct code_source *self, uint64_t address, inlined
 const struct code_source_ops file_code_ops = {
 	.has_file = has_file,
 	.has_debug_info = has_debug_info,
+	.has_own_lines = has_own_lines,
 	.find_function = find_function,
 	.list_function = list_function,
 	.access_at = access_at,

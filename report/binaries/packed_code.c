@@ -288,6 +288,16 @@ static void order_evidence(const struct code_source *self, struct order_evidence
 				    { row->identity, row->start, row->end, row->bond });
 }
 
+static bool has_own_lines(const struct code_source *self)
+{
+	read_tables(self);
+	vector_each(pack, &self->packs)
+		vector_each(row, &(*pack)->tables.lines)
+			if (row->line)
+				return true;
+	return false;
+}
+
 static struct source_line line_at(const struct code_source *self, uint64_t address)
 {
 	read_tables(self);
@@ -334,6 +344,7 @@ static void inlined_at(const struct code_source *self, uint64_t address, inlined
 const struct code_source_ops packed_code_ops = {
 	.has_file = has_file,
 	.has_debug_info = has_debug_info,
+	.has_own_lines = has_own_lines,
 	.find_function = find_function,
 	.list_function = list_function,
 	.access_at = access_at,

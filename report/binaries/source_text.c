@@ -94,9 +94,8 @@ static const char *trimmed(struct source_cache *cache, const char *line)
 }
 
 const char *source_text(struct source_cache *cache, const struct binary *binary,
-			struct debug_info *info, uint64_t address)
+			struct debug_info *info, uint64_t address, struct source_line where)
 {
-	struct source_line where = debug_info_line_at(info, address);
 	bool added;
 
 	if (!where.file || !where.line)
@@ -117,7 +116,8 @@ const char *source_text(struct source_cache *cache, const struct binary *binary,
 	if (added) {
 		struct source_trace trace = { 0 };
 
-		debug_info_trace_file(info, address, &trace);
+		if (info)
+			debug_info_trace_file(info, address, &trace);
 		verdict->is_as_compiled =
 			is_as_compiled(file, latest_build_time(cache, binary), &trace);
 		file->was_refused |= !verdict->is_as_compiled;

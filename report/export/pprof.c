@@ -70,8 +70,8 @@ static Pprof__Mapping *mapping_for(struct exporting *e, uint32_t id)
 		e, identity_is_build_id(binary->key.build_id) ? binary->key.build_id : "");
 	/* pprof would otherwise name the addresses again, from whatever is at that path. */
 	mapping->has_functions = true;
-	mapping->has_files = mapping->has_lines = mapping->has_inlines =
-		code_has_debug_info(e->workspace->code, id);
+	mapping->has_files = mapping->has_lines = code_has_lines(e->workspace->code, id);
+	mapping->has_inlines = code_has_debug_info(e->workspace->code, id);
 	return mapping;
 }
 

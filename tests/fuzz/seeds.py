@@ -1,5 +1,6 @@
 """Writes the seeds of each fuzz target into FOLDER/TARGET. Usage: seeds.py FOLDER"""
 
+import itertools
 import re
 import struct
 import subprocess
@@ -191,11 +192,31 @@ def package_indexes(folder):
         yield (folder / "index").read_bytes()
 
 
+def dynamic_tables(folder):
+    for style in "gnu", "sysv":
+        program, _ = build(folder, "list_walk.c", "-s", "-rdynamic", f"-Wl,--hash-style={style}")
+        output_of("llvm-objcopy", "--strip-sections", program)
+        yield program.read_bytes()
+
+
+def go_tables(_):
+    """One function with two lines, in each format."""
+    for magic, entry in (0xFFFFFFFA, "Q"), (0xFFFFFFF0, "I"), (0xFFFFFFF1, "I"):
+        record = struct.pack(f"<{entry}8I", 16, 0, 0, 0, 1, 1, 4, 0, 0)
+        index = struct.pack(f"<3{entry}", 16, 3 * struct.calcsize(entry), 48)
+        parts = [b"main.f\0", bytes(4), b"f.go\0", bytes([0, 2, 32, 0, 8, 16, 2, 16, 0])]
+        counts = [1, 1] if entry == "Q" else [1, 1, 0]
+        offsets = itertools.accumulate(map(len, parts), initial=8 * (len(counts) + 6))
+        yield (struct.pack("<IHBB", magic, 0, 1, 8) + perf.words(*counts, *offsets)
+               + b"".join(parts) + index + record)
+
+
 MAKERS = {"prec_options": prec_options, "frame_search": frame_search, "jit_dump": jit_dumps,
           "prec_data": prec_data, "perf_data": perf_data, "event_syntax": event_syntax,
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
           "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind,
-          "outline": outlines, "address_ranges": address_ranges}
+          "outline": outlines, "address_ranges": address_ranges, "go_table": go_tables,
+          "dynamic_table": dynamic_tables}
 
 
 def main(folder):

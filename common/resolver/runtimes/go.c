@@ -1,6 +1,7 @@
 #include "common/resolver/runtimes/go.h"
 
 #include "common/base/text.h"
+#include "common/binary/go_module.h"
 
 #define RUNTIME "runtime."
 
@@ -15,9 +16,9 @@ static const char *const switches[] = {
 	"callCgoMmap", "callCgoSigaction", "callCgoMunmap", "sigfwd",	 NULL,
 };
 
-bool go_is_in(const struct elf_file *file)
+bool go_is_in(struct binary *binary)
 {
-	return elf_file_section(file, ".go.buildinfo", &(GElf_Shdr){ 0 });
+	return go_module_is_marked(binary->file) || binary_go_table(binary)->count;
 }
 
 static bool is_listed(const char *name, const char *const *list)
@@ -38,9 +39,13 @@ static bool is_go_name(const char *name)
 	       !strstr(name, ".constprop.") && !strstr(name, ".cold");
 }
 
-void go_correct_rule(const struct arch *arch, const char *name, struct frame_rule *rule)
+void go_correct_rule(struct binary *binary, uint64_t address, const char *name,
+		     struct frame_rule *rule)
 {
-	if (!is_go_name(name))
+	const struct arch *arch = binary_arch(binary);
+
+	/* Some routines in assembly, such as gcWriteBarrier, have no package in their names. */
+	if (!is_go_name(name) && go_table_frame_size_at(binary_go_table(binary), address) < 0)
 		return;
 	rule->is_in_go = true;
 	/* A function that has any frame keeps the frame pointer just below its return address. */

@@ -91,7 +91,7 @@ enum sight blind_spot_test(struct workspace *workspace, const struct sort_key *k
 	if (is_kernel)
 		return IN_SIGHT;
 	if (key->needs_lines)
-		return code_has_debug_info(workspace->code, binary) ? IN_SIGHT : OUT_OF_SIGHT;
+		return code_has_lines(workspace->code, binary) ? IN_SIGHT : OUT_OF_SIGHT;
 	return catalog_function_is_named(catalog, cell->function) ? IN_SIGHT : OUT_OF_SIGHT;
 }
 

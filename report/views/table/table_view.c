@@ -53,7 +53,7 @@ static int compare_paths(const void *left, const void *right, void *workspace)
 }
 
 /* For each binary with a twentieth of the samples. The kernel seldom has lines. */
-static void note_missing_debug_info(struct workspace *workspace)
+static void note_missing_debug_info(struct workspace *workspace, bool needs_types)
 {
 	const struct catalog *catalog = &workspace->profile.catalog;
 	AUTO_FREE uint64_t *samples = must_calloc(catalog->binaries.count, sizeof(*samples));
@@ -68,7 +68,7 @@ static void note_missing_debug_info(struct workspace *workspace)
 	}
 	for (uint32_t id = 0; id < catalog->binaries.count; id++)
 		if (samples[id] > all / 20 && catalog->binaries.at[id].kind == BINARY_FILE &&
-		    !code_has_debug_info(workspace->code, id))
+		    !(needs_types ? code_has_debug_info : code_has_lines)(workspace->code, id))
 			vector_push(&lacking, id);
 	/* Ids depend on the order in which batches were read. */
 	if (lacking.count)
@@ -90,7 +90,7 @@ static void add_notes(void *model, struct workspace *workspace)
 	note_unread_binaries(workspace);
 	jit_advice_note_nameless(workspace);
 	if (hist->type_level || sort_keys_need_lines(hist->request.keys))
-		note_missing_debug_info(workspace);
+		note_missing_debug_info(workspace, hist->type_level);
 	kernel_advice_note_other(workspace);
 	if (hist->request.inclusive || hist->request.trees)
 		workspace_note_missing_stacks(workspace);
