@@ -215,6 +215,8 @@ class Refusals(LockedDownTest):
     def test_without_ptrace_either_both_causes_are_named(self):
         neither = self.traced("locked_down", "-DSYS_REFUSED=SYS_ptrace", name="neither")
         for words in ["true"], ["--check"]:
-            done = self.run_tool(*self.as_user, neither, "./prec", *words, status=125)
+            # A sanitized prec's own leak check needs ptrace.
+            done = self.run_tool(*self.as_user, neither, "./prec", *words, status=125,
+                                 env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
             self.assertRegex(done.stdout + done.stderr,
                              r"(?s)perf_event_open is blocked.*cannot sample by ptrace")
