@@ -143,7 +143,7 @@ The keys are:
 
 *sym* (or *symbol*)
 	The function that the sampled address is in. C++ and Rust names are
-	demangled, without parameters. Functions of the same name in different
+	demangled, without parameters or constraints. Functions of the same name in different
 	binaries are different rows. A function that has lost its name is shown
 	as _binary_*+*_address_. Exported functions keep their names, even in a file
 	with no section headers. A stripped program of Go 1.16 or later keeps all its Go

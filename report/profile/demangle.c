@@ -8,6 +8,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/text.h"
+#include "report/profile/old_mangling.h"
 
 /* Each back-reference can double a name, so a short symbol can stand for terabytes. */
 enum {
@@ -31,12 +32,16 @@ static void take_piece(const char *piece, size_t size, void *context)
 /* Rust goes first, as its older symbols are also valid C++. */
 static bool spell_out(const char *mangled, struct demangling *demangling)
 {
+	demangling->name.count = 0;
 	if (setjmp(demangling->too_long))
 		return false;
 	if (rust_demangle_callback(mangled, DMGL_AUTO, take_piece, demangling))
 		return true;
 	demangling->name.count = 0;
-	return cplus_demangle_v3_callback(mangled, DMGL_AUTO, take_piece, demangling);
+	/* Its own limit is 1024 bytes, which templates often pass. */
+	return strlen(mangled) <= LONGEST_MANGLING &&
+	       cplus_demangle_v3_callback(mangled, DMGL_AUTO | DMGL_NO_RECURSE_LIMIT, take_piece,
+					  demangling);
 }
 
 char *demangle(const char *symbol)
@@ -47,6 +52,9 @@ char *demangle(const char *symbol)
 	AUTO_FREE char *mangled = must_strndup(symbol, length);
 	struct demangling demangling = { 0 };
 	bool spelled = spell_out(mangled, &demangling);
+	AUTO_FREE char *rewritten = spelled ? NULL : old_mangling(mangled);
+
+	spelled = spelled || (rewritten && spell_out(rewritten, &demangling));
 	AUTO_FREE char *plain = buffer_string(&demangling.name);
 
 	if (!spelled)

@@ -192,6 +192,10 @@ def package_indexes(folder):
         yield (folder / "index").read_bytes()
 
 
+def manglings(_):
+    return strings_in("unit/test_demangle.c")
+
+
 def dynamic_tables(folder):
     for style in "gnu", "sysv":
         program, _ = build(folder, "list_walk.c", "-s", "-rdynamic", f"-Wl,--hash-style={style}")
@@ -216,7 +220,7 @@ MAKERS = {"prec_options": prec_options, "frame_search": frame_search, "jit_dump"
           "filter": filter_expressions, "gate": gates, "jit_map": jit_maps, "unwind": unwind_rules,
           "line_header": line_headers, "package_index": package_indexes, "callgrind": callgrind,
           "outline": outlines, "address_ranges": address_ranges, "go_table": go_tables,
-          "dynamic_table": dynamic_tables}
+          "dynamic_table": dynamic_tables, "mangling": manglings}
 
 
 def main(folder):
