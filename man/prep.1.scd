@@ -111,7 +111,7 @@ Without *--sort*, the table is flat, by *comm,dso,sym*.
 *-F*, *--fields* _fields_
 	A flat table, as in perf. A field is a key, which is added to those of *--sort*, or
 	one of *overhead*, *overhead_children*, *sample* and *period*. The figures always come
-	first, and include the overhead.
+	first, and include the overhead. With *--format script*, the only field is *+addr*.
 
 *--flat*
 	One row for each combination of the keys.
@@ -935,10 +935,13 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 	*--data-type*, samples have the labels *type* and *member*.
 
 *--format script*
-	A record for each sample, in the default layout of *perf script*, for the
-	Firefox Profiler, speedscope and the FlameGraph scripts. In stacks,
+	A record for each sample, as *perf script* lays out one with a stack, for the
+	Firefox Profiler, speedscope and the FlameGraph scripts. A sample with no stack has
+	one frame. In stacks,
 	addresses are as linked, a caller's is inside its call, and inlined calls
-	are frames unless *--no-inline* is given.
+	are frames unless *--no-inline* is given. speedscope shows only the event of the
+	first sample. *-F +addr* ends each record's first line with the data address, or 0
+	if that is unknown; speedscope then can't tell the events apart.
 
 # JSON
 

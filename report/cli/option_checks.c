@@ -67,6 +67,9 @@ static struct error *check_format(const struct report_options *options)
 	    (options->display.format != FORMAT_TEXT || options->top || options->tui))
 		return error_new(
 			"--header-only is for a recording, as text\n--header goes with --format json too");
+	if (options->display.show_addresses && options->display.format != FORMAT_SCRIPT)
+		return error_new(
+			"the field addr is for --format script\nfor a table, use --sort cacheline");
 	if (options->has_fields && format->is_export)
 		return error_new("--fields is for tables, and --format %s has fields of its own",
 				 format->name);

@@ -148,6 +148,13 @@ struct error *apply_fields(void *context, const char *value)
 	/* perf top's -F is --freq. */
 	if (OPTIONS->top && (parse_u64(value, &(uint64_t){ 0 }) || !strcasecmp(value, "max")))
 		return pass_to_recorder(context, "--freq", value);
+	AUTO_FREE char *copy = must_strdup(value);
+	char *field = text_trim(copy);
+
+	if (!strcasecmp(text_trim(field + (*field == '+')), "addr")) {
+		OPTIONS->display.show_addresses = true;
+		return NULL;
+	}
 	OPTIONS->has_fields = true;
 	return add_columns(context, value, &OPTIONS->field_keys);
 }

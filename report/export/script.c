@@ -79,7 +79,6 @@ static uint64_t address_in_memory(const struct batch *batch, const struct site *
 
 static void print_stack(const struct scripting *s, const struct site *site, struct location_key own)
 {
-	fputc('\n', s->out);
 	print_frame(s, own, own.address);
 	for (uint32_t frame = site->stack; frame != NO_ID;
 	     frame = s->batch->frames.at[frame].parent) {
@@ -89,7 +88,6 @@ static void print_stack(const struct scripting *s, const struct site *site, stru
 	}
 	if (site->flags & SITE_STACK_CUT)
 		fprintf(s->out, "\t%16x [cut] ([unknown])\n", 0);
-	fputc('\n', s->out);
 }
 
 static int widest_event_name(const struct catalog *catalog)
@@ -115,19 +113,24 @@ static void print_sample(const struct scripting *s, size_t index)
 
 	if (!filter_keeps(s->workspace->filter, catalog, &cell, own.function))
 		return;
-	fprintf(s->out, "%*s %7d ", has_stack ? 0 : 16, catalog->tasks.at[cell.task].key.comm,
+	fprintf(s->out, "%s %7d ", catalog->tasks.at[cell.task].key.comm,
 		(int)batch->tasks.at[site->task].tid);
 	if (cpu != MAX_CPUS)
 		fprintf(s->out, "[%03" PRIu64 "] ", cpu);
 	fprintf(s->out, "%5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %*s: ", time / NS_PER_SECOND,
 		time % NS_PER_SECOND / 1000, batch->columns[COLUMN_PERIOD].at[index],
 		s->event_width, event->name);
+	if (s->workspace->display.show_addresses)
+		fprintf(s->out, "%16" PRIx64, batch->columns[COLUMN_ADDRESS].at[index]);
+	fputc('\n', s->out);
 	if (has_stack) {
 		print_stack(s, site, own);
 	} else {
-		fputc(' ', s->out);
+		/* perf would stay on the same line, but viewers read only its layout for stacks. */
+		fputc('\t', s->out);
 		print_symbol(s, own, address_in_memory(batch, site));
 	}
+	fputc('\n', s->out);
 }
 
 static int compare_moments(const void *left, const void *right)

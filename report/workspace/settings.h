@@ -58,6 +58,7 @@ struct display_settings {
 	bool totals_are_filtered; /* what the filter hides is dropped once it is loaded */
 	bool show_samples;
 	bool show_periods;
+	bool show_addresses; /* of each sample's data, in a script */
 	bool no_inline;
 	bool header;
 };

@@ -23,12 +23,12 @@ FLAGS = [
 
 
 class Chromium:
-    def __init__(self):
+    def __init__(self, *flags):
         self.home = tempfile.TemporaryDirectory(prefix="prec-test-", ignore_cleanup_errors=True)
         # Chromium reads commands from descriptor 3, and answers on 4.
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", *FLAGS,
-             f"--user-data-dir={self.home.name}/profile"],
+             *flags, f"--user-data-dir={self.home.name}/profile"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"PATH": os.environ["PATH"], "HOME": self.home.name},
@@ -76,10 +76,10 @@ class Chromium:
         """The parameters of each such event since the page was opened."""
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, path):
+    def open(self, path, fragment=""):
         self.events.clear()
         self.call("Page.setLifecycleEventsEnabled", enabled=True)
-        loader = self.call("Page.navigate", url=path.as_uri())["loaderId"]
+        loader = self.call("Page.navigate", url=path.as_uri() + fragment)["loaderId"]
         while not any(
             (event["loaderId"], event["name"]) == (loader, "load")
             for event in self.seen("Page.lifecycleEvent")

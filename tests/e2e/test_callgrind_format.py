@@ -40,7 +40,7 @@ class Format(CountsTest):
 
     def addresses(self, text):
         script = self.prep(self.write(text), "--format", "script").stdout
-        return re.findall(r"Ir: +(\w+) ", script)
+        return re.findall(r"Ir:\s+(\w+) ", script)
 
     def test_callgrind_does_not_count_on_from_a_call_though_its_manual_does(self):
         text = HEADER + "fn=f\n0x10 0 1\ncfn=g\ncalls=1 0x90 0\n+8 * 5\n+9 * 1\ntotals: 2\n"

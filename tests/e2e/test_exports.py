@@ -147,19 +147,27 @@ class Script(StacksTest):
     def script(self, *words):
         return self.prep("--format=script", *words).stdout
 
-    def test_a_line_for_each_sample_in_order_of_time(self):
+    def test_a_record_for_each_sample_in_order_of_time(self):
         program = self.build()
         left, right = self.at["read_left"], self.at["read_right"] + 4
         self.write_run(program, [sample(right, event=1, time=12_000_345_678, cpu=3, period=7),
                                  sample(left, time=5_500_000_000, period=250000)],
                        events=[Event(), Event("faults", config=made.PAGE_FAULTS)])
-        lines = [f"            pair    4242 [000]     5.500000:     250000 cpu-clock:  "
-                 f"{left:16x} read_left+0x0 ({program})\n",
-                 f"            pair    4242 [003]    12.000345:          7    faults:  "
-                 f"{right:16x} read_right+0x4 ({program})\n"]
+        lines = [f"pair    4242 [000]     5.500000:     250000 cpu-clock: \n\t"
+                 f"{left:16x} read_left+0x0 ({program})\n\n",
+                 f"pair    4242 [003]    12.000345:          7    faults: \n\t"
+                 f"{right:16x} read_right+0x4 ({program})\n\n"]
         self.assertEqual(self.script(), "".join(lines))
         for only_second in "--cpu=3", "--symbols=read_right", "--time=10,20":
             self.assertEqual(self.script(only_second), lines[1])
+
+    def test_the_data_address_is_shown_on_request(self):
+        self.write_run(self.build(), [sample(self.at["read_left"], address=0xABC0)],
+                       events=[Event(addresses=True)])
+        self.assertNotIn(" abc0\n", self.script())
+        for field in "+addr", " + ADDR ":
+            self.assertRegex(self.script("-F", field), r"cpu-clock: +abc0\n\t.* read_left")
+        self.assertIn("for --format script", self.prep("-F", "+addr", status=2).stderr)
 
     def test_a_stack_has_a_line_for_each_frame_and_then_an_empty_one(self):
         self.write_stacks()
