@@ -8,7 +8,7 @@ import subprocess
 from harness import PREP, ToolTest
 from made_recording import SOURCE_PEBS, Sample, chunks, file_header, recording
 from terminal_test import TerminalTest
-from ticks import EVENTS, KIB, MIB, OTHER, Ticks, a_hit_and_a_miss
+from ticks import EVENTS, KIB, MIB, OTHER, STORE, Ticks, a_hit_and_a_miss
 
 BLAME_AMBIGUOUS = 8
 FIGURES = [("cached", 60, 0), ("missing", 30, 30), ("computing", 10, 0)]
@@ -157,3 +157,15 @@ class Browser(TerminalTest):
     def text_rows(self, order):
         lines = self.prep("--sort", "sym", "--order", order).stdout.splitlines()
         return [line for line in lines if not line.startswith("#")]
+
+
+class PercentLimit(ToolTest):
+    def test_a_comparison_applies_it_to_the_columns_that_it_shows(self):
+        ticks = a_hit_and_a_miss()
+        ticks.add("seldom", 0, event=STORE)  # all of that event, and 0.01% of the time
+        write(self, ticks)
+        for form, is_listed in ("text", False), ("markdown", False), ("csv", True), ("json", True):
+            shown = self.prep("--diff", "prec.data", "prec.data", "-s", "sym", "--format", form,
+                              "--percent-limit", "0.5").stdout
+            self.assertIn("cached", shown)
+            self.assertEqual("seldom" in shown, is_listed, form)

@@ -94,13 +94,22 @@ double comparison_cost_change(const struct comparison *comparison, struct change
 		      1);
 }
 
+bool comparison_shows_column(const struct comparison *comparison, size_t column)
+{
+	enum output_format format = comparison->workspace->display.format;
+
+	return (format != FORMAT_TEXT && format != FORMAT_MARKDOWN) ||
+	       (column >= comparison->column_count) == comparison->leads_with_time;
+}
+
 static bool is_shown(const struct comparison *comparison, uint32_t row)
 {
 	for (size_t column = 0; column < comparison_all_columns(comparison); column++) {
 		struct change change = comparison_column(comparison, row, column);
 		double share = MAX(change.share[SIDE_BASE], change.share[SIDE_NEW]);
 
-		if (share > 0 && share >= comparison->workspace->display.percent_limit)
+		if (comparison_shows_column(comparison, column) && share > 0 &&
+		    share >= comparison->workspace->display.percent_limit)
 			return true;
 	}
 	return false;

@@ -75,6 +75,8 @@ struct change change_between(const struct cost part[SIDES], const struct cost wh
 struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
 /* Of a column that is shown: an event's, or else the time's or the misses'. */
 struct change comparison_column(const struct comparison *comparison, uint32_t row, size_t column);
+/* For people to read, the time and the misses replace the events. */
+bool comparison_shows_column(const struct comparison *comparison, size_t column);
 /* In percent, for each run. The base's period must not be zero. */
 double comparison_cost_change(const struct comparison *comparison, struct change change);
 const char *comparison_column_name(const struct comparison *comparison, size_t column);

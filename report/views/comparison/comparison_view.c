@@ -62,16 +62,9 @@ static void add_notes(void *model, struct workspace *workspace)
 	shortfalls_note_losses(workspace, base);
 }
 
-/* For people to read, the time and the misses replace the events. CSV has them all. */
-static bool has_column(const struct comparison *comparison, size_t column)
-{
-	return comparison->workspace->display.format == FORMAT_CSV ||
-	       (column >= comparison->column_count) == comparison->leads_with_time;
-}
-
 #define each_shown(column, comparison)                                                             \
 	for (size_t column = 0; column < comparison_all_columns(comparison); column++)             \
-		if (has_column(comparison, column))
+		if (comparison_shows_column(comparison, column))
 
 /* One row as every format shows it. */
 struct shown_row {
