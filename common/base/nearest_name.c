@@ -4,6 +4,10 @@
 
 #include "common/base/vector.h"
 
+enum {
+	LONGEST_TYPED = 1024 /* a longer name was pasted, and gets no suggestion */
+};
+
 static bool is_same_letter(char a, char b)
 {
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
@@ -36,10 +40,15 @@ static size_t edit_distance(const char *a, const char *b)
 
 void nearest_name_offer(struct nearest_name *nearest, const char *name)
 {
+	size_t typed = strlen(nearest->typed), length = strlen(name);
+	size_t most_edits = nearest->most_edits ?: MAX(2, typed / 2);
+
+	/* The distance takes quadratic time, and is at least the difference in length. */
+	if (typed > LONGEST_TYPED || MAX(typed, length) - MIN(typed, length) > most_edits)
+		return;
 	size_t distance = edit_distance(nearest->typed, name);
 
-	if (distance > (nearest->most_edits ?: MAX(2, strlen(nearest->typed) / 2)) ||
-	    (nearest->name && distance >= nearest->distance))
+	if (distance > most_edits || (nearest->name && distance >= nearest->distance))
 		return;
 	free(nearest->name);
 	nearest->name = must_strdup(name);

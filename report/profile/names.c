@@ -46,8 +46,10 @@ bool name_matches(const char *pattern, const char *name)
 {
 	AUTO_VECTOR byte_buffer escaped = { 0 };
 
-	if (!name_has_wildcards(pattern))
-		return !strcmp(pattern, name);
+	/* Most names differ early, so a long pattern is seldom read to its end. */
+	for (; *pattern != '*' && *pattern != '?'; pattern++, name++)
+		if (!*pattern || *pattern != *name)
+			return *pattern == *name;
 	/* Brackets are common in names, as in [vdso]. */
 	for (; *pattern; pattern++) {
 		if (*pattern == '[' || *pattern == '\\')
@@ -100,7 +102,8 @@ size_t function_stem_length(const char *name)
 
 static bool ends_with_operator(const char *name, const char *end)
 {
-	while (end > name && strchr("<>-=", end[-1]))
+	for (size_t signs = 0; signs < strlen("<=>") && end > name && strchr("<>-=", end[-1]);
+	     signs++)
 		end--;
 	return end - name >= 8 && text_starts_with(end - 8, "operator");
 }
