@@ -327,7 +327,8 @@ reference to the table *texts*.
 
 *functions*
 	Names that the recorder lacked. _recorded_: the address as the batches
-	have it; _unread_; _address_: the same as linked; _start_; _name_ (string).
+	have it; _unread_; _address_: the same as linked; _start_; _name_ (string);
+	_is_shared_: 1 if functions were folded there, and this name replaces the recorder's.
 
 *instructions*
 	_address_; _length_; _flags_: 1 the first of its function, 2 a jump's

@@ -149,6 +149,10 @@ The keys are:
 	with no section headers. A stripped program of Go 1.16 or later keeps all its Go
 	names, lines and stacks, from *.gopclntab*, but has no inlined frames or types.
 
+	Functions that the linker folded into one (*--icf*) are one row, marked *(shared)*: its
+	cost may be that of any of them. Its name, lines and inlined frames are all those of the same
+	one. The mark needs the symbols of at least two, and in C also debug info.
+
 *srcline*, *srcfile*
 	The source line or file. A timer sample counts for the instruction that
 	stalled.
@@ -988,7 +992,7 @@ that is ordered by one of the two has *order*.
 
 A flat row has all its keys in *keys*. *cpu*, *pid*, *tid* and *time* are
 numbers, and *dso* is the file's base name. Rows of the last level have no
-*rows*. An inlined function has *"inlined": true*.
+*rows*. An inlined function has *"inlined": true*, and a folded one *"shared": true*.
 
 The three arrays are always a row's own cost. *--children* adds *children*, an
 object with the inclusive ones. *-g* adds *callers* and *callees*: lists of objects

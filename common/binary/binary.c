@@ -56,6 +56,31 @@ struct elf_file *binary_debug_file(struct binary *binary)
 	return binary->debug_file;
 }
 
+static bool is_by_folding_linker(const struct elf_file *file)
+{
+	for (struct cursor in = elf_file_section_bytes(file, ".comment", NULL); cursor_left(&in);) {
+		const char *tool = cursor_string(&in);
+
+		if (strstr(tool, "LLD") || strstr(tool, "mold"))
+			return true;
+	}
+	return elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
+}
+
+bool binary_may_be_folded(struct binary *binary)
+{
+	if (!binary->linker_sought && binary->kind == BINARY_FILE && binary->file) {
+		const struct elf_file *file =
+			elf_file_section(binary->file, ".symtab", &(GElf_Shdr){ 0 })
+				? binary->file
+				: binary_debug_file(binary);
+
+		binary->may_be_folded = file && is_by_folding_linker(file);
+	}
+	binary->linker_sought = true;
+	return binary->may_be_folded;
+}
+
 const struct go_table *binary_go_table(struct binary *binary)
 {
 	if (!binary->go_table_sought && binary->file && binary->kind == BINARY_FILE)

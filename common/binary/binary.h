@@ -35,6 +35,8 @@ struct binary {
 	struct frame_table eh_frame;
 	struct frame_table debug_frame;
 	struct go_table go_table;
+	bool may_be_folded;
+	bool linker_sought;
 	bool go_table_sought;
 	bool debug_file_sought;
 	bool functions_read;
@@ -67,6 +69,8 @@ static inline const struct arch *binary_arch(const struct binary *binary)
 void binary_read_tables(struct binary *binary);
 /* The separate debug file, or NULL. */
 struct elf_file *binary_debug_file(struct binary *binary);
+/* Whether it has symbols, and a linker that can fold identical functions: gold, lld or mold. */
+bool binary_may_be_folded(struct binary *binary);
 /* Empty unless it is a Go program. */
 const struct go_table *binary_go_table(struct binary *binary);
 const struct symbol_table *binary_functions(struct binary *binary);

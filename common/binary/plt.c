@@ -43,7 +43,7 @@ static void add_stub(struct plt_reading *reading, const struct plt_stub *stub, c
 	else
 		symbol_table_add(&reading->stubs,
 				 (struct symbol){ stub->start, stub->end, name, target ?: "",
-						  STB_GLOBAL, true });
+						  STB_GLOBAL, .sized = true });
 }
 
 static void index_relocations(struct plt_reading *reading)

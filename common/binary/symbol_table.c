@@ -13,6 +13,18 @@ bool symbol_is_cold_part_of(const struct symbol *part, const struct symbol *pare
 	       text_starts_with(part->name + strlen(parent->name), ".cold");
 }
 
+bool symbols_name_one_function(const char *a, const char *b)
+{
+	size_t length = strcspn(a, ".");
+
+	if (length != strcspn(b, "."))
+		return false;
+	for (size_t i = 0; i < length; i++)
+		if (a[i] != b[i] && (!i || !strchr("CD", a[i - 1]) || !strchr("012", a[i])))
+			return false;
+	return true;
+}
+
 /* Some languages have @ inside their names. */
 static size_t length_without_version(const char *name)
 {
@@ -90,6 +102,10 @@ static void sort_symbols(struct symbol_table *table)
 static bool absorb(struct symbol *kept, const struct symbol *next)
 {
 	if (next->start == kept->start) {
+		kept->has_alias |=
+			*next->name && next->sized && next->end == kept->end &&
+			(!symbols_name_one_function(kept->name, next->name) ||
+			 (kept->binding == STB_LOCAL && !strcmp(kept->name, next->name)));
 		if (!kept->sized && next->sized) {
 			kept->end = next->end;
 			kept->sized = true;

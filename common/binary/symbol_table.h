@@ -11,6 +11,7 @@ struct symbol {
 	const char *target; /* for a PLT stub, the function that it leads to; else NULL */
 	uint8_t binding;    /* STB_* */
 	bool sized;	    /* if not, it reaches to the next symbol but no further than `end` */
+	bool has_alias;	    /* another function of its size starts here, and may be a folded one */
 };
 
 /* Compilers move the unlikely parts of foo to foo.cold. */
@@ -21,6 +22,9 @@ static inline bool symbol_is_cold_part(const struct symbol *symbol)
 
 /* By their names alone. */
 bool symbol_is_cold_part_of(const struct symbol *part, const struct symbol *parent);
+
+/* In C++, the variants of a constructor differ in one digit, as C1 and C2; so do a destructor's. */
+bool symbols_name_one_function(const char *a, const char *b);
 
 struct symbol_table {
 	struct arena names;

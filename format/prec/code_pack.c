@@ -59,6 +59,7 @@ static const struct field_schema functions_fields[] = {
 	NUMBER(packed_function, address, DELTA),
 	NUMBER(packed_function, start, DELTA),
 	TEXT(packed_function, name),
+	BELOW(packed_function, is_shared, 2),
 };
 
 static const struct field_schema instructions_fields[] = {

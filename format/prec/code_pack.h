@@ -58,13 +58,14 @@ struct packed_type {
 	uint8_t source;
 };
 
-/* The function at an address that the recorder could not name. */
+/* The function at an address that the recorder could not name, or that others were folded into. */
 struct packed_function {
 	uint64_t recorded;
 	bool unread;
 	uint64_t address;
 	uint64_t start;
 	const char *name;
+	bool is_shared;
 };
 
 /* Stands for the target in an instruction's text. */

@@ -262,6 +262,11 @@ struct found_function code_find_function(struct code_index *code, uint32_t binar
 	return ASK(code, binary, find_function, address, unread);
 }
 
+const char *code_shared_name(struct code_index *code, uint32_t binary, uint64_t start)
+{
+	return ASK(code, binary, shared_name, start);
+}
+
 void code_list_function(struct code_index *code, uint32_t binary, uint64_t start,
 			struct listing *listing)
 {

@@ -50,6 +50,8 @@ void code_list_names(struct code_index *code, uint32_t binary, const struct name
 /* For what the recorder couldn't name. If `unread`, `address` is an offset in the file. */
 struct found_function code_find_function(struct code_index *code, uint32_t binary, uint64_t address,
 					 bool unread);
+/* If functions were folded into the one at `start`, the symbol to show for all. Else NULL. */
+const char *code_shared_name(struct code_index *code, uint32_t binary, uint64_t start);
 /* Leaves `listing` empty if the code can't be read. */
 void code_list_function(struct code_index *code, uint32_t binary, uint64_t start,
 			struct listing *listing);

@@ -36,6 +36,7 @@ struct code_source_ops {
 	bool (*has_own_lines)(const struct code_source *self);
 	struct found_function (*find_function)(const struct code_source *self, uint64_t address,
 					       bool unread);
+	const char *(*shared_name)(const struct code_source *self, uint64_t start);
 	void (*list_function)(const struct code_source *self, uint64_t start,
 			      struct listing *listing);
 	struct recovered_access (*access_at)(const struct code_source *self, uint64_t address,

@@ -1,4 +1,5 @@
 /* Answers the questions of code.h from a binary's files and debug info. */
+#include "common/base/text.h"
 #include "report/binaries/accesses.h"
 #include "report/binaries/callers.h"
 #include "report/binaries/code_source.h"
@@ -48,6 +49,25 @@ static struct found_function find_function(const struct code_source *self, uint6
 
 	return symbol ? (struct found_function){ symbol->name, symbol->start, address }
 		      : (struct found_function){ 0 };
+}
+
+/* Every report asks this of every function, so each step is taken only if a cheaper one allows. */
+static const char *shared_name(const struct code_source *self, uint64_t start)
+{
+	struct binary *opened = binary_of(self);
+	const struct symbol *symbol =
+		binary_may_be_folded(opened) ? binary_function_at(opened, start) : NULL;
+
+	if (!symbol || symbol->start != start || !symbol->has_alias)
+		return NULL;
+	struct debug_info *info = debug_info_of(self);
+
+	if (info)
+		return debug_info_shared_name(info, start);
+	/* Only C gives one function several names. */
+	return text_starts_with(symbol->name, "_Z") || text_starts_with(symbol->name, "_R")
+		       ? symbol->name
+		       : NULL;
 }
 
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
@@ -149,6 +169,7 @@ const struct code_source_ops file_code_ops = {
 	.has_debug_info = has_debug_info,
 	.has_own_lines = has_own_lines,
 	.find_function = find_function,
+	.shared_name = shared_name,
 	.list_function = list_function,
 	.access_at = access_at,
 	.ask_caller = ask_caller,

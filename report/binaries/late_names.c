@@ -70,11 +70,30 @@ static void name_from_debug_file(struct catalog *catalog, struct code_index *cod
 	function->was_named_late = name;
 }
 
+/* The recorder picked any of the symbols. Lines and inlined calls are those of a certain one. */
+static void name_if_shared(struct catalog *catalog, struct code_index *code, uint32_t id)
+{
+	struct catalog_function *function = &catalog->functions.at[id];
+
+	if (function->sharing_is_known || !function->key.start || function->key.unread ||
+	    catalog->binaries.at[function->key.binary].kind != BINARY_FILE)
+		return;
+	const char *symbol = code_shared_name(code, function->key.binary, function->key.start);
+	AUTO_FREE char *name = symbol ? demangle(symbol) : NULL;
+
+	function->sharing_is_known = true;
+	function->is_shared = name;
+	if (name)
+		function->shown = catalog_printable(catalog, name);
+}
+
 void late_names_prepare(struct catalog *catalog, struct code_index *code,
 			const u32_vector *functions)
 {
-	vector_each(id, functions)
+	vector_each(id, functions) {
 		name_from_debug_file(catalog, code, *id);
+		name_if_shared(catalog, code, *id);
+	}
 	vector_sort(&catalog->late_names, compare_late_names);
 }
 
@@ -93,4 +112,6 @@ void late_names_apply(struct profile *profile, struct code_index *code)
 	vector_each(location, &catalog->locations)
 		location->key.function = late_names_find(catalog, code, location->key.function,
 							 &location->key.address);
+	for (uint32_t id = 0; id < catalog->functions.count; id++)
+		name_if_shared(catalog, code, id);
 }

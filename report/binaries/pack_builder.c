@@ -10,6 +10,7 @@ enum {
 };
 
 enum need_kind {
+	NEED_SHARED_NAME, /* first, so that its row is the one found */
 	NEED_NAME,
 	NEED_NAME_AT_OFFSET,
 	NEED_FUNCTION, /* its instructions, with their lines and types */
@@ -306,11 +307,17 @@ static void meet_need(struct packing *p, struct need need, const struct cell_key
 	case NEED_TIES:
 		add_ties(p);
 		break;
+	case NEED_SHARED_NAME:
+		found.name = code_shared_name(p->code, p->binary, need.address);
+		if (found.name)
+			vector_push(&p->pack.functions, { need.address, false, need.address,
+							  need.address, found.name, true });
+		break;
 	default:
 		found = code_find_function(p->code, p->binary, need.address, unread);
 		if (found.name)
 			vector_push(&p->pack.functions, { need.address, unread, found.address,
-							  found.start, found.name });
+							  found.start, found.name, false });
 	}
 }
 
@@ -367,6 +374,8 @@ static uint64_t need_name(struct packing *p, uint32_t id, uint64_t address, uint
 	const struct catalog_function *function = &p->profile->catalog.functions.at[id];
 
 	*start = function->key.start;
+	if (*start)
+		need(p, function->key.binary, NEED_SHARED_NAME, *start);
 	if (!*function->key.name && *start)
 		need(p, function->key.binary, NEED_NAME, *start);
 	if (!function->key.unread)
@@ -375,6 +384,8 @@ static uint64_t need_name(struct packing *p, uint32_t id, uint64_t address, uint
 		code_find_function(p->code, function->key.binary, address, true);
 
 	need(p, function->key.binary, NEED_NAME_AT_OFFSET, address);
+	if (found.start)
+		need(p, function->key.binary, NEED_SHARED_NAME, found.start);
 	*start = found.start;
 	return found.address;
 }

@@ -163,6 +163,14 @@ static struct found_function find_function(const struct code_source *self, uint6
 	return (struct found_function){ 0 };
 }
 
+static const char *shared_name(const struct code_source *self, uint64_t start)
+{
+	each_row(pack, i, self, names.functions, recorded, start)
+		if ((*pack)->names.functions.at[i].is_shared)
+			return (*pack)->names.functions.at[i].name;
+	return NULL;
+}
+
 static void list_candidates(const struct code_pack *tables, struct listing *listing)
 {
 	uint64_t first = listing->instructions.at->address,
@@ -346,6 +354,7 @@ const struct code_source_ops packed_code_ops = {
 	.has_debug_info = has_debug_info,
 	.has_own_lines = has_own_lines,
 	.find_function = find_function,
+	.shared_name = shared_name,
 	.list_function = list_function,
 	.access_at = access_at,
 	.ask_caller = ask_caller,

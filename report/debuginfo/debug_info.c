@@ -155,6 +155,11 @@ struct type *debug_info_runtime_type(struct debug_info *info, uint64_t address)
 	return info->ops->runtime_type ? ASK(info, runtime_type, address) : NULL;
 }
 
+const char *debug_info_shared_name(struct debug_info *info, uint64_t entry)
+{
+	return info->ops->shared_name ? ASK(info, shared_name, entry) : NULL;
+}
+
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address)
 {
 	return info->ops->line_at ? ASK(info, line_at, address) : (struct source_line){ 0 };

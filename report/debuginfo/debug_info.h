@@ -71,6 +71,11 @@ struct type *debug_info_runtime_type(struct debug_info *info, uint64_t address);
 
 void debug_info_list_names(struct debug_info *info, const struct name_query *query);
 
+/*
+ * If several functions were folded into the code at `entry`, the symbol of the one whose lines and
+ * inlined calls are given for it. Else NULL.
+ */
+const char *debug_info_shared_name(struct debug_info *info, uint64_t entry);
 struct source_line debug_info_line_at(struct debug_info *info, uint64_t address);
 /* For the file of that line. Fills an empty `trace`, whose vector the caller frees. */
 void debug_info_trace_file(struct debug_info *info, uint64_t address, struct source_trace *trace);

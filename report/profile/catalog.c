@@ -239,6 +239,18 @@ uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, cons
 				  .inlined = true });
 }
 
+const char *function_mark_text(enum function_mark mark)
+{
+	return (const char *[]){ "", " (inlined)", " (shared)" }[mark];
+}
+
+enum function_mark catalog_function_mark(const struct catalog *catalog, uint32_t function)
+{
+	if (function != CUT_FUNCTION && catalog->functions.at[function].is_shared)
+		return MARK_SHARED;
+	return catalog_is_inlined(catalog, function) ? MARK_INLINED : MARK_NONE;
+}
+
 bool catalog_is_inlined(const struct catalog *catalog, uint32_t function)
 {
 	return function != CUT_FUNCTION && catalog->functions.at[function].key.inlined;

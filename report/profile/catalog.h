@@ -34,7 +34,18 @@ struct catalog_function {
 	} key;
 	const char *shown;   /* see catalog_function_name() */
 	bool was_named_late; /* from a debug file, so only `shown` has the name */
+	bool is_shared;	     /* other functions were folded into it; `shown` may be one of theirs */
+	bool sharing_is_known;
 };
+
+enum function_mark {
+	MARK_NONE,
+	MARK_INLINED,
+	MARK_SHARED,
+};
+
+/* To put after a name: "", " (inlined)" or " (shared)". */
+const char *function_mark_text(enum function_mark mark);
 
 /* Stands in a stack for the callers that are missing. It is in no table. */
 #define CUT_FUNCTION (NO_ID - 1)
@@ -127,6 +138,7 @@ uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, co
 /* The catalog's own copy of text_printable(). */
 const char *catalog_printable(struct catalog *catalog, const char *text);
 uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, const char *name);
+enum function_mark catalog_function_mark(const struct catalog *catalog, uint32_t function);
 bool catalog_is_inlined(const struct catalog *catalog, uint32_t function);
 /* False if it is shown by its address, or as [unknown]. */
 bool catalog_function_is_named(const struct catalog *catalog, uint32_t function);

@@ -78,6 +78,7 @@ static void destroy(void *self)
 	vector_free(&info->folding.sequences);
 	key_table_free(&info->definitions);
 	key_table_free(&info->inline_tables);
+	key_table_free(&info->kept_functions);
 	type_reader_free(&info->types);
 	arena_free(&info->arena);
 	dwarf_end(info->dwarf);
@@ -106,6 +107,7 @@ static const struct debug_source_ops dwarf_ops = {
 	.runtime_type = dwarf_source_runtime_type,
 	.list_derived = dwarf_source_list_derived,
 	.list_extensions = dwarf_source_list_extensions,
+	.shared_name = dwarf_source_shared_name,
 	.line_at = dwarf_source_line_at,
 	.trace_file = dwarf_source_trace_file,
 	.inlined_at = dwarf_source_inlined_at,

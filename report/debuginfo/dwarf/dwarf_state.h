@@ -143,6 +143,10 @@ struct dwarf_source {
 		void *key; /* a function's DIE */
 		struct inline_table *table;
 	}) inline_tables;
+	KEY_TABLE(struct {
+		uint64_t key; /* where several functions of one unit start */
+		Dwarf_Die die;
+	}) kept_functions;
 };
 
 #define each_child(child, parent)                                                                  \
@@ -249,6 +253,8 @@ void statics_free(struct statics *statics);
 
 /* lines.c */
 struct cursor line_table_of(struct dwarf_source *info, struct unit *unit);
+/* How many lines below its declaration the nearest line of that code is; or UINT32_MAX. */
+uint32_t lines_distance(struct dwarf_source *info, const struct located_die *function);
 /* The file that an attribute such as DW_AT_decl_file names, or NULL. */
 const char *die_file_named(struct dwarf_source *info, Dwarf_Die *die, unsigned attribute);
 
@@ -337,6 +343,7 @@ void dwarf_source_list_extensions(void *self, uint64_t address, const struct typ
 				  type_vector *types);
 void dwarf_source_list_names(void *self, const struct name_query *query);
 struct type *dwarf_source_runtime_type(void *self, uint64_t address);
+const char *dwarf_source_shared_name(void *self, uint64_t entry);
 struct source_line dwarf_source_line_at(void *self, uint64_t address);
 void dwarf_source_trace_file(void *self, uint64_t address, struct source_trace *trace);
 void dwarf_source_inlined_at(void *self, uint64_t address, inlined_call_vector *calls);

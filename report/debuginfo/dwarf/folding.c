@@ -147,19 +147,6 @@ static bool may_describe(Dwarf_Die *function, const struct symbol *symbol, uint6
 	return !die_own_number(function, DW_AT_inline, 0) || strchr(symbol->name, '.');
 }
 
-/* In C++, the variants of a constructor differ in one digit, as C1 and C2; so do a destructor's. */
-static bool name_one_function(const char *a, const char *b)
-{
-	size_t length = strcspn(a, ".");
-
-	if (length != strcspn(b, "."))
-		return false;
-	for (size_t i = 0; i < length; i++)
-		if (a[i] != b[i] && (!i || !strchr("CD", a[i - 1]) || !strchr("012", a[i])))
-			return false;
-	return true;
-}
-
 enum likeness {
 	NOT_DESCRIBED,
 	SAME_TYPES,
@@ -205,7 +192,8 @@ static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint6
 		if (twin.addr != function->addr &&
 		    (twin.cu == function->cu || info->folding.is_by_gold) &&
 		    !(die_flag(&twin, DW_AT_external) &&
-		      name_one_function(die_symbol(&twin) ?: "", die_symbol(function) ?: "")))
+		      symbols_name_one_function(die_symbol(&twin) ?: "",
+						die_symbol(function) ?: "")))
 			vector_push(&twins, twin);
 	}
 	vector_each(twin, &twins)
@@ -228,7 +216,7 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 		if (!is_mangled(own) && is_mangled(alias->name))
 			own = alias->name;
 		/* Two files may each have a static function of this name. */
-		if (name_one_function(own, alias->name) &&
+		if (symbols_name_one_function(own, alias->name) &&
 		    (strcmp(own, alias->name) || !namesakes++))
 			continue;
 		enum likeness likeness = compare_with(info, function, alias, entry);
@@ -283,4 +271,58 @@ bool function_is_folded(struct dwarf_source *info, Dwarf_Die *function, uint64_t
 		read_symbols(info);
 	return has_unlike_die(info, function, entry) || has_unlike_alias(info, function, entry) ||
 	       has_unlike_lines(info, function, entry);
+}
+
+/* A plain name with no DIE is only another name, as C libraries have many of. */
+static bool is_own_function(struct dwarf_source *info, const struct symbol *alias, uint64_t entry)
+{
+	AUTO_VECTOR die_vector twins = { 0 };
+
+	if (is_mangled(alias->name))
+		return true;
+	find_definitions(info, alias->name, &twins);
+	vector_each(twin, &twins)
+		if (may_describe(twin, alias, entry))
+			return true;
+	return false;
+}
+
+/* g++ gives no mangled name to the DIE of a function with internal linkage. */
+static bool is_symbol_of(Dwarf_Die *function, const char *symbol)
+{
+	const char *own = die_symbol(function) ?: "";
+
+	if (is_mangled(own) || !is_mangled(symbol))
+		return symbols_name_one_function(own, symbol);
+	AUTO_FREE char *identifier =
+		must_format("%zu%.*s", strcspn(own, "<"), (int)strcspn(own, "<"), own);
+
+	return strstr(symbol, identifier);
+}
+
+const char *dwarf_source_shared_name(void *self, uint64_t entry)
+{
+	struct dwarf_source *info = self;
+	AUTO_VECTOR alias_vector aliases = { 0 };
+	const struct symbol *own = NULL;
+	Dwarf_Die function;
+	bool is_shared = false;
+
+	if (!index_find_function(info, entry, &function))
+		return NULL;
+	if (!info->folding.symbols_are_read)
+		read_symbols(info);
+	find_aliases(info, entry, &aliases);
+	vector_each(alias, &aliases)
+		if (!own && (*alias)->start == entry && is_symbol_of(&function, (*alias)->name))
+			own = *alias;
+	const char *name = own ? own->name : function_symbol(info, &function);
+
+	/* Two files may each have a static function of this name. */
+	vector_each(alias, &aliases)
+		if (!is_shared && name && *alias != own && (*alias)->start == entry &&
+		    (!symbols_name_one_function(name, (*alias)->name) ||
+		     !strcmp(name, (*alias)->name)))
+			is_shared = is_own_function(info, *alias, entry);
+	return is_shared ? name : NULL;
 }

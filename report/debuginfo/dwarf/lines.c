@@ -79,6 +79,21 @@ static const struct line_row *row_at(struct dwarf_source *info, struct unit *uni
 	return after && after < unit->rows.count ? &unit->rows.at[after - 1] : NULL;
 }
 
+uint32_t lines_distance(struct dwarf_source *info, const struct located_die *function)
+{
+	Dwarf_Die die = function->die;
+	struct unit *unit = units_get(info, die.cu);
+	const char *file = die_file_named(info, &die, DW_AT_decl_file);
+	uint64_t declared = die_number(&die, DW_AT_decl_line, 0), nearest = UINT32_MAX;
+
+	/* No row that is found is the last, which only ends a sequence. */
+	for (const struct line_row *row = row_at(info, unit, function->start);
+	     file && row && row < &vector_last(&unit->rows) && row->address < function->end; row++)
+		if (!strcmp(file_of(info, unit, row->file).name ?: "", file))
+			nearest = MIN(nearest, row->line - declared);
+	return nearest;
+}
+
 struct source_line dwarf_source_line_at(void *self, uint64_t address)
 {
 	struct unit *unit = units_find(self, address);

@@ -215,6 +215,28 @@ void index_list_dropped(struct dwarf_source *info, Dwarf_CU *unit, die_vector *f
 		vector_push(functions, die_in(unit, *start));
 }
 
+static bool follows_twin(const struct dwarf_source *info, const struct located_die *function)
+{
+	return function > info->functions.at && function[-1].start == function->start &&
+	       function[-1].die.cu == function->die.cu;
+}
+
+/* gold leaves all that it folds at one address. Take the one whose lines the line table gives. */
+static Dwarf_Die choose_twin(struct dwarf_source *info, const struct located_die *twin)
+{
+	bool added;
+	__auto_type kept = key_table_add(&info->kept_functions, &added, twin->start);
+
+	for (uint64_t nearest = UINT64_MAX; added; added = follows_twin(info, twin--)) {
+		uint32_t distance = lines_distance(info, twin);
+
+		if (distance < nearest)
+			kept->die = twin->die;
+		nearest = MIN(nearest, distance);
+	}
+	return kept->die;
+}
+
 bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die *ret)
 {
 	const struct unit *unit = units_find(info, address);
@@ -225,7 +247,7 @@ bool index_find_function(struct dwarf_source *info, uint64_t address, Dwarf_Die 
 	const struct located_die *found = located_dies_covering(&info->functions, address);
 
 	if (found)
-		*ret = found->die;
+		*ret = follows_twin(info, found) ? choose_twin(info, found) : found->die;
 	return found;
 }
 

@@ -9,6 +9,13 @@ static json_object *key_value(const struct sort_key *key, const struct label *la
 					     : json_object_new_string(label->text);
 }
 
+static void put_mark(json_object *object, enum function_mark mark)
+{
+	if (mark)
+		json_put(object, mark == MARK_SHARED ? "shared" : "inlined",
+			 json_object_new_boolean(true));
+}
+
 static void put_keys(json_object *object, const struct hist *hist, uint32_t row)
 {
 	json_object *keys = json_put(object, "keys", json_object_new_object()), *names = NULL;
@@ -19,8 +26,7 @@ static void put_keys(json_object *object, const struct hist *hist, uint32_t row)
 
 		json_put(keys, hist->request.keys->at[i]->name,
 			 key_value(hist->request.keys->at[i], label));
-		if (label->inlined)
-			json_put(object, "inlined", json_object_new_boolean(true));
+		put_mark(object, label->mark);
 		if (!label->name)
 			continue;
 		names = names ?: json_put(object, "names", json_object_new_object());
@@ -44,8 +50,7 @@ static void put_branches(json_object *object, const char *name, struct workspace
 				entry, "dso",
 				catalog_binary_name(
 					catalog, catalog->functions.at[node->function].key.binary));
-		if (catalog_is_inlined(catalog, node->function))
-			json_put(entry, "inlined", json_object_new_boolean(true));
+		put_mark(entry, catalog_function_mark(catalog, node->function));
 		json_put_shares(entry, workspace, NULL, SHARES(node->costs, wholes));
 		put_branches(entry, name, workspace, node, wholes);
 	}

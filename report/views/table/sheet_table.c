@@ -27,8 +27,8 @@ static void put_rows(struct sheet *sheet, const struct hist *hist, uint32_t pare
 			const struct label *label = i == own || hist->request.flat
 							    ? hist_label(hist, *row, i)
 							    : &(struct label){ .text = "" };
-			AUTO_FREE char *text = must_format("%s%s", label->text,
-							   label->inlined ? " (inlined)" : "");
+			AUTO_FREE char *text =
+				must_format("%s%s", label->text, function_mark_text(label->mark));
 
 			sheet_text(sheet, text);
 		}

@@ -136,7 +136,7 @@ LABEL_FUNCTION(function_label)
 		.text = catalog_function_name(CATALOG, id),
 		.scope = binary_scope(workspace, function->key.binary),
 		.place = function->key.start,
-		.inlined = function->key.inlined,
+		.mark = catalog_function_mark(CATALOG, id),
 	};
 }
 

@@ -13,7 +13,7 @@ struct label {
 	int64_t number;
 	const char *text;
 	const char *name; /* of a process or thread; else NULL */
-	bool inlined;	  /* of a function */
+	enum function_mark mark;
 	/* These tell apart rows that look the same. */
 	const char *scope;
 	uint64_t place;

@@ -121,7 +121,7 @@ function histRowName(row) {
 	const labels = Object.entries(row.keys).map(([key, value]) =>
 		row.names?.[key] ? `${value} ${row.names[key]}` : value);
 
-	return labels.join("  ·  ") + (row.inlined ? " (inlined)" : "");
+	return labels.join("  ·  ") + (row.inlined ? " (inlined)" : row.shared ? " (shared)" : "");
 }
 
 function tableSection({ table, metric, percent_of_total }) {

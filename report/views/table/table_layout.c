@@ -17,8 +17,6 @@ enum {
 	WIDEST_KEY = 48, /* a longer label pushes its own row out, and no other */
 };
 
-#define INLINED " (inlined)"
-
 static void repeat(char character, size_t count, byte_buffer *line)
 {
 	memset(buffer_extend(line, count), character, count);
@@ -31,7 +29,7 @@ static void append_text(const char *text, byte_buffer *line)
 
 static size_t label_width(const struct label *label)
 {
-	return text_width(label->text) + (label->inlined ? strlen(INLINED) : 0);
+	return text_width(label->text) + strlen(function_mark_text(label->mark));
 }
 
 static void add_columns(struct table_layout *layout, const char *only_title, const char *suffix)
@@ -271,7 +269,7 @@ void table_layout_row(const struct table_layout *layout, uint32_t row, byte_buff
 		size_t start = line->count, width = layout->key_widths.at[i];
 
 		append_text(label->text, line);
-		append_text(label->inlined ? INLINED : "", line);
+		append_text(function_mark_text(label->mark), line);
 		if (i == own)
 			break;
 		if (layout->is_compact)
@@ -293,7 +291,7 @@ void table_layout_call(const struct table_layout *layout, uint32_t row, enum tre
 
 	append_text(kind == TREE_CALLERS ? "<- " : "-> ", line);
 	append_text(catalog_function_name(catalog, node->function), line);
-	append_text(catalog_is_inlined(catalog, node->function) ? INLINED : "", line);
+	append_text(function_mark_text(catalog_function_mark(catalog, node->function)), line);
 }
 
 size_t table_layout_call_step(const struct call_node *node, size_t siblings)
