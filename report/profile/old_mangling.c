@@ -165,7 +165,7 @@ static void unqualified_name(struct rewriter *r)
 
 	skip(r, "F"); /* a constrained friend */
 	take(r, "L");
-	if (sees(r, DIGITS))
+	if (take(r, "li") || sees(r, DIGITS))
 		follow(r, "s");
 	else if (skip(r, "CI"))
 		replace(r, ".t", "C1");
@@ -175,8 +175,6 @@ static void unqualified_name(struct rewriter *r)
 		follow(r, "dqpqE#_");
 	else if (take(r, "DC"))
 		follow(r, "*sE");
-	else if (take(r, "li"))
-		follow(r, "s");
 	else if (take(r, "cv"))
 		conversion_type(r);
 	else if (sees(r, "CD") || islower((unsigned char)*r->at))
