@@ -69,17 +69,22 @@ void objects_find_on_stack(struct analysis *analysis)
 
 		if (index >= graph->instructions.count)
 			continue;
-		struct stack_object object = { placement_value(analysis, placement, index),
-					       placement, NULL };
+		struct stack_object object = { .address =
+						       placement_value(analysis, placement, index),
+					       .placement = placement };
 
 		if (!value_is_on_stack(analysis, object.address) ||
 		    (!placement->in_memory && !(object.temporary = struct_pointed_to(placement))))
 			continue;
 		vector_push(&analysis->stack_objects, object);
-		analysis->stack_objects.largest =
-			MAX(analysis->stack_objects.largest, size_of(&object));
 	}
 	vector_sort(&analysis->stack_objects, compare_objects);
+	vector_each(object, &analysis->stack_objects) {
+		object->furthest_end = (int64_t)object->address.offset + size_of(object);
+		if (object > analysis->stack_objects.at &&
+		    object[-1].address.root == object->address.root)
+			object->furthest_end = MAX(object->furthest_end, object[-1].furthest_end);
+	}
 }
 
 static bool is_live(const struct analysis *analysis, const struct placement *placement,
@@ -127,7 +132,7 @@ void objects_on_stack(const struct analysis *analysis, struct value address, uin
 		const struct placement *placement = object->placement;
 		int64_t inside = (int64_t)address.offset - object->address.offset;
 
-		if (inside > analysis->stack_objects.largest)
+		if (object->furthest_end <= address.offset)
 			break;
 		if (inside >= size_of(object) ||
 		    (index == NO_ID ? !placement->in_memory : !is_live(analysis, placement, index)))

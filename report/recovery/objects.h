@@ -9,12 +9,12 @@ struct stack_object {
 	struct value address; /* of the piece */
 	const struct placement *placement;
 	struct type *temporary; /* what is there, if the placement only points to it; or NULL */
+	int64_t furthest_end;	/* of this and all before it that have its root */
 };
 
 struct stack_objects {
 	struct stack_object *at; /* a vector, by address */
 	size_t count, capacity;
-	uint32_t largest; /* in bytes */
 };
 
 enum stack_query {
