@@ -181,6 +181,12 @@ static bool meet_same_type(const struct fact *a, const struct fact *b, bool in_l
 		     ((a->flags | b->flags) & (FACT_IN_ARRAY | FACT_MAY_BE_MEMBER | FACT_GUESSED));
 	if (!distance && a->stride == b->stride)
 		return true;
+	/* As in records[i].corners[k], where the index into the inner array hides the step. */
+	if (in_loop && a->stride && a->stride == b->stride && type_is_aggregate(a->type) &&
+	    (uint64_t)a->position < size && steps_over_whole_objects(met, distance, rules)) {
+		*rules |= rule_bit(RULE_ARRAY_STEP);
+		met->flags |= FACT_IN_ARRAY;
+	}
 	if (steps_over_whole_objects(met, stride, rules) && type_is_aggregate(a->type) &&
 	    !(met->flags & FACT_IN_ARRAY)) {
 		/* Only a loop that starts at the object shows an array. One that starts further

@@ -121,6 +121,12 @@ static const struct rule_case {
 		     "\xc3" /* ret */
 		     "\x48\x8b\x57\x28" /* 1: mov 40(%rdi), %rdx */
 		     "\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */) } },
+	{ RULE_ARRAY_STEP, "struct table+8",
+	  { FUNCTION("\x48\x8d\x7c\xf7\x08" /* lea 8(%rdi,%rsi,8), %rdi */
+		     "\x48\x8b\x47\x28" /* 1: mov 40(%rdi), %rax */
+		     "\x48\x83\xc7\x50" /* add $80, %rdi */
+		     "\x75\xf6" /* jne 1b */),
+	    .rdi = TABLE } },
 	{ RULE_PEELED_TURN, "struct node+8",
 	  { FUNCTION("\x85\xc9" /* test %ecx, %ecx */
 		     "\x74\x04" /* je 1f */
