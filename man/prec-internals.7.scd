@@ -160,6 +160,8 @@ reading line tables.
 :[ *Reads*
 |  any
 :  all compressed sections, but location lists only for types; *.debug_aranges*, and the roots of the units that it leaves out
+|  whether a function is shared
+:  nothing, unless gold linked the file, or lld or mold did and the function has two symbols; then as for a function, and in C the directory
 |  a line
 :  the line table of that unit
 |  a function, a scope or a static variable

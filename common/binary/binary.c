@@ -64,7 +64,7 @@ static bool is_by_folding_linker(const struct elf_file *file)
 		if (strstr(tool, "LLD") || strstr(tool, "mold"))
 			return true;
 	}
-	return elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
+	return elf_file_is_by_gold(file);
 }
 
 bool binary_may_be_folded(struct binary *binary)

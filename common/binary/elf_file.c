@@ -208,6 +208,11 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 	return NULL;
 }
 
+bool elf_file_is_by_gold(const struct elf_file *file)
+{
+	return elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
+}
+
 struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name,
 				     uint64_t *address)
 {

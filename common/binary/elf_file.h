@@ -72,6 +72,7 @@ static inline bool elf_file_has_sections(const struct elf_file *file)
 const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header);
 /* NULL if there is no such section, or it has no contents. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+bool elf_file_is_by_gold(const struct elf_file *file);
 /* Empty if there is no such section. `address` may be NULL. */
 struct cursor elf_file_section_bytes(const struct elf_file *file, const char *name,
 				     uint64_t *address);

@@ -58,16 +58,19 @@ static const char *shared_name(const struct code_source *self, uint64_t start)
 	const struct symbol *symbol =
 		binary_may_be_folded(opened) ? binary_function_at(opened, start) : NULL;
 
-	if (!symbol || symbol->start != start || !symbol->has_alias)
+	/* gold drops the symbol of a static function that it folds. */
+	if (!symbol || symbol->start != start ||
+	    !(symbol->has_alias || elf_file_is_by_gold(opened->file)))
 		return NULL;
 	struct debug_info *info = debug_info_of(self);
 
 	if (info)
 		return debug_info_shared_name(info, start);
 	/* Only C gives one function several names. */
-	return text_starts_with(symbol->name, "_Z") || text_starts_with(symbol->name, "_R")
-		       ? symbol->name
-		       : NULL;
+	bool is_mangled =
+		text_starts_with(symbol->name, "_Z") || text_starts_with(symbol->name, "_R");
+
+	return symbol->has_alias && is_mangled ? symbol->name : NULL;
 }
 
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)

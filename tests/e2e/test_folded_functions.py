@@ -53,12 +53,31 @@ class Folded(RecordingTest):
                 self.check_identity(self.record([["banana", "apple"]], *flags, "-Wl,--icf=all",
                                                 f"-fuse-ld={linker}", compiler=compiler))
 
+    def test_static_functions(self):
+        source = "".join(FRUIT.replace("NAME", name) for name in ("banana", "apple"))
+        (self.folder / "0.c").write_text(
+            source.replace("__attribute__((noinline))", "static __attribute__((noipa))") + MAIN)
+        for linker in "gold", "lld", "mold":
+            with self.subTest(linker):
+                self.run_tool("gcc", "-O2", "-g", "-ffunction-sections", f"-fuse-ld={linker}",
+                              "-Wl,--icf=all", "0.c", "-o", "program")
+                self.prec("-g", "-e", "cpu-clock:u", "./program")
+                self.check_identity({"banana": {"0.c:1", "0.c:2"}, "apple": {"0.c:3", "0.c:4"}})
+
     def test_the_mark_is_in_text_and_survives_packing(self):
         name = self.check_identity(
             self.record([["banana"], ["apple"]], "-fuse-ld=lld", "-Wl,--icf=all"))
         self.prep("prec.data", "--pack", "packed.data")
         (self.folder / "program").unlink()
         self.assertIn(f"{name} (shared)", self.prep("--stdio", "packed.data").stdout)
+
+    def test_a_lambda_has_no_linkage_name_and_is_not_shared(self):
+        (self.folder / "lambda.cpp").write_text(
+            'int main() { [](long n) __attribute__((noipa)) { while (n--) asm(""); }(60000000); }')
+        self.run_tool("g++", "-O2", "-g", "-fuse-ld=gold", "lambda.cpp", "-o", "program")
+        self.prec("-e", "cpu-clock:u", "./program")
+        self.assertEqual(self.hottest()["keys"]["sym"], "main::{lambda(long)#1}::operator()")
+        self.assertNotIn("shared", self.hottest())
 
     def test_a_second_name_is_no_second_function(self):
         self.record([["banana"]], "-fuse-ld=lld", "-Wl,--icf=all,--defsym=apple=banana")

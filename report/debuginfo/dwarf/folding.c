@@ -61,7 +61,7 @@ static void read_symbols(struct dwarf_source *info)
 	folding->symbols_are_read = true;
 	if (!file)
 		return;
-	folding->is_by_gold = elf_file_section(file, ".note.gnu.gold-version", &(GElf_Shdr){ 0 });
+	folding->is_by_gold = elf_file_is_by_gold(file);
 	if (is_by_mold(file))
 		read_sequences(info);
 	elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, &folding->symbols);
@@ -176,10 +176,9 @@ static bool is_mangled(const char *name)
 }
 
 /* gold drops the symbol of a static function that it folds, but leaves its DIE at the code. */
-static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
+static void find_twins(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry,
+		       die_vector *twins)
 {
-	AUTO_VECTOR die_vector twins = { 0 };
-
 	for (uint32_t at = located_dies_find(&info->unit_ranges, entry);
 	     info->folding.is_by_gold && at != NO_ID && info->unit_ranges.at[at].start == entry;
 	     at--)
@@ -194,8 +193,15 @@ static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint6
 		    !(die_flag(&twin, DW_AT_external) &&
 		      symbols_name_one_function(die_symbol(&twin) ?: "",
 						die_symbol(function) ?: "")))
-			vector_push(&twins, twin);
+			vector_push(twins, twin);
 	}
+}
+
+static bool has_unlike_die(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
+{
+	AUTO_VECTOR die_vector twins = { 0 };
+
+	find_twins(info, function, entry, &twins);
 	vector_each(twin, &twins)
 		if (hash_types(info, twin, 0, 0) != hash_types(info, function, 0, 0))
 			return true;
@@ -288,41 +294,77 @@ static bool is_own_function(struct dwarf_source *info, const struct symbol *alia
 }
 
 /* g++ gives no mangled name to the DIE of a function with internal linkage. */
-static bool is_symbol_of(Dwarf_Die *function, const char *symbol)
+static bool may_be_symbol_of(Dwarf_Die *function, const char *symbol)
 {
 	const char *own = die_symbol(function) ?: "";
 
 	if (is_mangled(own) || !is_mangled(symbol))
-		return symbols_name_one_function(own, symbol);
+		return symbols_name_one_function(symbol, own);
 	AUTO_FREE char *identifier =
 		must_format("%zu%.*s", strcspn(own, "<"), (int)strcspn(own, "<"), own);
 
 	return strstr(symbol, identifier);
 }
 
+static bool has_other_die(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry)
+{
+	AUTO_VECTOR die_vector twins = { 0 };
+
+	find_twins(info, function, entry, &twins);
+	vector_each(twin, &twins)
+		if (!symbols_name_one_function(die_symbol(twin) ?: "", die_symbol(function) ?: ""))
+			return true;
+	return false;
+}
+
+/* Two files may each have a static function of one name. */
+static bool are_variants(const struct symbol *a, const struct symbol *b)
+{
+	return symbols_name_one_function(a->name, b->name) && strcmp(a->name, b->name);
+}
+
+static bool has_several_functions(struct dwarf_source *info, Dwarf_Die *function,
+				  const alias_vector *aliases, uint64_t entry)
+{
+	const struct symbol *first = NULL;
+
+	for (size_t i = 0; i < aliases->count && aliases->count > 1; i++) {
+		const struct symbol *alias = aliases->at[i];
+
+		if (alias->start != entry || (first && are_variants(first, alias)) ||
+		    !(may_be_symbol_of(function, alias->name) ||
+		      is_own_function(info, alias, entry)))
+			continue;
+		if (first)
+			return true;
+		first = alias;
+	}
+	return false;
+}
+
 const char *dwarf_source_shared_name(void *self, uint64_t entry)
 {
 	struct dwarf_source *info = self;
 	AUTO_VECTOR alias_vector aliases = { 0 };
-	const struct symbol *own = NULL;
+	const char *own = NULL;
 	Dwarf_Die function;
-	bool is_shared = false;
 
 	if (!index_find_function(info, entry, &function))
 		return NULL;
 	if (!info->folding.symbols_are_read)
 		read_symbols(info);
 	find_aliases(info, entry, &aliases);
-	vector_each(alias, &aliases)
-		if (!own && (*alias)->start == entry && is_symbol_of(&function, (*alias)->name))
-			own = *alias;
-	const char *name = own ? own->name : function_symbol(info, &function);
-
-	/* Two files may each have a static function of this name. */
-	vector_each(alias, &aliases)
-		if (!is_shared && name && *alias != own && (*alias)->start == entry &&
-		    (!symbols_name_one_function(name, (*alias)->name) ||
-		     !strcmp(name, (*alias)->name)))
-			is_shared = is_own_function(info, *alias, entry);
-	return is_shared ? name : NULL;
+	if (!has_other_die(info, &function, entry) &&
+	    !has_several_functions(info, &function, &aliases, entry))
+		return NULL;
+	/* A symbol is spelled like the other functions' names, so it is better, if it is certain.
+	 */
+	vector_each(alias, &aliases) {
+		if ((*alias)->start != entry || !may_be_symbol_of(&function, (*alias)->name))
+			continue;
+		if (own && !symbols_name_one_function(own, (*alias)->name))
+			return function_symbol(info, &function);
+		own = (*alias)->name;
+	}
+	return own ?: function_symbol(info, &function);
 }
