@@ -42,6 +42,7 @@ struct member {
 	/* Of its CPU time. */
 	uint64_t counted;
 	int64_t unsampled;
+	uint16_t calls;	  /* a bit for each of its last stops, set if that was in a system call */
 	uint64_t sleeps;  /* that are accounted for */
 	uint32_t stretch; /* as in struct link, when it was last counted */
 	/* The system call that the last stops made start again, and how many they were. */

@@ -16,7 +16,8 @@
 #define IDLE_TICK (100 * NS_PER_MS)
 
 enum {
-	LOOKS_A_TICK = 48, /* at active threads, and as many at idle ones */
+	LOOKS_A_TICK = 48,  /* at active threads, and as many at idle ones */
+	FREQUENT_CALLS = 2, /* in 16 stops */
 	LONGEST_SPIN_NS = 50000,
 	SHORTEST_SLICE_NS = 100000,
 };
@@ -86,9 +87,14 @@ static bool look_at(struct sampler *sampler, struct member *member, bool samples
 	if (has_run && !family_observe(&sampler->family, member))
 		return false;
 	put_off(sampler, member, has_run || member->state.is_runnable);
+	bool is_in_reach = !has_run || !samples ||
+			   __builtin_popcount(member->calls) < FREQUENT_CALLS ||
+			   placement_visit(sampler->stops.placement, member->state.cpu,
+					   clock.time - MIN(member->counted, clock.time));
+
 	if (!member->state.is_runnable)
 		member->idle = clock;
-	else if (has_run && samples)
+	else if (has_run && samples && is_in_reach)
 		stop_if_allowed(sampler, member, clock);
 	return true;
 }

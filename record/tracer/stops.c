@@ -17,7 +17,7 @@ enum {
 	SYSTEM_CALL_STOP = SIGTRAP | 0x80,
 	LONGEST_SEIZING_US = 100000,
 	LONGEST_TICK_NS = 50000, /* from our waking to the seizing */
-	MOST_CARRIED = 3,	 /* looks' worth of time */
+	MOST_CARRIED = 6,	 /* looks' worth of time */
 	MOST_RESTARTS = 16,
 };
 
@@ -172,6 +172,7 @@ static void read_sample(struct stops *stops, struct member *member, const struct
 
 	member->unsampled += ran;
 	member->sleeps++;
+	member->calls = member->calls << 1 | (call >= 0);
 	allow_for_restarts(stops, member, restarts && ran >= outbox->link->period / 2 ? call : -1);
 	if (call >= 0 || tracee_has_faulted(tracee)) {
 		drop_kernel_time(member, outbox->link);
