@@ -228,7 +228,8 @@ struct error *output_close(struct output *output)
 	/* Closing a duplicate flushes as well, and leaves the lock. */
 	int fd = output->path ? dup(output->fd) : take_fd(&output->fd);
 
-	return close(fd) ? error_from_errno(errno, "cannot write to %s", output->name) : NULL;
+	return fd >= 0 && close(fd) ? error_from_errno(errno, "cannot write to %s", output->name)
+				    : NULL;
 }
 
 struct error *output_put_away(struct output *output, uint64_t number, char **ret)

@@ -340,7 +340,8 @@ return addresses is stored: *no stack contents reach the file*. Signal frames,
 the vDSO and PLT stubs are followed, and kernel frames are joined to user frames.
 
 Where a file has no table, as for assembly and musl, *prec* follows the code to its return, or from
-its entry. It believes the result only if the return address lies behind a call. For a JIT compiler's
+its entry. It believes the result only if the return address lies behind a call. If that
+fails, it tries the frame pointer, and counts the stack as cut. For a JIT compiler's
 code, see *JIT COMPILERS*. A fiber's first function is a root.
 
 The window is 65,528 bytes, the most that the kernel allows. It is smaller, down to 16,384,
@@ -348,7 +349,7 @@ where the buffers could not take that: above 16,000 samples a second, for events
 rate, on more than 16 CPUs, or for a user who may lock little memory. Beyond the window, and from a
 handler on a *sigaltstack*, the stack goes on by frame pointers while its functions keep them,
 up to 127 frames. That is also how Go is followed from the scheduler's stack and from C to
-the goroutine.
+the goroutine. A call from C back into Go is cut there.
 
 The kernel's copy ends at a page that a large frame has never used. *prec* then reads that part of
 the stack, which maps it, so only the samples of the next moments are cut.
@@ -492,14 +493,15 @@ the recording, even those that are written as the process exits. They come from:
 */tmp/perf-*_pid_*.map*
 	Lines of a start and a size in hexadecimal, and a name. It may be rewritten from the start. It is
 	ignored if it is older than the process, or belongs to a user other than the process's or root.
-	A child that has not made an exec also gets the names of its parent, and of the process
-	that made the last exec.
+	Its lines have no time, so a function that replaces another takes its last moments too.
 
 a jitdump, *jit-*_pid_*.dump*
 	It is found when the process maps it, and needs no *perf inject*. An address has the name that it
 	had at the time. If that is learnt only afterwards, an address that was sampled under two names
 	gets neither. The sampled functions' code is stored, for *prep --annotate*. Source lines
 	are not read.
+
+A child of a fork also gets the names that its parent had then.
 
 A frame is unwound by the jitdump's table. Failing that, *prec* follows the code to its return,
 reading it from the jitdump or the process's memory; or else takes the frame pointer.
@@ -575,6 +577,8 @@ The command's parent is a second process, *prec-sampler*, which also adopts its 
 tick it attaches to every thread that is running, stops it, reads its registers and its stack,
 and detaches. A stop lands where a timer's tick would. A sample stands for the CPU time
 that its thread has used since the last, so on a busy machine some count for several periods.
+A thread that makes many system calls is stopped only from its own CPU, as
+the code behind them would otherwise never be seen; so those threads take turns.
 Time in system calls and page faults is left out. Threads that live or run for
 under a period at a time get too little; if the samples cover under 85% of the
 command's time, both tools say so.

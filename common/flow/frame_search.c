@@ -3,13 +3,12 @@
 #include "common/flow/frame_state.h"
 
 enum {
-	WORD = 8,
 	STACK_ALIGNMENT = 16, /* at a call */
 	WINDOW_SIZE = 1024,
 	MOST_STEPS = 4096,
 	MOST_PATHS_WAITING = 32,
 	FARTHEST_ENTRY = 1024, /* before the address, where no symbol tells */
-	MOST_ENTRIES_TRIED = 8,
+	MOST_ENTRIES_TRIED = 16,
 };
 
 struct path {
@@ -26,7 +25,8 @@ struct search {
 	struct frame_rule rule; /* the answer */
 	VECTOR(struct path) waiting;
 	KEY_SET(uint64_t) seen;
-	struct path at_switch; /* the last indirect jump, or zero */
+	/* For an address that no path reaches: the last indirect jump, or else a whole prologue. */
+	struct path at_switch, after_prologue;
 	uint64_t window_start;
 	size_t window_size;
 	uint8_t window[WINDOW_SIZE];
@@ -114,12 +114,23 @@ static bool is_below_entry(const struct arch *arch, struct frame_value value)
 	       value.offset > INT32_MIN + WORD;
 }
 
+static bool has_usual_frame(const struct arch *arch, const struct frame_state *state)
+{
+	struct frame_value link = { -WORD, arch->stack_pointer, VALUE_SUM };
+
+	return frame_values_equal(state->registers[arch->frame_pointer], link) &&
+	       frame_values_equal(frame_state_load(state, link),
+				  frame_value_of(arch->frame_pointer));
+}
+
 /* `state` began at the entry, and is now at the address. */
 static bool take_goal(struct search *search, const struct frame_state *state)
 {
 	const struct arch *arch = search->arch;
 	uint8_t sp = arch->stack_pointer, fp = arch->frame_pointer;
-	uint8_t base = is_below_entry(arch, state->registers[sp]) ? sp : fp;
+	uint8_t base = is_below_entry(arch, state->registers[sp]) && !has_usual_frame(arch, state)
+			       ? sp
+			       : fp;
 
 	/* The ABI has a thread's first function clear the frame pointer, and not save it. */
 	if (state->registers[fp].kind == VALUE_ZERO &&
@@ -169,7 +180,14 @@ static bool follow(struct search *search, struct path *path, bool follows_call)
 			search->at_switch = *path;
 		if (at.flow == FLOW_INDIRECT_JUMP || at.flow == FLOW_STOP)
 			return false;
+		if (at.flow == FLOW_CALL &&
+		    !is_aligned(search, path->state.at_call,
+				path->state.registers[search->arch->stack_pointer]))
+			return false;
 		frame_state_run(&path->state, search->arch, &at);
+		if (search->goal && !search->after_prologue.address &&
+		    has_usual_frame(search->arch, &path->state))
+			search->after_prologue = *path;
 		if (at.flow == FLOW_BRANCH && search->waiting.count < MOST_PATHS_WAITING)
 			vector_push(&search->waiting, { at.immediate, path->state });
 		follows_call = at.flow == FLOW_CALL || (follows_call && at.flags & INSTRUCTION_NOP);
@@ -187,7 +205,7 @@ static bool explore(struct search *search, uint64_t start, bool follows_call)
 	if (follows_call)
 		path.state.at_call = frame_value_of(search->arch->stack_pointer);
 	key_table_clear(&search->seen);
-	search->waiting.count = search->at_switch.address = 0;
+	search->waiting.count = search->at_switch.address = search->after_prologue.address = 0;
 	while (!follow(search, &path, follows_call)) {
 		if (!search->waiting.count)
 			return false;
@@ -197,7 +215,10 @@ static bool explore(struct search *search, uint64_t start, bool follows_call)
 	return true;
 }
 
-/* Where no symbol tells, a function may start at any instruction that isn't fallen into. */
+/*
+ * Where no symbol tells, a function may start behind any jump, return or call. Only the alignment
+ * at a call tells a true entry from a block, so the goal must be a return address.
+ */
 static bool explore_from_guesses(struct search *search)
 {
 	const GElf_Phdr *segment = elf_file_segment_at(search->binary->file, search->goal);
@@ -214,25 +235,31 @@ static bool explore_from_guesses(struct search *search)
 			continue;
 		if (!is_fallen_into)
 			vector_push(&guesses, address);
-		is_fallen_into = instruction_falls_through(&at);
+		is_fallen_into = instruction_falls_through(&at) && at.flow != FLOW_CALL;
 	}
-	/* Only the alignment at a call tells a true entry from a block. */
-	for (size_t tried = 0; address == search->goal && search->goal_is_return &&
-			       tried < MIN(guesses.count, MOST_ENTRIES_TRIED);
-	     tried++)
-		if (explore(search, guesses.at[guesses.count - 1 - tried], false))
+	for (size_t tried = 0;
+	     address == search->goal && tried < MIN(guesses.count, MOST_ENTRIES_TRIED); tried++) {
+		uint64_t guess = guesses.at[guesses.count - 1 - tried];
+
+		if (explore(search, guess, false)) {
+			search->rule.guessed_entry = search->goal - guess;
 			return true;
+		}
+	}
 	return false;
 }
 
 static bool explore_from_entry(struct search *search, const struct symbol *function)
 {
 	if (!function || symbol_is_cold_part(function))
-		return !function && explore_from_guesses(search);
+		return !function && search->goal_is_return && explore_from_guesses(search);
 	if (explore(search, function->start, false))
 		return true;
 	/* A switch's cases run with the frame that its jump had. */
-	return search->at_switch.address && take_goal(search, &search->at_switch.state);
+	if (search->at_switch.address)
+		return take_goal(search, &search->at_switch.state);
+	return search->after_prologue.address && search->goal_is_return &&
+	       take_goal(search, &search->after_prologue.state);
 }
 
 static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_return,

@@ -1,9 +1,5 @@
 #include "common/flow/frame_state.h"
 
-enum {
-	WORD = 8
-};
-
 static const struct frame_value unknown = { .kind = VALUE_UNKNOWN };
 
 void frame_state_init(struct frame_state *state)

@@ -7,7 +7,8 @@
 #include "common/arch/arch.h"
 
 enum {
-	MOST_SLOTS = 16
+	WORD = 8,
+	MOST_SLOTS = 16,
 };
 
 struct frame_value {

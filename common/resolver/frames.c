@@ -43,8 +43,11 @@ static struct frame_rule find_jit_rule(struct jit *jit, uint64_t address, bool i
 					      !is_interrupted);
 	/* Tables that compilers make as they run are less sure than those in files. */
 	rule.is_derived = true;
-	rule.has_frame_pointer =
-		rule.kind == FRAME_UNKNOWN || is_by_frame_pointer(arch_named(NULL), &rule);
+	/* Compilers are asked to keep frame pointers, but a leaf that can't be read may have none.
+	 */
+	rule.has_frame_pointer = rule.kind == FRAME_UNKNOWN
+					 ? !is_interrupted || !jit_lacks_code(jit, address)
+					 : is_by_frame_pointer(arch_named(NULL), &rule);
 	return rule;
 }
 
@@ -62,8 +65,7 @@ static struct frame_rule find_rule(struct module *module, struct code_point *poi
 		return (struct frame_rule){ .kind = FRAME_PLANTED };
 	if (rule.kind == FRAME_UNKNOWN)
 		rule = frame_search_rule(binary, ip, !is_interrupted);
-	rule.has_frame_pointer =
-		rule.kind == FRAME_UNKNOWN || is_by_frame_pointer(binary_arch(binary), &rule);
+	rule.has_frame_pointer = is_by_frame_pointer(binary_arch(binary), &rule);
 	if (module->is_go)
 		go_correct_rule(binary, point->key, module->functions.at[point->function].name,
 				&rule);

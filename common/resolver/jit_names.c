@@ -23,14 +23,29 @@ static struct module *module_of(struct resolver *resolver, struct process *proce
 	struct jit *jit = jit_create(map_of(source, process->pid, time),
 				     source->open_memory ? source->open_memory(process->pid) : -1);
 
-	if (process->founder)
-		jit_map_inherit(jit->map, map_of(source, process->founder, time));
-	if (process->founder && process->parent_pid != process->founder)
-		jit_map_inherit(jit->map, map_of(source, process->parent_pid, time));
+	jit->is_live = source->open_memory;
+	jit->elder = TAKE(process->heritage.jit);
+	jit->forked_at = process->heritage.time;
+	jit->inherited_count = process->heritage.count;
 	process->jit = module_store_add(&resolver->modules,
 					binary_create(BINARY_ANONYMOUS, name, id, NULL));
 	process->jit->jit = jit;
 	return process->jit;
+}
+
+void resolver_pass_jit_on(struct resolver *resolver, struct process *parent, struct process *child)
+{
+	vector_each(mapping, &parent->space.mappings) {
+		if (mapping->module != resolver->modules.anonymous ||
+		    is_kernel_address(mapping->start))
+			continue;
+		struct jit *jit = module_of(resolver, parent, mapping->time)->jit;
+
+		jit_update(jit, false);
+		child->heritage = (struct jit_heritage){ jit_share(jit), resolver->time,
+							 jit->space.additions };
+		return;
+	}
 }
 
 void resolver_take_jit_dump(struct resolver *resolver, struct process *process,
@@ -48,22 +63,36 @@ void resolver_take_jit_dump(struct resolver *resolver, struct process *process,
 			      attr->use_clockid && attr->clockid == CLOCK_MONOTONIC);
 }
 
+static struct code_point *current_point(struct module *module, uint64_t address)
+{
+	if (module->jit->is_stale)
+		module_forget_points(module);
+	module->jit->is_stale = false;
+	return module_point(module, address);
+}
+
 struct code_point *resolver_jit_point(struct resolver *resolver, struct process *process,
 				      const struct mapping *mapping, uint64_t address)
 {
 	struct module *module = module_of(resolver, process, mapping->time);
 	struct jit *jit = module->jit;
-	bool has_changed = jit_move_time(jit, resolver->time), added;
+	bool added;
 
+	jit_move_time(jit, resolver->time);
 	/* Code is named before it runs, and its records wait a round, so once a round is enough. */
 	if (jit->round != resolver->round) {
 		jit->round = resolver->round;
-		has_changed |= jit_update(jit, false);
+		jit_update(jit, false);
 	}
-	if (has_changed)
-		module_forget_points(module);
-	struct code_point *point = module_point(module, address);
+	struct code_point *point = current_point(module, address);
+	struct module_function *function = &module->functions.at[point->function];
 
+	/* The record of its successor may still be in the compiler's buffer. */
+	if (function->checked_in_round != resolver->round) {
+		function->checked_in_round = resolver->round;
+		jit->is_stale = jit_finds_overwritten(jit, address);
+		point = current_point(module, address);
+	}
 	if (!module->functions.at[point->function].end) {
 		struct nameless_address *nameless = key_table_add(&jit->nameless, &added, address);
 
@@ -76,15 +105,15 @@ struct code_point *resolver_jit_point(struct resolver *resolver, struct process 
 /* If the address changed hands between its samples, it gets both names, and prep believes neither.
  */
 static bool name_late(struct resolver *resolver, struct module *module,
-		      const struct nameless_address *address)
+		      const struct nameless_address *address, bool is_last)
 {
-	struct symbol first = jit_name(module->jit, address->key, address->first_time);
-	struct symbol last = jit_name(module->jit, address->key, address->last_time);
+	struct symbol first = jit_name(module->jit, address->key, address->first_time, true);
+	struct symbol last = jit_name(module->jit, address->key, address->last_time, is_last);
 
 	if (!last.name || batch_builder_is_full(&resolver->builder))
 		return false;
 	batch_builder_late_name(&resolver->builder, module, &last);
-	if (first.name != last.name)
+	if (first.name && first.name != last.name)
 		batch_builder_late_name(&resolver->builder, module, &first);
 	return true;
 }
@@ -98,10 +127,11 @@ void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweep
 
 		if (!jit || !jit->nameless.count)
 			continue;
-		if (jit_update(jit, is_last || (sweeping && !module->in_use)))
-			module_forget_points(module);
+		bool has_ended = is_last || (sweeping && !module->in_use);
+
+		jit_update(jit, has_ended);
 		vector_each(address, &jit->nameless)
-			address->named = name_late(resolver, module, address);
+			address->named = name_late(resolver, module, address, has_ended);
 		key_table_retain(address, &jit->nameless, !address->named);
 	}
 }

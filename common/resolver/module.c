@@ -57,7 +57,7 @@ void module_destroy(struct module *module)
 static struct symbol symbol_at(struct module *module, uint64_t address)
 {
 	if (module->jit)
-		return jit_name(module->jit, address, module->jit->time);
+		return jit_name(module->jit, address, module->jit->time, false);
 	bool has_symbols = !module->unread && module->binary->kind != BINARY_UNKNOWN;
 	const struct symbol *symbol =
 		has_symbols ? binary_function_at(module->binary, address) : NULL;

@@ -83,6 +83,8 @@ struct code_point *resolver_jit_point(struct resolver *resolver, struct process 
 /* A compiler announces its jitdump by mapping it. Any other mapping is passed over. */
 void resolver_take_jit_dump(struct resolver *resolver, struct process *process,
 			    const struct mapping_record *record);
+/* At a fork. */
+void resolver_pass_jit_on(struct resolver *resolver, struct process *parent, struct process *child);
 bool resolver_next_jit_excerpt(struct resolver *resolver, struct excerpt *ret);
 /* With `sweeping`, it is the last chance for the modules that are not in use. */
 void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweeping);

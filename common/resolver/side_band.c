@@ -117,6 +117,11 @@ static bool take_fork_or_exit(struct resolver *resolver, struct cursor body,
 		tasks_thread(&resolver->tasks, pid, tid);
 	} else {
 		tasks_fork(&resolver->tasks, pid, tid, parent_pid, parent_tid);
+		if (pid != parent_pid)
+			resolver_pass_jit_on(
+				resolver,
+				tasks_thread(&resolver->tasks, parent_pid, parent_tid)->process,
+				tasks_thread(&resolver->tasks, pid, tid)->process);
 	}
 	return true;
 }

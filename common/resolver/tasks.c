@@ -1,5 +1,7 @@
 #include "common/resolver/tasks.h"
 
+#include "common/resolver/jit/jit.h"
+
 static struct process *new_process(struct tasks *tasks, uint32_t pid)
 {
 	struct process *process = NEW(struct process);
@@ -20,6 +22,7 @@ static void leave_process(struct tasks *tasks, struct thread *thread)
 
 	if (entry && entry->process == process)
 		entry->process = NULL;
+	jit_destroy(process->heritage.jit);
 	vector_free(&process->space.mappings);
 	free(process);
 }
@@ -58,7 +61,6 @@ void tasks_fork(struct tasks *tasks, uint32_t pid, uint32_t tid, uint32_t parent
 		process = new_process(tasks, pid);
 		process->generation = ++tasks->births;
 		process->parent_pid = parent_pid;
-		process->founder = parent.process->founder ?: parent_pid;
 		process->program = parent.process->program;
 		address_space_copy(&process->space, &parent.process->space);
 		memcpy(process->name, parent.comm, COMM_SIZE);
@@ -81,7 +83,7 @@ void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *c
 		process->space.mappings.count = 0;
 		process->jit = NULL;
 		process->program = (struct mapping){ 0 };
-		process->founder = 0;
+		jit_destroy(TAKE(process->heritage.jit));
 		process->execs++;
 		/* A thread that execs takes over the id of the first, which has just exited. */
 		thread->exit_time = 0;

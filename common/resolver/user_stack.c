@@ -7,7 +7,7 @@
 #include "common/resolver/walk.h"
 #include "common/unwind/unwind.h"
 
-/* What stays known of a frame after the next lookup, which may move its point and its rule. */
+/* What stays known of a frame after the next lookup, at which a JIT module may forget it. */
 struct frame {
 	struct frame_rule rule;
 	struct module *module;
@@ -36,7 +36,7 @@ static bool is_return_address(struct walk *walk, uint64_t ip)
 		return place.mapping;
 	const struct frame_rule *rule = frames_rule(place.module, place.point, false);
 
-	return rule->kind == FRAME_SIGNAL || frame_rule_is_root(rule) || place.module->is_go;
+	return rule->kind == FRAME_SIGNAL || (place.module->is_go && frame_rule_is_root(rule));
 }
 
 /* Leaves `state` as it was, but for `ran_out`, unless there is a caller. */
@@ -55,21 +55,38 @@ static enum unwind_step try_step(struct walk *walk, struct unwinding *state,
 	return step == UNWIND_ROOT && rule->kind != FRAME_USUAL ? step : UNWIND_STUCK;
 }
 
+/* A guess at a function's start holds if the caller calls just there, or is a thread's first. */
+static bool confirms_entry(struct walk *walk, const struct frame *frame, uint64_t return_address)
+{
+	struct place place = walk_locate(walk, MODE_USER, return_address, false);
+
+	return (place.module == frame->module &&
+		call_site_target(place.module, place.point->key + 1) ==
+			frame->address + 1 - frame->rule.guessed_entry) ||
+	       frames_rule(place.module, place.point, false)->kind == FRAME_OUTERMOST;
+}
+
 static enum unwind_step step_from(struct walk *walk, struct unwinding *state,
 				  const struct frame *frame)
 {
 	const struct frame_rule *rule = &frame->rule;
-	bool interrupted = state->interrupted;
+	enum unwind_step step = UNWIND_STUCK;
 
-	if (!rule->is_derived && rule->kind != FRAME_UNKNOWN)
-		return unwind_step(state, rule);
-	enum unwind_step step =
-		rule->kind == FRAME_UNKNOWN ? UNWIND_STUCK : try_step(walk, state, rule);
-
+	if (!rule->is_derived && rule->kind != FRAME_UNKNOWN) {
+		step = unwind_step(state, rule);
+		/* Go's stacks end at known functions, and a zero comes from a change of stack. */
+		return step == UNWIND_ROOT && rule->is_in_go && !frame_rule_is_root(rule)
+			       ? UNWIND_STUCK
+			       : step;
+	}
+	if (rule->kind != FRAME_UNKNOWN)
+		step = try_step(walk, state, rule);
+	if (step == UNWIND_CALLER && rule->guessed_entry)
+		walk->is_unproven |= !confirms_entry(walk, frame, state->registers.ip);
 	if (step != UNWIND_STUCK || state->ran_out || rule->kind == FRAME_SWITCHED)
 		return step;
-	/* A function that was interrupted may have no frame yet, and its caller is then skipped. */
-	walk->is_unproven |= interrupted && frame->module->binary->file;
+	/* The frame pointer may be an outer function's, and those between are then skipped. */
+	walk->is_unproven |= !rule->has_frame_pointer;
 	return try_step(walk, state, &(struct frame_rule){ .kind = FRAME_UNKNOWN });
 }
 

@@ -39,6 +39,7 @@ struct frame_rule {
 	bool is_in_go;		/* which never uses the frame pointer for anything else */
 	bool is_derived;	/* from the code, so that its result needs checking */
 	bool has_frame_pointer; /* which leads to its caller's, whatever `base` is */
+	uint16_t guessed_entry; /* if it rests on a guess at the function's start: how far back */
 	int32_t offset;
 	int32_t addend;
 	struct saved_register return_address;

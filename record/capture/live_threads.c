@@ -1,7 +1,6 @@
 #include "record/capture/live_threads.h"
 
 #include <fcntl.h>
-#include <sys/uio.h>
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
@@ -63,13 +62,16 @@ static void look(const void *context, uint32_t tid, struct thread_glimpse *seen)
 	seen->time = now_ns();
 }
 
-/* To read them is enough, and gives them the shared page of zeros. It stops at the stack's end. */
+/*
+ * To read them gives them the shared page of zeros. It stops at the stack's end, and unlike
+ * process_vm_readv(), does not wait for a userfaultfd.
+ */
 static void touch_stack(uint32_t tid, uint64_t start, uint64_t end)
 {
-	char bytes[LARGEST_STACK_COPY];
-	struct iovec range = { (void *)start, MIN(end - start, sizeof(bytes)) };
+	AUTO_VECTOR byte_buffer bytes = { 0 };
 
-	process_vm_readv(tid, &(struct iovec){ bytes, sizeof(bytes) }, 1, &range, 1, 0);
+	read_stack(tid, MIN(end - start, LARGEST_STACK_COPY),
+		   &(struct thread_glimpse){ .sp = start, .stack = &bytes });
 }
 
 struct thread_probe live_threads_probe(const struct live_threads *threads)

@@ -1,5 +1,6 @@
 #include "report/binaries/kernel_copies.h"
 
+#include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/binary/kernel/kallsyms.h"
 #include "format/prec/excerpt_codec.h"
@@ -36,7 +37,8 @@ static struct binary *copy_for(struct kernel_copies *copies, const struct excerp
 			return copy->binary;
 		others++;
 	}
-	if (others == MOST_COPIES_OF_ONE || copies->all.count == MOST_COPIES)
+	if (others == MOST_COPIES_OF_ONE ||
+	    copies->all.count >= (kind == BINARY_ANONYMOUS ? MOST_COPIES / 2 : MOST_COPIES))
 		return NULL;
 	return vector_push(&copies->all, { .id = NO_ID, .binary = excerpt_binary(kind, subject) })
 		->binary;
@@ -78,9 +80,15 @@ void kernel_copies_update(struct kernel_copies *copies, const struct profile *pr
 /* A JIT compiler may have had several functions there. */
 static bool is_contested(const struct elf_file *file, const GElf_Phdr *piece, uint64_t address)
 {
+	AUTO_FREE char *one = must_calloc(2, piece->p_filesz);
+	char *another = one + piece->p_filesz;
+
 	vector_each(other, &file->segments)
-		if (address - other->p_vaddr < other->p_filesz &&
-		    (other->p_vaddr != piece->p_vaddr || other->p_filesz != piece->p_filesz))
+		if (other != piece && address - other->p_vaddr < other->p_filesz &&
+		    (other->p_vaddr != piece->p_vaddr || other->p_filesz != piece->p_filesz ||
+		     !file_read_at(file->fd, one, piece->p_filesz, piece->p_offset) ||
+		     !file_read_at(file->fd, another, piece->p_filesz, other->p_offset) ||
+		     memcmp(one, another, piece->p_filesz) != 0))
 			return true;
 	return false;
 }

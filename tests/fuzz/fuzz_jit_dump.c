@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (uint64_t time = 1; time < 100; time *= 50) {
 		jit_move_time(jit, time);
 		for (uint64_t address = FIRST_ADDRESS; address < LAST_ADDRESS; address += 16) {
-			struct symbol symbol = jit_name(jit, address, time);
+			struct symbol symbol = jit_name(jit, address, time, true);
 
 			REQUIRE(!symbol.name || (symbol.start <= address && address < symbol.end));
 			jit_frame_rule(jit, address);

@@ -115,6 +115,9 @@ static struct effect main_effect(const struct instruction *at, const struct effe
 		e.width = WORD;
 		return unary(e, EFFECT_COPY, OPERAND_MEMORY + effects->access_count - 1,
 			     at->target);
+	case OP_LEAVE:
+		e.width = WORD;
+		return unary(e, EFFECT_COPY, RBP, OPERAND_MEMORY);
 	case OP_POP:
 		return unary(e, EFFECT_COPY, e.to,
 			     is_register(e.to) ? OPERAND_MEMORY : OPERAND_OTHER);

@@ -1,12 +1,16 @@
 #include "common/resolver/jit/jit.h"
 
+#include <xxhash.h>
+
 #include "common/base/files.h"
 
 #define ADDRESS_SPACE BIT(47)
 
 enum {
 	PAGE = 4096,
-	PAGES_COPIED = 3, /* from the one that was sampled on */
+	PAGES_COPIED = 3,	 /* from the one that was sampled on */
+	MOST_PAGES_CHECKED = 64, /* in a round */
+	MOST_COMPARED = 256,
 	LARGEST_FUNCTION = 1 << 20,
 };
 
@@ -16,15 +20,23 @@ struct jit *jit_create(struct jit_source source, int memory)
 
 	jit->map = jit_map_create(source, &jit->space);
 	jit->memory = memory;
+	jit->users = 1;
 	jit->next_change = UINT64_MAX;
 	jit_dump_init(&jit->dump, -1, false);
 	return jit;
 }
 
+struct jit *jit_share(struct jit *jit)
+{
+	jit->users++;
+	return jit;
+}
+
 void jit_destroy(struct jit *jit)
 {
-	if (!jit)
+	if (!jit || --jit->users)
 		return;
+	jit_destroy(jit->elder);
 	jit_map_destroy(jit->map);
 	jit_dump_free(&jit->dump);
 	jit_space_free(&jit->space);
@@ -45,34 +57,22 @@ static void add_dumped(struct jit *jit, const struct dumped_function *dumped)
 					 .frames = dumped->frames };
 
 	if (moved)
-		function =
-			(struct jit_function){ moved->symbol, moved->code, moved->frames, false };
+		function = (struct jit_function){ moved->symbol, moved->code,
+						  .frames = moved->frames };
+	function.time = dumped->time;
 	function.symbol.start = dumped->start;
 	function.symbol.end = dumped->start + function.code.size;
 	if (function.symbol.name && function.symbol.start < function.symbol.end)
-		jit_space_add(&jit->space, function, dumped->time);
+		jit_space_add(&jit->space, function);
 }
 
-bool jit_update(struct jit *jit, bool is_last)
-{
-	uint64_t additions = jit->space.additions, replacements = jit->space.replacements;
-	size_t taken = jit->space.past.count;
-
-	for (struct dumped_function dumped; jit_dump_next(&jit->dump, &dumped);)
-		add_dumped(jit, &dumped);
-	jit_map_update(jit->map, is_last);
-	jit->next_change = jit_space_next_change(&jit->space, jit->time);
-	return jit->space.replacements > replacements || jit->space.past.count > taken ||
-	       (jit->space.additions > additions && jit->nameless.count);
-}
-
-bool jit_move_time(struct jit *jit, uint64_t time)
+void jit_move_time(struct jit *jit, uint64_t time)
 {
 	jit->time = time;
 	if (time < jit->next_change)
-		return false;
+		return;
 	jit->next_change = jit_space_next_change(&jit->space, time);
-	return true;
+	jit->is_stale = true;
 }
 
 static bool read_dumped(const struct jit *jit, struct dump_extent extent, byte_buffer *bytes)
@@ -99,14 +99,59 @@ static void add_to_excerpt(struct jit *jit, struct jit_function *function)
 					 .name = arena_strdup(&excerpt->strings, symbol->name) });
 }
 
-struct symbol jit_name(struct jit *jit, uint64_t address, uint64_t time)
+/* False unless both can be read, and differ. Each is a descriptor and an offset. */
+static bool differ(int one, uint64_t here, int other, uint64_t there, size_t size)
+{
+	char first[MOST_COMPARED], second[MOST_COMPARED];
+
+	size = MIN(size, sizeof(first));
+	return file_read_at(one, first, size, here) && file_read_at(other, second, size, there) &&
+	       memcmp(first, second, size) != 0;
+}
+
+/* A map's lines have no time, and some from just after the fork will have been counted in. */
+static const struct jit_function *find_inherited(const struct jit *jit, uint64_t address)
+{
+	for (const struct jit *child = jit; child->elder; child = child->elder) {
+		const struct jit_function *found =
+			jit_space_find(&child->elder->space, address, child->forked_at);
+
+		if (!found || (found->time ? found->time > child->forked_at
+					   : found->number >= child->inherited_count))
+			continue;
+		uint64_t start = found->symbol.start;
+
+		return !found->time && differ(jit->memory, start, child->elder->memory, start,
+					      found->symbol.end - start)
+			       ? NULL
+			       : found;
+	}
+	return NULL;
+}
+
+struct symbol jit_name(struct jit *jit, uint64_t address, uint64_t time, bool is_last)
 {
 	struct jit_function *function = jit_space_find(&jit->space, address, time);
+	const struct jit_function *inherited = function ? NULL : find_inherited(jit, address);
 
 	if (!function)
+		return inherited ? inherited->symbol : (struct symbol){ 0 };
+	if (function->is_overwritten && !is_last &&
+	    function == jit_space_find(&jit->space, address, UINT64_MAX))
 		return (struct symbol){ 0 };
 	add_to_excerpt(jit, function);
 	return function->symbol;
+}
+
+bool jit_finds_overwritten(struct jit *jit, uint64_t address)
+{
+	struct jit_function *function = jit_space_find(&jit->space, address, jit->time);
+
+	if (!function || !function->code.size || function->is_overwritten ||
+	    function != jit_space_find(&jit->space, address, UINT64_MAX))
+		return false;
+	return function->is_overwritten = differ(jit->memory, function->symbol.start, jit->dump.fd,
+						 function->code.offset, function->code.size);
 }
 
 /* The copy's file is sparse, and its first page holds an ELF header. */
@@ -127,26 +172,64 @@ static void store_code(struct jit *jit, uint64_t address, const void *bytes, siz
 		fstat(file->fd, &file->status);
 }
 
-/* Each page once a round, as code is patched and replaced. */
-static void copy_from_memory(struct jit *jit, uint64_t address)
+/* Once a round at most. True if the page has changed since it was last copied. */
+static bool copy_page(struct jit *jit, struct copied_page *page)
 {
+	uint64_t before = page->hash;
 	char bytes[PAGE];
 
-	for (uint64_t page = address / PAGE, end = page + PAGES_COPIED; page < end; page++) {
-		struct copied_page *copied = key_table_get(&jit->pages, page);
+	if (page->round == jit->round)
+		return false;
+	page->round = jit->round;
+	if (!file_read_at(jit->memory, bytes, PAGE, page->key * PAGE))
+		return false;
+	page->hash = XXH3_64bits(bytes, PAGE) | 1;
+	if (page->hash != before)
+		store_code(jit, page->key * PAGE, bytes, PAGE);
+	return before && page->hash != before;
+}
 
-		if (copied->round == jit->round)
-			continue;
-		copied->round = jit->round;
-		if (!file_read_at(jit->memory, bytes, PAGE, page * PAGE))
-			return;
-		store_code(jit, page * PAGE, bytes, PAGE);
-	}
+/* Where nothing logs a replacement, only the bytes can show it. */
+static bool check_pages(struct jit *jit)
+{
+	bool has_changed = false;
+
+	for (size_t i = 0; !jit->space.additions && i < MIN(jit->pages.count, MOST_PAGES_CHECKED);
+	     i++)
+		has_changed |=
+			copy_page(jit, &jit->pages.at[jit->next_checked++ % jit->pages.count]);
+	return has_changed;
+}
+
+void jit_update(struct jit *jit, bool is_last)
+{
+	uint64_t additions = jit->space.additions, replacements = jit->space.replacements;
+	size_t taken = jit->space.past.count;
+
+	for (struct dumped_function dumped; jit_dump_next(&jit->dump, &dumped);)
+		add_dumped(jit, &dumped);
+	jit_map_update(jit->map, is_last);
+	jit->next_change = jit_space_next_change(&jit->space, jit->time);
+	jit->is_stale |= jit->space.replacements > replacements || jit->space.past.count > taken ||
+			 (jit->space.additions > additions && jit->nameless.count) ||
+			 check_pages(jit);
+	if (jit->elder && jit->nameless.count)
+		jit_update(jit->elder, false);
+}
+
+bool jit_lacks_code(const struct jit *jit, uint64_t address)
+{
+	const struct copied_page *page = key_table_find(&jit->pages, address / PAGE);
+	const struct jit_function *function = jit_space_find(&jit->space, address, jit->time);
+
+	return jit->is_live && !(jit->copy && jit->copy->file && jit->copy->file->segments.count &&
+				 ((page && page->hash) || (function && function->code.size)));
 }
 
 struct frame_rule jit_frame_rule(struct jit *jit, uint64_t address)
 {
-	const struct jit_function *function = jit_space_find(&jit->space, address, jit->time);
+	const struct jit_function *found = jit_space_find(&jit->space, address, jit->time);
+	const struct jit_function *function = found && !found->is_overwritten ? found : NULL;
 	AUTO_VECTOR byte_buffer code = { 0 };
 	AUTO_VECTOR byte_buffer frames = { 0 };
 	struct frame_entry entry;
@@ -163,7 +246,8 @@ struct frame_rule jit_frame_rule(struct jit *jit, uint64_t address)
 	}
 	if (function && read_dumped(jit, function->code, &code))
 		store_code(jit, function->symbol.start, code.at, code.count);
-	else if (jit->memory >= 0 && address < ADDRESS_SPACE)
-		copy_from_memory(jit, address);
+	for (uint64_t i = 0;
+	     !code.count && jit->memory >= 0 && address < ADDRESS_SPACE && i < PAGES_COPIED; i++)
+		copy_page(jit, key_table_get(&jit->pages, address / PAGE + i));
 	return (struct frame_rule){ .kind = FRAME_UNKNOWN };
 }

@@ -21,26 +21,40 @@ struct jit {
 	struct jit_map *map;
 	struct jit_dump dump;
 	struct binary *copy; /* whose file has the code at its addresses, and zeros elsewhere */
-	int memory;	     /* the process's, or -1 */
+	bool is_live; /* the process ran when its samples were taken, and not long before they are
+			 read */
+	int memory;   /* the process's, or -1 */
 	KEY_TABLE(struct copied_page {
 		uint64_t key;
 		uint64_t round;
+		uint64_t hash; /* 0 if it could never be read */
 	}) pages;
+	size_t next_checked; /* of those */
 	KEY_TABLE(struct nameless_address) nameless;
 	struct excerpt pending; /* sampled functions that a jitdump has */
 	uint64_t time;		/* the resolver's */
 	uint64_t round;		/* in which the files were last read */
 	uint64_t next_change;
+	bool is_stale; /* earlier answers may no longer hold; the caller clears it */
+	/* The parent's, if this is from a fork, and what it had then. */
+	struct jit *elder;
+	uint64_t forked_at, inherited_count;
+	unsigned users;
 };
 
 /* Takes the descriptors. */
 struct jit *jit_create(struct jit_source source, int memory);
+/* Each of these is matched by a jit_destroy(). */
+struct jit *jit_share(struct jit *jit);
 void jit_destroy(struct jit *jit);
-/* Reads what the files have gained. True if earlier answers may no longer hold. */
-bool jit_update(struct jit *jit, bool is_last);
-/* The same, for the passing of time. */
-bool jit_move_time(struct jit *jit, uint64_t time);
-/* Its name is NULL if there is none. */
-struct symbol jit_name(struct jit *jit, uint64_t address, uint64_t time);
+/* Reads what the files have gained. */
+void jit_update(struct jit *jit, bool is_last);
+void jit_move_time(struct jit *jit, uint64_t time);
+/* Its name is NULL if there is none; or unless `is_last`, if a later record is awaited. */
+struct symbol jit_name(struct jit *jit, uint64_t address, uint64_t time, bool is_last);
+/* Compares the function there with memory. True if it has just been found to be gone. */
+bool jit_finds_overwritten(struct jit *jit, uint64_t address);
+/* After jit_frame_rule(): whether the bytes there could have been read, but were not. */
+bool jit_lacks_code(const struct jit *jit, uint64_t address);
 /* From its table, if the jitdump has one. Otherwise FRAME_UNKNOWN, with its code now in `copy`. */
 struct frame_rule jit_frame_rule(struct jit *jit, uint64_t address);

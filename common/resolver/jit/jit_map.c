@@ -63,7 +63,7 @@ static void parse_line(struct jit_map *map, char *line)
 	symbol.end = symbol.start + size;
 	symbol.name = line;
 	if (symbol.start < symbol.end)
-		jit_space_add(map->space, (struct jit_function){ .symbol = symbol }, 0);
+		jit_space_add(map->space, (struct jit_function){ .symbol = symbol });
 }
 
 void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_last)
@@ -131,21 +131,12 @@ static void read_new_text(struct jit_map *map)
 	read_tail(map, map->tail);
 }
 
-void jit_map_inherit(struct jit_map *map, struct jit_source ancestor)
-{
-	AUTO(close_fd) int fd = open_if_trusted(&ancestor);
-	AUTO_VECTOR byte_buffer text = { 0 };
-
-	close_fd(&ancestor.folder);
-	if (fd >= 0 && file_read_rest(fd, &text))
-		jit_map_parse(map, text.at, text.count, false);
-	map->line.count = 0;
-}
-
 void jit_map_update(struct jit_map *map, bool is_last)
 {
 	if (map->fd < 0)
 		map->fd = open_if_trusted(&map->source);
+	if (map->fd >= 0 && map->source.folder >= 0)
+		close(take_fd(&map->source.folder));
 	if (map->fd >= 0)
 		read_new_text(map);
 	jit_map_parse(map, "", 0, is_last);

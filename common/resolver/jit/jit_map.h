@@ -21,8 +21,6 @@ struct jit_map;
 
 /* The names go to `space`. */
 struct jit_map *jit_map_create(struct jit_source source, struct jit_space *space);
-/* Takes the names that an ancestor's map has now, for code that was compiled before a fork. */
-void jit_map_inherit(struct jit_map *map, struct jit_source ancestor);
 void jit_map_destroy(struct jit_map *map);
 /* Reads what is new. `is_last` takes an unfinished line too. */
 void jit_map_update(struct jit_map *map, bool is_last);

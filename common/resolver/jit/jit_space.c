@@ -28,9 +28,9 @@ static void add_piece(struct jit_space *space, uint64_t start, uint64_t end,
 			tsearch(must_copy(&piece, sizeof(piece)), &space->pieces, compare_pieces));
 }
 
-void jit_space_add(struct jit_space *space, struct jit_function function, uint64_t time)
+void jit_space_add(struct jit_space *space, struct jit_function function)
 {
-	uint64_t start = function.symbol.start, end = function.symbol.end;
+	uint64_t time = function.time, start = function.symbol.start, end = function.symbol.end;
 	struct jit_piece *old = find_overlap(space, start, end);
 
 	/* A map that is written afresh mostly repeats itself, as does one beside a jitdump. */
@@ -51,6 +51,7 @@ void jit_space_add(struct jit_space *space, struct jit_function function, uint64
 		space->replacements += !time;
 		free(old);
 	}
+	function.number = space->additions;
 	function.symbol.name = arena_strdup(&space->arena, function.symbol.name);
 	add_piece(space, start, end, arena_copy(&space->arena, &function, sizeof(function)));
 	space->additions++;

@@ -10,7 +10,11 @@
 struct jit_function {
 	struct symbol symbol;
 	struct dump_extent code, frames; /* empty unless it is from a jitdump */
-	bool is_excerpted;		 /* for the caller's use */
+	uint64_t time;			 /* from which it was there, or 0 */
+	uint64_t number;		 /* of earlier additions */
+	/* For the caller's use. */
+	bool is_excerpted;
+	bool is_overwritten;
 };
 
 /* What later functions have left of one, or have taken. */
@@ -28,8 +32,8 @@ struct jit_space {
 	uint64_t replacements; /* at no known time */
 };
 
-/* `time` may be 0, and then what it replaces is forgotten. Copies the name. */
-void jit_space_add(struct jit_space *space, struct jit_function function, uint64_t time);
+/* If its time is 0, what it replaces is forgotten. Copies the name. */
+void jit_space_add(struct jit_space *space, struct jit_function function);
 /* NULL if there was none. It lasts as long as the space. */
 struct jit_function *jit_space_find(const struct jit_space *space, uint64_t address, uint64_t time);
 /* The first time after `time` at which a function is replaced, or UINT64_MAX. */

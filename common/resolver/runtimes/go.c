@@ -21,13 +21,17 @@ bool go_is_in(struct binary *binary)
 	return go_module_is_marked(binary->file) || binary_go_table(binary)->count;
 }
 
+/* Functions in assembly get a suffix. */
+static bool is_named(const char *name, const char *wanted)
+{
+	return text_starts_with(name, wanted) &&
+	       (!name[strlen(wanted)] || !strcmp(name + strlen(wanted), ".abi0"));
+}
+
 static bool is_listed(const char *name, const char *const *list)
 {
-	if (!text_starts_with(name, RUNTIME))
-		return false;
-	for (name += strlen(RUNTIME); *list; list++)
-		if (text_starts_with(name, *list) &&
-		    (!name[strlen(*list)] || !strcmp(name + strlen(*list), ".abi0")))
+	for (; text_starts_with(name, RUNTIME) && *list; list++)
+		if (is_named(name + strlen(RUNTIME), *list))
 			return true;
 	return false;
 }
@@ -35,8 +39,13 @@ static bool is_listed(const char *name, const char *const *list)
 /* A name in Go has its package's. One in C has a dot only before a suffix of the compiler's. */
 static bool is_go_name(const char *name)
 {
-	return strchr(name, '.') && !strstr(name, ".isra.") && !strstr(name, ".part.") &&
-	       !strstr(name, ".constprop.") && !strstr(name, ".cold");
+	static const char *const suffixes[] = { ".isra.", ".part.",	".constprop.",
+						".cold",  ".lto_priv.", ".llvm." };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
+		if (strstr(name, suffixes[i]))
+			return false;
+	return strchr(name, '.') && !text_starts_with(name, "_ZN");
 }
 
 void go_correct_rule(struct binary *binary, uint64_t address, const char *name,
@@ -56,7 +65,7 @@ void go_correct_rule(struct binary *binary, uint64_t address, const char *name,
 								      SAVED_AT_FRAME, 0 };
 	if (is_listed(name, roots))
 		rule->kind = FRAME_OUTERMOST;
-	else if (is_listed(name, switches))
+	else if (is_listed(name, switches) || is_named(name, "time.now"))
 		rule->kind = FRAME_SWITCHED;
 }
 
