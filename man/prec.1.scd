@@ -498,7 +498,8 @@ the recording, even those that are written as the process exits. They come from:
 a jitdump, *jit-*_pid_*.dump*
 	It is found when the process maps it, and needs no *perf inject*. An address has the name that it
 	had at the time. If that is learnt only afterwards, an address that was sampled under two names
-	gets neither. The sampled functions' code is stored, for *prep --annotate*. Source lines
+	gets neither. Code that replaces the very same bytes keeps the old name until the
+	compiler writes its record. The sampled functions' code is stored, for *prep --annotate*. Source lines
 	are not read.
 
 A child of a fork also gets the names that its parent had then.

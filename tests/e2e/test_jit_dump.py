@@ -62,6 +62,21 @@ class JitDump(ProbeTest):
         self.finish(self.recorder)
         self.assertEqual(self.counts("sym"), {"first": 1, "moved": 2})
 
+    def test_code_that_has_been_overwritten_waits_for_its_own_record(self):
+        stale = dump.load(1, START, "stale", OBSCURE)
+        self.log(stale)
+        self.run_code()
+        self.wait_for_samples()
+        self.log(stale, dump.load(2, START, "fresh", PLAIN))
+        self.finish(self.recorder)
+        self.assertEqual(self.counts("sym"), {"fresh": 1})
+
+    def test_a_child_has_the_names_from_before_its_fork(self):
+        self.log(dump.load(1, START, "first", PLAIN))
+        self.run_code("f")
+        self.finish(self.recorder)
+        self.assertEqual(self.counts("sym"), {"first": 1})
+
     def test_late_names_for_an_address_that_changed_hands_are_not_believed(self):
         time = self.run_code()
         self.run_code()

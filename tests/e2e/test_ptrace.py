@@ -69,6 +69,11 @@ class Samples(LockedDownTest):
         rival.kill()
         self.assertLess(self.seconds("sym")["first"], 0.15)
 
+    def test_code_between_frequent_calls_is_seen(self):
+        usage = self.prec(self.traced("shares"), "often").stderr
+        cpu_time = float(re.search(r"with ([\d.]+) s of CPU time", usage)[1])
+        self.assertGreater(self.seconds("sym")["briefly"], cpu_time / 5)
+
     def test_a_thread_that_execs_does_not_bring_its_time_along(self):
         self.prec(self.traced("shares"), "exec")
         self.assertLess(self.seconds("sym").get("second", 0), 0.1)

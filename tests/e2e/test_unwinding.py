@@ -104,6 +104,7 @@ class Unwinding(ProbeTest):
                                  r"runtime.cgocall;runtime.asmcgocall;", ";c_leaf"), 0.95)
         self.assertGreater(share(r"^runtime.goexit;.*runtime.gc\w+;runtime.systemstack;",
                                  "runtime.gcDrain"), 0.95)
+        self.assertGreater(share(r"^runtime.goexit;runtime.main;main.main;", "time.now"), 0.9)
         self.assertLess(share(r"\[cut\]|runtime.newproc;.*gcDrain", ""), 0.05)
 
     def test_the_vdso(self):
@@ -136,6 +137,14 @@ class Unwinding(ProbeTest):
     def test_with_neither_the_code_itself_is_followed(self):
         for scene, frames in ("plain", PLAIN), ("doomed", ["main", "doomed", "leave"]):
             self.assert_whole(self.stack_of(self.shapes("-g0", *NO_TABLES), scene), frames)
+
+    def test_a_frame_that_ends_in_leave_gives_back_the_frame_pointer(self):
+        program = self.shapes("-g0", *NO_TABLES, *FRAME_POINTERS)
+        self.assert_whole(self.stack_of(program, "secret"), ["main", "secret", "middle", "leaf"])
+
+    def test_a_frame_pointer_that_is_not_proven_makes_a_cut(self):
+        stack = self.stack_of(self.shapes(*FRAME_POINTERS), "unprovable")
+        self.assertEqual((stack[0], stack[-2:]), ("[cut]", ["lost", "leaf"]))
 
     def test_code_that_lies_just_behind_the_entry_point_is_no_root(self):
         program = self.shapes("-no-pie")

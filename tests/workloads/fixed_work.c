@@ -21,14 +21,14 @@ static uint64_t mix(uint64_t value)
 	return value + 1;
 }
 
-__attribute__((noipa)) static uint64_t hash(uint64_t value, long steps)
+__attribute__((noinline)) uint64_t hash(uint64_t value, long steps)
 {
 	for (long i = 0; i < 4 * steps; i++)
 		value = mix(value);
 	return value;
 }
 
-__attribute__((noipa)) static uint64_t parse(uint64_t value, long steps)
+__attribute__((noinline)) uint64_t parse(uint64_t value, long steps)
 {
 	for (long i = 0; i < steps; i++) {
 		value = mix(value);
@@ -38,7 +38,7 @@ __attribute__((noipa)) static uint64_t parse(uint64_t value, long steps)
 	return value;
 }
 
-__attribute__((noipa)) static uint64_t walk(uint64_t value, long steps)
+__attribute__((noinline)) uint64_t walk(uint64_t value, long steps)
 {
 	uint32_t at = value % SLOTS;
 

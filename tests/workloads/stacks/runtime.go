@@ -1,10 +1,13 @@
-// Spends its time in C, or in the garbage collector. Both run on another stack than their caller.
+// Spends its time in C, the vDSO or the garbage collector. All run on another stack than their caller.
 package main
 
 // __attribute__((noinline)) void c_leaf(long n) { while (n--) __asm__ volatile(""); }
 import "C"
 
-import "runtime"
+import (
+	"runtime"
+	"time"
+)
 
 type tree struct{ left, right *tree }
 
@@ -20,6 +23,9 @@ func viaC() { C.c_leaf(200000000) }
 
 func main() {
 	viaC()
+	for i := 0; i < 2000000; i++ {
+		time.Now()
+	}
 	kept := grow(19)
 	for i := 0; i < 20; i++ {
 		grow(16)

@@ -167,6 +167,16 @@ KEEP void moved(void)
 	middle();
 }
 
+/* With no table, nothing in its code says where its caller's frame is, but the frame pointer. */
+__asm__(".text\n"
+	"lost: sub %rdi, %rsp; call leaf; xor %edi, %edi; call _exit\n");
+void lost(long bytes);
+
+KEEP void unprovable(void)
+{
+	lost(24);
+}
+
 #define SCENE(function)                                                                            \
 	{                                                                                          \
 #function, function                                                                \
@@ -180,7 +190,7 @@ int main(int argc, char **argv)
 	} scenes[] = { SCENE(plain),  SCENE(signalled), SCENE(other_stack), SCENE(vdso),
 		       SCENE(kernel), SCENE(threaded),	SCENE(wide),	    SCENE(recurse),
 		       SCENE(doomed), SCENE(secret),	SCENE(assembly),    SCENE(fiber),
-		       SCENE(moved) };
+		       SCENE(moved),  SCENE(unprovable) };
 
 	map_probe();
 	number = argc > 2 ? atol(argv[2]) : 0;

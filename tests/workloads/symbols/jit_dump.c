@@ -1,10 +1,12 @@
 /*
  * Maps jit-PID.dump, and prints its pid. Then for each letter of its input it runs one of two
  * made-up functions, which have no frame pointer and hit the probe, and prints the time.
+ * For an f, a child runs it.
  */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "probe.h"
@@ -28,7 +30,13 @@ int main(void)
 		return 1;
 	dprintf(STDOUT_FILENO, "%d\n", getpid());
 	for (char letter; read(STDIN_FILENO, &letter, 1) == 1;) {
-		((void (*)(void *, long))(code + (letter == 'o' ? 0x20 : 0)))(PROBE, 24);
+		pid_t child = letter == 'f' ? fork() : -1;
+
+		if (child <= 0)
+			((void (*)(void *, long))(code + (letter == 'o' ? 0x20 : 0)))(PROBE, 24);
+		if (!child)
+			return 0;
+		wait(NULL);
 		clock_gettime(CLOCK_MONOTONIC, &now);
 		dprintf(STDOUT_FILENO, "%ld\n", now.tv_sec * 1000000000 + now.tv_nsec);
 	}

@@ -1,5 +1,6 @@
 /*
  * shares calls: before each pair of equal functions, makes a long system call.
+ * shares often: makes a system call every microsecond or two.
  * shares exec: a second thread works for 300 ms, and then execs this program, which works for 30.
  */
 #include <pthread.h>
@@ -19,6 +20,11 @@
 WORKER(first)
 WORKER(second)
 
+__attribute__((noinline)) void briefly(void)
+{
+	work(4000);
+}
+
 static void *work_and_exec(void *program)
 {
 	first(300);
@@ -34,6 +40,12 @@ int main(int argc, char **argv)
 		second(30);
 		return 0;
 	}
+	for (int i = 0; !strcmp(argv[1], "often") && i < 200000; i++) {
+		getppid();
+		briefly();
+	}
+	if (!strcmp(argv[1], "often"))
+		return 0;
 	if (!strcmp(argv[1], "exec"))
 		return pthread_create(&thread, NULL, work_and_exec, argv[0]) || pause();
 	for (int i = 0; i < 15; i++) {
