@@ -62,7 +62,7 @@ on all that it starts. Use *-a* for those.
 	stacks it is always *cpu-clock*; see *STACKS*.
 
 *-F*, *--freq* _hz_
-	Samples a second, or *max*. The default is 3999 (797 by *ptrace*), which keeps out of step
+	Samples a second, or *max*. The default is 3999 (599 by *ptrace*), which keeps out of step
 	with periodic work. A rate above *kernel.perf_event_max_sample_rate*, or
 	above 100,000 for a timer, is lowered with a note.
 
@@ -570,7 +570,7 @@ container's seccomp profile usually refuses *perf_event_open*, whatever the leve
 
 Where *perf_event_open* is refused, *prec* _command_ samples by *ptrace*(2), and says so.
 That gives *cpu-clock*, *mem-loads* and *mem-stores* in user space, for the command's threads
-and children, with stacks, addresses and filters. The default rate is 797 Hz, and the
+and children, with stacks, addresses and filters. The default rate is 599 Hz, and the
 highest 10,000. All else is refused before the command runs: *-a*, *-C*, *-p*, *-t*, *--off-cpu*,
 the kernel, and other events. It needs _/proc_, and *kernel.yama.ptrace_scope* at most 1.
 

@@ -5,11 +5,11 @@ import statistics
 
 from measure import MEMORY_EVENTS, Bench, Command, print_heading, print_row
 
-PAIRS = 21
+PAIRS = 13
 FIXED_WORK = """
 import time
 start, table = time.perf_counter(), {}
-for i in range(3_000_000):
+for i in range(10_000_000):
     table[i & 65535] = table.get(i * 7 & 65535, 0) + i
 print(time.perf_counter() - start)
 """

@@ -133,7 +133,7 @@ TEST(the_stack_instructions_are_several_effects)
 		     "load[rdi+0]; implied store[rsp-8]; M1 = copy8(M0, _); rsp = sum8(rsp, -8)");
 	assert_lifts("\x9c", "implied store[rsp-8]; M0 = copy8(?, _); rsp = sum8(rsp, -8)");
 	assert_lifts("\xc9",
-		     "implied load[rbp+0]; _ = other8(M0, rbp); rsp = sum8(rbp, 8); rbp lost");
+		     "implied load[rbp+0]; rbp = copy8(M0, _); rsp = sum8(rbp, 8)");
 }
 
 TEST(a_string_instruction_has_an_access_for_each_pointer)
