@@ -221,7 +221,7 @@ void column_decode_numbers(struct column_codec *codec, struct cursor *in, const 
 	for (unsigned plane = 0; plane < prediction.planes && !in->failed; plane++) {
 		const uint8_t *bytes = read_block(codec, in, values->count);
 
-		if (bytes)
+		if (!in->failed)
 			add_plane(values->at, bytes, values->count, plane);
 	}
 	if (!in->failed && !undo_differences(codec, prediction, keys, values))

@@ -178,14 +178,14 @@ static struct directory *directory_create(struct dwarf_source *info, struct unit
 	struct directory *directory = NEW(struct directory);
 	size_t total = 0;
 
-	for (struct unit *unit = units; unit < units + count; unit++) {
+	for (struct unit *unit = units; unit && unit < units + count; unit++) {
 		struct unit_bytes bytes = unit_bytes_of(info, unit);
 
 		total += cursor_left(&bytes.dies);
 	}
 	size_t share = MAX(total / (PARTS_A_CORE * parallel_core_count()), SMALLEST_PART);
 
-	for (struct unit *unit = units; unit < units + count; unit++) {
+	for (struct unit *unit = units; unit && unit < units + count; unit++) {
 		if (!directory->parts.count || vector_last(&directory->parts).size >= share)
 			vector_push(&directory->parts, { 0 });
 		struct directory_part *part = &vector_last(&directory->parts);
