@@ -22,7 +22,7 @@ from harness import PREC, PREP, WORKLOADS, ToolTest  # noqa: E402
 
 # These go into the guest's /bin, and /modules.
 PROGRAMS = ["kernel/system_calls.c", "kernel/bpf_spinner.c", "recording/family.c",
-            "recording/sleeper.c"]
+            "recording/sleeper.c", "traced/waits.c"]
 MODULES = ["brd"]
 VMLINUX = os.environ.get("PREC_VMLINUX")
 KERNEL = Kernel(os.environ["PREC_KERNEL"])

@@ -7,16 +7,23 @@ PARANOID = "kernel.perf_event_paranoid"
 
 
 class Privileges(GuestTest):
-    def test_at_level_3_nothing_can_be_recorded_and_the_message_has_the_remedy(self):
+    def test_at_level_3_all_cpus_are_refused_and_the_message_has_the_remedy(self):
         self.set_sysctl(PARANOID, 3)
-        refusal = self.shell("prec true", status=125, as_user=True).stderr
+        refusal = self.shell("prec -a true", status=125, as_user=True).stderr
         self.assertIn(f"prec: cannot record: {PARANOID} is 3\n", refusal)
         self.assertIn(f"sudo sysctl {PARANOID}=2", refusal)
         self.assertIn("CAP_PERFMON may not be enough", refusal)
         self.assertEqual(self.shell("ls").stdout, "")
-        self.assertIn(f"no: {PARANOID} is 3",
-                      self.shell("prec --check", status=125, as_user=True).stdout)
+        self.assertIn(f"no: {PARANOID} is 3", self.shell("prec --check", as_user=True).stdout)
         self.shell("prec -o root.data true")
+
+    def test_at_level_3_a_command_is_sampled_by_ptrace_and_does_not_notice(self):
+        self.set_sysctl(PARANOID, 3)
+        self.assertEqual(self.shell("prec waits 500", as_user=True).stdout, "ready\nwhole\n")
+        self.shell("prec -g family 500", as_user=True)
+        stacks = self.shell("prep --format folded", as_user=True).stdout
+        for function in "spin_in_main", "spin_in_thread", "spin_in_child":
+            self.assertIn(function, stacks)
 
     def test_the_remedy_works(self):
         self.set_sysctl(PARANOID, 2)
