@@ -172,8 +172,10 @@ SETTER(add_comms)
 SETTER(add_dsos)
 {
 	/* And its -d is --delay. */
-	if (OPTIONS->top && parse_fraction(value, &(double){ 0 }))
+	if (OPTIONS->top && parse_fraction(value, &(double){ 0 })) {
+		OPTIONS->took_d_for_delay = true;
 		return set_delay(context, value);
+	}
 	return add_names(value, &OPTIONS->display.filter.dsos);
 }
 

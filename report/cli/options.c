@@ -121,6 +121,10 @@ static struct error *fill_in_defaults(struct report_options *options)
 		vector_push(&options->load.inputs, default_input());
 	if (options->top && !options->load.inputs.count)
 		list_recorder_options(options);
+	/* perf top has no -i, so this may not be what was meant. */
+	if (options->took_d_for_delay && options->load.inputs.count)
+		tell_user("prep", "with --top, -d and a number is --delay\n"
+				  "to filter by a binary of that name, put a comma after it");
 	options->display.header |= options->header_only;
 	options->live.delay = options->live.delay ?: 2 * NS_PER_SECOND;
 	options->browses = options->tui || browses_by_default(options);

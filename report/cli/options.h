@@ -31,6 +31,7 @@ struct report_options {
 	bool flat;
 	bool hierarchy;
 	bool top;
+	bool took_d_for_delay;
 	bool tui;
 	bool stdio;
 	bool help;

@@ -121,6 +121,11 @@ class Timer(ToolTest):
                          [{"next", "value", "cold_part"}, {"cold"}])
         self.assertIn("struct cell_cold *cold_part;", split["declaration"])
 
+    def test_a_union_that_may_run_past_the_end_stays_there(self):
+        [split] = self.advise("layout/patterns.c", "-DCOLD=200", "-DOPEN_END",
+                              words=["heap"])["splits"]
+        self.assertEqual(split["parts"][0]["order"][-1], "tail")
+
     def test_rust_gets_a_split_and_no_order(self):
         report = self.advise("advice/sales.rs", "-O")
         [split] = report["splits"]

@@ -91,6 +91,10 @@ class Options(ToolTest):
                             ("--stdio Script", "--format script")]:
             self.assertIn(hint, self.prep(*words.split(), status=2).stderr)
 
+    def test_a_delay_that_may_have_been_meant_as_a_binary_is_pointed_out(self):
+        self.assertIn("to filter by a binary",
+                      self.prep("--top", "--stdio", "-d", "1", "-i", "prec.data").stderr)
+
     def test_top_passes_on_what_is_for_recording(self):
         """prep starts the prec that is beside it, which here only says how it was started."""
         shutil.copy(PREP, self.folder)

@@ -22,13 +22,24 @@ struct splitting {
 	struct new_layout best;
 };
 
+/* Any member of a last union may be the array that runs past the end. */
+static bool ends_open(const struct type *type)
+{
+	if (type->kind == TYPE_STRUCT && type->member_count)
+		return ends_open(type->members[type->member_count - 1].type);
+	for (size_t i = 0; type->kind == TYPE_UNION && i < type->member_count; i++)
+		if (ends_open(type->members[i].type))
+			return true;
+	return layout_flexible_start(type, false) >= 0;
+}
+
 /* The spacing of the objects shows whether they are longer than their type. */
 static bool tail_can_move(const struct splitting *s)
 {
 	const struct arrangement *declared = s->search->declared;
 
 	return s->search->usage->spacing != SPACING_LOOSE && !declared->keeps_end &&
-	       layout_flexible_start(declared->type, false) < 0;
+	       !ends_open(declared->type);
 }
 
 static void find_fixed(struct splitting *s)

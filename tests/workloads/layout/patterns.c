@@ -12,6 +12,12 @@ struct cell {
 	char cold[COLD];
 #endif
 	long value;
+#ifdef OPEN_END
+	union {
+		long words[8];
+		char bytes[0];
+	} tail;
+#endif
 };
 
 enum {
