@@ -215,7 +215,8 @@ struct, whose uses then give the line of the call. Two things must be proven fir
 
 - That the call leads to the instruction: directly, through the PLT or the GOT, or by the one
   tail call that can. The variants of an IFUNC are read from its resolver, so libc needs no
-  debug info. A call through a function pointer proves nothing.
+  debug info, even where one routine ends in another, as *strcoll* does in *strcmp*. A call through
+  a function pointer proves nothing.
 - Which argument the address is made from. Each register is followed from the entry as a sum of
   multiples of the arguments, and just one pointer must remain, on every path.
 

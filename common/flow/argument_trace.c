@@ -1,6 +1,7 @@
 #include "common/flow/argument_trace.h"
 
 #include "common/flow/flow_graph.h"
+#include "common/flow/named_entries.h"
 
 enum {
 	MOST_ARGUMENTS = 16, /* no convention passes one in a later register */
@@ -42,6 +43,7 @@ struct tracing {
 	KEY_TABLE(struct point) points;
 	KEY_TABLE(struct function) functions;
 	u32_vector pending;
+	bool enters_ifuncs;
 };
 
 static struct combination constant(int64_t number)
@@ -228,6 +230,16 @@ static void reach_indirectly(struct tracing *t, struct function *function,
 			reach(t, graph->instructions.at[i].address, &function->at_indirect_jumps);
 }
 
+static void reach_variants(struct tracing *t, const struct instruction *jump,
+			   const struct state *state)
+{
+	AUTO_VECTOR u64_vector variants = { 0 };
+
+	named_entries_of_jump(t->binary, jump, &variants);
+	vector_each(variant, &variants)
+		reach(t, *variant, state);
+}
+
 /* NULL for a PLT stub, or for code outside any function. */
 static struct function *function_at(struct tracing *t, uint64_t address)
 {
@@ -252,6 +264,8 @@ static bool step(struct tracing *t, struct function *function,
 		reach(t, instruction->immediate, state);
 	else if (instruction->flow == FLOW_INDIRECT_JUMP && function)
 		reach_indirectly(t, function, state);
+	if (instruction->flow == FLOW_INDIRECT_JUMP && t->enters_ifuncs)
+		reach_variants(t, instruction, state);
 	return instruction_falls_through(instruction);
 }
 
@@ -286,20 +300,27 @@ static void visit(struct tracing *t, struct point *point)
 	}
 }
 
-void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_vector *entries)
+void argument_trace_run(argument_trace *trace, struct binary *binary, const char *name,
+			uint64_t entry)
 {
-	struct tracing t = { .binary = binary, .arch = binary_arch(binary), .trace = trace };
+	/* Within one binary, the function that makes the tail call is asked, and knows more. */
+	struct tracing t = { binary, binary_arch(binary), trace, .enters_ifuncs = name != NULL };
+	AUTO_VECTOR u64_vector entries = { 0 };
 	struct state start = { 0 };
 
 	if (!t.arch->lift)
 		return;
+	if (name)
+		named_entries_find(binary, name, &entries);
+	else
+		vector_push(&entries, entry);
 	for (int reg = 0; reg < MOST_ARGUMENTS; reg++) {
 		start.registers[reg] = constant(0);
 		start.registers[reg].factors[reg] = 1;
 	}
 	start.registers[t.arch->stack_pointer] = (struct combination){ 0 };
-	vector_each(entry, entries)
-		reach(&t, *entry, &start);
+	vector_each(address, &entries)
+		reach(&t, *address, &start);
 	while (t.pending.count && t.points.count <= MOST_POINTS)
 		visit(&t, &t.points.at[t.pending.at[--t.pending.count]]);
 	if (t.pending.count)

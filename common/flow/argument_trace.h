@@ -26,5 +26,6 @@ struct traced_access {
 /* Has all the accesses that can be reached, or none if the code is too large to follow. */
 typedef KEY_TABLE(struct traced_access) argument_trace;
 
-/* For a call of any one of `entries`. */
-void argument_trace_run(argument_trace *trace, struct binary *binary, const u64_vector *entries);
+/* For a call of `name`, or of `entry` if that is NULL. */
+void argument_trace_run(argument_trace *trace, struct binary *binary, const char *name,
+			uint64_t entry);

@@ -58,3 +58,18 @@ void named_entries_find(struct binary *binary, const char *name, u64_vector *ent
 	     binary->file && (section = elf_nextscn(binary->file->elf, section));)
 		search_section(binary, section, name, entries);
 }
+
+void named_entries_of_jump(struct binary *binary, const struct instruction *jump,
+			   u64_vector *entries)
+{
+	if (jump->target != OPERAND_MEMORY || jump->memory.form != ADDRESS_IN_BINARY)
+		return;
+	const struct relocation *slot = binary_relocation(binary, jump->memory.displacement);
+	const struct symbol *resolver = slot && slot->kind == RELOCATION_INDIRECT
+						? binary_function_at(binary, slot->addend)
+						: NULL;
+
+	if (resolver && resolver->start == (uint64_t)slot->addend)
+		add_variants(binary, (struct address_range){ resolver->start, resolver->end },
+			     entries);
+}

@@ -8,3 +8,7 @@
  * that its resolver chooses among, which in a stripped library have no names of their own.
  */
 void named_entries_find(struct binary *binary, const char *name, u64_vector *entries);
+
+/* Appends the variants that a jump may reach, if it is through the slot of a local IFUNC. */
+void named_entries_of_jump(struct binary *binary, const struct instruction *jump,
+			   u64_vector *entries);

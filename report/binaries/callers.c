@@ -1,7 +1,6 @@
 #include "report/binaries/callers.h"
 
 #include "common/base/parallel.h"
-#include "common/flow/named_entries.h"
 #include "report/debuginfo/languages/language.h"
 #include "report/recovery/call_arguments.h"
 #include "report/recovery/owners.h"
@@ -162,16 +161,9 @@ static const struct traced_access *trace_from(const struct question *q, const ch
 		&cache->routines, &added,
 		{ name ? string_table_intern(cache->strings, name) : NULL, entry, q->at.binary });
 
-	if (added) {
-		struct binary *binary = binary_set_get(cache->binaries, q->at.binary);
-		AUTO_VECTOR u64_vector entries = { 0 };
-
-		if (name)
-			named_entries_find(binary, name, &entries);
-		else
-			vector_push(&entries, entry);
-		argument_trace_run(&routine->trace, binary, &entries);
-	}
+	if (added)
+		argument_trace_run(&routine->trace, binary_set_get(cache->binaries, q->at.binary),
+				   name, entry);
 	return key_table_find(&routine->trace, { q->at.address, q->number });
 }
 

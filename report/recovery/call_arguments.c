@@ -63,7 +63,7 @@ static bool takes_only_strings(const char *name)
 	static const char *const names[] = { "strlen",	   "strnlen",	  "strcmp",  "strncmp",
 					     "strcasecmp", "strncasecmp", "strchr",  "strrchr",
 					     "strstr",	   "strspn",	  "strcspn", "strcpy",
-					     "strncpy",	   "stpcpy",	  "strcat" };
+					     "strncpy",	   "stpcpy",	  "strcat",  "strcoll" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))

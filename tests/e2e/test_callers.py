@@ -14,6 +14,7 @@ OF_STRING_ROUTINES = {
     "char, via struct entry.value, in memcpy": 16,
     "char, via struct entry.value, in strlen": 1,
     "char, via struct entry.value, in strcmp": 1,
+    "char, via struct entry.value, in strcoll": 1,
     "struct record": 1,
     "struct record.name": 1,
 }

@@ -179,6 +179,12 @@ APART void measure_untyped(const void *text)
 	sink = (long)strrchr(text, 1);
 }
 
+/* In the C locale, glibc's routine ends with a jump through its own PLT, to strcmp. */
+APART void collate(const struct entry *entry)
+{
+	sink = strcoll(entry->value, "a");
+}
+
 /* So few bytes are copied as two words. */
 APART void copy_short_text(const char *text, size_t length)
 {
@@ -251,6 +257,7 @@ int main(int count, char **words)
 		peek_oldest(&(struct table){ .oldest = cold(0) });
 	read_union(cold(0));
 	measure_untyped(cold(0));
+	collate(&(struct entry){ .value = cold(0) });
 	copy_short_text(cold(0), 8 + count);
 	pool_realloc((struct record *)warm, 99 + count);
 	fill_payload(cold(0), 100);
