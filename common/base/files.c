@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "common/base/text.h"
@@ -136,4 +137,15 @@ int file_from_memory(const void *bytes, size_t size)
 	AUTO(close_fd) int fd = memfd_create("image", MFD_CLOEXEC);
 
 	return fd >= 0 && file_write_all(fd, bytes, size) ? take_fd(&fd) : -1;
+}
+
+uint64_t file_raise_limit(void)
+{
+	struct rlimit limit = { 0 };
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < limit.rlim_max) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+	return limit.rlim_max;
 }

@@ -18,5 +18,7 @@ bool file_contents_equal(int a, int b);
 RETURNS_NONNULL char *file_path_beside(const char *path, const char *name);
 /* Where writing to `path` would lead, even if nothing is there yet. */
 RETURNS_NONNULL char *file_follow_links(const char *path);
+/* Raises the soft limit on open files to the hard one, which it returns. */
+uint64_t file_raise_limit(void);
 /* A file in memory that holds a copy of `bytes`, or -1. */
 int file_from_memory(const void *bytes, size_t size);

@@ -1,5 +1,7 @@
 #include "common/base/folder.h"
 
+#include <sys/stat.h>
+
 #include "common/base/numbers.h"
 
 static int compare_names(const void *a, const void *b)
@@ -47,4 +49,11 @@ const char *folder_match(const string_vector *names, const char *typed)
 		if (!strcmp(*name, typed) || (!match && !strcasecmp(*name, typed)))
 			match = *name;
 	return match;
+}
+
+bool folder_exists(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }

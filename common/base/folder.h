@@ -9,3 +9,4 @@ PRINTF_LIKE(2) bool folder_list(string_vector *names, const char *path_format, .
 bool folder_list_numbers(u32_vector *numbers, const char *path);
 /* The one of `names` that is `typed`, or else differs only in letter case; or NULL. */
 const char *folder_match(const string_vector *names, const char *typed);
+bool folder_exists(const char *path);

@@ -20,6 +20,12 @@ static inline bool symbol_is_cold_part(const struct symbol *symbol)
 	return strstr(symbol->name, ".cold");
 }
 
+/* As by C++ or Rust. */
+static inline bool symbol_is_mangled(const char *name)
+{
+	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
+}
+
 /* By their names alone. */
 bool symbol_is_cold_part_of(const struct symbol *part, const struct symbol *parent);
 

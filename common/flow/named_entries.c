@@ -1,5 +1,6 @@
 #include "common/flow/named_entries.h"
 
+#include "common/binary/elf_symbols.h"
 #include "common/flow/flow_graph.h"
 
 /* A resolver takes the address of each variant. */
@@ -32,15 +33,14 @@ static void search_section(struct binary *binary, Elf_Scn *section, const char *
 	if (!gelf_getshdr(section, &header) ||
 	    (header.sh_type != SHT_DYNSYM && header.sh_type != SHT_SYMTAB))
 		return;
-	Elf_Data *data = elf_getdata(section, NULL);
+	struct symbol_data data = elf_symbols_of_section(binary->file, section);
 
-	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+	for (int i = 0; gelf_getsym(data.symbols, i, &symbol); i++) {
 		int type = GELF_ST_TYPE(symbol.st_info);
 
 		if (symbol.st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC) ||
 		    (type == STT_FUNC && GELF_ST_BIND(symbol.st_info) == STB_LOCAL) ||
-		    strcmp(elf_strptr(binary->file->elf, header.sh_link, symbol.st_name) ?: "",
-			   name))
+		    strcmp(elf_symbol_name(data, &symbol), name))
 			continue;
 		if (type == STT_FUNC)
 			vector_push(entries, symbol.st_value);

@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 
+#include "common/base/files.h"
 #include "record/counters/attach.h"
 #include "record/counters/filters.h"
 #include "record/counters/gates.h"
@@ -11,17 +11,6 @@
 enum {
 	TRACKING_STREAM = 0
 };
-
-/* Events times threads times CPUs soon passes the usual soft limit, and binaries need more. */
-static void raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < limit.rlim_max) {
-		limit.rlim_cur = limit.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &limit);
-	}
-}
 
 static void take_setup(struct counters *counters, struct setup *setup)
 {
@@ -57,7 +46,8 @@ struct error *counters_open(const struct kernel *kernel, const struct sampling_r
 
 	counters->kernel = kernel;
 	counters->is_traced = request->is_traced;
-	raise_file_limit();
+	/* Events times threads times CPUs soon passes the soft limit, and binaries need more. */
+	file_raise_limit();
 	machine_probe(kernel, &machine);
 	if (request->is_traced)
 		machine_use_tracer(&machine);

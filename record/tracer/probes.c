@@ -1,7 +1,6 @@
 #include "record/tracer/probes.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 
 #include "common/base/files.h"
 #include "common/base/key_table.h"
@@ -26,16 +25,13 @@ enum {
 };
 
 /* Descriptors from this one up are closed after each reading, so that the limit is not reached. */
-static rlim_t most_kept;
+static uint64_t most_kept;
 
 void probes_init(void)
 {
-	struct rlimit limit = { 0 };
+	uint64_t limit = file_raise_limit();
 
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-	most_kept = limit.rlim_max - MIN(SPARE_FILES, limit.rlim_max);
+	most_kept = limit - MIN(SPARE_FILES, limit);
 }
 
 static bool read_file(const struct probe *probe, const char *name, int *fd, char *text)
@@ -46,7 +42,7 @@ static bool read_file(const struct probe *probe, const char *name, int *fd, char
 	}
 	ssize_t size = *fd < 0 ? -1 : pread(*fd, text, LONGEST_TEXT - 1, 0);
 
-	if (*fd >= 0 && (rlim_t)*fd >= most_kept)
+	if (*fd >= 0 && (uint64_t)*fd >= most_kept)
 		close(take_fd(fd));
 	text[MAX(size, 0)] = '\0';
 	return size > 0;

@@ -67,10 +67,7 @@ static const char *shared_name(const struct code_source *self, uint64_t start)
 	if (info)
 		return debug_info_shared_name(info, start);
 	/* Only C gives one function several names. */
-	bool is_mangled =
-		text_starts_with(symbol->name, "_Z") || text_starts_with(symbol->name, "_R");
-
-	return symbol->has_alias && is_mangled ? symbol->name : NULL;
+	return symbol->has_alias && symbol_is_mangled(symbol->name) ? symbol->name : NULL;
 }
 
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)

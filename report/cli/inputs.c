@@ -1,7 +1,6 @@
 #include "report/cli/inputs.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "common/base/files.h"
 #include "common/base/folder.h"
@@ -27,19 +26,12 @@ enum contents contents_of(const char *path)
 	return HOLDS_NO_RECORDING;
 }
 
-static bool is_folder(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
 /* perf record --threads writes one recording as a folder. */
 static bool is_folder_of_runs(const char *path)
 {
 	AUTO_FREE char *data = must_format("%s/data", path);
 
-	return strcmp(path, "-") && is_folder(path) && contents_of(data) != HOLDS_FOREIGN_DATA;
+	return strcmp(path, "-") && folder_exists(path) && contents_of(data) != HOLDS_FOREIGN_DATA;
 }
 
 /* A run that is damaged past knowing must not go missing in silence, so its name counts too. */
@@ -47,7 +39,7 @@ static bool is_run(const char *path)
 {
 	if (text_ends_with(path, ".old") || strstr(text_base_name(path), ".old."))
 		return false;
-	if (is_folder(path))
+	if (folder_exists(path))
 		return !is_folder_of_runs(path);
 	return text_ends_with(path, ".data") || contents_of(path) != HOLDS_NO_RECORDING;
 }

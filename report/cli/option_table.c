@@ -1,8 +1,7 @@
 #include "report/cli/option_table.h"
 
-#include <sys/stat.h>
-
 #include "common/base/clock.h"
+#include "common/base/folder.h"
 #include "common/base/numbers.h"
 #include "common/binary/kernel/vmlinux.h"
 #include "report/profile/names.h"
@@ -23,12 +22,8 @@ SETTER(set_output)
 
 SETTER(set_symfs)
 {
-	struct stat status;
-
 	OPTIONS->load.tally.symfs = value;
-	return !stat(value, &status) && S_ISDIR(status.st_mode)
-		       ? NULL
-		       : error_new("%s is not a folder", value);
+	return folder_exists(value) ? NULL : error_new("%s is not a folder", value);
 }
 
 SETTER(set_vmlinux)

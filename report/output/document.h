@@ -37,8 +37,7 @@ uint64_t identity_of(uint64_t outer, const char *name);
 void document_add_header(struct document *document, const struct workspace *workspace);
 /* Each event's source and sample count, and what was lost. */
 void document_add_totals(struct document *document, const struct workspace *workspace);
-/* The command's times and memory, if they are known. */
-/* False if there is none to give. */
+/* The command's times and memory. False if they are not known. */
 bool document_add_usage(struct document *document, const struct workspace *workspace);
 /* The lines " event[0] = mem-loads (timer)". */
 void document_add_event_list(struct document *document, const struct workspace *workspace,

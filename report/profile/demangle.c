@@ -8,6 +8,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/text.h"
+#include "common/binary/symbol_table.h"
 #include "report/profile/old_mangling.h"
 
 /* Each back-reference can double a name, so a short symbol can stand for terabytes. */
@@ -46,7 +47,7 @@ static bool spell_out(const char *mangled, struct demangling *demangling)
 
 char *demangle(const char *symbol)
 {
-	if (!text_starts_with(symbol, "_Z") && !text_starts_with(symbol, "_R"))
+	if (!symbol_is_mangled(symbol))
 		return must_strdup(symbol);
 	size_t length = strcspn(symbol, "@");
 	AUTO_FREE char *mangled = must_strndup(symbol, length);

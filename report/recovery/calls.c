@@ -163,7 +163,7 @@ uint64_t calls_registers_to_solve(const struct analysis *analysis,
 bool calls_manages_memory(const char *name)
 {
 	/* Other mangled names have the word in their types and paths, as in std::allocator. */
-	if (!strncmp(name, "_Z", 2) || !strncmp(name, "_R", 2))
+	if (symbol_is_mangled(name))
 		return !strncmp(name, "_Zd", 3) || !strncmp(name, "_Zn", 3) ||
 		       strcasestr(name, "dealloc") || strcasestr(name, "free");
 	return strcasestr(name, "alloc") || strcasestr(name, "free");

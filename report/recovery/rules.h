@@ -82,8 +82,9 @@ enum rule {
 	 *     local.key; */
 	RULE_STACK_VARIABLE = FIRST_NOTED_RULE,
 	/* Where no variable lives in the frame, one that points there tells what does. It also
-	 * overrules a variable that has no such object there: slots are shared, and scopes are
-	 * wide. visit(&(struct node){ .key = 1 });  // inlined, with a parameter `p` p->key; */
+	 * overrules a variable that has no such object there, as slots are shared.
+	 *     visit(&(struct node){ .key = 1 });  // inlined, with a parameter `p`
+	 *     p->key; */
 	RULE_TEMPORARY,
 	/* A constant address is in the global, thread-local or per-CPU variable that covers it.
 	 *     static struct node first;

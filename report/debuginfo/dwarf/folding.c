@@ -170,11 +170,6 @@ static enum likeness compare_with(struct dwarf_source *info, Dwarf_Die *function
 	return likeness;
 }
 
-static bool is_mangled(const char *name)
-{
-	return language_of_symbol(name)->symbol_prefix;
-}
-
 /* gold drops the symbol of a static function that it folds, but leaves its DIE at the code. */
 static void find_twins(struct dwarf_source *info, Dwarf_Die *function, uint64_t entry,
 		       die_vector *twins)
@@ -219,7 +214,7 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 		const struct symbol *alias = aliases.at[i];
 
 		/* g++ gives no mangled name to the DIE of a function with internal linkage. */
-		if (!is_mangled(own) && is_mangled(alias->name))
+		if (!symbol_is_mangled(own) && symbol_is_mangled(alias->name))
 			own = alias->name;
 		/* Two files may each have a static function of this name. */
 		if (symbols_name_one_function(own, alias->name) &&
@@ -229,7 +224,7 @@ static bool has_unlike_alias(struct dwarf_source *info, Dwarf_Die *function, uin
 
 		/* A plain name with no DIE is only another name, as C libraries have many of. */
 		if (likeness == OTHER_TYPES ||
-		    (likeness == NOT_DESCRIBED && is_mangled(alias->name)))
+		    (likeness == NOT_DESCRIBED && symbol_is_mangled(alias->name)))
 			return true;
 	}
 	return false;
@@ -284,7 +279,7 @@ static bool is_own_function(struct dwarf_source *info, const struct symbol *alia
 {
 	AUTO_VECTOR die_vector twins = { 0 };
 
-	if (is_mangled(alias->name))
+	if (symbol_is_mangled(alias->name))
 		return true;
 	find_definitions(info, alias->name, &twins);
 	vector_each(twin, &twins)
@@ -298,7 +293,7 @@ static bool may_be_symbol_of(Dwarf_Die *function, const char *symbol)
 {
 	const char *own = die_symbol(function) ?: "";
 
-	if (is_mangled(own) || !is_mangled(symbol))
+	if (symbol_is_mangled(own) || !symbol_is_mangled(symbol))
 		return symbols_name_one_function(symbol, own);
 	AUTO_FREE char *identifier =
 		must_format("%zu%.*s", strcspn(own, "<"), (int)strcspn(own, "<"), own);

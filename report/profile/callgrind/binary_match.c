@@ -165,7 +165,7 @@ static bool has_plain_name(const struct symbol *symbol)
 {
 	AUTO_FREE char *spelled = demangle(symbol->name);
 
-	if (text_starts_with(spelled, "_Z") || text_starts_with(spelled, "_R"))
+	if (symbol_is_mangled(spelled))
 		return false;
 	return *spelled && (is_plain_name(spelled) || !strcmp(spelled, symbol->name));
 }
