@@ -576,7 +576,8 @@ the kernel, and other events. It needs _/proc_, and *kernel.yama.ptrace_scope* a
 
 The command's parent is a second process, *prec-sampler*, which also adopts its orphans. At each
 tick it attaches to every thread that is running, stops it, reads its registers and its stack,
-and detaches. A stop lands where a timer's tick would. A sample stands for the CPU time
+and detaches. The tick falls at a random moment of each period, so that no loop can keep step
+with it. A stop lands where a timer's tick would. A sample stands for the CPU time
 that its thread has used since the last, so on a busy machine some count for several periods.
 A thread that makes many system calls is stopped only from its own CPU, as
 the code behind them would otherwise never be seen; so those threads take turns.

@@ -40,8 +40,6 @@ foreach(source ${end_to_end_tests})
 	set_tests_properties(e2e/${name} PROPERTIES TIMEOUT 900 COST ${cost}
 		ENVIRONMENT "PREC_BUILD=${PROJECT_BINARY_DIR};PREC_SANITIZE=${SANITIZE}")
 endforeach()
-# On a busy machine, ptrace misses most of the time of a thread that polls its CPU clock.
-set_tests_properties(e2e/test_ptrace PROPERTIES RUN_SERIAL TRUE)
 
 find_program(DPKG_SOURCE dpkg-source)
 if(DPKG_SOURCE AND NOT SANITIZE)

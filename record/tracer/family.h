@@ -35,15 +35,15 @@ struct member {
 	uint32_t pause;		   /* in ticks */
 	bool is_active;
 	/* From its being seized until it is detached. */
-	uint64_t seized_at; /* 0 at other times */
-	struct thread_clock when_seized;
+	uint64_t seized_at;	   /* 0 at other times */
+	uint64_t time_when_seized; /* of its CPU time */
 	struct transfer *transfer;
 	bool repeats_exec;
 	/* Of its CPU time. */
 	uint64_t counted;
 	int64_t unsampled;
+	int64_t user_time_sampled; /* kept near state.user_time */
 	uint16_t calls;	  /* a bit for each of its last stops, set if that was in a system call */
-	uint64_t sleeps;  /* that are accounted for */
 	uint32_t stretch; /* as in struct link, when it was last counted */
 	/* The system call that the last stops made start again, and how many they were. */
 	int64_t restarted_call;

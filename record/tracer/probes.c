@@ -48,21 +48,25 @@ static bool read_file(const struct probe *probe, const char *name, int *fd, char
 	return size > 0;
 }
 
+static uint64_t stat_time(const char *text, int field)
+{
+	return proc_stat_number(text, field) * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+}
+
 bool probe_read_clock(struct probe *probe, struct thread_clock *ret)
 {
 	char text[LONGEST_TEXT], *rest;
 
 	read_file(probe, "schedstat", &probe->schedstat, text);
 	ret->time = strtoull(text, &rest, 10);
-	ret->waited = strtoull(rest, &rest, 10);
+	strtoull(rest, &rest, 10); /* its wait for a CPU */
 	ret->turns = strtoull(rest, NULL, 10);
 	if (ret->turns)
 		return true;
 	/* Without CONFIG_SCHED_INFO, the time is known to a hundredth of a second. */
 	if (!read_file(probe, "stat", &probe->stat, text))
 		return false;
-	ret->time = (proc_stat_number(text, USER_TICKS) + proc_stat_number(text, KERNEL_TICKS)) *
-		    (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+	ret->time = stat_time(text, USER_TICKS) + stat_time(text, KERNEL_TICKS);
 	return true;
 }
 
@@ -92,6 +96,7 @@ bool probe_read_state(struct probe *probe, struct thread_state *ret)
 		.image_kind = image_kind_of(code_start, stack_start),
 		.image = hash_mix(hash_mix(code_start, 0), stack_start) | 1,
 		.mapped_bytes = proc_stat_number(text, MAPPED_BYTES),
+		.user_time = stat_time(text, USER_TICKS),
 	};
 	/* With no randomised addresses, two programs may differ only in where their code ends. */
 	ret->image += 2 * proc_stat_number(text, CODE_START + 1);

@@ -11,9 +11,8 @@ struct probe {
 
 /* It moves whenever the thread runs, but `time` lags by up to a scheduler tick until it stops. */
 struct thread_clock {
-	uint64_t time;	 /* on a CPU, in nanoseconds */
-	uint64_t waited; /* for one, up to its last turn */
-	uint64_t turns;	 /* on a CPU; 0 if the kernel doesn't count them */
+	uint64_t time;	/* on a CPU, in nanoseconds */
+	uint64_t turns; /* on a CPU; 0 if the kernel doesn't count them */
 };
 
 enum image_kind {
@@ -32,6 +31,7 @@ struct thread_state {
 	enum image_kind image_kind;
 	uint64_t image; /* changes at an exec */
 	uint64_t mapped_bytes;
+	uint64_t user_time; /* estimated from the scheduler's ticks, and cut to 10 ms */
 };
 
 static inline struct probe probe_of(uint32_t pid, uint32_t tid)

@@ -54,7 +54,7 @@ static void stop_if_allowed(struct sampler *sampler, struct member *member,
 
 	if (image == IMAGE_NONE || is_too_young(sampler, member, clock))
 		return;
-	member->when_seized = clock;
+	member->time_when_seized = clock.time;
 	if (family_expects_rival(&sampler->family, member))
 		omit(sampler, member, clock, OMITTED_FOR_DEBUGGER);
 	else if (image == IMAGE_32_BIT)
@@ -225,7 +225,7 @@ void sampler_run(void *context, pid_t command, int channel)
 {
 	struct link *link = context;
 	struct sampler sampler = { link, { .link = link }, .command = command, .channel = channel };
-	uint64_t next_tick = now_ns();
+	uint64_t period_start = now_ns(), next_tick = period_start;
 
 	settle_in(&sampler);
 	family_init(&sampler.family, &sampler.outbox, command);
@@ -242,7 +242,9 @@ void sampler_run(void *context, pid_t command, int channel)
 				placement_move(sampler.stops.placement, sampler.stops.tick);
 			}
 			period = state == LINK_OVER ? IDLE_TICK : period ?: NS_PER_MS;
-			next_tick = MAX(next_tick + period, now_ns() + period / 2);
+			period_start = MAX(period_start + period, now_ns());
+			/* Stops hold a loop up, and so would pull it into step with even ticks. */
+			next_tick = period_start + (uint64_t)random() % period;
 		}
 		wait_until(&sampler, next_tick);
 	}

@@ -1,7 +1,6 @@
 #include "record/tracer/stops.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -16,9 +15,10 @@
 enum {
 	SYSTEM_CALL_STOP = SIGTRAP | 0x80,
 	LONGEST_SEIZING_US = 100000,
-	LONGEST_TICK_NS = 50000, /* from our waking to the seizing */
-	MOST_CARRIED = 6,	 /* looks' worth of time */
+	MOST_CARRIED = 6, /* looks' worth of time */
 	MOST_RESTARTS = 16,
+	USER_TIME_STEP_NS = 10000000,
+	MOST_OWED_NS = 3 * USER_TIME_STEP_NS,
 };
 
 /*
@@ -108,39 +108,31 @@ static uint64_t count_time(struct member *member, const struct link *link)
 	return member_count_time(member, member->idle, link);
 }
 
-/* Whether it was on a CPU at the tick, or lost that only to us. */
-static bool was_running(const struct member *member)
+/* Whether its samples add up to less than the kernel's count of its user time, of late. */
+static bool is_owed_time(struct member *member)
 {
-	uint64_t queued_at = now_ns() - (member->idle.waited - member->when_seized.waited);
+	int64_t user_time = member->state.user_time + USER_TIME_STEP_NS / 2;
 
-	return member->idle.turns == member->when_seized.turns ||
-	       (member->state.cpu == (uint32_t)sched_getcpu() &&
-		queued_at + LONGEST_TICK_NS >= member->seized_at);
-}
-
-/* Since this was last asked. Each of our stops counts as a sleep too. */
-static bool has_slept(struct member *member)
-{
-	uint64_t expected = member->sleeps;
-
-	member->sleeps = probe_status_number(member->key, "voluntary_ctxt_switches", 10);
-	return member->sleeps > expected;
+	member->user_time_sampled = MIN(MAX(member->user_time_sampled, user_time - MOST_OWED_NS),
+					user_time + MOST_OWED_NS);
+	return member->user_time_sampled < user_time;
 }
 
 /*
- * A stop in the kernel stands for the time before it, which is then left out. But a thread that has
- * just woken and waits for a CPU is always in the kernel, however it spends its time. So it loses
- * only what it ran after the tick, and what would make too heavy a sample.
+ * A stop in the kernel stands for the time before it, which is then left out. But a thread that
+ * waits for a CPU is mostly in the kernel, however it spends its time: it has just woken, or a
+ * system call woke another or found its slice used up. While it is owed user time, it loses only
+ * what it ran after the tick, and what would make too heavy a sample.
  */
 static void drop_kernel_time(struct member *member, const struct link *link)
 {
-	int64_t since_tick = member->idle.time - MIN(member->when_seized.time, member->idle.time);
+	int64_t since_tick = member->idle.time - MIN(member->time_when_seized, member->idle.time);
 	int64_t most = (int64_t)link->period * MOST_CARRIED * MAX(member->pause, 1);
 
-	if (was_running(member) || !has_slept(member))
-		take_periods(member, link);
-	else
+	if (is_owed_time(member))
 		member->unsampled = MAX(MIN(member->unsampled - since_tick, most), 0);
+	else
+		take_periods(member, link);
 }
 
 /* A long call that loses its work at each stop, as fallocate() can, gets ever more time. */
@@ -171,7 +163,6 @@ static void read_sample(struct stops *stops, struct member *member, const struct
 	bool restarts = tracee_restarts(tracee) || tracee_result(tracee) == -EINTR;
 
 	member->unsampled += ran;
-	member->sleeps++;
 	member->calls = member->calls << 1 | (call >= 0);
 	allow_for_restarts(stops, member, restarts && ran >= outbox->link->period / 2 ? call : -1);
 	if (call >= 0 || tracee_has_faulted(tracee)) {
@@ -181,6 +172,7 @@ static void read_sample(struct stops *stops, struct member *member, const struct
 	sample->period = take_periods(member, outbox->link);
 	if (!sample->period)
 		return;
+	member->user_time_sampled += (int64_t)sample->period;
 	/* Once it runs again, it may exit before its mappings have been read. */
 	if (!mappings_have_code_at(&process->mappings, tracee_ip(tracee)))
 		read_mappings(stops->family, member);
@@ -287,7 +279,14 @@ static void handle_exec(struct stops *stops, struct member *member, uint32_t tid
 	resume(member, (struct stop){ .tid = tid });
 }
 
-static void handle_call_stop(struct member *member, uint32_t tid)
+/* The rest of the call was time in the kernel, which no later sample stands for. */
+static void finish_transfer(struct stops *stops, struct member *member)
+{
+	free(TAKE(member->transfer));
+	count_time(member, stops->family->outbox->link);
+}
+
+static void handle_call_stop(struct stops *stops, struct member *member, uint32_t tid)
 {
 	struct tracee tracee;
 
@@ -296,7 +295,7 @@ static void handle_call_stop(struct member *member, uint32_t tid)
 			privileges_repeat_exec(&tracee);
 		member->repeats_exec = false;
 	} else if (member && member->transfer && !transfer_continue(member->transfer)) {
-		free(TAKE(member->transfer));
+		finish_transfer(stops, member);
 	}
 	resume(member, (struct stop){ .tid = tid });
 }
@@ -312,11 +311,11 @@ void stops_handle(struct stops *stops, uint32_t tid, int status)
 	if (event == PTRACE_EVENT_EXEC) {
 		handle_exec(stops, member, tid);
 	} else if (signal == SYSTEM_CALL_STOP) {
-		handle_call_stop(member, tid);
+		handle_call_stop(stops, member, tid);
 	} else if (member && member->transfer) {
 		if (is_real_interruption(stop)) {
 			transfer_end(member->transfer);
-			free(TAKE(member->transfer));
+			finish_transfer(stops, member);
 		}
 		resume(member, stop);
 	} else {

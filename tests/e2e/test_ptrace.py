@@ -38,7 +38,7 @@ class Samples(LockedDownTest):
         self.assertRegex(done.stderr, "^prec: perf_event_open is refused, so .* by ptrace")
         seconds = self.seconds("sym")
         for name in SPINNERS:
-            self.assertTrue(0.08 < seconds[name] < 0.35, seconds)
+            self.assertTrue(0.15 < seconds[name] < 0.35, seconds)
         self.assertEqual(set(self.counts("comm")), {"family", "worker", "child"})
         self.assertEqual({int(tid) for tid in self.counts("tid")}, set(read_family(done.stdout)))
         self.assertIn("user space only", self.prep().stdout)
@@ -62,12 +62,29 @@ class Samples(LockedDownTest):
         self.prec("/usr/bin/python3", "-c", script)
         self.assertLess(sum(self.seconds("pid").values()), 0.4)
 
-    def test_a_long_call_is_not_charged_to_what_follows_it(self):
-        rival = self.start("taskset", "-c", CPUS[-1], "sh", "-c", "while :; do :; done")
+    def prec_beside_a_rival(self, *command):
+        self.start("taskset", "-c", CPUS[-1], "sh", "-c", "while :; do :; done")
         self.run_tool("taskset", "-c", CPUS[0], *self.locked_prec, "taskset", "-c", CPUS[-1],
-                      self.traced("shares"), "calls")
-        rival.kill()
+                      *command)
+
+    def test_a_long_call_is_not_charged_to_what_follows_it(self):
+        self.prec_beside_a_rival(self.traced("shares"), "calls")
         self.assertLess(self.seconds("sym")["first"], 0.15)
+
+    def test_nor_is_the_rest_of_a_call_that_a_stop_cut_short(self):
+        self.prec(self.traced("shares"), "reads")
+        self.assertLess(self.seconds("sym")["first"], 0.15)
+
+    def test_a_thread_that_loses_its_cpu_in_system_calls_keeps_its_time(self):
+        self.prec_beside_a_rival(self.family(), 300)
+        seconds = self.seconds("sym")
+        self.assertGreater(sum(seconds[name] for name in SPINNERS), 0.6, seconds)
+
+    def test_a_loop_in_step_with_the_rate_is_seen_whole(self):
+        self.prec("-F", 1000, self.traced("shares"), "beat")
+        seconds = self.seconds("sym")
+        for name in "briefly", "off_the_beat":
+            self.assertGreater(seconds[name], 0.15, seconds)
 
     def test_code_between_frequent_calls_is_seen(self):
         usage = self.prec(self.traced("shares"), "often").stderr
