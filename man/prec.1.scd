@@ -506,6 +506,7 @@ A child of a fork also gets the names that its parent had then.
 
 A frame is unwound by the jitdump's table. Failing that, *prec* follows the code to its return,
 reading it from the jitdump or the process's memory; or else takes the frame pointer.
+Java's call stubs and its interpreter's entry and exit have no frames, but keep their callers.
 
 [[ *Runtime*
 :[ *Flags*

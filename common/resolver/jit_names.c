@@ -3,6 +3,7 @@
 
 #include "common/resolver/jit/jit.h"
 #include "common/resolver/resolver_state.h"
+#include "common/resolver/runtimes/hotspot.h"
 
 static struct jit_source map_of(const struct binary_source *source, uint32_t pid, uint64_t time)
 {
@@ -30,6 +31,7 @@ static struct module *module_of(struct resolver *resolver, struct process *proce
 	process->jit = module_store_add(&resolver->modules,
 					binary_create(BINARY_ANONYMOUS, name, id, NULL));
 	process->jit->jit = jit;
+	process->jit->is_hotspot = hotspot_is_in(&process->space);
 	return process->jit;
 }
 

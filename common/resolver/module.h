@@ -44,6 +44,7 @@ struct module {
 	struct binary *binary;
 	bool unread; /* as in struct batch_binary */
 	bool is_go;
+	bool is_hotspot;	    /* the code that a Java virtual machine generated */
 	bool in_use;		    /* for module_store_sweep() */
 	struct address_range image; /* all that it takes up in memory, .bss included */
 	KEY_TABLE(struct code_point) points;

@@ -4,6 +4,7 @@
  */
 #include "common/resolver/frames.h"
 #include "common/resolver/runtimes/go.h"
+#include "common/resolver/runtimes/hotspot.h"
 #include "common/resolver/walk.h"
 #include "common/unwind/unwind.h"
 
@@ -79,6 +80,9 @@ static enum unwind_step step_from(struct walk *walk, struct unwinding *state,
 			       ? UNWIND_STUCK
 			       : step;
 	}
+	if (frame->module->is_hotspot && rule->kind == FRAME_UNKNOWN && state->interrupted &&
+	    hotspot_leave_frameless_code(walk, state))
+		return UNWIND_CALLER;
 	if (rule->kind != FRAME_UNKNOWN)
 		step = try_step(walk, state, rule);
 	if (step == UNWIND_CALLER && rule->guessed_entry)
@@ -171,6 +175,8 @@ bool walk_user_stack(struct walk *walk, const struct registers *registers, struc
 		if (!add(walk, state.registers.ip, state.interrupted, &frame))
 			return false;
 		step = step_from(walk, &state, &frame);
+		if (step == UNWIND_CALLER && frame.module->is_hotspot && state.by_frame_pointer)
+			hotspot_correct_stack_pointer(&state);
 	} while (step == UNWIND_CALLER);
 	if (step == UNWIND_ROOT)
 		return !walk->doubts_caller || frame_rule_is_root(&frame.rule);

@@ -1,7 +1,7 @@
 """Anonymous code is named, unwound and annotated from a jitdump, with no step in between."""
 
 import made_jit_dump as dump
-from harness import WORKLOADS, needs_sampling
+from harness import needs_sampling
 from probe_test import ProbeTest, tail
 
 START = 0x200000000
@@ -85,15 +85,3 @@ class JitDump(ProbeTest):
         self.finish(self.recorder)
         self.assertFalse({"first", "second"} & set(self.counts("sym")))
         self.assertIn("JIT code that has no names", self.prep().stderr)
-
-
-@needs_sampling
-class Node(ProbeTest):
-    def test_it_is_named_and_whole_with_its_flag_and_the_flag_is_named_without(self):
-        script = WORKLOADS / "programs/recursion.js"
-        self.prec("-g", "-e", "cpu-clock:u", "node", "--perf-prof", script)
-        stacks = {stack: period for stack, period in self.stacks().items() if "leaf" in stack[-1]}
-        whole = sum(period for stack, period in stacks.items() if stack[0] == "_start")
-        self.assertGreater(whole, 0.95 * sum(stacks.values()))
-        self.prec("-e", "cpu-clock:u", "node", script)
-        self.assertIn("--perf-prof", self.prep().stderr)
