@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "common/resolver/address_space.h"
 #include "common/resolver/module_store.h"
 

@@ -1,7 +1,7 @@
 /* module_excerpt: gathers the code of a running kernel's sampled functions, each thing once. */
 #pragma once
 
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "common/resolver/address_space.h"
 
 struct excerpt_builder {

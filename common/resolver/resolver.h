@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "common/resolver/module_store.h"
 
 struct batch_sink {

@@ -1,7 +1,7 @@
 /* excerpt_codec: an excerpt of the kernel's code to the payload of a chunk, and back. */
 #pragma once
 
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "format/prec/tables.h"
 
 /* Appends to `out`. */

@@ -7,7 +7,7 @@
 #include "common/binary/kernel/code_marks.h"
 #include "common/binary/kernel/vmlinux.h"
 
-/* Marks an id as the index of a kernel_copy. */
+/* Marks an id as the index of a code_copy. */
 #define COPY_ID (UINT32_C(1) << 31)
 /* Marks a type's origin as an id in the catalog of a set that may lend it. */
 #define LENDERS_ID (UINT32_C(1) << 30)
@@ -20,7 +20,7 @@ void binary_set_free(struct binary_set *set)
 		string_vector_free(&opened->problems);
 	}
 	vector_free(&set->opened);
-	kernel_copies_free(&set->copies);
+	code_copies_free(&set->copies);
 }
 
 static struct elf_file *find_file(const struct binary_set *set,
@@ -155,8 +155,8 @@ struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_
 
 	if ((!binary_is_kernel(kind) && kind != BINARY_ANONYMOUS) || !set->profile)
 		return (struct code_place){ id, address, 0 };
-	kernel_copies_update(&set->copies, set->profile);
-	uint32_t copy = kernel_copies_find(&set->copies, id, address);
+	code_copies_update(&set->copies, set->profile);
+	uint32_t copy = code_copies_find(&set->copies, id, address);
 
 	id = prefers_vmlinux(set, id, copy) ? id : COPY_ID | copy;
 	uint64_t origin = binary_set_get(set, id)->origin;
@@ -184,7 +184,7 @@ struct elf_file *binary_set_debug_file(struct binary_set *set, uint32_t id)
 	return binary->debug_file;
 }
 
-static struct debug_info *types_of_copy(struct kernel_copy *copy)
+static struct debug_info *types_of_copy(struct code_copy *copy)
 {
 	if (!copy->debug_info_sought && binary_is_kernel(copy->binary->kind))
 		copy->debug_info = running_kernel_types(copy->binary, copy->id);

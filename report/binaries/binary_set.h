@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "report/binaries/kernel_copies.h"
+#include "report/binaries/code_copies.h"
 
 /* Where to look, besides the paths that were recorded. Any may be NULL. */
 struct binary_search {
@@ -31,7 +31,7 @@ struct binary_set {
 	struct binary_search search;
 	struct binary_set *lender; /* opens the files that both have, and outlives this; or NULL */
 	VECTOR(struct opened_binary) opened;
-	struct kernel_copies copies;
+	struct code_copies copies;
 };
 
 /* Where an address of the catalog's is in a binary of the set's. */

@@ -3,7 +3,7 @@
 #include <bpf/libbpf.h>
 
 #include "common/base/files.h"
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "report/recovery/recovery.h"
 #include "tests/support/tiny_elf.h"
 #include "tests/support/unit.h"

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "common/resolver/jit/jit_map.h"
 #include "common/unwind/frame_rule.h"
 

@@ -1,4 +1,4 @@
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 
 #include "common/base/files.h"
 

@@ -1,4 +1,4 @@
-#include "report/binaries/kernel_copies.h"
+#include "report/binaries/code_copies.h"
 
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -13,7 +13,7 @@ enum {
 	MOST_COPIES_OF_ONE = 32,
 };
 
-void kernel_copies_free(struct kernel_copies *copies)
+void code_copies_free(struct code_copies *copies)
 {
 	vector_each(copy, &copies->all) {
 		debug_info_destroy(copy->debug_info);
@@ -22,7 +22,7 @@ void kernel_copies_free(struct kernel_copies *copies)
 	vector_free(&copies->all);
 }
 
-static struct binary *copy_for(struct kernel_copies *copies, const struct excerpt_subject *subject)
+static struct binary *copy_for(struct code_copies *copies, const struct excerpt_subject *subject)
 {
 	enum binary_kind kind = strcmp(subject->path, KERNEL_NAME) ? BINARY_MODULE : BINARY_KERNEL;
 
@@ -45,7 +45,7 @@ static struct binary *copy_for(struct kernel_copies *copies, const struct excerp
 }
 
 /* In a live stream, an excerpt may be seen before the batch that first names its binary. */
-static void find_in_catalog(struct kernel_copy *copy, const struct catalog *catalog)
+static void find_in_catalog(struct code_copy *copy, const struct catalog *catalog)
 {
 	if (copy->id == NO_ID)
 		copy->id = catalog_find_binary(
@@ -53,7 +53,7 @@ static void find_in_catalog(struct kernel_copy *copy, const struct catalog *cata
 			string_table_find(&catalog->strings, copy->binary->build_id));
 }
 
-void kernel_copies_update(struct kernel_copies *copies, const struct profile *profile)
+void code_copies_update(struct code_copies *copies, const struct profile *profile)
 {
 	AUTO(table_codec_free) struct table_codec codec = { 0 };
 	size_t first = copies->excerpts_read;
@@ -93,7 +93,7 @@ static bool is_contested(const struct elf_file *file, const GElf_Phdr *piece, ui
 	return false;
 }
 
-uint32_t kernel_copies_find(const struct kernel_copies *copies, uint32_t id, uint64_t address)
+uint32_t code_copies_find(const struct code_copies *copies, uint32_t id, uint64_t address)
 {
 	uint32_t first = NO_ID;
 

@@ -1,31 +1,31 @@
 /*
- * kernel_copies: the code of the kernel, modules and JIT compilers that recordings carry, as
+ * code_copies: the code of the kernel, modules and JIT compilers that recordings carry, as
  * binaries. KASLR changes the bytes, so there is one copy for each address that a binary was loaded
  * at. A zeroed set is empty. Owns all that it holds.
  */
 #pragma once
 
-#include "common/binary/kernel/excerpt.h"
+#include "common/binary/excerpt.h"
 #include "report/debuginfo/debug_info.h"
 #include "report/profile/profile.h"
 
-struct kernel_copy {
+struct code_copy {
 	uint32_t id; /* in the catalog, or NO_ID */
 	struct binary *binary;
 	struct debug_info *debug_info;
 	bool debug_info_sought;
 };
 
-struct kernel_copies {
-	VECTOR(struct kernel_copy) all;
+struct code_copies {
+	VECTOR(struct code_copy) all;
 	size_t excerpts_read;
 };
 
-void kernel_copies_free(struct kernel_copies *copies);
+void code_copies_free(struct code_copies *copies);
 /* Takes in the excerpts that the profile has gained since the last call. */
-void kernel_copies_update(struct kernel_copies *copies, const struct profile *profile);
+void code_copies_update(struct code_copies *copies, const struct profile *profile);
 /* The index of a copy of binary `id`: one that has code at `address`, if any does. Or NO_ID. */
-uint32_t kernel_copies_find(const struct kernel_copies *copies, uint32_t id, uint64_t address);
+uint32_t code_copies_find(const struct code_copies *copies, uint32_t id, uint64_t address);
 
 /* From this machine's BTF, if it runs that very build of the kernel or module; or else NULL. */
 struct debug_info *running_kernel_types(struct binary *binary, uint32_t id);
