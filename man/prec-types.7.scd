@@ -327,6 +327,10 @@ The rules that were applied are in brackets:
 	In C, an index past a struct is into the one struct of the unit that begins with it,
 	and has such an array there.
 
+*variant*
+	In C, an access past a struct is to the unit's one union of kinds that begin as that struct
+	does, as _XEvent_ is for _XAnyEvent_. It counts for each kind that fits.
+
 *callee-result*
 	A _void \*_ result that nothing else types has the type that all of its function's
 	returns give. That must be small, in the same binary, and no allocator.

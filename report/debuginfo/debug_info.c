@@ -139,10 +139,10 @@ void debug_info_list_derived(struct debug_info *info, uint64_t address, const st
 }
 
 void debug_info_list_extensions(struct debug_info *info, uint64_t address, const struct type *base,
-				type_vector *types)
+				enum type_kind kind, type_vector *types)
 {
 	if (info->ops->list_extensions)
-		ASK(info, list_extensions, address, base, types);
+		ASK(info, list_extensions, address, base, kind, types);
 }
 
 void debug_info_list_names(struct debug_info *info, const struct name_query *query)

@@ -27,6 +27,42 @@ static bool is_indexed_past(const struct fact *fact)
 	       fact->stride;
 }
 
+static bool is_past_head(const struct fact *fact)
+{
+	const struct type *type = fact->type;
+
+	if (type->kind != TYPE_STRUCT || !type->member_count ||
+	    fact->flags & (FACT_ALONE | FACT_IN_ARRAY | FACT_MAY_BE_MEMBER))
+		return false;
+	const struct member *last = &type->members[type->member_count - 1];
+
+	return fact->position >= (int64_t)(last->offset + last->size);
+}
+
+/* With the head itself, or with its members one by one, as a macro would repeat them. */
+static bool begins_as(const struct type *type, const struct type *head)
+{
+	size_t same = 0;
+
+	if (!type_is_aggregate(type) || !type->member_count)
+		return false;
+	while (same < MIN(type->member_count, head->member_count) &&
+	       type->members[same].offset == head->members[same].offset &&
+	       !strcmp(type->members[same].name, head->members[same].name))
+		same++;
+	return same == head->member_count || begins_as(type->members[0].type, head);
+}
+
+/* The head and two kinds at least. The rest may be padding, or the link of a free list. */
+static bool is_union_of_kinds(const struct type *type, const struct type *head)
+{
+	size_t kinds = 0;
+
+	for (size_t i = 0; i < type->member_count; i++)
+		kinds += begins_as(type->members[i].type, head);
+	return kinds >= 3 && 2 * kinds > type->member_count;
+}
+
 /* Whether the position is in the part that `type` adds to the `others` that it begins with. */
 static bool is_in_own_part(struct type *type, const type_vector *others, int64_t position)
 {
@@ -37,16 +73,29 @@ static bool is_in_own_part(struct type *type, const type_vector *others, int64_t
 	return position < (int64_t)type->size;
 }
 
-static void add_fitting(const struct fact *base, const type_vector *types,
+static bool suits_rule(struct type *type, const struct fact *base, const type_vector *types,
+		       enum rule rule)
+{
+	if (rule == RULE_VARIANT)
+		return is_union_of_kinds(type, base->type);
+	return rule == RULE_DERIVED_NODE || is_in_own_part(type, types, base->position);
+}
+
+static void add_fitting(const struct analysis *analysis, uint64_t address, const struct fact *base,
 			struct access_shape shape, enum rule rule, struct fact_set *fitting)
 {
+	AUTO_VECTOR type_vector types = { 0 };
 	struct reading unused;
 
-	vector_each(type, types) {
+	if (rule == RULE_DERIVED_NODE)
+		debug_info_list_derived(analysis->debug_info, address, base->type, &types);
+	else
+		debug_info_list_extensions(analysis->debug_info, address, base->type,
+					   rule == RULE_VARIANT ? TYPE_UNION : TYPE_STRUCT, &types);
+	vector_each(type, &types) {
 		struct fact fact = { *type, NULL, base->position, base->stride, FACT_GUESSED };
 
-		if (fact_read(&fact, shape, &unused) &&
-		    (rule == RULE_DERIVED_NODE || is_in_own_part(*type, types, base->position)))
+		if (fact_read(&fact, shape, &unused) && suits_rule(*type, base, &types, rule))
 			fact_set_add_by(fitting, fact, rule);
 	}
 }
@@ -57,17 +106,15 @@ void derived_nodes_add_fact(const struct analysis *analysis, uint32_t index,
 	uint64_t address = analysis->graph->instructions.at[index].address;
 	struct fact_set fitting = { 0 };
 
+	if (!analysis->debug_info)
+		return;
 	each_fact(base, facts) {
-		AUTO_VECTOR type_vector types = { 0 };
-
-		if (base->position >= (int64_t)base->type->size && is_base_node(base->type)) {
-			debug_info_list_derived(analysis->debug_info, address, base->type, &types);
-			add_fitting(base, &types, shape, RULE_DERIVED_NODE, &fitting);
-		} else if (analysis->debug_info && is_indexed_past(base)) {
-			debug_info_list_extensions(analysis->debug_info, address, base->type,
-						   &types);
-			add_fitting(base, &types, shape, RULE_EXTENSION, &fitting);
-		}
+		if (base->position >= (int64_t)base->type->size && is_base_node(base->type))
+			add_fitting(analysis, address, base, shape, RULE_DERIVED_NODE, &fitting);
+		else if (is_indexed_past(base))
+			add_fitting(analysis, address, base, shape, RULE_EXTENSION, &fitting);
+		else if (is_past_head(base))
+			add_fitting(analysis, address, base, shape, RULE_VARIANT, &fitting);
 	}
 	if (fitting.count == 1)
 		fact_set_add_moved(facts, &fitting, 0, 0);

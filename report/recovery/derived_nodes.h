@@ -1,4 +1,7 @@
-/* derived_nodes: finds what a base has been cast to. See RULE_DERIVED_NODE and RULE_EXTENSION. */
+/*
+ * derived_nodes: finds what a base has been cast to. See RULE_DERIVED_NODE, RULE_EXTENSION and
+ * RULE_VARIANT.
+ */
 #pragma once
 
 #include "report/recovery/recovery.h"

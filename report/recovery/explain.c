@@ -42,6 +42,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_CONSTANT_TABLE] = "constant-table",
 	[RULE_EARLY_ACCESS] = "early-access",
 	[RULE_EXTENSION] = "extension",
+	[RULE_VARIANT] = "variant",
 	[RULE_CALL_RESULT] = "call-result",
 	[RULE_RUNTIME_TYPE] = "runtime-type",
 	[RULE_TYPE_ASSERTION] = "type-assertion",

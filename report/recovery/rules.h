@@ -145,6 +145,10 @@ enum rule {
 	 *     struct shape *s; struct polygon { struct shape shape; int sides[8]; };
 	 *     ((struct polygon *)s)->sides[i]; */
 	RULE_EXTENSION,
+	/* In C, an access past a struct is to the unit's one union of kinds that begin as it does.
+	 *     union event { struct any any; struct key key; struct motion motion; };
+	 *     struct any *a; ((union event *)a)->key.code;  // union event.{key|motion} */
+	RULE_VARIANT,
 	/* A call returns what its prototype says, be it direct, virtual or through a pointer.
 	 *     struct node *find(void);
 	 *     find()->key; */

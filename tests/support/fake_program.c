@@ -71,6 +71,17 @@ static struct type *make_struct(struct fake_program *program, const char *name, 
 #define STRUCT(name, ...)                                                                          \
 	make_struct(program, "struct " name, (struct type *[]){ __VA_ARGS__, NULL })
 
+static struct type *as_union(struct type *type)
+{
+	type->kind = TYPE_UNION;
+	type->size = 0;
+	for (size_t i = 0; i < type->member_count; i++) {
+		type->members[i].offset = 0;
+		type->size = MAX(type->size, type->members[i].size);
+	}
+	return type;
+}
+
 static void make_types(struct fake_program *program)
 {
 	struct type **t = program->types;
@@ -95,10 +106,9 @@ static void make_types(struct fake_program *program)
 	t[DERIVED]->vtable = arena_alloc(&program->arena, sizeof(struct vtable_entry));
 	t[DERIVED]->vtable[t[DERIVED]->vtable_size++] =
 		(struct vtable_entry){ -24, NULL, t[SHAPE] };
-	t[VALUE] = STRUCT("value", t[NODE_POINTER], pointer_to(program, NULL));
-	t[VALUE]->kind = TYPE_UNION;
-	t[VALUE]->size = 8;
-	t[VALUE]->members[1].offset = 0;
+	t[VALUE] = as_union(STRUCT("value", t[NODE_POINTER], pointer_to(program, NULL)));
+	t[ANY_EVENT] = STRUCT("any_event", t[LONG]);
+	t[EVENT] = as_union(STRUCT("event", t[ANY_EVENT], t[LINK], t[LIST]));
 	t[HEADER] = STRUCT("header", t[LONG], array_of(program, t[LONG], 0));
 	t[CHUNK] = STRUCT("malloc_chunk", t[LONG], t[LONG]);
 	t[BASE_NODE] = STRUCT("std::_List_node_base", t[LONG]);
@@ -214,13 +224,15 @@ static void list_derived(void *self, uint64_t address, const struct type *base, 
 }
 
 static void list_extensions(void *self, uint64_t address, const struct type *base,
-			    type_vector *types)
+			    enum type_kind kind, type_vector *types)
 {
 	struct type *const *all = ((struct fake_program *)self)->types;
 
 	(void)address;
-	if (base == all[SHAPE])
+	if (base == all[SHAPE] && kind == TYPE_STRUCT)
 		vector_push(types, all[POLYGON]);
+	if (base == all[ANY_EVENT] && kind == TYPE_UNION)
+		vector_push(types, all[EVENT]);
 }
 
 static struct source_line line_at(void *self, uint64_t address)

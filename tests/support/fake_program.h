@@ -40,6 +40,8 @@ enum fake_type {
 	BASE_NODE, /* std::_List_node_base: { long next; } */
 	LIST_NODE, /* { BASE_NODE; long value; }, which the function has a pointer to */
 	LETTERS,   /* { char first, second; } */
+	ANY_EVENT, /* { long kind; } */
+	EVENT,	   /* union { ANY_EVENT; LINK; LIST; } */
 	FAKE_TYPES
 };
 

@@ -48,6 +48,14 @@ bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret)
 	return die_follow_reference(die_attribute(die, attribute, &(Dwarf_Attribute){ 0 }), ret);
 }
 
+Dwarf_Die die_original(Dwarf_Die *die)
+{
+	Dwarf_Die original = *die;
+
+	die_follow(die, DW_AT_abstract_origin, &original);
+	return original;
+}
+
 struct type_node die_type_node(Dwarf_Die *owner)
 {
 	Dwarf_Die type;

@@ -80,45 +80,66 @@ static void search_outward(struct search *search, Dwarf_Die *scope, int depth)
 }
 
 /* By names alone, so that the unit's other types need not be built. */
-static bool may_begin_with(Dwarf_Die type, const struct type *base)
+static bool may_begin_with(Dwarf_Die *die, const char *name, int depth)
 {
-	const char *tag = strchr(base->name, ' ');
-	Dwarf_Die member;
+	int tag = dwarf_tag(die);
+	Dwarf_Die inner;
 
-	for (int depth = 0; depth < MAX_NESTING; depth++) {
-		if (dwarf_tag(&type) == DW_TAG_structure_type) {
-			if (dwarf_child(&type, &member) || dwarf_tag(&member) != DW_TAG_member)
-				return false;
-		} else if (dwarf_tag(&type) == DW_TAG_typedef) {
-			member = type;
-		} else {
-			return false;
-		}
-		if (!die_follow(&member, DW_AT_type, &type))
-			return false;
-		if (!strcmp(dwarf_diename(&type) ?: "", tag ? tag + 1 : base->name))
-			return true;
-	}
+	if (depth >= MAX_NESTING)
+		return false;
+	if (tag == DW_TAG_typedef || tag == DW_TAG_member)
+		return die_follow(die, DW_AT_type, &inner) &&
+		       (!strcmp(dwarf_diename(&inner) ?: "", name) ||
+			may_begin_with(&inner, name, depth + 1));
+	if (tag == DW_TAG_structure_type)
+		return !dwarf_child(die, &inner) && may_begin_with(&inner, name, depth + 1);
+	if (tag == DW_TAG_union_type && !depth)
+		each_child(member, die)
+			if (may_begin_with(&member, name, depth + 1))
+				return true;
 	return false;
 }
 
-void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
-				  type_vector *types)
+/* dwz moves what several units have to partial units, which they import. */
+static void add_import(Dwarf_Die *import, die_vector *units)
 {
+	Dwarf_Die unit;
+
+	if (!die_follow(import, DW_AT_import, &unit))
+		return;
+	vector_each(known, units)
+		if (known->addr == unit.addr)
+			return;
+	vector_push(units, unit);
+}
+
+void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
+				  enum type_kind kind, type_vector *types)
+{
+	int tag = kind == TYPE_UNION ? DW_TAG_union_type : DW_TAG_structure_type;
+	const char *space = strchr(base->name, ' ');
+	AUTO_VECTOR die_vector units = { 0 };
 	Dwarf_Die function, unit;
 
-	if (!index_find_function(self, address, &function) ||
-	    !dwarf_diecu(&function, &unit, NULL, NULL) || die_language(&function) != &language_c)
+	if (!index_find_function(self, address, &function))
 		return;
-	each_child(child, &unit) {
-		if (dwarf_tag(&child) != DW_TAG_structure_type ||
-		    die_own_number(&child, DW_AT_byte_size, 0) < base->size ||
-		    !may_begin_with(child, base))
-			continue;
-		struct type *type = type_from_die(self, &child);
+	function = die_original(&function);
+	if (dwarf_diecu(&function, &unit, NULL, NULL) && die_language(&function) == &language_c)
+		vector_push(&units, unit);
+	for (size_t i = 0; i < units.count; i++) {
+		unit = units.at[i];
+		each_child(child, &unit) {
+			if (dwarf_tag(&child) == DW_TAG_imported_unit)
+				add_import(&child, &units);
+			if (dwarf_tag(&child) != tag ||
+			    die_own_number(&child, DW_AT_byte_size, 0) < base->size ||
+			    !may_begin_with(&child, space ? space + 1 : base->name, 0))
+				continue;
+			struct type *type = type_from_die(self, &child);
 
-		if (layout_holds((struct spot){ .type = type }, base))
-			vector_push(types, type);
+			if (layout_holds((struct spot){ .type = type }, base))
+				vector_push(types, type);
+		}
 	}
 }
 

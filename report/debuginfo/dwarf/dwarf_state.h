@@ -190,6 +190,11 @@ Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned attribute, Dwarf_Attribu
 const char *die_name(Dwarf_Die *die);
 bool die_follow_reference(Dwarf_Attribute *reference, Dwarf_Die *ret);
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *ret);
+/*
+ * Its abstract origin, or itself. A copy of a function lists only the parameters that it kept, in
+ * any order; and with LTO, it is in another unit than the types of its source.
+ */
+Dwarf_Die die_original(Dwarf_Die *die);
 /* What its DW_AT_type refers to. The node for void has no entry. */
 struct type_node die_type_node(Dwarf_Die *owner);
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
@@ -340,7 +345,7 @@ void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vect
 void dwarf_source_list_derived(void *self, uint64_t address, const struct type *base,
 			       type_vector *types);
 void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
-				  type_vector *types);
+				  enum type_kind kind, type_vector *types);
 void dwarf_source_list_names(void *self, const struct name_query *query);
 struct type *dwarf_source_runtime_type(void *self, uint64_t address);
 const char *dwarf_source_shared_name(void *self, uint64_t entry);

@@ -4,15 +4,6 @@
 #include "report/debuginfo/types/convention.h"
 #include "report/debuginfo/types/layout.h"
 
-/* A copy of a function lists only the parameters that it kept, and in any order. */
-static Dwarf_Die original_of(Dwarf_Die *function)
-{
-	Dwarf_Die original = *function;
-
-	die_follow(function, DW_AT_abstract_origin, &original);
-	return original;
-}
-
 static struct type *pointee_at(struct type *holder, uint32_t offset)
 {
 	struct loaded_pointer pointer = layout_pointer_at((struct spot){ holder, offset, false });
@@ -25,7 +16,7 @@ static struct type *pointee_at(struct type *holder, uint32_t offset)
 static void assign_registers(struct dwarf_source *info, Dwarf_Die *function,
 			     struct prototype *prototype)
 {
-	Dwarf_Die original = original_of(function);
+	Dwarf_Die original = die_original(function);
 	struct type *result = type_of(info, function);
 	struct assignment taken = { .convention = binary_arch(info->binary)->convention,
 				    .prototype = prototype };
@@ -262,8 +253,7 @@ void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vect
 
 	if (!index_find_function(info, address, &function))
 		return;
-	/* With LTO, a function's source is described in another unit than its code. */
-	function = original_of(&function);
+	function = die_original(&function);
 	append_conversions(info, function.cu, conversions);
 	/* dwz moves what several units have to a partial unit. */
 	for (size_t i = 0; i < info->listed_units; i++)

@@ -122,7 +122,7 @@ struct debug_source_ops {
 	void (*list_derived)(void *self, uint64_t address, const struct type *base,
 			     type_vector *types);
 	void (*list_extensions)(void *self, uint64_t address, const struct type *base,
-				type_vector *types);
+				enum type_kind kind, type_vector *types);
 	const char *(*shared_name)(void *self, uint64_t entry);
 	struct source_line (*line_at)(void *self, uint64_t address);
 	void (*trace_file)(void *self, uint64_t address, struct source_trace *trace);

@@ -279,6 +279,34 @@ CASE long table_of_further_extension(const struct encoding *encoding, unsigned c
 	return ((const struct custom_encoding *)encoding)->lengths[letter];
 }
 
+#define EVENT_HEAD                                                                                 \
+	void *window;                                                                              \
+	char kind
+
+struct any_event {
+	EVENT_HEAD;
+};
+
+union event {
+	struct any_event any;
+	struct {
+		EVENT_HEAD;
+		short code;
+	} key;
+	struct {
+		EVENT_HEAD;
+		double distance;
+	} motion;
+};
+
+union event last_event;
+
+/* Expect: union event.key.code */
+CASE long kind_by_union(const struct any_event *any)
+{
+	return ((const union event *)any)->key.code;
+}
+
 void run_reuse(void)
 {
 	struct box *box = WARM(struct box);
@@ -308,6 +336,7 @@ void run_reuse(void)
 				     2));
 	keep(table_of_extension(&COLD(struct simple_encoding)->base, 7));
 	keep(table_of_further_extension(&COLD(struct custom_encoding)->simple.base, 7));
+	keep(kind_by_union(&COLD(union event)->any));
 	many_bitfields(COLD(struct switches), 1);
 	keep(word_before_byte(COLD_ARRAY(unsigned char, 64), 11));
 	struct_in_free_item(COLD(union item));
