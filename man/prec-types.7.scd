@@ -496,7 +496,7 @@ _/proc/kallsyms_ lists variables (*CONFIG_KALLSYMS_ALL*).
   one's recorded caller.
 - A cast leaves no trace in DWARF unless its result is given to a variable, a
   parameter or a member. An access outside the known type is then
-  *unresolved*, but for headers and nodes as above. One within it is charged to the known type.
+  *unresolved*, but for headers, nodes and variants as above. One within it is charged to the known type.
 - A constant index, as in *p[1].x* or *p[-1].x*, looks the same as a step to a
   header or a payload. It is followed only if _p_ is known to point into an
   array: from a loop, an index, or a standard container.

@@ -118,6 +118,13 @@ class Callers(ToolTest):
                 self.assertIn("struct std::_Rb_tree_node_base._M_right", labels)
                 self.assertRegex("\n".join(labels), r"(?m)^char, in mem(cpy|move)$")
 
+    def test_nor_does_the_cloning_of_a_rust_string(self):
+        self.prec("-e", "page-faults", "-c", "1", self.compile("library_calls.rs", "-O"))
+        (cloning,) = [function for function in self.report("--annotate")["functions"]
+                      if function["name"].endswith("String as core::clone::Clone>::clone")]
+        self.assertIn("struct alloc::string::String",
+                      [line.get("type") for line in cloning["instructions"] if "samples" in line])
+
     def test_a_payload_is_not_charged_to_its_header(self):
         self.record()
         self.assertEqual(self.members()["struct entry"], 0)

@@ -137,6 +137,37 @@ static struct prototype *read_definition(struct dwarf_source *info, Dwarf_Die *f
 	return prototype;
 }
 
+static struct type *library_type_named(struct dwarf_source *info, const char *name)
+{
+	const char *own_name = strrchr(name, ':') + 1;
+	AUTO_VECTOR die_vector namesakes = { 0 };
+
+	directory_find(info, NAME_OF_TYPE, own_name, strlen(own_name), &namesakes);
+	vector_each(namesake, &namesakes) {
+		struct type *type = type_if_sized(type_from_die(info, namesake));
+
+		if (type && !strcmp(type->name, name))
+			return type;
+	}
+	return NULL;
+}
+
+static const struct prototype *undeclared_prototype(struct dwarf_source *info, const char *symbol)
+{
+	const struct undeclared_routine *routine = language_undeclared_routine(symbol);
+	struct type *type = routine ? library_type_named(info, routine->type) : NULL;
+
+	if (!type)
+		return NULL;
+	const struct register_list *registers = &binary_arch(info->binary)->convention->arguments;
+	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
+
+	for (int i = 0; i < registers->count; i++)
+		if (routine->pointers & BIT(i))
+			prototype->arguments[registers->at[i]] = type;
+	return prototype;
+}
+
 const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry)
 {
 	struct dwarf_source *info = self;
@@ -148,9 +179,14 @@ const struct prototype *dwarf_source_prototype_at(void *self, uint64_t entry)
 		return known->prototype;
 	bool is_entry = dwarf_source_function_entry(info, entry, &actual) && actual == entry &&
 			index_find_function(info, entry, &function);
+	const struct symbol *symbol = binary_function_at(info->binary, entry);
+	/* LTO makes a library's function local, and may then change how it is called. */
+	bool is_exported = symbol && symbol->start == entry && symbol->binding != STB_LOCAL;
 	const struct prototype *prototype =
-		is_entry ? read_definition(info, &function, entry) : NULL;
+		is_exported ? undeclared_prototype(info, symbol->name) : NULL;
 
+	if (!prototype && is_entry)
+		prototype = read_definition(info, &function, entry);
 	return key_table_get(&info->definitions, entry)->prototype = prototype;
 }
 
@@ -162,25 +198,6 @@ static Dwarf_Die *choose_namesake(const die_vector *namesakes, const char *symbo
 		    !strcmp(die_symbol(namesake) ?: "", symbol))
 			return namesake;
 	return NULL;
-}
-
-static const struct prototype *undeclared_prototype(struct dwarf_source *info, const char *symbol)
-{
-	const struct undeclared_routine *routine = language_undeclared_routine(symbol);
-	AUTO_VECTOR die_vector types = { 0 };
-
-	if (routine)
-		directory_find(info, NAME_OF_TYPE, routine->type, strlen(routine->type), &types);
-	if (!types.count)
-		return NULL;
-	const struct register_list *registers = &binary_arch(info->binary)->convention->arguments;
-	struct prototype *prototype = ARENA_NEW(&info->arena, struct prototype);
-
-	for (int i = 0; i < registers->count; i++)
-		if (routine->pointers & BIT(i))
-			prototype->arguments[registers->at[i]] =
-				type_if_sized(type_from_die(info, types.at));
-	return prototype;
 }
 
 const struct prototype *dwarf_source_prototype_named(void *self, const char *symbol)

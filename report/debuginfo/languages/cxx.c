@@ -18,9 +18,10 @@ static const struct library_type library_types[] = {
 
 /* clang describes no free function that it only calls. */
 static const struct undeclared_routine undeclared_routines[] = {
-	{ "_ZSt18_Rb_tree_??crementP*", "_Rb_tree_node_base", BIT(0) },
-	{ "_ZSt28_Rb_tree_rebalance_for_eraseP*", "_Rb_tree_node_base", BIT(0) | BIT(1) },
-	{ "_ZSt29_Rb_tree_insert_and_rebalancebP*", "_Rb_tree_node_base",
+	{ "_ZSt18_Rb_tree_??crementP*", "struct std::_Rb_tree_node_base", BIT(0) },
+	{ "_ZSt28_Rb_tree_rebalance_for_eraseP*", "struct std::_Rb_tree_node_base",
+	  BIT(0) | BIT(1) },
+	{ "_ZSt29_Rb_tree_insert_and_rebalancebP*", "struct std::_Rb_tree_node_base",
 	  BIT(1) | BIT(2) | BIT(3) },
 	{ 0 },
 };

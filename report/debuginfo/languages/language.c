@@ -50,12 +50,14 @@ enum routine_role language_routine_role(const struct language *language, const c
 	return ROUTINE_IS_PLAIN;
 }
 
+/* The older mangling of Rust has the prefix of C++. */
 const struct undeclared_routine *language_undeclared_routine(const char *symbol)
 {
-	for (const struct undeclared_routine *row = language_of_symbol(symbol)->undeclared_routines;
-	     row && row->pattern; row++)
-		if (!fnmatch(row->pattern, symbol, 0))
-			return row;
+	for (size_t i = 0; i < ARRAY_SIZE(languages); i++)
+		for (const struct undeclared_routine *row = languages[i]->undeclared_routines;
+		     row && row->pattern; row++)
+			if (!fnmatch(row->pattern, symbol, 0))
+				return row;
 	return NULL;
 }
 

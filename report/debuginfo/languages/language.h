@@ -56,7 +56,7 @@ struct erased_pointer {
 /* A function of the library that a compiler may call without describing it. */
 struct undeclared_routine {
 	const char *pattern; /* for fnmatch() */
-	const char *type;    /* with no namespace */
+	const char *type;    /* as in struct type, with a namespace */
 	uint8_t pointers;    /* the BIT() of each argument that points to one */
 };
 
