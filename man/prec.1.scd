@@ -87,8 +87,8 @@ on all that it starts. Use *-a* for those.
 
 *--call-graph* *fp*|*dwarf*[*,*_bytes_]
 	*dwarf* is *-g*, with a window of _bytes_ (at most 65528).
-	*fp* has the kernel follow frame pointers: cheaper, but right only if
-	every binary keeps them.
+	*fp* has the kernel follow frame pointers: cheaper, but whole only
+	where the code keeps them.
 
 *--off-cpu*
 	Also record the time that threads spend blocked or preempted; see
@@ -349,13 +349,21 @@ where the buffers could not take that: above 16,000 samples a second, for events
 rate, on more than 16 CPUs, or for a user who may lock little memory. Beyond the window, and from a
 handler on a *sigaltstack*, the stack goes on by frame pointers while its functions keep them,
 up to 127 frames. That is also how Go is followed from the scheduler's stack and from C to
-the goroutine. A call from C back into Go is cut there.
+the goroutine. Under a call from C back into Go, the C functions need frame pointers too; without
+them the stack has only its Go functions, and counts as cut.
+
+With *--call-graph fp*, only the top 512 bytes are unwound, which finds the callers of leaves,
+prologues and epilogues. Further out, the tables tell whether each function keeps a frame pointer.
+If one doesn't, a caller may be missing: the frames are kept, and the stack counts as cut. One that
+reaches *main* or a thread's *start_thread* is whole. Precise samples have no such copy.
+
+32-bit x86 programs are unwound by their tables, but not through signal handlers.
 
 The kernel's copy ends at a page that a large frame has never used. *prec* then reads that part of
 the stack, which maps it, so only the samples of the next moments are cut.
 
 A stack that is deeper than 1,500 frames, or can't be followed to its root, is marked as
-*cut*. So is that of a 32-bit program, which rests on frame pointers alone. *prep* shows
+*cut*. *prep* shows
 *[cut]* at the root. The summary counts those, and if they are over 5%, gives the commonest cause
 and its remedy.
 

@@ -147,7 +147,7 @@ The keys are:
 	binaries are different rows. A function that has lost its name is shown
 	as _binary_*+*_address_. Exported functions keep their names, even in a file
 	with no section headers. A stripped program of Go 1.16 or later keeps all its Go
-	names, lines and stacks, from *.gopclntab*, but has no inlined frames or types.
+	names, lines and stacks, from *.gopclntab*, and from 1.18 its inlined frames, but has no types.
 
 	Functions that the linker folded into one (*--icf*) are one row, marked *(shared)*: its
 	cost may be that of any of them. Its name, lines and inlined frames are all those of the same
@@ -828,7 +828,9 @@ have the recorded build-id: the running one gives names, and a vmlinux gives cod
 and types as well. Modules and JIT maps are named only until the next boot, and BPF
 programs from the file itself.
 
-Besides *fp* and *dwarf* stacks, these are read:
+A chain of frame pointers skips the caller of a function that has not set one up, such as a leaf.
+Where the x86 binary is at hand and shows that, the stack keeps its frames and is marked as cut. In
+Go, the caller is put back if a direct call names it. Besides *fp* and *dwarf* stacks, these are read:
 
 [[ *perf record*
 :[ *A stack is cut if*

@@ -217,9 +217,11 @@ static void explain_cuts(struct status *status, const struct counters *counters,
 			"stacks are cut where they outgrow the most that the kernel copies\n"
 			"with -fno-omit-frame-pointer, they are followed to 127 frames",
 		[CUT_BY_DEPTH] = "stacks are cut at 1,500 frames, which is the limit",
-		[CUT_BY_32_BITS] =
-			"a 32-bit program's stacks count as cut, as they rest on frame pointers\n"
-			"they are right where all is built with -fno-omit-frame-pointer",
+		[CUT_BY_CALLBACK] = "stacks lack the C functions that call back into Go\n"
+				    "build with CGO_CFLAGS='-O2 -g -fno-omit-frame-pointer'",
+		[CUT_BY_FRAME_POINTER] =
+			"stacks are cut at code that keeps no frame pointer, or at 127 frames\n"
+			"-g needs no frame pointers",
 	};
 	uint32_t window = LARGEST_STACK_COPY;
 

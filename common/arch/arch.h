@@ -91,6 +91,8 @@ struct evidence {
 struct arch {
 	const char *name; /* as uname gives it */
 	uint16_t elf_machine;
+	bool is_32_bit;
+	const struct arch *compat; /* that of the 32-bit programs that it also runs, or NULL */
 	uint8_t register_count;
 	struct perf_registers perf;
 	const struct traced_registers *traced;
@@ -110,6 +112,10 @@ struct arch {
 		const char *bytes;
 		uint8_t size;
 	} signal_return; /* the code of a trampoline */
+
+	/* For a port that can't decode: whether `code[0]`, with 3 bytes on each side, has no frame.
+	 */
+	bool (*is_in_thunk)(const uint8_t *code);
 
 	/* `code` lies at `address`. False if not even the length of its instruction is known. */
 	bool (*decode)(const void *code, size_t size, uint64_t address, struct instruction *ret);
@@ -157,6 +163,11 @@ const struct arch *arch_of_machine(uint16_t elf_machine);
 /* `name` is a recording's property "arch", or NULL for the first port. */
 const struct arch *arch_named(const char *name);
 const struct arch *arch_of_host(void);
+
+static inline size_t arch_word_size(const struct arch *arch)
+{
+	return arch->is_32_bit ? 4 : 8;
+}
 
 static inline const struct convention *arch_convention(const struct arch *arch, bool is_go)
 {

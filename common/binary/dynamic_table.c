@@ -55,7 +55,13 @@ static uint64_t count_symbols(const struct elf_file *file)
 
 	if (hash && elf_file_read(file, hash + 4, &chains, sizeof(chains)))
 		return chains;
-	return gnu_hash ? count_by_gnu_hash(file, gnu_hash) : 0;
+	uint64_t count = gnu_hash ? count_by_gnu_hash(file, gnu_hash) : 0;
+
+	/* If there are only imports, GNU ld counts none. It puts the strings right behind them. */
+	if (count == 1)
+		return (uint32_t)(value_of(file, DT_STRTAB) - value_of(file, DT_SYMTAB)) /
+		       gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+	return count;
 }
 
 struct symbol_data dynamic_table_symbols(const struct elf_file *file)

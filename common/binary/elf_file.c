@@ -19,8 +19,10 @@ static void read_headers(struct elf_file *file, const GElf_Ehdr *header)
 	GElf_Phdr segment;
 
 	file->build_id = text_hex(build_id, length > 0 && length <= LONGEST_BUILD_ID ? length : 0);
-	file->arch = arch_of_machine(header->e_ident[EI_CLASS] == ELFCLASS64 ? header->e_machine
-									     : EM_NONE);
+	file->arch = arch_of_machine(header->e_machine);
+	/* As for the x32 ABI. */
+	if (file->arch->is_32_bit != (header->e_ident[EI_CLASS] == ELFCLASS32))
+		file->arch = arch_of_machine(EM_NONE);
 	file->position_independent = header->e_type == ET_DYN;
 	file->entry = header->e_entry;
 	elf_getphdrnum(file->elf, &count);

@@ -8,6 +8,7 @@ enum {
 	MODULE_NAMES = 1,
 	MODULE_RECORDS = 13, /* the last part of the table */
 	MODULE_TEXT = 22,
+	MODULE_FUNCTION_DATA = 38, /* two later since Go 1.20 */
 	MODULE_WORDS
 };
 
@@ -60,6 +61,20 @@ static bool read_module(const struct data_segment *data, size_t at, struct go_ta
 			      pointer_at(data, at + MODULE_TEXT));
 }
 
+/* Nothing says where it ends, but the table often follows. */
+static void find_function_data(const struct data_segment *data, size_t at, struct go_table *table)
+{
+	uint64_t start =
+		pointer_at(data, at + MODULE_FUNCTION_DATA + (table->version >= 20 ? 2 : 0));
+	uint64_t header = pointer_at(data, at + MODULE_HEADER);
+	const GElf_Phdr *segment = elf_file_segment_at(data->file, start);
+
+	if (segment)
+		table->function_data = elf_file_bytes(
+			data->file, start,
+			MIN(header - start, segment->p_vaddr + segment->p_filesz - start));
+}
+
 bool go_module_is_marked(const struct elf_file *file)
 {
 	return elf_file_section(file, ".go.buildinfo", &(GElf_Shdr){ 0 });
@@ -82,8 +97,11 @@ void go_module_find_table(const struct elf_file *file, struct go_table *table)
 			elf_file_bytes(file, start, segment->p_filesz - skipped), start, word
 		};
 
-		for (size_t at = 0; at + MODULE_WORDS <= cursor_left(&data.bytes) / word; at++)
-			if (read_module(&data, at, table))
+		for (size_t at = 0; at + MODULE_WORDS <= cursor_left(&data.bytes) / word; at++) {
+			if (read_module(&data, at, table)) {
+				find_function_data(&data, at, table);
 				return;
+			}
+		}
 	}
 }

@@ -4,12 +4,19 @@
 
 #define MAGIC_OF_1_16 0xfffffffa
 #define MAGIC_OF_1_18 0xfffffff0 /* entries became 32-bit offsets from runtime.text */
-#define MAGIC_OF_1_20 0xfffffff1 /* changed only fields that we don't read */
+#define MAGIC_OF_1_20 0xfffffff1 /* functions and inlined calls gained their first lines */
+
+enum {
+	PCDATA_INLINE_INDEX = 2,
+	FUNCDATA_INLINE_TREE = 3,
+	MOST_INLINED = 256,
+};
 
 /* From runtime._func. All but `start` and `limit` are offsets in the table's parts. */
 struct go_function {
 	uint64_t start, limit;
-	uint32_t name, frame_sizes, files, lines, unit;
+	uint32_t name, frame_sizes, files, lines, unit, pcdata_count;
+	struct cursor rest;
 };
 
 /* A value that changes along a function's code, as pairs of varints. */
@@ -53,6 +60,7 @@ bool go_table_parse(struct go_table *table, struct cursor bytes, uint64_t text)
 	table->base = is_relative ? text : 0;
 	table->entry_size = is_relative ? 4 : word;
 	table->quantum = quantum;
+	table->version = magic == MAGIC_OF_1_20 ? 20 : is_relative ? 18 : 16;
 	if (!in.failed && count < cursor_left(&table->index) / 2 / table->entry_size)
 		table->count = count;
 	return table->count;
@@ -78,8 +86,9 @@ static struct go_function function_numbered(const struct go_table *table, uint64
 	function.frame_sizes = cursor_u32(&in);
 	function.files = cursor_u32(&in);
 	function.lines = cursor_u32(&in);
-	cursor_u32(&in); /* npcdata */
+	function.pcdata_count = cursor_u32(&in);
 	function.unit = cursor_u32(&in);
+	function.rest = in;
 	if (in.failed)
 		function.limit = function.start;
 	return function;
@@ -162,4 +171,57 @@ struct go_line go_table_line_at(const struct go_table *table, uint64_t address)
 	const char *name = string_at(table->files, cursor_u32(&slot));
 
 	return slot.failed || !*name ? (struct go_line){ 0 } : (struct go_line){ name, line.value };
+}
+
+/* Gives the function's array of runtime.inlinedCall, and the steps that index it. */
+static struct cursor find_inline_tree(const struct go_table *table,
+				      const struct go_function *function, uint32_t *indexes)
+{
+	struct cursor in = function->rest;
+
+	cursor_bytes(&in, table->version >= 20 ? 7 : 3); /* startLine, funcID, flag, padding */
+	uint8_t funcdata_count = cursor_u8(&in);
+	struct cursor pcdata = from(in, 4 * PCDATA_INLINE_INDEX);
+	struct cursor funcdata =
+		from(in, 4 * ((uint64_t)function->pcdata_count + FUNCDATA_INLINE_TREE));
+	uint32_t offset = cursor_u32(&funcdata);
+	bool has_tree = !funcdata.failed && function->pcdata_count > PCDATA_INLINE_INDEX &&
+			funcdata_count > FUNCDATA_INLINE_TREE && offset != UINT32_MAX;
+
+	*indexes = has_tree ? cursor_u32(&pcdata) : 0;
+	return from(table->function_data, offset);
+}
+
+static bool starts_name(const struct go_table *table, uint32_t offset)
+{
+	return offset && offset < cursor_left(&table->names) && !table->names.at[offset - 1];
+}
+
+void go_table_inlined_at(const struct go_table *table, uint64_t address,
+			 go_inlined_call_vector *calls)
+{
+	/* The name's offset and the parent's address are neighbours in both layouts. */
+	size_t size = table->version >= 20 ? 16 : 20, name_at = table->version >= 20 ? 4 : 12;
+	struct go_function function;
+	uint32_t indexes;
+
+	if (table->version < 18 || !find_function(table, address, &function))
+		return;
+	struct cursor tree = find_inline_tree(table, &function, &indexes);
+
+	for (struct steps index;
+	     seek(table, &function, indexes, address, &index) && (int32_t)index.value >= 0;) {
+		struct cursor call = from(tree, index.value * size + name_at);
+		uint32_t name = cursor_u32(&call);
+
+		address = function.start + cursor_u32(&call);
+		/* A later Go may keep the trees elsewhere, with no change to the table's magic. */
+		if (call.failed || !starts_name(table, name) || address >= function.limit ||
+		    calls->count == MOST_INLINED) {
+			calls->count = 0;
+			return;
+		}
+		vector_push(calls,
+			    { string_at(table->names, name), go_table_line_at(table, address) });
+	}
 }

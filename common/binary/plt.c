@@ -4,6 +4,10 @@
 
 static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 
+enum {
+	STUB_SIZE = 16
+};
+
 struct plt_reading {
 	const struct symbol_table *functions;
 	relocation_vector relocations;
@@ -71,6 +75,48 @@ int plt_bytes_pushed(const struct elf_file *file, uint64_t address)
 	return -1;
 }
 
+static bool is_header(const struct plt_stub *stub, const struct relocation *first)
+{
+	/* The loader's resolver has the word before the first slot. */
+	return stub->slot == first->address - 8;
+}
+
+/*
+ * For a file with no section headers. Until it is bound, the first slot points to the PLT's header
+ * or its first stub, and linkers put the other kinds of stub right behind.
+ */
+static struct cursor find_by_first_slot(const struct elf_file *file,
+					const struct plt_reading *reading, uint64_t *start)
+{
+	const struct relocation *first = NULL;
+	struct plt_stub stub;
+	uint64_t target;
+
+	vector_each(relocation, &reading->relocations)
+		if (!first && relocation->plt_index != NO_ID)
+			first = relocation;
+	const GElf_Phdr *segment = first && elf_file_read(file, first->address, &target, 8)
+					   ? elf_file_segment_at(file, target)
+					   : NULL;
+
+	if (!segment || !(segment->p_flags & PF_X))
+		return cursor_over(NULL, 0);
+	*start = target - target % STUB_SIZE;
+	struct cursor code = elf_file_bytes(file, *start - STUB_SIZE, STUB_SIZE);
+
+	if (file->arch->read_stub(&code, *start - STUB_SIZE, &stub) && is_header(&stub, first))
+		*start -= STUB_SIZE;
+	uint64_t most = 2 * STUB_SIZE * (reading->relocations.count + 1), size = 0;
+
+	code = elf_file_bytes(file, *start,
+			      MIN(most, segment->p_vaddr + segment->p_filesz - *start));
+	while (file->arch->read_stub(&code, *start, &stub) &&
+	       (is_header(&stub, first) ||
+		(stub.end - stub.start <= STUB_SIZE && slot_used_by(reading, &stub))))
+		size = stub.end - *start;
+	return cursor_over(code.start, size);
+}
+
 void plt_name_stubs(const struct elf_file *file, struct symbol_table *table)
 {
 	struct plt_reading reading = { .functions = table };
@@ -84,6 +130,8 @@ void plt_name_stubs(const struct elf_file *file, struct symbol_table *table)
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		struct cursor code = elf_file_section_bytes(file, sections[i], &starts[i]);
 
+		if (!i && !elf_file_has_sections(file))
+			code = find_by_first_slot(file, &reading, &starts[i]);
 		sizes[i] = cursor_left(&code);
 		for (struct plt_stub stub; file->arch->read_stub(&code, starts[i], &stub);)
 			add_stub(&reading, &stub, sections[i]);

@@ -11,6 +11,11 @@ enum {
 	MOST_ENTRIES_TRIED = 16,
 };
 
+enum way {
+	TO_RETURN = 1,
+	FROM_ENTRY = 2,
+};
+
 struct path {
 	uint64_t address;
 	struct frame_state state;
@@ -263,7 +268,7 @@ static bool explore_from_entry(struct search *search, const struct symbol *funct
 }
 
 static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_return,
-				   bool tries_entry)
+				   enum way ways)
 {
 	struct search search = { binary, binary_arch(binary), .goal_is_return = is_return };
 
@@ -273,7 +278,7 @@ static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_r
 	const struct symbol *function = binary_function_at(binary, ip - is_return);
 
 	search.has_bounds = function && function->sized;
-	if (!explore(&search, ip, is_return) && tries_entry) {
+	if (!(ways & TO_RETURN && explore(&search, ip, is_return)) && ways & FROM_ENTRY) {
 		search.goal = ip;
 		explore_from_entry(&search, function);
 	}
@@ -285,10 +290,15 @@ static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_r
 
 struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_return)
 {
-	return find_rule(binary, ip, is_return, true);
+	return find_rule(binary, ip, is_return, TO_RETURN | FROM_ENTRY);
 }
 
 struct frame_rule frame_search_to_return(struct binary *binary, uint64_t ip, bool is_return)
 {
-	return find_rule(binary, ip, is_return, false);
+	return find_rule(binary, ip, is_return, TO_RETURN);
+}
+
+struct frame_rule frame_search_from_entry(struct binary *binary, uint64_t ip, bool is_return)
+{
+	return find_rule(binary, ip, is_return, FROM_ENTRY);
 }

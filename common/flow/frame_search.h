@@ -13,3 +13,5 @@
 struct frame_rule frame_search_rule(struct binary *binary, uint64_t ip, bool is_return);
 /* The first of those two ways alone. */
 struct frame_rule frame_search_to_return(struct binary *binary, uint64_t ip, bool is_return);
+/* The second alone, which also sees whether a frame pointer has been set up. */
+struct frame_rule frame_search_from_entry(struct binary *binary, uint64_t ip, bool is_return);

@@ -16,6 +16,13 @@ struct called_function {
 	const char *name; /* NULL unless it is a known function of a file */
 };
 
+static inline struct called_function called_function_of(const struct module *module,
+							const struct module_function *function)
+{
+	return (struct called_function){ module, function->key,
+					 function->end && !module->jit ? function->name : NULL };
+}
+
 /* Whether `point` is the last byte of a call. True if its code can't be read. */
 bool call_site_ends_at(struct module *module, struct code_point *point);
 /* Where the call that returns there goes; 0 unless it is direct. */

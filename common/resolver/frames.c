@@ -4,6 +4,7 @@
 #include "common/resolver/call_sites.h"
 #include "common/resolver/jit/jit.h"
 #include "common/resolver/runtimes/go.h"
+#include "common/resolver/runtimes/libc.h"
 
 static bool is_signal_return(const struct binary *binary, uint64_t ip)
 {
@@ -16,7 +17,7 @@ static bool is_signal_return(const struct binary *binary, uint64_t ip)
 }
 
 /* makecontext() and its kin make a first frame whose return address is the start of a function. */
-static bool is_planted(struct module *module, struct code_point *point)
+static bool returns_to_start(struct module *module, struct code_point *point)
 {
 	uint64_t ip = point->key + 1;
 
@@ -24,13 +25,21 @@ static bool is_planted(struct module *module, struct code_point *point)
 		return false;
 	const struct symbol *function = binary_function_at(module->binary, ip);
 
-	return function && function->start == ip && !call_site_ends_at(module, point);
+	return function && function->start == ip;
 }
 
-static bool is_by_frame_pointer(const struct arch *arch, const struct frame_rule *rule)
+/* A path to a return may pop the frame pointer without having used it. */
+static bool keeps_frame_pointer(struct binary *binary, struct frame_rule rule, uint64_t ip,
+				bool is_return)
 {
-	return rule->kind == FRAME_USUAL && rule->base == arch->frame_pointer && !rule->indirect &&
-	       rule->offset == 2 * arch->pushed_by_call;
+	const struct arch *arch = binary_arch(binary);
+
+	if (frame_rule_is_linked(arch, rule))
+		return true;
+	if (!rule.is_derived || frame_rule_saved_link(arch, &rule)->kind != SAVED_AT_REGISTER)
+		return false;
+	rule = frame_search_from_entry(binary, ip, is_return);
+	return !rule.guessed_entry && frame_rule_is_linked(arch, rule);
 }
 
 /* Only the way to a return is followed, as an interpreter's code is one function in name alone. */
@@ -47,7 +56,7 @@ static struct frame_rule find_jit_rule(struct jit *jit, uint64_t address, bool i
 	 */
 	rule.has_frame_pointer = rule.kind == FRAME_UNKNOWN
 					 ? !is_interrupted || !jit_lacks_code(jit, address)
-					 : is_by_frame_pointer(arch_named(NULL), &rule);
+					 : frame_rule_is_linked(arch_named(NULL), rule);
 	return rule;
 }
 
@@ -61,14 +70,19 @@ static struct frame_rule find_rule(struct module *module, struct code_point *poi
 	if (rule.kind == FRAME_SIGNAL ||
 	    ((rule.kind == FRAME_UNKNOWN || module->is_go) && is_signal_return(binary, ip)))
 		return (struct frame_rule){ .kind = FRAME_SIGNAL };
-	if (!is_interrupted && is_planted(module, point))
+	bool may_be_planted = !is_interrupted && returns_to_start(module, point);
+	const char *name = module->functions.at[point->function].name;
+
+	if (may_be_planted && !call_site_ends_at(module, point))
 		return (struct frame_rule){ .kind = FRAME_PLANTED };
-	if (rule.kind == FRAME_UNKNOWN)
+	if (is_interrupted && libc_switches_stacks_in(name))
+		rule = frame_search_from_entry(binary, ip, false);
+	else if (rule.kind == FRAME_UNKNOWN)
 		rule = frame_search_rule(binary, ip, !is_interrupted);
-	rule.has_frame_pointer = is_by_frame_pointer(binary_arch(binary), &rule);
+	rule.may_be_planted = may_be_planted && binary_arch(binary)->decode;
+	rule.has_frame_pointer = keeps_frame_pointer(binary, rule, ip, !is_interrupted);
 	if (module->is_go)
-		go_correct_rule(binary, point->key, module->functions.at[point->function].name,
-				&rule);
+		go_correct_rule(binary, point->key, is_interrupted, name, &rule);
 	return rule;
 }
 

@@ -225,6 +225,7 @@ static ALWAYS_INLINE void read_variable_parts(struct cursor *in, const struct pe
 
 		sample->has_user_context = abi;
 		sample->user_registers = abi & PERF_SAMPLE_REGS_ABI_64 ? registers : NULL;
+		sample->compat_registers = abi & PERF_SAMPLE_REGS_ABI_32 ? registers : NULL;
 	}
 	if (type & PERF_SAMPLE_STACK_USER) {
 		uint64_t size = cursor_u64(in);
@@ -261,7 +262,7 @@ static ALWAYS_INLINE bool parse_sample(const struct stream *stream, uint64_t typ
 	ret->period = word_if(&in, type & PERF_SAMPLE_PERIOD, attr->freq ? 1 : attr->sample_period);
 	ret->counts = nothing;
 	ret->user_stack = nothing;
-	ret->callchain = ret->user_registers = NULL;
+	ret->callchain = ret->user_registers = ret->compat_registers = NULL;
 	ret->payload = nothing;
 	ret->callchain_length = ret->branch_count = 0;
 	ret->is_callchain_cut = false;

@@ -41,7 +41,8 @@ struct raw_sample {
 	const void *branches;  /* each a struct perf_branch_entry, the latest first */
 	uint32_t branch_count;
 	const void *user_registers; /* in the order of attr.sample_regs_user; NULL unless 64-bit */
-	bool has_user_context;	    /* unlike a kernel thread */
+	const void *compat_registers; /* the same; NULL unless 32-bit */
+	bool has_user_context;	      /* unlike a kernel thread */
 	struct cursor user_stack;
 	const void *interrupt_registers; /* in the order of attr.sample_regs_intr, or NULL */
 };

@@ -88,7 +88,8 @@ enum cut_cause {
 	CUT_BY_CODE, /* that can't be followed */
 	CUT_BY_WINDOW,
 	CUT_BY_DEPTH,
-	CUT_BY_32_BITS,
+	CUT_BY_CALLBACK,
+	CUT_BY_FRAME_POINTER, /* where nothing else was asked for */
 	CUT_CAUSES
 };
 

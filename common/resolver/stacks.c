@@ -19,7 +19,12 @@
 #include "common/resolver/walk.h"
 #include "common/unwind/unwind.h"
 
-/* Whether it is whole, as far as can be told. */
+static size_t most_frames(const struct raw_sample *raw)
+{
+	return raw->stream->attr.sample_max_stack ?: KERNEL_WALK_DEPTH;
+}
+
+/* Takes the first `length` entries as they are. */
 static bool follow_callchain(struct walk *walk, const struct raw_sample *raw, size_t length)
 {
 	enum cpu_mode mode = MODE_UNKNOWN;
@@ -39,39 +44,54 @@ static bool follow_callchain(struct walk *walk, const struct raw_sample *raw, si
 			return false;
 		interrupted = false;
 	}
-	return walk->depth + walk->passed !=
-	       (size_t)(raw->stream->attr.sample_max_stack ?: KERNEL_WALK_DEPTH);
+	return walk->depth + walk->passed != most_frames(raw);
 }
 
-static bool can_unwind(const struct walk *walk, const struct registers *registers)
+/* False if they can't start an unwinding. */
+static bool read_user_registers(struct walk *walk, const struct raw_sample *raw,
+				struct registers *ret)
 {
-	return registers->known & BIT(walk->resolver->arch->stack_pointer) && registers->ip;
+	if (raw->compat_registers && walk->arch->compat)
+		walk->arch = walk->arch->compat;
+	registers_read(&walk->arch->perf,
+		       walk->arch->is_32_bit ? raw->compat_registers : raw->user_registers,
+		       raw->stream->attr.sample_regs_user, ret);
+	return ret->known & BIT(walk->arch->stack_pointer) && ret->ip;
 }
 
 /* The marker and the sample's own address come before the first return address. */
 static struct return_chain chain_from(const struct raw_sample *raw, size_t marker)
 {
-	if (marker + 2 >= raw->callchain_length)
-		return (struct return_chain){ 0 };
-	return (struct return_chain){ (const uint64_t *)raw->callchain + marker + 2,
-				      raw->callchain_length - marker - 2 };
+	size_t first = MIN(marker + 2, raw->callchain_length), markers = marker ? 2 : 1;
+
+	return (struct return_chain){
+		.addresses = first ? (const uint64_t *)raw->callchain + first : NULL,
+		.count = raw->callchain_length - first,
+		.is_full = raw->callchain_length == most_frames(raw) + markers,
+		.is_the_stack = !stream_unwinds(raw->stream),
+	};
+}
+
+static bool follow_frame_pointers(struct walk *walk, const struct raw_sample *raw, size_t user)
+{
+	if (user + 1 >= raw->callchain_length || stream_has_lbr_stacks(raw->stream))
+		return follow_callchain(walk, raw, raw->callchain_length);
+	return follow_callchain(walk, raw, user) &&
+	       walk_user_chain(walk, word_at(raw->callchain, user + 1), chain_from(raw, user));
 }
 
 static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
 {
 	size_t user = raw_sample_find_context(raw, PERF_CONTEXT_USER);
+	bool unwinds = stream_unwinds(raw->stream);
 	struct registers registers;
 
-	registers_read(&walk->resolver->arch->perf, raw->user_registers,
-		       raw->stream->attr.sample_regs_user, &registers);
-	if (!stream_unwinds(raw->stream))
-		return follow_callchain(walk, raw, raw->callchain_length);
-	if (can_unwind(walk, &registers))
+	if (!unwinds && walk->arch->register_count)
+		walk->cause = CUT_BY_FRAME_POINTER;
+	if (read_user_registers(walk, raw, &registers) && (unwinds || raw->stream->copies_only_top))
 		return follow_callchain(walk, raw, user) &&
 		       walk_user_stack(walk, &registers, raw->user_stack, chain_from(raw, user));
-	/* A 32-bit process has only its frame pointers, and nothing shows where those fail. */
-	walk->cause = CUT_BY_32_BITS;
-	return follow_callchain(walk, raw, raw->callchain_length) && !raw->has_user_context;
+	return follow_frame_pointers(walk, raw, user) && !(unwinds && raw->has_user_context);
 }
 
 /* Whether the registers of either moment would lead to the same return address. */
@@ -97,16 +117,14 @@ static bool follow_precise_sample(struct walk *walk, const struct raw_sample *ra
 					: 0;
 	struct registers registers;
 
-	registers_read(&walk->resolver->arch->perf, raw->user_registers,
-		       stream->attr.sample_regs_user, &registers);
 	if (!stream_unwinds(stream)) {
 		walk->doubts_caller = has_mixed_walk && !in_kernel;
-		return follow_callchain(walk, raw, raw->callchain_length);
+		return follow_frame_pointers(walk, raw, user);
 	}
 	/* The user registers of a kernel sample are those from when it entered the kernel. */
 	if (in_kernel && !follow_callchain(walk, raw, user))
 		return false;
-	if (!can_unwind(walk, &registers))
+	if (!read_user_registers(walk, raw, &registers))
 		return !raw->has_user_context;
 	if (!in_kernel) {
 		if (stream->is_ibs && interrupt_ip)
@@ -124,6 +142,7 @@ static struct walk *start_walk(struct walk *walk, struct resolver *resolver,
 {
 	walk->resolver = resolver;
 	walk->process = process;
+	walk->arch = resolver->arch;
 	walk->addresses = addresses;
 	walk->depth = 0;
 	walk->innermost_mode = MODE_UNKNOWN;
@@ -166,11 +185,9 @@ static bool find_precise_stack(struct walk *walk, const struct raw_sample *raw, 
 	if (!in_kernel && attr->exclude_callchain_user && !stream_unwinds(raw->stream))
 		return true;
 	struct place place = resolver_locate(walk->resolver, walk->process, mode, raw->ip);
-	const struct module_function *function = &place.module->functions.at[place.point->function];
 
-	walk->sampled = (struct called_function){ .module = place.module, .start = function->key };
-	if (function->end && !place.module->jit)
-		walk->sampled.name = function->name;
+	walk->sampled = called_function_of(place.module,
+					   &place.module->functions.at[place.point->function]);
 	return follow_precise_sample(walk, raw, in_kernel) && walk->depth;
 }
 

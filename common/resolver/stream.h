@@ -23,7 +23,7 @@ struct stream {
 	bool is_ibs;	  /* its addresses are exact, whatever precise_ip says */
 	bool is_filtered; /* the resolver asks its filter about each sample */
 	bool is_filtered_by_period;
-	bool copies_only_top; /* of the stack: enough for one caller, and not meant for unwinding */
+	bool copies_only_top;	    /* of the stack: enough for the innermost callers alone */
 	bool has_stacks_in_payload; /* which the resolver's amender takes out */
 	/* Indexes into the recording's events, or NO_ID. */
 	uint32_t event; /* with ROUTE_BY_INSTRUCTION, this is `other` */

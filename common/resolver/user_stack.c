@@ -1,10 +1,11 @@
 /*
  * Unwinds a copy of the top of a user stack. Where the copy ends, or the thread has changed stacks,
- * goes on by the kernel's walk of the frame pointers, for as long as the functions keep one.
+ * goes on by the kernel's walk of the frame pointers, and checks that the functions keep one.
  */
 #include "common/resolver/frames.h"
 #include "common/resolver/runtimes/go.h"
 #include "common/resolver/runtimes/hotspot.h"
+#include "common/resolver/runtimes/libc.h"
 #include "common/resolver/walk.h"
 #include "common/unwind/unwind.h"
 
@@ -15,17 +16,38 @@ struct frame {
 	uint64_t address; /* in the module */
 };
 
-/* False if the walk ends before it. */
-static bool add(struct walk *walk, uint64_t ip, bool interrupted, struct frame *ret)
+static struct module_function *function_of(const struct frame *frame)
+{
+	const struct code_point *point = module_point(frame->module, frame->address);
+
+	return &frame->module->functions.at[point->function];
+}
+
+static bool is_call_to(const struct frame *caller, const struct frame *callee)
+{
+	if (!callee->module || callee->module->jit)
+		return false;
+	struct called_function called = called_function_of(callee->module, function_of(callee));
+
+	return call_site_match(caller->module, module_point(caller->module, caller->address),
+			       &called) == CALL_MATCHES;
+}
+
+/* Replaces `frame` with its caller. False if the walk ends before that. */
+static bool add(struct walk *walk, uint64_t ip, bool interrupted, struct frame *frame)
 {
 	struct place place = walk_locate(walk, MODE_USER, ip, interrupted);
+	struct frame callee = *frame;
 
-	*ret = (struct frame){ *frames_rule(place.module, place.point, interrupted), place.module,
-			       place.point->key };
+	*frame = (struct frame){ *frames_rule(place.module, place.point, interrupted), place.module,
+				 place.point->key };
 	/* These are returned to at their very start. */
-	if (ret->rule.kind == FRAME_SIGNAL || ret->rule.kind == FRAME_PLANTED)
+	if (frame->rule.kind == FRAME_SIGNAL || frame->rule.kind == FRAME_PLANTED)
 		place = walk_locate(walk, MODE_USER, ip, true);
-	return walk_add(walk, place);
+	if (!walk_add(walk, place))
+		return false;
+	walk->is_unproven |= frame->rule.may_be_planted && !is_call_to(frame, &callee);
+	return true;
 }
 
 /* A word that was found without a table is believed only if something could return there. */
@@ -73,6 +95,8 @@ static enum unwind_step step_from(struct walk *walk, struct unwinding *state,
 	const struct frame_rule *rule = &frame->rule;
 	enum unwind_step step = UNWIND_STUCK;
 
+	if (frame->module->binary->file && binary_arch(frame->module->binary) != state->arch)
+		return UNWIND_STUCK;
 	if (!rule->is_derived && rule->kind != FRAME_UNKNOWN) {
 		step = unwind_step(state, rule);
 		/* Go's stacks end at known functions, and a zero comes from a change of stack. */
@@ -94,28 +118,9 @@ static enum unwind_step step_from(struct walk *walk, struct unwinding *state,
 	return try_step(walk, state, &(struct frame_rule){ .kind = FRAME_UNKNOWN });
 }
 
-/* Repeats the kernel's walk past the frames that were unwound. Returns their count, or SIZE_MAX. */
-static size_t count_passed_links(const struct unwinding *state, const struct registers *sampled)
-{
-	uint8_t fp = state->arch->frame_pointer;
-	uint64_t link = sampled->values[fp];
-	size_t count = 0, size = cursor_left(&state->stack);
-
-	if (!(sampled->known & BIT(fp)))
-		return SIZE_MAX;
-	for (uint64_t offset;
-	     (offset = link - state->stack_start) < size / 8 * 8 && !(offset % 8) &&
-	     link != state->registers.values[fp] && count < KERNEL_WALK_DEPTH;
-	     count++)
-		link = word_at(state->stack.at + offset, 0);
-	return state->registers.known & BIT(fp) && link == state->registers.values[fp] ? count
-										       : SIZE_MAX;
-}
-
 static uint64_t definer_of(const struct frame *callee)
 {
-	const struct code_point *point = module_point(callee->module, callee->address);
-	struct module_function *function = &callee->module->functions.at[point->function];
+	struct module_function *function = function_of(callee);
 
 	if (!function->definer)
 		function->definer =
@@ -135,51 +140,134 @@ static bool add_skipped_caller(struct walk *walk, const struct frame *callee, ui
 
 	if (!start && callee->module == next.module && next.module->is_go)
 		start = definer_of(callee);
-	walk->is_unproven |= !start;
-	return !start ||
-	       walk_add(walk, walk_locate(walk, MODE_USER, start + next.mapping->bias, true));
+	struct place skipped = next;
+
+	if (start)
+		skipped = walk_locate(walk, MODE_USER, start + next.mapping->bias, true);
+	/* systemstack jumps to its argument if there is no need to switch. */
+	if (start && frames_rule(skipped.module, skipped.point, true)->kind == FRAME_USUAL)
+		return walk_add(walk, skipped);
+	walk->is_unproven = true;
+	return true;
 }
 
-/* `callee` is the frame before `frame`. */
+/* Nothing can then be said against its frame pointer. */
+static bool is_unreadable(const struct frame *frame)
+{
+	const struct binary *binary = frame->module->binary;
+
+	return frame->rule.kind == FRAME_UNKNOWN &&
+	       (!binary->file || !binary_arch(binary)->register_count);
+}
+
+static bool starts_program(const struct frame *frame)
+{
+	return frame->module && !frame->module->jit &&
+	       libc_starts_program_at(function_of(frame)->name);
+}
+
+/*
+ * `callee` is the frame before `frame`. Few C libraries keep frame pointers, so where only those
+ * were asked for, a chain that ends in their start-up counts as whole.
+ */
 static bool follow_chain(struct walk *walk, struct frame callee, struct frame frame,
 			 struct return_chain chain, size_t index)
 {
-	for (; index < chain.count; index++) {
+	for (; !frame_rule_is_root(&frame.rule); index++) {
+		index += frame.rule.has_extra_link && index < chain.count;
+		bool is_trusted = chain.is_the_stack && is_unreadable(&frame);
+		bool is_linked = frame.rule.has_frame_pointer || is_trusted;
+
+		if (chain.is_the_stack && (!is_linked || index >= chain.count) &&
+		    (starts_program(&frame) || starts_program(&callee)))
+			return true;
+		if (index >= chain.count)
+			return is_trusted && !frame.module->jit && index == chain.count &&
+			       !chain.is_full;
 		uint64_t ip = word_at(chain.addresses, index);
 
-		if (!is_return_address(walk, ip) ||
-		    (!frame.rule.has_frame_pointer &&
-		     !(frame.rule.is_in_go && add_skipped_caller(walk, &callee, ip))))
+		if (!chain.is_the_stack &&
+		    (!(is_linked || frame.rule.hides_one_caller) || !is_return_address(walk, ip)))
+			return false;
+		if (!frame.rule.hides_one_caller)
+			walk->is_unproven |= !is_linked;
+		else if (!add_skipped_caller(walk, &callee, ip))
 			return false;
 		callee = frame;
 		if (!add(walk, ip, false, &frame))
 			return false;
-		if (frame_rule_is_root(&frame.rule))
-			return true;
 	}
-	return false;
+	return true;
+}
+
+bool walk_user_chain(struct walk *walk, uint64_t ip, struct return_chain chain)
+{
+	struct frame frame = { 0 };
+
+	return add(walk, ip, true, &frame) &&
+	       follow_chain(walk, (struct frame){ 0 }, frame, chain, 0);
+}
+
+/*
+ * The frames between are on a stack that was not copied. Go goes on at the place where its own
+ * stack was left, which need not be behind a call.
+ */
+static bool skip_other_stack(struct walk *walk, struct unwinding *state, struct frame_rule rule,
+			     size_t depth)
+{
+	rule.kind = FRAME_USUAL;
+	if (unwind_step(state, &rule) != UNWIND_CALLER)
+		return false;
+	walk_shorten(walk, depth);
+	state->interrupted = walk->is_unproven = true;
+	walk->cause = CUT_BY_CALLBACK;
+	return true;
+}
+
+/* Go makes the link for its block copies below the stack pointer, where it is not copied. */
+static void pass_link_below_copy(const struct unwinding *state, const struct frame *left,
+				 uint64_t *head, struct return_chain *chain)
+{
+	if (*head >= state->stack_start || !left->rule.is_in_go || !left->rule.has_frame_pointer ||
+	    !chain->count || word_at(chain->addresses, 0) != state->registers.ip)
+		return;
+	*head = state->registers.values[state->arch->frame_pointer];
+	chain->addresses = (const uint64_t *)chain->addresses + 1;
+	chain->count--;
 }
 
 bool walk_user_stack(struct walk *walk, const struct registers *registers, struct cursor stack,
 		     struct return_chain chain)
 {
-	const struct arch *arch = walk->resolver->arch;
-	struct unwinding state = { arch, *registers, .interrupted = true,
-				   .stack_start = registers->values[arch->stack_pointer],
+	struct unwinding state = { walk->arch, *registers, .interrupted = true,
+				   .stack_start = registers->values[walk->arch->stack_pointer],
 				   .stack = stack };
-	struct frame frame = { 0 }, callee;
-	enum unwind_step step;
+	uint8_t fp = walk->arch->frame_pointer;
+	uint64_t head = registers->known & BIT(fp) ? registers->values[fp] : 0; /* of `chain` */
 
-	do {
-		callee = frame;
+	for (struct frame frame = { 0 };;) {
+		struct frame callee = frame;
+
 		if (!add(walk, state.registers.ip, state.interrupted, &frame))
 			return false;
-		step = step_from(walk, &state, &frame);
-		if (step == UNWIND_CALLER && frame.module->is_hotspot && state.by_frame_pointer)
-			hotspot_correct_stack_pointer(&state);
-	} while (step == UNWIND_CALLER);
-	if (step == UNWIND_ROOT)
-		return !walk->doubts_caller || frame_rule_is_root(&frame.rule);
-	walk->cause = state.ran_out ? CUT_BY_WINDOW : walk->cause;
-	return follow_chain(walk, callee, frame, chain, count_passed_links(&state, registers));
+		enum unwind_step step = step_from(walk, &state, &frame);
+		size_t depth = walk->depth;
+
+		if (step == UNWIND_CALLER) {
+			if (frame.module->is_hotspot && state.by_frame_pointer)
+				hotspot_correct_stack_pointer(&state);
+			pass_link_below_copy(&state, &frame, &head, &chain);
+			continue;
+		}
+		if (step == UNWIND_ROOT)
+			return !walk->doubts_caller || frame_rule_is_root(&frame.rule);
+		if (state.ran_out && !chain.is_the_stack)
+			walk->cause = CUT_BY_WINDOW;
+		if (follow_chain(walk, callee, frame, chain,
+				 unwind_count_links(state, head, chain.count)))
+			return true;
+		if (frame.rule.kind != FRAME_CALLED_BACK ||
+		    !skip_other_stack(walk, &state, frame.rule, depth))
+			return false;
+	}
 }

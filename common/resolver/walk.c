@@ -42,3 +42,10 @@ bool walk_add(struct walk *walk, struct place place)
 	walk->depth++;
 	return true;
 }
+
+void walk_shorten(struct walk *walk, size_t depth)
+{
+	if (walk->addresses)
+		walk->addresses->count -= walk->depth - depth;
+	walk->depth = depth;
+}

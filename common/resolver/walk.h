@@ -12,6 +12,7 @@ enum {
 struct walk {
 	struct resolver *resolver;
 	struct process *process;
+	const struct arch *arch;	     /* of the user's code */
 	u64_vector *addresses;		     /* if not NULL, it is filled in place of `locations` */
 	uint32_t locations[MAX_STACK_DEPTH]; /* innermost first, from the sample's own */
 	size_t depth;
@@ -28,6 +29,8 @@ struct walk {
 struct return_chain {
 	const void *addresses;
 	size_t count;
+	bool is_full;	   /* the kernel stopped at its limit */
+	bool is_the_stack; /* and no mere aid to unwinding, so it is followed even past a gap */
 };
 
 bool walk_is_in_sampled_function(const struct walk *walk, struct place place);
@@ -35,6 +38,10 @@ bool walk_is_in_sampled_function(const struct walk *walk, struct place place);
 struct place walk_locate(struct walk *walk, enum cpu_mode mode, uint64_t ip, bool interrupted);
 /* False if the walk must end before it. */
 bool walk_add(struct walk *walk, struct place place);
+/* Takes back the outer frames. */
+void walk_shorten(struct walk *walk, size_t depth);
 /* Whether it reached the thread's first function. `chain` may be empty. */
 bool walk_user_stack(struct walk *walk, const struct registers *registers, struct cursor stack,
 		     struct return_chain chain);
+/* The same with no copy, from the address that the thread was stopped at. */
+bool walk_user_chain(struct walk *walk, uint64_t ip, struct return_chain chain);

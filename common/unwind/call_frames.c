@@ -15,6 +15,14 @@ static bool is_bare_entry_code(struct binary *binary, uint64_t address)
 	       !binary_frame_entry(binary, entry, &(struct frame_entry){ 0 });
 }
 
+static bool is_in_thunk(const struct elf_file *file, uint64_t address)
+{
+	uint8_t code[7];
+
+	return file->arch->is_in_thunk && elf_file_read(file, address - 3, code, sizeof(code)) &&
+	       file->arch->is_in_thunk(code + 3);
+}
+
 struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 {
 	const struct arch *arch = binary_arch(binary);
@@ -28,7 +36,8 @@ struct frame_rule call_frames_rule(struct binary *binary, uint64_t address)
 		return (struct frame_rule){ .kind = FRAME_UNKNOWN };
 	if (found)
 		return frame_rule_from_entry(arch, &entry, address);
-	int pushed = plt_bytes_pushed(binary->file, address);
+	int pushed =
+		is_in_thunk(binary->file, address) ? 0 : plt_bytes_pushed(binary->file, address);
 
 	/* Go's linker makes its .debug_frame from these sizes. */
 	if (pushed < 0 && arch->pushed_by_call)

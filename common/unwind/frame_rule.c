@@ -205,9 +205,12 @@ static bool read_frame_address(const struct machine *machine, uint64_t address,
 		addend = TAKE_OPERATIONS(&in, DW_OP_plus_uconst) ? cursor_varint(&in) : 0;
 	} else if (TAKE_OPERATIONS(&in, DW_OP_breg0 + machine->arch->return_column, 0, DW_OP_lit15,
 				   DW_OP_and)) {
-		/* One rule serves all of a PLT: 8 more if (IP & 15) >= N, past the push. */
-		offset += (address & 15) >= (uint64_t)cursor_u8(&in) - DW_OP_lit0 ? 8 : 0;
-		if (!TAKE_OPERATIONS(&in, DW_OP_ge, DW_OP_lit3, DW_OP_shl, DW_OP_plus))
+		/* One rule serves all of a PLT: a word more if (IP & 15) >= N, past the push. */
+		size_t word = arch_word_size(machine->arch);
+
+		offset += (address & 15) >= (uint64_t)cursor_u8(&in) - DW_OP_lit0 ? word : 0;
+		if (!TAKE_OPERATIONS(&in, DW_OP_ge, DW_OP_lit0 + __builtin_ctz(word), DW_OP_shl,
+				     DW_OP_plus))
 			return false;
 	}
 	if (in.failed || cursor_left(&in) || base >= machine->arch->register_count ||
@@ -280,4 +283,25 @@ struct frame_rule frame_rule_of_stub(const struct arch *arch, int pushed)
 	for (int i = 0; i < arch->preserved.count; i++)
 		rule.preserved[i].kind = SAVED_UNCHANGED;
 	return rule;
+}
+
+struct saved_register *frame_rule_saved_link(const struct arch *arch, struct frame_rule *rule)
+{
+	int i = 0;
+
+	while (i < arch->preserved.count - 1 && arch->preserved.at[i] != arch->frame_pointer)
+		i++;
+	return &rule->preserved[i];
+}
+
+bool frame_rule_is_linked(const struct arch *arch, struct frame_rule rule)
+{
+	const struct saved_register *link = frame_rule_saved_link(arch, &rule);
+
+	if (rule.kind != FRAME_USUAL || rule.base != arch->frame_pointer)
+		return false;
+	/* To realign its stack, gcc makes the link beside a copy of the return address. */
+	if (rule.indirect)
+		return link->kind == SAVED_AT_REGISTER && link->base == rule.base && !link->offset;
+	return rule.offset == 2 * arch->pushed_by_call;
 }

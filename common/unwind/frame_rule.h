@@ -13,8 +13,9 @@ enum frame_rule_kind {
 	FRAME_OUTERMOST, /* a thread's first function */
 	FRAME_SIGNAL,	 /* the kernel's saved registers lie at the stack pointer */
 	FRAME_TOO_COMPLEX,
-	FRAME_PLANTED,	/* as FRAME_OUTERMOST, but returned to at its start, as a fiber's is */
-	FRAME_SWITCHED, /* its caller is on another stack, to which the frame pointer leads */
+	FRAME_PLANTED,	   /* as FRAME_OUTERMOST, but returned to at its start, as a fiber's is */
+	FRAME_SWITCHED,	   /* its caller is on another stack, to which the frame pointer leads */
+	FRAME_CALLED_BACK, /* as FRAME_SWITCHED, and the rule leads past that stack's frames */
 };
 
 enum saved_kind {
@@ -39,6 +40,9 @@ struct frame_rule {
 	bool is_in_go;		/* which never uses the frame pointer for anything else */
 	bool is_derived;	/* from the code, so that its result needs checking */
 	bool has_frame_pointer; /* which leads to its caller's, whatever `base` is */
+	bool hides_one_caller;	/* the frame pointer is still its caller's own */
+	bool has_extra_link;	/* before the true one, with no return address beside it */
+	bool may_be_planted;	/* its call is the last thing before another function */
 	uint16_t guessed_entry; /* if it rests on a guess at the function's start: how far back */
 	int32_t offset;
 	int32_t addend;
@@ -56,3 +60,7 @@ struct frame_rule frame_rule_from_entry(const struct arch *arch, const struct fr
 					uint64_t address);
 /* For code that has saved nothing, and pushed so many bytes since it was called. */
 struct frame_rule frame_rule_of_stub(const struct arch *arch, int pushed);
+/* Where the caller's frame pointer is. */
+struct saved_register *frame_rule_saved_link(const struct arch *arch, struct frame_rule *rule);
+/* Whether the rule shows that the frame pointer points to that, with the return address next. */
+bool frame_rule_is_linked(const struct arch *arch, struct frame_rule rule);

@@ -8,11 +8,13 @@ static bool read_word(struct unwinding *state, uint64_t address, uint64_t *ret)
 {
 	uint64_t offset = address - state->stack_start, size = cursor_left(&state->stack);
 
-	if (offset > size || size - offset < sizeof(*ret)) {
+	if (offset > size || size - offset < arch_word_size(state->arch)) {
 		state->ran_out |= offset < LARGEST_STACK;
 		return false;
 	}
-	*ret = word_at(state->stack.at + offset, 0);
+	struct cursor in = cursor_over(state->stack.at + offset, size - offset);
+
+	*ret = state->arch->is_32_bit ? cursor_u32(&in) : cursor_u64(&in);
 	return true;
 }
 
@@ -78,6 +80,8 @@ static enum unwind_step step_over_signal(struct unwinding *state)
 	struct registers *registers = &state->registers;
 	uint64_t saved = registers->values[arch->stack_pointer] + arch->signal_offset;
 
+	if (!arch->signal_order.count)
+		return UNWIND_STUCK;
 	for (size_t i = 0; i < arch->signal_order.count; i++, saved += 8)
 		if (!read_word(state, saved, &registers->values[arch->signal_order.at[i]]))
 			return UNWIND_STUCK;
@@ -89,18 +93,18 @@ static enum unwind_step step_by_frame_pointer(struct unwinding *state)
 {
 	struct registers *registers = &state->registers;
 	uint8_t sp = state->arch->stack_pointer, fp = state->arch->frame_pointer;
-	uint64_t frame;
+	uint64_t frame, word = arch_word_size(state->arch);
 
 	if (!read_register(registers, fp, &frame))
 		return UNWIND_STUCK;
 	/* Zero ends a chain of frame pointers. Outside one, it is just a number. */
 	if (!frame)
 		return state->by_frame_pointer ? UNWIND_ROOT : UNWIND_STUCK;
-	if (frame % 8 || frame < registers->values[sp] ||
-	    !read_word(state, frame + 8, &registers->ip) ||
+	if (frame % word || frame < registers->values[sp] ||
+	    !read_word(state, frame + word, &registers->ip) ||
 	    !read_word(state, frame, &registers->values[fp]))
 		return UNWIND_STUCK;
-	registers->values[sp] = frame + 16;
+	registers->values[sp] = frame + 2 * word;
 	registers->known = BIT(sp) | BIT(fp);
 	return UNWIND_CALLER;
 }
@@ -118,4 +122,18 @@ enum unwind_step unwind_step(struct unwinding *state, const struct frame_rule *r
 	state->interrupted = rule->kind == FRAME_SIGNAL;
 	state->by_frame_pointer = rule->kind == FRAME_UNKNOWN;
 	return step;
+}
+
+size_t unwind_count_links(struct unwinding state, uint64_t link, size_t most)
+{
+	uint64_t goal;
+
+	if (!read_register(&state.registers, state.arch->frame_pointer, &goal))
+		return SIZE_MAX;
+	size_t count = 0;
+
+	for (; link != goal; count++)
+		if (count == most || !read_word(&state, link, &link))
+			return SIZE_MAX;
+	return count;
 }

@@ -21,3 +21,5 @@ enum unwind_step {
 
 /* Where no table gives a rule, follows the frame pointer. */
 enum unwind_step unwind_step(struct unwinding *state, const struct frame_rule *rule);
+/* The steps from `link` to the frame pointer in `state`, within the copy; or SIZE_MAX. */
+size_t unwind_count_links(struct unwinding state, uint64_t link, size_t most);

@@ -65,12 +65,31 @@ static struct elf_file *open_file(struct held_files *held, const struct mapping_
 	return file ?: try_descriptors(record);
 }
 
+static int open_memory(uint32_t pid)
+{
+	AUTO_FREE char *path = must_format("/proc/%u/mem", pid);
+
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* 32-bit processes have another than ours. */
+static struct elf_file *open_vdso(const struct mapping_record *record)
+{
+	if (record->start > UINT32_MAX)
+		return binary_own_vdso();
+	AUTO(close_fd) int memory = open_memory(record->tid);
+	AUTO_FREE void *image = must_calloc(record->size, 1);
+
+	if (!file_read_at(memory, image, record->size, record->start))
+		return NULL;
+	return elf_file_from_fd(file_from_memory(image, record->size), "[vdso]", ELF_COPIED);
+}
+
 static struct binary *open_binary(void *context, const struct mapping_record *record,
 				  enum binary_kind kind, const char *path)
 {
 	if (kind == BINARY_VDSO)
-		return binary_create(kind, path, "",
-				     record->start > UINT32_MAX ? binary_own_vdso() : NULL);
+		return binary_create(kind, path, "", open_vdso(record));
 	struct binary *binary =
 		binary_create(kind, path, record->build_id, open_file(context, record, path));
 
@@ -135,13 +154,6 @@ static int open_jit_dump(void *context, const struct mapping_record *record)
 			return take_fd(&fd);
 	}
 	return -1;
-}
-
-static int open_memory(uint32_t pid)
-{
-	AUTO_FREE char *path = must_format("/proc/%u/mem", pid);
-
-	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 struct binary_source live_binaries(struct held_files *held, struct live_kernel *kernel)

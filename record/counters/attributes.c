@@ -11,6 +11,8 @@ enum {
 	SHORTEST_IBS_PERIOD = 144,
 	/* Reaches the return address of a leaf, and of a function with a small frame. */
 	TOP_OF_STACK = 128,
+	/* Reaches past a few innermost functions that keep no frame pointer, as in malloc(). */
+	TOP_OF_CHAIN = 512,
 	LEAST_WINDOW = 16384,
 	MOST_FILLS_A_SECOND = 32, /* of a ring */
 };
@@ -173,13 +175,19 @@ static void ask_for_stacks(const struct attribute_inputs *inputs, struct stream 
 	if (request->call_graph == CALL_GRAPH_NONE)
 		return;
 	attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	if (request->call_graph == CALL_GRAPH_UNWIND && arch_of_host()->perf.for_addresses) {
-		uint64_t bytes = request->stack_bytes ?: fitting_window(inputs->machine, stream);
+	bool is_chain = request->call_graph == CALL_GRAPH_FRAME_POINTERS;
 
-		attr->sample_type |= PERF_SAMPLE_STACK_USER;
-		attr->sample_regs_user = arch_of_host()->perf.for_addresses;
-		attr->sample_stack_user = MIN(roundup(bytes, UINT64_C(8)), LARGEST_STACK_COPY);
-	}
+	/* A precise sample's registers don't go with the kernel's walk. */
+	if (!arch_of_host()->perf.for_addresses || (is_chain && stream_is_precise(stream)))
+		return;
+	stream->copies_only_top = is_chain;
+	uint64_t bytes = is_chain
+				 ? TOP_OF_CHAIN
+				 : request->stack_bytes ?: fitting_window(inputs->machine, stream);
+
+	attr->sample_type |= PERF_SAMPLE_STACK_USER;
+	attr->sample_regs_user = arch_of_host()->perf.for_addresses;
+	attr->sample_stack_user = MIN(roundup(bytes, UINT64_C(8)), LARGEST_STACK_COPY);
 }
 
 /* What memcmp() reads is known only to its caller. */

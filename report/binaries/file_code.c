@@ -128,6 +128,12 @@ static uint64_t address_in_file(const struct code_source *self, uint64_t address
 	return address + binary_of(self)->origin;
 }
 
+static struct source_line from_go_line(const struct go_table *table, struct go_line line)
+{
+	return line.file ? (struct source_line){ line.file, line.line, .unit = table }
+			 : (struct source_line){ 0 };
+}
+
 static struct source_line line_at(const struct code_source *self, uint64_t address)
 {
 	struct debug_info *info = debug_info_of(self);
@@ -137,9 +143,8 @@ static struct source_line line_at(const struct code_source *self, uint64_t addre
 	if (where.file)
 		return where;
 	const struct go_table *table = binary_go_table(binary_of(self));
-	struct go_line found = go_table_line_at(table, address);
 
-	return found.file ? (struct source_line){ found.file, found.line, .unit = table } : where;
+	return from_go_line(table, go_table_line_at(table, address));
 }
 
 static const char *source_at(const struct code_source *self, uint64_t address)
@@ -159,9 +164,21 @@ static const char *source_at(const struct code_source *self, uint64_t address)
 static void inlined_at(const struct code_source *self, uint64_t address, inlined_call_vector *calls)
 {
 	struct debug_info *info = debug_info_of(self);
+	size_t before = calls->count;
 
 	if (info)
 		debug_info_inlined_at(info, address_in_file(self, address), calls);
+	if (calls->count > before)
+		return;
+	const struct go_table *table = binary_go_table(binary_of(self));
+	AUTO_VECTOR go_inlined_call_vector found = { 0 };
+
+	go_table_inlined_at(table, address, &found);
+	while (found.count) {
+		struct go_inlined_call call = found.at[--found.count];
+
+		vector_push(calls, { call.name, from_go_line(table, call.called_from) });
+	}
 }
 
 const struct code_source_ops file_code_ops = {

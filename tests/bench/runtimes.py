@@ -22,9 +22,11 @@ class Runtime(NamedTuple):
 
 
 def runtimes(bench: Bench) -> Iterator[Runtime]:
-    """Leaves out those that are not installed. $PYTHON names a Python of 3.13 or later."""
+    """Leaves out those that are not installed. $PYTHON names a Python of 3.13 or later, and
+    $CLANGXX a clang++ that has its symbols."""
+    clang = os.environ.get("CLANGXX", "clang++")
     yield Runtime("clang++ compiling",
-                  ["clang++", "-O2", "-g", "-c", PROGRAMS / "containers.cpp"], "dwarf,65528")
+                  [clang, "-O2", "-g", "-c", PROGRAMS / "containers.cpp"], "dwarf,65528")
     os.environ["GOCACHE"] = str(bench.folder / "go-cache")
     bench.compile("go", "build", "-o", "go", WORKLOADS / "stacks/runtime.go")
     yield Runtime("Go, with garbage and cgo", ["./go"], "fp")

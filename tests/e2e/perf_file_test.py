@@ -17,10 +17,10 @@ class PerfFileTest(ToolTest):
         options.setdefault("env", {**os.environ, "HOME": str(self.folder)})
         return super().run_tool(*words, **options)
 
-    def build(self, build_id=BUILD_ID, name="pair"):
+    def build(self, build_id=BUILD_ID, name="pair", flags=()):
         """Also sets `at`, the address of each function in memory."""
         program = self.compile("recording/pair.c", "-fPIE", "-pie", "-fcf-protection=none",
-                               f"-Wl,--build-id=0x{build_id}", name=name)
+                               f"-Wl,--build-id=0x{build_id}", *flags, name=name)
         symbols = map(str.split, self.run_tool("nm", "--defined-only", program).stdout.splitlines())
         self.at = {symbol: made.BASE + int(address, 16) for address, _, symbol in symbols}
         return program
@@ -35,3 +35,13 @@ class PerfFileTest(ToolTest):
 
     def counts(self, key, *words, **options):
         return samples_by(self.report("--sort", key, *words, **options), key)
+
+
+class KnownFramesTest(PerfFileTest):
+    def setUp(self):
+        super().setUp()
+        self.program = self.compile("stacks/frames.s", "-nostdlib", "-static-pie",
+                                    f"-Wl,--build-id=0x{BUILD_ID}")
+        symbols = map(str.split, self.run_tool("nm", self.program).stdout.splitlines())
+        self.at = {name: made.BASE + int(address, 16) for address, _, name in symbols}
+        self.run_tool("strip", "-w", "-N", "after_*", "-N", "in_*", self.program)

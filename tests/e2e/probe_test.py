@@ -1,11 +1,13 @@
 """What the tests of stacks and symbols share: workloads that take an exact number of samples."""
 
+import re
 import subprocess
 
 from harness import TIMEOUT
 from recording_test import RecordingTest
 
 PROBE = ("-e", "mem:0x100000000/8:w:u")  # as in workloads/probe.h
+BREAKPOINTS = 4  # that a CPU has
 AS_WRITTEN = ("-fno-optimize-sibling-calls", "-fno-ipa-icf", "-fomit-frame-pointer")
 
 
@@ -51,6 +53,17 @@ class ProbeTest(RecordingTest):
         stacks = self.stacks(*words)
         self.assertEqual(list(stacks.values()), [1], stacks)
         return list(*stacks)
+
+    def stacks_at_each_instruction(self, program, function, *words, how):
+        code = self.run_tool("objdump", "-d", f"--disassemble={function}", program).stdout
+        addresses = re.findall(r"^ +(\w+):\t.*\t", code, re.MULTILINE)
+        stacks = set()
+        for first in range(0, len(addresses), BREAKPOINTS):
+            events = [f"mem:0x{address}:x" for address in addresses[first:first + BREAKPOINTS]]
+            self.prec(*how, "-e", ",".join(events), program, *words)
+            for event in range(len(events)):
+                stacks |= set(self.stacks("--no-inline", "--group-sort-idx", event))
+        return stacks
 
     def start_paused(self, *words):
         """Records a workload that prints a line and waits. Returns prec and that line."""

@@ -103,6 +103,12 @@ class RecordingTest(ToolTest):
         """The family's functions that have samples."""
         return SPINNERS & set(self.counts("sym", *words, **options))
 
+    def drop_section_headers(self, program):
+        contents = bytearray(program.read_bytes())
+        offset, count = (40, 60) if contents[4] == 2 else (32, 48)
+        contents[offset:offset + 4] = contents[count:count + 4] = bytes(4)
+        program.write_bytes(contents)
+
 
 class NobodyTest(RecordingTest):
     """Runs the tools as nobody, if the test itself is root."""

@@ -47,8 +47,8 @@ class Pprof(StacksTest):
         self.write_stacks()
         raw = self.pprof("-raw")
         self.assertRegex(raw, r"cpu-clock/nanoseconds\S* faults/count\n")
-        self.assertRegex(raw, r"\n +700 +0: \d+ \d+ \n")
-        self.assertRegex(raw, r"\n +0 +9: \d+ \d+ \n")
+        self.assertRegex(raw, r"\n +700 +0: \d+ \d+ \d+ \n")  # the last is [cut]
+        self.assertRegex(raw, r"\n +0 +9: \d+ \d+ \d+ \n")
         self.assertRegex(raw, r"read_left \S+/pair\.c:9\b")
         self.assertRegex(raw, r"twice_right \S+/pair\.c:29\b.*\n +read_inlined \S+/pair\.c:34\b")
         self.assertIn(f"{self.program} {BUILD_ID}", raw)
@@ -177,5 +177,6 @@ class Script(StacksTest):
             "pair    4242 [000]     1.000000:          9    faults: ",
             "\ttwice_right (inlined)",
             f"\tread_inlined+0x0 ({self.program})",
-            f"\tmain+0x4 ({self.program})"])
+            f"\tmain+0x4 ({self.program})",
+            "\t[cut] ([unknown])"])
         self.assertNotIn("twice_right", self.script("--no-inline"))

@@ -114,12 +114,12 @@ class Forms(TotalsTest):
 
     def test_a_kernel_sample_with_only_user_frames_keeps_the_innermost(self):
         program = self.build()
-        first, second = self.at["main"] + 1, self.at["_start"] + 1
+        first, second = self.at["read_left"], self.at["main"] + 1
         stack = made.words(3, made.CONTEXT_USER, first, second)
         sample = made.record(9, made.words(1, 2**64 - 4096) + made.task(made.PID)
                              + made.words(10**9, 0, 1) + stack + made.words(0, 0), made.KERNEL)
         self.write_run(program, [sample], events=(made.Event(stacks=True),))
-        self.assertIn(";_start;main;", self.prep("--format", "folded").stdout)
+        self.assertIn(";main;read_left;", self.prep("--format", "folded").stdout)
 
     def test_two_events_of_one_name_stay_apart(self):
         self.write(made.file_form([sample(), sample(event=1, period=3)], (Event(), Event())))

@@ -6,19 +6,23 @@ from perf_file_test import BUILD_ID, PerfFileTest
 
 SECOND = 10**9
 IN_KERNEL = 0xFFFFFFFF81000000
+PAST_PROLOGUE = 5
 MADE_UP_TIME = 2**64 - 2**32
 
 
 class StacksTest(PerfFileTest):
     def setUp(self):
         super().setUp()
-        self.program = self.build()
+        self.program = self.build(flags=["-O0"])
         self.left, self.right, self.main, self.root = (
-            self.at[name] + 1 for name in ("read_left", "read_right", "main", "_start"))
+            self.at[name] + PAST_PROLOGUE for name in ("read_left", "read_right", "main", "_start"))
 
     def stacks(self, records, *events):
         self.write_run(self.program, records, events=events)
         return self.folded()
+
+    def chain(self, count):
+        return [*[self.left] * count, self.main][1:]
 
     def folded(self):
         """Each stack's period. The kernel's frames have no names, and are given as K."""
@@ -61,9 +65,10 @@ class Deferred(StacksTest):
 
     def test_as_many_frames_as_the_kernel_keeps_are_cut(self):
         for count in 509, 510:
-            [stack] = self.stacks([self.user(1), made.deferred_frames(1, [self.left] * count)],
+            [stack] = self.stacks([self.user(1), made.deferred_frames(1, self.chain(count))],
                                   made.DEFERRING)
-            self.assertEqual((stack.count("read_left"), "[cut]" in stack), (count, count == 510))
+            self.assertEqual((stack.count("read_left") + 1, "[cut]" in stack),
+                             (count, count == 510))
 
 
 class OffCpu(StacksTest):
@@ -79,7 +84,7 @@ class OffCpu(StacksTest):
 
     def test_no_frames_or_as_many_as_perf_keeps_are_cut(self):
         for count, is_cut in (0, True), (31, False), (32, True):
-            [stack] = self.stacks([self.wait(1, [self.left] * count)], made.OFF_CPU)
+            [stack] = self.stacks([self.wait(1, self.chain(count))], made.OFF_CPU)
             self.assertEqual("[cut]" in stack, is_cut)
 
     def test_sums_are_named_long_after_their_thread_ended(self):
@@ -132,4 +137,4 @@ class Lbr(StacksTest):
     def test_plain_branches_are_no_stack(self):
         branches = made.LBR._replace(branch_type=8 | 1 << 17)
         self.assertEqual(self.stack((self.main, self.left), event=branches),
-                         "pair;read_right;read_left")
+                         "pair;[cut];read_right;read_left")

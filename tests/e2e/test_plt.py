@@ -47,6 +47,14 @@ class Stubs(ProbeTest):
             with self.subTest(linker):
                 self.assertEqual(callers - {("_start", "_start")}, {("_start", "call_stubs")})
 
+    def test_with_no_section_headers(self):
+        for build, program in self.builds():
+            with self.subTest(build):
+                code = self.disassembly(program, "--disassemble=call_stubs")
+                self.drop_section_headers(program)
+                self.record_at(program, re.findall(r"call +(\w+)", code))
+                self.assertEqual(self.counts("sym"), {"getppid@plt": 2, "getuid@plt": 3})
+
     def test_a_stripped_program_keeps_the_names_of_its_stubs(self):
         program = self.build("symbols/stubs.c", "-no-pie", "-O0")
         code = self.disassembly(program, "--disassemble=call_stubs")

@@ -1,7 +1,7 @@
 """A precise sample's IP is older than its stack. Its callers are right, or the stack is cut."""
 
 import made_perf_file as made
-from perf_file_test import BUILD_ID, PerfFileTest
+from perf_file_test import KnownFramesTest
 
 STACK_POINTER = 0x7FFF_0000_0000
 CONTEXT_KERNEL = 2**64 - 128
@@ -15,15 +15,7 @@ IN_SECOND = ("after_second", *IN_OUTER)
 BY_POINTER = ("after_pointer", *IN_OUTER)
 
 
-class PreciseStacks(PerfFileTest):
-    def setUp(self):
-        super().setUp()
-        self.program = self.compile("stacks/frames.s", "-nostdlib", "-static-pie",
-                                    f"-Wl,--build-id=0x{BUILD_ID}")
-        symbols = map(str.split, self.run_tool("nm", self.program).stdout.splitlines())
-        self.at = {name: made.BASE + int(address, 16) for address, _, name in symbols}
-        self.run_tool("strip", "-w", "-N", "after_*", "-N", "in_*", self.program)
-
+class PreciseStacks(KnownFramesTest):
     def stack_of(self, event, sample, **description):
         self.write_run(self.program, [sample], events=[event], **description)
         (line,) = self.prep("perf.data", "--format", "folded").stdout.splitlines()
@@ -66,13 +58,15 @@ class PreciseStacks(PerfFileTest):
     def test_the_kernel_s_walk_is_taken_from_the_sampled_function_on(self):
         for event in PEBS, IBS:
             with self.subTest(event.name):
-                frames = "first", "after_first", "after_outer"
-                self.assertEqual(self.walked(event, "in_first", *frames), "_start outer first")
-                self.assertEqual(self.walked(event, "in_outer", *frames), "_start outer")
+                frames = "in_linked", "after_linked", "after_outer"
+                self.assertEqual(self.walked(event, "linked", *frames), "_start linked linked")
+                self.assertEqual(self.walked(event, "linked", "first", *frames[1:]),
+                                 "[cut] _start linked")
+                self.assertEqual(self.walked(event, "_start", *frames), "_start")
                 self.assertEqual(self.walked(event, "second", *frames), "[cut] second")
-                self.assertEqual(self.walked(event, "first", *frames,
+                self.assertEqual(self.walked(event, "linked", *frames,
                                              before=(CONTEXT_KERNEL, IN_KERNEL, IN_KERNEL + 9)),
-                                 "_start outer first")
+                                 "_start linked linked")
 
     def test_an_old_kernel_starts_the_walk_of_ibs_at_the_precise_ip(self):
         self.assertEqual(self.walked(IBS, "first", "first", "after_second", "after_outer",

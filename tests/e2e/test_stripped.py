@@ -11,12 +11,6 @@ USER_CLOCK = ("-e", "cpu-clock:u")
 
 
 class StrippedTest(RecordingTest):
-    def drop_section_headers(self, program):
-        contents = bytearray(program.read_bytes())
-        offset, count = (40, 60) if contents[4] == 2 else (32, 48)
-        contents[offset:offset + 4] = contents[count:count + 4] = bytes(4)
-        program.write_bytes(contents)
-
     def share(self, pattern, among):
         """Of the stacks that hold `among`, by period."""
         lines = [line.rsplit(" ", 1) for line in self.prep("--format", "folded").stdout.splitlines()
@@ -52,6 +46,15 @@ class Go(StrippedTest):
         self.prep("prec.data", "--pack", "packed.data")
         program.unlink()
         self.assertEqual(self.hottest_line("packed.data"), "chain.go:9")
+
+    def test_inlined_calls_and_their_lines(self):
+        self.build("symbols/inlined.go")
+        self.prec("-g", *USER_CLOCK, "./program")
+        self.assertGreater(self.share(r";main.main;main.outer;main.inner;main.leaf$", ".leaf"),
+                           0.95)
+        self.assertIn("main.inner (inlined)", self.prep("--format", "script").stdout)
+        self.assertLessEqual({"inlined.go:13", "inlined.go:15", "inlined.go:17"},
+                             set(self.counts("srcline", "--children")))
 
     def test_with_no_section_headers(self):
         self.drop_section_headers(self.build("symbols/chain.go"))

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import struct
+import subprocess
 
 import spec_reader
 from harness import BUILD, MEMORY_EVENTS, WORKLOADS, needs_kernel, needs_root, needs_sampling
@@ -76,17 +77,38 @@ class Unwinding(ProbeTest):
         self.assertEqual(self.stack_of(self.shapes(), "fiber")[1:], ["plain", "middle", "leaf"])
         self.assertNotIn("cut", self.summary)
 
+    def test_a_planted_return_address_is_not_taken_for_the_call_before_it(self):
+        self.assertEqual(self.stack_of(self.shapes(), "planted")[0], "[cut]")
+
+    def test_no_instruction_of_a_switch_between_fibers_has_a_false_stack(self):
+        program = self.shapes("-static")
+        stacks = self.stacks_at_each_instruction(program, "__swapcontext", "fiber", how=["-g"])
+        self.assertEqual({tuple(tail(stack)[:-1]) for stack in stacks if stack[0] != "[cut]"},
+                         {("main", "fiber")})
+
     def test_code_that_was_moved_to_anonymous_memory_keeps_its_names(self):
         self.assert_whole(self.stack_of(self.shapes(), "moved"),
                           ["main", "moved", "middle", "leaf"])
 
-    def test_a_32_bit_program_is_followed_by_its_frame_pointers(self):
-        program = self.build("stacks/narrow.c", *FRAME_POINTERS, "-m32", "-nostdlib", "-static",
-                             "-fno-pie", "-Wl,--entry=start")
-        address = re.search(r"(\w+) B probe", self.run_tool("nm", program).stdout)[1]
-        summary = self.prec("-g", "-e", f"mem:0x{address}:w:u", program).stderr
-        self.assertEqual(self.only_stack(), ["[cut]", "start", "middle", "leaf"])
-        self.assertIn("32-bit", summary)
+    def narrow(self, *flags):
+        program = self.build("stacks/narrow.c", *flags, "-m32", "-nostdlib", "-static", "-fno-pie")
+        symbols = map(str.split, self.run_tool("nm", program).stdout.splitlines())
+        return program, {name: int(address, 16) for address, _, name in symbols}
+
+    def test_a_32_bit_program_with_frame_pointers_or_without(self):
+        for flags, how in ((), ["-g"]), (FRAME_POINTERS, ["--call-graph", "fp"]):
+            program, at = self.narrow(*flags)
+            for event, last in [(f"{at['probe']}:w:u", "leaf"), (f"{at['thunk']}:x", "thunk"),
+                                (f"{at['thunk'] + 3}:x", "thunk")]:
+                self.prec(*how, "-e", f"mem:{event}", program, stdin=subprocess.DEVNULL)
+                self.assertEqual(self.only_stack(), ["_start", "follow", "middle", last])
+
+    def test_a_32_bit_program_has_a_vdso_of_its_own(self):
+        prec = self.start_recording("-qg", *CLOCK, self.narrow()[0], stdin=subprocess.PIPE)
+        self.wait_for_samples()
+        self.finish(prec)
+        self.assertIn(("_start", "follow", "has_input", "__kernel_vsyscall"),
+                      {stack[:4] for stack in self.stacks()})
 
     def test_go_is_followed_from_stack_to_stack(self):
         self.run_tool("go", "build", "-o", "runtime", WORKLOADS / "stacks/runtime.go",
@@ -175,7 +197,8 @@ class Unwinding(ProbeTest):
         self.assertEqual(binaries[-3:], ["[kernel.kallsyms]"] * 3)
 
     def test_a_stack_that_outgrows_the_window_is_cut_and_counted(self):
-        self.assert_cut(self.stack_of(self.shapes(), "wide", 30000), ["wide", "middle", "leaf"])
+        self.assert_cut(self.stack_of(self.shapes(), "wide", 30000),
+                        ["main", "wide", "middle", "leaf"])
         self.assertRegex(self.summary, "outgrow the 16384 bytes.*\n.*--call-graph dwarf,65528")
 
     @needs_root
@@ -190,10 +213,10 @@ class Unwinding(ProbeTest):
         self.assertEqual(tail(stack), ["main", *["recurse"] * 100, "leaf"])
 
     def test_the_window_can_be_chosen(self):
-        program, frames = self.shapes(), ["wide", "middle", "leaf"]
+        program, frames = self.shapes(), ["main", "wide", "middle", "leaf"]
         for size, how in (2000, "dwarf"), (30000, "dwarf,40000"), (60000, "dwarf,65528"):
             stack = self.stack_of(program, "wide", size, how=("--call-graph", how))
-            self.assert_whole(stack, ["main", *frames])
+            self.assert_whole(stack, frames)
         stack = self.stack_of(program, "wide", 2000, how=("--call-graph", "dwarf,1021"))
         self.assert_cut(stack, frames)
 

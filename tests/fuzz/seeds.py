@@ -204,11 +204,14 @@ def dynamic_tables(folder):
 
 
 def go_tables(_):
-    """One function with two lines, in each format."""
+    """One function with two lines and an inlined call, in each format."""
     for magic, entry in (0xFFFFFFFA, "Q"), (0xFFFFFFF0, "I"), (0xFFFFFFF1, "I"):
-        record = struct.pack(f"<{entry}8I", 16, 0, 0, 0, 1, 1, 4, 0, 0)
+        record = (struct.pack(f"<{entry}8I", 16, 0, 0, 0, 1, 1, 4, 3, 0)
+                  + bytes(7 if magic == 0xFFFFFFF1 else 3)
+                  + struct.pack("<B7I", 4, 0, 0, 9, *[0] * 4))
         index = struct.pack(f"<3{entry}", 16, 3 * struct.calcsize(entry), 48)
-        parts = [b"main.f\0", bytes(4), b"f.go\0", bytes([0, 2, 32, 0, 8, 16, 2, 16, 0])]
+        parts = [b"main.f\0", bytes(4), b"f.go\0",
+                 bytes([0, 2, 32, 0, 8, 16, 2, 16, 0, 0, 16, 2, 16, 0])]
         counts = [1, 1] if entry == "Q" else [1, 1, 0]
         offsets = itertools.accumulate(map(len, parts), initial=8 * (len(counts) + 6))
         yield (struct.pack("<IHBB", magic, 0, 1, 8) + perf.words(*counts, *offsets)

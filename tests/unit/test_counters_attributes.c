@@ -173,7 +173,7 @@ TEST(call_graphs)
 	run.request.call_graph = CALL_GRAPH_FRAME_POINTERS;
 	assert_ok(fake_record(&run, "cycles"));
 	assert_has_bits(attr_at(&run, 1)->sample_type, PERF_SAMPLE_CALLCHAIN);
-	assert_lacks_bits(attr_at(&run, 1)->sample_type, PERF_SAMPLE_STACK_USER);
+	assert_int_equal(attr_at(&run, 1)->sample_stack_user, 512);
 	assert_false(attr_at(&run, 1)->exclude_callchain_user);
 	run.request.call_graph = CALL_GRAPH_UNWIND;
 	run.request.stack_bytes = 8190;

@@ -80,9 +80,12 @@ static enum relocation_kind relocation_kind(uint32_t type)
 	return type < ARRAY_SIZE(kinds) ? kinds[type] : RELOCATION_OTHER;
 }
 
+extern const struct arch i386_arch;
+
 const struct arch x86_64_arch = {
 	.name = "x86_64",
 	.elf_machine = EM_X86_64,
+	.compat = &i386_arch,
 	.register_count = REGISTER_COUNT,
 	.perf = { perf_meanings, ARRAY_SIZE(perf_meanings), .for_blame = BIT(9),
 		  .for_addresses = 0xff03ff },

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/binary/go_module.h"
+#include "common/flow/frame_search.h"
 
 #define RUNTIME "runtime."
 
@@ -15,6 +16,9 @@ static const char *const switches[] = {
 	"systemstack", "asmcgocall",	   "cgocallback",   "nanotime1", "walltime", "walltime1",
 	"callCgoMmap", "callCgoSigaction", "callCgoMunmap", "sigfwd",	 NULL,
 };
+
+/* These have no frame, so each caller makes a link for them. */
+static const char *const linked_by_caller[] = { "duffzero", "duffcopy", NULL };
 
 bool go_is_in(struct binary *binary)
 {
@@ -48,23 +52,61 @@ static bool is_go_name(const char *name)
 	return strchr(name, '.') && !text_starts_with(name, "_ZN");
 }
 
-void go_correct_rule(struct binary *binary, uint64_t address, const char *name,
-		     struct frame_rule *rule)
+/*
+ * A function that has any frame keeps the frame pointer just below its return address. Only its
+ * code tells how far a prologue or an epilogue has got.
+ */
+static void find_frame_pointer(struct binary *binary, uint64_t address, bool is_interrupted,
+			       struct frame_rule *rule)
 {
 	const struct arch *arch = binary_arch(binary);
+	struct saved_register *link = frame_rule_saved_link(arch, rule);
+	struct frame_rule seen = { .kind = FRAME_UNKNOWN };
 
+	rule->has_frame_pointer = rule->kind != FRAME_USUAL || rule->offset > arch->pushed_by_call;
+	rule->hides_one_caller = !rule->has_frame_pointer;
+	if (is_interrupted && rule->has_frame_pointer)
+		seen = frame_search_from_entry(binary, address, false);
+	if (seen.kind == FRAME_USUAL) {
+		rule->has_frame_pointer = frame_rule_is_linked(arch, seen);
+		rule->hides_one_caller =
+			frame_rule_saved_link(arch, &seen)->kind == SAVED_UNCHANGED;
+	}
+	if (!rule->hides_one_caller)
+		*link = (struct saved_register){ -2 * arch->pushed_by_call, SAVED_AT_FRAME, 0 };
+}
+
+static void note_odd_link(struct binary *binary, uint64_t address, bool is_interrupted,
+			  const char *name, struct frame_rule *rule)
+{
+	if (is_listed(name, linked_by_caller)) {
+		rule->has_frame_pointer = true;
+		rule->hides_one_caller = false;
+	} else if (is_named(name, "crosscall2") && !is_interrupted) {
+		/* In later versions, both the assembler and the routine itself make a link. */
+		struct frame_rule seen = frame_search_from_entry(binary, address + 1, true);
+
+		rule->has_frame_pointer = seen.kind == FRAME_USUAL;
+		rule->has_extra_link = !frame_rule_is_linked(binary_arch(binary), seen);
+	}
+}
+
+void go_correct_rule(struct binary *binary, uint64_t address, bool is_interrupted, const char *name,
+		     struct frame_rule *rule)
+{
 	/* Some routines in assembly, such as gcWriteBarrier, have no package in their names. */
 	if (!is_go_name(name) && go_table_frame_size_at(binary_go_table(binary), address) < 0)
 		return;
 	rule->is_in_go = true;
-	/* A function that has any frame keeps the frame pointer just below its return address. */
-	rule->has_frame_pointer = rule->kind != FRAME_USUAL || rule->offset > arch->pushed_by_call;
-	for (int i = 0; rule->has_frame_pointer && i < arch->preserved.count; i++)
-		if (arch->preserved.at[i] == arch->frame_pointer)
-			rule->preserved[i] = (struct saved_register){ -2 * arch->pushed_by_call,
-								      SAVED_AT_FRAME, 0 };
+	/* 32-bit Go keeps no frame pointers. */
+	if (!binary_arch(binary)->is_32_bit) {
+		find_frame_pointer(binary, address, is_interrupted, rule);
+		note_odd_link(binary, address, is_interrupted, name, rule);
+	}
 	if (is_listed(name, roots))
 		rule->kind = FRAME_OUTERMOST;
+	else if (is_named(name, RUNTIME "cgocallback") && rule->kind == FRAME_USUAL)
+		rule->kind = FRAME_CALLED_BACK;
 	else if (is_listed(name, switches) || is_named(name, "time.now"))
 		rule->kind = FRAME_SWITCHED;
 }

@@ -6,7 +6,7 @@
 
 bool go_is_in(struct binary *binary);
 /* `name` is that of a function in such a file, which may be in C all the same. */
-void go_correct_rule(struct binary *binary, uint64_t address, const char *name,
+void go_correct_rule(struct binary *binary, uint64_t address, bool is_interrupted, const char *name,
 		     struct frame_rule *rule);
 /* The start of the function that defines a closure such as main.run.func1, or 0. */
 uint64_t go_closure_parent(struct binary *binary, const char *name);

@@ -33,6 +33,21 @@ after_pointer:
 	ret
 	end outer
 
+	function linked
+	push %rbp
+	.cfi_adjust_cfa_offset 8
+	.cfi_offset rbp, -16
+	mov %rsp, %rbp
+	.cfi_def_cfa_register rbp
+in_linked:
+	call linked
+after_linked:
+	pop %rbp
+	.cfi_def_cfa rsp, 8
+in_epilogue:
+	ret
+	end linked
+
 	function first
 	nop
 in_first:

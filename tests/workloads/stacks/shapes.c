@@ -177,6 +177,16 @@ KEEP void unprovable(void)
 	lost(24);
 }
 
+/* Starts middle() so that it returns to a function's start, which lies just behind a call. */
+__asm__(".text\n"
+	".type planted, @function; .type innocent, @function; .type finish, @function\n"
+	"planted: lea finish(%rip), %rax; push %rax; push %rax; jmp middle\n"
+	".size planted, . - planted\n"
+	"innocent: .cfi_startproc; push %rax; .cfi_adjust_cfa_offset 8; .cfi_undefined rip\n"
+	"call plain; .cfi_endproc; .size innocent, . - innocent\n"
+	"finish: xor %edi, %edi; call _exit; .size finish, . - finish\n");
+void planted(void);
+
 #define SCENE(function)                                                                            \
 	{                                                                                          \
 #function, function                                                                \
@@ -187,10 +197,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*play)(void);
-	} scenes[] = { SCENE(plain),  SCENE(signalled), SCENE(other_stack), SCENE(vdso),
-		       SCENE(kernel), SCENE(threaded),	SCENE(wide),	    SCENE(recurse),
-		       SCENE(doomed), SCENE(secret),	SCENE(assembly),    SCENE(fiber),
-		       SCENE(moved),  SCENE(unprovable) };
+	} scenes[] = { SCENE(plain),  SCENE(signalled),	 SCENE(other_stack), SCENE(vdso),
+		       SCENE(kernel), SCENE(threaded),	 SCENE(wide),	     SCENE(recurse),
+		       SCENE(doomed), SCENE(secret),	 SCENE(assembly),    SCENE(fiber),
+		       SCENE(moved),  SCENE(unprovable), SCENE(planted) };
 
 	map_probe();
 	number = argc > 2 ? atol(argv[2]) : 0;

@@ -1,0 +1,9 @@
+/* libc: where the C library hands a thread over to the program, or to another fiber. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether all that lies outside the function of this name is the C library's start-up. */
+bool libc_starts_program_at(const char *name);
+/* Whether the function changes stacks, which its unwind table doesn't tell. */
+bool libc_switches_stacks_in(const char *name);
