@@ -59,7 +59,7 @@ checks that. Each header begins with what its module is for.
 [[ *Folder*
 :[ *Holds*
 |  resolver
-:  from raw samples to named ones; it alone knows of time order, forks and mappings. *runtimes/* has one file for each
+:  from raw samples to named ones; it alone knows of time order, forks and mappings. *jit/* reads maps and jitdumps; *runtimes/* has one file for each
 |  flow
 :  flow graphs, the step back, the addresses that a load overwrites, those made from arguments, and frames with no table
 |  unwind

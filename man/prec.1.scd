@@ -501,16 +501,19 @@ the recording, even those that are written as the process exits. They come from:
 */tmp/perf-*_pid_*.map*
 	Lines of a start and a size in hexadecimal, and a name. It may be rewritten from the start. It is
 	ignored if it is older than the process, or belongs to a user other than the process's or root.
-	Its lines have no time, so a function that replaces another takes its last moments too.
 
 a jitdump, *jit-*_pid_*.dump*
-	It is found when the process maps it, and needs no *perf inject*. An address has the name that it
-	had at the time. If that is learnt only afterwards, an address that was sampled under two names
-	gets neither. Code that replaces the very same bytes keeps the old name until the
-	compiler writes its record. The sampled functions' code is stored, for *prep --annotate*. Source lines
-	are not read.
+	It is found when the process maps it, and needs no *perf inject*. The sampled functions' code and
+	source lines are stored. Reading goes on behind a damaged record. *prep* warns if that cost a
+	function, or if the compiler had not written out its buffer when the recording ended.
 
-A child of a fork also gets the names that its parent had then.
+An address has the name that it had at the time. Where that can't be told, it is *[reused]*: around
+the time when a line of a map replaces another, and for all of a function if a record comes late
+and shows that some of its samples were of its successor. An address that had several functions has
+no annotation, and a line only if they agree.
+
+A child of a fork gets the names that its parent had then. If both at once compile the same bytes
+at the same address, and the child never logs them, they may have the parent's name.
 
 A frame is unwound by the jitdump's table. Failing that, *prec* follows the code to its return,
 reading it from the jitdump or the process's memory; or else takes the frame pointer.
@@ -519,11 +522,14 @@ Java's call stubs and its interpreter's entry and exit have no frames, but keep 
 [[ *Runtime*
 :[ *Flags*
 |  Node
-:  *--perf-prof*; with *--interpreted-frames-native-stack*, interpreted functions have names too
+:  *--perf-prof*; with *--interpreted-frames-native-stack*, interpreted functions have names too. If it outlives the recording or is killed, *--perf-basic-prof*, which has no buffer, but gives no lines
 |  Java
-:  *-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer*
+:  *-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer*. If it outlives the recording, run *jcmd* _pid_ *Compiler.perfmap* before that ends. Either names only the code that is there at that moment
 |  Python 3.12 and later
-:  *-X perf*, or from 3.13 *-X perf\_jit*, for its functions' names. Neither needs frame pointers.
+:  *-X perf*, or from 3.13 *-X perf\_jit*, for its functions' names. Neither needs frame pointers. Only the first has no buffer, which *os.\_exit*() would lose, as in *multiprocessing*
+
+V8 logs the wrong file for code that it inlines from another script. So a line of optimised code is
+given only if unoptimised code shows which file it is in.
 
 If over a tenth of the samples are in JIT code that has no names, *prep* gives the flag.
 

@@ -63,7 +63,7 @@ does not.
 
 The payload follows, with no padding. Type 1 is a batch. Type 2 is the last
 batch: it marks a clean end, and its totals are final. The first batch has no
-samples. Type 3 is a pack; see *PACKS*. Type 4 is an excerpt of the kernel's
+samples. Type 3 is a pack; see *PACKS*. Type 4 is an excerpt of kernel or JIT
 code; see *EXCERPTS*.
 
 After a header or a payload that fails its check, a reader searches for the next
@@ -145,6 +145,7 @@ command ended while it was recorded, the last batch has its *wall-time*, *user-t
 *system-time* in nanoseconds, its *peak-memory* in bytes, and its *exit-status*.
 Its *scope* is *time span* if CPUs or running tasks were watched, and *part of the command* if
 some of a command's samples were left out on purpose. A copy of a *perf.data* lists in *unread* what was passed over.
+*jitdump-fault* tells of the first jitdump that could not all be read.
 
 ## events
 
@@ -185,10 +186,11 @@ memory.
 . _start_: an address in the binary
 . _name_ (string): mangled
 . _late_size_: if not 0, the row is a JIT compiler's name for that many bytes,
-  which earlier batches had in no known function. An address with two such names has none
+  which earlier batches had in no known function. An address with two such names has neither
+. _is_withdrawn_: 1 if such a row instead takes back the name, from all rows that have it at that _start_
 
 A function with no name is known only by its extent. With _start_ 0 as well, it
-stands for all that lies in no known function.
+stands for all that lies in no known function. *[reused]*, with _start_ 0, is JIT code that was one of several functions.
 
 ## locations
 
@@ -384,7 +386,8 @@ relocated. Excerpts with the same subject add up, and may repeat each other.
 
 *subjects*
 	One row. _path_, _build_id_ (strings): as in a batch's *binaries*;
-	_origin_: the address in memory that is 0 in that binary.
+	_origin_: the address in memory that is 0 in that binary; _born_: when its jitdump was
+	made, in nanoseconds since 1970, or 0.
 
 *pieces*
 	Functions. _start_; _size_.
@@ -403,6 +406,10 @@ relocated. Excerpts with the same subject add up, and may repeat each other.
 	(zigzag): to its target; _kind_: 0 a no-op or a jump to the target, as a
 	static key is set; 1 a trap after which the code goes on; 2 an instruction
 	that goes on at the target if it faults.
+
+*lines*
+	For JIT code, rows that cover each piece. _start_; _size_; _line_: 0 if unknown; _file_
+	(string). Older excerpts end before this table.
 
 # LIMITS
 

@@ -233,7 +233,7 @@ its type was asked for. The reasons for having no type are:
 
 *no-code*
 	The code can't be read: the binary is gone or changed, it is a JIT
-	compiler's, or it is the kernel's and wasn't to be had.
+	compiler's with no jitdump, or it is the kernel's and wasn't to be had.
 
 *no-debug-info*
 	The binary has no DWARF. The footer names it.
@@ -828,6 +828,9 @@ have the recorded build-id: the running one gives names, and a vmlinux gives cod
 and types as well. Modules and JIT maps are named only until the next boot, and BPF
 programs from the file itself.
 
+A jitdump is read if it is still at its path, with no *perf inject*. Record with *-k mono*, which is
+its clock. Without that, or from a JIT map, an address that had several functions is *[reused]*.
+
 A chain of frame pointers skips the caller of a function that has not set one up, such as a leaf.
 Where the x86 binary is at hand and shows that, the stack keeps its frames and is marked as cut. In
 Go, the caller is put back if a direct call names it. Besides *fp* and *dwarf* stacks, these are read:
@@ -947,7 +950,8 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 	addresses are as linked, a caller's is inside its call, and inlined calls
 	are frames unless *--no-inline* is given. speedscope shows only the event of the
 	first sample. *-F +addr* ends each record's first line with the data address, or 0
-	if that is unknown; speedscope then can't tell the events apart.
+	if that is unknown; speedscope then can't tell the events apart. From a pipe, it lacks
+	the JIT names that came after their samples, as Java's do.
 
 # JSON
 

@@ -19,6 +19,8 @@ EXPECTED = [
     # The release build runs these.
     "a sanitizer has its own allocator",
     "a sanitizer reserves more memory than any cap",
+    # Debian 12 has no such Python. Made-up jitdumps cover what it writes.
+    "needs Python 3.13 or later, named by PYTHON",
     # rustup moves on every six weeks, and other systems have other compilers.
     "no verdicts for .*, which is not Debian's gcc or clang",
 ]

@@ -95,6 +95,18 @@ bool file_is_at(int fd, const char *path)
 	       opened.st_ino == named.st_ino;
 }
 
+uint64_t file_birth_time(int fd)
+{
+	struct statx status;
+
+	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status))
+		return 0;
+	struct statx_timestamp born =
+		status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_mtime;
+
+	return born.tv_sec * NS_PER_SECOND + born.tv_nsec;
+}
+
 bool file_contents_equal(int a, int b)
 {
 	struct stat one, other;

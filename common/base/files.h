@@ -13,6 +13,8 @@ bool file_read_at(int fd, void *bytes, size_t size, uint64_t offset);
 bool file_write_all(int fd, const void *bytes, size_t size);
 /* Whether `path` leads to the file that `fd` has open. */
 bool file_is_at(int fd, const char *path);
+/* On the real-time clock; or else when it was last written; or else 0. */
+uint64_t file_birth_time(int fd);
 bool file_contents_equal(int a, int b);
 /* The path of `name` in the folder that holds `path`. */
 RETURNS_NONNULL char *file_path_beside(const char *path, const char *name);

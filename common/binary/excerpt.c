@@ -10,6 +10,7 @@ void excerpt_free(struct excerpt *excerpt)
 	vector_free(&excerpt->bytes);
 	vector_free(&excerpt->symbols);
 	vector_free(&excerpt->marks);
+	vector_free(&excerpt->lines);
 }
 
 struct binary *excerpt_binary(enum binary_kind kind, const struct excerpt_subject *subject)

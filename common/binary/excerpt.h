@@ -1,7 +1,8 @@
 /*
  * excerpt: some functions of the running kernel or of a module, with the names and marks that their
- * analysis needs. A recording carries them, as /proc/kcore is only for root, and only for this
- * boot. Addresses are running ones, since the code has been relocated to those.
+ * analysis needs; or of a JIT compiler, with their lines. A recording carries them, as they can't
+ * be read later or elsewhere. Addresses are running ones, since the code has been relocated to
+ * those.
  */
 #pragma once
 
@@ -17,6 +18,7 @@ struct excerpt_subject {
 	const char *path;
 	const char *build_id;
 	uint64_t origin; /* as in struct binary */
+	uint64_t born;	 /* its jitdump, on the real-time clock; or 0 */
 };
 
 struct excerpt_piece {
@@ -38,6 +40,13 @@ struct excerpt_mark {
 	uint8_t kind;	  /* enum mark_kind */
 };
 
+struct excerpt_line {
+	uint64_t start;
+	uint32_t size;
+	uint32_t line; /* or 0 */
+	const char *file;
+};
+
 struct excerpt_byte {
 	uint8_t value;
 };
@@ -50,6 +59,7 @@ struct excerpt {
 	VECTOR(struct excerpt_byte) bytes; /* those of each piece in turn */
 	VECTOR(struct excerpt_symbol) symbols;
 	VECTOR(struct excerpt_mark) marks;
+	VECTOR(struct excerpt_line) lines;
 };
 
 void excerpt_free(struct excerpt *excerpt);

@@ -102,11 +102,15 @@ struct property {
 #define PROPERTY_RUN "run"
 /* What a perf.data held that was passed over, and that may change the result. */
 #define PROPERTY_UNREAD "unread"
+/* Which jitdump could not be read to its end, and why. */
+#define PROPERTY_JIT_DUMP_FAULT "jitdump-fault"
 
 typedef VECTOR(struct property) property_vector;
 
 /* The path of a process's anonymous code goes on with its pid, and a bracket. */
 #define JIT_PREFIX "[jit:"
+/* A function with no start, for addresses whose code was one of several that had them in turn. */
+#define JIT_REUSED_NAME "[reused]"
 
 struct batch_binary {
 	const char *path;
@@ -123,6 +127,7 @@ struct batch_function {
 	const char *name; /* mangled */
 	/* If not 0, the name came late: it is for the nameless addresses of that many bytes. */
 	uint64_t late_size;
+	bool is_withdrawn; /* with that: the name is instead taken from all that were given it */
 };
 
 struct batch_location {

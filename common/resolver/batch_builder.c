@@ -122,17 +122,17 @@ uint32_t batch_builder_location(struct batch_builder *builder, struct module *mo
 
 	if (needs_row(builder, &function->mark, batch->functions.count))
 		vector_push(&batch->functions, { binary_row(builder, module), start - origin,
-						 copy_text(builder, function->name), 0 });
+						 .name = copy_text(builder, function->name) });
 	vector_push(&batch->locations, { function->mark.row, point->key - start });
 	return point->mark.row;
 }
 
 void batch_builder_late_name(struct batch_builder *builder, struct module *module,
-			     const struct symbol *symbol)
+			     const struct symbol *symbol, bool is_withdrawn)
 {
 	vector_push(&builder->dictionary.functions,
 		    { binary_row(builder, module), symbol->start, copy_text(builder, symbol->name),
-		      symbol->end - symbol->start });
+		      symbol->end - symbol->start, is_withdrawn });
 }
 
 uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uint32_t location)

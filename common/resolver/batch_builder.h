@@ -38,7 +38,7 @@ uint32_t batch_builder_task(struct batch_builder *builder, struct thread *thread
 uint32_t batch_builder_location(struct batch_builder *builder, struct module *module,
 				struct code_point *point);
 void batch_builder_late_name(struct batch_builder *builder, struct module *module,
-			     const struct symbol *symbol);
+			     const struct symbol *symbol, bool is_withdrawn);
 uint32_t batch_builder_frame(struct batch_builder *builder, uint32_t parent, uint32_t location);
 uint32_t batch_builder_mapping(struct batch_builder *builder, struct mapping *code);
 /* A mapping for the whole of the binary that `code` is part of. */

@@ -1,6 +1,7 @@
 /* Gives each process that runs anonymous code a module of its own, and keeps its names current. */
 #include <time.h>
 
+#include "common/base/files.h"
 #include "common/resolver/jit/jit.h"
 #include "common/resolver/resolver_state.h"
 #include "common/resolver/runtimes/hotspot.h"
@@ -24,10 +25,8 @@ static struct module *module_of(struct resolver *resolver, struct process *proce
 	struct jit *jit = jit_create(map_of(source, process->pid, time),
 				     source->open_memory ? source->open_memory(process->pid) : -1);
 
-	jit->is_live = source->open_memory;
-	jit->elder = TAKE(process->heritage.jit);
-	jit->forked_at = process->heritage.time;
-	jit->inherited_count = process->heritage.count;
+	jit->space.is_hindsight = !source->open_memory;
+	jit->heritage = TAKE(process->heritage);
 	process->jit = module_store_add(&resolver->modules,
 					binary_create(BINARY_ANONYMOUS, name, id, NULL));
 	process->jit->jit = jit;
@@ -41,12 +40,15 @@ void resolver_pass_jit_on(struct resolver *resolver, struct process *parent, str
 		if (mapping->module != resolver->modules.anonymous ||
 		    is_kernel_address(mapping->start))
 			continue;
-		struct jit *jit = module_of(resolver, parent, mapping->time)->jit;
+		if (!child->heritage) {
+			struct jit *jit = module_of(resolver, parent, mapping->time)->jit;
 
-		jit_update(jit, false);
-		child->heritage = (struct jit_heritage){ jit_share(jit), resolver->time,
-							 jit->space.additions };
-		return;
+			jit_update(jit, false);
+			child->heritage = NEW(struct jit_heritage);
+			*child->heritage = (struct jit_heritage){ jit_share(jit), resolver->time,
+								  .count = jit->space.additions };
+		}
+		vector_push(&child->heritage->mappings, { mapping->start, mapping->end });
 	}
 }
 
@@ -60,7 +62,7 @@ void resolver_take_jit_dump(struct resolver *resolver, struct process *process,
 		return;
 	struct jit_dump *dump = &module_of(resolver, process, record->time)->jit->dump;
 
-	if (dump->fd < 0)
+	if (dump->file.fd < 0)
 		jit_dump_init(dump, source->open_jit_dump(source->context, record),
 			      attr->use_clockid && attr->clockid == CLOCK_MONOTONIC);
 }
@@ -91,11 +93,15 @@ struct code_point *resolver_jit_point(struct resolver *resolver, struct process 
 
 	/* The record of its successor may still be in the compiler's buffer. */
 	if (function->checked_in_round != resolver->round) {
-		function->checked_in_round = resolver->round;
 		jit->is_stale = jit_finds_overwritten(jit, address);
 		point = current_point(module, address);
+		function = &module->functions.at[point->function];
+		function->checked_in_round = resolver->round;
+		function->compiled = jit_function_at(jit, address);
 	}
-	if (!module->functions.at[point->function].end) {
+	if (function->end && function->compiled) {
+		function->compiled->last_named = resolver->time;
+	} else if (!function->end) {
 		struct nameless_address *nameless = key_table_add(&jit->nameless, &added, address);
 
 		nameless->first_time = added ? resolver->time : nameless->first_time;
@@ -114,10 +120,30 @@ static bool name_late(struct resolver *resolver, struct module *module,
 
 	if (!last.name || batch_builder_is_full(&resolver->builder))
 		return false;
-	batch_builder_late_name(&resolver->builder, module, &last);
+	struct jit_function *named =
+		jit_space_find(&module->jit->space, address->key, address->last_time);
+
+	named->last_named = MAX(named->last_named, address->last_time);
+	if (!last.start || (first.name && !first.start)) {
+		batch_builder_late_name(
+			&resolver->builder, module,
+			&(struct symbol){ address->key, address->key + 1, .name = JIT_REUSED_NAME },
+			true);
+		return true;
+	}
+	batch_builder_late_name(&resolver->builder, module, &last, false);
 	if (first.name && first.name != last.name)
-		batch_builder_late_name(&resolver->builder, module, &first);
+		batch_builder_late_name(&resolver->builder, module, &first, false);
 	return true;
+}
+
+static void note_fault(struct resolver *resolver, const struct module *module)
+{
+	const char *fault = jit_dump_fault(&module->jit->dump);
+
+	if (fault && !resolver->jit_dump_fault)
+		resolver->jit_dump_fault =
+			must_format("the jitdump of %s %s", module->binary->path, fault);
 }
 
 /* Most compilers write through a buffer, and some only when asked to, or as they exit. */
@@ -127,7 +153,7 @@ void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweep
 		struct module *module = *each;
 		struct jit *jit = module->jit;
 
-		if (!jit || !jit->nameless.count)
+		if (!jit || !jit->round)
 			continue;
 		bool has_ended = is_last || (sweeping && !module->in_use);
 
@@ -135,6 +161,12 @@ void resolver_add_late_names(struct resolver *resolver, bool is_last, bool sweep
 		vector_each(address, &jit->nameless)
 			address->named = name_late(resolver, module, address, has_ended);
 		key_table_retain(address, &jit->nameless, !address->named);
+		vector_each(function, &jit->space.withdrawn)
+			batch_builder_late_name(&resolver->builder, module, &(*function)->symbol,
+						true);
+		jit->space.withdrawn.count = 0;
+		if (has_ended)
+			note_fault(resolver, module);
 	}
 }
 
@@ -143,12 +175,12 @@ bool resolver_next_jit_excerpt(struct resolver *resolver, struct excerpt *ret)
 	vector_each(module, &resolver->modules.files) {
 		struct jit *jit = (*module)->jit;
 
-		if (!jit || !jit->pending.pieces.count)
+		if (!jit || !jit->pending.tables.pieces.count)
 			continue;
-		*ret = jit->pending;
-		jit->pending = (struct excerpt){ 0 };
-		vector_push(&ret->subjects,
-			    { (*module)->binary->path, (*module)->binary->build_id, 0 });
+		*ret = jit->pending.tables;
+		jit->pending = (struct jit_excerpt){ 0 };
+		vector_push(&ret->subjects, { (*module)->binary->path, (*module)->binary->build_id,
+					      0, file_birth_time(jit->dump.file.fd) });
 		vector_sort(&ret->symbols, compare_u64);
 		return true;
 	}

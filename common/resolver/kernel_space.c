@@ -215,7 +215,7 @@ bool kernel_space_next_excerpt(struct kernel_space *space, struct excerpt *ret)
 
 	*ret = module->excerpt->pending;
 	module->excerpt->pending = (struct excerpt){ 0 };
-	vector_push(&ret->subjects, { binary->path, binary->build_id, binary->origin });
+	vector_push(&ret->subjects, { binary->path, binary->build_id, .origin = binary->origin });
 	vector_sort(&ret->symbols, compare_u64);
 	vector_sort(&ret->marks, compare_u64);
 	return true;

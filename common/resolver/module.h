@@ -20,8 +20,9 @@ struct module_function {
 	const char *name;
 	struct flow_graph *graph;
 	struct batch_mark mark;
-	uint64_t checked_in_round; /* for JIT code */
-	uint64_t definer;	   /* for a closure in Go, once sought: its start, or UINT64_MAX */
+	uint64_t checked_in_round; /* for JIT code, as is the next */
+	struct jit_function *compiled;
+	uint64_t definer; /* for a closure in Go, once sought: its start, or UINT64_MAX */
 	bool in_excerpt;
 	uint32_t stand_in; /* the point that stands for all of its own, plus one; or 0 */
 };

@@ -26,8 +26,8 @@ struct binary_source {
 	struct kernel_source kernel;
 	/* May be NULL. `mapped_at` is the time of the record that mapped the code. */
 	struct jit_source (*find_jit_map)(void *context, uint32_t pid, uint64_t mapped_at);
-	/* These may be NULL too. They give a descriptor, or -1. */
-	int (*open_jit_dump)(void *context, const struct mapping_record *record);
+	/* These may be NULL too. Their descriptors are -1 on failure. */
+	struct jit_dump_file (*open_jit_dump)(void *context, const struct mapping_record *record);
 	int (*open_memory)(uint32_t pid);
 };
 

@@ -49,6 +49,7 @@ void resolver_destroy(struct resolver *resolver)
 	key_table_free(&resolver->readings);
 	waits_free(&resolver->waits);
 	site_memo_free(&resolver->memo);
+	free(resolver->jit_dump_fault);
 	free(resolver);
 }
 
@@ -140,6 +141,9 @@ static void describe_recording(const struct resolver *resolver, struct batch *ba
 			vector_push(&batch->properties, *property);
 	vector_each(property, &resolver->news.last_properties)
 		vector_push(&batch->properties, *property);
+	if (resolver->jit_dump_fault)
+		vector_push(&batch->properties,
+			    { PROPERTY_JIT_DUMP_FAULT, resolver->jit_dump_fault });
 }
 
 /* Keeps memory flat over a long run. Tells whether modules were marked, and are to be swept. */

@@ -47,6 +47,7 @@ struct resolver {
 	uint64_t lost_in_hardware;
 	uint64_t throttles;
 	uint64_t malformed;
+	char *jit_dump_fault; /* the first, or NULL */
 };
 
 /* A code address, traced to its module. */

@@ -22,7 +22,7 @@ static void leave_process(struct tasks *tasks, struct thread *thread)
 
 	if (entry && entry->process == process)
 		entry->process = NULL;
-	jit_destroy(process->heritage.jit);
+	jit_heritage_destroy(process->heritage);
 	vector_free(&process->space.mappings);
 	free(process);
 }
@@ -83,7 +83,7 @@ void tasks_rename(struct tasks *tasks, uint32_t pid, uint32_t tid, const char *c
 		process->space.mappings.count = 0;
 		process->jit = NULL;
 		process->program = (struct mapping){ 0 };
-		jit_destroy(TAKE(process->heritage.jit));
+		jit_heritage_destroy(TAKE(process->heritage));
 		process->execs++;
 		/* A thread that execs takes over the id of the first, which has just exited. */
 		thread->exit_time = 0;

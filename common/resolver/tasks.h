@@ -10,13 +10,6 @@ enum {
 	COMM_SIZE = 64
 };
 
-/* The parent's anonymous code, as it was at the fork. */
-struct jit_heritage {
-	struct jit *jit; /* shared; or NULL */
-	uint64_t time;
-	uint64_t count; /* of its names */
-};
-
 struct process {
 	uint32_t pid;
 	uint32_t parent_pid; /* 0 unless its birth was seen */
@@ -27,9 +20,9 @@ struct process {
 	uint32_t thread_count;
 	char name[COMM_SIZE]; /* its first thread's */
 	struct address_space space;
-	struct mapping program;	      /* the first code that it mapped of its executable, or zero */
-	struct jit_heritage heritage; /* until `jit` takes it */
-	struct module *jit;	      /* for its anonymous code, once some has been sampled */
+	struct mapping program; /* the first code that it mapped of its executable, or zero */
+	struct jit_heritage *heritage; /* until `jit` takes it; or NULL */
+	struct module *jit;	       /* for its anonymous code, once some has been sampled */
 };
 
 struct thread {

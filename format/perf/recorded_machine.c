@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/binary/binary_search.h"
 #include "common/binary/elf_symbols.h"
@@ -72,6 +73,20 @@ static uint64_t mapped_by(const struct recorded_machine *machine,
 	return MIN(file->written_by, clock_ns(CLOCK_REALTIME) - now_ns() + record->time + slack);
 }
 
+static bool is_same_inode(const struct recorded_machine *machine,
+			  const struct mapping_record *record, int fd, const struct stat *status)
+{
+	long generation = 0;
+
+	if (status->st_ino != record->inode ||
+	    (!says_host(machine) &&
+	     status->st_dev != makedev((uint32_t)record->device, record->device >> 32)))
+		return false;
+	/* An inode's number is used again, but with another generation. */
+	return !record->generation || ioctl(fd, FS_IOC_GETVERSION, &generation) ||
+	       (uint32_t)generation == (uint32_t)record->generation;
+}
+
 /* Pipes and killed recordings have no build-ids. */
 static struct elf_file *open_same_inode(struct recorded_machine *machine,
 					const struct mapping_record *record, const char *path)
@@ -79,16 +94,9 @@ static struct elf_file *open_same_inode(struct recorded_machine *machine,
 	if (!record->inode || (says_host(machine) && !says_this_host(machine)))
 		return NULL;
 	AUTO(elf_file_destroy_at) struct elf_file *file = elf_file_open(path, ELF_MAPPED);
-	long generation = 0;
 
-	if (!file || file->status.st_ino != record->inode ||
-	    timespec_ns(file->status.st_ctim) > mapped_by(machine, record) ||
-	    (!says_host(machine) &&
-	     file->status.st_dev != makedev((uint32_t)record->device, record->device >> 32)))
-		return NULL;
-	/* An inode's number is used again, but with another generation. */
-	if (record->generation && !ioctl(file->fd, FS_IOC_GETVERSION, &generation) &&
-	    (uint32_t)generation != (uint32_t)record->generation)
+	if (!file || !is_same_inode(machine, record, file->fd, &file->status) ||
+	    timespec_ns(file->status.st_ctim) > mapped_by(machine, record))
 		return NULL;
 	machine->inode_matched = true;
 	return TAKE(file);
@@ -317,10 +325,30 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 	};
 }
 
+/* The process may have run on. Or a later one with its pid has started the same file afresh. */
+static struct jit_dump_file open_jit_dump(void *context, const struct mapping_record *record)
+{
+	const struct recorded_machine *machine = context;
+	uint64_t written_by = machine->file->written_by;
+	struct stat status;
+
+	if (says_host(machine) && !says_this_host(machine))
+		return (struct jit_dump_file){ .fd = -1 };
+	AUTO(close_fd) int fd = file_open_regular(record->path);
+
+	if (fd < 0 || fstat(fd, &status) || !is_same_inode(machine, record, fd, &status))
+		return (struct jit_dump_file){ .fd = -1 };
+	if (timespec_ns(status.st_mtim) <= written_by)
+		return (struct jit_dump_file){ .fd = take_fd(&fd) };
+	return (struct jit_dump_file){ is_from_this_boot(machine) ? take_fd(&fd) : -1,
+				       now_ns() - (clock_ns(CLOCK_REALTIME) - written_by) };
+}
+
 struct binary_source recorded_machine_binaries(struct recorded_machine *machine)
 {
 	return (struct binary_source){ machine,
 				       open_binary,
 				       { machine, read_kernel, has_new_kernel_mappings },
-				       .find_jit_map = find_jit_map };
+				       .find_jit_map = find_jit_map,
+				       .open_jit_dump = open_jit_dump };
 }

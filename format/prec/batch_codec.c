@@ -49,6 +49,7 @@ static const struct field_schema functions_fields[] = {
 	NUMBER(batch_function, start, KEYED),
 	TEXT(batch_function, name),
 	NUMBER(batch_function, late_size, OFFSET),
+	BELOW(batch_function, is_withdrawn, 2),
 };
 
 static const struct field_schema locations_fields[] = {

@@ -4,6 +4,7 @@ static const struct field_schema subjects_fields[] = {
 	TEXT(excerpt_subject, path),
 	TEXT(excerpt_subject, build_id),
 	NUMBER(excerpt_subject, origin, OFFSET),
+	NUMBER(excerpt_subject, born, OFFSET),
 };
 
 static const struct field_schema pieces_fields[] = {
@@ -29,15 +30,23 @@ static const struct field_schema marks_fields[] = {
 	BELOW(excerpt_mark, kind, MARK_REWRITTEN),
 };
 
+static const struct field_schema lines_fields[] = {
+	NUMBER(excerpt_line, start, DELTA),
+	NUMBER(excerpt_line, size, OFFSET),
+	NUMBER(excerpt_line, line, OFFSET),
+	TEXT(excerpt_line, file),
+};
+
 static const struct table_schema tables[] = {
 	TABLE(excerpt, subjects, 1),
 	TABLE(excerpt, pieces, BATCH_MAX_ROWS),
 	TABLE(excerpt, bytes, EXCERPT_MAX_BYTES),
 	TABLE(excerpt, symbols, BATCH_MAX_ROWS),
 	TABLE(excerpt, marks, BATCH_MAX_ROWS),
+	TABLE(excerpt, lines, BATCH_MAX_ROWS),
 };
 
-static const struct schema schema = { tables, ARRAY_SIZE(tables), 0 };
+static const struct schema schema = { tables, ARRAY_SIZE(tables), 1 };
 
 void excerpt_encode(struct table_codec *codec, const struct excerpt *excerpt, byte_buffer *out)
 {

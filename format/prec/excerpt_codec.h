@@ -1,4 +1,4 @@
-/* excerpt_codec: an excerpt of the kernel's code to the payload of a chunk, and back. */
+/* excerpt_codec: an excerpt of code to the payload of a chunk, and back. */
 #pragma once
 
 #include "common/binary/excerpt.h"

@@ -139,7 +139,7 @@ static struct jit_source find_jit_map(void *context, uint32_t pid, uint64_t mapp
 	return source;
 }
 
-static int open_jit_dump(void *context, const struct mapping_record *record)
+static struct jit_dump_file open_jit_dump(void *context, const struct mapping_record *record)
 {
 	AUTO(string_vector_free) string_vector ways = { 0 };
 	struct stat status;
@@ -151,9 +151,9 @@ static int open_jit_dump(void *context, const struct mapping_record *record)
 			     : held_files_open(context, record);
 
 		if (fd >= 0 && !fstat(fd, &status) && status.st_ino == record->inode)
-			return take_fd(&fd);
+			return (struct jit_dump_file){ .fd = take_fd(&fd) };
 	}
-	return -1;
+	return (struct jit_dump_file){ .fd = -1 };
 }
 
 struct binary_source live_binaries(struct held_files *held, struct live_kernel *kernel)

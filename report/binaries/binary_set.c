@@ -164,6 +164,14 @@ struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_
 	return (struct code_place){ id, address + origin, origin };
 }
 
+const struct jit_lines *binary_set_jit_lines(struct binary_set *set, uint32_t id)
+{
+	if (set->catalog->binaries.at[id].kind != BINARY_ANONYMOUS || !set->profile)
+		return NULL;
+	code_copies_update(&set->copies, set->profile);
+	return code_copies_lines(&set->copies, id);
+}
+
 struct binary *binary_set_get(struct binary_set *set, uint32_t id)
 {
 	return id & COPY_ID ? set->copies.all.at[id & ~COPY_ID].binary

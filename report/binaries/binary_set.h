@@ -36,7 +36,7 @@ struct binary_set {
 
 /* Where an address of the catalog's is in a binary of the set's. */
 struct code_place {
-	uint32_t id; /* the catalog's, or one for a copy of the kernel's code */
+	uint32_t id; /* the catalog's, or one for a copy of its code */
 	uint64_t address;
 	uint64_t origin; /* what was added to it */
 };
@@ -44,6 +44,8 @@ struct code_place {
 void binary_set_free(struct binary_set *set);
 /* For code and types. */
 struct code_place binary_set_locate(struct binary_set *set, uint32_t id, uint64_t address);
+/* NULL unless it is JIT code that the recording has a copy of. */
+const struct jit_lines *binary_set_jit_lines(struct binary_set *set, uint32_t id);
 /* Never NULL, but may have no file. */
 struct binary *binary_set_get(struct binary_set *set, uint32_t id);
 /* These give NULL if it has none. The first takes only the catalog's ids. */

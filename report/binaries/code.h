@@ -41,7 +41,7 @@ void code_explain_refusals(const struct code_index *code, string_vector *notes);
 bool code_is_available(struct code_index *code, uint32_t binary);
 bool code_has_file(struct code_index *code, uint32_t binary);
 bool code_has_debug_info(struct code_index *code, uint32_t binary);
-/* Go programs have lines even with no debug info. */
+/* Go programs and JIT code may have lines even with no debug info. */
 bool code_has_lines(struct code_index *code, uint32_t binary);
 /* The one whose debug info described it. */
 uint32_t code_binary_of_type(const struct code_index *code, const struct type *type);

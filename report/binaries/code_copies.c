@@ -18,11 +18,12 @@ void code_copies_free(struct code_copies *copies)
 	vector_each(copy, &copies->all) {
 		debug_info_destroy(copy->debug_info);
 		binary_destroy(copy->binary);
+		jit_lines_free(&copy->lines);
 	}
 	vector_free(&copies->all);
 }
 
-static struct binary *copy_for(struct code_copies *copies, const struct excerpt_subject *subject)
+static struct code_copy *copy_for(struct code_copies *copies, const struct excerpt_subject *subject)
 {
 	enum binary_kind kind = strcmp(subject->path, KERNEL_NAME) ? BINARY_MODULE : BINARY_KERNEL;
 
@@ -34,14 +35,13 @@ static struct binary *copy_for(struct code_copies *copies, const struct excerpt_
 		    strcmp(copy->binary->build_id, subject->build_id))
 			continue;
 		if (copy->binary->origin == subject->origin)
-			return copy->binary;
+			return copy;
 		others++;
 	}
 	if (others == MOST_COPIES_OF_ONE ||
 	    copies->all.count >= (kind == BINARY_ANONYMOUS ? MOST_COPIES / 2 : MOST_COPIES))
 		return NULL;
-	return vector_push(&copies->all, { .id = NO_ID, .binary = excerpt_binary(kind, subject) })
-		->binary;
+	return vector_push(&copies->all, { .id = NO_ID, .binary = excerpt_binary(kind, subject) });
 }
 
 /* In a live stream, an excerpt may be seen before the batch that first names its binary. */
@@ -64,16 +64,20 @@ void code_copies_update(struct code_copies *copies, const struct profile *profil
 
 		if (error_discard(excerpt_decode(&codec, payload->at, payload->count, &excerpt)))
 			continue;
-		struct binary *binary = copy_for(copies, excerpt.subjects.at);
+		struct code_copy *copy = copy_for(copies, excerpt.subjects.at);
 
-		if (binary)
-			excerpt_add_to(binary, &excerpt);
+		if (!copy)
+			continue;
+		excerpt_add_to(copy->binary, &excerpt);
+		jit_lines_add(&copy->lines, &excerpt);
 	}
 	copies->excerpts_read = profile->excerpts.count;
 	vector_each(copy, &copies->all) {
 		find_in_catalog(copy, &profile->catalog);
-		if (first < copies->excerpts_read)
-			excerpt_finish_binary(copy->binary);
+		if (first == copies->excerpts_read)
+			continue;
+		excerpt_finish_binary(copy->binary);
+		jit_lines_finish(&copy->lines);
 	}
 }
 
@@ -113,6 +117,14 @@ uint32_t code_copies_find(const struct code_copies *copies, uint32_t id, uint64_
 		first = MIN(first, i);
 	}
 	return first;
+}
+
+const struct jit_lines *code_copies_lines(const struct code_copies *copies, uint32_t id)
+{
+	vector_each(copy, &copies->all)
+		if (copy->id == id)
+			return &copy->lines;
+	return NULL;
 }
 
 struct debug_info *running_kernel_types(struct binary *binary, uint32_t id)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/binary/excerpt.h"
+#include "report/binaries/jit_lines.h"
 #include "report/debuginfo/debug_info.h"
 #include "report/profile/profile.h"
 
@@ -14,6 +15,7 @@ struct code_copy {
 	struct binary *binary;
 	struct debug_info *debug_info;
 	bool debug_info_sought;
+	struct jit_lines lines;
 };
 
 struct code_copies {
@@ -26,6 +28,8 @@ void code_copies_free(struct code_copies *copies);
 void code_copies_update(struct code_copies *copies, const struct profile *profile);
 /* The index of a copy of binary `id`: one that has code at `address`, if any does. Or NO_ID. */
 uint32_t code_copies_find(const struct code_copies *copies, uint32_t id, uint64_t address);
+/* NULL unless binary `id` has a copy. */
+const struct jit_lines *code_copies_lines(const struct code_copies *copies, uint32_t id);
 
 /* From this machine's BTF, if it runs that very build of the kernel or module; or else NULL. */
 struct debug_info *running_kernel_types(struct binary *binary, uint32_t id);

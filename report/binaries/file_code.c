@@ -1,4 +1,5 @@
 /* Answers the questions of code.h from a binary's files and debug info. */
+#include "common/base/clock.h"
 #include "common/base/text.h"
 #include "report/binaries/accesses.h"
 #include "report/binaries/callers.h"
@@ -29,9 +30,16 @@ static bool has_debug_info(const struct code_source *self)
 	return binary_set_debug_info(&self->files->binaries, locate(self, 0).id);
 }
 
+static const struct jit_lines *jit_lines_of(const struct code_source *self)
+{
+	return binary_set_jit_lines(&self->files->binaries, self->binary);
+}
+
 static bool has_own_lines(const struct code_source *self)
 {
-	return binary_go_table(binary_of(self))->count;
+	const struct jit_lines *logged = jit_lines_of(self);
+
+	return logged ? logged->has_any : binary_go_table(binary_of(self))->count;
 }
 
 static struct found_function find_function(const struct code_source *self, uint64_t address,
@@ -136,6 +144,10 @@ static struct source_line from_go_line(const struct go_table *table, struct go_l
 
 static struct source_line line_at(const struct code_source *self, uint64_t address)
 {
+	const struct jit_lines *logged = jit_lines_of(self);
+
+	if (logged)
+		return jit_lines_at(logged, address);
 	struct debug_info *info = debug_info_of(self);
 	struct source_line where = info ? debug_info_line_at(info, address_in_file(self, address))
 					: (struct source_line){ 0 };
@@ -150,14 +162,17 @@ static struct source_line line_at(const struct code_source *self, uint64_t addre
 static const char *source_at(const struct code_source *self, uint64_t address)
 {
 	const struct binary *opened = binary_of(self);
+	const struct jit_lines *logged = jit_lines_of(self);
 
-	if (!opened->file)
+	if (!opened->file && !logged)
 		return NULL;
+	uint64_t built = logged ? logged->born : timespec_ns(opened->file->status.st_mtim);
+
 	vector_each(recording, &self->files->profile->recordings)
 		if (!self->files->sources.files.count)
 			self->files->sources.recorded =
 				MAX(self->files->sources.recorded, recording_start(recording));
-	return source_text(&self->files->sources, opened, debug_info_of(self),
+	return source_text(&self->files->sources, built, debug_info_of(self),
 			   address_in_file(self, address), line_at(self, address));
 }
 

@@ -14,8 +14,15 @@ static int compare_late_names(const void *left, const void *right)
 	return COMPARE(a->binary, b->binary) ?: COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end) ?: COMPARE(a->function, b->function);
 }
 
+static uint32_t reused_code(struct catalog *catalog, uint32_t binary)
+{
+	return key_table_intern(&catalog->functions,
+				{ .name = string_table_intern(&catalog->strings, JIT_REUSED_NAME),
+				  .binary = binary });
+}
+
 /* Two names for one address were both there, at times that the recording doesn't give. */
-static uint32_t jit_function_at(const struct catalog *catalog, uint32_t binary, uint64_t address)
+static uint32_t late_function_at(struct catalog *catalog, uint32_t binary, uint64_t address)
 {
 	const struct late_name *all = catalog->late_names.at, *found = NULL;
 	size_t index = vector_partition_point(
@@ -27,9 +34,11 @@ static uint32_t jit_function_at(const struct catalog *catalog, uint32_t binary, 
 	       address - all[index].start < LARGEST_FUNCTION) {
 		if (address >= all[index].end)
 			continue;
-		if (found && catalog->functions.at[found->function].key.name !=
-				     catalog->functions.at[all[index].function].key.name)
-			return NO_ID;
+		const struct catalog_function *rival = &catalog->functions.at[all[index].function];
+
+		if (rival->is_withdrawn ||
+		    (found && catalog->functions.at[found->function].key.name != rival->key.name))
+			return reused_code(catalog, binary);
 		found = found ?: &all[index];
 	}
 	return found ? found->function : NO_ID;
@@ -40,9 +49,11 @@ uint32_t late_names_find(struct catalog *catalog, struct code_index *code, uint3
 {
 	struct catalog_function function = catalog->functions.at[id];
 
+	if (function.is_withdrawn)
+		return reused_code(catalog, function.key.binary);
 	if (*function.key.name || function.key.start)
 		return id;
-	uint32_t late = jit_function_at(catalog, function.key.binary, *address);
+	uint32_t late = late_function_at(catalog, function.key.binary, *address);
 	struct found_function found =
 		function.key.unread ? code_find_function(code, function.key.binary, *address, true)
 				    : (struct found_function){ 0 };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/prec/code_pack.h"
+#include "report/binaries/late_names.h"
 
 /* Well under what a chunk may hold, with room for the largest function and type. */
 enum {
@@ -371,7 +372,11 @@ static void need_caller(struct packing *p, uint32_t binary, const struct cell_ke
 /* Returns the address as linked, and updates `start`, if the function is found only now. */
 static uint64_t need_name(struct packing *p, uint32_t id, uint64_t address, uint64_t *start)
 {
-	const struct catalog_function *function = &p->profile->catalog.functions.at[id];
+	struct catalog *catalog = &p->profile->catalog;
+
+	if (catalog->binaries.at[catalog->functions.at[id].key.binary].kind == BINARY_ANONYMOUS)
+		id = late_names_find(catalog, p->code, id, &address);
+	const struct catalog_function *function = &catalog->functions.at[id];
 
 	*start = function->key.start;
 	if (*start)
@@ -395,9 +400,14 @@ static void list_needs(struct packing *p)
 	const struct catalog *catalog = &p->profile->catalog;
 	uint64_t start;
 
-	vector_each(location, &catalog->locations)
+	late_names_prepare(&p->profile->catalog, p->code, &(u32_vector){ 0 });
+	vector_each(location, &catalog->locations) {
+		uint64_t address =
+			need_name(p, location->key.function, location->key.address, &start);
+
 		need(p, catalog->functions.at[location->key.function].key.binary, NEED_FRAME,
-		     need_name(p, location->key.function, location->key.address, &start));
+		     address);
+	}
 	vector_each(cell, &p->profile->cells) {
 		uint32_t binary = catalog->functions.at[cell->key.function].key.binary;
 		uint64_t address = need_name(p, cell->key.function, cell->key.address, &start) +
@@ -432,7 +442,7 @@ static bool is_worth_packing(const struct packing *p)
 	enum binary_kind kind = p->profile->catalog.binaries.at[p->binary].kind;
 
 	if ((binary_is_kernel(kind) || kind == BINARY_ANONYMOUS) && p->profile->excerpts.count)
-		return code_has_debug_info(p->code, p->binary);
+		return code_has_lines(p->code, p->binary);
 	return code_is_available(p->code, p->binary);
 }
 

@@ -76,10 +76,8 @@ static bool is_as_compiled(const struct source_file *file, uint64_t built,
 	return true;
 }
 
-static uint64_t latest_build_time(const struct source_cache *cache, const struct binary *binary)
+static uint64_t latest_build_time(const struct source_cache *cache, uint64_t written)
 {
-	uint64_t written = timespec_ns(binary->file->status.st_mtim);
-
 	/* That time is cut to seconds, and read from a clock that may be a tick behind. */
 	return cache->recorded ? MIN(written, (cache->recorded + 2) * NS_PER_SECOND) : written;
 }
@@ -93,8 +91,8 @@ static const char *trimmed(struct source_cache *cache, const char *line)
 	return string_table_intern(&cache->strings, text_trim(copy));
 }
 
-const char *source_text(struct source_cache *cache, const struct binary *binary,
-			struct debug_info *info, uint64_t address, struct source_line where)
+const char *source_text(struct source_cache *cache, uint64_t built, struct debug_info *info,
+			uint64_t address, struct source_line where)
 {
 	bool added;
 
@@ -119,7 +117,7 @@ const char *source_text(struct source_cache *cache, const struct binary *binary,
 		if (info)
 			debug_info_trace_file(info, address, &trace);
 		verdict->is_as_compiled =
-			is_as_compiled(file, latest_build_time(cache, binary), &trace);
+			is_as_compiled(file, latest_build_time(cache, built), &trace);
 		file->was_refused |= !verdict->is_as_compiled;
 		vector_free(&trace.positions);
 	}

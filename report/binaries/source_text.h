@@ -29,10 +29,11 @@ struct source_cache {
 
 /*
  * The text of `where`, trimmed. NULL if the file is missing, or is not the one that the code at
- * `address` came from. `info` may be NULL.
+ * `address` came from. `built` is when that was written, on the real-time clock. `info` may be
+ * NULL.
  */
-const char *source_text(struct source_cache *cache, const struct binary *binary,
-			struct debug_info *info, uint64_t address, struct source_line where);
+const char *source_text(struct source_cache *cache, uint64_t built, struct debug_info *info,
+			uint64_t address, struct source_line where);
 /* Appends a note if any file was left out for having changed. */
 void source_cache_explain(const struct source_cache *cache, string_vector *notes);
 void source_cache_free(struct source_cache *cache);

@@ -1,6 +1,5 @@
 #include "report/export/pack.h"
 
-#include "common/base/files.h"
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "format/output.h"
@@ -58,11 +57,9 @@ static void note_missing_files(struct workspace *workspace)
 
 bool pack_is_copy(const char *path)
 {
-	AUTO(close_fd) int fd = file_open_regular(path);
 	AUTO(profile_free) struct profile survey = { 0 };
-	char magic[MAGIC_SIZE];
 
-	if (!file_read_at(fd, magic, MAGIC_SIZE, 0) || memcmp(magic, FILE_MAGIC, MAGIC_SIZE) ||
+	if (!profile_is_stored_at(path) ||
 	    error_discard(profile_load(&survey, path, &(struct tally_request){ 0 },
 				       (struct load_observer){ 0 })))
 		return false;

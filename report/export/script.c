@@ -198,9 +198,35 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 		release_until(s, moments.at->time - MOST_OVERLAP);
 }
 
+static void take_late_names(void *catalog, const struct batch *batch, const struct batch_ids *ids,
+			    const struct tally_request *request)
+{
+	AUTO(batch_ids_free) struct batch_ids imported = { 0 };
+
+	(void)ids;
+	(void)request;
+	vector_each(function, &batch->functions)
+		if (function->late_size && !imported.functions.count)
+			catalog_import_code(catalog, batch, &imported);
+}
+
+/* Samples are printed as they are read, but a JIT compiler's names may come long after them. */
+static void look_ahead(struct workspace *workspace, const char *path)
+{
+	AUTO(profile_free) struct profile survey = { 0 };
+
+	if (profile_is_stored_at(path))
+		error_discard(profile_load(&survey, path, &(struct tally_request){ 0 },
+					   (struct load_observer){ &workspace->profile.catalog,
+								   .see_batch = take_late_names }));
+}
+
 struct error *script_print(struct workspace *workspace, FILE *out)
 {
 	struct scripting scripting = { .workspace = workspace, .out = out };
+
+	vector_each(path, &workspace->load->inputs)
+		look_ahead(workspace, *path);
 	struct error *error =
 		workspace_load(workspace, (struct load_observer){ .context = &scripting,
 								  .see_batch = print_batch });

@@ -139,6 +139,7 @@ void catalog_import_code(struct catalog *catalog, const struct batch *batch, str
 					 });
 
 		vector_push(&ids->functions, id);
+		catalog->functions.at[id].is_withdrawn |= row->is_withdrawn;
 		if (row->late_size)
 			vector_push(&catalog->late_names, { row->start, row->start + row->late_size,
 							    ids->binaries.at[row->binary], id });

@@ -36,6 +36,7 @@ struct catalog_function {
 	bool was_named_late; /* from a debug file, so only `shown` has the name */
 	bool is_shared;	     /* other functions were folded into it; `shown` may be one of theirs */
 	bool sharing_is_known;
+	bool is_withdrawn; /* JIT code that some of its samples were not in */
 };
 
 enum function_mark {

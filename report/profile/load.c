@@ -1,5 +1,6 @@
 #include "report/profile/load.h"
 
+#include "common/base/files.h"
 #include "common/base/parallel.h"
 #include "format/callgrind/callgrind_file.h"
 #include "report/profile/callgrind/load_callgrind.h"
@@ -85,4 +86,12 @@ struct error *profile_load(struct profile *profile, const char *path,
 	parallel_for(observer.see_batch ? 1 : parallel_core_count(), work, &loading);
 	intake_end(&loading.intake, &loading.reader);
 	return NULL;
+}
+
+bool profile_is_stored_at(const char *path)
+{
+	AUTO(close_fd) int fd = strcmp(path, "-") ? file_open_regular(path) : -1;
+	char magic[MAGIC_SIZE];
+
+	return file_read_at(fd, magic, MAGIC_SIZE, 0) && !memcmp(magic, FILE_MAGIC, MAGIC_SIZE);
 }

@@ -17,3 +17,5 @@ struct load_observer {
  */
 struct error *profile_load(struct profile *profile, const char *path,
 			   const struct tally_request *request, struct load_observer observer);
+/* Whether it is a prec.data, and no pipe: so it can be loaded twice. */
+bool profile_is_stored_at(const char *path);

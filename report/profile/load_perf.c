@@ -3,6 +3,7 @@
 #include "common/base/parallel.h"
 #include "format/perf/perf_reader.h"
 #include "format/prec/batch_order.h"
+#include "format/prec/excerpt_codec.h"
 
 struct perf_loading {
 	struct perf_file file;
@@ -50,6 +51,20 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 	return NULL;
 }
 
+static struct error *take_excerpt(void *context, const struct excerpt *excerpt)
+{
+	struct perf_worker *worker = context;
+	const struct load_observer *observer = &worker->loading->observer;
+	struct chunk chunk = { .type = CHUNK_EXCERPT };
+
+	excerpt_encode(&worker->intake.codec, excerpt, &chunk.payload);
+	if (observer->see_chunk)
+		observer->see_chunk(observer->context, &chunk);
+	intake_chunk(&worker->loading->intake, &worker->intake, &chunk);
+	vector_free(&chunk.payload);
+	return NULL;
+}
+
 static struct resolver_savings savings_for(const struct perf_loading *loading)
 {
 	const struct tally_request *request = loading->intake.request;
@@ -79,7 +94,7 @@ static void work(void *context, size_t index)
 		.vmlinux = request->vmlinux,
 		.amendments = &loading->amendments,
 		.savings = savings_for(loading),
-		.sink = { &worker, take_batch, NULL },
+		.sink = { &worker, take_batch, take_excerpt },
 		.bytes_done = &worker.bytes_done,
 		.claimed_blocks = &loading->claimed_blocks,
 		.takes_kernel = !index,

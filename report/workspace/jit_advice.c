@@ -4,11 +4,13 @@
 
 static const char *flag_for_runtime(const struct catalog *catalog)
 {
+	static const char node[] =
+		"run node with --perf-prof, or --perf-basic-prof if it outlives the recording";
 	static const char *const runtimes[][2] = {
 		{ "libjvm",
 		  "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer" },
-		{ "node", "run node with --perf-prof" },
-		{ "libnode", "run node with --perf-prof" },
+		{ "node", node },
+		{ "libnode", node },
 		{ "libcoreclr", "run .NET with DOTNET_PerfMapEnabled=1" },
 		{ "beam", "run erl with +JPperf true" },
 		{ "libjulia", "run julia with ENABLE_JITPROFILING=1" },

@@ -28,8 +28,12 @@ static struct source_line line_at(const struct paths *paths, uint32_t function, 
 	const struct catalog_function *known =
 		paths->with_lines ? &paths->catalog->functions.at[function] : NULL;
 
-	return known && !known->key.unread ? code_line_at(paths->code, known->key.binary, address)
-					   : (struct source_line){ 0 };
+	/* Where JIT code has no name, the lines are those of what was there at another time. */
+	if (!known || known->key.unread ||
+	    (!known->key.start &&
+	     paths->catalog->binaries.at[known->key.binary].kind == BINARY_ANONYMOUS))
+		return (struct source_line){ 0 };
+	return code_line_at(paths->code, known->key.binary, address);
 }
 
 struct code_frame paths_own_frame(struct paths *paths, const struct cell_key *cell)

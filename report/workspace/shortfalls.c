@@ -55,6 +55,7 @@ void shortfalls_note_damage(struct workspace *workspace, const struct profile *p
 	counts_note_unmatched(workspace, profile);
 	vector_each(recording, &profile->recordings) {
 		const char *unread = recording_property(recording, PROPERTY_UNREAD);
+		const char *jit_fault = recording_property(recording, PROPERTY_JIT_DUMP_FAULT);
 
 		if (*unread)
 			note_add(
@@ -62,6 +63,12 @@ void shortfalls_note_damage(struct workspace *workspace, const struct profile *p
 				"%s has what prep can't read, so the report may be wrong or incomplete: %s\n"
 				"compare it with perf report",
 				recording->name, unread);
+		if (*jit_fault)
+			note_add(
+				workspace, NOTE_ALARM,
+				"in %s, %s, so some code may have no name, or that of older code\n"
+				"let the runtime exit by itself while it is recorded, or have it write a perf map",
+				recording->name, jit_fault);
 		if (recording->damage)
 			note_add(workspace, NOTE_ALARM, "%s", recording->damage);
 		else if (!recording->samples && counts_are_all(workspace))

@@ -12,7 +12,7 @@ RATE: Command = ["-e", "cpu-clock:u", "-F", "999"]
 ROOTS = re.compile(r"_start|_dl_start_user|(__GI_)?_*clone3?|start_thread"
                    r"|__libc_start_call_main"
                    r"|runtime\.(goexit|mstart|rt0_go|mcall|morestack|clone)(\.abi0)?")
-NAMELESS = re.compile(r"\[unknown\]|.*\+0x[0-9a-f]+$")
+NAMELESS = re.compile(r"\[(unknown|reused)\]|.*\+0x[0-9a-f]+$")
 
 
 class Runtime(NamedTuple):

@@ -3,19 +3,27 @@
 import struct
 
 HEADER = struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0, 0, 0, 0)
+HEADER_OF_V8 = struct.pack("<6I2Q", 0x4A695444, 1, 40, 62, 0xDEADBEEF, 0, 0, 0)
 
 
 def record(kind, time, body):
     return struct.pack("<IIQ", kind, 16 + len(body), time) + body
 
 
-def load(time, address, name, code):
-    return record(0, time, struct.pack("<8x4Q", address, address, len(code), 0)
+def load(time, address, name, code, number=0):
+    return record(0, time, struct.pack("<8x4Q", address, address, len(code), number)
                   + name.encode() + b"\0" + code)
 
 
 def move(time, old, new, size):
     return record(1, time, struct.pack("<8x5Q", new, old, new, size, 0))
+
+
+def lines(time, address, *entries):
+    """For the next load. Each entry is an offset, a line, a column and a file, as bytes."""
+    return record(2, time, struct.pack("<2Q", address, len(entries)) + b"".join(
+        struct.pack("<QII", address + offset, line, column) + file + b"\0"
+        for offset, line, column, file in entries))
 
 
 def frames(time, code_size, frame_size):

@@ -25,6 +25,7 @@ class Event(NamedTuple):
     fields: int = 0  # more of sample_type, which sample() takes as `more`
     flags: int = 0
     branch_type: int = 0
+    is_monotonic: bool = False
 
 
 DEFERRING = Event(stacks=True, flags=3 << 38)
@@ -44,9 +45,10 @@ def attr(event, size):
         return struct.pack("<IIQQQQQ32xQI", event.type, size, event.config, 1, sample_type,
                            group_with_ids, sample_id_all | event.precise << 15, registers,
                            64).ljust(size, b"\0")
-    known = struct.pack("<IIQQQQQ24xQQ", event.type, size, event.config, 1, sample_type, 0,
-                        sample_id_all | event.precise << 15 | event.flags, event.branch_type,
-                        3 if event.fields & USER_REGISTERS else 0)[:size]
+    flags = event.flags | event.is_monotonic << 25
+    known = struct.pack("<IIQQQQQ24xQQ4xI", event.type, size, event.config, 1, sample_type, 0,
+                        sample_id_all | event.precise << 15 | flags, event.branch_type,
+                        3 if event.fields & USER_REGISTERS else 0, event.is_monotonic)[:size]
     return known.ljust(min(size, 144), b"\0").ljust(size, b"\xff")
 
 
@@ -96,14 +98,14 @@ def call_stack(*calls):
     return words(len(calls), 0) + b"".join(words(*call, 0) for call in calls)
 
 
-def mapping(path, build_id="", status=None, start=BASE, time=0):
+def mapping(path, build_id="", status=None, start=BASE, time=0, pid=PID):
     """Maps a file from its first byte. `status` is its os.stat()."""
     if build_id:
         identity = struct.pack("<I20s", len(build_id) // 2, bytes.fromhex(build_id))
     else:
         identity = words(0, status.st_ino if status else 0, 0)
     body = words(start, 1 << 20, 0) + identity + struct.pack("<II", 5, 2) + padded(str(path))
-    return side_band(10, body, USER | (MMAP_BUILD_ID if build_id else 0), PID, time)
+    return side_band(10, body, USER | (MMAP_BUILD_ID if build_id else 0), pid, time)
 
 
 def fork(pid, time=1):

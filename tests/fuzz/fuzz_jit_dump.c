@@ -1,4 +1,4 @@
-/* A jitdump: the name, the code and the frame of what it puts at some addresses, at two times. */
+/* A jitdump: the name, code, lines and frame of what it puts at some addresses, at two times. */
 #include "common/base/files.h"
 #include "common/resolver/jit/jit.h"
 #include "tests/fuzz/fuzz.h"
@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct jit *jit = jit_create((struct jit_source){ .folder = -1 }, -1);
 
-	jit_dump_init(&jit->dump, file_from_memory(data, size), true);
+	jit_dump_init(&jit->dump, (struct jit_dump_file){ .fd = file_from_memory(data, size) },
+		      true);
 	jit_update(jit, true);
 	for (uint64_t time = 1; time < 100; time *= 50) {
 		jit_move_time(jit, time);
@@ -23,6 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			jit_frame_rule(jit, address);
 		}
 	}
+	vector_each(line, &jit->pending.tables.lines)
+		REQUIRE(line->size && line->start + line->size > line->start);
 	jit_destroy(jit);
 	return 0;
 }

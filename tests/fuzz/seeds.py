@@ -133,7 +133,11 @@ def jit_dumps(_):
     dump = made_jit_dump
     return [dump.HEADER + dump.frames(1, 40, 16) + dump.load(1, 0x10000, "first", bytes(40))
             + dump.record(2, 2, bytes(16)) + dump.move(20, 0x10000, 0x10040, 40)
-            + dump.load(30, 0x10010, "second", bytes(9))]
+            + dump.load(30, 0x10010, "second", bytes(9)),
+            dump.HEADER_OF_V8 + b"".join(
+                dump.lines(1, start, (64, 2, 1, b"a.js"), (70, 3, 5, b"a.js"))
+                + dump.load(1, start, f"JS:{tier}f a.js:2:1", bytes(32)) + b"spliced"
+                for start, tier in ((0x10000, "^"), (0x10020, "*")))]
 
 
 def gates(_):

@@ -56,7 +56,7 @@ static void fill_dictionary(uint64_t *seed, struct batch *batch)
 		vector_push(&batch->binaries, { TEXT, TEXT, below(seed, BINARY_KIND_COUNT),
 						below(seed, 2), below(seed, 2) });
 	for (uint32_t left = SOME(50); left; left--)
-		vector_push(&batch->functions, { ROW(binaries), NUMBER, TEXT, 0 });
+		vector_push(&batch->functions, { ROW(binaries), NUMBER, TEXT, 0, false });
 	for (uint32_t left = SOME(400); left; left--)
 		vector_push(&batch->locations, { ROW(functions), NUMBER });
 	for (uint32_t left = SOME(400); left; left--)

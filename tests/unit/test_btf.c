@@ -157,7 +157,7 @@ static void load(struct scene *scene, struct subject subject)
 	vector_push(&excerpt->symbols,
 		    { TEXT, subject.size, subject.name, subject.binding, false });
 	scene->binary = excerpt_binary(subject.module ? BINARY_MODULE : BINARY_KERNEL,
-				       &(struct excerpt_subject){ "[test]", "", TEXT });
+				       &(struct excerpt_subject){ "[test]", "", TEXT, 0 });
 	excerpt_add_to(scene->binary, excerpt);
 	excerpt_finish_binary(scene->binary);
 	excerpt->symbols.count--;

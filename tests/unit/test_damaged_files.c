@@ -29,7 +29,7 @@ static void add_excerpt(struct writer *writer)
 {
 	AUTO(excerpt_free) struct excerpt excerpt = { 0 };
 
-	vector_push(&excerpt.subjects, { "[kernel.kallsyms]", "abcd", 0x1000 });
+	vector_push(&excerpt.subjects, { "[kernel.kallsyms]", "abcd", 0x1000, 0 });
 	vector_push(&excerpt.pieces, { 0x1000, 1 });
 	vector_push(&excerpt.bytes, { 0xc3 });
 	vector_push(&excerpt.symbols, { .start = 0x1000, .size = 1, .name = "nothing" });

@@ -184,7 +184,7 @@ TEST(an_excerpt_whose_pieces_outrun_its_bytes_is_refused)
 	AUTO(excerpt_free) struct excerpt bad = { 0 }, decoded = { 0 };
 	AUTO_VECTOR byte_buffer payload = { 0 };
 
-	vector_push(&bad.subjects, { KERNEL_NAME, "", FAKE_TEXT });
+	vector_push(&bad.subjects, { KERNEL_NAME, "", FAKE_TEXT, 0 });
 	vector_push(&bad.pieces, { FAKE_TEXT, 2 });
 	vector_push(&bad.bytes, { 0xc3 });
 	excerpt_encode(&codec, &bad, &payload);

@@ -79,18 +79,6 @@ void jit_map_parse(struct jit_map *map, const char *text, size_t size, bool is_l
 	}
 }
 
-static bool is_born_after(int fd, uint64_t time)
-{
-	struct statx status;
-
-	if (statx(fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &status))
-		return true;
-	struct statx_timestamp born =
-		status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_mtime;
-
-	return born.tv_sec * NS_PER_SECOND + born.tv_nsec > time;
-}
-
 /* Anyone can write to /tmp. */
 static int open_if_trusted(const struct jit_source *source)
 {
@@ -104,7 +92,7 @@ static int open_if_trusted(const struct jit_source *source)
 
 	if (fd < 0 || fstat(fd, &opened) || opened.st_ino != named.st_ino ||
 	    timespec_ns(opened.st_mtim) < source->not_before ||
-	    (source->born_by && is_born_after(fd, source->born_by)))
+	    (source->born_by && file_birth_time(fd) > source->born_by))
 		return -1;
 	return opened.st_uid == source->owner || !opened.st_uid ? take_fd(&fd) : -1;
 }

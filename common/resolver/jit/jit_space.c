@@ -21,36 +21,75 @@ static struct jit_piece *find_overlap(const struct jit_space *space, uint64_t st
 static void add_piece(struct jit_space *space, uint64_t start, uint64_t end,
 		      struct jit_function *function)
 {
-	struct jit_piece piece = { start, end, function, 0 };
+	struct jit_piece piece = { start, end, .function = function };
 
 	if (start < end)
 		must_have(
 			tsearch(must_copy(&piece, sizeof(piece)), &space->pieces, compare_pieces));
 }
 
+bool jit_space_is_vacant(const struct jit_space *space, uint64_t start, uint64_t end)
+{
+	return !find_overlap(space, start, end);
+}
+
+static bool is_same(const struct symbol *a, const struct symbol *b)
+{
+	return a->start == b->start && a->end == b->end && !strcmp(a->name, b->name);
+}
+
+/* A map that is written afresh mostly repeats itself, and one beside a jitdump says less. */
+static bool adds_nothing(const struct jit_function *added, const struct jit_piece *old)
+{
+	if (added->dump)
+		return false;
+	return (old->function->dump && !old->function->is_inherited) ||
+	       (is_same(&added->symbol, &old->function->symbol) &&
+		old->start == added->symbol.start && old->end == added->symbol.end);
+}
+
+/* A jitdump's record may come long after its code ran, and so may a child's own first line. */
+static void doubt_names(struct jit_space *space, struct jit_function *old,
+			struct jit_function *added)
+{
+	if (is_same(&old->symbol, &added->symbol))
+		return;
+	if (space->is_hindsight && !added->time)
+		old->is_contested = added->is_contested = true;
+	if ((old->dump || old->is_inherited) && old->last_named > added->time &&
+	    !old->is_withdrawn) {
+		old->is_withdrawn = true;
+		vector_push(&space->withdrawn, old);
+	}
+}
+
 void jit_space_add(struct jit_space *space, struct jit_function function)
 {
-	uint64_t time = function.time, start = function.symbol.start, end = function.symbol.end;
+	uint64_t time = function.time ?: space->this_read;
+	uint64_t start = function.symbol.start, end = function.symbol.end;
 	struct jit_piece *old = find_overlap(space, start, end);
 
-	/* A map that is written afresh mostly repeats itself, as does one beside a jitdump. */
-	if (old && !function.code.size && old->start == start && old->end == end &&
-	    old->function->symbol.start == start &&
-	    (old->function->code.size || !strcmp(old->function->symbol.name, function.symbol.name)))
+	if (old && adds_nothing(&function, old))
 		return;
 	/* Threads may write their records a little out of order. */
 	if (time && space->past.count)
 		time = MAX(time, vector_last(&space->past).until);
 	for (; old; old = find_overlap(space, start, end)) {
+		doubt_names(space, old->function, &function);
 		tdelete(old, &space->pieces, compare_pieces);
 		add_piece(space, old->start, start, old->function);
 		add_piece(space, end, old->end, old->function);
 		if (time)
-			vector_push(&space->past, { MAX(old->start, start), MIN(old->end, end),
-						    old->function, time });
+			vector_push(&space->past,
+				    { MAX(old->start, start), MIN(old->end, end), old->function,
+				      function.time ?: space->last_read, time });
 		space->replacements += !time;
 		free(old);
 	}
+	if (space->past.count && !space->unsure)
+		space->unsure =
+			arena_copy(&space->arena, &(struct jit_function){ .is_contested = true },
+				   sizeof(function));
 	function.number = space->additions;
 	function.symbol.name = arena_strdup(&space->arena, function.symbol.name);
 	add_piece(space, start, end, arena_copy(&space->arena, &function, sizeof(function)));
@@ -66,7 +105,8 @@ struct jit_function *jit_space_find(const struct jit_space *space, uint64_t addr
 {
 	for (size_t i = first_taken_after(space, time); i < space->past.count; i++)
 		if (address >= space->past.at[i].start && address < space->past.at[i].end)
-			return space->past.at[i].function;
+			return time < space->past.at[i].sure_until ? space->past.at[i].function
+								   : space->unsure;
 	const struct jit_piece *piece =
 		address < UINT64_MAX ? find_overlap(space, address, address + 1) : NULL;
 
@@ -75,9 +115,13 @@ struct jit_function *jit_space_find(const struct jit_space *space, uint64_t addr
 
 uint64_t jit_space_next_change(const struct jit_space *space, uint64_t time)
 {
-	size_t index = first_taken_after(space, time);
+	const struct jit_piece *all = space->past.at;
+	size_t first = first_taken_after(space, time);
+	uint64_t next = UINT64_MAX;
 
-	return index < space->past.count ? space->past.at[index].until : UINT64_MAX;
+	for (size_t i = first; i < space->past.count && all[i].until == all[first].until; i++)
+		next = MIN(next, all[i].sure_until > time ? all[i].sure_until : all[i].until);
+	return next;
 }
 
 void jit_space_free(struct jit_space *space)
@@ -85,4 +129,5 @@ void jit_space_free(struct jit_space *space)
 	arena_free(&space->arena);
 	tdestroy(space->pieces, free);
 	vector_free(&space->past);
+	vector_free(&space->withdrawn);
 }

@@ -153,8 +153,9 @@ static uint32_t add_location(struct batch *batch, struct object *object,
 			       : place->key.function;
 	object->symbol = symbol;
 	if (!last || last->start != start || strcmp(last->name, object->name))
-		vector_push(&batch->functions,
-			    { 0, start, arena_strdup(&batch->strings, object->name), 0 });
+		vector_push(
+			&batch->functions,
+			{ .start = start, .name = arena_strdup(&batch->strings, object->name) });
 	struct batch_location location = { batch->functions.count - 1, place->key.address - start };
 
 	if (!batch->locations.count ||
