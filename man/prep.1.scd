@@ -935,7 +935,8 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 	graph, the hot structs, contention and advice, and any comparison,
 	gates and warnings. Click a row to fold it, an event to sort by it, or a frame to zoom
 	in. A struct is drawn as up to 24 cache lines, as if it began one; the
-	redder a member, the more it costs, and hatched bytes are unused.
+	redder a member, the more it costs, and hatched bytes are unused. A flame graph of over
+	50,000 frames leaves out the smallest, and says below what share.
 
 *--format pprof*
 	A gzipped profile for *pprof*, Pyroscope or Parca, with mappings,

@@ -6,17 +6,20 @@
 #include "report/workspace/metrics.h"
 
 struct folded_line {
+	uint32_t key; /* the frame */
 	char *text;
 	uint64_t period;
 };
 
 static void append_frames(byte_buffer *text, const struct stack_tree *tree, uint32_t frame)
 {
-	if (tree->frames.at[frame].key.parent != NO_ID) {
-		append_frames(text, tree, tree->frames.at[frame].key.parent);
+	struct prefix_node node = tree->frames.nodes.at[frame];
+
+	if (node.parent != NO_ID) {
+		append_frames(text, tree, node.parent);
 		vector_push(text, ';');
 	}
-	for (const char *name = tree->names.at[tree->frames.at[frame].key.name].key; *name; name++)
+	for (const char *name = tree->names.at[node.label].key; *name; name++)
 		vector_push(text, *name == ';' ? ':' : *name);
 }
 
@@ -28,29 +31,30 @@ static int compare_lines(const void *left, const void *right)
 
 void folded_print(struct workspace *workspace, FILE *out)
 {
-	AUTO_VECTOR VECTOR(struct folded_line) lines = { 0 };
+	KEY_TABLE(struct folded_line) lines = { 0 };
 	AUTO(stack_tree_free) struct stack_tree tree;
+	AUTO_VECTOR byte_buffer text = { 0 };
 	size_t metric = metric_for_order(workspace, false);
 
 	stack_tree_init(&tree, workspace);
 	vector_each(cell, &workspace->profile.cells)
 		if (cell->key.event == metric || metric_of_cell(workspace, metric, cell))
 			stack_tree_add(&tree, cell);
-	for (uint32_t frame = 0; frame < tree.frames.count; frame++) {
-		const struct cost *costs = stack_tree_costs(&tree, frame);
-		byte_buffer text = { 0 };
-
-		if (!profile_samples(&workspace->profile, costs))
-			continue;
-		append_frames(&text, &tree, frame);
-		vector_push(&lines,
-			    { buffer_string(&text), metric_value(workspace, metric, costs) });
+	vector_each(own, &tree.costs)
+		if (own->cost.samples)
+			key_table_get(&lines, own->key.frame)->period +=
+				own_cost_value(&tree, own, metric);
+	vector_each(line, &lines) {
+		text.count = 0;
+		append_frames(&text, &tree, line->key);
+		line->text = must_strndup(text.at, text.count);
 	}
 	vector_sort(&lines, compare_lines);
 	vector_each(line, &lines) {
 		fprintf(out, "%s %" PRIu64 "\n", line->text, line->period);
 		free(line->text);
 	}
+	key_table_free(&lines);
 	workspace_note_missing_stacks(workspace);
 	if (workspace_event_count(workspace) > 1 && !workspace->display.order)
 		note_add(workspace, NOTE_HINT,

@@ -120,7 +120,7 @@ static uint64_t location_id(struct exporting *e, struct location_key key)
 	location->mapping_id = mapping->id;
 	for (uint32_t i = 0; i < span.count; i++)
 		location->lines[span.count - 1 - i] =
-			line_for(e, e->paths.frames.at[span.first + i]);
+			line_for(e, paths_frame_in(&e->paths, span, i));
 	return id;
 }
 
@@ -144,10 +144,10 @@ static void add_sample(struct exporting *e, const struct merged_sample *merged)
 
 	vector_push(&ids, location_id(e, key->own));
 	for (uint32_t frame = key->stack; frame != NO_ID;
-	     frame = e->catalog->frames.at[frame].key.parent)
+	     frame = e->catalog->frames.nodes.at[frame].parent)
 		vector_push(&ids,
 			    location_id(e, e->catalog->locations
-						   .at[e->catalog->frames.at[frame].key.location]
+						   .at[e->catalog->frames.nodes.at[frame].label]
 						   .key));
 	if (key->is_cut)
 		vector_push(&ids,

@@ -18,7 +18,7 @@ void catalog_free(struct catalog *catalog)
 	key_table_free(&catalog->threads);
 	key_table_free(&catalog->tasks);
 	key_table_free(&catalog->locations);
-	key_table_free(&catalog->frames);
+	prefix_tree_free(&catalog->frames);
 	string_table_free(&catalog->strings);
 }
 
@@ -149,7 +149,9 @@ void catalog_import_code(struct catalog *catalog, const struct batch *batch, str
 void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
 			   struct batch_ids *ids)
 {
-	ids->locations.count = ids->frames.count = 0;
+	AUTO_VECTOR u32_vector unseen = { 0 };
+
+	ids->locations.count = 0;
 	vector_each(row, &batch->locations) {
 		uint64_t address = batch->functions.at[row->function].start + row->offset;
 		uint32_t id = key_table_intern(&catalog->locations,
@@ -157,12 +159,20 @@ void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
 
 		vector_push(&ids->locations, id);
 	}
-	vector_each(row, &batch->frames) {
-		uint32_t parent = row->parent == NO_ID ? NO_ID : ids->frames.at[row->parent];
-		uint32_t id = key_table_intern(&catalog->frames,
-					       { parent, ids->locations.at[row->location] });
+	vector_resize(&ids->frames, batch->frames.count);
+	memset(ids->frames.at, 0xff, batch->frames.count * sizeof(*ids->frames.at));
+	vector_each(site, &batch->sites) {
+		uint32_t row = site->stack;
 
-		vector_push(&ids->frames, id);
+		for (; row != NO_ID && ids->frames.at[row] == NO_ID;
+		     row = batch->frames.at[row].parent)
+			vector_push(&unseen, row);
+		for (uint32_t id = row == NO_ID ? NO_ID : ids->frames.at[row]; unseen.count;) {
+			row = unseen.at[--unseen.count];
+			ids->frames.at[row] = id = prefix_tree_extend(
+				&catalog->frames, id,
+				ids->locations.at[batch->frames.at[row].location]);
+		}
 	}
 }
 

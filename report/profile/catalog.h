@@ -7,6 +7,7 @@
 
 #include "common/base/string_table.h"
 #include "common/model/batch.h"
+#include "report/profile/prefix_tree.h"
 
 /* A name that can change. The one from the latest point in the recording wins. */
 struct latest_name {
@@ -100,7 +101,7 @@ struct catalog {
 	KEY_TABLE(struct catalog_thread) threads;
 	KEY_SET(struct task_key) tasks;
 	KEY_SET(struct location_key) locations;
-	KEY_SET(struct batch_frame) frames;
+	struct prefix_tree frames; /* of locations, outermost first */
 };
 
 /* The id of each row of one batch. */
@@ -110,7 +111,7 @@ struct batch_ids {
 	u32_vector functions;
 	u32_vector tasks;
 	u32_vector locations;
-	u32_vector frames;
+	u32_vector frames; /* only of those that a site's stack has */
 };
 
 void catalog_free(struct catalog *catalog);

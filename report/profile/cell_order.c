@@ -48,7 +48,7 @@ ordered_cell_vector cells_in_order(const struct profile *profile)
 {
 	const struct catalog *catalog = &profile->catalog;
 	AUTO_FREE uint64_t *functions = must_calloc(catalog->functions.count, sizeof(*functions));
-	AUTO_FREE uint64_t *stacks = must_calloc(catalog->frames.count, sizeof(*stacks));
+	AUTO_FREE uint64_t *stacks = must_calloc(catalog->frames.nodes.count, sizeof(*stacks));
 	ordered_cell_vector cells = { 0 };
 
 	for (size_t id = 0; id < catalog->functions.count; id++) {
@@ -57,9 +57,9 @@ ordered_cell_vector cells_in_order(const struct profile *profile)
 		functions[id] = HASH(hash_text(key.name), key.start, key.unread,
 				     hash_binary(catalog, key.binary));
 	}
-	for (size_t id = 0; id < catalog->frames.count; id++) {
-		__auto_type key = catalog->frames.at[id].key;
-		struct location_key location = catalog->locations.at[key.location].key;
+	for (size_t id = 0; id < catalog->frames.nodes.count; id++) {
+		__auto_type key = catalog->frames.nodes.at[id];
+		struct location_key location = catalog->locations.at[key.label].key;
 
 		stacks[id] = HASH(key.parent == NO_ID ? 0 : stacks[key.parent], location.address,
 				  functions[location.function]);

@@ -66,6 +66,11 @@ static inline uint64_t cell_blamed_address(const struct cell_key *cell)
 	return cell->address + (blame_names_instruction(cell->blame) ? cell->blame_offset : 0);
 }
 
+static inline struct location_key cell_blamed_location(const struct cell_key *cell)
+{
+	return (struct location_key){ cell_blamed_address(cell), cell->function };
+}
+
 static inline uint64_t cell_data_address(const struct cell_key *cell)
 {
 	/* The top bits of an address are all the same. */

@@ -100,11 +100,10 @@ bool function_search_matches(const struct function_search *search, uint32_t func
 bool function_search_covers(const struct function_search *search, struct paths *paths,
 			    const struct cell_key *cell)
 {
-	struct code_span span = paths_expand(
-		paths, (struct location_key){ cell_blamed_address(cell), cell->function });
+	struct code_span span = paths_expand(paths, cell_blamed_location(cell));
 
 	for (uint32_t i = 0; i < span.count; i++)
-		if (function_search_matches(search, paths->frames.at[span.first + i].function))
+		if (function_search_matches(search, paths_frame_in(paths, span, i).function))
 			return true;
 	return false;
 }

@@ -1,6 +1,6 @@
 /*
  * paths: call stacks as the views show them: by function, with inlined calls as frames of their
- * own, and with "[cut]" at the root of one that is not whole. Each distinct path has one id.
+ * own, and with "[cut]" at the root of one that is not whole. Each distinct frame has one id.
  */
 #pragma once
 
@@ -13,17 +13,8 @@ struct code_frame {
 	uint32_t function;
 };
 
-struct path_node {
-	struct {
-		struct code_frame frame;
-		uint64_t parent; /* or NO_ID */
-	} key;
-	uint32_t depth;	       /* of the outermost, 1 */
-	const uint32_t *chain; /* see paths_chain() */
-};
-
 struct code_span {
-	uint32_t first; /* in `frames` */
+	uint32_t first; /* in `expanded` */
 	uint32_t count;
 };
 
@@ -33,17 +24,15 @@ struct paths {
 	struct code_index *code;
 	bool with_lines;
 	bool with_inlines;
-	KEY_TABLE(struct path_node) nodes;
+	KEY_SET(struct code_frame) frames;
+	u32_vector expanded; /* ids of frames */
 	KEY_TABLE(struct {
 		struct location_key key;
 		struct code_span span;
 	}) expansions;
-	VECTOR(struct code_frame) frames;
-	KEY_TABLE(struct {
-		uint64_t key;
-		uint32_t path;
-	}) of_stack;
-	struct arena chains;
+	VECTOR(struct code_span) of_location; /* the same by the catalog's id, or zeros */
+	u32_vector callers;
+	u32_vector path;
 };
 
 /* Frees all that it has worked out, and leaves it ready for use. */
@@ -53,6 +42,16 @@ void paths_forget(struct paths *paths);
 struct code_frame paths_own_frame(struct paths *paths, const struct cell_key *cell);
 /* Each function is at the line where it calls the next; the last, at the address's own. */
 struct code_span paths_expand(struct paths *paths, struct location_key location);
-uint32_t paths_of_cell(struct paths *paths, const struct cell_key *cell);
-/* The path's nodes, outermost first. Lasts until paths_forget(). */
-const uint32_t *paths_chain(struct paths *paths, uint32_t path);
+/* The ids of its frames, outermost first. Lasts until the next call. */
+const u32_vector *paths_of_cell(struct paths *paths, const struct cell_key *cell);
+
+static inline struct code_frame paths_frame(const struct paths *paths, uint32_t id)
+{
+	return paths->frames.at[id].key;
+}
+
+static inline struct code_frame paths_frame_in(const struct paths *paths, struct code_span span,
+					       uint32_t index)
+{
+	return paths_frame(paths, paths->expanded.at[span.first + index]);
+}

@@ -201,9 +201,10 @@ bool workspace_counts(struct workspace *workspace, struct paths *paths, const st
 		return true;
 	if (!workspace->display.counts_callers)
 		return false;
-	for (uint32_t path = paths_of_cell(paths, &cell->key); path != NO_ID;
-	     path = paths->nodes.at[path].key.parent) {
-		uint32_t function = paths->nodes.at[path].key.frame.function;
+	const u32_vector *path = paths_of_cell(paths, &cell->key);
+
+	vector_each(id, path) {
+		uint32_t function = paths_frame(paths, *id).function;
 
 		if (function != CUT_FUNCTION &&
 		    filter_keeps(workspace->filter, &workspace->profile.catalog, &cell->key,

@@ -128,6 +128,19 @@ class PageTest(ToolTest):
         self.assertEqual(self.frames(), {"all": 100, "app": 100, "parse": 25, "print": 75})
         self.assert_quiet()
 
+    def test_a_large_flame_graph_leaves_out_small_frames_and_says_so(self):
+        self.write([Sample("hot", period=240000, callers=("main",))] +
+                   [Sample(f"f{i % 250}", period=1, callers=("main", f"g{i // 250}"))
+                    for i in range(60000)])
+        self.show()
+        self.assertIn("Frames under 0.001% of the whole are left out",
+                      self.page.each("#flame p.note")[0])
+        self.assertEqual(self.frames(), {"all": 100, "app": 100, "main": 100, "hot": 80})
+        self.page.enter("#flame input", "g")
+        self.assertEqual(self.page.each("#flame .controls .note"), ["20.00% matches"])
+        self.page.enter("#flame input", "f")
+        self.assertEqual(self.page.each("#flame .controls .note"), ["0.00% matches"])
+
     def test_names_stay_text(self):
         self.write([Sample(name, comm="</script>") for name in MARKUP])
         self.show("--sort", "sym")

@@ -66,19 +66,18 @@ static bool count_frames(struct judging *j, const struct cell *cell)
 	bool matches = false;
 
 	if (j->is_inclusive) {
-		for (uint32_t path = paths_of_cell(paths, &cell->key); path != NO_ID;
-		     path = paths->nodes.at[path].key.parent)
-			matches |= count_frame(j, cell, paths->nodes.at[path].key.frame);
+		const u32_vector *path = paths_of_cell(paths, &cell->key);
+
+		for (size_t i = path->count; i--;)
+			matches |= count_frame(j, cell, paths_frame(paths, path->at[i]));
 		return matches;
 	}
 	if (!j->gate->key->is_function)
 		return count_frame(j, cell, paths_own_frame(paths, &cell->key));
-	struct code_span span =
-		paths_expand(paths, (struct location_key){ cell_blamed_address(&cell->key),
-							   cell->key.function });
+	struct code_span span = paths_expand(paths, cell_blamed_location(&cell->key));
 
 	for (uint32_t i = 0; i < span.count; i++)
-		matches |= count_frame(j, cell, paths->frames.at[span.first + i]);
+		matches |= count_frame(j, cell, paths_frame_in(paths, span, i));
 	return matches;
 }
 

@@ -109,7 +109,9 @@ function flameSection({ flame, metric }) {
 
 	return [
 		element("p.note", "Click a frame to zoom in, or one above it to zoom out.",
-			!flame.has_stacks && " The recording has no call stacks; record with prec -g to see callers."),
+			!flame.has_stacks && " The recording has no call stacks; record with prec -g to see callers.",
+			flame.least_percent && ` Frames under ${flame.least_percent}% of the whole are left out, of the search too, ` +
+				"and count for their callers; --format folded has them all."),
 		element("div.controls", searchBox("Search frames", wanted => graph.search(wanted)),
 			eventChooser(flame.metrics, metric, event => graph.weigh(event)),
 			button("button.reset", "Reset zoom", () => graph.zoom(graph.root)), graph.status),

@@ -1,44 +1,16 @@
 #include "report/views/flame/stack_tree.h"
 
+#include "report/workspace/metrics.h"
+
 void stack_tree_init(struct stack_tree *tree, struct workspace *workspace)
 {
 	*tree = (struct stack_tree){ workspace, .paths = workspace_paths(workspace, false) };
 }
 
-static uint32_t extend(struct stack_tree *tree, uint32_t parent, const char *name)
+static uint32_t name_id(struct stack_tree *tree, const char *name)
 {
-	const char *interned = string_table_intern(&tree->workspace->profile.catalog.strings, name);
-	uint32_t name_id = key_table_intern(&tree->names, interned);
-	uint32_t frame = key_table_intern(&tree->frames, { parent, name_id });
-
-	while (tree->costs.count < tree->frames.count * workspace_event_count(tree->workspace))
-		vector_push(&tree->costs, { 0 });
-	return frame;
-}
-
-static uint32_t frame_of(struct stack_tree *tree, uint32_t command, uint32_t path)
-{
-	const struct paths *paths = &tree->paths;
-	AUTO_VECTOR u32_vector unseen = { 0 };
-	uint32_t frame = command;
-
-	for (; path != NO_ID; path = paths->nodes.at[path].key.parent) {
-		__auto_type known = key_table_find(&tree->of_path, { command, path });
-
-		if (known) {
-			frame = known->frame;
-			break;
-		}
-		vector_push(&unseen, path);
-	}
-	while (unseen.count) {
-		path = unseen.at[--unseen.count];
-		frame = extend(tree, frame,
-			       catalog_function_name(paths->catalog,
-						     paths->nodes.at[path].key.frame.function));
-		key_table_get(&tree->of_path, { command, path })->frame = frame;
-	}
-	return frame;
+	return key_table_intern(&tree->names,
+				string_table_intern(&tree->paths.catalog->strings, name));
 }
 
 void stack_tree_add(struct stack_tree *tree, const struct cell *cell)
@@ -46,17 +18,35 @@ void stack_tree_add(struct stack_tree *tree, const struct cell *cell)
 	if (!workspace_shows(tree->workspace, cell))
 		return;
 	const char *comm = tree->workspace->profile.catalog.tasks.at[cell->key.task].key.comm;
-	uint32_t command = extend(tree, NO_ID, *comm ? comm : "[unknown]");
-	uint32_t frame = frame_of(tree, command, paths_of_cell(&tree->paths, &cell->key));
+	uint32_t frame =
+		prefix_tree_extend(&tree->frames, NO_ID, name_id(tree, *comm ? comm : "[unknown]"));
+	const u32_vector *path = paths_of_cell(&tree->paths, &cell->key);
 
-	cost_add(&stack_tree_costs(tree, frame)[cell->key.event], cell->cost);
+	while (tree->name_ids.count < tree->paths.frames.count)
+		vector_push(&tree->name_ids, NO_ID);
+	vector_each(id, path) {
+		uint32_t *name = &tree->name_ids.at[*id];
+
+		if (*name == NO_ID)
+			*name = name_id(tree, catalog_function_name(
+						      tree->paths.catalog,
+						      paths_frame(&tree->paths, *id).function));
+		frame = prefix_tree_extend(&tree->frames, frame, *name);
+	}
+	cost_add(&key_table_get(&tree->costs, { frame, cell->key.event })->cost, cell->cost);
 }
 
 void stack_tree_free(struct stack_tree *tree)
 {
 	paths_forget(&tree->paths);
 	key_table_free(&tree->names);
-	key_table_free(&tree->frames);
-	vector_free(&tree->costs);
-	key_table_free(&tree->of_path);
+	vector_free(&tree->name_ids);
+	prefix_tree_free(&tree->frames);
+	key_table_free(&tree->costs);
+}
+
+uint64_t own_cost_value(const struct stack_tree *tree, const struct own_cost *own, size_t metric)
+{
+	return metric_of_cell(tree->workspace, metric,
+			      &(struct cell){ .key.event = own->key.event, .cost = own->cost });
 }

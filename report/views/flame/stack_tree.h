@@ -9,22 +9,22 @@
 /* As enum detail. */
 #define STACK_TREE_DETAILS (DETAIL_COMM | DETAIL_STACK | DETAIL_INSTRUCTION)
 
+/* What was sampled in a frame itself. */
+struct own_cost {
+	struct {
+		uint32_t frame;
+		uint32_t event;
+	} key;
+	struct cost cost;
+};
+
 struct stack_tree {
 	struct workspace *workspace;
 	struct paths paths;
 	KEY_SET(const char *) names;
-	KEY_SET(struct {
-		uint32_t parent; /* or NO_ID */
-		uint32_t name;
-	}) frames;
-	VECTOR(struct cost) costs; /* each frame's own, for each event */
-	KEY_TABLE(struct {
-		struct {
-			uint32_t command; /* a frame */
-			uint32_t path;
-		} key;
-		uint32_t frame;
-	}) of_path;
+	u32_vector name_ids;	   /* by the id that `paths` has for a frame, or NO_ID */
+	struct prefix_tree frames; /* of the ids of names */
+	KEY_TABLE(struct own_cost) costs;
 };
 
 void stack_tree_init(struct stack_tree *tree, struct workspace *workspace);
@@ -32,7 +32,5 @@ void stack_tree_init(struct stack_tree *tree, struct workspace *workspace);
 void stack_tree_add(struct stack_tree *tree, const struct cell *cell);
 void stack_tree_free(struct stack_tree *tree);
 
-static inline struct cost *stack_tree_costs(const struct stack_tree *tree, uint32_t frame)
-{
-	return tree->costs.at + frame * workspace_event_count(tree->workspace);
-}
+/* What it adds to a metric. */
+uint64_t own_cost_value(const struct stack_tree *tree, const struct own_cost *own, size_t metric);

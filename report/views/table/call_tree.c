@@ -9,11 +9,30 @@ struct branch {
 	size_t filled;
 };
 
+static const struct traced_stack *stack_of(const struct tree_request *request,
+					   const struct occurrence *at)
+{
+	return &request->stacks->all.at[at->stack];
+}
+
+/* NO_ID past either end. */
+static uint32_t node_ahead(const struct tree_request *request, const struct occurrence *at,
+			   int32_t ahead)
+{
+	const struct traced_stack *stack = stack_of(request, at);
+	uint32_t place = at->next + ahead;
+
+	return place < stack->length ? stack->chain[place] : NO_ID;
+}
+
 static uint32_t next_function(const struct tree_request *request, const struct occurrence *at)
 {
-	if (at->next < 0 || (uint32_t)at->next >= at->length)
-		return NO_ID;
-	return request->paths->nodes.at[at->chain[at->next]].key.frame.function;
+	uint32_t node = node_ahead(request, at, 0);
+
+	return node == NO_ID
+		       ? NO_ID
+		       : paths_frame(request->paths, request->stacks->calls.nodes.at[node].label)
+				 .function;
 }
 
 static int compare_nodes(const void *left, const void *right, void *context)
@@ -26,25 +45,27 @@ static int compare_nodes(const void *left, const void *right, void *context)
 						    b->function);
 }
 
-static bool is_at_same_node(const struct occurrence *a, const struct occurrence *b, int32_t ahead)
+static bool is_at_same_node(const struct tree_request *request, const struct occurrence *a,
+			    const struct occurrence *b, int32_t ahead)
 {
-	uint32_t in_a = a->next + ahead, in_b = b->next + ahead;
+	uint32_t node = node_ahead(request, a, ahead);
 
-	return in_a < a->length && in_b < b->length && a->chain[in_a] == b->chain[in_b];
+	return node != NO_ID && node == node_ahead(request, b, ahead);
 }
 
 /* How many of their next frames are the same nodes. Paths that share a node share all above it. */
 static uint32_t shared_run(const struct tree_request *request, const struct occurrence *occurrences,
 			   size_t count)
 {
-	uint32_t run = request->step < 0 ? (uint32_t)occurrences->next + 1 : occurrences->length;
+	uint32_t run = request->step < 0 ? (uint32_t)occurrences->next + 1
+					 : stack_of(request, occurrences)->length;
 
 	for (size_t i = 0; i < count && run; i++) {
 		if (request->step < 0) {
-			run *= is_at_same_node(occurrences, &occurrences[i], 0);
+			run *= is_at_same_node(request, occurrences, &occurrences[i], 0);
 			continue;
 		}
-		while (run && !is_at_same_node(occurrences, &occurrences[i], run - 1))
+		while (run && !is_at_same_node(request, occurrences, &occurrences[i], run - 1))
 			run--;
 	}
 	return run;
@@ -74,16 +95,19 @@ static void grow(const struct tree_request *request, struct call_node *node,
 {
 	KEY_TABLE(struct branch) branches = { 0 };
 	struct occurrence *copy = must_copy(occurrences, count * sizeof(*copy));
+	uint32_t *branch_of = must_realloc(NULL, count, sizeof(*branch_of));
 	size_t placed = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		struct branch *branch = key_table_get(&branches, next_function(request, &copy[i]));
+		const struct traced_stack *stack = stack_of(request, &copy[i]);
 
+		branch_of[i] = branch - branches.at;
 		branch->costs = branch->costs
 					?: arena_alloc(request->arena,
 						       workspace_event_count(request->workspace) *
 							       sizeof(struct cost));
-		cost_add(&branch->costs[copy[i].event], copy[i].cost);
+		cost_add(&branch->costs[stack->event], stack->cost);
 		branch->count++;
 	}
 	vector_each(branch, &branches) {
@@ -91,14 +115,13 @@ static void grow(const struct tree_request *request, struct call_node *node,
 		placed += branch->count;
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct occurrence *place =
-			&occurrences[key_table_get(&branches, next_function(request, &copy[i]))
-					     ->filled++];
+		struct occurrence *place = &occurrences[branches.at[branch_of[i]].filled++];
 
 		*place = copy[i];
 		place->next += request->step;
 	}
 	free(copy);
+	free(branch_of);
 	node->children = arena_alloc(request->arena, branches.count * sizeof(*node->children));
 	vector_each(branch, &branches) {
 		if (branch->key == NO_ID ||

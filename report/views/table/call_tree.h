@@ -3,13 +3,29 @@
 
 #include "report/workspace/workspace.h"
 
-/* Where in one cell's stack the tree begins. */
-struct occurrence {
-	const uint32_t *chain; /* as from paths_chain() */
+/* Cells with the same path, which count for the same rows. */
+struct traced_stack {
+	struct {
+		uint32_t leaf;	  /* a node of `calls` */
+		uint32_t context; /* stands for all else that the rows depend on */
+		struct code_frame own;
+	} key;
+	const uint32_t *chain; /* its nodes, outermost first */
 	uint32_t length;
-	int32_t next; /* the place in the chain of the first frame to show */
 	uint32_t event;
 	struct cost cost;
+};
+
+struct traced_stacks {
+	struct prefix_tree calls; /* of the ids of `paths` */
+	KEY_TABLE(struct traced_stack) all;
+	struct arena chains;
+};
+
+/* Where in one stack a tree begins. */
+struct occurrence {
+	uint32_t stack;
+	int32_t next; /* the place in the chain of the first frame to show */
 };
 
 struct call_node {
@@ -22,6 +38,7 @@ struct call_node {
 struct tree_request {
 	struct workspace *workspace;
 	const struct paths *paths;
+	const struct traced_stacks *stacks;
 	int step; /* 1 for callees, -1 for callers */
 	const struct cost *wholes;
 	double least_percent; /* of those, in some event; smaller branches are left out */

@@ -1,13 +1,21 @@
 /* Adds a profile's cells to the rows of a hist. */
+#include "common/base/radix_sort.h"
 #include "report/views/table/hist.h"
 
 /* Cells that differ only in what the rows and trees don't show, merged. */
 struct stack_cell {
 	struct {
-		struct cell_key cell; /* its `stack` is a path */
-		struct code_frame own;
+		uint32_t context;
+		uint32_t callers;
+		uint32_t leaf; /* the first of its span */
 	} key;
+	uint32_t cell; /* any of them */
 	struct cost cost;
+};
+
+struct frame_row {
+	uint32_t context; /* for which `row` holds, or NO_ID */
+	uint32_t row;	  /* of the last level; NO_ID if it is hidden */
 };
 
 struct counting {
@@ -15,6 +23,10 @@ struct counting {
 	struct paths *paths;
 	bool by_function; /* some key is the function, so trees needn't repeat it */
 	uint32_t serial;
+	KEY_SET(struct cell_key) contexts; /* what a row depends on, besides the frame */
+	KEY_TABLE(struct stack_cell) merged;
+	VECTOR(struct frame_row) rows; /* by frame */
+	u32_vector chain;
 };
 
 static bool row_is(const struct hist *hist, uint32_t row, uint64_t parent, uint64_t id)
@@ -98,94 +110,151 @@ static uint32_t count_self(struct hist *hist, const struct cell_key *cell,
 	return row;
 }
 
-/* Returns the row of the last level, or NO_ID if this stack has been in it already. */
-static uint32_t count_frame(struct counting *c, const struct stack_cell *stack,
-			    const struct code_frame *frame)
+/* Of the last level; NO_ID if the frame is hidden. */
+static uint32_t row_of_frame(struct counting *c, uint32_t context, uint32_t id)
 {
-	struct hist *hist = c->hist;
-	uint32_t row = 0;
-	bool is_new = false;
+	struct frame_row *known = &c->rows.at[id];
 
-	for (size_t level = 0; level < hist->request.keys->count; level++) {
-		row = step_down(hist, row, level, &stack->key.cell, frame);
-		is_new = hist->rows.at[row].counted_for != c->serial;
-		hist->rows.at[row].counted_for = c->serial;
-		if (is_new && hist->request.inclusive)
-			cost_add(&hist_costs(hist, row)[stack->key.cell.event], stack->cost);
-	}
-	return is_new ? row : NO_ID;
+	if (known->context == context)
+		return known->row;
+	const struct cell_key *cell = &c->contexts.at[context].key;
+	struct code_frame frame = paths_frame(c->paths, id);
+	uint32_t row = shows(c->hist, cell, &frame) ? 0 : NO_ID;
+
+	for (size_t level = 0; row != NO_ID && level < c->hist->request.keys->count; level++)
+		row = step_down(c->hist, row, level, cell, &frame);
+	*known = (struct frame_row){ context, row };
+	return row;
 }
 
-static void add_occurrence(struct counting *c, uint32_t row, enum tree_kind kind,
-			   const struct stack_cell *stack, int32_t place)
+/* Counts the stack for the row and those above it. False if it has been in that row already. */
+static bool count_once(struct counting *c, uint32_t row, uint32_t event, const struct cost *cost)
 {
-	uint32_t path = stack->key.cell.stack;
+	struct hist *hist = c->hist;
 
-	if (row == NO_ID || !c->hist->request.with_trees)
-		return;
+	if (row == NO_ID || hist->rows.at[row].counted_for == c->serial)
+		return false;
+	for (; row && hist->rows.at[row].counted_for != c->serial;
+	     row = hist->rows.at[row].key.parent) {
+		hist->rows.at[row].counted_for = c->serial;
+		if (hist->request.inclusive)
+			cost_add(&hist_costs(hist, row)[event], *cost);
+	}
+	return true;
+}
+
+/* Returns the traced stack if it is new, and so has yet to be added to the trees; else NO_ID. */
+static uint32_t trace(struct counting *c, const struct stack_cell *stack, const u32_vector *path,
+		      struct code_frame own)
+{
+	struct traced_stacks *stacks = &c->hist->traced;
+	uint32_t node = NO_ID;
+	bool added;
+
+	vector_resize(&c->chain, path->count);
+	for (size_t i = 0; i < path->count; i++)
+		c->chain.at[i] = node = prefix_tree_extend(&stacks->calls, node, path->at[i]);
+	struct traced_stack *traced =
+		key_table_add(&stacks->all, &added, { node, stack->key.context, own });
+
+	cost_add(&traced->cost, stack->cost);
+	if (!added)
+		return NO_ID;
+	traced->chain = arena_copy(&stacks->chains, c->chain.at, path->count * sizeof(node));
+	traced->length = path->count;
+	traced->event = c->contexts.at[stack->key.context].key.event;
+	return traced - stacks->all.at;
+}
+
+static void add_occurrence(struct counting *c, uint32_t row, enum tree_kind kind, uint32_t traced,
+			   int32_t place)
+{
 	struct row_stacks *stacks = key_table_get(&c->hist->stacks, row);
 
 	vector_push(&stacks->of[kind],
-		    {
-			    .chain = paths_chain(c->paths, path),
-			    .length = c->paths->nodes.at[path].depth,
-			    .next = place + (kind == TREE_CALLERS ? -1 : 1) * c->by_function,
-			    .event = stack->key.cell.event,
-			    .cost = stack->cost,
-		    });
+		    { traced, place + (kind == TREE_CALLERS ? -1 : 1) * c->by_function });
 }
 
 static void count_stack(struct counting *c, const struct stack_cell *stack)
 {
 	struct hist *hist = c->hist;
-	const struct cell_key *cell = &stack->key.cell;
-	const uint32_t *chain = paths_chain(c->paths, cell->stack);
-	int32_t length = c->paths->nodes.at[cell->stack].depth, own_place = length - 1;
+	const struct cell_key *cell = &hist->workspace->profile.cells.at[stack->cell].key,
+			      *context = &c->contexts.at[stack->key.context].key;
+	const u32_vector *path = paths_of_cell(c->paths, cell);
+	struct code_frame own = paths_own_frame(c->paths, cell);
+	uint32_t traced = hist->request.with_trees ? trace(c, stack, path, own) : NO_ID;
+	int32_t last = (int32_t)path->count - 1, own_place = last;
 
 	c->serial++;
-	for (int32_t place = 0; place < length; place++) {
-		struct code_frame frame = c->paths->nodes.at[chain[place]].key.frame;
-		uint32_t row = shows(hist, cell, &frame) ? count_frame(c, stack, &frame) : NO_ID;
+	while (c->rows.count < c->paths->frames.count)
+		vector_push(&c->rows, { NO_ID, NO_ID });
+	for (int32_t place = 0; place <= last; place++) {
+		uint32_t row = row_of_frame(c, stack->key.context, path->at[place]);
 
-		add_occurrence(c, row, TREE_CALLEES, stack, place);
+		if (!count_once(c, row, cell->event, &stack->cost) || traced == NO_ID)
+			continue;
+		add_occurrence(c, row, TREE_CALLEES, traced, place);
 		if (hist->request.inclusive)
-			add_occurrence(c, row, TREE_CALLERS, stack,
-				       c->by_function ? place : length - 1);
-		if (c->by_function && frame.function == stack->key.own.function)
-			own_place = place;
+			add_occurrence(c, row, TREE_CALLERS, traced, c->by_function ? place : last);
 	}
-	if (!shows(hist, cell, &stack->key.own))
+	if (!shows(hist, context, &own))
 		return;
-	uint32_t row = count_self(hist, cell, &stack->key.own, stack->cost);
+	uint32_t row = count_self(hist, context, &own, stack->cost);
 
-	add_occurrence(c, hist->request.inclusive ? count_frame(c, stack, &stack->key.own) : row,
-		       TREE_CALLERS, stack, own_place);
+	if ((hist->request.inclusive && !count_once(c, row, cell->event, &stack->cost)) ||
+	    traced == NO_ID)
+		return;
+	while (c->by_function &&
+	       paths_frame(c->paths, path->at[own_place]).function != own.function)
+		own_place--;
+	add_occurrence(c, row, TREE_CALLERS, traced, own_place);
+}
+
+static void merge_cells(struct counting *c, bool by_address)
+{
+	const cell_table *cells = &c->hist->workspace->profile.cells;
+
+	vector_each(cell, cells) {
+		struct cell_key key = cell->key;
+
+		key.stack = NO_ID;
+		if (!by_address) {
+			key.address = key.data_address = key.blame_offset = key.blame = 0;
+			key.function = key.data_binary = key.caller = key.caller_offset = 0;
+		}
+		uint32_t context = key_table_intern(&c->contexts, key);
+		struct code_span leaf = paths_expand(c->paths, cell_blamed_location(&cell->key));
+		struct stack_cell *stack =
+			key_table_get(&c->merged, { context, cell->key.stack, leaf.first });
+
+		stack->cell = cell - cells->at;
+		cost_add(&stack->cost, cell->cost);
+	}
 }
 
 static void count_stacks(struct hist *hist)
 {
-	struct counting counting = { .hist = hist, .paths = &hist->paths };
-	KEY_TABLE(struct stack_cell) merged = { 0 };
+	struct counting c = { .hist = hist, .paths = &hist->paths };
 	bool by_address = hist->workspace->filter->symbol_places.count && !hist->request.inclusive;
 
 	vector_each(key, hist->request.keys) {
-		counting.by_function |= (*key)->is_function;
+		c.by_function |= (*key)->is_function;
 		by_address |= (*key)->details & DETAIL_DATA;
 	}
-	vector_each(cell, &hist->workspace->profile.cells) {
-		struct cell_key key = cell->key;
+	merge_cells(&c, by_address);
+	/* One context at a time, so that each frame's row is sought once for each. */
+	AUTO_FREE struct keyed_index *order =
+		must_realloc(NULL, 2 * c.merged.count, sizeof(*order));
 
-		key.stack = paths_of_cell(counting.paths, &cell->key);
-		if (!by_address)
-			key.address = key.data_address = key.blame_offset = key.blame = 0;
-		cost_add(&key_table_get(&merged,
-					{ key, paths_own_frame(counting.paths, &cell->key) })
-				  ->cost,
-			 cell->cost);
-	}
-	vector_each(stack, &merged)
-		count_stack(&counting, stack);
-	key_table_free(&merged);
+	for (size_t i = 0; i < c.merged.count; i++)
+		order[i] = (struct keyed_index){ c.merged.at[i].key.context, i };
+	radix_sort(order, order + c.merged.count, c.merged.count);
+	for (size_t i = 0; i < c.merged.count; i++)
+		count_stack(&c, &c.merged.at[order[i].index]);
+	key_table_free(&c.contexts);
+	key_table_free(&c.merged);
+	vector_free(&c.rows);
+	vector_free(&c.chain);
 }
 
 typedef VECTOR(struct line_set *) line_set_vector;

@@ -6,6 +6,9 @@ void hist_free(struct hist *hist)
 		for (int kind = 0; kind < TREE_KINDS; kind++)
 			vector_free(&stacks->of[kind]);
 	key_table_free(&hist->stacks);
+	prefix_tree_free(&hist->traced.calls);
+	key_table_free(&hist->traced.all);
+	arena_free(&hist->traced.chains);
 	key_table_free(&hist->rows);
 	key_table_free(&hist->by_id);
 	key_table_free(&hist->by_name);
@@ -60,6 +63,7 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 	const struct row_stacks *stacks = key_table_find(&hist->stacks, row);
 	struct tree_request request = { hist->workspace,
 					&hist->paths,
+					&hist->traced,
 					kind == TREE_CALLERS ? -1 : 1,
 					hist->workspace->profile.totals,
 					least_percent,

@@ -51,6 +51,7 @@ struct hist {
 	KEY_TABLE(struct namesake) by_id, by_name; /* for request.name_of */
 	u32_vector order;  /* the ids of the rows to show, those of each parent together */
 	u32_vector ranked; /* the same ids, whatever their parents, in order of the first event */
+	struct traced_stacks traced;
 	KEY_TABLE(struct row_stacks) stacks;
 };
 

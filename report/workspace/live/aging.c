@@ -56,7 +56,7 @@ static uint32_t keep_stack(struct catalog *catalog, struct old_tables *old, uint
 {
 	AUTO_VECTOR u32_vector unseen = { 0 };
 
-	for (; id != NO_ID && !old->frames[id]; id = old->catalog.frames.at[id].key.parent)
+	for (; id != NO_ID && !old->frames[id]; id = old->catalog.frames.nodes.at[id].parent)
 		vector_push(&unseen, id);
 	uint32_t kept = id == NO_ID ? NO_ID : old->frames[id] - 1;
 
@@ -64,9 +64,9 @@ static uint32_t keep_stack(struct catalog *catalog, struct old_tables *old, uint
 		id = unseen.at[--unseen.count];
 		uint32_t location = key_table_intern(
 			&catalog->locations,
-			old->catalog.locations.at[old->catalog.frames.at[id].key.location].key);
+			old->catalog.locations.at[old->catalog.frames.nodes.at[id].label].key);
 
-		kept = key_table_intern(&catalog->frames, { kept, location });
+		kept = prefix_tree_extend(&catalog->frames, kept, location);
 		old->frames[id] = kept + 1;
 	}
 	return kept;
@@ -81,8 +81,8 @@ static uint32_t keep_stack(struct catalog *catalog, struct old_tables *old, uint
 void profile_age(struct profile *profile, unsigned eighths)
 {
 	struct catalog *catalog = &profile->catalog;
-	struct old_tables old = { .frames =
-					  must_calloc(catalog->frames.count, sizeof(*old.frames)) };
+	struct old_tables old = { .frames = must_calloc(catalog->frames.nodes.count,
+							sizeof(*old.frames)) };
 	cell_table cells = profile->cells;
 	struct miss_support support = profile->miss_support;
 
