@@ -89,6 +89,24 @@ const struct go_table *binary_go_table(struct binary *binary)
 	return &binary->go_table;
 }
 
+/* Where its own branches stop. An indirect jump may lead anywhere in it. */
+static uint64_t end_of_code(const struct binary *binary, const struct symbol *function)
+{
+	uint64_t address = function->start, farthest = address;
+
+	for (struct instruction at; address < function->end &&
+				    binary_decode(binary, address, &at) &&
+				    at.flow != FLOW_INDIRECT_JUMP;) {
+		address = instruction_end(&at);
+		if ((at.flow == FLOW_BRANCH || at.flow == FLOW_JUMP) &&
+		    (uint64_t)at.immediate < function->end)
+			farthest = MAX(farthest, (uint64_t)at.immediate);
+		if (!instruction_falls_through(&at) && address > farthest)
+			return MIN(address, function->end);
+	}
+	return function->end;
+}
+
 static void read_functions(struct binary *binary, struct symbol_table *table)
 {
 	const struct elf_file *file = binary->file;
@@ -104,11 +122,17 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 	}
 	if (!table->symbols.count)
 		go_table_read_functions(binary_go_table(binary), table);
+	bool has_only_exports = !table->symbols.count;
+
 	if (file) {
 		elf_symbols_read(file, ".dynsym", SYMBOLS_OF_CODE, table);
 		elf_symbols_read_extents(file, table);
 	}
 	symbol_table_finish(table);
+	/* An export with no size, as musl's memset is, would cover the nameless code behind it. */
+	vector_each(function, &table->symbols)
+		if (has_only_exports && !function->sized)
+			function->end = end_of_code(binary, function);
 	if (file)
 		plt_name_stubs(file, table);
 	if (file && !elf_file_is_unchanged(file))

@@ -9,6 +9,7 @@ enum {
 	MOST_PATHS_WAITING = 32,
 	FARTHEST_ENTRY = 1024, /* before the address, where no symbol tells */
 	MOST_ENTRIES_TRIED = 16,
+	LONGEST_LEAF = 512,
 };
 
 enum way {
@@ -267,6 +268,27 @@ static bool explore_from_entry(struct search *search, const struct symbol *funct
 	       take_goal(search, &search->after_prologue.state);
 }
 
+/* Such a callee surely returns, and gcc doesn't align the stack for it. */
+static bool follows_call_to_leaf(struct search *search, uint64_t ip)
+{
+	struct instruction at;
+
+	if (!decode(search, ip - search->arch->direct_call_length, &at) || at.flow != FLOW_CALL ||
+	    at.target != OPERAND_IMMEDIATE || instruction_end(&at) != ip)
+		return false;
+	for (uint64_t address = at.immediate, end = address + LONGEST_LEAF;
+	     address < end && decode(search, address, &at) &&
+	     (at.flow == FLOW_NEXT || at.flow == FLOW_BRANCH);)
+		address = instruction_end(&at);
+	return at.flow == FLOW_RETURN;
+}
+
+static bool explore_to_return(struct search *search, uint64_t ip, bool is_return)
+{
+	return explore(search, ip, is_return) ||
+	       (is_return && follows_call_to_leaf(search, ip) && explore(search, ip, false));
+}
+
 static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_return,
 				   enum way ways)
 {
@@ -278,7 +300,7 @@ static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_r
 	const struct symbol *function = binary_function_at(binary, ip - is_return);
 
 	search.has_bounds = function && function->sized;
-	if (!(ways & TO_RETURN && explore(&search, ip, is_return)) && ways & FROM_ENTRY) {
+	if (!(ways & TO_RETURN && explore_to_return(&search, ip, is_return)) && ways & FROM_ENTRY) {
 		search.goal = ip;
 		explore_from_entry(&search, function);
 	}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 from typing import Iterator, NamedTuple
 
@@ -24,9 +25,9 @@ class Runtime(NamedTuple):
 def runtimes(bench: Bench) -> Iterator[Runtime]:
     """Leaves out those that are not installed. $PYTHON names a Python of 3.13 or later, and
     $CLANGXX a clang++ that has its symbols."""
-    clang = os.environ.get("CLANGXX", "clang++")
+    clang = shlex.split(os.environ.get("CLANGXX", "clang++"))
     yield Runtime("clang++ compiling",
-                  [clang, "-O2", "-g", "-c", PROGRAMS / "containers.cpp"], "dwarf,65528")
+                  [*clang, "-O2", "-g", "-c", PROGRAMS / "containers.cpp"], "dwarf,65528")
     os.environ["GOCACHE"] = str(bench.folder / "go-cache")
     bench.compile("go", "build", "-o", "go", WORKLOADS / "stacks/runtime.go")
     yield Runtime("Go, with garbage and cgo", ["./go"], "fp")

@@ -66,6 +66,17 @@ class Unwinding(ProbeTest):
                 self.assertEqual(len(self.stack_of(program, scene)), len(named))
                 self.assertNotIn("cut", self.summary)
 
+    def test_a_thread_of_shared_musl_is_whole_and_not_under_the_export_before_it(self):
+        stack = self.stack_of(self.build("stacks/shapes.c", compiler="musl-gcc"), "threaded")
+        self.assertRegex(";".join(stack), r"^(\[unknown\]|__clone);[^;]*;run_thread;middle;leaf$")
+
+    def test_stripped_code_with_no_table_may_call_a_leaf_unaligned(self):
+        program = self.shapes("-g0", *NO_TABLES)
+        depth = len(self.stack_of(program, "unaligned"))
+        self.run_tool("strip", program)
+        stack = self.stack_of(program, "unaligned")
+        self.assertEqual((len(stack), "[cut]" in stack), (depth, False))
+
     def test_rules_from_the_code_agree_with_the_c_librarys_tables(self):
         libc = self.run_tool("gcc", "-print-file-name=libc.so.6").stdout.strip()
         for line in self.run_tool(BUILD / "tests/frames_against_tables", libc).stdout.splitlines():

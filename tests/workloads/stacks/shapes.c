@@ -187,6 +187,11 @@ __asm__(".text\n"
 	"finish: xor %edi, %edi; call _exit; .size finish, . - finish\n");
 void planted(void);
 
+/* gcc does this when it knows that the callee needs no alignment. */
+__asm__(".text\n"
+	"unaligned: call leaf; ret\n");
+void unaligned(void);
+
 #define SCENE(function)                                                                            \
 	{                                                                                          \
 #function, function                                                                \
@@ -200,7 +205,7 @@ int main(int argc, char **argv)
 	} scenes[] = { SCENE(plain),  SCENE(signalled),	 SCENE(other_stack), SCENE(vdso),
 		       SCENE(kernel), SCENE(threaded),	 SCENE(wide),	     SCENE(recurse),
 		       SCENE(doomed), SCENE(secret),	 SCENE(assembly),    SCENE(fiber),
-		       SCENE(moved),  SCENE(unprovable), SCENE(planted) };
+		       SCENE(moved),  SCENE(unprovable), SCENE(planted),     SCENE(unaligned) };
 
 	map_probe();
 	number = argc > 2 ? atol(argv[2]) : 0;
