@@ -6,9 +6,16 @@
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 
+#include "common/base/files.h"
+
 enum {
 	READ_SIZE = 128 << 10
 };
+
+static const char *name_of(const char *path)
+{
+	return strcmp(path, "-") ? path : "standard input";
+}
 
 struct error *input_open(struct input *input, const char *path)
 {
@@ -17,7 +24,7 @@ struct error *input_open(struct input *input, const char *path)
 	*input = (struct input){
 		.fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 			       : open(path, O_RDONLY | O_CLOEXEC),
-		.name = standard ? "standard input" : path,
+		.name = name_of(path),
 	};
 	struct stat status;
 
@@ -33,6 +40,24 @@ struct error *input_open(struct input *input, const char *path)
 	}
 	input->size = S_ISREG(status.st_mode) ? status.st_size : 0;
 	return NULL;
+}
+
+struct error *input_open_repeatable(struct input *input, const char *path, int *copy)
+{
+	if (*copy >= 0) {
+		*input = (struct input){ .fd = fcntl(*copy, F_DUPFD_CLOEXEC, 0),
+					 .name = name_of(path),
+					 .size = lseek(*copy, 0, SEEK_END) };
+		return lseek(input->fd, 0, SEEK_SET)
+			       ? error_from_errno(errno, "cannot read %s again", input->name)
+			       : NULL;
+	}
+	TRY(input_open(input, path));
+	if (input->size && strcmp(path, "-"))
+		return NULL;
+	*copy = input->size ? fcntl(input->fd, F_DUPFD_CLOEXEC, 0) : file_from_memory(NULL, 0);
+	input->copy = input->size ? 0 : *copy;
+	return *copy < 0 ? error_from_errno(errno, "cannot keep a copy of %s", input->name) : NULL;
 }
 
 void input_close(struct input *input)
@@ -80,6 +105,8 @@ static void read_more(struct input *input)
 			? TEMP_FAILURE_RETRY(read(input->fd, buffer->at + buffer->count, READ_SIZE))
 			: 0;
 
+	if (got > 0 && input->copy && !file_write_all(input->copy, buffer->at + buffer->count, got))
+		got = -1;
 	buffer->count += MAX(got, 0);
 	input->bytes_read += MAX(got, 0);
 	input->ended = got <= 0;

@@ -17,12 +17,18 @@ struct input {
 	uint64_t bytes_read;
 	uint64_t size;	  /* 0 unless it is a file */
 	int interruption; /* see input_allow_interruption(); else 0 */
+	int copy;	  /* a file that gets all that is read; else 0 */
 	bool ended;
 	int failure; /* the errno of a read that failed, which also ends the input */
 };
 
 /* "-" is standard input. `path` must outlive the input. */
 struct error *input_open(struct input *input, const char *path);
+/*
+ * For an input that will be opened again, with the same `copy`. That begins as -1, and the caller
+ * closes it. It keeps in memory what a pipe gave.
+ */
+struct error *input_open_repeatable(struct input *input, const char *path, int *copy);
 void input_close(struct input *input);
 /* What lies ahead: at least `size` bytes, unless the input ends first. Lasts until the next peek.
  */

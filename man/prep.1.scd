@@ -297,6 +297,10 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	that is only read, or is handed over now and then, is left out. Shares are of
 	the samples that the filters keep.
 
+	The recording is read up to three times, so that memory doesn't grow with its
+	length; only what comes through a pipe is kept. It is searched in windows of some
+	260,000 samples, and an alternation that straddles two is not counted.
+
 	The threads may be of several processes, if the line is the kernel's or was
 	mapped with MAP_SHARED: a file, a memfd, POSIX or System V shared memory, or
 	anonymous memory that a child inherited. Such a line is known by its object and
@@ -329,7 +333,8 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	The patterns are a dependent *chase*, a *stream*, short *runs* from random places,
 	*random* accesses, and lines *shared* between threads. The note gives the memory
 	that they range over: the *reach*, or if that is unknown, the span of the
-	addresses.
+	addresses. Where over 262,000 samples missed, patterns and strides come from about that
+	many, in stretches of 4 ms.
 
 	An order must end false sharing, or gain 2% of the run and save a tenth of
 	the type's miss time. A split must gain that much again, and a quarter of the

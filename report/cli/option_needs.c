@@ -11,7 +11,8 @@ static void add_view(struct report_options *options, const struct view *view)
 {
 	options->load.tally.details |= view->details;
 	options->load.needs_all_types |= view->traits & VIEW_LISTS_CODE;
-	options->shows_addresses |= view->traits & VIEW_LISTS_CODE;
+	options->load.reads_again |= view->traits & VIEW_REPLAYS;
+	options->shows_addresses |= view->traits & (VIEW_LISTS_CODE | VIEW_REPLAYS);
 	vector_each(key, &options->keys) {
 		options->load.tally.details |= view->traits & VIEW_HAS_KEYS ? (*key)->details : 0;
 		options->load.needs_lines |= (*key)->needs_lines;

@@ -40,7 +40,9 @@ static struct error *print_view(struct view_set *set, const struct report_option
 	}
 	if (!format->is_export)
 		view_add_notes(set, shown_view(options));
-	return format->print(set, shown_view(options), out);
+	TRY(TAKE(set->error));
+	TRY(format->print(set, shown_view(options), out));
+	return TAKE(set->error);
 }
 
 struct error *report_print(struct workspace *workspace, const struct report_options *options,

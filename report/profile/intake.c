@@ -69,17 +69,22 @@ static void note_fault(struct intake *intake, struct error *fault, uint32_t sequ
 void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
 		  uint32_t sequence)
 {
+	const struct sample_sink *sink = intake->request->sink;
+
 	worker->tally.request = intake->request;
 	pthread_mutex_lock(&intake->lock);
-	bool imported = tally_import(&worker->tally, &intake->profile->catalog, batch,
-				     intake->recording, sequence);
+	bool imported =
+		tally_import(&worker->tally, sink ? sink->catalog : &intake->profile->catalog,
+			     batch, sink ? sink->recording : intake->recording, sequence);
 
 	if (imported)
 		note_batch(intake, batch);
-	pthread_mutex_unlock(&intake->lock);
-	if (imported)
+	if (imported && sink)
 		tally_count(&worker->tally, batch);
-	else
+	pthread_mutex_unlock(&intake->lock);
+	if (imported && !sink)
+		tally_count(&worker->tally, batch);
+	if (!imported)
 		note_fault(intake,
 			   error_new("the events are more than the limit of %d", MAX_EVENTS),
 			   sequence);
@@ -153,7 +158,7 @@ void intake_chunk(struct intake *intake, struct intake_worker *worker, struct ch
 {
 	struct batch *batch;
 
-	if (chunk->type == CHUNK_PACK || chunk->type == CHUNK_EXCERPT)
+	if ((chunk->type == CHUNK_PACK || chunk->type == CHUNK_EXCERPT) && !intake->request->sink)
 		take_code(intake, worker, chunk);
 	if (!chunk_has_batch(chunk))
 		return;

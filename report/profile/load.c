@@ -70,7 +70,8 @@ struct error *profile_load(struct profile *profile, const char *path,
 	AUTO(input_close) struct input input = { .fd = -1 };
 	struct loading loading = { .lock = PTHREAD_MUTEX_INITIALIZER, .observer = observer };
 
-	TRY(input_open(&input, path));
+	TRY(observer.copy ? input_open_repeatable(&input, path, observer.copy)
+			  : input_open(&input, path));
 	if (perf_file_is_next(&input))
 		return profile_load_perf(profile, &input, request, observer);
 	if (callgrind_left_empty(path))

@@ -283,14 +283,15 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 	bool has_weights = tally_columns(request) & BIT(COLUMN_WEIGHT);
 
 	for (size_t i = first; i < end; i++) {
-		const struct site_group *group =
+		struct site_group *group =
 			&tally->groups.at[tally->group_of_site.at[columns[COLUMN_SITE].at[i]]];
 		struct cell_key key = group->key;
 
 		key.cpu = cpu;
 		if (is_by_time && batch_sample_is_wait(batch, i)) {
-			count_wait(tally, key, columns[COLUMN_TIME].at[i],
-				   columns[COLUMN_PERIOD].at[i]);
+			if (!request->sink)
+				count_wait(tally, key, columns[COLUMN_TIME].at[i],
+					   columns[COLUMN_PERIOD].at[i]);
 			continue;
 		}
 		if (request->times.ranges.count &&
@@ -315,6 +316,11 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 			add_time(&cost, group->event, batch, i);
 		if (request->by_weight && !batch_sample_is_wait(batch, i))
 			cost.period = cost.weight ?: 1;
+		if (request->sink) {
+			request->sink->take(request->sink->context, group,
+					    &(struct cell){ key, .cost = cost });
+			continue;
+		}
 		struct cell *cell = add_to_cell(&tally->cells, &key, cost);
 
 		if (request->details & DETAIL_LINES && group->event)

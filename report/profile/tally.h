@@ -7,6 +7,16 @@
 #include "report/profile/profile.h"
 #include "report/profile/time_ranges.h"
 
+struct site_group;
+
+/* Takes each sample in place of the cells, under the intake's lock. Waits are left out. */
+struct sample_sink {
+	struct catalog *catalog; /* takes the place of the profile's */
+	uint32_t recording;	 /* the number that it has there */
+	void *context;
+	void (*take)(void *context, struct site_group *group, struct cell *sample);
+};
+
 /* Which samples to count, and how finely. Samples left out here are left out of the totals too. */
 struct tally_request {
 	unsigned details;	  /* enum detail */
@@ -18,6 +28,7 @@ struct tally_request {
 	const char *symfs;	  /* where the binaries of a perf.data are sought first, or NULL */
 	const char *vmlinux;	  /* the same for its kernel */
 	bool tries_symfs_last;	  /* for callgrind's files: it has the base's binaries */
+	const struct sample_sink *sink; /* or NULL; needs DETAIL_MOMENT */
 };
 
 /* Sites that are the same in the details that were asked for. */
@@ -25,6 +36,7 @@ struct site_group {
 	struct cell_key key;
 	uint64_t data_bias;
 	const struct event *event; /* if its samples have a time; else NULL */
+	uint64_t note;		   /* the sink's; 0 in each new batch */
 };
 
 /* Zero it but for `request`. */

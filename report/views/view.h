@@ -21,6 +21,7 @@ enum view_trait {
 	VIEW_HAS_TOTALS = 8,	  /* its text tells of lost samples */
 	VIEW_IS_ABOUT_TYPES = 16, /* so it has no column for the timer's `other` */
 	VIEW_LISTS_CODE = 32,	  /* with addresses, and with instructions that have no samples */
+	VIEW_REPLAYS = 64,	  /* the samples, for their data addresses; see replay.h */
 };
 
 struct view_set;

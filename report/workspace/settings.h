@@ -10,6 +10,7 @@ struct load_settings {
 	path_vector inputs;
 	struct tally_request tally;
 	bool debuginfod;
+	bool reads_again; /* so what comes through a pipe is kept */
 	bool needs_lines;
 	bool needs_all_types;	   /* and not only those of the sampled instructions */
 	struct code_index *lender; /* the other side's, if it is loaded already */

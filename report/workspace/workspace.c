@@ -30,12 +30,14 @@ static struct error *load_input(struct workspace *workspace, const char *path,
 				struct load_observer observer)
 {
 	struct tally_request request = workspace->load->tally;
-	AUTO_FREE struct time_range *ranges =
-		must_copy(request.times.ranges.at, request.times.ranges.count * sizeof(*ranges));
+	struct loaded_input *input = vector_push(&workspace->inputs, { path, request.times, -1 });
 
-	request.times.ranges.at = ranges;
+	input->times.ranges.at = must_copy(request.times.ranges.at,
+					   request.times.ranges.count * sizeof(struct time_range));
 	if (request.times.relative)
-		TRY(anchor_times(path, &request.times));
+		TRY(anchor_times(path, &input->times));
+	request.times = input->times;
+	observer.copy = workspace->load->reads_again ? &input->copy : NULL;
 	return profile_load(&workspace->profile, path, &request, observer);
 }
 
@@ -174,6 +176,11 @@ struct paths workspace_paths(struct workspace *workspace, bool with_lines)
 void workspace_free(struct workspace *workspace)
 {
 	notes_forget(workspace);
+	vector_each(input, &workspace->inputs) {
+		vector_free(&input->times.ranges);
+		close_fd(&input->copy);
+	}
+	vector_free(&workspace->inputs);
 	vector_free(&workspace->deepest_counts);
 	key_table_free(&workspace->told);
 	key_table_free(&workspace->lines);

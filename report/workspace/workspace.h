@@ -7,11 +7,19 @@
 #include "report/workspace/settings.h"
 #include "report/workspace/typing.h"
 
+/* How one of the profile's recordings was read. */
+struct loaded_input {
+	const char *path;
+	struct time_ranges times; /* anchored */
+	int copy;		  /* as for input_open_repeatable() */
+};
+
 struct workspace {
 	const struct load_settings *load;
 	struct display_settings display;
 	const struct filter *filter; /* the display's, or the one of the browser's zoom */
 	struct profile profile;
+	VECTOR(struct loaded_input) inputs;
 	struct debuginfod *servers;
 	struct code_index *code;
 	struct typing *typing;

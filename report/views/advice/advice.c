@@ -219,15 +219,15 @@ static struct subject subject_of(const struct advice *advice, const struct usage
 	};
 }
 
-void advice_work_out(struct advice *advice, const struct type_report *types,
-		     const struct contention *contention)
+struct error *advice_work_out(struct advice *advice, const struct type_report *types,
+			      const struct contention *contention)
 {
 	struct adviser adviser = { .advice = advice };
 
 	advice->workspace = types->workspace;
 	advice->types = types;
 	advice->contention = contention;
-	usages_find(&advice->usages, types);
+	TRY(usages_find(&advice->usages, types, contention));
 	vector_each(usage, &advice->usages.types) {
 		struct subject subject = subject_of(advice, usage);
 
@@ -243,6 +243,7 @@ void advice_work_out(struct advice *advice, const struct type_report *types,
 	}
 	vector_free(&adviser.ties);
 	thread_uses_destroy(adviser.threads);
+	return NULL;
 }
 
 static void free_proposals(proposal_vector *proposals)

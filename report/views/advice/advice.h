@@ -61,6 +61,6 @@ struct advice {
 };
 
 /* `advice` must be zeroed. */
-void advice_work_out(struct advice *advice, const struct type_report *types,
-		     const struct contention *contention);
+struct error *advice_work_out(struct advice *advice, const struct type_report *types,
+			      const struct contention *contention);
 void advice_free(struct advice *advice);

@@ -8,8 +8,8 @@ EMBED(advice_script, EMBEDDED_FILE("report/views/advice/advice.js"));
 
 static struct error *build(void *model, struct view_set *set)
 {
-	advice_work_out(model, view_model(set, &members_view), view_model(set, &contention_view));
-	return NULL;
+	return advice_work_out(model, view_model(set, &members_view),
+			       view_model(set, &contention_view));
 }
 
 static void destroy(void *model)
@@ -180,7 +180,8 @@ const struct view advice_view = {
 	.option = "advise",
 	.subject = "[=TYPE]",
 	.help = "a better layout for a struct, and its gain",
-	.details = CONTENTION_DETAILS | DETAIL_LINES,
+	.traits = VIEW_REPLAYS,
+	.details = CONTENTION_DETAILS | TYPING_DETAILS | DETAIL_DATA_SOURCE | DETAIL_LINES,
 	.model_size = sizeof(struct advice),
 	.build = build,
 	.destroy = destroy,

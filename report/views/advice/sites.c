@@ -4,6 +4,10 @@ enum {
 	NEARBY_BYTES = 128,
 	/* So that code which takes a tenth of the time is seen in most slices while it runs. */
 	SAMPLES_A_SLICE = 16,
+	/* Past this, only those in some stretches of time are kept, so that neighbours stay
+	 * together. */
+	MOST_SIGHTINGS = 1 << 18,
+	STRETCH_NS = 1 << 22,
 };
 
 /* The samples at one instruction. */
@@ -23,6 +27,8 @@ struct collector {
 	KEY_TABLE(struct activity) activities;
 	uint64_t first_time;
 	uint64_t slice;
+	u32_vector activity_ids; /* by the replay's site, or NO_ID */
+	uint64_t addressed_waits;
 };
 
 /* Callgrind's misses of the last level, and such events as cache-misses and page-faults. */
@@ -95,8 +101,6 @@ static void add_cell(struct collector *c, const struct cell *cell)
 	double wait = sites_wait(workspace, c->usages->measure, key->event, cell->cost);
 
 	activity->hits += wait ? 0 : cell->cost.samples;
-	if (key->data_address)
-		moments_add(&activity->moments, (key->time - c->first_time) / c->slice);
 	if (!wait || !workspace_shows(workspace, cell))
 		return;
 	struct typed_access access = typing_of_cell(workspace->typing, key);
@@ -106,7 +110,39 @@ static void add_cell(struct collector *c, const struct cell *cell)
 		return;
 	site->wait += wait;
 	site->waits += cell->cost.samples;
-	if (key->data_address && !site->is_indexed)
+	c->addressed_waits += key->data_address ? cell->cost.samples : 0;
+}
+
+static void add_moment(struct collector *c, struct replayed_sample sample)
+{
+	const struct cell_key *key = &sample.cell->key;
+
+	while (c->activity_ids.count <= sample.site)
+		vector_push(&c->activity_ids, NO_ID);
+	uint32_t *id = &c->activity_ids.at[sample.site];
+
+	if (*id == NO_ID)
+		*id = key_table_intern(&c->activities, { key->function, cell_blamed_address(key) });
+	moments_add(&c->activities.at[*id].moments,
+		    MIN((key->time - c->first_time) / c->slice, MOST_MOMENTS - 1));
+}
+
+static void see_sample(void *context, struct replayed_sample sample)
+{
+	struct collector *c = context;
+	const struct cell_key *key = &sample.cell->key;
+
+	if (!key->data_address)
+		return;
+	add_moment(c, sample);
+	if (hash_mix(0, key->time / STRETCH_NS) % (c->addressed_waits / MOST_SIGHTINGS + 1) ||
+	    !sample.is_shown ||
+	    !sites_wait(c->workspace, c->usages->measure, key->event, sample.cell->cost))
+		return;
+	struct typed_access access = typing_of_cell(c->workspace->typing, key);
+	struct access_site *site = site_for(c, key->function, cell_blamed_address(key), &access);
+
+	if (site && !site->is_indexed)
 		vector_push(&site->sightings,
 			    { key->time, cell_data_address(key) - access.spot.offset, key->task });
 }
@@ -184,39 +220,39 @@ static int compare_sites(const void *left, const void *right, void *catalog)
 	return COMPARE(a->key.subject, b->key.subject) ?: catalog_compare_functions(catalog, a->key.function, b->key.function) ?: COMPARE(a->route.visit, b->route.visit) ?: COMPARE(a->key.address, b->key.address);
 }
 
-/* Only cells that have a data address have a time. */
-static void choose_slices(struct collector *c)
+static void collector_free(struct collector *c)
 {
-	const struct profile *profile = &c->workspace->profile;
-	uint64_t last_time = 0,
-		 slices = profile_samples(profile, profile->totals) / SAMPLES_A_SLICE;
-
-	c->first_time = UINT64_MAX;
-	vector_each(cell, &profile->cells) {
-		if (cell->key.data_address) {
-			c->first_time = MIN(c->first_time, cell->key.time);
-			last_time = MAX(last_time, cell->key.time);
-		}
-	}
-	c->slice = (last_time - c->first_time) / MIN(slices + 1, MOST_MOMENTS) + 1;
+	key_table_free(&c->activities);
+	vector_free(&c->activity_ids);
 }
 
-void sites_collect(access_site_table *sites, struct workspace *workspace,
-		   const struct usages *usages)
+struct error *sites_collect(access_site_table *sites, const struct contention *contention,
+			    const struct usages *usages)
 {
-	struct collector c = { .workspace = workspace, .usages = usages, .sites = sites };
+	struct workspace *workspace = contention->workspace;
+	const struct profile *profile = &workspace->profile;
+	uint64_t slices =
+		MIN(profile_samples(profile, profile->totals) / SAMPLES_A_SLICE + 1, MOST_MOMENTS);
+	AUTO(collector_free)
+	struct collector c = {
+		.workspace = workspace,
+		.usages = usages,
+		.sites = sites,
+		.first_time = contention->first_time,
+		.slice = (contention->last_time - contention->first_time) / slices + 1,
+	};
 
-	choose_slices(&c);
-	vector_each(cell, &workspace->profile.cells)
+	vector_each(cell, &profile->cells)
 		add_cell(&c, cell);
+	TRY(workspace_replay(workspace, (struct replay){ &c, .see_sample = see_sample }));
 	vector_sort(&c.activities, compare_activities);
 	add_functions(&c);
 	vector_each(site, sites)
 		look_around(&c, site);
-	key_table_free(&c.activities);
 	if (sites->count)
 		qsort_r(sites->at, sites->count, sizeof(*sites->at), compare_sites,
 			&workspace->profile.catalog);
+	return NULL;
 }
 
 void sites_free(access_site_table *sites)

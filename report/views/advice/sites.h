@@ -27,6 +27,6 @@ enum measure sites_measure(const struct workspace *workspace);
 double sites_wait(const struct workspace *workspace, enum measure measure, size_t event,
 		  struct cost cost);
 /* For the types in `usages`. Afterwards they are sorted by type, function, visit and address. */
-void sites_collect(access_site_table *sites, struct workspace *workspace,
-		   const struct usages *usages);
+struct error *sites_collect(access_site_table *sites, const struct contention *contention,
+			    const struct usages *usages);
 void sites_free(access_site_table *sites);

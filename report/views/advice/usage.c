@@ -226,13 +226,14 @@ static double wait_of(const struct workspace *workspace, enum measure measure,
 	return wait;
 }
 
-void usages_find(struct usages *usages, const struct type_report *types)
+struct error *usages_find(struct usages *usages, const struct type_report *types,
+			  const struct contention *contention)
 {
 	struct workspace *workspace = types->workspace;
 	const struct profile *profile = &workspace->profile;
 	enum measure measure = usages->measure = sites_measure(workspace);
 	double all = wait_of(workspace, measure, profile->totals);
-	access_site_table sites = { 0 };
+	AUTO(sites_free) access_site_table sites = { 0 };
 
 	usages->whole =
 		measure == MEASURE_TIME ? (double)profile_busy(profile, profile->totals).time : all;
@@ -244,10 +245,10 @@ void usages_find(struct usages *usages, const struct type_report *types)
 						      .reach = entry->root.reach });
 	}
 	if (usages->types.count)
-		sites_collect(&sites, workspace, usages);
+		TRY(sites_collect(&sites, contention, usages));
 	vector_each(usage, &usages->types)
 		find_visits(workspace, &sites, usage);
-	sites_free(&sites);
+	return NULL;
 }
 
 void usages_free(struct usages *usages)

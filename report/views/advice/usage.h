@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "report/views/contention/contention.h"
 #include "report/views/members/type_report.h"
 
 /* What `wait` is in. */
@@ -83,7 +84,8 @@ static inline bool visit_is_sequential(const struct visit *visit)
 }
 
 /* `usages` must be zeroed. */
-void usages_find(struct usages *usages, const struct type_report *types);
+struct error *usages_find(struct usages *usages, const struct type_report *types,
+			  const struct contention *contention);
 void usages_free(struct usages *usages);
 /* The distance between neighbours of that size, or 0 if they are loose. */
 uint64_t spacing_stride(enum spacing spacing, uint64_t size);

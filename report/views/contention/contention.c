@@ -20,6 +20,27 @@ struct source_cost {
 
 typedef KEY_TABLE(struct source_cost) source_table;
 
+/* The touches of a line that differ only in their time and CPU. */
+struct line_use {
+	struct {
+		uint32_t line; /* among those that clash */
+		uint32_t site;
+		uint32_t offset;
+		uint32_t loads;
+	} key;
+	struct touch touch; /* any of them, but it stores if any does */
+	struct cost cost;
+	uint64_t hitm;
+};
+
+struct gathering {
+	struct contention *contention;
+	struct touches touches;
+	struct clashes clashes;
+	KEY_TABLE(struct line_use) uses;
+	struct line_use *last; /* that of the last touch; or NULL */
+};
+
 static const char *source_of(struct workspace *workspace, const struct cell_key *cell)
 {
 	struct catalog *catalog = &workspace->profile.catalog;
@@ -36,13 +57,17 @@ static const char *source_of(struct workspace *workspace, const struct cell_key 
 	return text ? catalog_printable(catalog, text) : name;
 }
 
-static struct shared_member *member_for(struct workspace *workspace, struct contended_line *line,
+static struct shared_member *member_for(struct touches *touches, struct contended_line *line,
 					const struct touch *touch)
 {
-	struct typed_access access = typing_with_caller(workspace->typing, touch->cell);
+	struct workspace *workspace = touches->workspace;
+	struct cell_key cell = touches->sites.at[touch->site].key;
+
+	cell.data_address = touch->address;
+	struct typed_access access = typing_with_caller(workspace->typing, &cell);
 	struct shared_member wanted = {
-		.offset = touch->cell->data_address % CACHE_LINE,
-		.size = __builtin_popcountll(touch->bytes),
+		.offset = touch->address % CACHE_LINE,
+		.size = __builtin_popcountll(touch_bytes(touches, touch)),
 		.name = typing_member_label(workspace->typing, &access),
 		.spot = access.spot,
 	};
@@ -69,52 +94,48 @@ static int compare_members(const void *left, const void *right)
 }
 
 static void add_contender(const struct catalog *catalog, struct contended_line *line,
-			  const struct touch *touch)
+			  const struct touch_site *site)
 {
-	const struct catalog_process *process = catalog_process_of(catalog, touch->cell->task);
+	const struct catalog_process *process = catalog_process_of(catalog, site->key.task);
 	uint32_t pid = process->key.pid;
 	size_t at = vector_partition_point(known, &line->processes, known->pid < pid);
 
 	if (at == line->processes.count || line->processes.at[at].pid != pid)
 		vector_insert(&line->processes, at,
 			      (struct contender){ .pid = pid, .name = process->name.text });
-	number_set_add(&line->processes.at[at].tids, touch->tid);
+	number_set_add(&line->processes.at[at].tids, site->tid);
 }
 
-static const char *object_of(struct workspace *workspace, const struct touch *first, size_t count)
+static const char *object_of(struct catalog *catalog, const struct space *space,
+			     const struct clashing_line *line)
 {
-	struct catalog *catalog = &workspace->profile.catalog;
-	uint32_t binary = first->cell->data_binary;
-	const char *name = NULL;
+	const char *name = space->key.memory == MEMORY_SHARED
+				   ? catalog->binaries.at[space->key.binary].paths.at[0]
+				   : line->global;
 
-	if (first->memory == MEMORY_SHARED)
-		name = catalog->binaries.at[binary].paths.at[0];
-	for (size_t i = 0; !name && binary != NO_ID && i < count; i++)
-		if (first[i].clashes)
-			name = code_global_at(workspace->code, binary, first[i].cell->data_address)
-				       .name;
 	return name && *name ? catalog_printable(catalog, name) : NULL;
 }
 
-static void describe_line(struct workspace *workspace, struct contended_line *line,
-			  const struct touch *first, size_t count)
+static void describe_members(struct touches *touches, struct contended_line *line,
+			     const struct line_use *first, const struct line_use *end)
 {
+	struct workspace *workspace = touches->workspace;
 	source_table sources = { 0 };
 
-	for (const struct touch *touch = first; touch < first + count; touch++) {
-		struct shared_member *member = member_for(workspace, line, touch);
+	for (const struct line_use *use = first; use < end; use++) {
+		const struct touch_site *site = &touches->sites.at[use->key.site];
+		struct shared_member *member = member_for(touches, line, &use->touch);
 
-		cost_add(&line->cost, touch->cost);
-		cost_add(&member->cost, touch->cost);
-		line->hitm += touch->is_hitm ? touch->cost.samples : 0;
-		add_contender(&workspace->profile.catalog, line, touch);
-		if (touch->loads)
-			number_set_add(&member->readers, touch->tid);
-		if (touch->stores)
-			number_set_add(&member->writers, touch->tid);
+		cost_add(&member->cost, use->cost);
+		line->hitm += use->hitm;
+		add_contender(&workspace->profile.catalog, line, site);
+		if (use->touch.loads)
+			number_set_add(&member->readers, site->tid);
+		if (touch_stores(touches, &use->touch))
+			number_set_add(&member->writers, site->tid);
 		key_table_get(&sources,
-			      { source_of(workspace, touch->cell), member - line->members.at })
-			->period += touch->cost.period;
+			      { source_of(workspace, &site->key), member - line->members.at })
+			->period += use->cost.period;
 	}
 	vector_sort(&sources, compare_sources);
 	vector_each(source, &sources)
@@ -125,32 +146,83 @@ static void describe_line(struct workspace *workspace, struct contended_line *li
 	vector_sort(&line->members, compare_members);
 	vector_each(process, &line->processes)
 		line->threads += process->tids.count;
-	line->memory = first->memory;
-	line->object = object_of(workspace, first, count);
-	line->address = cell_data_address(first->cell) / CACHE_LINE * CACHE_LINE;
 }
 
-static void examine_line(struct contention *contention, struct touch *first, size_t count)
+static void examine_line(struct gathering *g, const struct line_use *first,
+			 const struct line_use *end)
 {
+	struct contention *contention = g->contention;
 	struct workspace *workspace = contention->workspace;
+	const struct clashing_line *clashing = &g->clashes.lines.at[first->key.line];
+	const struct space *space = &g->touches.spaces.at[clashing->key.space];
 	struct cost cost = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		cost_add(&cost, first[i].cost);
-	contention->with_address += cost.samples;
+	for (const struct line_use *use = first; use < end; use++)
+		cost_add(&cost, use->cost);
 	double share = MAX(percent_of(cost.period, contention->total.period),
 			   percent_of(cost.time, contention->whole_time));
 
-	if (count < FEWEST_CLASHES || share < workspace->display.percent_limit)
+	if (share < workspace->display.percent_limit ||
+	    clashing->clashes * MOST_TOUCHES_A_CLASH < cost.samples)
 		return;
-	struct clash_counts clashes = touches_find_clashes(workspace, first, count);
+	struct contended_line line = {
+		.memory = space->key.memory,
+		.address = cell_data_address(
+			&(struct cell_key){ .data_address = clashing->key.address }),
+		.object = object_of(&workspace->profile.catalog, space, clashing),
+		.is_true_sharing = 2 * clashing->overlapping >= clashing->clashes,
+		.cost = cost,
+	};
 
-	if (clashes.all < FEWEST_CLASHES || clashes.all * MOST_TOUCHES_A_CLASH < count)
+	describe_members(&g->touches, vector_push(&contention->lines, line), first, end);
+}
+
+static void gather_sample(void *context, struct replayed_sample sample)
+{
+	struct gathering *g = context;
+	const struct touch *touch = &g->touches.last;
+	enum touch_verdict verdict = touches_read(&g->touches, sample);
+
+	if (verdict == TOUCH_STORES_TOO && g->last)
+		g->last->touch.stores = true;
+	if (verdict != TOUCH_NEW)
 		return;
-	describe_line(workspace,
-		      vector_push(&contention->lines,
-				  { .is_true_sharing = 2 * clashes.overlapping >= clashes.all }),
-		      first, count);
+	const struct clashing_line *line = key_table_find(&g->clashes.lines, touch_line(touch));
+	struct cost cost = sample.cell->cost;
+
+	g->last = line ? key_table_get(&g->uses, { line - g->clashes.lines.at, touch->site,
+						   touch->address % CACHE_LINE, touch->loads })
+		       : NULL;
+	if (!g->last)
+		return;
+	bool stores = g->last->touch.stores || touch->stores;
+
+	if (!profile_counts_as_time(&g->contention->workspace->profile, sample.cell->key.event))
+		cost.time = cost.miss = cost.unknown = 0;
+	g->last->touch = *touch;
+	g->last->touch.stores = stores;
+	g->last->hitm += touch->is_hitm;
+	cost_add(&g->last->cost, cost);
+}
+
+static void add_up(struct contention *contention, struct cost repeats)
+{
+	struct workspace *workspace = contention->workspace;
+	const struct profile *profile = &workspace->profile;
+
+	contention->whole_time = profile_busy(profile, profile->totals).time;
+	vector_each(cell, &profile->cells)
+		if (event_is_about_memory(&profile->catalog.events.at[cell->key.event]) &&
+		    workspace_shows(workspace, cell))
+			cost_add(&contention->total, cell->cost);
+	contention->total.period -= MIN(repeats.period, contention->total.period);
+	contention->total.samples -= MIN(repeats.samples, contention->total.samples);
+}
+
+static int compare_uses(const void *left, const void *right)
+{
+	return COMPARE(((const struct line_use *)left)->key.line,
+		       ((const struct line_use *)right)->key.line);
 }
 
 static int compare_lines(const void *left, const void *right)
@@ -160,20 +232,37 @@ static int compare_lines(const void *left, const void *right)
 	return COMPARE(b->cost.time, a->cost.time) ?: COMPARE(b->cost.period, a->cost.period) ?: COMPARE(a->processes.at->pid, b->processes.at->pid) ?: COMPARE(a->address, b->address) ?: strcmp(a->object ?: "", b->object ?: "");
 }
 
-void contention_find(struct contention *contention, struct workspace *workspace)
+static void gathering_free(struct gathering *g)
 {
-	AUTO_VECTOR touch_vector touches = { 0 };
+	touches_free(&g->touches);
+	key_table_free(&g->clashes.lines);
+	key_table_free(&g->uses);
+}
+
+/* One replay finds the lines. Only then can another add up all that touched them. */
+struct error *contention_find(struct contention *contention, struct workspace *workspace)
+{
+	AUTO(gathering_free) struct gathering g = { contention, .touches.workspace = workspace };
 
 	contention->workspace = workspace;
-	contention->whole_time = profile_busy(&workspace->profile, workspace->profile.totals).time;
-	contention->total = touches_collect(workspace, &touches);
-	for (size_t first = 0, end; first < touches.count; first = end) {
-		for (end = first + 1; end < touches.count &&
-				      touches_share_line(&touches.at[first], &touches.at[end]);)
+	TRY(clashes_find(&g.clashes, &g.touches));
+	contention->first_time = g.clashes.first_time;
+	contention->last_time = g.clashes.last_time;
+	contention->with_address = g.clashes.touches;
+	add_up(contention, g.clashes.repeats);
+	key_table_retain(line, &g.clashes.lines, line->clashes >= FEWEST_CLASHES);
+	if (!g.clashes.lines.count)
+		return NULL;
+	touches_rewind(&g.touches);
+	TRY(workspace_replay(workspace, (struct replay){ &g, .see_sample = gather_sample }));
+	vector_sort(&g.uses, compare_uses);
+	for (size_t first = 0, end = 0; first < g.uses.count; first = end) {
+		while (end < g.uses.count && g.uses.at[end].key.line == g.uses.at[first].key.line)
 			end++;
-		examine_line(contention, &touches.at[first], end - first);
+		examine_line(&g, g.uses.at + first, g.uses.at + end);
 	}
 	vector_sort(&contention->lines, compare_lines);
+	return NULL;
 }
 
 void contention_free(struct contention *contention)

@@ -5,12 +5,10 @@
  */
 #pragma once
 
-#include "report/views/contention/touches.h"
+#include "report/views/contention/clashes.h"
 
 /* As enum detail. */
-#define CONTENTION_DETAILS                                                                         \
-	(TYPING_DETAILS | DETAIL_ADDRESS | DETAIL_MOMENT | DETAIL_TASK | DETAIL_CPU |              \
-	 DETAIL_DATA_SOURCE)
+#define CONTENTION_DETAILS (DETAIL_INSTRUCTION | DETAIL_TASK)
 
 /* The bytes of a line that one member takes. Strings are printable. */
 struct shared_member {
@@ -48,9 +46,12 @@ struct contention {
 	struct cost total;
 	uint64_t whole_time;   /* of the run, whatever the filters keep; 0 if it has none */
 	uint64_t with_address; /* of total.samples */
+	/* As in struct clashes. */
+	uint64_t first_time;
+	uint64_t last_time;
 	VECTOR(struct contended_line) lines; /* costliest first */
 };
 
 /* `contention` must be zeroed. */
-void contention_find(struct contention *contention, struct workspace *workspace);
+struct error *contention_find(struct contention *contention, struct workspace *workspace);
 void contention_free(struct contention *contention);

@@ -18,8 +18,7 @@ enum {
 
 static struct error *build(void *model, struct view_set *set)
 {
-	contention_find(model, set->workspace);
-	return NULL;
+	return contention_find(model, set->workspace);
 }
 
 static void destroy(void *model)
@@ -218,6 +217,7 @@ const struct view contention_view = {
 	.name = "contention",
 	.option = "contention",
 	.help = "cache lines that threads fight for",
+	.traits = VIEW_REPLAYS,
 	.details = CONTENTION_DETAILS,
 	.model_size = sizeof(struct contention),
 	.build = build,

@@ -1,0 +1,24 @@
+/*
+ * replay: reads the loaded recordings again, for a view that needs each sample's time and address.
+ * Cells that had those would be as many as the samples.
+ */
+#pragma once
+
+#include "report/workspace/workspace.h"
+
+struct replayed_sample {
+	const struct cell *cell; /* of one sample, with its task, CPU, time and whole address */
+	uint32_t site;		 /* from 0; the same where all but the last three are the same */
+	bool is_shown;		 /* by the filters */
+};
+
+/* The calls come from any thread, but one at a time. Each batch's samples come together. */
+struct replay {
+	void *context;
+	void (*see_sample)(void *context, struct replayed_sample sample);
+	/* If set, batches come in the order of the files, and no misses are estimated. */
+	void (*end_batch)(void *context);
+};
+
+/* May do nothing if no sample has an address. Needs `reads_again` in the load's settings. */
+struct error *workspace_replay(struct workspace *workspace, struct replay replay);
