@@ -31,6 +31,7 @@ void column_codec_free(struct column_codec *codec)
 	ZSTD_freeCCtx(codec->compressor);
 	ZSTD_freeDCtx(codec->decompressor);
 	vector_free(&codec->plane);
+	vector_free(&codec->low_plane);
 	vector_free(&codec->packed);
 	vector_free(&codec->differences);
 	vector_free(&codec->last_by_key);
@@ -41,13 +42,20 @@ bool column_is_constant(const u64_vector *values)
 	return !memcmp(values->at, values->at + 1, (values->count - 1) * sizeof(*values->at));
 }
 
-/* Sets every key's last value to `base`. NULL if the keys can't be row numbers. */
-static uint64_t *start_keyed(struct column_codec *codec, const u64_vector *keys, uint64_t base)
+static uint64_t largest_of(const u64_vector *values)
 {
 	uint64_t largest = 0;
 
-	vector_each(key, keys)
-		largest = MAX(largest, *key);
+	vector_each(value, values)
+		largest = MAX(largest, *value);
+	return largest;
+}
+
+/* Sets every key's last value to `base`. NULL if the keys can't be row numbers. */
+static uint64_t *start_keyed(struct column_codec *codec, const u64_vector *keys, uint64_t base)
+{
+	uint64_t largest = largest_of(keys);
+
 	if (largest > BATCH_MAX_ROWS)
 		return NULL;
 	vector_resize(&codec->last_by_key, largest + 1);
@@ -123,7 +131,8 @@ static void write_block(struct column_codec *codec, const byte_buffer *bytes, in
 	buffer_append(out, bytes->at, bytes->count);
 }
 
-static const uint8_t *read_block(struct column_codec *codec, struct cursor *in, size_t size)
+static const uint8_t *read_block(struct column_codec *codec, struct cursor *in, size_t size,
+				 byte_buffer *room)
 {
 	uint64_t stored_size = cursor_varint(in);
 	const uint8_t *stored = cursor_bytes(in, stored_size);
@@ -134,10 +143,9 @@ static const uint8_t *read_block(struct column_codec *codec, struct cursor *in, 
 		return stored;
 	if (!codec->decompressor)
 		codec->decompressor = must_have(ZSTD_createDCtx());
-	vector_reserve(&codec->plane, size);
-	if (ZSTD_decompressDCtx(codec->decompressor, codec->plane.at, size, stored, stored_size) ==
-	    size)
-		return (const uint8_t *)codec->plane.at;
+	vector_reserve(room, size);
+	if (ZSTD_decompressDCtx(codec->decompressor, room->at, size, stored, stored_size) == size)
+		return (const uint8_t *)room->at;
 	cursor_fail(in);
 	return NULL;
 }
@@ -175,6 +183,22 @@ static void fill(uint64_t *values, size_t count, uint64_t value)
 		values[i] = value;
 }
 
+/* Most columns have one or two planes, and take this one pass. Returns their largest number. */
+static uint16_t widen(uint64_t *restrict values, const uint8_t *low, const uint8_t *high,
+		      size_t count, uint64_t base)
+{
+	const uint8_t *second = high ?: low;
+	uint16_t mask = high ? 0xffff : 0xff, largest = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint16_t number = (low[i] | second[i] << 8) & mask;
+
+		largest = number > largest ? number : largest;
+		values[i] = base + number;
+	}
+	return largest;
+}
+
 static void add_plane(uint64_t *restrict values, const uint8_t *restrict bytes, size_t count,
 		      unsigned plane)
 {
@@ -203,8 +227,7 @@ static bool undo_differences(struct column_codec *codec, struct prediction predi
 	return last;
 }
 
-void column_decode_numbers(struct column_codec *codec, struct cursor *in, const u64_vector *keys,
-			   u64_vector *values)
+static struct prediction read_prediction(struct cursor *in)
 {
 	uint64_t form = cursor_varint(in);
 	struct prediction prediction = { form & 3, cursor_varint(in), .planes = form >> 2 };
@@ -216,16 +239,36 @@ void column_decode_numbers(struct column_codec *codec, struct cursor *in, const 
 	/* Most columns of periods are one number throughout. */
 	if (prediction.encoding == ENCODING_DELTA && !prediction.planes && !prediction.step)
 		prediction.encoding = ENCODING_OFFSET;
-	fill(values->at, values->count,
-	     prediction.encoding == ENCODING_OFFSET ? prediction.base : 0);
-	for (unsigned plane = 0; plane < prediction.planes && !in->failed; plane++) {
-		const uint8_t *bytes = read_block(codec, in, values->count);
+	return prediction;
+}
+
+uint64_t column_decode_numbers(struct column_codec *codec, struct cursor *in,
+			       const u64_vector *keys, u64_vector *values)
+{
+	struct prediction prediction = read_prediction(in);
+	bool is_offset = prediction.encoding == ENCODING_OFFSET;
+	uint64_t base = is_offset ? prediction.base : 0;
+	size_t count = values->count;
+	const uint8_t *low =
+		prediction.planes > 0 ? read_block(codec, in, count, &codec->low_plane) : NULL;
+	const uint8_t *high =
+		prediction.planes > 1 ? read_block(codec, in, count, &codec->plane) : NULL;
+	uint64_t largest = base;
+
+	if (low)
+		largest += widen(values->at, low, high, count, base);
+	else
+		fill(values->at, count, base);
+	for (unsigned plane = 2; plane < prediction.planes && !in->failed; plane++) {
+		const uint8_t *bytes = read_block(codec, in, count, &codec->plane);
 
 		if (!in->failed)
-			add_plane(values->at, bytes, values->count, plane);
+			add_plane(values->at, bytes, count, plane);
 	}
 	if (!in->failed && !undo_differences(codec, prediction, keys, values))
 		cursor_fail(in);
+	return is_offset && prediction.planes <= 2 && largest >= base ? largest
+								      : largest_of(values);
 }
 
 struct cursor column_decode_text(struct column_codec *codec, struct cursor *in)
@@ -235,7 +278,7 @@ struct cursor column_decode_text(struct column_codec *codec, struct cursor *in)
 
 	if (!is_text || size > BATCH_MAX_TEXT)
 		cursor_fail(in);
-	const uint8_t *text = read_block(codec, in, size);
+	const uint8_t *text = read_block(codec, in, size, &codec->plane);
 
 	return cursor_over(text, text ? size : 0);
 }

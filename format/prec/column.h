@@ -21,6 +21,7 @@ struct column_codec {
 	ZSTD_CCtx *compressor;
 	ZSTD_DCtx *decompressor;
 	byte_buffer plane;
+	byte_buffer low_plane;
 	byte_buffer packed;
 	u64_vector differences;
 	u64_vector last_by_key;
@@ -37,8 +38,11 @@ void column_encode_numbers(struct column_codec *codec, enum column_encoding enco
 /* `text` is strings, each with its NUL. */
 void column_encode_text(struct column_codec *codec, const byte_buffer *text, byte_buffer *out);
 
-/* These fail the cursor on bad input. `values` has its count set already; `keys` may be NULL. */
-void column_decode_numbers(struct column_codec *codec, struct cursor *in, const u64_vector *keys,
-			   u64_vector *values);
+/*
+ * These fail the cursor on bad input. `values` has its count set already; `keys` may be NULL.
+ * Returns the largest value.
+ */
+uint64_t column_decode_numbers(struct column_codec *codec, struct cursor *in,
+			       const u64_vector *keys, u64_vector *values);
 /* The result lasts until the codec's next use. */
 struct cursor column_decode_text(struct column_codec *codec, struct cursor *in);

@@ -33,36 +33,28 @@ static struct error *check_text_size(struct decoding *d, struct cursor in)
 	return take_room(d, size);
 }
 
-/* Whether the stored values fit their field. */
-static bool in_range(const struct decoding *d, const struct field_schema *field,
-		     const u64_vector *values)
+static bool fits_field(const struct decoding *d, const struct field_schema *field, uint64_t stored)
 {
-	uint64_t end, signs = UINT64_MAX;
-
 	if (field->kind == FIELD_BELOW)
-		end = field->limit;
-	else if (field->kind == FIELD_ROW || field->kind == FIELD_OPTIONAL_ROW)
-		end = table_row_count(d->to.holder, &d->schema->tables[field->limit]) +
-		      (field->kind == FIELD_OPTIONAL_ROW);
-	else if (field->size < 8)
-		end = BIT(8 * field->size);
-	else
-		return true;
-	/* Every `end` is small, so a value is below it just if the difference alone is negative. */
-	for (size_t i = 0, count = values->count; i < count; i++)
-		signs &= (values->at[i] - end) & ~values->at[i];
-	return signs >> 63;
+		return stored < field->limit;
+	if (field->kind == FIELD_ROW || field->kind == FIELD_OPTIONAL_ROW)
+		return stored < table_row_count(d->to.holder, &d->schema->tables[field->limit]) +
+					(field->kind == FIELD_OPTIONAL_ROW);
+	return field->size == 8 || stored < BIT(8 * field->size);
 }
 
 static void decode_numbers(struct decoding *d, struct cursor *in, size_t column,
 			   const u64_vector *keys, u64_vector *values)
 {
+	uint64_t largest = 0;
+
 	vector_resize(values, d->rows);
 	if (cursor_left(in))
-		column_decode_numbers(&d->codec->columns, in, column ? keys : NULL, values);
+		largest =
+			column_decode_numbers(&d->codec->columns, in, column ? keys : NULL, values);
 	else
 		memset(values->at, 0, d->rows * sizeof(*values->at));
-	if (!in->failed && !in_range(d, &d->table->fields[column], values))
+	if (!fits_field(d, &d->table->fields[column], largest))
 		cursor_fail(in);
 }
 
@@ -71,9 +63,10 @@ static void scatter_numbers(struct decoding *d, size_t column, const u64_vector 
 	const struct table_schema *schema = d->table;
 	const struct field_schema field = schema->fields[column];
 	char *out = ((struct table_rows *)table_in(d->to.holder, d->table))->at + field.offset;
+	const uint64_t *stored = values->at;
 
-	for (size_t i = 0; i < d->rows; i++, out += schema->row_size) {
-		uint64_t value = values->at[i] - (field.kind == FIELD_OPTIONAL_ROW);
+	for (size_t i = 0, rows = d->rows, step = schema->row_size; i < rows; i++, out += step) {
+		uint64_t value = stored[i] - (field.kind == FIELD_OPTIONAL_ROW);
 
 		if (field.kind == FIELD_SIGNED)
 			value = value >> 1 ^ (0 - (value & 1));
@@ -82,6 +75,8 @@ static void scatter_numbers(struct decoding *d, size_t column, const u64_vector 
 			memcpy(out, &value, 1);
 		else if (field.size == 4)
 			memcpy(out, &value, 4);
+		else if (field.size == 8)
+			memcpy(out, &value, 8);
 		else
 			memcpy(out, &value, field.size);
 	}

@@ -4,7 +4,8 @@
 #include "report/profile/data_source.h"
 
 enum {
-	MOST_SLICES_A_WAIT = 1 << 16
+	MOST_SLICES_A_WAIT = 1 << 16,
+	RUN_STRIDE = 128,
 };
 
 void tally_free(struct tally *tally)
@@ -328,6 +329,19 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 	}
 }
 
+/* The end of the run of equal values that begins at `first`. */
+static size_t end_of_run(const uint64_t *values, size_t first, size_t count)
+{
+	size_t end = first + 1;
+
+	while (end + RUN_STRIDE <= count &&
+	       !memcmp(values + end - 1, values + end, RUN_STRIDE * sizeof(*values)))
+		end += RUN_STRIDE;
+	while (end < count && values[end] == values[first])
+		end++;
+	return end;
+}
+
 void tally_count(struct tally *tally, const struct batch *batch)
 {
 	const struct tally_request *request = tally->request;
@@ -343,9 +357,7 @@ void tally_count(struct tally *tally, const struct batch *batch)
 	for (size_t first = 0, end; first < batch->sample_count; first = end) {
 		uint32_t cpu = cpus ? cpus[first] : 0;
 
-		for (end = cpus ? first : batch->sample_count;
-		     end < batch->sample_count && cpus[end] == cpu;)
-			end++;
+		end = cpus ? end_of_run(cpus, first, batch->sample_count) : batch->sample_count;
 		if (!request->cpus.count || number_set_has(&request->cpus, cpu))
 			(by_group ? count_by_group : count_one_by_one)(
 				tally, batch, first, end, request->details & DETAIL_CPU ? cpu : 0);
