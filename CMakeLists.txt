@@ -78,7 +78,8 @@ add_folder_library(report pprof_messages format PkgConfig::REPORT_LIBS PkgConfig
 	${DEFLATE} ${IBERTY} m)
 
 # Their loops over whole columns are most of a large report's time, and gcc vectorises them at -O3.
-set_source_files_properties(format/prec/column.c format/prec/table_decode.c PROPERTIES
+set_source_files_properties(format/prec/column.c format/prec/column_decode.c
+	format/prec/table_decode.c format/prec/sample_sums.c PROPERTIES
 	COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 # The page and the views include their scripts with the assembler's .incbin.

@@ -12,6 +12,7 @@
 		action(&(batch)->tasks);                                                           \
 		action(&(batch)->mappings);                                                        \
 		action(&(batch)->sites);                                                           \
+		action(&(batch)->repeats);                                                         \
 		for (int column = 0; column < COLUMN_COUNT; column++)                              \
 			action(&(batch)->columns[column]);                                         \
 	} while (0)

@@ -202,6 +202,9 @@ enum sample_column {
 
 #define ALL_COLUMNS (BIT(COLUMN_COUNT) - 1)
 
+/* With no others, samples of one site and CPU differ only in what is added up. */
+#define SUMMED_COLUMNS (BIT(COLUMN_SITE) | BIT(COLUMN_CPU) | BIT(COLUMN_PERIOD))
+
 struct batch {
 	struct arena strings;
 	VECTOR(struct batch_totals) totals; /* one row */
@@ -217,6 +220,9 @@ struct batch {
 	size_t sample_count;
 	/* Each holds sample_count values, or none if a reader did not ask for it. */
 	u64_vector columns[COLUMN_COUNT];
+	/* If a reader had samples merged: how many each row of the columns stands for. Else empty.
+	 */
+	u64_vector repeats;
 };
 
 static inline bool batch_sample_is_wait(const struct batch *batch, size_t index)

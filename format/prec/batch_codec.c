@@ -1,5 +1,7 @@
 #include "format/prec/batch_codec.h"
 
+#include "format/prec/sample_sums.h"
+
 enum {
 	TABLE_TOTALS,
 	TABLE_PROPERTIES,
@@ -154,10 +156,15 @@ static struct error *check_stacks(const struct batch *batch, u64_vector *depths)
 struct error *batch_decode(struct table_codec *codec, const void *payload, size_t size,
 			   unsigned columns, struct batch *batch)
 {
+	struct table_destination to = { batch, &batch->strings,
+					.columns = columns | BIT(COLUMN_SITE) };
+
+	if (columns & MAY_MERGE && !(columns & ~(MAY_MERGE | SUMMED_COLUMNS)))
+		to.shortcut = sample_sums_decode;
+	if (columns & ONLY_HEADING)
+		to.unread_tables = ~0U << TABLE_BINARIES;
 	batch_clear(batch);
-	TRY(tables_decode(codec, &schema, cursor_over(payload, size),
-			  (struct table_destination){ batch, &batch->strings,
-						      columns | BIT(COLUMN_SITE), 0 }));
+	TRY(tables_decode(codec, &schema, cursor_over(payload, size), to));
 	if (!batch->totals.count)
 		return error_new("the batch has no totals");
 	vector_each(event, &batch->events) {

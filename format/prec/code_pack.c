@@ -165,8 +165,9 @@ struct error *code_pack_decode(struct table_codec *codec, const void *payload, s
 	unsigned unread =
 		part == PACK_NAMES ? ~(unsigned)(BIT(TABLE_BINARIES) | BIT(TABLE_FUNCTIONS)) : 0;
 
-	TRY(tables_decode(codec, &schema, cursor_over(payload, size),
-			  (struct table_destination){ pack, &pack->strings, 0, unread }));
+	TRY(tables_decode(
+		codec, &schema, cursor_over(payload, size),
+		(struct table_destination){ pack, &pack->strings, .unread_tables = unread }));
 	for (size_t i = 0; i < pack->calls.count; i++)
 		if (pack->calls.at[i].parent != NO_ID && pack->calls.at[i].parent >= i)
 			return error_new("an inlined call contains itself");

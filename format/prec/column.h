@@ -21,12 +21,31 @@ struct column_codec {
 	ZSTD_CCtx *compressor;
 	ZSTD_DCtx *decompressor;
 	byte_buffer plane;
-	byte_buffer low_plane;
 	byte_buffer packed;
 	u64_vector differences;
 	u64_vector last_by_key;
 	bool thorough; /* spend much more time for a smaller result */
 };
+
+/* A column whose values are `base` plus numbers of 16 bits, left as its planes. */
+struct narrow_column {
+	uint64_t base;
+	const uint8_t *low, *high;
+	uint16_t largest; /* of the numbers */
+};
+
+static inline uint16_t narrow_number(struct narrow_column column, size_t row)
+{
+	return column.low[row] | column.high[row] << 8;
+}
+
+/* Rows that have the same value, from the end of the run before. */
+struct column_run {
+	size_t end;
+	uint64_t value;
+};
+
+typedef VECTOR(struct column_run) column_run_vector;
 
 void column_codec_free(struct column_codec *codec);
 /* `values` has at least one. */
@@ -44,5 +63,13 @@ void column_encode_text(struct column_codec *codec, const byte_buffer *text, byt
  */
 uint64_t column_decode_numbers(struct column_codec *codec, struct cursor *in,
 			       const u64_vector *keys, u64_vector *values);
+/*
+ * These two give false for bad input, and for a column that is not of their kind. `count` is at
+ * least 1. The planes last until the codec's next use.
+ */
+bool column_decode_narrow(struct column_codec *codec, struct cursor in, size_t count,
+			  struct narrow_column *ret);
+bool column_decode_runs(struct column_codec *codec, struct cursor in, size_t count,
+			size_t most_runs, column_run_vector *runs);
 /* The result lasts until the codec's next use. */
 struct cursor column_decode_text(struct column_codec *codec, struct cursor *in);

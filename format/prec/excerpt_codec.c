@@ -59,7 +59,7 @@ struct error *excerpt_decode(struct table_codec *codec, const void *payload, siz
 	uint64_t bytes = 0;
 
 	TRY(tables_decode(codec, &schema, cursor_over(payload, size),
-			  (struct table_destination){ excerpt, &excerpt->strings, 0, 0 }));
+			  (struct table_destination){ excerpt, .strings = &excerpt->strings }));
 	vector_each(piece, &excerpt->pieces)
 		bytes += piece->size;
 	if (!excerpt->subjects.count)

@@ -46,14 +46,10 @@ static bool fits_field(const struct decoding *d, const struct field_schema *fiel
 static void decode_numbers(struct decoding *d, struct cursor *in, size_t column,
 			   const u64_vector *keys, u64_vector *values)
 {
-	uint64_t largest = 0;
-
 	vector_resize(values, d->rows);
-	if (cursor_left(in))
-		largest =
-			column_decode_numbers(&d->codec->columns, in, column ? keys : NULL, values);
-	else
-		memset(values->at, 0, d->rows * sizeof(*values->at));
+	uint64_t largest =
+		column_decode_numbers(&d->codec->columns, in, column ? keys : NULL, values);
+
 	if (!fits_field(d, &d->table->fields[column], largest))
 		cursor_fail(in);
 }
@@ -147,19 +143,26 @@ static struct error *set_row_count(struct decoding *d, uint64_t rows)
 static struct error *decode_table(struct decoding *d, struct cursor *in)
 {
 	size_t known = d->table->field_count;
+	struct cursor columns[MOST_FIELDS] = { 0 };
 	uint64_t rows = cursor_varint(in);
 
 	TRY(set_row_count(d, d->to.unread_tables & BIT(d->table - d->schema->tables) ? 0 : rows));
 	uint64_t stored = cursor_varint(in);
 
-	d->codec->keys.count = 0;
-	for (size_t column = 0; column < MAX(stored, known); column++) {
-		struct cursor bytes = column < stored ? cursor_block(in) : cursor_over(NULL, 0);
+	for (size_t column = 0; column < stored; column++) {
+		struct cursor bytes = cursor_block(in);
 
 		TRY(cursor_error(in, "the chunk"));
-		if (column < known && d->rows)
-			TRY(decode_column(d, bytes, column));
+		if (column < known)
+			columns[column] = bytes;
 	}
+	TRY(cursor_error(in, "the chunk"));
+	if (!d->rows ||
+	    (!d->table->row_size && d->to.shortcut && d->to.shortcut(d->codec, d->to, columns)))
+		return NULL;
+	d->codec->keys.count = 0;
+	for (size_t column = 0; column < known; column++)
+		TRY(decode_column(d, columns[column], column));
 	return NULL;
 }
 

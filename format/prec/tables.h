@@ -93,6 +93,10 @@ enum {
 	ROW_WEIGHT = 32,
 };
 
+enum {
+	MOST_FIELDS = 32 /* of a table, as `columns` has a bit for each */
+};
+
 /* Working memory, kept between calls. A zeroed codec is ready for use. One serves one thread. */
 struct table_codec {
 	struct column_codec columns;
@@ -112,6 +116,10 @@ struct table_destination {
 	struct arena *strings;
 	unsigned columns; /* the BIT() of each column to read, of a table that is held as columns */
 	unsigned unread_tables; /* the BIT() of each to leave empty. No other may refer to it. */
+	/* May be NULL. Reads a table that is held as columns in its own way, or else gives false.
+	 */
+	bool (*shortcut)(struct table_codec *codec, struct table_destination to,
+			 const struct cursor *stored);
 };
 
 /* After success, every reference is in range. */

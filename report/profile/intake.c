@@ -146,7 +146,7 @@ bool intake_survey(struct intake *intake, struct intake_worker *worker, const st
 {
 	struct batch *batch;
 
-	if (!chunk_has_batch(chunk) || error_discard(decode_next(worker, chunk, 0, &batch)))
+	if (!chunk_has_batch(chunk) || error_discard(decode_next(worker, chunk, ONLY_HEADING, &batch)))
 		return false;
 	/* Whoever sees each batch wants the samples, and not their sums. */
 	intake->columns = intake->see_batch ? 0 : tally_columns_for_events(&batch->events);
@@ -162,8 +162,9 @@ void intake_chunk(struct intake *intake, struct intake_worker *worker, struct ch
 		take_code(intake, worker, chunk);
 	if (!chunk_has_batch(chunk))
 		return;
-	struct error *fault = decode_next(worker, chunk,
-					  tally_columns(intake->request) | intake->columns, &batch);
+	unsigned columns = tally_columns(intake->request) | intake->columns;
+	struct error *fault =
+		decode_next(worker, chunk, columns | (intake->see_batch ? 0 : MAY_MERGE), &batch);
 
 	if (fault) {
 		note_fault(intake, fault, chunk->sequence);

@@ -44,7 +44,7 @@ static size_t take_chunks(struct loading *loading, struct intake_worker *worker,
 	if (observer->see_progress)
 		observer->see_progress(observer->context, loading->reader.input);
 	pthread_mutex_unlock(&loading->lock);
-	if (bytes > WINDOW_BYTES / 4 && taken > 1)
+	if (bytes > WINDOW_BYTES / 16)
 		alloc_expect_megabytes();
 	return taken;
 }

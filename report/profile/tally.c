@@ -4,8 +4,7 @@
 #include "report/profile/data_source.h"
 
 enum {
-	MOST_SLICES_A_WAIT = 1 << 16,
-	RUN_STRIDE = 128,
+	MOST_SLICES_A_WAIT = 1 << 16
 };
 
 void tally_free(struct tally *tally)
@@ -143,18 +142,36 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 	}
 }
 
+/* A quick test that most sites pass, if only the function matters. */
+static bool is_in_same_function(const struct batch *batch, const struct site *a,
+				const struct site *b)
+{
+	const struct batch_location *location = &batch->locations.at[a->location];
+
+	return location->function == batch->locations.at[b->location].function &&
+	       a->task == b->task && a->event == b->event && !may_be_named_later(batch, location);
+}
+
 /* Sites come mostly in order of address, so those of one function are neighbours. */
 static void group_sites(struct tally *tally, const struct batch *batch)
 {
+	bool is_coarse = !(tally->request->details &
+			   (DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_DATA | DETAIL_ADDRESS));
+	const struct site *sites = batch->sites.at;
+
 	tally->groups.count = 0;
 	vector_resize(&tally->group_of_site, batch->sites.count);
 	for (size_t i = 0; i < batch->sites.count; i++) {
+		if (i && is_coarse && is_in_same_function(batch, &sites[i], &sites[i - 1])) {
+			tally->group_of_site.at[i] = tally->groups.count - 1;
+			continue;
+		}
 		struct site_group group = { .key = { .stack = NO_ID,
 						     .data_binary = NO_ID,
 						     .host = tally->host,
 						     .recording = tally->recording } };
 
-		describe_site(tally, batch, &batch->sites.at[i], &group);
+		describe_site(tally, batch, &sites[i], &group);
 		if (!i || memcmp(&group, &vector_last(&tally->groups), sizeof(group)))
 			vector_push(&tally->groups, group);
 		tally->group_of_site.at[i] = tally->groups.count - 1;
@@ -199,6 +216,7 @@ static void count_by_group(struct tally *tally, const struct batch *batch, size_
 {
 	const uint64_t *sites = batch->columns[COLUMN_SITE].at,
 		       *periods = batch->columns[COLUMN_PERIOD].at;
+	const uint64_t *repeats = batch->repeats.count ? batch->repeats.at : NULL;
 	const uint32_t *group_of_site = tally->group_of_site.at;
 	struct cost *costs = tally->group_costs.at;
 	uint32_t *touched = tally->touched_groups.at;
@@ -208,7 +226,8 @@ static void count_by_group(struct tally *tally, const struct batch *batch, size_
 		uint32_t group = group_of_site[sites[i]];
 
 		touched[touched_count] = group;
-		touched_count += !costs[group].samples++;
+		touched_count += !costs[group].samples;
+		costs[group].samples += repeats ? repeats[i] : 1;
 		costs[group].period += periods[i];
 	}
 	for (size_t i = first; i < end && tally->has_time; i++) {
@@ -329,35 +348,24 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 	}
 }
 
-/* The end of the run of equal values that begins at `first`. */
-static size_t end_of_run(const uint64_t *values, size_t first, size_t count)
-{
-	size_t end = first + 1;
-
-	while (end + RUN_STRIDE <= count &&
-	       !memcmp(values + end - 1, values + end, RUN_STRIDE * sizeof(*values)))
-		end += RUN_STRIDE;
-	while (end < count && values[end] == values[first])
-		end++;
-	return end;
-}
-
 void tally_count(struct tally *tally, const struct batch *batch)
 {
 	const struct tally_request *request = tally->request;
 	unsigned columns = tally_columns(request);
-	bool by_group = !(columns & ~(BIT(COLUMN_SITE) | BIT(COLUMN_PERIOD) | BIT(COLUMN_CPU)));
+	bool by_group = !(columns & ~SUMMED_COLUMNS);
 	const uint64_t *cpus = columns & BIT(COLUMN_CPU) ? batch->columns[COLUMN_CPU].at : NULL;
+	size_t rows = batch->repeats.count ?: batch->sample_count;
 
 	tally->has_time = tally_columns_for_events(&batch->events) &&
 			  batch->columns[COLUMN_DATA_SOURCE].count;
 	tally->last_line = 0;
 	group_sites(tally, batch);
 	/* One run for each CPU, since the writer sorts samples that way. */
-	for (size_t first = 0, end; first < batch->sample_count; first = end) {
+	for (size_t first = 0, end; first < rows; first = end) {
 		uint32_t cpu = cpus ? cpus[first] : 0;
 
-		end = cpus ? end_of_run(cpus, first, batch->sample_count) : batch->sample_count;
+		for (end = cpus ? first : rows; end < rows && cpus[end] == cpu;)
+			end++;
 		if (!request->cpus.count || number_set_has(&request->cpus, cpu))
 			(by_group ? count_by_group : count_one_by_one)(
 				tally, batch, first, end, request->details & DETAIL_CPU ? cpu : 0);

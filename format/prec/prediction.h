@@ -1,0 +1,14 @@
+/* prediction: what the encoder and the decoder of columns share. */
+#pragma once
+
+#include "format/prec/column.h"
+
+struct prediction {
+	enum column_encoding encoding;
+	uint64_t base;
+	uint64_t step;
+	uint64_t planes; /* bytes in the largest difference */
+};
+
+/* Sets every key's last value to `base`. NULL if the keys can't be row numbers. */
+uint64_t *column_start_keyed(struct column_codec *codec, const u64_vector *keys, uint64_t base);
