@@ -12,6 +12,9 @@
 #define USUAL_TIMER_FIELDS                                                                         \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_REGS_USER)
+#define PLAIN_FIELDS                                                                               \
+	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
+	 PERF_SAMPLE_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
 
 void record_parser_init(struct record_parser *parser, const stream_vector *streams)
 {
@@ -294,6 +297,8 @@ bool record_parse_sample(const struct record_parser *parser, const void *record,
 	/* With a constant, the compiler leaves out the tests of some twenty fields. */
 	if (stream->attr.sample_type == USUAL_TIMER_FIELDS)
 		return parse_sample(stream, USUAL_TIMER_FIELDS, record, ret);
+	if (!(stream->attr.sample_type & ~PLAIN_FIELDS))
+		return parse_sample(stream, stream->attr.sample_type & PLAIN_FIELDS, record, ret);
 	return parse_sample(stream, stream->attr.sample_type, record, ret);
 }
 

@@ -1,3 +1,4 @@
+#include "common/base/key_table.h"
 #include "format/prec/batch_codec.h"
 #include "format/prec/batch_order.h"
 #include "tests/support/random_batch.h"
@@ -77,6 +78,46 @@ TEST(only_the_columns_that_were_asked_for_are_decoded)
 	assert_int_equal(trip.received.columns[COLUMN_TIME].count, 0);
 }
 
+/* Weighted, so that a sample counted for another site or CPU shows. */
+static uint64_t weighted_sum(const struct batch *batch, bool of_periods)
+{
+	const u64_vector *columns = batch->columns;
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < columns[COLUMN_SITE].count; i++) {
+		uint64_t samples = batch->repeats.count ? batch->repeats.at[i] : 1;
+
+		sum += hash_mix(columns[COLUMN_SITE].at[i] << 32, columns[COLUMN_CPU].at[i] + 1) *
+		       (of_periods ? columns[COLUMN_PERIOD].at[i] : samples);
+	}
+	return sum;
+}
+
+TEST(merged_samples_add_up_to_the_same)
+{
+	AUTO(trip_free) struct trip trip = { 0 };
+	u64_vector *columns = trip.sent.columns;
+
+	for (uint64_t seed = 1; seed < 40; seed++) {
+		random_batch(seed, 20000, &trip.sent);
+		trip.sent.sites.count = MIN(trip.sent.sites.count, seed * seed);
+		for (size_t i = 0; i < trip.sent.sample_count; i++) {
+			columns[COLUMN_SITE].at[i] %= trip.sent.sites.count;
+			columns[COLUMN_CPU].at[i] = seed + i * (seed % 4) / 20000 * 300;
+			if (seed % 2 || i % 97 > 1)
+				columns[COLUMN_PERIOD].at[i] = 25000;
+		}
+		assert_ok(travel(&trip, SUMMED_COLUMNS | MAY_MERGE));
+		assert_in_range(trip.received.repeats.count, 1, 3 * trip.sent.sites.count);
+		assert_int_equal(trip.received.sample_count, trip.sent.sample_count);
+		for (int of_periods = 0; of_periods < 2; of_periods++)
+			assert_int_equal(weighted_sum(&trip.received, of_periods),
+					 weighted_sum(&trip.sent, of_periods));
+	}
+	columns[COLUMN_SITE].at[5] = trip.sent.sites.count;
+	assert_fails(travel(&trip, SUMMED_COLUMNS | MAY_MERGE), "of the samples is malformed");
+}
+
 TEST(a_batch_that_compresses_too_well_is_padded_to_stay_within_the_limit)
 {
 	AUTO(trip_free) struct trip trip = { 0 };
@@ -149,6 +190,7 @@ int main(void)
 		cmocka_unit_test(only_the_columns_that_were_asked_for_are_decoded),
 		cmocka_unit_test(
 			a_batch_that_compresses_too_well_is_padded_to_stay_within_the_limit),
+		cmocka_unit_test(merged_samples_add_up_to_the_same),
 		cmocka_unit_test(values_out_of_range_are_refused),
 		cmocka_unit_test(
 			a_payload_that_is_cut_fails_and_one_that_is_altered_stays_in_bounds),

@@ -66,11 +66,12 @@ static bool parse_symbol(char *line, struct kernel_symbol *ret)
 		ret->address = ret->address << 4 | ((*rest & 15) + 9 * (*rest > '9'));
 	if (strnlen(rest, 4) < 4)
 		return false;
-	char *module = rest + 3;
+	char *tab = strchrnul(rest + 3, '\t');
 
 	ret->type = rest[1];
-	ret->name = strsep(&module, "\t");
-	ret->module = module ?: "";
+	ret->name = rest + 3;
+	ret->module = *tab ? tab + 1 : "";
+	*tab = '\0';
 	return true;
 }
 
@@ -93,15 +94,20 @@ uint64_t kallsyms_first_function(const char *root)
 	return 0;
 }
 
-/* Only modules' symbols can be out of order. */
+/* Only the last few, of modules and BPF programs, can be out of order. */
 static void sort_symbols(kernel_symbol_vector *symbols)
 {
-	for (size_t i = 1; i < symbols->count; i++) {
-		if (symbols->at[i].address < symbols->at[i - 1].address) {
-			vector_sort(symbols, compare_u64);
-			break;
-		}
+	struct kernel_symbol *all = symbols->at;
+	uint64_t lowest_later = UINT64_MAX;
+	size_t first = symbols->count;
+
+	for (size_t i = symbols->count; i--;) {
+		if (all[i].address > lowest_later)
+			first = i;
+		lowest_later = MIN(lowest_later, all[i].address);
 	}
+	if (first < symbols->count)
+		qsort(all + first, symbols->count - first, sizeof(*all), compare_u64);
 }
 
 static void note_landmark(const struct kernel_symbol *symbol, struct kernel_map *map,
