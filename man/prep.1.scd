@@ -151,7 +151,7 @@ The keys are:
 
 	Functions that the linker folded into one (*--icf*) are one row, marked *(shared)*: its
 	cost may be that of any of them. Its name, lines and inlined frames are all those of the same
-	one. The mark needs symbols, and in C also debug info.
+	one. The mark needs symbols, and in C also debug info. Folded stacks don't have it.
 
 *srcline*, *srcfile*
 	The source line or file. A timer sample counts for the instruction that

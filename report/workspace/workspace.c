@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "common/binary/kernel/vmlinux.h"
 #include "report/binaries/late_names.h"
 #include "report/profile/callgrind/load_callgrind.h"
@@ -141,11 +142,28 @@ bool workspace_has_stacks(const struct workspace *workspace)
 	return false;
 }
 
+static bool is_all_by_perf(const struct profile *profile)
+{
+	vector_each(recording, &profile->recordings)
+		if (text_starts_with(recording_property(recording, "recorder"), "prec "))
+			return false;
+	return true;
+}
+
+/* prec explains its own cuts as it records. */
 void workspace_note_missing_stacks(struct workspace *workspace)
 {
+	const struct profile *profile = &workspace->profile;
+
 	if (!workspace_has_stacks(workspace))
 		note_add(workspace, NOTE_HINT,
 			 "the recording has no call stacks\nrecord with prec -g");
+	else if (profile->cut_stacks > profile_overall(profile).samples / 20 &&
+		 is_all_by_perf(profile))
+		note_add(
+			workspace, NOTE_HINT,
+			"perf's stacks are cut where code keeps no frame pointer, or outgrows what is copied\n"
+			"prec -g needs no frame pointers");
 }
 
 u32_vector workspace_typed_events(const struct workspace *workspace)

@@ -26,8 +26,8 @@ def runtimes(bench: Bench) -> Iterator[Runtime]:
     """Leaves out those that are not installed. $PYTHON names a Python of 3.13 or later, and
     $CLANGXX a clang++ that has its symbols."""
     clang = shlex.split(os.environ.get("CLANGXX", "clang++"))
-    yield Runtime("clang++ compiling",
-                  [*clang, "-O2", "-g", "-c", PROGRAMS / "containers.cpp"], "dwarf,65528")
+    once = shlex.join([*clang, "-O2", "-g", "-std=c++17", "-c", str(PROGRAMS / "containers.cpp")])
+    yield Runtime("clang++ compiling", ["sh", "-c", " && ".join([once] * 8)], "dwarf,65528")
     os.environ["GOCACHE"] = str(bench.folder / "go-cache")
     bench.compile("go", "build", "-o", "go", WORKLOADS / "stacks/runtime.go")
     yield Runtime("Go, with garbage and cgo", ["./go"], "fp")

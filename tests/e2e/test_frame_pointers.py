@@ -46,7 +46,7 @@ class Recorded(ProbeTest):
         program = self.build_go("stacks/frames.go")
         code = self.run_tool("objdump", "-d", "--disassemble=main.leaf", program).stdout
         if not (call := re.search(r"call +(\w+) <runtime.duffcopy", code)):
-            return  # since Go 1.26, copies are inline
+            self.skipTest("this Go copies inline")
         self.prec(*FP, "-e", f"mem:0x{call[1]}:x", program)
         (stack,) = [stack for stack in self.stacks() if "main.leaf" in stack]
         self.assertEqual(stack[1:], ("runtime.main", "main.main", "main.wide", "main.middle",
@@ -82,6 +82,7 @@ class FromPerf(KnownFramesTest):
 
     def test_a_chain_that_ends_early_is_marked(self):
         self.assertEqual(self.stack("in_linked", "after_linked"), "[cut] linked linked")
+        self.assertIn("prec -g needs no frame pointers", self.prep("--children").stderr)
 
     def test_with_no_binary_nothing_is_known_against_it(self):
         self.stack("in_first", "after_outer")
