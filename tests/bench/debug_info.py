@@ -1,6 +1,7 @@
 """The reports that read debug info: against the faster perf, and against what they build on."""
 
-from measure import PROGRAMS, Bench, Command, interpreter, print_heading, print_row
+from measure import (COMPILE, MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter,
+                     print_heading, print_row)
 
 RUNS = 11
 
@@ -21,19 +22,26 @@ def ratios(a: tuple[float, float], b: tuple[float, float]) -> str:
 
 
 def race_perf(bench: Bench, what: str, name: str, ours: str, theirs: str) -> None:
-    commands: list[Command] = [[perf, *theirs.split(), "--stdio", "-i", f"{name}.perf"]
-                               for perf in bench.perfs]
-    # By wall time, since CPU time leaves out the addr2line that 6.12 starts.
-    faster = min(commands, key=lambda command: least(bench, command, runs=2))
-    version = bench.output(faster[0], "--version").split()[2]
+    version, faster = bench.faster_perf(*theirs.split(), "--stdio", "-i", f"{name}.perf")
     own, other = least(bench, [bench.prep, "-i", f"{name}.data", *ours.split()], faster)
-    print_row(what, both(own), f"{'.'.join(version.split('.')[:2])}: {both(other)}",
-              ratios(other, own))
+    print_row(what, both(own), f"{version}: {both(other)}", ratios(other, own))
 
 
 def race_own(bench: Bench, what: str, work: str, yardstick: str) -> None:
     times = least(bench, [bench.prep, *work.split()], [bench.prep, *yardstick.split()], runs=5)
     print_row(what, *map(both, times), ratios(*times))
+
+
+def record_with_ballast(bench: Bench, copies: int) -> str:
+    """The same hot code, linked with copies of it that never run, each with 160 kB of DWARF."""
+    name = f"ballast-{copies}"
+    if not (bench.folder / "hot.o").exists():
+        bench.compile(*COMPILE, "-c", PROGRAMS / "containers.cpp", "-o", "hot.o")
+        bench.compile("objcopy", "--wildcard", "--localize-symbol=*", "--remove-section=.group",
+                      "hot.o", "cold.o")
+    bench.compile("g++", "hot.o", *["cold.o"] * (copies - 1), "-o", name)
+    bench.run([bench.prec, "-e", MEMORY_EVENTS, "-o", f"{name}.data", f"./{name}"])
+    return f"{name}.data --data-type"
 
 
 def run(bench: Bench) -> None:
@@ -54,3 +62,5 @@ def run(bench: Bench) -> None:
     race_own(bench, "`--pack` of a compile; `--annotate`",
              "compile.data --pack packed.data", "compile.data --annotate")
     race_own(bench, "A table from that pack; unpacked", "packed.data", "compile.data")
+    race_own(bench, "`--data-type` with ten times the DWARF",
+             record_with_ballast(bench, 1000), record_with_ballast(bench, 100))

@@ -137,6 +137,13 @@ class Bench:
         turns = [[self.run(command).seconds for command in commands] for _ in range(runs)]
         return [statistics.median(times) for times in zip(*turns)]
 
+    def faster_perf(self, *words: str) -> tuple[str, Command]:
+        """Its name and its command. By wall time, as CPU time leaves out 6.12's addr2line."""
+        commands: list[Command] = [[perf, *words] for perf in self.perfs]
+        faster = min(commands, key=lambda command: min(self.run(command).seconds for _ in (1, 2)))
+        version = self.output(faster[0], "--version").split()[2]
+        return "perf " + ".".join(version.split(".")[:2]), faster
+
 
 def print_heading(title: str, *columns: str) -> None:
     print(f"\n## {title}\n")
@@ -158,5 +165,5 @@ def print_race(what: str, seconds: list[float]) -> None:
     print_comparison(what, 1000 * seconds[0], 1000 * seconds[1], "ms")
 
 
-def print_comparison_heading(title: str) -> None:
-    print_heading(title, "Work", "prec and prep", "perf 6.12", "perf / ours")
+def print_comparison_heading(title: str, perf: str = "perf 6.12") -> None:
+    print_heading(title, "Work", "prec and prep", perf, "perf / ours")

@@ -16,10 +16,10 @@ def compare(bench: Bench, wanted: int, runs: int) -> None:
         sys.exit(f"only {samples} samples: is the machine busy?")
     ours: Command = [bench.prep, "-i", "nested.data", *NESTED]
     direct: Command = [bench.prep, "-i", "nested.perf", *NESTED]
-    theirs: Command = [bench.perf, "report", "-i", "nested.perf", "--hierarchy", *NESTED]
+    perf, theirs = bench.faster_perf("report", "-i", "nested.perf", "--hierarchy", *NESTED)
     own_time, direct_time, their_time = bench.race(ours, direct, theirs, runs=runs)
 
-    print_comparison_heading(f"Tables of {wanted:,} samples")
+    print_comparison_heading(f"Tables of {wanted:,} samples", perf)
     print_row("Samples", f"{samples:,}", f"{samples:,}", "")
     print_race("Nested report", [own_time, their_time])
     print_comparison("Its peak memory", bench.peak_mib(ours), bench.peak_mib(theirs), "MiB")

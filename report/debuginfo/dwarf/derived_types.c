@@ -113,33 +113,47 @@ static void add_import(Dwarf_Die *import, die_vector *units)
 	vector_push(units, unit);
 }
 
+static void list_outer_aggregates(Dwarf_Die root, die_vector *aggregates)
+{
+	AUTO_VECTOR die_vector units = { 0 };
+
+	vector_push(&units, root);
+	for (size_t i = 0; i < units.count; i++) {
+		root = units.at[i];
+		each_child(child, &root) {
+			if (dwarf_tag(&child) == DW_TAG_imported_unit)
+				add_import(&child, &units);
+			else if (tag_is_aggregate(dwarf_tag(&child)))
+				vector_push(aggregates, child);
+		}
+	}
+}
+
 void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
 				  enum type_kind kind, type_vector *types)
 {
 	int tag = kind == TYPE_UNION ? DW_TAG_union_type : DW_TAG_structure_type;
 	const char *space = strchr(base->name, ' ');
-	AUTO_VECTOR die_vector units = { 0 };
-	Dwarf_Die function, unit;
+	Dwarf_Die function;
 
-	if (!index_find_function(self, address, &function))
+	if (!index_find_function(self, address, &function) ||
+	    die_language(&function) != &language_c)
 		return;
-	function = die_original(&function);
-	if (dwarf_diecu(&function, &unit, NULL, NULL) && die_language(&function) == &language_c)
-		vector_push(&units, unit);
-	for (size_t i = 0; i < units.count; i++) {
-		unit = units.at[i];
-		each_child(child, &unit) {
-			if (dwarf_tag(&child) == DW_TAG_imported_unit)
-				add_import(&child, &units);
-			if (dwarf_tag(&child) != tag ||
-			    die_own_number(&child, DW_AT_byte_size, 0) < base->size ||
-			    !may_begin_with(&child, space ? space + 1 : base->name, 0))
-				continue;
-			struct type *type = type_from_die(self, &child);
+	struct unit *unit = units_get(self, die_original(&function).cu);
 
-			if (layout_holds((struct spot){ .type = type }, base))
-				vector_push(types, type);
-		}
+	if (!unit->outer_aggregates.count)
+		list_outer_aggregates(unit->root, &unit->outer_aggregates);
+	/* Building a type may move the unit. */
+	die_vector aggregates = unit->outer_aggregates;
+
+	vector_each(die, &aggregates) {
+		if (dwarf_tag(die) != tag || die_own_number(die, DW_AT_byte_size, 0) < base->size ||
+		    !may_begin_with(die, space ? space + 1 : base->name, 0))
+			continue;
+		struct type *type = type_from_die(self, die);
+
+		if (layout_holds((struct spot){ .type = type }, base))
+			vector_push(types, type);
 	}
 }
 

@@ -15,6 +15,8 @@
 #include "report/debuginfo/source/name_index.h"
 #include "report/debuginfo/source/type_reader.h"
 
+typedef VECTOR(Dwarf_Die) die_vector;
+
 struct unit {
 	Dwarf_CU *key;
 	Dwarf_Die root;
@@ -25,12 +27,11 @@ struct unit {
 	const char *folder;	       /* set with `files` */
 	uint8_t kind;		       /* DW_UT_compile and so on */
 	conversion_vector conversions; /* empty until they are asked for */
+	die_vector outer_aggregates;   /* the same; with those of the units that it imports */
 	/* These are NULL until they are needed. */
 	struct unit_index *index;
 	struct directory *directory;
 };
-
-typedef VECTOR(Dwarf_Die) die_vector;
 
 /* Those of the debug file, a .dwo file, or the file that dwz shares. */
 struct dwarf_sections {

@@ -226,6 +226,7 @@ void units_free(struct dwarf_source *info)
 		vector_free(&unit->rows);
 		vector_free(&unit->files);
 		vector_free(&unit->conversions);
+		vector_free(&unit->outer_aggregates);
 		unit_index_destroy(unit->index);
 		directory_destroy(unit->directory);
 	}
