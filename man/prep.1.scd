@@ -28,6 +28,9 @@ Tables of functions need only the recording. Types, source lines and
 disassembly need the binary and its debug info; a file whose build-id is not
 the recorded one is never used.
 
+If standard error is a terminal, work that lasts over a second shows its progress there,
+until the report begins to reach a terminal or a pipe.
+
 Names in a recording are not trusted. In every view, each byte of a control
 character or of broken UTF-8 is shown as *\\x*_NN_.
 
@@ -687,6 +690,9 @@ These choose which samples are read at all, so shares are of what is left:
 The browser shows the same figures as the text views. The header names the event
 that orders the rows. Rows with 5% of it are red, and those with 0.5% green, unless
 *NO_COLOR* is set. *?* lists every key; these are the main ones.
+
+While it loads a recording or debug info, it shows for how long. *Q* then quits at once, and
+other keys take effect afterwards.
 
 Everywhere:
 

@@ -32,14 +32,19 @@ PRINTER(print_text)
 PRINTER(print_json)
 {
 	AUTO(string_vector_free) string_vector notes = { 0 };
-	json_object *object = view_envelope(set, view);
+	json_object *object = view_envelope(set, view), *rest = json_object_new_object();
+	struct json_writer writer = { .out = out };
 
 	gates_view.to_json(view_model(set, &gates_view), object);
 	view->to_json(view_model(set, view), object);
+	json_write_members(&writer, object);
+	/* Printing may have added to these. */
 	notes_list(set->workspace, &notes, &notes);
 	if (notes.count)
-		json_put_strings(object, "warnings", &notes);
-	json_print(object, out);
+		json_put_strings(rest, "warnings", &notes);
+	json_write_members(&writer, rest);
+	json_write_end(&writer);
+	fputc('\n', out);
 	return NULL;
 }
 

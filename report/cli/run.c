@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "format/output.h"
 #include "report/cli/overwrite_guard.h"
+#include "report/cli/progress_line.h"
 #include "report/cli/report.h"
 #include "report/cli/report_file.h"
 #include "report/tui/browser.h"
@@ -32,6 +33,23 @@ static struct error *print_live(struct workspace *workspace, const struct report
 	return NULL;
 }
 
+static struct error *print_once(struct workspace *workspace, const struct report_options *options,
+				FILE *out, struct report_result *result)
+{
+	AUTO(progress_line_stop) struct progress_line line = { 0 };
+
+	progress_line_start(&line, options->load.tally.progress);
+	return report_print(workspace, options, progress_line_guard(&line, out), result);
+}
+
+static struct error *write_copy(struct workspace *workspace, const struct report_options *options)
+{
+	AUTO(progress_line_stop) struct progress_line line = { 0 };
+
+	progress_line_start(&line, options->load.tally.progress);
+	return pack_recording(workspace, options->copy);
+}
+
 static struct error *write_report(struct workspace *workspace, const struct report_options *options,
 				  enum report_status *status)
 {
@@ -40,7 +58,7 @@ static struct error *write_report(struct workspace *workspace, const struct repo
 	TRY(report_file_open(&file, options->output));
 	struct report_result result = { 0 };
 	struct error *error = options->top ? print_live(workspace, options, &file)
-					   : report_print(workspace, options, file.out, &result);
+					   : print_once(workspace, options, file.out, &result);
 
 	*status = result.status;
 	error = error ?: report_file_publish(&file, result.shows_kernel_addresses);
@@ -67,7 +85,7 @@ static struct error *run(struct workspace *workspace, const struct report_option
 		tell_of_other_inputs(options->load.inputs.at[0]);
 	TRY(workspace_init(workspace, &options->load, &options->display));
 	if (options->copy.path)
-		TRY(pack_recording(workspace, options->copy));
+		TRY(write_copy(workspace, options));
 	else if (options->browses)
 		TRY(browser_run(workspace, &(struct browser_request){
 						   options->view, &options->request, options->flat,
@@ -97,6 +115,7 @@ int run_command_line(int argc, char **argv)
 	/* Never freed: with debug info, that would be a tenth of the run. */
 	static struct workspace workspace;
 	AUTO(report_options_free) struct report_options options = { 0 };
+	struct progress progress = PROGRESS_INIT;
 	enum report_status status = STATUS_FINE;
 
 	alloc_init((struct alloc_policy){ STATUS_FAILED, .covers_libraries = true });
@@ -104,6 +123,7 @@ int run_command_line(int argc, char **argv)
 	signal(SIGXFSZ, let_the_write_fail);
 	AUTO(error_destroy_at) struct error *error = report_options_parse(argc, argv, &options);
 
+	options.load.tally.progress = &progress;
 	if (!error && options.help)
 		report_options_print_help(stdout);
 	else if (!error && options.version)

@@ -75,7 +75,8 @@ struct error *pack_recording(struct workspace *workspace, struct pack_request re
 	struct tally_request tally = { .details = request.with_code ? TYPING_DETAILS | DETAIL_STACK
 								    : 0,
 				       .symfs = load->tally.symfs,
-				       .vmlinux = load->tally.vmlinux };
+				       .vmlinux = load->tally.vmlinux,
+				       .progress = load->tally.progress };
 	AUTO(output_free) struct output output = { 0 };
 	AUTO(copying_free) struct copying copying = { 0 };
 
@@ -87,6 +88,7 @@ struct error *pack_recording(struct workspace *workspace, struct pack_request re
 	TRY(TAKE(copying.error));
 	if (request.with_code) {
 		TRY(workspace_check_vmlinux(workspace));
+		progress_say(tally.progress, 0, 0, "Packing code and types");
 		TRY(pack_write_code(&workspace->profile, workspace->code, &copying.writer));
 		note_missing_files(workspace);
 	}

@@ -166,12 +166,3 @@ json_object *json_envelope(const struct workspace *workspace, const u32_vector *
 	}
 	return envelope;
 }
-
-void json_print(json_object *object, FILE *out)
-{
-	fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_PLAIN |
-							     JSON_C_TO_STRING_NOSLASHESCAPE),
-	      out);
-	fputc('\n', out);
-	json_object_put(object);
-}

@@ -1,14 +1,11 @@
 /* json: the parts that the views' JSON shares. The schema is in prep(1). */
 #pragma once
 
-#include <json-c/json.h>
-
 #include "report/output/figures.h"
+#include "report/output/json_writer.h"
 
 /* What every report begins with. Where `events` is NULL, all events are meant. */
 json_object *json_envelope(const struct workspace *workspace, const u32_vector *events);
-/* Prints it on one line, and frees it. */
-void json_print(json_object *object, FILE *out);
 
 /* `name` must outlive the object. These two return `value`. */
 json_object *json_put(json_object *object, const char *name, json_object *value);

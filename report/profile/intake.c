@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/base/numbers.h"
 #include "format/prec/code_pack.h"
 #include "format/prec/excerpt_codec.h"
 
@@ -190,6 +191,14 @@ void intake_end_window(struct intake *intake, struct intake_worker *worker)
 	for (size_t i = 0; i < worker->sequences.count; i++)
 		intake_batch(intake, worker, &worker->batches.at[i], worker->sequences.at[i]);
 	worker->sequences.count = worker->rows = 0;
+}
+
+void intake_say_progress(const struct intake *intake, const struct input *input)
+{
+	AUTO_FREE char *done = format_byte_size(input->bytes_read);
+
+	progress_say(intake->request->progress, input->bytes_read, input->size, "Loading %s%s: %s",
+		     input->name, intake->request->sink ? " again" : "", done);
 }
 
 void intake_hand_over(struct intake *intake, struct intake_worker *worker)

@@ -47,6 +47,7 @@ void intake_chunk(struct intake *intake, struct intake_worker *worker, struct ch
 void intake_end_window(struct intake *intake, struct intake_worker *worker);
 void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
 		  uint32_t sequence);
+void intake_say_progress(const struct intake *intake, const struct input *input);
 /* Moves what the worker has counted into the profile. */
 void intake_hand_over(struct intake *intake, struct intake_worker *worker);
 void intake_worker_free(struct intake_worker *worker);

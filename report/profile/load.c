@@ -41,8 +41,7 @@ static size_t take_chunks(struct loading *loading, struct intake_worker *worker,
 		if (observer->see_chunk)
 			observer->see_chunk(observer->context, chunk);
 	}
-	if (observer->see_progress)
-		observer->see_progress(observer->context, loading->reader.input);
+	intake_say_progress(&loading->intake, loading->reader.input);
 	pthread_mutex_unlock(&loading->lock);
 	if (bytes > WINDOW_BYTES / 16)
 		alloc_expect_megabytes();

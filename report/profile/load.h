@@ -7,7 +7,6 @@
 struct load_observer {
 	void *context;
 	void (*see_chunk)(void *context, const struct chunk *chunk);
-	void (*see_progress)(void *context, const struct input *input);
 	batch_seer *see_batch; /* once it is imported; with this, one thread does all */
 	int *copy;	       /* as for input_open_repeatable() */
 };

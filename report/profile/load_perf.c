@@ -42,9 +42,9 @@ static struct error *take_batch(void *context, struct batch *batch, bool is_last
 		batch_encode(&worker->intake.codec, batch, &chunk->payload);
 		observer->see_chunk(observer->context, chunk);
 	}
-	if (observer->see_progress && worker->is_first) {
+	if (worker->is_first) {
 		loading->input->bytes_read = worker->bytes_done;
-		observer->see_progress(observer->context, loading->input);
+		intake_say_progress(&loading->intake, loading->input);
 	}
 	intake_batch(&loading->intake, &worker->intake, batch,
 		     loading->readers > 1 ? SEQUENCE_BY_TIME : chunk->sequence++);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "report/profile/profile.h"
+#include "report/profile/progress.h"
 #include "report/profile/time_ranges.h"
 
 struct site_group;
@@ -29,6 +30,7 @@ struct tally_request {
 	const char *vmlinux;	  /* the same for its kernel */
 	bool tries_symfs_last;	  /* for callgrind's files: it has the base's binaries */
 	const struct sample_sink *sink; /* or NULL; needs DETAIL_MOMENT */
+	struct progress *progress;	/* or NULL */
 };
 
 /* Sites that are the same in the details that were asked for. */

@@ -2,48 +2,10 @@
 
 #include <poll.h>
 
-#include "common/base/clock.h"
-#include "common/base/numbers.h"
-#include "common/base/text.h"
 #include "report/tui/screen.h"
 #include "report/views/annotation/annotation.h"
 #include "report/workspace/counts.h"
 #include "report/workspace/filter_terms.h"
-
-#define PROGRESS_EVERY (100 * NS_PER_MS)
-
-enum {
-	BAR_WIDTH = 40
-};
-
-struct progress {
-	struct terminal *terminal;
-	uint64_t last_drawn;
-	const char *name; /* of the input on the screen, if any */
-};
-
-static void draw_progress(void *context, const struct input *input)
-{
-	struct progress *progress = context;
-
-	if (now_ns() - progress->last_drawn < PROGRESS_EVERY &&
-	    (!progress->name || progress->name == input->name))
-		return;
-	AUTO_FREE char *name = text_printable(input->name);
-	AUTO_FREE char *done = format_byte_size(input->bytes_read);
-	AUTO_FREE char *text = must_format(" Loading %s: %s", name, done);
-	double percent = MIN(percent_of(input->bytes_read, input->size), 100);
-	char filled[BAR_WIDTH + 1] = { 0 };
-
-	memset(filled, '#', percent * BAR_WIDTH / 100);
-	AUTO_FREE char *bar = must_format(" [%-*s] %.0f%%", BAR_WIDTH, filled, percent);
-
-	terminal_put_row(progress->terminal, 0, text, 0, "", STYLE_BAR);
-	terminal_put_row(progress->terminal, 2, input->size ? bar : "", 0, "", STYLE_PLAIN);
-	terminal_show(false);
-	progress->last_drawn = now_ns();
-	progress->name = input->name;
-}
 
 /* A live view may have to wait for the function to get samples. */
 static bool open_wanted_annotation(struct browser *browser)
@@ -89,33 +51,46 @@ static void refresh(struct browser *browser)
 	browser->repaint |= browser->workspace->load->inputs.count > 0;
 }
 
-static void run(struct browser *browser)
+static void draw_and_wait(struct browser *browser)
 {
 	struct pollfd keys = { .fd = terminal_input_fd(browser->terminal), .events = POLLIN };
+
+	browser_begin_work(browser);
+	browser_build(browser);
+	browser_end_work(browser);
+	browser_draw(browser);
+	if (browser->waiting.keys.count)
+		return;
+	if (!browser->live)
+		poll(&keys, 1, -1);
+	else if (live_wait(browser->live, keys.fd))
+		refresh(browser);
+}
+
+static void run(struct browser *browser)
+{
 	bool wants_annotation = browser->request->first_view == &annotation_view;
 
-	while (browser->top) {
-		if (wants_annotation)
-			wants_annotation = !open_wanted_annotation(browser) && browser->live;
-		int key = terminal_read_key(browser->terminal);
-
-		if (key == INPUT_GONE)
-			return;
+	for (int key = INPUT_NONE; key != INPUT_GONE;) {
+		browser_begin_work(browser);
 		if (key != INPUT_NONE) {
 			wants_annotation &= key == INPUT_RESIZE;
 			browser_take_key(browser, key);
-			continue;
 		}
-		browser_draw(browser);
-		if (!browser->live)
-			poll(&keys, 1, -1);
-		else if (live_wait(browser->live, keys.fd))
-			refresh(browser);
+		if (browser->top && wants_annotation)
+			wants_annotation = !open_wanted_annotation(browser) && browser->live;
+		browser_end_work(browser);
+		if (!browser->top)
+			return;
+		key = browser_next_key(browser);
+		if (key == INPUT_NONE)
+			draw_and_wait(browser);
 	}
 }
 
 static void browser_free(struct browser *browser)
 {
+	browser_stop_watching(browser);
 	while (browser->top)
 		browser_pop(browser);
 	terminal_close(browser->terminal);
@@ -133,12 +108,10 @@ struct error *browser_run(struct workspace *workspace, const struct browser_requ
 	if (request->live)
 		TRY(live_start(workspace, request->live, true, &browser.live));
 	TRY(terminal_open(&browser.terminal));
-	struct progress progress = { browser.terminal, now_ns(), NULL };
-
+	browser_start_watching(&browser);
+	browser_begin_work(&browser);
 	if (!request->live)
-		TRY(workspace_load(workspace,
-				   (struct load_observer){ .context = &progress,
-							   .see_progress = draw_progress }));
+		TRY(workspace_load(workspace, (struct load_observer){ 0 }));
 	/* With nothing to browse, the explanation is better left on the terminal. */
 	if (!request->live && !profile_overall(&workspace->profile).samples)
 		return NULL;
@@ -150,6 +123,7 @@ struct error *browser_run(struct workspace *workspace, const struct browser_requ
 	vector_each(recording, &workspace->profile.recordings)
 		if (recording->damage)
 			browser_say(&browser, "%s", recording->damage);
+	browser_end_work(&browser);
 	run(&browser);
 	return NULL;
 }

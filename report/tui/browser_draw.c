@@ -82,7 +82,6 @@ void browser_draw(struct browser *browser)
 	struct screen *screen = browser->top;
 	AUTO_VECTOR byte_buffer text = { 0 };
 
-	browser_build(browser);
 	scroll_to_cursor(screen);
 	if (screen->kind->title) {
 		screen->kind->title(screen, &text);
@@ -105,4 +104,5 @@ void browser_draw(struct browser *browser)
 	draw_bottom(browser);
 	terminal_show(browser->repaint);
 	browser->repaint = false;
+	browser->waiting.has_drawn = true;
 }

@@ -66,6 +66,13 @@ struct prompt {
 		       bool is_done);
 };
 
+struct waiting {
+	VECTOR(int) keys; /* that came during work */
+	size_t taken;
+	bool may_be_typing; /* those may be a prompt's text */
+	bool has_drawn;	    /* a screen */
+};
+
 struct browser {
 	struct workspace *workspace;
 	const struct browser_request *request;
@@ -73,6 +80,7 @@ struct browser {
 	struct live *live; /* or NULL */
 	struct screen *top;
 	struct prompt prompt;
+	struct waiting waiting;
 	char *message; /* shown until the next key */
 	bool zeroing;
 	bool frozen;
@@ -110,6 +118,12 @@ void browser_open_annotation(struct browser *browser, uint32_t function, uint64_
 extern const struct key_binding common_keys[], live_keys[];
 extern const size_t common_key_count, live_key_count;
 void browser_take_key(struct browser *browser, int key);
-/* browser_draw.c */
+/* browser_wait.c. During work, the terminal is another thread's, but for its size. */
+void browser_start_watching(struct browser *browser);
+void browser_stop_watching(struct browser *browser);
+void browser_begin_work(struct browser *browser);
+void browser_end_work(struct browser *browser);
+int browser_next_key(struct browser *browser);
+/* browser_draw.c. The top screen must be built. */
 void browser_draw(struct browser *browser);
 size_t browser_page_size(const struct screen *screen);

@@ -178,7 +178,7 @@ int terminal_input_fd(const struct terminal *terminal)
 	return terminal->keys_or_resizes;
 }
 
-int terminal_read_key(struct terminal *terminal)
+int terminal_read_typed_key(struct terminal *terminal)
 {
 	static const int function_keys[][2] = {
 		{ KEY_UP, INPUT_UP },	      { KEY_DOWN, INPUT_DOWN },
@@ -190,9 +190,6 @@ int terminal_read_key(struct terminal *terminal)
 	};
 	struct pollfd input = { .fd = fileno(terminal->keys) };
 	wint_t key;
-
-	if (follow_resize(terminal))
-		return INPUT_RESIZE;
 	int kind = get_wch(&key);
 
 	if (kind == ERR)
@@ -204,6 +201,11 @@ int terminal_read_key(struct terminal *terminal)
 			return function_keys[i][1];
 	/* Any other only redraws. */
 	return INPUT_RESIZE;
+}
+
+int terminal_read_key(struct terminal *terminal)
+{
+	return follow_resize(terminal) ? INPUT_RESIZE : terminal_read_typed_key(terminal);
 }
 
 int terminal_rows(void)

@@ -43,6 +43,8 @@ void terminal_close(struct terminal *terminal);
 int terminal_input_fd(const struct terminal *terminal);
 /* Doesn't wait. */
 int terminal_read_key(struct terminal *terminal);
+/* The same, but it leaves a resize for later, so another thread may go on asking for the size. */
+int terminal_read_typed_key(struct terminal *terminal);
 
 int terminal_rows(void);
 int terminal_columns(void);

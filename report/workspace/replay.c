@@ -113,5 +113,6 @@ struct error *workspace_replay(struct workspace *workspace, struct replay replay
 	for (size_t i = 0; !error && i < count; i++)
 		error = replay_input(&r, i);
 	key_table_free(&r.sites);
+	progress_say(workspace->load->tally.progress, 0, 0, "Working");
 	return error;
 }

@@ -121,6 +121,7 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 	counts_find_deepest(workspace);
 	TRY(workspace_check_events(workspace));
 	TRY(workspace_check_vmlinux(workspace));
+	progress_say(load->tally.progress, 0, 0, "Reading debug info");
 	late_names_apply(&workspace->profile, workspace->code);
 	/* Whoever saw each batch has filtered it by now. */
 	if (!observer.see_batch)
@@ -131,6 +132,7 @@ struct error *workspace_load(struct workspace *workspace, struct load_observer o
 		code_expect_only_sampled_types(workspace->code);
 	if (load->needs_lines)
 		code_expect_lines(workspace->code);
+	progress_say(load->tally.progress, 0, 0, "Working");
 	return NULL;
 }
 

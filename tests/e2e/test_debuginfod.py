@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness import PREP, TIMEOUT, needs_sampling
 from probe_test import PROBE, ProbeTest
+from terminal_test import TerminalTest
 
 BUILD_ID = "ab0123456789cdef"
 BINARY, DEBUG_FILE = (f"/buildid/{BUILD_ID}/{kind}" for kind in ("executable", "debuginfo"))
@@ -50,7 +51,7 @@ class Server(ThreadingHTTPServer):
 
 
 @needs_sampling
-class Debuginfod(ProbeTest):
+class WithServer(ProbeTest):
     def setUp(self):
         super().setUp()
         self.server = Server()
@@ -69,6 +70,8 @@ class Debuginfod(ProbeTest):
         debug_file.unlink()
         self.prec(*PROBE, "-g", self.program, env=self.env)
 
+
+class Debuginfod(WithServer):
     def fetch(self, *words, **settings):
         return self.prep("--debuginfod", *words, env={**self.env, **settings})
 
@@ -127,3 +130,31 @@ class Debuginfod(ProbeTest):
     def test_the_option_needs_a_server(self):
         done = self.prep("--debuginfod", env={**self.env, "DEBUGINFOD_URLS": ""}, status=2)
         self.assertIn("DEBUGINFOD_URLS", done.stderr)
+
+
+class Browser(WithServer, TerminalTest):
+    """The server holds the debug info back."""
+
+    def start_waiting(self):
+        self.server.may_finish.clear()
+        self.prep_command = ["env", "-i", *(f"{name}={value}" for name, value in self.env.items()),
+                             "TERM=screen", "LC_ALL=C.UTF-8", "DEBUGINFOD_TIMEOUT=0", PREP]
+        self.open("--debuginfod", "--tui", "--sort", "srcline")
+        self.wait_until(lambda: self.server.requests, "a request")
+        self.see(r": \d+ s +Q: quit")
+
+    def test_it_can_be_quit_and_leaves_nothing_behind(self):
+        self.start_waiting()
+        self.press("Q")
+        self.assertEqual(self.exit_status(), 0)
+        self.see("the shell was here")
+        self.assertEqual(list(self.home.iterdir()), [])
+
+    def test_keys_take_effect_afterwards_and_a_prompts_text_does_not_quit(self):
+        self.start_waiting()
+        self.type_in("/Q")
+        self.see("Ctrl-C: quit")
+        self.server.release()
+        self.see("Filter by name: Q_")
+        self.press("Escape")
+        self.see(r"tree\.c:\d+")

@@ -3,6 +3,7 @@
 import made_perf_file as made
 import made_recording
 from data_sources import HIT, HITM, L1, L3, LOAD, LOCKED, RAM, STORE
+from harness import ToolTest
 from perf_file_test import IBS, LOADS, STORES, PerfFileTest
 
 HEAP, ELSEWHERE, KERNEL_HEAP = 0x7F00_0000_0000, 0x7E00_0000_0000, 0xFFFF_8880_0000_0000
@@ -121,3 +122,30 @@ class Processes(Contended):
         self.prep("--convert", "copy.data")
         lines = self.report("--contention", "perf.data", "copy.data")["contention"]["lines"]
         self.assertEqual([line["samples"] for line in lines], [20, 20])
+
+
+class Replays(ToolTest):
+    def fight(self, start, turns):
+        """A reader and a writer take turns on one line."""
+        return [made_recording.Sample(tid=1 + turn % 2, cpu=turn % 2, event=turn % 2, address=HEAP,
+                                      time=start + turn * MICROSECOND) for turn in range(turns)]
+
+    def test_a_pipe_gives_what_the_file_does(self):
+        data = made_recording.recording(self.fight(SECOND, 20), events=("mem-loads", "mem-stores"))
+        (self.folder / "prec.data").write_bytes(data)
+        piped = self.report("--contention", "-i", "-", input=data, text=False)
+        self.assertEqual([line["samples"] for line in piped["contention"]["lines"]], [20])
+        self.assertEqual(piped, self.report("--contention"))
+
+    def test_a_line_has_all_its_samples_though_it_clashes_only_in_a_later_window(self):
+        alone = [made_recording.Sample(address=HEAP)]
+        other = [made_recording.Sample(tid=2, address=ELSEWHERE + 64 * n) for n in range(1000)]
+        first, filler, last = made_recording.payloads([alone, other, self.fight(SECOND, 20)],
+                                                      events=("mem-loads", "mem-stores"))
+        parts = enumerate([first, *[filler] * 270, last])
+        (self.folder / "prec.data").write_bytes(made_recording.file_header() + b"".join(
+            made_recording.chunk(made_recording.END if part is last else made_recording.BATCH,
+                                 number, part) for number, part in parts))
+        found = self.report("--contention")["contention"]
+        self.assertEqual(found["with_address"], 270_021)
+        self.assertEqual([line["samples"] for line in found["lines"]], [21])

@@ -38,14 +38,19 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 	return remove(path);
 }
 
+void debuginfod_remove_downloads(const struct debuginfod *servers)
+{
+	if (servers && servers->temporary_cache)
+		nftw(servers->temporary_cache, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 void debuginfod_destroy(struct debuginfod *servers)
 {
 	if (!servers)
 		return;
 	if (servers->client)
 		servers->end(servers->client);
-	if (servers->temporary_cache)
-		nftw(servers->temporary_cache, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	debuginfod_remove_downloads(servers);
 	free(servers->temporary_cache);
 	free(servers);
 }

@@ -15,6 +15,8 @@ enum wanted_file {
 
 struct error *debuginfod_create(struct debuginfod **ret);
 void debuginfod_destroy(struct debuginfod *servers);
+/* The part of that which another thread may do, just before it ends the program. */
+void debuginfod_remove_downloads(const struct debuginfod *servers);
 /* NULL unless it has that build-id. `name` is for the progress that it shows on standard error. */
 struct elf_file *debuginfod_fetch(struct debuginfod *servers, enum wanted_file wanted,
 				  const char *build_id, const char *name);

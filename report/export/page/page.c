@@ -47,21 +47,6 @@ static json_object *page_data(struct view_set *set)
 	return data;
 }
 
-/* These characters occur only in JSON's strings, where an escape means the same. */
-static void print_escaped(json_object *data, FILE *out)
-{
-	const char *text = json_object_to_json_string_ext(data, JSON_C_TO_STRING_PLAIN);
-
-	while (*text) {
-		size_t plain = strcspn(text, "<>&");
-
-		fwrite(text, 1, plain, out);
-		text += plain;
-		if (*text)
-			fprintf(out, "\\u%04x", *text++);
-	}
-}
-
 /* Prints the template up to `marker`, and returns what follows that. */
 static const char *print_until(const char *template, const char *marker, FILE *out)
 {
@@ -74,16 +59,17 @@ static const char *print_until(const char *template, const char *marker, FILE *o
 void page_print(struct view_set *set, FILE *out)
 {
 	json_object *data = page_data(set);
+	struct json_writer writer = { out, .is_in_page = true };
 	const char *rest = print_until(page_template, "{{style}}", out);
 
 	fputs(page_style, out);
 	rest = print_until(rest, "{{data}}", out);
-	print_escaped(data, out);
+	json_write_members(&writer, data);
+	json_write_end(&writer);
 	rest = print_until(rest, "{{script}}", out);
 	fputs(script_start, out);
 	each_view(view)
 		fputs((*view)->page_script ?: "", out);
 	fputs(script_end, out);
 	fputs(rest, out);
-	json_object_put(data);
 }

@@ -7,5 +7,6 @@
 /* A line's subject is an annotated_instruction. */
 void annotation_to_text(const struct annotation *annotation, struct workspace *workspace,
 			struct document *document);
-void annotation_to_json(const struct annotation *annotation, struct workspace *workspace,
+/* The object takes the annotation. */
+void annotation_to_json(struct annotation *annotation, struct workspace *workspace,
 			json_object *object);

@@ -38,13 +38,20 @@ static void add_notes(void *model, struct workspace *workspace)
 		note_add(workspace, NOTE_REMARK, "%s", why);
 }
 
+static struct annotation *build_chosen(struct annotator *annotator, size_t index)
+{
+	progress_say(annotator->workspace->load->tally.progress, index, annotator->chosen.count,
+		     "Annotating");
+	return annotation_build(annotator, annotator->chosen.at[index]);
+}
+
 static void to_text(void *model, struct document *document)
 {
 	struct annotator *annotator = model;
 
-	vector_each(function, &annotator->chosen) {
+	for (size_t i = 0; i < annotator->chosen.count; i++) {
 		AUTO(annotation_destroy_at)
-		struct annotation *annotation = annotation_build(annotator, *function);
+		struct annotation *annotation = build_chosen(annotator, i);
 
 		annotation_to_text(annotation, annotator->workspace, document);
 		document_flush(document);
@@ -54,20 +61,22 @@ static void to_text(void *model, struct document *document)
 	document_add_remark(document, why_kernel_is_left_out(annotator));
 }
 
+static void put_function(const struct json_items *items, size_t index, json_object *item)
+{
+	struct annotator *annotator = items->model;
+
+	annotation_to_json(build_chosen(annotator, index), annotator->workspace, item);
+}
+
 static void to_json(void *model, json_object *object)
 {
 	struct annotator *annotator = model;
 
 	json_put_text(object, "percent_type",
 		      percent_type_names[annotator->workspace->display.percent_type]);
-	json_object *list = json_put(object, "functions", json_object_new_array());
-
-	vector_each(function, &annotator->chosen) {
-		AUTO(annotation_destroy_at)
-		struct annotation *annotation = annotation_build(annotator, *function);
-
-		annotation_to_json(annotation, annotator->workspace, json_append_object(list));
-	}
+	json_put(object, "functions",
+		 json_lazy_array((struct json_items){ annotator->chosen.count, put_function,
+						      .model = annotator }));
 }
 
 const struct view annotation_view = {

@@ -67,31 +67,40 @@ static void put_trees(json_object *object, const struct hist *hist, uint32_t row
 				     hist->workspace, &root, hist_wholes(hist, row));
 }
 
-static void put_rows(json_object *object, const struct hist *hist, uint32_t parent)
+static void put_rows(json_object *object, struct hist *hist, uint32_t parent);
+
+static void put_row(const struct json_items *items, size_t index, json_object *row)
 {
-	json_object *rows = json_put(object, "rows", json_object_new_array());
+	struct hist *hist = items->model;
+	const struct row *parent = items->subject;
+	uint32_t id = hist->order.at[parent->first_child + index];
 
-	hist_each_child(id, hist, parent) {
-		json_object *row = json_append_object(rows);
+	put_keys(row, hist, id);
+	json_put_shares(row, hist->workspace, NULL,
+			SHARES(hist_self_costs(hist, id), hist_wholes(hist, id)));
+	json_put_reach(row, hist_reach(hist, id));
+	if (hist->request.inclusive)
+		json_put_shares(json_put(row, "children", json_object_new_object()),
+				hist->workspace, NULL,
+				SHARES(hist_costs(hist, id), hist_wholes(hist, id)));
+	if (hist->rows.at[id].level < hist->request.keys->count)
+		put_rows(row, hist, id);
+	else
+		put_trees(row, hist, id);
+}
 
-		put_keys(row, hist, *id);
-		json_put_shares(row, hist->workspace, NULL,
-				SHARES(hist_self_costs(hist, *id), hist_wholes(hist, *id)));
-		json_put_reach(row, hist_reach(hist, *id));
-		if (hist->request.inclusive)
-			json_put_shares(json_put(row, "children", json_object_new_object()),
-					hist->workspace, NULL,
-					SHARES(hist_costs(hist, *id), hist_wholes(hist, *id)));
-		if (hist->rows.at[*id].level < hist->request.keys->count)
-			put_rows(row, hist, *id);
-		else
-			put_trees(row, hist, *id);
-	}
+static void put_rows(json_object *object, struct hist *hist, uint32_t parent)
+{
+	struct row *row = &hist->rows.at[parent];
+
+	json_put(object, "rows",
+		 json_lazy_array(
+			 (struct json_items){ row->child_count, put_row, hist, .subject = row }));
 }
 
 void table_to_json(void *model, json_object *object)
 {
-	const struct hist *hist = model;
+	struct hist *hist = model;
 	json_object *sort = json_put(object, "sort", json_object_new_array());
 
 	vector_each(key, hist->request.keys)
