@@ -1,5 +1,6 @@
 #include "common/binary/binary.h"
 
+#include <fcntl.h>
 #include <sys/auxv.h>
 
 #include "common/base/files.h"
@@ -109,7 +110,14 @@ static uint64_t end_of_code(const struct binary *binary, const struct symbol *fu
 
 static void read_functions(struct binary *binary, struct symbol_table *table)
 {
-	const struct elf_file *file = binary->file;
+	/* libelf keeps each section that it has copied, until the handle is closed. */
+	AUTO(elf_file_destroy_at)
+	struct elf_file *again =
+		binary->file && binary->access == ELF_COPIED
+			? elf_file_from_fd(fcntl(binary->file->fd, F_DUPFD_CLOEXEC, 0),
+					   binary->file->path, ELF_COPIED)
+			: NULL;
+	const struct elf_file *file = again ?: binary->file;
 
 	if (!file || !elf_symbols_read(file, ".symtab", SYMBOLS_OF_CODE, table)) {
 		AUTO(elf_file_destroy_at)
@@ -135,7 +143,7 @@ static void read_functions(struct binary *binary, struct symbol_table *table)
 			function->end = end_of_code(binary, function);
 	if (file)
 		plt_name_stubs(file, table);
-	if (file && !elf_file_is_unchanged(file))
+	if (file && !elf_file_is_unchanged(binary->file))
 		symbol_table_free(table);
 }
 

@@ -117,6 +117,23 @@ static struct cursor find_by_first_slot(const struct elf_file *file,
 	return cursor_over(code.start, size);
 }
 
+/* The sections of stubs mostly adjoin, so this saves sorting the whole table again. */
+static void move_into_place(struct symbol_table *table, size_t first_stub)
+{
+	struct symbol *all = table->symbols.at;
+	size_t count = table->symbols.count - first_stub, place = 0;
+
+	if (!count)
+		return;
+	AUTO_FREE struct symbol *stubs = must_copy(all + first_stub, count * sizeof(*all));
+
+	qsort(stubs, count, sizeof(*stubs), compare_u64);
+	while (place < first_stub && all[place].start <= stubs->start)
+		place++;
+	memmove(all + place + count, all + place, (first_stub - place) * sizeof(*all));
+	memcpy(all + place, stubs, count * sizeof(*all));
+}
+
 void plt_name_stubs(const struct elf_file *file, struct symbol_table *table)
 {
 	struct plt_reading reading = { .functions = table };
@@ -147,6 +164,7 @@ void plt_name_stubs(const struct elf_file *file, struct symbol_table *table)
 	table->symbols.count = kept;
 	vector_each(stub, &reading.stubs.symbols)
 		symbol_table_add(table, *stub);
+	move_into_place(table, kept);
 	symbol_table_finish(table);
 	symbol_table_free(&reading.stubs);
 	vector_free(&reading.relocations);

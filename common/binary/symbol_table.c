@@ -45,6 +45,7 @@ void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 	if (symbol.target)
 		symbol.target = arena_strdup(&table->names, symbol.target);
 	vector_push(&table->symbols, symbol);
+	table->before_stretch.count = 0;
 }
 
 /* Among aliases, the name that a programmer would call comes first: write, not __libc_write. */
@@ -93,7 +94,9 @@ static void sort_symbols(struct symbol_table *table)
 		for (end = first + 1;
 		     end < table->symbols.count && all[end].start == all[first].start;)
 			end++;
-		if (end - first > 1)
+		/* Most functions have a symbol and an unwind entry, already in order. */
+		if (end - first > 2 ||
+		    (end - first == 2 && compare_aliases(all + first, all + first + 1) > 0))
 			qsort(all + first, end - first, sizeof(*all), compare_aliases);
 	}
 }
@@ -117,6 +120,22 @@ static bool absorb(struct symbol *kept, const struct symbol *next)
 	       (!next->sized || next->end <= kept->end);
 }
 
+static void index_stretches(struct symbol_table *table)
+{
+	const struct symbol *all = table->symbols.at;
+	size_t count = table->symbols.count;
+
+	table->before_stretch.count = 0;
+	if (!count)
+		return;
+	for (table->shift = 0; (all[count - 1].start - all->start) >> table->shift > count;)
+		table->shift++;
+	for (size_t i = 0; i < count; i++)
+		while (table->before_stretch.count <= (all[i].start - all->start) >> table->shift)
+			vector_push(&table->before_stretch, i);
+	vector_push(&table->before_stretch, count);
+}
+
 void symbol_table_finish(struct symbol_table *table)
 {
 	size_t count = 0;
@@ -132,14 +151,27 @@ void symbol_table_finish(struct symbol_table *table)
 		table->symbols.at[count++] = *next;
 	}
 	table->symbols.count = count;
+	index_stretches(table);
 }
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
 {
-	size_t after = vector_partition_point(symbol, &table->symbols, symbol->start <= address);
+	__auto_type near = table->symbols;
 
-	return after && address < table->symbols.at[after - 1].end ? &table->symbols.at[after - 1]
-								   : NULL;
+	if (!near.count || address < near.at->start)
+		return NULL;
+	if (table->before_stretch.count) {
+		const uint32_t *bounds =
+			&table->before_stretch.at[MIN((address - near.at->start) >> table->shift,
+						      table->before_stretch.count - 2)];
+
+		near.at += bounds[0];
+		near.count = bounds[1] - bounds[0];
+	}
+	const struct symbol *last =
+		near.at + vector_partition_point(symbol, &near, symbol->start <= address) - 1;
+
+	return address < last->end ? last : NULL;
 }
 
 static uint64_t stem_hash(const char *name)
@@ -171,6 +203,7 @@ void symbol_table_free(struct symbol_table *table)
 {
 	key_table_free(&table->stems);
 	vector_free(&table->earlier_namesakes);
+	vector_free(&table->before_stretch);
 	arena_free(&table->names);
 	vector_free(&table->symbols);
 }

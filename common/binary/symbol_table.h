@@ -35,6 +35,9 @@ bool symbols_name_one_function(const char *a, const char *b);
 struct symbol_table {
 	struct arena names;
 	VECTOR(struct symbol) symbols;
+	/* How many symbols start before each stretch of 2^`shift` bytes. Saves most of a search. */
+	u32_vector before_stretch;
+	unsigned shift;
 	/* For symbol_table_namesake(): chains of indexes plus one. */
 	KEY_TABLE(struct {
 		uint64_t key;

@@ -13,7 +13,9 @@ static bool has_frame_pointer(const struct flow_graph *graph)
 
 	for (size_t i = graph->entry;
 	     i < MIN(graph->instructions.count, (size_t)graph->entry + PROLOGUE_LENGTH); i++) {
-		arch_lift(graph->arch, &graph->instructions.at[i], &effects);
+		struct instruction at = flow_graph_instruction(graph, i);
+
+		arch_lift(graph->arch, &at, &effects);
 		each_effect(effect, &effects)
 			if (effect->kind == EFFECT_COPY &&
 			    effect->to == graph->arch->frame_pointer &&
@@ -36,20 +38,21 @@ static bool stores_to_frame(const struct flow_graph *graph, const struct instruc
  * A store stalls when the queue is full of earlier ones. One to a small stack frame is always
  * cached, so if a store to elsewhere comes shortly before it, the wait is not its own.
  */
-static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t index)
+static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t index,
+				      const struct instruction *store)
 {
-	const struct instruction *all = graph->instructions.at;
 	uint32_t queue[STORE_QUEUE_REACH] = { index };
 	size_t count = 1;
 
-	if (!(all[index].access & ACCESS_STORE) ||
-	    all[index].flags & (INSTRUCTION_STACK_ACCESS | INSTRUCTION_LOCKED) ||
-	    !stores_to_frame(graph, &all[index]))
+	if (!(store->access & ACCESS_STORE) ||
+	    store->flags & (INSTRUCTION_STACK_ACCESS | INSTRUCTION_LOCKED) ||
+	    !stores_to_frame(graph, store))
 		return false;
 	for (size_t done = 0; done < count; done++) {
 		uint32_t at = queue[done];
+		struct instruction earlier = flow_graph_instruction(graph, at);
 
-		if (all[at].access & ACCESS_STORE && !stores_to_frame(graph, &all[at]))
+		if (earlier.access & ACCESS_STORE && !stores_to_frame(graph, &earlier))
 			return true;
 		if (graph->entries[at] & ENTERED_FROM_ABOVE && count < STORE_QUEUE_REACH)
 			queue[count++] = at - 1;
@@ -64,60 +67,61 @@ static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t i
 
 static bool ends_masking(const struct flow_graph *graph, uint32_t index)
 {
-	const struct instruction *at = &graph->instructions.at[index];
-
-	return at->flags & INSTRUCTION_UNMASKS || (graph->entries[index] & ENTERED_FROM_ABOVE &&
-						   at[-1].flags & INSTRUCTION_UNMASKS_LATE);
+	return flow_graph_instruction(graph, index).flags & INSTRUCTION_UNMASKS ||
+	       (graph->entries[index] & ENTERED_FROM_ABOVE &&
+		flow_graph_instruction(graph, index - 1).flags & INSTRUCTION_UNMASKS_LATE);
 }
 
 static unsigned access_that_counts(const struct flow_graph *graph, uint32_t index)
 {
-	return graph->instructions.at[index].access &
-	       ~(waits_behind_other_stores(graph, index) ? ACCESS_STORE : 0);
+	struct instruction at = flow_graph_instruction(graph, index);
+
+	return at.access & ~(waits_behind_other_stores(graph, index, &at) ? ACCESS_STORE : 0);
 }
 
 /* What must have run before the jumps and no-ops that end with `index`, if that is known. */
 static uint32_t before_jumps(const struct flow_graph *graph, uint32_t index)
 {
 	for (int i = 0; i < MOST_JUMPS_FOLLOWED && index != NO_ID; i++) {
-		const struct instruction *at = &graph->instructions.at[index];
+		struct instruction at = flow_graph_instruction(graph, index);
 
-		if (!instruction_only_passes_on(at))
-			return at->flow == FLOW_NEXT ? index : NO_ID;
+		if (!instruction_only_passes_on(&at))
+			return at.flow == FLOW_NEXT ? index : NO_ID;
 		index = flow_graph_only_way_in(graph, index);
 	}
 	return NO_ID;
 }
 
-static bool is_fused(const struct flow_graph *graph, uint32_t index)
+static bool is_fused(const struct flow_graph *graph, uint32_t index, const struct instruction *at)
 {
-	const struct instruction *at = &graph->instructions.at[index];
+	if (at->flow != FLOW_BRANCH || !(graph->entries[index] & ENTERED_FROM_ABOVE))
+		return false;
+	struct instruction before = flow_graph_instruction(graph, index - 1);
 
-	return at->flow == FLOW_BRANCH && graph->entries[index] & ENTERED_FROM_ABOVE &&
-	       at[-1].access && at[-1].flags & at->flags & INSTRUCTION_FUSES;
+	return before.access && before.flags & at->flags & INSTRUCTION_FUSES;
 }
 
 static struct candidate candidate_for(const struct flow_graph *graph, struct way way)
 {
-	const struct instruction *last = &graph->instructions.at[way.from];
+	struct instruction last = flow_graph_instruction(graph, way.from);
 	struct candidate c = { way, way.from, way.from, BLAME_PREVIOUS,
 			       .ends_masking = ends_masking(graph, way.from) };
 
-	if (last->flags & INSTRUCTION_PATCHED || instruction_may_hide_access(last)) {
-		c.blame = last->flags & INSTRUCTION_PATCHED ? BLAME_AMBIGUOUS : BLAME_NO_CODE;
+	if (last.flags & INSTRUCTION_PATCHED || instruction_may_hide_access(&last)) {
+		c.blame = last.flags & INSTRUCTION_PATCHED ? BLAME_AMBIGUOUS : BLAME_NO_CODE;
 		return c;
 	}
-	if (last->flow == FLOW_CALL) {
+	if (last.flow == FLOW_CALL) {
 		c.blame = BLAME_RETURN;
 		c.access = ACCESS_LOAD;
 		return c;
 	}
-	if (is_fused(graph, way.from)) {
+	if (is_fused(graph, way.from, &last)) {
 		c.accessor = c.blamed = way.from - 1;
 		c.ends_masking |= ends_masking(graph, c.blamed);
 		c.blame = graph->entries[way.from] == ENTERED_FROM_ABOVE ? BLAME_FUSED
 									 : BLAME_AMBIGUOUS;
-	} else if (instruction_only_passes_on(last)) {
+	} else if (instruction_only_passes_on(&last)) {
 		c.accessor = before_jumps(graph, way.from);
 	}
 	c.access = c.accessor == NO_ID ? 0 : access_that_counts(graph, c.accessor);

@@ -10,6 +10,7 @@ enum {
 struct search {
 	const struct flow_graph *graph;
 	uint32_t start;
+	struct memory_operand first; /* what `start` loads */
 	uint8_t reg;
 	uint8_t width; /* a copy of fewer bytes loses the value */
 	size_t visits;
@@ -38,7 +39,7 @@ static bool is_slot(const struct search *s, const struct memory_operand *place)
 static bool is_next_link(const struct search *s, const struct holders *held,
 			 const struct memory_operand *place)
 {
-	const struct memory_operand *first = &s->graph->instructions.at[s->start].memory;
+	const struct memory_operand *first = &s->first;
 
 	if (place->form != ADDRESS_PLAIN || place->displacement != first->displacement ||
 	    place->size != first->size || place->scale != first->scale)
@@ -105,18 +106,18 @@ static bool comes_round(struct search *s, uint32_t index, struct holders held, s
 	for (; index < s->graph->instructions.count && held.places && length < LONGEST_TRIP &&
 	       s->visits < MOST_VISITS;
 	     length++, s->visits++) {
-		const struct instruction *at = &s->graph->instructions.at[index];
-
 		if (index == s->start)
 			return held.places & BIT(s->reg);
-		run(s, at, &held);
+		struct instruction at = flow_graph_instruction(s->graph, index);
+
+		run(s, &at, &held);
 		if (held.links >= LINKS_THAT_PROVE)
 			return true;
-		uint32_t next = instruction_falls_through(at)
-					? flow_graph_find(s->graph, instruction_end(at))
+		uint32_t next = instruction_falls_through(&at)
+					? flow_graph_find(s->graph, instruction_end(&at))
 					: NO_ID;
-		uint32_t target = at->flow == FLOW_BRANCH || at->flow == FLOW_JUMP
-					  ? flow_graph_find(s->graph, at->immediate)
+		uint32_t target = at.flow == FLOW_BRANCH || at.flow == FLOW_JUMP
+					  ? flow_graph_find(s->graph, at.immediate)
 					  : NO_ID;
 
 		/* Backwards first, which is more likely to close the loop. */
@@ -129,12 +130,12 @@ static bool comes_round(struct search *s, uint32_t index, struct holders held, s
 
 bool chase_is_link(const struct flow_graph *graph, uint32_t index, uint8_t reg)
 {
-	const struct instruction *load = &graph->instructions.at[index];
-	struct search search = { graph, index, reg, load->memory.size, 0 };
+	struct instruction load = flow_graph_instruction(graph, index);
+	struct search search = { graph, index, load.memory, reg, load.memory.size, 0 };
 	struct holders held = { .places = BIT(reg), .slot.base = OPERAND_NONE };
 	struct effects effects;
 
-	arch_lift(graph->arch, load, &effects);
+	arch_lift(graph->arch, &load, &effects);
 	const struct effect *effect = effects_setting(&effects, reg);
 
 	return effect && is_move(effect) && is_memory(effect->a) &&

@@ -62,6 +62,14 @@ const char *flow_graph_callee_name(struct binary *binary, const struct instructi
 	return symbol && symbol->start == address ? symbol->target ?: symbol->name : "";
 }
 
+/* By what comes before any wildcard, since fnmatch() is slow. */
+static bool may_match(const char *pattern, const char *name)
+{
+	for (; *pattern && *pattern == *name; name++)
+		pattern++;
+	return *pattern == *name || *pattern == '*' || *pattern == '[';
+}
+
 static bool never_returns(struct binary *binary, const struct instruction *call)
 {
 	const char *name = flow_graph_callee_name(binary, call);
@@ -70,9 +78,8 @@ static bool never_returns(struct binary *binary, const struct instruction *call)
 	size_t count =
 		in_kernel ? ARRAY_SIZE(never_returning_in_kernel) : ARRAY_SIZE(never_returning);
 
-	for (size_t i = 0; i < count; i++)
-		if (*name == *patterns[i] && name[1] == patterns[i][1] &&
-		    !fnmatch(patterns[i], name, 0))
+	for (size_t i = 0; *name && i < count; i++)
+		if (may_match(patterns[i], name) && !fnmatch(patterns[i], name, 0))
 			return true;
 	return false;
 }
@@ -81,10 +88,10 @@ static bool never_returns(struct binary *binary, const struct instruction *call)
 static void sort_edges(struct flow_graph *graph)
 {
 	size_t count = graph->edges.count;
-	AUTO_FREE struct flow_edge *unsorted =
-		must_copy(graph->edges.at, count * sizeof(*unsorted));
+	AUTO_FREE struct flow_edge *unsorted = graph->edges.at;
 	AUTO_FREE uint32_t *next = must_calloc(graph->instructions.count + 1, sizeof(*next));
 
+	graph->edges.at = must_realloc(NULL, graph->edges.capacity = count, sizeof(*unsorted));
 	for (size_t i = 0; i < count; i++)
 		next[unsorted[i].to + 1]++;
 	for (size_t to = 1; to < graph->instructions.count; to++)
@@ -103,12 +110,21 @@ static void mark(struct flow_graph *graph, uint64_t address, unsigned flags)
 
 static void link_jumps(struct flow_graph *graph)
 {
-	for (uint32_t from = 0; from < graph->instructions.count; from++) {
-		const struct instruction *instruction = &graph->instructions.at[from];
+	const struct instruction *all = graph->instructions.at;
+	size_t count = graph->instructions.count;
+	uint64_t mask = UINT64_MAX >> __builtin_clzll(4 * count);
+	/* Saves most searches. */
+	AUTO_FREE uint32_t *by_low_bits = must_calloc(mask + 1, sizeof(*by_low_bits));
 
-		if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP) {
-			uint32_t to = flow_graph_find(graph, instruction->immediate);
+	for (uint32_t i = 0; i < count; i++)
+		by_low_bits[all[i].address & mask] = i;
+	for (uint32_t from = 0; from < count; from++) {
+		if (all[from].flow == FLOW_BRANCH || all[from].flow == FLOW_JUMP) {
+			uint64_t target = all[from].immediate;
+			uint32_t to = by_low_bits[target & mask];
 
+			if (all[to].address != target)
+				to = flow_graph_find(graph, target);
 			if (to != NO_ID) {
 				vector_push(&graph->edges, { to, from });
 				graph->entries[to] |= ENTERED_BY_JUMP;
@@ -176,8 +192,11 @@ static struct flow_graph *link_all(struct binary *binary, struct swept_code *cod
 	vector_each(at, &graph->instructions)
 		if (at->flow == FLOW_CALL && never_returns(binary, at))
 			at->flow = FLOW_STOP;
-	if (binary_is_kernel(binary->kind))
+	if (binary_is_kernel(binary->kind)) {
 		kernel_flow_correct(graph, binary, &entrances);
+		code_pieces_free(&code->pieces);
+	}
+	graph->pieces = code->pieces;
 	graph->entries = must_calloc(graph->instructions.count, 1);
 	graph->entry = flow_graph_find(graph, entry);
 	if (!graph->instructions.count)
@@ -242,8 +261,20 @@ void flow_graph_destroy(struct flow_graph *graph)
 	vector_free(&graph->tables);
 	vector_free(&graph->edges);
 	vector_free(&graph->instructions);
+	code_pieces_free(&graph->pieces);
+	free(graph->compact);
 	free(graph->entries);
 	free(graph);
+}
+
+void flow_graph_compact(struct flow_graph *graph)
+{
+	if (!graph->pieces.count)
+		return;
+	graph->compact = compact_code_create(graph->arch, &graph->instructions, &graph->pieces);
+	code_pieces_free(&graph->pieces);
+	if (graph->compact)
+		free(TAKE(graph->instructions.at));
 }
 
 size_t flow_graph_first_from(const struct flow_graph *graph, uint64_t address)
@@ -253,6 +284,8 @@ size_t flow_graph_first_from(const struct flow_graph *graph, uint64_t address)
 
 uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address)
 {
+	if (graph->compact)
+		return compact_code_find(graph->compact, address);
 	size_t index = flow_graph_first_from(graph, address);
 
 	return index < graph->instructions.count && graph->instructions.at[index].address == address
@@ -262,6 +295,8 @@ uint32_t flow_graph_find(const struct flow_graph *graph, uint64_t address)
 
 const struct instruction *flow_graph_patch_at(const struct flow_graph *graph, uint64_t address)
 {
+	if (graph->compact)
+		return NULL;
 	size_t after = vector_partition_point(item, &graph->instructions, item->address <= address);
 	const struct instruction *at = after ? &graph->instructions.at[after - 1] : NULL;
 
@@ -297,14 +332,21 @@ uint32_t flow_graph_only_way_in(const struct flow_graph *graph, uint32_t to)
 		       : graph->edges.at[edge].from;
 }
 
-size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit)
+size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit,
+			       struct instruction *run)
 {
-	const struct instruction *all = graph->instructions.at;
-	uint32_t first = last + 1;
+	size_t length = 0;
 
-	while (last + 1 - first < limit && all[first - 1].flow != FLOW_CALL &&
-	       !(all[first - 1].flags & (INSTRUCTION_PATCHED | INSTRUCTION_UNDECODED)))
-		if (graph->entries[--first] != ENTERED_FROM_ABOVE)
+	while (length < limit) {
+		struct instruction *at = &run[limit - 1 - length];
+
+		*at = flow_graph_instruction(graph, last - length);
+		if (at->flow == FLOW_CALL ||
+		    at->flags & (INSTRUCTION_PATCHED | INSTRUCTION_UNDECODED))
 			break;
-	return last + 1 - first;
+		if (graph->entries[last - length++] != ENTERED_FROM_ABOVE)
+			break;
+	}
+	memmove(run, run + limit - length, length * sizeof(*run));
+	return length;
 }

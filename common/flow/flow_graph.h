@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/binary/binary.h"
+#include "common/flow/compact_code.h"
 
 typedef VECTOR(struct address_range) range_vector;
 
@@ -45,6 +45,8 @@ struct flow_graph {
 	uint8_t *entries; /* enum entry_flag for each; 0 for padding, which never runs */
 	VECTOR(struct flow_edge) edges; /* direct jumps and branches, sorted */
 	VECTOR(struct jump_table) tables;
+	code_piece_vector pieces;     /* none for the kernel, whose instructions are corrected */
+	struct compact_code *compact; /* if not NULL, `instructions` has only its count */
 };
 
 /*
@@ -57,6 +59,19 @@ struct flow_graph *flow_graph_build(struct binary *binary, const struct address_
 struct flow_graph *flow_graph_of_function(struct binary *binary, struct address_range range);
 void flow_graph_destroy(struct flow_graph *graph);
 DEFINE_CLEANUP(struct flow_graph, flow_graph_destroy)
+
+/*
+ * Frees most of its memory, if it can. Of a graph that may be compact, read instructions only by
+ * flow_graph_instruction(), and find them only by flow_graph_find().
+ */
+void flow_graph_compact(struct flow_graph *graph);
+
+static inline struct instruction flow_graph_instruction(const struct flow_graph *graph,
+							uint32_t index)
+{
+	return graph->compact ? compact_code_decode(graph->compact, index)
+			      : graph->instructions.at[index];
+}
 
 /* The index of the first instruction at or after `address`, or their count. */
 size_t flow_graph_first_from(const struct flow_graph *graph, uint64_t address);
@@ -71,9 +86,10 @@ void flow_graph_ways_in(const struct flow_graph *graph, uint32_t to, way_vector 
 /* The one instruction that must have run just before it, or NO_ID. */
 uint32_t flow_graph_only_way_in(const struct flow_graph *graph, uint32_t to);
 /*
- * How many instructions must have run in a row, ending with `last`: at most `limit`, and none of
- * them a call, a patch or undecoded.
+ * Gives `run` the instructions that must have run in a row, ending with `last`, and counts them: at
+ * most `limit`, and none of them a call, a patch or undecoded.
  */
-size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit);
+size_t flow_graph_straight_run(const struct flow_graph *graph, uint32_t last, size_t limit,
+			       struct instruction *run);
 /* The symbol that a call or jump goes to, directly or through the PLT or the GOT; "" if unknown. */
 const char *flow_graph_callee_name(struct binary *binary, const struct instruction *call);

@@ -1,20 +1,33 @@
 #include "common/flow/jump_tables.h"
 
 enum {
-	LONGEST_TABLE = 1 << 14
+	LONGEST_TABLE = 1 << 14,
+	READ_AHEAD = 2048, /* bytes */
 };
 
-static bool read_entry(struct binary *binary, const struct dispatch *dispatch, uint64_t address,
-		       uint64_t *target)
-{
-	int32_t offset;
+struct table_reader {
+	struct cursor left;
+	uint8_t bytes[READ_AHEAD];
+};
 
-	if (dispatch->entry_size == 8)
-		return binary_read_pointer(binary, address, target);
-	if (!elf_file_read(binary->file, address, &offset, sizeof(offset)))
-		return false;
-	*target = dispatch->origin + offset;
-	return true;
+/* `address` is that of the entry after the last. */
+static bool read_entry(struct table_reader *reader, struct binary *binary,
+		       const struct dispatch *dispatch, uint64_t address, uint64_t *target)
+{
+	if (!cursor_left(&reader->left)) {
+		size_t size = sizeof(reader->bytes);
+
+		while (!elf_file_read(binary->file, address, reader->bytes, size))
+			if ((size /= 2) < dispatch->entry_size)
+				return false;
+		reader->left = cursor_over(reader->bytes, size);
+	}
+	if (dispatch->entry_size != 8) {
+		*target = dispatch->origin + (int32_t)cursor_u32(&reader->left);
+		return true;
+	}
+	*target = cursor_u64(&reader->left);
+	return !binary_relocation(binary, address) || binary_read_pointer(binary, address, target);
 }
 
 static bool ends_at(const struct flow_graph *graph, uint64_t address)
@@ -29,10 +42,12 @@ static void read_targets(struct flow_graph *graph, struct binary *binary,
 			 const struct dispatch *dispatch, uint64_t end, u32_vector *targets)
 {
 	AUTO_FREE bool *seen = must_calloc(graph->instructions.count, sizeof(*seen));
+	struct table_reader reader = { .left = cursor_over(NULL, 0) };
 	uint64_t target;
 
 	end = MIN(end, dispatch->table + LONGEST_TABLE * dispatch->entry_size);
-	for (uint64_t at = dispatch->table; at < end && read_entry(binary, dispatch, at, &target);
+	for (uint64_t at = dispatch->table;
+	     at < end && read_entry(&reader, binary, dispatch, at, &target);
 	     at += dispatch->entry_size) {
 		uint32_t index = flow_graph_find(graph, target);
 

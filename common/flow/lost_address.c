@@ -23,13 +23,13 @@ struct lost_address {
 const struct lost_address *lost_address_plan(const struct flow_graph *graph, uint32_t index,
 					     struct arena *arena)
 {
-	const struct instruction *load = &graph->instructions.at[index];
-	const struct memory_operand *operand = &load->memory;
-	uint64_t lost = load->written & (BIT(operand->base) | BIT(operand->index));
+	struct instruction load = flow_graph_instruction(graph, index);
+	const struct memory_operand *operand = &load.memory;
+	uint64_t lost = load.written & (BIT(operand->base) | BIT(operand->index));
 
-	if (!(load->access & ACCESS_LOAD) || load->flags & INSTRUCTION_STACK_ACCESS ||
+	if (!(load.access & ACCESS_LOAD) || load.flags & INSTRUCTION_STACK_ACCESS ||
 	    operand->form != ADDRESS_PLAIN || __builtin_popcountll(lost) != 1 ||
-	    load->store_base != operand->base)
+	    load.store_base != operand->base)
 		return NULL;
 	struct lost_address plan = { .lost = __builtin_ctzll(lost) };
 

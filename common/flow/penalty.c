@@ -18,12 +18,12 @@ static size_t distance_from_branch(const struct flow_graph *graph, uint32_t to, 
 		return distance;
 	flow_graph_ways_in(graph, to, &ways);
 	vector_each(way, &ways) {
-		const struct instruction *at = &graph->instructions.at[way->from];
-		bool does_work = !instruction_only_passes_on(at);
+		struct instruction at = flow_graph_instruction(graph, way->from);
+		bool does_work = !instruction_only_passes_on(&at);
 
-		if (at->flow == FLOW_BRANCH)
+		if (at.flow == FLOW_BRANCH)
 			return distance;
-		if (at->flow == FLOW_CALL || (at->access & ACCESS_LOAD))
+		if (at.flow == FLOW_CALL || (at.access & ACCESS_LOAD))
 			continue;
 		size_t found = distance_from_branch(graph, way->from, distance + does_work, visits);
 
@@ -39,7 +39,8 @@ static bool heads_loop(const struct flow_graph *graph, uint32_t index)
 
 	flow_graph_ways_in(graph, index, &ways);
 	vector_each(way, &ways)
-		if (way->from >= index && graph->instructions.at[way->from].flow == FLOW_BRANCH)
+		if (way->from >= index &&
+		    flow_graph_instruction(graph, way->from).flow == FLOW_BRANCH)
 			return true;
 	return false;
 }

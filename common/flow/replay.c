@@ -151,13 +151,12 @@ static uint8_t find_value(struct planning *p, size_t at, uint8_t operand, int64_
 const struct replay *replay_plan(const struct flow_graph *graph, uint32_t index, uint8_t reg,
 				 struct arena *arena)
 {
-	struct planning p = { .length = flow_graph_straight_run(graph, index, LONGEST_RUN),
-			      .in_kernel =
-				      is_kernel_address(graph->instructions.at[index].address) };
+	struct instruction run[LONGEST_RUN];
+	struct planning p = { .length = flow_graph_straight_run(graph, index, LONGEST_RUN, run) };
 
+	p.in_kernel = p.length && is_kernel_address(run->address);
 	for (size_t i = 0; i < p.length; i++)
-		arch_lift(graph->arch, &graph->instructions.at[index + 1 - p.length + i],
-			  &p.run[i]);
+		arch_lift(graph->arch, &run[i], &p.run[i]);
 	if (!p.length || find_value(&p, p.length - 1, reg, 0) == FAILED)
 		return NULL;
 	return arena_copy(arena, &p.replay,

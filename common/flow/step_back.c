@@ -26,12 +26,12 @@ struct step_back_plan {
 /* From the straight run of instructions that must have come just before. */
 static struct evidence gather_evidence(const struct flow_graph *graph, struct way way)
 {
-	size_t length = flow_graph_straight_run(graph, way.from, EVIDENCE_REACH);
+	struct instruction run[EVIDENCE_REACH];
+	size_t length = flow_graph_straight_run(graph, way.from, EVIDENCE_REACH, run);
 
 	if (!graph->arch->gather_evidence)
 		return (struct evidence){ 0 };
-	return graph->arch->gather_evidence(&graph->instructions.at[way.from + 1 - length], length,
-					    way.jumped);
+	return graph->arch->gather_evidence(run, length, way.jumped);
 }
 
 static bool may_have_run(const struct step_back_plan *plan, const struct suspect *suspect,
@@ -48,7 +48,7 @@ static struct suspect suspect_of(const struct flow_graph *graph, const struct ca
 
 	if (candidate->blamed == NO_ID)
 		return suspect;
-	suspect.instruction = graph->instructions.at[candidate->blamed];
+	suspect.instruction = flow_graph_instruction(graph, candidate->blamed);
 	suspect.evidence = gather_evidence(graph, candidate->way);
 	if (suspect.instruction.access && blame_names_instruction(candidate->blame)) {
 		suspect.site_flags =
@@ -88,7 +88,7 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 		arena_alloc(arena, sizeof(*plan) + found.count * sizeof(*plan->suspects));
 
 	plan->arch = graph->arch;
-	plan->sampled = graph->instructions.at[index];
+	plan->sampled = flow_graph_instruction(graph, index);
 	vector_each(candidate, &found)
 		plan->suspects[plan->count++] = suspect_of(graph, candidate, arena);
 	return plan;

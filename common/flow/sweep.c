@@ -3,7 +3,7 @@
 enum {
 	/* Larger "functions" are data or a stripped section, and would take gigabytes to decode. */
 	LARGEST_FUNCTION = 16 << 20,
-	USUAL_LENGTH = 4, /* of an instruction */
+	SHORT_LENGTH = 3, /* a function's instructions are seldom shorter on average */
 	MOST_PASSES = 16,
 	LONGEST_DOUBT = 1024, /* bytes */
 };
@@ -124,12 +124,13 @@ static void find_entrances(const struct sweeping *s, u64_vector *entrances)
 
 static void sweep(struct sweeping *s, u64_vector *entrances)
 {
-	struct instruction instruction;
+	instruction_vector *all = &s->instructions;
 	size_t at = 0;
 
-	vector_reserve(&s->instructions, s->size / USUAL_LENGTH);
-	for (; at < s->size && decode_at(s, at, &instruction); at += instruction.length)
-		vector_push(&s->instructions, instruction);
+	vector_reserve(all, s->size / SHORT_LENGTH);
+	/* In place, as a copy would have to wait for each field to be stored. */
+	while (at < s->size && decode_at(s, at, vector_reserve(all, all->count + 1) + all->count))
+		at += all->at[all->count++].length;
 	if (at == s->size)
 		return;
 	s->starts = must_calloc(s->size, 1);
@@ -137,6 +138,13 @@ static void sweep(struct sweeping *s, u64_vector *entrances)
 		sweep_with_gaps(s);
 	find_entrances(s, entrances);
 	free(TAKE(s->starts));
+}
+
+void code_pieces_free(code_piece_vector *pieces)
+{
+	vector_each(piece, pieces)
+		free(piece->bytes);
+	vector_free(pieces);
 }
 
 void sweep_range(struct swept_code *code, const struct binary *binary, struct address_range range)
@@ -153,6 +161,9 @@ void sweep_range(struct swept_code *code, const struct binary *binary, struct ad
 	if (!size || !binary_read_code(binary, range.start, bytes, size))
 		return;
 	sweep(&s, &code->entrances);
+	vector_insert(&code->pieces,
+		      vector_partition_point(piece, &code->pieces, piece->address < range.start),
+		      { range.start, size, TAKE(bytes) });
 	if (!all->at) {
 		*all = s.instructions;
 		return;

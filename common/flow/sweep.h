@@ -6,9 +6,20 @@
 
 #include "common/binary/binary.h"
 
-/* Starts as zeros. The caller frees both. */
+struct code_piece {
+	uint64_t address;
+	size_t size;
+	uint8_t *bytes;
+};
+
+typedef VECTOR(struct code_piece) code_piece_vector;
+
+void code_pieces_free(code_piece_vector *pieces);
+
+/* Starts as zeros. The caller frees all three. */
 struct swept_code {
 	instruction_vector instructions; /* by address */
+	code_piece_vector pieces;	 /* their bytes, by address */
 	u64_vector entrances;		 /* where a gap may jump to */
 };
 

@@ -105,6 +105,7 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 		function->graph = flow_graph_of_function(
 			module->binary, (struct address_range){ function->key, function->end });
 	point->plan = step_back_plan(function->graph, point->key, &module->plans);
+	flow_graph_compact(function->graph);
 	point->planned = true;
 	return point->plan;
 }

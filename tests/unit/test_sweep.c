@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+
 #include "common/base/key_table.h"
 #include "common/flow/step_back.h"
 #include "tests/support/tiny_elf.h"
@@ -86,11 +88,55 @@ TEST(random_bytes_are_all_accounted_for_and_can_be_stepped_back_from)
 	}
 }
 
+static void assert_same_instruction(struct instruction a, struct instruction b)
+{
+	assert_int_equal(a.address, b.address);
+	assert_int_equal(a.length, b.length);
+	assert_int_equal(a.flow, b.flow);
+	assert_int_equal(a.flags, b.flags);
+	assert_int_equal(a.immediate, b.immediate);
+	assert_int_equal(a.memory.displacement, b.memory.displacement);
+}
+
+TEST(a_compact_graph_gives_the_instructions_of_the_whole_one)
+{
+	Dl_info libc;
+	size_t with_parts = 0, calls_that_stop = 0;
+
+	assert_true(dladdr(stdout, &libc));
+	AUTO(binary_destroy_at)
+	struct binary *binary = binary_create(BINARY_FILE, libc.dli_fname, "",
+					      elf_file_open(libc.dli_fname, ELF_COPIED));
+
+	vector_each(symbol, &binary_functions(binary)->symbols) {
+		struct address_range range = { symbol->start, symbol->end };
+		AUTO(flow_graph_destroy_at)
+		struct flow_graph *whole = flow_graph_of_function(binary, range);
+		AUTO(flow_graph_destroy_at)
+		struct flow_graph *compact = flow_graph_of_function(binary, range);
+
+		flow_graph_compact(compact);
+		with_parts += compact->compact && whole->pieces.count > 1;
+		for (uint32_t i = 0; i < whole->instructions.count; i++) {
+			struct instruction at = whole->instructions.at[i];
+
+			assert_same_instruction(flow_graph_instruction(compact, i), at);
+			for (uint64_t near = at.address - 1; near <= instruction_end(&at); near++)
+				assert_int_equal(flow_graph_find(compact, near),
+						 flow_graph_find(whole, near));
+			calls_that_stop += compact->compact && at.flow == FLOW_STOP &&
+					   at.target == OPERAND_IMMEDIATE;
+		}
+	}
+	assert_true(with_parts && calls_that_stop);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(unknown_bytes_in_a_real_program_cost_little_and_misalign_nothing),
 		cmocka_unit_test(random_bytes_are_all_accounted_for_and_can_be_stepped_back_from),
+		cmocka_unit_test(a_compact_graph_gives_the_instructions_of_the_whole_one),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

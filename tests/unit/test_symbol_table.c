@@ -62,11 +62,38 @@ TEST(a_label_reaches_to_the_next_function_unless_it_lies_in_one)
 	assert_string_equal(name_at(&table, 60), "nothing");
 }
 
+TEST(each_address_is_found_however_the_functions_are_spread)
+{
+	static const struct symbol symbols[] = {
+		FUNCTION(7, 8, "a", STB_GLOBAL),
+		FUNCTION(8, 9, "b", STB_GLOBAL),
+		FUNCTION(10, 700, "c", STB_GLOBAL),
+		FUNCTION(1031, 1040, "d", STB_GLOBAL),
+		FUNCTION(1040, 4000, "e", STB_GLOBAL),
+		FUNCTION(BIT(63), UINT64_MAX, "f", STB_GLOBAL),
+	};
+
+	for (size_t count = 1; count <= ARRAY_SIZE(symbols); count++) {
+		AUTO(symbol_table_free) struct symbol_table table = { 0 };
+
+		fill(&table, symbols, count);
+		for (uint64_t address = -9; address != 5000; address++) {
+			const char *expected = "nothing";
+
+			for (const struct symbol *each = symbols; each < symbols + count; each++)
+				if (address >= each->start && address < each->end)
+					expected = each->name;
+			assert_string_equal(name_at(&table, address), expected);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(of_several_names_the_one_that_programs_call_wins),
 		cmocka_unit_test(a_label_reaches_to_the_next_function_unless_it_lies_in_one),
+		cmocka_unit_test(each_address_is_found_however_the_functions_are_spread),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

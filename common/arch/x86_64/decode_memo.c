@@ -2,11 +2,13 @@
  * Decodes several times as fast as Zydis, by remembering what each stem (prefixes, opcode and
  * operand bytes) meant. Only the displacement and the immediate are read anew.
  */
+#include <pthread.h>
+
 #include "common/arch/x86_64/x86_64.h"
 #include "common/base/key_table.h"
 
 enum {
-	SLOTS = 1 << 11,
+	SLOTS = 1 << 13,
 	LONGEST_STEM = 6,
 };
 
@@ -18,8 +20,23 @@ struct slot {
 	bool is_immediate_relative;
 };
 
-/* It changes no result, so it needs no owner. */
-static _Thread_local struct slot slots[SLOTS];
+/* It changes no result, so it needs no owner but its thread. Most threads never decode. */
+static _Thread_local struct slot *slots;
+static pthread_key_t owner;
+
+static void create_owner(void)
+{
+	pthread_key_create(&owner, free);
+}
+
+static void create_slots(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	slots = must_calloc(SLOTS, sizeof(*slots));
+	pthread_once(&once, create_owner);
+	pthread_setspecific(owner, slots);
+}
 
 /* No stem begins with another, so the first that matches is the instruction's. */
 static uint64_t key_of(uint64_t first_bytes, size_t stem, uint64_t address)
@@ -77,13 +94,15 @@ bool x86_decode(const void *bytes, size_t size, uint64_t address, struct instruc
 {
 	struct instruction_parts parts;
 
-	if (size < MAX_INSTRUCTION_LENGTH)
+	if (size < sizeof(uint64_t))
 		return x86_decode_parts(bytes, size, address, ret, &parts);
+	if (!slots)
+		create_slots();
 	for (size_t stem = 1; stem <= LONGEST_STEM; stem++) {
 		uint64_t key = key_of(word_at(bytes, 0), stem, address);
 		const struct slot *slot = slot_of(key);
 
-		if (slot->key == key) {
+		if (slot->key == key && slot->instruction.length <= size) {
 			fill_in(slot, bytes, address, ret);
 			return true;
 		}
