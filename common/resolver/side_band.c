@@ -117,7 +117,8 @@ static bool take_fork_or_exit(struct resolver *resolver, struct cursor body,
 		tasks_thread(&resolver->tasks, pid, tid);
 	} else {
 		tasks_fork(&resolver->tasks, pid, tid, parent_pid, parent_tid);
-		if (pid != parent_pid)
+		/* Only in a damaged file does a child replace its parent. */
+		if (pid != parent_pid && tid != parent_tid)
 			resolver_pass_jit_on(
 				resolver,
 				tasks_thread(&resolver->tasks, parent_pid, parent_tid)->process,

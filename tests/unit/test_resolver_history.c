@@ -77,6 +77,17 @@ static void flush(struct script *script)
 	assert_ok(resolver_flush(script->resolver));
 }
 
+TEST(a_child_with_its_parents_thread_id_takes_over_its_mappings)
+{
+	AUTO(script_free) struct script script = { 0 };
+
+	start_shell(&script);
+	script_load(&script, 2, PARENT, BIAS, "/lib/plugin");
+	script_fork(&script, 3, CHILD, PARENT, PARENT);
+	SAMPLE(4, IP, .pid = CHILD, .tid = PARENT);
+	assert_string_equal(script_finish(&script, 1)->path, "/lib/plugin");
+}
+
 TEST(a_batch_has_only_the_rows_of_its_own_samples)
 {
 	AUTO(script_free) struct script script = { 0 };
@@ -367,6 +378,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_record_from_a_ring_that_is_read_later_still_comes_first),
 		cmocka_unit_test(many_rings_merge_into_batches_that_each_carry_their_names),
+		cmocka_unit_test(a_child_with_its_parents_thread_id_takes_over_its_mappings),
 		cmocka_unit_test(a_batch_has_only_the_rows_of_its_own_samples),
 		cmocka_unit_test(a_site_from_an_earlier_batch_does_not_outlast_a_change),
 		cmocka_unit_test(sites_stay_right_when_the_dictionary_starts_anew),
