@@ -116,7 +116,8 @@ on all that it starts. Use *-a* for those.
 	a power of two. By default it holds a quarter of a second of samples,
 	within 512 KiB to 32 MiB and what the user may lock. If writing falls behind,
 	up to 512 MiB more wait in *prec*. Samples that don't fit are counted as lost;
-	see *LOST SAMPLES*.
+	see *LOST SAMPLES*. With *-g*, the thread that empties the buffers runs at
+	nice -20 if it may, unless *prec* was started with another value than 0.
 
 *--threads* _n_
 	Resolve and compress on _n_ threads, up to 32, each for its share of the
@@ -411,8 +412,8 @@ trace the thread, and its stack may be cut at a function that has a frame pointe
 A user who may not sample the kernel gets the same totals. But places then come
 from */proc* alone, so waits of under about 50 ms are at *[unknown]*.
 
-Each context switch takes a sample, and with *-g* a copy of the stack. At tens of
-thousands of switches a second, use a smaller window or *--call-graph fp*.
+Each context switch takes a sample, and with *-g* a copy of the stack. That can
+make a switch several times as slow; *--call-graph fp* costs less.
 *--off-cpu* needs no BPF. It can't go with *-C*.
 
 # FILTERS

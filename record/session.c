@@ -1,6 +1,7 @@
 #include "record/session.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "common/base/clock.h"
 #include "record/capture/losses.h"
@@ -178,8 +179,27 @@ static uint64_t time_to_wait(const struct session *session)
 		   : session->pace.wait_ms;
 }
 
+/*
+ * Copies of the stack can fill a ring within another thread's time slice. On Linux, a nice value is
+ * the calling thread's alone. One that the user chose stands.
+ */
+static bool raise_priority(const struct session *session)
+{
+	return rings_have_stacks(&session->rings) && !getpriority(PRIO_PROCESS, 0) &&
+	       !setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+}
+
+/* The next command of --runs must not inherit it. */
+static void restore_priority(const bool *was_raised)
+{
+	if (*was_raised)
+		setpriority(PRIO_PROCESS, 0, 0);
+}
+
 static struct error *run(struct session *session)
 {
+	AUTO(restore_priority) bool was_raised = raise_priority(session);
+
 	if (session->options->delay_ms)
 		session->sampling_due = now_ns() + session->options->delay_ms * NS_PER_MS;
 	while (!is_over(session)) {

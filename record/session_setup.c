@@ -97,6 +97,7 @@ static struct error *make_pipeline(struct session *session)
 			.binaries = live_binaries(session->held, &session->kernels[lane]),
 			.filter = judge_as_filter(&session->judges[lane]),
 			.threads = live_threads_probe(&session->threads),
+			.stack_ends = &session->rings.stack_ends,
 		};
 
 		session->judges[lane].counters = session->counters;

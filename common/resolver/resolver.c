@@ -9,6 +9,17 @@ enum {
 	READ_AHEAD = 1024, /* bytes */
 };
 
+/* Until the stacks' ends are found, records pile up too fast to stop and read kallsyms. */
+static bool must_start_promptly(const struct resolver *resolver)
+{
+	bool samples_kernel = false;
+
+	vector_each(stream, resolver->setup.streams)
+		samples_kernel |= stream != resolver->waits.stream && !stream->attr.exclude_kernel;
+	return samples_kernel && resolver->setup.stack_ends && resolver->waits.stream &&
+	       stream_unwinds(resolver->waits.stream);
+}
+
 struct resolver *resolver_create(const struct resolver_setup *setup)
 {
 	struct resolver *resolver = NEW(struct resolver);
@@ -32,6 +43,8 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 					     .by_function = setup->savings.only_functions };
 	resolver->builder.columns = ALL_COLUMNS & ~setup->savings.no_columns;
 	batch_builder_forget(&resolver->builder);
+	if (must_start_promptly(resolver))
+		kernel_space_find(&resolver->kernel, 0, resolver->round);
 	return resolver;
 }
 

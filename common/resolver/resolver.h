@@ -7,6 +7,7 @@
 #include "common/base/buffer.h"
 #include "common/binary/excerpt.h"
 #include "common/resolver/module_store.h"
+#include "common/resolver/stack_ends.h"
 
 struct batch_sink {
 	void *context;
@@ -82,6 +83,7 @@ struct resolver_setup {
 	struct sample_amender amender; /* may be zeroed */
 	bool keeps_exited;	       /* samples may come long after their thread has ended */
 	struct thread_probe threads;   /* only while they may still run */
+	struct stack_ends *stack_ends; /* to fill in from the samples of waits; or NULL */
 };
 
 enum cut_cause {

@@ -148,6 +148,7 @@ static struct walk *start_walk(struct walk *walk, struct resolver *resolver,
 	walk->innermost_mode = MODE_UNKNOWN;
 	walk->sampled.module = NULL;
 	walk->passed = 0;
+	walk->end = (struct stack_end){ 0 };
 	walk->cause = CUT_BY_CODE;
 	walk->doubts_caller = walk->is_unproven = false;
 	return walk;
@@ -157,9 +158,11 @@ bool resolver_list_frames(struct resolver *resolver, struct process *process,
 			  const struct raw_sample *raw, u64_vector *addresses)
 {
 	struct walk walk;
+	bool is_whole = follow_sample(start_walk(&walk, resolver, process, addresses), raw);
 
-	return follow_sample(start_walk(&walk, resolver, process, addresses), raw) &&
-	       !walk.is_unproven;
+	if (resolver->setup.stack_ends && walk.end.address)
+		stack_ends_set(resolver->setup.stack_ends, raw->tid, walk.end);
+	return is_whole && !walk.is_unproven;
 }
 
 bool resolver_unwind_frames(struct resolver *resolver, struct process *process,

@@ -236,6 +236,27 @@ static void pass_link_below_copy(const struct unwinding *state, const struct fra
 	chain->count--;
 }
 
+/* Not a coroutine, whose stack may lie inside the thread's own. */
+static bool starts_thread(const struct frame *frame)
+{
+	const struct binary *binary = frame->module->binary;
+
+	return frame->rule.kind == FRAME_OUTERMOST && binary->file &&
+	       (function_of(frame)->key == binary->file->entry ||
+		libc_may_start_thread_in(binary->path, function_of(frame)->name));
+}
+
+static void note_end(struct walk *walk, const struct unwinding *state)
+{
+	uint64_t address = state->registers.values[state->arch->stack_pointer];
+	uint64_t size = address - state->stack_start;
+
+	if (size >= sizeof(walk->end.word) && size <= cursor_left(&state->stack))
+		walk->end = (struct stack_end){
+			address, word_at(state->stack.at + size - sizeof(walk->end.word), 0)
+		};
+}
+
 bool walk_user_stack(struct walk *walk, const struct registers *registers, struct cursor stack,
 		     struct return_chain chain)
 {
@@ -259,6 +280,8 @@ bool walk_user_stack(struct walk *walk, const struct registers *registers, struc
 			pass_link_below_copy(&state, &frame, &head, &chain);
 			continue;
 		}
+		if (starts_thread(&frame))
+			note_end(walk, &state);
 		if (step == UNWIND_ROOT)
 			return !walk->doubts_caller || frame_rule_is_root(&frame.rule);
 		if (state.ran_out && !chain.is_the_stack)

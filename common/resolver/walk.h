@@ -19,6 +19,7 @@ struct walk {
 	enum cpu_mode innermost_mode;
 	bool is_unproven;     /* a frame may be missing, so it counts as cut */
 	enum cut_cause cause; /* if it is cut */
+	struct stack_end end; /* if the thread's first frame was in the copy */
 	/* For a precise sample. */
 	struct called_function sampled; /* frames inside its innermost call are passed over */
 	size_t passed;

@@ -110,7 +110,7 @@ struct error *rings_map(struct rings *rings, const struct counters *counters, si
 			rings->pages);
 	}
 	vector_each(stream, &counters->streams)
-		if (stream_unwinds(stream) && !rings->parser.first)
+		if (stream_unwinds(stream) && !rings_have_stacks(rings))
 			record_parser_init(&rings->parser, &counters->streams);
 	return share_rings(rings, counters);
 }
@@ -144,7 +144,8 @@ static void append_trimmed(const struct rings *rings, const char *record, byte_b
 	}
 	size_t start = (const char *)sample.user_stack.at - record, first = records->count;
 	uint64_t room = word_at(record + start - 8, 0);
-	uint64_t kept = MIN(roundup(cursor_left(&sample.user_stack), 8), room);
+	size_t needed = stack_ends_bytes_needed(&rings->stack_ends, &sample);
+	uint64_t kept = MIN(roundup(needed, 8), room);
 
 	buffer_append(records, record, start + kept);
 	buffer_append(records, record + start + room, header.size - start - room);
@@ -159,7 +160,7 @@ static size_t append_whole(const struct rings *rings, const char *data, size_t s
 {
 	size_t at = 0;
 
-	for (; rings->parser.first && at < size && record_header(data + at).size <= size - at;
+	for (; rings_have_stacks(rings) && at < size && record_header(data + at).size <= size - at;
 	     at += record_header(data + at).size)
 		append_trimmed(rings, data + at, records);
 	return at;
@@ -178,7 +179,7 @@ void rings_take(struct rings *rings, size_t index, byte_buffer *records)
 	size_t after_wrap = head - tail - before_wrap, astride = after_wrap;
 
 	/* A record that lies across the end of the ring is copied as it is. */
-	if (rings->parser.first)
+	if (rings_have_stacks(rings))
 		astride = taken < before_wrap
 				  ? record_header(data + start + taken).size - (before_wrap - taken)
 				  : 0;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/base/buffer.h"
-#include "common/resolver/records.h"
+#include "common/resolver/stack_ends.h"
 #include "record/counters/counters.h"
 
 struct ring {
@@ -18,7 +18,8 @@ struct rings {
 	VECTOR(struct ring) all;
 	size_t pages;		     /* of data, in each */
 	struct record_parser parser; /* only if samples have windows to trim */
-	bool came_near_full;	     /* one has had less room than the largest record needs */
+	struct stack_ends stack_ends;
+	bool came_near_full; /* one has had less room than the largest record needs */
 };
 
 /* With `pages` 0, chooses a size from the rate, and settles for less if it must. */
@@ -27,5 +28,11 @@ struct error *rings_map(struct rings *rings, const struct counters *counters, si
 void rings_adopt(struct rings *rings, struct perf_event_mmap_page *control, size_t pages);
 void rings_free(struct rings *rings);
 size_t rings_count_sampled(const struct rings *rings);
+
+static inline bool rings_have_stacks(const struct rings *rings)
+{
+	return rings->parser.first;
+}
+
 /* Appends the whole records that are waiting in one ring. */
 void rings_take(struct rings *rings, size_t index, byte_buffer *records);

@@ -27,8 +27,8 @@ class OffCpuTest(RecordingTest):
         rows = self.report("--sort", key, *words, **options)["rows"]
         return {row["keys"][key]: row.get("children", row)["period"] for row in rows}
 
-    def blocked_stacks(self):
-        lines = self.prep("--format", "folded", "--group-sort-idx", BLOCKED).stdout.splitlines()
+    def blocked_stacks(self, event=BLOCKED):
+        lines = self.prep("--format", "folded", "--group-sort-idx", event).stdout.splitlines()
         return [line.rsplit(" ", 1)[0].split(";")[1:] for line in lines]
 
     def assert_near(self, found, expected):
@@ -54,6 +54,16 @@ class WithKernelSamples(OffCpuTest):
         self.assertEqual({tuple(s[s.index("take_naps"):s.index("nap")]) for s in naps},
                          {("take_naps", "long_nap"), ("take_naps", "short_nap")})
         self.assertFalse([stack for stack in naps if "[cut]" in stack])
+
+    def test_stacks_stay_whole_once_only_their_frames_are_copied(self):
+        self.record("-g", self.compile("recording/ping_pong.c", *AS_WRITTEN), 30000)
+        plays = [stack[:stack.index("play")] for event in (BLOCKED, PREEMPTED)
+                 for stack in self.blocked_stacks(event) if "play" in stack]
+        self.assertEqual({(callers[0], callers.count("descend")) for callers in plays},
+                         {("call_on_stack", 0), ("_start", 11), ("_start", 0)})
+
+    def test_no_command_inherits_the_priority_of_the_recorder(self):
+        self.assertEqual(self.record("-g", "--runs", 2, "nice"), [os.nice(0)] * 2)
 
     def test_without_stacks_a_wait_is_at_the_call_into_the_kernel(self):
         self.record(self.sleeper, "leave")

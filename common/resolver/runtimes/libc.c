@@ -2,10 +2,19 @@
 
 #include <string.h>
 
+#include "common/base/text.h"
+
 bool libc_starts_program_at(const char *name)
 {
 	return !strcmp(name, "main") || !strcmp(name, "start_thread") ||
 	       !strcmp(name, "__libc_start_call_main");
+}
+
+bool libc_may_start_thread_in(const char *path, const char *name)
+{
+	name += strspn(name, "_");
+	return *name ? !strcmp(name, "clone") || !strcmp(name, "clone3")
+		     : text_starts_with(text_base_name(path), "libc.so");
 }
 
 bool libc_switches_stacks_in(const char *name)
