@@ -2,7 +2,7 @@ prec.data(5)
 
 # NAME
 
-prec.data - the format of prec's recordings, version 1
+prec.data - the format of prec's recordings, version 2
 
 # DESCRIPTION
 
@@ -17,7 +17,7 @@ at 64 bits. The _hash_ is XXH3, 64 bits, with seed 0.
 A later release reads every earlier version. Tables, columns and chunk types may
 be added within a version, so a reader passes over those that it doesn't know. A new
 value for a column whose values are listed here needs a new version, but a new flag
-does not.
+does not. Version 1 differs only in having no *Lists*.
 
 # FILE HEADER
 
@@ -29,7 +29,7 @@ does not.
 :  "PRECDATA"
 |  8
 :  4
-:  version: 1
+:  version: 2
 |  12
 :  4
 :  the low 32 bits of the hash of bytes 0 to 11
@@ -82,7 +82,8 @@ A batch is the tables below, in order, with nothing between them. A table is:
 
 A column of size 0, or one that is missing at the end, is all zeros or empty
 strings. Any other column begins with a varint whose low two bits give its
-encoding. The rest of that varint is the number of _planes_, from 0 to 8.
+encoding. The next four are the number of _planes_, from 0 to 8. The one after
+those is set if the column has a list.
 
 A _block_ of a known size is a varint _n_, followed by _n_ bytes. If _n_ is that
 size, those are the contents. Otherwise they are one zstd frame that holds the
@@ -105,6 +106,17 @@ number, _s_: the first plane has the lowest bytes, and so on.
 	The value is that of the last row with the same key, or else _base_, + _s_,
 	with _s_ in zigzag. A row's key is the number in the table's first column,
 	before a *?* takes one off it. That column can't be keyed itself.
+
+## Lists
+
+A column of encoding 1 may list its distinct stored numbers. Before its planes, of
+which it has at most two, come a varint _length_, at most the number of rows; a varint,
+from 0 to 8; and that many planes of _length_ bytes. Those give the first number of
+the list, and then how far each is from the one before. The column's own planes give
+each row's place in the list, from 0.
+
+*prec* does this for times. Many clocks move in steps of several nanoseconds, so most
+differences never occur.
 
 ## Strings
 

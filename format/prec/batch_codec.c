@@ -94,7 +94,7 @@ static const struct field_schema sites_fields[] = {
 static const struct field_schema samples_fields[COLUMN_COUNT] = {
 	[COLUMN_SITE] = { .size = 8, .kind = FIELD_ROW, .limit = TABLE_SITES },
 	[COLUMN_CPU] = { .size = 8, .kind = FIELD_BELOW, .limit = MAX_CPUS + 1 },
-	[COLUMN_TIME] = { .size = 8, .encoding = ENCODING_DELTA },
+	[COLUMN_TIME] = { .size = 8, .encoding = ENCODING_LISTED },
 	[COLUMN_PERIOD] = { .size = 8, .encoding = ENCODING_DELTA },
 	[COLUMN_ADDRESS] = { .size = 8, .encoding = ENCODING_KEYED },
 	[COLUMN_WEIGHT] = { .size = 8 },

@@ -1,5 +1,6 @@
 #include "format/prec/column.h"
 
+#include "format/prec/number_list.h"
 #include "format/prec/prediction.h"
 
 enum {
@@ -22,6 +23,7 @@ void column_codec_free(struct column_codec *codec)
 	vector_free(&codec->packed);
 	vector_free(&codec->differences);
 	vector_free(&codec->last_by_key);
+	vector_free(&codec->list);
 }
 
 bool column_is_constant(const u64_vector *values)
@@ -42,6 +44,11 @@ static uint64_t usual_step(const u64_vector *values)
 	}
 	qsort(steps, count, sizeof(*steps), compare_u64);
 	return count ? steps[count / 2] - BIT(63) : 0;
+}
+
+static size_t planes_for(uint64_t all_bits)
+{
+	return all_bits ? 8 - __builtin_clzll(all_bits) / 8 : 0;
 }
 
 static struct prediction take_differences(struct column_codec *codec, enum column_encoding encoding,
@@ -74,8 +81,7 @@ static struct prediction take_differences(struct column_codec *codec, enum colum
 			last[keys->at[i]] = value[i];
 		}
 	}
-	return (struct prediction){ encoding, base, step,
-				    all_bits ? 8 - __builtin_clzll(all_bits) / 8 : 0 };
+	return (struct prediction){ encoding, base, step, .planes = planes_for(all_bits) };
 }
 
 /* Bytes that zstd can't shrink, or fails on, are stored as they are. */
@@ -96,24 +102,51 @@ static void write_block(struct column_codec *codec, const byte_buffer *bytes, in
 	buffer_append(out, bytes->at, bytes->count);
 }
 
+static void write_planes(struct column_codec *codec, const u64_vector *numbers, size_t planes,
+			 byte_buffer *out)
+{
+	const uint64_t *number = numbers->at;
+
+	vector_resize(&codec->plane, numbers->count);
+	for (unsigned plane = 0; plane < planes; plane++) {
+		char *bytes = codec->plane.at;
+
+		for (size_t i = 0, count = numbers->count; i < count; i++)
+			bytes[i] = number[i] >> 8 * plane;
+		write_block(codec, &codec->plane, PLANE_LEVEL, out);
+	}
+}
+
+static void write_list(struct column_codec *codec, byte_buffer *out)
+{
+	u64_vector *list = &codec->list;
+	uint64_t all_bits = list->at[0];
+
+	for (size_t i = list->count - 1; i; i--)
+		all_bits |= list->at[i] -= list->at[i - 1];
+	buffer_append_varint(out, list->count);
+	buffer_append_varint(out, planes_for(all_bits));
+	write_planes(codec, list, planes_for(all_bits), out);
+}
+
 void column_encode_numbers(struct column_codec *codec, enum column_encoding encoding,
 			   const u64_vector *values, const u64_vector *keys, byte_buffer *out)
 {
-	struct prediction prediction = take_differences(codec, encoding, values, keys);
-	const uint64_t *differences = codec->differences.at;
+	struct prediction prediction = take_differences(
+		codec, encoding == ENCODING_LISTED ? ENCODING_DELTA : encoding, values, keys);
 
-	buffer_append_varint(out, encoding | prediction.planes << 2);
+	prediction.is_listed = encoding == ENCODING_LISTED && prediction.planes > 1 &&
+			       number_list_make(&codec->differences, &codec->list);
+	if (prediction.is_listed)
+		prediction.planes = planes_for(codec->list.count - 1);
+	buffer_append_varint(out, prediction.encoding | prediction.planes << 2 |
+					  (prediction.is_listed ? FORM_IS_LISTED : 0));
 	buffer_append_varint(out, prediction.base);
-	if (encoding == ENCODING_DELTA)
+	if (prediction.encoding == ENCODING_DELTA)
 		buffer_append_varint(out, zigzag(prediction.step));
-	vector_resize(&codec->plane, values->count);
-	for (unsigned plane = 0; plane < prediction.planes; plane++) {
-		char *bytes = codec->plane.at;
-
-		for (size_t i = 0, count = values->count; i < count; i++)
-			bytes[i] = differences[i] >> 8 * plane;
-		write_block(codec, &codec->plane, PLANE_LEVEL, out);
-	}
+	if (prediction.is_listed)
+		write_list(codec, out);
+	write_planes(codec, &codec->differences, prediction.planes, out);
 }
 
 void column_encode_text(struct column_codec *codec, const byte_buffer *text, byte_buffer *out)

@@ -14,6 +14,7 @@ enum column_encoding {
 	ENCODING_DELTA,	 /* from the previous value plus the usual step */
 	ENCODING_KEYED,	 /* from the last value whose row has the same key */
 	ENCODING_TEXT,
+	ENCODING_LISTED, /* as ENCODING_DELTA, but with a list of the differences if they are few */
 };
 
 /* Working memory, kept between calls. A zeroed codec is ready for use. */
@@ -24,6 +25,7 @@ struct column_codec {
 	byte_buffer packed;
 	u64_vector differences;
 	u64_vector last_by_key;
+	u64_vector list;
 	bool thorough; /* spend much more time for a smaller result */
 };
 

@@ -62,14 +62,19 @@ static struct prediction read_prediction(struct cursor *in)
 	if (!cursor_left(in))
 		return (struct prediction){ .encoding = ENCODING_OFFSET };
 	uint64_t form = cursor_varint(in);
-	struct prediction prediction = { form & 3, cursor_varint(in), .planes = form >> 2 };
+	struct prediction prediction = { form & 3, cursor_varint(in),
+					 .planes = (form & ~FORM_IS_LISTED) >> 2,
+					 .is_listed = form & FORM_IS_LISTED };
 
 	if (prediction.encoding == ENCODING_DELTA)
 		prediction.step = unzigzag(cursor_varint(in));
-	if (prediction.encoding == ENCODING_TEXT || prediction.planes > MOST_PLANES)
+	if (prediction.encoding == ENCODING_TEXT || prediction.planes > MOST_PLANES ||
+	    (prediction.is_listed &&
+	     (prediction.encoding != ENCODING_DELTA || prediction.planes > NARROW_PLANES)))
 		cursor_fail(in);
 	/* Most columns of periods are one number throughout. */
-	if (prediction.encoding == ENCODING_DELTA && !prediction.planes && !prediction.step)
+	if (prediction.encoding == ENCODING_DELTA && !prediction.planes && !prediction.step &&
+	    !prediction.is_listed)
 		prediction.encoding = ENCODING_OFFSET;
 	return prediction;
 }
@@ -140,7 +145,7 @@ bool column_decode_runs(struct column_codec *codec, struct cursor in, size_t cou
 	bool has_differences = prediction.encoding == ENCODING_DELTA;
 	uint64_t value = prediction.base;
 
-	if (prediction.encoding == ENCODING_KEYED || prediction.step ||
+	if (prediction.encoding == ENCODING_KEYED || prediction.step || prediction.is_listed ||
 	    !read_planes(codec, &in, count, 0, &planes))
 		return false;
 	vector_reserve(&codec->packed, count + 1);
@@ -204,6 +209,31 @@ static bool undo_differences(struct column_codec *codec, struct prediction predi
 	return last;
 }
 
+static void read_list(struct column_codec *codec, struct cursor *in, size_t rows)
+{
+	u64_vector *list = &codec->list;
+	uint64_t count = cursor_varint(in);
+	struct planes gaps = { .prediction.planes = cursor_varint(in) };
+
+	if (count > rows || gaps.prediction.planes > MOST_PLANES)
+		cursor_fail(in);
+	if (!read_planes(codec, in, count, 0, &gaps))
+		return;
+	vector_resize(list, count);
+	fill(list->at, count, 0);
+	for (unsigned plane = 0; plane < gaps.prediction.planes; plane++)
+		add_plane(list->at, gaps.at[plane], count, plane);
+	for (size_t i = 1; i < count; i++)
+		list->at[i] += list->at[i - 1];
+}
+
+static void look_up(uint64_t *restrict values, struct narrow_column places, size_t count,
+		    const uint64_t *restrict list)
+{
+	for (size_t i = 0; i < count; i++)
+		values[i] = list[narrow_number(places, i)];
+}
+
 uint64_t column_decode_numbers(struct column_codec *codec, struct cursor *in,
 			       const u64_vector *keys, u64_vector *values)
 {
@@ -215,13 +245,20 @@ uint64_t column_decode_numbers(struct column_codec *codec, struct cursor *in,
 		fill(values->at, count, prediction.base);
 		return prediction.base;
 	}
+	if (prediction.is_listed)
+		read_list(codec, in, count);
 	if (!read_planes(codec, in, count, NARROW_PLANES, &planes)) {
 		fill(values->at, count, 0);
 		return 0;
 	}
 	struct narrow_column narrow = narrow_part(&planes, count);
 
-	widen(values->at, narrow, count);
+	if (prediction.is_listed && narrow.largest >= codec->list.count)
+		cursor_fail(in);
+	if (prediction.is_listed && !in->failed)
+		look_up(values->at, narrow, count, codec->list.at);
+	else
+		widen(values->at, narrow, count);
 	if (is_narrow(prediction) && narrow.base + narrow.largest >= narrow.base)
 		return narrow.base + narrow.largest;
 	for (unsigned plane = NARROW_PLANES; plane < prediction.planes; plane++)

@@ -11,7 +11,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the headers are read 
 #define CHUNK_MARKER "\xf5prec\r\n\xc4"
 
 enum {
-	FORMAT_VERSION = 1,
+	FORMAT_VERSION = 2,
 	MAGIC_SIZE = 8,
 	CHUNK_MAX_PAYLOAD = 64 << 20,
 };

@@ -34,13 +34,14 @@ static bool find_header(struct reader *reader, uint64_t limit, struct chunk_head
 	return false;
 }
 
-static struct error *check_version(const struct input *input, uint32_t version)
+static struct error *take_version(struct reader *reader, uint32_t version)
 {
-	if (version == FORMAT_VERSION)
+	reader->version = version;
+	if (version && version <= FORMAT_VERSION)
 		return NULL;
-	return error_new("%s has format version %u, and this prep reads version %d\n"
+	return error_new("%s has format version %u, and this prep reads up to version %d\n"
 			 "use a prep that is as new as the prec that made it",
-			 input->name, version, FORMAT_VERSION);
+			 reader->input->name, version, FORMAT_VERSION);
 }
 
 struct error *reader_start(struct reader *reader, struct input *input)
@@ -56,10 +57,10 @@ struct error *reader_start(struct reader *reader, struct input *input)
 
 	if (size >= sizeof(header) && has_magic && header.check == HEADER_CHECK(&header)) {
 		input_skip(input, sizeof(header));
-		return check_version(input, header.version);
+		return take_version(reader, header.version);
 	}
 	if (find_header(reader, FIRST_CHUNK_SEARCH, &first))
-		return check_version(input, first.version);
+		return take_version(reader, first.version);
 	TRY(input_error(input));
 	if (!size)
 		return error_new("%s is empty", input->name);
@@ -83,7 +84,7 @@ static void count_trailing_bytes(struct reader *reader)
 /* The payload of the chunk at the input's position, or NULL if it is not whole and sound. */
 static const void *sound_payload(struct reader *reader, const struct chunk_header *header)
 {
-	if (header->version != FORMAT_VERSION || header->sequence < reader->next_sequence)
+	if (header->version != reader->version || header->sequence < reader->next_sequence)
 		return NULL;
 	struct cursor seen = input_peek(reader->input, sizeof(*header) + header->payload_size);
 

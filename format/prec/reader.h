@@ -29,6 +29,7 @@ static inline bool chunk_has_batch(const struct chunk *chunk)
 
 struct reader {
 	struct input *input;
+	uint32_t version;
 	uint64_t next_sequence;
 	bool ended;		/* the chunk that marks a clean end has come */
 	uint64_t damaged_bytes; /* passed over; a last chunk that is merely cut short is not counted

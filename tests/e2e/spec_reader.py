@@ -1,6 +1,7 @@
 """A reader of prec.data that follows prec.data(5), and shares nothing with the C code."""
 
 import io
+import itertools
 import struct
 
 import xxhash
@@ -43,19 +44,27 @@ def block(stream, size):
     return stored if len(stored) == size else zstandard.decompress(stored, size)
 
 
+def numbers(stream, rows, planes):
+    blocks = [block(stream, rows) for _ in range(planes)]
+    return [sum(plane[row] << 8 * i for i, plane in enumerate(blocks)) for row in range(rows)]
+
+
 def column(data, rows, keys):
     if not data:
         return [0] * rows
     stream = io.BytesIO(data)
-    planes, encoding = divmod(varint(stream), 4)
+    is_listed, form = divmod(varint(stream), 64)
+    planes, encoding = divmod(form, 4)
     if encoding == 3:
         return block(stream, varint(stream)).split(b"\0")[:rows]
     base = varint(stream)
     step = unzigzag(varint(stream)) if encoding == 1 else 0
-    blocks = [block(stream, rows) for _ in range(planes)]
+    if is_listed:
+        length = varint(stream)
+        listed = list(itertools.accumulate(numbers(stream, length, varint(stream))))
     values, last = [], {}
-    for row in range(rows):
-        stored = sum(plane[row] << 8 * i for i, plane in enumerate(blocks))
+    for row, number in enumerate(numbers(stream, rows, planes)):
+        stored = listed[number] if is_listed else number
         key = keys[row] if encoding == 2 else None
         last[key] = (last.get(key, base) + step + unzigzag(stored) if encoding else base + stored)
         values.append(last[key] & MASK)
@@ -88,8 +97,8 @@ def checked(data):
 
 def chunks(data):
     """Yields (offset, type, payload)."""
-    if struct.unpack("<8sI", checked(data[:16])) != (b"PRECDATA", 1):
-        raise ValueError("not version 1")
+    if struct.unpack("<8sI", checked(data[:16])) not in ((b"PRECDATA", 1), (b"PRECDATA", 2)):
+        raise ValueError("not version 1 or 2")
     offset = 16
     while offset < len(data):
         marker, _, kind, _, digest, size = struct.unpack("<8sHHIQI", checked(data[offset:][:32]))

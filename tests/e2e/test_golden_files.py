@@ -1,5 +1,8 @@
 """A recording of each released format version must always open, whole. Never remake these files."""
 
+import re
+
+import spec_reader
 from harness import ROOT, ToolTest
 
 GOLDEN = ROOT / "tests" / "golden"
@@ -65,3 +68,19 @@ class Version1OffCpu(ToolTest):
     def test_stacks(self):
         folded = self.prep(self.FILE, "--format", "folded", "--no-inline", "--group-sort-idx", 1)
         self.assertIn(";take_naps;nap;usleep;nanosleep;clock_nanosleep 1645121181\n", folded.stdout)
+
+
+class Version2(ToolTest):
+    """A made-up perf.data, converted. Its times have a list."""
+
+    FILE = GOLDEN / "version-2.data"
+    TIMES = [10**9 + 25000 * i + 1000 * (i * i % 7) + i // 300 * 10**7 for i in range(1000)]
+
+    def test_times(self):
+        script = self.prep(self.FILE, "--format", "script").stdout
+        self.assertEqual(re.findall(r" (\d+\.\d+): ", script),
+                         [f"{time / 1e9:.6f}" for time in self.TIMES])
+
+    def test_an_independent_reader_gets_them_too(self):
+        batches = spec_reader.batches(self.FILE.read_bytes())
+        self.assertEqual([row["time"] for it in batches for row in it["samples"]], self.TIMES)

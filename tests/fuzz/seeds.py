@@ -62,8 +62,8 @@ def prec_data(_):
                made.Sample("_ZN1a1bEv", "/lib/b.so", pid=2, tid=3, cpu=1, event=1, time=9)]
     plain = made.recording([], samples, samples[:1], events=("mem-loads", "mem-stores"), lost=1,
                            properties={"host": "here", "started": "1", "cpus": "2"})
-    # Only packed ones, since the others would have each run read the debug info of libc.
-    golden = [TESTS / "golden" / name for name in ("version-1.data", "version-1-packed.data")]
+    # None that needs binaries, since that would have each run read the debug info of libc.
+    golden = [TESTS / "golden" / f"version-{name}.data" for name in ("1", "1-packed", "2")]
     return in_each_view([plain, kernel_recording(), *(path.read_bytes() for path in golden)])
 
 

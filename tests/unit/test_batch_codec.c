@@ -66,6 +66,51 @@ TEST(ordering_keeps_the_meaning_and_sorts_samples_by_cpu)
 	}
 }
 
+TEST(the_ticks_of_a_coarse_clock_take_no_bits_for_its_steps)
+{
+	AUTO(column_codec_free) struct column_codec codec = { 0 };
+	AUTO_VECTOR u64_vector times = { 0 }, decoded = { 0 };
+	AUTO_VECTOR byte_buffer column = { 0 };
+
+	for (uint64_t i = 0, seed = 0, time = 0; i < 20000; i++)
+		vector_push(&times, time += i % 500 ? 24000 + random_next(&seed) % 128 * 19
+						    : random_next(&seed) >> i % 3 * 20);
+	column_encode_numbers(&codec, ENCODING_LISTED, &times, NULL, &column);
+	assert_in_range(column.count, 1, times.count);
+	struct cursor in = cursor_over(column.at, column.count);
+
+	vector_resize(&decoded, times.count);
+	column_decode_numbers(&codec, &in, NULL, &decoded);
+	assert_false(in.failed);
+	assert_memory_equal(decoded.at, times.at, times.count * sizeof(*times.at));
+}
+
+static bool decodes_as_two_rows(const uint8_t *column, size_t size)
+{
+	AUTO(column_codec_free) struct column_codec codec = { 0 };
+	struct cursor in = cursor_over(column, size);
+
+	column_decode_numbers(&codec, &in, NULL, &(u64_vector){ (uint64_t[2]){ 0 }, 2, 2 });
+	return !in.failed;
+}
+
+TEST(a_list_must_have_each_place_and_fit_its_column)
+{
+	/* Form, base, step; the list's length, planes and block; the block of places. */
+	uint8_t column[] = { 64 | 1 << 2 | ENCODING_DELTA, 0, 0, 2, 1, 2, 4, 6, 2, 0, 1 };
+	static const uint8_t faults[][2] = {
+		{ 0, 64 | 1 << 2 | ENCODING_OFFSET }, { 3, 3 }, { 4, 9 }, { 10, 2 }
+	};
+
+	assert_true(decodes_as_two_rows(column, sizeof(column)));
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		AUTO_FREE uint8_t *altered = must_copy(column, sizeof(column));
+
+		altered[faults[i][0]] = faults[i][1];
+		assert_false(decodes_as_two_rows(altered, sizeof(column)));
+	}
+}
+
 TEST(only_the_columns_that_were_asked_for_are_decoded)
 {
 	AUTO(trip_free) struct trip trip = { 0 };
@@ -187,6 +232,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(random_batches_come_back_as_they_were),
 		cmocka_unit_test(ordering_keeps_the_meaning_and_sorts_samples_by_cpu),
+		cmocka_unit_test(the_ticks_of_a_coarse_clock_take_no_bits_for_its_steps),
+		cmocka_unit_test(a_list_must_have_each_place_and_fit_its_column),
 		cmocka_unit_test(only_the_columns_that_were_asked_for_are_decoded),
 		cmocka_unit_test(
 			a_batch_that_compresses_too_well_is_padded_to_stay_within_the_limit),
