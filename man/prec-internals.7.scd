@@ -204,7 +204,7 @@ at a time; *type_reader* spells and builds each type, and guards against cycles.
 
 Add a folder to *common/arch* and a row to *arch.c*, by the list in *arch.h*. A hook that is
 NULL means "unknown", so each step works without the later ones.
-*tests/support/toy_arm64.c* is a small example.
+*common/arch/arm64/* is an example.
 
 ## A rule
 

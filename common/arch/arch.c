@@ -2,9 +2,9 @@
 
 #include <elf.h>
 
-extern const struct arch x86_64_arch, i386_arch;
+extern const struct arch x86_64_arch, i386_arch, arm64_arch;
 
-static const struct arch *const ports[] = { &x86_64_arch, &i386_arch };
+static const struct arch *const ports[] = { &x86_64_arch, &i386_arch, &arm64_arch };
 
 static const struct arch unknown = {
 	.name = "",

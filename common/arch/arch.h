@@ -39,6 +39,11 @@ struct convention {
 	uint8_t result;
 	uint64_t caller_saved; /* BIT() of each register that a call may change */
 	uint64_t on_entry;     /* those in which an optimised function may get a parameter */
+	uint64_t
+		changed_on_the_way; /* by any call, or by what a linker may put before its callee */
+	/* As in AAPCS64: a struct goes in one kind of register, or else by reference. */
+	bool passes_structs_whole;
+	uint8_t result_address; /* with that: the register that points to a result in memory */
 };
 
 /* Go's own. Its results come back in the registers of its arguments. */
@@ -63,6 +68,7 @@ enum relocation_kind {
 	RELOCATION_COPY,	  /* the contents of a library's variable */
 	RELOCATION_THREAD_OFFSET, /* a thread-local's distance from the thread pointer */
 	RELOCATION_THREAD_MODULE, /* the first word of the pair that __tls_get_addr() takes */
+	RELOCATION_THREAD_DESCRIPTOR, /* what a call turns into RELOCATION_THREAD_OFFSET's number */
 };
 
 /* A PLT stub, or the half of one that does lazy binding. */
@@ -78,7 +84,10 @@ struct dispatch {
 	uint64_t table;
 	uint64_t origin;    /* which offsets count from */
 	uint32_t jump;	    /* the index of the instruction */
-	uint8_t entry_size; /* 8 for addresses, 4 for offsets */
+	uint8_t entry_size; /* 8 for addresses, and less for offsets */
+	bool is_signed;
+	int32_t scale;	/* of offsets */
+	uint32_t count; /* of its entries; 0 if that is not known */
 };
 
 typedef VECTOR(struct dispatch) dispatch_vector;
@@ -140,8 +149,11 @@ struct arch {
 	/* False unless the last of a straight run branches on whether two words are equal. */
 	bool (*find_equality_test)(const struct instruction *run, size_t count,
 				   struct equality_test *ret);
-	/* An executable's thread-locals end at the thread pointer, which points to itself. */
-	bool has_thread_locals_below;
+	/*
+	 * An executable's thread-locals follow a header of this size at the thread pointer. With 0,
+	 * they end at the thread pointer, which points to itself.
+	 */
+	uint8_t thread_header_size;
 	int16_t canary_offset; /* from the thread pointer or the per-CPU area; 0 if it is elsewhere
 				*/
 

@@ -33,6 +33,9 @@ enum effect_kind {
 	EFFECT_SUM,	    /* to = a + factor * b */
 	EFFECT_PRODUCT,	    /* to = a * b */
 	EFFECT_SHIFT_RIGHT, /* to = a >> b, with a sign if factor < 0 */
+	EFFECT_PRODUCT_SUM, /* to = addend + factor * a * b */
+	EFFECT_EXTRACT,	    /* to = the bits of a that b marks, moved down; signed if factor < 0 */
+	EFFECT_INSERT,	    /* to = a, with b + factor in the bits that `immediate` marks */
 	EFFECT_TEST,	    /* only looks at a & b */
 	EFFECT_ARITHMETIC,  /* as EFFECT_OTHER: a comparison, say */
 	FIRST_INTEGER_EFFECT = EFFECT_EXTEND,
@@ -46,6 +49,8 @@ struct effect {
 	uint8_t to;	   /* OPERAND_NONE if it changes no general register and no memory */
 	uint8_t a;	   /* OPERAND_NONE is zero */
 	uint8_t b;
+	uint8_t addend;	    /* only for EFFECT_PRODUCT_SUM */
+	int8_t b_extension; /* see extended(). In a product, it is that of `a` too. */
 };
 
 struct memory_access {
@@ -77,7 +82,8 @@ static inline bool is_memory(uint8_t operand)
 
 static inline bool effect_reads(const struct effect *effect, uint8_t operand)
 {
-	return effect->a == operand || effect->b == operand;
+	return effect->a == operand || effect->b == operand ||
+	       (effect->kind == EFFECT_PRODUCT_SUM && effect->addend == operand);
 }
 
 /* The last effect that sets `operand`, or NULL. */

@@ -50,7 +50,8 @@ struct memory_operand {
 	uint8_t base;  /* a register or OPERAND_NONE */
 	uint8_t index; /* the same */
 	uint8_t scale;
-	uint8_t form; /* enum address_form */
+	uint8_t form;		/* enum address_form */
+	int8_t index_extension; /* see extended() */
 };
 
 enum instruction_flag {
@@ -86,13 +87,18 @@ struct instruction {
 	 * Only for the port's own hooks, as is `target` with FLOW_NEXT. A port may add more.
 	 * Operation 0 must mean an unknown one.
 	 */
-	uint8_t operation;
-	uint8_t condition;
-	uint8_t width;
-	uint8_t source;
-	uint8_t source_width;
-	bool keeps_sign;
 	bool writes_flags;
+	union {
+		uint32_t encoding; /* where all have one length */
+		struct {
+			uint8_t operation;
+			uint8_t condition;
+			uint8_t width;
+			uint8_t source;
+			uint8_t source_width;
+			bool keeps_sign;
+		};
+	};
 };
 
 typedef VECTOR(struct instruction) instruction_vector;
@@ -111,6 +117,15 @@ static inline struct instruction instruction_blank(uint64_t address, uint8_t len
 static inline bool is_register(uint8_t operand)
 {
 	return operand < MOST_REGISTERS;
+}
+
+/* The low |bytes| of a value, with their sign if that is negative. With 0, all of it. */
+static inline uint64_t extended(uint64_t value, int bytes)
+{
+	unsigned unused = 8 * (8 - abs(bytes)) % 64;
+
+	return bytes < 0 ? (uint64_t)((int64_t)(value << unused) >> unused)
+			 : value << unused >> unused;
 }
 
 static inline bool is_kernel_address(uint64_t address)

@@ -28,7 +28,9 @@ uint64_t registers_address(const struct registers *registers, struct memory_oper
 {
 	if ((BIT(operand.base) | BIT(operand.index)) & ~(registers->known | BIT(OPERAND_NONE)))
 		return 0;
+	uint64_t index = is_register(operand.index) ? registers->values[operand.index] : 0;
+
 	return operand.displacement +
 	       (is_register(operand.base) ? registers->values[operand.base] : 0) +
-	       (is_register(operand.index) ? registers->values[operand.index] * operand.scale : 0);
+	       extended(index, operand.index_extension) * operand.scale;
 }

@@ -134,7 +134,9 @@ static struct combination result_of(const struct state *state, const struct effe
 	case EFFECT_COPY:
 		return a;
 	case EFFECT_SUM:
-		return sum(a, b, effect->factor);
+		return sum(a, effect->b_extension ? (struct combination){ 0 } : b, effect->factor);
+	case EFFECT_PRODUCT_SUM:
+		return inexact(value_of(state, effect->addend, 0));
 	case EFFECT_ADDRESS:
 		return address_of(state, effects->accesses[effect->a - OPERAND_MEMORY].place);
 	case EFFECT_CHOICE:

@@ -113,7 +113,7 @@ static struct candidate candidate_for(const struct flow_graph *graph, struct way
 	}
 	if (last.flow == FLOW_CALL) {
 		c.blame = BLAME_RETURN;
-		c.access = ACCESS_LOAD;
+		c.access = graph->arch->pushed_by_call ? ACCESS_LOAD : 0;
 		return c;
 	}
 	if (is_fused(graph, way.from, &last)) {

@@ -201,9 +201,10 @@ static struct flow_graph *link_all(struct binary *binary, struct swept_code *cod
 	graph->entry = flow_graph_find(graph, entry);
 	if (!graph->instructions.count)
 		return graph;
-	/* A PLT stub is called directly. */
-	mark(graph, entry,
-	     ENTERED_FROM_OUTSIDE | (symbol && symbol->target ? 0 : ENTERED_AFTER_LOAD));
+	/* A PLT stub is called directly. With a link register, no call touches memory. */
+	bool may_follow_load = graph->arch->pushed_by_call && !(symbol && symbol->target);
+
+	mark(graph, entry, ENTERED_FROM_OUTSIDE | (may_follow_load ? ENTERED_AFTER_LOAD : 0));
 	vector_each(entrance, &entrances)
 		mark(graph, *entrance, ENTERED_FROM_OUTSIDE | ENTERED_AFTER_LOAD);
 	link_jumps(graph);

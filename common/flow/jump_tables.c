@@ -23,7 +23,11 @@ static bool read_entry(struct table_reader *reader, struct binary *binary,
 		reader->left = cursor_over(reader->bytes, size);
 	}
 	if (dispatch->entry_size != 8) {
-		*target = dispatch->origin + (int32_t)cursor_u32(&reader->left);
+		int size = dispatch->entry_size;
+		uint64_t offset = cursor_uint(&reader->left, size);
+
+		*target = dispatch->origin +
+			  extended(offset, dispatch->is_signed ? -size : size) * dispatch->scale;
 		return true;
 	}
 	*target = cursor_u64(&reader->left);
@@ -37,7 +41,7 @@ static bool ends_at(const struct flow_graph *graph, uint64_t address)
 	return next && instruction_end(&graph->instructions.at[next - 1]) == address;
 }
 
-/* The length is not known, so this reads on for as long as the entries make sense. */
+/* Where the length is not known, this reads on for as long as the entries make sense. */
 static void read_targets(struct flow_graph *graph, struct binary *binary,
 			 const struct dispatch *dispatch, uint64_t end, u32_vector *targets)
 {
@@ -45,7 +49,9 @@ static void read_targets(struct flow_graph *graph, struct binary *binary,
 	struct table_reader reader = { .left = cursor_over(NULL, 0) };
 	uint64_t target;
 
-	end = MIN(end, dispatch->table + LONGEST_TABLE * dispatch->entry_size);
+	end = MIN(end,
+		  dispatch->table + (uint64_t)MIN(dispatch->count ?: UINT32_MAX, LONGEST_TABLE) *
+					    dispatch->entry_size);
 	for (uint64_t at = dispatch->table;
 	     at < end && read_entry(&reader, binary, dispatch, at, &target);
 	     at += dispatch->entry_size) {

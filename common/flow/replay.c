@@ -41,7 +41,8 @@ static uint8_t add_sampled(struct planning *p, uint8_t reg, int64_t addend)
 
 static uint8_t add_sum(struct planning *p, uint8_t a, int32_t factor, uint8_t b, uint8_t width)
 {
-	return add_step(p, (struct effect){ 0, factor, EFFECT_SUM, width, OPERAND_NONE, a, b });
+	return add_step(p,
+			(struct effect){ 0, factor, EFFECT_SUM, width, OPERAND_NONE, a, .b = b });
 }
 
 /* The first instruction from `at` on that changes `reg`, or the length of the run. */
@@ -93,6 +94,30 @@ static uint8_t find_survivor(struct planning *p, size_t at, uint8_t reg, uint64_
 
 static uint8_t find_value(struct planning *p, size_t at, uint8_t operand, int64_t immediate);
 
+static uint8_t find_extended(struct planning *p, size_t at, uint8_t operand, int64_t immediate,
+			     int bytes)
+{
+	uint8_t value = find_value(p, at, operand, immediate);
+
+	if (!bytes)
+		return value;
+	return add_step(
+		p, (struct effect){
+			   .kind = EFFECT_EXTEND, .factor = bytes, .width = WORD, .a = value });
+}
+
+static uint8_t redo_product_sum(struct planning *p, size_t at, const struct effect *effect)
+{
+	struct effect product = { .kind = EFFECT_PRODUCT, .width = WORD };
+
+	product.a = find_extended(p, at, effect->a, 0, effect->b_extension);
+	product.b = find_extended(p, at, effect->b, 0, effect->b_extension);
+	uint8_t step = add_step(p, product);
+
+	return add_sum(p, find_value(p, at, effect->addend, 0), effect->factor, step,
+		       effect->width);
+}
+
 static uint8_t redo_address(struct planning *p, size_t at, uint8_t width)
 {
 	const struct memory_operand *place = &p->run[at].accesses->place;
@@ -117,6 +142,8 @@ static uint8_t redo(struct planning *p, size_t at, uint8_t reg)
 	switch (effect->kind) {
 	case EFFECT_ADDRESS:
 		return redo_address(p, at, effect->width);
+	case EFFECT_PRODUCT_SUM:
+		return redo_product_sum(p, at, effect);
 	case EFFECT_EXTEND:
 	case EFFECT_SHIFT_RIGHT:
 		if (!effect->factor)
@@ -127,7 +154,7 @@ static uint8_t redo(struct planning *p, size_t at, uint8_t reg)
 	case EFFECT_MASK:
 	case EFFECT_PRODUCT:
 		step.a = find_value(p, at, effect->a, effect->immediate);
-		step.b = find_value(p, at, effect->b, effect->immediate);
+		step.b = find_extended(p, at, effect->b, effect->immediate, effect->b_extension);
 		return add_step(p, step);
 	default:
 		return FAILED;
@@ -163,13 +190,10 @@ const struct replay *replay_plan(const struct flow_graph *graph, uint32_t index,
 			  offsetof(struct replay, steps) + p.replay.count * sizeof(struct effect));
 }
 
-static uint64_t widened(int signed_width, uint64_t value, unsigned shift)
+static uint64_t shifted_right(const struct effect *step, uint64_t value, unsigned shift)
 {
-	unsigned unused = 8 * (WORD - abs(signed_width));
-
-	if (signed_width < 0)
-		return (int64_t)(value << unused) >> unused >> shift;
-	return value << unused >> unused >> shift;
+	value = extended(value, step->factor * step->width);
+	return step->factor < 0 ? (uint64_t)((int64_t)value >> shift) : value >> shift;
 }
 
 static uint64_t result_of(const struct effect *step, uint64_t a, uint64_t b)
@@ -182,9 +206,9 @@ static uint64_t result_of(const struct effect *step, uint64_t a, uint64_t b)
 	case EFFECT_PRODUCT:
 		return a * b;
 	case EFFECT_EXTEND:
-		return widened(step->factor, a, 0);
+		return extended(a, step->factor);
 	case EFFECT_SHIFT_RIGHT:
-		return widened(step->factor * step->width, a, b % (8 * step->width));
+		return shifted_right(step, a, b % (8 * step->width));
 	default:
 		return a;
 	}

@@ -171,10 +171,14 @@ static void analyse(struct job *job)
 		if (!at->access || !is_expected(job, at->address) ||
 		    binary_may_be_rewritten(job->binary, at->address))
 			continue;
-		for (uint32_t number = 0; number < effects->access_count; number++)
-			vector_push(&found, { { at->address, id, number },
-					      recovery_access(analysis, i, number),
-					      store_number(effects) });
+		uint8_t store = store_number(effects);
+
+		vector_push(&found,
+			    { { at->address, id, 0 }, recovery_whole_access(analysis, i), store });
+		if (store)
+			vector_push(&found, { { at->address, id, store },
+					      recovery_access(analysis, i, store),
+					      store });
 	}
 	HOLD_LOCK(&cache->lock);
 

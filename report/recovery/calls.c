@@ -141,7 +141,8 @@ uint64_t calls_changed_registers(struct analysis *analysis, const struct instruc
 
 	if (added)
 		callee->changed_registers =
-			written_by_leaf(analysis->binary, call->immediate) & caller_saved;
+			(written_by_leaf(analysis->binary, call->immediate) & caller_saved) |
+			analysis->convention->changed_on_the_way;
 	return callee->changed_registers;
 }
 

@@ -168,11 +168,12 @@ static struct static_variable thread_local_at(const struct analysis *analysis, u
 					      uint64_t *place)
 {
 	const GElf_Phdr *block = &analysis->binary->file->thread_locals;
+	uint64_t header = analysis->arch->thread_header_size, alignment = block->p_align ?: 1;
 
-	if (root == ROOT_THREAD_POINTER && !analysis->arch->has_thread_locals_below)
-		return (struct static_variable){ 0 };
-	if (root == ROOT_THREAD_POINTER)
-		*place += roundup(block->p_memsz, block->p_align ?: 1);
+	if (root == ROOT_THREAD_POINTER && header)
+		*place -= roundup(header, alignment);
+	else if (root == ROOT_THREAD_POINTER)
+		*place += roundup(block->p_memsz, alignment);
 	return *place < block->p_memsz ? debug_info_thread_local_at(analysis->debug_info, *place)
 				       : (struct static_variable){ 0 };
 }

@@ -182,6 +182,35 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 	return judged.found;
 }
 
+static bool is_pair(const struct effects *effects)
+{
+	const struct memory_access *first = effects->accesses, *second = first + 1;
+
+	return effects->access_count == 2 && first->kinds == second->kinds &&
+	       first->place.base == second->place.base &&
+	       first->place.displacement + first->place.size == second->place.displacement;
+}
+
+struct recovered_access recovery_whole_access(struct analysis *analysis, uint32_t index)
+{
+	struct recovered_access first = recovery_access(analysis, index, 0);
+
+	if (!is_pair(&analysis->effects[index]))
+		return first;
+	struct recovered_access second = recovery_access(analysis, index, 1);
+	struct spot *spot = &first.reading.spot;
+
+	if (first.outcome != RECOVERY_TYPED || second.outcome != RECOVERY_TYPED)
+		return second.outcome == RECOVERY_TYPED ? second : first;
+	if (!type_is_aggregate(spot->type) || !type_same(spot->type, second.reading.spot.type))
+		return value_is_on_stack(analysis, analysis->values.at[index].addresses[0])
+			       ? first
+			       : recovery_common_answer(first, second);
+	first.shape = (struct access_shape){ .size = 2 * first.shape.size,
+					     .only_loads = first.shape.only_loads };
+	return first;
+}
+
 struct recovered_access recovery_common_answer(struct recovered_access a, struct recovered_access b)
 {
 	if (a.outcome != RECOVERY_TYPED || b.outcome != RECOVERY_TYPED ||

@@ -69,6 +69,8 @@ const struct flow_graph *recovery_graph(const struct analysis *analysis);
 /* These are for instruction `index` of the graph. `number` is that of one of its accesses. */
 const struct effects *recovery_effects(const struct analysis *analysis, uint32_t index);
 struct recovered_access recovery_access(struct analysis *analysis, uint32_t index, uint32_t number);
+/* The first access; with the second, if that only goes on from it, as in the load of a pair. */
+struct recovered_access recovery_whole_access(struct analysis *analysis, uint32_t index);
 /* What is true whichever of two accesses was made: a member, a type, or RECOVERY_AMBIGUOUS. */
 struct recovered_access recovery_common_answer(struct recovered_access a,
 					       struct recovered_access b);

@@ -177,7 +177,7 @@ static struct value load(const struct step *step, uint32_t number)
 	if (step->effects->accesses[number].place.size != 8)
 		return unknown(step, location);
 	if (value_equal(address, (struct value){ ROOT_THREAD_POINTER, 0 }) &&
-	    step->analysis->arch->has_thread_locals_below)
+	    !step->analysis->arch->thread_header_size)
 		value = address;
 	else if (objects_hold_per_cpu_base(step->analysis, address))
 		value = (struct value){ ROOT_PER_CPU, 0 };
@@ -217,6 +217,32 @@ static struct value masked(const struct step *step, uint32_t location, const str
 			});
 }
 
+static struct value product_sum(const struct step *step, uint32_t location,
+				const struct effect *effect, struct value a, struct value b)
+{
+	struct value addend = operand_value(step, effect, effect->addend);
+	struct value number = a.root == ROOT_ZERO ? a : b, other = a.root == ROOT_ZERO ? b : a;
+
+	if (number.root != ROOT_ZERO) {
+		other = unknown(step, LOADED_OPERAND);
+		number.offset = 1;
+	}
+	return sum(step, location, addend, other, (int64_t)effect->factor * number.offset,
+		   effect->width != 8);
+}
+
+/* A large constant is built a part at a time. */
+static struct value inserted(const struct step *step, uint32_t location,
+			     const struct effect *effect, struct value into)
+{
+	if (into.root != ROOT_ZERO || effect->b != OPERAND_NONE)
+		return unknown(step, location);
+	uint64_t number = (into.offset & ~effect->immediate) |
+			  (uint64_t)effect->factor << __builtin_ctzll(effect->immediate);
+
+	return offset_from(step, location, zero, extended(number, -effect->width));
+}
+
 /* For the effects that use the values of both operands. */
 static struct value combine(const struct step *step, uint32_t location, const struct effect *effect)
 {
@@ -224,6 +250,13 @@ static struct value combine(const struct step *step, uint32_t location, const st
 	struct value b = operand_value(step, effect, effect->b);
 	bool narrow = effect->width != 8;
 
+	if (effect->b_extension && b.root == ROOT_ZERO)
+		b = offset_from(step, LOADED_OPERAND, zero,
+				extended(b.offset, effect->b_extension));
+	else if (effect->b_extension % 4)
+		b = unknown(step, LOADED_OPERAND);
+	if (effect->kind == EFFECT_PRODUCT_SUM)
+		return product_sum(step, location, effect, a, b);
 	if (effect->kind == EFFECT_SUM)
 		return sum(step, location, a, b, effect->factor, narrow);
 	if (effect->kind == EFFECT_CHOICE)
@@ -295,8 +328,11 @@ static struct value compute(const struct step *step, uint32_t location, const st
 		step->values->addresses[effect->a - OPERAND_MEMORY] = a;
 		return narrow ? sum(step, location, zero, a, 1, true) : a;
 	case EFFECT_SUM:
+	case EFFECT_PRODUCT_SUM:
 	case EFFECT_CHOICE:
 		return combine(step, location, effect);
+	case EFFECT_INSERT:
+		return inserted(step, location, effect, a);
 	case EFFECT_PRODUCT:
 		return is_register(effect->b) ? combine(step, location, effect)
 					      : unknown(step, location);
@@ -350,22 +386,30 @@ static void store(const struct step *step, uint32_t number)
 		*slot = value;
 }
 
-/* __tls_get_addr takes a pair of GOT slots: a module, and an offset in its block. */
-static struct value thread_local_result(const struct step *step)
+/* Both __tls_get_addr and a descriptor's function take the address of a pair of GOT slots. */
+static const struct relocation *thread_local_pair(const struct step *step)
 {
-	struct binary *binary = step->analysis->binary;
 	struct value pair = step->state[step->analysis->convention->arguments.at[0]];
-	const struct relocation *module =
-		pair.root == ROOT_IMAGE ? binary_relocation(binary, pair.offset) : NULL;
+
+	return pair.root == ROOT_IMAGE ? binary_relocation(step->analysis->binary, pair.offset)
+				       : NULL;
+}
+
+static struct value thread_local_result(const struct step *step, const struct relocation *pair)
+{
 	uint64_t offset = 0;
 
-	if (!module || module->kind != RELOCATION_THREAD_MODULE ||
-	    (*module->symbol && !module->is_defined))
+	if (!pair || (*pair->symbol && !pair->is_defined))
 		return (struct value){ 0 };
-	if (*module->symbol)
-		offset = module->symbol_value;
+	if (pair->kind == RELOCATION_THREAD_DESCRIPTOR)
+		offset = pair->symbol_value + pair->addend;
+	else if (pair->kind != RELOCATION_THREAD_MODULE)
+		return (struct value){ 0 };
+	else if (*pair->symbol)
+		offset = pair->symbol_value;
 	else
-		elf_file_read(binary->file, pair.offset + 8, &offset, sizeof(offset));
+		elf_file_read(step->analysis->binary->file, pair->address + 8, &offset,
+			      sizeof(offset));
 	return (struct value){ ROOT_THREAD_BLOCK, offset };
 }
 
@@ -373,12 +417,15 @@ static void call(const struct step *step, const struct instruction *instruction,
 		 const struct slot_set *escaped)
 {
 	uint8_t result = step->analysis->convention->result;
-	struct value thread_local = thread_local_result(step);
+	const struct relocation *pair = thread_local_pair(step);
+	struct value thread_local = thread_local_result(step, pair);
+	uint64_t changed = pair && pair->kind == RELOCATION_THREAD_DESCRIPTOR
+				   ? BIT(result) | instruction->written
+				   : calls_changed_registers(step->analysis, instruction);
 
 	if (instruction->target == OPERAND_MEMORY)
 		load(step, 0);
-	for (uint64_t changed = calls_changed_registers(step->analysis, instruction); changed;
-	     changed &= changed - 1) {
+	for (; changed; changed &= changed - 1) {
 		uint32_t reg = __builtin_ctzll(changed);
 
 		step->state[reg] = new_root(

@@ -1,20 +1,26 @@
-/* The analyses work through struct arch alone: here on arm64 code, with a toy port. */
+/* The analyses work through struct arch alone: here on arm64 code. */
 #include <dwarf.h>
 
 #include "common/flow/step_back.h"
 #include "common/unwind/unwind.h"
 #include "tests/support/fake_program.h"
 #include "tests/support/tiny_elf.h"
-#include "tests/support/toy_arm64.h"
 #include "tests/support/unit.h"
 
 #define RET 0xd65f03c0
+
+enum {
+	ARM64_FP = 29,
+	ARM64_LR,
+	ARM64_SP,
+};
 
 /* x0 points to a struct node, and x1 to `second`. */
 static struct fake_program *analyse(const uint32_t *code, size_t size, enum fake_type second)
 {
 	return fake_program_create(&(struct fake_function){ (const char *)code, size, .rdi = NODE,
-							    .rsi = second, .arch = &toy_arm64 });
+							    .rsi = second,
+							    .arch = arch_named("aarch64") });
 }
 
 static void assert_answer(const struct fake_program *program, uint32_t index, uint32_t number,
@@ -132,9 +138,9 @@ static struct registers caller_at(uint64_t offset)
 			    .return_column = ARM64_LR,
 			    .instructions = cursor_over(on_entry, sizeof(on_entry)) },
 	};
-	struct frame_rule rule = frame_rule_from_entry(&toy_arm64, &entry, offset);
+	struct frame_rule rule = frame_rule_from_entry(arch_named("aarch64"), &entry, offset);
 	struct unwinding state = {
-		.arch = &toy_arm64,
+		.arch = arch_named("aarch64"),
 		.registers = { .values = { [ARM64_LR] = 0x1111, [ARM64_SP] = 0x8000 },
 			       .known = UINT32_MAX },
 		.stack_start = 0x8000,

@@ -63,7 +63,7 @@ static void add_dispatch(dispatch_vector *found, uint32_t jump, uint64_t base,
 {
 	uint64_t table = base + entry.displacement;
 
-	vector_push(found, { table, table, jump, entry.size });
+	vector_push(found, { table, table, jump, entry.size, .scale = 1, .is_signed = true });
 }
 
 void x86_find_dispatches(const struct instruction *all, size_t count, uint32_t jump,

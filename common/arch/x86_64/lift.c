@@ -86,7 +86,7 @@ static struct effect multiple(struct effect effect, uint8_t of, int32_t factor)
 
 static struct effect stack_pointer_becomes(uint8_t base, int64_t addend)
 {
-	return (struct effect){ addend, 1, EFFECT_SUM, WORD, RSP, base, OPERAND_IMMEDIATE };
+	return (struct effect){ addend, 1, EFFECT_SUM, WORD, RSP, base, .b = OPERAND_IMMEDIATE };
 }
 
 static struct effect main_effect(const struct instruction *at, const struct effects *effects)

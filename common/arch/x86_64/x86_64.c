@@ -118,7 +118,6 @@ const struct arch x86_64_arch = {
 	.pushed_by_stub = x86_pushed_by_stub,
 	.find_dispatches = x86_find_dispatches,
 	.find_equality_test = find_equality_test,
-	.has_thread_locals_below = true,
 	.canary_offset = 0x28,
 
 	.gather_evidence = x86_gather_evidence,

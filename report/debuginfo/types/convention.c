@@ -1,7 +1,8 @@
 #include "report/debuginfo/types/convention.h"
 
 enum {
-	WORD = 8
+	WORD = 8,
+	MOST_HOMOGENEOUS = 4,
 };
 
 /* How a value travels. */
@@ -78,8 +79,79 @@ static struct type **next_argument(struct assignment *taken)
 	return &taken->prototype->arguments[taken->convention->arguments.at[taken->integers++]];
 }
 
+/* How many floating-point numbers of one size, `*size`, it is made of; or 0. */
+static uint64_t homogeneous_count(const struct type *type, uint64_t *size)
+{
+	if (type->kind == TYPE_ARRAY && !homogeneous_count(type->element, size))
+		return 0;
+	for (size_t i = 0; i < type->member_count; i++)
+		if (!homogeneous_count(type->members[i].type, size))
+			return 0;
+	if (type->kind == TYPE_FLOAT && !*size)
+		*size = type->size;
+	if (type->kind == TYPE_FLOAT)
+		return type->size == *size;
+	return *size && (type->kind == TYPE_ARRAY || type->member_count) ? type->size / *size : 0;
+}
+
+/* A vector looks like an array, and a complex number like a float of twice the size. */
+static bool may_hide_lanes(const struct type *type)
+{
+	for (size_t i = 0; i < type->member_count; i++)
+		if (!may_hide_lanes(type->members[i].type))
+			return false;
+	return type->member_count || type->kind == TYPE_FLOAT ||
+	       (type->kind == TYPE_ARRAY && (type->size == WORD || type->size == 2 * WORD) &&
+		type->element->kind != TYPE_POINTER);
+}
+
+static bool goes_in_vectors(const struct type *type)
+{
+	uint64_t count = homogeneous_count(type, &(uint64_t){ 0 });
+
+	return count && count <= MOST_HOMOGENEOUS;
+}
+
+static bool is_known_whole(const struct type *type)
+{
+	return type->kind != TYPE_OPAQUE && type->kind != TYPE_ARRAY &&
+	       (goes_in_vectors(type) || !may_hide_lanes(type));
+}
+
+static bool assign_whole(struct assignment *taken, struct type *type)
+{
+	size_t words = type->size > LARGEST_IN_REGISTERS ? 1 : howmany(type->size, WORD);
+	size_t most = taken->convention->arguments.count;
+
+	if (!is_known_whole(type) || goes_in_vectors(type))
+		return is_known_whole(type);
+	if (words == 2 && type->alignment > WORD)
+		taken->integers += taken->integers % 2;
+	/* Once one has gone on the stack, all later ones do. */
+	if (taken->integers + words > most)
+		taken->integers = most;
+	else if (type->size > LARGEST_IN_REGISTERS)
+		*next_argument(taken) = type;
+	else
+		for (size_t word = 0; word < words; word++)
+			*next_argument(taken) = pointee_in_word(type, word);
+	return true;
+}
+
+static void assign_whole_result(struct assignment *taken, struct type *type)
+{
+	if (!is_known_whole(type) || goes_in_vectors(type))
+		return;
+	if (type->size > LARGEST_IN_REGISTERS)
+		taken->prototype->arguments[taken->convention->result_address] = type;
+	else
+		taken->prototype->result = pointee_in_word(type, 0);
+}
+
 bool convention_assign_argument(struct assignment *taken, struct type *type)
 {
+	if (taken->convention->passes_structs_whole)
+		return assign_whole(taken, type);
 	struct passing passing = passing_of(type);
 	size_t integers = passing.is_integer[0] + passing.is_integer[1],
 	       vectors = howmany(type->size, WORD) - integers;
@@ -99,6 +171,10 @@ bool convention_assign_argument(struct assignment *taken, struct type *type)
 
 bool convention_assign_result(struct assignment *taken, struct type *type)
 {
+	if (taken->convention->passes_structs_whole) {
+		assign_whole_result(taken, type);
+		return true;
+	}
 	struct passing passing = passing_of(type);
 
 	if (type->kind == TYPE_FLOAT)

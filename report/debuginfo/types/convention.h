@@ -1,5 +1,7 @@
-/* convention: works out what a function's registers point to, by the System V rules for C, or by
- * Go's. */
+/*
+ * convention: works out what a function's registers point to, by the rules for C of System V or
+ * AAPCS64, or by Go's.
+ */
 #pragma once
 
 #include "common/arch/arch.h"
