@@ -147,7 +147,8 @@ bool intake_survey(struct intake *intake, struct intake_worker *worker, const st
 {
 	struct batch *batch;
 
-	if (!chunk_has_batch(chunk) || error_discard(decode_next(worker, chunk, ONLY_HEADING, &batch)))
+	if (!chunk_has_batch(chunk) ||
+	    error_discard(decode_next(worker, chunk, ONLY_HEADING, &batch)))
 		return false;
 	/* Whoever sees each batch wants the samples, and not their sums. */
 	intake->columns = intake->see_batch ? 0 : tally_columns_for_events(&batch->events);

@@ -21,6 +21,7 @@ import stacks
 import tables
 import tarball
 import traced
+import views
 from measure import Bench
 
 BENCHMARKS = {"traced": traced.run, "runtimes": runtimes.run,
@@ -28,7 +29,7 @@ BENCHMARKS = {"traced": traced.run, "runtimes": runtimes.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
               "slowdown": slowdown.run, "misses": misses.run, "tarball": tarball.run,
-              "debug-info": debug_info.run}
+              "debug-info": debug_info.run, "views": views.run}
 
 
 def main() -> None:
