@@ -19,6 +19,7 @@ void code_copies_free(struct code_copies *copies)
 		debug_info_destroy(copy->debug_info);
 		binary_destroy(copy->binary);
 		jit_lines_free(&copy->lines);
+		vector_free(&copy->pieces);
 	}
 	vector_free(&copies->all);
 }
@@ -53,6 +54,28 @@ static void find_in_catalog(struct code_copy *copy, const struct catalog *catalo
 			string_table_find(&catalog->strings, copy->binary->build_id));
 }
 
+static int compare_pieces(const void *left, const void *right)
+{
+	return COMPARE(((const struct copied_piece *)left)->segment->p_vaddr,
+		       ((const struct copied_piece *)right)->segment->p_vaddr);
+}
+
+static void index_pieces(struct code_copy *copy)
+{
+	uint64_t end = 0;
+
+	copy->pieces.count = 0;
+	if (!copy->binary->file)
+		return;
+	vector_each(segment, &copy->binary->file->segments)
+		if (segment->p_filesz)
+			vector_push(&copy->pieces, { .segment = segment });
+	vector_sort(&copy->pieces, compare_pieces);
+	vector_each(piece, &copy->pieces)
+		piece->farthest_end = end =
+			MAX(end, piece->segment->p_vaddr + piece->segment->p_filesz);
+}
+
 void code_copies_update(struct code_copies *copies, const struct profile *profile)
 {
 	AUTO(table_codec_free) struct table_codec codec = { 0 };
@@ -78,23 +101,38 @@ void code_copies_update(struct code_copies *copies, const struct profile *profil
 			continue;
 		excerpt_finish_binary(copy->binary);
 		jit_lines_finish(&copy->lines);
+		index_pieces(copy);
 	}
 }
 
-/* A JIT compiler may have had several functions there. */
-static bool is_contested(const struct elf_file *file, const GElf_Phdr *piece, uint64_t address)
+static bool are_alike(const struct elf_file *file, const GElf_Phdr *a, const GElf_Phdr *b)
 {
-	AUTO_FREE char *one = must_calloc(2, piece->p_filesz);
-	char *another = one + piece->p_filesz;
+	AUTO_FREE char *one = must_calloc(2, a->p_filesz);
+	char *another = one + a->p_filesz;
 
-	vector_each(other, &file->segments)
-		if (other != piece && address - other->p_vaddr < other->p_filesz &&
-		    (other->p_vaddr != piece->p_vaddr || other->p_filesz != piece->p_filesz ||
-		     !file_read_at(file->fd, one, piece->p_filesz, piece->p_offset) ||
-		     !file_read_at(file->fd, another, piece->p_filesz, other->p_offset) ||
-		     memcmp(one, another, piece->p_filesz) != 0))
-			return true;
-	return false;
+	return a->p_vaddr == b->p_vaddr && a->p_filesz == b->p_filesz &&
+	       file_read_at(file->fd, one, a->p_filesz, a->p_offset) &&
+	       file_read_at(file->fd, another, a->p_filesz, b->p_offset) &&
+	       !memcmp(one, another, a->p_filesz);
+}
+
+/* How many different pieces have the address: 0, 1, or 2 for more. Only a JIT compiler's differ. */
+static int count_pieces(const struct code_copy *copy, uint64_t address)
+{
+	const GElf_Phdr *found = NULL;
+	size_t i = vector_partition_point(piece, &copy->pieces, piece->segment->p_vaddr <= address);
+
+	while (i-- && copy->pieces.at[i].farthest_end > address) {
+		const GElf_Phdr *piece = copy->pieces.at[i].segment;
+
+		if (address - piece->p_vaddr >= piece->p_filesz)
+			continue;
+		if (found && copy->binary->kind == BINARY_ANONYMOUS &&
+		    !are_alike(copy->binary->file, found, piece))
+			return 2;
+		found = piece;
+	}
+	return found != NULL;
 }
 
 uint32_t code_copies_find(const struct code_copies *copies, uint32_t id, uint64_t address)
@@ -106,14 +144,10 @@ uint32_t code_copies_find(const struct code_copies *copies, uint32_t id, uint64_
 
 		if (copies->all.at[i].id != id || !binary->file)
 			continue;
-		const GElf_Phdr *piece =
-			elf_file_segment_at(binary->file, address + binary->origin);
+		int pieces = count_pieces(&copies->all.at[i], address + binary->origin);
 
-		if (piece && piece->p_filesz)
-			return binary->kind == BINARY_ANONYMOUS &&
-					       is_contested(binary->file, piece, address)
-				       ? NO_ID
-				       : i;
+		if (pieces)
+			return pieces == 1 ? i : NO_ID;
 		first = MIN(first, i);
 	}
 	return first;

@@ -10,12 +10,18 @@
 #include "report/debuginfo/debug_info.h"
 #include "report/profile/profile.h"
 
+struct copied_piece {
+	const GElf_Phdr *segment;
+	uint64_t farthest_end; /* of this piece and those before it */
+};
+
 struct code_copy {
 	uint32_t id; /* in the catalog, or NO_ID */
 	struct binary *binary;
 	struct debug_info *debug_info;
 	bool debug_info_sought;
 	struct jit_lines lines;
+	VECTOR(struct copied_piece) pieces; /* by address, as a JIT compiler has thousands */
 };
 
 struct code_copies {

@@ -19,6 +19,8 @@ struct scripting {
 	FILE *out;
 	const struct batch *batch;
 	const struct batch_ids *ids;
+	string_vector frames; /* the lines for each of the batch's locations, or NULL */
+	byte_buffer text;     /* of one sample */
 	int event_width;
 	bool batches_overlap;
 	VECTOR(struct moment) held;
@@ -36,22 +38,23 @@ static struct location_key location_of(const struct scripting *s, uint32_t row)
 }
 
 static void print_symbol(const struct scripting *s, struct location_key location,
-			 uint64_t shown_address)
+			 uint64_t shown_address, byte_buffer *text)
 {
 	struct catalog *catalog = &s->workspace->profile.catalog;
 	const struct catalog_function *function = &catalog->functions.at[location.function];
 
-	fprintf(s->out, "%16" PRIx64 " %s", shown_address,
-		catalog_function_name(catalog, location.function));
+	buffer_printf(text, "\t%16" PRIx64 " %s", shown_address,
+		      catalog_function_name(catalog, location.function));
 	if (*function->key.name)
-		fprintf(s->out, "+0x%" PRIx64, location.address - function->key.start);
-	fprintf(s->out, " (%s)\n",
+		buffer_printf(text, "+0x%" PRIx64, location.address - function->key.start);
+	buffer_printf(
+		text, " (%s)\n",
 		catalog_printable(catalog, catalog->binaries.at[function->key.binary].paths.at[0]));
 }
 
-static void print_frame(const struct scripting *s, struct location_key location,
-			uint64_t shown_address)
+static char *describe_frame(const struct scripting *s, struct location_key location)
 {
+	byte_buffer text = { 0 };
 	struct catalog *catalog = &s->workspace->profile.catalog;
 	struct catalog_function function = catalog->functions.at[location.function];
 	AUTO_VECTOR inlined_call_vector calls = { 0 };
@@ -59,12 +62,21 @@ static void print_frame(const struct scripting *s, struct location_key location,
 	if (!s->workspace->display.no_inline && !function.key.unread)
 		code_inlined_at(s->workspace->code, function.key.binary, location.address, &calls);
 	while (calls.count)
-		fprintf(s->out, "\t%16" PRIx64 " %s (inlined)\n", shown_address,
+		buffer_printf(
+			&text, "\t%16" PRIx64 " %s (inlined)\n", location.address,
 			catalog_function_name(
 				catalog, catalog_inlined_function(catalog, function.key.binary,
 								  calls.at[--calls.count].name)));
-	fputc('\t', s->out);
-	print_symbol(s, location, shown_address);
+	print_symbol(s, location, location.address, &text);
+	return buffer_string(&text);
+}
+
+static void print_frame(struct scripting *s, uint32_t row)
+{
+	char **lines = &s->frames.at[row];
+
+	*lines = *lines ?: describe_frame(s, location_of(s, row));
+	buffer_append(&s->text, *lines, strlen(*lines));
 }
 
 static uint64_t address_in_memory(const struct batch *batch, const struct site *site)
@@ -77,17 +89,14 @@ static uint64_t address_in_memory(const struct batch *batch, const struct site *
 						batch->mappings.at[site->mapping].base;
 }
 
-static void print_stack(const struct scripting *s, const struct site *site, struct location_key own)
+static void print_stack(struct scripting *s, const struct site *site)
 {
-	print_frame(s, own, own.address);
+	print_frame(s, site->location);
 	for (uint32_t frame = site->stack; frame != NO_ID;
-	     frame = s->batch->frames.at[frame].parent) {
-		struct location_key caller = location_of(s, s->batch->frames.at[frame].location);
-
-		print_frame(s, caller, caller.address);
-	}
+	     frame = s->batch->frames.at[frame].parent)
+		print_frame(s, s->batch->frames.at[frame].location);
 	if (site->flags & SITE_STACK_CUT)
-		fprintf(s->out, "\t%16x [cut] ([unknown])\n", 0);
+		buffer_printf(&s->text, "\t%16x [cut] ([unknown])\n", 0);
 }
 
 static int widest_event_name(const struct catalog *catalog)
@@ -99,7 +108,7 @@ static int widest_event_name(const struct catalog *catalog)
 	return widest;
 }
 
-static void print_sample(const struct scripting *s, size_t index)
+static void print_sample(struct scripting *s, size_t index)
 {
 	const struct batch *batch = s->batch;
 	struct catalog *catalog = &s->workspace->profile.catalog;
@@ -113,24 +122,24 @@ static void print_sample(const struct scripting *s, size_t index)
 
 	if (!filter_keeps(s->workspace->filter, catalog, &cell, own.function))
 		return;
-	fprintf(s->out, "%s %7d ", catalog->tasks.at[cell.task].key.comm,
-		(int)batch->tasks.at[site->task].tid);
+	buffer_printf(&s->text, "%s %7d ", catalog->tasks.at[cell.task].key.comm,
+		      (int)batch->tasks.at[site->task].tid);
 	if (cpu != MAX_CPUS)
-		fprintf(s->out, "[%03" PRIu64 "] ", cpu);
-	fprintf(s->out, "%5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %*s: ", time / NS_PER_SECOND,
-		time % NS_PER_SECOND / 1000, batch->columns[COLUMN_PERIOD].at[index],
-		s->event_width, event->name);
+		buffer_printf(&s->text, "[%03" PRIu64 "] ", cpu);
+	buffer_printf(&s->text,
+		      "%5" PRIu64 ".%06" PRIu64 ": %10" PRIu64 " %*s: ", time / NS_PER_SECOND,
+		      time % NS_PER_SECOND / 1000, batch->columns[COLUMN_PERIOD].at[index],
+		      s->event_width, event->name);
 	if (s->workspace->display.show_addresses)
-		fprintf(s->out, "%16" PRIx64, batch->columns[COLUMN_ADDRESS].at[index]);
-	fputc('\n', s->out);
+		buffer_printf(&s->text, "%16" PRIx64, batch->columns[COLUMN_ADDRESS].at[index]);
+	vector_push(&s->text, '\n');
 	if (has_stack) {
-		print_stack(s, site, own);
+		print_stack(s, site);
 	} else {
 		/* perf would stay on the same line, but viewers read only its layout for stacks. */
-		fputc('\t', s->out);
-		print_symbol(s, own, address_in_memory(batch, site));
+		print_symbol(s, own, address_in_memory(batch, site), &s->text);
 	}
-	fputc('\n', s->out);
+	vector_push(&s->text, '\n');
 }
 
 static int compare_moments(const void *left, const void *right)
@@ -138,18 +147,6 @@ static int compare_moments(const void *left, const void *right)
 	const struct moment *a = left, *b = right;
 
 	return COMPARE(a->time, b->time) ?: COMPARE(a->index, b->index);
-}
-
-static void hold_sample(struct scripting *s, struct moment moment)
-{
-	struct scripting into_memory = *s;
-	size_t size;
-
-	into_memory.out = open_memstream(&moment.text, &size);
-	print_sample(&into_memory, moment.index);
-	fclose(into_memory.out);
-	moment.index = s->held_so_far++;
-	vector_push(&s->held, moment);
 }
 
 static void release_until(struct scripting *s, uint64_t time)
@@ -176,6 +173,8 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 
 	s->batch = batch;
 	s->ids = ids;
+	while (s->frames.count < batch->locations.count)
+		vector_push(&s->frames, NULL);
 	late_names_prepare(&s->workspace->profile.catalog, s->workspace->code, &ids->functions);
 	s->event_width = widest_event_name(&s->workspace->profile.catalog);
 	for (size_t i = 0; i < batch->sample_count; i++) {
@@ -189,11 +188,15 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 	vector_sort(&moments, compare_moments);
 	s->batches_overlap |= property_find(&batch->properties, "threads") != NULL;
 	vector_each(moment, &moments) {
+		s->text.count = 0;
+		print_sample(s, moment->index);
 		if (s->batches_overlap)
-			hold_sample(s, *moment);
+			vector_push(&s->held, { moment->time, s->held_so_far++,
+						must_strdup(buffer_string(&s->text)) });
 		else
-			print_sample(s, moment->index);
+			fputs(buffer_string(&s->text), s->out);
 	}
+	string_vector_free(&s->frames);
 	if (moments.count && moments.at->time > MOST_OVERLAP)
 		release_until(s, moments.at->time - MOST_OVERLAP);
 }
@@ -233,5 +236,6 @@ struct error *script_print(struct workspace *workspace, FILE *out)
 
 	release_until(&scripting, UINT64_MAX);
 	vector_free(&scripting.held);
+	vector_free(&scripting.text);
 	return error;
 }

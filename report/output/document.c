@@ -213,15 +213,29 @@ static int column_width(const struct figure *figure, const struct workspace *wor
 	return MAX(FIGURE_WIDTH, 1 + MAX(name, figure_digits(figure, workspace, event)));
 }
 
+/* Most figures of a listing are 0, and printf() would take a sixth of the run over those. */
+static void put_figure(byte_buffer *line, int width, int decimals, long double value)
+{
+	if (value) {
+		buffer_printf(line, " %*.*Lf", width - 1, decimals, value);
+		return;
+	}
+	char *end = (char *)memset(buffer_extend(line, width), ' ', width) + width;
+	size_t length = decimals ? decimals + 2 : 1;
+
+	memset(end - length, '0', length);
+	if (decimals)
+		end[-decimals - 1] = '.';
+}
+
 void document_put_figures(struct document *document, const struct workspace *workspace,
 			  const u32_vector *events, struct shares shares)
 {
 	each_figure(figure, workspace)
 		each_column(event, figure, workspace, events)
-			buffer_printf(&document->pending, " %*.*Lf",
-				      column_width(figure, workspace, event) - 1,
-				      figure_decimals(figure),
-				      figure_value(figure, workspace, &shares, event));
+			put_figure(&document->pending, column_width(figure, workspace, event),
+				   figure_decimals(figure),
+				   figure_value(figure, workspace, &shares, event));
 }
 
 static void put_texts(struct document *document, const struct workspace *workspace,

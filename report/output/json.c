@@ -57,8 +57,8 @@ json_object *json_append_object(json_object *array)
 
 json_object *json_percent(double percent)
 {
-	char text[32];
-	int length = snprintf(text, sizeof(text), "%.4f", percent);
+	char text[32] = "0.0";
+	int length = percent ? snprintf(text, sizeof(text), "%.4f", percent) : (int)strlen(text);
 
 	while (text[length - 1] == '0' && text[length - 2] != '.')
 		text[--length] = '\0';

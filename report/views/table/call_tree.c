@@ -98,8 +98,11 @@ static void grow(const struct tree_request *request, struct call_node *node,
 	uint32_t *branch_of = must_realloc(NULL, count, sizeof(*branch_of));
 	size_t placed = 0;
 
+	/* In a loop of their own, these cache misses overlap. */
+	for (size_t i = 0; i < count; i++)
+		branch_of[i] = next_function(request, &copy[i]);
 	for (size_t i = 0; i < count; i++) {
-		struct branch *branch = key_table_get(&branches, next_function(request, &copy[i]));
+		struct branch *branch = key_table_get(&branches, branch_of[i]);
 		const struct traced_stack *stack = stack_of(request, &copy[i]);
 
 		branch_of[i] = branch - branches.at;
