@@ -43,6 +43,8 @@ checks that. Each header begins with what its module is for.
 :  *--check* and *--list*
 |  capture
 :  draining the rings, and the life of a recording
+|  skid
+:  the probe of which instruction a timer reports
 |  tracer
 :  sampling by ptrace, in a process that stands in for the kernel
 |  counters

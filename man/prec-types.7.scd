@@ -15,7 +15,8 @@ one. So a tick lands one instruction after the access that stalled, and *prec*
 steps back to it. A load goes to *mem-loads*, a store to *mem-stores*, and an
 instruction that does both goes to both. All other busy time goes to *other*:
 arithmetic, branches, code that can't be read, and ticks that can't be pinned on
-one instruction. Idle time is left out.
+one instruction. Idle time is left out. On a kind of CPU that it doesn't know, *prec* first
+measures where ticks land; see *The timer's skid* in *prec*(1).
 
 Each event's column sums to 100%. Two more are shares of the whole run, with a
 tick that is in two events counted once:
@@ -173,6 +174,9 @@ index, the straight run of code before it may prove what that was: a copy surviv
 the operands that it was made from. Otherwise the sample has no address, but it may
 have a _stand-in_, which serves only to estimate misses: the next link, in a loop such as
 *p = p->next*; or else the index alone. See *prec.data*(5).
+
+On a CPU that reports the stalled instruction itself, there is no step. The load has yet to run,
+so it has overwritten nothing.
 
 The same step serves any *cpu-clock* or *task-clock* recording, data breakpoints,
 and events with precision 1. Page faults and events with precision 2 or more are

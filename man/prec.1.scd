@@ -175,8 +175,8 @@ on all that it starts. Use *-a* for those.
 	List the events that this user can sample here.
 
 *--check*
-	Say what this machine and user allow, and how to get the rest. Exits 125
-	if nothing can be recorded.
+	Say what this machine and user allow, and how to get the rest; and measure
+	the timer's skid. Exits 125 if nothing can be recorded.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
@@ -301,6 +301,34 @@ rules.
 With *ibs* and *timer*, both events share one counter, so they must have the
 same rate and the same *u* or *k*. An event that names its PMU, such as
 *cpu_core/mem-loads,ldlat=30/P*, never falls back.
+
+## The timer's skid
+
+While a load stalls, a CPU may report that load to a tick, or the next instruction. AMD Zen 3
+and Zen 5 are known to report the next. On any other kind of CPU, *prec* finds out before it
+records memory events or data addresses with a timer. It takes 100 ticks of a loop with one
+stalling load, by the sampler that it is about to use, in about 30 ms of CPU time. The answer
+goes into the recording, and nowhere else. *prec --check* runs this probe on every CPU.
+
+[[ *75 or more ticks are*
+:[ *Then*
+|  just after the load
+:  *prec* steps back from each tick
+|  on the load
+:  it blames the sampled instruction
+|  on neither, as under an emulator
+:  the probe is inconclusive
+
+After an inconclusive probe, all ticks go to *other*, no member is named from a timer, and both
+tools say why. Functions, stacks, page faults and precise events are unaffected. On a hybrid
+CPU, each kind of core that has a PMU is probed, and they must agree.
+
+A plain *cpu-clock* recording is not probed, and a *perf.data* can't be. If its CPU is not a known
+one, the next instruction is assumed on x86-64, and *prep --data-type* says so. On other
+architectures, its ticks name no member.
+
+*The probe has run only on Zen 5 and under QEMU.* Blaming the sampled instruction, and hybrid
+CPUs, are tested against stand-ins.
 
 ## Time and misses from pebs and ibs
 

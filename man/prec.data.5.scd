@@ -152,6 +152,9 @@ They may have *kernel-code*, the path that the kernel's code was read from, or e
 *no-kernel-code*, which says in words why it was not.
 
 *sampler* is *ptrace* if that stood in for *perf_event_open*(2).
+*skid* says which instruction a timer reports during a stall: *next*, *stalled*, *inconclusive* or
+*unmeasured*. Each site's _blame_ has followed it already. If a probe ran, *skid-evidence* says in
+words what that saw.
 With *prec --runs*, *series* is the same in all its files, and *run* is the round, from 1. If a
 command ended while it was recorded, the last batch has its *wall-time*, *user-time* and
 *system-time* in nanoseconds, its *peak-memory* in bytes, and its *exit-status*.
@@ -269,7 +272,7 @@ _blame_ 1 to 5 names an instruction; the others name none.
 |  0
 :  the event has skid of unknown length
 |  1
-:  the sampled instruction: the event is exact
+:  the sampled instruction: the event is exact, or is a timer whose *skid* is *stalled*
 |  2
 :  the sampled instruction, about to be retried after a fault
 |  3

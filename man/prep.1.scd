@@ -242,7 +242,7 @@ its type was asked for. The reasons for having no type are:
 	The binary has no DWARF. The footer names it.
 
 *imprecise*
-	The event doesn't tell which instruction, as with plain *cycles*.
+	The event doesn't tell which instruction, as with plain *cycles*, or a timer under an emulator.
 
 *ambiguous*
 	More than one instruction, or more than one type, is possible.

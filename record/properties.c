@@ -5,17 +5,14 @@
 #include <time.h>
 
 #include "common/base/buffer.h"
-#include "common/base/text.h"
+#include "record/counters/cpu_info.h"
 
 static const char *processor_name(struct arena *strings)
 {
-	AUTO(close_file) FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
-	char line[256];
+	AUTO_FREE char *info = cpu_info_read(real_kernel.root);
+	AUTO_FREE char *name = cpu_info_field(info, "model name");
 
-	while (cpuinfo && fgets(line, sizeof(line), cpuinfo))
-		if (text_starts_with(line, "model name") && strchr(line, ':'))
-			return arena_strdup(strings, text_trim(strchr(line, ':') + 1));
-	return "unknown";
+	return arena_strdup(strings, name);
 }
 
 /* Quoted so that it can be pasted into a shell. */

@@ -3,6 +3,7 @@
 #include "record/counters/tracing.h"
 #include "record/properties.h"
 #include "record/session.h"
+#include "record/skid/recorded_skid.h"
 
 /* To do without is no failure, unless the user named the file. */
 static struct error *find_kernel_code(struct session *session, size_t lane,
@@ -119,6 +120,7 @@ struct error *session_prepare(struct session *session)
 	output_claim(&session->output, options->output);
 	TRY(find_kernel_code(session, 0, &kernel_code));
 	TRY(open_counters(session));
+	recorded_skid_settle(session->counters, &session->strings, &session->properties);
 	TRY(output_open(&session->output));
 	if (options->switching.is_on && !session->output.path)
 		return error_new("--switch-output needs a file, and %s is none",

@@ -11,6 +11,7 @@
  * 4. Blame: the evidence hooks and the flags, which tell apart the paths into an instruction.
  * 5. The kernel: `see_through_thunk`.
  * 6. Sampling by ptrace: `traced`.
+ * 7. Memory events from a timer: `run_skid_loop`.
  *
  * Outside this folder, a port may find these lacking:
  * - binary/kernel/ knows one layout of the kernel's patch tables, and its excerpts name no arch.
@@ -21,6 +22,7 @@
 
 #include "common/arch/effect.h"
 #include "common/arch/registers.h"
+#include "common/arch/timer_skid.h"
 #include "common/base/cursor.h"
 #include "common/base/vector.h"
 
@@ -165,6 +167,16 @@ struct arch {
 	uint32_t branch_flags; /* the bits of the flags register that the evidence is about */
 	uint32_t resume_flag;  /* set while an instruction that faulted waits to run again */
 	uint64_t flag_packer;  /* see arch_pack_flags() */
+
+	/*
+	 * Only for the host: follows `steps` links, at least one. No other instruction may depend
+	 * on the load, nor a branch be near it, or a late tick or an emulator's would pass for a
+	 * true one.
+	 */
+	void (*run_skid_loop)(struct skid_loop *loop, uint64_t steps);
+	enum timer_skid usual_skid; /* what is assumed where it was not measured, if anything */
+	/* Whether that was seen on this kind of CPU. `cpu_id` is "vendor,family,model". */
+	bool (*has_usual_skid)(const char *cpu_id);
 
 	/* Makes a direct call or jump to one of the kernel's thunks what it stands for. */
 	void (*see_through_thunk)(struct instruction *instruction, const char *callee);

@@ -72,7 +72,7 @@ static bool ends_masking(const struct flow_graph *graph, uint32_t index)
 		flow_graph_instruction(graph, index - 1).flags & INSTRUCTION_UNMASKS_LATE);
 }
 
-static unsigned access_that_counts(const struct flow_graph *graph, uint32_t index)
+unsigned candidate_access(const struct flow_graph *graph, uint32_t index)
 {
 	struct instruction at = flow_graph_instruction(graph, index);
 
@@ -124,7 +124,7 @@ static struct candidate candidate_for(const struct flow_graph *graph, struct way
 	} else if (instruction_only_passes_on(&last)) {
 		c.accessor = before_jumps(graph, way.from);
 	}
-	c.access = c.accessor == NO_ID ? 0 : access_that_counts(graph, c.accessor);
+	c.access = c.accessor == NO_ID ? 0 : candidate_access(graph, c.accessor);
 	c.accessor = c.access ? c.accessor : NO_ID;
 	return c;
 }

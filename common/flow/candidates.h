@@ -19,6 +19,9 @@ typedef VECTOR(struct candidate) candidate_vector;
 /* Appends those of instruction `index`. */
 void candidates_find(const struct flow_graph *graph, uint32_t index, candidate_vector *found);
 
+/* enum access: what instruction `index` may itself wait for. */
+unsigned candidate_access(const struct flow_graph *graph, uint32_t index);
+
 /* The access is not its own: it is a jump or a no-op, and only follows one. */
 static inline bool candidate_only_follows(const struct candidate *candidate)
 {

@@ -19,7 +19,8 @@ struct suspect {
 struct step_back_plan {
 	const struct arch *arch;
 	struct instruction sampled;
-	size_t count;
+	uint32_t count;
+	uint8_t own_access, own_site_flags; /* of `sampled`, for SKID_AT_STALL */
 	struct suspect suspects[];
 };
 
@@ -41,6 +42,17 @@ static bool may_have_run(const struct step_back_plan *plan, const struct suspect
 	       plan->arch->evidence_holds(&suspect->evidence, registers);
 }
 
+static uint8_t site_flags_of(const struct flow_graph *graph, uint32_t index,
+			     const struct instruction *at)
+{
+	bool also_stores =
+		at->access == (ACCESS_LOAD | ACCESS_STORE) && at->store_base == at->memory.base;
+
+	return penalty_site_flags(graph, index) |
+	       (at->flags & INSTRUCTION_STACK_ACCESS ? SITE_ON_STACK : 0) |
+	       (also_stores ? SITE_ALSO_STORES : 0);
+}
+
 static struct suspect suspect_of(const struct flow_graph *graph, const struct candidate *candidate,
 				 struct arena *arena)
 {
@@ -51,32 +63,25 @@ static struct suspect suspect_of(const struct flow_graph *graph, const struct ca
 	suspect.instruction = flow_graph_instruction(graph, candidate->blamed);
 	suspect.evidence = gather_evidence(graph, candidate->way);
 	if (suspect.instruction.access && blame_names_instruction(candidate->blame)) {
-		suspect.site_flags =
-			penalty_site_flags(graph, candidate->blamed) |
-			(suspect.instruction.flags & INSTRUCTION_STACK_ACCESS ? SITE_ON_STACK : 0) |
-			(suspect.instruction.access == (ACCESS_LOAD | ACCESS_STORE) &&
-					 suspect.instruction.store_base ==
-						 suspect.instruction.memory.base
-				 ? SITE_ALSO_STORES
-				 : 0);
+		suspect.site_flags = site_flags_of(graph, candidate->blamed, &suspect.instruction);
 		suspect.lost = lost_address_plan(graph, candidate->blamed, arena);
 	}
 	return suspect;
 }
 
-static const struct step_back_plan *plan_inside_patch(const struct flow_graph *graph,
-						      uint64_t address, struct arena *arena)
+static struct step_back_plan *plan_inside_patch(const struct flow_graph *graph, uint64_t address,
+						struct arena *arena)
 {
 	const struct instruction *patch = flow_graph_patch_at(graph, address);
 	struct step_back_plan *plan = patch ? ARENA_NEW(arena, struct step_back_plan) : NULL;
 
 	if (plan)
-		*plan = (struct step_back_plan){ graph->arch, *patch, 0 };
+		*plan = (struct step_back_plan){ .arch = graph->arch, .sampled = *patch };
 	return plan;
 }
 
-const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
-					    struct arena *arena)
+struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
+				      struct arena *arena)
 {
 	uint32_t index = flow_graph_find(graph, address);
 	AUTO_VECTOR candidate_vector found = { 0 };
@@ -92,6 +97,16 @@ const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint
 	vector_each(candidate, &found)
 		plan->suspects[plan->count++] = suspect_of(graph, candidate, arena);
 	return plan;
+}
+
+void step_back_plan_for_stall(struct step_back_plan *plan, const struct flow_graph *graph)
+{
+	uint32_t index = flow_graph_find(graph, plan->sampled.address);
+
+	if (index == NO_ID || !plan->sampled.access)
+		return;
+	plan->own_access = candidate_access(graph, index);
+	plan->own_site_flags = site_flags_of(graph, index, &plan->sampled);
 }
 
 static struct verdict verdict_of(const struct suspect *suspect, enum skid skid)
@@ -116,6 +131,23 @@ static struct verdict own_culprit(const struct step_back_plan *plan, enum blame 
 	return (struct verdict){ .blame = blame,
 				 .instruction = &plan->sampled,
 				 .access = plan->sampled.access };
+}
+
+/* The sampled instruction has yet to run, so the registers are those that it will use. */
+static struct verdict blame_sampled(const struct step_back_plan *plan)
+{
+	if (plan->sampled.flags & INSTRUCTION_PATCHED ||
+	    instruction_may_hide_access(&plan->sampled))
+		return (struct verdict){ .blame = BLAME_NO_CODE };
+	for (size_t i = 0; i < plan->count; i++)
+		if (plan->suspects[i].candidate.ends_masking)
+			return (struct verdict){ .blame = BLAME_AMBIGUOUS };
+	return (struct verdict){
+		.blame = plan->sampled.flags & INSTRUCTION_REPEATS ? BLAME_REPEATING : BLAME_EXACT,
+		.instruction = &plan->sampled,
+		.access = plan->own_access,
+		.site_flags = plan->own_site_flags,
+	};
 }
 
 static struct verdict choose(const struct step_back_plan *plan, enum skid skid,
@@ -163,7 +195,7 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 	if (!plan)
 		return (struct verdict){ .blame = BLAME_NO_CODE };
 	bool repeats = plan->sampled.flags & INSTRUCTION_REPEATS;
-	bool resumes = skid == SKID_INTERRUPT && registers->flags_known &&
+	bool resumes = skid != SKID_ONE_INSTRUCTION && registers->flags_known &&
 		       registers->flags & plan->arch->resume_flag;
 
 	if (plan->sampled.flags & INSTRUCTION_PATCHED && (repeats || resumes))
@@ -172,6 +204,8 @@ struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 		return (struct verdict){ .blame = BLAME_NO_CODE };
 	if (resumes)
 		return own_culprit(plan, repeats ? BLAME_REPEATING : BLAME_RETRIED);
+	if (skid == SKID_AT_STALL)
+		return blame_sampled(plan);
 	struct verdict verdict = choose(plan, skid, registers);
 
 	if (!repeats)

@@ -24,13 +24,16 @@ enum skid {
 	SKID_NONE,
 	SKID_ONE_INSTRUCTION, /* a trap after the access: PEBS at precise_ip 1, data breakpoints */
 	SKID_INTERRUPT,	      /* a timer */
+	SKID_AT_STALL,	      /* a timer, on a CPU that abandons the instruction and reports that */
 };
 
 struct step_back_plan;
 
 /* Lives in `arena`, and needs the graph no longer. NULL if no instruction starts at `address`. */
-const struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
-					    struct arena *arena);
+struct step_back_plan *step_back_plan(const struct flow_graph *graph, uint64_t address,
+				      struct arena *arena);
+/* Adds what SKID_AT_STALL needs, which others shouldn't pay for. */
+void step_back_plan_for_stall(struct step_back_plan *plan, const struct flow_graph *graph);
 /* `plan` may be NULL. */
 struct verdict step_back(const struct step_back_plan *plan, enum skid skid,
 			 const struct registers *registers);

@@ -97,6 +97,9 @@ struct property {
 #define SCOPE_TIME_SPAN "time span"
 /* "ptrace", if that stood in for perf_event_open. */
 #define PROPERTY_SAMPLER "sampler"
+/* Of the timer, as timer_skid_name() has it; and what a probe saw, in words. */
+#define PROPERTY_SKID "skid"
+#define PROPERTY_SKID_EVIDENCE "skid-evidence"
 /* With prec --runs: what all of its files share, and the round, from 1. */
 #define PROPERTY_SERIES "series"
 #define PROPERTY_RUN "run"

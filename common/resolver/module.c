@@ -95,7 +95,8 @@ struct code_point *module_stand_in(struct module *module, struct code_point *poi
 	return &module->points.at[function->stand_in - 1];
 }
 
-const struct step_back_plan *module_plan(struct module *module, struct code_point *point)
+const struct step_back_plan *module_plan(struct module *module, struct code_point *point,
+					 enum skid timer_skid)
 {
 	struct module_function *function = &module->functions.at[point->function];
 
@@ -104,7 +105,11 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 	if (!function->graph)
 		function->graph = flow_graph_of_function(
 			module->binary, (struct address_range){ function->key, function->end });
-	point->plan = step_back_plan(function->graph, point->key, &module->plans);
+	struct step_back_plan *plan = step_back_plan(function->graph, point->key, &module->plans);
+
+	if (plan && timer_skid == SKID_AT_STALL)
+		step_back_plan_for_stall(plan, function->graph);
+	point->plan = plan;
 	flow_graph_compact(function->graph);
 	point->planned = true;
 	return point->plan;

@@ -69,7 +69,9 @@ struct code_point *module_point(struct module *module, uint64_t address);
 /* One point for the whole function that `point` is in, if that is known. */
 struct code_point *module_stand_in(struct module *module, struct code_point *point);
 /* NULL if the code can't be decoded. */
-const struct step_back_plan *module_plan(struct module *module, struct code_point *point);
+/* `timer_skid` must be the same in all calls. */
+const struct step_back_plan *module_plan(struct module *module, struct code_point *point,
+					 enum skid timer_skid);
 /* For when the names have changed. */
 void module_forget_points(struct module *module);
 /* At each sweep, so that memory follows the recent samples alone. */

@@ -20,6 +20,19 @@ static bool must_start_promptly(const struct resolver *resolver)
 	       stream_unwinds(resolver->waits.stream);
 }
 
+static enum skid skid_of_timer(const struct arch *arch, const property_vector *properties)
+{
+	switch (timer_skid_named(property_find(properties, PROPERTY_SKID)) ?: arch->usual_skid) {
+	case TIMER_SKID_NEXT:
+		return SKID_INTERRUPT;
+	case TIMER_SKID_STALLED:
+		return SKID_AT_STALL;
+	default:
+		/* With no decoder, the better reason to give is the lack of code. */
+		return arch->decode ? SKID_UNKNOWN : SKID_INTERRUPT;
+	}
+}
+
 struct resolver *resolver_create(const struct resolver_setup *setup)
 {
 	struct resolver *resolver = NEW(struct resolver);
@@ -29,12 +42,11 @@ struct resolver *resolver_create(const struct resolver_setup *setup)
 	resolver->has_mixed_ibs_walks =
 		parse_kernel_release(property_find(setup->properties, "kernel") ?: "") <
 		KERNEL_RELEASE(5, 19);
-	vector_each(stream, setup->streams) {
-		resolver->wants_addresses |=
-			stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION;
+	resolver->timer_skid = skid_of_timer(resolver->arch, setup->properties);
+	resolver->wants_addresses = streams_want_addresses(setup->streams);
+	vector_each(stream, setup->streams)
 		if (stream->routing == ROUTE_WAITS)
 			resolver->waits.stream = stream;
-	}
 	resolver->first_timer = streams_first_timer(setup->streams);
 	record_parser_init(&resolver->parser, setup->streams);
 	module_store_init(&resolver->modules, setup->binaries);

@@ -34,6 +34,7 @@ struct resolver {
 	uint64_t time;			  /* up to which the records are resolved */
 	uint64_t last_sweep;
 	uint64_t round; /* from 1 */
+	enum skid timer_skid;
 	bool wants_addresses;
 	bool has_mixed_ibs_walks; /* before Linux 5.19, they start at the precise IP */
 	uint64_t cut_stacks;

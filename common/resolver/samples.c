@@ -35,14 +35,15 @@ static bool is_page_fault(const struct perf_event_attr *attr)
 						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-static enum skid skid_of(const struct raw_sample *raw)
+static enum skid skid_of(const struct resolving *r)
 {
+	const struct raw_sample *raw = r->raw;
 	const struct perf_event_attr *attr = &raw->stream->attr;
 
 	switch (attr->type) {
 	case PERF_TYPE_SOFTWARE:
 		if (stream_is_timer(raw->stream))
-			return SKID_INTERRUPT;
+			return r->resolver->timer_skid;
 		return is_page_fault(attr) ? SKID_NONE : SKID_UNKNOWN;
 	case PERF_TYPE_BREAKPOINT:
 		return attr->bp_type == HW_BREAKPOINT_X ? SKID_NONE : SKID_ONE_INSTRUCTION;
@@ -58,17 +59,17 @@ static enum skid skid_of(const struct raw_sample *raw)
 }
 
 /* Tracepoints and the like always fire at the same few places, which aren't worth a listing. */
-static bool tells_of_code(const struct raw_sample *raw)
+static bool tells_of_code(const struct resolving *r)
 {
-	uint32_t type = raw->stream->attr.type;
+	uint32_t type = r->raw->stream->attr.type;
 
-	return skid_of(raw) != SKID_UNKNOWN ||
+	return stream_is_timer(r->raw->stream) || skid_of(r) != SKID_UNKNOWN ||
 	       (type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_TRACEPOINT);
 }
 
 static struct verdict blame_instruction(struct resolving *r, struct place place)
 {
-	enum skid skid = skid_of(r->raw);
+	enum skid skid = skid_of(r);
 
 	if (skid == SKID_UNKNOWN || r->resolver->setup.savings.only_functions)
 		return (struct verdict){ .blame = BLAME_IMPRECISE };
@@ -79,7 +80,8 @@ static struct verdict blame_instruction(struct resolving *r, struct place place)
 
 		return (struct verdict){ .blame = fetching ? BLAME_NOT_MEMORY : BLAME_EXACT };
 	}
-	return step_back(module_plan(place.module, place.point), skid, &r->registers);
+	return step_back(module_plan(place.module, place.point, r->resolver->timer_skid), skid,
+			 &r->registers);
 }
 
 static inline void add_sample(struct resolver *resolver, const struct raw_sample *raw,
@@ -274,11 +276,11 @@ static void describe_site(struct resolving *r, struct thread *thread, struct pla
 		.mode = mode_of(r->raw->misc),
 		.blame = r->verdict.blame,
 		.flags = r->verdict.site_flags && computes_addresses(r) &&
-					 skid_of(r->raw) == SKID_INTERRUPT
+					 skid_of(r) != SKID_ONE_INSTRUCTION
 				 ? r->verdict.site_flags
 				 : 0,
 	};
-	if (r->site.mode == MODE_KERNEL && tells_of_code(r->raw))
+	if (r->site.mode == MODE_KERNEL && tells_of_code(r))
 		kernel_space_keep_code(&resolver->kernel, place.module, place.point);
 	if (!resolver->setup.savings.no_stacks && stream_has_stacks(r->raw->stream))
 		resolver_find_stack(resolver, thread->process, r->raw, &r->site);

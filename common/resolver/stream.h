@@ -68,6 +68,14 @@ static inline const struct stream *streams_first_timer(const stream_vector *stre
 	return NULL;
 }
 
+static inline bool streams_want_addresses(const stream_vector *streams)
+{
+	vector_each(stream, streams)
+		if (stream->attr.mmap_data || stream->routing == ROUTE_BY_INSTRUCTION)
+			return true;
+	return false;
+}
+
 static inline bool stream_unwinds(const struct stream *stream)
 {
 	return stream->attr.sample_type & PERF_SAMPLE_STACK_USER && !stream->copies_only_top;

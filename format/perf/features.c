@@ -1,4 +1,5 @@
 /* Reads the sections of a perf.data that describe the machine and the events. */
+#include "common/arch/arch.h"
 #include "common/base/text.h"
 #include "common/resolver/records.h"
 #include "format/perf/perf_file.h"
@@ -11,6 +12,7 @@ enum {
 	FEATURE_ARCH = 6,
 	FEATURE_CPU_COUNT = 7,
 	FEATURE_CPU_NAME = 8,
+	FEATURE_CPU_ID = 9,
 	FEATURE_COMMAND = 11,
 	FEATURE_EVENTS = 12,
 	FEATURE_PMUS = 16,
@@ -106,6 +108,15 @@ static void read_pmus(struct perf_file *file, struct cursor in)
 	}
 }
 
+/* The file's CPU can't be probed, but its kind may be known. Its arch has come before. */
+static void read_cpu_id(struct perf_file *file, struct cursor in)
+{
+	const struct arch *arch = arch_named(property_find(&file->properties, "arch"));
+
+	add_property(file, PROPERTY_SKID,
+		     timer_skid_name(timer_skid_of_cpu(arch, read_string(file, &in))));
+}
+
 void perf_file_take_feature(struct perf_file *file, uint64_t feature, struct cursor in)
 {
 	static const char *const plain_texts[] = {
@@ -124,6 +135,8 @@ void perf_file_take_feature(struct perf_file *file, uint64_t feature, struct cur
 	else if (feature == FEATURE_CPU_COUNT)
 		add_property(file, "cpus",
 			     arena_format(&texts, "%u", (uint32_t)(cursor_u64(&in) >> 32)));
+	else if (feature == FEATURE_CPU_ID)
+		read_cpu_id(file, in);
 	else if (feature == FEATURE_COMMAND)
 		read_command(file, in);
 	else if (feature == FEATURE_EVENTS)

@@ -1,18 +1,15 @@
 #include "record/counters/kernel.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/arch/arch.h"
 #include "common/base/numbers.h"
+#include "record/counters/traced_child.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -57,6 +54,11 @@ static uint32_t real_release(UNUSED void *context)
 	return parse_kernel_release(names.release);
 }
 
+static void idle(UNUSED void *context)
+{
+	pause();
+}
+
 /* Threads are found in /proc, so that has to be of our own pid namespace. */
 static int real_try_tracing(UNUSED void *context)
 {
@@ -66,21 +68,9 @@ static int real_try_tracing(UNUSED void *context)
 		return EOPNOTSUPP;
 	if (readlink("/proc/self", own, sizeof(own) - 1) < 0 || strtol(own, NULL, 10) != getpid())
 		return ENOENT;
-	pid_t parent = getpid(), child = fork();
+	AUTO(traced_child_end) pid_t child = 0;
 
-	if (!child) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		while (getppid() == parent)
-			pause();
-		_exit(0);
-	}
-	int failure = child < 0 || ptrace(PTRACE_SEIZE, child, 0, 0) ? errno : 0;
-
-	if (child > 0) {
-		kill(child, SIGKILL);
-		waitpid(child, NULL, 0);
-	}
-	return failure;
+	return traced_child_start(idle, NULL, &child);
 }
 
 const struct kernel real_kernel = {

@@ -1,10 +1,8 @@
 #include "record/counters/pmu_probe.h"
 
-#include <sched.h>
-#include <sys/ioctl.h>
-
 #include "common/base/clock.h"
 #include "common/base/numbers.h"
+#include "record/counters/self_sampler.h"
 
 #define PATIENCE_NS (10 * NS_PER_MS)
 
@@ -20,35 +18,24 @@ enum finding {
 	NO_TELLING, /* the event didn't open, or hardly ran */
 };
 
-struct probe_sample {
-	struct perf_event_header header;
-	uint64_t data_source;
-};
-
-/* Nothing is consumed, so the ring never wraps. */
-static bool has_sample(const struct perf_event_mmap_page *ring, bool of_memory)
+static bool has_sample(const struct self_sampler *sampler, bool of_memory)
 {
-	const char *data = (const char *)ring + getpagesize();
-	uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
-	struct probe_sample sample;
+	AUTO_VECTOR u64_vector sources = { 0 };
 
-	for (uint64_t at = 0; at + sizeof(sample) <= head; at += sample.header.size) {
-		memcpy(&sample, data + at, sizeof(sample));
-		uint64_t operation = sample.data_source >> PERF_MEM_OP_SHIFT;
-
-		if (sample.header.type == PERF_RECORD_SAMPLE &&
-		    (!of_memory || operation & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)))
+	self_sampler_read(sampler, &sources);
+	vector_each(source, &sources)
+		if (!of_memory ||
+		    *source >> PERF_MEM_OP_SHIFT & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE))
 			return true;
-	}
 	return false;
 }
 
 /* By CPU time, so that a busy machine makes no difference. The loop loads and stores. */
-static bool spin_until_sampled(const struct perf_event_mmap_page *ring, bool of_memory)
+static bool spin_until_sampled(const struct self_sampler *sampler, bool of_memory)
 {
 	uint64_t deadline = clock_ns(CLOCK_THREAD_CPUTIME_ID) + PATIENCE_NS;
 
-	for (int looks = 1; !has_sample(ring, of_memory); looks++) {
+	for (int looks = 1; !has_sample(sampler, of_memory); looks++) {
 		if (looks >= FEWEST_LOOKS && clock_ns(CLOCK_THREAD_CPUTIME_ID) > deadline)
 			return false;
 		for (volatile int step = 0; step < STEPS_BETWEEN_LOOKS; step++)
@@ -66,40 +53,16 @@ static bool has_run(const struct kernel *kernel, int fd)
 	return count_and_time[1] >= PATIENCE_NS / 4;
 }
 
-/* Before Linux 6.2, IBS can watch only a whole CPU. */
-static int open_on_self(const struct machine *machine, struct perf_event_attr *attr)
-{
-	const struct kernel *kernel = machine->kernel;
-	int fd = kernel->open(kernel->context, attr, THIS_THREAD, ANY_CPU, -1);
-	uint32_t cpu = sched_getcpu();
-
-	if (!number_set_has(&machine->online_cpus, cpu))
-		cpu = machine->online_cpus.at[0];
-	return fd >= 0 ? fd : kernel->open(kernel->context, attr, ALL_THREADS, cpu, -1);
-}
-
 static enum finding look_for_sample(const struct machine *machine, struct perf_event_attr attr,
 				    bool of_memory)
 {
-	const struct kernel *kernel = machine->kernel;
-	size_t size = 2 * (size_t)getpagesize();
-	enum finding finding = NO_TELLING;
-	int fd = open_on_self(machine, &attr);
+	AUTO(self_sampler_close) struct self_sampler sampler = { 0 };
 
-	if (fd < 0)
+	if (!self_sampler_start(machine, attr, &sampler))
 		return NO_TELLING;
-	struct perf_event_mmap_page *ring = kernel->map(kernel->context, fd, size);
-
-	if (ring && !kernel->ioctl(kernel->context, fd, PERF_EVENT_IOC_ENABLE, 0)) {
-		if (spin_until_sampled(ring, of_memory))
-			finding = FOUND;
-		else if (has_run(kernel, fd))
-			finding = NOT_FOUND;
-	}
-	if (ring)
-		kernel->unmap(kernel->context, ring, size);
-	kernel->close(kernel->context, fd);
-	return finding;
+	if (spin_until_sampled(&sampler, of_memory))
+		return FOUND;
+	return has_run(machine->kernel, sampler.fd) ? NOT_FOUND : NO_TELLING;
 }
 
 static struct perf_event_attr probe_attr(const struct stream *stream, uint32_t type,

@@ -11,6 +11,7 @@
 #include "record/events/tracepoints.h"
 #include "record/filter/expression.h"
 #include "record/inspect/trial.h"
+#include "record/skid/skid_probe.h"
 
 enum {
 	TITLE_WIDTH = 20
@@ -137,6 +138,27 @@ static struct error *check_memory(const struct machine *machine, char **answer)
 	return NULL;
 }
 
+static struct error *check_skid(const struct machine *machine, char **answer)
+{
+	static const char *const meanings[] = {
+		[TIMER_SKID_INCONCLUSIVE] = "inconclusive, as under an emulator",
+		[TIMER_SKID_STALLED] = "none: a tick reports the stalled instruction",
+		[TIMER_SKID_NEXT] = "one instruction: a tick reports the one after a stall",
+	};
+	AUTO_FREE char *evidence = NULL;
+	enum timer_skid found = skid_probe(machine, &evidence);
+	enum timer_skid known = skid_of_this_cpu(machine->kernel);
+	const char *upshot = "";
+
+	if (known != TIMER_SKID_UNMEASURED && known != found)
+		upshot =
+			"\nrecordings go by what is known of this kind of CPU, and may name wrong members";
+	else if (found == TIMER_SKID_INCONCLUSIVE)
+		upshot = "\n" WITHOUT_SKID;
+	*answer = must_format("%s\n%s%s", meanings[found], evidence, upshot);
+	return NULL;
+}
+
 static struct error *check_tracepoints(const struct machine *machine, char **answer)
 {
 	AUTO(string_vector_free) string_vector names = { 0 };
@@ -194,6 +216,7 @@ static const struct check {
 	{ "Kernel BTF", check_kernel_types, WITH_PERF },
 	{ "Hardware counters", check_hardware, WITH_PERF },
 	{ "Memory source", check_memory, WITH_PERF | WITH_PTRACE },
+	{ "Timer skid", check_skid, WITH_PERF | WITH_PTRACE },
 	{ "Tracepoints", check_tracepoints, WITH_PERF },
 	{ "BPF", check_bpf, WITH_PERF },
 	{ "Highest rate", check_rate, WITH_PERF | WITH_PTRACE },

@@ -4,6 +4,7 @@
 
 #include "report/profile/data_source.h"
 #include "report/workspace/metrics.h"
+#include "report/workspace/skid_notes.h"
 
 #define WORTH_A_DOUBT 5.0 /* percent of the run */
 
@@ -66,7 +67,7 @@ void miss_notes_list(const struct workspace *workspace, bool of_types, bool lege
 	const struct profile *profile = &workspace->profile;
 	bool is_estimate = profile_estimates_misses(profile);
 
-	if (!profile_busy(profile, profile->totals).time)
+	if (!profile_busy(profile, profile->totals).time || skid_is_inconclusive(profile))
 		return;
 	double misses = metric_miss_percent(workspace, profile->totals);
 	double unknown = metric_unknown_percent(workspace, profile->totals);

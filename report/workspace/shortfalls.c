@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "report/workspace/counts.h"
+#include "report/workspace/skid_notes.h"
 
 void shortfalls_append(const struct profile *profile, byte_buffer *line)
 {
@@ -53,6 +54,7 @@ static const char *why_no_samples(const struct profile *profile)
 void shortfalls_note_damage(struct workspace *workspace, const struct profile *profile)
 {
 	counts_note_unmatched(workspace, profile);
+	skid_note_inconclusive(workspace, profile);
 	vector_each(recording, &profile->recordings) {
 		const char *unread = recording_property(recording, PROPERTY_UNREAD);
 		const char *jit_fault = recording_property(recording, PROPERTY_JIT_DUMP_FAULT);

@@ -231,6 +231,7 @@ class Refusals(LockedDownTest):
     def test_check_and_list_know_this_way(self):
         self.assertRegex(self.prec("--check").stdout,
                          r"Your own commands +yes, by ptrace.*\nperf_event_open +no: ")
+        self.assertRegex(self.prec("--check").stdout, r"Timer skid +one instruction")
         self.assertEqual(re.findall(r"^  (\S+)", self.prec("--list").stdout, re.M),
                          ["mem-loads", "mem-stores", "cpu-clock", "task-clock"])
 

@@ -83,6 +83,12 @@ class GuestTest(ToolTest):
         (self.folder / name).write_bytes(self.shell(f"cat {name}").output)
         return self.folder / name
 
+    def pose_as_known_cpu(self):
+        """So that prec steps back from the timer. The emulator would fail its probe."""
+        self.shell(r"printf 'vendor_id: AuthenticAMD\ncpu family: 25\nmodel: 1\n' >cpuinfo"
+                   " && mount --bind cpuinfo /proc/cpuinfo")
+        self.addCleanup(self.guest.run, "umount /proc/cpuinfo")
+
     def set_sysctl(self, name, value):
         """In the guest, until the test ends."""
         before = self.shell(f"sysctl -n {name}").stdout.strip()

@@ -16,6 +16,7 @@ class LoadedCode(GuestTest):
         return {name.split("_", 3)[-1] for name in self.functions("[bpf]")}
 
     def test_a_module_that_is_loaded_while_recording_has_names_code_and_types(self):
+        self.pose_as_known_cpu()
         self.addCleanup(self.guest.run, "rmmod brd")
         self.shell(f"prec -F 999 -e '{MEMORY_EVENTS}' sh -c "
                    f"'system_calls 200; insmod /modules/brd.ko; {BUSY_DISK}'")

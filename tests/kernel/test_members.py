@@ -48,6 +48,10 @@ class KnownMembers(GuestTest):
 
 
 class SampledCode(GuestTest):
+    def setUp(self):
+        super().setUp()
+        self.pose_as_known_cpu()
+
     def test_each_file_of_a_series_has_the_code_that_it_needs(self):
         self.shell(TIMER_RUN.replace("prec", "prec --switch-output=500ms"))
         parts = self.shell("ls prec.data.*").stdout.split()

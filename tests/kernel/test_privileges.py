@@ -30,6 +30,7 @@ class Privileges(GuestTest):
         self.assertIn("recording user space only", self.shell("prec true", as_user=True).stderr)
 
     def test_at_level_1_the_kernel_has_names_but_no_code(self):
+        self.pose_as_known_cpu()
         self.set_sysctl(PARANOID, 1)
         reason = "/proc/kcore is for root only"
         self.assertRegex(self.shell("prec --check", as_user=True).stdout,

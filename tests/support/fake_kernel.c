@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "common/arch/arch.h"
 #include "common/base/numbers.h"
 #include "tests/support/fake_pmus.h"
 #include "tests/support/unit.h"
@@ -186,24 +187,47 @@ static struct fake_event *event_of(const struct fake_kernel *fake, int fd)
 	return &fake->events.at[fd];
 }
 
+static void write_sample(const struct fake_event *event, uint64_t word)
+{
+	struct {
+		struct perf_event_header header;
+		uint64_t word;
+	} sample = { { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof(sample) }, word };
+
+	memcpy((char *)event->ring + getpagesize() + event->ring->data_head, &sample,
+	       sizeof(sample));
+	event->ring->data_head += sizeof(sample);
+}
+
+static void write_ticks(struct fake_ticks ticks, const struct fake_event *event)
+{
+	const void *link = &link;
+	struct skid_loop loop = { .link = link };
+
+	arch_of_host()->run_skid_loop(&loop, 1);
+	while (ticks.on_load--)
+		write_sample(event, loop.load);
+	while (ticks.on_next--)
+		write_sample(event, loop.next);
+	while (ticks.elsewhere--)
+		write_sample(event, 2 * loop.next - loop.load);
+}
+
 /* A throttle comes first, as other records may. */
 static void write_samples(const struct fake_kernel *fake, const struct fake_event *event)
 {
-	char *data = (char *)event->ring + getpagesize();
 	struct perf_event_header throttle = { PERF_RECORD_THROTTLE, 0, 32 };
-	struct {
-		struct perf_event_header header;
-		uint64_t data_source;
-	} sample = { .header = { PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, sizeof(sample) } };
 
-	assert_int_equal(event->attr.sample_type, PERF_SAMPLE_DATA_SRC);
-	memcpy(data, &throttle, sizeof(throttle));
+	memcpy((char *)event->ring + getpagesize(), &throttle, sizeof(throttle));
 	event->ring->data_head = throttle.size;
-	for (int i = 0; i < 2 && fake_pmus_interrupt(fake, event); i++) {
-		sample.data_source = fake_pmus_data_source(fake, event, i);
-		memcpy(data + event->ring->data_head, &sample, sizeof(sample));
-		event->ring->data_head += sizeof(sample);
+	if (event->attr.type == PERF_TYPE_SOFTWARE) {
+		assert_int_equal(event->attr.sample_type, PERF_SAMPLE_IP);
+		write_ticks(fake->ticks, event);
+		return;
 	}
+	assert_int_equal(event->attr.sample_type, PERF_SAMPLE_DATA_SRC);
+	for (int i = 0; i < 2 && fake_pmus_interrupt(fake, event); i++)
+		write_sample(event, fake_pmus_data_source(fake, event, i));
 }
 
 static int control_event(void *context, int fd, unsigned long request, unsigned long argument)
@@ -309,6 +333,7 @@ struct fake_kernel *fake_kernel_new(enum fake_model model)
 		.model = model,
 		.version = model == FAKE_ZEN5 ? 615 : 612,
 		.is_root = true,
+		.ticks = { .on_next = 100 },
 		.most_files = SIZE_MAX,
 	};
 	set_paranoid(fake, 2);

@@ -48,6 +48,11 @@ struct fake_thread {
 	bool has_exited; /* though /proc still lists it */
 };
 
+/* Where a timer's ticks fall in the skid loop. */
+struct fake_ticks {
+	int on_load, on_next, elsewhere;
+};
+
 struct fake_kernel {
 	struct kernel kernel;
 	char *root;
@@ -62,7 +67,8 @@ struct fake_kernel {
 	bool is_precise_silent; /* PEBS and IBS don't */
 	bool is_crowded;       /* others hold all counters, so hardware events open and never run */
 	bool has_ibs_backport; /* IBS fills data_src, whatever the version */
-	size_t most_files;     /* how many can be open at once */
+	struct fake_ticks ticks; /* at first, all on the next instruction */
+	size_t most_files;	 /* how many can be open at once */
 	void (*before_open)(struct fake_kernel *fake, pid_t tid);
 	/* These have setters. */
 	int paranoid;

@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "common/arch/arch.h"
 #include "record/inspect/inspect.h"
 #include "tests/support/fake_kcore.h"
 #include "tests/support/unit.h"
@@ -93,19 +94,22 @@ TEST(root_on_hardware_has_everything)
 	AUTO_FREE char *text = check_machine(fake, true);
 
 	assert_string_equal(
-		text, "Your own commands   yes, with cycles:P by default\n"
-		      "Kernel samples      yes\n"
-		      "All CPUs (-a)       yes, 4 online\n"
-		      "Kernel symbols      yes\n"
-		      "Kernel code         yes, from /proc/kcore\n"
-		      "Kernel BTF          yes\n"
-		      "Hardware counters   yes, with precise samples\n"
-		      "Memory source       pebs\n"
-		      "                    for shares of all busy time, use --memory-source timer\n"
-		      "Tracepoints         yes, 1\n"
-		      "BPF                 no: this kernel has none\n"
-		      "                    until then, short processes get too few samples\n"
-		      "Highest rate        100000 Hz\n");
+		text,
+		"Your own commands   yes, with cycles:P by default\n"
+		"Kernel samples      yes\n"
+		"All CPUs (-a)       yes, 4 online\n"
+		"Kernel symbols      yes\n"
+		"Kernel code         yes, from /proc/kcore\n"
+		"Kernel BTF          yes\n"
+		"Hardware counters   yes, with precise samples\n"
+		"Memory source       pebs\n"
+		"                    for shares of all busy time, use --memory-source timer\n"
+		"Timer skid          one instruction: a tick reports the one after a stall\n"
+		"                    of 100 ticks, 0 were on a stalled load and 100 just after it\n"
+		"Tracepoints         yes, 1\n"
+		"BPF                 no: this kernel has none\n"
+		"                    until then, short processes get too few samples\n"
+		"Highest rate        100000 Hz\n");
 }
 
 TEST(each_missing_thing_has_its_remedy)
@@ -147,6 +151,28 @@ TEST(both_agree_with_a_recording_about_hardware_that_gives_nothing)
 	assert_contains(old_list, "(source: timer)");
 }
 
+TEST(the_check_measures_the_skid_on_any_cpu)
+{
+	FAKE_KERNEL(fake, FAKE_VM);
+
+	fake->ticks = (struct fake_ticks){ .elsewhere = 100 };
+	AUTO_FREE char *emulated = check_machine(fake, true);
+
+	assert_contains(emulated, "Timer skid          inconclusive");
+	assert_contains(emulated, "no member is named from a timer");
+	fake->ticks = (struct fake_ticks){ .on_load = 100 };
+	AUTO_FREE char *stalled = check_machine(fake, true);
+
+	assert_contains(stalled, "Timer skid          none");
+	assert_lacks(stalled, "member");
+	fake_write(fake, "vendor_id : AuthenticAMD\ncpu family : 25\nmodel : 1", "proc/cpuinfo");
+	AUTO_FREE char *posing = check_machine(fake, true);
+
+	assert_contains(posing, "Timer skid          none");
+	if (arch_of_host()->usual_skid)
+		assert_contains(posing, "may name wrong members");
+}
+
 TEST(a_container_that_blocks_the_call_fails_the_check)
 {
 	FAKE_KERNEL(fake, FAKE_VM);
@@ -166,6 +192,7 @@ int main(void)
 		cmocka_unit_test(root_on_hardware_has_everything),
 		cmocka_unit_test(each_missing_thing_has_its_remedy),
 		cmocka_unit_test(both_agree_with_a_recording_about_hardware_that_gives_nothing),
+		cmocka_unit_test(the_check_measures_the_skid_on_any_cpu),
 		cmocka_unit_test(a_container_that_blocks_the_call_fails_the_check),
 	};
 

@@ -134,6 +134,22 @@ TEST(nothing_is_blamed_where_a_probe_is_or_interrupts_were_off)
 	assert_int_equal(got[2].site.blame, BLAME_PREVIOUS);
 }
 
+TEST(nor_on_a_cpu_that_reports_the_stalled_instruction)
+{
+	SCENE(scene);
+
+	vector_push(&scene.script.properties, { PROPERTY_SKID, "stalled" });
+	tick(&scene, PROBED + 3, 0);
+	tick(&scene, UNMASK + 1, 0);
+	tick(&scene, WALK, 0);
+	const struct resolved_sample *got = script_finish(&scene.script, 3);
+
+	assert_int_equal(got[0].site.blame, BLAME_NO_CODE);
+	assert_int_equal(got[1].site.blame, BLAME_AMBIGUOUS);
+	assert_int_equal(got[2].site.blame, BLAME_EXACT);
+	assert_int_equal(got[2].values[COLUMN_ADDRESS], 0x7008);
+}
+
 static struct binary *read_back(const byte_buffer *payload)
 {
 	AUTO(table_codec_free) struct table_codec codec = { 0 };
@@ -240,6 +256,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_tick_steps_back_with_the_interrupt_registers),
 		cmocka_unit_test(nothing_is_blamed_where_a_probe_is_or_interrupts_were_off),
+		cmocka_unit_test(nor_on_a_cpu_that_reports_the_stalled_instruction),
 		cmocka_unit_test(a_sampled_function_is_stored_once_with_what_it_refers_to),
 		cmocka_unit_test(an_excerpt_whose_pieces_outrun_its_bytes_is_refused),
 		cmocka_unit_test(

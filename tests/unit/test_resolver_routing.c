@@ -76,6 +76,55 @@ TEST(the_timer_source_routes_by_the_instruction_before)
 	assert_int_equal(got[5].site.blame, BLAME_NO_CODE);
 }
 
+TEST(a_timer_with_no_skid_routes_by_the_sampled_instruction)
+{
+	AUTO(script_free) struct script script = { 0 };
+
+	vector_push(&script.properties, { PROPERTY_SKID, "stalled" });
+	route_accesses(add_timer(&script, REGS_FOR_ADDRESSES), ROUTE_BY_INSTRUCTION);
+	load_program(&script);
+	SAMPLE(AT_LOAD, POINTERS);
+	SAMPLE(AT_STORE, POINTERS);
+	SAMPLE(AT_UPDATE, POINTERS);
+	SAMPLE(AT_ARITHMETIC, POINTERS);
+	SAMPLE(AT_STORE, .registers[REG_BIT_FLAGS] = BIT(16));
+	const struct resolved_sample *got = script_finish(&script, 6);
+
+	assert_counts(got[0], LOADS, COLUMN_ADDRESS, 0x7008);
+	assert_blames(got[0], BLAME_EXACT, AT_LOAD);
+	assert_int_equal(got[0].site.flags, SITE_AFTER_BRANCH);
+	assert_counts(got[1], STORES, COLUMN_ADDRESS, 0x8000);
+	assert_counts(got[2], LOADS, COLUMN_ADDRESS, 0x9000);
+	assert_counts(got[3], STORES, COLUMN_ADDRESS, 0x9000);
+	assert_true(got[3].site.flags & SITE_ALSO_STORES);
+	assert_counts(got[4], OTHER, COLUMN_ADDRESS, 0);
+	assert_blames(got[5], BLAME_RETRIED, AT_STORE);
+}
+
+TEST(a_skid_in_doubt_blames_nothing_for_a_timer_and_leaves_other_events_alone)
+{
+	static const char *const doubts[] = { "inconclusive", "from a later version" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++) {
+		AUTO(script_free) struct script script = { 0 };
+
+		vector_push(&script.properties, { PROPERTY_SKID, doubts[i] });
+		route_accesses(add_timer(&script, REGS_FOR_ADDRESSES), ROUTE_BY_INSTRUCTION);
+		script_add_stream(&script, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 0);
+		script_add_stream(&script, PERF_TYPE_RAW, 0, 0)->attr.precise_ip = 1;
+		load_program(&script);
+		SAMPLE(AT_STORE, POINTERS);
+		SAMPLE(AT_STORE, .stream = 1);
+		SAMPLE(AT_STORE, .stream = 2);
+		const struct resolved_sample *got = script_finish(&script, 3);
+
+		assert_counts(got[0], OTHER, COLUMN_ADDRESS, 0);
+		assert_int_equal(got[0].site.blame, BLAME_IMPRECISE);
+		assert_blames(got[1], BLAME_EXACT, AT_STORE);
+		assert_blames(got[2], BLAME_PREVIOUS, AT_LOAD);
+	}
+}
+
 TEST(a_store_counts_as_other_when_only_loads_were_asked_for)
 {
 	AUTO(script_free) struct script script = { 0 };
@@ -214,6 +263,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_timer_source_routes_by_the_instruction_before),
+		cmocka_unit_test(a_timer_with_no_skid_routes_by_the_sampled_instruction),
+		cmocka_unit_test(
+			a_skid_in_doubt_blames_nothing_for_a_timer_and_leaves_other_events_alone),
 		cmocka_unit_test(a_store_counts_as_other_when_only_loads_were_asked_for),
 		cmocka_unit_test(a_plain_timer_steps_back_by_its_flags_and_has_no_address),
 		cmocka_unit_test(ibs_routes_by_data_source_and_drops_other_operations),

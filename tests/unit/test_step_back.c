@@ -28,8 +28,11 @@ static struct outcome sample_at(const void *code, size_t size, uint64_t offset, 
 	AUTO(flow_graph_destroy_at)
 	struct flow_graph *graph = flow_graph_build(binary, &function, 1);
 	AUTO(arena_free) struct arena plans = { 0 };
-	struct verdict verdict =
-		step_back(step_back_plan(graph, TINY_CODE + offset, &plans), skid, &registers);
+	struct step_back_plan *plan = step_back_plan(graph, TINY_CODE + offset, &plans);
+
+	if (plan && skid == SKID_AT_STALL)
+		step_back_plan_for_stall(plan, graph);
+	struct verdict verdict = step_back(plan, skid, &registers);
 
 	return (struct outcome){
 		verdict.blame,
@@ -93,6 +96,21 @@ TEST(the_resume_flag_marks_an_instruction_that_will_run_again)
 	assert_blames(TICK(straight, 5, only_flags(RESUME_FLAG)), BLAME_RETRIED, 5);
 	assert_blames(sample_at(CODE(straight), 5, SKID_ONE_INSTRUCTION, only_flags(RESUME_FLAG)),
 		      BLAME_PREVIOUS, 0);
+}
+
+#define STALL(code, offset) sample_at(CODE(code), offset, SKID_AT_STALL, all_registers(0))
+
+TEST(a_cpu_that_reports_the_stall_needs_no_step_back)
+{
+	assert_blames(STALL(straight, 0), BLAME_EXACT, 0);
+	assert_int_equal(STALL(straight, 8).access, ACCESS_LOAD);
+	assert_int_equal(STALL(straight, 8).load_address, 0x9008);
+	assert_int_equal(STALL(straight, 12).load_address, BIAS + TINY_CODE + 18 + 0x1000);
+	assert_true(STALL(straight, 20).site_flags & SITE_ON_STACK);
+	assert_blames(STALL(straight, 1), BLAME_NO_CODE, NOWHERE);
+	assert_blames(STALL("\x90\xf3\xa4\xc3", 1), BLAME_REPEATING, 1); /* nop; rep movsb */
+	/* mov [rsi], rax; mov [rsp], rax: the second waits only for the first. */
+	assert_int_equal(STALL("\x48\x89\x06\x48\x89\x04\x24\xc3", 3).access, 0);
 }
 
 TEST(the_data_address_needs_its_registers_intact)
@@ -443,6 +461,7 @@ int main(void)
 		cmocka_unit_test(
 			nothing_is_guessed_at_an_entry_or_a_return_or_inside_an_instruction),
 		cmocka_unit_test(the_resume_flag_marks_an_instruction_that_will_run_again),
+		cmocka_unit_test(a_cpu_that_reports_the_stall_needs_no_step_back),
 		cmocka_unit_test(the_data_address_needs_its_registers_intact),
 		cmocka_unit_test(the_flags_say_which_way_led_to_a_branch_target),
 		cmocka_unit_test(a_trap_can_only_follow_an_access),

@@ -95,4 +95,6 @@ const struct arch arm64_arch = {
 
 	.gather_evidence = arm64_gather_evidence,
 	.evidence_holds = arm64_evidence_holds,
+
+	.run_skid_loop = arm64_run_skid_loop,
 };

@@ -123,6 +123,7 @@ bool arm64_find_equality_test(const struct instruction *run, size_t count,
 			      struct equality_test *ret);
 struct evidence arm64_gather_evidence(const struct instruction *path, size_t length, bool jumped);
 bool arm64_evidence_holds(const struct evidence *evidence, const struct registers *registers);
+void arm64_run_skid_loop(struct skid_loop *loop, uint64_t steps);
 
 /* Zeroed, and with no operands, if the instruction has no effect. */
 static inline struct effect first_effect(const struct instruction *at, struct effects *effects)

@@ -128,5 +128,9 @@ const struct arch x86_64_arch = {
 	/* Keeps the low byte, and moves bit 11 to 3 and bit 16 to 1. */
 	.flag_packer = BIT(32) | BIT(32 - 8) | BIT(32 - 15),
 
+	.run_skid_loop = x86_run_skid_loop,
+	.usual_skid = TIMER_SKID_NEXT,
+	.has_usual_skid = x86_has_usual_skid,
+
 	.see_through_thunk = x86_see_through_thunk,
 };

@@ -100,3 +100,5 @@ void x86_find_dispatches(const struct instruction *all, size_t count, uint32_t j
 			 dispatch_vector *found);
 struct evidence x86_gather_evidence(const struct instruction *path, size_t length, bool jumped);
 bool x86_evidence_holds(const struct evidence *evidence, const struct registers *registers);
+void x86_run_skid_loop(struct skid_loop *loop, uint64_t steps);
+bool x86_has_usual_skid(const char *cpu_id);

@@ -67,7 +67,8 @@ static void describe_sites(struct evidence_window *window, const struct batch *b
 			{ functions[location->function], location->offset + site->blame_offset });
 		own->thread =
 			key_table_intern(&window->threads, { space_of_task(task), task->tid });
-		own->may_wait = event->role != ROLE_OTHER || site->blame == BLAME_AMBIGUOUS;
+		own->may_wait = event->role != ROLE_OTHER || site->blame == BLAME_AMBIGUOUS ||
+				site->blame == BLAME_IMPRECISE;
 		window->has_hints |= site->flags & ~SITE_STACK_CUT;
 		own->level = own->may_wait ? known_level(site) : 0;
 	}

@@ -59,7 +59,8 @@ static bool is_counted_in_system_library(const struct catalog *catalog, const st
 
 static enum sight test_type(struct workspace *workspace, const struct cell_key *cell)
 {
-	if (workspace->profile.catalog.events.at[cell->event].role == ROLE_OTHER)
+	if (workspace->profile.catalog.events.at[cell->event].role == ROLE_OTHER &&
+	    cell->blame != BLAME_IMPRECISE)
 		return BESIDE_THE_POINT;
 	struct typed_access access = typing_with_caller(workspace->typing, cell);
 

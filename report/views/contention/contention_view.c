@@ -6,10 +6,9 @@
 #include "report/views/view.h"
 #include "report/workspace/counts.h"
 #include "report/workspace/miss_notes.h"
+#include "report/workspace/skid_notes.h"
 
 EMBED(contention_script, EMBEDDED_FILE("report/views/contention/contention.js"));
-
-#define HOW_TO_GET_ADDRESSES "For addresses, record with -e '{mem-loads,mem-stores}'."
 
 enum {
 	MOST_LISTED = 6,
@@ -26,6 +25,13 @@ static void destroy(void *model)
 	contention_free(model);
 }
 
+static const char *on_lack_of_addresses(const struct workspace *workspace)
+{
+	return skid_is_inconclusive(&workspace->profile)
+		       ? "The timer gave no addresses, as its skid is inconclusive."
+		       : "For addresses, record with -e '{mem-loads,mem-stores}'.";
+}
+
 static void add_notes(void *model, struct workspace *workspace)
 {
 	AUTO_FREE char *whole = miss_note_on_hardware(&workspace->profile);
@@ -33,7 +39,7 @@ static void add_notes(void *model, struct workspace *workspace)
 	if (whole)
 		note_add(workspace, NOTE_REMARK, "%s", whole);
 	if (!((const struct contention *)model)->with_address)
-		note_add(workspace, NOTE_REMARK, HOW_TO_GET_ADDRESSES);
+		note_add(workspace, NOTE_REMARK, "%s", on_lack_of_addresses(workspace));
 }
 
 static uint32_t pid_of(const struct contended_line *line, uint32_t tid)
@@ -134,8 +140,9 @@ static void to_text(void *model, struct document *document)
 		add_line(document, line, contention);
 	if (!contention->lines.count)
 		document_line(document, "%s",
-			      contention->with_address ? "No contended cache line was found."
-						       : HOW_TO_GET_ADDRESSES);
+			      contention->with_address
+				      ? "No contended cache line was found."
+				      : on_lack_of_addresses(contention->workspace));
 }
 
 static void put_numbers(json_object *object, const char *name, const u32_vector *numbers)

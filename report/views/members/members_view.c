@@ -2,6 +2,7 @@
 #include "report/views/members/type_printers.h"
 #include "report/workspace/kernel_advice.h"
 #include "report/workspace/miss_notes.h"
+#include "report/workspace/skid_notes.h"
 
 EMBED(members_script, EMBEDDED_FILE("report/views/members/members.js"));
 
@@ -24,12 +25,15 @@ static void destroy(void *model)
 static void add_notes(void *model, struct workspace *workspace)
 {
 	const struct type_report *types = model;
+	AUTO_FREE char *on_skid = skid_remark_on_unmeasured(&workspace->profile);
 
 	miss_notes_add(workspace, true);
 	vector_each(remark, &types->remarks)
 		note_add(workspace, NOTE_REMARK, "%s", *remark);
 	if (types->is_imprecise)
 		note_add(workspace, NOTE_REMARK, HOW_TO_GET_TYPES);
+	if (on_skid)
+		note_add(workspace, NOTE_REMARK, "%s", on_skid);
 	kernel_advice_note_other(workspace);
 	vector_each(name, &types->unsampled)
 		note_no_match(workspace, "type", *name,
@@ -41,6 +45,7 @@ static void to_text(void *model, struct document *document)
 	const struct type_report *types = model;
 
 	types_to_text(model, document);
+	document_add_remark(document, skid_remark_on_unmeasured(&types->workspace->profile));
 	document_add_remark(document, kernel_advice_on_other(types->workspace));
 }
 

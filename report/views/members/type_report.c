@@ -5,6 +5,7 @@
 #include "report/profile/names.h"
 #include "report/views/members/type_search.h"
 #include "report/workspace/counts.h"
+#include "report/workspace/skid_notes.h"
 
 /* A member that has no samples is shown with its own members only if it has no more than this. */
 enum {
@@ -254,7 +255,9 @@ static void add_cell(struct building *b)
 /* The recorder couldn't tell whether these ticks followed an access. */
 static void add_doubtful_cell(struct building *b)
 {
-	if (b->cell->key.blame == BLAME_AMBIGUOUS || b->cell->key.blame == BLAME_NO_CODE)
+	enum blame blame = b->cell->key.blame;
+
+	if (blame == BLAME_AMBIGUOUS || blame == BLAME_NO_CODE || blame == BLAME_IMPRECISE)
 		cost_add(&b->types->untyped[access_of(b->types->workspace, b->cell).reason]
 					   [b->cell->key.event],
 			 b->cell->cost);
@@ -354,7 +357,8 @@ static void finish(struct type_report *types)
 			       type_report_samples(types, workspace->profile.totals)) >= 0.1)
 			vector_push(&types->remarks,
 				    type_report_explain_missing(workspace, &types->missing.at[i]));
-	types->is_imprecise = type_report_samples(types, types->untyped[UNTYPED_IMPRECISE]);
+	types->is_imprecise = type_report_samples(types, types->untyped[UNTYPED_IMPRECISE]) &&
+			      !skid_is_inconclusive(&workspace->profile);
 }
 
 static bool is_shown(const struct type_report *types, struct type_search *search)

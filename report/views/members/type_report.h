@@ -63,9 +63,9 @@ struct type_report {
 	struct cost untyped[UNTYPED_REASON_COUNT][MAX_EVENTS];
 	VECTOR(struct missing_file) missing; /* most samples first */
 	string_vector remarks;		     /* on the first few of those */
-	bool is_imprecise;		     /* some event doesn't tell which instruction */
-	string_vector unsampled;	     /* the names that were asked for in vain */
-	bool has_unknown_name;		     /* one of those is in no binary either */
+	bool is_imprecise;	 /* some event doesn't tell which instruction, and another would */
+	string_vector unsampled; /* the names that were asked for in vain */
+	bool has_unknown_name;	 /* one of those is in no binary either */
 	char *suggestion; /* if the type that was asked for has no samples: one that has, or NULL */
 };
 
