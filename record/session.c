@@ -189,17 +189,8 @@ static bool raise_priority(const struct session *session)
 	       !setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 }
 
-/* The next command of --runs must not inherit it. */
-static void restore_priority(const bool *was_raised)
-{
-	if (*was_raised)
-		setpriority(PRIO_PROCESS, 0, 0);
-}
-
 static struct error *run(struct session *session)
 {
-	AUTO(restore_priority) bool was_raised = raise_priority(session);
-
 	if (session->options->delay_ms)
 		session->sampling_due = now_ns() + session->options->delay_ms * NS_PER_MS;
 	while (!is_over(session)) {
@@ -335,8 +326,13 @@ struct error *session_record(struct session *session)
 	session->failure_status = STATUS_PREC_FAILED;
 	TRY(session_prepare(session));
 	TRY(start(session));
-	TRY(run(session));
-	return finish(session);
+	bool was_raised = raise_priority(session);
+	struct error *error = run(session);
+
+	/* The next command of --runs must not inherit it. */
+	if (was_raised)
+		setpriority(PRIO_PROCESS, 0, 0);
+	return error ?: finish(session);
 }
 
 int session_wait_for_command(struct session *session)

@@ -65,10 +65,11 @@ static bool waits_behind_other_stores(const struct flow_graph *graph, uint32_t i
 	return false;
 }
 
-static bool ends_masking(const struct flow_graph *graph, uint32_t index)
+static bool ends_masking(const struct flow_graph *graph, uint32_t index,
+			 const struct instruction *at)
 {
-	return flow_graph_instruction(graph, index).flags & INSTRUCTION_UNMASKS ||
-	       (graph->entries[index] & ENTERED_FROM_ABOVE &&
+	return at->flags & INSTRUCTION_UNMASKS ||
+	       (is_kernel_address(at->address) && graph->entries[index] & ENTERED_FROM_ABOVE &&
 		flow_graph_instruction(graph, index - 1).flags & INSTRUCTION_UNMASKS_LATE);
 }
 
@@ -105,7 +106,7 @@ static struct candidate candidate_for(const struct flow_graph *graph, struct way
 {
 	struct instruction last = flow_graph_instruction(graph, way.from);
 	struct candidate c = { way, way.from, way.from, BLAME_PREVIOUS,
-			       .ends_masking = ends_masking(graph, way.from) };
+			       .ends_masking = ends_masking(graph, way.from, &last) };
 
 	if (last.flags & INSTRUCTION_PATCHED || instruction_may_hide_access(&last)) {
 		c.blame = last.flags & INSTRUCTION_PATCHED ? BLAME_AMBIGUOUS : BLAME_NO_CODE;
@@ -118,7 +119,9 @@ static struct candidate candidate_for(const struct flow_graph *graph, struct way
 	}
 	if (is_fused(graph, way.from, &last)) {
 		c.accessor = c.blamed = way.from - 1;
-		c.ends_masking |= ends_masking(graph, c.blamed);
+		struct instruction compare = flow_graph_instruction(graph, c.blamed);
+
+		c.ends_masking |= ends_masking(graph, c.blamed, &compare);
 		c.blame = graph->entries[way.from] == ENTERED_FROM_ABOVE ? BLAME_FUSED
 									 : BLAME_AMBIGUOUS;
 	} else if (instruction_only_passes_on(&last)) {

@@ -70,8 +70,17 @@ static bool may_match(const char *pattern, const char *name)
 	return *pattern == *name || *pattern == '*' || *pattern == '[';
 }
 
+/* The program may change a pointer outside the GOT, and relocations take long to read. */
+static bool calls_through_variable(const struct binary *binary, const struct instruction *call)
+{
+	return call->target == OPERAND_MEMORY && elf_file_has_sections(binary->file) &&
+	       !elf_file_in_got(binary->file, call->memory.displacement);
+}
+
 static bool never_returns(struct binary *binary, const struct instruction *call)
 {
+	if (calls_through_variable(binary, call))
+		return false;
 	const char *name = flow_graph_callee_name(binary, call);
 	bool in_kernel = binary_is_kernel(binary->kind);
 	const char *const *patterns = in_kernel ? never_returning_in_kernel : never_returning;

@@ -5,7 +5,7 @@
 #include "common/resolver/runtimes/go.h"
 
 enum {
-	SWEEPS_KEPT = 6
+	SWEEPS_TO_SETTLE = 6
 };
 
 struct module *module_create(struct binary *binary)
@@ -38,7 +38,9 @@ void module_forget_points(struct module *module)
 
 void module_grow_older(struct module *module)
 {
-	if (++module->age == SWEEPS_KEPT)
+	if (++module->age == SWEEPS_TO_SETTLE)
+		module->usual_points = module->points.count;
+	if (module->age > SWEEPS_TO_SETTLE && module->points.count > 2 * module->usual_points)
 		module_forget_points(module);
 }
 

@@ -51,7 +51,8 @@ struct module {
 	KEY_TABLE(struct code_point) points;
 	KEY_TABLE(struct module_function) functions;
 	struct arena plans;
-	uint32_t age; /* in sweeps, since it last forgot its points */
+	uint32_t age;	     /* in sweeps, since it last forgot its points */
+	size_t usual_points; /* how many it had after its first minute */
 
 	struct excerpt_builder *excerpt; /* for the running kernel's code only */
 
@@ -74,5 +75,5 @@ const struct step_back_plan *module_plan(struct module *module, struct code_poin
 					 enum skid timer_skid);
 /* For when the names have changed. */
 void module_forget_points(struct module *module);
-/* At each sweep, so that memory follows the recent samples alone. */
+/* At each sweep, so that memory stays within twice what a minute's samples need. */
 void module_grow_older(struct module *module);

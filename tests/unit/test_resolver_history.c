@@ -1,4 +1,5 @@
 /* The resolver's account of time order, tasks and mappings. */
+#include "common/resolver/module.h"
 #include "tests/support/scripted_resolver.h"
 #include "tests/support/unit.h"
 
@@ -219,6 +220,24 @@ TEST(a_reused_pid_is_another_process)
 	assert_int_not_equal(got[0].task.generation, got[1].task.generation);
 }
 
+TEST(a_module_forgets_its_addresses_only_if_new_ones_keep_coming)
+{
+	struct module *module = module_create(binary_create(BINARY_UNKNOWN, "", "", NULL));
+	uint64_t next = 0;
+
+	module_point(module, next++);
+	for (int sweep = 0; sweep < 100; sweep++) {
+		module_grow_older(module);
+		assert_int_equal(module->points.count, 1);
+	}
+	for (int sweep = 0; sweep < 100; sweep++) {
+		module_point(module, next++);
+		module_grow_older(module);
+		assert_in_range(module->points.count, 0, 12);
+	}
+	module_destroy(module);
+}
+
 TEST(a_long_run_forgets_only_what_has_exited)
 {
 	AUTO(script_free) struct script script = { 0 };
@@ -385,6 +404,7 @@ int main(void)
 		cmocka_unit_test(a_child_gets_a_copy_of_the_mappings_and_a_thread_shares_them),
 		cmocka_unit_test(an_exec_drops_the_mappings_and_a_new_name_does_not),
 		cmocka_unit_test(a_reused_pid_is_another_process),
+		cmocka_unit_test(a_module_forgets_its_addresses_only_if_new_ones_keep_coming),
 		cmocka_unit_test(a_long_run_forgets_only_what_has_exited),
 		cmocka_unit_test(shared_memory_outlasts_sweeps_and_keeps_its_offsets_when_cut),
 		cmocka_unit_test(a_mapping_replaces_only_what_it_covers),
