@@ -123,11 +123,12 @@ def watch_build(bench: Bench, compiler: str, rounds: int) -> None:
 
 def ping_pong(bench: Bench) -> None:
     bench.compile(*COMPILE, WORKLOADS / "recording" / "ping_pong.c", "-o", "ping_pong")
-    one_cpu: Command = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    for where, prefix in {"any CPU": [], "one CPU": one_cpu}.items():
+    cpus = sorted(map(str, os.sched_getaffinity(0)))
+    for where, allowed in ("any CPU", ",".join(cpus)), ("one CPU", cpus[0]):
         shares = []
         for _ in range(5):
-            bench.run([bench.prec, "-g", "--off-cpu", *prefix, "./ping_pong", "200000"])
+            bench.run([bench.prec, "-g", "--off-cpu", "taskset", "-c", allowed, "./ping_pong",
+                       "200000"])
             lost = bench.report("-i", "prec.data", "--sort", "comm")["lost"]
             shares.append(lost / (lost + bench.samples("prec.data")))
         print_row(f"Lost by `-g --off-cpu` in a ping-pong on {where}: median (most)",
