@@ -306,11 +306,12 @@ same rate and the same *u* or *k*. An event that names its PMU, such as
 
 While a load stalls, a CPU may report that load to a tick, or the next instruction. AMD Zen 3
 and Zen 5 are known to report the next. On any other kind of CPU, *prec* finds out before it
-records memory events or data addresses with a timer. It takes 100 ticks of a loop with one
-stalling load, by the sampler that it is about to use, in about 30 ms of CPU time. The answer
+records memory events or data addresses with a timer. It takes up to about 100 ticks of a loop with one
+stalling load, by the sampler that it is about to use, in about 30 ms of CPU time.
+A busy machine only makes that take longer. The answer
 goes into the recording, and nowhere else. *prec --check* runs this probe on every CPU.
 
-[[ *75 or more ticks are*
+[[ *75% or more of the ticks are*
 :[ *Then*
 |  just after the load
 :  *prec* steps back from each tick

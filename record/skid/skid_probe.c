@@ -8,7 +8,7 @@
 
 enum {
 	LINKS = 1 << 16,   /* 4 MiB, which few L2 caches hold */
-	CLEAR_PERCENT = 75 /* real CPUs give nearly all, and an emulator a ninth at most */
+	CLEAR_PERCENT = 75 /* Zen 5 gives nearly all, and an even spread would give a ninth */
 };
 
 struct link_line {
@@ -31,13 +31,13 @@ static enum timer_skid judge(const struct skid_loop *loop, const u64_vector *tic
 {
 	size_t on_load = 0, on_next = 0;
 
-	for (size_t i = 0; i < TICKS_WANTED; i++) {
-		on_load += ticks->at[i] == loop->load;
-		on_next += ticks->at[i] == loop->next;
+	vector_each(tick, ticks) {
+		on_load += *tick == loop->load;
+		on_next += *tick == loop->next;
 	}
-	buffer_printf(evidence, "of %d ticks, %zu were on a stalled load and %zu just after it",
-		      TICKS_WANTED, on_load, on_next);
-	if (100 * MAX(on_load, on_next) < (size_t)CLEAR_PERCENT * TICKS_WANTED)
+	buffer_printf(evidence, "of %zu ticks, %zu were on a stalled load and %zu just after it",
+		      ticks->count, on_load, on_next);
+	if (100 * MAX(on_load, on_next) < CLEAR_PERCENT * ticks->count)
 		return TIMER_SKID_INCONCLUSIVE;
 	return on_load > on_next ? TIMER_SKID_STALLED : TIMER_SKID_NEXT;
 }
@@ -50,12 +50,9 @@ static enum timer_skid probe_here(const struct machine *machine, const struct sk
 	struct error *error = machine->is_traced ? ticks_by_ptrace(*loop, &ticks)
 						 : ticks_by_timer(machine, *loop, &ticks);
 
-	if (error)
-		buffer_printf(evidence, "%s", error->message);
-	else if (ticks.count < TICKS_WANTED)
-		buffer_printf(evidence, "only %zu of %d ticks came", ticks.count, TICKS_WANTED);
-	else
+	if (!error)
 		return judge(loop, &ticks, evidence);
+	buffer_printf(evidence, "%s", error->message);
 	return TIMER_SKID_INCONCLUSIVE;
 }
 

@@ -14,10 +14,17 @@
 #define LONGEST_PAUSE (4 * NS_PER_SECOND)
 
 enum {
+	TICKS_WANTED = 100,
+	ENOUGH_IF_ALIKE = 25,
 	STEPS_BETWEEN_LOOKS = 1 << 15,
 	PATIENCE = 20, /* times the CPU time that the ticks should take */
 	USUAL_PAUSE_NS = 100000,
 };
+
+static struct error *too_few(const u64_vector *ticks)
+{
+	return error_new("only %zu of %d ticks came", ticks->count, TICKS_WANTED);
+}
 
 struct error *ticks_by_timer(const struct machine *machine, struct skid_loop loop,
 			     u64_vector *ticks)
@@ -37,7 +44,7 @@ struct error *ticks_by_timer(const struct machine *machine, struct skid_loop loo
 		arch_of_host()->run_skid_loop(&loop, STEPS_BETWEEN_LOOKS);
 		self_sampler_read(&sampler, ticks);
 	}
-	return NULL;
+	return ticks->count < TICKS_WANTED ? too_few(ticks) : NULL;
 }
 
 static void loop_for_ever(void *loop)
@@ -53,19 +60,31 @@ static bool glimpse(pid_t child, struct tracee *ret)
 	       tracee_read(child, ret) && !ptrace(PTRACE_CONT, child, 0, 0);
 }
 
+/* On a busy machine each stop waits twice for a CPU, so a plain case ends early. */
+static bool are_enough(const u64_vector *ticks)
+{
+	size_t alike = 0;
+
+	vector_each(tick, ticks)
+		alike += *tick == ticks->at[0];
+	return ticks->count >= (alike == ticks->count ? ENOUGH_IF_ALIKE : TICKS_WANTED);
+}
+
 /* A child that waited for a CPU is found as it was left, which is no new tick. */
 static struct error *interrupt_repeatedly(pid_t child, u64_vector *ticks)
 {
 	struct tracee last = { 0 }, now = { 0 };
 
-	for (uint64_t pause = USUAL_PAUSE_NS; ticks->count < TICKS_WANTED && pause < LONGEST_PAUSE;
-	     last = now) {
+	for (uint64_t pause = USUAL_PAUSE_NS; !are_enough(ticks); last = now) {
+		if (pause > LONGEST_PAUSE)
+			return too_few(ticks);
 		nanosleep(&(struct timespec){ pause / NS_PER_SECOND, pause % NS_PER_SECOND }, NULL);
 		if (!glimpse(child, &now))
 			return error_from_errno(errno, "cannot stop a child by ptrace");
 		bool has_run = memcmp(last.registers, now.registers, sizeof(now.registers)) != 0;
 
-		if (has_run)
+		/* The first stop may come before the loop has begun. */
+		if (has_run && last.tid)
 			vector_push(ticks, tracee_ip(&now));
 		pause = has_run ? USUAL_PAUSE_NS : 2 * pause;
 	}

@@ -14,7 +14,7 @@ class Emulated(GuestTest):
         for sampler in "perf", "ptrace":
             with self.subTest(sampler):
                 done = self.shell(f"prec --sampler {sampler} -e '{MEMORY_EVENTS}' system_calls 200")
-                self.assertRegex(done.stderr, f"of 100 ticks.*\n.*{WHY}")
+                self.assertRegex(done.stderr, f"just after it\n.*{WHY}")
                 self.assertIn(WHY, self.shell("prep --data-type").stderr)
                 self.assertEqual(set(samples_by(self.guest_report("--sort member"), "member")),
                                  {"(imprecise)"})
