@@ -44,7 +44,7 @@ struct error *ticks_by_timer(const struct machine *machine, struct skid_loop loo
 		arch_of_host()->run_skid_loop(&loop, STEPS_BETWEEN_LOOKS);
 		self_sampler_read(&sampler, ticks);
 	}
-	return ticks->count < TICKS_WANTED ? too_few(ticks) : NULL;
+	return ticks->count < TICKS_WANTED / 2 ? too_few(ticks) : NULL;
 }
 
 static void loop_for_ever(void *loop)

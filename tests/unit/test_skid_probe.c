@@ -41,7 +41,7 @@ TEST(only_a_clear_majority_is_an_answer)
 		{ { 2, 95, 3 }, "next" },	   { { 25, 75, 0 }, "next" },
 		{ { 90, 10, 0 }, "stalled" },	   { { 26, 74, 0 }, "inconclusive" },
 		{ { 50, 50, 0 }, "inconclusive" }, { { 0, 30, 70 }, "inconclusive" },
-		{ { 0, 0, 100 }, "inconclusive" },
+		{ { 0, 60, 0 }, "next" },	   { { 0, 0, 100 }, "inconclusive" },
 	};
 	AUTO(settled_free) struct settled settled = { 0 };
 	FAKE_RECORDING(run, FAKE_VM);
