@@ -6,6 +6,7 @@ import shlex
 import signal
 import statistics
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from typing import Callable, Sequence
@@ -94,30 +95,40 @@ def steady_state(bench: Bench) -> None:
     print_comparison("CPU time for each further sample", own, min(theirs), "ns")
 
 
-def watch_build(bench: Bench, compiler: str, rounds: int) -> None:
-    """All record the same build at once, since what else the machine runs is sampled too."""
+def start_held_build(bench: Bench, compiler: str) -> "subprocess.Popen[bytes]":
+    """Two jobs at a time, from when its standard input ends."""
+    jobs = [shlex.join([compiler, "-std=c++17", "-w", *map(str, COMPILE[1:]), "-c", str(source)])
+            for source in (PROGRAMS / "containers.cpp", WORKLOADS / "exact" / "cases.cpp")]
+    script = "read; " + "".join(f"{job} && {job} & " for job in jobs) + "wait -n && wait -n"
+    return subprocess.Popen(["bash", "-c", script], cwd=bench.folder, stdin=subprocess.PIPE)
+
+
+def watch_build(bench: Bench, compiler: str, scope: str) -> None:
+    """All record the same build at once, since -a also samples whatever else is running."""
     commands: list[Command] = [[bench.prec], *map(perf_record, bench.perfs)]
-    outputs = [bench.folder / f"{compiler}-{rounds}-{i}.data" for i in range(len(commands))]
-    recorders = [subprocess.Popen([*command, "-q", "-a", "-e", "cpu-clock", "-o", output],
-                                  cwd=bench.folder, env=bench.environment)
-                 for command, output in zip(commands, outputs)]
-    sources = PROGRAMS / "containers.cpp", WORKLOADS / "exact" / "cases.cpp"
-    try:
-        while not all(output.exists() and output.stat().st_size for output in outputs):
-            if any(recorder.poll() is not None for recorder in recorders):
-                raise SystemExit("a recorder could not watch all CPUs")
-            time.sleep(0.1)
-        jobs = [shlex.join([compiler, "-std=c++17", "-w", *map(str, COMPILE[1:]), "-c",
-                            str(source)]) for source in sources]
-        loops = "".join(f"for _ in $(seq {rounds}); do {job} || exit; done & " for job in jobs)
-        seconds = bench.run(["bash", "-c", f"{loops} wait -n && wait -n"]).seconds
-    finally:
-        for recorder in recorders:
-            recorder.send_signal(signal.SIGINT)
+    outputs = [bench.folder / f"{compiler}{scope}-{i}.data" for i in range(len(commands))]
+    with start_held_build(bench, compiler) as build:
+        options = ["-q", "-e", "cpu-clock", scope, *([str(build.pid)] if scope == "-p" else [])]
+        recorders = [subprocess.Popen([*command, *options, "-o", output], cwd=bench.folder,
+                                      env=bench.environment)
+                     for command, output in zip(commands, outputs)]
+        try:
+            while not all(output.exists() and output.stat().st_size for output in outputs):
+                if any(recorder.poll() is not None for recorder in recorders):
+                    sys.exit(f"a recorder failed with {scope}")
+                time.sleep(0.1)
+            build.communicate()
+        finally:
+            # Popen.send_signal() would reap one that has ended, and lose its usage.
+            for recorder in recorders:
+                if recorder.returncode is None:
+                    os.kill(recorder.pid, signal.SIGINT)
+    if build.returncode:
+        sys.exit(f"the build by {compiler} failed")
     usages = [os.wait4(recorder.pid, 0)[2] for recorder in recorders]
     own, *others = ((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024) for usage in usages)
     cpu_seconds, peaks = zip(own, min(others))
-    print_race(f"CPU time under `-a`, {seconds:.0f} s of {compiler}", list(cpu_seconds))
+    print_race(f"CPU time, a build by {compiler}, `{scope}`", list(cpu_seconds))
     print_comparison("Its peak memory", peaks[0], peaks[1], "MiB")
 
 
@@ -143,7 +154,8 @@ def run(bench: Bench) -> None:
     compare(bench, "whole stacks at 4 kHz", ["-F", "3999", "-g"],
             ["-F", "3999", "--call-graph", "dwarf"], SHORT_RUN, runs=3)
     for compiler in "g++", "clang++":
-        watch_build(bench, compiler, rounds=5)
+        for scope in "-p", "-a":
+            watch_build(bench, compiler, scope)
     ping_pong(bench)
     empty_runs: list[Command] = [
         ["sh", "-c", f"{perf} record --no-bpf-event true && {perf} report"]
