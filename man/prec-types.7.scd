@@ -301,6 +301,10 @@ The rules that were applied are in brackets:
 	or given as a displacement. Or it is in the frame, and a variable points there;
 	that overrules a variable in the same slot which has no such part.
 
+*anchor*
+	Compilers for arm64 reach several globals, or a frame's arrays, from one address.
+	The displacement that follows the index says which is meant.
+
 *jump-table*, *constant-table*
 	The load is from an array that the compiler made: a _switch_'s table of jumps, or read-only
 	data that has no name and is indexed by just the size of the load. The answer is a scalar of

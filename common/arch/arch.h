@@ -52,6 +52,7 @@ struct convention {
 struct go_convention {
 	struct convention calls;
 	uint8_t goroutine; /* the register that points to the running one */
+	uint64_t scratch;  /* the BIT() of one that holds no value of the program, or 0 */
 	/* Some routines of its runtime keep all registers but these. */
 	uint64_t changed_by_barrier, changed_by_copy;
 };

@@ -12,7 +12,7 @@ struct symbol_data elf_symbols_of_section(const struct elf_file *file, Elf_Scn *
 				     elf_getdata(elf_getscn(file->elf, header.sh_link), NULL) };
 }
 
-static struct symbol_data table_named(const struct elf_file *file, const char *name)
+struct symbol_data elf_symbols_named(const struct elf_file *file, const char *name)
 {
 	if (!elf_file_has_sections(file) && !strcmp(name, ".dynsym"))
 		return dynamic_table_symbols(file);
@@ -62,7 +62,7 @@ bool elf_symbols_read(const struct elf_file *file, const char *name, enum symbol
 {
 	GElf_Shdr home;
 	GElf_Ehdr file_header;
-	struct symbol_data data = table_named(file, name);
+	struct symbol_data data = elf_symbols_named(file, name);
 	GElf_Sym symbol;
 
 	if (!data.symbols || !gelf_getehdr(file->elf, &file_header))
@@ -105,7 +105,7 @@ void elf_symbols_read_extents(const struct elf_file *file, struct symbol_table *
 
 static bool find_in(const struct elf_file *file, const char *table, const char *name, GElf_Sym *ret)
 {
-	struct symbol_data data = table_named(file, table);
+	struct symbol_data data = elf_symbols_named(file, table);
 
 	for (int i = 1; gelf_getsym(data.symbols, i, ret); i++)
 		if (!strcmp(elf_symbol_name(data, ret), name))

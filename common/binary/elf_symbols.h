@@ -11,6 +11,7 @@ enum symbol_kind {
 
 /* `section` may be NULL. */
 struct symbol_data elf_symbols_of_section(const struct elf_file *file, Elf_Scn *section);
+struct symbol_data elf_symbols_named(const struct elf_file *file, const char *name);
 /* "" if it has none. */
 const char *elf_symbol_name(struct symbol_data data, const GElf_Sym *symbol);
 /* Adds the symbols of section `name`; .dynsym needs no section header. False if there is none. */

@@ -29,6 +29,22 @@ bool declarations_is_later(const struct analysis *analysis, const struct placeme
 	return placement->function_line < at.line && at.line < placement->declared_line;
 }
 
+bool declarations_is_early_use(const struct analysis *analysis, struct value address,
+			       uint32_t index)
+{
+	/* The slot's address comes from shifts or a mask. */
+	if (root_of(analysis, address)->kind != ROOT_IS_SUM &&
+	    root_of(analysis, address)->kind != ROOT_IS_MULTIPLE)
+		return false;
+	vector_each(placement, &analysis->function.placements)
+		if (placement->in_memory && placement->is_single &&
+		    is_register(placement->anchor) &&
+		    placement_value(analysis, placement, index).root == address.root &&
+		    declarations_is_later(analysis, placement, index))
+			return true;
+	return false;
+}
+
 /* Whether the value may have been in use, as something else, before the variable got it. */
 static bool may_be_older(const struct analysis *analysis, const struct placement *placement,
 			 struct value value)

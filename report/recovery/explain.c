@@ -33,6 +33,7 @@ static const char *const rule_names[RULE_COUNT] = {
 	[RULE_GLOBAL] = "global",
 	[RULE_IMPORTED] = "imported",
 	[RULE_ABSOLUTE_BASE] = "absolute-base",
+	[RULE_ANCHOR] = "anchor",
 	[RULE_LOADED_POINTER] = "loaded-pointer",
 	[RULE_VOID_POINTER] = "void-pointer",
 	[RULE_UNION_POINTER] = "union-pointer",

@@ -293,15 +293,21 @@ void go_seed(struct analysis *analysis)
 			seed_branch(analysis, block);
 }
 
-/* Go tests the object's first byte against any register, only to fault if the pointer is nil. */
+/*
+ * Go tests the object's first byte against any register, or loads it into its scratch register,
+ * only to fault if the pointer is nil.
+ */
 bool go_is_nil_check(const struct analysis *analysis, uint32_t index)
 {
 	const struct effects *effects = &analysis->effects[index];
+	const struct effect *use = effects->at;
 
-	return go_is_analysed(analysis) && effects->count == 1 &&
-	       effects->at->kind == EFFECT_TEST && effects->access_count &&
-	       effects->accesses->place.size == 1 &&
-	       (is_register(effects->at->a) || is_register(effects->at->b));
+	if (!go_is_analysed(analysis) || effects->count != 1 || !effects->access_count ||
+	    effects->accesses->place.size != 1)
+		return false;
+	if (use->kind == EFFECT_TEST)
+		return is_register(use->a) || is_register(use->b);
+	return use->kind == EFFECT_EXTEND && BIT(use->to) & analysis->arch->go_convention->scratch;
 }
 
 uint32_t go_access_after_nil_check(const struct analysis *analysis, uint32_t index)

@@ -2,6 +2,10 @@
 
 #include "report/recovery/analysis.h"
 
+enum {
+	MOST_INDEXES = 3
+};
+
 static bool is_past_cast_header(const struct fact_set *facts)
 {
 	each_fact(header, facts) {
@@ -41,12 +45,19 @@ static bool is_in_flexible_array(struct fact fact)
 	       !layout_is_storage((struct spot){ fact.type, tail, true });
 }
 
+static bool has_two_values(const struct root *root)
+{
+	if (root->kind == ROOT_IS_CHOICE)
+		return root->a.root == ROOT_ZERO && root->b.root == ROOT_ZERO &&
+		       MIN(root->a.offset, root->b.offset) >= 0;
+	return root->kind == ROOT_IS_BOOLEAN && !root->narrow;
+}
+
 void indexing_add_facts(const struct analysis *analysis, const struct fact_set *base,
 			struct value index, int32_t factor, struct congruence step,
 			struct fact_set *facts)
 {
-	const struct root *root = root_of(analysis, index);
-	bool is_boolean = root->kind == ROOT_IS_BOOLEAN && !root->narrow && factor > 0;
+	bool is_boolean = has_two_values(root_of(analysis, index)) && factor > 0;
 	bool is_mixed = factor == 1 && has_unlike_terms(analysis, index);
 	bool is_past_header = is_past_cast_header(base);
 	rule_set *rules = &facts->rules;
@@ -72,4 +83,35 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
 		else
 			fact_set_add_by(facts, moved, RULE_INDEX);
 	}
+}
+
+bool indexing_from_anchor(struct analysis *analysis, struct value address, uint32_t index,
+			  struct fact_set *facts)
+{
+	struct value base = address;
+	struct fact_set found = { 0 }, next = { 0 };
+	uint64_t stride = 0;
+
+	for (int i = 0; i < MOST_INDEXES && root_of(analysis, base)->kind == ROOT_IS_SUM; i++) {
+		const struct root *sum = root_of(analysis, base);
+		struct congruence step = solver_congruence(analysis, sum->b, sum->factor);
+
+		if (sum->narrow)
+			return false;
+		stride = gcd(stride, step.modulus);
+		base = value_plus(sum->a, base.offset + step.residue);
+	}
+	/* Up to a step either way, it is the element itself or its neighbour. */
+	if (!stride || (base.root != ROOT_IMAGE && !value_is_on_stack(analysis, base)) ||
+	    (magnitude(address.offset) <= stride &&
+	     solver_solution(analysis, address.root)->facts.count))
+		return false;
+	solver_facts(analysis, base, index, &found);
+	solver_facts(analysis, value_plus(base, (int64_t)stride), index, &next);
+	/* At an array's very end, it is more likely next[i - 1]. */
+	if (!next.count || !found.count || !type_same(next.at->type, found.at->type))
+		found.count = 0;
+	found.rules |= found.count ? rule_bit(RULE_ANCHOR) : 0;
+	fact_set_add_moved(facts, &found, 0, stride);
+	return address.offset > 0;
 }

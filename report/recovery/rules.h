@@ -98,6 +98,11 @@ enum rule {
 	 *     static struct node table[8];
 	 *     table[i].key;  // the register holds only i * sizeof(struct node) */
 	RULE_ABSOLUTE_BASE,
+	/* One address may serve several globals, or the frame's arrays. A displacement after the
+	 * index then says which. A negative one may also be a step back in the first.
+	 *     static struct list lists[8]; static struct node table[8];
+	 *     table[i].key;  // *(lists + 32 * i + 128) */
+	RULE_ANCHOR,
 	/* A table that the flow graph found for a switch is an array of offsets or of addresses.
 	 *     switch (kind) { case 0: ... }  // int32_t, via jump table of f */
 	RULE_JUMP_TABLE,

@@ -1,6 +1,8 @@
 /* Answers questions about a value, from the solution and the seeds of its root. */
 #include "report/recovery/analysis.h"
+#include "report/recovery/declarations.h"
 #include "report/recovery/early_access.h"
+#include "report/recovery/indexing.h"
 #include "report/recovery/owners.h"
 
 struct congruence solver_congruence(const struct analysis *analysis, struct value value,
@@ -34,7 +36,7 @@ bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t ind
 	}
 	if (solution && !solution->decided)
 		return false;
-	if (solution)
+	if (solution && !(value.offset && indexing_from_anchor(analysis, value, index, facts)))
 		of_root = solution->facts;
 	of_root.rules = 0;
 	seeds_holding(analysis, value.root, block, &of_root);
@@ -65,10 +67,12 @@ bool solver_facts(struct analysis *analysis, struct value value, uint32_t index,
 bool solver_accessed(struct analysis *analysis, struct value address, uint32_t index,
 		     enum stack_query query, struct fact_set *facts)
 {
-	if (!value_is_on_stack(analysis, address))
-		return solver_facts(analysis, address, index, facts);
-	objects_on_stack(analysis, address, index, query, facts);
-	return true;
+	if (value_is_on_stack(analysis, address)) {
+		objects_on_stack(analysis, address, index, query, facts);
+		return true;
+	}
+	return (query == DECLARED_PIECES && declarations_is_early_use(analysis, address, index)) ||
+	       solver_facts(analysis, address, index, facts);
 }
 
 /* Whether the pointer leads to something more telling than void or char. */

@@ -77,6 +77,13 @@ static struct value sum(const struct step *step, uint32_t location, struct value
 	if (factor == -1 && a.root == b.root)
 		return offset_from(step, location, (struct value){ ROOT_ZERO, a.offset },
 				   -(int64_t)b.offset);
+	const struct root *inner = root_of(step->analysis, a);
+
+	/* As in p + 16 * i - i. */
+	if (!narrow && inner->kind == ROOT_IS_SUM && !inner->narrow && value_equal(inner->b, b) &&
+	    inner->a.root != ROOT_ZERO && inner->key.place != step->index)
+		return sum(step, location, value_plus(inner->a, a.offset), b,
+			   factor + inner->factor, false);
 	struct value known =
 		values_find_sum(step->analysis, step->values->registers,
 				narrow ? 0 : step->analysis->arch->register_count, a, b, factor);

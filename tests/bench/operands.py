@@ -27,8 +27,9 @@ MEMBER = re.compile(r"(?:\.|->)([A-Za-z_]\w*)\b(?![.]\d)")
 def with_record(assembly: Iterable[str]) -> Iterator[str]:
     rtl = ""
     for number, line in enumerate(assembly):
-        if line.startswith("#(") or (rtl and line.startswith("# ")):
-            rtl = ("" if line[1] == "(" else rtl) + " " + line[1:].strip()
+        comment = re.match(r"(?:#|//)([( ].*)", line)
+        if comment and (comment[1][0] == "(" or rtl):
+            rtl = ("" if comment[1][0] == "(" else rtl) + " " + comment[1].strip()
         elif rtl and re.match(r"\t[^.]", line):
             # Notes follow the pattern, and may name memory that the instruction doesn't touch.
             found = dict.fromkeys(ATTRIBUTES.findall(rtl.partition("(expr_list")[0]))

@@ -13,6 +13,7 @@ import data_types
 import debug_info
 import gates
 import misses
+import ports
 import recorder
 import runtimes
 import scale
@@ -29,7 +30,7 @@ BENCHMARKS = {"traced": traced.run, "runtimes": runtimes.run,
               "types": data_types.run, "stacks": stacks.run, "scale": scale.run,
               "browser": browser.run, "advice": advice.run, "gates": gates.run,
               "slowdown": slowdown.run, "misses": misses.run, "tarball": tarball.run,
-              "debug-info": debug_info.run, "views": views.run}
+              "debug-info": debug_info.run, "views": views.run, "ports": ports.run}
 
 
 def main() -> None:

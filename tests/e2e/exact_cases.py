@@ -63,6 +63,9 @@ BTF_VARIANTS = {
 GO_VARIANTS = {"optimised": [], "unoptimised": ["-gcflags=-N -l"], "pie": ["-buildmode=pie"]}
 PROGRAM = "cases"
 LIBRARY = "libcases.so"
+RECORDING = ["-q", "-e", "page-faults", "-c", "1"]
+TRIPLETS = {"arm64": "aarch64-linux-gnu"}
+LEAST_PERCENT_RIGHT = 95
 
 # From best to worst. A trap that gets no false answer is avoided, and counts in no share.
 VERDICTS = RIGHT, AVOIDED, VAGUE, UNKNOWN, WRONG, BROKEN = (
@@ -86,9 +89,17 @@ class Build:
     language: str
     compiler: str
     variant: str
+    machine: str = ""  # if it is not this one
 
     def __str__(self):
         return f"{self.language} {self.compiler} {self.variant}"
+
+    def tool(self, name):
+        """The command for a compiler or one of binutils."""
+        if not self.machine:
+            return [name]
+        triplet = TRIPLETS[self.machine]
+        return [name, f"--target={triplet}"] if "clang" in name else [f"{triplet}-{name}"]
 
     @property
     def is_default(self):
@@ -160,22 +171,26 @@ def run(folder, *words, **environment):
 
 
 def move_debug_info(build, folder, binary):
+    objcopy = build.tool("objcopy")
     if build.variant.startswith("btf"):
         run(folder, "pahole", "-J", binary)
     if build.variant in BTF_VARIANTS:
-        run(folder, "objcopy", "--strip-debug", binary)
+        run(folder, *objcopy, "--strip-debug", binary)
     elif build.variant == "dwz":
         # With a twin, everything that can go to the multifile does.
         shutil.copy(folder / binary, folder / "twin")
         run(folder, "dwz", "-m", folder / f"{binary}.common", binary, "twin")
     elif build.variant == "debuglink":
-        run(folder, "objcopy", "--only-keep-debug", binary, f"{binary}.debug")
-        run(folder, "objcopy", "--strip-all", f"--add-gnu-debuglink={binary}.debug", binary)
+        run(folder, *objcopy, "--only-keep-debug", binary, f"{binary}.debug")
+        run(folder, *objcopy, "--strip-all", f"--add-gnu-debuglink={binary}.debug", binary)
 
 
 def compile_native(build, folder, stage):
     options = BTF_VARIANTS.get(build.variant) or ["-g", *VARIANTS[build.variant]]
-    driver = [*COMPILERS[build.language, build.compiler], *options]
+    compiler, standard = COMPILERS[build.language, build.compiler]
+    driver = [*build.tool(compiler), standard, *options]
+    if build.machine == "arm64":
+        driver.append("-mno-outline-atomics")  # or the access would be in a routine of libgcc
     if build.compiler == "clang" and build.variant == "dwz":
         driver.append("-gdwarf-4")  # dwz can't read the forms of clang's DWARF 5.
     linker = list(driver)
@@ -201,15 +216,14 @@ def compile_rust(build, folder, stage):
 
 def compile_go(build, folder, _stage):
     run(folder, build.compiler, "build", *GO_VARIANTS[build.variant], "-o", PROGRAM,
-        SOURCES / "cases.go")
+        SOURCES / "cases.go", GOARCH=build.machine)
 
 
-def labels_by_case(folder, cases, **environment):
-    """Records the program. A case's lambdas, closures and cold parts count as the case."""
-    run(folder, PREC, "-q", "-e", "page-faults", "-c", "1", f"./{PROGRAM}", **environment)
+def labels_by_case(folder, cases, recording):
+    """A case's lambdas, closures and cold parts count as the case."""
     view = ["--flat", "--sort", "sym,member", "--dsos", f"{PROGRAM},{LIBRARY}"]
     labels = {case.name: set() for case in cases}
-    for row in json.loads(run(folder, PREP, *view, "--format", "json"))["rows"]:
+    for row in json.loads(run(folder, PREP, recording, *view, "--format", "json"))["rows"]:
         for name in labels.keys() & set(re.findall(r"\w+", row["keys"]["sym"])):
             labels[name].add(row["keys"]["member"])
     return labels
@@ -256,27 +270,40 @@ def result_of(build, case, labels, strays):
     return Result(build, case, verdict, " and ".join(sorted(labels)))
 
 
-def run_cases(build, folder, cases):
-    try:
-        strays = labels_by_case(folder, cases, EXACT_CONTROL="1")
-        labels = labels_by_case(folder, cases)
-    except RuntimeError as failure:
-        return [Result(build, case, BROKEN, str(failure)) for case in cases]
+def judge_recordings(build, folder, cases):
+    strays = labels_by_case(folder, cases, "control.data")
+    labels = labels_by_case(folder, cases, "cases.data")
     return [result_of(build, case, labels[case.name], strays[case.name]) for case in cases]
 
 
-def run_build(build, root, stage):
+def run_cases(build, folder, cases):
+    try:
+        run(folder, PREC, *RECORDING, "-o", "control.data", f"./{PROGRAM}", EXACT_CONTROL="1")
+        run(folder, PREC, *RECORDING, "-o", "cases.data", f"./{PROGRAM}")
+        return judge_recordings(build, folder, cases)
+    except RuntimeError as failure:
+        return [Result(build, case, BROKEN, str(failure)) for case in cases]
+
+
+def compile_stage(build, root):
+    run(root, *build.tool("gcc"), "-O2", "-fPIC", "-c", SOURCES / "stage.c")
+    return root / "stage.o"
+
+
+def compile_build(build, root, stage):
     folder = root / str(build).replace(" ", "_")
     compile_in = {"rust": compile_rust, "go": compile_go}.get(build.language, compile_native)
     cached = workload_cache.built(build.compiler, build, lambda new: compile_in(build, new, stage))
-    shutil.copytree(cached, folder)
-    return run_cases(build, folder, read_cases(build.language))
+    return shutil.copytree(cached, folder)
+
+
+def run_build(build, root, stage):
+    return run_cases(build, compile_build(build, root, stage), read_cases(build.language))
 
 
 def run_builds(builds, root):
     """Returns a Result for each case in each build. Leaves the programs under `root`."""
-    stage = root / "stage.o"
-    run(root, "gcc", "-O2", "-fPIC", "-c", SOURCES / "stage.c", "-o", stage)
+    stage = compile_stage(builds[0], root)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         batches = pool.map(lambda build: run_build(build, root, stage), builds)
         return [result for batch in batches for result in batch]
@@ -297,6 +324,16 @@ def shortfalls(results):
     return [result for result in results if result.verdict not in (RIGHT, AVOIDED)]
 
 
+def print_results(builds, results):
+    """Returns the exit status."""
+    for result in sorted(shortfalls(results), key=lambda result: result.case.name):
+        print(result)
+    for build in builds:
+        print(f"{str(build):24}{summary([each for each in results if each.build == build])}")
+    print(f"{'total':24}{summary(results)}")
+    return int(any(result.verdict in (WRONG, BROKEN) for result in results))
+
+
 def main(text=""):
     if text in ("-h", "--help"):
         print(__doc__)
@@ -311,12 +348,7 @@ def main(text=""):
         return 2
     with tempfile.TemporaryDirectory(prefix="prec-exact-") as root:
         results = [result for result in run_builds(builds, Path(root)) if name in result.case.name]
-    for result in sorted(shortfalls(results), key=lambda result: result.case.name):
-        print(result)
-    for build in builds:
-        print(f"{str(build):24}{summary([each for each in results if each.build == build])}")
-    print(f"{'total':24}{summary(results)}")
-    return int(any(result.verdict in (WRONG, BROKEN) for result in results))
+    return print_results(builds, results)
 
 
 if __name__ == "__main__":

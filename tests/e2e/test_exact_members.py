@@ -8,8 +8,6 @@ import exact_cases as exact
 import exact_verdicts
 from harness import needs_sampling
 
-LEAST_PERCENT_RIGHT = 95
-
 
 def listing(results):
     return "".join(f"\n{result}" for result in exact.shortfalls(results))
@@ -51,7 +49,8 @@ class ExactMembersTest(unittest.TestCase):
         self.assertEqual(len(found), 0, listing(found))
 
     def assert_mostly_right(self, results):
-        self.assertGreaterEqual(exact.percent_right(results), LEAST_PERCENT_RIGHT, listing(results))
+        self.assertGreaterEqual(exact.percent_right(results), exact.LEAST_PERCENT_RIGHT,
+                                listing(results))
 
     def test_every_case_faults_where_intended(self):
         self.assert_none(exact.BROKEN)

@@ -80,6 +80,11 @@ static const struct rule_case {
 	  { FUNCTION("\x48\xc1\xe7\x05" /* shl $5, %rdi */
 		     "\x48\x8b\x87\x08\x31\x00\x00" /* mov 0x3108(%rdi), %rax */),
 	    .position_dependent = true } },
+	{ RULE_ANCHOR, "struct node+8",
+	  { FUNCTION("\x48\x8d\x05\xf9\x1f\x00\x00" /* lea first(%rip), %rax */
+		     "\x48\xc1\xe7\x05" /* shl $5, %rdi */
+		     "\x48\x01\xf8" /* add %rdi, %rax */
+		     "\x48\x8b\x80\x08\x01\x00\x00" /* mov table+8-first(%rax), %rax */) } },
 	{ RULE_JUMP_TABLE, "int32_t+0",
 	  { FUNCTION("\x48\x8d\x15\x0a\x00\x00\x00" /* lea table(%rip), %rdx */
 		     "\x48\x63\x04\xba" /* movslq (%rdx,%rdi,4), %rax */

@@ -238,13 +238,21 @@ bool arm64_decode_immediate(const struct decoding *d)
 static void decode_logical_registers(const struct decoding *d)
 {
 	struct effect effect = as_logical(d, usual(d->word, EFFECT_OTHER));
+	unsigned shift = field(d->word, 15, 10);
 
-	if (field(d->word, 15, 10) || bit(d->word, 21))
-		add_with_unknown(d, effect);
-	else if (effect.kind == EFFECT_SET_BITS && effect.a == OPERAND_NONE)
-		add_effect(d, unary(d->word, EFFECT_COPY, effect.b, 1));
-	else
+	/* gcc multiplies a small index by "orr x1, x1, x1, lsl #3", whose bits can't overlap. */
+	if (matches(d->word, 0x7fe00000, 0x2a000000) && effect.a == effect.b && shift &&
+	    shift <= LARGEST_FACTOR_SHIFT) {
+		effect.kind = EFFECT_SUM;
+		effect.factor = BIT(shift);
 		add_effect(d, effect);
+	} else if (shift || bit(d->word, 21)) {
+		add_with_unknown(d, effect);
+	} else if (effect.kind == EFFECT_SET_BITS && effect.a == OPERAND_NONE) {
+		add_effect(d, unary(d->word, EFFECT_COPY, effect.b, 1));
+	} else {
+		add_effect(d, effect);
+	}
 }
 
 static void decode_add_shifted(const struct decoding *d)

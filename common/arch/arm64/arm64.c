@@ -32,6 +32,7 @@ static const struct go_convention go = {
 		   .on_entry = GO_REGISTERS | BIT(28),
 		   .changed_on_the_way = BIT(X16) | BIT(X17) | BIT(LR) },
 	.goroutine = 28,
+	.scratch = BIT(27),
 	.changed_by_barrier = BIT(X16) | BIT(X17) | BIT(25) | BIT(27) | BIT(LR),
 	.changed_by_copy = BIT(20) | BIT(21) | BIT(26) | BIT(27) | BIT(LR),
 };

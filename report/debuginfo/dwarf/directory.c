@@ -134,6 +134,10 @@ static void add_variable(struct directory_part *part, const struct walked_unit *
 	statics_add(&part->statics, unit->key, unit->bytes.sizes, die);
 	if (outline_flag(die, OUTLINE_EXTERNAL))
 		add_name(part, NAME_OF_VARIABLE, symbol_of(unit->key, die), die->start);
+	if (!die->forms[OUTLINE_LOCATION] && !die->forms[OUTLINE_CONSTANT] &&
+	    !outline_flag(die, OUTLINE_DECLARATION) && die->parent &&
+	    (!die->parent->parent || die->parent->tag == DW_TAG_namespace))
+		add_name(part, NAME_OF_UNPLACED, symbol_of(unit->key, die), die->start);
 }
 
 static void walk_part(void *parts, size_t index)

@@ -77,6 +77,7 @@ enum name_kind {
 	NAME_OF_PROTOTYPE, /* an external one, unless by name alone as gcc declares built-ins */
 	NAME_OF_FUNCTION,  /* any other */
 	NAME_OF_INSTANCE,  /* a function that has its symbol from another DIE: that one's address */
+	NAME_OF_UNPLACED,  /* a variable outside functions, which is defined with no location */
 	NAME_OF_VARIABLE,  /* an external symbol */
 	NAME_KINDS,
 };

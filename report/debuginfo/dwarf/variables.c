@@ -176,12 +176,37 @@ static bool have_one_type(struct dwarf_source *info, struct located_die *variabl
 	return true;
 }
 
+/* Compilers for arm64 give thread-locals no location, but the symbol table has their offsets. */
+static void place_by_symbols(struct dwarf_source *info, struct located_dies *all)
+{
+	const struct elf_file *file = info->binary->debug_file ?: info->binary->file;
+	struct symbol_data data = elf_symbols_named(file, ".symtab");
+	GElf_Sym symbol;
+
+	for (int i = 1; gelf_getsym(data.symbols, i, &symbol); i++) {
+		const char *name = elf_symbol_name(data, &symbol);
+		AUTO_VECTOR die_vector namesakes = { 0 };
+
+		if (GELF_ST_TYPE(symbol.st_info) == STT_TLS && symbol.st_size)
+			directory_find(info, NAME_OF_UNPLACED, name, strlen(name), &namesakes);
+		bool is_clear =
+			namesakes.count && type_of(info, namesakes.at)->size == symbol.st_size;
+
+		vector_each(other, &namesakes)
+			is_clear &= type_same(type_of(info, other), type_of(info, namesakes.at));
+		if (is_clear)
+			vector_push(all, { symbol.st_value, 0, *namesakes.at });
+	}
+}
+
 /* Linkers leave those that they discarded at offset 0, where a real one is too. */
 static void sift_thread_locals(struct dwarf_source *info)
 {
 	struct located_dies *all = &directory_statics(info)->thread_locals;
 
 	info->thread_locals_are_sifted = true;
+	if (!all->count)
+		place_by_symbols(info, all);
 	size_t at_zero = (uint32_t)(located_dies_find(all, 0) + 1), kept = 0;
 
 	if (have_one_type(info, all->at, at_zero))

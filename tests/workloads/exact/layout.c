@@ -1,5 +1,4 @@
 /* Cases about which member lies at an offset. */
-#include <emmintrin.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -206,7 +205,9 @@ struct extent {
 /* Expect: struct extent.{start+length} */
 CASE void vector_store(struct extent *extent, long both)
 {
-	_mm_storeu_si128((__m128i *)&extent->start, _mm_set1_epi64x(both));
+	typedef long pair __attribute__((vector_size(16), aligned(1), may_alias));
+
+	*(pair *)&extent->start = (pair){ both, both };
 }
 
 /* The compiler copies either both pointers at once or one at a time. */

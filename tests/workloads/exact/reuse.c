@@ -5,12 +5,9 @@
 #include "cases.h"
 
 /* Whatever is live here goes to the stack. */
-#define SPILL()                                                                                    \
-	__asm__ volatile("" ::                                                                     \
-				 : "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10",    \
-				   "r11", "r12", "r13", "r14", "r15", SPILLED_FRAME_POINTER)
+#define SPILL() __asm__ volatile("" ::: ALL_BUT_FRAME_POINTER, SPILLED_FRAME_POINTER)
 #ifdef __OPTIMIZE__
-#define SPILLED_FRAME_POINTER "rbp"
+#define SPILLED_FRAME_POINTER FRAME_POINTER
 #else
 #define SPILLED_FRAME_POINTER "cc"
 #endif

@@ -68,7 +68,7 @@ APART void *evict(const void *address)
 
 APART void keep(long value)
 {
-	__asm__ volatile("" : "+D"(value) : : "rax", "rcx", "rdx", "rsi", "memory");
+	__asm__ volatile("" : FIRST_ARGUMENT(value) : : SCRATCH_REGISTERS, "memory");
 }
 
 APART void escape(const void *object)

@@ -14,6 +14,22 @@
 #define APART __attribute__((noipa))
 #endif
 
+#ifdef __aarch64__
+#define SCRATCH_REGISTERS "x1", "x2", "x3", "x4"
+#define ALL_BUT_FRAME_POINTER                                                                      \
+	"x0", SCRATCH_REGISTERS, "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14",  \
+		"x15", "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25",       \
+		"x26", "x27", "x28"
+#define FRAME_POINTER "x30" /* stands in for x29, which the ABI reserves */
+#define FIRST_ARGUMENT "+r"
+#else
+#define SCRATCH_REGISTERS "rax", "rcx", "rdx", "rsi"
+#define ALL_BUT_FRAME_POINTER                                                                      \
+	SCRATCH_REGISTERS, "rbx", "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"
+#define FRAME_POINTER "rbp"
+#define FIRST_ARGUMENT "+D"
+#endif
+
 #define CASE APART
 #define INLINE static inline __attribute__((always_inline))
 

@@ -103,8 +103,21 @@ CASE void array_on_stack(int which)
 	escape(&scratch);
 }
 
+static OWN_PAGES struct account ledgers[PAGE / sizeof(struct account)];
+static OWN_PAGES struct link chains[PAGE / sizeof(struct link)];
+
+/* For arm64, gcc adds the index to the address of the first array, and the distance after that. */
+/* Expect: struct link.prev */
+CASE long second_of_two_arrays(long i)
+{
+	return ledgers[i].balance + (long)chains[2 * i].prev;
+}
+
 void run_storage(void)
 {
+	escape(ledgers);
+	evict(chains);
+	keep(second_of_two_arrays(3));
 	evict(&totals);
 	global_struct();
 	evict(&buckets[300]);
