@@ -3,7 +3,7 @@
  * names from the "Index by Encoding" of Arm's A64 manual.
  *
  * Capstone gives only the text. Version 4 knows no instruction after Armv8.0, such as the LSE
- * atomics, and its access flags are wrong for common stores; see tests/unit/test_arm64_decoding.c.
+ * atomics, and its access flags are wrong: to it, str also loads, stlr only loads, and cmp writes.
  */
 #pragma once
 
