@@ -512,7 +512,7 @@ memfd, or is in another mount namespace. A library that is overwritten in place
 gives no more names. A file with no build-id is known by a hash of its contents, up
 to 1 GiB; if it is rewritten within 10 ms of being mapped, its new names may be used.
 A binary that has exited and been deleted before *prec* next looks has no names. It looks every
-few milliseconds while programs are starting, and four times a second once none has for five seconds.
+few milliseconds while programs are starting, and twenty times a second once none has for a second.
 
 The file stays open for up to 20 seconds after its last process ends, and its file
 system can't be unmounted meanwhile. On a mount that *prec* did not see when it

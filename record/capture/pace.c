@@ -6,8 +6,6 @@ enum {
 	CALM_AFTER_MS = 1000,
 	CALM_WAIT_MS = 50,
 	CALM_ROUND_MS = 200,
-	STILL_AFTER_MS = 5000,
-	STILL_WAIT_MS = FLUSH_MS / 4,
 };
 
 static bool is_flush_due(const struct pace *pace, uint64_t time)
@@ -15,22 +13,15 @@ static bool is_flush_due(const struct pace *pace, uint64_t time)
 	return time - pace->last_flush >= FLUSH_MS * NS_PER_MS;
 }
 
-static bool has_been_quiet(const struct pace *pace, uint64_t time, uint64_t milliseconds)
-{
-	return !pace->is_always_prompt && time - pace->last_exec >= milliseconds * NS_PER_MS;
-}
-
 bool pace_after_drain(struct pace *pace, uint64_t time, bool saw_exec)
 {
-	pace->last_exec = saw_exec || !pace->last_exec ? time : pace->last_exec;
-	bool is_calm = has_been_quiet(pace, time, CALM_AFTER_MS);
-	uint64_t since_flush = is_flush_due(pace, time) ? 0 : (time - pace->last_flush) / NS_PER_MS;
+	pace->last_exec = saw_exec ? time : pace->last_exec;
+	bool is_calm =
+		!pace->is_always_prompt && time - pace->last_exec >= CALM_AFTER_MS * NS_PER_MS;
 
 	/* While programs are being started, look often, to catch those that are deleted at once. */
 	pace->wait_ms = saw_exec ? SHORTEST_WAIT_MS
 				 : MIN(2 * pace->wait_ms, is_calm ? CALM_WAIT_MS : ROUND_MS);
-	if (has_been_quiet(pace, time, STILL_AFTER_MS))
-		pace->wait_ms = MIN(STILL_WAIT_MS, FLUSH_MS - since_flush);
 	return is_flush_due(pace, time) ||
 	       time - pace->last_round >= (is_calm ? CALM_ROUND_MS : ROUND_MS) * NS_PER_MS;
 }

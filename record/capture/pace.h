@@ -4,7 +4,7 @@
 #include "common/base/macros.h"
 
 enum {
-	FLUSH_MS = 940, /* with a wait after it, under a second */
+	FLUSH_MS = 940, /* with the longest wait, under a second */
 	SHORTEST_WAIT_MS = 2,
 };
 

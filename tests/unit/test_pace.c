@@ -21,14 +21,14 @@ static struct tally pass_a_minute(struct pace *pace, uint64_t *time, uint64_t fi
 	return tally;
 }
 
-TEST(a_steady_program_wakes_the_recorder_seldom_and_is_still_written_each_second)
+TEST(a_steady_program_is_looked_at_twenty_times_a_second_and_written_each_second)
 {
-	for (uint64_t fill_ms = 170; fill_ms < 300; fill_ms += 10) {
+	for (uint64_t fill_ms = 50; fill_ms < 100; fill_ms += 10) {
 		struct pace pace = { .wait_ms = SHORTEST_WAIT_MS };
 		uint64_t time = 1000 * NS_PER_SECOND;
 		struct tally tally = pass_a_minute(&pace, &time, fill_ms);
 
-		assert_in_range(tally.drains, 240, 500);
+		assert_in_range(tally.drains, 1150, 1300);
 		assert_in_range(tally.longest_between_flushes, FLUSH_MS * NS_PER_MS, NS_PER_SECOND);
 		pace_after_drain(&pace, time, true);
 		assert_int_equal(pace.wait_ms, SHORTEST_WAIT_MS);
@@ -46,7 +46,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
-			a_steady_program_wakes_the_recorder_seldom_and_is_still_written_each_second),
+			a_steady_program_is_looked_at_twenty_times_a_second_and_written_each_second),
 		cmocka_unit_test(a_prompt_recorder_never_slows_down),
 	};
 

@@ -11,7 +11,7 @@ void arm64_add_address(const struct decoding *d, uint8_t to, enum address_form f
 {
 	d->effects->accesses[d->effects->access_count++] =
 		(struct memory_access){ .place = { displacement, 0, OPERAND_NONE, OPERAND_NONE, 1,
-						   form } };
+						   .form = form } };
 	add_effect(d, (struct effect){ .kind = EFFECT_ADDRESS,
 				       .width = WORD,
 				       .to = to,

@@ -1,0 +1,106 @@
+/* Code that compilers for arm64 give forms which x86-64 lacks. It needs no libc, and never runs.
+ */
+#include "exact/stage.h"
+
+struct order {
+	long id;
+	long price;
+	struct order *next;
+	int count;
+	_Atomic int holds;
+	double weight;
+};
+
+struct point {
+	float x, y, z;
+};
+
+struct vast {
+	char ballast[0x1234560];
+	long total;
+};
+
+long elsewhere(long number);
+
+__thread struct order own_order;
+
+/* Expect: struct order.{id+price} */
+CASE long pair(const struct order *order)
+{
+	return order->id * order->price;
+}
+
+/* Expect: struct order.id */
+CASE long post_indexing(const struct order *order, const struct order *end)
+{
+	long sum = 0;
+
+#pragma nounroll
+	while (order != end)
+		sum += order++->id;
+	return sum;
+}
+
+/* Expect: struct order.count */
+CASE int multiply_and_add(const void *bytes, const struct order *orders, int i)
+{
+	return orders[i].count + !bytes;
+}
+
+/* Expect: struct vast.total */
+CASE long constant_in_parts(const struct vast *vast)
+{
+	return vast->total;
+}
+
+/* Expect: struct order.holds */
+CASE int atomic(struct order *order)
+{
+	return order->holds++;
+}
+
+/* Expect: struct order.price */
+CASE long selected(const struct order *a, const struct order *b, int which)
+{
+	return (which ? a->next : b->next)->price;
+}
+
+/* Expect: struct order.weight */
+CASE double after_jump_table(const struct order *order, int kind)
+{
+	const struct order *next = order->next;
+
+	switch (kind) {
+	case 0:
+		return (double)elsewhere(3);
+	case 1:
+		return (double)elsewhere(1) / 2;
+	case 2:
+		return (double)elsewhere(4) + 5;
+	case 3:
+		return next->weight;
+	case 4:
+		return (double)elsewhere(9) * 7;
+	default:
+		return 0;
+	}
+}
+
+/* Expect: struct order.count */
+CASE int thread_local_order(void)
+{
+	return own_order.count++;
+}
+
+APART struct order priced(struct point point, struct order *order)
+{
+	return (struct order){ .weight = point.x, .next = order + elsewhere(0) };
+}
+
+/* Floats in a struct take no general register, and a result in memory takes none of the eight. */
+/* Expect: struct order.price */
+CASE struct order by_convention(struct point point, void *order)
+{
+	((struct order *)order)->price = 1;
+	return priced(point, order);
+}
