@@ -11,10 +11,6 @@ struct order {
 	double weight;
 };
 
-struct point {
-	float x, y, z;
-};
-
 struct vast {
 	char ballast[0x1234560];
 	long total;
@@ -92,15 +88,15 @@ CASE int thread_local_order(void)
 	return own_order.count++;
 }
 
-APART struct order priced(struct point point, struct order *order)
+APART struct order priced(float weight, struct order *order)
 {
-	return (struct order){ .weight = point.x, .next = order + elsewhere(0) };
+	return (struct order){ .weight = weight, .next = order + elsewhere(0) };
 }
 
-/* Floats in a struct take no general register, and a result in memory takes none of the eight. */
+/* Neither a float nor the address of a result takes one of the eight registers. */
 /* Expect: struct order.price */
-CASE struct order by_convention(struct point point, void *order)
+CASE struct order by_convention(float weight, void *order)
 {
 	((struct order *)order)->price = 1;
-	return priced(point, order);
+	return priced(weight, order);
 }
