@@ -25,7 +25,7 @@ checks that. Each header begins with what its module is for.
 |  output
 :  the table of figures; text, JSON and sheet writers
 |  workspace
-:  the loaded recordings, their filters and their notes; live input
+:  the loaded recordings, their filters and their notes; replays; live input
 |  binaries
 :  answers about a binary, from its files or from a pack
 |  recovery
@@ -105,6 +105,10 @@ checks that. Each header begins with what its module is for.
 	What a reader must know besides the figures. Views add notes to the
 	workspace and never print them, so that every format has them.
 
+*replay*
+	A further reading of the recordings, for a view that needs each sample's time
+	and address. Contention and advice add up as they go, and keep no sample.
+
 *rule*
 	A named judgement call of type recovery; see *prec-types*(7).
 
@@ -182,7 +186,8 @@ any order. The two sides of *--diff* share the binaries that both have.
 
 Make a folder in *report/views* whose _name_*\_view.c* defines a *struct view*, and list
 that in *view.c*. Its option, its line in *--help*, the refusal of formats that it
-lacks, and its place on the page follow. *contention_view.c* is an example.
+lacks, and its place on the page follow. *contention_view.c* is an example. A long list in JSON
+should be a *json_lazy_array*, which is made as it is printed.
 Further options go in *requests.h* and *report/cli/options.c*. The browser has screens
 only for tables, members and annotation.
 

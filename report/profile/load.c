@@ -43,7 +43,8 @@ static size_t take_chunks(struct loading *loading, struct intake_worker *worker,
 	}
 	intake_say_progress(&loading->intake, loading->reader.input);
 	pthread_mutex_unlock(&loading->lock);
-	if (bytes > WINDOW_BYTES / 16)
+	/* The tables of stacks grow by doubling, and such a heap would keep each size. */
+	if (bytes > WINDOW_BYTES / 16 && !(loading->intake.request->details & DETAIL_STACK))
 		alloc_expect_megabytes();
 	return taken;
 }
