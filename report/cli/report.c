@@ -63,7 +63,7 @@ struct error *report_print(struct workspace *workspace, const struct report_opti
 	assessment_note_gates(assessment, workspace);
 	result->shows_kernel_addresses =
 		options->shows_addresses &&
-		(has_kernel_samples(&workspace->profile) ||
+		(workspace->shows_kernel_data || has_kernel_samples(&workspace->profile) ||
 		 (assessment->base && has_kernel_samples(&assessment->base->profile)));
 	if (assessment->is_in_doubt ||
 	    (assessment->base && !profile_is_complete(&assessment->base->profile)))

@@ -176,7 +176,7 @@ static void merge_cell(struct exporting *e, const struct cell *cell)
 	struct merged_sample *merged = key_table_get(
 		&e->merged,
 		{
-			.own = { cell_blamed_address(&cell->key), cell->key.function },
+			.own = cell_blamed_location(&cell->key),
 			.type = access.spot.type ? typing_type_label(workspace->typing, &access)
 						 : NULL,
 			.member = access.spot.type ? typing_member_label(workspace->typing, &access)

@@ -74,10 +74,11 @@ compile.pack"""
 
 RUNS = 5
 COMPILING = f"g++ -O2 -g -c {PROGRAMS}/containers.cpp"
-MIXTURE = f"./cpp; ./go; ./rust; ./sharing mutex; {COMPILING}; " + " ".join(map(str, interpreter(4)))
+MIXTURE = "; ".join(["./cpp; ./go; ./rust; ./sharing mutex", COMPILING,
+                     " ".join(map(str, interpreter(4)))])
 SCRIPTS = (f"require('{PROGRAMS}/recursion.js')",
            "for (let i = 0; i < 20000; i++) new Function('n', `let s = ${i};"
-           " while (n--) s = (s * 31 + n) | 0; return s`)(50000)")
+           " while (n--) s = (s * 31 + n) | 0; return s`)(10000)")
 COUNTED: tuple[Command, Command] = (
     ["ls", "-l", "/usr/bin"], ["/usr/bin/python3.11", "-c", "import asyncio, decimal, unittest"])
 

@@ -125,10 +125,11 @@ class Processes(Contended):
 
 
 class Replays(ToolTest):
-    def fight(self, start, turns):
+    def fight(self, start, turns, address=HEAP):
         """A reader and a writer take turns on one line."""
-        return [made_recording.Sample(tid=1 + turn % 2, cpu=turn % 2, event=turn % 2, address=HEAP,
-                                      time=start + turn * MICROSECOND) for turn in range(turns)]
+        return [made_recording.Sample(tid=1 + turn % 2, cpu=turn % 2, event=turn % 2,
+                                      address=address, time=start + turn * MICROSECOND)
+                for turn in range(turns)]
 
     def test_a_pipe_gives_what_the_file_does(self):
         data = made_recording.recording(self.fight(SECOND, 20), events=("mem-loads", "mem-stores"))
@@ -136,6 +137,12 @@ class Replays(ToolTest):
         piped = self.report("--contention", "-i", "-", input=data, text=False)
         self.assertEqual([line["samples"] for line in piped["contention"]["lines"]], [20])
         self.assertEqual(piped, self.report("--contention"))
+
+    def test_a_report_of_the_kernels_line_is_private_even_from_user_samples(self):
+        (self.folder / "prec.data").write_bytes(made_recording.recording(
+            self.fight(SECOND, 20, KERNEL_HEAP), events=("mem-loads", "mem-stores")))
+        self.prep("--contention", "-o", "report", umask=0o022)
+        self.assertEqual((self.folder / "report").stat().st_mode & 0o777, 0o600)
 
     def test_a_line_has_all_its_samples_though_it_clashes_only_in_a_later_window(self):
         alone = [made_recording.Sample(address=HEAP)]

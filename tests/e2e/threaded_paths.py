@@ -75,6 +75,13 @@ class Loading(OnManyCores, PerfFileTest):
         self.assert_same_on_one_core("--sort", "pid,sym", "--children", "--header", status=3)
         self.prep("--convert", "copy.data", status=3)
 
+    def test_replays(self):
+        batches = [[made.Sample(tid=1 + n % 2, cpu=n % 2, event=n % 2, time=n, address=1 << 40)
+                    for n in range(first, first + 200)] for first in range(0, 12000, 200)]
+        self.write(made.recording(*batches, events=("cycles", "mem-stores")), "prec.data")
+        self.assertIn("sharing: line", self.prep("--contention").stdout)
+        self.assert_same_on_one_core("--contention")
+
     def test_perf_data(self):
         program = self.build()
         round_ = [perf.sample(self.at[name], time=time) for time in range(1, 500)

@@ -174,6 +174,7 @@ static void examine_line(struct gathering *g, const struct line_use *first,
 		.cost = cost,
 	};
 
+	workspace->shows_kernel_data |= line.memory == MEMORY_KERNEL;
 	describe_members(&g->touches, vector_push(&contention->lines, line), first, end);
 }
 
