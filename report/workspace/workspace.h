@@ -31,7 +31,7 @@ struct workspace {
 	KEY_SET(struct code_frame) lines;     /* the ids of the sort key srcline */
 	KEY_SET(const char *) placed_symbols; /* those of the filter's that got `symbol_places` */
 	bool has_unknown_symbol;	      /* one that no binary has either */
-	bool shows_kernel_data; /* a view has such an address, from a replay */
+	bool shows_kernel_data;		      /* a view has such an address, from a replay */
 };
 
 /* `workspace` must be zeroed, and must not move afterwards. `load` must outlive it. */

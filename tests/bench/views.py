@@ -110,11 +110,15 @@ def lengthen(bench: Bench, source: str, name: str, samples: int) -> None:
     """Repeats the recording's batches."""
     sys.path.append(str(ROOT / "tests" / "e2e"))
     made, reader = map(importlib.import_module, ("made_recording", "spec_reader"))
-    *chunks, end = reader.chunks((bench.folder / source).read_bytes())
-    batches = [chunk for chunk in chunks if chunk[1] == made.BATCH]
+    data = (bench.folder / source).read_bytes()
+    version = data[len(b"PRECDATA")]
+    *chunks, end = reader.chunks(data)
+    batches = [(0, made.BATCH, payload) for _, kind, payload in [*chunks, end]
+               if kind in (made.BATCH, made.END)]
     chunks += batches * (samples // bench.samples(source)) + [end]
-    (bench.folder / name).write_bytes(made.file_header() + b"".join(
-        made.chunk(kind, number, payload) for number, (_, kind, payload) in enumerate(chunks)))
+    (bench.folder / name).write_bytes(made.file_header(version) + b"".join(
+        made.chunk(kind, number, payload, version)
+        for number, (_, kind, payload) in enumerate(chunks)))
 
 
 def make_hard_inputs(bench: Bench) -> None:

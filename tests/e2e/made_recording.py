@@ -102,8 +102,9 @@ def file_header(version=1):
     return checked(b"PRECDATA" + struct.pack("<I", version))
 
 
-def chunk(kind, sequence, payload):
-    fields = struct.pack("<HHIQI", 1, kind, sequence, xxh3_64_intdigest(payload), len(payload))
+def chunk(kind, sequence, payload, version=1):
+    fields = struct.pack("<HHIQI", version, kind, sequence, xxh3_64_intdigest(payload),
+                         len(payload))
     return checked(b"\xf5prec\r\n\xc4" + fields) + payload
 
 
