@@ -5,7 +5,7 @@ if(NOT ZYDIS MATCHES "\\.a$")
 	set(prefix ${CMAKE_CURRENT_BINARY_DIR}/libraries)
 	set(own_libraries ${prefix}/lib/libZydis.a ${prefix}/lib/libeu.a)
 	add_custom_command(OUTPUT ${own_libraries}
-		COMMAND ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER}
+		COMMAND ${CMAKE_COMMAND} -E env CC=${CMAKE_C_COMPILER} SYSROOT=${CMAKE_SYSROOT}
 			${CMAKE_CURRENT_SOURCE_DIR}/libraries ${prefix}
 		DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libraries ${ZYDIS} VERBATIM)
 endif()
@@ -33,6 +33,7 @@ add_static_program(prep report $<TARGET_FILE:pprof_messages> ${REPORT_LIBS_STATI
 	-ldeflate ${IBERTY} -lm)
 
 add_custom_target(tarball
-	COMMAND ${CMAKE_COMMAND} -E env STRIP=${CMAKE_STRIP} ${CMAKE_CURRENT_SOURCE_DIR}/tarball
-		${PROJECT_BINARY_DIR} prec-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}
+	COMMAND ${CMAKE_COMMAND} -E env STRIP=${CMAKE_STRIP} SYSROOT=${CMAKE_SYSROOT}
+		${CMAKE_CURRENT_SOURCE_DIR}/tarball ${PROJECT_BINARY_DIR}
+		prec-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}
 	DEPENDS prec_static prep_static prec prep manual VERBATIM)

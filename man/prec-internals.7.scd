@@ -230,8 +230,8 @@ such as *getgrnam*(3). Give it a stand-in in *common/base/static_libc.c*. *commo
 finds the locale and the terminal descriptions.
 
 To release, set the version in *CMakeLists.txt* and in the examples of the Action, and push the
-tag *v*_version_. The workflow that then runs *./dev release* has been linted, but has not run on
-GitHub.
+tag *v*_version_. A workflow then runs *./dev release* on an x86-64 and an arm64 runner. It has been
+linted, but has not run on GitHub.
 
 # TESTS
 

@@ -290,7 +290,7 @@ says why. Reports name the source.
 	*ibs_op//* works without that, but has no data addresses then.
 
 *timer*
-	Any x86-64 machine, VMs included. A percentage is a share of the time
+	Any x86-64 or arm64 machine, VMs included. A percentage is a share of the time
 	spent waiting on accesses, and a third event, *other*, has the rest of
 	the busy time. See *prec-types*(7).
 
@@ -632,7 +632,7 @@ Time in system calls and page faults is left out. Threads that live or run for
 under a period at a time get too little; if the samples cover under 85% of the
 command's time, both tools say so.
 
-The command should not notice:
+The command should not notice, but see *PORTABILITY* for arm64:
 
 - A call that a stop would fail with *EINTR*, such as *epoll_wait*, is restarted. A blocking
   read or write that it would cut short is finished.
@@ -660,15 +660,23 @@ write that is being finished blocks. These effects can't be hidden:
 # PORTABILITY
 
 *prec* and *prep* build for x86-64 and arm64. *On arm64 they have run only under
-QEMU, not on hardware*, so its hardware counters are untried.
+QEMU, never on Arm hardware.* So its hardware counters are untried, and so is where a real
+CPU's ticks land, on which the members of *mem-loads* and *mem-stores* rest. SPE is not used.
 
-These features are x86-64 only:
+On arm64:
 
-- *mem-loads* and *mem-stores*. On arm64, *prec* refuses them.
-- Data addresses of timer samples, with *-d*.
-- Sampling by *ptrace*.
-- Stacks without frame pointers. On arm64, *-g* is the same as *--call-graph fp*.
-- All that *prep* learns from instructions; see its *PORTABILITY*.
+- The kernel's code is not read, so its samples have functions and stacks, but no
+  instructions or types, and count as *other*. Its stacks lack the caller of a function that has
+  no frame.
+- Samples have no flags, so more of them are ambiguous where two paths meet, and a wait in a
+  page fault is not charged to its access.
+- Signed return addresses are followed. No JIT compiler has been tried, and the frames that
+  HotSpot extends are not known. 32-bit programs are not unwound by their tables.
+- Go's stacks are cut at a preemption and at the scheduler's stack, and with *--call-graph fp* often
+  elsewhere too. Only Go 1.19 has been tried.
+- With *ptrace*, the kernel doesn't tell a call that a stop cut short from one that a signal's
+  handler did. So in a program that catches signals other than faults, only *epoll_wait*
+  is restarted. Other calls can fail with *EINTR*, or move fewer bytes, as if such a signal had come.
 
 # SIGNALS
 

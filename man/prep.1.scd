@@ -843,8 +843,8 @@ A jitdump is read if it is still at its path, with no *perf inject*. Record with
 its clock. Without that, or from a JIT map, an address that had several functions is *[reused]*.
 
 A chain of frame pointers skips the caller of a function that has not set one up, such as a leaf.
-Where the x86 binary is at hand and shows that, the stack keeps its frames and is marked as cut. In
-Go, the caller is put back if a direct call names it. Besides *fp* and *dwarf* stacks, these are read:
+Where the binary is at hand and shows that, the stack keeps its frames and is marked as cut. The
+caller is put back if the sample has arm64's link register, or in Go if a direct call names it. Besides *fp* and *dwarf* stacks, these are read:
 
 [[ *perf record*
 :[ *A stack is cut if*
@@ -1123,12 +1123,14 @@ Without the timer, there is no *miss_percent*, and *saved_percent* replaces *gai
 # PORTABILITY
 
 What *prep* can show depends on the machine that was recorded, not on the one
-that it runs on. Only x86-64 instructions are decoded, so these are for x86-64
-recordings only: *--data-type*, *--annotate*, *--advise*, the members in
-*--contention*, and the sort keys *type* and *member*. Tables, source lines, call
-trees, comparisons and exports work for arm64 recordings too.
+that it runs on: either reads the recordings, packs and _perf.data_ of both x86-64 and arm64. Give it
+the other machine's files with *--symfs*, or use a pack. An arm64 kernel's code is not read.
 
-On arm64, *prep* has run only under QEMU, not on hardware.
+Other architectures' instructions are not decoded, so their recordings have no *--data-type*,
+*--annotate*, *--advise* or members. Tables, source lines, call trees, comparisons and exports work.
+
+*prep* has run on arm64 only under QEMU, and has been tested with arm64 types and stacks only from
+there, not from Arm hardware.
 
 # LIMITS
 

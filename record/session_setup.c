@@ -13,6 +13,7 @@ static struct error *find_kernel_code(struct session *session, size_t lane,
 	struct live_kernel *kernel = &session->kernels[lane];
 
 	kernel->root = real_kernel.root;
+	kernel->arch = arch_of_host();
 	AUTO(error_destroy_at)
 	struct error *lack = options->no_kernel_code
 				     ? error_new("prec had --no-kernel-code")

@@ -1,4 +1,4 @@
-# Publishes the tarball and its sources when a version is tagged.
+# Publishes the tarballs, for x86-64 and arm64, and their sources when a version is tagged.
 name: Release
 
 on:
@@ -10,7 +10,10 @@ permissions:
 
 jobs:
   build:
-    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
     container: debian:12
     steps:
       # The mirrors keep the sources of current packages only. Without git, the checkout has no history.
@@ -27,17 +30,20 @@ jobs:
         run: ls build/publish/prec-"${GITHUB_REF_NAME#v}"-linux-*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
-          name: release
+          name: ${{ matrix.runner }}
           path: build/publish
 
   try:
     needs: build
-    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
-          name: release
+          name: ${{ matrix.runner }}
       - name: Unpack
         run: |
           tar -xf prec-*.tar.gz -C "$RUNNER_TEMP" --strip-components=1
@@ -55,7 +61,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
-          name: release
+          merge-multiple: true
       - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}

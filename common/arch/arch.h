@@ -9,12 +9,11 @@
  * 2. Code: `decode`, `lift` and `disassembly`. This gives annotation, and types.
  * 3. Linking: `relocation_kind` and the two hooks for PLT stubs. `find_dispatches` for switches.
  * 4. Blame: the evidence hooks and the flags, which tell apart the paths into an instruction.
- * 5. The kernel: `see_through_thunk`.
+ * 5. The kernel: `has_known_kernel`, once binary/kernel/ reads its tables; `see_through_thunk`.
  * 6. Sampling by ptrace: `traced`.
  * 7. Memory events from a timer: `run_skid_loop`.
  *
  * Outside this folder, a port may find these lacking:
- * - binary/kernel/ knows one layout of the kernel's patch tables, and its excerpts name no arch.
  * - debuginfo/types/convention.c has only the System V rules for passing structs by value.
  * - Recovery answers for both loads of a pair, but binaries/accesses.c gives a sample to the first.
  */
@@ -117,6 +116,7 @@ struct arch {
 	uint8_t return_column;		/* in unwind tables; the link register, if there is one */
 	uint8_t pushed_by_call;		/* bytes; 0 with a link register */
 	struct register_list preserved; /* by callees, at most MOST_PRESERVED */
+	bool signs_return_addresses;	/* a program may, in the bits that no address uses */
 	/* Where a signal trampoline finds the interrupted registers, and after them the IP. */
 	uint16_t signal_offset; /* from the stack pointer */
 	struct register_list signal_order;
@@ -179,6 +179,10 @@ struct arch {
 	/* Whether that was seen on this kind of CPU. `cpu_id` is "vendor,family,model". */
 	bool (*has_usual_skid)(const char *cpu_id);
 
+	bool watchpoint_traps_first; /* before its access, and not after */
+
+	/* Whether the tables are understood by which the kernel rewrites its own code. */
+	bool has_known_kernel;
 	/* Makes a direct call or jump to one of the kernel's thunks what it stands for. */
 	void (*see_through_thunk)(struct instruction *instruction, const char *callee);
 };
@@ -192,6 +196,11 @@ const struct arch *arch_of_host(void);
 static inline size_t arch_word_size(const struct arch *arch)
 {
 	return arch->is_32_bit ? 4 : 8;
+}
+
+static inline bool arch_has_link_register(const struct arch *arch)
+{
+	return arch->register_count && !arch->pushed_by_call;
 }
 
 static inline const struct convention *arch_convention(const struct arch *arch, bool is_go)

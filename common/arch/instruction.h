@@ -133,12 +133,6 @@ static inline bool is_kernel_address(uint64_t address)
 	return address >> 63;
 }
 
-/* Not a small number, nor one with high bits that no user or kernel address has. */
-static inline bool is_plausible_address(uint64_t value)
-{
-	return MIN(value, -value) >= BIT(12) && MIN(value, -value) < BIT(47);
-}
-
 static inline uint64_t instruction_end(const struct instruction *instruction)
 {
 	return instruction->address + instruction->length;

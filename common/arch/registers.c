@@ -7,6 +7,7 @@ void registers_read(const struct perf_registers *perf, const void *words, uint64
 {
 	ret->known = 0;
 	ret->flags_known = false;
+	ret->has_wide_addresses = perf->has_wide_addresses;
 	ret->ip = 0;
 	mask = words ? mask & (BIT(perf->count) - 1) : 0;
 	for (size_t word = 0; mask; mask &= mask - 1, word++) {

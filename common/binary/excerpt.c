@@ -13,12 +13,13 @@ void excerpt_free(struct excerpt *excerpt)
 	vector_free(&excerpt->lines);
 }
 
-struct binary *excerpt_binary(enum binary_kind kind, const struct excerpt_subject *subject)
+struct binary *excerpt_binary(const struct arch *arch, enum binary_kind kind,
+			      const struct excerpt_subject *subject)
 {
 	const Elf64_Ehdr header = {
 		.e_ident = { ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
 		.e_type = ET_EXEC,
-		.e_machine = arch_named(NULL)->elf_machine, /* an excerpt doesn't say */
+		.e_machine = arch->elf_machine,
 		.e_version = EV_CURRENT,
 		.e_ehsize = sizeof(header),
 	};

@@ -64,7 +64,8 @@ struct excerpt {
 
 void excerpt_free(struct excerpt *excerpt);
 /* A binary that has nothing yet. Its code, like a file's, is read with binary_read_code(). */
-struct binary *excerpt_binary(enum binary_kind kind, const struct excerpt_subject *subject);
+struct binary *excerpt_binary(const struct arch *arch, enum binary_kind kind,
+			      const struct excerpt_subject *subject);
 void excerpt_add_to(struct binary *binary, const struct excerpt *excerpt);
 /* Call after adding, before anything is looked up. Its symbols may move. */
 void excerpt_finish_binary(struct binary *binary);

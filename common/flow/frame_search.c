@@ -85,14 +85,20 @@ static bool take_return(struct search *search, const struct frame_state *state)
 {
 	const struct arch *arch = search->arch;
 	struct frame_value top = state->registers[arch->stack_pointer], frame = top;
-	struct frame_value target = frame_state_load(state, top);
+	bool pops = arch->pushed_by_call;
+	struct frame_value target =
+		pops ? frame_state_load(state, top) : state->registers[arch->return_column];
+	struct saved_register return_address = saved_as_value(target, OPERAND_NONE);
 
-	if (top.kind != VALUE_SUM || target.kind != VALUE_LOADED || target.offset != top.offset ||
-	    top.offset < 0 || __builtin_add_overflow(top.offset, WORD, &frame.offset) ||
+	if (top.kind != VALUE_SUM || top.offset < 0 || return_address.kind == SAVED_LOST ||
+	    (pops && (target.kind != VALUE_LOADED || target.offset != top.offset)) ||
+	    __builtin_add_overflow(top.offset, arch->pushed_by_call, &frame.offset) ||
 	    !is_aligned(search, state->at_call, frame))
 		return false;
 	search->rule = frame_rule_of_stub(arch, top.offset);
 	search->rule.base = top.base;
+	if (!pops)
+		search->rule.return_address = return_address;
 	for (int i = 0; i < arch->preserved.count; i++)
 		search->rule.preserved[i] = saved_as_value(state->registers[arch->preserved.at[i]],
 							   arch->preserved.at[i]);
@@ -109,7 +115,8 @@ static struct saved_register saved_since_entry(const struct arch *arch,
 		    state->slots[i].address.offset < 0 &&
 		    state->slots[i].address.offset > INT32_MIN + WORD &&
 		    frame_values_equal(state->slots[i].value, frame_value_of(reg)))
-			return (struct saved_register){ state->slots[i].address.offset - WORD,
+			return (struct saved_register){ state->slots[i].address.offset -
+								arch->pushed_by_call,
 							SAVED_AT_FRAME, 0 };
 	return (struct saved_register){ .kind = SAVED_LOST };
 }
@@ -122,11 +129,27 @@ static bool is_below_entry(const struct arch *arch, struct frame_value value)
 
 static bool has_usual_frame(const struct arch *arch, const struct frame_state *state)
 {
-	struct frame_value link = { -WORD, arch->stack_pointer, VALUE_SUM };
+	struct frame_value link = state->registers[arch->frame_pointer], next = link;
 
-	return frame_values_equal(state->registers[arch->frame_pointer], link) &&
-	       frame_values_equal(frame_state_load(state, link),
-				  frame_value_of(arch->frame_pointer));
+	if (!is_below_entry(arch, link) ||
+	    !frame_values_equal(frame_state_load(state, link), frame_value_of(arch->frame_pointer)))
+		return false;
+	next.offset += WORD;
+	return arch->pushed_by_call ? !next.offset
+				    : frame_values_equal(frame_state_load(state, next),
+							 frame_value_of(arch->return_column));
+}
+
+/* SAVED_UNCHANGED if it is only where the call put it. */
+static struct saved_register return_address_since_entry(const struct arch *arch,
+							const struct frame_state *state)
+{
+	if (arch->pushed_by_call)
+		return (struct saved_register){ .kind = SAVED_UNCHANGED };
+	if (has_usual_frame(arch, state))
+		return (struct saved_register){ state->registers[arch->frame_pointer].offset + WORD,
+						SAVED_AT_FRAME, 0 };
+	return saved_since_entry(arch, state, arch->return_column);
 }
 
 /* `state` began at the entry, and is now at the address. */
@@ -139,17 +162,22 @@ static bool take_goal(struct search *search, const struct frame_state *state)
 			       : fp;
 
 	/* The ABI has a thread's first function clear the frame pointer, and not save it. */
-	if (state->registers[fp].kind == VALUE_ZERO &&
+	if (frame_values_equal(state->registers[fp],
+			       (struct frame_value){ .kind = VALUE_NUMBER }) &&
 	    saved_since_entry(arch, state, fp).kind == SAVED_LOST) {
 		search->rule.kind = FRAME_OUTERMOST;
 		return true;
 	}
-	if (!is_below_entry(arch, state->registers[base]) ||
+	struct saved_register return_address = return_address_since_entry(arch, state);
+
+	if (!is_below_entry(arch, state->registers[base]) || return_address.kind == SAVED_LOST ||
 	    !is_aligned(search, search->goal_is_return ? state->registers[sp] : state->at_call,
-			(struct frame_value){ WORD, sp, VALUE_SUM }))
+			(struct frame_value){ arch->pushed_by_call, sp, VALUE_SUM }))
 		return false;
 	search->rule = frame_rule_of_stub(arch, -state->registers[base].offset);
 	search->rule.base = base;
+	if (return_address.kind != SAVED_UNCHANGED)
+		search->rule.return_address = return_address;
 	for (int i = 0; i < arch->preserved.count; i++)
 		search->rule.preserved[i] = saved_since_entry(arch, state, arch->preserved.at[i]);
 	return true;
@@ -168,6 +196,14 @@ static bool is_tail_call(const struct instruction *at)
 	return at->flow == FLOW_INDIRECT_JUMP && at->memory.form == ADDRESS_IN_BINARY;
 }
 
+/* Where all indirect jumps go through a register, only the lack of a frame tells. */
+static bool may_be_tail_call(const struct arch *arch, const struct frame_state *state)
+{
+	return arch_has_link_register(arch) &&
+	       frame_values_equal(state->registers[arch->stack_pointer],
+				  frame_value_of(arch->stack_pointer));
+}
+
 /* Follows one path, and leaves its branches waiting. True if it gave the rule. */
 static bool follow(struct search *search, struct path *path, bool follows_call)
 {
@@ -182,7 +218,7 @@ static bool follow(struct search *search, struct path *path, bool follows_call)
 			return false;
 		if (at.flow == FLOW_RETURN || is_tail_call(&at))
 			return !search->goal && take_return(search, &path->state);
-		if (at.flow == FLOW_INDIRECT_JUMP)
+		if (at.flow == FLOW_INDIRECT_JUMP && !may_be_tail_call(search->arch, &path->state))
 			search->at_switch = *path;
 		if (at.flow == FLOW_INDIRECT_JUMP || at.flow == FLOW_STOP)
 			return false;
@@ -210,6 +246,9 @@ static bool explore(struct search *search, uint64_t start, bool follows_call)
 	frame_state_init(&path.state);
 	if (follows_call)
 		path.state.at_call = frame_value_of(search->arch->stack_pointer);
+	/* The call has overwritten it. */
+	if (search->goal_is_return && !search->goal && arch_has_link_register(search->arch))
+		path.state.registers[search->arch->return_column].kind = VALUE_UNKNOWN;
 	key_table_clear(&search->seen);
 	search->waiting.count = search->at_switch.address = search->after_prologue.address = 0;
 	while (!follow(search, &path, follows_call)) {
@@ -294,8 +333,7 @@ static struct frame_rule find_rule(struct binary *binary, uint64_t ip, bool is_r
 {
 	struct search search = { binary, binary_arch(binary), .goal_is_return = is_return };
 
-	if (!binary->file || !search.arch->decode || !search.arch->pushed_by_call ||
-	    !elf_file_segment_at(binary->file, ip))
+	if (!binary->file || !search.arch->decode || !elf_file_segment_at(binary->file, ip))
 		return search.rule;
 	const struct symbol *function = binary_function_at(binary, ip - is_return);
 

@@ -60,12 +60,25 @@ static struct frame_value address_of(const struct frame_state *state, const stru
 	return plus(state->registers[place->base], place->displacement);
 }
 
+/* The size of a large frame may not fit in an instruction, and is put in a register first. */
+static struct frame_value number_in(const struct frame_state *state, const struct effect *effect,
+				    uint8_t operand)
+{
+	if (is_register(operand))
+		return state->registers[operand];
+	if (operand == OPERAND_NONE)
+		return (struct frame_value){ .kind = VALUE_NUMBER };
+	if (operand != OPERAND_IMMEDIATE || effect->immediate != (int32_t)effect->immediate ||
+	    (effect->width != WORD && effect->immediate < 0))
+		return unknown;
+	return (struct frame_value){ .offset = effect->immediate, .kind = VALUE_NUMBER };
+}
+
 static struct frame_value result_of(const struct frame_state *state, const struct effects *effects,
 				    const struct effect *effect)
 {
-	if (effect->kind == EFFECT_COPY &&
-	    (effect->a == OPERAND_NONE || (effect->a == OPERAND_IMMEDIATE && !effect->immediate)))
-		return (struct frame_value){ .kind = VALUE_ZERO };
+	if (effect->kind == EFFECT_COPY && !is_register(effect->a) && !is_memory(effect->a))
+		return number_in(state, effect, effect->a);
 	if (effect->width != WORD)
 		return unknown;
 	if (effect->kind == EFFECT_ADDRESS)
@@ -74,10 +87,13 @@ static struct frame_value result_of(const struct frame_state *state, const struc
 		return frame_state_load(state, address_of(state, effects, effect->a));
 	if (effect->kind == EFFECT_COPY && is_register(effect->a))
 		return state->registers[effect->a];
-	if (effect->kind == EFFECT_SUM && is_register(effect->a) &&
-	    effect->b == OPERAND_IMMEDIATE && effect->immediate == (int32_t)effect->immediate)
-		return plus(state->registers[effect->a], effect->factor * effect->immediate);
-	return unknown;
+	if (effect->kind != EFFECT_SUM || !is_register(effect->a))
+		return unknown;
+	struct frame_value addend = number_in(state, effect, effect->b);
+
+	return addend.kind == VALUE_NUMBER && !effect->b_extension
+		       ? plus(state->registers[effect->a], (int64_t)effect->factor * addend.offset)
+		       : unknown;
 }
 
 static void forget(struct frame_state *state, uint64_t registers)

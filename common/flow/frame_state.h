@@ -16,7 +16,7 @@ struct frame_value {
 	uint8_t base;
 	enum __attribute__((packed)) {
 		VALUE_UNKNOWN,
-		VALUE_ZERO,
+		VALUE_NUMBER, /* offset */
 		VALUE_SUM,    /* base + offset */
 		VALUE_LOADED, /* the word that was at base + offset */
 	} kind;

@@ -65,8 +65,9 @@ static uint64_t next_link(const struct lost_address *plan, struct memory_operand
 	uint64_t address = registers_address(registers, operand);
 	bool is_pointer = plan->lost == operand.base && operand.size == sizeof(uint64_t);
 
-	if (!is_plausible_address(address) || is_kernel_address(address) != is_kernel_address(ip) ||
-	    address % operand.size || (is_pointer && !registers->values[plan->lost]))
+	if (!is_plausible_address(registers, address) ||
+	    is_kernel_address(address) != is_kernel_address(ip) || address % operand.size ||
+	    (is_pointer && !registers->values[plan->lost]))
 		return 0;
 	return address;
 }

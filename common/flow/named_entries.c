@@ -3,22 +3,41 @@
 #include "common/binary/elf_symbols.h"
 #include "common/flow/flow_graph.h"
 
+/*
+ * The address that it puts in a register, or 0. That may take two steps, of which `earlier` has the
+ * first for each register.
+ */
+static uint64_t address_taken(const struct arch *arch, const struct instruction *instruction,
+			      uint64_t earlier[MOST_REGISTERS])
+{
+	struct effects effects;
+
+	if (instruction->flags & INSTRUCTION_MOVES_IMMEDIATE)
+		return instruction->immediate;
+	arch_lift(arch, instruction, &effects);
+	each_effect(effect, &effects) {
+		if (effect->kind == EFFECT_ADDRESS && is_register(effect->to) &&
+		    effects.accesses->place.form == ADDRESS_IN_BINARY)
+			return earlier[effect->to] = effects.accesses->place.displacement;
+		if (effect->kind == EFFECT_SUM && is_register(effect->a) && earlier[effect->a] &&
+		    effect->b == OPERAND_IMMEDIATE)
+			return earlier[effect->a] + effect->factor * effect->immediate;
+	}
+	return 0;
+}
+
 /* A resolver takes the address of each variant. */
 static void add_variants(struct binary *binary, struct address_range resolver, u64_vector *entries)
 {
 	AUTO(flow_graph_destroy_at)
 	struct flow_graph *graph = flow_graph_build(binary, &resolver, 1);
+	uint64_t earlier[MOST_REGISTERS] = { 0 };
 
 	vector_each(instruction, &graph->instructions) {
-		uint64_t address = instruction->memory.displacement;
-
-		if (instruction->flags & INSTRUCTION_MOVES_IMMEDIATE)
-			address = instruction->immediate;
-		else if (instruction->access || instruction->memory.form != ADDRESS_IN_BINARY)
-			continue;
+		uint64_t address = address_taken(graph->arch, instruction, earlier);
 		const struct symbol *variant = binary_function_at(binary, address);
 
-		if (variant && variant->start == address)
+		if (address && variant && variant->start == address)
 			vector_push(entries, address);
 	}
 }

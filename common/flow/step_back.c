@@ -264,7 +264,7 @@ uint64_t verdict_address(struct verdict verdict, enum access access,
 
 	/* If control came another way after all, the registers may hold any of the program's data.
 	 */
-	return verdict.is_only_likely && !is_plausible_address(address) ? 0 : address;
+	return verdict.is_only_likely && !is_plausible_address(registers, address) ? 0 : address;
 }
 
 uint64_t verdict_stand_in(struct verdict verdict, const struct registers *registers, uint64_t bias)

@@ -22,7 +22,7 @@ static struct module *module_of(struct resolver *resolver, struct process *proce
 	AUTO_FREE char *name = must_format(JIT_PREFIX "%u]", process->pid);
 	/* The id tells apart the programs that had this pid. */
 	AUTO_FREE char *id = must_format("%u.%u", process->generation, process->execs);
-	struct jit *jit = jit_create(map_of(source, process->pid, time),
+	struct jit *jit = jit_create(resolver->arch, map_of(source, process->pid, time),
 				     source->open_memory ? source->open_memory(process->pid) : -1);
 
 	jit->space.is_hindsight = !source->open_memory;
@@ -30,7 +30,7 @@ static struct module *module_of(struct resolver *resolver, struct process *proce
 	process->jit = module_store_add(&resolver->modules,
 					binary_create(BINARY_ANONYMOUS, name, id, NULL));
 	process->jit->jit = jit;
-	process->jit->is_hotspot = hotspot_is_in(&process->space);
+	process->jit->is_hotspot = resolver->arch->pushed_by_call && hotspot_is_in(&process->space);
 	return process->jit;
 }
 

@@ -46,7 +46,9 @@ static enum skid skid_of(const struct resolving *r)
 			return r->resolver->timer_skid;
 		return is_page_fault(attr) ? SKID_NONE : SKID_UNKNOWN;
 	case PERF_TYPE_BREAKPOINT:
-		return attr->bp_type == HW_BREAKPOINT_X ? SKID_NONE : SKID_ONE_INSTRUCTION;
+		return attr->bp_type == HW_BREAKPOINT_X || r->resolver->arch->watchpoint_traps_first
+			       ? SKID_NONE
+			       : SKID_ONE_INSTRUCTION;
 	case PERF_TYPE_TRACEPOINT:
 		return SKID_UNKNOWN;
 	default:

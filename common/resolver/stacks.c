@@ -74,10 +74,14 @@ static struct return_chain chain_from(const struct raw_sample *raw, size_t marke
 
 static bool follow_frame_pointers(struct walk *walk, const struct raw_sample *raw, size_t user)
 {
+	struct registers registers;
+
 	if (user + 1 >= raw->callchain_length || stream_has_lbr_stacks(raw->stream))
 		return follow_callchain(walk, raw, raw->callchain_length);
+	read_user_registers(walk, raw, &registers);
 	return follow_callchain(walk, raw, user) &&
-	       walk_user_chain(walk, word_at(raw->callchain, user + 1), chain_from(raw, user));
+	       walk_user_chain(walk, word_at(raw->callchain, user + 1), &registers,
+			       chain_from(raw, user));
 }
 
 static bool follow_sample(struct walk *walk, const struct raw_sample *raw)
@@ -251,7 +255,9 @@ uint32_t resolver_find_caller(struct resolver *resolver, struct process *process
 {
 	struct place sampled = resolver_locate(resolver, process, MODE_USER, raw->ip);
 	const struct frame_rule *rule = frames_rule(sampled.module, sampled.point, true);
-	struct unwinding state = { .arch = resolver->arch, .stack = raw->user_stack };
+	struct unwinding state = { .arch = resolver->arch,
+				   .signature = walk_signature_bits(resolver->arch, process),
+				   .stack = raw->user_stack };
 	bool is_derived = rule->is_derived;
 
 	registers_read(&state.arch->perf, raw->user_registers, raw->stream->attr.sample_regs_user,

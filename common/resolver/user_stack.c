@@ -74,8 +74,14 @@ static enum unwind_step try_step(struct walk *walk, struct unwinding *state,
 		return step;
 	}
 	state->ran_out |= next.ran_out;
-	/* A wrong slot often holds zero, which would pass for the end of the stack. */
-	return step == UNWIND_ROOT && rule->kind != FRAME_USUAL ? step : UNWIND_STUCK;
+	/*
+	 * A wrong slot often holds zero, which would pass for the end of the stack. But with a link
+	 * register, start-up code may clear that and jump, and then nothing else tells.
+	 */
+	bool may_end = rule->kind != FRAME_USUAL ||
+		       (arch_has_link_register(state->arch) && !rule->guessed_entry);
+
+	return step == UNWIND_ROOT && may_end ? step : UNWIND_STUCK;
 }
 
 /* A guess at a function's start holds if the caller calls just there, or is a thread's first. */
@@ -200,12 +206,27 @@ static bool follow_chain(struct walk *walk, struct frame callee, struct frame fr
 	return true;
 }
 
-bool walk_user_chain(struct walk *walk, uint64_t ip, struct return_chain chain)
+bool walk_user_chain(struct walk *walk, uint64_t ip, const struct registers *registers,
+		     struct return_chain chain)
 {
-	struct frame frame = { 0 };
+	struct frame frame = { 0 }, callee = { 0 };
 
-	return add(walk, ip, true, &frame) &&
-	       follow_chain(walk, (struct frame){ 0 }, frame, chain, 0);
+	if (!add(walk, ip, true, &frame))
+		return false;
+	struct saved_register link = frame.rule.return_address;
+
+	/* The chain starts at the caller's record until the function has made its own. */
+	if (frame.rule.kind == FRAME_USUAL && link.kind == SAVED_IN_REGISTER &&
+	    registers->known & BIT(link.base) &&
+	    frame_rule_saved_link(walk->arch, &frame.rule)->kind == SAVED_UNCHANGED) {
+		callee = frame;
+		if (!add(walk,
+			 registers->values[link.base] &
+				 ~walk_signature_bits(walk->arch, walk->process),
+			 false, &frame))
+			return false;
+	}
+	return follow_chain(walk, callee, frame, chain, 0);
 }
 
 /*
@@ -224,14 +245,24 @@ static bool skip_other_stack(struct walk *walk, struct unwinding *state, struct 
 	return true;
 }
 
-/* Go makes the link for its block copies below the stack pointer, where it is not copied. */
-static void pass_link_below_copy(const struct unwinding *state, const struct frame *left,
-				 uint64_t *head, struct return_chain *chain)
+/*
+ * Go makes the link for its block copies below the stack pointer, where it is not copied. With a
+ * link register, that is where each function has its own.
+ */
+static void pass_link_below_copy(struct unwinding *state, const struct frame *left, uint64_t *head,
+				 struct return_chain *chain)
 {
-	if (*head >= state->stack_start || !left->rule.is_in_go || !left->rule.has_frame_pointer ||
-	    !chain->count || word_at(chain->addresses, 0) != state->registers.ip)
+	const struct arch *arch = state->arch;
+	uint64_t *values = state->registers.values;
+
+	if (*head >= state->stack_start || !left->rule.is_in_go)
 		return;
-	*head = state->registers.values[state->arch->frame_pointer];
+	if (arch_has_link_register(arch))
+		values[arch->frame_pointer] = values[arch->stack_pointer] - arch_word_size(arch);
+	if (!left->rule.has_frame_pointer || !chain->count ||
+	    word_at(chain->addresses, 0) != state->registers.ip)
+		return;
+	*head = values[arch->frame_pointer];
 	chain->addresses = (const uint64_t *)chain->addresses + 1;
 	chain->count--;
 }
@@ -260,7 +291,10 @@ static void note_end(struct walk *walk, const struct unwinding *state)
 bool walk_user_stack(struct walk *walk, const struct registers *registers, struct cursor stack,
 		     struct return_chain chain)
 {
-	struct unwinding state = { walk->arch, *registers, .interrupted = true,
+	struct unwinding state = { walk->arch,
+				   *registers,
+				   .interrupted = true,
+				   .signature = walk_signature_bits(walk->arch, walk->process),
 				   .stack_start = registers->values[walk->arch->stack_pointer],
 				   .stack = stack };
 	uint8_t fp = walk->arch->frame_pointer;

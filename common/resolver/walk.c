@@ -43,6 +43,15 @@ bool walk_add(struct walk *walk, struct place place)
 	return true;
 }
 
+/* The width of addresses is the kernel's choice. It puts the vDSO near the top. */
+uint64_t walk_signature_bits(const struct arch *arch, const struct process *process)
+{
+	if (!arch->signs_return_addresses || !process->space.mappings.count)
+		return 0;
+	return ~(UINT64_MAX >>
+		 __builtin_clzll((vector_last(&process->space.mappings).end - 1) | 1));
+}
+
 void walk_shorten(struct walk *walk, size_t depth)
 {
 	if (walk->addresses)

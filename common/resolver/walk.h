@@ -44,5 +44,8 @@ void walk_shorten(struct walk *walk, size_t depth);
 /* Whether it reached the thread's first function. `chain` may be empty. */
 bool walk_user_stack(struct walk *walk, const struct registers *registers, struct cursor stack,
 		     struct return_chain chain);
-/* The same with no copy, from the address that the thread was stopped at. */
-bool walk_user_chain(struct walk *walk, uint64_t ip, struct return_chain chain);
+/* The same with no copy, from `ip`. Of the registers, only the link register is of use. */
+bool walk_user_chain(struct walk *walk, uint64_t ip, const struct registers *registers,
+		     struct return_chain chain);
+/* For struct unwinding. */
+uint64_t walk_signature_bits(const struct arch *arch, const struct process *process);

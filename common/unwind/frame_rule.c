@@ -5,6 +5,9 @@
 enum {
 	MOST_REMEMBERED = 32,
 	OPERAND_MASK = 0x3f,
+	/* Pointer authentication. A signature is stripped whether or not these announce one. */
+	CFA_NEGATE_RA_STATE_WITH_PC = 0x2c,
+	CFA_NEGATE_RA_STATE = 0x2d,
 };
 
 /* Numbers stay as wide as they were read, until it is known that they matter. */
@@ -24,6 +27,8 @@ struct machine {
 	struct row initial;
 	struct row remembered[MOST_REMEMBERED];
 	size_t remembered_count;
+	uint64_t last_move; /* where the frame address was last defined */
+	size_t moves;	    /* at how many such places, but for the start */
 };
 
 static const struct saved_register lost = { .kind = SAVED_LOST };
@@ -111,6 +116,8 @@ static void define_frame(struct machine *machine, uint8_t operation, struct curs
 	struct row *row = &machine->row;
 	bool is_whole = operation == DW_CFA_def_cfa || operation == DW_CFA_def_cfa_sf;
 
+	machine->moves += machine->location != machine->last_move;
+	machine->last_move = machine->location;
 	if (is_whole)
 		row->expression = cursor_over(NULL, 0);
 	else if (cursor_left(&row->expression))
@@ -127,6 +134,8 @@ static void run_extended(struct machine *machine, uint8_t operation, struct curs
 {
 	switch (operation) {
 	case DW_CFA_nop:
+	case CFA_NEGATE_RA_STATE_WITH_PC:
+	case CFA_NEGATE_RA_STATE:
 		break;
 	case DW_CFA_GNU_args_size:
 		cursor_varint(in);
@@ -227,8 +236,8 @@ static bool run_entry(struct machine *machine, const struct frame_entry *entry, 
 	const struct arch *arch = machine->arch;
 
 	machine->common = &entry->common;
-	machine->location = entry->start;
-	machine->remembered_count = 0;
+	machine->location = machine->last_move = entry->start;
+	machine->remembered_count = machine->moves = 0;
 	machine->row = (struct row){ .base = OPERAND_NONE, .expression = cursor_over(NULL, 0) };
 	for (int i = 0; i < arch->preserved.count; i++)
 		machine->row.saved[arch->preserved.at[i]].kind = SAVED_UNCHANGED;
@@ -271,6 +280,15 @@ struct frame_rule frame_rule_from_entry(const struct arch *arch, const struct fr
 	return rule;
 }
 
+bool frame_entry_may_lag(const struct arch *arch, const struct frame_entry *entry)
+{
+	struct machine machine;
+
+	machine.arch = arch;
+	return arch_has_link_register(arch) && run_entry(&machine, entry, entry->end - 1) &&
+	       machine.moves == 1;
+}
+
 struct frame_rule frame_rule_of_stub(const struct arch *arch, int pushed)
 {
 	struct frame_rule rule = { .kind = FRAME_USUAL,
@@ -294,6 +312,16 @@ struct saved_register *frame_rule_saved_link(const struct arch *arch, struct fra
 	return &rule->preserved[i];
 }
 
+bool frame_rule_saves_record(const struct arch *arch, struct frame_rule rule)
+{
+	const struct saved_register *link = frame_rule_saved_link(arch, &rule);
+
+	return rule.kind == FRAME_USUAL &&
+	       (link->kind == SAVED_AT_FRAME || link->kind == SAVED_AT_REGISTER) &&
+	       rule.return_address.kind == link->kind && rule.return_address.base == link->base &&
+	       (int64_t)rule.return_address.offset - link->offset == (int64_t)arch_word_size(arch);
+}
+
 bool frame_rule_is_linked(const struct arch *arch, struct frame_rule rule)
 {
 	const struct saved_register *link = frame_rule_saved_link(arch, &rule);
@@ -303,5 +331,10 @@ bool frame_rule_is_linked(const struct arch *arch, struct frame_rule rule)
 	/* To realign its stack, gcc makes the link beside a copy of the return address. */
 	if (rule.indirect)
 		return link->kind == SAVED_AT_REGISTER && link->base == rule.base && !link->offset;
-	return rule.offset == 2 * arch->pushed_by_call;
+	if (!arch_has_link_register(arch))
+		return rule.offset == 2 * arch->pushed_by_call;
+	/* The record may lie anywhere in the frame. */
+	return frame_rule_saves_record(arch, rule) &&
+	       (link->kind == SAVED_AT_FRAME ? (int64_t)link->offset + rule.offset == 0
+					     : link->base == rule.base && !link->offset);
 }

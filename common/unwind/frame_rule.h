@@ -39,6 +39,7 @@ struct frame_rule {
 	bool indirect;		/* ...or else the word there, plus `addend` */
 	bool is_in_go;		/* which never uses the frame pointer for anything else */
 	bool is_derived;	/* from the code, so that its result needs checking */
+	bool may_lag;		/* see frame_entry_may_lag() */
 	bool has_frame_pointer; /* which leads to its caller's, whatever `base` is */
 	bool hides_one_caller;	/* the frame pointer is still its caller's own */
 	bool has_extra_link;	/* before the true one, with no return address beside it */
@@ -58,9 +59,16 @@ static inline bool frame_rule_is_root(const struct frame_rule *rule)
 /* Runs the entry's instructions up to `address`. FRAME_UNKNOWN if they are malformed. */
 struct frame_rule frame_rule_from_entry(const struct arch *arch, const struct frame_entry *entry,
 					uint64_t address);
+/*
+ * Whether it may be right only at calls. For arm64, clang 14 describes a whole
+ * prologue at its end, and no epilogue.
+ */
+bool frame_entry_may_lag(const struct arch *arch, const struct frame_entry *entry);
 /* For code that has saved nothing, and pushed so many bytes since it was called. */
 struct frame_rule frame_rule_of_stub(const struct arch *arch, int pushed);
 /* Where the caller's frame pointer is. */
 struct saved_register *frame_rule_saved_link(const struct arch *arch, struct frame_rule *rule);
-/* Whether the rule shows that the frame pointer points to that, with the return address next. */
+/* Whether that is in memory with the return address next, which makes a frame record. */
+bool frame_rule_saves_record(const struct arch *arch, struct frame_rule rule);
+/* Whether the rule shows that the frame pointer points to the record. */
 bool frame_rule_is_linked(const struct arch *arch, struct frame_rule rule);

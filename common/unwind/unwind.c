@@ -46,6 +46,29 @@ static bool recover(struct unwinding *state, struct saved_register saved, uint8_
 	       read_register(registers, reg, ret);
 }
 
+static bool find_frame_by_record(const struct unwinding *state, struct frame_rule rule,
+				 uint64_t *ret)
+{
+	const struct saved_register *link = frame_rule_saved_link(state->arch, &rule);
+
+	if (!rule.has_frame_pointer || link->kind != SAVED_AT_FRAME ||
+	    !read_register(&state->registers, state->arch->frame_pointer, ret))
+		return false;
+	*ret -= link->offset;
+	return true;
+}
+
+static bool find_frame(struct unwinding *state, const struct frame_rule *rule, uint64_t *ret)
+{
+	if (!read_register(&state->registers, rule->base, ret))
+		return find_frame_by_record(state, *rule, ret);
+	*ret += rule->offset;
+	if (rule->indirect && !read_word(state, *ret, ret))
+		return false;
+	*ret += rule->addend;
+	return true;
+}
+
 static enum unwind_step step_by_rule(struct unwinding *state, const struct frame_rule *rule)
 {
 	struct registers *registers = &state->registers;
@@ -53,12 +76,8 @@ static enum unwind_step step_by_rule(struct unwinding *state, const struct frame
 	uint8_t sp = state->arch->stack_pointer;
 	uint64_t frame, ip, values[MOST_PRESERVED] = { 0 }, known = BIT(sp);
 
-	if (!read_register(registers, rule->base, &frame))
+	if (!find_frame(state, rule, &frame))
 		return UNWIND_STUCK;
-	frame += rule->offset;
-	if (rule->indirect && !read_word(state, frame, &frame))
-		return UNWIND_STUCK;
-	frame += rule->addend;
 	/* Only a function whose return address is in a register can have a frame of no size. */
 	if (frame + (rule->return_address.kind == SAVED_IN_REGISTER) <= registers->values[sp] ||
 	    !recover(state, rule->return_address, OPERAND_NONE, frame, &ip))
@@ -70,8 +89,8 @@ static enum unwind_step step_by_rule(struct unwinding *state, const struct frame
 		registers->values[preserved->at[i]] = values[i];
 	registers->values[sp] = frame;
 	registers->known = known;
-	registers->ip = ip;
-	return ip ? UNWIND_CALLER : UNWIND_ROOT;
+	registers->ip = ip & ~state->signature;
+	return registers->ip ? UNWIND_CALLER : UNWIND_ROOT;
 }
 
 static enum unwind_step step_over_signal(struct unwinding *state)
@@ -80,7 +99,7 @@ static enum unwind_step step_over_signal(struct unwinding *state)
 	struct registers *registers = &state->registers;
 	uint64_t saved = registers->values[arch->stack_pointer] + arch->signal_offset;
 
-	if (!arch->signal_order.count)
+	if (!arch->signal_order.count || !(registers->known & BIT(arch->stack_pointer)))
 		return UNWIND_STUCK;
 	for (size_t i = 0; i < arch->signal_order.count; i++, saved += 8)
 		if (!read_word(state, saved, &registers->values[arch->signal_order.at[i]]))
@@ -105,7 +124,8 @@ static enum unwind_step step_by_frame_pointer(struct unwinding *state)
 	    !read_word(state, frame, &registers->values[fp]))
 		return UNWIND_STUCK;
 	registers->values[sp] = frame + 2 * word;
-	registers->known = BIT(sp) | BIT(fp);
+	registers->known = BIT(fp) | (arch_has_link_register(state->arch) ? 0 : BIT(sp));
+	registers->ip &= ~state->signature;
 	return UNWIND_CALLER;
 }
 

@@ -38,8 +38,6 @@ static struct error *open_core(struct live_kernel *kernel, uint64_t text)
 	/* Containers cover it with an empty file. */
 	if (!core || !elf_file_read(core, text, &first_bytes, sizeof(first_bytes)) || !first_bytes)
 		return error_new("/proc/kcore does not show the kernel's code");
-	if (!core->arch->decode)
-		return error_new("this is not an x86-64 machine");
 	kernel->core = TAKE(core);
 	kernel->code_path = must_strdup("/proc/kcore");
 	return NULL;
@@ -57,6 +55,8 @@ struct error *live_kernel_find_code(struct live_kernel *kernel, const char *vmli
 	AUTO(elf_file_destroy_at) struct elf_file *file = NULL;
 	struct utsname own = { 0 };
 
+	if (!kernel->arch->has_known_kernel)
+		return error_new(UNKNOWN_KERNEL_REASON);
 	if (vmlinux)
 		TRY(vmlinux_open(vmlinux, &file));
 	if (file && !elf_file_has_identity(file, build_id))

@@ -7,9 +7,10 @@
 #include "common/base/error.h"
 #include "common/resolver/module_store.h"
 
-/* Zero it but for `root`. It must outlive the binaries that it gives. */
+/* Zero it but for `root` and `arch`. It must outlive the binaries that it gives. */
 struct live_kernel {
 	const char *root; /* stands before /sys and /proc: "" on a real machine */
+	const struct arch *arch;
 	struct elf_file *core;
 	struct elf_file *vmlinux; /* until the kernel's binary takes it */
 	char *code_path;	  /* of either; NULL if there is no code */

@@ -139,8 +139,8 @@ static void ask_for_addresses(const struct attribute_inputs *inputs,
 	if (planned->encoding.source == SOURCE_TIMER) {
 		attr->sample_regs_user = wanted ? arch_of_host()->perf.for_addresses
 						: arch_of_host()->perf.for_blame;
-		if (inputs->request->has_kernel_code && !attr->exclude_kernel &&
-		    machine_gives_kernel_registers(inputs->machine)) {
+		if (attr->sample_regs_user && inputs->request->has_kernel_code &&
+		    !attr->exclude_kernel && machine_gives_kernel_registers(inputs->machine)) {
 			attr->sample_type |= PERF_SAMPLE_REGS_INTR;
 			attr->sample_regs_intr = attr->sample_regs_user;
 		}
@@ -204,7 +204,9 @@ static void ask_for_caller(const struct planned_stream *planned, struct stream *
 		return;
 	for (uint8_t bit = 0; bit < arch->perf.count; bit++)
 		if (arch->perf.meanings[bit] == arch->stack_pointer ||
-		    arch->perf.meanings[bit] == arch->frame_pointer)
+		    arch->perf.meanings[bit] == arch->frame_pointer ||
+		    (arch_has_link_register(arch) &&
+		     arch->perf.meanings[bit] == arch->return_column))
 			attr->sample_regs_user |= BIT(bit);
 	attr->sample_type |= PERF_SAMPLE_STACK_USER;
 	attr->sample_stack_user = TOP_OF_STACK;
@@ -217,7 +219,8 @@ static void ask_for_matching_registers(const struct machine *machine, struct str
 	struct perf_event_attr *attr = &stream->attr;
 
 	/* Any register will do to have PEBS put its own in place of all the interrupt's. */
-	if (!stream->is_ibs && machine_gives_kernel_registers(machine)) {
+	if (!stream->is_ibs && arch_of_host()->perf.for_blame &&
+	    machine_gives_kernel_registers(machine)) {
 		attr->sample_type |= PERF_SAMPLE_REGS_INTR;
 		attr->sample_regs_intr = arch_of_host()->perf.for_blame;
 	}
@@ -315,12 +318,13 @@ struct stream attributes_for_waits(const struct attribute_inputs *inputs, uint32
 	attr.exclude_kernel = attr.exclude_hv = !inputs->machine->samples_kernel;
 	attr.exclude_idle = attr.exclude_callchain_kernel = 1;
 	attr.sample_regs_user = arch_of_host()->perf.for_blame;
-	attr.sample_type |=
-		PERF_SAMPLE_CALLCHAIN | (attr.sample_regs_user ? PERF_SAMPLE_REGS_USER : 0);
+	attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 	attr.sample_max_stack = inputs->request->call_graph == CALL_GRAPH_NONE;
 	struct stream stream = stream_of(attr, ROUTE_WAITS, first_event);
 
 	ask_for_stacks(inputs, &stream);
+	if (stream.attr.sample_regs_user)
+		stream.attr.sample_type |= PERF_SAMPLE_REGS_USER;
 	return stream;
 }
 

@@ -82,7 +82,7 @@ struct error *memory_encode(const struct pmus *pmus, enum event_source source,
 		encoding.config.words[0] = PERF_COUNT_SW_CPU_CLOCK;
 	} else {
 		return error_new(
-			"memory samples need an x86-64 machine\n"
+			"memory samples need an x86-64 or arm64 machine\n"
 			"use -e cpu-clock, which gives functions and lines, but no members");
 	}
 	vector_push(encodings, encoding);

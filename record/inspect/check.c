@@ -74,11 +74,12 @@ static struct error *check_kernel_symbols(const struct machine *machine, char **
 
 static struct error *check_kernel_code(const struct machine *machine, char **answer)
 {
-	AUTO(live_kernel_free) struct live_kernel kernel = { .root = machine->kernel->root };
+	AUTO(live_kernel_free)
+	struct live_kernel kernel = { .root = machine->kernel->root, .arch = arch_of_host() };
 	struct error *lack = live_kernel_find_code(&kernel, NULL);
 
 	if (lack)
-		return error_hint(lack, "until then, the timer's kernel samples go to 'other'");
+		return error_hint(lack, "without it, the timer's kernel samples go to 'other'");
 	*answer = must_format(
 		"yes, from %s%s", kernel.code_path,
 		machine_gives_kernel_registers(machine)

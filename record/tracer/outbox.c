@@ -109,7 +109,8 @@ void outbox_add_sample(struct outbox *outbox, const struct traced_sample *sample
 		add_word(outbox, sample->period);
 		if (stream->sample_type & PERF_SAMPLE_CALLCHAIN)
 			add_word(outbox, 0);
-		add_user_state(outbox, stream, sample);
+		if (stream->sample_type & PERF_SAMPLE_REGS_USER)
+			add_user_state(outbox, stream, sample);
 		if (stream->sample_type & PERF_SAMPLE_CGROUP)
 			add_word(outbox, 0);
 		send_record(outbox, PERF_RECORD_SAMPLE, 0);

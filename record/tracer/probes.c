@@ -10,6 +10,8 @@ enum {
 	/* The fields of stat, as proc(5) numbers them. */
 	STATE = 3,
 	FLAGS = 9,
+	MINOR_FAULTS = 10,
+	MAJOR_FAULTS = 12,
 	USER_TICKS = 14,
 	KERNEL_TICKS = 15,
 	MAPPED_BYTES = 23,
@@ -96,6 +98,8 @@ bool probe_read_state(struct probe *probe, struct thread_state *ret)
 		.image_kind = image_kind_of(code_start, stack_start),
 		.image = hash_mix(hash_mix(code_start, 0), stack_start) | 1,
 		.mapped_bytes = proc_stat_number(text, MAPPED_BYTES),
+		.faults =
+			proc_stat_number(text, MINOR_FAULTS) + proc_stat_number(text, MAJOR_FAULTS),
 		.user_time = stat_time(text, USER_TICKS),
 	};
 	/* With no randomised addresses, two programs may differ only in where their code ends. */

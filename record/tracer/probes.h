@@ -31,6 +31,7 @@ struct thread_state {
 	enum image_kind image_kind;
 	uint64_t image; /* changes at an exec */
 	uint64_t mapped_bytes;
+	uint64_t faults;    /* page faults so far */
 	uint64_t user_time; /* estimated from the scheduler's ticks, and cut to 10 ms */
 };
 

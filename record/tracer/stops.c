@@ -158,14 +158,14 @@ static void read_sample(struct stops *stops, struct member *member, const struct
 {
 	struct outbox *outbox = stops->family->outbox;
 	struct relative *process = member->process;
-	int64_t call = tracee_call(tracee).number;
+	int64_t call = tracee->call.number;
 	uint64_t ran = count_time(member, outbox->link);
-	bool restarts = tracee_restarts(tracee) || tracee_result(tracee) == -EINTR;
+	bool restarts = tracee_restarts(tracee) || tracee->result == -EINTR;
 
 	member->unsampled += ran;
 	member->calls = member->calls << 1 | (call >= 0);
 	allow_for_restarts(stops, member, restarts && ran >= outbox->link->period / 2 ? call : -1);
-	if (call >= 0 || tracee_has_faulted(tracee)) {
+	if (call >= 0 || tracee_has_faulted(tracee, &member->probe, &member->state)) {
 		drop_kernel_time(member, outbox->link);
 		return;
 	}
@@ -232,14 +232,15 @@ static void resume(struct member *member, struct stop stop)
 /*
  * Most calls restart after a stop, but epoll_wait() and a few more fail with EINTR. With this
  * result they do only if a handler runs. close() has done its work by then, and must not restart.
+ * A kernel that has forgotten the call is past looking at its result.
  */
 static void mend_call(struct member *member, struct stop stop, const struct tracee *tracee)
 {
-	int64_t call = tracee_call(tracee).number;
+	int64_t call = tracee->call.number;
 
-	if (call < 0 || is_real_interruption(stop))
+	if (call < 0 || call == SYS_close || is_real_interruption(stop))
 		return;
-	if (tracee_result(tracee) == -EINTR && call != SYS_close)
+	if (tracee->result == -EINTR && !tracee->places->call_made_set)
 		tracee_set_result(*tracee, -ERESTARTNOHAND);
 	else if (member)
 		member->transfer = transfer_begin(tracee);

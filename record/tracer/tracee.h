@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/arch/arch.h"
+#include "record/tracer/probes.h"
 
 /* What a system call returns, within the kernel, to be made again. */
 enum {
@@ -10,15 +11,17 @@ enum {
 	ERESTART_RESTARTBLOCK = 516,
 };
 
+struct system_call {
+	int64_t number; /* negative if there is none */
+	uint64_t arguments[CALL_ARGUMENTS];
+};
+
 struct tracee {
 	uint32_t tid;
 	const struct traced_registers *places;
 	uint64_t registers[MOST_TRACED_WORDS];
-};
-
-struct system_call {
-	int64_t number; /* negative if there is none */
-	uint64_t arguments[CALL_ARGUMENTS];
+	struct system_call call; /* that it is returning from */
+	int64_t result;
 };
 
 /* False if it has been killed meanwhile, or is not of prec's own architecture. */
@@ -36,13 +39,16 @@ static inline uint64_t tracee_stack_pointer(const struct tracee *tracee)
 	return tracee->registers[tracee->places->stack_pointer];
 }
 
-/* The one that it is returning from, and what that returns. */
-struct system_call tracee_call(const struct tracee *tracee);
-int64_t tracee_result(const struct tracee *tracee);
-/* Whether the kernel will make that call again. */
+/*
+ * Where the kernel forgets a call before a stop, the result has overwritten the first argument.
+ * Puts that back in `call`. False if it can't be had for sure. Not for a system call's own stops.
+ */
+bool tracee_recall_call(struct tracee *tracee);
+/* Whether the kernel will make its call again. */
 bool tracee_restarts(const struct tracee *tracee);
-/* Whether it is returning from a page fault, to try the instruction again. */
-bool tracee_has_faulted(const struct tracee *tracee);
+/* Whether it is returning from a page fault. `probe` gave `before` just before the stop. */
+bool tracee_has_faulted(const struct tracee *tracee, struct probe *probe,
+			const struct thread_state *before);
 
 /* These give the thread the registers of `tracee`, but for what they name. */
 void tracee_set_result(struct tracee tracee, int64_t result);

@@ -65,8 +65,8 @@ static const struct kind {
 };
 
 struct transfer {
-	const struct kind *kind;
-	struct tracee first; /* as the program's own call left it */
+	const struct kind *kind; /* NULL if the call is only to be made again */
+	struct tracee first;	 /* as the program's own call left it */
 	size_t done;
 	bool is_in_call;
 	size_t buffer_count;
@@ -163,7 +163,7 @@ static bool find_next_call(const struct transfer *transfer, struct system_call *
 {
 	const struct kind *kind = transfer->kind;
 	const struct iovec *buffer = transfer->buffers, *end = buffer + transfer->buffer_count;
-	struct system_call first = tracee_call(&transfer->first);
+	struct system_call first = transfer->first.call;
 	size_t skipped = transfer->done;
 
 	for (; buffer < end && skipped >= buffer->iov_len; buffer++)
@@ -194,23 +194,35 @@ static void set_up(const struct transfer *transfer, struct system_call call)
 	tracee_set_next_call(*first, tracee_ip(first) - first->places->call_length, call);
 }
 
+static const struct kind *kind_of(int64_t call)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (kinds[i].call == call)
+			return &kinds[i];
+	return NULL;
+}
+
 struct transfer *transfer_begin(const struct tracee *tracee)
 {
-	struct system_call call = tracee_call(tracee), next;
-	const struct kind *kind = kinds;
+	const struct kind *kind = tracee->result > 0 ? kind_of(tracee->call.number) : NULL;
 
-	while (kind < kinds + ARRAY_SIZE(kinds) && kind->call != call.number)
-		kind++;
-	if (kind == kinds + ARRAY_SIZE(kinds) || tracee_result(tracee) <= 0)
+	if (!kind && tracee->result != -EINTR)
 		return NULL;
 	AUTO_FREE struct transfer *transfer = NEW(struct transfer);
+	const struct system_call *call = &transfer->first.call;
 
 	transfer->kind = kind;
 	transfer->first = *tracee;
-	transfer->done = tracee_result(tracee);
-	read_buffers(transfer, &call);
-	if (!find_next_call(transfer, &next) || !would_go_on(kind, &call, tracee->tid))
+	transfer->done = tracee->result;
+	if (!tracee_recall_call(&transfer->first))
 		return NULL;
+	struct system_call next = *call;
+
+	if (kind) {
+		read_buffers(transfer, call);
+		if (!find_next_call(transfer, &next) || !would_go_on(kind, call, tracee->tid))
+			return NULL;
+	}
 	set_up(transfer, next);
 	return TAKE(transfer);
 }
@@ -220,10 +232,13 @@ bool transfer_continue(struct transfer *transfer)
 	struct system_call next;
 	struct tracee tracee;
 
+	/* From its entry on, a signal interrupts it in the usual way. */
+	if (!transfer->kind)
+		return false;
 	transfer->is_in_call = !transfer->is_in_call;
 	if (transfer->is_in_call || !tracee_read(transfer->first.tid, &tracee))
 		return true;
-	int64_t result = tracee_result(&tracee);
+	int64_t result = tracee.result;
 	/* If a signal did that, its own stop comes next, and settles whether to go on. */
 	bool was_interrupted = result == -EINTR || tracee_restarts(&tracee);
 

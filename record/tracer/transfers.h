@@ -1,7 +1,8 @@
 /*
  * transfers: finishes a system call that a stop cut short. To the kernel a stop is like a signal,
  * so a blocking write to a pipe returns as much as it has done. Many programs count on never seeing
- * that. The thread is made to move the rest by further calls, and then gets the sum.
+ * that. The thread is made to move the rest by further calls, and then gets the sum. A call
+ * that failed with EINTR, and that the kernel can't be had to restart, is made again.
  */
 #pragma once
 

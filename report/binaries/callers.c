@@ -270,7 +270,7 @@ static const char *ask_for_holder(const struct question *q, uint64_t address,
 	return own->reading.via;
 }
 
-/* False if the instruction makes several accesses of that kind. */
+/* False if the instruction makes several accesses of that kind. A pair counts as its first. */
 static bool find_number(struct question *q, enum access access)
 {
 	struct binary *binary = binary_set_get(q->cache->binaries, q->at.binary);
@@ -283,7 +283,9 @@ static bool find_number(struct question *q, enum access access)
 	arch_lift(binary_arch(binary), &instruction, &effects);
 	for (uint32_t number = 0; number < effects.access_count; number++) {
 		if (access_is_explicit(&effects.accesses[number]) &&
-		    effects.accesses[number].kinds & access) {
+		    effects.accesses[number].kinds & access &&
+		    !(count && effects.accesses[number].place.base ==
+				       effects.accesses[q->number].place.base)) {
 			q->number = number;
 			count++;
 		}

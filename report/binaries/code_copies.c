@@ -24,7 +24,8 @@ void code_copies_free(struct code_copies *copies)
 	vector_free(&copies->all);
 }
 
-static struct code_copy *copy_for(struct code_copies *copies, const struct excerpt_subject *subject)
+static struct code_copy *copy_for(struct code_copies *copies, const struct arch *arch,
+				  const struct excerpt_subject *subject)
 {
 	enum binary_kind kind = strcmp(subject->path, KERNEL_NAME) ? BINARY_MODULE : BINARY_KERNEL;
 
@@ -42,7 +43,8 @@ static struct code_copy *copy_for(struct code_copies *copies, const struct excer
 	if (others == MOST_COPIES_OF_ONE ||
 	    copies->all.count >= (kind == BINARY_ANONYMOUS ? MOST_COPIES / 2 : MOST_COPIES))
 		return NULL;
-	return vector_push(&copies->all, { .id = NO_ID, .binary = excerpt_binary(kind, subject) });
+	return vector_push(&copies->all,
+			   { .id = NO_ID, .binary = excerpt_binary(arch, kind, subject) });
 }
 
 /* In a live stream, an excerpt may be seen before the batch that first names its binary. */
@@ -82,14 +84,17 @@ void code_copies_update(struct code_copies *copies, const struct profile *profil
 	size_t first = copies->excerpts_read;
 
 	for (size_t i = first; i < profile->excerpts.count; i++) {
-		const byte_buffer *payload = &profile->excerpts.at[i];
+		const byte_buffer *payload = &profile->excerpts.at[i].payload;
+		const struct recording *recording =
+			&profile->recordings.at[profile->excerpts.at[i].recording];
+		const struct arch *arch = arch_named(property_find(&recording->properties, "arch"));
 		AUTO(excerpt_free) struct excerpt excerpt = { 0 };
 
 		if (error_discard(excerpt_decode(&codec, payload->at, payload->count, &excerpt)))
 			continue;
-		struct code_copy *copy = copy_for(copies, excerpt.subjects.at);
+		struct code_copy *copy = copy_for(copies, arch, excerpt.subjects.at);
 
-		if (!copy)
+		if (!copy || binary_arch(copy->binary) != arch)
 			continue;
 		excerpt_add_to(copy->binary, &excerpt);
 		jit_lines_add(&copy->lines, &excerpt);

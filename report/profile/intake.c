@@ -121,7 +121,7 @@ static void take_code(struct intake *intake, struct intake_worker *worker, struc
 	if (chunk->type == CHUNK_PACK)
 		vector_push(&intake->profile->packs, chunk->payload);
 	else
-		vector_push(&intake->profile->excerpts, chunk->payload);
+		vector_push(&intake->profile->excerpts, { chunk->payload, intake->recording });
 	pthread_mutex_unlock(&intake->lock);
 	chunk->payload = (byte_buffer){ 0 };
 }

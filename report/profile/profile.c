@@ -33,7 +33,7 @@ void profile_free(struct profile *profile)
 		vector_free(pack);
 	vector_free(&profile->packs);
 	vector_each(excerpt, &profile->excerpts)
-		vector_free(excerpt);
+		vector_free(&excerpt->payload);
 	vector_free(&profile->excerpts);
 	cells_free(&profile->cells);
 	catalog_free(&profile->catalog);

@@ -148,7 +148,10 @@ struct profile {
 	struct miss_support miss_support;
 	VECTOR(struct recording) recordings;
 	VECTOR(byte_buffer) packs; /* the payloads of such chunks */
-	VECTOR(byte_buffer) excerpts;
+	VECTOR(struct recorded_excerpt {
+		byte_buffer payload;
+		uint32_t recording;
+	}) excerpts;
 };
 
 void profile_free(struct profile *profile);

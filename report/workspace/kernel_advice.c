@@ -1,7 +1,7 @@
 #include "report/workspace/kernel_advice.h"
 
 #include "common/base/text.h"
-#include "common/binary/binary.h"
+#include "common/binary/kernel/vmlinux.h"
 
 #define HOW_TO_GET_CODE                                                                            \
 	"Record as root with /proc/kcore, or with the kernel's debug package or --vmlinux."
@@ -14,6 +14,15 @@ static const char *reason_for_none(const struct profile *profile)
 			return property_find(&recording->properties, PROPERTY_NO_KERNEL_CODE)
 				       ?: "neither the recorder nor a vmlinux had it";
 	return NULL;
+}
+
+/* No way of recording would then help. */
+static bool has_unknown_kernels(const struct profile *profile)
+{
+	vector_each(recording, &profile->recordings)
+		if (arch_named(property_find(&recording->properties, "arch"))->has_known_kernel)
+			return false;
+	return true;
 }
 
 static const char *recorded_vmlinux(const struct profile *profile)
@@ -37,6 +46,8 @@ char *kernel_advice_on_code(const struct profile *profile, uint32_t binary)
 	if (!strcmp(name, "[bpf]") || text_starts_with(name, "[__builtin__"))
 		return must_format("%s is made as the kernel runs, and its code is not read.",
 				   name);
+	if (has_unknown_kernels(profile))
+		return must_strdup(UNKNOWN_KERNEL_REASON ".");
 	if (is_module && (reason || vmlinux))
 		return must_format(
 			"the code of %s is only in /proc/kcore. Record as root, on a kernel that has it.",
@@ -91,6 +102,9 @@ char *kernel_advice_on_other(const struct workspace *workspace)
 	if (!reason ||
 	    !has_kernel_samples_in_other(&workspace->profile, workspace->load->tally.details))
 		return NULL;
+	if (has_unknown_kernels(&workspace->profile))
+		return must_strdup("Kernel samples are all in other, as " UNKNOWN_KERNEL_REASON
+				   ".");
 	return must_format(
 		"Kernel samples are all in other, for lack of the kernel's code: %s.\n" HOW_TO_GET_CODE,
 		reason);

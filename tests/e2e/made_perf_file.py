@@ -8,7 +8,7 @@ CPU_CLOCK, PAGE_FAULTS, DUMMY, BPF_OUTPUT = 0, 2, 9, 10
 KERNEL, USER, EXACT_IP, MMAP_BUILD_ID, BUILD_ID_SIZE = 1, 2, 1 << 14, 1 << 14, 1 << 15
 MMAP_DATA = 1 << 13
 CONTEXT_KERNEL, CONTEXT_USER, CONTEXT_DEFERRED = 2**64 - 128, 2**64 - 512, 2**64 - 640
-PAYLOAD, BRANCHES, USER_REGISTERS = 1 << 10, 1 << 11, 1 << 12
+PAYLOAD, BRANCHES, USER_REGISTERS, USER_STACK = 1 << 10, 1 << 11, 1 << 12, 1 << 13
 EXEC = 1 << 13
 PID = 4242
 BASE = 0x55550000_0000
@@ -26,6 +26,7 @@ class Event(NamedTuple):
     flags: int = 0
     branch_type: int = 0
     is_monotonic: bool = False
+    registers: int = 3  # the mask, with USER_REGISTERS
 
 
 DEFERRING = Event(stacks=True, flags=3 << 38)
@@ -48,7 +49,8 @@ def attr(event, size):
     flags = event.flags | event.is_monotonic << 25
     known = struct.pack("<IIQQQQQ24xQQ4xI", event.type, size, event.config, 1, sample_type, 0,
                         sample_id_all | event.precise << 15 | flags, event.branch_type,
-                        3 if event.fields & USER_REGISTERS else 0, event.is_monotonic)[:size]
+                        event.registers if event.fields & USER_REGISTERS else 0,
+                        event.is_monotonic)[:size]
     return known.ljust(min(size, 144), b"\0").ljust(size, b"\xff")
 
 

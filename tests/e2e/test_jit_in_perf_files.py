@@ -27,14 +27,14 @@ def at(slot, offset=0, time=10**6, **more):
 
 
 class JitDumpOfPerfFile(PerfFileTest):
-    def record(self, logged, *records, is_monotonic=True, header=dump.HEADER):
+    def record(self, logged, *records, is_monotonic=True, header=dump.HEADER, more=None):
         self.dump = self.folder / f"jit-{made.PID}.dump"
         self.dump.write_bytes(header + logged)
         self.write(made.file_form(
             [made.comm("jit"), made.mapping(self.dump, status=self.dump.stat()),
              made.mapping("//anon", start=START), *records],
             [made.Event(is_monotonic=is_monotonic)],
-            host=platform.node(), release=platform.release()))
+            host=platform.node(), release=platform.release(), more=more))
 
     def test_names_lines_and_code_are_read_and_converted(self):
         self.record(dump.lines(1, address(1), (0, 7, 0, b"a.x"), (4, 8, 0, b"b.x"))
@@ -104,3 +104,10 @@ class JitDumpOfPerfFile(PerfFileTest):
                     + function(3, "JS:*get g /main.js:2:1", 8, (2, 1), (9, 1), (5, 5)),
                     at(3), at(3, 4), at(3, 8), header=dump.HEADER_OF_V8)
         self.assertEqual(self.counts("srcline"), {"main.js:2": 1, "my lib.js:9": 1, "[unknown]": 1})
+
+    def test_code_is_decoded_as_that_of_the_recorded_machine(self):
+        self.record(dump.load(100, START, "one", bytes.fromhex("010440f9c0035fd6"), 1), at(0),
+                    more={6: made.string("aarch64")})
+        self.prep("perf.data", "--convert", "prec.data")
+        for file in "perf.data", "prec.data":
+            self.assertRegex(self.prep(file, "--annotate").stdout, r"ldr +x1, \[x0, #8\]")

@@ -10,7 +10,7 @@ enum {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct jit *jit = jit_create((struct jit_source){ .folder = -1 }, -1);
+	struct jit *jit = jit_create(arch_named("x86_64"), (struct jit_source){ .folder = -1 }, -1);
 
 	jit_dump_init(&jit->dump, (struct jit_dump_file){ .fd = file_from_memory(data, size) },
 		      true);

@@ -156,8 +156,9 @@ static void load(struct scene *scene, struct subject subject)
 	memcpy(excerpt->bytes.at, subject.code, subject.size);
 	vector_push(&excerpt->symbols,
 		    { TEXT, subject.size, subject.name, subject.binding, false });
-	scene->binary = excerpt_binary(subject.module ? BINARY_MODULE : BINARY_KERNEL,
-				       &(struct excerpt_subject){ "[test]", "", TEXT, 0 });
+	scene->binary =
+		excerpt_binary(arch_named("x86_64"), subject.module ? BINARY_MODULE : BINARY_KERNEL,
+			       &(struct excerpt_subject){ "[test]", "", TEXT, 0 });
 	excerpt_add_to(scene->binary, excerpt);
 	excerpt_finish_binary(scene->binary);
 	excerpt->symbols.count--;

@@ -73,6 +73,7 @@ static void set_up(struct scene *scene)
 	fake_write(scene->fake, SYMBOLS, "proc/kallsyms");
 	fake_write_kcore(scene->fake, memory, MEMORY_SIZE);
 	scene->kernel.root = scene->fake->root;
+	scene->kernel.arch = arch_named("x86_64");
 	assert_ok(live_kernel_find_code(&scene->kernel, NULL));
 	scene->script.kernel = live_kernel_source(&scene->kernel);
 	struct stream *timer = script_add_stream(&scene->script, PERF_TYPE_SOFTWARE,
@@ -156,7 +157,8 @@ static struct binary *read_back(const byte_buffer *payload)
 	AUTO(excerpt_free) struct excerpt excerpt = { 0 };
 
 	assert_ok(excerpt_decode(&codec, payload->at, payload->count, &excerpt));
-	struct binary *binary = excerpt_binary(BINARY_KERNEL, excerpt.subjects.at);
+	struct binary *binary =
+		excerpt_binary(arch_named("x86_64"), BINARY_KERNEL, excerpt.subjects.at);
 
 	excerpt_add_to(binary, &excerpt);
 	excerpt_finish_binary(binary);
@@ -243,7 +245,8 @@ TEST(a_module_has_its_names_from_when_it_is_loaded_until_another_takes_its_place
 TEST(a_kcore_that_shows_nothing_is_not_used)
 {
 	FAKE_KERNEL(fake, FAKE_VM);
-	AUTO(live_kernel_free) struct live_kernel kernel = { .root = fake->root };
+	AUTO(live_kernel_free)
+	struct live_kernel kernel = { .root = fake->root, .arch = arch_named("x86_64") };
 
 	assert_fails(live_kernel_find_code(&kernel, NULL), "this kernel has no /proc/kcore");
 	fake_write_kcore(fake, (char[8]){ 0 }, 8);

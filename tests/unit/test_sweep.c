@@ -43,8 +43,8 @@ TEST(unknown_bytes_in_a_real_program_cost_little_and_misalign_nothing)
 {
 	const char *path = "/proc/self/exe";
 
-	/* The real program is this one, so it must be of a kind that is decoded. */
-	if (!arch_of_host()->decode)
+	/* The real program is this one, so it must be of tiny_elf's kind. */
+	if (arch_of_host() != arch_named("x86_64"))
 		skip();
 	AUTO(binary_destroy_at)
 	struct binary *self = binary_create(BINARY_FILE, path, "", elf_file_open(path, ELF_MAPPED));

@@ -9,6 +9,23 @@
 /* enum perf_event_arm_regs, which has no flags. */
 static const uint8_t perf_meanings[] = { ALL_REGISTERS, SAMPLED_IP };
 
+/* struct user_pt_regs has them in the same order, and then the flags. */
+static const uint8_t traced_words[] = { ALL_REGISTERS, REGISTER_COUNT };
+
+static const struct traced_registers traced = {
+	.count = REGISTER_COUNT + 2,
+	.of_perf_bit = traced_words,
+	.ip = REGISTER_COUNT,
+	.stack_pointer = SP,
+	.flags = REGISTER_COUNT + 1,
+	.call_made_set = NT_ARM_SYSTEM_CALL,
+	.call_to_make = X8,
+	.call_result = X0,
+	.call_arguments = { 0, 1, 2, 3, 4, 5 },
+	.call_instruction = "\x01\0\0\xd4", /* svc #0 */
+	.call_length = INSTRUCTION_SIZE,
+};
+
 #define CALLER_SAVED ((BIT(X19) - 1) | BIT(LR))
 
 static const struct convention aapcs64 = {
@@ -67,7 +84,8 @@ const struct arch arm64_arch = {
 	.elf_machine = EM_AARCH64,
 	.register_count = REGISTER_COUNT,
 	.perf = { perf_meanings, ARRAY_SIZE(perf_meanings),
-		  .for_addresses = BIT(ARRAY_SIZE(perf_meanings)) - 1 },
+		  .for_addresses = BIT(ARRAY_SIZE(perf_meanings)) - 1, .has_wide_addresses = true },
+	.traced = &traced,
 	.convention = &aapcs64,
 	.go_convention = &go,
 
@@ -75,6 +93,7 @@ const struct arch arm64_arch = {
 	.frame_pointer = FP,
 	.return_column = LR,
 	.preserved = { 11, { FP, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28 } },
+	.signs_return_addresses = true,
 	/* In struct rt_sigframe: past a siginfo, 176 bytes of the ucontext, and fault_address. */
 	.signal_offset = 128 + 176 + 8,
 	.signal_order = { REGISTER_COUNT, { ALL_REGISTERS } },
@@ -98,4 +117,5 @@ const struct arch arm64_arch = {
 	.evidence_holds = arm64_evidence_holds,
 
 	.run_skid_loop = arm64_run_skid_loop,
+	.watchpoint_traps_first = true,
 };

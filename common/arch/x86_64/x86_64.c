@@ -132,5 +132,6 @@ const struct arch x86_64_arch = {
 	.usual_skid = TIMER_SKID_NEXT,
 	.has_usual_skid = x86_has_usual_skid,
 
+	.has_known_kernel = true,
 	.see_through_thunk = x86_see_through_thunk,
 };

@@ -93,8 +93,10 @@ static struct error *check_contents(const struct elf_file *file)
 	GElf_Shdr header;
 	uint64_t text = section_range(file, ".text").start;
 
-	if (!file->arch->decode || !is_kernel_address(text) || !elf_file_segment_at(file, text))
-		return error_new("%s does not hold the code of an x86-64 kernel", file->path);
+	if (!is_kernel_address(text) || !elf_file_segment_at(file, text))
+		return error_new("%s does not hold the code of a kernel", file->path);
+	if (!file->arch->has_known_kernel)
+		return error_new("%s can't be used: " UNKNOWN_KERNEL_REASON, file->path);
 	if (!elf_file_section(file, ".symtab", &header))
 		return error_new("%s has been stripped of its symbols\n"
 				 "use the vmlinux of the kernel's debug package",

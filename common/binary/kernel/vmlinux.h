@@ -7,6 +7,8 @@
 #include "common/base/error.h"
 #include "common/binary/kernel/kallsyms.h"
 
+#define UNKNOWN_KERNEL_REASON "only an x86-64 kernel's code is understood"
+
 /* Fails unless `path` is an x86-64 kernel with its code and symbols, whatever its build-id. */
 struct error *vmlinux_open(const char *path, struct elf_file **ret);
 /* The same check. Takes `file`, which may be NULL, and returns it if it passes. */

@@ -6,7 +6,7 @@
 #include "common/base/files.h"
 #include "common/model/batch.h"
 
-#define ADDRESS_SPACE BIT(47)
+#define ADDRESS_SPACE BIT(48)
 
 enum {
 	PAGE = 4096,
@@ -15,10 +15,11 @@ enum {
 	MOST_COMPARED = 256,
 };
 
-struct jit *jit_create(struct jit_source source, int memory)
+struct jit *jit_create(const struct arch *arch, struct jit_source source, int memory)
 {
 	struct jit *jit = NEW(struct jit);
 
+	jit->arch = arch;
 	jit->map = jit_map_create(source, &jit->space);
 	jit->memory = memory;
 	jit->users = 1;
@@ -182,7 +183,7 @@ bool jit_finds_overwritten(struct jit *jit, uint64_t address)
 static void store_code(struct jit *jit, uint64_t address, const void *bytes, size_t size)
 {
 	if (!jit->copy) {
-		jit->copy = excerpt_binary(BINARY_ANONYMOUS,
+		jit->copy = excerpt_binary(jit->arch, BINARY_ANONYMOUS,
 					   &(struct excerpt_subject){ "", .build_id = "" });
 		if (jit->copy->file && !ftruncate(jit->copy->file->fd, ADDRESS_SPACE))
 			vector_push(&jit->copy->file->segments, { .p_type = PT_LOAD,
@@ -272,7 +273,7 @@ struct frame_rule jit_frame_rule(struct jit *jit, uint64_t address)
 		};
 
 		if (frame_table_find(&table, address, &entry))
-			return frame_rule_from_entry(arch_named(NULL), &entry, address);
+			return frame_rule_from_entry(jit->arch, &entry, address);
 	}
 	if (function && jit_dump_read(function->dump, function->parts.code, &code))
 		store_code(jit, function->symbol.start, code.at, code.count);

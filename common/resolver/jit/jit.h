@@ -25,6 +25,7 @@ struct jit_heritage {
 };
 
 struct jit {
+	const struct arch *arch;
 	struct jit_space space;
 	struct jit_map *map;
 	struct jit_dump dump;
@@ -48,7 +49,7 @@ struct jit {
 };
 
 /* Takes the descriptors. */
-struct jit *jit_create(struct jit_source source, int memory);
+struct jit *jit_create(const struct arch *arch, struct jit_source source, int memory);
 /* Each of these is matched by a jit_destroy(). */
 struct jit *jit_share(struct jit *jit);
 void jit_destroy(struct jit *jit);

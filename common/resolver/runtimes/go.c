@@ -20,6 +20,9 @@ static const char *const switches[] = {
 /* These have no frame, so each caller makes a link for them. */
 static const char *const linked_by_caller[] = { "duffzero", "duffcopy", NULL };
 
+/* A signal's handler fakes a call to these. To save a link register, it moves the stack pointer. */
+static const char *const injected[] = { "asyncPreempt", "sigpanic", NULL };
+
 bool go_is_in(struct binary *binary)
 {
 	return go_module_is_marked(binary->file) || binary_go_table(binary)->count;
@@ -62,6 +65,7 @@ static void find_frame_pointer(struct binary *binary, uint64_t address, bool is_
 	const struct arch *arch = binary_arch(binary);
 	struct saved_register *link = frame_rule_saved_link(arch, rule);
 	struct frame_rule seen = { .kind = FRAME_UNKNOWN };
+	int64_t return_slot = arch->pushed_by_call ? -arch->pushed_by_call : -(int64_t)rule->offset;
 
 	rule->has_frame_pointer = rule->kind != FRAME_USUAL || rule->offset > arch->pushed_by_call;
 	rule->hides_one_caller = !rule->has_frame_pointer;
@@ -73,7 +77,8 @@ static void find_frame_pointer(struct binary *binary, uint64_t address, bool is_
 			frame_rule_saved_link(arch, &seen)->kind == SAVED_UNCHANGED;
 	}
 	if (!rule->hides_one_caller)
-		*link = (struct saved_register){ -2 * arch->pushed_by_call, SAVED_AT_FRAME, 0 };
+		*link = (struct saved_register){ return_slot - (int64_t)arch_word_size(arch),
+						 SAVED_AT_FRAME, 0 };
 }
 
 static void note_odd_link(struct binary *binary, uint64_t address, bool is_interrupted,
@@ -109,6 +114,8 @@ void go_correct_rule(struct binary *binary, uint64_t address, bool is_interrupte
 		rule->kind = FRAME_CALLED_BACK;
 	else if (is_listed(name, switches) || is_named(name, "time.now"))
 		rule->kind = FRAME_SWITCHED;
+	if (arch_has_link_register(binary_arch(binary)) && is_listed(name, injected))
+		*rule = (struct frame_rule){ .kind = FRAME_TOO_COMPLEX, .is_in_go = true };
 }
 
 uint64_t go_closure_parent(struct binary *binary, const char *name)

@@ -1,4 +1,7 @@
-/* hotspot: where the code that the usual Java virtual machine generates has no plain frames. */
+/*
+ * hotspot: where the code that the usual Java virtual machine generates has no plain frames. Only
+ * for machines whose calls push the return address.
+ */
 #pragma once
 
 #include "common/resolver/walk.h"

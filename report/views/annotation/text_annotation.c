@@ -78,7 +78,7 @@ void annotation_to_text(const struct annotation *annotation, struct workspace *w
 	} else if (!annotation->instructions.count) {
 		document_line(
 			document,
-			"The code can't be read: %s is gone, is not the file that was recorded, or is not x86-64.",
+			"The code can't be read: %s is gone, is not the file that was recorded, or is neither x86-64 nor arm64.",
 			path);
 	} else {
 		document_put_titles(document, workspace, NULL);
