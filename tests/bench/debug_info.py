@@ -1,7 +1,6 @@
 """The reports that read debug info: against the faster perf, and against what they build on."""
 
-from measure import (COMPILE, MEMORY_EVENTS, PROGRAMS, Bench, Command, interpreter,
-                     print_heading, print_row)
+from measure import PROGRAMS, Bench, Command, interpreter, print_heading, print_row
 
 RUNS = 11
 
@@ -32,18 +31,6 @@ def race_own(bench: Bench, what: str, work: str, yardstick: str) -> None:
     print_row(what, *map(both, times), ratios(*times))
 
 
-def record_with_ballast(bench: Bench, copies: int) -> str:
-    """The same hot code, linked with copies of it that never run, each with 160 kB of DWARF."""
-    name = f"ballast-{copies}"
-    if not (bench.folder / "hot.o").exists():
-        bench.compile(*COMPILE, "-c", PROGRAMS / "containers.cpp", "-o", "hot.o")
-        bench.compile("objcopy", "--wildcard", "--localize-symbol=*", "--remove-section=.group",
-                      "hot.o", "cold.o")
-    bench.compile("g++", "hot.o", *["cold.o"] * (copies - 1), "-o", name)
-    bench.run([bench.prec, "-e", MEMORY_EVENTS, "-o", f"{name}.data", f"./{name}"])
-    return f"{name}.data --data-type"
-
-
 def run(bench: Bench) -> None:
     bench.record_for_both("flat", "-F", "3999", *interpreter(4))
     bench.record_for_both("stacks", "-F", "3999", "--call-graph", "dwarf", *interpreter(5))
@@ -62,5 +49,3 @@ def run(bench: Bench) -> None:
     race_own(bench, "`--pack` of a compile; `--annotate`",
              "compile.data --pack packed.data", "compile.data --annotate")
     race_own(bench, "A table from that pack; unpacked", "packed.data", "compile.data")
-    race_own(bench, "`--data-type` with ten times the DWARF",
-             record_with_ballast(bench, 1000), record_with_ballast(bench, 100))
