@@ -13,9 +13,7 @@
  * 6. Sampling by ptrace: `traced`.
  * 7. Memory events from a timer: `run_skid_loop`.
  *
- * Outside this folder, a port may find these lacking:
- * - debuginfo/types/convention.c has only the System V rules for passing structs by value.
- * - Recovery answers for both loads of a pair, but binaries/accesses.c gives a sample to the first.
+ * Outside this folder, debuginfo/types/convention.c needs its rules for passing structs by value.
  */
 #pragma once
 

@@ -86,7 +86,7 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
 }
 
 bool indexing_from_anchor(struct analysis *analysis, struct value address, uint32_t index,
-			  struct fact_set *facts)
+			  uint32_t block, struct fact_set *facts)
 {
 	struct value base = address;
 	struct fact_set found = { 0 }, next = { 0 };
@@ -106,8 +106,8 @@ bool indexing_from_anchor(struct analysis *analysis, struct value address, uint3
 	    (magnitude(address.offset) <= stride &&
 	     solver_solution(analysis, address.root)->facts.count))
 		return false;
-	solver_facts(analysis, base, index, &found);
-	solver_facts(analysis, value_plus(base, (int64_t)stride), index, &next);
+	solver_facts_in(analysis, base, index, block, &found);
+	solver_facts_in(analysis, value_plus(base, (int64_t)stride), index, block, &next);
 	/* At an array's very end, it is more likely next[i - 1]. */
 	if (!next.count || !found.count || !type_same(next.at->type, found.at->type))
 		found.count = 0;

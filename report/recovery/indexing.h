@@ -12,4 +12,4 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
  * tells whether that replaces what is known of the sum of the first two.
  */
 bool indexing_from_anchor(struct analysis *analysis, struct value address, uint32_t index,
-			  struct fact_set *facts);
+			  uint32_t block, struct fact_set *facts);

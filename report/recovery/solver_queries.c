@@ -36,7 +36,8 @@ bool solver_facts_in(struct analysis *analysis, struct value value, uint32_t ind
 	}
 	if (solution && !solution->decided)
 		return false;
-	if (solution && !(value.offset && indexing_from_anchor(analysis, value, index, facts)))
+	if (solution &&
+	    !(value.offset && indexing_from_anchor(analysis, value, index, block, facts)))
 		of_root = solution->facts;
 	of_root.rules = 0;
 	seeds_holding(analysis, value.root, block, &of_root);

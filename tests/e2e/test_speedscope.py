@@ -45,4 +45,5 @@ class Speedscope(PerfFileTest):
 
     def test_a_script_with_stacks(self):
         self.write_samples(stacks=True)
-        self.assertEqual(self.functions("--format=script"), {"main", "read_left", "read_right"})
+        self.assertEqual(self.functions("--format=script"),
+                         {"[cut]", "main", "read_left", "read_right"})
