@@ -4,6 +4,7 @@
 #include "common/base/numbers.h"
 #include "common/base/text.h"
 #include "report/profile/names.h"
+#include "report/views/annotation/cold_stretches.h"
 #include "report/workspace/function_search.h"
 
 const char *const percent_type_names[] = { "local-period", "global-period", "local-hits",
@@ -254,6 +255,7 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id)
 		add_instruction(workspace, annotation, binary, listed);
 	charge(annotator, annotation, &listing, sampled);
 	annotation_rank(annotation, workspace);
+	cold_stretches_mark(annotation, workspace);
 	if (annotator->explains)
 		explain_accesses(workspace, annotation, binary);
 	return annotation;

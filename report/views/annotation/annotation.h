@@ -13,6 +13,7 @@ struct annotated_instruction {
 	bool is_call;
 	bool accesses_memory;
 	bool is_undecoded;
+	bool is_cold; /* in a stretch that costs so little that it may be folded away */
 
 	const char *text;
 	const char *file; /* NULL if not known */
