@@ -103,9 +103,11 @@ static struct error *check_view(const struct report_options *options)
 	    !request->comparison.bases.count)
 		return error_new("--fail-on-%s needs --diff BASE",
 				 request->comparison.limits_growth ? "growth" : "slowdown");
-	if (report_options_need_whole_run(options) &&
-	    (options->top || options->tui || options->copy.path))
-		return error_new("--%s can't go with --top, --tui, --pack or --convert",
+	if (options->tui && (request->comparison.gates.count || request->comparison.limits_growth ||
+			     request->comparison.limits_slowdown))
+		return error_new("a gate can't go with --tui\nleave out one of them");
+	if (report_options_need_whole_run(options) && (options->top || options->copy.path))
+		return error_new("--%s can't go with --top, --pack or --convert",
 				 traits & VIEW_RUNS_LIVE ? "diff or a gate"
 							 : options->view->option);
 	if (request->comparison.bases.count && (!(traits & VIEW_COMPARES) || request->table.trees ||

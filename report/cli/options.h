@@ -58,7 +58,7 @@ struct error *report_options_check(const struct report_options *options);
 /* option_needs.c */
 void report_options_derive_needs(struct report_options *options);
 
-/* Whether they ask for something that the browser and the live view don't have. */
+/* Whether they ask for something that the live view doesn't have, and is text by default. */
 static inline bool report_options_need_whole_run(const struct report_options *options)
 {
 	return !(options->view->traits & VIEW_RUNS_LIVE) ||

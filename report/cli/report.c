@@ -17,7 +17,7 @@ static bool has_kernel_samples(const struct profile *profile)
 	return false;
 }
 
-static const struct view *shown_view(const struct report_options *options)
+const struct view *shown_view(const struct report_options *options)
 {
 	return options->request.comparison.bases.count ? &comparison_view : options->view;
 }

@@ -21,5 +21,7 @@ struct error *report_print(struct workspace *workspace, const struct report_opti
 /* For a workspace that is fed some other way, as the live view's is. */
 struct error *report_print_so_far(struct workspace *workspace, const struct report_options *options,
 				  FILE *out);
+/* The one that was chosen, or the comparison that stands for it. */
+const struct view *shown_view(const struct report_options *options);
 /* Whether the format has told of lost samples by itself. */
 bool report_has_totals(const struct report_options *options);

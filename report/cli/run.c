@@ -87,9 +87,10 @@ static struct error *run(struct workspace *workspace, const struct report_option
 	if (options->copy.path)
 		TRY(write_copy(workspace, options));
 	else if (options->browses)
-		TRY(browser_run(workspace, &(struct browser_request){
-						   options->view, &options->request, options->flat,
-						   options->top ? &options->live : NULL }));
+		TRY(browser_run(workspace,
+				&(struct browser_request){ shown_view(options), &options->request,
+							   options->flat,
+							   options->top ? &options->live : NULL }));
 	else
 		TRY(write_report(workspace, options, status));
 	/* The browser has room for only one of these. */

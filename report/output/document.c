@@ -35,8 +35,18 @@ struct document_line *document_line(struct document *document, const char *forma
 	return vector_push(&document->lines, { .text = text });
 }
 
+void document_link(struct document *document, struct document_link link)
+{
+	if (document->out || !link.kind)
+		return;
+	link.name = arena_strdup(&document->strings, link.name);
+	vector_last(&document->lines).link = link;
+}
+
 void document_flush(struct document *document)
 {
+	if (!document->out)
+		return;
 	vector_each(line, &document->lines) {
 		fputs(line->text, document->out);
 		fputc('\n', document->out);
@@ -47,6 +57,10 @@ void document_flush(struct document *document)
 
 void document_flush_line(struct document *document)
 {
+	if (!document->out) {
+		document_line(document, "%s", "");
+		return;
+	}
 	if (document->lines.count)
 		document_flush(document);
 	vector_push(&document->pending, '\n');

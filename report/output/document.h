@@ -6,12 +6,26 @@
 
 #include "report/output/figures.h"
 
+enum link_kind {
+	LINK_NONE,
+	LINK_FUNCTION,
+	LINK_MEMBER, /* or a whole type */
+};
+
+/* Where Enter leads from a line in the browser. */
+struct document_link {
+	enum link_kind kind;
+	const char *name; /* as reports show it: "walk", "struct node.next" or "struct node" */
+	uint64_t address; /* of an instruction of the function; 0 for its hottest */
+};
+
 struct document_line {
 	const char *text;
-	double heat;	      /* the sort event's percentage, or 0 */
-	uint64_t identity;    /* the same for the same line after a refresh; or 0 */
-	const void *subject;  /* the part of the view's model that it shows; or NULL */
-	const void *section;  /* the part that its heading is about; or NULL */
+	double heat;	     /* the sort event's percentage, or 0 */
+	uint64_t identity;   /* the same for the same line after a refresh; or 0 */
+	const void *subject; /* the part of the view's model that it shows; or NULL */
+	const void *section; /* the part that its heading is about; or NULL */
+	struct document_link link;
 	uint32_t fold_length; /* how many of the lines after it are inside it */
 	bool is_heading;
 };
@@ -27,7 +41,10 @@ void document_free(struct document *document);
 /* Finishes the pending line with this text. The result lasts until the next line. */
 PRINTF_LIKE(2)
 struct document_line *document_line(struct document *document, const char *format, ...);
-/* Prints the lines so far and drops them, so that a long view needs little memory. */
+/* Gives the last line a link, whose name is copied. */
+void document_link(struct document *document, struct document_link link);
+/* Unless in the browser, prints the lines so far and drops them, so that they need little memory.
+ */
 void document_flush(struct document *document);
 /* The same with the pending line as the last, which is much the quickest way to print one. */
 void document_flush_line(struct document *document);

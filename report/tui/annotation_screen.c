@@ -28,8 +28,7 @@ static bool go_to_identity(struct screen *screen, uint64_t wanted)
 	if (!screen_find_line(screen, wanted))
 		return false;
 	screen->top = top;
-	if (screen->cursor - top >= browser_page_size(screen))
-		screen_centre_on(screen, screen->cursor);
+	screen_go_to(screen, screen->cursor);
 	return true;
 }
 

@@ -119,6 +119,8 @@ struct error *browser_run(struct workspace *workspace, const struct browser_requ
 		browser_open_types(&browser, NULL);
 	else
 		browser_open_table(&browser);
+	if (!(request->first_view->traits & VIEW_RUNS_LIVE))
+		TRY(browser_open_view(&browser, request->first_view));
 	explain_filters(&browser);
 	vector_each(recording, &workspace->profile.recordings)
 		if (recording->damage)

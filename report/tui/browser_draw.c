@@ -62,7 +62,11 @@ static void draw_bottom(struct browser *browser)
 				   buffer_string(&browser->prompt.text));
 		skipped = text_width(text) - MIN(text_width(text), (size_t)terminal_columns());
 	} else {
-		text = must_format(" %s", browser->message ?: screen->kind->hint);
+		const char *hint =
+			screen->search ? "n: next match  N: previous  Esc: end the search  ?: help"
+				       : screen->kind->hint;
+
+		text = must_format(" %s", browser->message ?: hint);
 	}
 	terminal_put_row(browser->terminal, terminal_rows() - 1, text, skipped,
 			 browser->prompt.label || browser->message ? "" : place, STYLE_BAR);
@@ -77,6 +81,30 @@ static void scroll_to_cursor(struct screen *screen)
 	screen->top = MAX(screen->top, screen->cursor + 1 - MIN(page, screen->cursor + 1));
 }
 
+static void mark(struct browser *browser, int row, struct span span)
+{
+	size_t left = browser->top->left, first = MAX(span.first, left),
+	       end = MAX(span.first + span.width, left);
+
+	terminal_mark(browser->terminal, row, first - left, end - first, STYLE_MARKED);
+}
+
+static void draw_line(struct browser *browser, int row, size_t line)
+{
+	struct screen *screen = browser->top;
+	AUTO_VECTOR byte_buffer text = { 0 };
+	bool exists = line < screen->line_count, is_current = exists && line == screen->cursor;
+	enum style style = exists ? screen->kind->line(screen, line, &text) : STYLE_PLAIN;
+
+	terminal_put_row(browser->terminal, row, buffer_string(&text), screen->left, "",
+			 is_current ? STYLE_CURSOR : style);
+	if (!exists || is_current)
+		return;
+	if (screen->kind->marked)
+		mark(browser, row, screen->kind->marked(screen, line));
+	mark(browser, row, search_find(screen, buffer_string(&text)));
+}
+
 void browser_draw(struct browser *browser)
 {
 	struct screen *screen = browser->top;
@@ -88,18 +116,8 @@ void browser_draw(struct browser *browser)
 		terminal_put_row(browser->terminal, 1, buffer_string(&text), screen->left, "",
 				 STYLE_HEADING);
 	}
-	for (size_t i = 0; i < browser_page_size(screen); i++) {
-		size_t line = screen->top + i;
-		enum style style = STYLE_PLAIN;
-
-		text.count = 0;
-		if (line < screen->line_count)
-			style = screen->kind->line(screen, line, &text);
-		terminal_put_row(browser->terminal, first_row(screen) + i, buffer_string(&text),
-				 screen->left, "",
-				 line == screen->cursor && line < screen->line_count ? STYLE_CURSOR
-										     : style);
-	}
+	for (size_t i = 0; i < browser_page_size(screen); i++)
+		draw_line(browser, first_row(screen) + i, screen->top + i);
 	draw_header(browser);
 	draw_bottom(browser);
 	terminal_show(browser->repaint);

@@ -110,6 +110,29 @@ ACTION(show_help)
 		browser_push(browser, &help_screen);
 }
 
+static void show_view(struct browser *browser, const struct view *view)
+{
+	AUTO(error_destroy_at) struct error *error = browser_open_view(browser, view);
+
+	if (error)
+		browser_say(browser, "%s", error->message);
+}
+
+ACTION(show_contention)
+{
+	show_view(browser, &contention_view);
+}
+
+ACTION(show_advice)
+{
+	show_view(browser, &advice_view);
+}
+
+ACTION(show_comparison)
+{
+	show_view(browser, &comparison_view);
+}
+
 ACTION(repaint)
 {
 	browser->repaint = true;
@@ -126,6 +149,9 @@ ACTION(toggle_freezing)
 }
 
 const struct key_binding common_keys[] = {
+	{ { 'L' }, "L", "contention: cache lines that threads fight for", show_contention },
+	{ { 'A' }, "A", "advice: better layouts for structs", show_advice },
+	{ { 'D' }, "D", "the comparison, with --diff", show_comparison },
 	{ { INPUT_UP, 'k' }, "Up k", "previous line", move_by_line },
 	{ { INPUT_DOWN, 'j' }, "Down j", "next line", move_by_line },
 	{ { INPUT_PAGE_UP, INPUT_PAGE_DOWN, ' ' },
@@ -195,7 +221,7 @@ void browser_take_key(struct browser *browser, int key)
 {
 	if (key == INPUT_RESIZE) {
 		for (struct screen *each = browser->top; each; each = each->below)
-			if (each->kind == &table_screen)
+			if (each->kind == &table_screen || each->kind == &view_screen)
 				screen_invalidate(each);
 		return;
 	}
@@ -203,7 +229,9 @@ void browser_take_key(struct browser *browser, int key)
 	browser_build(browser);
 	if (browser->prompt.label)
 		type_into_prompt(browser, key);
-	else if (!try_keys(browser, browser->top->kind->keys, browser->top->kind->key_count, key) &&
+	else if (!try_keys(browser, search_keys, browser->top->search ? search_key_count : 0,
+			   key) &&
+		 !try_keys(browser, browser->top->kind->keys, browser->top->kind->key_count, key) &&
 		 !try_keys(browser, common_keys, common_key_count, key))
 		try_keys(browser, live_keys, browser->live ? live_key_count : 0, key);
 }

@@ -18,7 +18,7 @@ static void add_keys(struct document *document, const char *heading, const struc
 static void build(struct browser *browser, struct screen *screen)
 {
 	const struct screen_kind *kinds[] = { screen->below->kind, &table_screen,
-					      &annotation_screen, &type_screen };
+					      &annotation_screen, &type_screen, &view_screen };
 	struct document *document = &((struct help *)screen)->document;
 
 	(void)browser;
@@ -30,6 +30,7 @@ static void build(struct browser *browser, struct screen *screen)
 			add_keys(document, "Everywhere", common_keys, common_key_count);
 		}
 	}
+	add_keys(document, "After a search", search_keys, search_key_count);
 	screen->line_count = document->lines.count;
 }
 

@@ -33,6 +33,7 @@ void browser_pop(struct browser *browser)
 		screen->kind->destroy(screen);
 	filter_free(&screen->filter);
 	free(screen->zoom);
+	free(screen->search);
 	free(screen);
 }
 
@@ -56,10 +57,13 @@ bool screen_find_line(struct screen *screen, uint64_t identity)
 	return false;
 }
 
-void screen_centre_on(struct screen *screen, size_t line)
+void screen_go_to(struct screen *screen, size_t line)
 {
+	size_t page = browser_page_size(screen);
+
 	screen->cursor = line;
-	screen->top = line - MIN(line, browser_page_size(screen) / 2);
+	if (line - screen->top >= page)
+		screen->top = line - MIN(line, page / 2);
 }
 
 void screen_invalidate(struct screen *screen)

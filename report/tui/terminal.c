@@ -16,7 +16,8 @@
 enum {
 	ESCAPE_DELAY_MS = 25,
 	WARM_PAIR = 1,
-	HOT_PAIR
+	HOT_PAIR,
+	MARKED_PAIR,
 };
 
 static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGABRT,
@@ -152,6 +153,7 @@ struct error *terminal_open(struct terminal **ret)
 	if (terminal->in_colour) {
 		init_pair(WARM_PAIR, COLOR_GREEN, -1);
 		init_pair(HOT_PAIR, COLOR_RED, -1);
+		init_pair(MARKED_PAIR, COLOR_MAGENTA, -1);
 	}
 	return NULL;
 }
@@ -231,6 +233,8 @@ static attr_t attributes_of(const struct terminal *terminal, enum style style)
 		return A_REVERSE | A_BOLD;
 	case STYLE_CURSOR:
 		return A_REVERSE;
+	case STYLE_MARKED:
+		return A_BOLD | (terminal->in_colour ? COLOR_PAIR(MARKED_PAIR) : A_UNDERLINE);
 	default:
 		return A_NORMAL;
 	}
@@ -274,6 +278,16 @@ void terminal_put_row(struct terminal *terminal, int row, const char *text, size
 	if (room > 0)
 		put_columns(row, 0, text, skipped, skipped + room);
 	put_columns(row, COLS - right, at_right, 0, right);
+}
+
+void terminal_mark(struct terminal *terminal, int row, size_t column, size_t width,
+		   enum style style)
+{
+	attr_t attributes = attributes_of(terminal, style);
+
+	if (width && column < (size_t)COLS)
+		mvchgat(row, column, MIN(width, COLS - column), attributes & ~A_COLOR,
+			PAIR_NUMBER(attributes), NULL);
 }
 
 void terminal_show(bool in_full)

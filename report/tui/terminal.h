@@ -30,6 +30,7 @@ enum style {
 	STYLE_HEADING,
 	STYLE_BAR,
 	STYLE_CURSOR,
+	STYLE_MARKED,
 };
 
 struct terminal;
@@ -51,5 +52,8 @@ int terminal_columns(void);
 /* Fills a whole row with printable `text`, less its first `skipped` columns, and `at_right`. */
 void terminal_put_row(struct terminal *terminal, int row, const char *text, size_t skipped,
 		      const char *at_right, enum style style);
+/* Restyles part of a row that has been put. */
+void terminal_mark(struct terminal *terminal, int row, size_t column, size_t width,
+		   enum style style);
 /* `in_full` also paints over what other programs may have written. */
 void terminal_show(bool in_full);

@@ -1,4 +1,5 @@
 /* The data-type view, with members that fold. */
+#include "common/base/text.h"
 #include "report/tui/screen.h"
 #include "report/views/members/type_printers.h"
 
@@ -49,9 +50,8 @@ static void list_lines(struct browsing_types *own)
 	own->screen.line_count = own->showing.count;
 }
 
-static void go_to_access(struct browsing_types *own)
+static void go_to_member(struct browsing_types *own, const struct member_node *node)
 {
-	const struct member_node *node = type_report_find_member(&own->types, &own->opened_at);
 	size_t heading = 0;
 
 	for (size_t i = 0; node && i < own->showing.count; i++) {
@@ -73,7 +73,7 @@ static void build(struct browser *browser, struct screen *screen)
 	types_to_text(&own->types, &own->document);
 	list_lines(own);
 	if (!own->was_placed && own->opened_at.spot.type)
-		go_to_access(own);
+		go_to_member(own, type_report_find_member(&own->types, &own->opened_at));
 	own->was_placed = true;
 }
 
@@ -206,4 +206,49 @@ void browser_open_types(struct browser *browser, const struct typed_access *acce
 
 	own->opened_at = access ? *access : own->opened_at;
 	own->subject = subject ? must_strdup(subject) : NULL;
+}
+
+/* How much of `label` the member spells, after the `done` bytes that those around it do. */
+static size_t spelled_by(const struct member_node *node, const char *label, size_t done)
+{
+	size_t start = done ? done + 1 : 0, end = start + strlen(node->name);
+
+	if (!*node->name)
+		return done;
+	/* Members that one access touches together are joined by + or |. */
+	return (!done || label[done] == '.') && text_starts_with(label + start, node->name) &&
+			       strchr(".+|", label[end])
+		       ? end
+		       : 0;
+}
+
+struct labelled_member {
+	const struct member_node *node;
+	size_t length; /* of the label's start that names it */
+};
+
+static void find_labelled(const struct member_node *node, const char *label, size_t done,
+			  struct labelled_member *best)
+{
+	size_t length = spelled_by(node, label, done);
+
+	if (length > best->length)
+		*best = (struct labelled_member){ node, length };
+	for (size_t i = 0; length && i < node->member_count; i++)
+		find_labelled(&node->members[i], label, length, best);
+}
+
+bool browser_open_member(struct browser *browser, const char *label)
+{
+	struct browsing_types *own = browser_push(browser, &type_screen);
+	struct labelled_member best = { 0 };
+
+	browser_build(browser);
+	vector_each(entry, &own->types.types)
+		find_labelled(&entry->root, label, 0, &best);
+	if (best.node)
+		go_to_member(own, best.node);
+	else
+		browser_pop(browser);
+	return best.node;
 }

@@ -1,7 +1,5 @@
 #include "report/views/view.h"
 
-extern const struct view advice_view;
-
 const struct view *const all_views[] = {
 	&gates_view,	  &comparison_view, &table_view,  &flame_view, &members_view,
 	&annotation_view, &contention_view, &advice_view, NULL,

@@ -3,8 +3,8 @@
  * only print, so that all formats have the same figures and the same notes.
  *
  * To add one, make a folder whose NAME_view.c defines a struct view, and list that in view.c. Its
- * option, its line in --help, the refusal of formats that it lacks, and its place on the page
- * follow.
+ * option, its line in --help, the refusal of formats that it lacks, its screen in the browser and
+ * its place on the page follow.
  */
 #pragma once
 
@@ -17,7 +17,7 @@
 enum view_trait {
 	VIEW_HAS_KEYS = 1,	  /* it takes --sort and the options for stacks */
 	VIEW_COMPARES = 2,	  /* with --diff */
-	VIEW_RUNS_LIVE = 4,	  /* and in the browser */
+	VIEW_RUNS_LIVE = 4,	  /* and is browsed by default; any other only with --tui */
 	VIEW_HAS_TOTALS = 8,	  /* its text tells of lost samples */
 	VIEW_IS_ABOUT_TYPES = 16, /* so it has no column for the timer's `other` */
 	VIEW_LISTS_CODE = 32,	  /* with addresses, and with instructions that have no samples */
@@ -49,7 +49,7 @@ struct view {
 extern const struct view *const all_views[];
 /* Those that other code has to name. */
 extern const struct view table_view, flame_view, members_view, annotation_view, contention_view,
-	comparison_view, gates_view;
+	advice_view, comparison_view, gates_view;
 
 #define each_view(view) for (const struct view *const *view = all_views; *view; view++)
 

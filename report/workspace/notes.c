@@ -12,7 +12,7 @@ static const unsigned shown_by[] = {
 		BIT(FORMAT_HTML) | BIT(FORMAT_TEXT) | BIT(FORMAT_JSON) | BIT(FORMAT_MARKDOWN),
 };
 
-void note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...)
+struct note *note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...)
 {
 	va_list arguments;
 
@@ -22,8 +22,8 @@ void note_add(struct workspace *workspace, enum note_kind kind, const char *form
 	va_end(arguments);
 	vector_each(note, &workspace->notes)
 		if (!strcmp(note->text, text))
-			return;
-	vector_push(&workspace->notes, { kind, TAKE(text) });
+			return note;
+	return vector_push(&workspace->notes, { kind, .text = TAKE(text) });
 }
 
 void note_no_match(struct workspace *workspace, const char *what, const char *wanted,

@@ -17,11 +17,12 @@ enum note_kind {
 struct note {
 	enum note_kind kind;
 	char *text;
+	const char *type; /* the label of the one that it is about, or NULL; not owned */
 };
 
-/* A note that is there already is not added again. */
+/* A note that is there already is not added again. The result lasts until the next one. */
 PRINTF_LIKE(3)
-void note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...);
+struct note *note_add(struct workspace *workspace, enum note_kind kind, const char *format, ...);
 /* That no `what` called `wanted` has samples. `suggestion` may be NULL. */
 void note_no_match(struct workspace *workspace, const char *what, const char *wanted,
 		   const char *suggestion);

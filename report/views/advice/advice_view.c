@@ -38,7 +38,7 @@ static void add_notes(void *model, struct workspace *workspace)
 	if (!advice->orders.count && !advice->splits.count && !advice->withheld.count)
 		note_add(workspace, NOTE_HINT, "no advice: %s", why_none(advice));
 	vector_each(found, &advice->patterns)
-		note_add(workspace, NOTE_HINT, "%s", found->text);
+		note_add(workspace, NOTE_HINT, "%s", found->text)->type = found->subject.type;
 }
 
 /* The caller frees it. */
@@ -65,6 +65,7 @@ static void proposal_to_text(const struct advice *advice, const struct proposal 
 		      workspace_binary_path(advice->workspace, subject->binary),
 		      subject->miss_percent, patterns_whole(advice->usages.measure))
 		->is_heading = true;
+	document_link(document, (struct document_link){ LINK_MEMBER, .name = subject->type });
 	document_line(document, "// %s", gain);
 	vector_each(reason, &proposal->reasons)
 		document_line(document, "// %s", *reason);

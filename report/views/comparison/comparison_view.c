@@ -109,12 +109,32 @@ static char *format_cost_change(const struct comparison *comparison, struct chan
 		       : must_strdup("");
 }
 
+/* To the innermost function, type or member that the row names, on the new side. */
+static struct document_link link_of(const struct shown_row *row)
+{
+	const struct comparison *comparison = row->comparison;
+	const struct paired_row *rows = comparison->rows.at;
+
+	if (comparison->request->comparison.by_types)
+		return (struct document_link){ LINK_MEMBER, .name = row->full_name };
+	for (const struct paired_row *at = &rows[row->id]; at->depth; at = &rows[at->key.parent]) {
+		const struct sort_key *key = comparison->request->table.keys->at[at->depth - 1];
+
+		if (key->is_function || key->needs_types)
+			return (struct document_link){ key->is_function ? LINK_FUNCTION
+									: LINK_MEMBER,
+						       .name = at->key.name };
+	}
+	return (struct document_link){ 0 };
+}
+
 static void end_text_row(struct document *document, const struct shown_row *row)
 {
 	buffer_printf(&document->pending, "  %*s%s", (int)(4 * row->depth), "", row->name);
 	if (strcmp(row->state, "both"))
 		buffer_printf(&document->pending, "  (%s)", row->state);
 	document_flush_line(document);
+	document_link(document, link_of(row));
 }
 
 static void *print_text_row(void *output, const struct shown_row *row)

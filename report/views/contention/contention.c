@@ -16,6 +16,7 @@ struct source_cost {
 		uint64_t member;
 	} key;
 	uint64_t period;
+	struct location_key place;
 };
 
 typedef KEY_TABLE(struct source_cost) source_table;
@@ -133,15 +134,23 @@ static void describe_members(struct touches *touches, struct contended_line *lin
 			number_set_add(&member->readers, site->tid);
 		if (touch_stores(touches, &use->touch))
 			number_set_add(&member->writers, site->tid);
-		key_table_get(&sources,
-			      { source_of(workspace, &site->key), member - line->members.at })
-			->period += use->cost.period;
+		struct source_cost *source = key_table_get(
+			&sources, { source_of(workspace, &site->key), member - line->members.at });
+
+		if (use->cost.period >= source->period)
+			source->place = (struct location_key){ cell_blamed_address(&site->key),
+							       site->key.function };
+		source->period += use->cost.period;
 	}
 	vector_sort(&sources, compare_sources);
-	vector_each(source, &sources)
-		if (line->members.at[source->key.member].sources.count < MOST_SOURCES)
-			vector_push(&line->members.at[source->key.member].sources,
-				    source->key.text);
+	vector_each(source, &sources) {
+		struct shared_member *member = &line->members.at[source->key.member];
+
+		if (member->sources.count == MOST_SOURCES)
+			continue;
+		vector_push(&member->sources, source->key.text);
+		vector_push(&member->places, source->place);
+	}
 	key_table_free(&sources);
 	vector_sort(&line->members, compare_members);
 	vector_each(process, &line->processes)
@@ -273,6 +282,7 @@ void contention_free(struct contention *contention)
 			vector_free(&member->readers);
 			vector_free(&member->writers);
 			vector_free(&member->sources);
+			vector_free(&member->places);
 		}
 		vector_free(&line->members);
 		vector_each(process, &line->processes)

@@ -19,7 +19,8 @@ struct shared_member {
 	struct cost cost;
 	u32_vector readers; /* sorted tids */
 	u32_vector writers;
-	VECTOR(const char *) sources; /* "function file:line", the costliest first */
+	VECTOR(const char *) sources;	    /* "function file:line", the costliest first */
+	VECTOR(struct location_key) places; /* an instruction of each of those */
 };
 
 struct contender {

@@ -101,6 +101,20 @@ static void add_heading(struct document *document, const struct contended_line *
 	document_line(document, "%s", "")->is_heading = true;
 }
 
+static void add_sources(struct document *document, const struct shared_member *member,
+			struct catalog *catalog)
+{
+	for (size_t i = 0; i < member->sources.count; i++) {
+		struct location_key place = member->places.at[i];
+
+		document_line(document, "%*sat %s", INDENT, "", member->sources.at[i]);
+		document_link(document,
+			      (struct document_link){
+				      LINK_FUNCTION, catalog_function_name(catalog, place.function),
+				      place.address });
+	}
+}
+
 static void add_line(struct document *document, const struct contended_line *line,
 		     const struct contention *contention)
 {
@@ -118,10 +132,12 @@ static void add_line(struct document *document, const struct contended_line *lin
 	vector_each(member, &line->members) {
 		document_line(document, "%8.2f%8u%6u  %s", percent_of(member->cost.period, whole),
 			      member->offset, member->size, member->name);
+		if (member->spot.type)
+			document_link(document,
+				      (struct document_link){ LINK_MEMBER, .name = member->name });
 		add_threads(document, line, "read by", &member->readers);
 		add_threads(document, line, "written by", &member->writers);
-		vector_each(source, &member->sources)
-			document_line(document, "%*sat %s", INDENT, "", *source);
+		add_sources(document, member, &contention->workspace->profile.catalog);
 	}
 }
 
