@@ -12,6 +12,7 @@ static void add_view(struct report_options *options, const struct view *view)
 	options->load.tally.details |= view->details;
 	options->load.needs_all_types |= view->traits & VIEW_LISTS_CODE;
 	options->load.reads_again |= view->traits & VIEW_REPLAYS;
+	options->load.tally.reads_times |= view->traits & VIEW_READS_TIMES;
 	options->shows_addresses |= view->traits & (VIEW_LISTS_CODE | VIEW_REPLAYS);
 	vector_each(key, &options->keys) {
 		options->load.tally.details |= view->traits & VIEW_HAS_KEYS ? (*key)->details : 0;
@@ -62,7 +63,7 @@ void report_options_derive_needs(struct report_options *options)
 		if (*view == options->view ||
 		    (options->display.format == FORMAT_HTML && (*view)->page_script))
 			add_view(options, *view);
-	load->tally.reads_times = options->display.header || format->has_times;
+	load->tally.reads_times |= options->display.header || format->has_times;
 	load->needs_all_types |= options->browses;
 	add_comparison(options);
 	options->shows_addresses |= load->tally.details & DETAIL_ADDRESS || format->has_addresses;

@@ -19,7 +19,10 @@ static bool has_kernel_samples(const struct profile *profile)
 
 const struct view *shown_view(const struct report_options *options)
 {
-	return options->request.comparison.bases.count ? &comparison_view : options->view;
+	bool compares = options->request.comparison.bases.count;
+
+	return compares && !(options->view->traits & VIEW_TAKES_IN_BASE) ? &comparison_view
+									 : options->view;
 }
 
 bool report_has_totals(const struct report_options *options)

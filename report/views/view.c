@@ -1,8 +1,8 @@
 #include "report/views/view.h"
 
 const struct view *const all_views[] = {
-	&gates_view,	  &comparison_view, &table_view,  &flame_view, &members_view,
-	&annotation_view, &contention_view, &advice_view, NULL,
+	&summary_view, &gates_view,	 &comparison_view, &table_view,	 &flame_view,
+	&members_view, &annotation_view, &contention_view, &advice_view, NULL,
 };
 
 void *view_model(struct view_set *set, const struct view *view)

@@ -22,6 +22,8 @@ enum view_trait {
 	VIEW_IS_ABOUT_TYPES = 16, /* so it has no column for the timer's `other` */
 	VIEW_LISTS_CODE = 32,	  /* with addresses, and with instructions that have no samples */
 	VIEW_REPLAYS = 64,	  /* the samples, for their data addresses; see replay.h */
+	VIEW_TAKES_IN_BASE = 128, /* so with --diff it is shown itself, and not the comparison */
+	VIEW_READS_TIMES = 256,	  /* of the first sample and the last */
 };
 
 struct view_set;
@@ -49,7 +51,7 @@ struct view {
 extern const struct view *const all_views[];
 /* Those that other code has to name. */
 extern const struct view table_view, flame_view, members_view, annotation_view, contention_view,
-	advice_view, comparison_view, gates_view;
+	advice_view, comparison_view, gates_view, summary_view;
 
 #define each_view(view) for (const struct view *const *view = all_views; *view; view++)
 

@@ -54,11 +54,34 @@ uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const 
 	return metric == metric_time(workspace) ? cell->cost.time : cell->cost.miss;
 }
 
+uint64_t metric_whole(const struct workspace *workspace, size_t metric, const struct cost *totals)
+{
+	return metric_value(workspace, MIN(metric, metric_time(workspace)), totals);
+}
+
+bool metric_is_duration(const struct workspace *workspace, size_t metric)
+{
+	if (metric >= metric_time(workspace))
+		return profile_estimates_misses(&workspace->profile);
+	const struct event *event = &workspace->profile.catalog.events.at[metric];
+
+	return event->flags & EVENT_IS_WAITING ||
+	       (event->source == SOURCE_TIMER && !workspace->load->tally.by_weight);
+}
+
 double metric_percent(const struct workspace *workspace, size_t metric, const struct cost *costs)
 {
 	return percent_of(metric_value(workspace, metric, costs),
-			  metric_value(workspace, MIN(metric, metric_time(workspace)),
-				       workspace->profile.totals));
+			  metric_whole(workspace, metric, workspace->profile.totals));
+}
+
+double metric_greatest_percent(const struct workspace *workspace, const struct cost *costs)
+{
+	double greatest = 0;
+
+	for (size_t metric = metric_count(workspace); metric--;)
+		greatest = MAX(greatest, metric_percent(workspace, metric, costs));
+	return greatest;
 }
 
 double metric_time_percent(const struct workspace *workspace, const struct cost *costs)

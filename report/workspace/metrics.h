@@ -19,7 +19,12 @@ const char *metric_name(const struct workspace *workspace, size_t metric);
 uint64_t metric_value(const struct workspace *workspace, size_t metric, const struct cost *costs);
 /* The same for one cell. */
 uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const struct cell *cell);
-/* Of the event's total; or of the whole run's time. */
+/* What a metric is a share of, in `totals`: the event's period, or else the time. */
+uint64_t metric_whole(const struct workspace *workspace, size_t metric, const struct cost *totals);
+/* Whether it is in nanoseconds. */
+bool metric_is_duration(const struct workspace *workspace, size_t metric);
+/* In any metric. */
+double metric_greatest_percent(const struct workspace *workspace, const struct cost *costs);
 double metric_percent(const struct workspace *workspace, size_t metric, const struct cost *costs);
 double metric_time_percent(const struct workspace *workspace, const struct cost *costs);
 double metric_miss_percent(const struct workspace *workspace, const struct cost *costs);

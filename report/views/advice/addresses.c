@@ -43,7 +43,7 @@ static bool has_stride(const u64_vector *gaps, uint64_t stride, bool may_be_even
 }
 
 /* The longest step that nearly all objects keep to. */
-static void find_skew(struct usage *usage, const sighting_vector *sightings)
+static void find_skew(struct type_usage *usage, const sighting_vector *sightings)
 {
 	for (uint64_t step = CACHE_LINE; step; step /= 2) {
 		size_t counts[CACHE_LINE] = { 0 };
@@ -58,7 +58,7 @@ static void find_skew(struct usage *usage, const sighting_vector *sightings)
 	}
 }
 
-void addresses_place_objects(struct usage *usage, sighting_vector *sightings, bool steps)
+void addresses_place_objects(struct type_usage *usage, sighting_vector *sightings, bool steps)
 {
 	const struct type *type = usage->entry->root.type;
 	AUTO_VECTOR u64_vector gaps = { 0 };
@@ -112,7 +112,7 @@ static bool is_monotonic(sighting_vector *sightings)
 	return pairs >= 2 * FEWEST_SIGHTINGS && 4 * MAX(rises, falls) >= 3 * pairs;
 }
 
-enum pattern addresses_pattern(const struct usage *usage, sighting_vector *sightings,
+enum pattern addresses_pattern(const struct type_usage *usage, sighting_vector *sightings,
 			       enum motion motion)
 {
 	if (is_monotonic(sightings))

@@ -12,7 +12,7 @@ struct sighting {
 typedef VECTOR(struct sighting) sighting_vector;
 
 /* Sets the spacing, the skews and the span. `steps` if some loop steps through the objects. */
-void addresses_place_objects(struct usage *usage, sighting_vector *sightings, bool steps);
+void addresses_place_objects(struct type_usage *usage, sighting_vector *sightings, bool steps);
 /* After that. Both sort the sightings. */
-enum pattern addresses_pattern(const struct usage *usage, sighting_vector *sightings,
+enum pattern addresses_pattern(const struct type_usage *usage, sighting_vector *sightings,
 			       enum motion motion);

@@ -35,7 +35,7 @@ static uint64_t period_of(const struct type_report *types, const struct cost *co
 }
 
 /* rustc names no file for a struct, so it is known by the code that uses it. */
-static bool is_ordered_by_compiler(const struct usage *usage)
+static bool is_ordered_by_compiler(const struct type_usage *usage)
 {
 	const char *file = usage->entry->root.type->declared_in ?: usage->file;
 
@@ -82,7 +82,7 @@ static void gather_evidence(struct adviser *adviser)
 }
 
 /* A layout must save this share of the type's waiting, or it may be noise that chose it. */
-static double least_saving(const struct adviser *adviser, const struct usage *usage)
+static double least_saving(const struct adviser *adviser, const struct type_usage *usage)
 {
 	const struct advice *advice = adviser->advice;
 
@@ -173,7 +173,8 @@ static void candidate_free(struct candidate *it)
 }
 
 /* Whether it made a proposal. */
-static bool consider(struct adviser *adviser, const struct usage *usage, struct subject subject)
+static bool consider(struct adviser *adviser, const struct type_usage *usage,
+		     struct subject subject)
 {
 	struct advice *advice = adviser->advice;
 	const struct type_entry *entry = usage->entry;
@@ -205,7 +206,7 @@ static bool consider(struct adviser *adviser, const struct usage *usage, struct 
 	return true;
 }
 
-static struct subject subject_of(const struct advice *advice, const struct usage *usage)
+static struct subject subject_of(const struct advice *advice, const struct type_usage *usage)
 {
 	const struct type_report *types = advice->types;
 	const struct member_node *root = &usage->entry->root;
@@ -244,6 +245,18 @@ struct error *advice_work_out(struct advice *advice, const struct type_report *t
 	vector_free(&adviser.ties);
 	thread_uses_destroy(adviser.threads);
 	return NULL;
+}
+
+char *advice_describe_gain(const struct advice *advice, const struct proposal *proposal,
+			   const char *order)
+{
+	enum wait_measure measure = advice->usages.measure;
+
+	return must_format("%s %s about %.0f%% of %s%s.",
+			   proposal->part_count > 1 ? "A split" : order,
+			   measure == MEASURE_TIME ? "is expected to gain" : "may save",
+			   proposal->saved_percent, patterns_whole(measure),
+			   measure == MEASURE_TIME ? "" : "; the gain in time is not known");
 }
 
 static void free_proposals(proposal_vector *proposals)

@@ -6,6 +6,9 @@
 #include "report/views/advice/usage.h"
 #include "report/views/contention/contention.h"
 
+/* As enum detail. */
+#define ADVICE_DETAILS (CONTENTION_DETAILS | DETAIL_DATA | DETAIL_DATA_SOURCE | DETAIL_LINES)
+
 struct footprint {
 	uint64_t size;
 	uint64_t hot_lines; /* that hold 90% of the cost */
@@ -64,3 +67,6 @@ struct advice {
 struct error *advice_work_out(struct advice *advice, const struct type_report *types,
 			      const struct contention *contention);
 void advice_free(struct advice *advice);
+/* A sentence, which begins with `order` unless it is of a split. The caller frees it. */
+char *advice_describe_gain(const struct advice *advice, const struct proposal *proposal,
+			   const char *order);

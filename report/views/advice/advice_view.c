@@ -41,24 +41,12 @@ static void add_notes(void *model, struct workspace *workspace)
 		note_add(workspace, NOTE_HINT, "%s", found->text)->type = found->subject.type;
 }
 
-/* The caller frees it. */
-static char *describe_gain(const struct advice *advice, const struct proposal *proposal)
-{
-	enum measure measure = advice->usages.measure;
-
-	return must_format("%s %s about %.0f%% of %s%s.",
-			   proposal->part_count > 1 ? "A split" : "This layout",
-			   measure == MEASURE_TIME ? "is expected to gain" : "may save",
-			   proposal->saved_percent, patterns_whole(measure),
-			   measure == MEASURE_TIME ? "" : "; the gain in time is not known");
-}
-
 /* A split needs changes to the code too, so it is all a comment, and the rest can be pasted. */
 static void proposal_to_text(const struct advice *advice, const struct proposal *proposal,
 			     struct document *document)
 {
 	const struct subject *subject = &proposal->subject;
-	AUTO_FREE char *gain = describe_gain(advice, proposal);
+	AUTO_FREE char *gain = advice_describe_gain(advice, proposal, "This layout");
 	AUTO_VECTOR byte_buffer sizes = { 0 };
 
 	document_line(document, "// %s in %s: its misses are %.1f%% of %s", subject->type,
@@ -133,7 +121,7 @@ static void put_proposals(json_object *object, const char *name, const struct ad
 
 	vector_each(proposal, proposals) {
 		json_object *entry = append_subject(list, advice, &proposal->subject);
-		AUTO_FREE char *gain = describe_gain(advice, proposal);
+		AUTO_FREE char *gain = advice_describe_gain(advice, proposal, "This layout");
 		AUTO_VECTOR byte_buffer declaration = { 0 };
 
 		json_put(entry,
@@ -182,7 +170,7 @@ const struct view advice_view = {
 	.subject = "[=TYPE]",
 	.help = "a better layout for a struct, and its gain",
 	.traits = VIEW_REPLAYS,
-	.details = CONTENTION_DETAILS | TYPING_DETAILS | DETAIL_DATA_SOURCE | DETAIL_LINES,
+	.details = ADVICE_DETAILS,
 	.model_size = sizeof(struct advice),
 	.build = build,
 	.destroy = destroy,

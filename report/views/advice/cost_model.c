@@ -44,7 +44,7 @@ struct baseline {
 };
 
 struct cost_model {
-	const struct usage *usage;
+	const struct type_usage *usage;
 	const struct arrangement *parts;
 	size_t part_count;
 	struct position *positions; /* of each member */
@@ -53,7 +53,7 @@ struct cost_model {
 	double objects;		    /* that are in use; 0 if that is not known */
 };
 
-double cost_model_gain(const struct usage *usage, double wait)
+double cost_model_gain(const struct type_usage *usage, double wait)
 {
 	return usage->measure == MEASURE_TIME ? EXPOSED_WAIT * wait : wait;
 }
@@ -233,7 +233,7 @@ static double line_wait_of(struct cost_model *model, const struct visit *visit, 
 
 static void set_baselines(struct cost_model *model)
 {
-	const struct usage *usage = model->usage;
+	const struct type_usage *usage = model->usage;
 	uint64_t stride = stride_of(model, 0);
 	double most_resident = 0;
 
@@ -252,7 +252,8 @@ static void set_baselines(struct cost_model *model)
 	model->objects = reached && spanned ? sqrt(reached * spanned) : reached + spanned;
 }
 
-struct cost_model *cost_model_create(const struct usage *usage, const struct arrangement *declared)
+struct cost_model *cost_model_create(const struct type_usage *usage,
+				     const struct arrangement *declared)
 {
 	struct cost_model *model = NEW(struct cost_model);
 

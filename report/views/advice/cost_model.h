@@ -14,7 +14,8 @@ struct traffic {
 struct cost_model;
 
 /* `declared` is the type as it is. Both must outlive the model. */
-struct cost_model *cost_model_create(const struct usage *usage, const struct arrangement *declared);
+struct cost_model *cost_model_create(const struct type_usage *usage,
+				     const struct arrangement *declared);
 void cost_model_destroy(struct cost_model *model);
 DEFINE_CLEANUP(struct cost_model, cost_model_destroy)
 
@@ -24,4 +25,4 @@ double cost_model_saving(struct cost_model *model, const struct arrangement *par
 struct traffic cost_model_traffic(struct cost_model *model, size_t index,
 				  const struct arrangement *parts, size_t count);
 /* What ending a wait gains, since some of the work that it hid then shows. */
-double cost_model_gain(const struct usage *usage, double wait);
+double cost_model_gain(const struct type_usage *usage, double wait);

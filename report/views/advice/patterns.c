@@ -16,25 +16,14 @@ const struct pattern_name pattern_names[PATTERN_COUNT] = {
 	[PATTERN_UNKNOWN] = { "unknown", "together", "", "" },
 };
 
-const char *patterns_whole(enum measure measure)
+const char *patterns_whole(enum wait_measure measure)
 {
 	if (measure == MEASURE_TIME)
 		return "the run";
 	return measure == MEASURE_LATENCY ? "the latency of all misses" : "all counted misses";
 }
 
-static double contended_wait(const struct advice *advice, const struct type *type)
-{
-	double wait = 0;
-
-	vector_each(line, &advice->contention->lines)
-		vector_each(member, &line->members)
-			if (member->spot.type && type_same_with_name(member->spot.type, type))
-				wait += (double)member->cost.miss;
-	return wait;
-}
-
-static char *describe(const struct advice *advice, const struct usage *usage,
+static char *describe(const struct advice *advice, const struct type_usage *usage,
 		      const struct found_pattern *found)
 {
 	const struct pattern_name *names = &pattern_names[found->pattern];
@@ -55,7 +44,8 @@ static char *describe(const struct advice *advice, const struct usage *usage,
 	return must_format("%s\n%s", buffer_string(&text), names->remedy);
 }
 
-void patterns_describe(struct advice *advice, const struct usage *usage, struct subject subject)
+void patterns_describe(struct advice *advice, const struct type_usage *usage,
+		       struct subject subject)
 {
 	struct found_pattern found = { subject, .reach = usage->reach };
 	double waits[PATTERN_COUNT] = { 0 };
@@ -65,7 +55,8 @@ void patterns_describe(struct advice *advice, const struct usage *usage, struct 
 	for (enum pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
 		if (waits[pattern] > waits[found.pattern])
 			found.pattern = pattern;
-	if (2 * contended_wait(advice, usage->entry->root.type) > usage->wait)
+	if (2 * (double)contention_miss_time(advice->contention, usage->entry->root.type) >
+	    usage->wait)
 		found.pattern = PATTERN_SHARED;
 	else if (found.pattern == PATTERN_UNKNOWN || !waits[found.pattern])
 		return;

@@ -5,7 +5,7 @@
 #include "report/views/advice/separation.h"
 
 struct layout_search {
-	const struct usage *usage;
+	const struct type_usage *usage;
 	struct cost_model *model;
 	const struct arrangement *declared;  /* with its bonds, and its groups */
 	const struct separation *separation; /* NULL to leave threads out of account */

@@ -26,7 +26,7 @@ static void rank_visit(struct arrangement *members, const struct visit *visit, s
 void search_arrange(const struct layout_search *search, struct arrangement *members, size_t lead,
 		    struct arrangement *to)
 {
-	const struct usage *usage = search->usage;
+	const struct type_usage *usage = search->usage;
 	size_t rank = 1;
 
 	vector_each(placed, &members->members)

@@ -116,7 +116,7 @@ static void try_selection(struct splitting *s)
 /* Selects the members of at least some heat, and then those of each visit. */
 static void try_all(struct splitting *s)
 {
-	const struct usage *usage = s->search->usage;
+	const struct type_usage *usage = s->search->usage;
 	double least = 0;
 
 	for (size_t round = 0; round < MOST_THRESHOLDS; round++) {
@@ -144,7 +144,7 @@ static void try_all(struct splitting *s)
 
 static void add_parts(struct splitting *s, double saved, double least, struct new_layout *best)
 {
-	const struct usage *usage = s->search->usage;
+	const struct type_usage *usage = s->search->usage;
 
 	while (s->part_count < (usage->spacing == SPACING_ARRAY ? MOST_PARTS : 2)) {
 		double left = usage->wait - saved / cost_model_gain(usage, 1);

@@ -39,7 +39,7 @@ static bool counts_misses(const struct event *event)
 		!strncmp(event->name, "DLm", 3));
 }
 
-enum measure sites_measure(const struct workspace *workspace)
+enum wait_measure sites_measure(const struct workspace *workspace)
 {
 	if (profile_estimates_misses(&workspace->profile))
 		return MEASURE_TIME;
@@ -51,7 +51,7 @@ enum measure sites_measure(const struct workspace *workspace)
 	return MEASURE_NONE;
 }
 
-double sites_wait(const struct workspace *workspace, enum measure measure, size_t event,
+double sites_wait(const struct workspace *workspace, enum wait_measure measure, size_t event,
 		  struct cost cost)
 {
 	if (measure != MEASURE_COUNT)

@@ -23,8 +23,8 @@ struct access_site {
 
 typedef KEY_TABLE(struct access_site) access_site_table;
 
-enum measure sites_measure(const struct workspace *workspace);
-double sites_wait(const struct workspace *workspace, enum measure measure, size_t event,
+enum wait_measure sites_measure(const struct workspace *workspace);
+double sites_wait(const struct workspace *workspace, enum wait_measure measure, size_t event,
 		  struct cost cost);
 /* For the types in `usages`. Afterwards they are sorted by type, function, visit and address. */
 struct error *sites_collect(access_site_table *sites, const struct contention *contention,

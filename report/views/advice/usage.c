@@ -78,7 +78,7 @@ static bool go_together(const struct access_site *a, const struct access_site *b
  * How often the group fetches the line of `site`. The first access to a line waits for all the
  * others, so a member with no samples of its own is no sign of a cold one.
  */
-static double chance_of_line(const struct usage *usage, const struct group *group,
+static double chance_of_line(const struct type_usage *usage, const struct group *group,
 			     const struct access_site *site)
 {
 	double chances = 0;
@@ -95,7 +95,7 @@ static double chance_of_line(const struct usage *usage, const struct group *grou
 }
 
 /* Other code, such as a callee, may use the lines that a visit fetched, and so wait for nothing. */
-static void add_riders(const struct usage *usage, const struct group *host,
+static void add_riders(const struct type_usage *usage, const struct group *host,
 		       const struct group *riders, use_vector *uses)
 {
 	each_site(site, riders) {
@@ -119,7 +119,7 @@ static void add_sightings(sighting_vector *sightings, const struct group *group)
 			vector_push(sightings, *sighting);
 }
 
-static struct visit visit_of(struct workspace *workspace, const struct usage *usage,
+static struct visit visit_of(struct workspace *workspace, const struct type_usage *usage,
 			     const group_vector *groups, const struct group *group)
 {
 	AUTO_VECTOR sighting_vector sightings = { 0 };
@@ -141,7 +141,7 @@ static struct visit visit_of(struct workspace *workspace, const struct usage *us
 	return visit;
 }
 
-static void add_company(struct usage *usage, const group_vector *groups, size_t index)
+static void add_company(struct type_usage *usage, const group_vector *groups, size_t index)
 {
 	struct visit *visit = &usage->visits.at[index];
 
@@ -194,7 +194,7 @@ static const char *file_of(struct workspace *workspace, const struct access_site
 }
 
 static void find_visits(struct workspace *workspace, const access_site_table *sites,
-			struct usage *usage)
+			struct type_usage *usage)
 {
 	AUTO_VECTOR group_vector groups = { 0 };
 	AUTO_VECTOR sighting_vector sightings = { 0 };
@@ -216,7 +216,7 @@ static void find_visits(struct workspace *workspace, const access_site_table *si
 		add_company(usage, &groups, i);
 }
 
-static double wait_of(const struct workspace *workspace, enum measure measure,
+static double wait_of(const struct workspace *workspace, enum wait_measure measure,
 		      const struct cost *costs)
 {
 	double wait = 0;
@@ -231,7 +231,7 @@ struct error *usages_find(struct usages *usages, const struct type_report *types
 {
 	struct workspace *workspace = types->workspace;
 	const struct profile *profile = &workspace->profile;
-	enum measure measure = usages->measure = sites_measure(workspace);
+	enum wait_measure measure = usages->measure = sites_measure(workspace);
 	double all = wait_of(workspace, measure, profile->totals);
 	AUTO(sites_free) access_site_table sites = { 0 };
 

@@ -9,7 +9,7 @@
 #include "report/views/members/type_report.h"
 
 /* What `wait` is in. */
-enum measure {
+enum wait_measure {
 	MEASURE_NONE,	 /* the recording can't tell misses */
 	MEASURE_TIME,	 /* the timer's miss time, which is a part of the run */
 	MEASURE_LATENCY, /* that of PEBS or IBS, which counts overlapping misses in full */
@@ -56,9 +56,9 @@ struct visit {
 	use_vector company; /* those of all visits that compete with it for the cache */
 };
 
-struct usage {
+struct type_usage {
 	const struct type_entry *entry;
-	enum measure measure;
+	enum wait_measure measure;
 	double wait;
 	const char *file;	     /* of the code that waits most, or NULL */
 	uint64_t samples;	     /* that waited */
@@ -72,9 +72,9 @@ struct usage {
 };
 
 struct usages {
-	enum measure measure;
+	enum wait_measure measure;
 	double whole; /* the run's time; or else all waiting */
-	VECTOR(struct usage)
+	VECTOR(struct type_usage)
 	types; /* in the order of the report; only those that were waited for */
 };
 

@@ -6,7 +6,7 @@
 
 /* A type, and the best layouts for it. One that doesn't pay has no parts. */
 struct candidate {
-	const struct usage *usage;
+	const struct type_usage *usage;
 	struct arrangement declared;
 	struct cost_model *model;
 	struct new_layout order;

@@ -8,6 +8,9 @@
 /* Of the total's growth. Of many rows, some would stand out from the spread by chance. */
 #define LEAST_PART 0.05
 
+/* With one run a side, how many standard errors of sampling a growth must exceed. */
+#define LEAST_ERRORS 3
+
 enum {
 	MOST_CAUSES = 10
 };
@@ -15,6 +18,7 @@ enum {
 struct cause {
 	const char *key; /* its name */
 	double_vector values[SIDES];
+	double variance; /* of the growth, from sampling alone */
 	double growth;
 };
 
@@ -105,6 +109,9 @@ static void read_side(struct search *s, enum side side)
 		if (!cause->values->at)
 			runs_zero_values(runs, cause->values);
 		cause->values[side].at[runs->of_recording[side].at[cell->key.recording]] += value;
+		if (!event_is_exact(&workspace->profile.catalog.events.at[cell->key.event]))
+			cause->variance += pow(value / (double)runs->count[side], 2) /
+					   (double)cell->cost.samples;
 	}
 	key_table_free(&s->names);
 }
@@ -117,9 +124,10 @@ static void weigh_causes(struct search *s)
 	least += MAX(s->unseen[SIDE_BASE] - s->unseen[SIDE_NEW], 0);
 	vector_each(cause, &s->causes) {
 		struct shift shift = shift_between(cause->values, s->comparison->runs.are_paired);
+		double margin = shift.freedom ? shift_margin(shift, CHANCE_BELOW_INTERVAL)
+					      : LEAST_ERRORS * sqrt(cause->variance);
 
-		if (shift.estimate > least &&
-		    shift.estimate > shift_margin(shift, CHANCE_BELOW_INTERVAL))
+		if (shift.estimate > least && shift.estimate > margin)
 			cause->growth = shift.estimate;
 	}
 }
@@ -131,45 +139,69 @@ static int compare_causes(const void *left, const void *right)
 	return COMPARE(b->growth, a->growth) ?: strcmp(a->key, b->key);
 }
 
-static char *describe_cause(const struct search *s, const struct cause *cause)
+static growth_vector search(struct search s)
 {
-	enum total_unit unit = s->total->yardstick.unit;
-	AUTO_FREE char *before = total_format(trimmed_mean(&cause->values[SIDE_BASE]), unit),
-		       *after = total_format(trimmed_mean(&cause->values[SIDE_NEW]), unit);
+	growth_vector grown = { 0 };
 
-	return must_format("%s%s (%s, was %s)", s->is_for_members ? "member " : "", cause->key,
-			   after, before);
-}
-
-static void search(struct search s, struct gate_outcome *outcome)
-{
 	for (enum side side = 0; side < SIDES; side++)
 		read_side(&s, side);
 	weigh_causes(&s);
 	vector_sort(&s.causes, compare_causes);
 	vector_each(cause, &s.causes) {
-		if (cause->growth && s.whole[SIDE_BASE] && cause - s.causes.at < MOST_CAUSES)
-			vector_push(&outcome->rows, { describe_cause(&s, cause),
-						      100 * cause->growth / s.whole[SIDE_BASE] });
+		struct growth growth = { .name = cause->key };
+
+		for (enum side side = 0; side < SIDES; side++) {
+			growth.typical[side] = trimmed_mean(&cause->values[side]);
+			growth.percent_of[side] = 100 * cause->growth / s.whole[side];
+		}
+		if (cause->growth && s.whole[SIDE_BASE] && grown.count < MOST_CAUSES)
+			vector_push(&grown, growth);
 		runs_free_values(cause->values);
 	}
 	key_table_free(&s.causes);
 	arena_free(&s.strings);
+	return grown;
+}
+
+growth_vector causes_among_functions(struct comparison *comparison, const struct total *total)
+{
+	const struct sort_key *function = sort_key_named("sym");
+
+	return search((struct search){ comparison, total,
+				       .keys = &(sort_key_vector){ &function, 1, 1 } });
+}
+
+/* Takes `grown`. */
+static void add_rows(struct gate_outcome *outcome, const char *kind, const struct total *total,
+		     growth_vector grown)
+{
+	vector_each(growth, &grown) {
+		AUTO_FREE char *before = total_format(growth->typical[SIDE_BASE],
+						      total->yardstick.unit),
+			       *after = total_format(growth->typical[SIDE_NEW],
+						     total->yardstick.unit);
+
+		vector_push(&outcome->rows,
+			    { must_format("%s%s (%s, was %s)", kind, growth->name, after, before),
+			      growth->percent_of[SIDE_BASE] });
+	}
+	vector_free(&grown);
 }
 
 void causes_find(struct comparison *comparison, const struct total *total,
 		 struct gate_outcome *outcome)
 {
-	const struct sort_key *function = sort_key_named("sym"), *member = sort_key_named("member");
-	const sort_key_vector *keys = comparison->is_about_types
-					      ? &(sort_key_vector){ &function, 1, 1 }
-					      : comparison->request->table.keys;
+	const struct sort_key *member = sort_key_named("member");
 
-	search((struct search){ comparison, total, .keys = keys }, outcome);
+	add_rows(outcome, "", total,
+		 comparison->is_about_types
+			 ? causes_among_functions(comparison, total)
+			 : search((struct search){ comparison, total,
+						   .keys = comparison->request->table.keys }));
 	/* Instructions are no member's, but the misses in the estimated cycles are. */
 	if (counts_are_all(comparison->workspace))
 		total = &vector_last(&comparison->totals);
-	search((struct search){ comparison, total, &(sort_key_vector){ &member, 1, 1 },
-				.is_for_members = true },
-	       outcome);
+	add_rows(outcome, "member ", total,
+		 search((struct search){ comparison, total, &(sort_key_vector){ &member, 1, 1 },
+					 .is_for_members = true }));
 }

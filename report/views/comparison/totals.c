@@ -30,12 +30,6 @@ static bool weigh_event(const struct comparison *comparison, struct yardstick *y
 	return index != NO_ID;
 }
 
-static bool is_in_nanoseconds(const struct workspace *workspace, const struct event *event)
-{
-	return event->flags & EVENT_IS_WAITING ||
-	       (event->source == SOURCE_TIMER && !workspace->load->tally.by_weight);
-}
-
 /* Its name is NULL if the base lacks one of the events. */
 static struct total total_of_measure(const struct comparison *comparison,
 				     const struct measure *measure)
@@ -45,9 +39,9 @@ static struct total total_of_measure(const struct comparison *comparison,
 	struct total total = { .is_watched = true, .is_of_cells = true };
 	bool is_paired = true;
 
-	total.unit = total.yardstick.unit =
-		is_in_nanoseconds(workspace, &events[measure->events.at[0]]) ? TOTAL_NANOSECONDS
-									     : TOTAL_COUNT;
+	total.unit = total.yardstick.unit = metric_is_duration(workspace, measure->events.at[0])
+						    ? TOTAL_NANOSECONDS
+						    : TOTAL_COUNT;
 	total.yardstick.takes_time = comparison->time_columns && measure->events.count > 1;
 	vector_each(event, &measure->events) {
 		is_paired &= weigh_event(comparison, &total.yardstick, *event, 1);

@@ -291,3 +291,14 @@ void contention_free(struct contention *contention)
 	}
 	vector_free(&contention->lines);
 }
+
+uint64_t contention_miss_time(const struct contention *contention, const struct type *type)
+{
+	uint64_t time = 0;
+
+	vector_each(line, &contention->lines)
+		vector_each(member, &line->members)
+			if (member->spot.type && type_same_with_name(member->spot.type, type))
+				time += member->cost.miss;
+	return time;
+}

@@ -56,3 +56,5 @@ struct contention {
 /* `contention` must be zeroed. */
 struct error *contention_find(struct contention *contention, struct workspace *workspace);
 void contention_free(struct contention *contention);
+/* Of that type's members, on the contended lines. */
+uint64_t contention_miss_time(const struct contention *contention, const struct type *type);

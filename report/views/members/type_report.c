@@ -67,37 +67,10 @@ static void expand(struct type_report *types, struct member_node *node)
 		node->virtual_bases = rest;
 }
 
-static struct source_line line_of_use(const struct building *b)
-{
-	struct code_index *code = b->types->workspace->code;
-	const struct cell_key *cell = &b->cell->key;
-	AUTO_VECTOR inlined_call_vector calls = { 0 };
-
-	if (cell->blame == BLAME_AMBIGUOUS)
-		return (struct source_line){ 0 };
-	if (!b->routine)
-		return code_line_at(code, b->catalog->functions.at[cell->function].key.binary,
-				    cell_blamed_address(cell));
-	struct code_address call = code_call_of_cell(b->catalog, cell);
-
-	code_inlined_at(code, call.binary, call.address, &calls);
-	/* With _FORTIFY_SOURCE, the call is in a header's wrapper of the same name. */
-	if (calls.count && strstr(b->routine, vector_last(&calls).name))
-		return vector_last(&calls).called_from;
-	return code_line_at(code, call.binary, call.address);
-}
-
 static void note_use(struct building *b, struct member_node *node)
 {
 	const struct cell_key *cell = &b->cell->key;
-	struct source_line line = line_of_use(b);
-	struct member_use use = {
-		.function = catalog_function_name(b->catalog,
-						  b->routine ? cell->caller : cell->function),
-		.routine = b->routine,
-		.file = line.file ? catalog_printable(b->catalog, line.file) : NULL,
-		.line = line.line,
-	};
+	struct member_use use = member_use_of_cell(b->types->workspace, cell, b->routine);
 
 	vector_each(known, &node->uses)
 		if (known->function == use.function && known->file == use.file &&
@@ -144,7 +117,8 @@ static void count(struct building *b, struct member_node *node, struct spot spot
 	expand(b->types, node);
 	vector_each(hit, &hits)
 		count(b, &node->members[hit->member - node->type->members], hit->spot, shape);
-	if (first_visit && !hits.count && b->types->wanted)
+	if (first_visit && !hits.count &&
+	    (b->types->wanted || b->types->workspace->display.format == FORMAT_HTML))
 		note_use(b, node);
 }
 

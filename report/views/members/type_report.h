@@ -1,16 +1,8 @@
 /* type_report: the model of --data-type: each type as a tree of members, with their costs. */
 #pragma once
 
+#include "report/views/members/member_use.h"
 #include "report/workspace/metrics.h"
-
-/* A source line that touches a member. */
-struct member_use {
-	const char *function;
-	const char *routine; /* what that line called, if the access was made there; or NULL */
-	const char *file;    /* NULL if not known */
-	uint32_t line;
-	struct cost *costs;
-};
 
 /* All strings are printable, and all `costs` have an item for each event. */
 struct member_node {
@@ -29,7 +21,8 @@ struct member_node {
 	uint32_t counted_for;	     /* the last cell that it counted, so that none counts twice */
 	struct member_node *members; /* NULL if it has none, or is large and has no samples */
 	size_t member_count;
-	VECTOR(struct member_use) uses; /* hottest first; only when one type was asked for */
+	VECTOR(struct member_use)
+	uses; /* hottest first; for the page, or if a type was asked for */
 };
 
 /* A member whose pointer led to a struct. */
