@@ -188,8 +188,9 @@ Make a folder in *report/views* whose _name_*\_view.c* defines a *struct view*, 
 that in *view.c*. Its option, its line in *--help*, the refusal of formats that it
 lacks, and its place on the page follow. *contention_view.c* is an example. A long list in JSON
 should be a *json_lazy_array*, which is made as it is printed.
-Further options go in *requests.h* and *report/cli/options.c*. The browser has screens
-only for tables, members and annotation.
+Further options go in *requests.h* and *report/cli/options.c*. The browser shows its
+text with *--tui*; *document_link()* says where *Enter* leads from a line, and a row in
+*report/tui/browser_keys.c* gives it a key.
 
 ## A figure
 

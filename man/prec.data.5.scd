@@ -351,7 +351,8 @@ reference to the table *texts*.
 	_address_; _length_; _flags_: 1 the first of its function, 2 a jump's
 	target, 4 a call, 8 it accesses memory, 16 it could not be decoded;
 	_target_ (zigzag): from its
-	address, or -2^31 for none; _text_ (string), with a byte 1 for the target.
+	address, or -2^31 for none; _text_ (string), with a byte 1 for the target;
+	_intel_text_ (string): the same in Intel syntax, or empty.
 
 *accesses*
 	_address_; _operand_: 1 the load, which stands for the others unless they

@@ -80,7 +80,8 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 
 *--tui*, *--stdio*
 	Browse the report, or print it. Browsing is the default if standard input
-	and output are terminals, *CI* is unset, and no option asks for text.
+	and output are terminals, *CI* is unset, and no option asks for text. *--summary*,
+	*--contention*, *--advise* and *--diff* are browsed only with *--tui*, and gates never.
 
 *--format* *text*|*json*|*csv*|*markdown*|*folded*|*script*|*pprof*|*html*
 	See *JSON*, *EXPORTS* and *STACKS*.
@@ -266,11 +267,36 @@ its type was asked for. The reasons for having no type are:
 	*=>* marks the hottest instruction. Bytes that can't be decoded are listed as
 	*(undecoded:* ...*)*.
 
+	Left of the addresses, *>* marks the target of a jump, and a line leads there from a
+	jump nearby. *^* or *v* marks a jump that has no line.
+
 	Source text is left out, with a note, unless its file has the MD5 that
 	DWARF 5 gives, as clang's does. Without an MD5, the file must be no newer
 	than the binary or the recording, and have a token at each line and column that has code.
 	That misses an edit that moves no token if the binary was then copied and recorded, and
 	refuses most sources that reach the compiler through *#line*.
+
+*--no-fold*
+	Show every instruction in text, as JSON and *--explain* do. By default a stretch of cold
+	ones becomes one line, with their number and their cost. Those stay that have 0.5% of an
+	event in their function, or a tenth of its hottest's, and four on each side.
+
+*-M*, *--disassembler-style* *att*|*intel*
+	The syntax of x86-64 code. Packs hold both. arm64 has only one, and *intel* then gives
+	a note.
+
+*--source-map* _old_*=*_new_
+	Sources that were compiled in the folder _old_ are now in _new_. *.* stands for
+	all relative paths. Repeat it for several folders; the first file found is used, and the
+	recorded path is tried last. After *-fdebug-prefix-map=$PWD=/build*, write
+	*--source-map /build=$PWD*.
+
+	This holds for every format, and for the text that *--pack* keeps. A file that is found so may
+	be newer than the binary. It also fills in what a pack lacks, though that can't be checked.
+
+*--prefix* _dir_, *--prefix-strip* _n_
+	The same as in *perf*: take _n_ folders off the start of each source's path,
+	and put _dir_ there.
 
 *--explain*
 	With *--annotate*: under each memory access, say why it has its type, or why
@@ -708,6 +734,12 @@ Everywhere:
 *<*, *>*
 	Scroll sideways.
 
+*S*, *L*, *A*, *D*
+	Show the summary, the contended lines, the advice, or the comparison that *--diff* asked
+	for. Each is worked out then, by reading the files again. So a live view has none, and a
+	recording from a pipe needs one as its first screen, as in *--tui --contention*. A zoom
+	narrows all but what is compared.
+
 In the table:
 
 *Enter*, *Right*, *Left*; *E*, *C*
@@ -738,6 +770,17 @@ In an annotation:
 *Enter*, *Left*
 	Follow a jump or a call; return.
 
+*Enter*, *-*; *E*, *C*
+	Unfold or fold a stretch of cold instructions; unfold or fold all. The jump under the
+	cursor has a line to its target, however far that is.
+
+*/*, *n*, *N*
+	Search, whatever the case and the spacing, and in folded instructions too; go to the next
+	match, or the previous. *Esc* ends the search.
+
+*i*
+	Switch between AT&T and Intel syntax.
+
 *T*
 	Show the member that the instruction accesses.
 
@@ -748,6 +791,14 @@ In the data types:
 
 *a*
 	Show the hottest code that touches the member.
+
+In the summary, contention, advice and comparisons:
+
+*Tab*, *Enter*
+	Go to the next line that names a function or a member; show its code or its type.
+
+*/*, *n*, *N*
+	Search, as in an annotation.
 
 # LIVE VIEW
 
@@ -1208,7 +1259,7 @@ These options of *perf report*, *top*, *annotate* and *diff* are accepted beside
 :  *--symbols* with a wildcard on each side
 |  --stdio2; -I, --show-info
 :  *--stdio*; *--header*
-|  -g graph, function or percent; --group, --no-skip-empty, -f, --force, -m, --modules, --demangle, --demangle-kernel, --source, -l, --print-line, --skip-missing, --no-asm-raw, -M att, --stdio-color never or auto, --no-pager
+|  -g graph, function or percent; --group, --no-skip-empty, -f, --force, -m, --modules, --demangle, --demangle-kernel, --source, -l, --print-line, --skip-missing, --no-asm-raw, --stdio-color never or auto, --no-pager
 :  what *prep* does anyway
 
 Any other is refused, most with what to use instead. *prep* has no subcommands, and *prep

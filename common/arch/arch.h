@@ -97,6 +97,12 @@ struct evidence {
 	uint64_t words[4];
 };
 
+enum syntax {
+	SYNTAX_USUAL,
+	SYNTAX_INTEL,
+	SYNTAX_COUNT,
+};
+
 struct arch {
 	const char *name; /* as uname gives it */
 	uint16_t elf_machine;
@@ -134,9 +140,12 @@ struct arch {
 	uint8_t shortest_call, longest_call, direct_call_length;
 	/* Only prep links capstone, so these are its settings, and not a call to it. */
 	struct {
-		int arch, mode, syntax;
+		int arch, mode;
+		int syntaxes[SYNTAX_COUNT]; /* 0 for one that it lacks; but the usual one is always
+					       there */
 		/* The text of what capstone can't decode, or NULL. The caller frees it. */
-		char *(*fallback)(const uint8_t *code, size_t size, uint64_t address);
+		char *(*fallback)(const uint8_t *code, size_t size, uint64_t address,
+				  enum syntax syntax);
 	} disassembly;
 
 	enum relocation_kind (*relocation_kind)(uint32_t type);

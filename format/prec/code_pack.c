@@ -68,6 +68,7 @@ static const struct field_schema instructions_fields[] = {
 	NUMBER(packed_instruction, flags, OFFSET),
 	SIGNED(packed_instruction, target),
 	TEXT(packed_instruction, text),
+	TEXT(packed_instruction, intel_text),
 };
 
 static const struct field_schema accesses_fields[] = {

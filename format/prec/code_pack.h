@@ -77,6 +77,7 @@ struct packed_instruction {
 	uint8_t flags;
 	int32_t target; /* from its address; INT32_MIN if it has none */
 	const char *text;
+	const char *intel_text; /* or "" */
 };
 
 struct packed_access {

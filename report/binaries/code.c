@@ -26,12 +26,14 @@ struct code_index {
 	})
 
 struct code_index *code_index_create(struct profile *profile, struct binary_search search,
-				     struct code_index *lender)
+				     const struct source_paths *sources, struct code_index *lender)
 {
 	struct code_index *code = NEW(struct code_index);
 	struct code_files *files = &code->files;
 
 	files->profile = profile;
+	files->sources.paths = sources;
+	files->disassemblers[SYNTAX_INTEL].syntax = SYNTAX_INTEL;
 	files->binaries = (struct binary_set){ .catalog = &profile->catalog,
 					       .profile = profile,
 					       .search = search,
@@ -56,7 +58,8 @@ void code_index_destroy(struct code_index *code)
 		listing_free(&function->listing);
 	key_table_free(&code->candidates);
 	source_cache_free(&code->files.sources);
-	disassembler_free(&code->files.disassembler);
+	for (enum syntax syntax = 0; syntax < SYNTAX_COUNT; syntax++)
+		disassembler_free(&code->files.disassemblers[syntax]);
 	access_cache_destroy(code->files.accesses);
 	caller_cache_destroy(code->files.callers);
 	binary_set_free(&code->files.binaries);

@@ -8,6 +8,7 @@
 #include "report/binaries/binary_set.h"
 #include "report/binaries/listing.h"
 #include "report/binaries/order_evidence.h"
+#include "report/binaries/source_paths.h"
 #include "report/profile/profile.h"
 #include "report/recovery/recovery.h"
 
@@ -26,7 +27,7 @@ struct code_index;
 
 /* `lender` is NULL, or one that has no lender itself, to share binaries and debug info with. */
 struct code_index *code_index_create(struct profile *profile, struct binary_search search,
-				     struct code_index *lender);
+				     const struct source_paths *sources, struct code_index *lender);
 void code_index_destroy(struct code_index *code);
 /* Saves work, if types will be asked for only at the cells that the profile has now. */
 void code_expect_only_sampled_types(struct code_index *code);

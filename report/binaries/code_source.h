@@ -10,7 +10,7 @@ struct code_files {
 	struct binary_set binaries;
 	struct access_cache *accesses;
 	struct caller_cache *callers;
-	struct disassembler disassembler;
+	struct disassembler disassemblers[SYNTAX_COUNT];
 	struct source_cache sources;
 };
 

@@ -3,8 +3,9 @@
 
 #include "common/arch/arch.h"
 
-/* A zeroed one is ready for use. */
+/* Zero it but for `syntax`. */
 struct disassembler {
+	enum syntax syntax;
 	const struct arch *arch; /* that capstone was last opened for */
 	size_t capstone;
 };

@@ -83,7 +83,7 @@ static void list_function(const struct code_source *self, uint64_t start, struct
 	binary_set_debug_file(&self->files->binaries, self->binary);
 	struct code_place place = locate(self, start);
 
-	listing_read(listing, &self->files->disassembler,
+	listing_read(listing, self->files->disassemblers,
 		     binary_set_get(&self->files->binaries, place.id), place.address);
 }
 

@@ -26,7 +26,7 @@ uint32_t listing_find(const struct listing *listing, uint64_t address)
 
 struct listed_function {
 	struct listing *listing;
-	struct disassembler *disassembler;
+	struct disassembler *disassemblers;
 	struct binary *binary;
 	const struct flow_graph *graph;
 	const uint8_t *code;
@@ -50,11 +50,14 @@ static const char *text_of_bytes(const struct listed_function *f, const struct i
 	return arena_format(&f->listing->strings, "(undecoded:%s)", buffer_string(&bytes));
 }
 
-static const char *text_of(const struct listed_function *f, const struct instruction *written)
+static const char *text_of(const struct listed_function *f, const struct instruction *written,
+			   enum syntax syntax)
 {
+	if (written->flags & INSTRUCTION_UNDECODED)
+		return text_of_bytes(f, written);
 	bool is_rewritten = binary_may_be_rewritten(f->binary, written->address);
 	AUTO_FREE char *text = disassembler_text(
-		f->disassembler, f->graph->arch, f->code + (written->address - f->start),
+		&f->disassemblers[syntax], f->graph->arch, f->code + (written->address - f->start),
 		written->length, written->address - f->binary->origin);
 	AUTO_FREE char *callee = demangle(
 		goes_to_function(f, written) ? flow_graph_callee_name(f->binary, written) : "");
@@ -70,6 +73,8 @@ static void list_instruction(const struct listed_function *f, size_t index)
 	struct instruction written = *meant;
 	uint64_t origin = f->binary->origin;
 	bool is_undecoded = meant->flags & INSTRUCTION_UNDECODED;
+	bool has_intel =
+		f->listing->needs_intel_text && f->graph->arch->disassembly.syntaxes[SYNTAX_INTEL];
 
 	if (binary_is_kernel(f->binary->kind) && !is_undecoded)
 		binary_decode(f->binary, meant->address, &written);
@@ -88,7 +93,8 @@ static void list_instruction(const struct listed_function *f, size_t index)
 					  : 0) |
 				 (written.flow == FLOW_CALL ? LISTED_CALL : 0) |
 				 (meant->access ? LISTED_ACCESS : 0),
-			.text = is_undecoded ? text_of_bytes(f, meant) : text_of(f, &written),
+			.text = text_of(f, &written, SYNTAX_USUAL),
+			.intel_text = has_intel ? text_of(f, &written, SYNTAX_INTEL) : NULL,
 		});
 }
 
@@ -112,8 +118,8 @@ static void list_candidates(const struct listed_function *f, size_t index)
 		vector_push(&f->listing->candidates, { sampled, all[*waiter].address - origin });
 }
 
-void listing_read(struct listing *listing, struct disassembler *disassembler, struct binary *binary,
-		  uint64_t start)
+void listing_read(struct listing *listing, struct disassembler disassemblers[SYNTAX_COUNT],
+		  struct binary *binary, uint64_t start)
 {
 	const struct symbol *symbol = binary->file ? binary_function_at(binary, start) : NULL;
 	struct address_range range = { start, symbol ? symbol->end : start };
@@ -122,8 +128,8 @@ void listing_read(struct listing *listing, struct disassembler *disassembler, st
 	size_t first = flow_graph_first_from(graph, start),
 	       end = flow_graph_first_from(graph, range.end);
 	AUTO_FREE uint8_t *code = first < end ? must_calloc(range.end - start, 1) : NULL;
-	struct listed_function function = { listing, disassembler, binary,   graph,
-					    code,    start,	   range.end };
+	struct listed_function function = { listing, disassemblers, binary,   graph,
+					    code,    start,	    range.end };
 
 	if (!code || !binary_read_code(binary, start, code, range.end - start))
 		return;

@@ -18,6 +18,7 @@ struct listed_instruction {
 	uint8_t length;
 	uint8_t flags; /* enum listed_flag */
 	const char *text;
+	const char *intel_text; /* NULL unless it is needed, and can be had */
 };
 
 /* An ambiguous tick at `sampled` may have been a wait for the instruction at `address`. */
@@ -29,6 +30,7 @@ struct listed_candidate {
 /* A zeroed listing is empty. */
 struct listing {
 	bool needs_only_candidates; /* set by the caller: `instructions` may then stay empty */
+	bool needs_intel_text;	    /* likewise */
 	struct arena strings;
 	VECTOR(struct listed_instruction) instructions;
 	VECTOR(struct listed_candidate) candidates; /* by `sampled` */
@@ -37,5 +39,5 @@ struct listing {
 void listing_free(struct listing *listing);
 /* The index of the instruction that starts at `address`, or NO_ID. */
 uint32_t listing_find(const struct listing *listing, uint64_t address);
-void listing_read(struct listing *listing, struct disassembler *disassembler, struct binary *binary,
-		  uint64_t start);
+void listing_read(struct listing *listing, struct disassembler disassemblers[SYNTAX_COUNT],
+		  struct binary *binary, uint64_t start);

@@ -225,11 +225,10 @@ static void add_frame(struct packing *p, uint64_t address)
 
 /* Addresses compress badly, and the target has a column of its own. */
 static const char *without_target(struct arena *strings,
-				  const struct listed_instruction *instruction)
+				  const struct listed_instruction *instruction, const char *text)
 {
 	AUTO_FREE char *target = must_format("%#" PRIx64, instruction->target);
-	const char *text = instruction->text,
-		   *found = instruction->target ? strstr(text, target) : NULL;
+	const char *found = instruction->target ? strstr(text, target) : NULL;
 
 	return found ? arena_format(strings, "%.*s" PACKED_TARGET "%s", (int)(found - text), text,
 				    found + strlen(target))
@@ -238,7 +237,7 @@ static const char *without_target(struct arena *strings,
 
 static void add_function(struct packing *p, uint64_t start)
 {
-	AUTO(listing_free) struct listing listing = { 0 };
+	AUTO(listing_free) struct listing listing = { .needs_intel_text = true };
 
 	code_list_function(p->code, p->binary, start, &listing);
 	/* A function that large is left out, for the sake of the rest. */
@@ -250,7 +249,8 @@ static void add_function(struct packing *p, uint64_t start)
 		vector_push(&p->pack.instructions,
 			    { at->address, at->length, at->flags,
 			      at->target ? (int32_t)(at->target - at->address) : INT32_MIN,
-			      without_target(&p->pack.strings, at) });
+			      without_target(&p->pack.strings, at, at->text),
+			      without_target(&p->pack.strings, at, at->intel_text ?: "") });
 		line_row(p, at->address)->source = source;
 		if (at->flags & LISTED_ACCESS)
 			add_access(p, at->address);

@@ -184,6 +184,15 @@ static void list_candidates(const struct code_pack *tables, struct listing *list
 	}
 }
 
+static const char *with_target(struct listing *listing, const char *text, uint64_t target)
+{
+	const char *mark = strstr(text, PACKED_TARGET);
+
+	return mark ? arena_format(&listing->strings, "%.*s%#" PRIx64 "%s", (int)(mark - text),
+				   text, target, mark + 1)
+		    : text;
+}
+
 static void list_function(const struct code_source *self, uint64_t start, struct listing *listing)
 {
 	read_tables(self);
@@ -197,13 +206,13 @@ static void list_function(const struct code_source *self, uint64_t start, struct
 			const struct packed_instruction *row = &tables->instructions.at[i];
 
 			uint64_t target = row->target == INT32_MIN ? 0 : row->address + row->target;
-			const char *text = row->text, *mark = strstr(text, PACKED_TARGET);
+			bool has_intel = listing->needs_intel_text && *row->intel_text;
 
-			if (mark)
-				text = arena_format(&listing->strings, "%.*s%#" PRIx64 "%s",
-						    (int)(mark - text), text, target, mark + 1);
 			vector_push(&listing->instructions,
-				    { row->address, target, row->length, row->flags, text });
+				    { row->address, target, row->length, row->flags,
+				      with_target(listing, row->text, target),
+				      has_intel ? with_target(listing, row->intel_text, target)
+						: NULL });
 		}
 		list_candidates(tables, listing);
 		return;
@@ -322,7 +331,7 @@ static const char *source_at(const struct code_source *self, uint64_t address)
 	each_row(pack, i, self, tables.lines, address, address)
 		if ((*pack)->tables.lines.at[i].source != NO_ID)
 			return text_of(*pack, (*pack)->tables.lines.at[i].source);
-	return NULL;
+	return source_text_for_pack(&self->files->sources, line_at(self, address));
 }
 
 static void append_calls(const struct opened_pack *pack, uint32_t innermost, int room,

@@ -13,9 +13,9 @@ enum {
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static void read_file(struct source_file *file)
+static void read_file(struct source_file *file, const char *path)
 {
-	AUTO(close_fd) int fd = file_open_regular(file->key);
+	AUTO(close_fd) int fd = file_open_regular(path);
 	byte_buffer contents = { 0 };
 	struct stat status;
 	MD5_CTX digest;
@@ -68,7 +68,8 @@ static bool is_as_compiled(const struct source_file *file, uint64_t built,
 {
 	if (trace->md5)
 		return !memcmp(trace->md5, file->md5, sizeof(file->md5));
-	if (file->modified > built)
+	/* A checkout or a copy is newer than the build, whatever it holds. */
+	if (file->modified > built && !file->has_moved)
 		return false;
 	vector_each(position, &trace->positions)
 		if (!is_plausible(file, *position))
@@ -91,9 +92,11 @@ static const char *trimmed(struct source_cache *cache, const char *line)
 	return string_table_intern(&cache->strings, text_trim(copy));
 }
 
-const char *source_text(struct source_cache *cache, uint64_t built, struct debug_info *info,
-			uint64_t address, struct source_line where)
+/* NULL if the line is not known, or its file can't be read. */
+static struct source_file *file_of(struct source_cache *cache, struct source_line where,
+				   bool only_if_moved)
 {
+	AUTO(string_vector_free) string_vector places = { 0 };
 	bool added;
 
 	if (!where.file || !where.line)
@@ -104,10 +107,47 @@ const char *source_text(struct source_cache *cache, uint64_t built, struct debug
 	struct source_file *file =
 		key_table_add(&cache->files, &added, string_table_intern(&cache->strings, path));
 
+	if (added)
+		source_paths_list(cache->paths, path, &places);
+	/* Reports name the file without its unit's folder, so that may be all that the user knows.
+	 */
+	if (added && strcmp(path, where.file))
+		source_paths_list(cache->paths, where.file, &places);
+	for (size_t i = 0; i < places.count && !file->contents; i++) {
+		read_file(file, places.at[i]);
+		file->has_moved = file->contents;
+	}
+	if (only_if_moved && !file->has_moved)
+		return NULL;
 	/* A relative path was meant from a folder that we don't know. */
-	if (added && *path == '/')
-		read_file(file);
-	if (!file->lines.count)
+	if (!file->was_sought && !file->contents && *path == '/')
+		read_file(file, path);
+	file->was_sought = true;
+	return file->lines.count ? file : NULL;
+}
+
+static const char *line_of(struct source_cache *cache, const struct source_file *file,
+			   uint32_t line)
+{
+	return line <= file->lines.count ? trimmed(cache, file->lines.at[line - 1]) : NULL;
+}
+
+const char *source_text_for_pack(struct source_cache *cache, struct source_line where)
+{
+	const struct source_file *file =
+		source_paths_move_any(cache->paths) ? file_of(cache, where, true) : NULL;
+
+	cache->has_unchecked_text |= file != NULL;
+	return file ? line_of(cache, file, where.line) : NULL;
+}
+
+const char *source_text(struct source_cache *cache, uint64_t built, struct debug_info *info,
+			uint64_t address, struct source_line where)
+{
+	struct source_file *file = file_of(cache, where, false);
+	bool added;
+
+	if (!file)
 		return NULL;
 	__auto_type verdict = key_table_add(&cache->verdicts, &added, { where.unit, file->key });
 
@@ -121,9 +161,32 @@ const char *source_text(struct source_cache *cache, uint64_t built, struct debug
 		file->was_refused |= !verdict->is_as_compiled;
 		vector_free(&trace.positions);
 	}
-	return verdict->is_as_compiled && where.line <= file->lines.count
-		       ? trimmed(cache, file->lines.at[where.line - 1])
-		       : NULL;
+	return verdict->is_as_compiled ? line_of(cache, file, where.line) : NULL;
+}
+
+static void explain_paths(const struct source_cache *cache, string_vector *notes)
+{
+	AUTO(string_vector_free) string_vector places = { 0 };
+	const char *missing = NULL;
+
+	if (cache->has_unchecked_text)
+		vector_push(
+			notes,
+			must_strdup(
+				"source text that the pack lacks can't be checked against the build"));
+	vector_each(file, &cache->files) {
+		if (file->has_moved)
+			return;
+		if (!missing && !file->contents)
+			missing = file->key;
+	}
+	if (!missing || !source_paths_move_any(cache->paths))
+		return;
+	source_paths_list(cache->paths, missing, &places);
+	vector_push(notes,
+		    must_format("--source-map or --prefix led to no source file\n%s %s%s", missing,
+				places.count ? "was looked for at " : "is in no OLD folder",
+				places.count ? places.at[0] : ""));
 }
 
 void source_cache_explain(const struct source_cache *cache, string_vector *notes)
@@ -131,6 +194,7 @@ void source_cache_explain(const struct source_cache *cache, string_vector *notes
 	const char *first = NULL;
 	size_t count = 0;
 
+	explain_paths(cache, notes);
 	vector_each(file, &cache->files) {
 		count += file->was_refused;
 		first = first ?: file->was_refused ? file->key : NULL;

@@ -136,6 +136,8 @@ static struct error *check_files(const struct report_options *options)
 		return error_new(
 			"--pack and --convert name the file to write, so they take no -o\nwrite: prep INPUT %s OUTPUT",
 			options->copy.with_code ? "--pack" : "--convert");
+	if (options->load.sources.strip_levels && !options->load.sources.prefix)
+		return error_new("--prefix-strip needs --prefix DIR");
 	if (!options->top && (options->live.zeroing || options->live.delay))
 		return error_new("-z and --delay are for --top");
 	if (options->top && (copies || tally->times.relative))

@@ -20,10 +20,41 @@ SETTER(set_output)
 	return NULL;
 }
 
+static struct error *check_folder(const char *path)
+{
+	return folder_exists(path) ? NULL : error_new("%s is not a folder", path);
+}
+
 SETTER(set_symfs)
 {
 	OPTIONS->load.tally.symfs = value;
-	return folder_exists(value) ? NULL : error_new("%s is not a folder", value);
+	return check_folder(value);
+}
+
+SETTER(add_source_map)
+{
+	return source_paths_add_map(&OPTIONS->load.sources, value);
+}
+
+SETTER(set_prefix)
+{
+	OPTIONS->load.sources.prefix = value;
+	return check_folder(value);
+}
+
+SETTER(set_prefix_strip)
+{
+	return option_number(value, 0, PATH_MAX, &OPTIONS->load.sources.strip_levels);
+}
+
+SETTER(set_syntax)
+{
+	static const char *const names[] = { "att", "intel", NULL };
+	int choice = 0;
+
+	TRY(option_choice(value, names, &choice));
+	OPTIONS->display.intel_syntax = choice;
+	return NULL;
 }
 
 SETTER(set_vmlinux)
@@ -205,8 +236,17 @@ SETTER(set_times)
 
 /* The views' own options come before these. */
 static const struct option_spec specs[] = {
-	{ "explain", 0, NULL, "with --annotate: why each access has its type, or none",
-	  FLAG(request.explains) },
+	{ .help = "Annotation" },
+	{ "explain", 0, NULL, "say why each access has its type, or none", FLAG(request.explains) },
+	{ "no-fold", 0, NULL, "show cold instructions too (default: --fold)",
+	  FLAG(request.shows_cold) },
+	{ "disassembler-style", 'M', "att|intel",
+	  "the syntax of x86-64 instructions (default: att)", CALL(set_syntax) },
+	{ "source-map", 0, "OLD=NEW", "sources that were compiled in folder OLD are in NEW",
+	  CALL(add_source_map) },
+	{ "prefix", 0, "DIR", "look for sources under DIR first", CALL(set_prefix) },
+	{ "prefix-strip", 0, "N", "and take N leading folders off their paths",
+	  CALL(set_prefix_strip) },
 	{ .help = "Comparisons and gates" },
 	{ "diff", 0, "BASE", "compare with BASE; repeat it, or name a folder, for several runs",
 	  CALL(add_base) },

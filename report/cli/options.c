@@ -168,6 +168,7 @@ struct error *report_options_parse(int argc, char **argv, struct report_options 
 void report_options_free(struct report_options *options)
 {
 	vector_free(&options->load.inputs);
+	source_paths_free(&options->load.sources);
 	vector_free(&options->request.comparison.bases);
 	string_vector_free(&options->found_paths);
 	vector_free(&options->keys);

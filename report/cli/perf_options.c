@@ -70,18 +70,11 @@ SETTER(check_colour)
 	return option_choice(value, names, &(int){ 0 });
 }
 
-SETTER(check_syntax)
-{
-	(void)context;
-	return strcasecmp(value, "att") ? error_new("instructions are shown only in AT&T syntax")
-					: NULL;
-}
-
 #define MOOT CALL(option_ignore)
 #define NO_BRANCHES .refusal = "branch stacks are not read"
 #define NO_PROGRAMS .refusal = "prep reads binaries itself, and runs no other program"
 #define NO_PARENT .refusal = "-g callers shows who called a row"
-#define NO_PATHS .refusal = "--format json has whole paths, and --symfs says where to look"
+#define NO_PATHS .refusal = "--format json has whole paths, and --source-map says where to look"
 #define NO_COMPUTING .refusal = "--diff shows both shares, their difference, and the change in cost"
 
 static const struct option_spec specs[] = {
@@ -101,7 +94,6 @@ static const struct option_spec specs[] = {
 	{ "show-info", 'I', FLAG(display.header) },
 	{ "symbol-filter", .argument = "TEXT", CALL(add_symbol_part) },
 	{ "stdio-color", .argument = "WHEN", CALL(check_colour) },
-	{ "disassembler-style", 'M', "STYLE", CALL(check_syntax) },
 
 	{ "group", MOOT },
 	{ "force", 'f', MOOT },

@@ -1,4 +1,5 @@
 /* Finds text in the lines of a screen, as a pager does. */
+#include <ctype.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -35,6 +36,10 @@ static size_t width_between(const char *start, const char *end)
 struct span search_find(const struct screen *screen, const char *text)
 {
 	for (const char *start = text; screen->search && *start; start++) {
+		/* A large function has megabytes of text, which is searched at each key. */
+		if (isascii(*start | *screen->search) &&
+		    tolower(*start) != tolower(*screen->search))
+			continue;
 		const char *end = match_at(start, screen->search);
 
 		if (end)

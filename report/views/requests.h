@@ -50,6 +50,7 @@ struct comparison_request {
 struct view_request {
 	const char *subject; /* the names that the view is about, or NULL for all */
 	bool explains;
+	bool shows_cold; /* instructions, which are otherwise folded */
 	struct hist_request table;
 	struct comparison_request comparison;
 };

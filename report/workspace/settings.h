@@ -1,6 +1,7 @@
 /* settings: what a workspace loads, and how every view of it is displayed. */
 #pragma once
 
+#include "report/binaries/source_paths.h"
 #include "report/profile/filter.h"
 #include "report/profile/tally.h"
 
@@ -9,6 +10,7 @@ typedef VECTOR(const char *) path_vector;
 struct load_settings {
 	path_vector inputs;
 	struct tally_request tally;
+	struct source_paths sources;
 	bool debuginfod;
 	bool reads_again; /* so what comes through a pipe is kept */
 	bool needs_lines;
@@ -60,6 +62,7 @@ struct display_settings {
 	bool show_samples;
 	bool show_periods;
 	bool show_addresses; /* of each sample's data, in a script */
+	bool intel_syntax;
 	bool no_inline;
 	bool header;
 };

@@ -56,7 +56,7 @@ struct error *workspace_init(struct workspace *workspace, const struct load_sett
 		code_index_create(&workspace->profile,
 				  (struct binary_search){ load->tally.symfs, workspace->servers,
 							  load->tally.vmlinux },
-				  load->lender);
+				  &load->sources, load->lender);
 	workspace->typing = typing_create(&workspace->profile, workspace->code);
 	return NULL;
 }

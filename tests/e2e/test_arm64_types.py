@@ -34,7 +34,10 @@ class Arm64Types(PerfFileTest):
 
     def test_annotation_has_newer_instructions_and_names_stubs(self):
         self.fault_everywhere("-march=armv8.3-a")
-        text = self.prep("--annotate").stdout
+        text = self.prep("--annotate", "--no-fold").stdout
         self.assertRegex(text, r"ldaddal w\d+, w\d+, \[x\d+\] +# struct order.holds")
         self.assertRegex(text, r"bl +#0x\w+ <elsewhere>")
         self.assertIn("via jump table of after_jump_table", text)
+        done = self.prep("--annotate", "--no-fold", "-M", "intel")
+        self.assertEqual(done.stdout, text)
+        self.assertIn("only x86-64 has Intel syntax", done.stderr)

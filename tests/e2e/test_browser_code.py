@@ -1,6 +1,7 @@
 """The browser's annotations and data types, and the ways between them."""
 
-from browsed_program import EVENTS, browsed_samples
+from browsed_program import ACCESSES, EVENTS, LONG_FUNCTION, browsed_samples
+from harness import ROOT
 from made_recording import recording
 from terminal_test import TerminalTest
 
@@ -8,8 +9,9 @@ ID, DEBIT, CREDIT = (rf"# struct account\.{name}$" for name in ("id", "sums.debi
 
 
 class CodeTest(TerminalTest):
-    def browse(self, *words, size=(160, 60)):
-        (self.folder / "prec.data").write_bytes(recording(browsed_samples(self), events=EVENTS))
+    def browse(self, *words, size=(160, 60), accesses=ACCESSES):
+        samples = browsed_samples(self, accesses)
+        (self.folder / "prec.data").write_bytes(recording(samples, events=EVENTS))
         self.open(*words, size=size)
         self.see(r"\?: help")
 
@@ -69,6 +71,96 @@ class Annotation(CodeTest):
         self.see_cursor_on(" id;")
         self.press("q", "Home", "T")
         self.see("accesses no known type")
+
+    def test_i_switches_the_syntax(self):
+        self.browse("--annotate=settle")
+        self.press("i")
+        self.see_cursor_on(r"mov +qword ptr \[rdi \+ 8\], 2")
+        self.press("i")
+        self.see_cursor_on(r"movq +\$2, 8\(%rdi\)")
+
+    def test_i_says_if_there_is_no_other_syntax(self):
+        self.open(ROOT / "tests/golden/version-1-packed.data", "--annotate=count_hits")
+        self.press("i")
+        self.see("this pack has no Intel syntax")
+        self.see_cursor_on(r"lock addq \$1")
+
+
+class LongFunction(CodeTest):
+    def setUp(self):
+        super().setUp()
+        self.browse("--annotate=migrate", accesses=LONG_FUNCTION, size=(160, 40))
+
+    def see_folds(self, count):
+        self.expect(lambda lines: count == sum("cold instructions," in line.text for line in lines),
+                    f"{count} folds")
+
+    def see_length_of(self, *words):
+        """The browser has all of the text view but for what follows the last function."""
+        text = self.prep("--stdio", "--annotate=migrate", *words).stdout
+        length = text[:text.index("\n\n")].count("\n") + 2
+        self.see(rf" \d+/{length}$")
+
+    def test_all_unfolds_and_folds_around_the_cursor(self):
+        self.see_length_of()
+        self.press("E")
+        self.see_length_of("--no-fold")
+        self.see_cursor_on(DEBIT)
+        self.press("End", "Up", "Up", "C")
+        self.see_cursor_on(r"0\.10 .* cold instructions")
+        self.see_length_of()
+
+    def test_one_stretch_unfolds_and_folds(self):
+        self.move_to("cold instructions")
+        self.press("Enter")
+        self.see_cursor_on("testq")
+        self.press("p", "H")
+        self.see(r"\[global-period\]")
+        self.see_folds(1)
+        self.press("PPage", "-")
+        self.see_cursor_on("cold instructions")
+        self.see_folds(2)
+        self.press("E", "-", "H")
+        self.see_folds(1)
+
+    def test_tab_reaches_a_sample_in_a_fold(self):
+        self.press("Tab")
+        self.see_cursor_on(r"0\.10 .*account\.flags")
+
+    def test_the_jump_under_the_cursor_gets_an_arrow_however_far_it_goes(self):
+        self.move_to("cold instructions")
+        self.press("Enter", "Down")
+        self.see_cursor_on(r",-+ +\w+:  je ")
+        self.see(r":  je .*\n(.* \| .*\n){20}")
+        self.press("Up")
+        self.see(r" v +\w+:  je ")
+        self.see_no(r" \| ")
+        self.press("Down", "Enter")
+        self.see_cursor_on(r"> +\w+:  ret")
+        self.press("Left")
+        self.see_cursor_on(":  je ")
+
+    def test_search_looks_into_folds_whatever_the_case_and_spacing(self):
+        self.type_in("/ MOVQ $6,\n")
+        self.see("Match 1 of 100 ")
+        for key, rank in ("n", 2), ("N", 1), ("N", 100):
+            self.press(key)
+            self.see(f"Match {rank} of 100 ")
+        self.press("Escape")
+        self.see("H: hottest")
+        self.see_cursor_on(r"0\.10 .*account\.flags")
+        self.press("n")
+        self.see_cursor_on(r"0\.10 .* 1 .*account\.flags")
+
+    def test_a_search_in_vain_or_called_off_leaves_all_as_it_was(self):
+        self.type_in("/testq")
+        self.see_cursor_on("testq")
+        self.press("Escape")
+        self.see_cursor_on(DEBIT)
+        self.see_length_of()
+        self.type_in("/teštq\n")
+        self.see("No line has 'teštq'")
+        self.see_cursor_on(DEBIT)
 
 
 class DataTypes(CodeTest):

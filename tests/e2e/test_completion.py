@@ -110,6 +110,7 @@ class Completion:
     def test_files(self):
         self.check("prep fi|rst.data", "prep --data-type fi|rst.data", "prep --diff fi|rst.data",
                    "prep --input=fi|rst.data", "prec -o fi|rst.data", "prep --symfs ro|ot",
+                   "prep --source-map /ci=ro|ot", "prep --prefix ro|ot",
                    "prep -- fi|rst.data")
 
     def test_the_command(self):

@@ -219,6 +219,11 @@ class Browsed(TerminalTest):
         self.see_cursor_on(r"sums\.debit")
         self.see("H: hottest")
 
+    def test_views_that_read_the_recording_again_are_refused(self):
+        self.watch_one_refresh(OLD)
+        self.press("L")
+        self.see("A live view has no contention")
+
     def test_data_types_follow_the_stream(self):
         samples = browsed_samples(self)
         stream = self.watch_one_refresh(samples, "--data-type", events=EVENTS)

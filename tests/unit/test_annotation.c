@@ -1,5 +1,5 @@
 #include "report/binaries/disassembly.h"
-#include "report/views/annotation/annotation.h"
+#include "report/views/annotation/jump_arrows.h"
 #include "tests/support/unit.h"
 
 enum {
@@ -62,6 +62,61 @@ TEST(what_capstone_cannot_decode_still_has_text)
 
 	assert_contains(text, "kmovd");
 	assert_contains(text, "%k0, %eax");
+	AUTO(disassembler_free) struct disassembler intel = { .syntax = SYNTAX_INTEL };
+	AUTO_FREE char *intel_text =
+		disassembler_text(&intel, arch_named("x86_64"), kmovd, sizeof(kmovd), 0x1000);
+
+	assert_contains(intel_text, "eax, k0");
+}
+
+/* `jumps` has, for each instruction, the index of its target, or a dot. */
+static void assert_gutter(const char *jumps, const char *expected)
+{
+	AUTO(annotation_destroy_at) struct annotation *annotation = NEW(struct annotation);
+	AUTO(jump_arrows_free) struct jump_arrows arrows = { 0 };
+	AUTO_VECTOR byte_buffer drawn = { 0 };
+
+	for (size_t i = 0; jumps[i]; i++)
+		vector_push(&annotation->instructions,
+			    { .jumps_to = jumps[i] == '.' ? NO_ID : (uint32_t)jumps[i] - '0',
+			      .is_jump_target = strchr(jumps, '0' + i) });
+	jump_arrows_init(&arrows, annotation);
+	for (size_t i = 0; jumps[i]; i++) {
+		jump_arrows_put(&arrows, i, &drawn);
+		vector_push(&drawn, '\n');
+	}
+	assert_string_equal(buffer_string(&drawn), expected);
+}
+
+TEST(an_inner_loop_takes_the_inner_lane)
+{
+	assert_gutter("...10", " ,-->\n"
+			       " |,->\n"
+			       " ||  \n"
+			       " |`--\n"
+			       " `---\n");
+}
+
+TEST(jumps_to_one_target_share_a_lane)
+{
+	assert_gutter("22.2", " ,--\n"
+			      " +--\n"
+			      " +->\n"
+			      " `--\n");
+}
+
+TEST(a_jump_that_finds_no_lane_shows_its_direction)
+{
+	assert_gutter("98765.....", "      v\n"
+				    " ,-----\n"
+				    " |,----\n"
+				    " ||,---\n"
+				    " |||,--\n"
+				    " |||`->\n"
+				    " ||`-->\n"
+				    " |`--->\n"
+				    " `---->\n"
+				    "      >\n");
 }
 
 int main(void)
@@ -69,6 +124,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(hottest_follows_the_percent_type_and_the_event),
 		cmocka_unit_test(later_events_break_ties),
+		cmocka_unit_test(an_inner_loop_takes_the_inner_lane),
+		cmocka_unit_test(jumps_to_one_target_share_a_lane),
+		cmocka_unit_test(a_jump_that_finds_no_lane_shows_its_direction),
 		cmocka_unit_test(what_capstone_cannot_decode_still_has_text),
 	};
 

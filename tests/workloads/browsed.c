@@ -26,6 +26,22 @@ KEEP void settle(volatile struct account *account, long rounds)
 	account->flags = 0;
 }
 
+#define TEN(statement)                                                                             \
+	statement statement statement statement statement statement statement statement statement  \
+		statement
+
+/* A short loop between two long runs of stores, and a jump over all three. */
+KEEP void migrate(volatile struct account *account, long rounds)
+{
+	if (!rounds)
+		return;
+	TEN(TEN(account->id = 4;))
+	do
+		account->sums.debit = 5;
+	while (--rounds);
+	TEN(TEN(account->flags = 6;))
+}
+
 int main(int argc, char **argv)
 {
 	static struct account account;

@@ -104,7 +104,7 @@ const struct arch arm64_arch = {
 	.shortest_call = INSTRUCTION_SIZE,
 	.longest_call = INSTRUCTION_SIZE,
 	.direct_call_length = INSTRUCTION_SIZE,
-	.disassembly = { CS_ARCH_ARM64, CS_MODE_ARM, CS_OPT_SYNTAX_DEFAULT, arm64_disassemble },
+	.disassembly = { CS_ARCH_ARM64, CS_MODE_ARM, { CS_OPT_SYNTAX_DEFAULT }, arm64_disassemble },
 
 	.relocation_kind = relocation_kind,
 	.read_stub = arm64_read_stub,

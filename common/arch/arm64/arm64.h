@@ -114,7 +114,7 @@ bool arm64_decode_sve(const struct decoding *d);
 /* The hooks of struct arch. */
 bool arm64_decode(const void *code, size_t size, uint64_t address, struct instruction *ret);
 void arm64_lift(const struct instruction *at, struct effects *effects);
-char *arm64_disassemble(const uint8_t *code, size_t size, uint64_t address);
+char *arm64_disassemble(const uint8_t *code, size_t size, uint64_t address, enum syntax syntax);
 bool arm64_read_stub(struct cursor *plt, uint64_t start, struct plt_stub *ret);
 int arm64_pushed_by_stub(struct cursor plt, uint64_t start, uint64_t address);
 void arm64_find_dispatches(const struct instruction *all, size_t count, uint32_t jump,

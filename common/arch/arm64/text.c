@@ -31,7 +31,8 @@ static char *atomic_text(uint32_t word)
 			   bit(word, is_cas ? 15 : 22) ? "l" : "", size, source, target, base);
 }
 
-char *arm64_disassemble(const uint8_t *code, size_t size, uint64_t address)
+char *arm64_disassemble(const uint8_t *code, size_t size, uint64_t address,
+			enum syntax syntax __attribute__((unused)))
 {
 	struct cursor in = cursor_over(code, size);
 	uint32_t word = cursor_u32(&in);

@@ -301,11 +301,11 @@ bool x86_decode_parts(const uint8_t *code, size_t size, uint64_t address, struct
 	return true;
 }
 
-char *x86_disassemble(const uint8_t *code, size_t size, uint64_t address)
+char *x86_disassemble(const uint8_t *code, size_t size, uint64_t address, enum syntax syntax)
 {
 	ZydisDisassembledInstruction decoded;
-	ZyanStatus status =
-		ZydisDisassembleATT(ZYDIS_MACHINE_MODE_LONG_64, address, code, size, &decoded);
+	ZyanStatus status = (syntax == SYNTAX_INTEL ? ZydisDisassembleIntel : ZydisDisassembleATT)(
+		ZYDIS_MACHINE_MODE_LONG_64, address, code, size, &decoded);
 
 	return ZYAN_SUCCESS(status) ? must_strdup(decoded.text) : NULL;
 }

@@ -111,7 +111,10 @@ const struct arch x86_64_arch = {
 	.shortest_call = 2,
 	.longest_call = 8,
 	.direct_call_length = 5,
-	.disassembly = { CS_ARCH_X86, CS_MODE_64, CS_OPT_SYNTAX_ATT, x86_disassemble },
+	.disassembly = { CS_ARCH_X86,
+			 CS_MODE_64,
+			 { CS_OPT_SYNTAX_ATT, CS_OPT_SYNTAX_INTEL },
+			 x86_disassemble },
 
 	.relocation_kind = relocation_kind,
 	.read_stub = x86_read_stub,

@@ -91,7 +91,7 @@ bool x86_decode_unknown(const uint8_t *bytes, size_t size, uint64_t address,
 
 /* The hooks of struct arch. */
 bool x86_decode(const void *code, size_t size, uint64_t address, struct instruction *ret);
-char *x86_disassemble(const uint8_t *code, size_t size, uint64_t address);
+char *x86_disassemble(const uint8_t *code, size_t size, uint64_t address, enum syntax syntax);
 void x86_lift(const struct instruction *at, struct effects *effects);
 bool x86_read_stub(struct cursor *plt, uint64_t start, struct plt_stub *ret);
 int x86_pushed_by_stub(struct cursor plt, uint64_t start, uint64_t address);

@@ -130,8 +130,10 @@ static const char *keep_printable(struct annotation *annotation, const char *tex
 }
 
 static void add_instruction(struct workspace *workspace, struct annotation *annotation,
-			    uint32_t binary, const struct listed_instruction *listed)
+			    uint32_t binary, const struct listing *listing,
+			    const struct listed_instruction *listed)
 {
+	bool jumps = listed->target && !(listed->flags & LISTED_CALL);
 	struct source_line where = code_line_at(workspace->code, binary, listed->address);
 	struct typed_access access = { 0 };
 
@@ -143,10 +145,12 @@ static void add_instruction(struct workspace *workspace, struct annotation *anno
 		{
 			.address = listed->address,
 			.target = listed->target,
+			.jumps_to = jumps ? listing_find(listing, listed->target) : NO_ID,
+			.is_jump_target = listed->flags & LISTED_LABEL,
 			.accesses_memory = listed->flags & LISTED_ACCESS,
 			.is_call = listed->flags & LISTED_CALL,
 			.is_undecoded = listed->flags & LISTED_UNDECODED,
-			.text = keep_printable(annotation, listed->text),
+			.text = keep_printable(annotation, listed->intel_text ?: listed->text),
 			.file = where.file
 					? catalog_printable(&workspace->profile.catalog, where.file)
 					: NULL,
@@ -234,13 +238,24 @@ static void explain_accesses(struct workspace *workspace, struct annotation *ann
 			code_explain_access(workspace->code, binary, at->address, &at->explanation);
 }
 
+const char *annotation_why_no_intel_syntax(const struct workspace *workspace)
+{
+	vector_each(recording, &workspace->profile.recordings)
+		if (workspace->profile.packs.count &&
+		    arch_named(property_find(&recording->properties, "arch"))
+			    ->disassembly.syntaxes[SYNTAX_INTEL])
+			return "this pack has no Intel syntax\npack the recording again, with its binaries";
+	return "only x86-64 has Intel syntax, so this code is in its usual one";
+}
+
 struct annotation *annotation_build(struct annotator *annotator, uint32_t id)
 {
 	struct workspace *workspace = annotator->workspace;
 	const struct catalog_function *function = &workspace->profile.catalog.functions.at[id];
 	const struct sampled_function *sampled = key_table_get(&annotator->functions, id);
 	uint32_t binary = function->key.binary;
-	AUTO(listing_free) struct listing listing = { 0 };
+	AUTO(listing_free)
+	struct listing listing = { .needs_intel_text = workspace->display.intel_syntax };
 	struct annotation *annotation = NEW(struct annotation);
 
 	annotation->function = id;
@@ -252,7 +267,11 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id)
 	if (function->key.start || *function->key.name)
 		code_list_function(workspace->code, binary, function->key.start, &listing);
 	vector_each(listed, &listing.instructions)
-		add_instruction(workspace, annotation, binary, listed);
+		add_instruction(workspace, annotation, binary, &listing, listed);
+	annotation->lacks_intel_syntax = listing.needs_intel_text && listing.instructions.count &&
+					 !listing.instructions.at->intel_text;
+	if (annotation->lacks_intel_syntax)
+		note_add(workspace, NOTE_HINT, "%s", annotation_why_no_intel_syntax(workspace));
 	charge(annotator, annotation, &listing, sampled);
 	annotation_rank(annotation, workspace);
 	cold_stretches_mark(annotation, workspace);

@@ -9,7 +9,9 @@ extern const char *const percent_type_names[];
 /* All strings are printable, and all `costs` have an item for each event. */
 struct annotated_instruction {
 	uint64_t address;
-	uint64_t target; /* of a direct jump or call, or 0 */
+	uint64_t target;   /* of a direct jump or call, or 0 */
+	uint32_t jumps_to; /* the index of that, for a jump within the function; or NO_ID */
+	bool is_jump_target;
 	bool is_call;
 	bool accesses_memory;
 	bool is_undecoded;
@@ -31,6 +33,7 @@ struct annotation {
 	uint32_t function;
 	struct cost *costs;
 	struct cost *unattributed; /* no one instruction can be blamed for these */
+	bool lacks_intel_syntax;   /* which was asked for */
 	struct arena arena;
 	VECTOR(struct annotated_instruction) instructions; /* none if the code can't be read */
 	u32_vector by_heat;				   /* those with samples, hottest first */
@@ -50,6 +53,7 @@ struct annotator {
 	u32_vector chosen;	/* the functions that were asked for, hottest first */
 	uint32_t unread_kernel; /* the binary, if its functions were not chosen for lack of code */
 	bool explains;
+	bool shows_cold; /* in text */
 };
 
 /* `annotator` must be zeroed. */
@@ -61,6 +65,9 @@ void annotator_free(struct annotator *annotator);
 struct annotation *annotation_build(struct annotator *annotator, uint32_t id);
 void annotation_destroy(struct annotation *annotation);
 DEFINE_CLEANUP(struct annotation, annotation_destroy)
+
+/* For an annotation that `lacks_intel_syntax`. */
+const char *annotation_why_no_intel_syntax(const struct workspace *workspace);
 
 /* By the workspace's percent type. */
 struct shares annotation_shares(const struct annotation *annotation,

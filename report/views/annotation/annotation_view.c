@@ -1,5 +1,6 @@
 /* --annotate. The model only chooses the functions: each is annotated as it is printed. */
 #include "report/views/annotation/annotation_printers.h"
+#include "report/views/annotation/cold_stretches.h"
 #include "report/workspace/kernel_advice.h"
 #include "report/workspace/miss_notes.h"
 
@@ -9,6 +10,7 @@ static struct error *build(void *model, struct view_set *set)
 
 	annotator_init(annotator, set->workspace);
 	annotator->explains = set->request->explains;
+	annotator->shows_cold = set->request->shows_cold || annotator->explains;
 	annotator_choose(annotator, set->request->subject);
 	return NULL;
 }
@@ -48,14 +50,24 @@ static struct annotation *build_chosen(struct annotator *annotator, size_t index
 static void to_text(void *model, struct document *document)
 {
 	struct annotator *annotator = model;
+	size_t folded = 0;
 
 	for (size_t i = 0; i < annotator->chosen.count; i++) {
 		AUTO(annotation_destroy_at)
 		struct annotation *annotation = build_chosen(annotator, i);
+		AUTO(jump_arrows_free) struct jump_arrows arrows = { 0 };
 
-		annotation_to_text(annotation, annotator->workspace, document);
+		if (annotator->shows_cold)
+			cold_stretches_unfold_all(annotation);
+		vector_each(at, &annotation->instructions)
+			folded += at->is_cold;
+		jump_arrows_init(&arrows, annotation);
+		annotation_to_text(&arrows, annotator->workspace, document);
 		document_flush(document);
 	}
+	if (folded)
+		document_line(document, "# %zu cold instructions are folded; --no-fold shows them.",
+			      folded);
 	document_add_totals(document, annotator->workspace);
 	document_add_miss_notes(document, annotator->workspace, false);
 	document_add_remark(document, why_kernel_is_left_out(annotator));
