@@ -77,6 +77,13 @@ size_t text_width(const char *text)
 	return width;
 }
 
+size_t text_width_of_part(const char *text, size_t length)
+{
+	AUTO_FREE char *part = must_strndup(text, length);
+
+	return text_width(part);
+}
+
 int text_column(const char *text, const char *place)
 {
 	AUTO_FREE char *before = must_strndup(text, place - text);

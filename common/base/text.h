@@ -15,6 +15,7 @@ RETURNS_NONNULL char *text_printable(const char *text);
 void text_print_lines(FILE *out, const char *prefix, const char *text);
 /* The terminal columns that printable text takes. */
 size_t text_width(const char *text);
+size_t text_width_of_part(const char *text, size_t length);
 
 /* The column, from 1, at which `place` in `text` shows once that is made printable. */
 int text_column(const char *text, const char *place);

@@ -118,6 +118,11 @@ static void show_view(struct browser *browser, const struct view *view)
 		browser_say(browser, "%s", error->message);
 }
 
+ACTION(show_summary)
+{
+	show_view(browser, &summary_view);
+}
+
 ACTION(show_contention)
 {
 	show_view(browser, &contention_view);
@@ -149,6 +154,7 @@ ACTION(toggle_freezing)
 }
 
 const struct key_binding common_keys[] = {
+	{ { 'S' }, "S", "summary: the few findings that matter", show_summary },
 	{ { 'L' }, "L", "contention: cache lines that threads fight for", show_contention },
 	{ { 'A' }, "A", "advice: better layouts for structs", show_advice },
 	{ { 'D' }, "D", "the comparison, with --diff", show_comparison },

@@ -26,13 +26,6 @@ static const char *match_at(const char *text, const char *wanted)
 	return text;
 }
 
-static size_t width_between(const char *start, const char *end)
-{
-	AUTO_FREE char *part = must_strndup(start, end - start);
-
-	return text_width(part);
-}
-
 struct span search_find(const struct screen *screen, const char *text)
 {
 	for (const char *start = text; screen->search && *start; start++) {
@@ -43,8 +36,8 @@ struct span search_find(const struct screen *screen, const char *text)
 		const char *end = match_at(start, screen->search);
 
 		if (end)
-			return (struct span){ width_between(text, start),
-					      width_between(start, end) };
+			return (struct span){ text_width_of_part(text, start - text),
+					      text_width_of_part(start, end - start) };
 	}
 	return (struct span){ 0 };
 }

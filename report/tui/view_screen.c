@@ -1,19 +1,12 @@
 /* The text of any view that has no screen of its own. */
 #include <ctype.h>
 
-#include "common/base/text.h"
 #include "report/tui/view_text.h"
+#include "report/tui/wrapping.h"
 
 /* What a view's text depends on, of all that keys can change. Has no padding. */
 struct figure_choice {
 	size_t order, sort_event, picks_event, show_samples;
-};
-
-/* One row of the terminal: a line of the document, or a part of one that is too long. */
-struct row_of_text {
-	uint32_t line;
-	uint32_t start, length;
-	uint32_t indent;
 };
 
 struct viewing {
@@ -21,7 +14,7 @@ struct viewing {
 	const struct view *view;
 	struct document document; /* outlasts a release, as a view may take seconds to make */
 	struct figure_choice made_with;
-	VECTOR(struct row_of_text) rows;
+	struct wrapping wrapping;
 };
 
 #define VIEWING(screen) ((struct viewing *)(screen))
@@ -47,50 +40,6 @@ static struct error *make_text(struct browser *browser, struct viewing *own)
 	return NULL;
 }
 
-/* Where a line's last column begins, or its words if it is a comment. */
-static size_t start_of_prose(const char *text)
-{
-	size_t start = strspn(text, "#/ ");
-
-	for (const char *gap = text + start; (gap = strstr(gap, "  ")); gap = text + start)
-		start = gap - text + strspn(gap, " ");
-	return start;
-}
-
-/* How many bytes of `text` to put in `room` columns: whole words, and at least one. */
-static size_t length_that_fits(const char *text, size_t room)
-{
-	size_t length = strcspn(text, " ");
-
-	while (text[length]) {
-		size_t longer = length + 1 + strcspn(text + length + 1, " ");
-		AUTO_FREE char *part = must_strndup(text, longer);
-
-		if (text_width(part) > room)
-			break;
-		length = longer;
-	}
-	return length;
-}
-
-/* Sentences are wrapped under their start. A table that is mostly figures scrolls sideways. */
-static void add_rows(struct viewing *own, uint32_t line, size_t columns)
-{
-	const char *text = own->document.lines.at[line].text;
-	size_t at = start_of_prose(text);
-	AUTO_FREE char *lead = must_strndup(text, at);
-	size_t indent = text_width(lead);
-
-	if (indent > columns / 2 || text_width(text) <= columns) {
-		vector_push(&own->rows, { line, .length = strlen(text) });
-		return;
-	}
-	for (size_t start = 0; text[start]; start = at += strspn(text + at, " ")) {
-		at += length_that_fits(text + at, columns - indent);
-		vector_push(&own->rows, { line, start, at - start, start ? indent : 0 });
-	}
-}
-
 static void build(struct browser *browser, struct screen *screen)
 {
 	struct viewing *own = VIEWING(screen);
@@ -100,14 +49,13 @@ static void build(struct browser *browser, struct screen *screen)
 
 	if (error)
 		browser_say(browser, "%s", error->message);
-	for (uint32_t line = 0; line < own->document.lines.count; line++)
-		add_rows(own, line, terminal_columns());
-	screen->line_count = own->rows.count;
+	wrapping_build(&own->wrapping, &own->document, terminal_columns());
+	screen->line_count = own->wrapping.rows.count;
 }
 
 static void release(struct screen *screen)
 {
-	vector_free(&VIEWING(screen)->rows);
+	wrapping_free(&VIEWING(screen)->wrapping);
 }
 
 static void destroy(struct screen *screen)
@@ -125,22 +73,20 @@ static void title(struct screen *screen, byte_buffer *text)
 
 static const struct document_line *line_at(struct screen *screen, size_t index)
 {
-	return &VIEWING(screen)->document.lines.at[VIEWING(screen)->rows.at[index].line];
+	return &VIEWING(screen)->document.lines.at[VIEWING(screen)->wrapping.rows.at[index].line];
 }
 
 static enum style line(struct screen *screen, size_t index, byte_buffer *text)
 {
-	const struct row_of_text *row = &VIEWING(screen)->rows.at[index];
 	const struct document_line *at = line_at(screen, index);
 
-	buffer_printf(text, "%*s%.*s", (int)row->indent, "", (int)row->length,
-		      at->text + row->start);
+	buffer_printf(text, "%s", VIEWING(screen)->wrapping.rows.at[index].text);
 	return at->is_heading ? STYLE_HEADING : style_for_heat(at->heat);
 }
 
 static uint64_t identity(struct screen *screen, size_t index)
 {
-	return VIEWING(screen)->rows.at[index].line + 1;
+	return VIEWING(screen)->wrapping.rows.at[index].line + 1;
 }
 
 ACTION(follow)
@@ -189,7 +135,7 @@ static const struct key_binding keys[] = {
 const struct screen_kind view_screen = {
 	.size = sizeof(struct viewing),
 	.name = "Other views",
-	.hint = "Tab: next function or member  Enter: open it  /: search  q: back  ?: help",
+	.hint = "Tab: next name  Enter: open it  /: search  q: back  ?: help",
 	.keys = keys,
 	.key_count = ARRAY_SIZE(keys),
 	.build = build,

@@ -3,11 +3,13 @@
 #include <sys/stat.h>
 
 #include "common/base/text.h"
+#include "report/views/summary/summary.h"
+#include "report/workspace/replay.h"
 
 bool view_text_compares(const struct browser *browser, const struct view *view)
 {
 	return browser->request->views->comparison.bases.count &&
-	       (view == &comparison_view || view->traits & VIEW_COMPARES);
+	       (view == &comparison_view || view->traits & VIEW_TAKES_IN_BASE);
 }
 
 static bool has_pipe(const path_vector *paths)
@@ -34,7 +36,8 @@ static struct error *check_input(struct browser *browser, const struct view *vie
 	if (view->details & ~load->tally.details)
 		return error_new("That needs more of the recording: start with --tui --%s.",
 				 view->option);
-	if (view->traits & VIEW_REPLAYS && !load->reads_again && has_pipe(&load->inputs))
+	if (view->traits & (VIEW_REPLAYS | VIEW_READS_TIMES) && !load->reads_again &&
+	    has_pipe(&load->inputs))
 		return error_new("A pipe can't be read again: start with --tui --%s.",
 				 view->option);
 	if (view_text_compares(browser, view) && browser->has_read_base && has_pipe(bases))
@@ -63,6 +66,21 @@ static void add_notes(struct document *document, const struct workspace *workspa
 	}
 }
 
+/* To the member, whose screen leads on to its code; or else to the function. */
+static void link_findings(struct document *document)
+{
+	vector_each(line, &document->lines) {
+		const struct finding *finding = line->subject;
+		const char *name = finding ? finding->member ?: finding->function : NULL;
+
+		if (name)
+			line->link = (struct document_link){
+				finding->member ? LINK_MEMBER : LINK_FUNCTION,
+				.name = arena_strdup(&document->strings, name)
+			};
+	}
+}
+
 struct error *view_text_make(struct browser *browser, const struct view *view,
 			     struct document *document)
 {
@@ -71,6 +89,8 @@ struct error *view_text_make(struct browser *browser, const struct view *view,
 	AUTO(view_set_free) struct view_set set = { workspace, .request = &request };
 
 	TRY(check_input(browser, view));
+	if (view->traits & VIEW_READS_TIMES)
+		TRY(workspace_replay_for_times(workspace));
 	if (view != browser->request->first_view)
 		request.subject = NULL;
 	browser->has_read_base |= view_text_compares(browser, view);
@@ -80,6 +100,8 @@ struct error *view_text_make(struct browser *browser, const struct view *view,
 		view_add_notes(&set, view);
 		add_notes(document, workspace, NOTE_ALARM);
 		view->to_text(model, document);
+		if (view == &summary_view)
+			link_findings(document);
 		if (document->lines.count && *vector_last(&document->lines).text)
 			document_line(document, "%s", "");
 		add_notes(document, workspace, NOTE_HINT);

@@ -3,7 +3,7 @@
 
 #include "report/tui/screen.h"
 
-/* Appends to `document`, whose lines keep no `subject`. The error says why it can't be had. */
+/* Appends to `document`, whose `subject`s are stale by then. The error says why it can't be had. */
 struct error *view_text_make(struct browser *browser, const struct view *view,
 			     struct document *document);
 /* Such a view ignores a zoom, which would narrow only one side. */

@@ -116,3 +116,20 @@ struct error *workspace_replay(struct workspace *workspace, struct replay replay
 	progress_say(workspace->load->tally.progress, 0, 0, "Working");
 	return error;
 }
+
+struct error *workspace_replay_for_times(struct workspace *workspace)
+{
+	for (size_t i = 0; !workspace->load->tally.reads_times && i < workspace->inputs.count;
+	     i++) {
+		struct loaded_input *input = &workspace->inputs.at[i];
+		struct recording *recording = &workspace->profile.recordings.at[i];
+		AUTO(profile_free) struct profile survey = { 0 };
+
+		TRY(profile_load(&survey, input->path,
+				 &(struct tally_request){ .reads_times = true },
+				 (struct load_observer){ .copy = &input->copy }));
+		recording->first_time = survey.recordings.at->first_time;
+		recording->last_time = survey.recordings.at->last_time;
+	}
+	return NULL;
+}

@@ -22,3 +22,5 @@ struct replay {
 
 /* May do nothing if no sample has an address. Needs `reads_again` in the load's settings. */
 struct error *workspace_replay(struct workspace *workspace, struct replay replay);
+/* Finds each recording's first and last time, if the load didn't. */
+struct error *workspace_replay_for_times(struct workspace *workspace);

@@ -1,11 +1,11 @@
-"""The browser's screen for any view's text: contention, advice and comparisons."""
+"""The browser's screen for any view's text: the summary, contention, advice and comparisons."""
 
 from browsed_program import EVENTS, browsed_samples
 from made_recording import recording
 from terminal_test import TerminalTest
 
 ACCOUNT = 0x7000_0000
-WRITES = [("settle", "id", 1, 1, 10), ("audit", "flags", 1, 1, 10)]
+WRITES = [("settle", "id", 1, 1, 1000), ("audit", "flags", 1, 1, 1000)]
 
 
 class ViewTest(TerminalTest):
@@ -20,7 +20,7 @@ class ViewTest(TerminalTest):
         self.write("base.data", [*self.samples[::2] * 3, first._replace(sym="removed", start=1)])
 
     def write(self, name, samples):
-        (self.folder / name).write_bytes(recording(samples, events=EVENTS))
+        (self.folder / name).write_bytes(recording(samples, events=(*EVENTS, "other")))
 
     def browse(self, *words, size=(160, 40), **options):
         self.open("--tui", *words, size=size, **options)
@@ -34,7 +34,7 @@ class ViewTest(TerminalTest):
 
 class Views(ViewTest):
     def test_each_has_a_key_and_can_be_the_first_screen(self):
-        for key, options in ("L", ["--contention"]), ("A", ["--advise"]):
+        for key, options in ("S", ["--summary"]), ("L", ["--contention"]), ("A", ["--advise"]):
             with self.subTest(key):
                 self.browse(*options)
                 self.see_text_view(*options)
@@ -66,6 +66,12 @@ class Views(ViewTest):
             self.press("Escape")
             self.see("^ Contention")
 
+    def test_findings_and_advice_lead_to_what_they_name(self):
+        for view, goal in ("--summary", " (id|flags);"), ("--advise", "struct account {"):
+            self.browse(view)
+            self.press("Tab", "Enter")
+            self.see_cursor_on(goal)
+
     def test_a_zoom_narrows_contention(self):
         self.browse("--sort", "sym")
         self.press("t", "L")
@@ -77,6 +83,15 @@ class Views(ViewTest):
         self.browse("--contention")
         self.resize(40, 20)
         self.see(r"^For addresses, record with -e\n'{mem-loads,mem-stores}'\.$")
+
+    def test_the_summary_is_wrapped_afresh_and_loses_no_word(self):
+        words = self.prep("--summary").stdout.split()
+        self.browse("--summary", size=(70, 40))
+        lines = self.expect(lambda lines: words == " ".join(ln.text for ln in lines[2:-1]).split(),
+                            "the summary's words")
+        for line, below in zip(lines[2:-2], lines[3:-1]):
+            if line.text.startswith("  ") and below.text and not line.text.endswith("."):
+                self.assertGreater(len(f"{line.text} {below.text.split()[0]}"), 70)
 
     def test_search_steps_through_the_matches(self):
         self.browse("--contention")
@@ -107,6 +122,14 @@ class Comparisons(ViewTest):
         self.see_text_view("--diff", "base.data")
         self.press("q", "t")
         self.see("only thread")
+        self.press("D")
+        self.see_text_view("--diff", "base.data")
+
+    def test_the_summary_takes_in_the_base(self):
+        self.browse("--diff", "base.data")
+        self.press("S")
+        self.see_text_view("--summary", "--diff", "base.data")
+        self.browse("--summary", "--diff", "base.data")
         self.press("D")
         self.see_text_view("--diff", "base.data")
 

@@ -19,7 +19,7 @@ struct writing {
 	const struct annotation *annotation;
 	const struct jump_arrows *arrows;
 	int address_width; /* with the room that sets addresses off from source lines */
-	int text_width; /* of the instructions that have a member behind them */
+	int text_width;	   /* of the instructions that have a member behind them */
 };
 
 /* Begins a line that stands before that instruction. With no `costs`, leaves their room blank. */
@@ -61,9 +61,10 @@ static void add_instruction(const struct writing *w, size_t index)
 			     annotation_shares(annotation, w->workspace, at->costs));
 	buffer_printf(&document->pending, "%s", is_hottest ? " =>" : usual_mark);
 	jump_arrows_put(w->arrows, index, &document->pending);
-	struct document_line *line = document_line(
-		document, "%*" PRIx64 ":  %-*s%s%s", w->address_width, at->address,
-		at->member ? w->text_width : 0, at->text, at->member ? "  # " : "", at->member ?: "");
+	struct document_line *line =
+		document_line(document, "%*" PRIx64 ":  %-*s%s%s", w->address_width, at->address,
+			      at->member ? w->text_width : 0, at->text, at->member ? "  # " : "",
+			      at->member ?: "");
 
 	set_subject(w, line, index, at->costs);
 	if (at->candidate_for) {
@@ -111,8 +112,12 @@ static size_t add_listing(const struct jump_arrows *arrows, const struct workspa
 {
 	const struct annotation *annotation = arrows->annotation;
 	int digits = snprintf(NULL, 0, "%" PRIx64, vector_last(&annotation->instructions).address);
-	struct writing w = { document, workspace, annotation, arrows,
-			     MAX(LEAST_ADDRESS_WIDTH, digits + 3), text_width_for(annotation) };
+	struct writing w = { document,
+			     workspace,
+			     annotation,
+			     arrows,
+			     MAX(LEAST_ADDRESS_WIDTH, digits + 3),
+			     text_width_for(annotation) };
 
 	document_put_titles(document, workspace, NULL);
 	size_t gutter = document->pending.count + strlen(NO_MARK);
