@@ -67,7 +67,7 @@ class ExactSamples(AnnotateTest):
 
     def test_the_text_marks_the_hottest_instruction(self):
         text = self.prep("--annotate=link_and_place").stdout
-        self.assertRegex(text, r"75\.00 => +[0-9a-f]+:  movw .*# struct record\.corners\.y\n")
+        self.assertRegex(text, r"75\.00 =>\W+[0-9a-f]+:  movw .*# struct record\.corners\.y\n")
         self.assertRegex(text, r"layouts\.c:\d+  records\[i\]\.run\.prev = records;\n")
         self.assertEqual(text.count("=>"), 1)
 

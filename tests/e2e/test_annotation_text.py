@@ -34,7 +34,7 @@ class Folding(AnnotationTextTest):
 
     def test_the_first_instruction_after_a_fold_has_its_source_line(self):
         self.record()
-        self.assertRegex(self.text(), r"cold instructions.*\n +browsed\.c:\d+  TEN\(TEN\(account->id")
+        self.assertRegex(self.text(), r"cold instructions.*\n +browsed\.c:\d+  .*account->id")
 
     def test_no_fold_and_explain_show_all_that_json_has(self):
         self.record()

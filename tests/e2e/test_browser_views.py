@@ -89,9 +89,9 @@ class Views(ViewTest):
         self.browse("--summary", size=(70, 40))
         lines = self.expect(lambda lines: words == " ".join(ln.text for ln in lines[2:-1]).split(),
                             "the summary's words")
-        for line, below in zip(lines[2:-2], lines[3:-1]):
-            if line.text.startswith("  ") and below.text and not line.text.endswith("."):
-                self.assertGreater(len(f"{line.text} {below.text.split()[0]}"), 70)
+        fuller = [f"{line.text} {below.text.split()[0]}" for line, below in zip(lines, lines[1:])
+                  if below.text.startswith(" " * 9) and not line.text.endswith(".")]
+        self.assertGreater(min(map(len, fuller)), 70)
 
     def test_search_steps_through_the_matches(self):
         self.browse("--contention")

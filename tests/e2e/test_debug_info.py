@@ -104,7 +104,7 @@ class DebugInfoTest(ProbeTest):
                 with self.subTest(compiler=compiler, flags=flags):
                     self.prec(*FAULTS, self.link(text, flags=flags, compiler=compiler))
                     self.prep("prec.data", "--pack", "packed.data")
-                    listing = self.prep("--annotate=choose", "packed.data").stdout
+                    listing = self.prep("--annotate=choose", "--no-fold", "packed.data").stdout
                     self.assertIn(f"# {entry}, via jump table of choose", listing)
                     self.assertIn("# int64_t, via constant table of choose", listing)
 

@@ -18,6 +18,7 @@ TABLES = [
     ["--sort", "srcline", "--children"],
     ["--data-type"],
     ["--annotate"],
+    ["--annotate", "--no-fold", "-M", "intel"],
 ]
 
 

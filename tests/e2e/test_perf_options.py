@@ -67,7 +67,7 @@ class Options(ToolTest):
         for words, advice in [("-g fractal", "of the total"), ("-g folded", "--format folded"),
                               ("-g graph,0.5,10", "number of branches"), ("-t ,", "--format csv"),
                               ("--max-stack 5", "not supported"), ("-U", "--hide-unresolved"),
-                              ("--no-demangle", "not supported"), ("-M intel", "AT&T"),
+                              ("--no-demangle", "not supported"),
                               ("-e cycles", "add --top"), ("-g dwarf", "add --top"),
                               ("-F pid --format script", "is for tables"),
                               ("--percentage relative --children", "can't go with"),

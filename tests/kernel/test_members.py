@@ -117,7 +117,8 @@ class Carrying(GuestTest):
         self.shell(f"""{self.record} system_calls 1000000 & recorder=$!
             until prep --stdio 2>&1 | grep -q vfs_write; do sleep 0.2; done
             kill -9 $recorder $(cat /proc/$recorder/task/*/children)""")
-        self.assertIn("# struct file.f_mode", self.shell("prep --annotate", status=3).stdout)
+        self.assertIn("# struct file.f_mode",
+                      self.shell("prep --annotate --no-fold", status=3).stdout)
 
     def test_another_machine_needs_a_pack_for_the_types_but_not_for_the_code(self):
         self.shell(f"{self.record} system_calls 10; prep --pack packed")
