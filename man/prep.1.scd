@@ -278,21 +278,23 @@ its type was asked for. The reasons for having no type are:
 
 *--no-fold*
 	Show every instruction in text, as JSON and *--explain* do. By default a stretch of cold
-	ones becomes one line, with their number and their cost. Those stay that have 0.5% of an
-	event in their function, or a tenth of its hottest's, and four on each side.
+	ones becomes one line, with their number and their cost. An instruction stays, with four on
+	each side, if it has 0.5% of an event in its function or a tenth of what the hottest
+	has. In a busy function it also needs three samples.
 
 *-M*, *--disassembler-style* *att*|*intel*
 	The syntax of x86-64 code. Packs hold both. arm64 has only one, and *intel* then gives
 	a note.
 
 *--source-map* _old_*=*_new_
-	Sources that were compiled in the folder _old_ are now in _new_. *.* stands for
-	all relative paths. Repeat it for several folders; the first file found is used, and the
+	Sources that were compiled in the folder _old_ are now in _new_. As _old_, a dot
+	stands for all relative paths. Repeat the option for several folders; the first file found is used, and the
 	recorded path is tried last. After *-fdebug-prefix-map=$PWD=/build*, write
 	*--source-map /build=$PWD*.
 
-	This holds for every format, and for the text that *--pack* keeps. A file that is found so may
-	be newer than the binary. It also fills in what a pack lacks, though that can't be checked.
+	This holds for every format, and for the text that *--pack* keeps. A file found this way
+	may be newer than the binary. It also supplies text that a pack lacks, which can't be checked
+	against the build.
 
 *--prefix* _dir_, *--prefix-strip* _n_
 	The same as in *perf*: take _n_ folders off the start of each source's path,

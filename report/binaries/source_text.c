@@ -109,8 +109,7 @@ static struct source_file *file_of(struct source_cache *cache, struct source_lin
 
 	if (added)
 		source_paths_list(cache->paths, path, &places);
-	/* Reports name the file without its unit's folder, so that may be all that the user knows.
-	 */
+	/* Reports leave out the unit's folder, so the user may not know it. */
 	if (added && strcmp(path, where.file))
 		source_paths_list(cache->paths, where.file, &places);
 	for (size_t i = 0; i < places.count && !file->contents; i++) {
@@ -170,10 +169,7 @@ static void explain_paths(const struct source_cache *cache, string_vector *notes
 	const char *missing = NULL;
 
 	if (cache->has_unchecked_text)
-		vector_push(
-			notes,
-			must_strdup(
-				"source text that the pack lacks can't be checked against the build"));
+		vector_push(notes, must_strdup("source text from outside a pack can't be checked"));
 	vector_each(file, &cache->files) {
 		if (file->has_moved)
 			return;

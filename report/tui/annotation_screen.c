@@ -156,9 +156,11 @@ ACTION(step_through_heat)
 {
 	const struct annotation *annotation = LINES_OF(screen)->annotation;
 	size_t rank = 0, count = annotation->by_heat.count;
+	uint32_t current = current_instruction(screen)
+				   ? annotation_lines_instruction(LINES_OF(screen), screen->cursor)
+				   : NO_ID;
 
-	while (rank < count && &annotation->instructions.at[annotation->by_heat.at[rank]] !=
-				       current_instruction(screen))
+	while (rank < count && annotation->by_heat.at[rank] != current)
 		rank++;
 	if (!count)
 		browser_say(browser, "No instruction here has %s.",

@@ -71,8 +71,10 @@ void screen_invalidate(struct screen *screen)
 	if (!screen->is_built)
 		return;
 	/* An empty screen has no row to remember, and keeps the last one in case it comes back. */
-	if (screen->line_count)
+	if (screen->line_count) {
+		screen->cursor = MIN(screen->cursor, screen->line_count - 1);
 		screen->cursor_identity = screen->kind->identity(screen, screen->cursor);
+	}
 	screen->kind->release(screen);
 	screen->is_built = false;
 	screen->line_count = 0;
