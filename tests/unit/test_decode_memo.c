@@ -81,7 +81,7 @@ TEST(the_encoding_alone_gives_what_zydis_knows_of_an_instruction)
 			continue;
 		assert_true(x86_decode(code, sizeof(words), 0, &known));
 		compared += !(known.flags & INSTRUCTION_UNDECODED);
-		AUTO_FREE char *text = x86_disassemble(code, sizeof(words), 0);
+		AUTO_FREE char *text = x86_disassemble(code, sizeof(words), 0, SYNTAX_USUAL);
 
 		/* Zydis knows the jumps on a mask that only Knights Corner had. */
 		if (text && !strncmp(text, "jk", 2))
