@@ -51,7 +51,7 @@ jobs:
 Options are split into words, which may be quoted, and nothing in them is expanded. The output
 *recordings* names the folder of the runs. The job also fails if the runs can't be judged. The summary
 leaves out rows to stay within GitHub's 1 MiB. The page holds source lines and
-the commands, so mind who can read it.
+instructions, so mind who can read it, or put *--no-source* in *prep-options*.
 
 The Action takes *prec* and *prep* of its own version from the first of these:
 

@@ -21,9 +21,9 @@ checks that. Each header begins with what its module is for.
 |  export
 :  packs, pprof, folded stacks, *perf script*'s layout, the page's frame
 |  views
-:  a folder for each view: its model, its printers, its script for the page
+:  a folder for each view: its model, its printers, its scripts and styles for the page
 |  output
-:  the table of figures; text, JSON and sheet writers
+:  the table of figures; text, JSON and sheet writers; the sums, series and cutoffs of the page
 |  workspace
 :  the loaded recordings, their filters and their notes; replays; live input
 |  binaries
@@ -107,7 +107,7 @@ checks that. Each header begins with what its module is for.
 
 *replay*
 	A further reading of the recordings, for a view that needs each sample's time
-	and address. Contention and advice add up as they go, and keep no sample.
+	and address. Contention, advice and the timeline add up as they go, and keep no sample.
 
 *rule*
 	A named judgement call of type recovery; see *prec-types*(7).
@@ -192,11 +192,16 @@ Further options go in *requests.h* and *report/cli/options.c*. The browser shows
 text with *--tui*; *document_link()* says where *Enter* leads from a line, and a row in
 *report/tui/browser_keys.c* gives it a key.
 
+On the page, a view's script draws its JSON, or what its *to_page* gives. All scripts share one
+scope, and *./dev lint* checks the names between them. A view whose data can grow takes a room in
+*report/output/cutoff.h*, so that the page stays under 5 MB.
+
 ## A figure
 
 Add a function and a row to *report/output/figures.c*. Tables, members and annotation
-then have the column, as text, in JSON, in sheets and on the page. A figure that needs
-a new sum also needs a field in *struct cost*.
+then have the column, as text, in JSON, in sheets and on the page. The page works it out from the
+row's *sum* and *unit*. A figure that needs a new sum also needs a field in *struct cost*, and a
+place in *sums.c*.
 
 ## A language
 

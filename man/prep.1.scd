@@ -84,7 +84,7 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 	*--contention*, *--advise* and *--diff* are browsed only with *--tui*, and gates never.
 
 *--format* *text*|*json*|*csv*|*markdown*|*folded*|*script*|*pprof*|*html*
-	See *JSON*, *EXPORTS* and *STACKS*.
+	See *JSON*, *THE PAGE*, *EXPORTS* and *STACKS*.
 
 *-o*, *--output* _file_
 	Write the report there. A recording is never overwritten, and an earlier
@@ -104,6 +104,31 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 
 *-h*, *--help*, *--version*
 	Print the options, or the version.
+
+# THE SUMMARY
+
+*--summary*
+	Say which programs were recorded, when, and through which filters. Then list the few findings
+	that matter, by the most that a fix could gain, as a share of the run. It is shown as text,
+	*markdown*, *csv* or *json*, and opens the page.
+
+```
+  30.9%  struct _object.ob_refcnt misses the cache for an estimated 30.9% of the run,
+         most in _PyEval_EvalFrameDefault at object.h:502 (15.5%).
+```
+
+The findings are:
+
+- with *--diff*, functions that grew by 1% of the new run, beyond the spread between runs, or with
+  one run a side beyond sampling error;
+- contended cache lines, from 1%. Lines with the same members are one finding;
+- types and members that miss, from 2%, with what *--advise* has for them. For other events than
+  memory events, these go by their share of the event;
+- functions, from 5%, without the time that they wait for a known type;
+- with *prec --off-cpu*, where threads waited longest. These come last and claim no gain, nor
+  do callgrind's counts of a member.
+
+Gains may overlap, and don't add up: a function that grew may have done so by missing.
 
 # TABLES
 
@@ -191,7 +216,7 @@ A stack that is not whole has *[cut]* at its root.
 *--children*, *--no-children*
 	With the first, a row counts every sample that has it anywhere in its stack, once however
 	deep the recursion, and rows go by that. Its own cost is in the columns
-	marked *Self*. *--dsos* and *--symbols* then match any frame.
+	marked *Self*. *--dsos* and *--symbols* then match any frame, in folded stacks and the page too.
 
 *-g*, *--call-graph*[*=callers*|*callees*|*both*|*none*][*,*_percent_]
 	Under each row of the last level, show who called it (*<-*) and what it
@@ -285,6 +310,10 @@ its type was asked for. The reasons for having no type are:
 *-M*, *--disassembler-style* *att*|*intel*
 	The syntax of x86-64 code. Packs hold both. arm64 has only one, and *intel* then gives
 	a note.
+
+*--no-source*
+	Leave the text of source lines out of annotation, the page and a new pack. Files and line
+	numbers stay.
 
 *--source-map* _old_*=*_new_
 	Sources that were compiled in the folder _old_ are now in _new_. As _old_, a dot
@@ -982,6 +1011,42 @@ new ones. So run *--pack* before you build again; *--convert* at least notes the
 The times of a file under *--symfs* are not checked, so *--symfs /* vouches for binaries
 that were only copied or touched. With *--diff*, the base looks there first, and the new side last.
 
+# THE PAGE
+
+*--format html* writes the whole report as one file, for a browser from 2023 on. It needs no
+network. It opens with the summary, and in a comparison with the change in the total. Figures are
+those of the text, and filters and sort keys apply.
+
+*The page holds source lines* and instructions of hot functions; see *--no-source*. It has the command line and
+the host's name only with *--header*.
+
+Timeline
+	A lane for each of the 32 busiest threads, or for each CPU or group of them, with misses and any
+	waits. Drag over it to narrow the table and the flame graph; it then shows the *--time* that
+	gives the same figures. Several recordings lie end to end, up to 100.
+
+Table
+	Flat or nested, whatever it was at first. A bar is the row's share of the total. A search
+	matches any part of a name in either case, takes *\** and *?*, and finds an inlined function in
+	those that hold it.
+
+Flame graph
+	Callers first, or inverted. Weighed by time, a redder frame misses more. In a comparison, a
+	frame is red if its cost grew and blue if it fell, and the widths are either side's. Click or
+	*Enter* zooms in, *Esc* zooms out, and the arrow keys move.
+
+Structs
+	Each is drawn as cache lines, as if it began one, with the source lines that touch each member.
+
+Comparison
+	A row is red or green by its own cost, and not by its share.
+
+A name leads to a panel, which has an address of its own. A type's has its members and their
+lines. A function's has its source, instructions, callers, callees and members, over the whole
+recording. Source is shown only for lines that have instructions.
+
+The page stays under 5 MB. Each part leaves out what is too small for its room, and says below what share.
+
 # EXPORTS
 
 *--format csv*, *--format markdown*
@@ -995,12 +1060,7 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 	It says how many rows it left out for that, and cuts a name after 4,000 bytes.
 
 *--format html*
-	One page that needs no other file and no network: the table, a flame
-	graph, the hot structs, contention and advice, and any comparison,
-	gates and warnings. Click a row to fold it, an event to sort by it, or a frame to zoom
-	in. A struct is drawn as up to 24 cache lines, as if it began one; the
-	redder a member, the more it costs, and hatched bytes are unused. A flame graph of over
-	50,000 frames leaves out the smallest, and says below what share.
+	See *THE PAGE*.
 
 *--format pprof*
 	A gzipped profile for *pprof*, Pyroscope or Parca, with mappings,
@@ -1116,6 +1176,20 @@ instruction that accesses memory and has no type has *untyped*, with the reason.
 *--explain* adds *explanation*, a list of lines. An access that may have caused some of
 *unattributed* has *candidate_for*, with the figures of that part; those of two candidates
 overlap. Unknown bytes have *"undecoded": true*.
+
+## The summary
+
+```
+"summary": {"programs": "server", "recorded": "...", "filters": ["..."],
+  "findings": [{"kind": "member", "gain_percent": 30.9, "text": "...",
+                "remedy": "...", "has_advice": true,
+                "type": "struct node", "member": "struct node.key",
+                "sym": "find", "file": "/src/list.c", "line": 52}]}
+```
+
+*kind* is *growth*, *contention*, *member*, *function* or *wait*. Only that and *text* are always
+there, and sentences may change. With *--diff*, the summary also has *diff*, with the *totals* and
+runs that are described below.
 
 ## Findings
 

@@ -18,8 +18,8 @@ endforeach()
 # These test packaging, shells, the page's scripts, the timer's statistics and the tests themselves.
 # Other tests take the tools down the same paths, so sanitizers would find nothing more.
 set(not_for_sanitizers
-	test_action test_completion test_html test_install test_known_answers test_skips
-	test_speedscope test_tarball)
+	test_action test_completion test_install test_known_answers test_page_comparison
+	test_page_firefox test_page_flame test_page_table test_skips test_speedscope test_tarball)
 # These start first, so that none is left to run alone at the end.
 set(long_tests test_advice
 	test_changing_binaries test_contention test_data_types test_exact_members

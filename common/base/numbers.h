@@ -21,3 +21,8 @@ bool number_set_has(const u32_vector *set, uint32_t number);
 uint32_t parse_kernel_release(const char *text);
 /* For example "512 B" or "1.5 MiB". */
 RETURNS_NONNULL char *format_byte_size(uint64_t bytes);
+
+static inline uint64_t gcd(uint64_t a, uint64_t b)
+{
+	return b ? gcd(b, a % b) : a;
+}

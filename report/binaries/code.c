@@ -214,6 +214,10 @@ void code_expect_lines(struct code_index *code)
 void code_explain_refusals(const struct code_index *code, string_vector *notes)
 {
 	binary_set_explain_refusals(&code->files.binaries, notes);
+}
+
+void code_explain_stale_sources(const struct code_index *code, string_vector *notes)
+{
 	source_cache_explain(&code->files.sources, notes);
 }
 
@@ -362,7 +366,8 @@ struct source_line code_line_at(struct code_index *code, uint32_t binary, uint64
 
 const char *code_source_at(struct code_index *code, uint32_t binary, uint64_t address)
 {
-	return ASK(code, binary, source_at, address);
+	return code->files.sources.paths->are_withheld ? NULL
+						       : ASK(code, binary, source_at, address);
 }
 
 void code_inlined_at(struct code_index *code, uint32_t binary, uint64_t address,

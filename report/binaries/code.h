@@ -37,6 +37,8 @@ void code_expect_any_types(struct code_index *code);
 void code_expect_lines(struct code_index *code);
 /* Appends a note for each file that was passed over, for being past a limit or out of date. */
 void code_explain_refusals(const struct code_index *code, string_vector *notes);
+/* The same for source files, whose text is all that is lost. */
+void code_explain_stale_sources(const struct code_index *code, string_vector *notes);
 
 /* Whether there is anything to answer from, be it only a debug file's symbols. */
 bool code_is_available(struct code_index *code, uint32_t binary);

@@ -14,6 +14,7 @@ struct source_paths {
 	VECTOR(struct source_map) maps;
 	const char *prefix;    /* or NULL */
 	uint64_t strip_levels; /* how many leading folders the prefix replaces */
+	bool are_withheld;     /* no source text is wanted, not even a pack's */
 };
 
 /* Adds a map that was typed as OLD=NEW. */

@@ -242,6 +242,8 @@ static const struct option_spec specs[] = {
 	  FLAG(request.shows_cold) },
 	{ "disassembler-style", 'M', "att|intel",
 	  "the syntax of x86-64 instructions (default: att)", CALL(set_syntax) },
+	{ "no-source", 0, NULL, "leave source text out of annotation, the page and packs",
+	  FLAG(load.sources.are_withheld) },
 	{ "source-map", 0, "OLD=NEW", "sources that were compiled in folder OLD are in NEW",
 	  CALL(add_source_map) },
 	{ "prefix", 0, "DIR", "look for sources under DIR first", CALL(set_prefix) },

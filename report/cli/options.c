@@ -133,7 +133,7 @@ static struct error *fill_in_defaults(struct report_options *options)
 	options->request.comparison.is_flat =
 		options->keys.count ? options->flat : !options->hierarchy;
 	options->request.comparison.is_flat |= format == FORMAT_CSV;
-	table->flat = format == FORMAT_HTML ? options->flat : options->request.comparison.is_flat;
+	table->flat = options->request.comparison.is_flat;
 	table->with_trees = table->trees;
 	table->keys = &options->keys;
 	return options->keys.count ? NULL : sort_keys_parse(DEFAULT_KEYS, &options->keys);

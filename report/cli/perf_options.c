@@ -110,7 +110,6 @@ static const struct option_spec specs[] = {
 	{ "no-group", .refusal = "every event has a column; --group-sort-idx picks the order" },
 	{ "skip-empty", .refusal = "every event has a column" },
 	{ "no-demangle", .refusal = "names are shown demangled, though filters take either form" },
-	{ "no-source", .refusal = "--format json has the instructions apart from their source" },
 	{ "asm-raw", .refusal = "--annotate shows instructions without their bytes" },
 	{ "quiet", 'q',
 	  .refusal = "--format csv prints only the rows, and warnings go to standard error" },

@@ -41,7 +41,8 @@ static struct error *print_view(struct view_set *set, const struct report_option
 		format_print_header(set->workspace, out);
 		return NULL;
 	}
-	if (!format->is_export)
+	/* The page has a place for each view's notes. */
+	if (!format->is_export && options->display.format != FORMAT_HTML)
 		view_add_notes(set, shown_view(options));
 	TRY(TAKE(set->error));
 	TRY(format->print(set, shown_view(options), out));

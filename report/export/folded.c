@@ -39,7 +39,7 @@ void folded_print(struct workspace *workspace, FILE *out)
 	stack_tree_init(&tree, workspace);
 	vector_each(cell, &workspace->profile.cells)
 		if (cell->key.event == metric || metric_of_cell(workspace, metric, cell))
-			stack_tree_add(&tree, cell);
+			stack_tree_add(&tree, SIDE_NEW, cell, cell->key.event);
 	vector_each(own, &tree.costs)
 		if (own->cost.samples)
 			key_table_get(&lines, own->key.frame)->period +=

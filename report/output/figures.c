@@ -3,6 +3,7 @@
 #include "common/base/numbers.h"
 
 #define ALL_FORMATS (BIT(FORMAT_COUNT) - 1)
+#define FOR_PEOPLE (BIT(FORMAT_TEXT) | BIT(FORMAT_MARKDOWN) | BIT(FORMAT_HTML))
 
 static long double percent(const struct shares *shares, size_t event)
 {
@@ -16,8 +17,7 @@ static bool shows_samples(const struct workspace *workspace, size_t event)
 {
 	(void)event;
 	return workspace->display.format == FORMAT_CSV ||
-	       (workspace->display.show_samples &&
-		(!counts_are_all(workspace) || workspace->display.format == FORMAT_HTML));
+	       (workspace->display.show_samples && !counts_are_all(workspace));
 }
 
 static bool shows_counts(const struct workspace *workspace, size_t event)
@@ -78,22 +78,23 @@ static bool has_unknown_time(const struct workspace *workspace, size_t event)
 
 /* JSON always begins with the samples and the period, and has sums where the others have means. */
 const struct figure figures[] = {
-	{ "percent", "Percent", NULL, UNIT_PERCENT, ALL_FORMATS, .value = percent },
-	{ "samples", "Samples", "n", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_samples,
-	  .value = samples },
-	{ "count", "Count", "n", UNIT_COUNT, BIT(FORMAT_TEXT) | BIT(FORMAT_MARKDOWN), shows_counts,
+	{ "percent", "Percent", NULL, UNIT_PERCENT, SUM_PERIOD, ALL_FORMATS, .value = percent },
+	{ "samples", "Samples", "n", UNIT_COUNT, SUM_SAMPLES, ~BIT(FORMAT_JSON) & ALL_FORMATS,
+	  shows_samples, .value = samples },
+	{ "count", "Count", "n", UNIT_COUNT, SUM_PERIOD, FOR_PEOPLE, shows_counts,
 	  .value = period },
-	{ "period", "Period", "period", UNIT_COUNT, ~BIT(FORMAT_JSON) & ALL_FORMATS, shows_periods,
-	  .value = period },
-	{ "weight", "Weight", NULL, UNIT_COUNT, BIT(FORMAT_JSON), has_latencies, .value = weight },
-	{ "latency", "Latency", NULL, UNIT_CYCLES, ~BIT(FORMAT_JSON) & ALL_FORMATS, has_latencies,
-	  .value = latency },
-	{ "time_percent", "Time", "time", UNIT_PERCENT, ALL_FORMATS, has_time,
+	{ "period", "Period", "period", UNIT_COUNT, SUM_PERIOD, ~BIT(FORMAT_JSON) & ALL_FORMATS,
+	  shows_periods, .value = period },
+	{ "weight", "Weight", NULL, UNIT_COUNT, SUM_WEIGHT, BIT(FORMAT_JSON), has_latencies,
+	  .value = weight },
+	{ "latency", "Latency", NULL, UNIT_CYCLES, SUM_WEIGHT, ~BIT(FORMAT_JSON) & ALL_FORMATS,
+	  has_latencies, .value = latency },
+	{ "time_percent", "Time", "time", UNIT_PERCENT, SUM_TIME, ALL_FORMATS, has_time,
 	  .overall = metric_time_percent },
-	{ "miss_percent", "Miss", "miss", UNIT_PERCENT, ALL_FORMATS, has_time,
+	{ "miss_percent", "Miss", "miss", UNIT_PERCENT, SUM_MISS, ALL_FORMATS, has_time,
 	  .overall = metric_miss_percent },
-	{ "unknown_percent", "Unknown", "unknown", UNIT_PERCENT, ALL_FORMATS, has_unknown_time,
-	  .overall = metric_unknown_percent },
+	{ "unknown_percent", "Unknown", "unknown", UNIT_PERCENT, SUM_UNKNOWN, ALL_FORMATS,
+	  has_unknown_time, .overall = metric_unknown_percent },
 	{ 0 },
 };
 
@@ -139,9 +140,7 @@ char *reach_text(uint64_t reach)
 
 static bool shows_all_events(const struct workspace *workspace)
 {
-	enum output_format format = workspace->display.format;
-
-	return !workspace->deepest_name || (format != FORMAT_TEXT && format != FORMAT_MARKDOWN);
+	return !workspace->deepest_name || !(FOR_PEOPLE & BIT(workspace->display.format));
 }
 
 bool event_has_columns(const struct workspace *workspace, size_t event, bool about_types)

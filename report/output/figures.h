@@ -22,11 +22,23 @@ enum unit {
 	UNIT_CYCLES,
 };
 
+/* The fields of struct cost. */
+enum sum {
+	SUM_SAMPLES,
+	SUM_PERIOD,
+	SUM_WEIGHT,
+	SUM_TIME,
+	SUM_MISS,
+	SUM_UNKNOWN,
+};
+
 struct figure {
 	const char *name;  /* in JSON and in sheets */
 	const char *title; /* in text */
 	const char *brief; /* behind an event's name in a text table; NULL leaves it out of those */
 	enum unit unit;
+	enum sum
+		sum; /* that the page works it out from: as it is, as a share, or for each sample */
 	unsigned formats; /* the BIT() of each that has it */
 	/* NULL for always. */
 	bool (*is_present)(const struct workspace *workspace, size_t event);

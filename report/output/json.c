@@ -1,7 +1,9 @@
 #include "report/output/json.h"
 
 #include <inttypes.h>
+#include <json-c/printbuf.h>
 
+#include "report/output/sums.h"
 #include "report/profile/usage.h"
 
 enum {
@@ -55,19 +57,38 @@ json_object *json_append_object(json_object *array)
 	return object;
 }
 
-json_object *json_percent(double percent)
+/* The page rounds to fewer decimals, which would go wrong if 1.23496 had become 1.235 on the way.
+ */
+static int print_percent(json_object *number, struct printbuf *out,
+			 int level __attribute__((unused)), int flags)
 {
+	double percent = json_object_get_double(number);
 	char text[32] = "0.0";
-	int length = percent ? snprintf(text, sizeof(text), "%.4f", percent) : (int)strlen(text);
+
+	if (percent)
+		snprintf(text, sizeof(text), flags & JSON_FOR_PAGE ? "%.12f" : "%.4f", percent);
+	size_t length = strlen(text);
 
 	while (text[length - 1] == '0' && text[length - 2] != '.')
-		text[--length] = '\0';
-	return json_object_new_double_s(percent, text);
+		length--;
+	return printbuf_memappend(out, text, (int)length);
+}
+
+json_object *json_percent(double percent)
+{
+	json_object *number = json_object_new_double(percent);
+
+	json_object_set_serializer(number, print_percent, NULL, NULL);
+	return number;
 }
 
 void json_put_shares(json_object *object, const struct workspace *workspace,
 		     const u32_vector *events, struct shares shares)
 {
+	if (workspace->display.format == FORMAT_HTML) {
+		json_put_sums(object, "sums", workspace, shares.costs);
+		return;
+	}
 	size_t count = event_count(workspace, events);
 	json_object *samples = json_put(object, "samples", json_object_new_array_ext(count));
 	json_object *periods = json_put(object, "period", json_object_new_array_ext(count));
@@ -93,6 +114,12 @@ void json_put_shares(json_object *object, const struct workspace *workspace,
 							      : json_percent(value));
 		}
 	}
+}
+
+void json_put_cutoff(json_object *object, double least)
+{
+	if (least)
+		json_put(object, "least_percent", json_percent(least));
 }
 
 void json_put_reach(json_object *object, uint64_t reach)

@@ -17,9 +17,11 @@ void json_put_number(json_object *object, const char *name, uint64_t number);
 void json_put_address(json_object *object, const char *name, uint64_t address);
 json_object *json_append_object(json_object *array);
 json_object *json_percent(double percent);
-/* An array for the samples, the period and each figure. */
+/* An array for the samples, the period and each figure. The page gets the sums instead. */
 void json_put_shares(json_object *object, const struct workspace *workspace,
 		     const u32_vector *events, struct shares shares);
+/* The share below which the page leaves things out; nothing for 0. */
+void json_put_cutoff(json_object *object, double least);
 /* Nothing if it is 0, which means unknown. */
 void json_put_reach(json_object *object, uint64_t reach);
 

@@ -40,8 +40,7 @@ static bool holds_lazy_array(json_object *value)
 static void write_whole(const struct json_writer *writer, json_object *value)
 {
 	const char *text = json_object_to_json_string_ext(
-		value,
-		writer->is_in_page ? JSON_C_TO_STRING_PLAIN : JSON_C_TO_STRING_NOSLASHESCAPE);
+		value, JSON_C_TO_STRING_NOSLASHESCAPE | (writer->is_in_page ? JSON_FOR_PAGE : 0));
 
 	while (*text) {
 		size_t plain = strcspn(text, writer->is_in_page ? "<>&" : "");

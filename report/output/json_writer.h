@@ -9,6 +9,9 @@
 
 #include "common/base/macros.h"
 
+/* Among the flags that json-c hands on to an object's own serializer. */
+#define JSON_FOR_PAGE (1 << 24)
+
 struct json_items {
 	size_t count;
 	void (*put)(const struct json_items *items, size_t index, json_object *item);

@@ -67,10 +67,22 @@ static void note_fault(struct intake *intake, struct error *fault, uint32_t sequ
 	error_destroy(fault);
 }
 
+static void hand_cells_to_sink(struct intake *intake, struct tally *tally)
+{
+	const struct sample_sink *sink = intake->request->sink;
+
+	pthread_mutex_lock(&intake->lock);
+	vector_each(cell, &tally->cells)
+		sink->take_cell(sink->context, cell);
+	pthread_mutex_unlock(&intake->lock);
+	key_table_clear(&tally->cells);
+}
+
 void intake_batch(struct intake *intake, struct intake_worker *worker, const struct batch *batch,
 		  uint32_t sequence)
 {
 	const struct sample_sink *sink = intake->request->sink;
+	bool counts_in_lock = sink && sink->take;
 
 	worker->tally.request = intake->request;
 	pthread_mutex_lock(&intake->lock);
@@ -80,11 +92,13 @@ void intake_batch(struct intake *intake, struct intake_worker *worker, const str
 
 	if (imported)
 		note_batch(intake, batch);
-	if (imported && sink)
+	if (imported && counts_in_lock)
 		tally_count(&worker->tally, batch);
 	pthread_mutex_unlock(&intake->lock);
-	if (imported && !sink)
+	if (imported && !counts_in_lock)
 		tally_count(&worker->tally, batch);
+	if (sink && sink->take_cell)
+		hand_cells_to_sink(intake, &worker->tally);
 	if (!imported)
 		note_fault(intake,
 			   error_new("the events are more than the limit of %d", MAX_EVENTS),

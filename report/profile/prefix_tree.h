@@ -37,6 +37,20 @@ static inline uint32_t prefix_tree_extend(struct prefix_tree *tree, uint32_t par
 	return id;
 }
 
+/* The same, or NO_ID. */
+static inline uint32_t prefix_tree_find(const struct prefix_tree *tree, uint32_t parent,
+					uint32_t label)
+{
+	uint32_t id = parent + 1;
+
+	if (id < tree->nodes.count && tree->nodes.at[id].parent == parent &&
+	    tree->nodes.at[id].label == label)
+		return id;
+	__auto_type branch = key_table_find(&tree->branches, { parent, label });
+
+	return branch ? branch->id : NO_ID;
+}
+
 static inline void prefix_tree_free(struct prefix_tree *tree)
 {
 	vector_free(&tree->nodes);

@@ -301,6 +301,7 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 	const u64_vector *columns = batch->columns;
 	bool is_by_time = request->times.ranges.count || request->details & DETAIL_TIME;
 	bool has_weights = tally_columns(request) & BIT(COLUMN_WEIGHT);
+	bool is_for_sink = request->sink && request->sink->take;
 
 	for (size_t i = first; i < end; i++) {
 		struct site_group *group =
@@ -309,7 +310,7 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 
 		key.cpu = cpu;
 		if (is_by_time && batch_sample_is_wait(batch, i)) {
-			if (!request->sink)
+			if (!is_for_sink)
 				count_wait(tally, key, columns[COLUMN_TIME].at[i],
 					   columns[COLUMN_PERIOD].at[i]);
 			continue;
@@ -336,7 +337,7 @@ static void count_one_by_one(struct tally *tally, const struct batch *batch, siz
 			add_time(&cost, group->event, batch, i);
 		if (request->by_weight && !batch_sample_is_wait(batch, i))
 			cost.period = cost.weight ?: 1;
-		if (request->sink) {
+		if (is_for_sink) {
 			request->sink->take(request->sink->context, group,
 					    &(struct cell){ key, .cost = cost });
 			continue;

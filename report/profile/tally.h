@@ -16,6 +16,8 @@ struct sample_sink {
 	uint32_t recording;	 /* the number that it has there */
 	void *context;
 	void (*take)(void *context, struct site_group *group, struct cell *sample);
+	/* In place of `take`, for the cells of each batch, waits too. It is much the quicker. */
+	void (*take_cell)(void *context, struct cell *cell);
 };
 
 /* Which samples to count, and how finely. Samples left out here are left out of the totals too. */
@@ -29,7 +31,7 @@ struct tally_request {
 	const char *symfs;	  /* where the binaries of a perf.data are sought first, or NULL */
 	const char *vmlinux;	  /* the same for its kernel */
 	bool tries_symfs_last;	  /* for callgrind's files: it has the base's binaries */
-	const struct sample_sink *sink; /* or NULL; needs DETAIL_MOMENT */
+	const struct sample_sink *sink; /* or NULL; its `take` needs DETAIL_MOMENT */
 	struct progress *progress;	/* or NULL */
 };
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/base/numbers.h"
 #include "report/debuginfo/types/layout.h"
 #include "report/recovery/rules.h"
 
@@ -63,11 +64,6 @@ void fact_set_drop_guesses(struct fact_set *set);
 bool fact_set_equal(const struct fact_set *a, const struct fact_set *b);
 /* Keeps what is true of both addresses. `in_loop` if `other` comes by a back edge. */
 void fact_set_meet(struct fact_set *set, const struct fact_set *other, bool in_loop);
-
-static inline uint64_t gcd(uint64_t a, uint64_t b)
-{
-	return b ? gcd(b, a % b) : a;
-}
 
 static inline uint64_t magnitude(int64_t number)
 {

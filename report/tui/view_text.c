@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "common/base/text.h"
-#include "report/views/summary/summary.h"
 #include "report/workspace/replay.h"
 
 bool view_text_compares(const struct browser *browser, const struct view *view)
@@ -66,21 +65,6 @@ static void add_notes(struct document *document, const struct workspace *workspa
 	}
 }
 
-/* To the member, whose screen leads on to its code; or else to the function. */
-static void link_findings(struct document *document)
-{
-	vector_each(line, &document->lines) {
-		const struct finding *finding = line->subject;
-		const char *name = finding ? finding->member ?: finding->function : NULL;
-
-		if (name)
-			line->link = (struct document_link){
-				finding->member ? LINK_MEMBER : LINK_FUNCTION,
-				.name = arena_strdup(&document->strings, name)
-			};
-	}
-}
-
 struct error *view_text_make(struct browser *browser, const struct view *view,
 			     struct document *document)
 {
@@ -100,8 +84,6 @@ struct error *view_text_make(struct browser *browser, const struct view *view,
 		view_add_notes(&set, view);
 		add_notes(document, workspace, NOTE_ALARM);
 		view->to_text(model, document);
-		if (view == &summary_view)
-			link_findings(document);
 		if (document->lines.count && *vector_last(&document->lines).text)
 			document_line(document, "%s", "");
 		add_notes(document, workspace, NOTE_HINT);

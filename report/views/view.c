@@ -1,8 +1,11 @@
 #include "report/views/view.h"
 
+extern const struct view timeline_view, functions_view;
+
 const struct view *const all_views[] = {
-	&summary_view, &gates_view,	 &comparison_view, &table_view,	 &flame_view,
-	&members_view, &annotation_view, &contention_view, &advice_view, NULL,
+	&summary_view,	 &gates_view,	   &comparison_view, &timeline_view,
+	&table_view,	 &flame_view,	   &members_view,    &annotation_view,
+	&functions_view, &contention_view, &advice_view,     NULL,
 };
 
 void *view_model(struct view_set *set, const struct view *view)

@@ -44,7 +44,9 @@ struct view {
 	void (*to_text)(void *model, struct document *document);
 	void (*to_json)(void *model, json_object *object);
 	void (*to_sheet)(void *model, struct sheet *sheet);
-	const char *page_script; /* draws the JSON; see EMBED() */
+	void (*to_page)(void *model, json_object *object); /* if the page needs other JSON */
+	const char *page_style;
+	const char *page_script; /* draws that; see EMBED() */
 };
 
 /* In the order of the page, and ending with NULL. */

@@ -113,6 +113,12 @@ uint64_t metric_rank(const struct workspace *workspace, size_t metric, const str
 	return metric_value(workspace, metric, costs) + unknown;
 }
 
+size_t metric_of_run(const struct workspace *workspace)
+{
+	return metrics_have_time(workspace) ? metric_time(workspace)
+					    : workspace->display.sort_event;
+}
+
 size_t metric_for_order(const struct workspace *workspace, bool of_types)
 {
 	const struct display_settings *display = &workspace->display;

@@ -8,6 +8,10 @@
 
 #include "report/workspace/workspace.h"
 
+enum {
+	MOST_METRICS = MAX_EVENTS + 2
+};
+
 /* Percentages of the run. */
 #define NEXT_TO_NO_MISSES 2.0
 #define MUCH_UNKNOWN 10.0
@@ -33,6 +37,8 @@ double metric_unknown_percent(const struct workspace *workspace, const struct co
  */
 uint64_t metric_rank(const struct workspace *workspace, size_t metric, const struct cost *costs);
 
+/* What stands for the whole run: the time, if there is one, and else the sort event. */
+size_t metric_of_run(const struct workspace *workspace);
 /* The one that the user chose; or else the miss time for types, if there is any to speak of, and
  * the sort event for the rest. */
 size_t metric_for_order(const struct workspace *workspace, bool of_types);

@@ -37,11 +37,14 @@ void note_no_match(struct workspace *workspace, const char *what, const char *wa
 /* Binaries are read as late as can be, which is often while a view prints. */
 static void add_late_notes(struct workspace *workspace)
 {
-	AUTO(string_vector_free) string_vector refusals = { 0 };
+	AUTO(string_vector_free) string_vector refusals = { 0 }, stale = { 0 };
 
 	code_explain_refusals(workspace->code, &refusals);
 	vector_each(refusal, &refusals)
 		note_add(workspace, NOTE_ALARM, "%s", *refusal);
+	code_explain_stale_sources(workspace->code, &stale);
+	vector_each(note, &stale)
+		note_add(workspace, NOTE_HINT, "%s", *note);
 }
 
 void notes_list(struct workspace *workspace, string_vector *alarms, string_vector *others)

@@ -1,5 +1,5 @@
 /*
- * replay: reads the loaded recordings again, for a view that needs each sample's time and address.
+ * replay: reads the loaded recordings again, for a view that needs each sample's time or address.
  * Cells that had those would be as many as the samples.
  */
 #pragma once
@@ -24,3 +24,14 @@ struct replay {
 struct error *workspace_replay(struct workspace *workspace, struct replay replay);
 /* Finds each recording's first and last time, if the load didn't. */
 struct error *workspace_replay_for_times(struct workspace *workspace);
+
+struct sliced_replay {
+	unsigned details; /* enum detail; DETAIL_TIME and DETAIL_RECORDING are added */
+	uint64_t time_slice;
+	void *context;
+	/* From any thread, but one at a time. A key may come many times. */
+	void (*see_cell)(void *context, const struct cell *cell);
+};
+
+/* The same for cells that have a slice of time, which the caller adds up more coarsely. */
+struct error *workspace_replay_slices(struct workspace *workspace, struct sliced_replay replay);

@@ -7,10 +7,27 @@ enum {
 	MOST_MEMBERS_LISTED = 4
 };
 
+/* The labels of one kind of access, which many cells have. Either may be NULL as yet. */
+struct known_labels {
+	struct {
+		const struct type *type;
+		const char *via;
+		const char *routine;
+		int64_t offset;
+		struct access_shape shape;
+		uint32_t alternative;
+		uint16_t at_end;
+		uint16_t reason;
+	} key;
+	const char *type;
+	const char *member;
+};
+
 struct typing {
 	struct profile *profile;
 	struct code_index *code;
 	KEY_SET(struct typed_subject) subjects;
+	KEY_TABLE(struct known_labels) labels;
 };
 
 static const struct {
@@ -49,8 +66,10 @@ struct typing *typing_create(struct profile *profile, struct code_index *code)
 
 void typing_destroy(struct typing *typing)
 {
-	if (typing)
-		key_table_free(&typing->subjects);
+	if (!typing)
+		return;
+	key_table_free(&typing->subjects);
+	key_table_free(&typing->labels);
 	free(typing);
 }
 
@@ -185,7 +204,7 @@ struct typed_access typing_of_cell(struct typing *typing, const struct cell_key 
 	return typing_with_caller(typing, &alone);
 }
 
-const char *typing_type_label(struct typing *typing, const struct typed_access *access)
+static const char *spell_type(struct typing *typing, const struct typed_access *access)
 {
 	const struct type *type = access->spot.type;
 	struct catalog *catalog = &typing->profile->catalog;
@@ -249,9 +268,9 @@ static void append_members(byte_buffer *label, struct spot spot, struct access_s
 	buffer_printf(label, "%s", listed ? "}" : "");
 }
 
-const char *typing_member_label(struct typing *typing, const struct typed_access *access)
+static const char *spell_member(struct typing *typing, const struct typed_access *access)
 {
-	const char *type = typing_type_label(typing, access);
+	const char *type = spell_type(typing, access);
 	struct spot spot = access->spot;
 	AUTO_VECTOR byte_buffer first = { 0 }, second = { 0 };
 
@@ -267,6 +286,28 @@ const char *typing_member_label(struct typing *typing, const struct typed_access
 		       : must_format("%s%s", type, first.at);
 
 	return catalog_printable(&typing->profile->catalog, label);
+}
+
+static struct known_labels *labels_of(struct typing *typing, const struct typed_access *access)
+{
+	return key_table_get(&typing->labels,
+			     { access->spot.type, access->via, access->routine, access->spot.offset,
+			       access->shape, access->alternative, access->spot.at_end,
+			       access->reason });
+}
+
+const char *typing_type_label(struct typing *typing, const struct typed_access *access)
+{
+	struct known_labels *known = labels_of(typing, access);
+
+	return known->type = known->type ?: spell_type(typing, access);
+}
+
+const char *typing_member_label(struct typing *typing, const struct typed_access *access)
+{
+	struct known_labels *known = labels_of(typing, access);
+
+	return known->member = known->member ?: spell_member(typing, access);
 }
 
 uint32_t typing_subject_id(struct typing *typing, const struct typed_access *access,

@@ -30,6 +30,7 @@ VIEWS = """\
 @.data --annotate --explain
 @.data --contention
 @.data --advise
+@.data --summary
 @.data --format json
 @.data --format json --children -g
 @.data --format json --data-type

@@ -87,7 +87,8 @@ class Chromium:
             self.receive()
 
     def evaluate(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
+                           awaitPromise=True, userGesture=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
@@ -106,6 +107,25 @@ class Chromium:
             f"(e.value = {json.dumps(value)},"
             " ['input', 'change'].map(name => e.dispatchEvent(new Event(name))))",
         )
+
+    def press(self, key):
+        """As the keyboard would, so that it also does what the browser does by default."""
+        code = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38,
+                "ArrowRight": 39, "ArrowDown": 40}[key]
+        for kind in "keyDown", "keyUp":
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code,
+                      text="\r" if (kind, key) == ("keyDown", "Enter") else "")
+
+    def drag(self, selector, start, end):
+        """Across the element, between two shares of its width."""
+        [box] = self.each(selector, "(e.scrollIntoView(), e.getBoundingClientRect().toJSON())")
+        for kind, share in ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end):
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", buttons=1, clickCount=1,
+                      x=box["x"] + share * box["width"], y=box["y"] + box["height"] / 2)
+
+    def set_size(self, width, height=900):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                  deviceScaleFactor=1, mobile=False)
 
     def set_scheme(self, scheme):
         feature = {"name": "prefers-color-scheme", "value": scheme}

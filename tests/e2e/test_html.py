@@ -1,175 +1,79 @@
-"""prep --format html, as headless Chromium shows it."""
+"""prep --format html as a whole, as headless Chromium shows it."""
 
-import json
+import random
 import re
 import unittest
 
-from chromium import Chromium
 from harness import MEMORY_EVENTS, ToolTest, needs_sampling
 from made_counts import TEXT
-from made_perf_file import file_form, sample
 from made_recording import Sample, recording
-from perf_file_test import LOADS
+from page_test import EVENTS, SAMPLES, PageTest
 from ticks import a_hit_and_a_miss
 
-EVENTS = ("cycles", "faults")
-SAMPLES = [
-    Sample("parse", period=60),
-    Sample("print", period=30),
-    Sample("serve", comm="daemon", dso="/bin/daemon", pid=2, tid=2, period=10),
-    Sample("parse", event=1, period=1),
-    Sample("print", event=1, period=3),
-]
 MARKUP = ["</script>", "<!--<script>", "<img src=x onerror=alert(1)>", "&lt;", "{{script}}"]
 
 
-class PageTest(ToolTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.page = Chromium()
-        cls.addClassCleanup(cls.page.close)
-
-    def write(self, samples, name="prec.data", **description):
-        (self.folder / name).write_bytes(recording(samples, events=EVENTS, **description))
-
-    def show(self, *words, status=0):
-        self.prep("--format", "html", "-o", "page.html", *words, status=status)
-        self.open()
-
-    def open(self):
-        self.page.open(self.folder / "page.html")
-        self.assert_quiet()
-
-    def assert_quiet(self):
-        self.assertEqual(self.page.seen("Runtime.exceptionThrown"), [])
-        self.assertEqual(self.page.seen("Log.entryAdded"), [])
-        urls = {event["request"]["url"] for event in self.page.seen("Network.requestWillBeSent")}
-        self.assertLessEqual(urls, {(self.folder / "page.html").as_uri()})
-
-    def edit_data(self, edit):
-        """Opens the page again, with its data changed."""
-        path = self.folder / "page.html"
-        before, text, after = re.split(r'(?<=id="data">)([^<]*)', path.read_text())
-        data = json.loads(text)
-        edit(data)
-        path.write_text(before + json.dumps(data).replace("<", "\\u003c") + after)
-        self.open()
-
-    def names(self):
-        return self.page.each("#table .name")
-
-    def cells(self, section):
-        return self.page.each(f"{section} tbody tr", "[...e.cells].map(cell => cell.textContent)")
-
-    def frames(self):
-        return dict(self.page.each(".frame", "[e.textContent, parseFloat(e.style.width)]"))
-
-    def test_time_and_misses_are_columns_and_weigh_the_flame_graph(self):
-        (self.folder / "prec.data").write_bytes(a_hit_and_a_miss().recording())
-        self.show("--sort", "sym", "--order", "miss")
-        self.assertEqual(self.names(), ["missing", "cached", "computing"])
-        self.assertEqual(self.cells("#table")[1][-3:], ["60.00%", "0.00%", "cached"])
-        self.assertEqual((self.frames()["missing"], "cached" in self.frames()), (100, False))
-        self.page.click("#table th button", "Time")
-        self.assertEqual(self.names(), ["cached", "missing", "computing"])
-
-    def test_table_folds_sorts_and_searches(self):
-        self.write(SAMPLES)
-        self.show("--sort", "comm,sym")
-        self.assertEqual(self.names(), ["app", "parse", "print", "daemon", "serve"])
-        self.assertEqual(self.cells("#table")[1], ["66.67%", "25.00%", "parse"])
-        self.page.click("#table th button", "faults")
-        self.assertEqual(self.names(), ["app", "print", "parse", "daemon", "serve"])
-        self.page.click("#table .name button", "app")
-        self.assertEqual(self.names(), ["app", "daemon", "serve"])
-        self.page.click("#table button", "Fold all")
-        self.assertEqual(self.names(), ["app", "daemon"])
-        self.page.enter("#table input", "PARS")
-        self.assertEqual(self.names(), ["app", "parse"])
-        self.page.enter("#table input", "absent")
-        self.assertEqual(self.names(), [])
-        self.page.enter("#table input", "")
-        self.assertEqual(len(self.names()), 5)
-        self.assert_quiet()
-
-    def test_counts_are_shown_as_exact(self):
-        (self.folder / "counts").write_text(TEXT)
-        self.show("counts", "--diff", "counts", "--sort", "sym", "--order", "miss")
-        self.assertEqual(self.names(), ["parse", "main"])
-        text = self.page.evaluate("document.querySelector('main').innerText")
-        self.assertIn("Ir (callgrind): 1,000", text)
-        self.assertIn("The counts are exact.", text)
-
-    def test_slices_of_time_stay_in_order(self):
-        self.write([Sample("small", time=0), Sample("large", time=10**9, period=9)])
-        self.show("--sort", "time,sym")
-        self.assertEqual(self.names()[1::2], ["small", "large"])
-
-    def test_long_table_shows_more_on_request(self):
-        self.write([Sample(f"f{number}") for number in range(150)])
-        self.show("--sort", "sym")
-        self.assertEqual(len(self.names()), 21)
-        self.page.click("#table button", "130 more rows")
-        self.assertEqual(len(self.names()), 150)
-
-    def test_flame_graph_zooms(self):
-        self.write(SAMPLES)
+class WholePage(PageTest):
+    def test_opens_with_the_recording_and_the_findings_of_the_summary(self):
+        self.write(SAMPLES, properties={"started": "2026-03-04T05:06:07Z"})
         self.show()
-        self.assertEqual(self.names()[:3], ["app", "app", "parse"])
-        whole = {"all": 100, "app": 90, "parse": 60, "print": 30, "daemon": 10, "serve": 10}
-        self.assertEqual(self.frames(), whole)
-        self.page.click(".frame", "daemon")
-        self.assertEqual(self.frames(), {"all": 100, "daemon": 100, "serve": 100})
-        self.page.click(".frame", "all")
-        self.assertEqual(self.frames(), whole)
-        self.page.enter("#flame input", "p")
-        self.assertEqual(self.page.each("#flame .controls .note"), ["90.00% matches"])
-        self.page.enter("#flame select", "faults")
-        self.assertEqual(self.frames(), {"all": 100, "app": 100, "parse": 25, "print": 75})
-        self.assert_quiet()
+        summary = self.report("--summary")["summary"]
+        self.assertRegex(self.text(), r"^app\s+prec.data, recorded on 2026-03-04 at 05:06 UTC")
+        self.assertEqual(self.page.each(".findings p"),
+                         [found["text"] for found in summary["findings"]])
+        self.assertEqual(self.page.each(".findings a"), ["parse", "print", "serve"])
 
-    def test_a_large_flame_graph_leaves_out_small_frames_and_says_so(self):
-        self.write([Sample("hot", period=240000, callers=("main",))] +
-                   [Sample(f"f{i % 250}", period=1, callers=("main", f"g{i // 250}"))
-                    for i in range(60000)])
-        self.show()
-        self.assertIn("Frames under 0.001% of the whole are left out",
-                      self.page.each("#flame p.note")[0])
-        self.assertEqual(self.frames(), {"all": 100, "app": 100, "main": 100, "hot": 80})
-        self.page.enter("#flame input", "g")
-        self.assertEqual(self.page.each("#flame .controls .note"), ["20.00% matches"])
-        self.page.enter("#flame input", "f")
-        self.assertEqual(self.page.each("#flame .controls .note"), ["0.00% matches"])
+    def test_names_its_filters_and_its_range_of_time(self):
+        self.write([Sample(time=time * 10**9) for time in range(1, 9)])
+        self.show("-S", "main", "--time", "2,5", "--percent-limit", "1")
+        self.assertRegex(self.text(".filter"), "--time 2.000000,5.000000 .* --symbols main .* 1%")
 
     def test_names_stay_text(self):
-        self.write([Sample(name, comm="</script>") for name in MARKUP])
+        self.write([Sample(name, comm="</script>", process=MARKUP[2], time=place * 10**9)
+                    for place, name in enumerate(MARKUP)])
         self.show("--sort", "sym")
         self.assertCountEqual(self.names(), MARKUP)
         self.assertCountEqual(self.frames(), ["all", *MARKUP])
+        self.page.click("#table a", MARKUP[2])
+        self.wait_until(lambda: self.page.each("dialog[open] h2") == [MARKUP[2]], "the panel")
         self.assertEqual(self.page.each("script, img", "e.tagName"), ["SCRIPT", "SCRIPT"])
 
     def test_says_what_the_recording_lacks(self):
         self.write(SAMPLES)
         self.show("--symbols", "absent")
-        self.assertRegex(" ".join(self.page.each(".warning")), "absent")
+        self.assertRegex(self.text(".warning"), "absent")
         self.assertEqual(self.page.each("#table p"), ["No samples to show."])
         cut = recording(SAMPLES, SAMPLES, events=EVENTS, lost=7)[:-9]
         (self.folder / "prec.data").write_bytes(cut)
         self.show(status=3)
-        self.assertRegex(" ".join(self.page.each(".warning")), "7 lost; the .* is incomplete")
+        self.assertRegex(self.text(".warning"), "7 lost; the .* is incomplete")
 
-    def test_says_what_the_base_lacks(self):
+    def test_a_recording_with_no_samples(self):
+        self.write([])
+        self.show()
+        self.assertIn("has no samples", self.text(".warning"))
+
+    def test_without_addresses_nothing_is_said_to_be_uncontended(self):
         self.write(SAMPLES)
-        cut = recording(SAMPLES, SAMPLES, events=EVENTS, lost=7)[:-9]
-        (self.folder / "base.data").write_bytes(cut)
-        self.show("--diff", "base.data", status=3)
-        self.assertRegex(" ".join(self.page.each(".warning")), "base.data is unfinished.* 58%")
+        self.show()
+        self.assertRegex(self.text("#contention"), "(?s)not measured.*record with -e")
+        self.assertNotIn("No contended", self.text())
 
-    def test_has_the_figures_of_the_text(self):
-        loads = [sample(weight=weight) for weight in (10, 20, 45)]
-        (self.folder / "prec.data").write_bytes(file_form(loads, [LOADS]))
-        self.show("--sort", "comm", "-n")
-        self.assertEqual(self.cells("#table")[0][:3], ["100.00%", "3", "25"])
+    def test_has_the_texts_reasons_for_missing_types(self):
+        (self.folder / "prec.data").write_bytes(a_hit_and_a_miss().recording())
+        self.show()
+        types = self.report("--data-type")
+        self.assertCountEqual(self.names(".untyped"), [each["reason"] for each in types["untyped"]])
+        self.assertRegex(" ".join(types["warnings"]), "is gone")
+        for warning in types["warnings"]:
+            self.assertIn(warning, self.text())
+
+    def test_counts_are_shown_as_exact(self):
+        (self.folder / "counts").write_text(TEXT)
+        self.show("counts", "--diff", "counts", "--sort", "sym", "--order", "miss")
+        self.assertEqual(self.names(), ["parse", "main"])
+        self.assertIn("Ir (callgrind): 1,000", self.text())
+        self.assertIn("The counts are exact.", self.text())
 
     def test_follows_the_colour_scheme(self):
         self.write(SAMPLES)
@@ -182,101 +86,37 @@ class PageTest(ToolTest):
             )
             self.assertGreater(ink - paper if scheme == "dark" else paper - ink, 150)
 
-    def test_findings(self):
-        name = MARKUP[0]
-        costs = {"percent": 50, "samples": 5}
-        member = {"offset": 8, "size": 4, "member": name, "readers": [1], "writers": [2, 3]}
-        line = {"address": "0x40", "object": None, "pid": 1, "sharing": "false", "threads": 3}
-        line |= {"hitm": 0, **costs, "members": [{**member, **costs, "sources": ["f a.c:1"]}]}
-        line["processes"] = [{"pid": 1, "name": "a", "tids": [1, 2]},
-                             {"pid": 3, "name": "b", "tids": [3]}]
-        layout = {"size": 128, "hot_lines": 2}
-        advice = {"type": name, "dso": "app", "percent": 80, "reasons": [name], "summary": name}
-        advice["checks"] = [name]
-        row = {"name": name, "state": "both", "base_percent": [20], "percent": [35], "change": [15]}
-        row |= {"base_period": [10], "period": [20], "within_error": [False]}
-        findings = {
-            "contention": {"contention": {"samples": 10, "with_address": 5, "lines": [line]}},
-            "advice": {"advice": [
-                {**advice, "before": layout, "after": layout, "declaration": name}]},
-            "comparison": {"diff": {"base": "old.data", "events": ["cycles"], "rows": [row]}},
-            "gates": {"gates": [{"gate": "sym=a>20", "failed": True, "message": name, "rows": []}]},
-        }
-        self.write(SAMPLES)
-        self.show()
-        self.edit_data(lambda data: [data[view].update(findings[view]) for view in findings])
-        self.assertEqual(self.page.each("#gates h3"), ["Failed: sym=a>20"])
-        self.assertEqual(self.page.each("#advice pre"), [name])
-        self.assertEqual(self.page.each("#advice .check"), [name])
-        self.assertEqual(
-            self.cells("#comparison"), [["20.00%", "35.00%", "+15.00", "+100.0%", name]]
-        )
-        self.assertEqual(
-            self.cells("#contention"), [["50.00%", "8", "4", name, "1/2 3", "1", "f a.c:1"]]
-        )
-
-    def test_huge_struct_keeps_its_hot_line(self):
-        def costs(period):
-            return {"samples": [period, 0], "period": [period, 0], "percent": [100 * period, 0]}
-
-        members = [
-            {"name": f"m{i}", "type": "char[4096]", "offset": 4096 * i, "size": 4096, "members": []}
-            | costs(int(i == 900))
-            for i in range(1000)
-        ]
-        huge = {"name": "struct huge", "dso": "app", "size": 4096000, "members": members}
-        self.write(SAMPLES)
-        self.show()
-        self.edit_data(lambda data: data["types"].update(types=[huge | costs(1)]))
-        self.assertEqual(len(self.page.each(".bytes")), 24)
-        self.assertEqual(self.page.each(".costly"), ["100% m900", "… m900"])
+    def assert_names_are_readable(self, width):
+        self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), width)
+        boxes = self.page.each("td.name", "e.getBoundingClientRect().toJSON()")
+        self.assertGreaterEqual(min(box["width"] for box in boxes), 180)
+        self.assertLessEqual(max(box["right"] for box in boxes), width)
 
     @needs_sampling
-    def test_recorded_program(self):
+    def test_names_are_readable_on_a_narrow_screen_and_beside_many_columns(self):
         self.prec("-g", "-e", MEMORY_EVENTS, self.compile("list_walk.c"))
-        self.show("--data-type=node")
-        self.assertLessEqual({"list_walk", "main", "walk"}, set(self.frames()))
-        boxes = self.page.each(".member", "[e.title.split(':')[0], e.style.left, e.style.width]")
-        self.assertIn(["next", "12.5%", "12.5%"], boxes)
-        self.assertIn(["cold", "37.5%", "62.5%"], boxes)
-        self.assertEqual(self.page.each(".skipped"), ["⋮6 more lines"])
-        self.assertTrue(self.page.each(".costly"))
+        for width, words in ((390, []), (390, ["--diff", "prec.data"]), (960, ["--children"]),
+                             (390, ["--children", "-n"])):
+            with self.subTest(width=width, words=words):
+                self.page.set_size(width)
+                self.show(*words)
+                self.assert_names_are_readable(width)
 
-    @needs_sampling
-    def test_findings_agree_with_their_own_views(self):
-        self.prec("-e", MEMORY_EVENTS, self.compile("false_sharing.c"))
-        self.show()
-        lines = self.report("--contention")["contention"]["lines"]
-        self.assertCountEqual(
-            [cells[3] for cells in self.cells("#contention")],
-            [member["member"] for line in lines for member in line["members"]],
-        )
-        self.assertEqual(
-            self.page.each("#advice pre"),
-            [proposal["declaration"] for proposal in self.report("--advise")["advice"]],
-        )
+    def test_a_large_recording_makes_a_small_page_that_says_what_it_left_out(self):
+        chance = random.Random(1)
 
-    def test_comparison_and_gate(self):
-        self.write([Sample("parse")] * 500 + [Sample("print")] * 500, "base.data")
-        self.write([Sample("parse")] * 800 + [Sample("serve")] * 200)
-        self.show("--sort", "sym", "--diff", "base.data", "--fail-on-growth", "5", status=1)
-        self.assertEqual(
-            self.cells("#comparison"),
-            [
-                ["50.00%", "0.00%", "-50.00", "-100.0%", "print (gone)"],
-                ["50.00%", "80.00%", "+30.00", "+60.0%", "parse"],
-                ["0.00%", "20.00%", "+20.00", "", "serve (new)"],
-            ],
-        )
-        self.assertIn("Failed", self.page.each("#gates h3")[0])
+        def name():
+            return f"function_{int(chance.paretovariate(0.15)) % 10**6}_{'x' * 150}"
 
-    def test_a_comparison_leads_with_the_total_of_a_run(self):
-        self.write([Sample("parse")] * 100, "base.data")
-        self.write([Sample("parse")] * 120)
-        self.show("--sort", "sym", "--diff", "base.data", "prec.data", "prec.data")
-        self.assertRegex(self.page.each("main > div")[0],
-                         r"^Total: .* \+20.00% .*from 2 runs against 1")
-        self.assertEqual(self.cells("#comparison")[0][3], "+20.0%")
+        samples = [Sample(name(), callers=(name(), name()), time=place * 10**6, tid=place % 100,
+                          period=chance.randrange(1, 10**6)) for place in range(40000)]
+        (self.folder / "prec.data").write_bytes(recording(*(samples[i::8] for i in range(8))))
+        self.show("--diff", "prec.data")
+        self.assertLess((self.folder / "page.html").stat().st_size, 3 * 10**6)
+        for section in "#comparison", "#table", "#flame":
+            self.assertRegex(self.text(section), r"under [\d.]+% are left out")
+        self.assertIn("68 more", self.text("#timeline"))
+        self.assertEqual(self.frame_shares()["all"], "100.00%")
 
 
 class UsageTest(ToolTest):

@@ -22,7 +22,9 @@ class Notes(ToolTest):
             return " ".join(json.loads(text).get("warnings", []))
         if form == "html":
             data = json.loads(re.search(r'id="data">([^<]*)', text)[1])
-            return " ".join(data["warnings"] + data["remarks"])
+            return " ".join(data["warnings"] + [note for view in data.values()
+                                                if isinstance(view, dict)
+                                                for note in view.get("notes", [])])
         return " ".join(line for line in text.splitlines() if line.startswith("> "))
 
     def test_a_sound_recording_has_none(self):

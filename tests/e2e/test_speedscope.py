@@ -9,7 +9,7 @@ from harness import ROOT
 from made_perf_file import Event, sample
 from perf_file_test import PerfFileTest
 
-PAGE = ROOT / "build/npm/node_modules/speedscope/dist/release/index.html"
+PAGE = ROOT / "build/npm/speedscope/node_modules/speedscope/dist/release/index.html"
 
 
 @unittest.skipUnless(PAGE.exists(), "needs speedscope; run ./dev setup testing")

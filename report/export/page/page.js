@@ -1,23 +1,19 @@
 // Puts the page together, once every view has added its section.
 
-function summary({ table: { events, header, usage }, warnings, remarks }) {
-	const properties = (header ?? []).map(file =>
-		element("pre", Object.entries(file).map(([name, value]) => `${name}: ${value}\n`)));
+function addToPage({ id, title, data, build }) {
+	const content = build(data);
 
-	return element("div",
-		warnings.map(warning => element("p.warning", warning)),
-		element("p", events.map(({ name, source, samples }) =>
-			`${name} (${source}): ${COUNTED ? samples.toLocaleString("en") : counted(samples, NOUN)}`).join(" · ")),
-		usage && element("p", `The command: ${usage.summary}`),
-		remarks.map(remark => element("p.note.remark", remark)), properties);
+	if (!content) return;
+	const section = element(
+		"section",
+		id !== "summary" && element("h2", title),
+		content,
+		data.notes.map(text => element("p.note.remark", text)),
+	);
+
+	document.querySelector("main").append(withAttributes(section, { id, "aria-label": title }));
+	document.querySelector("nav").append(sectionLink(id, title));
 }
 
-document.querySelector("main").append(summary(DATA));
-for (const { id, title, build } of sections) {
-	const content = build(DATA);
-
-	if (!content)
-		continue;
-	document.querySelector("main").append(Object.assign(element("section", element("h2", title), content), { id }));
-	document.querySelector("nav").append(Object.assign(element("a", title), { href: `#${id}` }));
-}
+sections.forEach(addToPage);
+startPanel();

@@ -4,6 +4,7 @@
 #include "report/views/advice/patterns.h"
 #include "report/views/view.h"
 
+EMBED(advice_style, EMBEDDED_FILE("report/views/advice/advice.css"));
 EMBED(advice_script, EMBEDDED_FILE("report/views/advice/advice.js"));
 
 static struct error *build(void *model, struct view_set *set)
@@ -37,8 +38,11 @@ static void add_notes(void *model, struct workspace *workspace)
 		note_add(workspace, NOTE_HINT, "%s", *why);
 	if (!advice->orders.count && !advice->splits.count && !advice->withheld.count)
 		note_add(workspace, NOTE_HINT, "no advice: %s", why_none(advice));
+	/* The page has a place for these. */
 	vector_each(found, &advice->patterns)
-		note_add(workspace, NOTE_HINT, "%s", found->text)->type = found->subject.type;
+		if (workspace->display.format != FORMAT_HTML)
+			note_add(workspace, NOTE_HINT, "%s", found->text)->type =
+				found->subject.type;
 }
 
 /* A split needs changes to the code too, so it is all a comment, and the rest can be pasted. */
@@ -177,5 +181,6 @@ const struct view advice_view = {
 	.add_notes = add_notes,
 	.to_text = to_text,
 	.to_json = to_json,
+	.page_style = advice_style,
 	.page_script = advice_script,
 };

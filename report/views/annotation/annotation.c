@@ -129,15 +129,16 @@ static const char *keep_printable(struct annotation *annotation, const char *tex
 	return printable ? arena_strdup(&annotation->arena, printable) : NULL;
 }
 
-static void add_instruction(struct workspace *workspace, struct annotation *annotation,
+static void add_instruction(const struct annotator *annotator, struct annotation *annotation,
 			    uint32_t binary, const struct listing *listing,
 			    const struct listed_instruction *listed)
 {
+	struct workspace *workspace = annotator->workspace;
 	bool jumps = listed->target && !(listed->flags & LISTED_CALL);
 	struct source_line where = code_line_at(workspace->code, binary, listed->address);
 	struct typed_access access = { 0 };
 
-	if (listed->flags & LISTED_ACCESS)
+	if (listed->flags & LISTED_ACCESS && !annotator->skips_types)
 		access = typing_of_instruction(workspace->typing, binary, listed->address,
 					       ACCESS_LOAD);
 	vector_push(
@@ -267,7 +268,7 @@ struct annotation *annotation_build(struct annotator *annotator, uint32_t id)
 	if (function->key.start || *function->key.name)
 		code_list_function(workspace->code, binary, function->key.start, &listing);
 	vector_each(listed, &listing.instructions)
-		add_instruction(workspace, annotation, binary, &listing, listed);
+		add_instruction(annotator, annotation, binary, &listing, listed);
 	annotation->lacks_intel_syntax = listing.needs_intel_text && listing.instructions.count &&
 					 !listing.instructions.at->intel_text;
 	if (annotation->lacks_intel_syntax)

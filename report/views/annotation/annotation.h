@@ -53,7 +53,8 @@ struct annotator {
 	u32_vector chosen;	/* the functions that were asked for, hottest first */
 	uint32_t unread_kernel; /* the binary, if its functions were not chosen for lack of code */
 	bool explains;
-	bool shows_cold; /* in text */
+	bool shows_cold;  /* in text */
+	bool skips_types; /* which are slow to find for instructions that have no samples */
 };
 
 /* `annotator` must be zeroed. */

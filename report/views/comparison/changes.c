@@ -30,6 +30,8 @@ struct change change_between(const struct cost part[SIDES], const struct cost wh
 		double samples = (double)whole[side].samples;
 
 		change.period[side] = part[side].period;
+		change.period_a_sample[side] =
+			is_exact ? 0 : whole[side].period / MAX(whole[side].samples, 1);
 		change.share[side] = percent_of(part[side].period, whole[side].period);
 		/* One more sample in the row and one outside it keep rare rows from looking
 		 * certain. */
@@ -94,6 +96,13 @@ double comparison_cost_change(const struct comparison *comparison, struct change
 		      1);
 }
 
+size_t comparison_order_column(const struct comparison *comparison)
+{
+	if (!comparison->leads_with_time)
+		return comparison->sort_event;
+	return comparison->column_count + (comparison->workspace->display.order == ORDER_BY_MISS);
+}
+
 bool comparison_shows_column(const struct comparison *comparison, size_t column)
 {
 	enum output_format format = comparison->workspace->display.format;
@@ -118,11 +127,8 @@ static bool is_shown(const struct comparison *comparison, uint32_t row)
 /* How far a row moved, and then how large it is. */
 static void weigh_row(const struct comparison *comparison, uint32_t row, long double weights[2])
 {
-	bool by_misses = comparison->workspace->display.order == ORDER_BY_MISS;
 	struct change change =
-		comparison_column(comparison, row,
-				  comparison->leads_with_time ? comparison->column_count + by_misses
-							      : comparison->sort_event);
+		comparison_column(comparison, row, comparison_order_column(comparison));
 	struct cost sums[SIDES];
 
 	weights[0] = fabs(change.points);

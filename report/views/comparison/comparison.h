@@ -44,8 +44,9 @@ struct change {
 	double share[SIDES];
 	double points;
 	double standard_error;
-	bool is_within_error;	/* at 95% */
-	uint64_t period[SIDES]; /* of all runs together */
+	bool is_within_error;		 /* at 95% */
+	uint64_t period[SIDES];		 /* of all runs together */
+	uint64_t period_a_sample[SIDES]; /* on average; 0 if there is no sampling error */
 };
 
 /* Loads the base. `comparison` must be zeroed, and must not move afterwards. */
@@ -75,6 +76,8 @@ struct change change_between(const struct cost part[SIDES], const struct cost wh
 struct change comparison_change(const struct comparison *comparison, uint32_t row, size_t event);
 /* Of a column that is shown: an event's, or else the time's or the misses'. */
 struct change comparison_column(const struct comparison *comparison, uint32_t row, size_t column);
+/* The one by whose change the rows go. */
+size_t comparison_order_column(const struct comparison *comparison);
 /* For people to read, the time and the misses replace the events. */
 bool comparison_shows_column(const struct comparison *comparison, size_t column);
 /* In percent, for each run. The base's period must not be zero. */

@@ -1,73 +1,111 @@
 // The rows of two recordings, side by side.
 
-const signed = (number, digits) => (number > 0 ? "+" : "") + number.toFixed(digits);
+function comparedRow(row, column, above) {
+	const { by_types, columns } = DATA.comparison;
+	const { wholes, a_sample } = columns[column];
+	const name = row.names.at(-1);
+	const path = above ? `${above}.${name}` : name;
+	const costs = [row.base[column], row.new[column]];
 
-function changeCell({ change, within_error }) {
-	if (within_error)
-		return element("td.number.note", `~ ${signed(change, 2)}`);
-	return element(change > 0 ? "td.number.bad" : change < 0 ? "td.number.good" : "td.number", signed(change, 2));
+	return {
+		name: row.names.join(" "),
+		label: () => [
+			by_types ? memberLink(path, name) : nameLink(name),
+			row.state !== "both" && element("span.tag", ` (${row.state})`),
+			row.names.length > 1 &&
+				element("span.aside.above", [...new Set(row.names.slice(0, -1))].join(" · ")),
+		],
+		shares: costs.map((cost, side) => percentOf(cost, wholes[side])),
+		isWithinError: row.within_error[column],
+		change: costChange(...costs, a_sample),
+		children: comparedRows(row, column, path),
+	};
 }
 
-// For each run, since the sides may have different numbers of those.
-function costChange({ base_period, period }) {
-	const { base_runs = 1, runs = 1 } = DATA.comparison.diff;
-
-	return period * base_runs / runs - base_period;
+function comparedRows({ rows = [] }, column, above) {
+	return rows
+		.filter(row => row.base[column] || row.new[column])
+		.map(row => comparedRow(row, column, above));
 }
 
-function costChangeCell(change) {
-	return element("td.number",
-		change.base_period > 0 && `${signed(percentOf(costChange(change), change.base_period), 1)}%`);
-}
+function changeColumns({ name }) {
+	const share = (title, side) => ({
+		title,
+		text: row => percentText(row.shares[side]),
+		rank: row => row.shares[side],
+	});
+	const points = ({ shares }) => shares[1] - shares[0];
+	const spell = DATA.metrics[metricNamed(name)].is_duration ? duration : quantity;
+	const ofCost = { rank: row => Math.abs(row.change.amount), tone: row => row.change.tone };
 
-function totalChange({ totals: [first, ...others], base_runs, runs }) {
-	return element("div.totals",
-		element("p", element("strong", `Total: ${first.summary}`),
-			`, from ${counted(runs, "run")} against ${base_runs}.`),
-		others.length > 0 && element("p.note", others.map(total => total.summary).join(" · ")));
-}
-
-const CHANGE_FIELDS = ["base_percent", "percent", "change", "base_period", "period", "within_error"];
-
-function comparisonSection({ comparison: { diff }, flame, metric }) {
-	if (!diff?.events?.length)
-		return null;
-	const holder = element("div");
-	const names = [...diff.events, ...diff.rows?.[0]?.time ? ["time", "miss"] : []];
-	const first = Math.max(0, names.indexOf(flame.metrics?.[metric]));
-
-	function draw(choice) {
-		const of = row => choice < diff.events.length
-			? Object.fromEntries(CHANGE_FIELDS.map(field => [field, row[field][choice]]))
-			: row[names[choice]];
-		const shares = (title, field) =>
-			({ title, cell: row => shareCell(of(row)[field]), rank: row => of(row)[field] });
-		const nested = new NestedTable({
-			rows: (diff.rows ?? []).filter(row => of(row).period || of(row).base_period),
-			columns: [
-				shares("Base", "base_percent"),
-				shares("Now", "percent"),
-				{ title: "Points", cell: row => changeCell(of(row)), rank: row => Math.abs(of(row).change) },
-				{ title: "Cost", cell: row => costChangeCell(of(row)),
-					rank: row => Math.abs(costChange(of(row))) },
-			],
-			sortColumn: 2,
-			title: "Name",
-			nameOf: row => row.state === "both" ? row.name : `${row.name} (${row.state})`,
-		});
-
-		holder.replaceChildren(nested.controls(), nested.view);
-	}
-
-	draw(first);
 	return [
-		element("p.note", `Against ${diff.base}. Points is the change in share, and Cost the change in `,
-			"absolute cost. ", COUNTED ? "The counts are exact."
-				: "~ marks a change that is within sampling error."),
-		element("div.controls", eventChooser(names, first, draw)), holder,
+		share("Base", 0),
+		share("New", 1),
+		{
+			title: "Points",
+			text: row => signed(points(row), 2) + (row.isWithinError ? "~" : ""),
+			rank: row => Math.abs(points(row)),
+			tone: row => (row.isWithinError ? "zero" : "some"),
+		},
+		{ title: "Cost", text: row => row.change.text, ...ofCost },
+		{
+			title: "Per run",
+			text: row => (row.change.amount > 0 ? "+" : "") + spell(row.change.amount),
+			...ofCost,
+		},
 	];
 }
 
-if (DATA.comparison.diff?.totals)
-	document.querySelector("main").append(totalChange(DATA.comparison.diff));
-addSection("comparison", "Comparison", comparisonSection);
+function comparisonSection(comparison) {
+	const holder = element("div");
+
+	function draw(column) {
+		const table = new RowTable({
+			title: "Name",
+			rows: comparedRows(comparison, column),
+			columns: changeColumns(comparison.columns[column]),
+			sortColumn: 4,
+			barOf: row => row.shares[1],
+			limits: [12, 8],
+		});
+
+		fill(
+			holder,
+			element(
+				"div.controls",
+				table.searchBox(),
+				chooser(
+					"Compare",
+					comparison.columns.map(({ name }) => name),
+					column,
+					choice => {
+						draw(choice);
+						holder.querySelector("select").focus();
+					},
+				),
+				comparison.rows?.some(row => row.rows) && table.foldButtons(),
+			),
+			table.view,
+		);
+	}
+
+	draw(comparison.column);
+	return [
+		note(
+			"Base and New are shares of each side's total, and Points is the change in share. ",
+			"Cost is the change in the row's own cost: red if that grew, and green if it fell. ",
+			COUNTED
+				? "The counts are exact."
+				: "A change within sampling error has no colour, or a ~.",
+		),
+		holder,
+		cutoffNote(comparison, "Rows"),
+	];
+}
+
+addSection(
+	"comparison",
+	"Comparison",
+	DATA.comparison,
+	comparison => COMPARED && comparisonSection(comparison),
+);

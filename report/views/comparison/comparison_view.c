@@ -2,11 +2,13 @@
 #include <inttypes.h>
 
 #include "format/callgrind/callgrind_file.h"
+#include "report/views/comparison/page_comparison.h"
 #include "report/views/comparison/total_printers.h"
 #include "report/workspace/counts.h"
 #include "report/workspace/shortfalls.h"
 
-EMBED(comparison_script, EMBEDDED_FILE("report/views/comparison/comparison.js"));
+EMBED(comparison_script, EMBEDDED_FILE("report/views/comparison/changes.js")
+				 EMBEDDED_FILE("report/views/comparison/comparison.js"));
 
 /* Without --diff the model stays zeroed, which only the page has to allow for. */
 static struct error *build(void *model, struct view_set *set)
@@ -399,5 +401,6 @@ const struct view comparison_view = {
 	.to_text = to_text,
 	.to_json = to_json,
 	.to_sheet = to_sheet,
+	.to_page = comparison_to_page,
 	.page_script = comparison_script,
 };

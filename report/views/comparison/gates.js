@@ -1,11 +1,42 @@
 // Whether each gate passed.
 
-function gatesSection({ gates: { gates } }) {
-	return gates?.length > 0 && gates.map(gate => element("article",
-		element("h3", gate.failed ? element("span.bad", "Failed: ") : element("span.good", "Passed: "), gate.gate),
-		element("p", gate.message),
-		gate.rows?.length > 0 && element("table", element("tbody",
-			gate.rows.map(row => element("tr", shareCell(row.percent), element("td", row.name)))))));
+function failedGates() {
+	return (DATA.gates.gates ?? [])
+		.filter(gate => gate.failed)
+		.map(({ gate }) => element("p.warning", sectionLink("gates", `Failed: ${gate}`)));
 }
 
-addSection("gates", "Gates", gatesSection);
+// Passing is no good news while the total grows: most gates watch only shares.
+function gateArticle({ gate, failed, message, rows }) {
+	const isBeside = !failed && totalTone() === "bad";
+	const verdict = element(
+		failed ? "span.bad" : isBeside ? "span" : "span.good",
+		failed ? "Failed: " : "Passed: ",
+	);
+	const table =
+		rows.length > 0 &&
+		new RowTable({
+			title: "Name",
+			rows: rows.map(row => ({ ...row, label: () => row.name })),
+			columns: [
+				{
+					title: "Percent",
+					text: row => percentText(row.percent),
+					rank: row => row.percent,
+				},
+			],
+			barOf: row => row.percent,
+		});
+
+	return element(
+		"article",
+		element("h3", verdict, gate),
+		element("p", message),
+		isBeside &&
+			!gate.startsWith("--fail-on-slowdown") &&
+			note("This gate doesn't watch the total, which grew. --fail-on-slowdown watches that."),
+		table.view,
+	);
+}
+
+addSection("gates", "Gates", DATA.gates, ({ gates }) => gates?.map(gateArticle));

@@ -1,39 +1,103 @@
 // The cache lines that threads take from each other.
 
-function contendedLine(line) {
-	const several = line.processes.length > 1;
-	const pidOf = tid => line.processes.find(process => process.tids.includes(tid)).pid;
-	const threads = tids => tids.map(tid => several && pidOf(tid) !== tid ? `${pidOf(tid)}/${tid}` : tid).join(" ");
-	const owners = several ? line.processes.map(({ pid, name }) => `${pid} ${name}`).join(", ") : `pid ${line.pid}`;
-	const facts = [`line ${line.address}`, owners, counted(line.threads, "thread"),
-		percentText(line.percent), counted(line.samples, "sample"), line.hitm && `${line.hitm} HITM`,
-		"time_percent" in line && `time ${percentText(line.time_percent)}, miss ${percentText(line.miss_percent)}`];
-	const headings = [["Share", "Offset", "Size"].map(title => element("th.number", title)),
-		["Member", "Writers", "Readers", "Source"].map(title => element("th", title))];
-	const rows = line.members.map(member => [
-		shareCell(member.percent, member.samples), element("td.number", member.offset),
-		element("td.number", member.size), element("td", member.member),
-		element("td", threads(member.writers)), element("td", threads(member.readers)),
-		element("td", member.sources.map(source => element("div", source))),
-	]);
+const MOST_THREADS_NAMED = 8;
 
-	return element("article",
-		element("h3", line.sharing === "false" ? "False sharing" : "True sharing", line.object && ` in ${line.object}`,
-			element("span.note", facts.filter(Boolean).join(" · "))),
-		plainTable(headings, rows));
+// A source is a function, perhaps followed by its file and line.
+function sourceLink(source) {
+	const [, name, file, line] = source.match(/^(.*) (\S+):(\d+)$/) ?? [];
+	const known = functionsByName
+		.get(name)
+		?.flatMap(({ code }) => code?.files ?? [])
+		.find(path => baseName(path) === baseName(file));
+
+	return name
+		? [lineLink(name, known ?? file, line), " in ", functionLink(name)]
+		: functionLink(source);
 }
 
-function contentionSection({ contention: { contention } }) {
-	if (!contention?.lines)
-		return null;
-	const share = percentText(percentOf(contention.with_address, contention.samples));
+function contendedMember(line, member) {
+	const pidOf = tid => line.processes.find(process => process.tids.includes(tid)).pid;
+	const thread = tid =>
+		line.processes.length > 1 && pidOf(tid) !== tid ? `${pidOf(tid)}/${tid}` : tid;
+	const threads = (role, tids) =>
+		tids.length > 0 &&
+		`${role} by ${tids.slice(0, MOST_THREADS_NAMED).map(thread).join(", ")}` +
+			(tids.length > MOST_THREADS_NAMED
+				? ` and ${tids.length - MOST_THREADS_NAMED} more`
+				: "");
 
+	return {
+		...member,
+		name: member.member,
+		label: () => [
+			element("b", memberLink(member.member)),
+			element(
+				"span.aside",
+				joined(
+					[threads("written", member.writers), threads("read", member.readers)],
+					" · ",
+				),
+			),
+			member.sources.map(source => element("div", sourceLink(source))),
+		],
+	};
+}
+
+function contendedLine(line) {
+	const owners = line.processes
+		.slice(0, MOST_THREADS_NAMED)
+		.map(({ pid, name }) => `${pid}:${name}`)
+		.join(", ");
+	const facts = [
+		"time_percent" in line
+			? `Time ${percentText(line.time_percent)} · Miss ${percentText(line.miss_percent)}`
+			: percentText(line.percent),
+		`line ${line.address}`,
+		`${counted(line.threads, "thread")} of ${owners}`,
+		line.hitm && `${line.hitm} HITM`,
+	];
+	const table = new RowTable({
+		title: "Member",
+		rows: line.members.map(member => contendedMember(line, member)),
+		columns: [
+			{
+				title: "Offset",
+				text: row => `${row.offset}`,
+				rank: row => -row.offset,
+				tone: () => "some",
+			},
+			{ title: "Size", text: row => `${row.size}`, rank: row => row.size },
+			{ title: "Percent", text: row => percentText(row.percent), rank: row => row.percent },
+		],
+		barOf: row => row.percent,
+	});
+
+	return element(
+		"article",
+		element(
+			"h3",
+			line.sharing === "false" ? "False sharing" : "True sharing",
+			line.object && ` in ${line.object}`,
+			element("small", facts.filter(Boolean).join(" · ")),
+		),
+		table.view,
+	);
+}
+
+function contentionSection({ contention: { lines, samples, with_address }, line_count }) {
+	if (!with_address)
+		return note(`Contention was not measured, as no ${NOUN} has a data address.`);
 	return [
-		element("p.note", contention.with_address > 0 && !contention.lines.length &&
-			"No contended cache line was found. ",
-			`${share} of ${counted(contention.samples, "sample")} had a data address.`),
-		contention.lines.map(contendedLine),
+		note(
+			!lines.length && "No contended cache line was found. ",
+			`${fixed(percentOf(with_address, samples), 1)}% of ${counted(samples, "sample")} have a data address.`,
+		),
+		lines.map(contendedLine),
+		line_count > lines.length &&
+			note(
+				`${counted(line_count - lines.length, "colder line")} are left out; prep --contention has them all.`,
+			),
 	];
 }
 
-addSection("contention", "Contention", contentionSection);
+addSection("contention", "Contention", DATA.contention, contentionSection);

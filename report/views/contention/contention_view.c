@@ -12,6 +12,7 @@ EMBED(contention_script, EMBEDDED_FILE("report/views/contention/contention.js"))
 
 enum {
 	MOST_LISTED = 6,
+	MOST_LINES_ON_PAGE = 40,
 	INDENT = 26,
 };
 
@@ -236,6 +237,15 @@ static void to_json(void *model, json_object *object)
 		put_line(json_append_object(lines), line, contention);
 }
 
+static void to_page(void *model, json_object *object)
+{
+	struct contention costliest = *(const struct contention *)model;
+
+	json_put_number(object, "line_count", costliest.lines.count);
+	costliest.lines.count = MIN(costliest.lines.count, MOST_LINES_ON_PAGE);
+	to_json(&costliest, object);
+}
+
 const struct view contention_view = {
 	.name = "contention",
 	.option = "contention",
@@ -248,5 +258,6 @@ const struct view contention_view = {
 	.add_notes = add_notes,
 	.to_text = to_text,
 	.to_json = to_json,
+	.to_page = to_page,
 	.page_script = contention_script,
 };

@@ -1,108 +1,87 @@
 /* The flame graph, which only the page has. */
-#include "report/profile/cell_order.h"
-#include "report/views/flame/stack_tree.h"
+#include <math.h>
+
+#include "report/views/comparison/comparison.h"
+#include "report/views/flame/flame.h"
 #include "report/views/view.h"
 
-EMBED(flame_script, EMBEDDED_FILE("report/views/flame/flame.js"));
+EMBED(flame_style, EMBEDDED_FILE("report/views/flame/flame.css"));
+EMBED(flame_script,
+      EMBEDDED_FILE("report/views/flame/frames.js") EMBEDDED_FILE("report/views/flame/calls.js")
+	      EMBEDDED_FILE("report/views/flame/flame_graph.js")
+		      EMBEDDED_FILE("report/views/flame/flame.js"));
 
-enum {
-	MOST_FRAMES = 50000
-};
-
-/* The least percentage of a frame is the first of these that leaves no more than that many. */
-static const double limits[] = { 0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10 };
-
-/* The frames that are large enough. The cost of the others is their nearest kept caller's own. */
-struct flame {
-	struct workspace *workspace;
-	KEY_SET(const char *) names;
-	VECTOR(struct prefix_node) frames;
-	u64_vector periods; /* each frame's own, for each metric */
-	double limit;
-};
-
-/* Raises each frame's rank to the last of the limits that it reaches in that metric. */
-static void rank_frames(const struct stack_tree *tree, size_t metric, uint8_t *ranks)
+void flame_values(const struct flame *flame, const struct own_cost *own, uint64_t *values)
 {
-	size_t count = tree->frames.nodes.count;
-	AUTO_FREE float *sums = must_calloc(count, sizeof(*sums));
-	uint64_t whole = 0;
-
-	vector_each(own, &tree->costs) {
-		uint64_t value = own_cost_value(tree, own, metric);
-
-		sums[own->key.frame] += (float)value;
-		whole += value;
-	}
-	for (size_t frame = count; whole && frame--;) {
-		uint32_t parent = tree->frames.nodes.at[frame].parent;
-
-		while (ranks[frame] + 1U < ARRAY_SIZE(limits) &&
-		       100.0 * sums[frame] >= limits[ranks[frame] + 1] * (double)whole)
-			ranks[frame]++;
-		if (parent != NO_ID)
-			sums[parent] += sums[frame];
-	}
+	for (size_t metric = metric_count(flame->tree.workspace); metric--;)
+		values[metric] = own_cost_value(&flame->tree, own, metric);
 }
 
-static size_t least_rank(const uint8_t *ranks, size_t count)
+/* `events` has the new side's number for each of this side's, or NO_ID. */
+static void add_side(struct flame *flame, enum side side, const uint32_t *events)
 {
-	size_t with_rank[ARRAY_SIZE(limits)] = { 0 }, least = 0;
+	struct stack_source *source = &flame->tree.sources[side];
+	const struct profile *profile = &source->workspace->profile;
+	struct cost totals[MAX_EVENTS] = { 0 };
 
-	for (size_t frame = 0; frame < count; frame++)
-		with_rank[ranks[frame]]++;
-	while (count > MOST_FRAMES && least + 1 < ARRAY_SIZE(limits))
-		count -= with_rank[least++];
-	return least;
+	vector_each(cell, &profile->cells)
+		if (events[cell->key.event] != NO_ID)
+			stack_tree_add(&flame->tree, side, cell, events[cell->key.event]);
+	for (size_t event = 0; event < profile->catalog.events.count; event++)
+		if (events[event] != NO_ID)
+			totals[events[event]] = profile->totals[event];
+	for (size_t metric = metric_count(flame->tree.workspace); metric--;)
+		flame->totals[side][metric] = metric_value(flame->tree.workspace, metric, totals);
 }
 
-/* Returns the new id of each frame, or of its nearest kept caller. A command is always kept. */
-static uint32_t *keep_frames(struct flame *flame, const struct stack_tree *tree)
+static void add_base(struct flame *flame, struct comparison *comparison)
 {
-	size_t count = tree->frames.nodes.count;
-	AUTO_FREE uint8_t *ranks = must_calloc(count, sizeof(*ranks));
+	uint32_t events[MAX_EVENTS];
 
-	for (size_t metric = 0; count > MOST_FRAMES && metric < metric_count(flame->workspace);
-	     metric++)
-		rank_frames(tree, metric, ranks);
-	size_t least = least_rank(ranks, count);
-	uint32_t *ids = must_calloc(count, sizeof(*ids));
+	memset(events, 0xff, sizeof(events));
+	for (size_t i = 0; i < comparison->events->count; i++)
+		events[comparison->events[SIDE_BASE].at[i]] = comparison->events[SIDE_NEW].at[i];
+	pairing_find_renaming(&comparison->pairings[SIDE_BASE], sort_key_named("comm"));
+	stack_tree_pair(&flame->tree, comparison->pairings);
+	add_side(flame, SIDE_BASE, events);
+}
 
-	for (size_t frame = 0; frame < count; frame++) {
-		struct prefix_node node = tree->frames.nodes.at[frame];
+static void weigh_costs(struct flame *flame)
+{
+	const struct workspace *workspace = flame->tree.workspace;
+	size_t metrics = metric_count(workspace);
+	uint64_t values[MOST_METRICS];
 
-		ids[frame] = node.parent == NO_ID ? NO_ID : ids[node.parent];
-		if (ranks[frame] < least && node.parent != NO_ID)
-			continue;
-		vector_push(&flame->frames,
-			    { ids[frame],
-			      key_table_intern(&flame->names, tree->names.at[node.label].key) });
-		ids[frame] = flame->frames.count - 1;
+	vector_each(own, &flame->tree.costs) {
+		const uint64_t *totals = flame->totals[own->key.side];
+		double greatest = 0;
+
+		flame_values(flame, own, values);
+		for (size_t metric = 0; metric < metrics; metric++)
+			greatest = MAX(greatest,
+				       percent_of(values[metric],
+						  totals[MIN(metric, metric_time(workspace))]));
+		vector_push(&flame->weights, (uint64_t)ceil(greatest * WEIGHT_OF_A_PERCENT));
 	}
-	flame->limit = limits[least];
-	return ids;
 }
 
 static struct error *build(void *model, struct view_set *set)
 {
+	struct comparison *comparison = view_model(set, &comparison_view);
 	struct flame *flame = model;
-	AUTO_VECTOR ordered_cell_vector cells = cells_in_order(&set->workspace->profile);
-	AUTO(stack_tree_free) struct stack_tree tree;
-	size_t metrics = metric_count(set->workspace);
+	uint32_t events[MAX_EVENTS];
 
-	flame->workspace = set->workspace;
-	stack_tree_init(&tree, set->workspace);
-	tree.paths.with_inlines &= workspace_has_stacks(set->workspace);
-	vector_each(next, &cells)
-		stack_tree_add(&tree, next->cell);
-	AUTO_FREE uint32_t *ids = keep_frames(flame, &tree);
-
-	while (flame->periods.count < flame->frames.count * metrics)
-		vector_push(&flame->periods, 0);
-	vector_each(own, &tree.costs)
-		for (size_t metric = 0; metric < metrics; metric++)
-			flame->periods.at[ids[own->key.frame] * metrics + metric] +=
-				own_cost_value(&tree, own, metric);
+	stack_tree_init(&flame->tree, set->workspace);
+	if (comparison->column_count && !set->error)
+		add_base(flame, comparison);
+	for (uint32_t event = 0; event < MAX_EVENTS; event++)
+		events[event] = event;
+	add_side(flame, SIDE_NEW, events);
+	weigh_costs(flame);
+	flame_build_graphs(flame);
+	flame_find_calls(flame);
+	stack_tree_drop_frames(&flame->tree);
+	vector_free(&flame->weights);
 	return NULL;
 }
 
@@ -110,33 +89,72 @@ static void destroy(void *model)
 {
 	struct flame *flame = model;
 
-	key_table_free(&flame->names);
-	vector_free(&flame->frames);
-	vector_free(&flame->periods);
+	stack_tree_free(&flame->tree);
+	for (enum graph_kind kind = 0; kind < GRAPH_KINDS; kind++) {
+		prefix_tree_free(&flame->graphs[kind].frames);
+		series_free(&flame->graphs[kind].values);
+	}
+	vector_free(&flame->calls.pairs);
+	series_free(&flame->calls.values);
+}
+
+typedef KEY_SET(const char *) text_set;
+
+/* -1 for NO_ID. */
+static json_object *text_number(const struct flame *flame, text_set *texts, uint32_t name)
+{
+	return json_object_new_int(
+		name == NO_ID ? -1
+			      : (int32_t)key_table_intern(texts, flame->tree.names.at[name].key));
 }
 
 /* As columns rather than a tree, so that nothing recurses as deep as a stack. */
-static void to_json(void *model, json_object *object)
+static void put_graph(json_object *object, const struct flame *flame, const struct graph *graph,
+		      text_set *texts)
 {
-	const struct flame *flame = model;
 	json_object *names = json_put(object, "names", json_object_new_array());
 	json_object *parents = json_put(object, "parents", json_object_new_array());
-	json_object *periods = json_put(object, "periods", json_object_new_array());
 
-	json_put_strings(object, "texts", &flame->names);
-	json_put(object, "has_stacks",
-		 json_object_new_boolean(workspace_has_stacks(flame->workspace)));
-	for (size_t metric = 0; metric < metric_count(flame->workspace); metric++)
-		json_append(object, "metrics",
-			    json_object_new_string(metric_name(flame->workspace, metric)));
-	if (flame->limit)
-		json_put(object, "least_percent", json_percent(flame->limit));
-	vector_each(frame, &flame->frames) {
-		json_object_array_add(names, json_object_new_uint64(frame->label));
-		json_object_array_add(parents, json_object_new_int((int32_t)frame->parent));
+	vector_each(frame, &graph->frames.nodes) {
+		json_object_array_add(names, text_number(flame, texts, frame->label));
+		json_object_array_add(parents,
+				      json_object_new_uint64((uint32_t)(frame->parent + 1)));
 	}
-	vector_each(period, &flame->periods)
-		json_object_array_add(periods, json_object_new_uint64(*period));
+	json_put(object, "values", series_to_json(&graph->values, SIDES));
+	json_put_cutoff(object, graph->least);
+}
+
+static void put_calls(json_object *object, const struct flame *flame, text_set *texts)
+{
+	json_object *callers = json_put(object, "callers", json_object_new_array());
+	json_object *callees = json_put(object, "callees", json_object_new_array());
+
+	vector_each(pair, &flame->calls.pairs) {
+		json_object_array_add(callers, text_number(flame, texts, pair->parent));
+		json_object_array_add(callees, text_number(flame, texts, pair->label));
+	}
+	json_put(object, "values", series_to_json(&flame->calls.values, 1));
+	json_put_cutoff(object, flame->calls.least);
+}
+
+static void to_page(void *model, json_object *object)
+{
+	const struct flame *flame = model;
+	const struct workspace *workspace = flame->tree.workspace;
+	text_set texts = { 0 };
+
+	for (enum graph_kind kind = 0; kind < GRAPH_KINDS; kind++)
+		put_graph(json_append(object, "graphs", json_object_new_object()), flame,
+			  &flame->graphs[kind], &texts);
+	put_calls(json_put(object, "calls", json_object_new_object()), flame, &texts);
+	json_put_strings(object, "texts", &texts);
+	json_put_number(object, "cut_stacks", workspace->profile.cut_stacks);
+	json_put(object, "has_stacks", json_object_new_boolean(workspace_has_stacks(workspace)));
+	for (size_t metric = 0;
+	     flame->tree.sources[SIDE_BASE].workspace && metric < metric_count(workspace); metric++)
+		json_append(object, "base_totals",
+			    json_object_new_uint64(flame->totals[SIDE_BASE][metric]));
+	key_table_free(&texts);
 }
 
 const struct view flame_view = {
@@ -145,6 +163,7 @@ const struct view flame_view = {
 	.model_size = sizeof(struct flame),
 	.build = build,
 	.destroy = destroy,
-	.to_json = to_json,
+	.to_page = to_page,
+	.page_style = flame_style,
 	.page_script = flame_script,
 };

@@ -5,8 +5,11 @@ static void put_uses(json_object *object, const struct type_report *types,
 		     const struct member_node *node, const struct cost *wholes)
 {
 	json_object *uses = json_put(object, "uses", json_object_new_array());
+	size_t count = listed_uses(types, node);
 
-	vector_each(use, &node->uses) {
+	if (count < node->uses.count)
+		json_put_number(object, "more_uses", node->uses.count - count);
+	for (const struct member_use *use = node->uses.at; use < node->uses.at + count; use++) {
 		json_object *entry = json_append_object(uses);
 
 		json_put_text(entry, "sym", use->function);
@@ -33,13 +36,14 @@ static void put_leads(json_object *object, const struct type_report *types,
 	}
 }
 
-static void put_gaps(json_object *object, const struct member_node *node)
+static void put_gaps(json_object *object, const struct type_report *types,
+		     const struct member_node *node)
 {
 	json_object *holes = json_put(object, "holes", json_object_new_array());
 
 	for (const struct member_node *member = node->members;
 	     member < node->members + node->member_count; member++) {
-		if (!member->hole_before)
+		if (!member->hole_before || !member_is_listed(types, node, member))
 			continue;
 		json_object *hole = json_append_object(holes);
 
@@ -58,11 +62,16 @@ static void put_members(json_object *object, const struct type_report *types,
 	if (node->uses.count)
 		put_uses(object, types, node, wholes);
 	if (node->members)
-		put_gaps(object, node);
+		put_gaps(object, types, node);
 	json_object *members = json_put(object, "members", json_object_new_array());
 
 	for (size_t i = 0; node->members && i < node->member_count; i++) {
 		const struct member_node *member = &node->members[i];
+
+		if (!member_is_listed(types, node, member)) {
+			json_put(object, "is_partial", json_object_new_boolean(true));
+			continue;
+		}
 		json_object *entry = json_append_object(members);
 
 		json_put_text(entry, "name", member->name);

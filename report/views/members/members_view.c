@@ -4,7 +4,10 @@
 #include "report/workspace/miss_notes.h"
 #include "report/workspace/skid_notes.h"
 
-EMBED(members_script, EMBEDDED_FILE("report/views/members/members.js"));
+EMBED(members_style, EMBEDDED_FILE("report/views/members/members.css"));
+EMBED(members_script, EMBEDDED_FILE("report/views/members/struct_map.js")
+			      EMBEDDED_FILE("report/views/members/type_panel.js")
+				      EMBEDDED_FILE("report/views/members/members.js"));
 
 static struct error *build(void *model, struct view_set *set)
 {
@@ -63,5 +66,7 @@ const struct view members_view = {
 	.to_text = to_text,
 	.to_json = types_to_json,
 	.to_sheet = types_to_sheet,
+	.to_page = types_to_page,
+	.page_style = members_style,
 	.page_script = members_script,
 };

@@ -123,10 +123,11 @@ static void add_function(struct summary *summary, size_t metric, const struct ra
 				    own_value(summary, metric, cell));
 	}
 	ranking_sort(&lines);
-	if (catalog_function_is_named(&workspace->profile.catalog, ranked->key.number))
-		buffer_printf(&text, "%s", finding.function);
-	else
-		buffer_printf(&text, "Code with no name, at %s,", finding.function);
+	if (finding.percent < LEAST_PERCENT)
+		buffer_printf(&text, "Nothing stands out. At the top, ");
+	buffer_printf(&text, "%s", finding.function);
+	if (!catalog_function_is_named(&workspace->profile.catalog, ranked->key.number))
+		buffer_printf(&text, ", which is unnamed code in %s,", ranked->key.file);
 	buffer_printf(&text, " takes %.1f%% of %s", finding.percent,
 		      summary_whole(workspace, metric));
 	if (percent_of(misses, whole) >= 1)
@@ -147,7 +148,7 @@ static void add_function(struct summary *summary, size_t metric, const struct ra
 void summary_find_functions(struct summary *summary)
 {
 	struct workspace *workspace = summary->workspace;
-	size_t metric = summary_metric(workspace);
+	size_t metric = metric_of_run(workspace);
 	uint64_t whole = metric_whole(workspace, metric, workspace->profile.totals);
 	AUTO(ranking_free) ranking functions = { 0 };
 

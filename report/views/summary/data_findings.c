@@ -75,7 +75,8 @@ static const struct type *rank_members(struct search *s, uint32_t subject, ranki
 	return type;
 }
 
-static void find_hottest_use(struct search *s, uint32_t subject, struct finding *finding)
+/* Returns its percentage. */
+static double find_hottest_use(struct search *s, uint32_t subject, struct finding *finding)
 {
 	struct typing *typing = s->workspace->typing;
 	AUTO(ranking_free) ranking uses = { 0 };
@@ -95,10 +96,11 @@ static void find_hottest_use(struct search *s, uint32_t subject, struct finding 
 	finding->function = uses.at->key.name;
 	finding->file = uses.at->key.file;
 	finding->line = uses.at->key.number;
+	return percent_of(uses.at->sum, s->whole);
 }
 
 static char *describe_member(const struct search *s, const struct finding *finding,
-			     double member_percent)
+			     double member_percent, double use_percent)
 {
 	bool is_one_member = member_percent >= MOST_OF_IT * finding->percent;
 	bool is_estimate = s->is_of_misses && profile_estimates_misses(&s->workspace->profile);
@@ -117,6 +119,8 @@ static char *describe_member(const struct search *s, const struct finding *findi
 	buffer_printf(&text, ", most in %s", finding->function);
 	if (finding->file)
 		buffer_printf(&text, " at %s:%u", text_base_name(finding->file), finding->line);
+	if (use_percent < MOST_OF_IT * member_percent)
+		buffer_printf(&text, " (%.1f%%)", use_percent);
 	buffer_printf(&text, ".");
 	return buffer_string(&text);
 }
@@ -164,10 +168,10 @@ static void add_type(struct search *s, const struct ranked *ranked)
 	if (s->is_of_misses &&
 	    2 * contention_miss_time(s->summary->advice->contention, type) > ranked->sum)
 		return;
-	find_hottest_use(s, ranked->key.number, &finding);
+	double use_percent = find_hottest_use(s, ranked->key.number, &finding);
 	double member_percent = percent_of(members.at->sum, s->whole);
 
-	finding.text = describe_member(s, &finding, member_percent);
+	finding.text = describe_member(s, &finding, member_percent, use_percent);
 	if (member_percent >= MOST_OF_IT * finding.percent)
 		finding.percent = member_percent;
 	add_remedy(s->summary->advice, typing_subject(s->workspace->typing, ranked->key.number),
@@ -182,7 +186,7 @@ void summary_find_members(struct summary *summary)
 	AUTO(ranking_free) ranking types = { 0 };
 
 	s.metric = s.is_of_misses || workspace->deepest_name ? metric_miss(workspace)
-							     : summary_metric(workspace);
+							     : metric_of_run(workspace);
 	s.whole = metric_whole(workspace, s.metric, workspace->profile.totals);
 	rank_types(&s, &types);
 	for (size_t i = 0; i < MIN(types.count, MOST_TYPES); i++)

@@ -139,7 +139,7 @@ static void describe_hiding(struct summary *summary)
 	append_numbers(&options, " --tid ", &filter->tids);
 	if (!options.count || !workspace_event_count(workspace))
 		return;
-	size_t metric = summary_metric(workspace);
+	size_t metric = metric_of_run(workspace);
 
 	vector_push(
 		&summary->filters,

@@ -1,11 +1,5 @@
 #include "report/views/summary/summary.h"
 
-size_t summary_metric(const struct workspace *workspace)
-{
-	return metrics_have_time(workspace) ? metric_time(workspace)
-					    : workspace->display.sort_event;
-}
-
 const char *summary_whole(const struct workspace *workspace, size_t metric)
 {
 	const struct profile *profile = &workspace->profile;

@@ -38,8 +38,6 @@ struct summary {
 	KEY_SET(const char *) contended; /* the members that those name */
 };
 
-/* What stands for the run: the time, if there is one, and else the sort event. */
-size_t summary_metric(const struct workspace *workspace);
 /* "the run", or "page-faults". */
 const char *summary_whole(const struct workspace *workspace, size_t metric);
 

@@ -5,6 +5,7 @@
 #include "report/workspace/counts.h"
 #include "report/workspace/miss_notes.h"
 
+EMBED(summary_style, EMBEDDED_FILE("report/views/summary/summary.css"));
 EMBED(summary_script, EMBEDDED_FILE("report/views/summary/summary.js"));
 
 enum {
@@ -129,6 +130,12 @@ static void add_wrapped(struct document *document, const struct finding *finding
 
 		line->subject = finding;
 		line->heat = is_first && finding->is_gain ? finding->percent : 0;
+		/* To the member, whose screen leads on to its code; or else to the function. */
+		if (finding->member || finding->function)
+			document_link(document,
+				      (struct document_link){
+					      finding->member ? LINK_MEMBER : LINK_FUNCTION,
+					      .name = finding->member ?: finding->function });
 		text += length + (text[length] == ' ');
 	}
 }
@@ -242,5 +249,6 @@ const struct view summary_view = {
 	.to_text = to_text,
 	.to_json = to_json,
 	.to_sheet = to_sheet,
+	.page_style = summary_style,
 	.page_script = summary_script,
 };

@@ -23,7 +23,7 @@ struct counting {
 	struct paths *paths;
 	bool by_function; /* some key is the function, so trees needn't repeat it */
 	uint32_t serial;
-	KEY_SET(struct cell_key) contexts; /* what a row depends on, besides the frame */
+	KEY_SET(struct cell_key) contexts;
 	KEY_TABLE(struct stack_cell) merged;
 	VECTOR(struct frame_row) rows; /* by frame */
 	u32_vector chain;
@@ -111,20 +111,24 @@ static uint32_t count_self(struct hist *hist, const struct cell_key *cell,
 }
 
 /* Of the last level; NO_ID if the frame is hidden. */
+static uint32_t last_row(struct hist *hist, const struct cell_key *cell, struct code_frame frame)
+{
+	uint32_t row = shows(hist, cell, &frame) ? 0 : NO_ID;
+
+	for (size_t level = 0; row != NO_ID && level < hist->request.keys->count; level++)
+		row = step_down(hist, row, level, cell, &frame);
+	return row;
+}
+
 static uint32_t row_of_frame(struct counting *c, uint32_t context, uint32_t id)
 {
 	struct frame_row *known = &c->rows.at[id];
 
-	if (known->context == context)
-		return known->row;
-	const struct cell_key *cell = &c->contexts.at[context].key;
-	struct code_frame frame = paths_frame(c->paths, id);
-	uint32_t row = shows(c->hist, cell, &frame) ? 0 : NO_ID;
-
-	for (size_t level = 0; row != NO_ID && level < c->hist->request.keys->count; level++)
-		row = step_down(c->hist, row, level, cell, &frame);
-	*known = (struct frame_row){ context, row };
-	return row;
+	if (known->context != context)
+		*known =
+			(struct frame_row){ context, last_row(c->hist, &c->contexts.at[context].key,
+							      paths_frame(c->paths, id)) };
+	return known->row;
 }
 
 /* Counts the stack for the row and those above it. False if it has been in that row already. */
@@ -210,19 +214,52 @@ static void count_stack(struct counting *c, const struct stack_cell *stack)
 	add_occurrence(c, row, TREE_CALLERS, traced, own_place);
 }
 
-static void merge_cells(struct counting *c, bool by_address)
+static bool rows_depend_on_address(const struct hist *hist)
+{
+	bool by_address = hist->workspace->filter->symbol_places.count && !hist->request.inclusive;
+
+	vector_each(key, hist->request.keys)
+		by_address |= (*key)->details & DETAIL_DATA;
+	return by_address;
+}
+
+/* What the rows of a cell's frames depend on, besides the frame. */
+static struct cell_key context_of(struct cell_key key, bool by_address)
+{
+	key.stack = NO_ID;
+	if (!by_address) {
+		key.address = key.data_address = key.blame_offset = key.blame = 0;
+		key.function = key.data_binary = key.caller = key.caller_offset = 0;
+	}
+	return key;
+}
+
+uint32_t hist_rows_of_cell(struct hist *hist, const struct cell_key *cell, u32_vector *callers)
+{
+	struct cell_key context =
+		context_of(*cell, !hist->request.inclusive || rows_depend_on_address(hist));
+	uint32_t own = last_row(hist, &context, paths_own_frame(&hist->paths, cell));
+	const u32_vector *path = hist->request.inclusive ? paths_of_cell(&hist->paths, cell) : NULL;
+
+	for (size_t i = 0; path && i <= path->count; i++) {
+		uint32_t row = i < path->count ? last_row(hist, &context,
+							  paths_frame(&hist->paths, path->at[i]))
+					       : own;
+
+		if (row != NO_ID)
+			vector_push(callers, row);
+	}
+	return own;
+}
+
+static void merge_cells(struct counting *c)
 {
 	const cell_table *cells = &c->hist->workspace->profile.cells;
+	bool by_address = rows_depend_on_address(c->hist);
 
 	vector_each(cell, cells) {
-		struct cell_key key = cell->key;
-
-		key.stack = NO_ID;
-		if (!by_address) {
-			key.address = key.data_address = key.blame_offset = key.blame = 0;
-			key.function = key.data_binary = key.caller = key.caller_offset = 0;
-		}
-		uint32_t context = key_table_intern(&c->contexts, key);
+		uint32_t context =
+			key_table_intern(&c->contexts, context_of(cell->key, by_address));
 		struct code_span leaf = paths_expand(c->paths, cell_blamed_location(&cell->key));
 		struct stack_cell *stack =
 			key_table_get(&c->merged, { context, cell->key.stack, leaf.first });
@@ -235,13 +272,10 @@ static void merge_cells(struct counting *c, bool by_address)
 static void count_stacks(struct hist *hist)
 {
 	struct counting c = { .hist = hist, .paths = &hist->paths };
-	bool by_address = hist->workspace->filter->symbol_places.count && !hist->request.inclusive;
 
-	vector_each(key, hist->request.keys) {
+	vector_each(key, hist->request.keys)
 		c.by_function |= (*key)->is_function;
-		by_address |= (*key)->details & DETAIL_DATA;
-	}
-	merge_cells(&c, by_address);
+	merge_cells(&c);
 	/* One context at a time, so that each frame's row is sought once for each. */
 	AUTO_FREE struct keyed_index *order =
 		must_realloc(NULL, 2 * c.merged.count, sizeof(*order));

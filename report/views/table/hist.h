@@ -109,6 +109,12 @@ struct call_node hist_call_tree(const struct hist *hist, uint32_t row, enum tree
 bool hist_wanted_tree(const struct hist *hist, uint32_t row, enum tree_kind kind,
 		      struct arena *arena, struct call_node *root);
 
+/*
+ * The rows of the last level that a cell counts for. Returns its own, or NO_ID if it is hidden. If
+ * the hist is inclusive, it appends those of its frames to `callers`, perhaps with repeats.
+ */
+uint32_t hist_rows_of_cell(struct hist *hist, const struct cell_key *cell, u32_vector *callers);
+
 /* For the files of this folder. */
 void hist_count(struct hist *hist);
 void hist_order(struct hist *hist);

@@ -1,150 +1,147 @@
-// Nested tables that fold, sort and search. Only the rows that show are in the document.
+// The table of the sort keys, flat or nested, for the whole recording or a range of it.
 
-const TOP_ROWS_AT_FIRST = 20;
-const INNER_ROWS_AT_FIRST = 8;
+// Each of the table's rows, with its parent and its level, and its sums in the chosen range.
+function histRows({ rows, inclusive }) {
+	const ranged = selection.range && seriesOf(DATA.timeline.table).sums(selection.range);
+	const all = [];
 
-// A column has a title, cell(row), and rank(row) to sort by, greatest first.
-class NestedTable {
-	constructor({ rows, columns, sortColumn, title, nameOf }) {
-		Object.assign(this, { columns, sortColumn, title, wanted: "" });
-		const toNode = row => ({ row, name: nameOf(row), children: (row.rows ?? []).map(toNode) });
+	for (const [place, row] of rows.entries()) {
+		const parent = all[row.parent];
+		const own = ranged
+			? {
+					sums: ranged[place]?.slice(0, DATA.sum_count),
+					inclusive: ranged[place]?.slice(DATA.sum_count),
+				}
+			: row;
 
-		this.root = { name: "", children: rows.map(toNode) };
-		this.view = element("div");
-		this.search("");
-	}
-
-	controls() {
-		return element("div.controls", searchBox("Search rows", wanted => this.search(wanted)),
-			button("button.unfold", "Unfold all", () => this.setAll(true)),
-			button("button.fold", "Fold all", () => this.setAll(false)));
-	}
-
-	// Keeps the rows that match, with all that is above and below them.
-	search(wanted) {
-		const visit = (node, isBelowMatch) => {
-			const matches = node.name.toLowerCase().includes(wanted);
-			const holdsMatch = node.children.filter(child => visit(child, isBelowMatch || matches)).length > 0;
-
-			node.kept = isBelowMatch || matches || holdsMatch;
-			node.open = wanted ? holdsMatch : undefined;
-			node.limit = node === this.root ? TOP_ROWS_AT_FIRST : INNER_ROWS_AT_FIRST;
-			return matches || holdsMatch;
-		};
-
-		visit(this.root, false);
-		this.draw();
-	}
-
-	setAll(open) {
-		const visit = node => {
-			node.open = open;
-			node.children.forEach(visit);
-		};
-
-		visit(this.root);
-		this.draw();
-	}
-
-	// A button that changes the table, and keeps the keyboard's focus when that is drawn anew.
-	control(tag, text, subject, change) {
-		const made = button(tag, text, () => {
-			change();
-			this.draw();
-			this.buttons.get(subject)?.focus({ preventScroll: true });
+		all.push({
+			...row,
+			parent,
+			level: parent ? parent.level + 1 : 0,
+			sums: own.sums,
+			inclusive: own.inclusive,
+			all: inclusive ? own.inclusive : own.sums,
 		});
-
-		this.buttons.set(subject, made);
-		return made;
 	}
-
-	heading(column, index) {
-		const heading = element("th.number",
-			this.control("button", column.title, column, () => this.sortColumn = index));
-
-		if (index === this.sortColumn)
-			heading.setAttribute("aria-sort", "descending");
-		return heading;
-	}
-
-	nameCell(content, depth) {
-		const cell = element("td.name", content);
-
-		cell.style.setProperty("--depth", depth);
-		return cell;
-	}
-
-	label(node) {
-		if (!node.children.length)
-			return node.name;
-		const toggle = this.control("button", node.name, node, () => node.open = !node.open);
-
-		toggle.setAttribute("aria-expanded", node.open);
-		return toggle;
-	}
-
-	addRows(lines, parent, depth) {
-		const { rank } = this.columns[this.sortColumn];
-		const kept = parent.children.filter(node => node.kept);
-
-		if (Object.keys(kept[0]?.row.keys ?? {})[0] !== "time")
-			kept.sort((a, b) => rank(b.row) - rank(a.row));
-		kept.slice(0, parent.limit).forEach((node, place) => {
-			node.open ??= place < 3;
-			lines.push([this.columns.map(column => column.cell(node.row)),
-				this.nameCell(this.label(node), depth)]);
-			if (node.open)
-				this.addRows(lines, node, depth + 1);
-		});
-		if (kept.length > parent.limit) {
-			const more = this.control("button.more", counted(kept.length - parent.limit, "more row"),
-				parent.children, () => parent.limit = 2 * parent.limit + 200);
-
-			lines.push([this.columns.map(() => element("td")), this.nameCell(more, depth)]);
-		}
-	}
-
-	draw() {
-		const lines = [];
-
-		this.buttons = new Map();
-		this.addRows(lines, this.root, 0);
-		const headings = this.columns.map((column, index) => this.heading(column, index));
-
-		this.view.replaceChildren(lines.length
-			? plainTable([headings, element("th", this.title)], lines)
-			: element("p.note", "No rows."));
-	}
+	return all.filter(row => row.all);
 }
 
-function histRowName(row) {
-	const labels = Object.entries(row.keys).map(([key, value]) =>
-		row.names?.[key] ? `${value} ${row.names[key]}` : value);
+const lineageOf = row => (row ? [...lineageOf(row.parent), row] : []);
 
-	return labels.join("  ·  ") + (row.inlined ? " (inlined)" : row.shared ? " (shared)" : "");
+function keyLabel({ name, mark, level }) {
+	const link = { sym: functionLink, type: memberLink, member: memberLink }[
+		DATA.table.keys[level].name
+	];
+
+	return [link?.(name) ?? name, mark && element("span.tag", mark)];
 }
 
-function tableSection({ table, metric, percent_of_total }) {
-	if (!table.rows.length)
-		return element("p.note", `No ${NOUN}s to show.`);
-	const inclusive = table.rows[0].children ? figureColumns(table.events, " with callees", row => row.children) : [];
-	const columns = [...inclusive, ...figureColumns(table.events)];
-	const order = table.order && columns.findIndex(column => column.name === `${table.order}_percent`);
-	const nested = new NestedTable({
-		rows: table.rows,
-		columns,
-		// A sum of counts has no column, so its first event stands for it.
-		sortColumn: COUNTED && table.order ? table.events.findIndex(({ name }) => table.order.startsWith(name))
-			: order ?? metric,
-		title: table.sort.join(" / "),
-		nameOf: histRowName,
-	});
+// The rows of `lineage` on one line: the last key first, as it says most.
+function tableRow(lineage, totals) {
+	const { keys } = DATA.table;
+	// A program is mostly called as its binary is.
+	const own = lineage.at(-1);
+	const above = lineage
+		.slice(0, -1)
+		.filter((row, place) => row.name !== lineage[place - 1]?.name);
+	const symbol = lineage.find(row => keys[row.level].name === "sym");
 
+	return {
+		...own,
+		totals,
+		name: lineage.map(row => row.name).join(" "),
+		time: Number(lineage.find(row => keys[row.level].in_own_order)?.name ?? 0),
+		label: () => [
+			keyLabel(own),
+			above.length > 0 && element("span.aside.above", joined(above.map(keyLabel), " · ")),
+		],
+		hint: matcher => symbol && inlinedHint(symbol.name, matcher),
+		children: [],
+	};
+}
+
+function arrangeRows(table, isFlat, isOfTotal) {
+	const totals = selectedTotals();
+	const rows = histRows(table);
+
+	if (isFlat)
+		return rows
+			.filter(row => row.level === table.keys.length - 1)
+			.map(row => tableRow(lineageOf(row), totals));
+	const shown = new Map(
+		rows.map(row => [
+			row,
+			{ ...tableRow([row], totals), wholes: !isOfTotal && row.parent?.all },
+		]),
+	);
+
+	for (const [row, line] of shown) shown.get(row.parent)?.children.push(line);
+	return rows.filter(row => !row.parent).map(row => shown.get(row));
+}
+
+function tableColumns({ inclusive }) {
+	if (!inclusive) return figureColumns();
 	return [
-		table.rows[0].rows && !percent_of_total &&
-			element("p.note", "A nested row's percentage is a share of the row above it."),
-		nested.controls(), nested.view,
+		...figureColumns({ sumsOf: row => row.inclusive, qualifier: "with callees" }),
+		...figureColumns({ qualifier: "self" }),
 	];
 }
 
-addSection("table", "Table", tableSection);
+function tableSection(table) {
+	// A nested table's figures are the text's. One that the reader nests keeps its shares of the total.
+	let isFlat = table.flat;
+	let isOfTotal = table.flat || table.of_total;
+	const columns = tableColumns(table);
+	const barColumn = column =>
+		column.share ? column : columns[columnOfMetric(columns, table.metric)];
+	const rows = new RowTable({
+		title: table.keys.map(key => key.title).join(" / "),
+		rows: [],
+		columns,
+		sortColumn: columnOfMetric(columns, table.metric),
+		barOf: (row, column) => barColumn(column).share(row),
+	});
+	const nesting = element(
+		"span.controls",
+		switcher("Shares", ["Of the total", "Of the row above"], isOfTotal ? 0 : 1, choice =>
+			update(isFlat, !choice),
+		),
+		rows.foldButtons(),
+	);
+	const notes = element("div");
+
+	function update(flat, ofTotal) {
+		[isFlat, isOfTotal] = [flat, ofTotal];
+		nesting.hidden = isFlat || table.keys.length < 2;
+		fill(
+			notes,
+			rangeNote(DATA.timeline.table, "Rows"),
+			!nesting.hidden &&
+				!isOfTotal &&
+				note(
+					"A nested row's percentage of an event is a share of the row above it. Bars are shares of the total.",
+				),
+		);
+		rows.setRows(arrangeRows(table, isFlat, isOfTotal));
+	}
+
+	selection.listeners.push(changes => "range" in changes && update(isFlat, isOfTotal));
+	update(isFlat, isOfTotal);
+	return [
+		table.rows.length > 0 &&
+			element(
+				"div.controls",
+				rows.searchBox(),
+				table.keys.length > 1 &&
+					switcher("Layout", ["Flat", "Nested"], isFlat ? 0 : 1, choice =>
+						update(!choice, isOfTotal),
+					),
+				nesting,
+			),
+		notes,
+		rows.view,
+		cutoffNote(table, "Rows"),
+	];
+}
+
+addSection("table", "Table", DATA.table, tableSection);

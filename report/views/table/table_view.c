@@ -108,5 +108,6 @@ const struct view table_view = {
 	.to_text = table_to_text,
 	.to_json = table_to_json,
 	.to_sheet = table_to_sheet,
+	.to_page = table_to_page,
 	.page_script = table_script,
 };
