@@ -28,6 +28,8 @@ static inline void fuzz_view(const uint8_t *data, size_t size)
 		"--diff @ --fail-on-growth 1 --fail-on-slowdown 0 --fail-if sym=*>50",
 		"--diff @ --data-type --fail-if member=*>50",
 		"--pack /dev/null",
+		"--summary --diff @",
+		"--format html --diff @ --children --sort time,member,sym",
 	};
 
 	if (!size)

@@ -174,6 +174,7 @@ TEST(the_thread_count_does_not_change_the_output)
 		"--format folded",
 		"--format pprof",
 		"--format html",
+		"--summary --format json",
 		"--data-type --format json",
 		"--annotate --format json",
 		"--contention --format json",
