@@ -6,7 +6,7 @@
 enum {
 	PLANE_LEVEL = 1,
 	TEXT_LEVEL = 6,
-	THOROUGH_LEVEL = 11,
+	THOROUGH_LEVEL = 7,
 	STEP_PROBES = 63,
 };
 
