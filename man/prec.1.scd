@@ -630,7 +630,8 @@ A thread that makes many system calls is stopped only from its own CPU, as
 the code behind them would otherwise never be seen; so those threads take turns.
 Time in system calls and page faults is left out. Threads that live or run for
 under a period at a time get too little; if the samples cover under 85% of the
-command's time, both tools say so.
+command's time, both tools say so. After a burst of thousands of new threads, samples are few
+and heavy for about a tenth of a second.
 
 The command should not notice, but see *PORTABILITY* for arm64:
 

@@ -107,6 +107,7 @@ void script_free(struct script *script)
 		vector_free(&stream->ids);
 	vector_free(&script->streams);
 	vector_free(&script->events);
+	vector_free(&script->properties);
 	vector_free(&script->samples);
 	vector_each(excerpt, &script->excerpts)
 		vector_free(excerpt);

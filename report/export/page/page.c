@@ -22,9 +22,10 @@ static void put_view(json_object *data, struct view_set *set, const struct view 
 	view_add_notes(set, view);
 	(view->to_page ?: view->to_json)(view_model(set, view), object);
 	notes_list(set->workspace, &alarms, &remarks);
-	json_put_texts(object, "notes", (const char *const *)remarks.at + *noted,
-		       remarks.count - *noted);
-	*noted = remarks.count;
+	json_object *notes = json_put(object, "notes", json_object_new_array());
+
+	while (*noted < remarks.count)
+		json_object_array_add(notes, json_object_new_string(remarks.at[(*noted)++]));
 }
 
 static void put_warnings(json_object *data, struct workspace *workspace)

@@ -15,9 +15,10 @@ static void *wait_for_finish(void *unused)
 	return unused;
 }
 
+/* For several times as long as the sampler takes to meet 2,000 threads, even under ASan. */
 __attribute__((noinline)) void *work_alone(void *unused)
 {
-	FOR_CPU_TIME(200)
+	FOR_CPU_TIME(1500)
 	{
 		work(100000);
 	}
