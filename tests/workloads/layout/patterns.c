@@ -14,7 +14,7 @@ struct cell {
 	long value;
 #ifdef OPEN_END
 	union {
-		long words[8];
+		long word;
 		char bytes[0];
 	} tail;
 #endif
