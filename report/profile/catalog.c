@@ -95,6 +95,11 @@ static void add_path(struct catalog_binary *binary, const char *path)
 		vector_insert(&binary->paths, at, path);
 }
 
+bool catalog_id_is_of_build(const struct catalog *catalog, uint32_t binary)
+{
+	return catalog->binaries.at[binary].kind != BINARY_ANONYMOUS;
+}
+
 uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id)
 {
 	const struct catalog_binary *binaries = catalog->binaries.at;
@@ -105,7 +110,7 @@ uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, co
 		return same - binaries;
 	for (uint32_t id = 0; binaries && build_id && *build_id && id < catalog->earlier_binaries;
 	     id++)
-		if (binaries[id].key.build_id == build_id &&
+		if (binaries[id].key.build_id == build_id && catalog_id_is_of_build(catalog, id) &&
 		    (found == NO_ID || strcmp(binaries[id].key.name, binaries[found].key.name) < 0))
 			found = id;
 	return found;

@@ -134,6 +134,8 @@ void catalog_import_comms(struct catalog *catalog, const struct batch *batch,
 			  struct batch_ids *ids);
 uint32_t catalog_import_host(struct catalog *catalog, const struct batch *batch);
 
+/* False for a JIT compiler's code, whose id only tells apart the programs that had one pid. */
+bool catalog_id_is_of_build(const struct catalog *catalog, uint32_t binary);
 /* Both are interned, or NULL. NO_ID if there is none; another recording may know it by another
  * name. */
 uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id);

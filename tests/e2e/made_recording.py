@@ -11,7 +11,7 @@ BLAME_AMBIGUOUS, BLAME_NO_CODE = 8, 9
 ROLES = {"mem-loads": 1, "mem-stores": 2, "other": 3}
 WAITS = {"off-cpu": 8, "preempted": 8}
 EVENT_NO_KERNEL = SOURCE_PEBS = 2
-SOURCE_IBS = 3
+SOURCE_IBS = BINARY_ANONYMOUS = 3
 EVENT_HAS_STACKS = BINARY_KERNEL = 4
 
 
@@ -38,6 +38,12 @@ class Sample(NamedTuple):
     data_source: int = 0
     stand_in: int = 0
     flags: int = 0
+
+
+def usage(wall_ms, cpu_ms):
+    """The properties that hold the kernel's account of a command."""
+    return {"wall-time": f"{wall_ms}000000", "user-time": f"{cpu_ms}000000", "system-time": "0",
+            "peak-memory": "4096", "exit-status": "0"}
 
 
 def varint(number):

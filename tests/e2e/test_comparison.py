@@ -1,6 +1,6 @@
 """--diff, on recordings whose every figure is known."""
 
-from made_recording import EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
+from made_recording import BINARY_ANONYMOUS, EVENT_NO_KERNEL, SOURCE_PEBS, Sample, recording
 from made_recording_test import Made
 
 
@@ -30,6 +30,17 @@ class Diff(Made):
         rows = self.report("-s", "sym", "--diff", "base.data")["diff"]["rows"]
         self.assertCountEqual([(row["name"], *row["base_period"], *row["period"]) for row in rows],
                               [("parse", 8, 8), ("main.init.0", 2, 0), ("main.init.1", 0, 2)])
+
+    def test_jit_code_pairs_whatever_its_pid_but_is_not_merged_by_its_id(self):
+        for name, pid in ("base.data", 7), ("prec.data", 8):
+            self.write(name, {"parse": 300, "print": 100}, dso=f"[jit:{pid}]", pid=pid,
+                       build_id="0.1", kind=BINARY_ANONYMOUS)
+        [binary] = self.report("-s", "dso,sym", "--diff", "base.data",
+                               "--fail-on-growth", "5")["diff"]["rows"]
+        self.assertEqual([(row["name"], row["state"]) for row in [binary, *binary["rows"]]],
+                         [("[jit]", "both"), ("parse", "both"), ("print", "both")])
+        rows = self.report("-s", "dso", "base.data", "prec.data")["rows"]
+        self.assertEqual([row["keys"]["dso"] for row in rows], ["[jit:7]", "[jit:8]"])
 
     def test_a_function_with_no_name_pairs_by_address_only_in_one_build(self):
         for build_id, names in ("aa", ["app+0x1000"]), ("bb", ["[unknown]"]):

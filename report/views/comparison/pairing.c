@@ -6,8 +6,10 @@ bool pairing_is_by_address(const struct pairing *pairing, uint32_t function)
 	const struct catalog_function *known = &own->functions.at[function];
 	const char *build_id = own->binaries.at[known->key.binary].key.build_id;
 
+	if (!known->key.start || !*build_id || !catalog_id_is_of_build(own, known->key.binary))
+		return false;
 	vector_each(binary, &pairing->other->profile.catalog.binaries)
-		if (known->key.start && !strcmp(binary->key.build_id, build_id))
+		if (!strcmp(binary->key.build_id, build_id))
 			return true;
 	return false;
 }

@@ -385,6 +385,8 @@ const char *sort_key_plain_name(struct workspace *workspace, const struct sort_k
 	AUTO_FREE char *stem =
 		key->is_function ? must_strndup(name, function_stem_length(name)) : NULL;
 
+	if (key->id_of == binary_id && text_starts_with(name, JIT_PREFIX))
+		name = "[jit]";
 	return string_table_intern(&CATALOG->strings, stem ?: name);
 }
 
