@@ -1,5 +1,6 @@
 #include "report/workspace/replay.h"
 
+#include "common/base/numbers.h"
 #include "report/binaries/late_names.h"
 #include "report/workspace/counts.h"
 
@@ -96,10 +97,12 @@ static void take_sample(void *context, struct site_group *group, struct cell *ce
 
 	cell->key.function = site->named.function;
 	cell->key.address = site->named.address;
-	if (site->is_shown || !r->workspace->display.totals_are_filtered)
-		r->replay.see_sample(
-			r->replay.context,
-			(struct replayed_sample){ cell, group->note - 1, site->is_shown });
+	const u32_vector *cpus = &r->workspace->load->tally.cpus;
+	bool is_shown = site->is_shown && (!cpus->count || number_set_has(cpus, cell->key.cpu));
+
+	if (is_shown || r->replay.sees_all || !r->workspace->display.totals_are_filtered)
+		r->replay.see_sample(r->replay.context,
+				     (struct replayed_sample){ cell, group->note - 1, is_shown });
 }
 
 static void end_batch(void *context, const struct batch *batch __attribute__((unused)),
@@ -170,6 +173,8 @@ struct error *workspace_replay(struct workspace *workspace, struct replay replay
 
 	request.details = TYPING_DETAILS | DETAIL_ADDRESS | DETAIL_MOMENT | DETAIL_TASK |
 			  DETAIL_CPU | DETAIL_DATA_SOURCE;
+	if (replay.sees_all)
+		request.cpus.count = 0;
 	return may_have_addresses(workspace)
 		       ? replay_all((struct replaying){ workspace, .replay = replay }, request)
 		       : NULL;

@@ -18,6 +18,8 @@ struct replay {
 	void (*see_sample)(void *context, struct replayed_sample sample);
 	/* If set, batches come in the order of the files, and no misses are estimated. */
 	void (*end_batch)(void *context);
+	/* It sees the samples that -C or --percentage relative took out too, as not shown. */
+	bool sees_all;
 };
 
 /* May do nothing if no sample has an address. Needs `reads_again` in the load's settings. */

@@ -33,6 +33,18 @@ class Contention(ToolTest):
         [advice] = self.report("--advise=counters")["advice"]
         self.assertIn("misses __attribute__((aligned(64)));", advice["declaration"])
 
+    def test_a_filter_does_not_hide_the_rival(self):
+        [whole] = self.lines("global")
+        hits = next(each for each in whole["members"] if each["member"].endswith("hits"))
+        cpus = samples_by(self.report("-S", "count_hits", "--sort", "cpu"), "cpu")
+        for words in (["-S", "count_hits"], ["-S", "count_hits", "--percentage", "relative"],
+                      ["--tid", max(hits["writers"])], ["-C", max(cpus, key=cpus.get)]):
+            with self.subTest(words):
+                line = self.report("--contention", *words)["contention"]["lines"][0]
+                self.assertEqual((line["sharing"], line["threads"]), ("false", whole["threads"]))
+                self.assertLess(line["samples"], whole["samples"])
+        self.assertEqual(self.report("--contention", "-C", "4000")["contention"]["lines"], [])
+
     def test_members_that_must_keep_their_order_are_still_parted(self):
         self.prec("-e", MEMORY_EVENTS, self.compile("layout/sharing.c"), "limited")
         [advice] = self.report("--advise=limited")["advice"]

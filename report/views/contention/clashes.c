@@ -243,11 +243,12 @@ static void see_sample(void *context, struct replayed_sample sample)
 	enum touch_verdict verdict = touches_read(s->touches, sample);
 
 	if (verdict == TOUCH_STORES_TOO) {
-		cost_add(&s->found->repeats, sample.cell->cost);
+		if (sample.is_shown)
+			cost_add(&s->found->repeats, sample.cell->cost);
 		if (s->has_last)
 			vector_last(&s->window).stores = true;
 	} else if (verdict == TOUCH_NEW) {
-		s->found->touches++;
+		s->found->touches += sample.is_shown;
 		s->has_last = !s->touches->spaces.at[touch->space].has_one_thread;
 		if (s->has_last)
 			vector_push(&s->window, *touch);
@@ -295,7 +296,8 @@ struct error *clashes_find(struct clashes *clashes, struct touches *touches)
 	AUTO(search_free) struct search s = { .found = clashes, .touches = touches };
 
 	clashes->first_time = UINT64_MAX;
-	TRY(workspace_replay(touches->workspace, (struct replay){ &s, see_sample, end_batch }));
+	TRY(workspace_replay(touches->workspace,
+			     (struct replay){ &s, see_sample, end_batch, .sees_all = true }));
 	search_window(&s);
 	count_clashes(&s);
 	return NULL;

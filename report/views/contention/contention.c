@@ -30,6 +30,8 @@ struct line_use {
 		uint32_t loads;
 	} key;
 	struct touch touch; /* any of them, but it stores if any does */
+	uint64_t touches;
+	/* Of those that the filters keep. */
 	struct cost cost;
 	uint64_t hitm;
 };
@@ -165,14 +167,17 @@ static void examine_line(struct gathering *g, const struct line_use *first,
 	const struct clashing_line *clashing = &g->clashes.lines.at[first->key.line];
 	const struct space *space = &g->touches.spaces.at[clashing->key.space];
 	struct cost cost = { 0 };
+	uint64_t touches = 0;
 
-	for (const struct line_use *use = first; use < end; use++)
+	for (const struct line_use *use = first; use < end; use++) {
 		cost_add(&cost, use->cost);
+		touches += use->touches;
+	}
 	double share = MAX(percent_of(cost.period, contention->total.period),
 			   percent_of(cost.time, contention->whole_time));
 
-	if (share < workspace->display.percent_limit ||
-	    clashing->clashes * MOST_TOUCHES_A_CLASH < cost.samples)
+	if (!cost.samples || share < workspace->display.percent_limit ||
+	    clashing->clashes * MOST_TOUCHES_A_CLASH < touches)
 		return;
 	struct contended_line line = {
 		.memory = space->key.memory,
@@ -211,6 +216,9 @@ static void gather_sample(void *context, struct replayed_sample sample)
 		cost.time = cost.miss = cost.unknown = 0;
 	g->last->touch = *touch;
 	g->last->touch.stores = stores;
+	g->last->touches++;
+	if (!sample.is_shown)
+		return;
 	g->last->hitm += touch->is_hitm;
 	cost_add(&g->last->cost, cost);
 }
@@ -249,7 +257,10 @@ static void gathering_free(struct gathering *g)
 	key_table_free(&g->uses);
 }
 
-/* One replay finds the lines. Only then can another add up all that touched them. */
+/*
+ * One replay finds the lines. Only then can another add up all that touched them. Both see past
+ * the filters, which may hide a thread's rivals.
+ */
 struct error *contention_find(struct contention *contention, struct workspace *workspace)
 {
 	AUTO(gathering_free) struct gathering g = { contention, .touches.workspace = workspace };
@@ -264,7 +275,7 @@ struct error *contention_find(struct contention *contention, struct workspace *w
 	if (!g.clashes.lines.count)
 		return NULL;
 	touches_rewind(&g.touches);
-	TRY(workspace_replay(workspace, (struct replay){ &g, .see_sample = gather_sample }));
+	TRY(workspace_replay(workspace, (struct replay){ &g, gather_sample, .sees_all = true }));
 	vector_sort(&g.uses, compare_uses);
 	for (size_t first = 0, end = 0; first < g.uses.count; first = end) {
 		while (end < g.uses.count && g.uses.at[end].key.line == g.uses.at[first].key.line)

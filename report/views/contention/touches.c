@@ -67,8 +67,7 @@ static struct touch_site *site_of(struct touches *touches, struct replayed_sampl
 			.tid = catalog_thread_of(catalog, cell->task)->key.tid,
 			.spaces = { NO_ID, NO_ID, NO_ID },
 			.is_known = true,
-			.is_access = sample.is_shown &&
-				     event_is_about_memory(&catalog->events.at[cell->event]),
+			.is_access = event_is_about_memory(&catalog->events.at[cell->event]),
 			.is_store = catalog->events.at[cell->event].role == ROLE_STORES,
 		};
 	return site;
