@@ -120,13 +120,14 @@ character or of broken UTF-8 is shown as *\\x*_NN_.
 The findings are:
 
 - with *--diff*, functions that grew by 1% of the new run, beyond the spread between runs, or with
-  one run a side beyond sampling error;
+  one run a side beyond sampling error; and wall time that grew by waits that were not recorded;
 - contended cache lines, from 1%. Lines with the same members are one finding;
 - types and members that miss, from 2%, with what *--advise* has for them. For other events than
   memory events, these go by their share of the event;
-- functions, from 5%, without the time that they wait for a known type;
-- with *prec --off-cpu*, where threads waited longest. These come last and claim no gain, nor
-  do callgrind's counts of a member.
+- functions, from 5%, without the time that they wait for a known type. A JIT compiler's versions
+  of one function are added up;
+- with *prec --off-cpu*, where threads waited longest. These come last and claim no gain. Nor
+  does a member's share of a plain timer, which can't tell misses from hits, or of callgrind's counts.
 
 Gains may overlap, and don't add up: a function that grew may have done so by missing.
 
@@ -354,8 +355,8 @@ Record for these with *-e '{mem-loads,mem-stores}'*.
 	A line is listed if its samples alternate between threads on different
 	CPUs within 10 ms (or three timer periods), near a write, or report a HITM;
 	and if that happens at least five times, and once in 50 samples. So a line
-	that is only read, or is handed over now and then, is left out. Shares are of
-	the samples that the filters keep.
+	that is only read, or is handed over now and then, is left out. Filters don't hide
+	a thread's rivals: they choose which lines are listed, and whose samples make up the shares.
 
 	The recording is read up to three times, so that memory doesn't grow with its
 	length; only what comes through a pipe is kept. It is searched in windows of some
@@ -553,7 +554,7 @@ and what was at stake.
 	repeated, or name a folder. Each file is one run of its side, and costs are compared
 	for each run. The total change comes first; see *The total cost*.
 
-	Rows pair by name, so new builds, pids and member orders still match.
+	Rows pair by name, so new builds, pids and member orders still match. All JIT code is one binary, *[jit]*.
 	A function's clones are one row. So are all functions with no name, unless
 	both sides have the same build. If each side's busiest program is missing from
 	the other, as with _app-old_ and _app-new_, those two pair, with a note.
@@ -1014,7 +1015,8 @@ that were only copied or touched. With *--diff*, the base looks there first, and
 # THE PAGE
 
 *--format html* writes the whole report as one file, for a browser from 2023 on. It needs no
-network. It opens with the summary, and in a comparison with the change in the total. Figures are
+network. It opens with the summary, and in a comparison with the change in the total: wall time's,
+if only that grew. Figures are
 those of the text, and filters and sort keys apply.
 
 *The page holds source lines* and instructions of hot functions; see *--no-source*. It has the command line and
@@ -1039,7 +1041,8 @@ Structs
 	Each is drawn as cache lines, as if it began one, with the source lines that touch each member.
 
 Comparison
-	A row is red or green by its own cost, and not by its share.
+	A row is red or green by its own cost, and not by its share. It has no colour if the change is
+	within sampling error, or within the total's 95% interval. With one run a side, that is taken for 5%.
 
 A name leads to a panel, which has an address of its own. A type's has its members and their
 lines. A function's has its source, instructions, callers, callees and members, over the whole

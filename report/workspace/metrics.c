@@ -69,6 +69,35 @@ bool metric_is_duration(const struct workspace *workspace, size_t metric)
 	       (event->source == SOURCE_TIMER && !workspace->load->tally.by_weight);
 }
 
+/* As when a plain recording is read beside one of memory events. */
+static bool has_uncounted_time(const struct workspace *workspace)
+{
+	const struct profile *profile = &workspace->profile;
+
+	for (size_t event = 0; profile->recordings.count > 1 && event < metric_time(workspace);
+	     event++)
+		if (profile->totals[event].samples && metric_is_duration(workspace, event) &&
+		    !(profile->catalog.events.at[event].flags & EVENT_IS_WAITING) &&
+		    !profile_counts_as_time(profile, event))
+			return profile_estimates_misses(profile);
+	return false;
+}
+
+const char *metric_run_name(const struct workspace *workspace)
+{
+	const struct tally_request *tally = &workspace->load->tally;
+
+	if (tally->cpus.count || tally->times.ranges.count ||
+	    (workspace->display.totals_are_filtered && filter_details(workspace->filter)))
+		return "the selected time";
+	if (has_uncounted_time(workspace))
+		return "the time with memory events";
+	vector_each(event, &workspace->profile.catalog.events)
+		if (event->flags & EVENT_IS_WAITING)
+			return "the CPU time";
+	return "the run";
+}
+
 double metric_percent(const struct workspace *workspace, size_t metric, const struct cost *costs)
 {
 	return percent_of(metric_value(workspace, metric, costs),

@@ -25,6 +25,8 @@ uint64_t metric_value(const struct workspace *workspace, size_t metric, const st
 uint64_t metric_of_cell(const struct workspace *workspace, size_t metric, const struct cell *cell);
 /* What a metric is a share of, in `totals`: the event's period, or else the time. */
 uint64_t metric_whole(const struct workspace *workspace, size_t metric, const struct cost *totals);
+/* What the time is all of: "the run", unless the settings or the inputs make it less. */
+const char *metric_run_name(const struct workspace *workspace);
 /* Whether it is in nanoseconds. */
 bool metric_is_duration(const struct workspace *workspace, size_t metric);
 /* In any metric. */

@@ -83,8 +83,8 @@ void miss_notes_list(const struct workspace *workspace, bool of_types, bool lege
 		vector_push(
 			sentences,
 			must_format(
-				"Time and Miss are shares of the whole run. Miss is the estimated wait beyond L2: %.1f%% in all.",
-				misses));
+				"Time and Miss are shares of %s. Miss is the estimated wait beyond L2: %.1f%% in all.",
+				metric_run_name(workspace), misses));
 	if (!is_estimate)
 		vector_push(sentences, miss_note_on_hardware(profile));
 	if (is_short)
@@ -93,8 +93,8 @@ void miss_notes_list(const struct workspace *workspace, bool of_types, bool lege
 		vector_push(
 			sentences,
 			must_format(
-				"For %.0f%% of the run it is unknown whether the accesses missed, as they left no address.",
-				unknown));
+				"For %.0f%% of %s it is unknown whether the accesses missed, as they left no address.",
+				unknown, metric_run_name(workspace)));
 }
 
 void miss_notes_add(struct workspace *workspace, bool of_types)

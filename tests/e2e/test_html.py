@@ -102,6 +102,12 @@ class WholePage(PageTest):
                 self.show(*words)
                 self.assert_names_are_readable(width)
 
+    def test_long_names_of_events_do_not_widen_a_narrow_page(self):
+        self.write(SAMPLES, events=[name * 12 for name in ("cycles", "misses", "faults")])
+        self.page.set_size(390)
+        self.show()
+        self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), 390)
+
     def test_a_large_recording_makes_a_small_page_that_says_what_it_left_out(self):
         chance = random.Random(1)
 

@@ -2,7 +2,7 @@
 
 import unittest
 
-from made_recording import Sample, recording
+from made_recording import Sample, recording, usage
 from page_test import EVENTS, FRAME_NAME, SAMPLES, PageTest
 
 
@@ -45,6 +45,21 @@ class Comparison(PageTest):
         self.compare(run_of(parse=500, print=1500), run_of(parse=300, print=100))
         self.assertEqual(self.tones(), {"parse": "good", "print": "good"})
         self.assertEqual(self.page.each(".totals", "e.className"), ["totals good"])
+
+    def test_wall_time_leads_if_only_that_grew(self):
+        self.write(run_of(parse=100), "base.data", properties=usage(100, 100))
+        self.write(run_of(parse=100), properties=usage(1000, 99))
+        self.show("--diff", "base.data", "--fail-on-growth", "50")
+        self.assertRegex(self.text(".totals.bad strong"), r"^Total: wall time \+900")
+        self.assertEqual(self.page.each(".good"), [])
+
+    def test_a_change_within_the_spread_between_runs_has_no_colour(self):
+        for name, count in {"a": 2000, "b": 6000, "c": 1500, "d": 5000}.items():
+            self.write(run_of(parse=count), f"{name}.data")
+        self.show("--sort", "sym", "--diff", "a.data", "--diff", "b.data", "c.data", "d.data")
+        self.assertEqual(self.page.each(".totals", "e.className"), ["totals same"])
+        self.assertEqual(self.tones(), {"parse": None})
+        self.assertEqual(set(self.page.each(".frame", "e.classList[1]")), {"steady"})
 
     def test_costs_are_for_a_run(self):
         self.compare(run_of(parse=100), run_of(parse=120), "prec.data", "prec.data")

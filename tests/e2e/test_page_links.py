@@ -42,6 +42,19 @@ class MadeUp(LinkTest):
         self.page.press("Escape")
         self.wait_for_panel()
 
+    def test_a_panel_says_what_its_figures_leave_out(self):
+        self.write([Sample("print", period=20, callers=("main",))], "base.data", ["cycles"])
+        self.write([Sample("malloc", period=30, callers=("main", "parse")),
+                    Sample("parse", period=70, callers=("main",))], events=["cycles"])
+        self.show("-S", "parse")
+        self.follow("#table a", "parse", "parse")
+        self.assertRegex(self.text("dialog"),
+                         "(?s)as far as the filters keep that: cycles 70.00%.*--symbols parse")
+        self.show("--diff", "base.data")
+        self.page.evaluate("location.hash = 'function=print'")
+        self.wait_for_panel("print")
+        self.assertIn("only in the base", self.text("dialog"))
+
     def test_an_address_opens_its_panel(self):
         self.write(SAMPLES)
         self.prep("--format", "html", "-o", "page.html")

@@ -4,7 +4,7 @@ import unittest
 
 from harness import MEMORY_EVENTS, ToolTest, needs_sampling, needs_two_cpus
 from made_counts import TEXT
-from made_recording import Sample, recording
+from made_recording import BINARY_ANONYMOUS, Sample, recording, usage
 
 MS = 10**6
 PROPERTIES = {"started": "2026-03-04T05:06:07Z", "command": "prec app --password=swordfish",
@@ -78,6 +78,40 @@ class SummaryTest(ToolTest):
         self.write([*run_of(parse=10), wait], events=("cpu-clock", "off-cpu"))
         self.assertEqual(self.findings(), [("function", "parse", 100), ("wait", "read", None)])
 
+    def test_the_longer_wait_comes_first(self):
+        waits = [Sample(name, event=event, time=9000 * MS, period=length * MS)
+                 for name, event, length in [("read", 1, 600), ("poll", 1, 400), ("spin", 2, 20)]]
+        self.write([*run_of(parse=10), *waits], events=("cpu-clock", "off-cpu", "preempted"))
+        self.assertEqual([name for _, name, _ in self.findings()], ["parse", "read", "spin"])
+
+    def test_a_part_of_the_run_is_not_called_the_run(self):
+        def sentence(*words):
+            return self.summary(*words)["findings"][0]["text"]
+
+        self.write(run_of(parse=75, print=25))
+        for words in ["-S", "print", "--percentage", "relative"], ["--time", "1.08,"]:
+            self.assertEqual(sentence(*words), "print takes 100.0% of the selected time.")
+        self.write(run_of(serve=100), "memory.data", events=("other", "mem-loads"))
+        self.assertEqual(sentence("memory.data", "prec.data"),
+                         "serve takes 100.0% of the time with memory events.")
+        self.write([*run_of(parse=10), Sample(event=1, time=9000 * MS, period=8000 * MS)],
+                   events=("cpu-clock", "off-cpu"))
+        self.assertEqual(sentence(), "parse takes 100.0% of the CPU time.")
+
+    def test_a_run_that_only_waits_longer_has_that_as_its_first_finding(self):
+        self.write(run_of(parse=100), "base.data", properties=usage(100, 100))
+        self.write(run_of(parse=100), properties=usage(1000, 100))
+        found = self.summary("--diff", "base.data")["findings"]
+        [growth] = [each for each in found if each["kind"] == "growth"]
+        self.assertEqual(growth["gain_percent"], 90)
+        self.assertIn("wall time grew from 0.100 s to 1.000 s", growth["text"])
+
+    def test_a_jit_function_is_one_finding_in_all_its_processes(self):
+        self.write([sample._replace(dso=f"[jit:{pid}]", build_id="0.1", kind=BINARY_ANONYMOUS,
+                                    pid=pid, start=0x1000 * pid)
+                    for pid in (7, 8) for sample in run_of(parse=30, print=20)])
+        self.assertEqual(self.findings(), [("function", "parse", 60), ("function", "print", 40)])
+
     def test_counts_are_not_called_time(self):
         (self.folder / "counts").write_text(TEXT)
         self.assertRegex(self.summary("counts")["findings"][0]["text"], r"% of Ir\.")
@@ -95,6 +129,13 @@ class SummaryTest(ToolTest):
         self.assertIn(f"{row['percent'][0]:.1f}% of page-faults", found["text"])
         self.assertTrue(found["member"].startswith(found["type"]))
         self.assertIn(f"{found['sym']} at layouts.c:{found['line']}", found["text"])
+
+    @needs_sampling
+    def test_a_plain_timer_promises_no_gain_from_a_member(self):
+        self.prec("-e", "cpu-clock", self.compile("list_walk.c"))
+        found = self.findings()
+        self.assertEqual(found[0][:2], ("function", "walk"))
+        self.assertIn(("member", "walk", None), found)
 
     @needs_sampling
     def test_a_member_that_misses_comes_first(self):

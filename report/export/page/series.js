@@ -67,7 +67,8 @@ function rangeNote(encoded, what) {
 			"p.note.range",
 			`Only ${rangeText()}, and shares are of that. `,
 			encoded.least_percent > 0 &&
-				`${what} that never reach ${encoded.least_percent}% of an average moment are left out.`,
+				`${what} that never cost ${encoded.least_percent}% of what an average moment does are left out, ` +
+					"even if they would lead this range. prep --time has them all.",
 		)
 	);
 }

@@ -196,7 +196,7 @@ static bool consider(struct adviser *adviser, const struct type_usage *usage,
 			must_format(
 				"no advice for %s: %s\na layout might otherwise save about %.0f%% of %s",
 				entry->root.name, danger, 100 * saving / advice->usages.whole,
-				patterns_whole(usage->measure)));
+				patterns_whole(adviser->advice)));
 		return false;
 	}
 	if (it.order.count)
@@ -255,7 +255,7 @@ char *advice_describe_gain(const struct advice *advice, const struct proposal *p
 	return must_format("%s %s about %.0f%% of %s%s.",
 			   proposal->part_count > 1 ? "A split" : order,
 			   measure == MEASURE_TIME ? "is expected to gain" : "may save",
-			   proposal->saved_percent, patterns_whole(measure),
+			   proposal->saved_percent, patterns_whole(advice),
 			   measure == MEASURE_TIME ? "" : "; the gain in time is not known");
 }
 

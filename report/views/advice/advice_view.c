@@ -55,7 +55,7 @@ static void proposal_to_text(const struct advice *advice, const struct proposal 
 
 	document_line(document, "// %s in %s: its misses are %.1f%% of %s", subject->type,
 		      workspace_binary_path(advice->workspace, subject->binary),
-		      subject->miss_percent, patterns_whole(advice->usages.measure))
+		      subject->miss_percent, patterns_whole(advice))
 		->is_heading = true;
 	document_link(document, (struct document_link){ LINK_MEMBER, .name = subject->type });
 	document_line(document, "// %s", gain);

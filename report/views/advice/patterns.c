@@ -16,10 +16,12 @@ const struct pattern_name pattern_names[PATTERN_COUNT] = {
 	[PATTERN_UNKNOWN] = { "unknown", "together", "", "" },
 };
 
-const char *patterns_whole(enum wait_measure measure)
+const char *patterns_whole(const struct advice *advice)
 {
+	enum wait_measure measure = advice->usages.measure;
+
 	if (measure == MEASURE_TIME)
-		return "the run";
+		return metric_run_name(advice->workspace);
 	return measure == MEASURE_LATENCY ? "the latency of all misses" : "all counted misses";
 }
 
@@ -31,8 +33,7 @@ static char *describe(const struct advice *advice, const struct type_usage *usag
 	AUTO_VECTOR byte_buffer text = { 0 };
 
 	buffer_printf(&text, "%s misses for %.1f%% of %s, in %s", found->subject.type,
-		      found->subject.miss_percent, patterns_whole(advice->usages.measure),
-		      names->what);
+		      found->subject.miss_percent, patterns_whole(advice), names->what);
 	if (found->function && (found->reach || usage->span))
 		buffer_printf(&text, " %s about %s", found->reach ? "over" : "within", size);
 	if (found->function)

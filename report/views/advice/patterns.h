@@ -11,7 +11,7 @@ extern const struct pattern_name {
 } pattern_names[PATTERN_COUNT];
 
 /* What a percentage of `whole` in struct usages is of, as in "12% of the run". */
-const char *patterns_whole(enum wait_measure measure);
+const char *patterns_whole(const struct advice *advice);
 /* Adds to the advice's patterns, unless it is not known. */
 void patterns_describe(struct advice *advice, const struct type_usage *usage,
 		       struct subject subject);

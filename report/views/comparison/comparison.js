@@ -96,7 +96,7 @@ function comparisonSection(comparison) {
 			"Cost is the change in the row's own cost: red if that grew, and green if it fell. ",
 			COUNTED
 				? "The counts are exact."
-				: "A change within sampling error has no colour, or a ~.",
+				: "A change within sampling error has no colour, or a ~. Nor has one within the total's noise.",
 		),
 		holder,
 		cutoffNote(comparison, "Rows"),

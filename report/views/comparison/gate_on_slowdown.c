@@ -193,15 +193,8 @@ static void tell_what_could_be_seen(const struct comparison *comparison, double 
 static void tell_of_causes(struct comparison *comparison, const struct total *suspect,
 			   struct gate_outcome *outcome, byte_buffer *text)
 {
-	const struct total *busy = comparison->totals.at;
-	bool is_waiting =
-		suspect->covers_waits && busy->shift.estimate < suspect->shift.estimate / 2;
-
-	if (is_waiting && !memcmp(busy->yardstick.weights, suspect->yardstick.weights,
-				  sizeof(busy->yardstick.weights))) {
-		buffer_printf(
-			text,
-			" The command waits more, or runs less in parallel; prec --off-cpu shows where.");
+	if (total_grew_unseen(comparison, suspect)) {
+		buffer_printf(text, " " UNSEEN_GROWTH);
 		return;
 	}
 	causes_find(comparison, suspect, outcome);

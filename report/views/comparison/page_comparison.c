@@ -72,6 +72,16 @@ static void put_column(json_object *entry, const struct comparison *comparison, 
 	}
 }
 
+static void put_verdict(json_object *object, const struct comparison *comparison)
+{
+	const struct total *leading = totals_leading(comparison);
+	double noise = percent_of_shift(total_noise(comparison, comparison->totals.at));
+
+	json_put_number(object, "leading", leading - comparison->totals.at);
+	json_put(object, "direction", json_object_new_int(total_direction(comparison, leading)));
+	json_put(object, "noise_percent", json_percent(noise));
+}
+
 void comparison_to_page(void *model, json_object *object)
 {
 	const struct comparison *comparison = model;
@@ -81,6 +91,7 @@ void comparison_to_page(void *model, json_object *object)
 	double least = least_percent(comparison);
 
 	totals_to_json(comparison, object);
+	put_verdict(object, comparison);
 	json_put_text(object, "base", comparison->base_name);
 	json_put(object, "base_complete",
 		 json_object_new_boolean(profile_is_complete(&comparison->base.profile)));

@@ -9,6 +9,8 @@
 #include "report/workspace/counts.h"
 
 #define MOST_SHIFT 30
+/* With one run a side nothing tells noise from change, so this much is taken for noise. */
+#define USUAL_NOISE 0.05
 
 double yardstick_measure(const struct yardstick *yardstick, enum side side,
 			 const struct profile *profile, const struct cell *cell)
@@ -225,6 +227,39 @@ void totals_free(total_vector *totals)
 		runs_free_values(total->values);
 	}
 	vector_free(totals);
+}
+
+double total_noise(const struct comparison *comparison, const struct total *total)
+{
+	if (total->shift.freedom)
+		return shift_margin(total->shift, CHANCE_BELOW_INTERVAL);
+	return counts_are_all(comparison->workspace) ? 0 : log1p(USUAL_NOISE);
+}
+
+int total_direction(const struct comparison *comparison, const struct total *total)
+{
+	if (isnan(total->shift.estimate))
+		return total->typical[SIDE_NEW] > 0;
+	return fabs(total->shift.estimate) > total_noise(comparison, total)
+		       ? COMPARE(total->shift.estimate, 0)
+		       : 0;
+}
+
+const struct total *totals_leading(const struct comparison *comparison)
+{
+	vector_each(total, &comparison->totals)
+		if (total->is_watched && total_direction(comparison, total) > 0)
+			return total;
+	return comparison->totals.at;
+}
+
+bool total_grew_unseen(const struct comparison *comparison, const struct total *total)
+{
+	const struct total *busy = comparison->totals.at;
+
+	return total->covers_waits && busy->shift.estimate < total->shift.estimate / 2 &&
+	       !memcmp(busy->yardstick.weights, total->yardstick.weights,
+		       sizeof(busy->yardstick.weights));
 }
 
 double percent_of_shift(double shift)

@@ -38,6 +38,9 @@ struct total {
 
 typedef VECTOR(struct total) total_vector;
 
+#define UNSEEN_GROWTH                                                                              \
+	"The command waits more, or runs less in parallel; prec --off-cpu shows where."
+
 struct comparison;
 
 /* Needs the comparison's events and runs. It finds one total at least. */
@@ -45,6 +48,15 @@ void totals_find(struct comparison *comparison);
 void totals_free(total_vector *totals);
 double yardstick_measure(const struct yardstick *yardstick, enum side side,
 			 const struct profile *profile, const struct cell *cell);
+/* How great a shift noise alone may make. */
+double total_noise(const struct comparison *comparison, const struct total *total);
+/* 1 if it grew, -1 if it fell, and 0 if the change may be noise. */
+int total_direction(const struct comparison *comparison, const struct total *total);
+/* The first watched total that grew, or else the first: wall time can grow while CPU time doesn't.
+ */
+const struct total *totals_leading(const struct comparison *comparison);
+/* Whether it grew by waits that were not recorded, so that no row can account for it. */
+bool total_grew_unseen(const struct comparison *comparison, const struct total *total);
 /* The change in percent for a shift in the logarithm. */
 double percent_of_shift(double shift);
 /* Such as "0.503 s". */

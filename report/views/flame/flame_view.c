@@ -149,6 +149,8 @@ static void to_page(void *model, json_object *object)
 	put_calls(json_put(object, "calls", json_object_new_object()), flame, &texts);
 	json_put_strings(object, "texts", &texts);
 	json_put_number(object, "cut_stacks", workspace->profile.cut_stacks);
+	json_put(object, "is_filtered",
+		 json_object_new_boolean(filter_details(workspace->filter) != 0));
 	json_put(object, "has_stacks", json_object_new_boolean(workspace_has_stacks(workspace)));
 	for (size_t metric = 0;
 	     flame->tree.sources[SIDE_BASE].workspace && metric < metric_count(workspace); metric++)

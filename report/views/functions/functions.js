@@ -101,6 +101,7 @@ function functionPanel(terms) {
 			label: () => functionLink(PARTS[inlined_in].name),
 		}));
 	const code = own.map(each => ownCode(each, terms));
+	const scope = DATA.flame.is_filtered ? ", as far as the filters keep that" : "";
 	const lists = element(
 		"div.lists",
 		briefTable("Called by", calls.callers),
@@ -111,12 +112,16 @@ function functionPanel(terms) {
 
 	return [
 		calls.values &&
-			element("p.inclusive", `With all that it calls: ${briefText(calls.values)}.`),
+			element("p.inclusive", `With all that it calls${scope}: ${briefText(calls.values)}.`),
 		code,
 		lists,
 		DATA.functions.notes.map(text => note(text)),
+		!namesakes.length &&
+			!calls.values &&
+			note("The page has nothing on it: it is too small, filtered out, or only in the base."),
+		DATA.summary.summary.filters.map(text => note(text)),
 		note(
-			"Shares are of the whole recording. ",
+			"The timeline's range doesn't apply here. ",
 			!DATA.flame.has_stacks && !COUNTED && "For callers and callees, record with prec -g.",
 		),
 		cutoffNote(

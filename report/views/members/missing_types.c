@@ -15,6 +15,9 @@ char *type_report_explain_missing(struct workspace *workspace, const struct miss
 		why = kernel_advice_on_code(&workspace->profile, missing->binary);
 	else if (binary_is_kernel(kind))
 		why = kernel_advice_on_types(&workspace->profile, missing->binary);
+	else if (kind == BINARY_ANONYMOUS)
+		why = must_format("%s is code that was made at run time, which has no types.",
+				  path);
 	else if (missing->reason == UNTYPED_NO_DEBUG_INFO)
 		why = must_format(
 			"%s has no debug info. Build it with -g, or install its -dbg, -dbgsym or -debuginfo package.",

@@ -13,9 +13,28 @@ enum {
 	MOST_FUNCTIONS = 3
 };
 
+static void add_unseen_growth(struct summary *summary, const struct total *total)
+{
+	AUTO_FREE char *before = total_format(total->typical[SIDE_BASE], total->unit),
+		       *after = total_format(total->typical[SIDE_NEW], total->unit);
+
+	vector_push(
+		&summary->findings,
+		{ FINDING_GROWTH, 100 * (1 - total->typical[SIDE_BASE] / total->typical[SIDE_NEW]),
+		  true,
+		  must_format("The %s grew from %s to %s, and CPU time doesn't account for that.",
+			      total->name, before, after),
+		  .remedy = must_strdup(UNSEEN_GROWTH) });
+}
+
 void summary_find_growth(struct summary *summary, struct comparison *comparison)
 {
-	const struct total *total = comparison->totals.at;
+	const struct total *total = totals_leading(comparison);
+
+	if (total_grew_unseen(comparison, total)) {
+		add_unseen_growth(summary, total);
+		total = comparison->totals.at;
+	}
 	AUTO_VECTOR growth_vector grown = causes_among_functions(comparison, total);
 
 	for (size_t i = 0; i < MIN(grown.count, MOST_FUNCTIONS); i++) {
@@ -69,7 +88,27 @@ static uint64_t own_value(const struct summary *summary, size_t metric, const st
 	       waits_for_types(summary, metric, cell);
 }
 
-/* The key's number is the function. */
+/* A JIT compiler makes one function many times: in each tier, process and run. */
+static struct ranked_key key_of_function(struct catalog *catalog, uint32_t id)
+{
+	uint32_t binary = catalog->functions.at[id].key.binary;
+	const char *name = catalog_function_name(catalog, id);
+
+	if (catalog->binaries.at[binary].kind == BINARY_ANONYMOUS &&
+	    catalog_function_is_named(catalog, id))
+		return (struct ranked_key){ .name = name, .number = NO_ID };
+	return (struct ranked_key){ name, catalog_binary_name(catalog, binary), id };
+}
+
+static bool is_function(struct catalog *catalog, struct ranked_key key, uint32_t id)
+{
+	if (key.number != NO_ID)
+		return id == key.number;
+	struct ranked_key own = key_of_function(catalog, id);
+
+	return own.number == NO_ID && own.name == key.name;
+}
+
 static void rank_functions(const struct summary *summary, size_t metric, ranking *functions)
 {
 	struct workspace *workspace = summary->workspace;
@@ -80,20 +119,14 @@ static void rank_functions(const struct summary *summary, size_t metric, ranking
 		sums[cell->key.function] += own_value(summary, metric, cell);
 	for (uint32_t id = 0; id < catalog->functions.count; id++)
 		if (sums[id])
-			ranking_add(functions,
-				    (struct ranked_key){
-					    catalog_function_name(catalog, id),
-					    catalog_binary_name(
-						    catalog, catalog->functions.at[id].key.binary),
-					    id },
-				    sums[id]);
+			ranking_add(functions, key_of_function(catalog, id), sums[id]);
 	ranking_sort(functions);
 }
 
 static bool has_grown(const struct summary *summary, const char *name)
 {
 	vector_each(finding, &summary->findings)
-		if (finding->kind == FINDING_GROWTH &&
+		if (finding->kind == FINDING_GROWTH && finding->function &&
 		    strlen(finding->function) == function_stem_length(name) &&
 		    !strncmp(finding->function, name, strlen(finding->function)))
 			return true;
@@ -104,6 +137,7 @@ static void add_function(struct summary *summary, size_t metric, const struct ra
 			 uint64_t whole)
 {
 	struct workspace *workspace = summary->workspace;
+	struct catalog *catalog = &workspace->profile.catalog;
 	AUTO(paths_forget) struct paths paths = workspace_paths(workspace, true);
 	struct finding finding = { FINDING_FUNCTION, percent_of(ranked->sum, whole), true,
 				   .function = ranked->key.name };
@@ -112,7 +146,8 @@ static void add_function(struct summary *summary, size_t metric, const struct ra
 	uint64_t misses = 0;
 
 	vector_each(cell, &workspace->profile.cells) {
-		if (cell->key.function != ranked->key.number || !workspace_shows(workspace, cell))
+		if (!is_function(catalog, ranked->key, cell->key.function) ||
+		    !workspace_shows(workspace, cell))
 			continue;
 		struct code_frame own = paths_own_frame(&paths, &cell->key);
 
@@ -126,18 +161,21 @@ static void add_function(struct summary *summary, size_t metric, const struct ra
 	if (finding.percent < LEAST_PERCENT)
 		buffer_printf(&text, "Nothing stands out. At the top, ");
 	buffer_printf(&text, "%s", finding.function);
-	if (!catalog_function_is_named(&workspace->profile.catalog, ranked->key.number))
+	if (ranked->key.number != NO_ID && !catalog_function_is_named(catalog, ranked->key.number))
 		buffer_printf(&text, ", which is unnamed code in %s,", ranked->key.file);
 	buffer_printf(&text, " takes %.1f%% of %s", finding.percent,
 		      summary_whole(workspace, metric));
-	if (percent_of(misses, whole) >= 1)
+	bool tells_of_misses = percent_of(misses, whole) >= 1;
+
+	if (tells_of_misses)
 		buffer_printf(&text, ", besides %.1f%% in the misses of known types",
 			      percent_of(misses, whole));
 	buffer_printf(&text, ".");
 	if (lines.count) {
-		finding.file = catalog_printable(&workspace->profile.catalog, lines.at->key.file);
+		finding.file = catalog_printable(catalog, lines.at->key.file);
 		finding.line = lines.at->key.number;
-		buffer_printf(&text, " Its hottest line is %s:%u, with %.1f%%.",
+		buffer_printf(&text, " %s hottest line is %s:%u, with %.1f%%.",
+			      tells_of_misses ? "Those aside, its" : "Its",
 			      text_base_name(finding.file), finding.line,
 			      percent_of(lines.at->sum, whole));
 	}
@@ -165,7 +203,11 @@ void summary_find_functions(struct summary *summary)
 void summary_find_waits(struct summary *summary)
 {
 	struct workspace *workspace = summary->workspace;
+	uint64_t waiting = 0;
 
+	for (size_t event = 0; event < workspace_event_count(workspace); event++)
+		if (workspace->profile.catalog.events.at[event].flags & EVENT_IS_WAITING)
+			waiting += workspace->profile.totals[event].period;
 	for (size_t event = 0; event < workspace_event_count(workspace); event++) {
 		const struct event *own = &workspace->profile.catalog.events.at[event];
 		AUTO(ranking_free) ranking functions = { 0 };
@@ -180,13 +222,11 @@ void summary_find_waits(struct summary *summary)
 		AUTO_FREE char *total = usage_format_time((double)all),
 			       *most = usage_format_time((double)functions.at->sum);
 
-		vector_push(
-			&summary->findings,
-			{ FINDING_WAIT,
-			  percent_of(functions.at->sum, workspace->profile.totals[event].period),
-			  .text = must_format(
-				  "Threads were %s for %s in all, longest in %s, with %s.",
-				  own->name, total, functions.at->key.name, most),
-			  .function = functions.at->key.name });
+		vector_push(&summary->findings,
+			    { FINDING_WAIT, percent_of(all, waiting),
+			      .text = must_format(
+				      "Threads were %s for %s in all, longest in %s, with %s.",
+				      own->name, total, functions.at->key.name, most),
+			      .function = functions.at->key.name });
 	}
 }

@@ -28,6 +28,7 @@ struct search {
 	struct workspace *workspace;
 	size_t metric;
 	bool is_of_misses;
+	bool is_of_plain_time; /* which can't tell a miss from a hit */
 	uint64_t whole;
 	VECTOR(struct typed_cell) cells;
 };
@@ -109,7 +110,9 @@ static char *describe_member(const struct search *s, const struct finding *findi
 
 	/* A label such as "char, via struct buffer.data" is closed as an aside. */
 	buffer_printf(&text, "%s%s %s %s%.1f%% of %s", name, strstr(name, ", via ") ? "," : "",
-		      s->is_of_misses ? "misses the cache for" : "has",
+		      s->is_of_misses	    ? "misses the cache for"
+		      : s->is_of_plain_time ? "is being accessed for"
+					    : "has",
 		      is_estimate ? "an estimated " : "",
 		      is_one_member ? member_percent : finding->percent,
 		      summary_whole(s->workspace, s->metric));
@@ -131,9 +134,11 @@ static bool is_about(const struct subject *subject, struct typed_subject type)
 	       (subject->binary == type.binary || type.binary == NO_ID);
 }
 
-static void add_remedy(const struct advice *advice, struct typed_subject type,
-		       struct finding *finding)
+static void add_remedy(const struct search *s, struct typed_subject type, struct finding *finding)
 {
+	const struct advice *advice = s->summary->advice;
+	/* A pattern's remedy is for the cache. */
+	bool is_of_faults = strstr(metric_name(s->workspace, s->metric), "faults");
 	const proposal_vector *kinds[] = { &advice->orders, &advice->splits };
 	const struct proposal *best = NULL;
 
@@ -147,7 +152,7 @@ static void add_remedy(const struct advice *advice, struct typed_subject type,
 		finding->remedy =
 			advice_describe_gain(advice, best, "Another order of its members");
 	vector_each(found, &advice->patterns) {
-		if (!is_about(&found->subject, type) || finding->remedy)
+		if (!is_about(&found->subject, type) || finding->remedy || is_of_faults)
 			continue;
 		const char *remedy = strchr(found->text, '\n') + 1;
 
@@ -162,7 +167,7 @@ static void add_type(struct search *s, const struct ranked *ranked)
 	AUTO(ranking_free) ranking members = { 0 };
 	const struct type *type = rank_members(s, ranked->key.number, &members);
 	struct finding finding = { FINDING_MEMBER, percent_of(ranked->sum, s->whole),
-				   .is_gain = !counts_are_all(s->workspace),
+				   .is_gain = !counts_are_all(s->workspace) && !s->is_of_plain_time,
 				   .type = ranked->key.name, .member = members.at->key.name };
 
 	if (s->is_of_misses &&
@@ -174,8 +179,7 @@ static void add_type(struct search *s, const struct ranked *ranked)
 	finding.text = describe_member(s, &finding, member_percent, use_percent);
 	if (member_percent >= MOST_OF_IT * finding.percent)
 		finding.percent = member_percent;
-	add_remedy(s->summary->advice, typing_subject(s->workspace->typing, ranked->key.number),
-		   &finding);
+	add_remedy(s, typing_subject(s->workspace->typing, ranked->key.number), &finding);
 	vector_push(&s->summary->findings, finding);
 }
 
@@ -187,6 +191,7 @@ void summary_find_members(struct summary *summary)
 
 	s.metric = s.is_of_misses || workspace->deepest_name ? metric_miss(workspace)
 							     : metric_of_run(workspace);
+	s.is_of_plain_time = !s.is_of_misses && metric_is_duration(workspace, s.metric);
 	s.whole = metric_whole(workspace, s.metric, workspace->profile.totals);
 	rank_types(&s, &types);
 	for (size_t i = 0; i < MIN(types.count, MOST_TYPES); i++)
