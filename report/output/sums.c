@@ -63,7 +63,7 @@ size_t sums_size(const struct workspace *workspace)
 void json_put_sums(json_object *object, const char *name, const struct workspace *workspace,
 		   const struct cost *costs)
 {
-	uint64_t sums[MOST_SUMS], any = 0;
+	uint64_t sums[MOST_SUMS] = { 0 }, any = 0;
 	size_t count = sums_count(workspace);
 
 	sums_of_costs(workspace, costs, sums);

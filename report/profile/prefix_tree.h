@@ -25,7 +25,7 @@ struct prefix_tree {
 static inline uint32_t prefix_tree_extend(struct prefix_tree *tree, uint32_t parent, uint32_t label)
 {
 	uint32_t id = parent + 1; /* 0 for a root */
-	bool added = id == tree->nodes.count;
+	bool added = id >= tree->nodes.count;
 
 	if (!added && (tree->nodes.at[id].parent != parent || tree->nodes.at[id].label != label)) {
 		__auto_type branch = key_table_add(&tree->branches, &added, { parent, label });

@@ -46,9 +46,11 @@ class Samples(LockedDownTest):
     def test_stacks_are_whole(self):
         for how in ["-g"], ["--call-graph", "fp"]:
             with self.subTest(how):
-                self.assertNotIn("cut", self.prec(*how, self.family(), 100).stderr)
-                self.assertRegex(self.prep("--format", "folded").stdout,
-                                 r"_start;.*;main;spin_in_main")
+                self.prec(*how, self.family(), 100)
+                stacks = self.prep("--format", "folded").stdout
+                self.assertRegex(stacks, r"_start;.*;main;spin_in_main")
+                # A stray sample in the loader or the vDSO may be cut.
+                self.assertNotRegex(stacks, r"\[cut\].*;spin_in_\w+(;spin\S*)? \d+\n")
 
     def test_samples_have_members_and_addresses(self):
         self.prec("-e", MEMORY_EVENTS, self.family(), 200)

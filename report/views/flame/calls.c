@@ -61,6 +61,8 @@ static void count_stacks(struct counting *c)
 	AUTO_FREE uint32_t *calls = calls_of_frames(c);
 	uint64_t values[MOST_METRICS];
 
+	if (!c->calls.at)
+		return;
 	while (c->values.count < c->calls.count * c->metrics)
 		vector_push(&c->values, 0);
 	vector_each(own, &tree->costs) {

@@ -50,7 +50,7 @@ static void weigh_costs(struct flame *flame)
 {
 	const struct workspace *workspace = flame->tree.workspace;
 	size_t metrics = metric_count(workspace);
-	uint64_t values[MOST_METRICS];
+	uint64_t values[MOST_METRICS] = { 0 };
 
 	vector_each(own, &flame->tree.costs) {
 		const uint64_t *totals = flame->totals[own->key.side];

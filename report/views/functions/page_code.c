@@ -169,7 +169,7 @@ static void put_instruction(json_object *entry, struct listing_for_page *l,
 	json_put_text(entry, "text", at->text);
 	if (at->file)
 		json_put_number(entry, "line",
-				key_table_find(&l->lines, { at->file, at->line })->place);
+				key_table_get(&l->lines, { at->file, at->line })->place);
 	if (access && access->member)
 		json_put_text(entry, "member", access->member);
 	json_put_sums(entry, "sums", l->workspace, at->costs);
@@ -201,15 +201,16 @@ json_object *page_code(struct annotator *annotator, uint32_t function)
 	AUTO(annotation_destroy_at)
 	struct annotation *annotation = annotation_build(annotator, function);
 	struct listing_for_page l = { annotator->workspace, .annotation = annotation };
+	const struct sampled_function *sampled = key_table_find(&annotator->functions, function);
 
-	if (!annotation->instructions.count)
+	if (!sampled || !annotation->instructions.count)
 		return NULL;
 	json_object *code = json_object_new_object();
 
 	vector_each(at, &annotation->instructions)
 		at->is_cold &= !annotator->shows_cold;
 	fold_to_fit(l.workspace, annotation);
-	find_members(&l, key_table_find(&annotator->functions, function));
+	find_members(&l, sampled);
 	find_lines(&l);
 	put_lines(code, &l);
 	put_instructions(code, &l);

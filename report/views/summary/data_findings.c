@@ -220,14 +220,17 @@ static struct finding describe_lines(struct summary *summary, struct ranked_key 
 {
 	struct workspace *workspace = summary->workspace;
 	const struct contention *contention = summary->advice->contention;
-	const struct contended_line *first = NULL;
+	const struct contended_line *first = contention->lines.at;
 	byte_buffer text = { 0 };
 	size_t count = 0;
 
-	vector_each(line, &contention->lines)
+	for (size_t i = 0; i < contention->lines.count; i++) {
+		const struct contended_line *line = &contention->lines.at[i];
+
 		if (line->is_true_sharing == members.number &&
 		    name_members(&workspace->profile.catalog, line) == members.name && !count++)
 			first = line;
+	}
 	const struct shared_member *hottest = first->members.at;
 
 	vector_each(member, &first->members) {

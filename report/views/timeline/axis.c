@@ -43,9 +43,10 @@ static uint64_t shortest_tick(const struct workspace *workspace)
 static uint64_t rounded_up(double length)
 {
 	static const unsigned steps[] = { 100, 125, 150, 200, 250, 300, 400, 500, 600, 750 };
+	unsigned longest = steps[ARRAY_SIZE(steps) - 1];
 	uint64_t scale = 10;
 
-	while ((double)scale * steps[ARRAY_SIZE(steps) - 1] < length)
+	while ((double)scale * longest < length)
 		scale *= 10;
 	size_t step = 0;
 

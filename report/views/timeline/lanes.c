@@ -37,6 +37,7 @@ void lanes_choose(struct lanes *lanes)
 	AUTO_VECTOR VECTOR(struct busy_thread) all = { 0 };
 	size_t count = 0;
 
+	vector_reserve(&all, catalog->threads.count);
 	vector_each(thread, &catalog->threads) {
 		__auto_type process = catalog->processes.at[thread->key.process].key;
 
