@@ -126,7 +126,7 @@ longer to record. A row with few samples of its own is mostly judged by its kind
 ## Reach
 
 A type's or a member's _reach_ is the size of all the cache lines that its accesses range over,
-in the whole recording and in all processes. With _D_ lines seen, _f1_ of them once and _f2_ twice,
+in the whole recording and in all processes; of several recordings, in a typical one. With _D_ lines seen, _f1_ of them once and _f2_ twice,
 it is Chao's estimate: _D_ + _f1_ (_f1_ - 1) / (2 (_f2_ + 1)) lines. That is right if the lines are
 used evenly, and else too low. It is left out if under three lines were seen twice, unless nearly
 all were seen more often.
@@ -200,7 +200,7 @@ In a union, the size of the access and whether it is floating-point choose among
 the alternatives. A load may also be the low part of a wider integer, at any depth. Those that
 can't be told apart all count it, and are all listed. So do bitfields
 that share a byte, unless the instruction's mask tells; all the members that a
-wide access covers; and both of two members that the code chooses between
+wide access covers, in a known array those of the next element too; and both of two members that the code chooses between
 without a branch.
 
 A sampled data address finds the global that it is in, and overrules a type that

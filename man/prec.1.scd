@@ -671,6 +671,10 @@ On arm64:
   no frame.
 - Samples have no flags, so more of them are ambiguous where two paths meet, and a wait in a
   page fault is not charged to its access.
+- An SVE access names its struct but no member, as the vector's length is not known. Annotation
+  shows SVE and a few other new instructions as *.inst*, and *bti* and *paciasp* as *hint*.
+- Compilers call a routine for each atomic, unless given *-mno-outline-atomics* or ARMv8.1. Its
+  member comes from the caller, so a _perf.data_ needs stacks that have that.
 - Signed return addresses are followed. No JIT compiler has been tried, and the frames that
   HotSpot extends are not known. 32-bit programs are not unwound by their tables.
 - Go's stacks are cut at a preemption and at the scheduler's stack, and with *--call-graph fp* often

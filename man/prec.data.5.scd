@@ -321,7 +321,7 @@ reference to the table *texts*.
 	_name_ (string): the base name, or the path if there is no build-id;
 	_build_id_ (string); _flags_: 1 the file was found, 2 it had debug info,
 	4 this pack has its *ties*, 8 it starts threads or processes, or updates a
-	struct atomically.
+	struct atomically; _packer_ (string): the version of *prep*, or empty for 0.1.
 	The first row is the pack's subject. The others only described types.
 
 *texts*
@@ -391,7 +391,8 @@ reference to the table *texts*.
 	Answers that hold only for samples with one caller. The columns of *accesses*, where
 	_operand_ stands for no other; then _calling_binary_: reference*?*; _call_: the address of
 	the call's last byte; _routine_: text*?*, the symbol that was called. *accesses* has these
-	three too, unused. Older packs end before this table.
+	three too, unused. Both end in _wraps_at_: the size of a struct, if the access runs from its end
+	into the next one; else 0. Older packs end before this table.
 
 # EXCERPTS
 

@@ -324,7 +324,8 @@ its type was asked for. The reasons for having no type are:
 
 	This holds for every format, and for the text that *--pack* keeps. A file found this way
 	may be newer than the binary. It also supplies text that a pack lacks, which can't be checked
-	against the build.
+	against the build. A pack doesn't keep the folder that the compiler ran in, so there
+	_old_ is relative to that, if the compiler was given a relative path.
 
 *--prefix* _dir_, *--prefix-strip* _n_
 	The same as in *perf*: take _n_ folders off the start of each source's path,
@@ -542,6 +543,9 @@ and what was at stake.
 	thread has objects of its own. A thread counts as making every access of each
 	function that it was sampled in, and a member that none was seen to use as
 	written by any.
+
+	With *-C* or *--percentage relative*, some threads' samples are not there, so a type that
+	several could reach gets no advice.
 
 	A member that is aligned to a line stays apart from those before it. So do
 	the two sides of an array with a name such as _pad_, if the program can start

@@ -59,6 +59,7 @@ struct memory_access {
 	bool is_implied; /* the stack slot of a push, pop, call or return */
 	bool is_atomic;
 	bool is_floating;
+	bool is_scalable; /* its length is the CPU's choice, and `place` has its first element */
 };
 
 struct effects {

@@ -15,6 +15,7 @@ static const struct field_schema binaries_fields[] = {
 	TEXT(packed_binary, name),
 	TEXT(packed_binary, build_id),
 	NUMBER(packed_binary, flags, OFFSET),
+	TEXT(packed_binary, packer),
 };
 
 static const struct field_schema texts_fields[] = {
@@ -89,6 +90,7 @@ static const struct field_schema accesses_fields[] = {
 	OPTIONAL_ROW(packed_access, calling_binary, BINARIES, OFFSET),
 	NUMBER(packed_access, call, OFFSET),
 	OPTIONAL_ROW(packed_access, routine, TEXTS, OFFSET),
+	BELOW(packed_access, wraps_at, 1 << 16),
 };
 
 static const struct field_schema calls_fields[] = {

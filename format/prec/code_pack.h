@@ -19,7 +19,8 @@ enum packed_binary_flag {
 struct packed_binary {
 	const char *name;
 	const char *build_id;
-	uint8_t flags; /* enum packed_binary_flag */
+	uint8_t flags;	    /* enum packed_binary_flag */
+	const char *packer; /* prep's version; "" for 0.1 */
 };
 
 struct packed_text {
@@ -95,6 +96,7 @@ struct packed_access {
 	bool stores;
 	uint32_t visit;
 	uint8_t motion;
+	uint32_t wraps_at;
 	/* Only among `called_accesses`. */
 	uint32_t calling_binary;
 	uint64_t call;

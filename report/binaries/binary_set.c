@@ -101,7 +101,7 @@ static uint32_t id_in(const struct catalog *to, const struct catalog_binary *bin
 		return NO_ID;
 	const struct catalog_binary *same = key_table_find(
 		&to->binaries, { string_table_find(&to->strings, binary->key.name),
-				 string_table_find(&to->strings, binary->key.build_id) });
+				 string_table_find(&to->strings, binary->key.build_id), 0 });
 
 	return same && same->kind == BINARY_FILE ? same - to->binaries.at : NO_ID;
 }

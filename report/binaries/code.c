@@ -91,6 +91,18 @@ static bool is_packed(struct code_index *code, uint32_t binary)
 	return source_of(code, binary)->packs.count;
 }
 
+const char *code_answering_release(struct code_index *code)
+{
+	for (uint32_t id = 0; id < code->files.profile->catalog.binaries.count; id++) {
+		const struct code_source *source = source_of(code, id);
+
+		vector_each(pack, &source->packs)
+			if (strcmp(pack_packer(*pack), PREC_VERSION))
+				return *pack_packer(*pack) ? pack_packer(*pack) : "0.1";
+	}
+	return PREC_VERSION;
+}
+
 static void read_ahead(struct code_index *code, const bool *wanted, enum debug_use use)
 {
 	AUTO_VECTOR u32_vector ids = { 0 };

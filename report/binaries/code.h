@@ -40,6 +40,9 @@ void code_explain_refusals(const struct code_index *code, string_vector *notes);
 /* The same for source files, whose text is all that is lost. */
 void code_explain_stale_sources(const struct code_index *code, string_vector *notes);
 
+/* The version of prep whose answers these are: this one's, unless another made a pack. */
+const char *code_answering_release(struct code_index *code);
+
 /* Whether there is anything to answer from, be it only a debug file's symbols. */
 bool code_is_available(struct code_index *code, uint32_t binary);
 bool code_has_file(struct code_index *code, uint32_t binary);

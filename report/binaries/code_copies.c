@@ -25,7 +25,7 @@ void code_copies_free(struct code_copies *copies)
 }
 
 static struct code_copy *copy_for(struct code_copies *copies, const struct arch *arch,
-				  const struct excerpt_subject *subject)
+				  const struct excerpt_subject *subject, uint32_t recording)
 {
 	enum binary_kind kind = strcmp(subject->path, KERNEL_NAME) ? BINARY_MODULE : BINARY_KERNEL;
 
@@ -34,7 +34,8 @@ static struct code_copy *copy_for(struct code_copies *copies, const struct arch 
 
 	vector_each(copy, &copies->all) {
 		if (strcmp(copy->binary->path, subject->path) ||
-		    strcmp(copy->binary->build_id, subject->build_id))
+		    strcmp(copy->binary->build_id, subject->build_id) ||
+		    (kind == BINARY_ANONYMOUS && copy->recording != recording))
 			continue;
 		if (copy->binary->origin == subject->origin)
 			return copy;
@@ -43,8 +44,9 @@ static struct code_copy *copy_for(struct code_copies *copies, const struct arch 
 	if (others == MOST_COPIES_OF_ONE ||
 	    copies->all.count >= (kind == BINARY_ANONYMOUS ? MOST_COPIES / 2 : MOST_COPIES))
 		return NULL;
-	return vector_push(&copies->all,
-			   { .id = NO_ID, .binary = excerpt_binary(arch, kind, subject) });
+	return vector_push(&copies->all, { .id = NO_ID,
+					   .recording = recording,
+					   .binary = excerpt_binary(arch, kind, subject) });
 }
 
 /* In a live stream, an excerpt may be seen before the batch that first names its binary. */
@@ -53,7 +55,8 @@ static void find_in_catalog(struct code_copy *copy, const struct catalog *catalo
 	if (copy->id == NO_ID)
 		copy->id = catalog_find_binary(
 			catalog, string_table_find(&catalog->strings, copy->binary->path),
-			string_table_find(&catalog->strings, copy->binary->build_id));
+			string_table_find(&catalog->strings, copy->binary->build_id),
+			copy->recording);
 }
 
 static int compare_pieces(const void *left, const void *right)
@@ -92,7 +95,8 @@ void code_copies_update(struct code_copies *copies, const struct profile *profil
 
 		if (error_discard(excerpt_decode(&codec, payload->at, payload->count, &excerpt)))
 			continue;
-		struct code_copy *copy = copy_for(copies, arch, excerpt.subjects.at);
+		struct code_copy *copy = copy_for(copies, arch, excerpt.subjects.at,
+						  profile->excerpts.at[i].recording);
 
 		if (!copy || binary_arch(copy->binary) != arch)
 			continue;

@@ -16,7 +16,8 @@ struct copied_piece {
 };
 
 struct code_copy {
-	uint32_t id; /* in the catalog, or NO_ID */
+	uint32_t id;	    /* in the catalog, or NO_ID */
+	uint32_t recording; /* the first that had it; a JIT compiler's is that one's alone */
 	struct binary *binary;
 	struct debug_info *debug_info;
 	bool debug_info_sought;

@@ -60,6 +60,7 @@ extern const struct code_source_ops file_code_ops, packed_code_ops;
 
 /* NULL if it is damaged, or is about a binary that the catalog lacks. Else sets `*binary`.
  * The payload must outlive it. */
-struct opened_pack *pack_open(const byte_buffer *payload, const struct catalog *catalog,
+struct opened_pack *pack_open(const struct recorded_chunk *chunk, const struct catalog *catalog,
 			      uint32_t *binary);
+const char *pack_packer(const struct opened_pack *pack);
 void pack_destroy(struct opened_pack *pack);

@@ -85,7 +85,8 @@ static uint32_t binary_row(struct packing *p, uint32_t id)
 			&p->pack.binaries,
 			{ binary->key.name, binary->key.build_id,
 			  (code_has_file(p->code, id) ? PACKED_HAS_FILE : 0) |
-				  (code_has_debug_info(p->code, id) ? PACKED_HAS_DEBUG_INFO : 0) });
+				  (code_has_debug_info(p->code, id) ? PACKED_HAS_DEBUG_INFO : 0),
+			  PREC_VERSION });
 	return row;
 }
 
@@ -151,6 +152,7 @@ static struct packed_access pack_access(struct packing *p, uint64_t address, enu
 		.stores = found.stores,
 		.visit = found.route.visit,
 		.motion = found.route.motion,
+		.wraps_at = found.shape.wraps_at,
 		.calling_binary = NO_ID,
 		.routine = text_row(p, found.routine),
 	};

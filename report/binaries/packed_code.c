@@ -8,14 +8,17 @@ struct opened_pack {
 	struct code_pack names; /* PACK_NAMES */
 	struct cursor unread;	/* the payload, until it has been decoded into `tables` */
 	struct code_pack tables;
+	uint32_t recording;
 	struct type *types;
 	struct member *members;
 };
 
-static uint32_t catalog_id(const struct catalog *catalog, const struct packed_binary *binary)
+static uint32_t catalog_id(const struct catalog *catalog, const struct opened_pack *pack,
+			   const struct packed_binary *binary)
 {
 	return catalog_find_binary(catalog, string_table_find(&catalog->strings, binary->name),
-				   string_table_find(&catalog->strings, binary->build_id));
+				   string_table_find(&catalog->strings, binary->build_id),
+				   pack->recording);
 }
 
 static void build_members(struct opened_pack *pack, struct type *type, size_t first)
@@ -48,7 +51,7 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 	pack->members = must_calloc(tables->members.count, sizeof(*pack->members));
 	for (size_t i = 0; i < tables->types.count; i++) {
 		const struct packed_type *row = &tables->types.at[i];
-		uint32_t origin = catalog_id(catalog, &tables->binaries.at[row->origin]);
+		uint32_t origin = catalog_id(catalog, pack, &tables->binaries.at[row->origin]);
 		bool is_sound = row->kind <= TYPE_FUNCTION &&
 				(row->kind != TYPE_ARRAY || row->element != NO_ID);
 		struct type *type = &pack->types[i];
@@ -76,6 +79,11 @@ static void build_types(struct opened_pack *pack, const struct catalog *catalog,
 	}
 }
 
+const char *pack_packer(const struct opened_pack *pack)
+{
+	return pack->names.binaries.at->packer;
+}
+
 void pack_destroy(struct opened_pack *pack)
 {
 	code_pack_free(&pack->names);
@@ -95,14 +103,16 @@ static void decode(struct cursor payload, enum pack_part part, struct code_pack 
 		code_pack_free(tables);
 }
 
-struct opened_pack *pack_open(const byte_buffer *payload, const struct catalog *catalog,
+struct opened_pack *pack_open(const struct recorded_chunk *chunk, const struct catalog *catalog,
 			      uint32_t *binary)
 {
 	struct opened_pack *pack = NEW(struct opened_pack);
 
-	pack->unread = cursor_over(payload->at, payload->count);
+	pack->recording = chunk->recording;
+	pack->unread = cursor_over(chunk->payload.at, chunk->payload.count);
 	decode(pack->unread, PACK_NAMES, &pack->names);
-	*binary = pack->names.binaries.count ? catalog_id(catalog, pack->names.binaries.at) : NO_ID;
+	*binary = pack->names.binaries.count ? catalog_id(catalog, pack, pack->names.binaries.at)
+					     : NO_ID;
 	if (*binary != NO_ID)
 		return pack;
 	pack_destroy(pack);
@@ -226,7 +236,7 @@ static struct recovered_access unpack_access(const struct opened_pack *pack,
 
 	return (struct recovered_access){
 		.outcome = row->outcome == RECOVERY_TYPED && !type ? RECOVERY_FAILED : row->outcome,
-		.shape = { row->bits, row->size, row->value_class, !row->stores },
+		.shape = { row->bits, row->size, row->value_class, !row->stores, row->wraps_at },
 		.reading = { .spot = { type, MIN(row->offset, MAX_TYPE_SIZE), true },
 			     .via = text_of(pack, row->via),
 			     .stride = row->stride,
@@ -264,7 +274,7 @@ static struct recovered_access ask_caller(const struct code_source *self, uint64
 
 		if (row->operand == query->access && row->call == query->call.address &&
 		    row->calling_binary != NO_ID &&
-		    catalog_id(&self->files->profile->catalog,
+		    catalog_id(&self->files->profile->catalog, *pack,
 			       &tables->binaries.at[row->calling_binary]) == query->call.binary)
 			return unpack_access(*pack, row);
 	}

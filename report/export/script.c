@@ -201,35 +201,43 @@ static void print_batch(void *context, const struct batch *batch, const struct b
 		release_until(s, moments.at->time - MOST_OVERLAP);
 }
 
-static void take_late_names(void *catalog, const struct batch *batch, const struct batch_ids *ids,
+struct looking_ahead {
+	struct catalog *catalog;
+	uint32_t recording;
+};
+
+static void take_late_names(void *context, const struct batch *batch, const struct batch_ids *ids,
 			    const struct tally_request *request)
 {
+	const struct looking_ahead *ahead = context;
 	AUTO(batch_ids_free) struct batch_ids imported = { 0 };
 
 	(void)ids;
 	(void)request;
 	vector_each(function, &batch->functions)
 		if (function->late_size && !imported.functions.count)
-			catalog_import_code(catalog, batch, &imported);
+			catalog_import_code(ahead->catalog, batch, ahead->recording, &imported);
 }
 
 /* Samples are printed as they are read, but a JIT compiler's names may come long after them. */
-static void look_ahead(struct workspace *workspace, const char *path)
+static void look_ahead(struct workspace *workspace, uint32_t recording)
 {
+	const char *path = workspace->load->inputs.at[recording];
+	struct looking_ahead ahead = { &workspace->profile.catalog, recording };
 	AUTO(profile_free) struct profile survey = { 0 };
 
 	if (profile_is_stored_at(path))
-		error_discard(profile_load(&survey, path, &(struct tally_request){ 0 },
-					   (struct load_observer){ &workspace->profile.catalog,
-								   .see_batch = take_late_names }));
+		error_discard(profile_load(
+			&survey, path, &(struct tally_request){ 0 },
+			(struct load_observer){ &ahead, .see_batch = take_late_names }));
 }
 
 struct error *script_print(struct workspace *workspace, FILE *out)
 {
 	struct scripting scripting = { .workspace = workspace, .out = out };
 
-	vector_each(path, &workspace->load->inputs)
-		look_ahead(workspace, *path);
+	for (uint32_t i = 0; i < workspace->load->inputs.count; i++)
+		look_ahead(workspace, i);
 	struct error *error =
 		workspace_load(workspace, (struct load_observer){ .context = &scripting,
 								  .see_batch = print_batch });

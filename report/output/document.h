@@ -15,8 +15,9 @@ enum link_kind {
 /* Where Enter leads from a line in the browser. */
 struct document_link {
 	enum link_kind kind;
-	const char *name; /* as reports show it: "walk", "struct node.next" or "struct node" */
-	uint64_t address; /* of an instruction of the function; 0 for its hottest */
+	const char *name;  /* as reports show it: "walk", "struct node.next" or "struct node" */
+	uint64_t address;  /* of an instruction of the function; 0 for its hottest */
+	uint32_t function; /* its id plus one, as several binaries may have the name; or 0 */
 };
 
 struct document_line {

@@ -100,10 +100,17 @@ bool catalog_id_is_of_build(const struct catalog *catalog, uint32_t binary)
 	return catalog->binaries.at[binary].kind != BINARY_ANONYMOUS;
 }
 
-uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id)
+static uint32_t owning_recording(const char *name, uint32_t recording)
+{
+	return name && text_starts_with(name, JIT_PREFIX) ? recording : 0;
+}
+
+uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id,
+			     uint32_t recording)
 {
 	const struct catalog_binary *binaries = catalog->binaries.at;
-	const struct catalog_binary *same = key_table_find(&catalog->binaries, { name, build_id });
+	const struct catalog_binary *same = key_table_find(
+		&catalog->binaries, { name, build_id, owning_recording(name, recording) });
 	uint32_t found = NO_ID;
 
 	if (same)
@@ -116,7 +123,8 @@ uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, co
 	return found;
 }
 
-void catalog_import_code(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids)
+void catalog_import_code(struct catalog *catalog, const struct batch *batch, uint32_t recording,
+			 struct batch_ids *ids)
 {
 	struct string_table *strings = &catalog->strings;
 
@@ -125,10 +133,12 @@ void catalog_import_code(struct catalog *catalog, const struct batch *batch, str
 		const char *name = string_table_intern(
 			strings, *row->build_id ? text_base_name(row->path) : row->path);
 		const char *build_id = string_table_intern(strings, row->build_id);
-		uint32_t id = catalog_find_binary(catalog, name, build_id);
+		uint32_t id = catalog_find_binary(catalog, name, build_id, recording);
 
 		if (id == NO_ID)
-			id = key_table_intern(&catalog->binaries, { name, build_id });
+			id = key_table_intern(
+				&catalog->binaries,
+				{ name, build_id, owning_recording(name, recording) });
 		catalog->binaries.at[id].kind = row->kind;
 		add_path(&catalog->binaries.at[id], string_table_intern(strings, row->path));
 		vector_push(&ids->binaries, id);

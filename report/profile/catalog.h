@@ -19,6 +19,7 @@ struct catalog_binary {
 	struct {
 		const char *name; /* the base name; the whole path if there is no build-id */
 		const char *build_id;
+		uint64_t recording; /* for a JIT compiler's code, as pids recur; else 0 */
 	} key;
 	enum binary_kind kind;
 	const char *scope;	    /* the key as one string, once a row has needed that */
@@ -120,7 +121,8 @@ void batch_ids_free(struct batch_ids *ids);
 /* Events are matched by name. False if there are more than MAX_EVENTS. */
 bool catalog_import_events(struct catalog *catalog, const struct batch *batch,
 			   struct batch_ids *ids);
-void catalog_import_code(struct catalog *catalog, const struct batch *batch, struct batch_ids *ids);
+void catalog_import_code(struct catalog *catalog, const struct batch *batch, uint32_t recording,
+			 struct batch_ids *ids);
 /* After the code. */
 void catalog_import_stacks(struct catalog *catalog, const struct batch *batch,
 			   struct batch_ids *ids);
@@ -138,7 +140,8 @@ uint32_t catalog_import_host(struct catalog *catalog, const struct batch *batch)
 bool catalog_id_is_of_build(const struct catalog *catalog, uint32_t binary);
 /* Both are interned, or NULL. NO_ID if there is none; another recording may know it by another
  * name. */
-uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id);
+uint32_t catalog_find_binary(const struct catalog *catalog, const char *name, const char *build_id,
+			     uint32_t recording);
 /* The catalog's own copy of text_printable(). */
 const char *catalog_printable(struct catalog *catalog, const char *text);
 uint32_t catalog_inlined_function(struct catalog *catalog, uint32_t binary, const char *name);

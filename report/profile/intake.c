@@ -132,10 +132,9 @@ static void take_code(struct intake *intake, struct intake_worker *worker, struc
 		return;
 	}
 	pthread_mutex_lock(&intake->lock);
-	if (chunk->type == CHUNK_PACK)
-		vector_push(&intake->profile->packs, chunk->payload);
-	else
-		vector_push(&intake->profile->excerpts, { chunk->payload, intake->recording });
+	vector_push(chunk->type == CHUNK_PACK ? &intake->profile->packs
+					      : &intake->profile->excerpts,
+		    { chunk->payload, intake->recording });
 	pthread_mutex_unlock(&intake->lock);
 	chunk->payload = (byte_buffer){ 0 };
 }

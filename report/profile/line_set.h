@@ -11,7 +11,10 @@
 struct line_set;
 
 /* `line` is as from line_of_place(). */
-void line_set_add(struct line_set **set, uint64_t line);
+void line_set_add(struct line_set **set, uint64_t line, uint32_t recording);
 void line_set_merge(struct line_set **set, const struct line_set *more);
-/* The bytes of all lines that the accesses range over, sampled or not; 0 if too few tell. */
+/*
+ * The bytes of all lines that the accesses range over, sampled or not; 0 if too few tell.
+ * Recordings don't share a cache, so this is for a typical one.
+ */
 uint64_t line_set_reach(struct line_set *set);

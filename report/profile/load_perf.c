@@ -76,7 +76,8 @@ static struct resolver_savings savings_for(const struct perf_loading *loading)
 
 	return (struct resolver_savings){
 		.only_functions = only_counts && !(request->details & DETAIL_INSTRUCTION),
-		.no_stacks = !loading->observer.see_chunk && !(request->details & DETAIL_STACK),
+		.no_stacks = !loading->observer.see_chunk && !(request->details & DETAIL_STACK) &&
+			     !tally_notes_callers(request),
 		.no_order = only_counts,
 		.no_columns = only_counts ? ~columns : 0,
 	};

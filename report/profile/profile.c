@@ -30,7 +30,7 @@ void profile_free(struct profile *profile)
 	}
 	vector_free(&profile->recordings);
 	vector_each(pack, &profile->packs)
-		vector_free(pack);
+		vector_free(&pack->payload);
 	vector_free(&profile->packs);
 	vector_each(excerpt, &profile->excerpts)
 		vector_free(&excerpt->payload);

@@ -140,6 +140,11 @@ struct recording {
 	char *damage; /* what is wrong with it, in words; NULL if it is whole */
 };
 
+struct recorded_chunk {
+	byte_buffer payload;
+	uint32_t recording;
+};
+
 struct profile {
 	struct catalog catalog;
 	cell_table cells;
@@ -147,11 +152,7 @@ struct profile {
 	uint64_t cut_stacks; /* counted only with DETAIL_STACK */
 	struct miss_support miss_support;
 	VECTOR(struct recording) recordings;
-	VECTOR(byte_buffer) packs; /* the payloads of such chunks */
-	VECTOR(struct recorded_excerpt {
-		byte_buffer payload;
-		uint32_t recording;
-	}) excerpts;
+	VECTOR(struct recorded_chunk) packs, excerpts;
 };
 
 void profile_free(struct profile *profile);

@@ -51,13 +51,18 @@ unsigned tally_columns_for_events(const event_vector *events)
 	return columns;
 }
 
+bool tally_notes_callers(const struct tally_request *request)
+{
+	return request->details & DETAIL_INSTRUCTION && request->details & DETAIL_DATA;
+}
+
 bool tally_import(struct tally *tally, struct catalog *catalog, const struct batch *batch,
 		  uint32_t recording, uint32_t sequence)
 {
 	unsigned details = tally->request->details;
 
 	if (details & (DETAIL_FUNCTION | DETAIL_INSTRUCTION | DETAIL_DATA | DETAIL_STACK))
-		catalog_import_code(catalog, batch, &tally->ids);
+		catalog_import_code(catalog, batch, recording, &tally->ids);
 	if (details & DETAIL_STACK)
 		catalog_import_stacks(catalog, batch, &tally->ids);
 	if (details & DETAIL_TASK)
@@ -66,8 +71,7 @@ bool tally_import(struct tally *tally, struct catalog *catalog, const struct bat
 		catalog_import_comms(catalog, batch, &tally->ids);
 	if (details & DETAIL_HOST)
 		tally->host = catalog_import_host(catalog, batch);
-	if (details & DETAIL_RECORDING)
-		tally->recording = recording;
+	tally->recording = recording;
 	return catalog_import_events(catalog, batch, &tally->ids);
 }
 
@@ -126,7 +130,7 @@ static void describe_site(const struct tally *tally, const struct batch *batch,
 		key->mode = site->mode;
 		key->flags = site->flags & (SITE_ON_STACK | SITE_IN_SKIPPED_CODE);
 	}
-	if (details & DETAIL_INSTRUCTION && details & DETAIL_DATA)
+	if (tally_notes_callers(tally->request))
 		describe_caller(tally, batch, site, key);
 	if (details & DETAIL_STACK) {
 		key->stack = site->stack == NO_ID ? NO_ID : ids->frames.at[site->stack];
@@ -157,6 +161,7 @@ static void group_sites(struct tally *tally, const struct batch *batch)
 {
 	bool is_coarse = !(tally->request->details &
 			   (DETAIL_INSTRUCTION | DETAIL_STACK | DETAIL_DATA | DETAIL_ADDRESS));
+	uint32_t recording = tally->request->details & DETAIL_RECORDING ? tally->recording : 0;
 	const struct site *sites = batch->sites.at;
 
 	tally->groups.count = 0;
@@ -169,7 +174,7 @@ static void group_sites(struct tally *tally, const struct batch *batch)
 		struct site_group group = { .key = { .stack = NO_ID,
 						     .data_binary = NO_ID,
 						     .host = tally->host,
-						     .recording = tally->recording } };
+						     .recording = recording } };
 
 		describe_site(tally, batch, &sites[i], &group);
 		if (!i || memcmp(&group, &vector_last(&tally->groups), sizeof(group)))
@@ -289,9 +294,9 @@ static void note_line(struct tally *tally, struct cell *cell, const struct batch
 	tally->run_on_line = line == tally->last_line ? tally->run_on_line + 1 : 1;
 	tally->last_line = line;
 	if (tally->run_on_line != 2)
-		line_set_add(&cell->lines, line);
+		line_set_add(&cell->lines, line, tally->recording);
 	if (tally->run_on_line == 3)
-		line_set_add(&cell->lines, line);
+		line_set_add(&cell->lines, line, tally->recording);
 }
 
 static void count_one_by_one(struct tally *tally, const struct batch *batch, size_t first,

@@ -62,6 +62,8 @@ struct tally {
 void tally_free(struct tally *tally);
 /* The BIT() of each sample column that the request needs. */
 unsigned tally_columns(const struct tally_request *request);
+/* Whether cells have the call that led to an access, which may tell its type. */
+bool tally_notes_callers(const struct tally_request *request);
 /* Those that memory events need besides, for their time and their misses. */
 unsigned tally_columns_for_events(const event_vector *events);
 /* The part that needs the catalog to itself. False if there are too many events. */

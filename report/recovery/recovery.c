@@ -145,6 +145,10 @@ static struct judged_access judge(struct analysis *analysis, uint32_t index, uin
 			untyped_outcome(analysis, index, access->place.base, judged.address);
 	else
 		found->outcome = choice == CHOICE_MADE ? RECOVERY_TYPED : RECOVERY_AMBIGUOUS;
+	/* A vector of unknown length may cover any of the members. */
+	if (choice == CHOICE_MADE && access->is_scalable && !found->reading.stride &&
+	    type_is_aggregate(found->reading.spot.type))
+		found->reading.spot.offset = found->reading.alternative = found->shape.size = 0;
 	return judged;
 }
 
@@ -165,6 +169,17 @@ struct judged_access recovery_judge(struct analysis *analysis, uint32_t index, u
 	return judged;
 }
 
+/* For a struct that is known to be followed by another. */
+static void note_wrapping(struct recovered_access *found)
+{
+	struct spot spot = found->reading.spot;
+
+	if (spot.type->kind == TYPE_STRUCT && spot.type->size <= UINT16_MAX && spot.offset > 0 &&
+	    spot.offset + found->shape.size > (int64_t)spot.type->size && !found->reading.stride &&
+	    layout_flexible_start(spot.type, false) < 0)
+		found->shape.wraps_at = spot.type->size;
+}
+
 struct recovered_access recovery_access(struct analysis *analysis, uint32_t index, uint32_t number)
 {
 	struct judged_access judged = recovery_judge(analysis, index, number);
@@ -179,6 +194,8 @@ struct recovered_access recovery_access(struct analysis *analysis, uint32_t inde
 	judged.found.route =
 		route_find(analysis, index, judged.address, judged.found.reading.stride);
 	containers_trace(analysis, judged.address, &judged.found);
+	if (judged.found.reading.in_array)
+		note_wrapping(&judged.found);
 	return judged.found;
 }
 
@@ -208,6 +225,7 @@ struct recovered_access recovery_whole_access(struct analysis *analysis, uint32_
 			       : recovery_common_answer(first, second);
 	first.shape = (struct access_shape){ .size = 2 * first.shape.size,
 					     .only_loads = first.shape.only_loads };
+	note_wrapping(&first);
 	return first;
 }
 

@@ -31,7 +31,9 @@ static uint32_t find_function(struct workspace *workspace, struct document_link 
 
 	annotator_init(&annotator, workspace);
 	vector_each(function, &annotator.functions) {
-		if (!has_name(&workspace->profile.catalog, function->key, link.name))
+		if (link.function
+			    ? function->key != link.function - 1
+			    : !has_name(&workspace->profile.catalog, function->key, link.name))
 			continue;
 		if (link.address && was_sampled_at(&workspace->profile, function, link.address))
 			return function->key;

@@ -5,7 +5,7 @@
 static const char *flag_for_runtime(const struct catalog *catalog)
 {
 	static const char node[] =
-		"run node with --perf-prof, or --perf-basic-prof if it outlives the recording";
+		"run node with --perf-prof; or for a live view, or if it outlives the recording, with --perf-basic-prof";
 	static const char *const runtimes[][2] = {
 		{ "libjvm",
 		  "run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer" },

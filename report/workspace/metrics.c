@@ -85,10 +85,7 @@ static bool has_uncounted_time(const struct workspace *workspace)
 
 const char *metric_run_name(const struct workspace *workspace)
 {
-	const struct tally_request *tally = &workspace->load->tally;
-
-	if (tally->cpus.count || tally->times.ranges.count ||
-	    (workspace->display.totals_are_filtered && filter_details(workspace->filter)))
+	if (workspace->load->tally.times.ranges.count || workspace_drops_threads(workspace))
 		return "the selected time";
 	if (has_uncounted_time(workspace))
 		return "the time with memory events";

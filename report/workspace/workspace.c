@@ -222,6 +222,12 @@ bool workspace_reaches(const struct workspace *workspace, const struct cost *cos
 	return false;
 }
 
+bool workspace_drops_threads(const struct workspace *workspace)
+{
+	return workspace->load->tally.cpus.count ||
+	       (workspace->display.totals_are_filtered && filter_details(workspace->filter));
+}
+
 bool workspace_counts(struct workspace *workspace, struct paths *paths, const struct cell *cell)
 {
 	if (workspace_shows(workspace, cell))

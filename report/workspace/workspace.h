@@ -65,6 +65,9 @@ static inline bool workspace_shows(struct workspace *workspace, const struct cel
 /* The same; but with --children, it is enough that the filter keeps any frame of its stack. */
 bool workspace_counts(struct workspace *workspace, struct paths *paths, const struct cell *cell);
 
+/* Whether the profile lacks samples of some threads, rather than only hiding them. */
+bool workspace_drops_threads(const struct workspace *workspace);
+
 /* Whether `costs` have samples, and reach that share of `wholes`, for any event. */
 bool workspace_reaches(const struct workspace *workspace, const struct cost *costs,
 		       const struct cost *wholes, double percent);

@@ -121,6 +121,14 @@ class Timer(ToolTest):
                          [{"next", "value", "cold_part"}, {"cold"}])
         self.assertIn("struct cell_cold *cold_part;", split["declaration"])
 
+    def test_other_recordings_do_not_crowd_a_types_cache(self):
+        self.advise("layout/patterns.c", words=["stream"])
+        (self.folder / "prec.data").rename(self.folder / "other.data")
+        [alone] = self.advise("layout/patterns.c", "-DCOLD=200", words=["heap"])["splits"]
+        [joint] = self.report("--advise=cell", "prec.data", "other.data")["splits"]
+        self.assertAlmostEqual(joint["gain_percent"] / joint["miss_percent"],
+                               alone["gain_percent"] / alone["miss_percent"], delta=0.01)
+
     def test_a_union_that_may_run_past_the_end_stays_there(self):
         [split] = self.advise("layout/patterns.c", "-DCOLD=200", "-DOPEN_END",
                               words=["heap"])["splits"]

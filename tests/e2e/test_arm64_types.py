@@ -11,10 +11,13 @@ FAULTS = made.Event("page-faults", config=made.PAGE_FAULTS)
 
 
 class Arm64Types(PerfFileTest):
+    def build(self, *flags):
+        return self.compile("arm64_forms.c", "--target=aarch64-linux-gnu", "-fuse-ld=lld",
+                            "-nostdlib", "-fPIC", "-shared", "-Wl,-z,separate-code",
+                            f"-Wl,--build-id=0x{BUILD_ID}", *flags, compiler="clang")
+
     def fault_everywhere(self, *flags):
-        program = self.compile("arm64_forms.c", "--target=aarch64-linux-gnu", "-fuse-ld=lld",
-                               "-nostdlib", "-fPIC", "-shared", "-Wl,-z,separate-code",
-                               f"-Wl,--build-id=0x{BUILD_ID}", *flags, compiler="clang")
+        program = self.build(*flags)
         symbols = re.findall(r"(?m)^(\w+) (\w+) T ", self.run_tool("nm", "-S", program).stdout)
         self.write_run(program, [made.sample(made.BASE + int(start, 16) + offset)
                                  for start, size in symbols
@@ -31,6 +34,15 @@ class Arm64Types(PerfFileTest):
                               if row["keys"]["sym"] == case.name}
                     self.assertIn(case.expected[0], labels)
                     self.assertNotIn("(unresolved)", labels)
+
+    def test_an_outlined_atomic_is_typed_by_the_caller_in_perfs_stack(self):
+        program = self.build("-march=armv8.3-a")
+        listing = self.run_tool("llvm-objdump", "-d", program).stdout
+        call, routine = re.search(r"(\w+):.*\tbl\t0x(\w+) <add_anywhere>", listing).groups()
+        sample = made.sample(made.BASE + int(routine, 16), callers=[made.BASE + int(call, 16) + 4])
+        self.write_run(program, [sample], more={6: made.string("aarch64")},
+                       events=[made.Event("page-faults", config=made.PAGE_FAULTS, stacks=True)])
+        self.assertEqual(self.counts("member"), {"struct order.holds": 1})
 
     def test_annotation_has_newer_instructions_and_names_stubs(self):
         self.fault_everywhere("-march=armv8.3-a")

@@ -66,6 +66,13 @@ class Views(ViewTest):
             self.press("Escape")
             self.see("^ Contention")
 
+    def test_contention_leads_to_the_function_of_its_own_binary(self):
+        twin = [self.samples[0]._replace(dso="/gone/twin", build_id="ab", address=0)] * 500
+        self.write("prec.data", [*twin, *self.samples])
+        self.browse("--contention")
+        self.press("Tab", "Tab", "Enter")
+        self.see_cursor_on(r"movq .*account\.id")
+
     def test_findings_and_advice_lead_to_what_they_name(self):
         for view, goal in ("--summary", " (id|flags);"), ("--advise", "struct account {"):
             self.browse(view)

@@ -42,6 +42,12 @@ class Diff(Made):
         rows = self.report("-s", "dso", "base.data", "prec.data")["rows"]
         self.assertEqual([row["keys"]["dso"] for row in rows], ["[jit:7]", "[jit:8]"])
 
+    def test_a_pid_that_recurs_in_another_recording_has_other_jit_code(self):
+        for name, function in ("base.data", "parse"), ("prec.data", "print"):
+            self.write(name, {function: 1}, dso="[jit:2]", build_id="0.1", kind=BINARY_ANONYMOUS)
+        rows = self.report("-s", "dso", "base.data", "prec.data")["rows"]
+        self.assertEqual([row["keys"]["dso"] for row in rows], ["[jit:2]", "[jit:2]"])
+
     def test_a_function_with_no_name_pairs_by_address_only_in_one_build(self):
         for build_id, names in ("aa", ["app+0x1000"]), ("bb", ["[unknown]"]):
             self.write("base.data", {"": 5}, build_id="aa")

@@ -4,6 +4,7 @@ import re
 
 import spec_reader
 from harness import ROOT, ToolTest
+from made_recording import EVENT_NO_KERNEL, Sample, recording
 
 GOLDEN = ROOT / "tests" / "golden"
 
@@ -36,6 +37,15 @@ class Version1(ToolTest):
         [walk] = self.report(self.FILE, "--annotate=walk")["functions"]
         [hottest] = [it for it in walk["instructions"] if it.get("hottest")]
         self.assertEqual(hottest["member"], "struct node.key")
+
+    def test_a_gate_does_not_blame_the_program_for_what_a_release_names_otherwise(self):
+        grown = [Sample("parse", event=event, period=10**9, callers=("main",)) for event in (0, 1)]
+        (self.folder / "prec.data").write_bytes(recording(
+            grown * 100, events=("mem-loads", "mem-stores", "other"), event_flags=EVENT_NO_KERNEL))
+        words = ["--children", "-s", "sym", "--diff", self.FILE, "--fail-on-growth", "5"]
+        self.assertIn("can't be judged: a side was packed by another release",
+                      self.prep(*words, status=3).stderr)
+        self.assertNotIn("another release", self.prep(*words, self.FILE).stderr)
 
 
 class Version1Packed(ToolTest):

@@ -224,6 +224,12 @@ class Sampled(ModelTest):
         rows = self.report("--sort", "member")["rows"]
         self.assertRegex(rows[0]["keys"]["member"], r"^struct far")
         self.assertIn("reach", rows[0])
+        # Runs don't share a cache.
+        (self.folder / "prec.data").rename(self.folder / "first.data")
+        self.record("hits_and_misses.c")
+        runs = ["first.data", "prec.data"] * 4
+        [far] = self.report("--data-type=far", *runs)["types"]
+        self.assertTrue(8 * MIB / 3 < far["reach"] < 8 * MIB * 3, far["reach"])
 
     def test_first_touches(self):
         self.assert_shares(self.record("first_touch.c", "-O1"), misses=["struct page"])

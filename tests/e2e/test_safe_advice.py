@@ -43,6 +43,9 @@ class Threads(AdviceTest):
         self.prec(*FAULTS, self.program, "unseen")
         self.assertIn("different threads",
                       self.prep("--advise", "--symbols", "read_both_one").stderr)
+        done = self.prep("--advise", "--symbols", "read_both_one", "--percentage", "relative")
+        self.assertIn("hides what other threads do", done.stderr)
+        self.assertNotIn("struct", done.stdout)
 
     def test_threads_that_cannot_disturb_each_other_get_advice(self):
         for way in "alone", "bystander", "readers":

@@ -100,3 +100,34 @@ CASE struct order by_convention(float weight, void *order)
 	((struct order *)order)->price = 1;
 	return priced(weight, order);
 }
+
+struct span {
+	long start;
+	long length;
+	long end;
+};
+
+/* Expect: struct span.{start+end} */
+CASE void vector_over_two_elements(const struct span *span, const struct span *last)
+{
+#pragma nounroll
+	for (; span != last; span++)
+		__asm__ volatile("ldr q0, [%0, #16]" : : "r"(span) : "v0");
+}
+
+/* Expect: struct span */
+CASE void scalable_vector(const struct span *span)
+{
+	__asm__ volatile(".arch_extension sve\n ld1d {z0.d}, p0/z, [%0]" : : "r"(span));
+}
+
+/* As libgcc's __aarch64_ldadd4_acq_rel, it can't know whose bytes it changes. */
+__asm__(".globl add_anywhere\n .hidden add_anywhere\n .type add_anywhere, %function\n"
+	"add_anywhere: .inst 0xb8e00020 /* ldaddal w0, w0, [x1] */\n ret\n"
+	".size add_anywhere, . - add_anywhere");
+__attribute__((visibility("hidden"))) int add_anywhere(int amount, void *place);
+
+APART int outlined_atomic(struct order *order)
+{
+	return add_anywhere(1, &order->holds) + 1;
+}

@@ -87,7 +87,6 @@ bool arm64_decode_simd(const struct decoding *d)
 	return true;
 }
 
-/* A vector's length is the CPU's choice, so an access is taken to be to its first element. */
 static void decode_sve_memory(const struct decoding *d)
 {
 	uint32_t word = d->word, form = field(word, 15, 13), scale = field(word, 24, 23);
@@ -106,6 +105,7 @@ static void decode_sve_memory(const struct decoding *d)
 			0, 1, OPERAND_NONE, OPERAND_NONE, 1, .form = ADDRESS_OPAQUE
 		};
 	add_access(d, place, !stores);
+	d->effects->accesses[d->effects->access_count - 1].is_scalable = true;
 }
 
 bool arm64_decode_sve(const struct decoding *d)

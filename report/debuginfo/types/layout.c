@@ -143,31 +143,46 @@ static bool may_be_narrowed(struct spot spot, struct access_shape shape)
 	return !spot.offset && spot.type->kind == TYPE_INTEGER && shape.size < spot.type->size;
 }
 
+static void add_hits(struct spot spot, const struct member *member, struct access_shape shape,
+		     enum fit needed, member_hit_vector *hits)
+{
+	struct spot inner = inside_member(spot, member);
+
+	if (member_fit(spot, member, shape) < needed &&
+	    (member->bit_size || !may_be_narrowed(inner, shape)))
+		return;
+	if (member->type->kind != TYPE_ARRAY) {
+		vector_push(hits, { member, inner });
+		return;
+	}
+	struct spot element = inside_element(inner);
+
+	vector_push(hits, { member, element });
+	if (runs_into_next_element(inner, shape))
+		vector_push(hits, { member,
+				    { element.type, element.offset - element.type->size, false } });
+}
+
 void layout_members_hit(struct spot spot, struct access_shape shape, member_hit_vector *hits)
 {
 	enum fit needed = spot.type->kind == TYPE_UNION ? aggregate_fit(spot, shape) : FIT_WIDE;
+	struct spot next = { spot.type, spot.offset - (int64_t)spot.type->size, false };
 
 	/* Part of a wider scalar is no likelier than several narrower ones. */
 	if (needed <= FIT_INSIDE)
 		needed = FIT_WIDE;
-	each_member_near(member, spot, shape.size) {
-		struct spot inner = inside_member(spot, member);
+	if (shape.wraps_at && shape.wraps_at == spot.type->size) {
+		for (size_t i = 0; i < spot.type->member_count; i++) {
+			size_t before = hits->count;
 
-		if (member_fit(spot, member, shape) < needed &&
-		    (member->bit_size || !may_be_narrowed(inner, shape)))
-			continue;
-		if (member->type->kind != TYPE_ARRAY) {
-			vector_push(hits, { member, inner });
-			continue;
+			add_hits(spot, &spot.type->members[i], shape, needed, hits);
+			if (hits->count == before)
+				add_hits(next, &spot.type->members[i], shape, needed, hits);
 		}
-		struct spot element = inside_element(inner);
-
-		vector_push(hits, { member, element });
-		if (runs_into_next_element(inner, shape))
-			vector_push(hits, { member,
-					    { element.type, element.offset - element.type->size,
-					      false } });
+		return;
 	}
+	each_member_near(member, spot, shape.size)
+		add_hits(spot, member, shape, needed, hits);
 }
 
 bool layout_cuts_scalar(struct spot spot, struct access_shape shape)

@@ -14,8 +14,9 @@ enum value_class {
 struct access_shape {
 	uint64_t bits; /* those that matter, from its first byte; 0 for all */
 	uint32_t size;
-	uint16_t value_class; /* enum value_class */
-	uint16_t only_loads;  /* so the compiler may have narrowed it */
+	uint8_t value_class; /* enum value_class */
+	uint8_t only_loads;  /* so the compiler may have narrowed it */
+	uint16_t wraps_at;   /* the size of a struct from whose end it runs into the next; or 0 */
 };
 
 enum fit {

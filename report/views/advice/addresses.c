@@ -19,8 +19,9 @@ uint64_t spacing_stride(enum spacing spacing, uint64_t size)
 
 static int compare_starts(const void *left, const void *right)
 {
-	return COMPARE(((const struct sighting *)left)->start,
-		       ((const struct sighting *)right)->start);
+	const struct sighting *a = left, *b = right;
+
+	return COMPARE(a->recording, b->recording) ?: COMPARE(a->start, b->start);
 }
 
 static int compare_times(const void *left, const void *right)
@@ -58,6 +59,28 @@ static void find_skew(struct type_usage *usage, const sighting_vector *sightings
 	}
 }
 
+/* They are in order of their starts. 0 for a recording's first. */
+static uint64_t gap_before(const sighting_vector *sightings, size_t index)
+{
+	const struct sighting *own = &sightings->at[index];
+
+	return own->recording == own[-1].recording ? own->start - own[-1].start : 0;
+}
+
+/* That of one recording. */
+static uint64_t widest_span(const sighting_vector *sightings, uint64_t longest_gap)
+{
+	uint64_t widest = 0, span = 0;
+
+	for (size_t i = 1; i < sightings->count; i++) {
+		if (sightings->at[i].recording != sightings->at[i - 1].recording)
+			span = 0;
+		span += MIN(gap_before(sightings, i), longest_gap);
+		widest = MAX(widest, span);
+	}
+	return widest;
+}
+
 void addresses_place_objects(struct type_usage *usage, sighting_vector *sightings, bool steps)
 {
 	const struct type *type = usage->entry->root.type;
@@ -72,8 +95,8 @@ void addresses_place_objects(struct type_usage *usage, sighting_vector *sighting
 	find_skew(usage, sightings);
 	vector_sort(sightings, compare_starts);
 	for (size_t i = 1; i < sightings->count; i++)
-		if (sightings->at[i].start != sightings->at[i - 1].start)
-			vector_push(&gaps, sightings->at[i].start - sightings->at[i - 1].start);
+		if (gap_before(sightings, i))
+			vector_push(&gaps, gap_before(sightings, i));
 	usage->spacing = SPACING_LOOSE;
 	if (gaps.count < FEWEST_SIGHTINGS)
 		return;
@@ -82,8 +105,7 @@ void addresses_place_objects(struct type_usage *usage, sighting_vector *sighting
 	else if (has_stride(&gaps, spacing_stride(SPACING_HEAP, size), false))
 		usage->spacing = SPACING_HEAP;
 	vector_sort(&gaps, compare_u64);
-	vector_each(gap, &gaps)
-		usage->span += MIN(*gap, LONGEST_GAP * gaps.at[gaps.count / 2]);
+	usage->span = widest_span(sightings, LONGEST_GAP * gaps.at[gaps.count / 2]);
 }
 
 /*

@@ -7,6 +7,7 @@ struct sighting {
 	uint64_t time;
 	uint64_t start; /* of the object */
 	uint32_t task;
+	uint32_t recording;
 };
 
 typedef VECTOR(struct sighting) sighting_vector;

@@ -133,6 +133,8 @@ static const char *make_safe(struct adviser *adviser, struct candidate *it)
 		return "the code may depend on the order of its members, as by a memset(), a cast or an initialiser";
 	separation_init(&separation, adviser->threads, it->declared.type,
 			own->may_share || adviser->may_share);
+	if (separation.is_threaded && workspace_drops_threads(adviser->advice->workspace))
+		return "-C or --percentage relative hides what other threads do with it; filter without those";
 	if (!find_layouts(adviser, it, &separation))
 		return "what different threads use could come to share a cache line";
 	return NULL;

@@ -1,5 +1,7 @@
 #include "report/views/advice/sites.h"
 
+#include "common/base/numbers.h"
+
 enum {
 	NEARBY_BYTES = 128,
 	/* So that code which takes a tenth of the time is seen in most slices while it runs. */
@@ -92,6 +94,11 @@ static struct access_site *site_for(struct collector *c, uint32_t function, uint
 	return NULL;
 }
 
+uint32_t sites_recording_of(const struct workspace *workspace, const struct cell_key *key)
+{
+	return catalog_process_of(&workspace->profile.catalog, key->task)->key.recording;
+}
+
 static void add_cell(struct collector *c, const struct cell *cell)
 {
 	struct workspace *workspace = c->workspace;
@@ -108,6 +115,7 @@ static void add_cell(struct collector *c, const struct cell *cell)
 
 	if (!site)
 		return;
+	number_set_add(&site->recordings, sites_recording_of(workspace, key));
 	site->wait += wait;
 	site->waits += cell->cost.samples;
 	c->addressed_waits += key->data_address ? cell->cost.samples : 0;
@@ -144,7 +152,8 @@ static void see_sample(void *context, struct replayed_sample sample)
 
 	if (site && !site->is_indexed)
 		vector_push(&site->sightings,
-			    { key->time, cell_data_address(key) - access.spot.offset, key->task });
+			    { key->time, cell_data_address(key) - access.spot.offset, key->task,
+			      sites_recording_of(c->workspace, key) });
 }
 
 /* An access that is never waited for has no samples, so only the code shows it. */
@@ -257,7 +266,9 @@ struct error *sites_collect(access_site_table *sites, const struct contention *c
 
 void sites_free(access_site_table *sites)
 {
-	vector_each(site, sites)
+	vector_each(site, sites) {
 		vector_free(&site->sightings);
+		vector_free(&site->recordings);
+	}
 	key_table_free(sites);
 }

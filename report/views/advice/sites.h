@@ -19,6 +19,7 @@ struct access_site {
 	struct moments moments; /* of its samples; or if it never waits, of those near it */
 	uint64_t nearby;	/* the samples near it that did not wait */
 	sighting_vector sightings;
+	u32_vector recordings; /* those in which it waited, sorted */
 };
 
 typedef KEY_TABLE(struct access_site) access_site_table;
@@ -26,6 +27,7 @@ typedef KEY_TABLE(struct access_site) access_site_table;
 enum wait_measure sites_measure(const struct workspace *workspace);
 double sites_wait(const struct workspace *workspace, enum wait_measure measure, size_t event,
 		  struct cost cost);
+uint32_t sites_recording_of(const struct workspace *workspace, const struct cell_key *key);
 /* For the types in `usages`. Afterwards they are sorted by type, function, visit and address. */
 struct error *sites_collect(access_site_table *sites, const struct contention *contention,
 			    const struct usages *usages);

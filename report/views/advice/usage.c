@@ -1,5 +1,6 @@
 #include "report/views/advice/usage.h"
 
+#include "common/base/numbers.h"
 #include "report/views/advice/sites.h"
 
 enum {
@@ -226,6 +227,23 @@ static double wait_of(const struct workspace *workspace, enum wait_measure measu
 	return wait;
 }
 
+/* Only the data of the recordings that have the type competed with it for the cache. */
+static double share_of(const struct workspace *workspace, const access_site_table *sites,
+		       const struct type_usage *usage)
+{
+	AUTO_VECTOR u32_vector recordings = { 0 };
+	double all = 0;
+
+	vector_each(site, sites)
+		for (size_t i = 0;
+		     site->key.subject == usage->entry->subject && i < site->recordings.count; i++)
+			number_set_add(&recordings, site->recordings.at[i]);
+	vector_each(cell, &workspace->profile.cells)
+		if (number_set_has(&recordings, sites_recording_of(workspace, &cell->key)))
+			all += sites_wait(workspace, usage->measure, cell->key.event, cell->cost);
+	return usage->wait / MAX(all, usage->wait);
+}
+
 struct error *usages_find(struct usages *usages, const struct type_report *types,
 			  const struct contention *contention)
 {
@@ -241,13 +259,15 @@ struct error *usages_find(struct usages *usages, const struct type_report *types
 		double wait = wait_of(workspace, measure, entry->root.costs);
 
 		if (wait && (types->wanted || wait >= LEAST_SHARE * usages->whole))
-			vector_push(&usages->types, { entry, measure, wait, .share = wait / all,
-						      .reach = entry->root.reach });
+			vector_push(&usages->types,
+				    { entry, measure, wait, .reach = entry->root.reach });
 	}
 	if (usages->types.count)
 		TRY(sites_collect(&sites, contention, usages));
-	vector_each(usage, &usages->types)
+	vector_each(usage, &usages->types) {
+		usage->share = share_of(workspace, &sites, usage);
 		find_visits(workspace, &sites, usage);
+	}
 	return NULL;
 }
 

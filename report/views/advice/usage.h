@@ -62,7 +62,7 @@ struct type_usage {
 	double wait;
 	const char *file;	     /* of the code that waits most, or NULL */
 	uint64_t samples;	     /* that waited */
-	double share;		     /* of all waiting, from 0 to 1 */
+	double share;		     /* of all waiting in its recordings, from 0 to 1 */
 	VECTOR(struct visit) visits; /* costliest first; only those that matter */
 	enum spacing spacing;
 	uint64_t skew; /* objects begin this far into a line, plus multiples of `skew_step` */

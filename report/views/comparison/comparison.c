@@ -43,6 +43,9 @@ struct error *comparison_build(struct comparison *comparison, struct workspace *
 	comparison->is_about_types = request->comparison.by_types;
 	vector_each(key, request->table.keys)
 		comparison->is_about_types |= (*key)->needs_types;
+	comparison->mixes_releases =
+		(comparison->is_about_types || workspace->display.counts_callers) &&
+		strcmp(code_answering_release(base->code), code_answering_release(workspace->code));
 	TRY(comparison_pair_events(comparison));
 	runs_find(&comparison->runs,
 		  (const struct profile *[]){ &base->profile, &workspace->profile });

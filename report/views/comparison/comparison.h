@@ -5,6 +5,10 @@
 #include "report/views/comparison/pairing.h"
 #include "report/views/comparison/totals.h"
 
+/* A pack freezes its answers, and each release types and names more. */
+#define MIXED_RELEASES                                                                             \
+	"a side was packed by another release of prep, so rows may differ for that reason alone"
+
 struct paired_row {
 	struct {
 		const char *name; /* printable */
@@ -35,6 +39,7 @@ struct comparison {
 	bool is_about_types;
 	size_t flat_depth;	/* of the rows of a flat table; else 0 */
 	const char *blind_spot; /* why the rows miss much of one side, as a clause; or NULL */
+	bool mixes_releases;	/* see MIXED_RELEASES */
 	KEY_TABLE(struct paired_row) rows; /* the first is the root, with the totals */
 	VECTOR(struct cost) costs;	   /* for each row, each side and each event */
 };

@@ -59,6 +59,9 @@ static void add_notes(void *model, struct workspace *workspace)
 			"only one side sampled the kernel, so the shares differ for that reason too\n"
 			"record both as the same user, or with %s:u",
 			own->name);
+	if (comparison->mixes_releases)
+		note_add(workspace, NOTE_ALARM,
+			 MIXED_RELEASES "\npack its recording again, with its binaries");
 	note_other_caches(comparison);
 	shortfalls_note_damage(workspace, base);
 	shortfalls_note_losses(workspace, base);

@@ -148,6 +148,8 @@ struct gate_outcome gate_on_growth(const struct comparison *comparison, double l
 		buffer_printf(&judged, "%s%s", judged.count ? " or " : "", measure->name);
 	}
 	outcome.failed = outcome.rows.count;
+	if (!doubt && outcome.failed && comparison->mixes_releases)
+		doubt = MIXED_RELEASES;
 	outcome.doubt = doubt ? must_strdup(doubt) : NULL;
 	outcome.message = must_format("%zu of %zu rows grew by more than %g points of %s, %s",
 				      outcome.rows.count, compared, limit,

@@ -112,7 +112,7 @@ static void add_sources(struct document *document, const struct shared_member *m
 		document_link(document,
 			      (struct document_link){
 				      LINK_FUNCTION, catalog_function_name(catalog, place.function),
-				      place.address });
+				      place.address, place.function + 1 });
 	}
 }
 
