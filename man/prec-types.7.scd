@@ -197,7 +197,8 @@ scalar names the member that pointed to it, where that is known, as in
 *char, via struct buffer.data*.
 
 In a union, the size of the access and whether it is floating-point choose among
-the alternatives. A load may also be the low part of a wider integer, at any depth. Those that
+the alternatives. A load may also be the low part of a wider integer, at any depth, and a word that is
+only moved may be part of a struct's copy. Those that
 can't be told apart all count it, and are all listed. So do bitfields
 that share a byte, unless the instruction's mask tells; all the members that a
 wide access covers, in a known array those of the next element too; and both of two members that the code chooses between
@@ -292,6 +293,11 @@ The rules that were applied are in brackets:
 	it, an index starts just past a struct that was cast, or two unlike indexes
 	lead past a flexible array.
 
+*table-head*
+	In C, a struct may begin another of the unit that ends in a flexible array. A step by the
+	size of that array's elements then shows no array of the first, and a longer step than
+	the first is in the second.
+
 *earlier-use*, *later-use*, *other-path*
 	Every path to the access, or from it, passes that statement; or neither
 	holds, and it is ignored.
@@ -331,9 +337,12 @@ The rules that were applied are in brackets:
 	one node type nearby that fits. An offset from glibc's _malloc_chunk_ leads
 	to another.
 
+*bare-node*
+	The node of Abseil's B-tree is a class with no members, so an access names just the class.
+
 *extension*
 	In C, an index past a struct is into the one struct of the unit that begins with it,
-	and has such an array there.
+	and has such an array there. A bounded array doesn't count where another such struct ends.
 
 *variant*
 	In C, an access past a struct is to the unit's one union of kinds that begin as that struct
@@ -353,11 +362,15 @@ The rules that were applied are in brackets:
 	member that is known to be in the next or an earlier object. A step within
 	a struct is through the one array that fits.
 
+*long-step*
+	An index that steps over more than four structs of up to 16 bytes shows no array of them,
+	unless it is a loop's counter.
+
 *lone-member*, *step-back*
 	In the kernel or with BTF, the step may lead to an outer struct.
 
 *null-ignored*, *either-member*, *common-base*, *paths-differ*
-	Where paths meet, a null pointer is ignored, two members both count, and two
+	Where paths meet, a pointer that is null or has just tested so is ignored, two members both count, and two
 	types keep their common part. Other facts are dropped.
 
 *no-member*, *cut-member*, *stray-index*, *wrong-scalar*, *wide-bytes*, *hidden-cast*

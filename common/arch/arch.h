@@ -57,6 +57,7 @@ struct go_convention {
 struct equality_test {
 	uint32_t compare; /* the index of the instruction */
 	bool jumps_if_equal;
+	bool is_with_zero; /* it tests a & b, or its own result; else whether a equals b */
 };
 
 enum relocation_kind {

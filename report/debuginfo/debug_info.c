@@ -139,7 +139,7 @@ void debug_info_list_derived(struct debug_info *info, uint64_t address, const st
 }
 
 void debug_info_list_extensions(struct debug_info *info, uint64_t address, const struct type *base,
-				enum type_kind kind, type_vector *types)
+				enum extension kind, type_vector *types)
 {
 	if (info->ops->list_extensions)
 		ASK(info, list_extensions, address, base, kind, types);

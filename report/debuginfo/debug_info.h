@@ -62,9 +62,9 @@ void debug_info_list_conversions(struct debug_info *info, uint64_t address,
  */
 void debug_info_list_derived(struct debug_info *info, uint64_t address, const struct type *base,
 			     type_vector *types);
-/* The same for the structs or unions that begin with `base`, at any depth, in the C unit there. */
+/* The same for the types of one kind that begin with `base`, at any depth, in the C unit there. */
 void debug_info_list_extensions(struct debug_info *info, uint64_t address, const struct type *base,
-				enum type_kind kind, type_vector *types);
+				enum extension kind, type_vector *types);
 
 /* What Go's type descriptor at `address` describes, or NULL. */
 struct type *debug_info_runtime_type(struct debug_info *info, uint64_t address);

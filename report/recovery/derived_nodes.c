@@ -73,12 +73,25 @@ static bool is_in_own_part(struct type *type, const type_vector *others, int64_t
 	return position < (int64_t)type->size;
 }
 
+/* Where one of the `others` ends, its payload is likelier than a bounded array of `type`. */
+static bool may_be_payload(struct type *type, const type_vector *others, int64_t position)
+{
+	int64_t tail = layout_flexible_start(type, false);
+
+	vector_each(other, others)
+		if (position == (int64_t)(*other)->size && (tail < 0 || position < tail) &&
+		    !layout_holds((struct spot){ .type = type }, *other))
+			return true;
+	return false;
+}
+
 static bool suits_rule(struct type *type, const struct fact *base, const type_vector *types,
 		       enum rule rule)
 {
 	if (rule == RULE_VARIANT)
 		return is_union_of_kinds(type, base->type);
-	return rule == RULE_DERIVED_NODE || is_in_own_part(type, types, base->position);
+	return rule == RULE_DERIVED_NODE || (is_in_own_part(type, types, base->position) &&
+					     !may_be_payload(type, types, base->position));
 }
 
 static void add_fitting(const struct analysis *analysis, uint64_t address, const struct fact *base,
@@ -90,8 +103,9 @@ static void add_fitting(const struct analysis *analysis, uint64_t address, const
 	if (rule == RULE_DERIVED_NODE)
 		debug_info_list_derived(analysis->debug_info, address, base->type, &types);
 	else
-		debug_info_list_extensions(analysis->debug_info, address, base->type,
-					   rule == RULE_VARIANT ? TYPE_UNION : TYPE_STRUCT, &types);
+		debug_info_list_extensions(
+			analysis->debug_info, address, base->type,
+			rule == RULE_VARIANT ? EXTENSION_UNION : EXTENSION_STRUCT, &types);
 	vector_each(type, &types) {
 		struct fact fact = { *type, NULL, base->position, base->stride, FACT_GUESSED };
 
@@ -116,6 +130,88 @@ void derived_nodes_add_fact(const struct analysis *analysis, uint32_t index,
 		else if (is_past_head(base))
 			add_fitting(analysis, address, base, shape, RULE_VARIANT, &fitting);
 	}
-	if (fitting.count == 1)
+	/* No cast can name a type that has no name. */
+	if (fitting.count == 1 && !strstr(fitting.at->type->name, " (anonymous at "))
 		fact_set_add_moved(facts, &fitting, 0, 0);
+}
+
+bool derived_nodes_read_bare(struct fact_set *facts, struct reading *ret)
+{
+	each_fact(fact, facts) {
+		if (fact->type->member_count || fact->position < 0 ||
+		    fnmatch("class *::btree_node<*", fact->type->name, 0))
+			continue;
+		*ret = (struct reading){ .spot = { fact->type, 0, true }, .via = fact->via };
+		facts->rules |= rule_bit(RULE_BARE_NODE);
+		return true;
+	}
+	return false;
+}
+
+/* Whether RULE_ARRAY_STEP would take the struct for an element, on no other evidence. */
+static bool passes_for_element(const struct fact *fact, uint64_t stride)
+{
+	const struct type *type = fact->type;
+
+	return stride && type->kind == TYPE_STRUCT && type->size && !(stride % type->size) &&
+	       !(fact->flags & (FACT_ALONE | FACT_IN_ARRAY)) &&
+	       layout_flexible_start(type, true) < 0;
+}
+
+/* That of its flexible array, or NULL. */
+static const struct type *table_element(const struct type *table)
+{
+	return layout_flexible_start(table, false) < 0
+		       ? NULL
+		       : type_element(table->members[table->member_count - 1].type);
+}
+
+/* Counts the structs that begin with `head` and end in a table of that stride, and gives one. */
+static size_t find_tables(const struct analysis *analysis, const struct type *head, uint64_t stride,
+			  struct type **ret)
+{
+	AUTO_VECTOR type_vector types = { 0 };
+	size_t count = 0;
+
+	debug_info_list_extensions(analysis->debug_info, analysis->entry, head, EXTENSION_TABLE,
+				   &types);
+	vector_each(type, &types) {
+		const struct type *element = table_element(*type);
+
+		if (!element || type_same(element, head))
+			continue;
+		/* An unrolled loop steps by several elements. */
+		if (element->size != stride &&
+		    (element->size <= head->size || stride % element->size))
+			continue;
+		*ret = *type;
+		count++;
+	}
+	return count;
+}
+
+void derived_nodes_replace_heads(const struct analysis *analysis, uint64_t stride,
+				 struct fact_set *facts)
+{
+	struct fact_set kept = { .rules = facts->rules }, tables = { 0 };
+
+	if (!analysis->debug_info)
+		return;
+	each_fact(fact, facts) {
+		struct fact table = { NULL, NULL, fact->position, fact->stride, 0 };
+		size_t count = passes_for_element(fact, stride)
+				       ? find_tables(analysis, fact->type, stride, &table.type)
+				       : 0;
+
+		if (!count) {
+			kept.at[kept.count++] = *fact;
+			continue;
+		}
+		kept.rules |= rule_bit(RULE_TABLE_HEAD);
+		/* A step of just the head's size may as well be to the next of an array. */
+		if (count == 1 && stride > fact->type->size)
+			fact_set_add(&tables, table);
+	}
+	fact_set_add_moved(&kept, &tables, 0, 0);
+	*facts = kept;
 }

@@ -1,12 +1,15 @@
 #include "report/recovery/equations.h"
 
 #include "report/recovery/analysis.h"
+#include "report/recovery/branches.h"
+#include "report/recovery/derived_nodes.h"
 #include "report/recovery/indexing.h"
 
 /* The state of a phi node or a conditional move, while its operands are folded in. */
 struct joining {
 	struct solution result;
 	bool has_pointer;
+	uint64_t step; /* of its loop, or 0 */
 };
 
 static void join_value(struct analysis *analysis, struct joining *joining, struct value value,
@@ -17,6 +20,8 @@ static void join_value(struct analysis *analysis, struct joining *joining, struc
 
 	if (!solver_facts_in(analysis, value, index, block, &facts))
 		return;
+	derived_nodes_replace_heads(analysis, joining->step, &facts);
+
 	struct congruence own = solver_congruence(analysis, value, 1), *all = &result->congruence;
 
 	if (result->decided) {
@@ -77,8 +82,8 @@ static bool is_peeled(const struct analysis *analysis, const struct root *phi, s
 static struct solution solve_join(struct analysis *analysis, const struct root *root)
 {
 	const struct block *block = &analysis->blocks.at[root->block];
-	struct joining joining = { 0 };
 	int64_t step = loop_step(analysis, root);
+	struct joining joining = { .step = magnitude(step) };
 
 	/* Back edges come last, so that their facts are compared with those that enter the loop. */
 	for (int in_loop = 0; in_loop < 2; in_loop++) {
@@ -88,9 +93,15 @@ static struct solution solve_join(struct analysis *analysis, const struct root *
 			bool is_later_turn = is_back_edge(analysis, root, *id) ||
 					     (step && is_peeled(analysis, root, value, step));
 
-			if (from->rank != NO_ID && is_later_turn == in_loop)
-				join_value(analysis, &joining, value,
-					   from->end - (from->first < from->end), *id, in_loop);
+			if (from->rank == NO_ID || is_later_turn != in_loop)
+				continue;
+			/* Null has no type. Not so for a counter, whose congruence would be lost.
+			 */
+			if (!in_loop && !step &&
+			    branches_show_zero(analysis, *id, root->block, value))
+				value = (struct value){ ROOT_ZERO, 0 };
+			join_value(analysis, &joining, value, from->end - (from->first < from->end),
+				   *id, in_loop);
 		}
 	}
 	each_fact(fact, &joining.result.facts)
@@ -182,8 +193,10 @@ static struct solution solve_sum(struct analysis *analysis, const struct root *r
 	} else if (of_a.count && of_b.count && root->factor == 1) {
 		result.facts.rules |= rule_bit(RULE_TWO_POINTERS);
 	} else if (of_a.count) {
+		derived_nodes_replace_heads(analysis, b.modulus, &of_a);
 		indexing_add_facts(analysis, &of_a, root->b, root->factor, b, &result.facts);
 	} else if (of_b.count && root->factor == 1) {
+		derived_nodes_replace_heads(analysis, a.modulus, &of_b);
 		indexing_add_facts(analysis, &of_b, root->a, 1, a, &result.facts);
 	}
 	return result;

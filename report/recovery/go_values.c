@@ -2,6 +2,7 @@
 
 #include "report/debuginfo/languages/language.h"
 #include "report/recovery/analysis.h"
+#include "report/recovery/branches.h"
 
 enum {
 	WORD = 8,
@@ -264,24 +265,15 @@ static void seed_assertion(struct analysis *analysis, uint32_t compare, uint8_t 
 
 static void seed_branch(struct analysis *analysis, const struct block *block)
 {
-	const struct instruction *code = analysis->graph->instructions.at;
-	struct equality_test test;
+	const struct blocks *blocks = &analysis->blocks;
+	struct equality_branch branch;
 
-	if (block->successors.count != 2 || block->first == block->end ||
-	    !analysis->arch->find_equality_test(code + block->first, block->end - block->first,
-						&test))
+	if (!branches_find_equality(analysis, block, &branch) || branch.is_with_zero ||
+	    blocks->at[blocks->of_instruction[branch.if_equal]].predecessors.count != 1)
 		return;
-	uint32_t compare = block->first + test.compare;
-	uint32_t equal = test.jumps_if_equal
-				 ? flow_graph_find(analysis->graph, code[block->end - 1].immediate)
-				 : block->end;
-
-	if (equal >= analysis->graph->instructions.count ||
-	    analysis->blocks.at[analysis->blocks.of_instruction[equal]].predecessors.count != 1)
-		return;
-	each_effect(effect, &analysis->effects[compare]) {
-		seed_assertion(analysis, compare, effect->a, effect->b, equal);
-		seed_assertion(analysis, compare, effect->b, effect->a, equal);
+	each_effect(effect, &analysis->effects[branch.compare]) {
+		seed_assertion(analysis, branch.compare, effect->a, effect->b, branch.if_equal);
+		seed_assertion(analysis, branch.compare, effect->b, effect->a, branch.if_equal);
 	}
 }
 
@@ -289,8 +281,7 @@ void go_seed(struct analysis *analysis)
 {
 	seed_iterators(analysis);
 	vector_each(block, &analysis->blocks)
-		if (analysis->arch->find_equality_test)
-			seed_branch(analysis, block);
+		seed_branch(analysis, block);
 }
 
 /*

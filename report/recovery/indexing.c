@@ -3,7 +3,9 @@
 #include "report/recovery/analysis.h"
 
 enum {
-	MOST_INDEXES = 3
+	MOST_INDEXES = 3,
+	LARGEST_SMALL_STRUCT = 16,
+	MOST_ELEMENTS_A_STEP = 4, /* as in heap[4 * i + 1] */
 };
 
 static bool is_past_cast_header(const struct fact_set *facts)
@@ -45,6 +47,27 @@ static bool is_in_flexible_array(struct fact fact)
 	       !layout_is_storage((struct spot){ fact.type, tail, true });
 }
 
+/* RULE_LONG_STEP. `moved` is the fact after the step. */
+static bool is_chance_multiple(const struct fact *fact, const struct fact *moved, uint64_t stride)
+{
+	const struct type *type = fact->type;
+
+	return type->member_count && type->size <= LARGEST_SMALL_STRUCT &&
+	       stride > MOST_ELEMENTS_A_STEP * type->size &&
+	       moved->flags & ~fact->flags & FACT_IN_ARRAY;
+}
+
+/* That of an unrolled loop steps by several elements. */
+static bool is_loop_counter(const struct analysis *analysis, struct value index)
+{
+	const struct root *root = root_of(analysis, index);
+
+	if (root->kind == ROOT_IS_SUM && root->a.root == ROOT_ZERO)
+		return root_of(analysis, root->b)->kind == ROOT_IS_JOIN &&
+		       solver_congruence(analysis, root->b, 1).modulus > 1;
+	return root->kind == ROOT_IS_JOIN;
+}
+
 static bool has_two_values(const struct root *root)
 {
 	if (root->kind == ROOT_IS_CHOICE)
@@ -80,6 +103,9 @@ void indexing_add_facts(const struct analysis *analysis, const struct fact_set *
 					RULE_NEXT_CHUNK);
 		else if (is_past_header || ((is_mixed || is_unlike) && is_in_flexible_array(moved)))
 			*rules |= rule_bit(RULE_PAST_HEADER);
+		else if (is_chance_multiple(fact, &moved, step.modulus) &&
+			 !is_loop_counter(analysis, index))
+			*rules |= rule_bit(RULE_LONG_STEP);
 		else
 			fact_set_add_by(facts, moved, RULE_INDEX);
 	}

@@ -140,6 +140,10 @@ static struct judged_access judge(struct analysis *analysis, uint32_t index, uin
 			tables_add_fact(analysis, judged.address, found->shape, &judged.facts);
 		choice = fact_set_choose(&judged.facts, found->shape, &found->reading);
 	}
+	if (choice == CHOICE_NONE && derived_nodes_read_bare(&judged.facts, &found->reading)) {
+		found->shape.size = 0;
+		choice = CHOICE_MADE;
+	}
 	if (choice == CHOICE_NONE)
 		found->outcome =
 			untyped_outcome(analysis, index, access->place.base, judged.address);

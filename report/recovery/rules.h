@@ -145,6 +145,11 @@ enum rule {
 	 *     std::_List_node_base *p;
 	 *     static_cast<std::_List_node<struct node> *>(p)->_M_storage.key; */
 	RULE_DERIVED_NODE,
+	/* The node of Abseil's B-tree is a class with no members, which lays out its bytes by hand.
+	 * An access to them names just the class.
+	 *     absl::container_internal::btree_node<params> *node;
+	 *     node->finish(); */
+	RULE_BARE_NODE,
 	/* In C, an index past a struct is into the one struct of the unit that begins with it, and
 	 * has such an array there.
 	 *     struct shape *s; struct polygon { struct shape shape; int sides[8]; };
@@ -208,6 +213,11 @@ enum rule {
 	 *     for (struct node *p = first; p < end; p++)
 	 *         p[1].key; */
 	RULE_ARRAY_STEP,
+	/* Many a stride is a multiple of a small struct's size by chance. So an index that steps
+	 * over more than four of them shows no array, unless it is the counter of an unrolled loop.
+	 *     struct ref { int count; } *r;
+	 *     ((struct slot *)(r + 2))[i].key;  // no type, if a slot has 40 bytes */
+	RULE_LONG_STEP,
 	/* If *p may be a member of a larger struct, as in the kernel or with BTF, only a step of
 	 * exactly sizeof(*p) proves an array. A longer one may walk the outer structs.
 	 *     struct link *p = &tasks[0].link;
@@ -234,6 +244,11 @@ enum rule {
 	 *     unsigned *words; struct header *h = (struct header *)words;
 	 *     ((struct cell *)(h + 1))[i].next;  // no type */
 	RULE_PAST_HEADER,
+	/* In C, a step from a struct that begins another, by the size of that one's flexible
+	 * array's elements, shows no array of the first. If it is longer than the first, it is in
+	 * the other. struct ref { int count; } *r; struct table { struct ref ref; long slots[]; };
+	 *     ((struct table *)r)->slots[i];  // not r[2 * i + 2].count */
+	RULE_TABLE_HEAD,
 	/* glibc's chunks tile the heap, so a variable offset from one leads to another.
 	 *     struct malloc_chunk *p;
 	 *     chunk_at_offset(p, size)->mchunk_size; */
@@ -241,9 +256,8 @@ enum rule {
 
 	/* Where paths meet, at a phi node or a conditional move. */
 
-	/* A null pointer is never followed, so it is ignored. So is ERR_PTR() in the kernel.
-	 *     p = c ? node : NULL;
-	 *     p->key; */
+	/* A null pointer is never followed, so it is ignored. So is one that a branch has just
+	 * found to be null, and ERR_PTR() in the kernel. p = c ? node : NULL; p->key; */
 	RULE_NULL_IGNORED,
 	/* Two offsets in one struct, or an index that is 0 or 1, count for both members.
 	 *     link = c ? &p->left : &p->right;

@@ -73,6 +73,19 @@ static void attest_all(struct analysis *analysis, struct value value, const stru
 			seeds_attest(analysis, value, *fact, statement);
 }
 
+/*
+ * A number whose location is 8(%rdi) is a copy of a member, and no object of its own. So is a class
+ * that fits in a register, such as an iterator, unless it was passed by reference, at (%rdi).
+ */
+static bool is_copy_of_member(const struct placement *placement)
+{
+	const struct type *type = placement->type;
+
+	if (type_is_aggregate(type))
+		return type->size <= sizeof(uint64_t) && placement->addend;
+	return type->kind != TYPE_POINTER;
+}
+
 bool placement_fact(const struct placement *placement, struct fact *fact)
 {
 	struct loaded_pointer pointer = { .pointee = placement->type };
@@ -80,9 +93,7 @@ bool placement_fact(const struct placement *placement, struct fact *fact)
 	if (!placement->in_memory)
 		pointer = layout_pointer_at(
 			(struct spot){ placement->type, placement->piece_offset, false });
-	/* A number whose location is 8(%rdi) is a copy of a member, and no object of its own. */
-	else if (placement->piece_size != placement->type->size ||
-		 (!type_is_aggregate(placement->type) && placement->type->kind != TYPE_POINTER))
+	else if (placement->piece_size != placement->type->size || is_copy_of_member(placement))
 		return false;
 	if (!pointer.pointee || (!placement->in_memory && placement->piece_size < 8))
 		return false;

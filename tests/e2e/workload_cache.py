@@ -15,11 +15,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
 SOURCE_FOLDERS = TESTS / "workloads", TESTS / "support"
-
-
-@functools.cache
-def own_folder():
-    return tempfile.TemporaryDirectory(prefix="prec-workloads-")
+OWN_FOLDER = tempfile.TemporaryDirectory(prefix="prec-workloads-")
 
 
 @functools.cache
@@ -41,7 +37,7 @@ def built(compiler, recipe, build):
     Other tests use the same files, so copy what you may change.
     """
     key = repr((version_text(compiler), recipe, digest_of_sources())).encode()
-    cache = Path(os.environ.get("PREC_WORKLOAD_CACHE") or own_folder().name)
+    cache = Path(os.environ.get("PREC_WORKLOAD_CACHE") or OWN_FOLDER.name)
     folder = cache / hashlib.sha256(key).hexdigest()[:32]
     done = folder.with_suffix(".done")
     with open(folder.with_suffix(".lock"), "w") as lock:

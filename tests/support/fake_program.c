@@ -114,6 +114,10 @@ static void make_types(struct fake_program *program)
 	t[BASE_NODE] = STRUCT("std::_List_node_base", t[LONG]);
 	t[LIST_NODE] = STRUCT("std::_List_node<long>", t[BASE_NODE], t[LONG]);
 	t[LETTERS] = STRUCT("letters", t[CHAR], t[CHAR]);
+	t[REF] = STRUCT("ref", t[LONG]);
+	t[ROSTER] = STRUCT("roster", t[REF], array_of(program, t[NODE], 0));
+	t[BARE_NODE] =
+		make(program, (struct type){ TYPE_STRUCT, "class absl::btree_node<P>", .size = 1 });
 	t[FROM_BTF] = STRUCT("from_btf", t[LONG], t[LONG]);
 	t[FROM_BTF]->hides_casts = true;
 }
@@ -141,16 +145,17 @@ static void read_function(void *self, uint64_t entry, struct function_info *info
 	for (uint32_t i = 0; i < ARRAY_SIZE(function->variables) && function->variables[i].type;
 	     i++) {
 		const struct fake_variable *variable = &function->variables[i];
-		bool in_frame = variable->anchor == ANCHOR_FRAME && !variable->points_there;
+		bool in_memory = variable->lives_there ||
+				 (variable->anchor == ANCHOR_FRAME && !variable->points_there);
 		struct type *type = program->types[variable->type];
 		struct placement placement = {
 			.code = { address_of(program, variable->from),
 				  variable->to ? address_of(program, variable->to) : end },
-			.type = in_frame ? type : pointer_to(program, type),
-			.piece_size = in_frame ? type->size : 8,
+			.type = in_memory ? type : pointer_to(program, type),
+			.piece_size = in_memory ? type->size : 8,
 			.addend = variable->offset,
 			.anchor = variable->anchor,
-			.in_memory = in_frame,
+			.in_memory = in_memory,
 			.is_single = variable->is_single,
 			.declared_column = variable->declared_column,
 			.function_line = 1,
@@ -224,14 +229,16 @@ static void list_derived(void *self, uint64_t address, const struct type *base, 
 }
 
 static void list_extensions(void *self, uint64_t address, const struct type *base,
-			    enum type_kind kind, type_vector *types)
+			    enum extension kind, type_vector *types)
 {
 	struct type *const *all = ((struct fake_program *)self)->types;
 
 	(void)address;
-	if (base == all[SHAPE] && kind == TYPE_STRUCT)
+	if (base == all[SHAPE] && kind == EXTENSION_STRUCT)
 		vector_push(types, all[POLYGON]);
-	if (base == all[ANY_EVENT] && kind == TYPE_UNION)
+	if (base == all[REF] && kind == EXTENSION_TABLE)
+		vector_push(types, all[ROSTER]);
+	if (base == all[ANY_EVENT] && kind == EXTENSION_UNION)
 		vector_push(types, all[EVENT]);
 }
 

@@ -42,6 +42,9 @@ enum fake_type {
 	LETTERS,   /* { char first, second; } */
 	ANY_EVENT, /* { long kind; } */
 	EVENT,	   /* union { ANY_EVENT; LINK; LIST; } */
+	REF,	   /* { long count; } */
+	ROSTER,	   /* { REF; struct node entries[]; }, which no variable points to */
+	BARE_NODE, /* Abseil's btree_node, of one byte and no members */
 	FAKE_TYPES
 };
 
@@ -53,6 +56,7 @@ struct fake_variable {
 	uint32_t to;		  /* if not 0, the first instruction at which it is dead */
 	int32_t offset;		  /* from the CFA, or added to the register */
 	bool points_there;	  /* with ANCHOR_FRAME: that address is its value */
+	bool lives_there;	  /* with a register: the variable is at that address */
 	bool is_single;		  /* it has no location list */
 	uint32_t declared_line;	  /* the function begins on line 1, and all its code is on line 2 */
 	uint16_t declared_column; /* that code is in column 20 */

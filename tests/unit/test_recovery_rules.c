@@ -19,6 +19,15 @@ static const struct rule_case {
 	  { FUNCTION("\x48\x89\xfb" /* mov %rdi, %rbx */
 		     "\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
 	    .variables = { { NODE, .anchor = RBX, .from = 1 } } } },
+	{ RULE_VARIABLE, "struct shape+0",
+	  { FUNCTION("\x48\x8b\x07" /* mov (%rdi), %rax */),
+	    .variables = { { SHAPE, .anchor = RDI, .lives_there = true } } } },
+	{ RULE_PARAMETER, "struct node+8", /* the shape is only a copy of that member */
+	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
+	    .rdi = NODE, .variables = { { SHAPE, .anchor = RDI, .offset = 8, .lives_there = true } } } },
+	{ RULE_NONE, "unresolved",
+	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
+	    .variables = { { SHAPE, .anchor = RDI, .offset = 8, .lives_there = true } } } },
 	{ RULE_PARAMETER, "struct node+8",
 	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
 	    .rdi = NODE } },
@@ -236,6 +245,18 @@ static const struct rule_case {
 		     "\x48\x0f\x45\xc7" /* cmovne %rdi, %rax */
 		     "\x48\x8b\x40\x08" /* mov 8(%rax), %rax */),
 	    .rdi = NODE, .in_kernel = true } },
+	{ RULE_NULL_IGNORED, "struct node+8",
+	  { FUNCTION("\x48\x85\xff" /* test %rdi, %rdi */
+		     "\x74\x03" /* je 1f */
+		     "\x48\x8b\x3f" /* mov (%rdi), %rdi */
+		     "\x48\x8b\x47\x08" /* 1: mov 8(%rdi), %rax */),
+	    .rdi = LIST } },
+	{ RULE_PATHS_DIFFER, "unresolved",
+	  { FUNCTION("\x48\x85\xff" /* test %rdi, %rdi */
+		     "\x75\x03" /* jne 1f */
+		     "\x48\x8b\x3f" /* mov (%rdi), %rdi */
+		     "\x48\x8b\x47\x08" /* 1: mov 8(%rdi), %rax */),
+	    .rdi = LIST } },
 	{ RULE_EITHER_MEMBER, "struct node+8 or +16",
 	  { FUNCTION("\x48\x8d\x47\x08" /* lea 8(%rdi), %rax */
 		     "\x48\x8d\x4f\x10" /* lea 16(%rdi), %rcx */
@@ -438,6 +459,32 @@ static const struct rule_case {
 	{ RULE_NONE, "unresolved",
 	  { FUNCTION("\x8a\x47\x08" /* mov 8(%rdi), %al */),
 	    .rdi = SHAPE } },
+	{ RULE_TABLE_HEAD, "struct roster+16",
+	  { FUNCTION("\x48\xc1\xe6\x05" /* shl $5, %rsi */
+		     "\x48\x8b\x44\x37\x10" /* mov 16(%rdi,%rsi), %rax */),
+	    .rdi = REF } },
+	{ RULE_TABLE_HEAD, "struct roster+16",
+	  { FUNCTION("\x48\x83\xc7\x08" /* add $8, %rdi */
+		     "\x48\x8b\x47\x08" /* 1: mov 8(%rdi), %rax */
+		     "\x48\x83\xc7\x20" /* add $32, %rdi */
+		     "\x75\xf6" /* jne 1b */),
+	    .rdi = REF } },
+	{ RULE_ARRAY_STEP, "struct ref+0",
+	  { FUNCTION("\x48\x8b\x44\xf7\x10" /* mov 16(%rdi,%rsi,8), %rax */),
+	    .rdi = REF } },
+	{ RULE_LONG_STEP, "unresolved",
+	  { FUNCTION("\x48\x6b\xf6\x28" /* imul $40, %rsi, %rsi */
+		     "\x48\x8b\x44\x37\x10" /* mov 16(%rdi,%rsi), %rax */),
+	    .rdi = SHAPE } },
+	{ RULE_ARRAY_STEP, "struct shape+0",
+	  { FUNCTION("\x31\xf6" /* xor %esi, %esi */
+		     "\x48\x8b\x44\x37\x10" /* 1: mov 16(%rdi,%rsi), %rax */
+		     "\x48\x83\xc6\x40" /* add $64, %rsi */
+		     "\x75\xf5" /* jne 1b */),
+	    .rdi = SHAPE } },
+	{ RULE_BARE_NODE, "class absl::btree_node<P>+0",
+	  { FUNCTION("\x8a\x47\x0a" /* mov 10(%rdi), %al */),
+	    .rdi = BARE_NODE } },
 	{ RULE_VARIANT, "struct event+8",
 	  { FUNCTION("\x48\x8b\x47\x08" /* mov 8(%rdi), %rax */),
 	    .rdi = ANY_EVENT } },
@@ -584,6 +631,19 @@ TEST(the_solver_gives_up_only_after_many_passes)
 	check_chain_of_copies(30, RULE_UNSETTLED, "unresolved");
 }
 
+TEST(arm64_tests_for_null_in_the_branch_itself)
+{
+	static const char code[] = "\x40\x00\x00\xb4" /* cbz x0, 1f */
+				   "\x00\x00\x40\xf9" /* ldr x0, [x0] */
+				   "\x00\x04\x40\xf9" /* 1: ldr x0, [x0, #8] */
+				   "\xc0\x03\x5f\xd6" /* ret */;
+
+	check(&(struct rule_case){
+		RULE_NULL_IGNORED,
+		"struct node+8",
+		{ code, sizeof(code) - 1, .rdi = LIST, .arch = arch_named("aarch64") } });
+}
+
 TEST(every_rule_has_a_name_and_a_case)
 {
 	bool has_case[RULE_COUNT] = { [RULE_UNSETTLED] = true /* the test above */ };
@@ -639,6 +699,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_rule_decides_its_cases),
 		cmocka_unit_test(the_solver_gives_up_only_after_many_passes),
+		cmocka_unit_test(arm64_tests_for_null_in_the_branch_itself),
 		cmocka_unit_test(every_rule_has_a_name_and_a_case),
 		cmocka_unit_test(an_explanation_leads_back_to_a_seed),
 		cmocka_unit_test(an_explanation_leads_back_to_what_is_missing),

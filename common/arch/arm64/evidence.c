@@ -148,11 +148,17 @@ bool arm64_find_equality_test(const struct instruction *run, size_t count,
 {
 	const struct instruction *branch = &run[count - 1], *at = branch;
 
+	if (matches(branch->encoding, 0xfe000000, 0xb4000000)) { /* cbz and cbnz, of a word */
+		*ret = (struct equality_test){ count - 1, !bit(branch->encoding, 24), true };
+		return true;
+	}
 	if (!is_conditional_branch(branch->encoding) ||
 	    field(branch->encoding, 3, 0) > IF_NOT_EQUAL)
 		return false;
 	while (at > run && !at->writes_flags)
 		at--;
-	*ret = (struct equality_test){ at - run, field(branch->encoding, 3, 0) == IF_EQUAL };
-	return is_subtraction_with_flags(at->encoding) && data_width(at->encoding) == WORD;
+	*ret = (struct equality_test){ at - run, field(branch->encoding, 3, 0) == IF_EQUAL,
+				       matches(at->encoding, 0xff000000, 0xab000000) /* adds */ };
+	return (is_subtraction_with_flags(at->encoding) || ret->is_with_zero) &&
+	       data_width(at->encoding) == WORD;
 }

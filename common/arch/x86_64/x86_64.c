@@ -60,8 +60,9 @@ static bool find_equality_test(const struct instruction *run, size_t count,
 		return false;
 	while (at > run && !at->writes_flags)
 		at--;
-	*ret = (struct equality_test){ at - run, branch->condition == if_equal };
-	return at->operation == OP_COMPARE && at->width == 8;
+	*ret = (struct equality_test){ at - run, branch->condition == if_equal,
+				       at->operation == OP_TEST || at->operation == OP_ADD };
+	return (at->operation == OP_COMPARE || ret->is_with_zero) && at->width == 8;
 }
 
 static enum relocation_kind relocation_kind(uint32_t type)

@@ -100,6 +100,20 @@ static bool may_begin_with(Dwarf_Die *die, const char *name, int depth)
 	return false;
 }
 
+static bool ends_in_array(Dwarf_Die *aggregate)
+{
+	Dwarf_Die last = *aggregate;
+
+	each_child(child, aggregate)
+		if (dwarf_tag(&child) == DW_TAG_member)
+			last = child;
+	die_follow(&last, DW_AT_type, &last);
+	/* gcc repeats an element's qualifier on its array. */
+	if (dwarf_tag(&last) == DW_TAG_const_type || dwarf_tag(&last) == DW_TAG_volatile_type)
+		die_follow(&last, DW_AT_type, &last);
+	return dwarf_tag(&last) == DW_TAG_array_type;
+}
+
 /* dwz moves what several units have to partial units, which they import. */
 static void add_import(Dwarf_Die *import, die_vector *units)
 {
@@ -129,17 +143,11 @@ static void list_outer_aggregates(Dwarf_Die root, die_vector *aggregates)
 	}
 }
 
-void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
-				  enum type_kind kind, type_vector *types)
+static void find_extensions(struct dwarf_source *info, struct unit *unit, const struct type *base,
+			    enum extension kind, type_vector *types)
 {
-	int tag = kind == TYPE_UNION ? DW_TAG_union_type : DW_TAG_structure_type;
+	int tag = kind == EXTENSION_UNION ? DW_TAG_union_type : DW_TAG_structure_type;
 	const char *space = strchr(base->name, ' ');
-	Dwarf_Die function;
-
-	if (!index_find_function(self, address, &function) ||
-	    die_language(&function) != &language_c)
-		return;
-	struct unit *unit = units_get(self, die_original(&function).cu);
 
 	if (!unit->outer_aggregates.count)
 		list_outer_aggregates(unit->root, &unit->outer_aggregates);
@@ -148,13 +156,34 @@ void dwarf_source_list_extensions(void *self, uint64_t address, const struct typ
 
 	vector_each(die, &aggregates) {
 		if (dwarf_tag(die) != tag || die_own_number(die, DW_AT_byte_size, 0) < base->size ||
-		    !may_begin_with(die, space ? space + 1 : base->name, 0))
+		    !may_begin_with(die, space ? space + 1 : base->name, 0) ||
+		    (kind == EXTENSION_TABLE && !ends_in_array(die)))
 			continue;
-		struct type *type = type_from_die(self, die);
+		struct type *type = type_from_die(info, die);
 
 		if (layout_holds((struct spot){ .type = type }, base))
 			vector_push(types, type);
 	}
+}
+
+void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
+				  enum extension kind, type_vector *types)
+{
+	struct dwarf_source *info = self;
+	Dwarf_Die function;
+	bool added;
+
+	if (!index_find_function(info, address, &function) ||
+	    die_language(&function) != &language_c)
+		return;
+	struct unit *unit = units_get(info, die_original(&function).cu);
+	__auto_type known =
+		key_table_add(&info->extensions, &added, { unit->root.addr, base->identity, kind });
+
+	if (added)
+		find_extensions(info, unit, base, kind, &known->types);
+	vector_each(type, &known->types)
+		vector_push(types, *type);
 }
 
 void dwarf_source_list_derived(void *self, uint64_t address, const struct type *base,

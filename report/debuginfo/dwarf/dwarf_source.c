@@ -69,6 +69,9 @@ static void destroy(void *self)
 	vector_free(&info->functions);
 	key_table_free(&info->aliases);
 	key_table_free(&info->qualified_names);
+	vector_each(known, &info->extensions)
+		vector_free(&known->types);
+	key_table_free(&info->extensions);
 	directory_destroy(info->directory);
 	vector_free(&info->go.dies);
 	name_index_free(&info->go.names);

@@ -132,6 +132,14 @@ struct dwarf_source {
 		void *key; /* a DIE */
 		const char *name;
 	}) qualified_names;
+	KEY_TABLE(struct {
+		struct {
+			const void *unit; /* its root DIE */
+			uint64_t base;	  /* the identity of that type */
+			uint64_t kind;
+		} key;
+		type_vector types;
+	}) extensions;
 	struct directory *directory; /* of all units; NULL until it is needed */
 	bool thread_locals_are_sifted;
 	struct folding folding;
@@ -347,7 +355,7 @@ void dwarf_source_list_conversions(void *self, uint64_t address, conversion_vect
 void dwarf_source_list_derived(void *self, uint64_t address, const struct type *base,
 			       type_vector *types);
 void dwarf_source_list_extensions(void *self, uint64_t address, const struct type *base,
-				  enum type_kind kind, type_vector *types);
+				  enum extension kind, type_vector *types);
 void dwarf_source_list_names(void *self, const struct name_query *query);
 struct type *dwarf_source_runtime_type(void *self, uint64_t address);
 const char *dwarf_source_shared_name(void *self, uint64_t entry);

@@ -90,6 +90,13 @@ static const char *keyword_of(struct dwarf_source *info, Dwarf_Die *type)
 	return tag == DW_TAG_class_type ? "class " : "struct ";
 }
 
+/* As std::decay<T>::type, whose name says nothing. The units that dwz makes have no language. */
+static bool is_trait_result(Dwarf_Die *type)
+{
+	return dwarf_tag(type) == DW_TAG_typedef && !strcmp(die_name(type) ?: "", "type") &&
+	       die_language(type) != &language_c;
+}
+
 /* NULL for a type that has no name of its own, as is usual for a pointer. */
 static const char *name_of(struct dwarf_source *info, Dwarf_Die *type)
 {
@@ -167,8 +174,10 @@ struct type_syntax type_syntax_of(void *self, struct type_node node)
 	struct type_syntax syntax = { .mark = "", .name = name_of(info, &type) };
 	int tag = dwarf_tag(&type);
 
-	if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
-	    tag == DW_TAG_rvalue_reference_type) {
+	if (is_trait_result(&type)) {
+		syntax = (struct type_syntax){ .kind = SYNTAX_QUALIFIER, .mark = "" };
+	} else if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+		   tag == DW_TAG_rvalue_reference_type) {
 		syntax.kind = SYNTAX_POINTER;
 		syntax.mark = tag == DW_TAG_pointer_type ? "*" : "&";
 		syntax.declared_mark = tag == DW_TAG_rvalue_reference_type ? "&&" : NULL;

@@ -98,6 +98,13 @@ typedef VECTOR(struct inlined_call) inlined_call_vector;
  * Each answers the function of that name in debug_info.h, and is called with the lock held.
  * `self` is the reader's own struct.
  */
+/* Kinds of type that begin with a given struct. */
+enum extension {
+	EXTENSION_STRUCT,
+	EXTENSION_TABLE, /* a struct whose last member is an array */
+	EXTENSION_UNION,
+};
+
 struct debug_source_ops {
 	void (*destroy)(void *self); /* the one that is called without the lock */
 	bool (*function_entry)(void *self, uint64_t address, uint64_t *entry);
@@ -122,7 +129,7 @@ struct debug_source_ops {
 	void (*list_derived)(void *self, uint64_t address, const struct type *base,
 			     type_vector *types);
 	void (*list_extensions)(void *self, uint64_t address, const struct type *base,
-				enum type_kind kind, type_vector *types);
+				enum extension kind, type_vector *types);
 	const char *(*shared_name)(void *self, uint64_t entry);
 	struct source_line (*line_at)(void *self, uint64_t address);
 	void (*trace_file)(void *self, uint64_t address, struct source_trace *trace);

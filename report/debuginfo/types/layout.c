@@ -143,13 +143,23 @@ static bool may_be_narrowed(struct spot spot, struct access_shape shape)
 	return !spot.offset && spot.type->kind == TYPE_INTEGER && shape.size < spot.type->size;
 }
 
+/* Compilers copy a struct by words, each of which may take several of its members whole. */
+static bool may_be_copied(struct spot spot, struct access_shape shape)
+{
+	return spot.type->kind == TYPE_STRUCT && shape.size == 8 &&
+	       shape.value_class == CLASS_ANY && !shape.bits && spot.offset >= 0 &&
+	       spot.offset + shape.size <= (int64_t)spot.type->size &&
+	       layout_fit(spot, shape) == FIT_WIDE && !layout_is_storage(spot) &&
+	       !layout_cuts_scalar(spot, shape);
+}
+
 static void add_hits(struct spot spot, const struct member *member, struct access_shape shape,
 		     enum fit needed, member_hit_vector *hits)
 {
 	struct spot inner = inside_member(spot, member);
 
 	if (member_fit(spot, member, shape) < needed &&
-	    (member->bit_size || !may_be_narrowed(inner, shape)))
+	    (member->bit_size || !(may_be_narrowed(inner, shape) || may_be_copied(inner, shape))))
 		return;
 	if (member->type->kind != TYPE_ARRAY) {
 		vector_push(hits, { member, inner });

@@ -4,6 +4,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -413,6 +414,16 @@ APART int pass_scores(const Customer &customer, size_t i)
 	return vector_of_caller(customer.scores, i) + 1;
 }
 
+struct Index {
+	std::remove_const<const Customer>::type **slots;
+};
+
+// Expect: struct Customer*, via struct Index.slots
+CASE void pointer_to_trait(const Index &index, size_t i, Customer *customer)
+{
+	index.slots[i] = customer;
+}
+
 static void run_owners()
 {
 	Customer customer = { std::string(99, 'x'), std::vector<int>(9),
@@ -426,6 +437,7 @@ static void run_owners()
 	keep(pass_scores(customer, 5));
 	evict(customer.history->data());
 	keep(vector_behind_pointer(customer, 5));
+	pointer_to_trait({ cold<Customer *>() }, 0, &customer);
 }
 
 static void run_classes()

@@ -151,6 +151,26 @@ CASE long union_of_equals(const struct handle *handle)
 	return handle->slot.next_free;
 }
 
+struct word {
+	short kind, flags;
+	int length;
+};
+
+struct item {
+	long line;
+	union {
+		struct task *task;
+		struct word word;
+	} is;
+};
+
+/* One move takes all of a word's members, just as it would take the pointer. */
+/* Expect: struct item.is.{task|word} */
+CASE void union_member_copied(const struct item *item, struct word *copy)
+{
+	*copy = item->is.word;
+}
+
 struct event {
 	long time;
 	struct {
@@ -272,6 +292,7 @@ void run_layout(void)
 	keep((long)union_as_float(COLD(struct value), 2));
 	keep(union_as_integer(COLD(struct value), 2));
 	keep(union_of_equals(COLD(struct handle)));
+	union_member_copied(COLD(struct item), WARM(struct word));
 	anonymous_members(COLD(struct event), 4);
 	keep((long)typedef_of_anonymous(COLD(colour_t)));
 	keep((long)packed_element(COLD_ARRAY(struct frame, 10), 7));

@@ -175,6 +175,57 @@ CASE long after_twin_members(void *object)
 	return ((const volatile long *)object)[4];
 }
 
+struct counted {
+	int references;
+};
+
+struct bucket {
+	long hash;
+	long key;
+	long value;
+};
+
+struct dictionary {
+	struct counted head;
+	int size;
+	struct bucket buckets[];
+};
+
+/* A bucket's size is a multiple of the head's, but there is no array of heads. */
+/* Trap: struct dictionary.buckets.key */
+CASE long table_behind_head(const struct counted *head, size_t index)
+{
+	return ((const struct dictionary *)head)->buckets[index].key;
+}
+
+/* Trap: struct reading.level */
+CASE long rows_behind_head(const struct counted *head, size_t index)
+{
+	return ((const struct reading *)(head + 2))[5 * index].level;
+}
+
+struct lexer {
+	union {
+		struct tally number;
+		struct {
+			struct tally value;
+		} text;
+		struct {
+			struct tally body, flags;
+		} pattern;
+		struct {
+			struct tally name;
+		} word;
+	} token;
+};
+
+/* No cast can name the lexer's union, whose kinds all begin with a tally. */
+/* Trap: struct tally.sum */
+CASE long second_of_array(const struct tally *tallies, const struct lexer *lexer)
+{
+	return tallies[1].sum + (lexer != NULL);
+}
+
 void run_traps(void)
 {
 	struct task *task = WARM(struct task);
@@ -203,4 +254,7 @@ void run_traps(void)
 
 	evict(&report->errors);
 	keep(after_twin_members(report));
+	keep(table_behind_head(evict(allocate(PAGE, 0)), 3));
+	keep(rows_behind_head(evict(allocate(PAGE, 0)), 3));
+	keep(second_of_array(COLD_ARRAY(struct tally, 2), NULL));
 }
